@@ -1,0 +1,1 @@
+"""The ledger: what runs claimed, and what people decided."""

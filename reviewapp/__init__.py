@@ -1,0 +1,1 @@
+"""The way in: settings, pages, the API, the command line and the embedded services."""

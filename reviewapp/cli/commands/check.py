@@ -1,0 +1,92 @@
+import sys
+from collections import Counter
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from reviewapp.cli.terminal import Exit, note, print_json, say, warn
+from verifier.checking import Checked, CheckedRun, check_report
+from verifier.output import finding_json, gap_json, unknown_json
+from verifier.placing import Placed
+from verifier.readers import read_report
+from verifier.sources import open_source
+from verifier.standing import lacks
+from verifier.text import count
+from verifier.vocabulary import RunStatus, Status
+
+
+@click.command()
+@click.argument("report", type=click.Path(path_type=Path))
+@click.option("--source", type=click.Path(path_type=Path), help="The scanned folder, git repository or archive.")
+@click.option("--rev", default="", help="A git revision of --source, in place of its working files.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(report: Path, source: Path | None, rev: str, as_json: bool) -> None:
+    """Anchor a report's quotes in the source. Needs no database.
+
+    Exits with 1 if an exhibit is refused, 2 for bad input, and 3 if the run is partial or failed.
+    """
+    if rev and not source:
+        raise click.UsageError("--rev needs --source.")
+    with open_source(source, rev) if source else nullcontext() as pinned:
+        runs = check_report(read_report(report), pinned)
+    status = RunStatus.worst([each.run.status for each in runs])
+    statuses = sum((each.statuses() for each in runs), Counter[Status]())
+    warnings = [warning for each in runs for warning in each.run.warnings]
+    mappings = sorted({each.mapping for each in runs} - {""})
+    for mapping in mappings:
+        note(mapping)
+    for warning in warnings:
+        warn(warning)
+    if as_json:
+        print_json(
+            {
+                "status": status,
+                "findings": [finding_json(finding) for each in runs for finding in each.findings],
+                "gaps": [gap_json(gap) for each in runs for gap in each.run.gaps],
+                "unknowns": [unknown_json(unknown) for each in runs for unknown in each.run.unknowns],
+                "warnings": warnings,
+                "path_mappings": mappings,
+            }
+        )
+    else:
+        _print(runs, status, statuses)
+    if status is not RunStatus.COMPLETED:
+        sys.exit(Exit.NOT_CLEAN)
+    sys.exit(Exit.REFUSED if any(each.refused for each in statuses) else Exit.DONE)
+
+
+def _print(runs: list[CheckedRun], status: RunStatus, statuses: Counter[Status]) -> None:
+    for each in runs:
+        for finding in each.findings:
+            _print_finding(finding)
+        for unknown in each.run.unknowns:
+            say(f"unknown ({unknown.type}, for: {unknown.consumer}): {unknown.assertion}")
+        for gap in each.run.gaps:
+            say(f"gap ({gap.kind}): {gap.path} {gap.detail}")
+    exhibits = ", ".join(f"{statuses[each]:,} {each}" for each in Status if statuses[each]) or "none"
+    say(f"Run {status}: {count(sum(len(each.findings) for each in runs), 'finding')}. Exhibits: {exhibits}.", bold=True)
+
+
+def _print_finding(finding: Checked) -> None:
+    discovery = finding.discovery
+    say(f"{discovery.id}  {discovery.severity}  {discovery.title}", bold=True)
+    for exhibit in finding.exhibits:
+        colour = "red" if exhibit.status.refused else "green" if exhibit.status is Status.ANCHORED else None
+        say(f"  {exhibit.status:<9}  {exhibit.role:<12}  {_place(exhibit)}", fg=colour)
+        if exhibit.hint:
+            say(f"  {'':<9}  {exhibit.hint}", dim=True)
+    for verification in finding.verifications:
+        say(f"  verdict: {verification.verdict} ({verification.independence})")
+    if missing := lacks(finding.exhibits, discovery.root):
+        say(f"  does not stand alone: it lacks {' and '.join(missing)}", dim=True)
+    say()
+
+
+def _place(exhibit: Placed) -> str:
+    place = f"{exhibit.path}:{exhibit.lines}" if exhibit.lines else exhibit.path
+    return (
+        f"{place} (cited at {exhibit.claimed})"
+        if exhibit.claimed and (exhibit.repaired or not exhibit.lines)
+        else place
+    )

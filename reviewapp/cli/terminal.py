@@ -1,0 +1,39 @@
+"""Results go to stdout; progress and warnings to stderr. Text from reports cannot steer the terminal."""
+
+import sys
+from enum import IntEnum
+from typing import Any, NoReturn
+
+import click
+
+from verifier.text import one_line
+
+
+class Exit(IntEnum):
+    DONE = 0
+    REFUSED = 1  # `check` refused an exhibit.
+    BAD_INPUT = 2
+    NOT_CLEAN = 3  # What there is, is stored, but it is no clean result. Wins over 1.
+
+
+def say(line: str = "", **style: Any) -> None:
+    click.secho(one_line(line), **style)
+
+
+def note(line: str) -> None:
+    click.echo(one_line(line), err=True)
+
+
+def warn(line: str) -> None:
+    note(f"warning: {line}")
+
+
+def print_json(value: object) -> None:
+    import json
+
+    click.echo(json.dumps(value, indent=2))
+
+
+def fail(message: str, status: Exit = Exit.BAD_INPUT) -> NoReturn:
+    note(f"error: {message}")
+    sys.exit(status)

@@ -1,0 +1,64 @@
+"""What a later run needs to recognise a discovery. `matching` compares these."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from verifier.marks import Mark, Marker
+from verifier.placing import Placed
+from verifier.report import Discovery, Lines
+from verifier.vocabulary import Role
+
+VERSION = 1
+
+
+class Identity(Struct, frozen=True, array_like=True, gc=False):
+    """Stored with each finding, so fields are only ever added at the end, with defaults."""
+
+    version: int
+    rule: str
+    path: str
+    message: str  # A keyed hash.
+    sink: Mark | None = None  # Of the sink's lines in the source; else of its quote.
+    quote: str = ""  # A keyed hash of the sink's quote: the alias by which runs with and without source meet.
+    fingerprint: str = ""  # A keyed hash of the tool's own, if that was unique in its run.
+    lines: Lines | None = None  # Never an identity; they order equals, and tell them apart in an unchanged file.
+    sha256: str = ""
+    cwe: tuple[int, ...] = ()
+    subject: str = ""  # The component, for a claim that cites no file: the host or the package.
+
+    @property
+    def in_source(self) -> bool:
+        return self.sink is not None and self.sink.height > 0
+
+
+def principal(exhibits: Sequence[Placed]) -> int | None:
+    """The position of the exhibit that stands for the finding: its first sink, by preference one that holds."""
+    if len(exhibits) == 1:
+        return 0
+    order = [(exhibit.role is not Role.SINK, exhibit.status.refused) for exhibit in exhibits]
+    return order.index(min(order)) if exhibits else None
+
+
+def identify(discovery: Discovery, exhibits: Sequence[Placed], marker: Marker, *, trust_fingerprint: bool) -> Identity:
+    from_tool = marker.hash(discovery.fingerprint) if discovery.fingerprint and trust_fingerprint else ""
+    message = marker.hash(f"{discovery.title}\n{discovery.claim}")
+    subject = discovery.component.name if discovery.component else ""
+    if (position := principal(exhibits)) is None:
+        return Identity(
+            VERSION, discovery.rule, discovery.root, message, fingerprint=from_tool, cwe=discovery.cwe, subject=subject
+        )
+    sink, quote = exhibits[position], "".join(discovery.exhibits[position].quote.split())
+    return Identity(
+        VERSION,
+        discovery.rule,
+        sink.path,
+        message,
+        sink.mark,
+        marker.hash(quote) if quote else "",
+        from_tool,
+        sink.lines or sink.claimed,
+        sink.sha256,
+        discovery.cwe,
+        "" if sink.mark else subject,
+    )

@@ -1,0 +1,23 @@
+"""Stated limits. docs/limits.md lists them for users."""
+
+MB = 1024 * 1024
+
+REPORT_BYTES = 512 * MB
+REPORT_RESULTS = 1_000_000
+JSON_DEPTH = 200
+
+ARCHIVE_BYTES = 2048 * MB
+ARCHIVE_FILES = 200_000
+SEARCHED_FILE_BYTES = 10 * MB
+
+QUOTE_LINES = 40
+QUOTE_CHARACTERS = 4000
+CONTEXT_LINES = 3
+CONTEXT_LINE_CHARACTERS = 400
+
+# Longer values are cut, not refused. Names and paths are indexed, and an index entry holds about 2,700 bytes.
+NAME_CHARACTERS = 200
+PATH_CHARACTERS = 600
+TITLE_CHARACTERS = 300
+PROSE_CHARACTERS = 20_000
+WARNINGS = 100

@@ -1,0 +1,167 @@
+"""Places exhibits in a source: the status of each, its true lines, and the redacted excerpt that is shown."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from hashlib import sha256
+
+from msgspec import Struct
+
+from verifier import limits
+from verifier.anchoring import anchor
+from verifier.hints import Hinter
+from verifier.marks import FileMarker, Mark, Marker
+from verifier.redaction import redact
+from verifier.report import Exhibit, Lines
+from verifier.sources import Source
+from verifier.sourcetext import SourceText, normalise
+from verifier.text import shorten, split_lines
+from verifier.vocabulary import AnchorRule, Grade, Role, Status
+
+
+class Excerpt(Struct, frozen=True, gc=False):
+    """Redacted text. `before` and `after` end each of their lines with a line feed."""
+
+    text: str
+    before: str = ""
+    after: str = ""
+
+    @property
+    def digest(self) -> str:
+        return sha256(f"{self.before}\0{self.text}\0{self.after}".encode()).hexdigest()[:32]
+
+
+class Placed(Struct, frozen=True, gc=False, omit_defaults=True):
+    """An exhibit after anchoring. Its excerpt is the source's text if it was found, and else the tool's quote."""
+
+    role: Role
+    path: str
+    status: Status
+    claimed: Lines | None = None
+    lines: Lines | None = None
+    rule: AnchorRule | None = None
+    sha256: str = ""
+    excerpt: Excerpt | None = None
+    mark: Mark | None = None
+    note: str = ""
+    hint: str = ""  # Why it was refused, and what lies closest. Never evidence.
+
+    @property
+    def text(self) -> str:
+        """The source's own text, and nothing for an exhibit that was not found in it."""
+        return self.excerpt.text if self.excerpt and self.status.found else ""
+
+    @property
+    def repaired(self) -> bool:
+        """The quote is real, and the claimed lines were wrong."""
+        return bool(self.claimed and self.lines and not self.claimed.overlaps(self.lines))
+
+
+def grade(exhibits: Iterable[Placed]) -> Grade:
+    grades = {_GRADES.get(e.status, Grade.REFUSED) if not e.repaired else Grade.REPAIRED for e in exhibits}
+    return next((weakest for weakest in _WEAKEST_FIRST if weakest in grades), Grade.NONE)
+
+
+_GRADES = {Status.ANCHORED: Grade.ANCHORED, Status.LOCATED: Grade.LOCATED, Status.NO_SOURCE: Grade.UNCHECKED}
+_WEAKEST_FIRST = (Grade.REFUSED, Grade.UNCHECKED, Grade.LOCATED, Grade.REPAIRED, Grade.ANCHORED)
+
+
+class Placer:
+    def __init__(self, source: Source | None, marker: Marker) -> None:
+        self._source = source
+        self._marker = marker
+        self._hinter = Hinter(source) if source else None
+        self.secrets: dict[int, list[str]] = {}  # By position in the last call: secrets on the exhibit's lines.
+
+    def place(self, exhibits: Sequence[Exhibit], progress: Callable[[int], None] | None = None) -> list[Placed]:
+        """In the order given. Each file is read once, and only one is held at a time."""
+        by_path = defaultdict(list)
+        for position, exhibit in enumerate(exhibits):
+            by_path[exhibit.path].append(position)
+        self.secrets = {}
+        placed: dict[int, Placed] = {}
+        for path, positions in by_path.items():
+            if self._source and path in self._source.sizes and self._source.searchable(path):
+                text = self._source.text(path)
+                marker = FileMarker(self._marker, text)
+                for position in positions:
+                    placed[position] = self._in_file(position, exhibits[position], text, marker)
+            else:
+                placed.update((position, self._without_file(exhibits[position])) for position in positions)
+            if progress:
+                progress(len(placed))
+        return [placed[position] for position in range(len(exhibits))]
+
+    def _without_file(self, exhibit: Exhibit) -> Placed:
+        if not self._source or not self._hinter:
+            return self._unfound(exhibit, Status.NO_SOURCE, exhibit.lines)
+        if exhibit.path in self._source.sizes:
+            hint = "The file was hashed, but is too large to search or was not sent."
+            return self._unfound(exhibit, Status.NO_SOURCE, exhibit.lines, hint, self._source.sha256(exhibit.path))
+        return self._unfound(exhibit, Status.NO_FILE, exhibit.lines, self._hinter.for_missing_file(exhibit))
+
+    def _in_file(self, position: int, exhibit: Exhibit, text: SourceText, marker: FileMarker) -> Placed:
+        assert self._source and self._hinter
+        digest = self._source.sha256(exhibit.path)
+        claimed = exhibit.lines or (text.lines_of(exhibit.span) if exhibit.span else None)
+        if exhibit.sha256 and exhibit.sha256 != digest:
+            hint = f"The report states the hash {exhibit.sha256[:12]}, and the source's file has {digest[:12]}."
+            return self._unfound(exhibit, Status.CHANGED, claimed, hint, digest)
+        found = anchor(text, exhibit.quote, claimed)
+        near = found.lines or claimed
+        if near and (secrets := text.secrets_on(near)):
+            self.secrets[position] = secrets
+        if not found.status.found:
+            return self._unfound(exhibit, found.status, claimed, self._hinter.explain(exhibit, found, text), digest)
+        lines = found.lines
+        shown = lines if not text.binary else None
+        return Placed(
+            exhibit.role,
+            exhibit.path,
+            found.status,
+            claimed,
+            lines,
+            found.rule,
+            digest,
+            cut(text, shown, exhibit.quote) if shown else None,
+            marker.mark(shown) if shown else None,
+            exhibit.note,
+        )
+
+    def _unfound(
+        self, exhibit: Exhibit, status: Status, claimed: Lines | None, hint: str = "", sha: str = ""
+    ) -> Placed:
+        quote = normalise(exhibit.quote)
+        kept = split_lines(redact(exhibit.quote.strip("\r\n")))[: limits.QUOTE_LINES]
+        return Placed(
+            exhibit.role,
+            exhibit.path,
+            status,
+            claimed,
+            sha256=sha,
+            excerpt=Excerpt(shorten("\n".join(kept), limits.QUOTE_CHARACTERS)) if quote else None,
+            mark=self._marker.of_words(quote) if quote else None,
+            note=exhibit.note,
+            hint=hint,
+        )
+
+
+def cut(source: SourceText, lines: Lines, quote: str = "") -> Excerpt:
+    """The redacted lines, within the ledger's limits, with their context."""
+    every = source.redacted_lines
+    first, end = lines.start - 1, min(lines.end, lines.start - 1 + limits.QUOTE_LINES)
+    text = "\n".join(every[first:end])
+    before = _context(every[max(first - limits.CONTEXT_LINES, 0) : first])
+    if len(text) > limits.QUOTE_CHARACTERS:
+        return Excerpt(_around(text, quote), before)
+    return Excerpt(text, before, _context(every[end : end + limits.CONTEXT_LINES]))
+
+
+def _context(lines: list[str]) -> str:
+    return "".join([shorten(line, limits.CONTEXT_LINE_CHARACTERS) + "\n" for line in lines])
+
+
+def _around(text: str, quote: str) -> str:
+    """A quote can stand far into one minified line."""
+    first_line = text.partition("\n")[0]
+    start = first_line.find(redact(normalise(quote)).partition("\n")[0]) - 80
+    return shorten("…" + text[start:] if start > 0 else text, limits.QUOTE_CHARACTERS)

@@ -1,0 +1,115 @@
+"""A report's bytes, made into strict UTF-8 and decoded as JSON only as far as a reader asks."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from verifier import limits
+from verifier.errors import BadInput
+from verifier.text import decode, marked_encoding
+
+_ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+_ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
+_UNSTORABLE_ESCAPE = rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|(\\u0000)"
+
+_fields = msgspec.json.Decoder(dict[str, Raw])
+_items = msgspec.json.Decoder(list[Raw])
+
+
+class Document:
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
+        self.data = _utf8(data)
+
+    @cached_property
+    def _json(self) -> Raw:
+        if not self.data or self.data.isspace():
+            raise BadInput(f"{self.name} is empty.")
+        data = _without_unstorable_escapes(self.data)
+        if _too_deep(data):
+            raise BadInput(f"{self.name}: JSON is nested deeper than the limit of {limits.JSON_DEPTH} levels.")
+        try:
+            return msgspec.json.decode(data, type=Raw)
+        except msgspec.DecodeError as error:
+            raise BadInput(self._explain(data, str(error))) from error
+
+    @cached_property
+    def fields(self) -> dict[str, Raw]:
+        """The top object's fields, undecoded. Empty if the document is another kind of JSON value."""
+        return fields_of(self._json) or {}
+
+    @cached_property
+    def value(self) -> Any:
+        """The whole document. Readers of formats that grow large use `fields`."""
+        return value_of(self._json)
+
+    def get(self, field: str) -> Any:
+        return value_of(self.fields.get(field))
+
+    def _explain(self, data: bytes, error: str) -> str:
+        if data.lstrip()[:1] not in (b"{", b"["):
+            return f"{self.name} is not JSON."
+        if "truncated" in error:
+            return f"{self.name} is cut off: its JSON ends before it is complete."
+        if found := re.search(r": (.*) \(byte (\d+)\)", error):
+            line = data.count(b"\n", 0, int(found[2])) + 1
+            return f"{self.name} is not valid JSON: {found[1]} on line {line}."
+        return f"{self.name} is not valid JSON: {error}."
+
+
+def value_of(raw: Raw | None) -> Any:
+    if raw is None:
+        return None
+    try:
+        return msgspec.json.decode(raw)
+    except msgspec.DecodeError:  # A number too large for a float.
+        import json
+
+        return json.loads(bytes(raw), parse_int=lambda digits: int(digits) if len(digits) < 20 else float(digits))
+
+
+def fields_of(raw: Raw | None) -> dict[str, Raw] | None:
+    """None unless it is an object."""
+    try:
+        return None if raw is None else _fields.decode(raw)
+    except msgspec.ValidationError:
+        return None
+
+
+def items_of(raw: Raw | None) -> list[Raw] | None:
+    """None unless it is an array."""
+    try:
+        return None if raw is None else _items.decode(raw)
+    except msgspec.ValidationError:
+        return None
+
+
+def _utf8(data: bytes) -> bytes:
+    if not marked_encoding(data) and len(data) > 1 and (data[0] == 0) != (data[1] == 0):
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace").encode()
+    return data if data.isascii() else decode(data).encode()
+
+
+def _without_unstorable_escapes(data: bytes) -> bytes:
+    """PostgreSQL refuses NUL, and a lone surrogate does not encode. After this no decoded string holds either."""
+    if not any(escape in data for escape in (b"\\u0000", b"\\ud", b"\\uD")):
+        return data
+    return re.sub(_UNSTORABLE_ESCAPE, lambda match: match[1] or (b"\\u2400" if match[2] else b"\\ufffd"), data)
+
+
+def _too_deep(data: bytes) -> bool:
+    """Keeps only the brackets outside strings, then peels one level of empty pairs at a time."""
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    structure = data.translate(_ONE_BRACKET, _ALL_BUT_STRUCTURE).replace(b'""', b"")
+    brackets = re.sub(rb'"[^"]*(?:"|$)', b"", structure)
+    for peeled in range(limits.JSON_DEPTH + 1):
+        if b"[" * (limits.JSON_DEPTH + 1 - peeled) in brackets:
+            return True
+        if b"[]" not in brackets:
+            return False
+        brackets = brackets.replace(b"[]", b"")
+    return True

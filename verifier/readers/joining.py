@@ -1,0 +1,50 @@
+"""Makes one run of those that share a tool and a scope, so that the second does not mark the first's findings gone."""
+
+from msgspec.structs import replace
+
+from verifier.report import Run
+from verifier.vocabulary import RunStatus
+
+
+def join_runs(runs: list[Run]) -> tuple[Run, ...]:
+    groups: dict[tuple[str, str], list[Run]] = {}
+    for run in runs:
+        groups.setdefault((run.tool.name, run.scope), []).append(run)
+    return tuple(group[0] if len(group) == 1 else _joined(group) for group in groups.values())
+
+
+def _joined(group: list[Run]) -> Run:
+    runs = [_numbered(run, f"{number}.") for number, run in enumerate(group, 1)]
+    statuses = {run.status for run in runs}
+    stated = [run.files for run in runs if run.files is not None]
+    return replace(
+        runs[0],
+        status=statuses.pop() if len(statuses) == 1 else RunStatus.PARTIAL,
+        scanned_at=max((run.scanned_at for run in runs if run.scanned_at), default=None),
+        discoveries=tuple(discovery for run in runs for discovery in run.discoveries),
+        rules=tuple({rule.id: rule for run in runs for rule in run.rules}.values()),
+        verifications=tuple(answer for run in runs for answer in run.verifications),
+        unknowns=tuple(unknown for run in runs for unknown in run.unknowns),
+        gaps=tuple(gap for run in runs for gap in run.gaps),
+        files=tuple(file for files in stated for file in files) if stated else None,
+        tokens=sum(run.tokens or 0 for run in runs) or None,
+        warnings=tuple(warning for run in runs for warning in run.warnings),
+    )
+
+
+def _numbered(run: Run, prefix: str) -> Run:
+    """Keeps ids apart, and each pass to its own closed set."""
+    own = tuple(discovery.id for discovery in run.discoveries)
+    return replace(
+        run,
+        discoveries=tuple(replace(discovery, id=prefix + discovery.id) for discovery in run.discoveries),
+        unknowns=tuple(replace(u, discovery=prefix + u.discovery) if u.discovery else u for u in run.unknowns),
+        verifications=tuple(
+            replace(
+                answer,
+                asked=tuple(prefix + ref for ref in (own if answer.asked is None else answer.asked)),
+                opinions=tuple(replace(opinion, discovery=prefix + opinion.discovery) for opinion in answer.opinions),
+            )
+            for answer in run.verifications
+        ),
+    )

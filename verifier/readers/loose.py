@@ -1,0 +1,139 @@
+"""Reads values as tools and models really write them. None of these raises on a value of the wrong type."""
+
+import math
+import re
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from verifier import limits
+from verifier.errors import BadInput
+from verifier.paths import tidy
+from verifier.report import Lines
+from verifier.text import shorten
+from verifier.vocabulary import Severity, Word
+
+W = TypeVar("W", bound=Word)
+
+_LARGEST = 2**31 - 1
+_SEVERITY_WORDS = {
+    **{severity.value: severity for severity in Severity},
+    **dict.fromkeys(("informational", "information", "none", "negligible"), Severity.INFO),
+    **dict.fromkeys(("note", "minor", "recommendation"), Severity.LOW),
+    **dict.fromkeys(("moderate", "warning", "med"), Severity.MEDIUM),
+    **dict.fromkeys(("error", "important", "major"), Severity.HIGH),
+    "blocker": Severity.CRITICAL,
+}
+_CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "low": 0.3}
+
+
+class BadResult(Exception):
+    """One result cannot be read. The reader skips it with a warning, and the run is partial."""
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    return value if type(value) is dict else {}
+
+
+def sequence(value: Any) -> list[Any]:
+    """A lone value counts as a list of one."""
+    return value if type(value) is list else [] if value is None else [value]
+
+
+def text(value: Any) -> str:
+    if type(value) is str:
+        return value.strip()
+    return str(value) if type(value) in (int, float) else ""
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, map(text, sequence(value))))
+
+
+def name(value: Any) -> str:
+    return shorten(" ".join(text(value).split()), limits.NAME_CHARACTERS)
+
+
+def path(value: Any) -> str:
+    return shorten(tidy(text(value)), limits.PATH_CHARACTERS)
+
+
+def number(value: Any) -> float | None:
+    if type(value) not in (int, float, str):
+        return None
+    try:
+        parsed = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return parsed if math.isfinite(parsed) else None
+
+
+def integer(value: Any) -> int | None:
+    parsed = value if type(value) is int else number(value)
+    return None if parsed is None else int(max(-_LARGEST, min(parsed, _LARGEST)))
+
+
+def flag(value: Any) -> bool | None:
+    return value if type(value) is bool else {"true": True, "false": False}.get(text(value).lower())
+
+
+def lines(start: Any, end: Any = None) -> Lines | None:
+    """Line 0 means that no line is known. A range can also come as "12-15"."""
+    if type(start) is str and (found := re.fullmatch(r"\s*L?(\d+)(?:\s*[-–:]\s*L?(\d+))?\s*", start)):
+        start, end = found[1], found[2] or end
+    first = integer(start)
+    if first is None or first < 1:
+        return None
+    return Lines(first, max(first, integer(end) or first))
+
+
+def word(kind: type[W], value: Any) -> W | None:
+    """A member of a closed set, in any letter case, with spaces or hyphens for underscores."""
+    try:
+        return kind(re.sub(r"[\s-]+", "_", text(value).lower()))
+    except ValueError:
+        return None
+
+
+def severity(value: Any) -> Severity | None:
+    """A word, or a score from 0 to 10."""
+    if known := _SEVERITY_WORDS.get(text(value).lower()):
+        return known
+    score = number(value)
+    return Severity.of_score(score) if score is not None and 0 <= score <= 10 else None
+
+
+def confidence(value: Any) -> float | None:
+    """From 0 to 1. A larger number is a percentage."""
+    parsed = _CONFIDENCE_WORDS.get(text(value).lower()) or number(text(value).removesuffix("%"))
+    if parsed is None or not 0 <= parsed <= 100:
+        return None
+    return parsed / 100 if parsed > 1 else parsed
+
+
+def cwes(value: Any) -> tuple[int, ...]:
+    """From 79, "79", "CWE-79: …" or "external/cwe/cwe-079"."""
+    found = (re.findall(r"(?i)(?:^(?=\d+$)|\bcwe[-_: ]?)(\d{1,5})\b", item) for item in texts(value))
+    return tuple(dict.fromkeys(int(digits) for each in found for digits in each))
+
+
+def cve(*values: Any) -> str:
+    found = re.search(r"(?i)\bCVE-\d{4}-\d{4,10}", " ".join(map(text, values)))
+    return found[0].upper() if found else ""
+
+
+def sha256(value: Any) -> str:
+    return text(value).lower().removeprefix("sha256:")[:64]
+
+
+def moment(value: Any) -> datetime | None:
+    """ISO 8601. A time with no zone is UTC."""
+    try:
+        parsed = datetime.fromisoformat(text(value).upper().removesuffix(" UTC"))
+        return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def check_count(report_name: str, results: int) -> None:
+    if results > limits.REPORT_RESULTS:
+        raise BadInput(f"{report_name} holds {results:,} results; the limit is {limits.REPORT_RESULTS:,}.")

@@ -1,0 +1,237 @@
+"""`proofdesk-run/1`, the project's own format. A model answers in the same objects, so their readers are public."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from verifier.errors import BadInput
+from verifier.readers import loose
+from verifier.readers.document import Document, items_of, value_of
+from verifier.readers.loose import BadResult, W
+from verifier.report import (
+    Component,
+    Discovery,
+    Examined,
+    Exhibit,
+    Gap,
+    Opinion,
+    Run,
+    Tool,
+    Unknown,
+    VerificationPass,
+)
+from verifier.text import shorten
+from verifier.vocabulary import FailedGate, FileRole, GapKind, Role, RunStatus, Severity, UnknownType, Verdict
+
+FORMAT = "proofdesk-run/1"
+
+T = TypeVar("T")
+
+
+def matches(document: Document) -> bool:
+    return loose.text(document.get("format")).lower().startswith("proofdesk-run")
+
+
+def read(document: Document) -> list[Run]:
+    if (stated := loose.text(document.get("format"))).lower() != FORMAT:
+        raise BadInput(f"{document.name} is in the format {shorten(stated, 40)}; this version reads {FORMAT}.")
+    tool = loose.mapping(document.get("tool"))
+    name, version, model, prompt = (loose.name(tool.get(field)) for field in ("name", "version", "model", "prompt"))
+    if not name:
+        raise BadInput(f"{document.name} has no tool.name.")
+    try:
+        status = _member(RunStatus, document.get("status"), "status", RunStatus.COMPLETED)
+    except BadResult as fault:
+        raise BadInput(f"{document.name} {fault}.") from fault
+    reading = _Reading(document)
+    discoveries = reading.discoveries()
+    files = reading.each("files", "file", _examined)
+    gaps = reading.each("gaps", "gap", _gap)
+    unknowns = reading.each("unknowns", "unknown", read_unknown)
+    run = Run(
+        tool=Tool(name, version, model, prompt),
+        format=FORMAT,
+        status=RunStatus.worst([status, RunStatus.PARTIAL]) if reading.skipped else status,
+        scope=loose.name(document.get("scope")),
+        branch=loose.name(document.get("branch")),
+        scanned_at=loose.moment(document.get("scanned_at")),
+        discoveries=discoveries,
+        verifications=reading.passes(),
+        unknowns=unknowns,
+        gaps=gaps,
+        files=files if items_of(document.fields.get("files")) is not None else None,
+        tokens=loose.integer(document.get("tokens")),
+    )
+    if run.scanned_at is None and document.get("scanned_at"):
+        reading.warn("scanned_at is not an ISO 8601 time; the time of arrival is used")
+    return [replace(run, warnings=tuple(reading.warnings))]
+
+
+class _Reading:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.warnings: list[str] = []
+        self.skipped = False
+
+    def warn(self, warning: str) -> None:
+        self.warnings.append(f"{self._document.name}: {warning}")
+
+    def _list(self, field: str) -> Iterable[Any]:
+        items = items_of(self._document.fields.get(field))
+        if items is None and self._document.get(field) is not None:
+            raise BadInput(f"{self._document.name}: {field} must be a list.")
+        loose.check_count(self._document.name, len(items or ()))
+        return map(value_of, items or ())
+
+    def each(self, field: str, noun: str, read_one: Callable[[Any], T]) -> tuple[T, ...]:
+        kept = []
+        for number, item in enumerate(self._list(field), 1):
+            try:
+                kept.append(read_one(item))
+            except BadResult as fault:
+                self.warn(f"{noun} {number} {fault}; skipped")
+                self.skipped = True
+        return tuple(kept)
+
+    def discoveries(self) -> tuple[Discovery, ...]:
+        found = self.each("discoveries", "discovery", lambda item: read_discovery(item, self.warn))
+        stated, seen = {discovery.id for discovery in found}, set()
+        unique = []
+        for number, discovery in enumerate(found, 1):
+            if not discovery.id or discovery.id in seen:
+                if discovery.id:
+                    self.warn(f"discovery {number} repeats the id {discovery.id}, which keeps naming the first")
+                fresh = f"D{number}"
+                discovery = replace(discovery, id=f"#{number}" if fresh in stated else fresh)
+            seen.add(discovery.id)
+            unique.append(discovery)
+        return tuple(unique)
+
+    def passes(self) -> tuple[VerificationPass, ...]:
+        passes = []
+        for number, item in enumerate(map(loose.mapping, self._list("verifications")), 1):
+            verifier = loose.mapping(item.get("verifier"))
+            try:
+                opinions = tuple(read_opinion(verdict) for verdict in loose.sequence(item.get("verdicts")))
+            except BadResult as fault:
+                self.warn(f"verification {number} was refused whole: a verdict {fault}")
+                continue
+            passes.append(
+                VerificationPass(
+                    name=loose.name(verifier.get("name") or item.get("verifier")) or "verifier",
+                    model=loose.name(verifier.get("model")),
+                    prompt=loose.name(verifier.get("prompt")),
+                    opinions=opinions,
+                )
+            )
+        return tuple(passes)
+
+
+def read_discovery(value: Any, warn: Callable[[str], None]) -> Discovery:
+    item = _object(value)
+    if not (title := " ".join(loose.text(item.get("title")).split())):
+        raise BadResult("has no title")
+    label = f"discovery {loose.name(item.get('id')) or 'without an id'}"
+    severity = loose.severity(item.get("severity"))
+    if severity is None and item.get("severity"):
+        warn(f"{label} has the unknown severity {loose.name(item['severity'])!r}; filed as medium")
+    root = loose.path(item.get("root"))
+    return Discovery(
+        id=loose.name(item.get("id")),
+        title=title,
+        rule=loose.name(item.get("rule")),
+        claim=loose.text(item.get("claim")),
+        severity=severity or Severity.MEDIUM,
+        confidence=loose.confidence(item.get("confidence")),
+        cwe=loose.cwes(item.get("cwe")),
+        cve=loose.cve(item.get("cve"), item.get("rule")),
+        root=root,
+        component=_component(item.get("component")),
+        preconditions=loose.texts(item.get("preconditions")),
+        exhibits=tuple(_exhibit(exhibit, label, warn) for exhibit in loose.sequence(item.get("exhibits"))),
+        suppressed=loose.flag(item.get("suppressed")) or False,
+        fingerprint=loose.text(item.get("fingerprint")),
+    )
+
+
+def _exhibit(value: Any, label: str, warn: Callable[[str], None]) -> Exhibit:
+    """A malformed exhibit is kept, to be refused by anchoring: it never drops its claim."""
+    item = value if type(value) is dict else {"path": value}
+    role = loose.word(Role, item.get("role"))
+    if role is None and item.get("role"):
+        warn(f"{label} has an exhibit with the unknown role {loose.name(item['role'])!r}; filed as context")
+    quote = item.get("excerpt")
+    return Exhibit(
+        role or (Role.CONTEXT if item.get("role") else Role.SINK),
+        loose.path(item.get("path")),
+        loose.lines(item.get("start_line"), item.get("end_line")),
+        quote if type(quote) is str else "\n".join(map(loose.text, loose.sequence(quote))),
+        loose.text(item.get("note")),
+        sha256=loose.sha256(item.get("sha256")),
+    )
+
+
+def _component(value: Any) -> Component | None:
+    item = value if type(value) is dict else {"name": value}
+    name, kind, version = (loose.name(item.get(field)) for field in ("name", "type", "version"))
+    return Component(name, kind, version) if name else None
+
+
+def read_opinion(value: Any) -> Opinion:
+    item = _object(value)
+    return Opinion(
+        discovery=loose.name(item.get("discovery")),
+        verdict=_member(Verdict, item.get("verdict"), "verdict"),
+        severity=loose.severity(item.get("severity")),
+        confidence=loose.confidence(item.get("confidence")),
+        rationale=loose.text(item.get("rationale")),
+        missing_preconditions=loose.texts(item.get("missing_preconditions")),
+        gate=loose.word(FailedGate, item.get("gate")),
+    )
+
+
+def read_unknown(value: Any) -> Unknown:
+    item = _object(value)
+    kind = _member(UnknownType, item.get("type"), "type", UnknownType.NEEDS_CONTEXT)
+    component = _component(item.get("component"))
+    return Unknown(
+        type=kind,
+        assertion=loose.text(item.get("assertion")) or "The report states no assertion.",
+        consumer=loose.name(item.get("consumer")),
+        discovery=loose.name(item.get("discovery")),
+        path=loose.path(item.get("path")),
+        severity=loose.severity(item.get("severity")),
+        hints=tuple(map(loose.path, loose.texts(item.get("hints")))),
+        missing_preconditions=loose.texts(item.get("missing_preconditions")),
+        component=component.name if component else "",
+    )
+
+
+def _gap(value: Any) -> Gap:
+    item = _object(value)
+    path = loose.path(item.get("path"))
+    closing = "/" if path and loose.text(item.get("path")).endswith(("/", "\\")) else ""
+    kind = _member(GapKind, item.get("kind"), "kind", GapKind.UNEXAMINED)
+    return Gap(path + closing, kind, loose.text(item.get("detail")))
+
+
+def _examined(value: Any) -> Examined:
+    item = value if type(value) is dict else {"path": value}
+    if not (path := loose.path(item.get("path"))):
+        raise BadResult("has no path")
+    role = loose.word(FileRole, item.get("role")) or FileRole.ROOT
+    return Examined(path, loose.sha256(item.get("sha256")), loose.integer(item.get("size")), role)
+
+
+def _object(value: Any) -> dict[str, Any]:
+    if type(value) is not dict:
+        raise BadResult("is not an object")
+    return value
+
+
+def _member(kind: type[W], value: Any, field: str, default: W | None = None) -> W:
+    member = default if value is None or value == "" else loose.word(kind, value)
+    if member is None:
+        raise BadResult(f"has the {field} {loose.name(value)!r}, which is none of {', '.join(kind)}")
+    return member

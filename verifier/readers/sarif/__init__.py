@@ -1,0 +1,105 @@
+"""SARIF 2.1.0. Real files break the schema in harmless ways, so this reads what is there."""
+
+from typing import Any
+
+from msgspec import Raw
+
+from verifier.errors import BadInput
+from verifier.readers import loose
+from verifier.readers.document import Document, fields_of, items_of, value_of
+from verifier.readers.loose import BadResult
+from verifier.readers.sarif.locations import Locations
+from verifier.readers.sarif.results import ResultReader
+from verifier.readers.sarif.rules import Rules
+from verifier.report import Run, Tool
+from verifier.text import shorten
+from verifier.vocabulary import RunStatus
+
+FORMAT = "SARIF 2.1.0"
+_NO_TOOL = "unknown tool"
+
+
+def matches(document: Document) -> bool:
+    fields = document.fields
+    return ("runs" in fields and "version" in fields) or "sarif" in loose.text(document.get("$schema")).lower()
+
+
+def read(document: Document) -> list[Run]:
+    version = loose.name(document.get("version"))
+    if not version.startswith("2.1.0"):
+        raise BadInput(f"{document.name} is SARIF {version or 'of no stated version'}; only SARIF 2.1.0 is read.")
+    runs = [_run_fields(document.name, raw) for raw in _list(document.name, "runs", document.fields.get("runs")) or ()]
+    if not runs:
+        warning = f"{document.name} holds no runs, so nothing was scanned"
+        return [Run(tool=Tool(_NO_TOOL), format=FORMAT, status=RunStatus.FAILED, warnings=(warning,))]
+    results = [_list(document.name, "results", run.get("results")) for run in runs]
+    loose.check_count(document.name, sum(len(each or ()) for each in results))
+    return [_read_run(document.name, run, own) for run, own in zip(runs, results, strict=True)]
+
+
+def _list(name: str, field: str, raw: Raw | None) -> list[Raw] | None:
+    items = items_of(raw)
+    if items is None and value_of(raw) is not None:
+        raise BadInput(f"{name} is not valid SARIF: {field} must be a list.")
+    return items
+
+
+def _run_fields(name: str, raw: Raw) -> dict[str, Raw]:
+    if (fields := fields_of(raw)) is None:
+        raise BadInput(f"{name} is not valid SARIF: a run must be an object.")
+    return fields
+
+
+def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
+    def field(key: str) -> Any:
+        return value_of(run.get(key))
+
+    tool = loose.mapping(field("tool"))
+    driver = loose.mapping(tool.get("driver"))
+    invocations = [loose.mapping(each) for each in loose.sequence(field("invocations"))]
+    rules = Rules(tool)
+    locations = Locations(field("originalUriBaseIds"), field("artifacts"), field("threadFlowLocations"))
+    reader = ResultReader(rules, locations)
+    warnings = [f"{name}: the tool reported an error: {shorten(error, 300)}" for error in _errors(invocations)]
+    skipped = False
+    for number, raw in enumerate(results or (), 1):
+        try:
+            reader.add(number, value_of(raw))
+        except BadResult as fault:
+            warnings.append(f"{name}: result {number} {fault}; skipped")
+            skipped = True
+
+    outcomes = [loose.flag(invocation.get("executionSuccessful")) for invocation in invocations]
+    if False in outcomes or (results is None and True not in outcomes):
+        status = RunStatus.PARTIAL if reader.discoveries else RunStatus.FAILED
+        warnings.insert(0, f"{name}: the scan did not finish successfully, so this is no clean result")
+    else:
+        status = RunStatus.PARTIAL if skipped else RunStatus.COMPLETED
+    ended = (loose.moment(each.get("endTimeUtc") or each.get("startTimeUtc")) for each in invocations)
+    provenance = loose.mapping(next(iter(loose.sequence(field("versionControlProvenance"))), None))
+    return Run(
+        tool=Tool(
+            loose.name(driver.get("name")) or _NO_TOOL,
+            loose.name(driver.get("semanticVersion") or driver.get("version")),
+        ),
+        format=FORMAT,
+        status=status,
+        # The id is "category/instance": what follows the last slash names one run, and changes every time.
+        scope=loose.name(loose.text(loose.mapping(field("automationDetails")).get("id")).rpartition("/")[0]),
+        branch=loose.name(provenance.get("branch")).removeprefix("refs/heads/"),
+        scanned_at=max(filter(None, ended), default=None),
+        discoveries=tuple(reader.discoveries),
+        rules=rules.described(),
+        files=locations.analysis_targets(),
+        warnings=tuple(warnings),
+    )
+
+
+def _errors(invocations: list[dict[str, Any]]) -> list[str]:
+    return [
+        loose.text(loose.mapping(notification.get("message")).get("text")) or "(no text)"
+        for invocation in invocations
+        for key in ("toolExecutionNotifications", "toolConfigurationNotifications")
+        for notification in map(loose.mapping, loose.sequence(invocation.get(key)))
+        if loose.text(notification.get("level")).lower() == "error"
+    ]

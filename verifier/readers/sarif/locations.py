@@ -1,0 +1,113 @@
+"""SARIF locations as exhibits: URIs become paths, and regions become lines and quotes."""
+
+import re
+from typing import Any
+from urllib.parse import unquote
+
+from verifier.readers import loose
+from verifier.report import Examined, Exhibit, Lines, Span
+from verifier.text import split_lines, storable
+from verifier.vocabulary import Role
+
+_ROOTED = re.compile(r"[/\\]|[A-Za-z][A-Za-z0-9+.-]*:[/\\]")
+
+
+class Locations:
+    def __init__(self, bases: Any, artifacts: Any, flow_steps: Any) -> None:
+        self._bases = loose.mapping(bases)
+        self._artifacts = [loose.mapping(artifact) for artifact in loose.sequence(artifacts)]
+        self._flow_steps = loose.sequence(flow_steps)
+        self._paths: dict[tuple[str, str], str] = {}
+        self._hashes = {self._path(a.get("location")): digest for a in self._artifacts if (digest := _hash(a))}
+
+    def analysis_targets(self) -> tuple[Examined, ...] | None:
+        """Only the role `analysisTarget` states coverage: most tools list just the files that have results."""
+        targets = [artifact for artifact in self._artifacts if "analysisTarget" in loose.texts(artifact.get("roles"))]
+        return tuple(Examined(path, _hash(a)) for a in targets if (path := self._path(a.get("location")))) or None
+
+    def step(self, value: Any) -> dict[str, Any]:
+        """A code flow's step, which can be kept once for the run and named by index."""
+        step = loose.mapping(value)
+        index = loose.integer(step.get("index"))
+        shared = self._flow_steps[index] if index is not None and 0 <= index < len(self._flow_steps) else None
+        return loose.mapping(shared) | step
+
+    def exhibit(self, value: Any, role: Role) -> Exhibit | None:
+        location = loose.mapping(value)
+        physical = loose.mapping(location.get("physicalLocation"))
+        if not (path := self._path(physical.get("artifactLocation"))):
+            return None
+        region = loose.mapping(physical.get("region"))
+        lines = _lines(region)
+        quote = _snippet(region)
+        if not quote and "contextRegion" in physical:
+            lines, quote = _from_context(lines, loose.mapping(physical["contextRegion"]))
+        note = loose.text(loose.mapping(location.get("message") or region.get("message")).get("text"))
+        return Exhibit(role, path, lines, quote, note, None if lines else _span(region), self._hashes.get(path, ""))
+
+    def _path(self, value: Any) -> str:
+        location = loose.mapping(value)
+        if "uri" not in location:
+            index = loose.integer(location.get("index"))
+            if index is not None and 0 <= index < len(self._artifacts):
+                location = loose.mapping(self._artifacts[index].get("location"))
+        key = loose.text(location.get("uri")), loose.text(location.get("uriBaseId"))
+        if key not in self._paths:
+            self._paths[key] = _as_path(self._with_base(*key)) if key[0] else ""
+        return self._paths[key]
+
+    def _with_base(self, uri: str, base_id: str) -> str:
+        seen = set()
+        while base_id in self._bases and base_id not in seen and not _ROOTED.match(uri):
+            seen.add(base_id)
+            base = self._bases[base_id]
+            base = base if type(base) is dict else {"uri": base}
+            if folder := loose.text(base.get("uri")):
+                uri = folder.removesuffix("/") + "/" + uri
+            base_id = loose.text(base.get("uriBaseId"))
+        return uri
+
+
+def _as_path(uri: str) -> str:
+    path = storable(unquote(uri))
+    if path[:5].lower() == "file:":
+        path = re.sub(r"^(?://localhost)?/+", "/", path[5:])
+    elif "://" in path:
+        return loose.name(path)
+    return loose.path(re.sub(r"^/(?=[A-Za-z]:)", "", path))
+
+
+def _hash(artifact: dict[str, Any]) -> str:
+    hashes = {key.lower().replace("-", ""): value for key, value in loose.mapping(artifact.get("hashes")).items()}
+    return loose.sha256(hashes.get("sha256"))
+
+
+def _lines(region: dict[str, Any]) -> Lines | None:
+    lines = loose.lines(region.get("startLine"), region.get("endLine"))
+    if lines and lines.end > lines.start and loose.integer(region.get("endColumn")) == 1:
+        return Lines(lines.start, lines.end - 1)  # The end column is exclusive.
+    return lines
+
+
+def _span(region: dict[str, Any]) -> Span | None:
+    for unit in ("char", "byte"):
+        offset = loose.integer(region.get(f"{unit}Offset"))
+        if offset is not None and offset >= 0:
+            return Span(offset, max(loose.integer(region.get(f"{unit}Length")) or 0, 0), unit == "byte")
+    return None
+
+
+def _snippet(region: dict[str, Any]) -> str:
+    """A `rendered` snippet is not a quote: it has a gutter or markup."""
+    text = loose.mapping(region.get("snippet")).get("text")
+    return text if type(text) is str else ""
+
+
+def _from_context(lines: Lines | None, context: dict[str, Any]) -> tuple[Lines | None, str]:
+    """The region's own lines, cut out of its context's snippet."""
+    around, quote = _lines(context), _snippet(context)
+    if not lines or not around:
+        return (lines, "") if lines else (around, quote)
+    if lines.start < around.start:
+        return lines, ""
+    return lines, "\n".join(split_lines(quote)[lines.start - around.start : lines.end - around.start + 1])

@@ -1,0 +1,130 @@
+"""SARIF results as discoveries."""
+
+import re
+from typing import Any
+
+from msgspec.structs import replace
+
+from verifier.readers import loose
+from verifier.readers.loose import BadResult
+from verifier.readers.sarif.locations import Locations
+from verifier.readers.sarif.rules import Described, Rules, cwes_in, own_severity
+from verifier.report import Discovery, Exhibit
+from verifier.vocabulary import Role, Severity
+
+_NOT_FINDINGS = ("pass", "notapplicable", "informational")
+_LINK = re.compile(r"(?<!\\)\[((?:\\.|[^\[\]\\]){1,500})\]\(\d+\)")
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
+
+
+class ResultReader:
+    def __init__(self, rules: Rules, locations: Locations) -> None:
+        self._rules = rules
+        self._locations = locations
+        self._seen: dict[tuple[object, ...], int] = {}
+        self.discoveries: list[Discovery] = []
+
+    def add(self, number: int, result: Any) -> None:
+        if type(result) is not dict:
+            raise BadResult("is not an object")
+        if _lower(result, "kind") in _NOT_FINDINGS or _lower(result, "baselineState") == "absent":
+            return
+        described = self._rules.of(result)
+        if not (message := _message(result.get("message"), described)):
+            raise BadResult("has no message")
+        properties = loose.mapping(result.get("properties"))
+        title = message.partition("\n")[0].strip()
+        discovery = Discovery(
+            id=f"R{number}",
+            title=described.rule.name if described.cve and described.rule.name and "\n" in message else title,
+            rule=described.rule.id,
+            claim=message,
+            severity=_severity(result, properties, described),
+            confidence=loose.confidence(properties.get("issue_confidence")) if properties else None,
+            cwe=(cwes_in(properties) if properties else ()) or described.cwe,
+            cve=described.cve,
+            exhibits=self._exhibits(result),
+            suppressed=_suppressed(result.get("suppressions")),
+            fingerprint=_fingerprint(result),
+        )
+        repeat = (discovery.rule, message, discovery.exhibits, _columns(result))
+        if (earlier := self._seen.setdefault(repeat, len(self.discoveries))) == len(self.discoveries):
+            self.discoveries.append(discovery)
+        elif not discovery.suppressed:
+            self.discoveries[earlier] = replace(self.discoveries[earlier], suppressed=False)
+
+    def _exhibits(self, result: dict[str, Any]) -> tuple[Exhibit, ...]:
+        """The sink, the other locations, each code flow from its entrypoint on, and the related locations."""
+        exhibit = self._locations.exhibit
+        found: list[Exhibit | None] = []
+        for location in loose.sequence(result.get("locations")):
+            found.append(exhibit(location, Role.CONTEXT if any(found) else Role.SINK))
+        if len(found) == 1 and "codeFlows" not in result and "relatedLocations" not in result:
+            return (found[0],) if found[0] else ()
+        for flow in loose.sequence(result.get("codeFlows")):
+            for thread in loose.sequence(loose.mapping(flow).get("threadFlows")):
+                for position, step in enumerate(loose.sequence(loose.mapping(thread).get("locations"))):
+                    role = Role.TRANSFORM if position else Role.ENTRYPOINT
+                    found.append(exhibit(self._locations.step(step).get("location"), role))
+        found += [exhibit(location, Role.CONTEXT) for location in loose.sequence(result.get("relatedLocations"))]
+        # A flow ends at the sink and walks one line several times. An entrypoint on the sink's line still counts.
+        distinct: dict[tuple[object, ...], Exhibit] = {}
+        for each in filter(None, found):
+            place = (each.path, each.lines, each.span)
+            if each.role is Role.ENTRYPOINT or (*place, True) not in distinct:
+                distinct.setdefault((*place, each.role is Role.ENTRYPOINT), each)
+        return tuple(distinct.values())
+
+
+def _lower(result: dict[str, Any], key: str) -> str:
+    return loose.text(result[key]).lower() if key in result else ""
+
+
+def _message(value: Any, described: Described) -> str:
+    message = value if type(value) is dict else {"text": value}
+    text = loose.text(message.get("text"))
+    if not text:
+        template = described.messages.get(loose.text(message.get("id")))
+        text = loose.text(loose.mapping(template).get("text") or message.get("markdown"))
+        if not text and "id" in message:
+            text = described.rule.name or loose.text(message["id"])
+    if arguments := loose.sequence(message.get("arguments")):
+
+        def fill(match: re.Match[str]) -> str:
+            if match[1] is None:
+                return match[0][0]
+            return loose.text(arguments[int(match[1])]) if int(match[1]) < len(arguments) else match[0]
+
+        text = _PLACEHOLDER.sub(fill, text).strip()
+    return _LINK.sub(lambda link: re.sub(r"\\([\[\]\\])", r"\1", link[1]), text) if "](" in text else text
+
+
+def _severity(result: dict[str, Any], properties: dict[str, Any], described: Described) -> Severity:
+    return (
+        (loose.severity(properties.get("security-severity")) if properties else None)
+        or described.security_severity
+        or (own_severity(properties) if properties else None)
+        or described.own_severity
+        or loose.severity(result.get("level"))
+        or described.level
+        or Severity.MEDIUM  # SARIF's default level is "warning".
+    )
+
+
+def _suppressed(value: Any) -> bool:
+    if not value:
+        return False
+    statuses = [_lower(loose.mapping(entry), "status") for entry in loose.sequence(value)]
+    return "rejected" not in statuses and "underreview" not in statuses
+
+
+def _fingerprint(result: dict[str, Any]) -> str:
+    prints = loose.mapping(result.get("fingerprints")) or loose.mapping(result.get("partialFingerprints"))
+    return repr(sorted(prints.items())) if prints else ""
+
+
+def _columns(result: dict[str, Any]) -> str:
+    """What tells two results apart that an exhibit does not hold."""
+    location = loose.mapping(next(iter(loose.sequence(result.get("locations"))), None))
+    region = loose.mapping(loose.mapping(location.get("physicalLocation")).get("region"))
+    return f"{region.get('startColumn')}:{region.get('endColumn')}:{location.get('logicalLocations')}"

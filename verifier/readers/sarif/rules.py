@@ -1,0 +1,115 @@
+"""A run's rules, which a result names by id, index or guid, in the driver or in an extension."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from verifier import limits
+from verifier.readers import loose
+from verifier.report import Rule
+from verifier.text import shorten
+from verifier.vocabulary import Severity
+
+_SEVERITY_PROPERTIES = ("issue_severity", "severity", "problem.severity", "DevSkimSeverity")
+
+
+class Described(Struct, frozen=True):
+    rule: Rule
+    cwe: tuple[int, ...] = ()
+    cve: str = ""
+    security_severity: Severity | None = None
+    own_severity: Severity | None = None
+    level: Severity | None = None
+    messages: dict[str, Any] = {}
+
+
+def own_severity(properties: dict[str, Any]) -> Severity | None:
+    """The tool's own property counts only as a word: its numbers follow no common scale."""
+    for key in _SEVERITY_PROPERTIES:
+        if key in properties and loose.number(properties[key]) is None and (found := loose.severity(properties[key])):
+            return found
+    return None
+
+
+def cwes_in(properties: dict[str, Any]) -> tuple[int, ...]:
+    tagged = [tag for tag in loose.texts(properties.get("tags")) if "cwe" in tag.lower()]
+    return loose.cwes([*loose.sequence(properties.get("cwe")), *tagged])
+
+
+class _ToolComponent:
+    def __init__(self, value: Any) -> None:
+        component = loose.mapping(value)
+        self.names = {loose.text(component.get(key)).lower() for key in ("name", "guid")} - {""}
+        rules = [loose.mapping(rule) for rule in loose.sequence(component.get("rules"))]
+        self.rules = [_describe(rule, loose.mapping(component.get("globalMessageStrings"))) for rule in rules]
+        self.by_id = {described.rule.id: described for described in reversed(self.rules)}
+        self.by_guid = {loose.text(rule.get("guid")).lower(): d for rule, d in zip(rules, self.rules, strict=True)}
+
+
+class Rules:
+    def __init__(self, tool: dict[str, Any]) -> None:
+        self._driver = _ToolComponent(tool.get("driver"))
+        self._extensions = [_ToolComponent(extension) for extension in loose.sequence(tool.get("extensions"))]
+        self._shared_messages = loose.mapping(loose.mapping(tool.get("driver")).get("globalMessageStrings"))
+        self._by_name: dict[tuple[str, int | None], Described] = {}
+
+    def described(self) -> tuple[Rule, ...]:
+        components = (*self._extensions, self._driver)
+        return tuple({d.rule.id: d.rule for component in components for d in component.rules if d.rule.id}.values())
+
+    def of(self, result: dict[str, Any]) -> Described:
+        if reference := loose.mapping(result.get("rule")):
+            rule_id = loose.name(result.get("ruleId") or reference.get("id"))
+            return self._find(rule_id, loose.integer(reference.get("index", result.get("ruleIndex"))), reference)
+        key = loose.text(result.get("ruleId")), loose.integer(result.get("ruleIndex"))
+        if key not in self._by_name:
+            self._by_name[key] = self._find(loose.name(key[0]), key[1], {})
+        return self._by_name[key]
+
+    def _find(self, rule_id: str, index: int | None, reference: dict[str, Any]) -> Described:
+        component = self._component(loose.mapping(reference.get("toolComponent")))
+        indexed = component.rules[index] if index is not None and 0 <= index < len(component.rules) else None
+        if not rule_id:
+            guid = loose.text(reference.get("guid")).lower()
+            return (guid and component.by_guid.get(guid)) or indexed or self._undescribed("")
+        if indexed and indexed.rule.id == rule_id:
+            return indexed
+        # The id wins where an index disagrees with it. An id can also name a part of a rule: "CA5350/md5".
+        for candidate in (rule_id, rule_id.rpartition("/")[0]):
+            for each in (component, self._driver, *self._extensions):
+                if candidate and candidate in each.by_id:
+                    return each.by_id[candidate]
+        return self._undescribed(rule_id)
+
+    def _undescribed(self, rule_id: str) -> Described:
+        return Described(Rule(rule_id), cve=loose.cve(rule_id), messages=self._shared_messages)
+
+    def _component(self, reference: dict[str, Any]) -> _ToolComponent:
+        index = loose.integer(reference.get("index"))
+        if index is not None and 0 <= index < len(self._extensions):
+            return self._extensions[index]
+        names = {loose.text(reference.get(key)).lower() for key in ("name", "guid")}
+        return next((extension for extension in self._extensions if extension.names & names), self._driver)
+
+
+def _describe(rule: dict[str, Any], shared_messages: dict[str, Any]) -> Described:
+    def words(key: str) -> str:
+        return loose.text(loose.mapping(rule.get(key)).get("text"))
+
+    properties = loose.mapping(rule.get("properties"))
+    targets = [loose.mapping(loose.mapping(each).get("target")) for each in loose.sequence(rule.get("relationships"))]
+    related = [t.get("id") for t in targets if loose.mapping(t.get("toolComponent")).get("name") == "CWE"]
+    return Described(
+        Rule(
+            loose.name(rule.get("id")),
+            loose.name(words("shortDescription") or rule.get("name")),
+            shorten(words("help") or words("fullDescription"), limits.PROSE_CHARACTERS),
+            shorten(loose.text(rule.get("helpUri")), 2000),
+        ),
+        cwes_in(properties) or loose.cwes(related),
+        loose.cve(rule.get("id")),
+        loose.severity(properties.get("security-severity")),
+        own_severity(properties),
+        loose.severity(loose.mapping(rule.get("defaultConfiguration")).get("level")),
+        shared_messages | loose.mapping(rule.get("messageStrings")),
+    )

@@ -1,0 +1,150 @@
+"""What a tool claims, before anything is checked. Every reader and every review made here ends in a `Run`."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from verifier.vocabulary import FailedGate, FileRole, GapKind, Role, RunStatus, Severity, UnknownType, Verdict
+
+
+class Lines(NamedTuple):
+    """Counted from 1, both ends included."""
+
+    start: int
+    end: int
+
+    def overlaps(self, other: "Lines") -> bool:
+        return self.start <= other.end and other.start <= self.end
+
+    def __str__(self) -> str:
+        return str(self.start) if self.start == self.end else f"{self.start}-{self.end}"
+
+
+class Span(NamedTuple):
+    """A place given by offset instead of by line."""
+
+    offset: int
+    length: int
+    in_bytes: bool = False
+
+
+class Exhibit(Struct, frozen=True, gc=False):
+    role: Role
+    path: str
+    lines: Lines | None = None
+    quote: str = ""
+    note: str = ""
+    span: Span | None = None
+    sha256: str = ""  # The file's hash, where the report states it beside the exhibit.
+
+
+class Component(Struct, frozen=True, gc=False):
+    name: str
+    type: str = ""
+    version: str = ""
+
+
+class Rule(Struct, frozen=True, gc=False):
+    id: str
+    name: str = ""
+    help: str = ""
+    url: str = ""
+
+
+class Discovery(Struct, frozen=True, kw_only=True, gc=False):
+    id: str  # Unique in its run; verdicts and unknowns refer to it.
+    title: str
+    rule: str = ""
+    claim: str = ""
+    severity: Severity = Severity.MEDIUM
+    confidence: float | None = None
+    cwe: tuple[int, ...] = ()
+    cve: str = ""
+    root: str = ""  # The file under review.
+    component: Component | None = None
+    preconditions: tuple[str, ...] = ()
+    exhibits: tuple[Exhibit, ...] = ()
+    suppressed: bool = False
+    fingerprint: str = ""  # The tool's own.
+    flags: tuple[str, ...] = ()  # Cautions for the reviewer, such as source text that addresses a model.
+
+
+class Opinion(Struct, frozen=True, kw_only=True, gc=False):
+    """A verifier's answer on one discovery."""
+
+    discovery: str
+    verdict: Verdict
+    severity: Severity | None = None
+    confidence: float | None = None
+    rationale: str = ""
+    missing_preconditions: tuple[str, ...] = ()
+    gate: FailedGate | None = None
+
+
+class VerificationPass(Struct, frozen=True, kw_only=True):
+    name: str
+    model: str = ""
+    opinions: tuple[Opinion, ...] = ()
+    asked: tuple[str, ...] | None = None  # The closed set of discovery ids; None means the whole run.
+    prompt: str = ""  # The prompt's version.
+
+
+class Unknown(Struct, frozen=True, kw_only=True, gc=False):
+    type: UnknownType
+    assertion: str
+    consumer: str = ""
+    discovery: str = ""
+    path: str = ""
+    severity: Severity | None = None
+    hints: tuple[str, ...] = ()  # Files that it asks for.
+    missing_preconditions: tuple[str, ...] = ()
+    component: str = ""
+
+
+class Gap(Struct, frozen=True, gc=False):
+    path: str  # A file, a folder with a closing slash, or a pattern.
+    kind: GapKind
+    detail: str = ""
+
+
+class Examined(Struct, frozen=True, gc=False):
+    """One question asked of one file. A file that was in several bundles is listed once for each."""
+
+    path: str
+    sha256: str = ""
+    size: int | None = None
+    role: FileRole = FileRole.ROOT
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    version: str = ""
+    model: str = ""
+    prompt: str = ""  # The prompt's version.
+    rewords: bool = False  # Made by a model, even if the report does not say which.
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    tool: Tool
+    format: str
+    status: RunStatus = RunStatus.COMPLETED
+    scope: str = ""
+    branch: str = ""
+    scanned_at: datetime | None = None
+    discoveries: tuple[Discovery, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    verifications: tuple[VerificationPass, ...] = ()
+    unknowns: tuple[Unknown, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    files: tuple[Examined, ...] | None = None  # None: the report does not state its coverage.
+    tokens: int | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class Report(Struct, frozen=True):
+    """One run for each tool and scope."""
+
+    name: str
+    sha256: str
+    runs: tuple[Run, ...]

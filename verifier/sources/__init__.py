@@ -1,0 +1,24 @@
+"""Pins source: a folder, a git revision or an archive."""
+
+from pathlib import Path
+
+from verifier.errors import BadInput
+from verifier.sources.base import PinnedFile, Source, SourceChanged, SourceKind, Unreadable
+from verifier.sources.folder import Folder
+
+__all__ = ["PinnedFile", "Source", "SourceChanged", "SourceKind", "Unreadable", "open_source"]
+
+
+def open_source(path: Path, revision: str = "", *, name: str = "", inside: str = "") -> Source:
+    # git and the archive modules are imported on use: `proofdesk check` runs in tight loops.
+    if not path.exists():
+        raise BadInput(f"{path}: no such folder or archive.")
+    if revision:
+        from verifier.sources.git import GitRevision
+
+        return GitRevision(path, revision)
+    if path.is_dir():
+        return Folder(path)
+    from verifier.sources.archive import Archive
+
+    return Archive(path, name, inside)

@@ -1,0 +1,106 @@
+"""What every kind of source offers: its files by path, their bytes and their hashes."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from verifier import limits
+from verifier.errors import BadInput
+from verifier.sourcetext import SourceText
+from verifier.vocabulary import Word
+
+CHUNK = 1024 * 1024
+VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
+
+
+class SourceKind(Word):
+    FOLDER = "folder"
+    GIT = "git"
+    ARCHIVE = "archive"
+
+
+class PinnedFile(NamedTuple):
+    path: str
+    size: int
+    sha256: str
+
+
+class Unreadable(BadInput):
+    """A listed file could not be read."""
+
+
+class SourceChanged(BadInput):
+    """A file no longer has the hash under which it was pinned."""
+
+
+class Source(ABC):
+    """Only a path in `sizes` is ever read, so a cited path cannot leave the root."""
+
+    kind: SourceKind
+    revision = ""  # A commit, for git.
+    inside = ""  # An archive's wrapping folder, with its closing slash.
+
+    def __init__(self, location: str, name: str) -> None:
+        self.location = location
+        self.name = name
+        self._hashes: dict[str, str] = {}
+
+    @abstractmethod
+    def _list(self) -> dict[str, int]: ...
+
+    @abstractmethod
+    def _chunks(self, path: str) -> Iterator[bytes]: ...
+
+    def close(self) -> None:  # noqa: B027
+        """Frees what reading needed."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        return self._list()
+
+    def searchable(self, path: str) -> bool:
+        return self.sizes[path] <= limits.SEARCHED_FILE_BYTES
+
+    def sha256(self, path: str) -> str:
+        if path not in self._hashes:
+            digest = hashlib.sha256()
+            for chunk in self._chunks(path):
+                digest.update(chunk)
+            self._hashes[path] = digest.hexdigest()
+        return self._hashes[path]
+
+    def read(self, path: str) -> bytes:
+        """The first read or hash pins a file; every later read is checked against it."""
+        if path not in self.sizes:
+            raise Unreadable(f"{path} is not in the source.")
+        data = b"".join(self._chunks(path))
+        digest = hashlib.sha256(data).hexdigest()
+        if self._hashes.setdefault(path, digest) != digest:
+            raise SourceChanged(f"{path} changed while it was being read. Try again once the source is still.")
+        return data
+
+    def text(self, path: str) -> SourceText:
+        return SourceText(self.read(path))
+
+    def read_one(self, path: str) -> bytes:
+        """One file for a page, without listing the whole source where that can be avoided."""
+        return self.read(path)
+
+    @cached_property
+    def manifest(self) -> list[PinnedFile]:
+        """Every file, by path."""
+        return [PinnedFile(path, size, self.sha256(path)) for path, size in sorted(self.sizes.items())]
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same files, whether they come as a folder, a revision or an archive."""
+        listing = "".join(f"{file.path}\0{file.sha256}\n" for file in self.manifest)
+        return hashlib.sha256(listing.encode()).hexdigest()

@@ -1,0 +1,64 @@
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from verifier.errors import BadInput
+from verifier.sources.base import CHUNK, VERSION_CONTROL, Source, SourceKind, Unreadable
+from verifier.text import storable
+
+
+class Folder(Source):
+    """Read in place. A link counts only if it leads to a file inside the root; what we may not read is left out."""
+
+    kind = SourceKind.FOLDER
+
+    def __init__(self, root: Path) -> None:
+        self._root = root.resolve()
+        self._on_disk: dict[str, str] = {}  # Names that are not valid UTF-8.
+        super().__init__(str(self._root), self._root.name)
+
+    def _list(self) -> dict[str, int]:
+        if not os.access(self._root, os.R_OK | os.X_OK):
+            raise BadInput(f"{self._root}: the folder cannot be read.")
+        sizes: dict[str, int] = {}
+        pending = [""]
+        while pending:
+            folder = pending.pop()
+            for entry in self._entries(folder):
+                path = folder + entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(path + "/")
+                elif self._readable(entry):
+                    if (name := storable(path)) != path:
+                        self._on_disk[name] = path
+                    sizes[name] = entry.stat().st_size
+        return sizes
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(os.path.join(self.location, folder)) as entries:
+                return [entry for entry in entries if entry.name not in VERSION_CONTROL]
+        except OSError:
+            return []
+
+    def _readable(self, entry: os.DirEntry[str]) -> bool:
+        if entry.is_symlink() and not self._inside(entry.path):
+            return False
+        return os.access(entry.path, os.R_OK) and entry.is_file()
+
+    def _inside(self, path: str) -> bool:
+        return Path(os.path.realpath(path)).is_relative_to(self._root)
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        try:
+            with open(os.path.join(self.location, self._on_disk.get(path, path)), "rb", buffering=0) as file:
+                while chunk := file.read(CHUNK):
+                    yield chunk
+        except OSError as error:
+            raise Unreadable(f"{path} cannot be read: {error.strerror}.") from error
+
+    def read_one(self, path: str) -> bytes:
+        whole = os.path.join(self.location, path)
+        if "\0" in path or not self._inside(whole) or not os.path.isfile(whole):
+            raise Unreadable(f"{path} is not in the source.")
+        return b"".join(self._chunks(path))

@@ -1,0 +1,95 @@
+"""One source file as text: its lines, raw and redacted, and where a quote occurs in them."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from verifier import redaction
+from verifier.report import Lines, Span
+from verifier.text import decode, marked_encoding, split_lines, storable, unify_newlines
+
+EDGE = " \t"
+
+
+def normalise(quote: str) -> str:
+    """Drops all that anchoring ignores: line endings, blank lines around, and spaces at either end of a line."""
+    if "\n" not in quote and "\r" not in quote:
+        return quote.strip(EDGE)
+    return "\n".join(line.strip(EDGE) for line in split_lines(quote)).strip("\n")
+
+
+class Haystack:
+    """Lines prepared for search."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = [line.strip(EDGE) for line in lines]
+        self.text = "\n".join(self.lines)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+
+    def ranges(self, needle: str) -> Iterator[Lines]:
+        """Each range of lines that holds a normalised quote, once however often it stands there."""
+        height = needle.count("\n")
+        position = self.text.find(needle)
+        while position >= 0:
+            line = bisect_right(self._starts, position)
+            yield Lines(line, line + height)
+            position = self.text.find(needle, self._starts[line])
+
+
+class SourceText:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self.binary = b"\0\0" in data[:8192] and not marked_encoding(data)
+        self._text = unify_newlines(storable(decode(data)))
+        self.lines = split_lines(self._text)
+        self.raw = Haystack(self.lines)
+
+    @cached_property
+    def _secrets(self) -> list[redaction.Secret]:
+        return redaction.find_secrets(self._text)
+
+    @cached_property
+    def redacted_lines(self) -> list[str]:
+        """As many lines as `lines`. Only these may be shown, stored or sent."""
+        return split_lines(redaction.mask(self._text, self._secrets)) if self._secrets else self.lines
+
+    @cached_property
+    def redacted(self) -> Haystack:
+        return Haystack(self.redacted_lines) if self._secrets else self.raw
+
+    @cached_property
+    def _secrets_by_line(self) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        line, position = 1, 0
+        for start, end in self._secrets:
+            line += self._text.count("\n", position, start)
+            position = start
+            found.setdefault(line, []).append(self._text[start:end])
+        return found
+
+    def secrets_on(self, lines: Lines) -> list[str]:
+        by_line = self._secrets_by_line
+        return [secret for line in by_line if lines.start <= line <= lines.end for secret in by_line[line]]
+
+    def occurrences(self, needle: str) -> list[Lines]:
+        """A quote is found whether it holds the secret or the mask."""
+        found = list(self.raw.ranges(needle))
+        if redaction.MASK in needle and self._secrets:
+            return sorted({*found, *self.redacted.ranges(needle)})
+        return found
+
+    def holds(self, lines: Lines) -> bool:
+        return 1 <= lines.start <= lines.end <= len(self.lines)
+
+    def lines_of(self, span: Span) -> Lines:
+        """The lines of an offset. One past the end gives a line that does not exist."""
+        whole = self._data.decode("latin-1") if span.in_bytes else decode(self._data)
+        if span.offset > len(whole):
+            return Lines(len(self.lines) + 1, len(self.lines) + 1)
+        start = unify_newlines(whole[: span.offset]).count("\n") + 1
+        inside = unify_newlines(whole[span.offset : span.offset + span.length]).rstrip("\n")
+        return Lines(start, start + inside.count("\n"))

@@ -1,0 +1,170 @@
+"""The closed sets that reports, the ledger and pages share."""
+
+from enum import StrEnum
+
+
+class Word(StrEnum):
+    @property
+    def label(self) -> str:
+        return self.value.replace("_", " ").capitalize()
+
+    @classmethod
+    def choices(cls) -> list[tuple[str, str]]:
+        return [(member.value, member.label) for member in cls]
+
+
+class Severity(Word):
+    """Compare by `rank`: the values are strings, and sort by the alphabet."""
+
+    INFO = "info"
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @property
+    def rank(self) -> int:
+        return _SEVERITY_RANKS[self]
+
+    @classmethod
+    def of_rank(cls, rank: int) -> "Severity":
+        return _SEVERITIES[rank]
+
+    @classmethod
+    def of_score(cls, score: float) -> "Severity":
+        """The CVSS band of a score from 0 to 10."""
+        for floor, severity in ((9, cls.CRITICAL), (7, cls.HIGH), (4, cls.MEDIUM)):
+            if score >= floor:
+                return severity
+        return cls.LOW if score > 0 else cls.INFO
+
+
+_SEVERITIES = list(Severity)
+_SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+class Role(Word):
+    """An exhibit's part in a claim, in the order of the path through the code."""
+
+    REGISTRATION = "registration"
+    ENTRYPOINT = "entrypoint"
+    GUARD = "guard"
+    TRANSFORM = "transform"
+    SINK = "sink"
+    CONTEXT = "context"
+
+
+class Status(Word):
+    """What anchoring made of an exhibit."""
+
+    ANCHORED = "anchored"
+    LOCATED = "located"
+    NO_SOURCE = "no_source"
+    NO_FILE = "no_file"
+    CHANGED = "changed"
+    TOO_WIDE = "too_wide"
+    ABSENT = "absent"
+    AMBIGUOUS = "ambiguous"
+
+    @property
+    def found(self) -> bool:
+        return self in ("anchored", "located")
+
+    @property
+    def refused(self) -> bool:
+        return self not in ("anchored", "located", "no_source")
+
+
+class AnchorRule(Word):
+    """Which rule chose an anchored quote's lines."""
+
+    ONLY_MATCH = "only_match"
+    CLAIMED_LINE = "claimed_line"
+    OVERLAP = "overlap"
+    DROPPED_DIGITS = "dropped_digits"
+
+
+class Grade(Word):
+    """A finding's evidence at a glance: the weakest of its exhibits."""
+
+    ANCHORED = "anchored"
+    REPAIRED = "repaired"
+    LOCATED = "located"
+    UNCHECKED = "unchecked"
+    REFUSED = "refused"
+    NONE = "none"
+
+
+class RunStatus(Word):
+    """From best to worst."""
+
+    COMPLETED = "completed"
+    PARTIAL = "partial"
+    FAILED = "failed"
+
+    @classmethod
+    def worst(cls, statuses: "list[RunStatus]") -> "RunStatus":
+        return max(statuses, key=list(cls).index, default=cls.FAILED)
+
+
+class Verdict(Word):
+    SUPPORTED = "supported"
+    DOWNGRADED = "downgraded"
+    UNSUPPORTED = "unsupported"
+    NEEDS_RUNTIME_TEST = "needs_runtime_test"
+
+
+class Independence(Word):
+    SAME_MODEL = "same_model"
+    SAME_FAMILY = "same_family"
+    OTHER_FAMILY = "other_family"
+    UNKNOWN = "unknown"
+
+
+class FailedGate(Word):
+    """Why a claim does not hold, in the order in which the questions are asked."""
+
+    SCOPE = "scope"
+    TRUST = "trust"
+    REACHABILITY = "reachability"
+    IMPACT = "impact"
+    PROOF = "proof"
+    DUPLICATE = "duplicate"
+
+
+class UnknownType(Word):
+    NEEDS_CONTEXT = "needs_context"
+    NEEDS_RUNTIME_TEST = "needs_runtime_test"
+    OUTSIDE_BOUNDARY = "outside_boundary"
+
+    @property
+    def consumer(self) -> str:
+        """Who takes it next, where the report names nobody."""
+        return {"needs_context": "analyst", "needs_runtime_test": "tester"}.get(self, "owner of the other system")
+
+
+class GapKind(Word):
+    """Most important first."""
+
+    FAILED = "failed"
+    OVER_BUDGET = "over_budget"
+    UNRESOLVED_HINT = "unresolved_hint"
+    UNEXAMINED = "unexamined"
+    NOT_SELECTED = "not_selected"
+    EXCLUDED = "excluded"
+
+
+class FileRole(Word):
+    """Why a run examined a file."""
+
+    ROOT = "root"
+    BOOTSTRAP = "bootstrap"
+    HINT = "hint"
+    ANALYST = "analyst"
+    CALLER = "caller"
+
+
+class Presence(Word):
+    PRESENT = "present"
+    GONE = "gone"
+    UNREPORTED = "unreported"
