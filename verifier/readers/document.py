@@ -22,7 +22,7 @@ _items = msgspec.json.Decoder(list[Raw])
 class Document:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
-        self.data = _utf8(data)
+        self.data = as_utf8(data)
 
     @cached_property
     def _json(self) -> Raw:
@@ -87,7 +87,7 @@ def items_of(raw: Raw | None) -> list[Raw] | None:
         return None
 
 
-def _utf8(data: bytes) -> bytes:
+def as_utf8(data: bytes) -> bytes:
     if not marked_encoding(data) and len(data) > 1 and (data[0] == 0) != (data[1] == 0):
         return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace").encode()
     return data if data.isascii() else decode(data).encode()

@@ -1,0 +1,121 @@
+"""Tables as spreadsheets save them: any encoding, delimiter or letter case, with a title above the header."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from verifier import limits
+from verifier.errors import BadInput
+from verifier.readers.document import as_utf8
+from verifier.text import shorten, storable, unify_newlines
+
+Columns = Mapping[str, Sequence[str]]  # Each column's key, and the other headings that mean it, best first.
+
+_DELIMITERS = ",;\t|"
+_HEADER_SEARCH_ROWS = 50
+_HEADER_SEARCH_CHARACTERS = 64 * 1024
+_SEPARATOR_LINE = re.compile(r'(?i)"?sep=(.)"?[,;\t ]*\n')
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class NoHeader(BadInput):
+    """The file is not a table of the kind that was asked for."""
+
+
+class Row(NamedTuple):
+    line: int  # Where it starts in the file, counted from 1.
+    cells: dict[str, str]  # Every key that was asked for; "" where the cell or the whole column is missing.
+    others: dict[str, str]  # The filled cells of the remaining columns, by their heading.
+    overflows: bool  # It has filled cells beyond the header, so its values may stand in the wrong columns.
+
+
+class Table(NamedTuple):
+    headings: tuple[str, ...]  # As `heading_key` spells them.
+    rows: list[Row]
+
+
+class _Header(NamedTuple):
+    delimiter: str
+    position: int
+    cells: list[str]
+    places: dict[str, int]
+
+
+def heading_key(heading: str) -> str:
+    """Makes one heading of `Start Line`, `start_line` and `startLine`."""
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def read_table(name: str, data: bytes, columns: Columns, *, required: Collection[str]) -> Table:
+    """The rows under the header, which is the row near the top that names most columns, and all of `required`."""
+    if data.startswith(_WORKBOOKS):
+        raise NoHeader(f"{name} is a workbook or an archive. Save the sheet as CSV.")
+    text = unify_newlines(storable(as_utf8(data).decode())).lstrip("\ufeff")
+    stated = _SEPARATOR_LINE.match(text)
+    header = _find_header(text[:_HEADER_SEARCH_CHARACTERS], stated[1] if stated else _DELIMITERS, columns, required)
+    if header is None:
+        wanted = " and ".join(f"{key!r}" for key in required)
+        raise NoHeader(f"{name} has no header row that names the column {wanted}.")
+    headings = [heading_key(cell) for cell in header.cells]
+    for place in header.places.values():
+        if headings.count(headings[place]) > 1:
+            raise BadInput(f"{name} has two columns called {shorten(header.cells[place], 40)!r}. Rename one.")
+    rows = list(islice(_rows(name, text, header, columns), limits.REPORT_RESULTS + 1))
+    if len(rows) > limits.REPORT_RESULTS:
+        raise BadInput(f"{name} holds more than the limit of {limits.REPORT_RESULTS:,} rows.")
+    return Table(tuple(headings), rows)
+
+
+def _find_header(top: str, delimiters: str, columns: Columns, required: Collection[str]) -> _Header | None:
+    candidates = []
+    for delimiter in delimiters.replace('"', "") or _DELIMITERS:
+        for position, (_, cells) in enumerate(islice(_records(top, delimiter), _HEADER_SEARCH_ROWS)):
+            places = _places(cells, columns)
+            if places and all(key in places for key in required):
+                candidates.append(_Header(delimiter, position, cells, places))
+    return max(candidates, key=lambda each: (len(each.places), -each.position, len(each.cells)), default=None)
+
+
+def _places(cells: list[str], columns: Columns) -> dict[str, int]:
+    unclaimed = {heading_key(cell): place for place, cell in enumerate(cells)}
+    places = {}
+    for key, synonyms in columns.items():
+        if heading := next((each for each in map(heading_key, (key, *synonyms)) if each in unclaimed), None):
+            places[key] = unclaimed.pop(heading)
+    return places
+
+
+def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    # The limit is the whole process's, and a host scanner's output column outgrows the default of 128 KB.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.REPORT_BYTES + 2))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        yield line, [_cell(cell) for cell in cells]
+        line = reader.line_num + 1
+
+
+def _cell(cell: str) -> str:
+    """Without the two wrappings that keep a spreadsheet from computing a value: '=1+1 and ="007"."""
+    cell = cell.strip()
+    if cell.startswith(("'=", "'+", "'-", "'@")):
+        return cell[1:]
+    return cell[2:-1] if len(cell) > 2 and cell.startswith('="') and cell.endswith('"') else cell
+
+
+def _rows(name: str, text: str, header: _Header, columns: Columns) -> Iterator[Row]:
+    width = len(header.cells)
+    rest = [(place, cell) for place, cell in enumerate(header.cells) if place not in header.places.values()]
+    # A NUL stands nowhere else in the text. If it ends up inside a longer cell, a quote was left open.
+    for line, cells in islice(_records(text.rstrip("\x1a") + "\n\0", header.delimiter), header.position + 1, None):
+        if cells and cells[-1].endswith("\0"):
+            if line <= text.count("\n") + 1:
+                raise BadInput(f"{name} is cut off, or the quote that opens in the row on line {line} never closes.")
+        elif any(cells) and cells != header.cells:
+            cells += [""] * (width - len(cells))
+            known = dict.fromkeys(columns, "") | {key: cells[place] for key, place in header.places.items()}
+            others = {heading: cells[place] for place, heading in rest if cells[place]}
+            yield Row(line, known, others, any(cells[width:]))
