@@ -1,54 +1,53 @@
 """Reads a report of any known format. Formats are told apart by shape, never by file name."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
 from msgspec.structs import replace
 
-from verifier import limits
 from verifier.errors import BadInput
-from verifier.readers import runfile, sarif
-from verifier.readers.document import Document
+from verifier.readers import loose
+from verifier.readers.formats import read_inputs
 from verifier.readers.joining import join_runs
-from verifier.report import Report, Run
+from verifier.readers.unpacking import STANDARD_INPUT, Input, open_bytes, open_path
+from verifier.report import Report
+from verifier.text import storable
 
-
-class Reader(Protocol):
-    """A module that reads one format."""
-
-    FORMAT: str
-
-    def matches(self, document: Document) -> bool: ...
-
-    def read(self, document: Document) -> list[Run]: ...
-
-
-READERS: tuple[Reader, ...] = (runfile, sarif)
+__all__ = ["join_runs", "read_bytes", "read_report", "read_reports"]
 
 
 def read_report(path: Path, *, name: str = "", scope: str = "") -> Report:
-    name = name or path.name
-    try:
-        _check_size(name, path.stat().st_size)
-        with path.open("rb") as file:
-            data = file.read() if path.is_file() else file.read(limits.REPORT_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}.") from error
-    return read_bytes(name, data, scope=scope)
+    """A file, a folder, an archive of one, or `-` for standard input. `scope` replaces the scope of every run."""
+    return _report([open_path(path, storable(name or _name_of(path)))], scope)
+
+
+def read_reports(paths: Sequence[Path], *, scope: str = "") -> Report:
+    """Several reports as one. Runs of one tool and scope are joined, and one bad report refuses them all."""
+    if not paths:
+        raise BadInput("No report was given.")
+    paths = list(dict.fromkeys(paths))
+    names = [_name_of(path) for path in paths]
+    if len(set(names)) < len(names):
+        names = [str(path) for path in paths]
+    return _report([open_path(path, storable(name)) for path, name in zip(paths, names, strict=True)], scope)
 
 
 def read_bytes(name: str, data: bytes, *, scope: str = "") -> Report:
-    """`scope` replaces the scope of every run."""
-    _check_size(name, len(data))
-    document = Document(name, data)
-    for reader in READERS:
-        if reader.matches(document):
-            runs = [replace(run, scope=scope) if scope else run for run in reader.read(document)]
-            return Report(name, hashlib.sha256(data).hexdigest(), join_runs(runs))
-    raise BadInput(f"{name} is in an unknown format. Proofdesk reads {', '.join(r.FORMAT for r in READERS)}.")
+    return _report([open_bytes(storable(name), data)], scope)
 
 
-def _check_size(name: str, size: int) -> None:
-    if size > limits.REPORT_BYTES:
-        raise BadInput(f"{name} is larger than the limit of {limits.REPORT_BYTES // limits.MB} MB for a report.")
+def _name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else path.name or path.resolve().name
+
+
+def _report(inputs: list[Input], scope: str) -> Report:
+    inputs = list({each.sha256: each for each in inputs}.values())
+    name = ", ".join(each.name for each in inputs)
+    runs = read_inputs(inputs)
+    loose.check_count(name, sum(len(run.discoveries) for run in runs))
+    if scope := loose.name(storable(scope)):
+        runs = [replace(run, scope=scope) for run in runs]
+    digests = sorted(each.sha256 for each in inputs)
+    digest = digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+    return Report(name, digest, join_runs(runs))

@@ -1,5 +1,6 @@
 """A report's bytes, made into strict UTF-8 and decoded as JSON only as far as a reader asks."""
 
+import hashlib
 import re
 from functools import cached_property
 from typing import Any
@@ -15,13 +16,22 @@ _ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
 _UNSTORABLE_ESCAPE = rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|(\\u0000)"
 
+# A fence that never closes runs to the end, so that a reply which was cut off is named as such.
+_FENCE = rb"(?ms)^[ \t]*(?:```|~~~)[^\n]*\n(.*?)(?:(?:```+|~~~+)[ \t\r]*$|\Z)"
+
 _fields = msgspec.json.Decoder(dict[str, Raw])
 _items = msgspec.json.Decoder(list[Raw])
+
+
+class CutOff(BadInput):
+    """The JSON ends before it is complete."""
 
 
 class Document:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
+        self.folder = name.rpartition("/")[0]
+        self.sha256 = hashlib.sha256(data).hexdigest()
         self.data = as_utf8(data)
 
     @cached_property
@@ -34,7 +44,7 @@ class Document:
         try:
             return msgspec.json.decode(data, type=Raw)
         except msgspec.DecodeError as error:
-            raise BadInput(self._explain(data, str(error))) from error
+            raise self._explain(data, str(error)) from error
 
     @cached_property
     def fields(self) -> dict[str, Raw]:
@@ -42,22 +52,32 @@ class Document:
         return fields_of(self._json) or {}
 
     @cached_property
+    def items(self) -> list[Raw] | None:
+        """The top array's items, undecoded. None if the document is another kind of JSON value."""
+        return items_of(self._json)
+
+    @cached_property
     def value(self) -> Any:
-        """The whole document. Readers of formats that grow large use `fields`."""
+        """The whole document. Readers of formats that grow large use `fields` or `items`."""
         return value_of(self._json)
 
     def get(self, field: str) -> Any:
         return value_of(self.fields.get(field))
 
-    def _explain(self, data: bytes, error: str) -> str:
+    def fenced(self) -> list["Document"]:
+        """The JSON that stands in Markdown fences. Doubled quotes mean that the fence is inside a CSV cell."""
+        blocks = (found[1] for found in re.finditer(_FENCE, self.data))
+        return [Document(self.name, block) for block in blocks if re.match(rb'[\s\[]*\{\s*"[^"]|\s*\[\s*\]\s*$', block)]
+
+    def _explain(self, data: bytes, error: str) -> BadInput:
         if data.lstrip()[:1] not in (b"{", b"["):
-            return f"{self.name} is not JSON."
+            return BadInput(f"{self.name} is not JSON, and no CSV of findings either.")
         if "truncated" in error:
-            return f"{self.name} is cut off: its JSON ends before it is complete."
+            return CutOff(f"{self.name} is cut off: its JSON ends before it is complete.")
         if found := re.search(r": (.*) \(byte (\d+)\)", error):
             line = data.count(b"\n", 0, int(found[2])) + 1
-            return f"{self.name} is not valid JSON: {found[1]} on line {line}."
-        return f"{self.name} is not valid JSON: {error}."
+            return BadInput(f"{self.name} is not valid JSON: {found[1]} on line {line}.")
+        return BadInput(f"{self.name} is not valid JSON: {error}.")
 
 
 def value_of(raw: Raw | None) -> Any:

@@ -17,7 +17,7 @@ W = TypeVar("W", bound=Word)
 _LARGEST = 2**31 - 1
 _SEVERITY_WORDS = {
     **{severity.value: severity for severity in Severity},
-    **dict.fromkeys(("informational", "information", "none", "negligible"), Severity.INFO),
+    **dict.fromkeys(("informational", "information", "none", "negligible", "log"), Severity.INFO),
     **dict.fromkeys(("note", "minor", "recommendation"), Severity.LOW),
     **dict.fromkeys(("moderate", "warning", "med"), Severity.MEDIUM),
     **dict.fromkeys(("error", "important", "major"), Severity.HIGH),
@@ -32,6 +32,10 @@ class BadResult(Exception):
 
 def mapping(value: Any) -> dict[str, Any]:
     return value if type(value) is dict else {}
+
+
+def mappings(value: Any) -> list[dict[str, Any]]:
+    return [item for item in sequence(value) if type(item) is dict]
 
 
 def sequence(value: Any) -> list[Any]:
@@ -57,6 +61,30 @@ def path(value: Any) -> str:
     return shorten(tidy(text(value)), limits.PATH_CHARACTERS)
 
 
+def place(value: Any) -> str:
+    """A gap's path, where a closing slash means a folder."""
+    tidied = path(value)
+    return tidied + "/" if tidied.strip("/") and text(value).endswith(("/", "\\")) else tidied
+
+
+def quote(value: Any) -> str:
+    """Code as it was written, or as a list of its lines."""
+    return value if type(value) is str else "\n".join(map(text, sequence(value)))
+
+
+def first(item: dict[str, Any], *keys: str) -> Any:
+    """The value under the first of these spellings that has one."""
+    return next((item[key] for key in keys if item.get(key) not in (None, "", [], {})), None)
+
+
+def citation(value: Any) -> tuple[str, Lines | None]:
+    """From "src/a.py", "src/a.py:12-15", "src/a.py:12:4" or "src/a.py#L12"."""
+    cited = text(value).strip("`")
+    if found := re.search(r"(?::L?|#L)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d{1,9})?$", cited):
+        return path(cited[: found.start()]), lines(found[1], found[2])
+    return path(cited), None
+
+
 def number(value: Any) -> float | None:
     if type(value) not in (int, float, str):
         return None
@@ -80,16 +108,21 @@ def lines(start: Any, end: Any = None) -> Lines | None:
     """Line 0 means that no line is known. A range can also come as "12-15"."""
     if type(start) is str and (found := re.fullmatch(r"\s*L?(\d+)(?:\s*[-–:]\s*L?(\d+))?\s*", start)):
         start, end = found[1], found[2] or end
-    first = integer(start)
-    if first is None or first < 1:
+    top = integer(start)
+    if top is None or top < 1:
         return None
-    return Lines(first, max(first, integer(end) or first))
+    return Lines(top, max(top, integer(end) or top))
+
+
+def token(value: Any) -> str:
+    """In lower case, with underscores for spaces and hyphens."""
+    return re.sub(r"[\s-]+", "_", text(value).lower())
 
 
 def word(kind: type[W], value: Any) -> W | None:
     """A member of a closed set, in any letter case, with spaces or hyphens for underscores."""
     try:
-        return kind(re.sub(r"[\s-]+", "_", text(value).lower()))
+        return kind(token(value))
     except ValueError:
         return None
 

@@ -33,7 +33,11 @@ def matches(document: Document) -> bool:
     return loose.text(document.get("format")).lower().startswith("proofdesk-run")
 
 
-def read(document: Document) -> list[Run]:
+def read(documents: list[Document]) -> list[Run]:
+    return [_read_run(document) for document in documents]
+
+
+def _read_run(document: Document) -> Run:
     if (stated := loose.text(document.get("format"))).lower() != FORMAT:
         raise BadInput(f"{document.name} is in the format {shorten(stated, 40)}; this version reads {FORMAT}.")
     tool = loose.mapping(document.get("tool"))
@@ -65,7 +69,7 @@ def read(document: Document) -> list[Run]:
     )
     if run.scanned_at is None and document.get("scanned_at"):
         reading.warn("scanned_at is not an ISO 8601 time; the time of arrival is used")
-    return [replace(run, warnings=tuple(reading.warnings))]
+    return replace(run, warnings=tuple(reading.warnings))
 
 
 class _Reading:
@@ -161,12 +165,11 @@ def _exhibit(value: Any, label: str, warn: Callable[[str], None]) -> Exhibit:
     role = loose.word(Role, item.get("role"))
     if role is None and item.get("role"):
         warn(f"{label} has an exhibit with the unknown role {loose.name(item['role'])!r}; filed as context")
-    quote = item.get("excerpt")
     return Exhibit(
         role or (Role.CONTEXT if item.get("role") else Role.SINK),
         loose.path(item.get("path")),
         loose.lines(item.get("start_line"), item.get("end_line")),
-        quote if type(quote) is str else "\n".join(map(loose.text, loose.sequence(quote))),
+        loose.quote(item.get("excerpt")),
         loose.text(item.get("note")),
         sha256=loose.sha256(item.get("sha256")),
     )
@@ -210,10 +213,8 @@ def read_unknown(value: Any) -> Unknown:
 
 def _gap(value: Any) -> Gap:
     item = _object(value)
-    path = loose.path(item.get("path"))
-    closing = "/" if path and loose.text(item.get("path")).endswith(("/", "\\")) else ""
     kind = _member(GapKind, item.get("kind"), "kind", GapKind.UNEXAMINED)
-    return Gap(path + closing, kind, loose.text(item.get("detail")))
+    return Gap(loose.place(item.get("path")), kind, loose.text(item.get("detail")))
 
 
 def _examined(value: Any) -> Examined:

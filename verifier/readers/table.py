@@ -17,7 +17,7 @@ Columns = Mapping[str, Sequence[str]]  # Each column's key, and the other headin
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 50
 _HEADER_SEARCH_CHARACTERS = 64 * 1024
-_SEPARATOR_LINE = re.compile(r'(?i)"?sep=(.)"?[,;\t ]*\n')
+_SEPARATOR_LINE = re.compile(r'(?i)"?sep=([^"\n ])"?[,;\t ]*\n')
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -53,9 +53,8 @@ def read_table(name: str, data: bytes, columns: Columns, *, required: Collection
     """The rows under the header, which is the row near the top that names most columns, and all of `required`."""
     if data.startswith(_WORKBOOKS):
         raise NoHeader(f"{name} is a workbook or an archive. Save the sheet as CSV.")
-    text = unify_newlines(storable(as_utf8(data).decode())).lstrip("\ufeff")
-    stated = _SEPARATOR_LINE.match(text)
-    header = _find_header(text[:_HEADER_SEARCH_CHARACTERS], stated[1] if stated else _DELIMITERS, columns, required)
+    text = _text(data)
+    header = _find_header(text, columns, required)
     if header is None:
         wanted = " and ".join(f"{key!r}" for key in required)
         raise NoHeader(f"{name} has no header row that names the column {wanted}.")
@@ -69,9 +68,21 @@ def read_table(name: str, data: bytes, columns: Columns, *, required: Collection
     return Table(tuple(headings), rows)
 
 
-def _find_header(top: str, delimiters: str, columns: Columns, required: Collection[str]) -> _Header | None:
+def table_columns(data: bytes, columns: Columns, *, required: Collection[str]) -> set[str]:
+    """The keys that the header names, from a look at the top of the file only. Empty if there is no such header."""
+    header = _find_header(_text(data[: 4 * _HEADER_SEARCH_CHARACTERS]), columns, required)
+    return set(header.places) if header else set()
+
+
+def _text(data: bytes) -> str:
+    return unify_newlines(storable(as_utf8(data).decode())).lstrip("\ufeff")
+
+
+def _find_header(text: str, columns: Columns, required: Collection[str]) -> _Header | None:
+    top = text[:_HEADER_SEARCH_CHARACTERS]
+    stated = _SEPARATOR_LINE.match(top)
     candidates = []
-    for delimiter in delimiters.replace('"', "") or _DELIMITERS:
+    for delimiter in stated[1] if stated else _DELIMITERS:
         for position, (_, cells) in enumerate(islice(_records(top, delimiter), _HEADER_SEARCH_ROWS)):
             places = _places(cells, columns)
             if places and all(key in places for key in required):

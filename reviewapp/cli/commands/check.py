@@ -9,7 +9,7 @@ from reviewapp.cli.terminal import Exit, note, print_json, say, warn
 from verifier.checking import Checked, CheckedRun, check_report
 from verifier.output import finding_json, gap_json, unknown_json
 from verifier.placing import Placed
-from verifier.readers import read_report
+from verifier.readers import read_reports
 from verifier.sources import open_source
 from verifier.standing import lacks
 from verifier.text import count
@@ -17,19 +17,23 @@ from verifier.vocabulary import RunStatus, Status
 
 
 @click.command()
-@click.argument("report", type=click.Path(path_type=Path))
+@click.argument(
+    "reports", metavar="REPORT...", nargs=-1, required=True, type=click.Path(path_type=Path, allow_dash=True)
+)
 @click.option("--source", type=click.Path(path_type=Path), help="The scanned folder, git repository or archive.")
 @click.option("--rev", default="", help="A git revision of --source, in place of its working files.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def command(report: Path, source: Path | None, rev: str, as_json: bool) -> None:
+def command(reports: tuple[Path, ...], source: Path | None, rev: str, as_json: bool) -> None:
     """Anchor a report's quotes in the source. Needs no database.
+
+    A REPORT is a file, gzipped or not, a harness's folder or an archive of it, or - for standard input.
 
     Exits with 1 if an exhibit is refused, 2 for bad input, and 3 if the run is partial or failed.
     """
     if rev and not source:
         raise click.UsageError("--rev needs --source.")
     with open_source(source, rev) if source else nullcontext() as pinned:
-        runs = check_report(read_report(report), pinned)
+        runs = check_report(read_reports(reports), pinned)
     status = RunStatus.worst([each.run.status for each in runs])
     statuses = sum((each.statuses() for each in runs), Counter[Status]())
     warnings = [warning for each in runs for warning in each.run.warnings]

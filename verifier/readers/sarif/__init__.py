@@ -12,11 +12,11 @@ from verifier.readers.sarif.locations import Locations
 from verifier.readers.sarif.results import ResultReader
 from verifier.readers.sarif.rules import Rules
 from verifier.report import Run, Tool
-from verifier.text import shorten
 from verifier.vocabulary import RunStatus
 
 FORMAT = "SARIF 2.1.0"
 _NO_TOOL = "unknown tool"
+_MODEL_HARNESSES = ("strix", "codex", "deepsec", "claude", "security-audit")
 
 
 def matches(document: Document) -> bool:
@@ -24,7 +24,23 @@ def matches(document: Document) -> bool:
     return ("runs" in fields and "version" in fields) or "sarif" in loose.text(document.get("$schema")).lower()
 
 
-def read(document: Document) -> list[Run]:
+def read(documents: list[Document]) -> list[Run]:
+    return [run for document in documents for run in _read_log(document)]
+
+
+def tools(document: Document) -> list[Tool]:
+    runs = (fields_of(raw) or {} for raw in items_of(document.fields.get("runs")) or ())
+    return [_tool(loose.mapping(value_of(run.get("tool")))) for run in runs]
+
+
+def _tool(tool: dict[str, Any]) -> Tool:
+    driver = loose.mapping(tool.get("driver"))
+    name = loose.name(driver.get("name")) or _NO_TOOL
+    version = loose.name(driver.get("semanticVersion") or driver.get("version"))
+    return Tool(name, version, rewords=name.lower().startswith(_MODEL_HARNESSES))
+
+
+def _read_log(document: Document) -> list[Run]:
     version = loose.name(document.get("version"))
     if not version.startswith("2.1.0"):
         raise BadInput(f"{document.name} is SARIF {version or 'of no stated version'}; only SARIF 2.1.0 is read.")
@@ -55,12 +71,13 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         return value_of(run.get(key))
 
     tool = loose.mapping(field("tool"))
-    driver = loose.mapping(tool.get("driver"))
     invocations = [loose.mapping(each) for each in loose.sequence(field("invocations"))]
     rules = Rules(tool)
     locations = Locations(field("originalUriBaseIds"), field("artifacts"), field("threadFlowLocations"))
     reader = ResultReader(rules, locations)
-    warnings = [f"{name}: the tool reported an error: {shorten(error, 300)}" for error in _errors(invocations)]
+    outcomes = [loose.flag(invocation.get("executionSuccessful")) for invocation in invocations]
+    notices = _notices(invocations, ("error", "warning") if False in outcomes else ("error",))
+    warnings = [f"{name}: the tool reported: {notice}" for notice in notices]
     skipped = False
     for number, raw in enumerate(results or (), 1):
         try:
@@ -69,7 +86,6 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
             warnings.append(f"{name}: result {number} {fault}; skipped")
             skipped = True
 
-    outcomes = [loose.flag(invocation.get("executionSuccessful")) for invocation in invocations]
     if False in outcomes or (results is None and True not in outcomes):
         status = RunStatus.PARTIAL if reader.discoveries else RunStatus.FAILED
         warnings.insert(0, f"{name}: the scan did not finish successfully, so this is no clean result")
@@ -78,10 +94,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
     ended = (loose.moment(each.get("endTimeUtc") or each.get("startTimeUtc")) for each in invocations)
     provenance = loose.mapping(next(iter(loose.sequence(field("versionControlProvenance"))), None))
     return Run(
-        tool=Tool(
-            loose.name(driver.get("name")) or _NO_TOOL,
-            loose.name(driver.get("semanticVersion") or driver.get("version")),
-        ),
+        tool=_tool(tool),
         format=FORMAT,
         status=status,
         # The id is "category/instance": what follows the last slash names one run, and changes every time.
@@ -89,17 +102,18 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         branch=loose.name(provenance.get("branch")).removeprefix("refs/heads/"),
         scanned_at=max(filter(None, ended), default=None),
         discoveries=tuple(reader.discoveries),
+        unknowns=tuple(reader.unknowns),
         rules=rules.described(),
         files=locations.analysis_targets(),
         warnings=tuple(warnings),
     )
 
 
-def _errors(invocations: list[dict[str, Any]]) -> list[str]:
+def _notices(invocations: list[dict[str, Any]], levels: tuple[str, ...]) -> list[str]:
     return [
         loose.text(loose.mapping(notification.get("message")).get("text")) or "(no text)"
         for invocation in invocations
         for key in ("toolExecutionNotifications", "toolConfigurationNotifications")
         for notification in map(loose.mapping, loose.sequence(invocation.get(key)))
-        if loose.text(notification.get("level")).lower() == "error"
+        if (loose.token(notification.get("level")) or "warning") in levels
     ]

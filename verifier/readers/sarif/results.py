@@ -9,8 +9,8 @@ from verifier.readers import loose
 from verifier.readers.loose import BadResult
 from verifier.readers.sarif.locations import Locations
 from verifier.readers.sarif.rules import Described, Rules, cwes_in, own_severity
-from verifier.report import Discovery, Exhibit
-from verifier.vocabulary import Role, Severity
+from verifier.report import Discovery, Exhibit, Unknown
+from verifier.vocabulary import Role, Severity, UnknownType
 
 _NOT_FINDINGS = ("pass", "notapplicable", "informational")
 _LINK = re.compile(r"(?<!\\)\[((?:\\.|[^\[\]\\]){1,500})\]\(\d+\)")
@@ -23,6 +23,7 @@ class ResultReader:
         self._locations = locations
         self._seen: dict[tuple[object, ...], int] = {}
         self.discoveries: list[Discovery] = []
+        self.unknowns: list[Unknown] = []
 
     def add(self, number: int, result: Any) -> None:
         if type(result) is not dict:
@@ -33,6 +34,9 @@ class ResultReader:
         if not (message := _message(result.get("message"), described)):
             raise BadResult("has no message")
         properties = loose.mapping(result.get("properties"))
+        if described.rule.id.startswith("strix-coverage/"):  # A surface that Strix left open claims nothing.
+            self.unknowns.append(Unknown(type=UnknownType.NEEDS_CONTEXT, assertion=message))
+            return
         title = message.partition("\n")[0].strip()
         discovery = Discovery(
             id=f"R{number}",
@@ -43,7 +47,8 @@ class ResultReader:
             confidence=loose.confidence(properties.get("issue_confidence")) if properties else None,
             cwe=(cwes_in(properties) if properties else ()) or described.cwe,
             cve=described.cve,
-            exhibits=self._exhibits(result),
+            # Strix pins a finding that has no place in the code on SECURITY.md.
+            exhibits=() if properties.get("synthetic_location") is True else self._exhibits(result),
             suppressed=_suppressed(result.get("suppressions")),
             fingerprint=_fingerprint(result),
         )

@@ -1,0 +1,139 @@
+"""Gathers one run from a loosely kept format, so that a reader only says what each field means."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sized
+from datetime import datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from verifier.readers import loose
+from verifier.readers.loose import BadResult
+from verifier.report import Discovery, Examined, Gap, Opinion, Run, Tool, Unknown, VerificationPass
+from verifier.vocabulary import RunStatus, Severity, UnknownType, Verdict
+
+
+class Filing:
+    def __init__(self, name: str) -> None:
+        self.name = name  # Of the file that is being read, for warnings.
+        self.gaps: list[Gap] = []
+        self.unknowns: list[Unknown] = []
+        self.discoveries: dict[str, Discovery] = {}
+        self._opinions: dict[str, list[Opinion]] = {}
+        self._warnings: list[str] = []
+        self._skipped = self._unfinished = False
+
+    def warn(self, warning: str) -> None:
+        self._warnings.append(f"{self.name}: {warning}")
+
+    def skip(self, what: str) -> None:
+        self.warn(f"{what}; skipped")
+        self._skipped = True
+
+    def unfinished(self, why: str) -> None:
+        """The tool did not finish: the run is partial if it found or examined anything, and else failed."""
+        self.warn(f"{why}, so this is no clean result")
+        self._unfinished = True
+
+    def incomplete(self, why: str) -> None:
+        """The tool finished, and says that it left work undone: the run is partial."""
+        self.warn(f"{why}, so this is no clean result")
+        self._skipped = True
+
+    def ask(self, assertion: str, path: str = "") -> None:
+        if assertion:
+            self.unknowns.append(Unknown(type=UnknownType.NEEDS_CONTEXT, assertion=assertion, path=path))
+
+    def each(self, name: str, findings: Any, file_one: Callable[["Filing", dict[str, Any]], None]) -> None:
+        """`file_one` raises `BadResult` for a finding that it cannot read."""
+        self.name = name
+        if type(findings) is not list:
+            self.unfinished("it holds no list of findings")
+            return
+        loose.check_count(name, len(self.discoveries) + len(findings))
+        for number, item in enumerate(findings, 1):
+            try:
+                if type(item) is not dict:
+                    raise BadResult("is not an object")
+                file_one(self, item)
+            except BadResult as fault:
+                self.skip(f"finding {number} {fault}")
+
+    def severity(self, value: Any) -> Severity:
+        known = loose.severity(value)
+        if known is None and loose.text(value):
+            self.warn(f"the severity {loose.name(value)!r} is unknown; filed as medium")
+        return known or Severity.MEDIUM
+
+    def add(self, discovery: Discovery) -> Discovery:
+        """Returns it with an id that is unique in the run."""
+        if not (title := " ".join(discovery.title.split())):
+            raise BadResult("has no title")
+        ref = discovery.id or f"F{len(self.discoveries) + 1}"
+        while ref in self.discoveries:
+            ref += f"#{len(self.discoveries) + 1}"
+        self.discoveries[ref] = replace(discovery, id=ref, title=title)
+        return self.discoveries[ref]
+
+    def verdict(self, value: Any, meanings: Mapping[str, Verdict]) -> Verdict | None:
+        known = meanings.get(loose.token(value))
+        if known is None and loose.text(value):
+            self.warn(f"the verdict {loose.name(value)!r} is unknown; the finding is filed without it")
+        return known
+
+    def judge(self, opinion: Opinion, model: str = "") -> None:
+        self._opinions.setdefault(model, []).append(opinion)
+
+    def run(
+        self,
+        tool: Tool,
+        format_name: str,
+        *,
+        scanned_at: datetime | None = None,
+        files: tuple[Examined, ...] | None = None,
+    ) -> Run:
+        return Run(
+            tool=tool,
+            format=format_name,
+            status=self._status(files or ()),
+            scanned_at=scanned_at,
+            discoveries=tuple(self.discoveries.values()),
+            # A harness checks only some of its findings, so the closed set is those that it answered for.
+            verifications=tuple(
+                VerificationPass(
+                    name=tool.name, model=model, opinions=tuple(own), asked=tuple(o.discovery for o in own)
+                )
+                for model, own in self._opinions.items()
+            ),
+            unknowns=tuple(dict.fromkeys(self.unknowns)),
+            gaps=tuple(dict.fromkeys(self.gaps)),
+            files=files,
+            warnings=tuple(dict.fromkeys(self._warnings)),
+        )
+
+    def _status(self, examined: Sized) -> RunStatus:
+        if self._unfinished and not self.discoveries and not len(examined):
+            return RunStatus.FAILED
+        return RunStatus.PARTIAL if self._unfinished or self._skipped else RunStatus.COMPLETED
+
+
+def prose(item: Mapping[str, Any], lead: str, read: Collection[str]) -> str:
+    """A claim's text: the field `lead`, then under its own label each field that the reader has not `read`."""
+    rest = {key: value for key, value in item.items() if key != lead and key not in read}
+    return "\n\n".join(filter(None, [words(item.get(lead)), *_labelled(rest)]))
+
+
+def words(value: Any) -> str:
+    """Any JSON value as plain text."""
+    if type(value) is dict:
+        return "\n".join(_labelled(value))
+    if type(value) is list:
+        items = [text for item in value if (text := words(item))]
+        return items[0] if len(items) == 1 else "\n".join(f"- {text}" for text in items)
+    return ("yes" if value else "no") if type(value) is bool else loose.text(value)
+
+
+def _labelled(fields: Mapping[str, Any]) -> Iterable[str]:
+    for key, value in fields.items():
+        if text := words(value):
+            label = key if key[:1].isupper() else "".join(f" {c}" if c.isupper() else c for c in key).capitalize()
+            yield f"{label.replace('_', ' ').strip()}:{chr(10) if chr(10) in text else ' '}{text}"

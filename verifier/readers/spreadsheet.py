@@ -1,0 +1,140 @@
+"""A CSV of findings: a manual audit's sheet, or the export of a host or package scanner."""
+
+import re
+
+from verifier.readers import loose
+from verifier.readers.document import Document
+from verifier.readers.filing import Filing, prose
+from verifier.readers.loose import BadResult
+from verifier.readers.table import Columns, Row, heading_key, read_table, table_columns
+from verifier.report import Component, Discovery, Exhibit, Lines, Run, Tool
+from verifier.vocabulary import Role, Severity
+
+FORMAT = "CSV of findings"
+
+COLUMNS: Columns = {
+    "title": (
+        *("finding title", "nvt name", "plugin name", "finding name", "vulnerability name", "name", "finding"),
+        *("issue", "vulnerability", "summary", "synopsis", "message", "description", "cve", "vulnerability id"),
+    ),
+    "id": ("finding id", "ref", "reference", "no"),
+    "description": ("claim", "details", "summary", "synopsis", "message"),
+    "severity": ("risk", "risk rating", "risk level", "risk factor", "rating", "threat", "level", "priority"),
+    "cvss": ("cvss score", "cvss v3.0 base score", "cvssv3 base score", "cvss v2.0 base score", "score"),
+    "rule": ("rule id", "plugin id", "nvt oid", "check id", "check", "category"),
+    "cwe": ("cwe id", "cwes"),
+    "cve": ("cves", "cve id", "vulnerability id"),
+    "path": ("file", "file path", "file name", "source file", "location"),
+    "start_line": ("line", "lines", "line number", "line no"),
+    "end_line": (),
+    "excerpt": ("quote", "snippet", "code snippet", "code"),
+    "host": ("ip", "ip address", "ipv4 address", "hostname", "asset name", "asset"),
+    "port": (),
+    "protocol": ("port protocol",),
+    "package": ("package name", "pkg name", "library", "dependency"),
+    "component": (),
+    "version": ("installed version", "package version", "component version"),
+    "confidence": (),
+    "preconditions": ("prerequisites",),
+}
+
+_SUBJECTS = ("package", "host", "component")
+_SCANNERS = {"pluginid": "Nessus", "nvtoid": "OpenVAS", "nvtname": "OpenVAS"}
+# These differ in every export of the same finding.
+_PASSING = {"timestamp", "resultid", "taskid", "firstseen", "lastseen", "firstfound", "lastfound"}
+_NOTHING = {"-", "–", "—", "n/a", "na", "null", "#n/a"}
+
+
+def matches(document: Document) -> bool:
+    found = table_columns(document.data, COLUMNS, required=["title"])
+    return not found.isdisjoint({"severity", "cvss", "path", *_SUBJECTS})
+
+
+def read(documents: list[Document]) -> list[Run]:
+    return [_read_sheet(document) for document in documents]
+
+
+def _read_sheet(document: Document) -> Run:
+    table = read_table(document.name, document.data, COLUMNS, required=["title"])
+    scanner = next((name for heading, name in _SCANNERS.items() if heading in table.headings), "")
+    filing = Filing(document.name)
+    for row in table.rows:
+        try:
+            if not _is_total(row):
+                filing.add(_discovery(filing, row))
+        except BadResult as fault:
+            filing.skip(f"the row on line {row.line} {fault}")
+    if scanner and not table.rows:  # A host that was reached leaves at least one informational row.
+        filing.unfinished("the scan has no rows")
+    return filing.run(Tool(scanner or "Spreadsheet"), FORMAT)
+
+
+def _is_total(row: Row) -> bool:
+    worded = [cell for cell in (*row.cells.values(), *row.others.values()) if re.search(r"[^\W\d]", cell)]
+    return len(worded) == 1 and worded[0].lower().rstrip(":") in ("total", "totals", "grand total")
+
+
+def _discovery(filing: Filing, row: Row) -> Discovery:
+    if row.overflows:
+        raise BadResult("has more cells than the header; put quotes around a cell that holds the delimiter")
+    cells = {key: "" if cell.lower() in _NOTHING else cell for key, cell in row.cells.items()}
+    path, lines = loose.citation(cells["path"])
+    cve = loose.cve(cells["cve"], cells["rule"], cells["title"])
+    subject = next((key for key in _SUBJECTS if cells[key]), "")
+    port = "/".join(filter(None, (cells["port"], cells["protocol"]))) if cells["port"] not in ("", "0") else ""
+    said = {"Description": cells["description"], "Port": port, "CVE": cells["cve"], "CVSS": cells["cvss"]}
+    said |= {key.capitalize(): cells[key] for key in _SUBJECTS if key != subject}
+    said |= {heading: cell for heading, cell in row.others.items() if heading_key(heading) not in _PASSING}
+    return Discovery(
+        id=loose.name(cells["id"]),
+        title=cells["title"],
+        rule=loose.name(cells["rule"]) or cve,
+        claim=prose(said, "Description", ()),
+        severity=_severity(filing, cells),
+        confidence=loose.confidence(cells["confidence"].replace(",", ".")),
+        cwe=loose.cwes(re.split(r"\s*[,;]\s*", cells["cwe"])),
+        cve=cve,
+        component=_component(subject, cells),
+        preconditions=loose.texts(cells["preconditions"].split("\n")),
+        exhibits=(Exhibit(Role.SINK, path, _lines(filing, row.line, cells) or lines, cells["excerpt"]),)
+        if path
+        else (),
+        # A scanner's output column changes from scan to scan, and its check, host and port do not.
+        fingerprint=repr((cells["rule"] or cells["title"], cve, cells["host"], port, cells["package"]))
+        if subject in ("host", "package") and not path
+        else "",
+    )
+
+
+def _component(subject: str, cells: dict[str, str]) -> Component | None:
+    if not subject:
+        return None
+    return Component(
+        loose.name(cells[subject]), "" if subject == "component" else subject, loose.name(cells["version"])
+    )
+
+
+def _severity(filing: Filing, cells: dict[str, str]) -> Severity:
+    """A word wins over a number, as in "2 - High": ranks follow no common scale."""
+    worded = [found for word in re.findall(r"[^\W\d]+", cells["severity"]) if (found := loose.severity(word))]
+    if len(set(worded)) == 1:
+        return worded[0]
+    score = loose.severity(cells["cvss"].replace(",", "."))
+    if re.fullmatch(r"[0-5]", cells["severity"]) and not score:
+        filing.warn("a severity from 0 to 5 may be a rank, and was read as a CVSS score; use words such as High")
+    return score or filing.severity(cells["severity"].replace(",", "."))
+
+
+def _lines(filing: Filing, line: int, cells: dict[str, str]) -> Lines | None:
+    """A spreadsheet can write 1212 as 1,212 or 1.212, and turns the range 10-12 into a date."""
+    start, end = (_plain_number(cells[key]) for key in ("start_line", "end_line"))
+    lines = loose.lines(start, end)
+    if lines is None and start not in ("", "0"):
+        filing.warn(f"the row on line {line} cites the line {loose.name(start)!r}, which is no number or range")
+    return lines
+
+
+def _plain_number(cell: str) -> str:
+    if re.fullmatch(r"[1-9]\d{0,2}(?:[,.'’\s]\d{3})+", cell):
+        return re.sub(r"\D", "", cell)
+    return re.sub(r"[.,]0{1,2}$", "", cell)

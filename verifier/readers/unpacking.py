@@ -1,0 +1,123 @@
+"""Takes a report out of its wrapping: gzip, a folder, an archive or a pipe. The size limit counts what is unpacked."""
+
+import hashlib
+import io
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from verifier import limits
+from verifier.errors import BadInput
+from verifier.readers.document import Document
+from verifier.sources.base import CHUNK, Source
+from verifier.sources.folder import Folder
+
+STANDARD_INPUT = Path("-")
+
+_GZIP = b"\x1f\x8b"
+_ZIP_BZIP2_OR_XZ = (b"PK\x03\x04", b"PK\x05\x06", b"BZh9", b"\xfd7zXZ\x00")
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = ("xl/workbook.xml", "META-INF/manifest.xml")
+# Endings only spare us opening a folder's every file. A file's shape still decides what it is.
+_ENDINGS = (".json", ".sarif", ".csv", ".tsv")
+
+
+class Input(NamedTuple):
+    """One thing that a person handed in."""
+
+    name: str
+    sha256: str  # The same whether or not it was packed.
+    documents: list[Document]
+    is_folder: bool = False
+
+
+def open_path(path: Path, name: str) -> Input:
+    try:
+        if path == STANDARD_INPUT:
+            data = sys.stdin.buffer.read(limits.REPORT_BYTES + 1)
+        elif path.is_dir():
+            return _open_folder(name, Folder(path))
+        else:
+            _check_size(name, path.stat().st_size)
+            with path.open("rb") as file:
+                data = file.read() if path.is_file() else file.read(limits.REPORT_BYTES + 1)
+    except FileNotFoundError as error:
+        raise BadInput(f"{path}: no such file or folder.") from error
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}.") from error
+    return open_bytes(name, data)
+
+
+def open_bytes(name: str, data: bytes) -> Input:
+    _check_size(name, len(data))
+    data = _gunzipped(name, data, 0)
+    if data.startswith(_OLD_WORKBOOK):
+        raise _workbook(name)
+    if data.startswith(_ZIP_BZIP2_OR_XZ) or data[257:263] in (b"ustar\0", b"ustar "):
+        return _open_archive(name, data)
+    document = Document(name, data)
+    return Input(name, document.sha256, [document])
+
+
+def _open_archive(name: str, data: bytes) -> Input:
+    import tempfile
+
+    from verifier.sources.archive import Archive
+
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        with Archive(Path(file.name), name) as archive:
+            if any(part in archive.sizes for part in _WORKBOOK_PARTS):
+                raise _workbook(name)
+            return _open_folder(name, archive)
+
+
+def _open_folder(name: str, source: Source) -> Input:
+    paths = sorted(path for path in source.sizes if _may_be_a_report(path))
+    _check_size(name, sum(source.sizes[path] for path in paths))
+    documents, size = [], 0
+    for path in paths:
+        data = _gunzipped(f"{name}/{path}", source.read(path), size)
+        size += len(data)
+        documents.append(Document(f"{name}/{path}", data))
+    digest = hashlib.sha256("".join(sorted(document.sha256 for document in documents)).encode()).hexdigest()
+    return Input(name, digest, documents, is_folder=True)
+
+
+def _may_be_a_report(path: str) -> bool:
+    parts = path.split("/")
+    return (
+        path.lower().removesuffix(".gz").endswith(_ENDINGS)
+        and "node_modules" not in parts
+        and not parts[-1].startswith("._")  # What macOS puts beside each file.
+    )
+
+
+def _gunzipped(name: str, data: bytes, size: int) -> bytes:
+    """`size` is what the report holds already. The rest is measured first, so that a bomb takes no memory."""
+    if not data.startswith(_GZIP):
+        return data
+    import gzip
+    import zlib
+
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+            while chunk := file.read(CHUNK):
+                size += len(chunk)
+                _check_size(f"{name}, unpacked,", size)
+            file.seek(0)
+            return file.read()
+    except EOFError as error:
+        raise BadInput(f"{name} is cut off: its gzip data ends before it is complete.") from error
+    except (OSError, zlib.error) as error:
+        raise BadInput(f"{name} is damaged gzip data: {error}.") from error
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > limits.REPORT_BYTES:
+        raise BadInput(f"{name} is larger than the limit of {limits.REPORT_BYTES // limits.MB} MB for a report.")
+
+
+def _workbook(name: str) -> BadInput:
+    return BadInput(f"{name} is a workbook. Save the sheet of findings as CSV.")
