@@ -96,6 +96,8 @@ def number(value: Any) -> float | None:
 
 
 def integer(value: Any) -> int | None:
+    if value is None or (type(value) is int and -_LARGEST <= value <= _LARGEST):
+        return value
     parsed = value if type(value) is int else number(value)
     return None if parsed is None else int(max(-_LARGEST, min(parsed, _LARGEST)))
 
@@ -106,6 +108,8 @@ def flag(value: Any) -> bool | None:
 
 def lines(start: Any, end: Any = None) -> Lines | None:
     """Line 0 means that no line is known. A range can also come as "12-15"."""
+    if type(start) is int and type(end) is int and 0 < start <= end <= _LARGEST:
+        return Lines(start, end)
     if type(start) is str and (found := re.fullmatch(r"\s*L?(\d+)(?:\s*[-–:]\s*L?(\d+))?\s*", start)):
         start, end = found[1], found[2] or end
     top = integer(start)

@@ -75,6 +75,9 @@ def _print(runs: list[CheckedRun], status: RunStatus, statuses: Counter[Status])
 def _print_finding(finding: Checked) -> None:
     discovery = finding.discovery
     say(f"{discovery.id}  {discovery.severity}  {discovery.title}", bold=True)
+    if (component := discovery.component) and not finding.exhibits:
+        subject = f"{component.type} {component.name} {component.version}".strip()
+        say(f"  {subject}, {discovery.cve}" if discovery.cve else f"  {subject}")
     for exhibit in finding.exhibits:
         colour = "red" if exhibit.status.refused else "green" if exhibit.status is Status.ANCHORED else None
         say(f"  {exhibit.status:<9}  {exhibit.role:<12}  {_place(exhibit)}", fg=colour)

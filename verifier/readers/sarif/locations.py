@@ -40,9 +40,10 @@ class Locations:
         region = loose.mapping(physical.get("region"))
         lines = _lines(region)
         quote = _snippet(region)
-        if not quote and "contextRegion" in physical:
-            lines, quote = _from_context(lines, loose.mapping(physical["contextRegion"]))
-        note = loose.text(loose.mapping(location.get("message") or region.get("message")).get("text"))
+        if "contextRegion" in physical:
+            lines, quote = _with_context(lines, quote, loose.mapping(physical["contextRegion"]))
+        message = location.get("message") or region.get("message")
+        note = loose.text(loose.mapping(message).get("text")) if message else ""
         return Exhibit(role, path, lines, quote, note, None if lines else _span(region), self._hashes.get(path, ""))
 
     def _path(self, value: Any) -> str:
@@ -103,11 +104,14 @@ def _snippet(region: dict[str, Any]) -> str:
     return text if type(text) is str else ""
 
 
-def _from_context(lines: Lines | None, context: dict[str, Any]) -> tuple[Lines | None, str]:
-    """The region's own lines, cut out of its context's snippet."""
-    around, quote = _lines(context), _snippet(context)
+def _with_context(lines: Lines | None, quote: str, context: dict[str, Any]) -> tuple[Lines | None, str]:
+    """The region's own quote, else its lines cut out of its context's snippet."""
+    around, text = _lines(context), _snippet(context)
+    if lines and around and lines.start < around.start:
+        # Where a long call starts above its context, Bandit quotes some line from the context's end instead.
+        return lines, "" if quote in text else quote
+    if quote or (lines and not around):
+        return lines, quote
     if not lines or not around:
-        return (lines, "") if lines else (around, quote)
-    if lines.start < around.start:
-        return lines, ""
-    return lines, "\n".join(split_lines(quote)[lines.start - around.start : lines.end - around.start + 1])
+        return around, text
+    return lines, "\n".join(split_lines(text)[lines.start - around.start : lines.end - around.start + 1])

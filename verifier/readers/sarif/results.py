@@ -28,7 +28,7 @@ class ResultReader:
     def add(self, number: int, result: Any) -> None:
         if type(result) is not dict:
             raise BadResult("is not an object")
-        if _lower(result, "kind") in _NOT_FINDINGS or _lower(result, "baselineState") == "absent":
+        if ("kind" in result or "baselineState" in result) and _is_no_finding(result):
             return
         described = self._rules.of(result)
         if not (message := _message(result.get("message"), described)):
@@ -81,6 +81,10 @@ class ResultReader:
         return tuple(distinct.values())
 
 
+def _is_no_finding(result: dict[str, Any]) -> bool:
+    return _lower(result, "kind") in _NOT_FINDINGS or _lower(result, "baselineState") == "absent"
+
+
 def _lower(result: dict[str, Any], key: str) -> str:
     return loose.text(result[key]).lower() if key in result else ""
 
@@ -124,8 +128,8 @@ def _suppressed(value: Any) -> bool:
 
 
 def _fingerprint(result: dict[str, Any]) -> str:
-    prints = loose.mapping(result.get("fingerprints")) or loose.mapping(result.get("partialFingerprints"))
-    return repr(sorted(prints.items())) if prints else ""
+    prints = result.get("fingerprints") or result.get("partialFingerprints")
+    return repr(sorted(prints.items())) if prints and type(prints) is dict else ""
 
 
 def _columns(result: dict[str, Any]) -> str:

@@ -1,0 +1,71 @@
+import pytest
+
+from tests.verifier.readers.reading import SAMPLES, edited, places, run_of, sample, verdicts
+from verifier.checking import check_run
+from verifier.sources import open_source
+
+RECORD = sample("deepsec/files/log.php.json")
+
+
+def test_a_data_folder_gives_findings_the_examined_files_and_the_model():
+    run = run_of(SAMPLES / "deepsec")
+    flaw, bug = run.discoveries
+    assert (run.status, run.tool.model, [file.path for file in run.files]) == ("completed", "claude-opus", ["log.php"])
+    assert places(flaw) == [("sink", "log.php", "4-5", ""), ("context", "log.php", "2", "")]
+    assert (bug.severity, bug.flags) == ("low", ("deepsec calls this a bug, not a vulnerability.",))
+
+
+def test_revalidating_only_some_findings_is_an_accepted_pass():
+    flaw, bug = check_run(run_of(SAMPLES / "deepsec"), None).findings
+    (check,) = flaw.verifications
+    assert (check.verdict, check.severity, check.independence) == ("downgraded", "medium", "other_family")
+    assert bug.verifications == ()
+
+
+@pytest.mark.parametrize(
+    ("word", "verdict"),
+    [
+        ("true-positive", {"F1": "supported"}),
+        ("false-positive", {"F1": "unsupported"}),
+        ("fixed", {"F1": "unsupported"}),
+        ("uncertain", {"F1": "needs_runtime_test"}),
+        ("perhaps", {}),
+    ],
+)
+def test_each_of_its_verdicts_has_a_meaning(word, verdict):
+    assert verdicts(run_of(RECORD | {"findings": [{"title": "T", "revalidation": {"verdict": word}}]})) == verdict
+
+
+@pytest.mark.parametrize(("digest", "status"), [(RECORD["fileHash"], "located"), ("0" * 64, "changed")])
+def test_lines_count_only_in_the_file_that_it_hashed(digest, status):
+    checked = check_run(run_of(RECORD | {"fileHash": digest}), open_source(SAMPLES / "source"))
+    assert checked.statuses() == {status: 3}
+
+
+@pytest.mark.parametrize(
+    ("record", "kind"),
+    [
+        ({"status": "pending"}, "unexamined"),
+        ({"status": "error"}, "failed"),
+        ({"analysisHistory": [{"refusal": {"refused": True}}]}, "failed"),
+    ],
+)
+def test_a_file_that_was_not_analysed_is_a_gap_and_the_run_is_not_clean(tmp_path, record, kind):
+    record = RECORD | {"filePath": "b.php", "findings": []} | record
+    run = run_of(edited(tmp_path, "deepsec", {"files/b.php.json": record}))
+    assert (run.status, [(gap.path, gap.kind) for gap in run.gaps]) == ("partial", [("b.php", kind)])
+    assert run_of(record).status == "failed"
+
+
+@pytest.mark.parametrize(("ref", "status"), [("20270101", "partial"), ("20250101", "completed")])
+def test_only_the_last_stages_crash_counts(tmp_path, ref, status):
+    stage = {"runId": ref, "projectId": "shop", "phase": "error"}
+    assert run_of(edited(tmp_path, "deepsec", {"runs/other.json": stage})).status == status
+
+
+def test_an_export_gives_the_findings_words_without_its_owners():
+    page = "## Owners\n\nkim@example.org\n\n## Finding\n\nIt leaks.\n\n## Top contributors\n\nkim@example.org"
+    metadata = {"filePath": "a.ts", "lineNumbers": [3], "severity": "HIGH", "vulnSlug": "leak"}
+    (found,) = run_of([{"title": "[HIGH] A leak", "description": page, "metadata": metadata}]).discoveries
+    assert (found.title, found.claim, found.severity, found.rule) == ("A leak", "It leaks.", "high", "leak")
+    assert places(found) == [("sink", "a.ts", "3", "")]

@@ -1,0 +1,6 @@
+<?php
+add_action('wp_ajax_log', 'show_log');
+function show_log() {
+    $path = $_GET['file'];
+    readfile($path);
+}

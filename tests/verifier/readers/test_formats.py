@@ -1,0 +1,110 @@
+import json
+
+import pytest
+
+from tests.verifier.readers.reading import SAMPLES, run_of, sample, verdicts
+from verifier import limits
+from verifier.checking import check_run
+from verifier.errors import BadInput
+from verifier.readers import read_bytes, read_report, read_reports
+
+RUN = (SAMPLES / "run.json").read_text()
+FORMATS = {
+    "run.json": "proofdesk-run/1",
+    "scan.sarif": "SARIF 2.1.0",
+    "codex/findings.json": "Codex Security",
+    "cloudflare/findings.json": "Cloudflare security-audit",
+    "strix/vulnerabilities.json": "Strix",
+    "deepsec/files/log.php.json": "deepsec",
+    "claude.json": "Claude Code security review",
+    "audit.csv": "CSV of findings",
+}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_a_format_is_found_by_shape_in_any_encoding(name, encoding):
+    text = (SAMPLES / name).read_text(encoding="utf-8")
+    (run,) = read_bytes("report", text.replace("\n", "\r\n").encode(encoding)).runs
+    assert (run.format, run) == (FORMATS[name], run_of(text))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "```json\n%s```",
+        "Here it is:\n\n```JSON\n%s```\n\nAnything else?",
+        "[Note] {done}\r\n~~~\r\n%s~~~\r\n",
+        "| Title | Severity |\n|---|---|\n```php\nexit;\n```\n"
+        '```json\n{"a": ...}\n```\n```\n%s```\n```json\n{"b": 1}\n```',
+        "The fence never closes:\n```json\n%s",
+    ],
+)
+def test_json_in_a_markdown_fence_reads_like_the_bare_file(reply):
+    assert run_of(reply % RUN) == run_of(RUN)
+
+
+def test_a_fence_inside_a_report_or_a_cell_is_only_text():
+    claim = '```json\n{"error": "x"}\n```'
+    inner = json.dumps(sample("run.json") | {"discoveries": [{"title": "T", "claim": claim}]})
+    assert run_of(f"```json\n{inner}\n```").discoveries[0].claim == claim
+    cell = ("See:\n" + claim).replace('"', '""')
+    assert run_of(f'title,severity,description\nT,Low,"{cell}"\n').discoveries[0].claim == "See:\n" + claim
+
+
+BAD = {
+    "is empty": " \n",
+    "is not JSON": "<html>502 Bad Gateway</html>",
+    "is cut off": RUN[:200],
+    "is cut off:": "Here:\n```json\n" + RUN[:200],
+    "not valid JSON: trailing comma in object on line 2": '{"a": 1,\n}',
+    "unknown format. Proofdesk reads proofdesk-run/1, SARIF 2.1.0, Codex": '{"hello": 1}',
+    "unknown format": "[1, 2]",
+    "does not show that a scan ran": "[]",
+    "names no tool": '{"findings": []}',
+    "2 different reports": f'```\n{RUN}```\n```\n{{"error": "x"}}\n```',
+    "nested deeper than the limit of 200": "[" * 201 + "]" * 201,
+    "nested deeper": '{"a":' * 100_000,
+}
+
+
+@pytest.mark.parametrize("cause", BAD)
+def test_bad_input_names_the_file_and_the_cause(cause):
+    with pytest.raises(BadInput, match=f"^report.*{cause}"):
+        run_of(BAD[cause])
+
+
+def test_nesting_at_the_limit_and_brackets_in_strings_are_read():
+    deep = '"' + "[" * 500 + '"'
+    assert run_of(RUN.rstrip()[:-1] + ', "x": ' + "[" * 199 + deep + "]" * 199 + "}").status == "completed"
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_results_past_the_limit_are_refused(monkeypatch, name):
+    monkeypatch.setattr(limits, "REPORT_RESULTS", 0)
+    with pytest.raises(BadInput, match="limit"):
+        read_report(SAMPLES / name)
+
+
+def test_several_reports_give_a_run_for_each_tool_and_a_repeat_counts_once():
+    report = read_reports([SAMPLES / "run.json", SAMPLES / "scan.sarif", SAMPLES / "run.json"], scope="shop")
+    assert report.name == "run.json, scan.sarif"
+    assert [(run.tool.name, run.scope, len(run.discoveries)) for run in report.runs] == [
+        ("reviewer", "shop", 1),
+        ("Scanner", "shop", 1),
+    ]
+    assert report.sha256 == read_reports([SAMPLES / "scan.sarif", SAMPLES / "run.json"]).sha256
+
+
+def test_runs_of_one_tool_and_scope_are_joined_and_each_pass_keeps_its_own_claims(tmp_path):
+    other = sample("run.json") | {"status": "failed", "verifications": []}
+    (tmp_path / "other.json").write_text(json.dumps(other))
+    (run,) = read_reports([SAMPLES / "run.json", tmp_path / "other.json"]).runs
+    assert (run.status, [discovery.id for discovery in run.discoveries]) == ("partial", ["1.D1", "2.D1"])
+    assert verdicts(run) == {"1.D1": "supported"}
+    assert check_run(run, None).run.warnings == ()
+
+
+def test_one_bad_report_refuses_the_whole_command():
+    with pytest.raises(BadInput, match=r"log\.php is not JSON"):
+        read_reports([SAMPLES / "run.json", SAMPLES / "source/log.php"])

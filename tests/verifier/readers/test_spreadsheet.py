@@ -1,0 +1,85 @@
+import pytest
+
+from tests.verifier.readers.reading import SAMPLES, places, run_of
+from verifier.errors import BadInput
+from verifier.readers import read_bytes
+from verifier.report import Component
+
+AUDIT = (SAMPLES / "audit.csv").read_text(encoding="utf-8")
+
+
+def test_an_audits_row_is_a_discovery_and_its_other_columns_join_the_claim():
+    run = run_of(AUDIT)
+    first, _, last = run.discoveries
+    assert (run.tool.name, run.status, run.warnings) == ("Spreadsheet", "completed", ())
+    assert (first.id, first.title, first.severity, first.cwe) == ("A-1", "Any file can be read", "high", (22,))
+    assert first.claim == "The path comes from the request, unchecked.\n\nRecommendation: Use a fixed path."
+    assert (places(first), last.exhibits) == ([("sink", "log.php", "5", "readfile($path);")], ())
+
+
+def test_a_sheet_saved_by_a_spreadsheet_reads_like_the_clean_one():
+    saved = "[Confidential] Audit\r\n\r\n" + AUDIT.replace("Title,Severity", "TITLE,severity").replace("\n", "\r\n")
+    assert read_bytes("audit.txt", (saved + "Total,,,,7\r\n").encode("utf-16")).runs == (run_of(AUDIT),)
+
+
+def test_nessus_gives_one_discovery_for_each_host_with_its_cve():
+    run = run_of(SAMPLES / "nessus.csv")
+    assert run.tool.name == "Nessus"
+    assert [(each.rule, each.cve, each.component, each.severity) for each in run.discoveries] == [
+        ("900001", "CVE-2026-0001", Component("192.0.2.1", "host"), "high"),
+        ("900001", "CVE-2026-0001", Component("192.0.2.2", "host"), "high"),
+        ("900002", "", Component("192.0.2.1", "host"), "info"),
+    ]
+    assert len({each.fingerprint for each in run.discoveries}) == 3
+
+
+def test_openvas_keeps_every_cve_and_nothing_that_changes_between_exports():
+    text = (SAMPLES / "openvas.csv").read_text()
+    run = run_of(text)
+    flaw, log = run.discoveries
+    assert (run.tool.name, flaw.cve, log.severity) == ("OpenVAS", "CVE-2026-0002", "info")
+    assert flaw.claim == "It is old.\n\nPort: 443/tcp\n\nCVE: CVE-2026-0002,CVE-2026-0003\n\nCVSS: 9.8\n\nHostname: web"
+    assert run_of(text.replace("2026-08-10", "2026-09-01").replace("r1", "r9")) == run
+
+
+def test_a_list_of_packages_needs_no_title_beside_its_cve():
+    (found,) = run_of("Package;Installed Version;CVE;CVSS\ntinylog;1.2;cve-2026-0001;9,1\n").discoveries
+    assert (found.cve, found.severity) == ("CVE-2026-0001", "critical")
+    assert found.component == Component("tinylog", "package", "1.2")
+
+
+def test_a_host_scan_with_no_rows_is_not_clean():
+    assert run_of("Plugin ID,Risk,Host,Name\n").status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("cell", "lines"), [("1212", "1212"), ('"1,212"', "1212"), ("1.212", "1212"), ("12.0", "12"), ("L3-L5", "3-5")]
+)
+def test_a_line_is_read_as_a_spreadsheet_writes_it(cell, lines):
+    assert places(run_of(f"title,file,line\nT,a.php,{cell}\n").discoveries[0]) == [("sink", "a.php", lines, "")]
+
+
+@pytest.mark.parametrize(("cell", "severity"), [("HIGH", "high"), ("2 - High", "high"), ("9.8", "critical")])
+def test_a_severity_is_a_word_or_a_score(cell, severity):
+    assert run_of(f"title,severity\nT,{cell}\n").discoveries[0].severity == severity
+
+
+@pytest.mark.parametrize(
+    ("row", "status", "warning"),
+    [
+        (",High,a.php,1", "partial", "the row on line 3 has no title; skipped"),
+        ("One, two,High,a.php,1", "partial", "the row on line 3 has more cells than the header"),
+        ("T,High,a.php,12-Oct", "completed", "cites the line '12-Oct', which is no number or range"),
+        ("T,Spicy,a.php,1", "completed", "the severity 'Spicy' is unknown; filed as medium"),
+        ("T,1,a.php,1", "completed", "may be a rank"),
+    ],
+)
+def test_a_doubtful_row_is_named(row, status, warning):
+    run = run_of(f"title,severity,file,line\nGood,Low,a.php,1\n{row}\n")
+    assert run.status == status
+    assert warning in run.warnings[0]
+
+
+def test_a_table_of_something_else_is_refused():
+    with pytest.raises(BadInput, match="no header row of findings"):
+        read_bytes("staff.csv", b"name,desk\nKim,4\n")

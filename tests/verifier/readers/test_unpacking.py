@@ -1,0 +1,93 @@
+import gzip
+import io
+import shutil
+import zipfile
+
+import pytest
+
+from tests.verifier.readers.reading import SAMPLES
+from verifier import limits
+from verifier.errors import BadInput
+from verifier.readers import read_bytes, read_report
+
+SARIF = (SAMPLES / "scan.sarif").read_bytes()
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def test_a_gzipped_report_is_the_same_report():
+    assert read_bytes("scan", gzip.compress(SARIF)) == read_bytes("scan", SARIF)
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "bztar", "xztar"])
+@pytest.mark.parametrize("folder", ["codex", "deepsec"])
+def test_an_archive_of_a_folder_is_the_same_report(tmp_path, folder, kind):
+    packed = tmp_path / "upload"
+    shutil.move(shutil.make_archive(tmp_path / "a", kind, SAMPLES, folder), packed)
+    assert read_report(packed, name=folder) == read_report(SAMPLES / folder)
+
+
+def test_a_folder_of_reports_gives_a_run_for_each_tool_and_passes_over_other_files():
+    files = {"a.sarif.gz": gzip.compress(SARIF), "b.json": (SAMPLES / "claude.json").read_bytes()}
+    others = {"package.json": "{}", "notes.md": "Hi", "._b.json": "\0", "node_modules/x.json": "{", "../c.json": "{"}
+    runs = read_bytes("all.zip", zipped(files | others)).runs
+    assert [(run.tool.name, run.status) for run in runs] == [
+        ("Scanner", "completed"),
+        ("Claude Code security review", "completed"),
+    ]
+
+
+def test_a_broken_file_in_a_folder_makes_its_runs_partial():
+    (run,) = read_bytes("all.zip", zipped({"a.sarif": SARIF, "b.sarif": SARIF[:99]})).runs
+    assert run.status == "partial"
+    assert run.warnings == ("all.zip/b.sarif is cut off: its JSON ends before it is complete; skipped",)
+
+
+BAD = {
+    "its gzip data ends before": gzip.compress(SARIF)[:-30],
+    "damaged gzip data": b"\x1f\x8b" + SARIF,
+    "whole zip or tar archive": zipped({"a.sarif": SARIF})[:-30],
+    "holds no report": zipped({"app.py": "pass"}),
+    "upload/a.sarif is cut off": zipped({"a.sarif": SARIF[:99]}),
+    "Save the sheet of findings as CSV": zipped({"xl/workbook.xml": ""}),
+}
+
+
+@pytest.mark.parametrize("cause", BAD)
+def test_a_bad_wrapping_names_the_cause(cause):
+    with pytest.raises(BadInput, match=cause):
+        read_bytes("upload", BAD[cause])
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(BadInput, match="gone: no such file or folder"):
+        read_report(tmp_path / "gone")
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        bytes,
+        gzip.compress,
+        lambda data: zipped({"a.json": data}),
+        lambda data: zipped({"a.json.gz": gzip.compress(data)}),
+    ],
+)
+def test_the_size_limit_counts_what_is_unpacked(monkeypatch, pack):
+    monkeypatch.setattr(limits, "REPORT_BYTES", len(SARIF))
+    assert read_bytes("upload", pack(SARIF)).runs[0].status == "completed"
+    with pytest.raises(BadInput, match="larger than the limit"):
+        read_bytes("upload", pack(SARIF + b" "))
+
+
+def test_a_file_past_the_real_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(512 * 1024 * 1024 + 1)
+    with pytest.raises(BadInput, match="limit of 512 MB"):
+        read_report(tmp_path / "huge")
