@@ -1,0 +1,65 @@
+"""One numbered check of a runtime test, and what makes it fit to send."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct, field
+
+from verifier.probes.spelling import appears
+from verifier.probes.vocabulary import ProbeKind
+from verifier.text import storable
+
+MOST_PROBES = 200
+PHRASE_CHARACTERS = 1000
+
+_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+
+
+class Probe(Struct, frozen=True, kw_only=True):
+    number: int
+    kind: ProbeKind = ProbeKind.CLAIM
+    observable: str = ""  # The outcome to look for, in words.
+    artifact: str = ""  # What will show it.
+    method: str = "GET"
+    path: str = ""  # Empty for a manual probe.
+    headers: dict[str, str] = field(default_factory=dict)
+    body: str | None = None
+    reproduced_if: str = ""  # The marker.
+    held_if: tuple[str, ...] = ()  # The stated refusals.
+
+    @property
+    def manual(self) -> bool:
+        """A person carries it out; it has no HTTP request."""
+        return not self.path
+
+
+def faults(probe: Probe) -> list[str]:
+    """Sentences for the tester. None quotes a value, which may be a credential."""
+    return [f"Probe {probe.number} {fault}." for fault in _faults(probe)]
+
+
+def _faults(probe: Probe) -> Iterator[str]:
+    request = [probe.method, probe.path, probe.body or "", *(f"{k}: {v}" for k, v in probe.headers.items())]
+    phrases = [probe.reproduced_if, *probe.held_if]
+    if any(storable(text) != text for text in (*request, *phrases, probe.observable, probe.artifact)):
+        yield "holds a NUL or half a surrogate pair; write it URL-encoded, as in %00"
+    if probe.manual:
+        if probe.headers or probe.body or any(phrases):
+            yield "has parts of an HTTP probe but no path"
+        return
+    if not _TOKEN.fullmatch(probe.method) or probe.method.upper() == "CONNECT":
+        yield "has a method that cannot be sent; use one such as GET or POST"
+    if re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]*://", probe.path):
+        yield "has a whole address as its path; give only the part after the host, as the target names the host"
+    for name, value in probe.headers.items():
+        if not _TOKEN.fullmatch(name):
+            yield "has a header whose name is not a single word such as X-Token"
+        elif name.lower() == "host":
+            yield "sets the Host header, which could reach another site than the target"
+        elif _CONTROL.search(value.strip()):
+            yield f"has a line break or control character in its {name} header"
+    if any(len(phrase) > PHRASE_CHARACTERS for phrase in phrases):
+        yield f"has a marker or refusal over the limit of {PHRASE_CHARACTERS:,} characters"
+    elif any(appears(probe.reproduced_if, part) for part in request):
+        yield "carries its own marker, so an echo would pass for proof; choose a marker that only the target knows"

@@ -1,0 +1,51 @@
+"""Finds a stated refusal in a body: as whole words, in any letter case, and not negated."""
+
+import html
+import re
+from collections.abc import Sequence
+
+_JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([nrt])|([/\"']))")
+_INLINE_TAG = re.compile(r"(?i)</?(?:a|b|i|u|em|strong|span|code|mark|small)\b[^<>]{0,300}>")
+_LINE_BREAK = re.compile(r"(?i)<br\s?/?>")
+_LONG_NUMBER = re.compile(r"&#\d{9,}")  # `html.unescape` raises on thousands of digits.
+# A negation reaches over three words, and not past punctuation or a conjunction.
+_NEGATED = re.compile(
+    r"(?:\b(?:not|no|never|cannot|nothing|none|nobody|neither|nor|without)|n't)\s+"
+    r"(?:(?!(?:and|but|so|because)\b)[\w']+\s+){0,3}[\"'“‘]?$|\b(?:un|non|not|never)-$",
+    re.IGNORECASE,
+)
+_SET_TO_FALSE = re.compile(r"""(?i)["']?\s{0,9}[:=]\s{0,9}["']?(?:false|null|none|no|0)["']?\s{0,9}(?:[,;}&<\n]|$)""")
+_LOOK_BACK = 80
+
+
+def stated_refusal(refusals: Sequence[str], body: str) -> str | None:
+    """The first of `refusals` that the body states."""
+    if not refusals:
+        return None
+    text = _readable(body)
+    return next((refusal for refusal in refusals if _states(_readable(refusal).split(), text)), None)
+
+
+def _states(words: list[str], text: str) -> bool:
+    if not words:
+        return False
+    # "-1", WordPress's answer to a bad nonce, is no whole word in "utf-1".
+    opening = r"(?<!\w)" if re.match(r"[\w-]", words[0]) else ""
+    ending = r"(?!\w)" if re.search(r"\w$", words[-1]) else ""
+    pattern = opening + r"\s+".join(map(re.escape, words)) + ending
+    return any(
+        not _NEGATED.search(text, max(0, found.start() - _LOOK_BACK), found.start())
+        and not _SET_TO_FALSE.match(text, found.end())
+        for found in re.finditer(pattern, text, re.IGNORECASE)
+    )
+
+
+def _readable(text: str) -> str:
+    """As a person would read it, so that markup and escapes neither split a refusal nor hide its negation."""
+    text = _JSON_ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else match[3] or "\n", text)
+    text = _LINE_BREAK.sub("\n", _INLINE_TAG.sub(" ", text))
+    return re.sub(r"\s{2,}", _one_space, html.unescape(_LONG_NUMBER.sub("", text))).replace("’", "'")
+
+
+def _one_space(match: re.Match[str]) -> str:
+    return "\n" if "\n" in match[0] else " "

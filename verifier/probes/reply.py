@@ -1,0 +1,57 @@
+"""What came back for one probe, read within a limit."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from msgspec import Struct
+
+from verifier import limits
+from verifier.text import decode
+
+REPLY_BYTES = 10 * limits.MB
+
+
+class Reply(Struct, frozen=True, kw_only=True):
+    status: int | None = None  # The last one. None if nothing answered.
+    body: str = ""  # The last one.
+    rest: str = ""  # All headers, and the bodies of the redirects on the way: a marker can leak there too.
+    failure: str = ""  # Why the exchange is not whole, in our own words.
+    left_target: bool = False  # It ended in a redirect that was not followed.
+
+
+class Unreadable(Exception):
+    """The message is ours, and quotes nothing that the target sent."""
+
+
+def unpacked(chunks: Iterable[bytes], encoding: str, room: int) -> Iterator[bytes]:
+    """At most `room` bytes. httpx would inflate each chunk whole, however far it grows."""
+    encoding = encoding.strip().lower()
+    if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
+        raise Unreadable("The reply is compressed in a way that the runner cannot read")
+    inflater = None if encoding in ("", "identity") else zlib.decompressobj(zlib.MAX_WBITS | 32)  # Either header.
+    packed = 0
+    for chunk in chunks:
+        packed += len(chunk)
+        try:
+            data = inflater.decompress(chunk, room + 1) if inflater else chunk
+        except zlib.error:
+            raise Unreadable("The reply's compression is damaged") from None
+        yield data[:room]
+        room -= len(data)
+        if room < 0 or packed > REPLY_BYTES:
+            raise Unreadable(f"The reply is over the limit of {REPLY_BYTES // limits.MB} MB, and the rest was not read")
+    if inflater and packed and (not inflater.eof or inflater.unused_data):
+        raise Unreadable("The reply's compression is damaged")
+
+
+def text_of(data: bytes, charset: str | None) -> str:
+    """Servers often declare the wrong charset, so valid UTF-8 is taken as such."""
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode()
+    # Only real character sets: Python also has codecs such as punycode, which take quadratic time.
+    if charset and charset.lower().startswith(("utf-", "iso-", "windows-", "euc-", "shift", "gb", "big5", "koi8")):
+        with suppress(LookupError, ValueError):
+            return data.decode(charset, "replace")
+    return decode(data)
