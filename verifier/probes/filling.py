@@ -1,27 +1,23 @@
 """Fills `${NAME}` from the tester's environment, since nonces and cookies expire and must not be frozen."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from verifier.probes.probe import Probe
-
-# `$${NAME}` stands for the text `${NAME}` itself.
-_VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
+from verifier.probes.probe import VARIABLE, Probe
 
 
 def variables(probes: Iterable[Probe]) -> list[str]:
     """The names that the tester must set."""
     texts = (text for each in probes for text in (each.path, each.body, each.reproduced_if, *each.headers.values()))
-    return sorted({name for text in texts for escaped, name in _VARIABLE.findall(text or "") if not escaped})
+    return sorted({name for text in texts for escaped, name in VARIABLE.findall(text or "") if not escaped})
 
 
 def filled(probe: Probe, values: Mapping[str, str]) -> Probe:
     """The result may hold credentials: never print or store it."""
 
     def fill(text: str) -> str:
-        return _VARIABLE.sub(lambda match: match[0][1:] if match[1] else values[match[2]].strip(), text)
+        return VARIABLE.sub(lambda match: match[0][1:] if match[1] else values[match[2]].strip(), text)
 
     return replace(
         probe,

@@ -12,6 +12,9 @@ from verifier.text import storable
 MOST_PROBES = 200
 PHRASE_CHARACTERS = 1000
 
+# `$${NAME}` stands for the text `${NAME}` itself.
+VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
@@ -61,5 +64,10 @@ def _faults(probe: Probe) -> Iterator[str]:
             yield f"has a line break or control character in its {name} header"
     if any(len(phrase) > PHRASE_CHARACTERS for phrase in phrases):
         yield f"has a marker or refusal over the limit of {PHRASE_CHARACTERS:,} characters"
-    elif any(appears(probe.reproduced_if, part) for part in request):
+    elif any(_carries(part, probe.reproduced_if) for part in request):
         yield "carries its own marker, so an echo would pass for proof; choose a marker that only the target knows"
+
+
+def _carries(part: str, marker: str) -> bool:
+    """A variable's name is never sent, so it counts only where the marker uses that variable too."""
+    return appears(marker, VARIABLE.sub(lambda found: found[0] if found[1] or found[0] in marker else "\0", part))

@@ -22,13 +22,7 @@ from verifier.text import count
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--target", metavar="URL", help="The one site to send the probes to. You must be allowed to test it.")
 @click.option("--calibrate", "calibrating", is_flag=True, help="Try the probes on three loopback targets instead.")
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, 3600, min_open=True),
-    default=TIMEOUT_SECONDS,
-    show_default=True,
-    help="Seconds for each probe.",
-)
+@click.option("--timeout", default=TIMEOUT_SECONDS, metavar="SECONDS", show_default=True, help="For each probe.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, which uploads as the test's results.")
 def command(file: Path, target: str | None, calibrating: bool, timeout: float, as_json: bool) -> None:
     """Run a runtime test's HTTP probes against one target. Needs no database.
@@ -38,6 +32,8 @@ def command(file: Path, target: str | None, calibrating: bool, timeout: float, a
     """
     if calibrating == (target is not None):
         raise click.UsageError("Give either --target URL or --calibrate.")
+    if not 0 < timeout <= 3600:
+        raise click.UsageError("--timeout must be above 0 and at most 3600 seconds.")
     read = read_probe_file(file)
     for warning in read.warnings:
         warn(warning)
