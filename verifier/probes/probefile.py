@@ -68,7 +68,10 @@ def read_probes(name: str, data: bytes) -> ProbeFile:
 def small_document(name: str, data: bytes) -> Document:
     if len(data) > FILE_BYTES:
         raise BadInput(f"{name} is larger than the limit of {FILE_BYTES // limits.MB} MB.")
-    return Document(name, data)
+    document = Document(name, data)
+    if document.data.lstrip()[:1] not in (b"", b"{", b"["):  # The report reader's own message speaks of findings.
+        raise BadInput(f"{name} is not JSON that starts with {{ or [. Remove any comment or code fence around it.")
+    return document
 
 
 def _probe(item: Any, position: int) -> Probe:

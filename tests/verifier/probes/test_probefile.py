@@ -49,7 +49,7 @@ def test_a_misspelt_field_is_pointed_out():
         ("probes:", "is not JSON"),
         ('{"probes": [', "is cut off"),
         ('{"probes": []}', "holds no probes"),
-        ("7", "holds no probes"),
+        ("```json\n[]\n```", "code fence"),
         ("[7]", "is not an object"),
         ("[{}]", "needs either a path"),
         ('[{"path": "/", "probe": "one"}]', "whole number"),
