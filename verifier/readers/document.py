@@ -1,6 +1,8 @@
 """A report's bytes, made into strict UTF-8 and decoded as JSON only as far as a reader asks."""
 
+import contextlib
 import hashlib
+import itertools
 import re
 from functools import cached_property
 from typing import Any
@@ -17,7 +19,7 @@ _ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
 _UNSTORABLE_ESCAPE = rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|(\\u0000)"
 
 # A fence that never closes runs to the end, so that a reply which was cut off is named as such.
-_FENCE = rb"(?ms)^[ \t]*(?:```|~~~)[^\n]*\n(.*?)(?:(?:```+|~~~+)[ \t\r]*$|\Z)"
+_FENCE = rb"(?ms)^[ \t]*(?:```|~~~)[^\n]*\n(.*?)(?:(?<![`~])(?:```++|~~~++)[ \t\r]*+$|\Z)"
 
 _fields = msgspec.json.Decoder(dict[str, Raw])
 _items = msgspec.json.Decoder(list[Raw])
@@ -25,6 +27,10 @@ _items = msgspec.json.Decoder(list[Raw])
 
 class CutOff(BadInput):
     """The JSON ends before it is complete."""
+
+
+class TooLong(BadInput):
+    """Sound JSON, with more results than the limit."""
 
 
 class Document:
@@ -102,9 +108,28 @@ def fields_of(raw: Raw | None) -> dict[str, Raw] | None:
 def items_of(raw: Raw | None) -> list[Raw] | None:
     """None unless it is an array."""
     try:
+        if raw is not None and len(raw) > 32 * limits.REPORT_RESULTS:
+            _refuse_if_too_long(raw)
         return None if raw is None else _items.decode(raw)
     except msgspec.ValidationError:
         return None
+
+
+def _refuse_if_too_long(raw: Raw) -> None:
+    """Counts an array's items before they are kept: hundreds of millions of tiny ones fit in a report's size."""
+    numbers = itertools.count(1)
+    refusal = TooLong(f"The report holds more than the limit of {limits.REPORT_RESULTS:,} results.")
+
+    class Counted(msgspec.Struct, gc=False):
+        """It has no fields, so an object's content is skipped."""
+
+        def __post_init__(self) -> None:
+            if next(numbers) > limits.REPORT_RESULTS:
+                raise refusal
+
+    with contextlib.suppress(msgspec.ValidationError):
+        if len(msgspec.json.decode(raw, type=list[Counted | int | float | str | bool | None])) > limits.REPORT_RESULTS:
+            raise refusal
 
 
 def as_utf8(data: bytes) -> bytes:

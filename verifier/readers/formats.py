@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from verifier.errors import BadInput
 from verifier.readers import sarif
-from verifier.readers.document import CutOff, Document
+from verifier.readers.document import CutOff, Document, TooLong
 from verifier.readers.unpacking import Input
 from verifier.report import Run
 from verifier.text import shorten
@@ -67,6 +67,8 @@ def _in_folder(folder: Input, order: tuple[str, ...], broken: list[str], repeats
             found.append(_identify(document, order))
         except _NoReport:
             continue
+        except TooLong:
+            raise
         except BadInput as fault:
             faults.append(fault)
     if not found:
@@ -87,6 +89,8 @@ def _is_export(key: str, document: Document) -> bool:
 def _identify(document: Document, order: tuple[str, ...]) -> _Found:
     try:
         key = _by_shape(document, order)
+    except TooLong:
+        raise
     except BadInput as not_json:
         if fenced := _fenced(document, order):
             return fenced
@@ -103,7 +107,7 @@ def _identify(document: Document, order: tuple[str, ...]) -> _Found:
     if document.items == [] or document.get("findings") == []:
         raise _NoReport(
             f"{document.name} is an empty list of findings, which names no tool and does not show that a scan ran. "
-            "Pass the harness's whole folder."
+            "Pass the harness's whole folder, or a run file with no discoveries."
         )
     raise _NoReport(f"{document.name} is in an unknown format. {_known_formats()}")
 

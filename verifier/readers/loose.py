@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -119,8 +120,9 @@ def lines(start: Any, end: Any = None) -> Lines | None:
 
 
 def token(value: Any) -> str:
-    """In lower case, with underscores for spaces and hyphens."""
-    return re.sub(r"[\s-]+", "_", text(value).lower())
+    """A keyword in lower case, with underscores for spaces and hyphens, and without the marks around it."""
+    typed = unicodedata.normalize("NFKC", text(value)).lower()
+    return typed if typed.isalpha() else re.sub(r"[\s-]+", "_", typed.strip(".!*` "))
 
 
 def word(kind: type[W], value: Any) -> W | None:
@@ -133,7 +135,9 @@ def word(kind: type[W], value: Any) -> W | None:
 
 def severity(value: Any) -> Severity | None:
     """A word, or a score from 0 to 10."""
-    if known := _SEVERITY_WORDS.get(text(value).lower()):
+    if value is None:
+        return None
+    if known := _SEVERITY_WORDS.get(text(value)) or _SEVERITY_WORDS.get(token(value)):
         return known
     score = number(value)
     return Severity.of_score(score) if score is not None and 0 <= score <= 10 else None
@@ -141,7 +145,7 @@ def severity(value: Any) -> Severity | None:
 
 def confidence(value: Any) -> float | None:
     """From 0 to 1. A larger number is a percentage."""
-    parsed = _CONFIDENCE_WORDS.get(text(value).lower()) or number(text(value).removesuffix("%"))
+    parsed = _CONFIDENCE_WORDS.get(token(value)) or number(text(value).removesuffix("%"))
     if parsed is None or not 0 <= parsed <= 100:
         return None
     return parsed / 100 if parsed > 1 else parsed
@@ -149,7 +153,7 @@ def confidence(value: Any) -> float | None:
 
 def cwes(value: Any) -> tuple[int, ...]:
     """From 79, "79", "CWE-79: …" or "external/cwe/cwe-079"."""
-    found = (re.findall(r"(?i)(?:^(?=\d+$)|\bcwe[-_: ]?)(\d{1,5})\b", item) for item in texts(value))
+    found = (re.findall(r"(?i)(?:^(?=\d+(?:\.0)?$)|\bcwe[-_: ]?)(\d{1,5})\b", item) for item in texts(value))
     return tuple(dict.fromkeys(int(digits) for each in found for digits in each))
 
 

@@ -26,6 +26,8 @@ from verifier.vocabulary import FailedGate, FileRole, GapKind, Role, RunStatus, 
 
 FORMAT = "proofdesk-run/1"
 
+_OTHER_NAMES = ("findings", "results", "vulnerabilities", "issues")  # Ignoring these would read as a clean run.
+
 T = TypeVar("T")
 
 
@@ -48,11 +50,13 @@ def _read_run(document: Document) -> Run:
         status = _member(RunStatus, document.get("status"), "status", RunStatus.COMPLETED)
     except BadResult as fault:
         raise BadInput(f"{document.name} {fault}.") from fault
+    if "discoveries" not in document.fields and (other := next(filter(document.get, _OTHER_NAMES), None)):
+        raise BadInput(f"{document.name} has {other}, which this format calls discoveries.")
     reading = _Reading(document)
     discoveries = reading.discoveries()
-    files = reading.each("files", "file", _examined)
-    gaps = reading.each("gaps", "gap", _gap)
-    unknowns = reading.each("unknowns", "unknown", read_unknown)
+    files = tuple(reading.each("files", "file", _examined).values())
+    gaps = tuple(reading.each("gaps", "gap", _gap).values())
+    unknowns = tuple(reading.each("unknowns", "unknown", read_unknown).values())
     run = Run(
         tool=Tool(name, version, model, prompt),
         format=FORMAT,
@@ -88,26 +92,29 @@ class _Reading:
         loose.check_count(self._document.name, len(items or ()))
         return map(value_of, items or ())
 
-    def each(self, field: str, noun: str, read_one: Callable[[Any], T]) -> tuple[T, ...]:
-        kept = []
+    def each(self, field: str, noun: str, read_one: Callable[[Any], T]) -> dict[int, T]:
+        """By their number in the file."""
+        kept = {}
         for number, item in enumerate(self._list(field), 1):
             try:
-                kept.append(read_one(item))
+                kept[number] = read_one(item)
             except BadResult as fault:
                 self.warn(f"{noun} {number} {fault}; skipped")
                 self.skipped = True
-        return tuple(kept)
+        return kept
 
     def discoveries(self) -> tuple[Discovery, ...]:
         found = self.each("discoveries", "discovery", lambda item: read_discovery(item, self.warn))
-        stated, seen = {discovery.id for discovery in found}, set()
+        stated, seen = {discovery.id for discovery in found.values()}, set()
         unique = []
-        for number, discovery in enumerate(found, 1):
+        for number, discovery in found.items():
             if not discovery.id or discovery.id in seen:
                 if discovery.id:
                     self.warn(f"discovery {number} repeats the id {discovery.id}, which keeps naming the first")
                 fresh = f"D{number}"
-                discovery = replace(discovery, id=f"#{number}" if fresh in stated else fresh)
+                while fresh in stated:
+                    fresh = "#" + fresh.removeprefix("D")
+                discovery = replace(discovery, id=fresh)
             seen.add(discovery.id)
             unique.append(discovery)
         return tuple(unique)

@@ -87,12 +87,12 @@ def _discovery(filing: Filing, row: Row) -> Discovery:
     said |= {heading: cell for heading, cell in row.others.items() if heading_key(heading) not in _PASSING}
     return Discovery(
         id=loose.name(cells["id"]),
-        title=cells["title"],
+        title=cells["title"] or cells["description"].partition("\n")[0],
         rule=loose.name(cells["rule"]) or cve,
         claim=prose(said, "Description", ()),
         severity=_severity(filing, cells),
         confidence=loose.confidence(cells["confidence"].replace(",", ".")),
-        cwe=loose.cwes(re.split(r"\s*[,;]\s*", cells["cwe"])),
+        cwe=loose.cwes(re.split("[,;]", cells["cwe"])),
         cve=cve,
         component=_component(subject, cells),
         preconditions=loose.texts(cells["preconditions"].split("\n")),

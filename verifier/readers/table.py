@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verifier import limits
 from verifier.errors import BadInput
@@ -62,10 +62,9 @@ def read_table(name: str, data: bytes, columns: Columns, *, required: Collection
     for place in header.places.values():
         if headings.count(headings[place]) > 1:
             raise BadInput(f"{name} has two columns called {shorten(header.cells[place], 40)!r}. Rename one.")
-    rows = list(islice(_rows(name, text, header, columns), limits.REPORT_RESULTS + 1))
-    if len(rows) > limits.REPORT_RESULTS:
+    if text.count("\n") > limits.REPORT_RESULTS and _too_long(text, header):
         raise BadInput(f"{name} holds more than the limit of {limits.REPORT_RESULTS:,} rows.")
-    return Table(tuple(headings), rows)
+    return Table(tuple(headings), list(_rows(name, text, header, columns)))
 
 
 def table_columns(data: bytes, columns: Columns, *, required: Collection[str]) -> set[str]:
@@ -99,10 +98,19 @@ def _places(cells: list[str], columns: Columns) -> dict[str, int]:
     return places
 
 
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _too_long(text: str, header: _Header) -> bool:
+    filled = filter(any, islice(_reader(text, header.delimiter), header.position + 1, None))
+    return any(islice(filled, limits.REPORT_RESULTS, None))
+
+
+def _reader(text: str, delimiter: str) -> Any:
     # The limit is the whole process's, and a host scanner's output column outgrows the default of 128 KB.
     csv.field_size_limit(max(csv.field_size_limit(), limits.REPORT_BYTES + 2))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+
+
+def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = _reader(text, delimiter)
     line = 1
     for cells in reader:
         yield line, [_cell(cell) for cell in cells]
@@ -118,15 +126,29 @@ def _cell(cell: str) -> str:
 
 
 def _rows(name: str, text: str, header: _Header, columns: Columns) -> Iterator[Row]:
-    width = len(header.cells)
-    rest = [(place, cell) for place, cell in enumerate(header.cells) if place not in header.places.values()]
+    keys = {place: key for key, place in header.places.items()}
+    for line, cells in _below(name, text, header):
+        if any(cells) and cells != header.cells:
+            known, others = dict.fromkeys(columns, ""), {}
+            for place, (heading, cell) in enumerate(zip(header.cells, cells, strict=False)):
+                if place in keys:
+                    known[keys[place]] = cell
+                elif cell:
+                    others[heading] = cell
+            yield Row(line, known, others, any(cells[len(header.cells) :]))
+
+
+def _below(name: str, text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
+    """If the header stands in a Markdown fence, what stands outside of fences is prose."""
+    fenced = header_fenced = False
     # A NUL stands nowhere else in the text. If it ends up inside a longer cell, a quote was left open.
-    for line, cells in islice(_records(text.rstrip("\x1a") + "\n\0", header.delimiter), header.position + 1, None):
+    for position, (line, cells) in enumerate(_records(text.rstrip("\x1a") + "\n\0", header.delimiter)):
         if cells and cells[-1].endswith("\0"):
             if line <= text.count("\n") + 1:
                 raise BadInput(f"{name} is cut off, or the quote that opens in the row on line {line} never closes.")
-        elif any(cells) and cells != header.cells:
-            cells += [""] * (width - len(cells))
-            known = dict.fromkeys(columns, "") | {key: cells[place] for key, place in header.places.items()}
-            others = {heading: cells[place] for place, heading in rest if cells[place]}
-            yield Row(line, known, others, any(cells[width:]))
+        elif len(cells) == 1 and cells[0].startswith("```"):
+            fenced = not fenced
+        elif position <= header.position:
+            header_fenced = fenced
+        elif fenced or not header_fenced:
+            yield line, cells

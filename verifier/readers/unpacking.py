@@ -67,10 +67,13 @@ def _open_archive(name: str, data: bytes) -> Input:
     with tempfile.NamedTemporaryFile() as file:
         file.write(data)
         file.flush()
-        with Archive(Path(file.name), name) as archive:
-            if any(part in archive.sizes for part in _WORKBOOK_PARTS):
-                raise _workbook(name)
-            return _open_folder(name, archive)
+        try:
+            with Archive(Path(file.name), name) as archive:
+                if any(part in archive.sizes for part in _WORKBOOK_PARTS):
+                    raise _workbook(name)
+                return _open_folder(name, archive)
+        except UnicodeDecodeError as error:
+            raise BadInput(f"{name}: the archive cannot be read: a file's name in it is damaged.") from error
 
 
 def _open_folder(name: str, source: Source) -> Input:

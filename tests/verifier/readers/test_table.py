@@ -26,6 +26,7 @@ SAVED = {
     "tabs": "path\tstart_line\tnote\ncafé.php\t3\ta, b; c\nb.php\n",
     "sep line": "sep=^\npath^start_line^note\ncafé.php^3^a, b; c\nb.php^^\n",
     "title": "Audit, May,,\nFile,audit.xlsx,\n,,\n" + CLEAN,
+    "markdown fence": f"Here:\n```csv\n{CLEAN}```\nAnything else?\n",
     "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
     "repeated header": CLEAN + "path,start_line,note\n",
     "synonyms in another order and case": 'NOTE, Line , File\n"a, b; c", "3", café.php\n,,b.php\n',

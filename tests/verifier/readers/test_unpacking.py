@@ -53,6 +53,7 @@ BAD = {
     "its gzip data ends before": gzip.compress(SARIF)[:-30],
     "damaged gzip data": b"\x1f\x8b" + SARIF,
     "whole zip or tar archive": zipped({"a.sarif": SARIF})[:-30],
+    "archive cannot be read": zipped({"é.json": SARIF}).replace("é".encode(), b"\xff\xff"),
     "holds no report": zipped({"app.py": "pass"}),
     "upload/a.sarif is cut off": zipped({"a.sarif": SARIF[:99]}),
     "Save the sheet of findings as CSV": zipped({"xl/workbook.xml": ""}),

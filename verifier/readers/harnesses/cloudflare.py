@@ -53,12 +53,10 @@ def read(documents: list[Document]) -> list[Run]:
     promised = listed = False
     for document in documents:
         filing.name = document.name
-        if status := loose.token(document.get("run_status")):
-            if status not in ("complete", "completed"):
-                reason = loose.text(document.get("incomplete_reason"))
-                filing.unfinished(f"the audit's status is {status}" + (f" ({reason})" if reason else ""))
-        elif document.get("findings") is None and "run_status" in document.fields:
-            filing.unfinished("the audit's status is not stated")
+        status = loose.token(document.get("run_status"))
+        if "run_status" in document.fields and status not in ("complete", "completed"):
+            reason = loose.text(document.get("incomplete_reason"))
+            filing.unfinished(f"the audit's status is {status or 'not stated'}" + (f" ({reason})" if reason else ""))
         if _is_ledger(document):
             units = loose.mappings(findings_in(document))
             examined += _cover(filing, units)
@@ -84,7 +82,7 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
             # The first schema gives a rejected finding nothing but its reason.
             title=loose.text(loose.first(item, "title", "description")) or (reason and f"Rejected: {reason}"),
             rule=loose.name(item.get("category")),
-            claim=prose(item, "description", _READ),
+            claim=prose(item, "description", _placed(item)),
             severity=filing.severity(_score(item.get("severity") or potential)),
             confidence=loose.confidence(_score(item.get("confidence"))),
             cwe=loose.cwes(item.get("cwe")),
@@ -104,6 +102,13 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
                 missing_preconditions=tuple(filter(None, map(words, loose.sequence(item.get("blockers"))))),
             )
         )
+
+
+def _placed(item: dict[str, Any]) -> set[str]:
+    """The fields that the claim's text need not repeat. A severity with its reasons is worth repeating."""
+    cited = all("file" in loose.mapping(each) for each in loose.sequence(item.get("evidence")))
+    placed = _READ | {"evidence"} if cited else _READ
+    return placed - {"severity"} if type(item.get("severity")) is dict else placed
 
 
 def _score(value: Any) -> Any:

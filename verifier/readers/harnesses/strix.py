@@ -78,7 +78,7 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
     filing.add(
         Discovery(
             id=loose.name(item.get("id")),
-            title=loose.text(item.get("title")),
+            title=loose.text(loose.first(item, "title", "description")),
             rule=f"CWE-{cwe[0]}" if cwe else cve,  # As in its SARIF, so that either file finds the other's findings.
             claim=prose(item, "description", _READ),
             severity=filing.severity(loose.first(item, "severity", "cvss")),
