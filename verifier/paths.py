@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
@@ -40,7 +40,7 @@ def best_mapping(cited: Collection[str], paths: Collection[str], root_name: str 
         return Mapping()
     if location and any(path.startswith(location + "/") for path in missing):
         return Mapping(strip=location + "/")
-    votes = _votes_to_strip(missing, paths) or _votes_to_add(missing, paths)
+    votes = _votes_to_strip(missing, paths) + _votes_to_add(set(missing), paths)
     found = len(cited) - len(missing)
     credible = [
         mapping
@@ -48,7 +48,7 @@ def best_mapping(cited: Collection[str], paths: Collection[str], root_name: str 
         if _ABSOLUTE.match(mapping.strip)
         or (mapped > found and 2 * mapped >= len(cited) and (mapped > 1 or _names_root(mapping, root_name)))
     ]
-    credible.sort(key=lambda mapping: (-votes[mapping], len(mapping.strip)))
+    credible.sort(key=lambda mapping: (-votes[mapping], bool(mapping.add), len(mapping.strip)))
     if not credible or (credible[0].add and len(credible) > 1 and votes[credible[0]] == votes[credible[1]]):
         return Mapping()
     return credible[0]
@@ -68,13 +68,10 @@ def _votes_to_strip(missing: list[str], paths: Collection[str]) -> Counter[Mappi
     )
 
 
-def _votes_to_add(missing: list[str], paths: Collection[str]) -> Counter[Mapping]:
-    by_name = defaultdict(list)
-    for path in paths:
-        by_name[posixpath.basename(path)].append(path)
+def _votes_to_add(missing: set[str], paths: Collection[str]) -> Counter[Mapping]:
     return Counter(
-        Mapping(add=path.removesuffix(ending))
-        for ending in missing
-        for path in by_name.get(posixpath.basename(ending), ())
-        if path.endswith("/" + ending)
+        Mapping(add=path[: slash.end()])
+        for path in paths
+        for slash in re.finditer("/", path)
+        if path[slash.end() :] in missing
     )

@@ -19,6 +19,10 @@ def open_source(path: Path, revision: str = "", *, name: str = "", inside: str =
         return GitRevision(path, revision)
     if path.is_dir():
         return Folder(path)
+    if not path.is_file():
+        raise BadInput(f"{path} is not a folder, or a zip or tar archive.")
     from verifier.sources.archive import Archive
+    from verifier.sources.partial import PartialArchive
 
-    return Archive(path, name, inside)
+    archive = Archive(path, name, inside)
+    return PartialArchive(archive) if archive.partial else archive

@@ -4,24 +4,48 @@ import lzma
 import os
 import re
 import stat
+import struct
 import tarfile
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.paths import best_mapping, tidy
-from verifier.sources.base import CHUNK, VERSION_CONTROL, Source, SourceKind, Unreadable
+from verifier.sources.base import CHUNK, VERSION_CONTROL, Source, SourceKind
 from verifier.text import storable
 
-# zipfile raises RuntimeError for an encrypted member, and NotImplementedError for an unknown compression.
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+MANIFEST = ".proofdesk-manifest.json"  # The member that marks an archive as partial.
+
+# zipfile raises RuntimeError for an encrypted member, and ValueError for a name or an offset that makes no sense.
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
+    *(EOFError, OSError, RuntimeError, ValueError),
+)
 _RELEASE_FOLDER = re.compile(r".+[-_](?:v?\d.*|[0-9a-f]{7,40}|main|master|trunk)")
+_UTF8_NAME = 0x800
+_EXTENDED_HEADERS = (b"x", b"X", b"g", b"L", b"K")
+
+
+class _StrictHeader(tarfile.TarInfo):
+    """tarfile takes a damaged or missing header for the archive's end, and the files after it would seem deleted."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        try:
+            header = super().frombuf(buf, encoding, errors)
+        except tarfile.HeaderError as error:
+            if buf == bytes(tarfile.BLOCKSIZE):
+                raise
+            raise tarfile.ReadError("it is cut off or damaged") from error
+        if header.size < 0 or (header.type in _EXTENDED_HEADERS and header.size > CHUNK):
+            raise tarfile.TarError("a header states an impossible size")
+        return header
 
 
 class Archive(Source):
@@ -36,10 +60,12 @@ class Archive(Source):
         self._spool: IO[bytes] | None = None
         self._spooled: dict[str, tuple[int, int]] = {}
         with self._reading():
-            if not tarfile.is_tarfile(path):
+            if (names := _tar_start(path)) is None:
                 if not zipfile.is_zipfile(path):
                     raise BadInput(f"{self.name} is not a folder, or a whole zip or tar archive.")
                 self._zip = zipfile.ZipFile(path)
+                names = self._zip.namelist()
+        self.partial = not inside and not {MANIFEST, "./" + MANIFEST}.isdisjoint(names)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -51,34 +77,44 @@ class Archive(Source):
     def _list(self) -> dict[str, int]:
         with self._reading():
             sizes = self._list_zip(self._zip) if self._zip else self._list_tar()
+        if not sizes:
+            raise BadInput(f"{self.name} holds no files.")
+        if MANIFEST in sizes and not self.partial:
+            raise BadInput(f"{self.name}: {MANIFEST} must be the first member of a tar archive.")
         return {name.removeprefix(self.inside): size for name, size in sizes.items() if name.startswith(self.inside)}
 
     def _list_zip(self, archive: zipfile.ZipFile) -> dict[str, int]:
         members = [member for member in archive.infolist() if not member.is_dir()]
         self._check_limits(len(members), sum(member.file_size for member in members))
         for member in members:
-            if not stat.S_ISLNK(member.external_attr >> 16) and (name := _member_path(member.filename)):
+            if not stat.S_ISLNK(member.external_attr >> 16) and (name := member_path(_zip_name(member))):
                 self._zip_members[name] = member
         return {name: member.file_size for name, member in self._zip_members.items()}
 
     def _list_tar(self) -> dict[str, int]:
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
-        for name, size, content in self._tar_members():
-            self._spooled[name] = (self._spool.tell(), size)
-            while chunk := content.read(CHUNK):
-                self._spool.write(chunk)
+        for name, member, content in self._tar_members():
+            if content:
+                self._spooled[name] = (self._spool.tell(), member.size)
+                while chunk := content.read(CHUNK):
+                    self._spool.write(chunk)
+            elif (target := member_path(member.linkname)) in self._spooled:
+                self._spooled[name] = self._spooled[target]
         self._spool.flush()
-        return {name: size for name, (_, size) in self._spooled.items()}
+        sizes = {name: size for name, (_, size) in self._spooled.items()}
+        self._check_limits(len(sizes), sum(sizes.values()))
+        return sizes
 
-    def _tar_members(self) -> Iterator[tuple[str, int, IO[bytes]]]:
+    def _tar_members(self) -> Iterator[tuple[str, tarfile.TarInfo, IO[bytes] | None]]:
+        """Files with their content, and hard links without."""
         files = folders = total = 0
-        with tarfile.open(self.location) as archive:
+        with tarfile.open(self.location, tarinfo=_StrictHeader) as archive:
             for member in archive:
                 files, folders, total = files + (not member.isdir()), folders + member.isdir(), total + member.size
                 self._check_limits(max(files, folders), total)
-                name = _member_path(member.name)
-                if name and member.isfile() and (content := archive.extractfile(member)):
-                    yield name, member.size, content
+                if (name := member_path(member.name)) and (member.isfile() or member.islnk()):
+                    yield name, member, archive.extractfile(member) if member.isfile() else None
+            archive.fileobj.read(CHUNK)  # A compressed stream's checksum is only tested at its end.
 
     def _check_limits(self, files: int, size: int) -> None:
         if files > limits.ARCHIVE_FILES:
@@ -97,13 +133,13 @@ class Archive(Source):
                 yield os.pread(self._spool.fileno(), min(CHUNK, size - offset), start + offset)
 
     def read_one(self, path: str) -> bytes:
-        if self._zip:
-            return self.read(path)
-        with self._reading():
-            for name, _, content in self._tar_members():
-                if name == self.inside + path:
-                    return content.read()
-        raise Unreadable(f"{path} is not in the source.")
+        data = None
+        if not self._zip and not self._spool:
+            with self._reading():
+                for name, _, content in self._tar_members():
+                    if name == self.inside + path:  # As in unpacking, the last of a name wins.
+                        data = content.read() if content else None
+        return self.read(path) if data is None else data
 
     def unwrap(self, cited: Collection[str]) -> None:
         """Steps into a lone top folder such as `shop-1.2/`, unless the report's paths include it."""
@@ -114,6 +150,8 @@ class Archive(Source):
         outer_fit, inner_fit = (_fit(cited, paths, top) for paths in (self.sizes, inner))
         if inner_fit > outer_fit or (inner_fit == outer_fit and _RELEASE_FOLDER.fullmatch(top)):
             self.inside, self.sizes, self._hashes = top + "/", inner, {}
+            for stale in ("manifest", "digest"):
+                vars(self).pop(stale, None)
 
     def close(self) -> None:
         for handle in (self._zip, self._spool):
@@ -126,7 +164,24 @@ def _fit(cited: Collection[str], paths: Collection[str], top: str) -> int:
     return 0 if mapping.add else sum(mapping.apply(path) in paths for path in cited)
 
 
-def _member_path(name: str) -> str | None:
+def _tar_start(path: Path) -> list[str] | None:
+    """The name of its first member, if it has one; None for what is no tar."""
+    try:
+        with tarfile.open(path, tarinfo=_StrictHeader) as archive:
+            return [first.name] if (first := archive.next()) else []
+    except tarfile.ReadError:
+        return None
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """The zip programs of macOS and Linux write UTF-8 names without saying so."""
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def member_path(name: str) -> str | None:
     """None for a name that points outside the archive, and for what version control or macOS put there."""
     path = tidy(storable(name))
     parts = path.split("/")

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -56,6 +56,9 @@ class Source(ABC):
     def close(self) -> None:  # noqa: B027
         """Frees what reading needed."""
 
+    def unwrap(self, cited: Collection[str]) -> None:  # noqa: B027
+        """Lets an archive choose its root by the paths that a report cites."""
+
     def __enter__(self) -> Self:
         return self
 
@@ -66,8 +69,12 @@ class Source(ABC):
     def sizes(self) -> dict[str, int]:
         return self._list()
 
+    def withheld(self, path: str) -> bool:
+        """The file is known by its size and hash alone: an upload left it out."""
+        return False
+
     def searchable(self, path: str) -> bool:
-        return self.sizes[path] <= limits.SEARCHED_FILE_BYTES
+        return self.sizes[path] <= limits.SEARCHED_FILE_BYTES and not self.withheld(path)
 
     def sha256(self, path: str) -> str:
         if path not in self._hashes:

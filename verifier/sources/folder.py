@@ -47,7 +47,8 @@ class Folder(Source):
         return os.access(entry.path, os.R_OK) and entry.is_file()
 
     def _inside(self, path: str) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(self._root)
+        real = Path(os.path.realpath(path))
+        return real.is_relative_to(self._root) and VERSION_CONTROL.isdisjoint(real.relative_to(self._root).parts)
 
     def _chunks(self, path: str) -> Iterator[bytes]:
         try:
@@ -59,6 +60,9 @@ class Folder(Source):
 
     def read_one(self, path: str) -> bytes:
         whole = os.path.join(self.location, path)
-        if "\0" in path or not self._inside(whole) or not os.path.isfile(whole):
+        if "\ufffd" in path:  # Only the listing knows the name that it has on disk.
+            return self.read(path)
+        plain = "\0" not in path and {"", ".."}.isdisjoint(path.split("/"))
+        if not plain or not self._inside(whole) or not os.path.isfile(whole):
             raise Unreadable(f"{path} is not in the source.")
         return b"".join(self._chunks(path))

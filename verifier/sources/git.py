@@ -31,6 +31,8 @@ class GitRevision(Source):
             done = subprocess.run(["git", "-C", self.location, *arguments], capture_output=True, check=False)
         except FileNotFoundError as error:
             raise BadInput("Reading a revision needs git, which is not on PATH.") from error
+        except ValueError as error:  # A NUL in the revision.
+            raise BadInput(f"{self.location} {failure}.") from error
         if done.returncode:
             raise BadInput(f"{self.location} {failure}.")
         return done.stdout
@@ -43,6 +45,8 @@ class GitRevision(Source):
             mode, _, object_id, size = facts.split()
             if mode in _REGULAR_FILE_MODES:
                 path = name.decode("utf-8", "replace")
+                if not size.isdigit():
+                    raise Unreadable(f"{path} is missing from the repository's objects.")
                 self._objects[path], sizes[path] = object_id, int(size)
         return sizes
 

@@ -1,0 +1,94 @@
+"""What CI uploads: an archive with a manifest of the whole tree, and only some of its files."""
+
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Annotated, Literal
+
+import msgspec
+
+from verifier import limits
+from verifier.errors import BadInput
+from verifier.sources.archive import MANIFEST, Archive, member_path
+from verifier.sources.base import Source, SourceKind, Unreadable
+
+_MANIFEST_BYTES = 128 * limits.MB
+
+
+class _File(msgspec.Struct, gc=False):
+    path: Annotated[str, msgspec.Meta(pattern=r"\A(?!/|(?:.*/)?\.\./)[^\x00]+\Z", max_length=4096)]
+    size: Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+    sha256: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+
+
+class _Manifest(msgspec.Struct):
+    format: Literal["proofdesk-source/1"]
+    files: Annotated[list[_File], msgspec.Meta(max_length=limits.ARCHIVE_FILES)]
+
+
+class PartialArchive(Source):
+    """Every file of the tree is listed and has its hash; only those that were sent can be read."""
+
+    kind = SourceKind.ARCHIVE
+
+    def __init__(self, archive: Archive) -> None:
+        super().__init__(archive.location, archive.name)
+        self._archive = archive
+
+    def _list(self) -> dict[str, int]:
+        files = self._files()
+        sizes = {file.path: file.size for file in files}
+        if len(sizes) < len(files):
+            raise BadInput(f"{self.name}: {MANIFEST} lists a path twice.")
+        self._hashes = {file.path: file.sha256 for file in files}
+        for path, size in self._archive.sizes.items():
+            if path == MANIFEST:
+                continue
+            if path not in sizes:
+                raise BadInput(f"{self.name} holds {path}, which its manifest does not list.")
+            if (size, self._archive.sha256(path)) != (sizes[path], self._hashes[path]):
+                raise BadInput(f"{self.name}: {path} differs from the size or hash that the manifest states.")
+        return sizes
+
+    def _files(self) -> list[_File]:
+        if self._archive.sizes[MANIFEST] > _MANIFEST_BYTES:
+            raise BadInput(f"{self.name}: {MANIFEST} is larger than the limit of {_MANIFEST_BYTES // limits.MB} MB.")
+        try:
+            return msgspec.json.decode(self._archive.read(MANIFEST), type=_Manifest).files
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise BadInput(f"{self.name}: {MANIFEST} cannot be used: {error}.") from error
+
+    def withheld(self, path: str) -> bool:
+        return path == MANIFEST or path not in self._archive.sizes
+
+    def sha256(self, path: str) -> str:
+        if path not in self.sizes:
+            raise Unreadable(f"{path} is not in the source.")
+        return self._hashes[path]
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        yield self.read_one(path)
+
+    def read_one(self, path: str) -> bytes:
+        if self.withheld(path):
+            raise Unreadable(f"{path} was not sent with the source.")
+        return self._archive.read(path)
+
+    def close(self) -> None:
+        self._archive.close()
+
+
+def write_partial(source: Source, paths: Iterable[str], target: Path | IO[bytes]) -> list[str]:
+    """Writes a zip, and returns the paths in it: those of `paths` that the source holds and could search."""
+    sent = sorted(
+        path
+        for path in set(paths) - {MANIFEST}
+        if path in source.sizes and source.searchable(path) and member_path(path) == path
+    )
+    manifest = _Manifest("proofdesk-source/1", [_File(*file) for file in source.manifest])
+    with zipfile.ZipFile(target, "w") as archive:
+        # A bare ZipInfo has a fixed date, so the same files give the same bytes.
+        archive.writestr(zipfile.ZipInfo(MANIFEST), msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)
+        for path in sent:
+            archive.writestr(zipfile.ZipInfo(path), source.read(path), zipfile.ZIP_DEFLATED)
+    return sent
