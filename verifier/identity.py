@@ -26,6 +26,7 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
     sha256: str = ""
     cwe: tuple[int, ...] = ()
     subject: str = ""  # The component, for a claim that cites no file: the host or the package.
+    claimed: Lines | None = None  # Where these were not `lines`: a run without source knows no others.
 
     @property
     def in_source(self) -> bool:
@@ -60,5 +61,6 @@ def identify(discovery: Discovery, exhibits: Sequence[Placed], marker: Marker, *
         sink.lines or sink.claimed,
         sink.sha256,
         discovery.cwe,
-        "" if sink.mark else subject,
+        "" if quote or sink.claimed or sink.lines else subject,
+        sink.claimed if sink.lines and sink.claimed != sink.lines else None,
     )

@@ -5,32 +5,43 @@ The key keeps a short password from being guessed from its hash.
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from hashlib import blake2b
 
 from msgspec import Struct
 
+from verifier import limits
 from verifier.report import Lines
 from verifier.sourcetext import SourceText
 
 NEIGHBOURS = 3
 _WIDE = 12
-_REACH = 200  # How far to look for a neighbour or a heading.
+_REACH = 200  # How far to look for a neighbour.
 _WORD = re.compile(r"\w")
 _SHORT = 8
+_NO_HEADING = ")]{#/*"  # The end of a long signature, a brace on its own line, or a comment.
 
 
 class Mark(Struct, frozen=True, array_like=True, gc=False):
     text: str  # Its first characters hash the first line alone, so that a file can be searched for it quickly.
     height: int = 0  # Lines of source; 0 where the mark is of a quote or a message instead.
-    before: str = ""  # Short hashes of the nearest lines that hold a word, nearest first, end to end.
+    before: str = ""  # Short hashes of the nearest other lines that hold a word, nearest first, end to end.
     after: str = ""
     heading: str = ""  # The lines that it is indented under.
     wide: str = ""
-    twins: int = 1  # How often its first line stands in the file.
+    twins: int = 1  # How often its text stands in the file.
+    siblings: int = 1  # How often under the same heading,
+    order: int = 0  # and how many of those come before it.
+    rows: str = ""  # If it has several lines: short hashes of those that stand only once in the file.
+
+    def landmarks(self) -> set[str]:
+        """Two marks that share one of these overlap, however the rest of their file has changed."""
+        return {self.text[:_SHORT]} if self.height == 1 and self.twins == 1 else set(_pieces(self.rows))
 
     def likeness(self, other: "Mark") -> int:
-        """How many neighbours the two share, side by side: 0 to 6. A file's edge counts where both stand at it."""
+        """How many neighbours the two share, side by side: 0 to 6."""
         return _shared(self.before, other.before) + _shared(self.after, other.after)
 
     def same_surroundings(self, other: "Mark") -> bool:
@@ -66,7 +77,15 @@ class Marker:
 
     def text_hash(self, lines: list[str]) -> str:
         first = self.hash(lines[0])
-        return first[:_SHORT] + (first if len(lines) == 1 else self.hash("\n".join(lines)))[_SHORT:]
+        return first if len(lines) == 1 else first[:_SHORT] + self.hash("\n".join(lines))[_SHORT:]
+
+
+def heights_of(marks: Iterable[Mark]) -> dict[str, set[int]]:
+    """Prepares marks to be sought in many files, by `FileMarker.texts`."""
+    heights = defaultdict(set)
+    for mark in marks:
+        heights[mark.text[:_SHORT]].add(mark.height)
+    return dict(heights)
 
 
 class FileMarker:
@@ -76,59 +95,107 @@ class FileMarker:
         self._marker = marker
         self._indented = source.lines
         self._lines = source.raw.lines
-        self._short: dict[int, str] = {}
-        self._counts: dict[str, int] = {}
-        for line in self._lines:
-            self._counts[line] = self._counts.get(line, 0) + 1
+        self._counts = Counter(self._lines)
+        self._as_neighbour: dict[str, str] = {}
+        self._headings: dict[int, str] = {-1: ""}
+        self._marks: dict[Lines, Mark] = {}
+        self._standings: dict[tuple[str, int], dict[int, tuple[int, int, int]]] = {}
 
     def mark(self, lines: Lines) -> Mark:
-        first, end = lines.start - 1, lines.end
-        twins = self._counts[self._lines[first]]
+        if (mark := self._marks.get(lines)) is None:
+            mark = self._marks[lines] = self._mark(lines.start - 1, lines.end)
+        return mark
+
+    def _mark(self, first: int, end: int) -> Mark:
+        every, own = self._lines, self._lines[first]
+        twins, siblings, order = (1, 1, 0) if self._counts[own] == 1 else self._standing(own, end - first)[first]
         return Mark(
-            self._marker.text_hash(self._lines[first:end]),
+            self._marker.text_hash(every[first:end]),
             end - first,
-            self._neighbours(range(first - 1, max(first - _REACH, -1), -1)),
-            self._neighbours(range(end, min(end + _REACH, len(self._lines)))),
+            self._neighbours(range(first - 1, max(first - _REACH, -1), -1), own),
+            self._neighbours(range(end, min(end + _REACH, len(every))), own),
             self._heading(first),
-            self._marker.hash("\n".join(self._lines[max(first - _WIDE, 0) : end + _WIDE]))[:_SHORT],
+            self._marker.hash("\n".join(every[max(first - _WIDE, 0) : end + _WIDE]))[:_SHORT],
             twins,
+            siblings,
+            order,
+            self._rows(first, end) if end - first > 1 else "",
         )
 
     def holding(self, marks: list[Mark]) -> set[str]:
         """Which of these marks' texts stand anywhere in the file."""
-        heights: dict[str, set[int]] = {}
-        for mark in marks:
-            heights.setdefault(mark.text[:_SHORT], set()).add(mark.height)
-        return {mark.text for mark in marks} & {
+        return {mark.text for mark in marks} & self.texts(heights_of(marks))
+
+    def texts(self, heights: Mapping[str, set[int]]) -> set[str]:
+        """The text hashes of all places that begin as one of the sought marks does, and are as high."""
+        sought = {line: found for line in self._counts if (found := heights.get(self._marker.hash(line)[:_SHORT]))}
+        return {
             self._marker.text_hash(self._lines[index : index + height])
-            for index in range(len(self._lines))
-            for height in heights.get(self._short_hash(index), ())
+            for index, line in enumerate(self._lines)
+            for height in sought.get(line, ())
         }
 
-    def _short_hash(self, index: int) -> str:
-        if (short := self._short.get(index)) is None:
-            short = self._short[index] = self._marker.hash(self._lines[index])[:_SHORT]
+    def _short_hash(self, line: str) -> str:
+        """Empty for a line without a word: a lone brace tells no place from another."""
+        short = self._as_neighbour[line] = self._marker.hash(line)[:_SHORT] if _WORD.search(line) else ""
         return short
 
-    def _neighbours(self, indexes: range) -> str:
+    def _neighbours(self, indexes: range, own: str) -> str:
+        """An equal line is no neighbour, so two that stand side by side look alike, as they should."""
         found = ""
         for index in indexes:
-            if _WORD.search(self._lines[index]):
-                found += self._short_hash(index)
+            if (line := self._lines[index]) and line != own:
+                found += self._as_neighbour.get(line) or self._short_hash(line)
                 if len(found) == NEIGHBOURS * _SHORT:
                     break
         return found
 
-    def _heading(self, index: int) -> str:
-        depth, headings = self._depth(index), []
-        for above in range(index - 1, max(index - _REACH, -1), -1):
-            if depth == 0:
-                break
-            if self._depth(above) < depth and _WORD.search(self._lines[above]):
-                depth = self._depth(above)
-                headings.append(self._lines[above])
-        return self._marker.hash("\n".join(headings))[:_SHORT] if headings else ""
+    def _rows(self, first: int, end: int) -> str:
+        lines = self._lines[first : min(end, first + limits.QUOTE_LINES)]
+        return "".join(self._short_hash(line) for line in lines if self._counts[line] == 1)
 
-    def _depth(self, index: int) -> int:
-        line = self._indented[index]
-        return len(line) - len(line.lstrip())
+    def _standing(self, line: str, height: int) -> dict[int, tuple[int, int, int]]:
+        """Twins, siblings and order for each place of this height that begins with this line."""
+        key = line, min(height, limits.QUOTE_LINES)
+        if key not in self._standings:
+            places = {i: (tuple(self._lines[i : i + key[1]]), self._heading(i)) for i in self._repeats[line]}
+            twins, siblings = Counter(text for text, _ in places.values()), Counter(places.values())
+            earlier: Counter[object] = Counter()
+            standings = self._standings[key] = {}
+            for index, place in places.items():
+                standings[index] = twins[place[0]], siblings[place], earlier[place]
+                earlier[place] += 1
+        return self._standings[key]
+
+    @cached_property
+    def _repeats(self) -> dict[str, list[int]]:
+        repeats = defaultdict(list)
+        for index, line in enumerate(self._lines):
+            repeats[line].append(index)
+        return repeats
+
+    def _heading(self, index: int) -> str:
+        unhashed, parent = [], self._parents[index]
+        while parent not in self._headings:
+            unhashed.append(parent)
+            parent = self._parents[parent]
+        heading = self._headings[parent]
+        for parent in reversed(unhashed):
+            heading = self._headings[parent] = self._marker.hash(heading + self._lines[parent])[:_SHORT]
+        return heading
+
+    @cached_property
+    def _parents(self) -> list[int]:
+        """For each line, the one that it is indented under, or -1."""
+        parents, depths, open_lines = [], [-1], [-1]
+        for index, (indented, line) in enumerate(zip(self._indented, self._lines, strict=True)):
+            if line and line[0] not in _NO_HEADING:
+                depth = indented.find(line[0])
+                while depths[-1] >= depth:
+                    del depths[-1], open_lines[-1]
+                parents.append(open_lines[-1])
+                depths.append(depth)
+                open_lines.append(index)
+            else:
+                parents.append(open_lines[-1])
+        return parents

@@ -1,144 +1,155 @@
 """Decides which of a run's discoveries are findings already known.
 
-A wrong match puts a person's decision on other code, and a missed one only asks them again. So every tier takes
-a pair only if each is the other's one best candidate, and a tie matches nothing.
+A wrong match puts a person's decision on other code, and a missed one only asks them again. So each tier, from the
+surest down, takes a pair only if nothing else fits as well, and a tie matches nothing.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from typing import TypeAlias
+import posixpath
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 
+from verifier import limits
+from verifier.crowds import Crowds
 from verifier.identity import Identity
-from verifier.marks import NEIGHBOURS
-
-Key: TypeAlias = Callable[[Identity], Hashable | None]
-Score: TypeAlias = Callable[[Identity, Identity], tuple[int, ...] | None]
-
-# Scoring a group compares all of its pairs. A larger group is matched by exact keys alone.
-_SCORED_PAIRS = 250_000
-
-
-class _Matcher:
-    def __init__(self, known: Mapping[int, Identity], found: Sequence[Identity]) -> None:
-        self._known = dict(known)
-        self._found = dict(enumerate(found))
-        self.matches: dict[int, int] = {}
-
-    def _groups(self, key: Key) -> Iterator[tuple[list[int], list[int]]]:
-        if not self._known or not self._found:
-            return
-        groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for position, identity in self._found.items():
-            if (value := key(identity)) is not None:
-                groups[value][1].append(position)
-        for finding, identity in self._known.items():
-            if (value := key(identity)) in groups:
-                groups[value][0].append(finding)
-        yield from (group for group in groups.values() if group[0])
-
-    def _take(self, finding: int, position: int) -> None:
-        self.matches[position] = finding
-        del self._known[finding], self._found[position]
-
-    def in_order(self, key: Key) -> None:
-        """For keys so exact that equals differ in nothing but their order."""
-        for findings, positions in self._groups(key):
-            for finding, position in zip(sorted(findings), positions, strict=False):
-                self._take(finding, position)
-
-    def best(self, key: Key, score: Score) -> None:
-        for findings, positions in self._groups(key):
-            if len(findings) * len(positions) > _SCORED_PAIRS:
-                continue
-            scored = [
-                (value, finding, position)
-                for finding in findings
-                for position in positions
-                if (value := score(self._known[finding], self._found[position])) is not None
-            ]
-            for finding, position in _mutual_best(scored):
-                self._take(finding, position)
-
-
-def _mutual_best(scored: list[tuple[tuple[int, ...], int, int]]) -> list[tuple[int, int]]:
-    if len(scored) == 1:
-        return [scored[0][1:]]
-    by_finding, by_position = defaultdict(list), defaultdict(list)
-    for value, finding, position in sorted(scored, reverse=True):
-        by_finding[finding].append(value)
-        by_position[position].append(value)
-
-    def alone_on_top(value: tuple[int, ...], values: list[tuple[int, ...]]) -> bool:
-        return value == values[0] and values[1:2] != [value]
-
-    return [
-        (f, p) for value, f, p in scored if alone_on_top(value, by_finding[f]) and alone_on_top(value, by_position[p])
-    ]
+from verifier.marks import NEIGHBOURS, Mark
+from verifier.pairing import Key, Pairing, Test
+from verifier.unpinned import match_by_words
+from verifier.weaknesses import related
 
 
 def match(
-    known: Mapping[int, Identity], found: Sequence[Identity], *, paths: Collection[str] | None, rewords: bool
+    known: Mapping[int, Identity],
+    found: Sequence[Identity],
+    *,
+    paths: Collection[str] | None,
+    rewords: bool,
+    left: Callable[[Sequence[Identity]], Iterable[Identity]] | None = None,
 ) -> dict[int, int]:
-    """Finding ids by position in `found`. `paths` are the new source's files; `rewords` is true of models."""
-    matcher = _Matcher(known, found)
-    matcher.in_order(lambda i: (i.rule, i.path, i.message, i.sink and i.sink.text, i.lines, i.sha256, i.subject))
-    matcher.best(lambda i: (i.rule, i.path, i.sink.text) if i.sink and i.in_source else None, _same_code)
-    matcher.best(lambda i: (i.rule, i.path, i.fingerprint) if i.fingerprint else None, _same_fingerprint)
-    matcher.best(lambda i: (i.rule, i.path, i.quote) if i.quote else None, _same_words)
-    matcher.best(lambda i: (i.rule, i.path, i.message, i.subject), _same_words)
+    """Finding ids by position in `found`; a higher id is a newer finding.
+
+    `paths` are the new source's files, and `rewords` is true of models. With `left` (`Rescan.left`) a finding also
+    follows code that moved out of a file that still exists.
+    """
+    pairing, crowds = Pairing(known, found), Crowds(known.values(), found)
+
+    def same_class(old: Identity, new: Identity) -> bool:
+        return _same_class(old, new) if rewords or not old.rule else old.rule == new.rule
+
+    for findings, positions in pairing.groups(_unchanged):
+        pairing.take(findings, positions)
+    _within_file(pairing, crowds, lambda i: (i.rule, i.path), same_class)
+    _by_fingerprint(pairing, crowds)
+    match_by_words(pairing, same_class)
     if rewords:
-        matcher.best(lambda i: i.path if i.in_source else None, _same_weakness)
+        pairing.best(_sink_keys, _overlap)
+        _within_file(pairing, crowds, lambda i: i.path, same_class)
     if paths is not None:
-
-        def renamed(old: Identity, new: Identity) -> tuple[int, ...] | None:
-            assert old.sink and new.sink
-            return None if old.path in paths or old.sink.wholly_apart(new.sink) else _same_code(old, new)
-
-        matcher.best(lambda i: (i.rule, i.sink.text) if i.sink and i.in_source else None, renamed)
-    matcher.best(lambda i: (i.rule, i.path, i.sink.before, i.sink.after) if i.sink and i.in_source else None, _edited)
-    return matcher.matches
-
-
-def _same_code(old: Identity, new: Identity) -> tuple[int, ...] | None:
-    """The same text. Where that stands more than once in its file, only the surroundings say which it is."""
-    assert old.sink and new.sink
-    same_message = old.message == new.message
-    if old.sha256 == new.sha256:
-        return (2, same_message) if old.lines == new.lines else None
-    if old.sink.twins == new.sink.twins == 1:
-        return (1, same_message)
-    likeness, same_heading = old.sink.likeness(new.sink), old.sink.heading == new.sink.heading
-    if not same_heading or (likeness <= NEIGHBOURS and not old.sink.same_surroundings(new.sink)):
-        return None
-    return (0, likeness, old.sink.wide == new.sink.wide, same_message)
+        _across_files(pairing, paths, left, same_class, rewords)
+    pairing.by_place(
+        _marked(lambda i, m: (i.rule, i.path, m.heading, m.before, m.after) if m.before and m.after else None),
+        # Other text in the very same place. The change reopens the finding, and shows the difference.
+        lambda old, new: _sink(old).text != _sink(new).text and old.sha256 != new.sha256 and same_class(old, new),
+    )
+    return pairing.matches
 
 
-def _same_fingerprint(old: Identity, new: Identity) -> tuple[int, ...] | None:
+def _sink(identity: Identity) -> Mark:
+    assert identity.sink
+    return identity.sink
+
+
+def _marked(key: Callable[[Identity, Mark], Hashable | None]) -> Key:
+    return lambda i: key(i, i.sink) if i.sink and i.sink.height else None
+
+
+def _unchanged(i: Identity) -> Hashable | None:
+    """Without a file's hash, the same line number proves nothing."""
+    certain = i.sha256 or not i.lines
+    return (i.rule, i.path, i.message, i.sink and i.sink.text, i.lines, i.sha256, i.subject) if certain else None
+
+
+def _same_class(old: Identity, new: Identity) -> bool:
+    return related(old.cwe, new.cwe) if old.cwe and new.cwe else old.rule == new.rule
+
+
+def _within_file(pairing: Pairing, crowds: Crowds, file: Key, same_class: Test) -> None:
+    """The same text in the same file. Where it stands more than once, only the surroundings say which it is."""
+
+    def tier(key: Callable[[Mark], Hashable | None], allow: Test = lambda old, new: True) -> None:
+        pairing.by_place(
+            _marked(lambda i, m: None if (value := key(m)) is None else (file(i), m.text, value)),
+            lambda old, new: old.sha256 != new.sha256 and same_class(old, new) and allow(old, new),
+        )
+
+    def mostly_alike(old: Identity, new: Identity) -> bool:
+        return _sink(old).likeness(_sink(new)) > NEIGHBOURS and crowds.steady(old, new)
+
+    if not {i.sha256 for i in pairing.known.values()}.isdisjoint(i.sha256 for i in pairing.found.values()):
+        pairing.by_place(_marked(lambda i, m: (file(i), m.text, i.sha256, i.lines)), same_class)
+    tier(lambda m: () if m.twins == 1 else None)
+    tier(lambda m: (m.heading, m.siblings, m.order, m.before, m.after))
+    tier(lambda m: (m.heading, m.before, m.after), crowds.steady)
+    tier(lambda m: (m.twins, m.wide), crowds.steady)
+    tier(lambda m: m.heading if m.heading and m.siblings == 1 else None)
+    tier(lambda m: (m.heading, m.siblings, m.order), mostly_alike)
+    tier(lambda m: (m.twins, m.before, m.after), crowds.steady)
+
+
+def _by_fingerprint(pairing: Pairing, crowds: Crowds) -> None:
     """Fingerprints often count equal lines from the top, so they never choose between those."""
-    twins = any(identity.sink and identity.sink.twins > 1 for identity in (old, new))
-    return None if twins and old.in_source and new.in_source else ()
+    for findings, positions in pairing.groups(lambda i: (i.rule, i.path, i.fingerprint) if i.fingerprint else None):
+        old, new = pairing.known[findings[-1]], pairing.found[positions[0]]
+        twins = any(i.sink and i.sink.twins > 1 for i in (old, new))
+        if not (twins if old.in_source and new.in_source else crowds.quote_spread(new)):
+            pairing.take(findings, positions[:1])
 
 
-def _same_words(old: Identity, new: Identity) -> tuple[int, ...] | None:
-    """For a pair of which at least one has no text from a source to go by."""
-    if (old.in_source and new.in_source) or (old.quote and new.quote and old.quote != new.quote):
+def _sink_keys(i: Identity) -> list[Hashable]:
+    """What two sinks share if they overlap: a line of one version of the file, a landmark, or the quote."""
+    keys: list[Hashable] = [(i.path, i.quote)] if i.quote else []
+    if i.sink and i.in_source and i.lines:
+        keys += [(i.path, i.sha256, i.lines.start + row) for row in range(min(i.sink.height, limits.QUOTE_LINES))]
+        keys += [(i.path, landmark) for landmark in i.sink.landmarks()]
+    return keys
+
+
+def _overlap(old: Identity, new: Identity) -> tuple[int, ...] | None:
+    if not (old.in_source and new.in_source):
+        overlaps = all(not i.sink or i.sink.twins == 1 for i in (old, new))
+    elif old.sha256 == new.sha256:
+        overlaps = bool(old.lines and new.lines and old.lines.overlaps(new.lines))
+    else:
+        overlaps = not _sink(old).landmarks().isdisjoint(_sink(new).landmarks())
+    if not overlaps or not _same_class(old, new):
         return None
-    if any(identity.sink and identity.sink.twins > 1 for identity in (old, new)) and old.lines != new.lines:
-        return None
-    return (old.message == new.message,)
+    return not set(old.cwe).isdisjoint(new.cwe), _sink(old).text == _sink(new).text, old.rule == new.rule
 
 
-def _same_weakness(old: Identity, new: Identity) -> tuple[int, ...] | None:
-    assert old.sink and new.sink and old.lines and new.lines
-    if not (set(old.cwe) & set(new.cwe) or old.rule == new.rule):
-        return None
-    if old.sink.text == new.sink.text:
-        return _same_code(old, new)
-    return (-1,) if old.sha256 == new.sha256 and old.lines.overlaps(new.lines) else None
+def _across_files(
+    pairing: Pairing,
+    paths: Collection[str],
+    left: Callable[[Sequence[Identity]], Iterable[Identity]] | None,
+    same_class: Test,
+    rewords: bool,
+) -> None:
+    """A renamed file, or code that moved to another. A copy is neither: the original is still where it was."""
+    texts = {_sink(i).text for i in pairing.found.values() if i.in_source}
+    sought = [i for i in pairing.known.values() if i.in_source and _sink(i).text in texts]
+    homeless = {id(i) for i in sought if i.path not in paths}
+    homeless.update(map(id, left([i for i in sought if i.path in paths]) if left else ()))
 
+    def tier(key: Callable[[Identity, Mark], Hashable | None], allow: Test = lambda old, new: True) -> None:
+        pairing.by_place(
+            _marked(lambda i, m: None if (value := key(i, m)) is None else (rewords or i.rule, m.text, value)),
+            lambda old, new: same_class(old, new) and allow(old, new),
+            among=lambda identity: id(identity) in homeless,
+        )
 
-def _edited(old: Identity, new: Identity) -> tuple[int, ...] | None:
-    """Other text in the very same place. The change reopens the finding, and shows the difference."""
-    assert old.sink and new.sink
-    in_place = old.sink.before and old.sink.after and old.sink.heading == new.sink.heading
-    return () if in_place and old.sink.text != new.sink.text and old.sha256 != new.sha256 else None
+    def alike(old: Identity, new: Identity) -> bool:
+        ours, theirs = _sink(old), _sink(new)
+        return ours.likeness(theirs) + 2 * (bool(ours.heading) and ours.heading == theirs.heading) > NEIGHBOURS
+
+    if homeless:
+        tier(lambda i, m: (i.sha256, i.lines, posixpath.basename(i.path)))
+        tier(lambda i, m: (i.sha256, i.lines))
+        tier(lambda i, m: (m.heading, m.siblings, m.order, m.before, m.after))
+        tier(lambda i, m: () if m.twins == 1 else None, alike)

@@ -1,12 +1,15 @@
 """What it means that a run leaves out a known finding. Unchanged code has not been fixed."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from verifier import limits
 from verifier.identity import Identity
-from verifier.marks import FileMarker, Marker
+from verifier.marks import FileMarker, Marker, heights_of
 from verifier.report import Run
 from verifier.sources import Source
 from verifier.vocabulary import Presence, RunStatus
@@ -34,66 +37,107 @@ class Rescan:
 
     def __post_init__(self) -> None:
         self._examined = {file.path for file in self.run.files or ()}
-        self._gaps = {gap.path for gap in self.run.gaps}
+        self._gaps = {gap.path.rstrip("/") for gap in self.run.gaps}
+        self._gap_patterns = {form for gap in self._gaps if "*" in gap for form in (gap, gap.replace("**/", ""))}
         self._rules = {rule.id for rule in self.run.rules}
-        self._same_tree: dict[int, bool] = {}
+        self._in_gap: dict[str, bool] = {}
 
     def judge(self, missing: Sequence[Missing]) -> list[Judgement]:
         if self.run.status is not RunStatus.COMPLETED:
-            return [
-                Judgement(Presence.UNREPORTED, f"The run is {self.run.status}, so its silence means nothing.")
-            ] * len(missing)
-        searched = [each for each in missing if each.identity.in_source and self._recognises(each.tree)]
-        vanished = self._vanished(searched)
-        return [self._judge(each, id(each) in vanished) for each in missing]
+            return [_unreported(f"The run is {self.run.status}, so its silence means nothing.")] * len(missing)
+        trees = {id(each.tree): each.tree for each in missing if each.tree is not None and self.source}
+        foreign = {key for key, tree in trees.items() if not self._recognises(tree)}
+        vanished, hidden = self._search([m for m in missing if id(m.tree) in trees and id(m.tree) not in foreign])
+        return [
+            _unreported("The run's source does not look like the same tree.")
+            if id(each.tree) in foreign
+            else Judgement(Presence.GONE, "Its sink's text is no longer in the source.")
+            if id(each) in vanished
+            else self._by_coverage(each, id(each) in hidden)
+            for each in missing
+        ]
 
-    def _judge(self, missing: Missing, vanished: bool) -> Judgement:
+    def left(self, identities: Sequence[Identity]) -> Iterator[Identity]:
+        """Those whose sink's text is known to stand in its own file no longer."""
+        by_path = defaultdict(list)
+        for identity in identities:
+            if identity.in_source and self._hash(identity.path) != identity.sha256:
+                by_path[identity.path].append(identity)
+        for path, group in by_path.items():
+            if self.source and path in self.source.sizes and self.source.searchable(path):
+                held = FileMarker(self.marker, self.source.text(path)).holding([i.sink for i in group if i.sink])
+                yield from (identity for identity in group if identity.sink and identity.sink.text not in held)
+
+    def _by_coverage(self, missing: Missing, hidden: bool) -> Judgement:
         identity = missing.identity
-        if vanished:
-            return Judgement(Presence.GONE, "Its sink's text is no longer in the source.")
-        if self.source and missing.tree is not None and not self._recognises(missing.tree):
-            return Judgement(Presence.UNREPORTED, "The run's source does not look like the same tree.")
-        if identity.path in self._gaps or not (self.full or identity.path in self._examined):
-            return Judgement(Presence.UNREPORTED, "The run does not say that it examined this file.")
+        if self._is_gap(identity.path) or not (self.full or identity.path in self._examined):
+            unsearched = " Its text may stand in a changed file that was not sent or is too large." if hidden else ""
+            return _unreported(f"The run does not say that it examined this file.{unsearched}")
         if not self.full and self._rules and identity.rule not in self._rules:
-            return Judgement(Presence.UNREPORTED, "The run did not use this rule.")
-        if not self.source or not any(missing.cited.values()):
+            return _unreported("The run did not use this rule.")
+        if not self.source or not missing.cited or (missing.tree is None and not any(missing.cited.values())):
             return Judgement(Presence.GONE, "The run examined its file with its rule, and no source is pinned.")
         if any(digest and self._hash(path) != digest for path, digest in missing.cited.items()):
             return Judgement(Presence.GONE, "The run examined its file with its rule, and a cited file has changed.")
-        return Judgement(Presence.UNREPORTED, "The run examined its file, but the code has not changed.")
+        return _unreported("The run examined its file, but the code has not changed.")
+
+    def _is_gap(self, path: str) -> bool:
+        """A gap names a file, a folder or a pattern."""
+        if path not in self._in_gap:
+            folder = path.rpartition("/")[0]
+            self._in_gap[path] = (
+                path in self._gaps
+                or any(fnmatchcase(path, pattern) for pattern in self._gap_patterns)
+                or (bool(folder) and self._is_gap(folder))
+            )
+        return self._in_gap[path]
 
     def _hash(self, path: str) -> str:
         return self.source.sha256(path) if self.source and path in self.source.sizes else ""
 
-    def _recognises(self, tree: Mapping[str, str] | None) -> bool:
+    def _recognises(self, tree: Mapping[str, str]) -> bool:
         """At least half of the earlier files are still there by path."""
-        if not self.source or not tree:
-            return False
-        if id(tree) not in self._same_tree:
-            self._same_tree[id(tree)] = 2 * len(tree.keys() & self.source.sizes.keys()) >= len(tree)
-        return self._same_tree[id(tree)]
+        return bool(self.source and tree and 2 * len(tree.keys() & self.source.sizes.keys()) >= len(tree))
 
-    def _vanished(self, missing: list[Missing]) -> set[int]:
-        """The `id`s of those whose text stands neither in their own file nor in a new or changed one of its kind."""
-        if not self.source or not missing:
-            return set()
-        by_kind: dict[str, list[Missing]] = {}
+    def _search(self, missing: list[Missing]) -> tuple[set[int], set[int]]:
+        """Seeks each sink's text in the new and changed files of its kind, its own among them.
+
+        Returns the `id`s of those that stand in none, and of those for which a file could not be searched.
+        """
+        by_kind, paths = defaultdict(list), defaultdict(list)
         for each in missing:
-            if self._hash(each.identity.path) != each.identity.sha256:
-                by_kind.setdefault(posixpath.splitext(each.identity.path)[1], []).append(each)
-        vanished = {id(each) for group in by_kind.values() for each in group}
-        for path in self.source.sizes:
-            digest = self._hash(path)
-            sought = [
-                each
-                for each in by_kind.get(posixpath.splitext(path)[1], ())
-                if id(each) in vanished and each.tree and each.tree.get(path) != digest
-            ]
-            if sought and not self.source.searchable(path):
-                vanished -= {id(each) for each in sought if each.identity.path == path}
-            elif sought:
-                marks = [each.identity.sink for each in sought if each.identity.sink]
-                held = FileMarker(self.marker, self.source.text(path)).holding(marks)
-                vanished -= {id(each) for each in sought if each.identity.sink and each.identity.sink.text in held}
-        return vanished
+            if each.identity.in_source and self._hash(each.identity.path) != each.identity.sha256:
+                by_kind[posixpath.splitext(each.identity.path)[1]].append(each)
+        for path in self.source.sizes if self.source and by_kind else ():
+            paths[posixpath.splitext(path)[1]].append(path)
+        vanished: set[int] = set()
+        hidden: set[int] = set()
+        for kind, group in by_kind.items():
+            for each, certain in self._unfound(group, paths[kind]):
+                (vanished if certain else hidden).add(id(each))
+        return vanished, hidden
+
+    def _unfound(self, missing: list[Missing], paths: list[str]) -> Iterator[tuple[Missing, bool]]:
+        source = self.source
+        assert source
+        trees = {id(each.tree): each.tree or {} for each in missing}
+        heights = heights_of(each.identity.sink for each in missing if each.identity.sink)
+        held: dict[int, set[str]] = {key: set() for key in trees}  # Equal text in an unchanged file is other code.
+        incomplete = set()
+        for path in paths:
+            digest = source.sha256(path)
+            changed_since = [key for key, tree in trees.items() if tree.get(path) != digest]
+            if changed_since and source.searchable(path):
+                texts = FileMarker(self.marker, source.text(path)).texts(heights)
+                for key in changed_since:
+                    held[key] |= texts
+            elif source.sizes[path] <= limits.SEARCHED_FILE_BYTES:
+                incomplete.update(changed_since)
+        for each in missing:
+            path, sink = each.identity.path, each.identity.sink
+            if sink and sink.text not in held[id(each.tree)]:
+                yield each, id(each.tree) not in incomplete and (path not in source.sizes or source.searchable(path))
+
+
+def _unreported(reason: str) -> Judgement:
+    return Judgement(Presence.UNREPORTED, reason)

@@ -1,0 +1,62 @@
+"""How many findings keep their identity across releases, and how matching scales.
+
+    python bench/identity.py DATA [VERSION ...]
+
+DATA holds each release's tree as VERSION/, and `bandit -r django -f sarif`, run inside it, as bandit-VERSION.sarif.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from verifier.checking import check_report
+from verifier.identity import VERSION, Identity
+from verifier.marks import Mark, Marker
+from verifier.matching import match
+from verifier.presence import Rescan
+from verifier.readers import read_report
+from verifier.report import Lines
+from verifier.sources import open_source
+
+
+def releases(data: Path, versions: list[str]) -> None:
+    known: dict[int, Identity] = {}
+    first = 0
+    for version in versions:
+        with open_source(data / version) as source:
+            (checked,) = check_report(read_report(data / f"bandit-{version}.sarif"), source)
+            found = [finding.identity for finding in checked.findings]
+            left = Rescan(checked.run, source, Marker(b""), full=False).left
+            matches = match(known, found, paths=source.sizes, rewords=False, left=left)
+        kept = [(known[finding].sink, found[position].sink) for position, finding in matches.items() if finding < first]
+        reopened = sum(bool(a and b and (a.text != b.text or a.wholly_apart(b))) for a, b in kept)
+        for position, identity in enumerate(found):
+            known[matches.get(position, len(known))] = identity
+        first = first or len(found)
+        print(f"{version}: {len(found)} findings; {len(kept)} of the first {first} kept, {reopened} of them reopened")
+
+
+def scaling() -> None:
+    """Every finding has the same text and rule, 500 to a file, and all have moved: the worst case for matching."""
+
+    def seconds(size: int) -> float:
+        known = {}
+        for n in range(size):
+            mark = Mark("text", 1, f"{n:08}", f"{n + 1:08}", "", f"{n:08}", 500, 500, n % 500)
+            known[n] = Identity(VERSION, "rule", f"{n // 500}.py", "words", mark, lines=Lines(n, n), sha256="old")
+        found = [replace(i, sha256="new", lines=Lines(n + 7, n + 7)) for n, i in known.items()]
+        start = time.process_time()
+        assert len(match(known, found, paths=None, rewords=False)) == size
+        return time.process_time() - start
+
+    small, large = seconds(10_000), seconds(100_000)
+    print(f"matching 100,000 equal lines takes {large:.1f} s, {large / small:.1f} times as long as 10,000")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    releases(Path(sys.argv[1]), sys.argv[2:] or ["4.2", "4.2.16", "5.1"])
+    scaling()

@@ -1,0 +1,42 @@
+"""Counts look-alikes. A copied block leaves two places that each have one side of the original's surroundings."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable
+from functools import cached_property
+
+from verifier.identity import Identity
+
+
+class Crowds:
+    def __init__(self, known: Collection[Identity], found: Collection[Identity]) -> None:
+        self._sides = known, found
+
+    def steady(self, old: Identity, new: Identity) -> bool:
+        """The old place has gained no look-alike, and the new one has lost none."""
+        return self._size(old, new) <= self._size(old, old) and self._size(new, old) <= self._size(new, new)
+
+    def quote_spread(self, identity: Identity) -> bool:
+        """Its quote is reported more often than before."""
+        known, found = self._quotes
+        key = identity.rule, identity.path, identity.quote
+        return bool(identity.quote) and found[key] > max(known[key], 1)
+
+    def _size(self, place: Identity, version: Identity) -> int:
+        before, after, both = (self._places[key] for key in _keys(place, version.sha256))
+        return before + after - both
+
+    @cached_property
+    def _places(self) -> Counter[Hashable]:
+        places = {(i.path, i.sha256, i.lines): i for side in self._sides for i in side if i.in_source}
+        return Counter(key for identity in places.values() for key in _keys(identity, identity.sha256))
+
+    @cached_property
+    def _quotes(self) -> list[Counter[Hashable]]:
+        return [Counter((i.rule, i.path, i.quote) for i in side) for side in self._sides]
+
+
+def _keys(identity: Identity, version: str) -> list[Hashable]:
+    mark = identity.sink
+    assert mark
+    equals = identity.path, version, mark.text, mark.heading
+    return [(equals, mark.before, None), (equals, None, mark.after), (equals, mark.before, mark.after)]

@@ -1,0 +1,107 @@
+"""Pairs known findings with a run's discoveries by keys, in time linear in their number. `matching` has the rules."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+from verifier.identity import Identity
+
+Key: TypeAlias = Callable[[Identity], Hashable | None]  # None leaves an identity out.
+Among: TypeAlias = Callable[[Identity], bool]
+Test: TypeAlias = Callable[[Identity, Identity], bool]
+Score: TypeAlias = Callable[[Identity, Identity], tuple[int, ...] | None]
+
+_RIVALS = 20  # Findings under one key beyond which `best` scores none of them.
+
+
+class Pairing:
+    def __init__(self, known: Mapping[int, Identity], found: Sequence[Identity]) -> None:
+        self._all = known.values(), found
+        self.known = dict(sorted(known.items()))  # Both hold what is still unpaired.
+        self.found = dict(enumerate(found))
+        self.matches: dict[int, int] = {}
+
+    def take(self, findings: Sequence[int], positions: Sequence[int]) -> None:
+        """Equals pair in order. Of too many findings the newest count, since they took the others' place."""
+        for finding, position in zip(findings[-len(positions) :], positions, strict=False):
+            self.matches[position] = finding
+            del self.known[finding], self.found[position]
+
+    def groups(self, key: Key, among: Among | None = None) -> Iterator[tuple[list[int], list[int]]]:
+        """The findings (of those `among` admits) and the positions that share each key."""
+        if not self.known or not self.found:
+            return
+        positions, findings = defaultdict(list), defaultdict(list)
+        for position, identity in self.found.items():
+            if (value := key(identity)) is not None:
+                positions[value].append(position)
+        for finding, identity in self.known.items() if positions else ():
+            if (among is None or among(identity)) and (value := key(identity)) in positions:
+                findings[value].append(finding)
+        for value, group in findings.items():
+            yield group, positions[value]
+
+    def by_place(self, key: Key, allow: Test, among: Among | None = None) -> None:
+        """Pairs where the key names one place on each side: equal messages first, then a reworded one."""
+
+        def worded(identity: Identity) -> Hashable | None:
+            return None if (value := key(identity)) is None else (value, identity.message)
+
+        def reworded(identity: Identity) -> Hashable | None:
+            return None if self.told_by_message(identity) else key(identity)
+
+        for each in (worded, reworded):
+            for findings, positions in self.groups(each, among):
+                old, new = self.known[findings[-1]], self.found[positions[0]]
+                if len(findings) > 1 or len(positions) > 1:
+                    # One last seen in another version of the file was left behind there, and is no rival.
+                    findings = [f for f in findings if (o := self.known[f]).sha256 == old.sha256 or o.path != old.path]
+                    if not _one_place(self.known, findings) or not _one_place(self.found, positions):
+                        continue
+                if allow(old, new):
+                    self.take(findings, positions)
+
+    def told_by_message(self, identity: Identity) -> bool:
+        """Its tool reports several messages for this rule and place, so another message is another finding."""
+        return _spot(identity) in self._crowded_spots
+
+    @cached_property
+    def _crowded_spots(self) -> set[Hashable]:
+        crowded = set()
+        for side in self._all:
+            messages: dict[Hashable, str] = {}
+            crowded |= {_spot(i) for i in side if messages.setdefault(_spot(i), i.message) != i.message}
+        return crowded
+
+    def best(self, keys: Callable[[Identity], Iterable[Hashable]], score: Score) -> None:
+        """Of those that share any key, pairs two that are each other's one best candidate."""
+        index = defaultdict(list)
+        for finding, identity in self.known.items() if self.found else ():
+            for key in keys(identity):
+                index[key].append(finding)
+        scored = [
+            (value, finding, position)
+            for position, new in self.found.items()
+            for finding in {f for key in keys(new) if len(index[key]) <= _RIVALS for f in index[key]}
+            if (value := score(self.known[finding], new)) is not None
+        ]
+        by_finding, by_position = defaultdict(list), defaultdict(list)
+        for value, finding, position in sorted(scored, reverse=True):
+            by_finding[finding].append(value)
+            by_position[position].append(value)
+        for value, finding, position in scored:
+            if _alone_on_top(value, by_finding[finding]) and _alone_on_top(value, by_position[position]):
+                self.take([finding], [position])
+
+
+def _spot(identity: Identity) -> Hashable:
+    return identity.rule, identity.path, identity.sha256, identity.lines, identity.subject
+
+
+def _one_place(identities: Mapping[int, Identity], chosen: list[int]) -> bool:
+    return len({(identities[each].path, identities[each].lines) for each in chosen}) == 1
+
+
+def _alone_on_top(value: tuple[int, ...], values: list[tuple[int, ...]]) -> bool:
+    return value == values[0] and values[1:2] != [value]
