@@ -1,5 +1,6 @@
 """Searches a file for a quote and derives its lines. Claimed lines are only a hint."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 from verifier import limits
@@ -32,9 +33,9 @@ def anchor(source: SourceText, quote: str, claimed: Lines | None = None) -> Anch
 
 
 def _choose(ranges: list[Lines], claimed: Lines) -> Anchor | None:
-    for lines in ranges:
-        if lines.start == claimed.start:
-            return Anchor(Status.ANCHORED, lines, AnchorRule.CLAIMED_LINE)
+    nearest = ranges[min(bisect_left(ranges, (claimed.start,)), len(ranges) - 1)]
+    if nearest.start == claimed.start:
+        return Anchor(Status.ANCHORED, nearest, AnchorRule.CLAIMED_LINE)
     if overlapping := [lines for lines in ranges if lines.overlaps(claimed)]:
         return Anchor(Status.ANCHORED, overlapping[0], AnchorRule.OVERLAP) if len(overlapping) == 1 else None
     repaired = [lines for lines in ranges if _overlaps_without_leading_digits(lines, claimed)]

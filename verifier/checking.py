@@ -7,15 +7,13 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from verifier import limits
 from verifier.identity import Identity, identify
 from verifier.marks import Marker
 from verifier.paths import Mapping, best_mapping
-from verifier.placing import Excerpt, Placed, Placer
-from verifier.redaction import MASK, redact, secrets_in
+from verifier.placing import Placed, Placer
 from verifier.report import Discovery, Exhibit, Report, Run, Unknown
+from verifier.scrubbing import Scrubber
 from verifier.sources import Source, SourceKind
-from verifier.text import shorten
 from verifier.verification import PassRefused, Verification, accept
 from verifier.vocabulary import Status, UnknownType, Verdict
 
@@ -44,53 +42,46 @@ def check_report(
     report: Report, source: Source | None, key: bytes = b"", progress: Progress | None = None
 ) -> list[CheckedRun]:
     if source and source.kind is SourceKind.ARCHIVE:
-        from verifier.sources.archive import Archive
-
-        if isinstance(source, Archive):
-            source.unwrap({path for run in report.runs for path in _cited(run)})
+        source.unwrap({path for run in report.runs for path in _cited(run)})
     return [check_run(run, source, key, progress) for run in report.runs]
 
 
 def check_run(run: Run, source: Source | None, key: bytes = b"", progress: Progress | None = None) -> CheckedRun:
     marker = Marker(key)
-    mapping = best_mapping(_cited(run), source.sizes, source.name, source.location) if source else Mapping()
+    mapping = Mapping()
+    if source:
+        mapping = best_mapping(_cited(run), source.sizes, source.inside.rstrip("/") or source.name, source.location)
     run = _mapped(run, mapping)
     stated = {file.path: file.sha256 for file in run.files or () if file.sha256}
     cited = [_with_hash(exhibit, stated) for discovery in run.discoveries for exhibit in discovery.exhibits]
-    placer = Placer(source, marker)
-    placed = enumerate(placer.place(cited, (lambda done: progress(done, len(cited))) if progress else None))
+    placer, scrubber = Placer(source, marker), Scrubber(run)
+    placed = iter(
+        placer.place(
+            cited,
+            (lambda done: progress(done, len(cited))) if progress else None,
+            told=scrubber.told,
+            suspect=scrubber.suspect,
+        )
+    )
+    scrubber.learn(placer.secrets)
     verified, refusals = _verified(run)
     fingerprints = Counter(discovery.fingerprint for discovery in run.discoveries)
 
-    findings, secrets_of = [], {}
+    findings = []
     for discovery in run.discoveries:
-        own = list(islice(placed, len(discovery.exhibits)))
-        exhibits = tuple(exhibit for _, exhibit in own)
+        exhibits = tuple(islice(placed, len(discovery.exhibits)))
         identity = identify(discovery, exhibits, marker, trust_fingerprint=fingerprints[discovery.fingerprint] == 1)
-        secrets = {secret for position, _ in own for secret in placer.secrets.get(position, ())}
-        secrets.update(_own_secrets(discovery, exhibits))
-        if secrets:
-            secrets_of[discovery.id] = secrets
         findings.append(
             Checked(
-                _redacted(discovery, secrets),
-                tuple(_redacted_exhibit(exhibit, secrets) for exhibit in exhibits),
-                identity,
-                tuple(_redacted_verification(v, secrets) for v in verified.get(discovery.id, ())),
+                scrubber.discovery(discovery),
+                tuple([scrubber.exhibit(exhibit, discovery.id) for exhibit in exhibits]),
+                scrubber.identity(identity),
+                tuple([scrubber.verification(each) for each in verified.get(discovery.id, ())]),
             )
         )
-    unknowns = [_redacted_unknown(unknown, secrets_of.get(unknown.discovery, ())) for unknown in run.unknowns]
-    unknowns += _tests_asked_for(findings, unknowns)
-    run = replace(
-        run,
-        discoveries=(),
-        verifications=(),
-        unknowns=tuple(unknowns),
-        rules=tuple(replace(rule, name=redact(rule.name), help=redact(rule.help)) for rule in run.rules),
-        gaps=tuple(replace(gap, detail=_prose(gap.detail)) for gap in run.gaps),
-        warnings=_capped([*refusals, *run.warnings]),
-    )
-    return CheckedRun(run, tuple(findings), mapping.describe())
+    run = scrubber.run(replace(run, warnings=(*refusals, *run.warnings)))
+    unknowns = (*run.unknowns, *_tests_asked_for(findings, run.unknowns))
+    return CheckedRun(replace(run, unknowns=unknowns), tuple(findings), mapping.describe())
 
 
 def _cited(run: Run) -> set[str]:
@@ -131,7 +122,7 @@ def _verified(run: Run) -> tuple[dict[str, list[Verification]], list[str]]:
     return verified, refusals
 
 
-def _tests_asked_for(findings: list[Checked], unknowns: list[Unknown]) -> Iterator[Unknown]:
+def _tests_asked_for(findings: list[Checked], unknowns: Iterable[Unknown]) -> Iterator[Unknown]:
     already = {unknown.discovery for unknown in unknowns if unknown.type is UnknownType.NEEDS_RUNTIME_TEST}
     for finding in findings:
         if finding.verifications and finding.discovery.id not in already:
@@ -152,70 +143,3 @@ def runtime_question(verification: Verification, discovery: Discovery, path: str
         missing_preconditions=verification.missing_preconditions,
         component=discovery.component.name if discovery.component else "",
     )
-
-
-def _own_secrets(discovery: Discovery, exhibits: tuple[Placed, ...]) -> Iterator[str]:
-    """Secrets that the claim's words give away, or that stand in a quote which no source backs."""
-    yield from secrets_in(discovery.title if discovery.claim in ("", discovery.title) else _words(discovery))
-    for cited, exhibit in zip(discovery.exhibits, exhibits, strict=True):
-        if cited.quote and not exhibit.status.found:
-            yield from secrets_in(cited.quote)
-
-
-def _words(discovery: Discovery) -> str:
-    return f"{discovery.title}\n{discovery.claim}"
-
-
-def _prose(text: str, secrets: Iterable[str] = ()) -> str:
-    """Cut only after redaction, since half a secret matches no pattern."""
-    return shorten(redact(text, secrets), limits.PROSE_CHARACTERS) if text else text
-
-
-def _redacted(discovery: Discovery, secrets: set[str]) -> Discovery:
-    title, claim = discovery.title, "" if discovery.claim == discovery.title else discovery.claim
-    if secrets:  # These include all that the title and the claim hold.
-        title, claim = redact(title, secrets), redact(claim, secrets)
-    if len(title) > limits.TITLE_CHARACTERS and not claim:
-        claim = title
-    return replace(
-        discovery,
-        title=shorten(title, limits.TITLE_CHARACTERS),
-        claim=shorten(claim, limits.PROSE_CHARACTERS),
-        preconditions=tuple(_prose(text, secrets) for text in discovery.preconditions),
-        flags=tuple(_prose(text, secrets) for text in discovery.flags),
-        exhibits=(),
-        fingerprint="",
-    )
-
-
-def _redacted_exhibit(exhibit: Placed, secrets: set[str]) -> Placed:
-    if not secrets and not exhibit.note:
-        return exhibit
-    excerpt = exhibit.excerpt
-    if excerpt and secrets and MASK not in excerpt.text:
-        excerpt = Excerpt(redact(excerpt.text, secrets), excerpt.before, excerpt.after)
-    return replace(exhibit, excerpt=excerpt, note=_prose(exhibit.note, secrets), hint=redact(exhibit.hint, secrets))
-
-
-def _redacted_verification(verification: Verification, secrets: Iterable[str]) -> Verification:
-    return replace(
-        verification,
-        rationale=_prose(verification.rationale, secrets),
-        missing_preconditions=tuple(_prose(text, secrets) for text in verification.missing_preconditions),
-    )
-
-
-def _redacted_unknown(unknown: Unknown, secrets: Iterable[str]) -> Unknown:
-    return replace(
-        unknown,
-        assertion=_prose(unknown.assertion, secrets),
-        consumer=redact(unknown.consumer) or unknown.type.consumer,
-        missing_preconditions=tuple(_prose(text, secrets) for text in unknown.missing_preconditions),
-    )
-
-
-def _capped(warnings: list[str]) -> tuple[str, ...]:
-    kept = [shorten(redact(warning), 1000) for warning in warnings[: limits.WARNINGS]]
-    if len(warnings) > limits.WARNINGS:
-        kept.append(f"and {len(warnings) - limits.WARNINGS:,} more warnings")
-    return tuple(kept)

@@ -1,20 +1,21 @@
 """Places exhibits in a source: the status of each, its true lines, and the redacted excerpt that is shown."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
 
 from msgspec import Struct
 
 from verifier import limits
 from verifier.anchoring import anchor
+from verifier.hardcoded import values_in
 from verifier.hints import Hinter
 from verifier.marks import FileMarker, Mark, Marker
-from verifier.redaction import redact
+from verifier.redaction import Known, redact
 from verifier.report import Exhibit, Lines
 from verifier.sources import Source
 from verifier.sourcetext import SourceText, normalise
-from verifier.text import shorten, split_lines
+from verifier.text import shorten, split_lines, storable
 from verifier.vocabulary import AnchorRule, Grade, Role, Status
 
 
@@ -71,17 +72,31 @@ class Placer:
         self._marker = marker
         self._hinter = Hinter(source) if source else None
         self.secrets: dict[int, list[str]] = {}  # By position in the last call: secrets on the exhibit's lines.
+        self._told = Known()
 
-    def place(self, exhibits: Sequence[Exhibit], progress: Callable[[int], None] | None = None) -> list[Placed]:
-        """In the order given. Each file is read once, and only one is held at a time."""
+    def place(
+        self,
+        exhibits: Sequence[Exhibit],
+        progress: Callable[[int], None] | None = None,
+        *,
+        told: Mapping[str, Collection[str]] | None = None,
+        suspect: Collection[int] = (),
+    ) -> list[Placed]:
+        """In the order given. Each file is read once, and only one is held at a time.
+
+        `told` holds the secrets that claims give away, by path; `suspect` the positions said to show a secret.
+        """
         by_path = defaultdict(list)
         for position, exhibit in enumerate(exhibits):
             by_path[exhibit.path].append(position)
         self.secrets = {}
         placed: dict[int, Placed] = {}
         for path, positions in by_path.items():
+            secrets = told.get(path, ()) if told else ()
+            self._told = Known(secrets)
             if self._source and path in self._source.sizes and self._source.searchable(path):
                 text = self._source.text(path)
+                text.conceal([*secrets, *_values_at(text, (exhibits[p] for p in positions if p in suspect))])
                 marker = FileMarker(self._marker, text)
                 for position in positions:
                     placed[position] = self._in_file(position, exhibits[position], text, marker)
@@ -131,7 +146,7 @@ class Placer:
         self, exhibit: Exhibit, status: Status, claimed: Lines | None, hint: str = "", sha: str = ""
     ) -> Placed:
         quote = normalise(exhibit.quote)
-        kept = split_lines(redact(exhibit.quote.strip("\r\n")))[: limits.QUOTE_LINES]
+        kept = split_lines(self._told.mask(redact(storable(exhibit.quote).strip("\r\n"))))[: limits.QUOTE_LINES]
         return Placed(
             exhibit.role,
             exhibit.path,
@@ -143,6 +158,13 @@ class Placer:
             note=exhibit.note,
             hint=hint,
         )
+
+
+def _values_at(source: SourceText, exhibits: Iterable[Exhibit]) -> list[str]:
+    """A long line holds much besides the secret, and masking all its values would leave nothing to read."""
+    places = {anchor(source, e.quote, e.lines).lines or e.lines for e in exhibits}
+    lines = [line for at in places if at for line in source.lines[at.start - 1 : at.end][: limits.CONTEXT_LINES]]
+    return [value for line in lines if len(line) <= limits.QUOTE_CHARACTERS for value in values_in(line)]
 
 
 def cut(source: SourceText, lines: Lines, quote: str = "") -> Excerpt:
@@ -157,6 +179,9 @@ def cut(source: SourceText, lines: Lines, quote: str = "") -> Excerpt:
 
 
 def _context(lines: list[str]) -> str:
+    whole = "\n".join([*lines, ""])
+    if len(whole) <= limits.CONTEXT_LINE_CHARACTERS:
+        return whole
     return "".join([shorten(line, limits.CONTEXT_LINE_CHARACTERS) + "\n" for line in lines])
 
 

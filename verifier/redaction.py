@@ -1,74 +1,20 @@
 """Masks secrets, and keeps every line where it was. Nothing here uses the network."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from verifier import secret_patterns as patterns
+
 MASK = "[REDACTED]"
 
-# A name counts only by its ending, so `password_field` and `token_url` are left alone.
-_NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret|token|credentials?|salt"
-    r"|(?:api|access|private|secret|auth|signing|encryption|license|nonce|logged_in|account)[_-]?key(?:_base)?)\d{0,2}"
-)
-_NAME_NEEDLES = ("pass", "pwd", "secret", "token", "credential", "salt", "key")
-_QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|["'`])(?P<secret>(?:\\.|(?!(?P=quote))[^\\\n]){1,4000})(?P=quote)"""
-
-
-class _Pattern(NamedTuple):
-    needles: tuple[str, ...]  # In lower case. A text that holds none of them is not searched.
-    regex: str
-    by_name: bool = False  # Found by the name beside it, so the value may be code or a placeholder.
-
-
-_PATTERNS = (
-    _Pattern(("akia", "asia"), r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b"),
-    _Pattern(
-        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "npm_", "hf_", "k_live_", "k_test_", "whsec_"),
-        r"\b(?P<secret>(?:gh[pousr]|npm|hf|whsec)_[A-Za-z0-9]{30,}|github_pat_\w{30,}"
-        r"|[sr]k_(?:live|test)_[A-Za-z0-9]{10,})",
-    ),
-    _Pattern(
-        ("glpat-", "xox", "sk-", "pypi-ag", "aiza"),
-        r"(?<![\w-])(?P<secret>(?:glpat-|xox[abeprs]-|sk-|pypi-Ag|AIza)(?=[\w-]{0,80}[\dA-Z])[\w-]{20,})",
-    ),
-    _Pattern(("sg.",), r"\b(?P<secret>SG\.[\w-]{16,64}\.[\w-]{16,})"),
-    _Pattern(("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)"),
-    _Pattern(("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
-    _Pattern(("://",), r"://[^\s:/@'\"]{0,200}:(?P<secret>[^\s/'\"]{1,200})@", by_name=True),
-    _Pattern(("bearer ", "basic "), r"\b(?:[Bb]earer|Basic) (?P<secret>(?=[\w.~+/-]{0,80}[\d=])[\w.~+/=-]{12,})"),
-    _Pattern(
-        _NAME_NEEDLES,
-        rf"""(?i){_NAME}["']?\]?(?:[ \t]{{0,40}}:[ \t]?(?:str|bytes|string))?[ \t]{{0,80}}"""
-        rf"""(?:=>|:=|[=!]==?|[=:])[ \t]{{0,80}}(?:\(\s{{0,80}})?{_QUOTED}""",
-        by_name=True,
-    ),
-    _Pattern(("define",), rf"""(?i)define\s?\(\s?["']\w{{0,80}}{_NAME}["']\s?,\s{{0,80}}{_QUOTED}""", by_name=True),
-    _Pattern(  # .env, YAML and INI files, which need no quotes.
-        _NAME_NEEDLES,
-        rf"(?im){_NAME}[ \t]{{0,20}}[=:][ \t]{{0,20}}"
-        r"(?P<secret>(?=\S{0,200}[\d!@#^])[^\s\"'`()\[\]{}<>,;$]{6,400})(?=\s|$|[;\"'])",
-        by_name=True,
-    ),
-    _Pattern(  # The same, where a name in capitals shows that the value is no variable.
-        _NAME_NEEDLES,
-        r"(?m)^(?:export |ENV )?[A-Z0-9_]{0,80}(?:PASSWORD|PASSWD|SECRET|TOKEN|API_KEY|SECRET_KEY)="
-        r"(?P<secret>[^\s\"'`()\[\]{}<>,;$]{4,400})[ \t\r]*$",
-    ),
-    _Pattern(("</",), rf"(?i)<\w{{0,40}}{_NAME}>(?P<secret>[^<\n]{{1,400}})</", by_name=True),
-)
-_PRIVATE_KEY = (
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?P<secret>(?:[\w\s+/=:,.\"'\\#*]|-(?!----)){20,20000}+)"
-)
-# A template, a variable, or the break in a concatenated string: masking these would hide the very flaw.
-_CODE = (
-    r"""["'].*|\$\{.*\}|\$[A-Za-z_]+(?:\[.*|->.*)?|\{.*\}|%(?:\(\w+\))?[sdr]|<.*>|\?|\*+|\s*|"""
-    r"""\s*[.+,;)]\s.*|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+"""
-)
-_ANY_NEEDLE = sorted({needle for pattern in _PATTERNS for needle in pattern.needles} - set(_NAME_NEEDLES))
+_NEEDLES = {*patterns.NAME_NEEDLES, *(needle for shape in patterns.SHAPES for needle in shape.needles)}
+_LOOK_BACK = 120
+_FEW = 20
 _SHORTEST_REPEATED = 4
+_TOKEN = r"[A-Za-z0-9]+"
 
 _compiled = cache(re.compile)
 
@@ -78,25 +24,74 @@ class Secret(NamedTuple):
     end: int
 
 
+class Known:
+    """Secrets found elsewhere, indexed so that seeking a thousand costs about as much as seeking one."""
+
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        self._by_token: dict[str, set[str]] = {}
+        tokens = {secret: _compiled(_TOKEN).findall(secret) for secret in secrets if secret not in MASK}
+        uses = Counter(token for own in tokens.values() for token in own)
+        for secret, own in tokens.items():
+            rarest = min(own, key=lambda token: (uses[token], -len(token)), default="")
+            self._by_token.setdefault(rarest, set()).add(secret)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_token)
+
+    def find(self, text: str) -> Iterator[Secret]:
+        for secret, start in self._by_search(text) if len(self._by_token) < _FEW else self._by_tokens(text):
+            end = start + len(secret)
+            if _stands_apart(secret, text[start - 1 : start] if start else "", text[end : end + 1]):
+                yield Secret(start, end)
+
+    def _by_search(self, text: str, tokens: Iterable[str] = ()) -> Iterator[tuple[str, int]]:
+        for secret in (secret for token in tokens or self._by_token for secret in self._by_token.get(token, ())):
+            start = text.find(secret)
+            while start >= 0:
+                yield secret, start
+                start = text.find(secret, start + len(secret))
+
+    def _by_tokens(self, text: str) -> Iterator[tuple[str, int]]:
+        yield from self._by_search(text, [""])
+        if not self._by_token.keys().isdisjoint(_compiled(_TOKEN).findall(text)):
+            for token in _compiled(_TOKEN).finditer(text):
+                for secret in self._by_token.get(token[0], ()):
+                    start = token.start() - secret.index(token[0])
+                    if start >= 0 and text.startswith(secret, start):
+                        yield secret, start
+
+    def mask(self, text: str) -> str:
+        """These secrets alone, for a text that patterns have already seen."""
+        return mask(text, merged(self.find(text))) if text and self._by_token else text
+
+
 def find_secrets(text: str) -> list[Secret]:
     """Where the secrets stand, in order and never overlapping or crossing a line's end."""
-    lower = text.lower()
-    if len(text) < 1000 and not _compiled(_needles()).search(lower):
+    lower = text.replace("\u0130", "i").lower()  # That one letter would become two, and shift the offsets.
+    present = {needle for needle in _NEEDLES if needle in lower}
+    if not present:
         return []
     found = list(_private_keys(text)) if "private key" in lower else []
-    for pattern in _PATTERNS:
-        if any(needle in lower for needle in pattern.needles):
-            for match in _compiled(pattern.regex).finditer(text):
-                secret = match["secret"]
-                if secret != MASK and not (pattern.by_name and _is_code(secret, match)):
-                    found.append(Secret(*match.span("secret")))
-    merged: list[Secret] = []
-    for span in sorted(found):
-        if merged and span.start <= merged[-1].end:
-            merged[-1] = Secret(merged[-1].start, max(merged[-1].end, span.end))
+    for shape in patterns.SHAPES:
+        if not present.isdisjoint(shape.needles):
+            for match in _compiled(shape.regex).finditer(text):
+                if not (shape.may_be_code and is_code(match["secret"], quoted=False)):
+                    found += [
+                        Secret(*line.span()) for line in _compiled(r"[^\r\n]+").finditer(text, *match.span("secret"))
+                    ]
+    if not present.isdisjoint(patterns.NAME_NEEDLES):
+        found += _beside_names(text, lower)
+    return merged(secret for secret in found if text[secret.start : secret.end] != MASK)
+
+
+def merged(secrets: Iterable[Secret]) -> list[Secret]:
+    joined: list[Secret] = []
+    for span in sorted(secrets):
+        if joined and span.start <= joined[-1].end:
+            joined[-1] = Secret(joined[-1].start, max(joined[-1].end, span.end))
         else:
-            merged.append(span)
-    return merged
+            joined.append(span)
+    return joined
 
 
 def mask(text: str, secrets: list[Secret]) -> str:
@@ -111,38 +106,63 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
     """`known` holds secrets found elsewhere: a scanner's message repeats the password without its name."""
     if not text:
         return text
-    if secrets := find_secrets(text):
-        text = mask(text, secrets)
-    for secret in sorted(known, key=len, reverse=True):
-        if secret in text and secret not in MASK:
-            text = re.sub(_repeated(secret), MASK, text)
-    return text
+    secrets = find_secrets(text)
+    if known:
+        secrets = merged([*secrets, *Known(known).find(text)])
+    return mask(text, secrets) if secrets else text
 
 
 def secrets_in(text: str) -> list[str]:
     return [text[start:end] for start, end in find_secrets(text)]
 
 
-def _repeated(secret: str) -> str:
+def distinctive(secret: str) -> bool:
+    """It can hardly be anything else, so it is masked wherever it stands, and not only near where it was found."""
+    mixed = len(secret) >= 6 and _compiled(r"\d").search(secret) and not secret.isdigit()
+    return bool(mixed or len(secret) >= 16) and not _is_name(secret)
+
+
+def is_code(value: str, *, quoted: bool) -> bool:
+    dotted_in_quotes = quoted and _compiled(r"\w[\w.]*").fullmatch(value)
+    return not dotted_in_quotes and _compiled(patterns.CODE).fullmatch(value) is not None
+
+
+def _is_name(value: str) -> bool:
+    return len(value) < 40 and _compiled(rf"[a-z_]*{patterns.NAME} ").fullmatch(value + " ") is not None
+
+
+def _beside_names(text: str, lower: str) -> Iterator[Secret]:
+    for name in _compiled(patterns.NAME).finditer(lower):
+        start, end = name.span()
+        if name[0].startswith("key") and not _compiled(patterns.KEY_KIND).search(lower, max(start - 12, 0), start):
+            continue
+        for beside in patterns.BESIDE:
+            if not (match := _compiled(beside.after).match(text, end)):
+                continue
+            line = text[max(end - _LOOK_BACK, 0) : end].rpartition("\n")[2]
+            quoted = "quote" in match.re.groupindex
+            if is_code(match["secret"], quoted=quoted) or (not quoted and _assigns_a_variable(line, match)):
+                continue
+            if _compiled(beside.before).search(line):
+                yield Secret(*match.span("secret"))
+                break
+
+
+def _assigns_a_variable(line: str, match: re.Match[str]) -> bool:
+    """Settings files do not indent `name = value`; programs do."""
+    return line[0] in " \t" and match[0].startswith(" = ") and match["secret"].isidentifier()
+
+
+def _stands_apart(secret: str, before: str, after: str) -> bool:
     """A secret that could be an ordinary word is masked only between quotes."""
-    if len(secret) < _SHORTEST_REPEATED or re.fullmatch(r"[A-Za-z_ ]{1,15}", secret):
-        return rf"(?<=[\"'`]){re.escape(secret)}(?=[\"'`])"
-    return rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])"
-
-
-def _is_code(value: str, match: re.Match[str]) -> bool:
-    dotted_in_quotes = "quote" in match.re.groupindex and _compiled(r"\w[\w.]*").fullmatch(value)
-    return not dotted_in_quotes and _compiled(_CODE).fullmatch(value) is not None
+    if len(secret) < _SHORTEST_REPEATED or _compiled(r"[A-Za-z_ ]{1,15}").fullmatch(secret) or _is_name(secret):
+        return before == after and before in ('"', "'", "`")
+    return not _compiled(_TOKEN).search(before + after)
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
-    for key in _compiled(_PRIVATE_KEY).finditer(text):
+    for key in _compiled(patterns.PRIVATE_KEY).finditer(text):
         closed = text.startswith("-----END", key.end())
         body = r"[^\s\"'][^\r\n]*[^\s\"']|[^\s\"']" if closed else r"[A-Za-z0-9+/=]{20,}"
         for line in _compiled(body).finditer(text, *key.span("secret")):
             yield Secret(*line.span())
-
-
-@cache
-def _needles() -> str:
-    return "|".join(map(re.escape, [*_NAME_NEEDLES, *_ANY_NEEDLE]))

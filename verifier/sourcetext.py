@@ -1,7 +1,7 @@
 """One source file as text: its lines, raw and redacted, and where a quote occurs in them."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
@@ -14,6 +14,7 @@ EDGE = " \t"
 
 def normalise(quote: str) -> str:
     """Drops all that anchoring ignores: line endings, blank lines around, and spaces at either end of a line."""
+    quote = storable(quote).removeprefix("\ufeff")  # As the source's own text is.
     if "\n" not in quote and "\r" not in quote:
         return quote.strip(EDGE)
     return "\n".join(line.strip(EDGE) for line in split_lines(quote)).strip("\n")
@@ -47,10 +48,22 @@ class SourceText:
         self._text = unify_newlines(storable(decode(data)))
         self.lines = split_lines(self._text)
         self.raw = Haystack(self.lines)
+        self._concealed: set[str] = set()
+        self._occurrences: dict[str, list[Lines]] = {}
+
+    def conceal(self, secrets: Iterable[str]) -> None:
+        """Also masks these, which no pattern would find."""
+        self._concealed.update(secrets)
+        self._occurrences.clear()
+        for stale in ("_secrets", "_secrets_by_line", "redacted_lines", "redacted"):
+            vars(self).pop(stale, None)
 
     @cached_property
     def _secrets(self) -> list[redaction.Secret]:
-        return redaction.find_secrets(self._text)
+        found = redaction.find_secrets(self._text)
+        repeated = filter(redaction.distinctive, {self._text[start:end] for start, end in found})
+        known = redaction.Known([*self._concealed, *repeated])
+        return redaction.merged([*found, *known.find(self._text)]) if known else found
 
     @cached_property
     def redacted_lines(self) -> list[str]:
@@ -72,14 +85,18 @@ class SourceText:
         return found
 
     def secrets_on(self, lines: Lines) -> list[str]:
-        by_line = self._secrets_by_line
-        return [secret for line in by_line if lines.start <= line <= lines.end for secret in by_line[line]]
+        if not (by_line := self._secrets_by_line):
+            return []
+        numbers = range(lines.start, min(lines.end, len(self.lines)) + 1)
+        return [secret for line in numbers for secret in by_line.get(line, ())]
 
     def occurrences(self, needle: str) -> list[Lines]:
-        """A quote is found whether it holds the secret or the mask."""
-        found = list(self.raw.ranges(needle))
-        if redaction.MASK in needle and self._secrets:
-            return sorted({*found, *self.redacted.ranges(needle)})
+        """In order. A quote is found whether it holds the secret or the mask."""
+        if (found := self._occurrences.get(needle)) is None:
+            found = list(self.raw.ranges(needle))
+            if redaction.MASK in needle and self._secrets:
+                found = sorted({*found, *self.redacted.ranges(needle)})
+            self._occurrences[needle] = found
         return found
 
     def holds(self, lines: Lines) -> bool:

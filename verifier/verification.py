@@ -93,8 +93,9 @@ def independence(author_model: str, verifier_model: str) -> Independence:
 
 
 def _bare(model: str) -> str:
-    """Without the route to it or the date of its snapshot."""
-    return re.sub(r"[-@](?:\d{4}-?\d{2}-?\d{2}|latest)$", "", model.rpartition("/")[2])
+    """Without the route to it, its price tier or the date of its snapshot."""
+    name = re.sub(r"^(?:[a-z]+\.){1,2}(?=[a-z])|(?:-v\d:\d|:free|:latest)$", "", model.rpartition("/")[2])
+    return re.sub(r"[-@](?:\d{4}-?\d{2}-?\d{2}|latest)$", "", name)
 
 
 def _family(model: str) -> str:

@@ -1,0 +1,79 @@
+import pytest
+
+from tests.verifier.evidence import Files, check, claim, run_of, sink
+from verifier.marks import Marker
+from verifier.presence import Missing, Rescan
+from verifier.report import Examined, Gap, Rule
+from verifier.sources import open_source
+from verifier.sources.partial import write_partial
+from verifier.vocabulary import GapKind, RunStatus
+
+PATH = "app/a.py"
+TREE = {PATH: "a()\neval(x)\n", "b.py": "b()\n", "twin.py": "eval(x)\n", "notes.txt": ""}
+FIXED = TREE | {PATH: "a()\n"}
+EDITED = TREE | {PATH: "guard()\neval(x)\n"}
+SEEN = {"files": (Examined(PATH),)}
+
+
+def judge(source, *, full=False, before=TREE, path=PATH, **run):
+    finding = check(before, claim(sink("eval(x)", 2, path))).findings[0]
+    tree = {file.path: file.sha256 for file in Files(before).manifest} if before else None
+    missing = Missing(finding.identity, {path: finding.exhibits[0].sha256}, tree)
+    source = Files(source) if isinstance(source, dict) else source
+    return Rescan(run_of(**run), source, Marker(b"key"), full).judge([missing])[0]
+
+
+@pytest.mark.parametrize(
+    ("source", "more", "presence", "reason"),
+    [
+        (FIXED, {}, "gone", "no longer in the source"),
+        ({p: t for p, t in TREE.items() if p != PATH}, {}, "gone", "no longer in the source"),
+        (FIXED, {"status": RunStatus.FAILED, "full": True}, "unreported", "run is failed"),
+        (FIXED, {"status": RunStatus.PARTIAL, "full": True}, "unreported", "run is partial"),
+        (FIXED | {"b.py": "b()\n  eval(x)\n"}, {}, "unreported", "does not say"),
+        ({"other.py": ""}, {"full": True}, "unreported", "same tree"),
+        (EDITED, {}, "unreported", "does not say"),
+        (EDITED, SEEN, "gone", "has changed"),
+        (EDITED, {"full": True}, "gone", "has changed"),
+        (EDITED, SEEN | {"rules": (Rule("other"),)}, "unreported", "did not use this rule"),
+        (EDITED, SEEN | {"rules": (Rule("eval"),)}, "gone", "has changed"),
+        (TREE | {"b.py": "changed()"}, {"full": True}, "unreported", "has not changed"),
+        (TREE, {"full": True, "path": "invented.py"}, "unreported", "has not changed"),
+        (None, {}, "unreported", "does not say"),
+        (None, SEEN, "gone", "no source is pinned"),
+        (None, {"full": True, "before": None}, "gone", "no source is pinned"),
+    ],
+)
+def test_a_finding_left_out_is_gone_only_by_the_rule(source, more, presence, reason):
+    judgement = judge(source, **more)
+    assert judgement.presence == presence and reason in judgement.reason
+
+
+@pytest.mark.parametrize(
+    ("gap", "presence"),
+    [
+        *((gap, "unreported") for gap in (PATH, "app/", "app/**", "*.py", "**/app/*.py")),
+        ("ap", "gone"),
+        ("*.js", "gone"),
+    ],
+)
+def test_a_file_in_a_gap_was_not_examined(gap, presence):
+    assert judge(EDITED, full=True, gaps=(Gap(gap, GapKind.EXCLUDED),)).presence == presence
+
+
+@pytest.mark.parametrize(
+    ("files", "sent", "presence"),
+    [
+        (TREE, [], "unreported"),
+        (FIXED, [], "unreported"),
+        (FIXED, [PATH], "gone"),
+        (FIXED | {"notes.txt": "new"}, [PATH], "gone"),
+        (FIXED | {"b.py": "eval(x)\n"}, [PATH], "unreported"),
+        (FIXED | {"b.py": "c()\n"}, [PATH, "b.py"], "gone"),
+        ({"renamed.py" if path == PATH else path: text for path, text in TREE.items()}, [], "unreported"),
+    ],
+)
+def test_nothing_is_gone_because_a_file_was_not_sent(tmp_path, files, sent, presence):
+    write_partial(Files(files), sent, tmp_path / "up.zip")
+    with open_source(tmp_path / "up.zip") as source:
+        assert judge(source).presence == presence

@@ -1,0 +1,87 @@
+"""What secrets look like. Every repeat is bounded or possessive, so a search is linear in the text."""
+
+from typing import NamedTuple
+
+# In lower case. A name counts only by its ending, so `password_field` and `token_url` are left alone.
+NAME_NEEDLES = ("pass", "pwd", "secret", "token", "credential", "salt", "key")
+NAME = (
+    r"(?:pass(?:word|wd|phrase|(?<![a-z]pass))|pwd|secret(?:[_-]?key(?:_base)?)?|token|credentials?|salt|key(?:_base)?)"
+    r"\d{0,2}(?=[\"'\] \t=:!>(])"
+)
+# Most keys open nothing but a dictionary.
+KEY_KIND = r"(?:api|app|access|private|auth|signing|encryption|master|license|nonce|logged_in|account)[_-]?\Z"
+
+QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|["'`])(?P<secret>(?:\\.|(?!(?P=quote))[^\\\n]){1,4000}+)(?P=quote)"""
+_BARE = r"[^\s\"'`()\[\]{}<>,;$]"
+
+
+class Shape(NamedTuple):
+    """A secret that is known by its own form."""
+
+    needles: tuple[str, ...]  # In lower case. A text that holds none of them is not searched.
+    regex: str
+    may_be_code: bool = False
+
+
+SHAPES = (
+    Shape(("akia", "asia"), r"(?P<secret>A[KS]IA(?<!\w....)[A-Z0-9]{16})\b"),
+    Shape(
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "npm_", "hf_", "k_live_", "k_test_", "whsec_"),
+        r"\b(?P<secret>(?:gh[pousr]|npm|hf|whsec)_[A-Za-z0-9]{30,}|github_pat_\w{30,}"
+        r"|[sr]k_(?:live|test)_[A-Za-z0-9]{10,})",
+    ),
+    Shape(
+        ("glpat-", "xox", "sk-", "pypi-ag", "aiza"),
+        r"(?<![\w-])(?P<secret>(?:glpat-|xox[abeprs]-|sk-|pypi-Ag|AIza)(?=[\w-]{0,80}[\dA-Z])[\w-]{20,})",
+    ),
+    Shape(("sg.",), r"(?P<secret>SG\.(?<!\w...)[\w-]{16,64}+\.[\w-]{16,})"),
+    Shape(("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)"),
+    Shape(("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
+    Shape(("://",), r"://[^\s:/@'\"]{0,200}+:(?P<secret>[^\s/'\"]{1,200})@", may_be_code=True),
+    Shape(("bearer ", "basic "), r"(?:Bearer|bearer|Basic) (?P<secret>(?=[\w.~+/-]{0,80}[\d=])[\w.~+/=-]{12,})"),
+    # Bandit's message, which escapes nothing.
+    Shape(("hardcoded password",), r"\APossible hardcoded password: '(?P<secret>(?s:.+?))(?:'(?=\n|\Z)|\Z)"),
+)
+
+
+class Beside(NamedTuple):
+    """A value that is known by the name beside it, so it may also be code or a placeholder."""
+
+    after: str  # From the name's end on.
+    before: str = ""  # What its line must hold up to the name's end.
+
+
+BESIDE = (
+    Beside(
+        r"""["']?\]?(?:[ \t]{0,40}+:[ \t]?(?:str|bytes|string|&str)| string)?[ \t]{0,80}+"""
+        rf"""(?:=>|:=|[=!]==?|[=:])[ \t]{{0,80}}+(?:\(\s{{0,80}}+)?{QUOTED}"""
+    ),
+    Beside(rf"""["']\s?,\s{{0,80}}+{QUOTED}""", r"""(?i)(?:define|env|environ\.get|setdefault)\s?\(\s?["']\w*\Z"""),
+    Beside(rf"""(?:["'][ )\]]{{1,3}})?[ ]?(?:\?[?:]|\|\||or) {QUOTED}""", r"(?i)env\w*[.(\[ \"']{1,3}\w*\Z"),
+    Beside(rf"\(\s?{QUOTED}\s?\)", r"(?i)(?:set|with)_?[a-z]{0,20}\Z"),
+    Beside(rf"""["'] value={QUOTED}""", r"""<(?:add|property|param)\b[^<>]*\Z"""),
+    Beside(r">(?P<secret>[^<\n]{1,400}+)</", r"<[\w.-]*\Z"),
+    # .env, YAML and INI files need no quotes. Only a digit or a symbol tells such a value from a variable,
+    Beside(
+        r"[ \t]{0,20}+[=:][ \t]{0,20}+"
+        rf"(?P<secret>(?=[^\s\d!@#^]{{0,200}}+[\d!@#^]){_BARE}{{6,400}}+)(?=\s|\Z|[;\"'])"
+    ),
+    # or else a name in capitals at the start of a line,
+    Beside(
+        rf"(?m)(?:=|: )(?P<secret>{_BARE}{{4,400}}+)[ \t\r]*+$",
+        r"(?m)^(?:export |ENV |[ ]*- |[ ]+(?=[A-Z0-9]+_[A-Z0-9_]*PASSWORD))?[A-Z0-9_]+\Z",
+    ),
+    # or its place in a connection string.
+    Beside(rf"=(?P<secret>{_BARE}{{4,400}}+)(?=[;\"'])", r"(?i)=[^;]*;\s?(?:password|pwd)\Z"),
+)
+
+PRIVATE_KEY = (
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?P<secret>(?:[\w\s+/=:,.\"'\\#*]|-(?!----)){20,20000}+)"
+)
+
+# A template, a variable, or the break in a concatenated string: masking these would hide the very flaw.
+CODE = (
+    r"""["'].*|\{\$?[\w.]+\[|%?(?:[$#%]?\{.*\}|\$[A-Za-z_]+(?:\[.*|->.*)?)%?|%(?:\(\w+\))?[sdr]|<.*>|\?|\*+|\s*|:[a-z_]+|"""
+    r"""\s*[.+,;)]\s.*|\s*[.+][$\w(].*[.+]\s*|[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)+"""
+)
