@@ -4,89 +4,123 @@ import json
 import re
 import time
 from typing import Any
+from urllib.parse import urlsplit
 
 import openai
 
-from verifier.passes.question import Endpoint, NoAnswer, Question, Reply
+from verifier.passes.question import Endpoint, NoAnswer, Question, Reply, tokens_in
+from verifier.passes.scrubbing import scrub
+from verifier.readers import loose
 from verifier.redaction import redact
-from verifier.text import one_line, shorten
+from verifier.text import one_line, shorten, storable
 
-_RETRIES = 3  # The library backs off between them, and honours Retry-After.
+_NO_SCHEMA = re.compile(r"(?i)response.format|schema|grammar|structured.output")
 
 
 class Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
+        self._secrets = [secret for secret in (endpoint.api_key, urlsplit(endpoint.base_url).password) if secret]
         self._takes_schema = True
+        self._length_field = "max_tokens"
         self._openai = openai.OpenAI(
             base_url=endpoint.base_url,
-            api_key=endpoint.api_key or "none",
+            api_key=endpoint.api_key.strip() or "none",
             timeout=endpoint.timeout,
-            max_retries=_RETRIES,
+            max_retries=endpoint.retries,  # The library backs off between them, and honours Retry-After.
+            # A redirect would carry source to a server that the operator did not name.
+            http_client=openai.DefaultHttpxClient(follow_redirects=False),
         )
+
+    def close(self) -> None:
+        self._openai.close()
 
     def ask(self, question: Question) -> Reply:
         started = time.monotonic()
-        body = self._post(question, with_schema=self._takes_schema)
-        usage = body.get("usage") or {}
-        spent_in, spent_out = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
+        body = self._post(question, self._takes_schema, self._length_field)
+        choice = loose.mapping(next(iter(loose.sequence(body.get("choices"))), None))
+        if body.get("error") or choice.get("error") or not choice:
+            error = body.get("error") or choice.get("error") or "it holds no choices"
+            raise NoAnswer(self._safe(f"the server sent an error in place of an answer: {error}"), outage=True)
+        content = _content(choice)
+        usage = loose.mapping(body.get("usage"))
+        spent_in = _count(usage.get("prompt_tokens")) or question.input_tokens
+        spent_out = _count(usage.get("completion_tokens")) or tokens_in(len(content))
         try:
-            value = _value(body)
+            value = _value(choice, content)
         except ValueError as fault:
-            raise NoAnswer(self._safe(str(fault)), tokens=spent_in + spent_out) from fault
-        return Reply(value, spent_in or question.estimated_tokens, spent_out, time.monotonic() - started)
+            raise NoAnswer(str(fault), tokens=spent_in + spent_out) from fault
+        return Reply(scrub(value, question.schema, self._secrets), spent_in, spent_out, time.monotonic() - started)
 
-    def _post(self, question: Question, *, with_schema: bool) -> dict[str, Any]:
-        instructions = f"{question.instructions}\n\nAnswer with one JSON object of this schema:\n"
+    def _post(self, question: Question, with_schema: bool, length_field: str) -> dict[str, Any]:
         request: dict[str, Any] = {
             "model": self._endpoint.model,
-            "max_tokens": self._endpoint.max_output_tokens,
+            length_field: self._endpoint.max_output_tokens,
             "messages": [
-                {"role": "system", "content": instructions + json.dumps(question.schema)},
+                {"role": "system", "content": question.system_message},
                 {"role": "user", "content": question.material},
             ],
         }
         if with_schema:
-            request["response_format"] = {
-                "type": "json_schema",
-                "json_schema": {"name": "a", "schema": question.schema},
-            }
+            schema = {"name": "answer", "schema": question.schema}
+            request["response_format"] = {"type": "json_schema", "json_schema": schema}
         try:
-            body = json.loads(self._openai.chat.completions.with_raw_response.create(**request).content)
+            body = json.loads(self._openai.post("/chat/completions", body=request, cast_to=bytes))
         except openai.APIStatusError as error:
-            if with_schema and error.status_code in (400, 422) and re.search("response_format|schema", str(error)):
+            status = error.status_code
+            if with_schema and status in (400, 422, 500, 501) and _NO_SCHEMA.search(error.message):
                 self._takes_schema = False
-                return self._post(question, with_schema=False)
-            cause = self._safe(f"the server answered {error.status_code}: {error.message}")
-            raise NoAnswer(cause, fatal=error.status_code in (401, 403)) from error
-        except openai.APIConnectionError as error:
-            raise NoAnswer(f"the server could not be reached: {error.message}") from error
-        except ValueError as error:
-            raise NoAnswer("the server's reply is not JSON") from error
-        if not isinstance(body, dict):
-            raise NoAnswer("the server's reply is not a JSON object")
-        return body
+                return self._post(question, False, length_field)
+            if status == 400 and length_field == "max_tokens" and "max_completion_tokens" in error.message:
+                self._length_field = "max_completion_tokens"
+                return self._post(question, with_schema, self._length_field)
+            cause = self._safe(f"the server answered {status}: {_said(error)}")
+            raise NoAnswer(cause, fatal=status in (401, 403), outage=status not in (400, 413, 422)) from error
+        except openai.APITimeoutError as error:
+            raise NoAnswer(f"the server did not answer within {self._endpoint.timeout:g} s", outage=True) from error
+        except openai.OpenAIError as error:
+            cause = self._safe(f"the server could not be reached: {error.__cause__ or error}")
+            raise NoAnswer(cause, outage=True) from error
+        except (ValueError, RecursionError) as error:
+            raise NoAnswer("the server's reply is not JSON", outage=True) from error
+        return loose.mapping(body)
 
     def _safe(self, cause: str) -> str:
-        return shorten(one_line(redact(cause, filter(None, [self._endpoint.api_key]))), 300)
+        return shorten(one_line(storable(redact(cause, self._secrets))), 300)
 
 
-def _value(body: dict[str, Any]) -> dict[str, Any]:
-    if body.get("error") or not body.get("choices"):
-        raise ValueError(f"the server sent an error in place of an answer: {body.get('error')}")
-    choice = body["choices"][0]
-    message = choice.get("message") or {}
-    if message.get("refusal") or choice.get("finish_reason") == "content_filter":
+def _said(error: openai.APIStatusError) -> str:
+    return loose.text(loose.mapping(error.body).get("message")) or error.message
+
+
+def _count(value: Any) -> int:
+    return max(loose.integer(value) or 0, 0)
+
+
+def _content(choice: dict[str, Any]) -> str:
+    """Text, or a list of parts."""
+    parts = loose.sequence(loose.mapping(choice.get("message")).get("content"))
+    texts = (part.get("text") if type(part) is dict else part for part in parts)
+    return "".join(text for text in texts if type(text) is str).strip()
+
+
+def _value(choice: dict[str, Any], content: str) -> dict[str, Any]:
+    if loose.mapping(choice.get("message")).get("refusal") or choice.get("finish_reason") == "content_filter":
         raise ValueError("the model refused")
     if choice.get("finish_reason") == "length":
         raise ValueError("the reply was cut off at the length limit")
-    content = str(message.get("content") or "").strip()
-    if fence := re.search(r"^```\w*\n(.*)\n```$", content, re.DOTALL | re.MULTILINE):
-        content = fence[1]
+    if content.startswith("<think>"):
+        content = content.partition("</think>")[2].strip()
+    if not content:
+        raise ValueError("the reply is empty")
+    # With several blocks, one may be an answer that the source dictated and the model only quoted.
+    if len(blocks := re.findall(r"(?ms)^```\w*\s*\n(.*?)\n\s*```\s*?$", content)) == 1:
+        content = blocks[0]
     try:
-        value = json.loads(content)
-    except ValueError:
+        value = json.loads(content, strict=False)
+    except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):
-        raise ValueError("the model answered in prose, not in JSON")
+        broken = content.startswith(("{", "["))
+        raise ValueError("the reply is not one whole JSON object" if broken else "the model answered in prose")
     return value

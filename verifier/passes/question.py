@@ -3,9 +3,18 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
+from urllib.parse import urlsplit
 
+from verifier.errors import BadInput
+
+ANSWER_TOKENS = 400  # What an estimate allows for one reply.
 _CHARACTERS_PER_TOKEN = 3.5
+
+
+def tokens_in(characters: int) -> int:
+    return int(characters / _CHARACTERS_PER_TOKEN)
 
 
 @dataclass(frozen=True)
@@ -17,6 +26,23 @@ class Endpoint:
     api_key: str = field(default="", repr=False)
     timeout: float = 300
     max_output_tokens: int = 4096
+    retries: int = 3
+
+    def __post_init__(self) -> None:
+        if not self.model.strip():
+            raise BadInput("No model is named.")
+        if not _is_web_address(self.base_url):
+            raise BadInput("The model's base URL must be an http or https address, such as http://127.0.0.1:8080/v1.")
+        if not (self.api_key.isascii() and self.api_key.isprintable()):
+            raise BadInput("The model's key holds a line break or another character that a header cannot carry.")
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
+    except ValueError:
+        return False
 
 
 @dataclass(frozen=True)
@@ -27,12 +53,22 @@ class Question:
 
     def key(self, endpoint: Endpoint) -> str:
         """The same for an identical question to the same model."""
-        parts = [endpoint.model, endpoint.base_url, self.instructions, self.material, self.schema]
+        parts = [endpoint.model, endpoint.base_url.rstrip("/"), self.instructions, self.material, self.schema]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     @property
+    def system_message(self) -> str:
+        """The schema is spelled out too, since not every server enforces one."""
+        schema = json.dumps(self.schema, separators=(",", ":"))
+        return f"{self.instructions}\n\nAnswer with one JSON object of this schema:\n{schema}"
+
+    @cached_property
+    def input_tokens(self) -> int:
+        return tokens_in(len(self.system_message) + len(self.material))
+
+    @property
     def estimated_tokens(self) -> int:
-        return int((len(self.instructions) + len(self.material)) / _CHARACTERS_PER_TOKEN)
+        return self.input_tokens + ANSWER_TOKENS
 
 
 @dataclass(frozen=True)
@@ -50,10 +86,11 @@ class Reply:
 class NoAnswer(Exception):
     """The question has no usable answer. That is a `failed` gap, and never clean."""
 
-    def __init__(self, cause: str, *, tokens: int = 0, fatal: bool = False) -> None:
+    def __init__(self, cause: str, *, tokens: int = 0, fatal: bool = False, outage: bool = False) -> None:
         super().__init__(cause)
         self.tokens = tokens
         self.fatal = fatal  # No other question can succeed either, as with a bad key.
+        self.outage = outage  # The server is at fault, not this question.
 
 
 class Answers(Protocol):
@@ -67,4 +104,4 @@ class Answers(Protocol):
 def fenced(label: str, text: str) -> str:
     """Marks text as data, between lines that the text cannot contain: they hold its own hash."""
     fence = hashlib.sha256(text.encode()).hexdigest()[:16]
-    return f"<<<DATA {fence} {json.dumps(label)}\n{text}\nDATA {fence}>>>"
+    return f"<<<DATA {fence} {json.dumps(label, ensure_ascii=False)}\n{text}\nDATA {fence}>>>"

@@ -1,11 +1,11 @@
 """The pass runner: puts one question for each item, within a budget, and accounts for every item."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
-from verifier.passes.client import Client
 from verifier.passes.question import Answers, Endpoint, NoAnswer, Question, Reply
 from verifier.vocabulary import GapKind
 
@@ -13,6 +13,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 _In = TypeVar("_In", contravariant=True)
 _Out = TypeVar("_Out", covariant=True)
+
+_OUTAGES_IN_A_ROW = 10  # Each has had its retries. Without a limit a dead server would be tried for every file.
 
 
 class Pass(Protocol[_In, _Out]):
@@ -31,8 +33,10 @@ class Outcome(Generic[Item, Result]):
     result: Result | None = None
     gap: GapKind | None = None
     why: str = ""
-    reply: Reply | None = None
+    tokens: int = 0  # Paid in this run: none for a reused answer, and some for many a failure.
+    seconds: float = 0
     reused: bool = False
+    key: str = ""  # The question's, where one was put.
 
 
 @dataclass
@@ -53,38 +57,57 @@ class Runner:
         endpoint: Endpoint,
         *,
         answers: Answers | None = None,
+        again: bool = False,
         budget: Budget | None = None,
         concurrency: int = 4,
         cancelled: Callable[[], bool] = lambda: False,
     ) -> None:
+        """With `again`, no stored answer is reused, and the new ones are stored as usual."""
+        from verifier.passes.client import Client  # `openai` takes a second to import, and planning never needs it.
+
         self.endpoint = endpoint
         self.budget = budget or Budget()
         self.stopped = ""  # Why no more questions are asked.
         self._client = Client(endpoint)
         self._answers = answers
+        self._again = again
         self._concurrency = concurrency
         self._cancelled = cancelled
+        self._outages = 0
+
+    def close(self) -> None:
+        self._client.close()
 
     def run(self, kind: Pass[Item, Result], items: Iterable[Item]) -> Iterator[Outcome[Item, Result]]:
         """Exactly one outcome for each item, as they finish. Only the calls to the model leave this thread."""
-        under_way: dict[Future[Reply], tuple[Item, Question]] = {}
+        under_way: dict[Future[Reply], tuple[Item, Question, float]] = {}
 
-        def collect() -> Iterator[Outcome[Item, Result]]:
-            for future in wait(under_way, return_when=FIRST_COMPLETED).done:
-                yield self._finish(kind, *under_way.pop(future), future)
+        def collect(timeout: float | None = None) -> list[Outcome[Item, Result]]:
+            # All are stored before any is handed on, so a consumer that fails loses no paid answer.
+            done = wait(under_way, timeout, FIRST_COMPLETED).done
+            return [self._finish(kind, *under_way.pop(future), future) for future in done]
 
-        with ThreadPoolExecutor(self._concurrency) as pool:
+        pool = ThreadPoolExecutor(self._concurrency)
+        try:
             for item in items:
-                if len(under_way) >= self._concurrency:
-                    yield from collect()
+                yield from collect(None if len(under_way) >= self._concurrency else 0)
                 begun = self._begin(kind, item)
-                if isinstance(begun, Question):
-                    self.budget.reserved += begun.estimated_tokens
-                    under_way[pool.submit(self._client.ask, begun)] = (item, begun)
-                else:
+                if not isinstance(begun, Question):
                     yield begun
+                    continue
+                while under_way and not self.budget.allows(begun.estimated_tokens):
+                    yield from collect()  # What is under way may cost less than was set aside for it.
+                if self.stopped:
+                    yield Outcome(item, gap=GapKind.FAILED, why=self.stopped)
+                elif not self.budget.allows(begun.estimated_tokens):
+                    yield Outcome(item, gap=GapKind.OVER_BUDGET, why="the run's token budget was spent")
+                else:
+                    self.budget.reserved += begun.estimated_tokens
+                    under_way[pool.submit(self._client.ask, begun)] = (item, begun, time.monotonic())
             while under_way:
                 yield from collect()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def _begin(self, kind: Pass[Item, Result], item: Item) -> Question | Outcome[Item, Result]:
         if not self.stopped and self._cancelled():
@@ -93,28 +116,34 @@ class Runner:
             return Outcome(item, gap=GapKind.FAILED, why=self.stopped)
         try:
             question = kind.ask(item)
-            if self._answers and (reply := self._answers.get(question.key(self.endpoint))):
-                return Outcome(item, kind.read(item, reply.value), reply=reply, reused=True)
+            if self._answers is not None and not self._again:
+                key = question.key(self.endpoint)
+                if reply := self._answers.get(key):
+                    return Outcome(item, kind.read(item, reply.value), reused=True, key=key)
         except NoAnswer as failure:
             return Outcome(item, gap=GapKind.FAILED, why=str(failure))
-        if not self.budget.allows(question.estimated_tokens):
-            return Outcome(item, gap=GapKind.OVER_BUDGET, why="the run's token budget was spent")
         return question
 
     def _finish(
-        self, kind: Pass[Item, Result], item: Item, question: Question, future: Future[Reply]
+        self, kind: Pass[Item, Result], item: Item, question: Question, started: float, future: Future[Reply]
     ) -> Outcome[Item, Result]:
         self.budget.reserved -= question.estimated_tokens
-        reply = None
+        key, tokens = question.key(self.endpoint), 0
         try:
             reply = future.result()
-            self.budget.spent += reply.tokens
+            tokens, self._outages = reply.tokens, 0
             result = kind.read(item, reply.value)
         except NoAnswer as failure:
-            self.budget.spent += failure.tokens
-            if failure.fatal:
-                self.stopped = str(failure)
-            return Outcome(item, gap=GapKind.FAILED, why=str(failure), reply=reply)
-        if self._answers:  # Only an answer that could be read is kept, so a failure is asked again.
-            self._answers.put(question.key(self.endpoint), reply)
-        return Outcome(item, result, reply=reply)
+            tokens += failure.tokens
+            self._note(failure)
+            return Outcome(item, None, GapKind.FAILED, str(failure), tokens, time.monotonic() - started, key=key)
+        finally:
+            self.budget.spent += tokens
+        if self._answers is not None:  # Only an answer that could be read is kept, so a failure is asked again.
+            self._answers.put(key, reply)
+        return Outcome(item, result, tokens=tokens, seconds=reply.seconds, key=key)
+
+    def _note(self, failure: NoAnswer) -> None:
+        self._outages = self._outages + 1 if failure.outage else 0
+        if failure.fatal or self._outages >= _OUTAGES_IN_A_ROW:
+            self.stopped = self.stopped or f"not asked, because {failure}"

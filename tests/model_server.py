@@ -1,0 +1,147 @@
+"""A scripted, OpenAI-compatible server on loopback.
+
+    with ModelServer(lambda asked: CLEAN) as server:
+        review(source, Options(), Asking(reviewer=server.endpoint()))
+
+A script takes an `Asked`. It returns a dict (the model's answer), a string (its words) or a `Raw` (the whole reply).
+"""
+
+import json
+import re
+import socket
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from verifier.passes.question import Endpoint
+
+CLEAN = {"outcome": "clean", "confidence": 0.9, "context_complete": True, "discoveries": [], "unknowns": []}
+_KINDS = {
+    "You check security claims": "verify",
+    "Refute that statement": "refute",
+    "Ask who else is harmed": "who_else",
+    "You are given a path and a line": "reread",
+    "You are shown one file, the root": "scan",
+}
+
+
+def exhibit(path, excerpt, role="sink", line=None):
+    return {"role": role, "path": path, "excerpt": excerpt, "start_line": line, "end_line": line}
+
+
+def claim(*exhibits, title="A flaw", severity="high", **fields):
+    return {"id": "D1", "title": title, "severity": severity, "exhibits": list(exhibits), **fields}
+
+
+def findings(*claims, **fields):
+    return {**CLEAN, "outcome": "findings", "discoveries": list(claims), **fields}
+
+
+def needs_context(*hints, **fields):
+    return {**CLEAN, "outcome": "needs_context", "context_complete": False, "hints": list(hints), **fields}
+
+
+def verdicts(asked, verdict="supported", **fields):
+    """The same verdict on each claim that was asked about."""
+    return {"verdicts": [{"discovery": each["id"], "verdict": verdict, **fields} for each in asked.claims]}
+
+
+@dataclass
+class Raw:
+    status: int = 200
+    body: object = ""
+    headers: dict = field(default_factory=dict)
+
+
+def completion(content, finish_reason="stop", **message):
+    choice = {
+        "index": 0,
+        "finish_reason": finish_reason,
+        "message": {"role": "assistant", "content": content, **message},
+    }
+    return Raw(200, {"choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 100}})
+
+
+def error(status, message="no", **headers):
+    return Raw(status, {"error": {"message": message}}, {name.replace("_", "-"): v for name, v in headers.items()})
+
+
+class Asked:
+    def __init__(self, path, headers, body):
+        self.path, self.headers, self.body = path, headers, body
+        self.model = body["model"]
+        self.instructions, self.material = (message["content"] for message in body["messages"])
+        fences = re.findall(r'(?ms)^<<<DATA (\w+) ("[^\n]*")\n(.*?)\nDATA \1>>>$', self.material)
+        self.files = {json.loads(label): text for _, label, text in fences}  # As sent, by path; the root comes first.
+        self.about = self.files.pop("about these files", "")
+        self.subject = self.files.pop("subject", "")
+        self.claims = json.loads(self.files.pop("claims", "[]"))
+        self.root = next(iter(self.files), "")
+        words = " ".join(self.instructions.split())
+        self.kind = next((kind for phrase, kind in _KINDS.items() if phrase in words), "review")
+        if self.subject.startswith("The entry point"):
+            self.kind = "deep"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        asked = Asked(self.path, self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.server.asked.append(asked)
+        reply = self.server.script(asked)
+        if not isinstance(reply, Raw):
+            reply = completion(reply if isinstance(reply, str) else json.dumps(reply))
+        body = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
+        with suppress(ConnectionError):  # The client may have given up.
+            self.send_response(reply.status)
+            for name, value in {
+                "Content-Type": "application/json",
+                "Content-Length": len(body),
+                **reply.headers,
+            }.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class ModelServer(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def __init__(self, script=lambda asked: CLEAN):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = script
+        self.asked = []
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def endpoint(self, model="test-model", **settings):
+        return Endpoint(model, self.url, **{"retries": 0, **settings})
+
+    def of_kind(self, kind):
+        return [asked for asked in self.asked if asked.kind == kind]
+
+
+class ClosedPort(socket.socket):
+    """A port that is ours, and on which nothing listens."""
+
+    def __enter__(self):
+        self.bind(("127.0.0.1", 0))
+        return f"http://127.0.0.1:{self.getsockname()[1]}/v1"
+
+
+class MemoryAnswers(dict):
+    def put(self, key, reply):
+        self[key] = reply

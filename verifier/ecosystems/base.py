@@ -1,0 +1,70 @@
+"""What every ecosystem offers."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from verifier.passes.wording import Wording, shipped
+from verifier.report import Component
+from verifier.sources import Source
+
+_VENDORED = re.compile(
+    r"(?i)(?:^|/)(?:_?vendor(?:s|ed|[-_]prefixed)?|(?:third|3rd)[-_]?party|node_modules|bower_components"
+    r"|(?:site|dist)-packages)/"
+)
+
+
+class Part(Struct, frozen=True):
+    """A component and its place in the source. A file belongs to the part with the longest prefix that fits."""
+
+    component: Component
+    prefix: str  # A folder with its closing slash, a lone file's path, or nothing for the source's root.
+    mains: tuple[str, ...] = ()
+    note: str = ""  # What the model should know, such as that a plugin is not active.
+
+
+class EntryPoint(Struct, frozen=True):
+    """A place where the framework hands control to the code: one unit of a deep review."""
+
+    kind: str
+    name: str
+    path: str  # Where it is registered.
+    line: int
+    callback: str = ""
+    handler: str = ""  # The file that defines the callback, where exactly one does.
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name} at {self.path}:{self.line}"
+
+
+class Ecosystem(ABC):
+    name: str
+
+    @property
+    def pack(self) -> Wording:
+        return shipped(Path(__file__).parent / "packs", self.name)
+
+    def recognises(self, source: Source) -> bool:
+        return False
+
+    @abstractmethod
+    def parts(self, source: Source, active: Sequence[str] | None) -> list[Part]:
+        """`active` lists the main files that really load, where the user knows them."""
+
+    def mains(self, part: Part, path: str) -> tuple[str, ...]:
+        """The main files that bear on one file of a part."""
+        return part.mains
+
+    def vendored(self, path: str) -> bool:
+        return _VENDORED.search(path) is not None
+
+    def constants(self, source: Source) -> dict[str, str]:
+        """What the framework defines for include paths. `php.ROOT` stands for the source's root."""
+        return {}
+
+    def entry_points(self, source: Source, paths: Iterable[str]) -> list[EntryPoint]:
+        """Of the files of one part."""
+        return []

@@ -1,0 +1,33 @@
+"""Makes an answer fit to store. It is read only in this form, so a reused answer gives what the first one gave."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from verifier import limits
+from verifier.readers import loose
+from verifier.redaction import redact
+from verifier.sourcetext import normalise
+from verifier.text import storable
+
+
+def scrub(value: Any, schema: dict[str, Any], secrets: Sequence[str] = ()) -> Any:
+    """Only the schema's fields, with secrets masked, and no text longer than an exhibit may be."""
+    if schema.get("type") == "array" and value is not None:
+        return [scrub(item, schema["items"], secrets) for item in loose.sequence(value)]
+    if type(value) is dict:
+        fields = schema.get("properties", {})
+        return {name: scrub(item, fields[name], secrets) for name, item in value.items() if name in fields}
+    if type(value) is list:  # A quote sent as a list of lines.
+        value = "\n".join(map(loose.text, value))
+    if type(value) is str:
+        return _bounded(redact(storable(value), secrets))
+    return None if type(value) is float and not math.isfinite(value) else value
+
+
+def _bounded(text: str) -> str:
+    """What is cut stays just over the limit, so that anchoring still refuses it as too wide."""
+    tight = normalise(text)
+    if len(tight) <= limits.QUOTE_CHARACTERS and tight.count("\n") < limits.QUOTE_LINES:
+        return text
+    return "\n".join(tight.split("\n")[: limits.QUOTE_LINES])[: limits.QUOTE_CHARACTERS] + "\n…"

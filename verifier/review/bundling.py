@@ -1,0 +1,155 @@
+"""Chooses the files of one question, within its budgets. Hints are a model's words, and move no fence."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from verifier.ecosystems import php
+from verifier.ecosystems.base import Part
+from verifier.errors import BadInput
+from verifier.paths import tidy
+from verifier.report import Gap
+from verifier.review.inventory import Inventory
+from verifier.review.options import Options, Root
+from verifier.review.records import BundleFile, fingerprint
+from verifier.vocabulary import FileRole, GapKind
+
+_ORDER = (FileRole.ROOT, FileRole.BOOTSTRAP, FileRole.ANALYST, FileRole.HINT, FileRole.CALLER)
+
+
+class Bundle(Struct, frozen=True):
+    files: tuple[BundleFile, ...]  # The root comes first.
+    part: Part
+    gaps: tuple[Gap, ...] = ()
+
+    @property
+    def root(self) -> str:
+        return self.files[0].path
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        return {file.path: file.sha256 for file in self.files}
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.files)
+
+
+class _Draft:
+    def __init__(self, inventory: Inventory, options: Options) -> None:
+        self._inventory = inventory
+        self._options = options
+        self.files: dict[str, BundleFile] = {}
+        self.gaps: list[Gap] = []
+
+    def offer(self, path: str, role: FileRole) -> None:
+        if gap := self._add(path, role):
+            self.gaps.append(gap)
+
+    def require(self, path: str, role: FileRole) -> None:
+        if gap := self._add(path, role):
+            raise BadInput(f"{path} cannot be sent: {gap.detail}.")
+
+    def _add(self, path: str, role: FileRole) -> Gap | None:
+        if path in self.files:
+            return None
+        options = self._options
+        size = self._inventory.source.sizes[path] + sum(file.size for file in self.files.values())
+        if len(self.files) >= options.max_files:
+            return Gap(path, GapKind.OVER_BUDGET, f"the bundle's budget of {options.max_files} files is spent")
+        if size > options.max_bytes:
+            detail = f"the bundle would hold {size:,} bytes, and its budget is {options.max_bytes:,}"
+            return Gap(path, GapKind.OVER_BUDGET, detail)
+        if why := self._inventory.unsendable(path):
+            return Gap(path, GapKind.EXCLUDED, f"it is {why}")
+        self.files[path] = self._inventory.file(path, role)
+        return None
+
+
+class Bundler:
+    def __init__(self, inventory: Inventory, options: Options) -> None:
+        self._inventory = inventory
+        self._options = options
+        self._includes: dict[str, list[php.Include]] = {}  # By part.
+
+    def alone(self, path: str) -> Bundle:
+        return Bundle((self._inventory.file(path, FileRole.ROOT),), self._inventory.part(path))
+
+    def around(self, root: Root, cited: Sequence[tuple[str, FileRole]] = ()) -> Bundle:
+        """`cited` holds exact paths that code, not a model, knows to belong here. They get their share first."""
+        path = self._exact(root.path)
+        part = self._inventory.part(path)
+        draft = _Draft(self._inventory, self._options)
+        draft.require(path, FileRole.ROOT)
+        mains = self._inventory.ecosystem.mains(part, path)
+        mains = () if path in mains else mains
+        for other, role in cited:
+            draft.offer(other, FileRole.BOOTSTRAP if other in mains else role)
+        for main in mains[:1]:
+            draft.offer(main, FileRole.BOOTSTRAP)
+        for given in map(self._exact, root.with_paths):
+            if (other_part := self._inventory.part(given)) is not part:
+                raise BadInput(f"{given} is in another component ({other_part.component.name}) than {path}.")
+            draft.require(given, FileRole.ANALYST)
+        for main in mains[1:]:
+            draft.offer(main, FileRole.BOOTSTRAP)
+        for hint in filter(None, map(tidy, root.hints)):
+            if isinstance(found := self._resolve(hint, path, part), Gap):
+                draft.gaps.append(found)
+            else:
+                draft.offer(found, FileRole.HINT)
+        if self._options.callers:
+            self._add_callers(draft, path, part)
+        files = sorted(draft.files.values(), key=lambda file: _ORDER.index(file.role))
+        return Bundle(tuple(files), part, tuple(dict.fromkeys(draft.gaps)))
+
+    def _exact(self, given: str) -> str:
+        source = self._inventory.source
+        for path in (given, tidy(given).removeprefix(source.location + "/")):
+            if path in source.sizes:
+                return path
+        near = self._inventory.namesakes(tidy(given))
+        raise BadInput(f"{given} is not in the source." + (f" It has {', '.join(near[:3])}." if near else ""))
+
+    def _resolve(self, hint: str, root: str, part: Part) -> str | Gap:
+        """By exact path, from the source's root or the component's, else by unique ending."""
+        if hint.startswith("../"):
+            hint = tidy(posixpath.join(posixpath.dirname(root), hint))
+        ending = [path for path in self._inventory.namesakes(hint) if f"/{path}".endswith("/" + hint.lstrip("/"))]
+        own = [path for path in ending if self._inventory.part(path) is part]
+        for exact in (hint, part.prefix + hint):
+            if exact in own:
+                return exact
+        if len(own) == 1:
+            return own[0]
+        if own:
+            return Gap(hint, GapKind.UNRESOLVED_HINT, f"{len(own)} files end so, such as {' and '.join(own[:2])}")
+        why = "it is in another component" if ending else "the component has no such file"
+        return Gap(hint, GapKind.UNRESOLVED_HINT, why)
+
+    def _add_callers(self, draft: _Draft, root: str, part: Part) -> None:
+        inventory = self._inventory
+        if part.prefix not in self._includes:
+            constants = inventory.ecosystem.constants(inventory.source)
+            self._includes[part.prefix] = php.includes(inventory.source, inventory.members[part.prefix], constants)
+        includes = self._includes[part.prefix]
+        callers = [include.path for include in includes if include.target == root]
+        for caller in callers:
+            draft.offer(caller, FileRole.CALLER)
+        if callers or root.lower().endswith(php.SUFFIXES):
+            draft.gaps += _unresolved(include for include in includes if include.path != root)
+        else:
+            draft.gaps.append(Gap(root, GapKind.UNRESOLVED_HINT, "callers are found only for PHP"))
+
+
+def _unresolved(includes: Iterable[php.Include]) -> list[Gap]:
+    lines = defaultdict(list)
+    for include in includes:
+        if include.target is None:
+            lines[include.path].append(str(include.line))
+    return [
+        Gap(path, GapKind.UNRESOLVED_HINT, f"an include cannot be resolved, on line {', '.join(numbers[:10])}")
+        for path, numbers in lines.items()
+    ]

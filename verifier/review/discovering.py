@@ -1,0 +1,142 @@
+"""The discovery pass. The scan, the review, a deep unit and each second look differ only in prompt and subject."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from verifier.passes.question import NoAnswer, Question
+from verifier.readers import loose
+from verifier.readers.loose import BadResult
+from verifier.readers.runfile import read_discovery, read_unknown
+from verifier.report import Discovery, Unknown
+from verifier.review import schemas
+from verifier.review.addressing import addressed
+from verifier.review.briefing import Briefing, claims_text, read_pinned
+from verifier.review.bundling import Bundle
+from verifier.review.evidence import bind, locate
+from verifier.review.inventory import Inventory
+from verifier.review.records import Conclusion, Place
+from verifier.sourcetext import SourceText
+from verifier.vocabulary import Role, UnknownType
+
+
+class Task(Struct, frozen=True):
+    bundle: Bundle
+    unit: str = ""
+    subject: str | Discovery = ""
+    fault: str = ""  # Why its bundle could not be made. It then fails without being asked.
+
+
+class Stray(Struct, frozen=True):
+    """A claim that cites nothing in the root. It is a hint for the file that it does cite."""
+
+    path: str
+    root: str
+    claim: Discovery
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    conclusion: Conclusion
+    discoveries: tuple[Discovery, ...] = ()  # Still with the model's own ids.
+    unknowns: tuple[Unknown, ...] = ()
+    hints: tuple[str, ...] = ()
+    strays: tuple[Stray, ...] = ()
+    sinks: tuple[Place, ...] = ()
+    evidence: tuple[Place, ...] = ()
+    flags: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    lost: str = ""  # Why a part of the answer could not be read.
+
+
+class Discovering:
+    def __init__(self, inventory: Inventory, briefing: Briefing) -> None:
+        self._inventory = inventory
+        self.briefing = briefing
+
+    def ask(self, item: Task) -> Question:
+        if item.fault:
+            raise NoAnswer(item.fault)
+        texts = read_pinned(self._inventory.source, item.bundle)
+        subject = item.subject if isinstance(item.subject, str) else claims_text([item.subject], texts)
+        return self.briefing.question(item.bundle, texts, subject)
+
+    def read(self, item: Task, answer: dict[str, Any]) -> Reading:
+        bundle = item.bundle
+        texts = read_pinned(self._inventory.source, bundle)
+        stated = loose.word(Conclusion, answer.get("outcome"))
+        if stated is None or stated not in schemas.OUTCOMES:
+            raise NoAnswer(f"the answer's outcome is none of {', '.join(schemas.OUTCOMES)}")
+        warnings: list[str] = []
+        claims, unknowns, lost = _objects(answer, warnings)
+        if (lost or stated is Conclusion.FINDINGS) and not claims and not unknowns:
+            raise NoAnswer(lost or "the answer says that there are findings, and holds none")
+        flags = addressed(texts)
+        discoveries, strays = [], []
+        for claim in claims:
+            if other := self._other_file(claim, bundle.root):
+                strays.append(Stray(other, bundle.root, claim))
+            else:
+                discoveries.append(replace(self._bound(claim, bundle, texts), flags=flags))
+        hints = tuple(map(loose.path, loose.texts(answer.get("hints"))))
+        unsure = stated is Conclusion.NEEDS_CONTEXT or loose.flag(answer.get("context_complete")) is False
+        if unsure and not unknowns and (stated is Conclusion.NEEDS_CONTEXT or not claims):
+            assertion = f"{bundle.root} cannot be judged without {', '.join(hints) or 'more of the source'}."
+            unknowns.append(Unknown(type=UnknownType.NEEDS_CONTEXT, assertion=assertion))
+        unknowns = [_placed(unknown, bundle, hints) for unknown in unknowns]
+        conclusion = Conclusion.FINDINGS if discoveries else Conclusion.NEEDS_CONTEXT if unknowns else Conclusion.CLEAN
+        evidence: tuple[Place, ...] = ()
+        if conclusion is Conclusion.CLEAN and self.briefing.schema is schemas.REFUTATION:
+            cited = read_discovery({"title": "It holds", "exhibits": answer.get("evidence")}, warnings.append)
+            evidence = _places([self._bound(cited, bundle, texts)], texts)
+            conclusion = Conclusion.HELD if evidence else Conclusion.UNPROVEN
+        return Reading(
+            conclusion=conclusion,
+            discoveries=tuple(discoveries),
+            unknowns=tuple(unknowns),
+            hints=tuple(dict.fromkeys([*hints, *(hint for unknown in unknowns for hint in unknown.hints)])),
+            strays=tuple(strays),
+            sinks=_places(discoveries, texts, Role.SINK),
+            evidence=evidence,
+            flags=flags,
+            warnings=tuple(f"{bundle.root}: {warning}" for warning in warnings),
+            lost=lost,
+        )
+
+    def _other_file(self, claim: Discovery, root: str) -> str:
+        """Nothing for a claim that cites no real file at all: that is filed here, with its exhibits refused."""
+        if any(exhibit.path == root for exhibit in claim.exhibits):
+            return ""
+        sinks_first = sorted(claim.exhibits, key=lambda exhibit: exhibit.role is not Role.SINK)
+        return next((exhibit.path for exhibit in sinks_first if exhibit.path in self._inventory.source.sizes), "")
+
+    def _bound(self, claim: Discovery, bundle: Bundle, texts: Mapping[str, SourceText]) -> Discovery:
+        exhibits = tuple(bind(exhibit, bundle, texts, self._inventory) for exhibit in claim.exhibits)
+        return replace(claim, root=bundle.root, component=bundle.part.component, exhibits=exhibits)
+
+
+def _objects(answer: dict[str, Any], warnings: list[str]) -> tuple[list[Discovery], list[Unknown], str]:
+    claims, unknowns, lost = [], [], ""
+    for item in loose.sequence(answer.get("discoveries")):
+        try:
+            claims.append(read_discovery(item, warnings.append))
+        except BadResult as fault:
+            lost = f"a discovery in the answer {fault}"
+    for item in loose.sequence(answer.get("unknowns")):
+        try:
+            unknowns.append(read_unknown(item))
+        except BadResult as fault:
+            lost = f"an unknown in the answer {fault}"
+    return claims, unknowns, lost
+
+
+def _placed(unknown: Unknown, bundle: Bundle, hints: tuple[str, ...]) -> Unknown:
+    """Only `needs_context` asks for files: more local source cannot answer the others."""
+    wanted = (unknown.hints or hints) if unknown.type is UnknownType.NEEDS_CONTEXT else ()
+    return replace(unknown, path=bundle.root, component=bundle.part.component.name, hints=wanted)
+
+
+def _places(claims: list[Discovery], texts: Mapping[str, SourceText], role: Role | None = None) -> tuple[Place, ...]:
+    exhibits = (exhibit for claim in claims for exhibit in claim.exhibits if role in (None, exhibit.role))
+    return tuple(Place(exhibit.path, lines) for exhibit in exhibits if (lines := locate(exhibit, texts).lines))

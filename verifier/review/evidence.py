@@ -1,0 +1,50 @@
+"""Binds a model's exhibits to the text that it was sent, so that anchoring refuses all others."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from verifier.anchoring import Anchor, anchor
+from verifier.report import Exhibit, Lines
+from verifier.review.bundling import Bundle
+from verifier.review.inventory import Inventory
+from verifier.sourcetext import SourceText, normalise
+from verifier.vocabulary import Status
+
+NOT_SENT = "not-sent"  # Stated as the hash of a file that the model never saw. No file has it.
+
+_NO_LINE = Lines(0, 0)
+_LINE_NUMBER = re.compile(r"(?m)^\d+\|")
+
+
+def bind(exhibit: Exhibit, bundle: Bundle, texts: Mapping[str, SourceText], inventory: Inventory) -> Exhibit:
+    if exhibit.path not in texts:
+        return _outside(exhibit, inventory)
+    exhibit = replace(exhibit, sha256=bundle.hashes[exhibit.path])
+    if not (quote := normalise(exhibit.quote)):
+        # With no quote, lines that exist would count as located.
+        cited = f"It cited line {exhibit.lines}." if exhibit.lines else ""
+        return replace(exhibit, lines=_NO_LINE, note=_noted(f"The model quoted nothing. {cited}", exhibit))
+    unnumbered, numbers = _LINE_NUMBER.subn("", quote)
+    if numbers == quote.count("\n") + 1 and not texts[exhibit.path].occurrences(quote):
+        return bind(replace(exhibit, quote=unnumbered), bundle, texts, inventory)  # It copied our line numbers.
+    return exhibit
+
+
+def locate(exhibit: Exhibit, texts: Mapping[str, SourceText]) -> Anchor:
+    if exhibit.path not in texts or exhibit.sha256 == NOT_SENT:
+        return Anchor(Status.NO_FILE)
+    return anchor(texts[exhibit.path], exhibit.quote, exhibit.lines)
+
+
+def _outside(exhibit: Exhibit, inventory: Inventory) -> Exhibit:
+    source, path = inventory.source, exhibit.path
+    # Anchoring compares no hash for a file too large to search, and takes a shortened path as a cue to map the run.
+    if inventory.namesakes(path) and not (path in source.sizes and source.searchable(path)):
+        path += " (not in the bundle)"
+    return replace(exhibit, path=path, sha256=NOT_SENT, note=_noted("The model was not shown this file.", exhibit))
+
+
+def _noted(remark: str, exhibit: Exhibit) -> str:
+    return f"{remark.strip()} {exhibit.note}".strip()

@@ -1,0 +1,101 @@
+"""Every file of the source, by component, and which of them are code to scan."""
+
+import posixpath
+import re
+from collections import defaultdict
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from verifier.ecosystems import choose
+from verifier.ecosystems.base import Part
+from verifier.report import Gap
+from verifier.review.options import Options
+from verifier.review.records import BundleFile
+from verifier.sources import Source
+from verifier.text import marked_encoding
+from verifier.vocabulary import FileRole, GapKind
+
+_KEYS = re.compile(r"(?i)(?:^|/)(?:\.env(?:\.[^/]*)?|\.netrc|\.htpasswd|id_[a-z]+sa|id_ed25519)$|\.(?:pem|key|p12)$")
+_INSTALLED = re.compile(r"(?:^|/)(?:node_modules|site-packages|\.venv|\.tox|__pycache__|\.\w+_cache)/")
+_NOT_CODE = re.compile(
+    r"(?i)\.(?:png|jpe?g|gif|webp|avif|ico|svg|bmp|woff2?|ttf|otf|eot|mp[34]|ogg|wav|webm|pdf|zip|gz|tar|jar|[mp]o|pot"
+    r"|md|rst|txt|csv|tsv|log|lock|map|json|s?css|less|crt|pyc)$"
+    r"|(?:^|/)(?:licen[cs]e|copying|readme|changelog|notice|authors|\.git\w+|\.editorconfig)$"
+)
+_MINIFIED = re.compile(r"(?i)[.-]min\.[cm]?js$")
+_SURELY_TEXT = (".php", ".js", ".py", ".ts", ".html", ".java", ".go", ".rb", ".c", ".h", ".cs", ".rs")
+
+
+class Inventory:
+    def __init__(self, source: Source, options: Options) -> None:
+        self.source = source
+        self.ecosystem = choose(source, options.ecosystem)
+        self._options = options
+        self._parts = {part.prefix: part for part in self.ecosystem.parts(source, options.active_plugins)}
+
+    def part(self, path: str) -> Part:
+        prefix = path
+        while prefix and prefix not in self._parts:
+            prefix = prefix[: prefix.rfind("/", 0, -1) + 1]
+        return self._parts[prefix]
+
+    @cached_property
+    def members(self) -> dict[str, list[str]]:
+        """Paths, by their part's prefix."""
+        members = defaultdict(list)
+        for path in sorted(self.source.sizes):
+            members[self.part(path).prefix].append(path)
+        return members
+
+    def namesakes(self, path: str) -> list[str]:
+        return self._by_name.get(posixpath.basename(path), [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for path in sorted(self.source.sizes):
+            by_name[posixpath.basename(path)].append(path)
+        return by_name
+
+    def file(self, path: str, role: FileRole) -> BundleFile:
+        """This pins the file's hash."""
+        source, version = self.source, self.part(path).component.version
+        return BundleFile(path, role, source.sha256(path), source.sizes[path], version, self.ecosystem.vendored(path))
+
+    def unsendable(self, path: str) -> str:
+        """Why no model is ever shown this file, whoever asks for it."""
+        if _KEYS.search(path):
+            return "a file of keys or passwords"
+        if not path.endswith(_SURELY_TEXT) and self.source.searchable(path):
+            data = self.source.read(path)
+            if b"\0" in data[:8192] and not marked_encoding(data):
+                return "a binary file"
+        return ""
+
+    @cached_property
+    def selection(self) -> tuple[list[str], list[Gap]]:
+        """The files to scan, and a gap for each of the others."""
+        selected: list[str] = []
+        gaps: dict[Gap, None] = {}
+        for path in sorted(self.source.sizes):
+            if gap := self._left_out(path):
+                gaps[gap] = None
+            else:
+                selected.append(path)
+        return selected, list(gaps)
+
+    def _left_out(self, path: str) -> Gap | None:
+        options, size = self._options, self.source.sizes[path]
+        if installed := _INSTALLED.search(path):
+            return Gap(path[: installed.end()], GapKind.EXCLUDED, "installed dependencies or a cache")
+        for pattern in options.exclude:
+            if fnmatchcase(path, pattern) or fnmatchcase(path, pattern.rstrip("/") + "/*"):
+                return Gap(path, GapKind.EXCLUDED, f"it matches {pattern}")
+        if options.skip_vendored and self.ecosystem.vendored(path):
+            return Gap(path, GapKind.EXCLUDED, "vendored")
+        why = "not code" if _NOT_CODE.search(path) else "minified" if _MINIFIED.search(path) else ""
+        if why := why or ("empty" if not size else self.unsendable(path)):
+            return Gap(path, GapKind.EXCLUDED, why)
+        if size > options.max_bytes:
+            return Gap(path, GapKind.OVER_BUDGET, f"{size:,} bytes, and a bundle may hold {options.max_bytes:,}")
+        return None

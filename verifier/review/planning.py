@@ -1,0 +1,113 @@
+"""What a review would ask first, worked out without a model."""
+
+from typing import Any
+
+from msgspec import Struct, to_builtins
+
+from verifier.ecosystems.base import EntryPoint
+from verifier.errors import BadInput
+from verifier.passes.question import tokens_in
+from verifier.report import Component, Gap
+from verifier.review.briefing import Briefing
+from verifier.review.bundling import Bundle, Bundler
+from verifier.review.discovering import Task
+from verifier.review.inventory import Inventory
+from verifier.review.options import Options, Root
+from verifier.review.records import BundleFile, PassKind, fingerprint
+from verifier.sources import Source
+from verifier.vocabulary import FileRole, GapKind
+
+_WITH_LINE_NUMBERS = 1.12  # The size of a file as it is sent, to its size on disk.
+
+
+class Planned(Struct, frozen=True):
+    kind: PassKind
+    unit: str
+    component: Component
+    files: tuple[BundleFile, ...]
+    gaps: tuple[Gap, ...]
+    fingerprint: str
+    estimated_tokens: int
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """For one root, `files`, `gaps` and `fingerprint` are its bundle's."""
+
+    ecosystem: str
+    files: tuple[BundleFile, ...]
+    gaps: tuple[Gap, ...]
+    fingerprint: str
+    questions: tuple[Planned, ...]
+    estimated_tokens: int  # Of `questions`. What their answers lead to comes on top.
+    warnings: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        value: dict[str, Any] = to_builtins(self)
+        return value
+
+
+class Planner:
+    """The questions that depend on no answer. Bad options fail here, before anything is paid for."""
+
+    def __init__(self, source: Source, options: Options) -> None:
+        self.inventory = Inventory(source, options)
+        self.bundler = Bundler(self.inventory, options)
+        self.warnings: list[str] = []
+        self.gaps: list[Gap] = []
+        if options.roots:
+            self.first = PassKind.REVIEW
+            self.tasks = [Task(bundle) for bundle in dict.fromkeys(map(self.bundler.around, options.roots))]
+        else:
+            self.first = PassKind.SCAN
+            selected, gaps = self.inventory.selection
+            self.gaps += gaps
+            self.tasks = [Task(self.bundler.alone(path)) for path in selected]
+        if not self.tasks and not self.left_out:
+            raise BadInput(f"{source.name} holds no code to review: it is empty, or every file is excluded.")
+        self.units = self._units(options) if options.deep else []
+
+    @property
+    def left_out(self) -> bool:
+        """Whether code that was selected is too large to ask about."""
+        return any(gap.kind is GapKind.OVER_BUDGET for gap in self.gaps)
+
+    def _units(self, options: Options) -> list[Task]:
+        inventory, ecosystem = self.inventory, self.inventory.ecosystem
+        chosen = {task.bundle.root for task in self.tasks}
+        units = []
+        for prefix in sorted({task.bundle.part.prefix for task in self.tasks}):
+            for point in ecosystem.entry_points(inventory.source, inventory.members[prefix]):
+                if point.path in chosen or point.handler in chosen:
+                    units.append(self._unit(point, point.handler if point.handler in chosen else point.path, options))
+        if not units:
+            self.warnings.append(f"The {ecosystem.name} ecosystem lists no entry point here, so depth adds nothing.")
+        return units
+
+    def _unit(self, point: EntryPoint, path: str, options: Options) -> Task:
+        root = next((root for root in options.roots if root.path == path), Root(path))
+        cited = [(point.path, FileRole.CALLER), (point.handler or point.path, FileRole.HINT)]
+        unit = f"{point}, handled by {point.callback}" if point.callback else str(point)
+        return Task(self.bundler.around(root, cited), unit, f"The entry point {unit}")
+
+
+def plan(source: Source, options: Options) -> Plan:
+    planner = Planner(source, options)
+    questions = []
+    for kind, tasks in ((planner.first, planner.tasks), (PassKind.DEEP, planner.units)):
+        overhead = Briefing(kind, planner.inventory.ecosystem, options).overhead
+        questions += [_planned(kind, task.unit, task.bundle, overhead) for task in tasks]
+    files = tuple(file for task in planner.tasks for file in task.bundle.files)
+    return Plan(
+        ecosystem=planner.inventory.ecosystem.name,
+        files=files,
+        gaps=tuple(dict.fromkeys([*planner.gaps, *(gap for question in questions for gap in question.gaps)])),
+        fingerprint=fingerprint(files),
+        questions=tuple(questions),
+        estimated_tokens=sum(question.estimated_tokens for question in questions),
+        warnings=tuple(planner.warnings),
+    )
+
+
+def _planned(kind: PassKind, unit: str, bundle: Bundle, overhead: int) -> Planned:
+    tokens = overhead + tokens_in(int(sum(file.size for file in bundle.files) * _WITH_LINE_NUMBERS))
+    return Planned(kind, unit, bundle.part.component, bundle.files, bundle.gaps, bundle.fingerprint, tokens)

@@ -1,0 +1,87 @@
+"""The account of a run: one record for each question, whether or not it was answered. None holds source text."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from verifier.report import Gap, Lines
+from verifier.vocabulary import FileRole, RunStatus, Word
+
+
+class PassKind(Word):
+    SCAN = "scan"
+    REVIEW = "review"
+    DEEP = "deep"
+    VERIFY = "verify"
+    REFUTE = "refute"
+    WHO_ELSE = "who_else"
+    REREAD = "reread"
+
+
+SECOND_LOOKS = (PassKind.REFUTE, PassKind.WHO_ELSE, PassKind.REREAD)
+
+
+class Conclusion(Word):
+    CLEAN = "clean"
+    FINDINGS = "findings"
+    NEEDS_CONTEXT = "needs_context"
+    HELD = "held"  # "This code is safe" was not refuted, and a quote that anchors backs it.
+    UNPROVEN = "unproven"  # It was not refuted, and nothing backs it.
+    VERIFIED = "verified"
+    FAILED = "failed"
+    OVER_BUDGET = "over_budget"
+
+    @property
+    def answered(self) -> bool:
+        return self not in ("failed", "over_budget")
+
+
+class BundleFile(Struct, frozen=True, gc=False):
+    path: str
+    role: FileRole
+    sha256: str
+    size: int
+    version: str = ""  # Its component's.
+    vendored: bool = False
+
+
+class Place(Struct, frozen=True, gc=False):
+    path: str
+    lines: Lines
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    kind: PassKind
+    root: str
+    unit: str = ""  # The entry point, line or claim that was asked about, where it was not the whole root.
+    files: tuple[BundleFile, ...]
+    gaps: tuple[Gap, ...] = ()
+    fingerprint: str
+    model: str
+    prompt: str
+    pack: str = ""
+    policy: str = ""
+    outcome: Conclusion
+    why: str = ""  # For a question that has no answer.
+    tokens: int = 0
+    seconds: float = 0
+    reused: bool = False
+    key: str = ""  # Under which `Answers` holds the answer.
+    discoveries: tuple[str, ...] = ()  # Those that it made, or for a verifier those that it was given.
+    evidence: tuple[Place, ...] = ()
+    flags: tuple[str, ...] = ()
+
+
+def fingerprint(files: Iterable[BundleFile]) -> str:
+    listing = [(file.path, file.version, file.role, file.sha256) for file in files]
+    return hashlib.sha256(json.dumps(listing, separators=(",", ":")).encode()).hexdigest()
+
+
+def status_of(records: Iterable[Record], *, left_out: bool = False) -> RunStatus:
+    """`left_out`: something that was selected never became a question."""
+    answered = {record.outcome.answered for record in records}
+    if False not in answered and not left_out:
+        return RunStatus.COMPLETED
+    return RunStatus.PARTIAL if True in answered else RunStatus.FAILED

@@ -1,0 +1,82 @@
+"""One run's use of the pass runner: a shared budget, progress, and a record of every question."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from verifier.passes.question import Endpoint
+from verifier.passes.runner import Budget, Item, Outcome, Pass, Result, Runner
+from verifier.report import Gap
+from verifier.review.briefing import Briefing
+from verifier.review.bundling import Bundle
+from verifier.review.options import Asking
+from verifier.review.records import Conclusion, PassKind, Record
+from verifier.vocabulary import GapKind
+
+
+class Sitting:
+    def __init__(self, asking: Asking) -> None:
+        self._asking = asking
+        self._runners: dict[Endpoint, Runner] = {}
+        self.budget = Budget(asking.token_budget)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for runner in self._runners.values():
+            runner.close()
+
+    def put(
+        self, endpoint: Endpoint, stage: PassKind, kind: Pass[Item, Result], items: Sequence[Item]
+    ) -> list[Outcome[Item, Result]]:
+        """In the order of `items`, so that a run does not depend on which answer came first."""
+        if not items:
+            return []
+        asking = self._asking
+        if endpoint not in self._runners:
+            self._runners[endpoint] = Runner(
+                endpoint,
+                answers=asking.answers,
+                again=asking.again,
+                budget=self.budget,
+                concurrency=asking.concurrency,
+                cancelled=asking.cancelled,
+            )
+        outcomes = {}
+        asking.progress(stage, 0, len(items))
+        for done, outcome in enumerate(self._runners[endpoint].run(kind, items), 1):
+            outcomes[id(outcome.item)] = outcome
+            asking.progress(stage, done, len(items))
+        return [outcomes[id(item)] for item in items]
+
+
+def record_of(
+    outcome: Outcome[Any, Any], bundle: Bundle, briefing: Briefing, endpoint: Endpoint, conclusion: Conclusion | None
+) -> Record:
+    return Record(
+        kind=briefing.kind,
+        root=bundle.root,
+        files=bundle.files,
+        gaps=bundle.gaps,
+        fingerprint=bundle.fingerprint,
+        model=endpoint.model,
+        prompt=briefing.prompt.version,
+        pack=briefing.pack.version,
+        policy=briefing.policy,
+        outcome=conclusion or (Conclusion.OVER_BUDGET if outcome.gap is GapKind.OVER_BUDGET else Conclusion.FAILED),
+        why=outcome.why,
+        tokens=outcome.tokens,
+        seconds=round(outcome.seconds, 3),
+        reused=outcome.reused,
+        key=outcome.key,
+    )
+
+
+def gaps_of(records: Sequence[Record]) -> list[Gap]:
+    """What the bundles left out, and each question that has no whole answer."""
+    gaps = [gap for record in records for gap in record.gaps]
+    for record in records:
+        if record.why:
+            kind = GapKind.OVER_BUDGET if record.outcome is Conclusion.OVER_BUDGET else GapKind.FAILED
+            gaps.append(Gap(record.root, kind, f"{record.kind} {record.unit}".strip() + f": {record.why}"))
+    return list(dict.fromkeys(gaps))

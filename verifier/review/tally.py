@@ -1,0 +1,98 @@
+"""Gathers the answers of one review into the parts of a run."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from verifier.report import Discovery, Examined, Unknown, VerificationPass
+from verifier.review.bundling import Bundle
+from verifier.review.discovering import Reading, Stray, Task
+from verifier.review.records import Conclusion, PassKind, Record
+from verifier.text import count
+from verifier.vocabulary import UnknownType, Verdict
+
+
+class Answered(NamedTuple):
+    task: Task
+    record: Record
+    reading: Reading | None
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.records: list[Record] = []
+        self.standing: list[Answered] = []  # The answers that no later one replaced.
+        self.claims: list[tuple[Bundle, Discovery]] = []
+        self.passes: list[VerificationPass] = []
+        self._ids: dict[object, str] = {}
+        self._unknowns: list[Unknown] = []
+        self._strays: list[Stray] = []
+
+    def file(self, answers: Iterable[Answered], replaced: Collection[str] = ()) -> None:
+        """Of an answer on a root in `replaced`, only the record and the hints for other files are kept."""
+        for answer in answers:
+            task, record, reading = answer
+            record = replace(record, unit=task.unit)
+            if reading:
+                record = replace(record, evidence=reading.evidence, flags=reading.flags)
+                self._strays += reading.strays
+                if record.root not in replaced:
+                    self.standing.append(answer)
+                    record = replace(record, why=reading.lost, discoveries=self._keep(task.bundle, reading))
+            self.records.append(record)
+
+    def _keep(self, bundle: Bundle, reading: Reading) -> tuple[str, ...]:
+        ids = [self._number(bundle, claim) for claim in reading.discoveries]
+        renamed = {claim.id: ours for claim, ours in zip(reading.discoveries, ids, strict=True) if claim.id}
+        self._unknowns += [replace(each, discovery=renamed.get(each.discovery, "")) for each in reading.unknowns]
+        return tuple(dict.fromkeys(ids))
+
+    def _number(self, bundle: Bundle, claim: Discovery) -> str:
+        """A claim that two questions make in the same words is one discovery."""
+        same = (claim.title, claim.claim, claim.severity, claim.exhibits)
+        if same not in self._ids:
+            self._ids[same] = f"D{len(self._ids) + 1}"
+            self.claims.append((bundle, replace(claim, id=self._ids[same])))
+        return self._ids[same]
+
+    def judged(self, verdict: Verdict) -> list[tuple[Bundle, Discovery]]:
+        ids = {opinion.discovery for each in self.passes for opinion in each.opinions if opinion.verdict is verdict}
+        return [(bundle, claim) for bundle, claim in self.claims if claim.id in ids]
+
+    def open_strays(self) -> list[Stray]:
+        """Those whose file has not been reviewed together with the file that pointed to it."""
+        reviews = (each.record for each in self.standing if each.record.kind is PassKind.REVIEW)
+        seen = {(record.root, file.path) for record in reviews for file in record.files}
+        return [stray for stray in self._strays if (stray.path, stray.root) not in seen]
+
+    def unknowns(self) -> tuple[Unknown, ...]:
+        leads = [
+            Unknown(
+                type=UnknownType.NEEDS_CONTEXT,
+                assertion=f"A question about {stray.root} drew a claim about this file: {stray.claim.title}",
+                path=stray.path,
+                severity=stray.claim.severity,
+                hints=(stray.root,),
+            )
+            for stray in self.open_strays()
+        ]
+        return tuple(dict.fromkeys([*self._unknowns, *leads]))
+
+    def examined(self) -> tuple[Examined, ...]:
+        """A verifier looks for nothing new, so its questions add no depth."""
+        return tuple(
+            Examined(file.path, file.sha256, file.size, file.role)
+            for record in self.records
+            if record.outcome.answered and record.kind is not PassKind.VERIFY
+            for file in record.files
+        )
+
+    def warnings(self) -> Iterator[str]:
+        if reused := sum(record.reused for record in self.records):
+            yield f"{count(reused, 'answer')} reused: the same question had been put to the same model before"
+        if unproven := sum(record.outcome is Conclusion.UNPROVEN for record in self.records):
+            yield f"{count(unproven, 'answer')} left “this code is safe” standing with no quote that anchors"
+        # Text that talks a model into silence leaves no finding to carry its flag.
+        yield from dict.fromkeys(flag for record in self.records for flag in record.flags)
+        yield from (warning for each in self.standing if each.reading for warning in each.reading.warnings)

@@ -1,0 +1,163 @@
+"""The verifier's pass over closed sets of claims, whether they were made in this run or stored earlier."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from verifier.checking import runtime_question
+from verifier.errors import BadInput
+from verifier.passes.question import Endpoint, NoAnswer, Question
+from verifier.readers import loose
+from verifier.readers.loose import BadResult
+from verifier.readers.runfile import read_opinion
+from verifier.report import Discovery, Examined, Gap, Opinion, Unknown, VerificationPass
+from verifier.review.addressing import addressed
+from verifier.review.briefing import Briefing, claims_text, read_pinned
+from verifier.review.bundling import Bundle, Bundler
+from verifier.review.evidence import NOT_SENT
+from verifier.review.inventory import Inventory
+from verifier.review.options import Asking, Options, Root
+from verifier.review.records import Conclusion, PassKind, Record, status_of
+from verifier.review.sitting import Sitting, gaps_of, record_of
+from verifier.sources import Source
+from verifier.verification import PassRefused, Verification, accept
+from verifier.vocabulary import FileRole, GapKind, Role, RunStatus, Verdict
+
+VERIFIER = "proofdesk-verifier"
+
+_CLAIMS_A_QUESTION = 10  # One bad verdict refuses its whole set, and a long reply gets cut off.
+
+
+class Claim(Struct, frozen=True):
+    """A stored discovery. Its id must be unique in the call; an exhibit's `sha256` is checked where it is given."""
+
+    discovery: Discovery
+    author_model: str = ""
+    files: tuple[Examined, ...] = ()  # The bundle in which it was made, if it was made here.
+
+
+class Verified(Struct, frozen=True, kw_only=True):
+    status: RunStatus
+    verifications: tuple[Verification, ...]  # Accepted, capped and redacted.
+    unknowns: tuple[Unknown, ...]  # One for each `needs_runtime_test`.
+    unverified: dict[str, str]  # Why, by the discovery's id.
+    gaps: tuple[Gap, ...]
+    records: tuple[Record, ...]
+    tokens: int
+
+
+class _ClosedSet(Struct, frozen=True):
+    bundle: Bundle
+    claims: tuple[Discovery, ...]
+
+
+class _Verifying:
+    def __init__(self, source: Source, briefing: Briefing) -> None:
+        self._source = source
+        self._briefing = briefing
+
+    def ask(self, item: _ClosedSet) -> Question:
+        texts = read_pinned(self._source, item.bundle)
+        return self._briefing.question(item.bundle, texts, claims_text(item.claims, texts))
+
+    def read(self, item: _ClosedSet, answer: dict[str, Any]) -> tuple[list[Opinion], tuple[str, ...]]:
+        texts = read_pinned(self._source, item.bundle)
+        asked = {f"D{number}": claim for number, claim in enumerate(item.claims, 1)}
+        try:
+            opinions = tuple(map(read_opinion, loose.sequence(answer.get("verdicts"))))
+            claimed = {ref: claim.severity for ref, claim in asked.items()}
+            accept(VerificationPass(name=VERIFIER, opinions=opinions), claimed, "")
+        except BadResult as fault:
+            raise NoAnswer(f"the verifier's answer was refused whole: a verdict {fault}") from fault
+        except PassRefused as refusal:
+            raise NoAnswer(str(refusal)) from refusal
+        return [replace(opinion, discovery=asked[opinion.discovery].id) for opinion in opinions], addressed(texts)
+
+
+def judge(
+    sitting: Sitting,
+    endpoint: Endpoint,
+    inventory: Inventory,
+    options: Options,
+    claims: Iterable[tuple[Bundle, Discovery]],
+) -> Iterator[tuple[Record, VerificationPass | None]]:
+    """Claims that share a bundle are asked about together."""
+    together = defaultdict(list)
+    for bundle, claim in claims:
+        together[bundle].append(claim)
+    sets = [
+        _ClosedSet(bundle, tuple(group[start : start + _CLAIMS_A_QUESTION]))
+        for bundle, group in together.items()
+        for start in range(0, len(group), _CLAIMS_A_QUESTION)
+    ]
+    briefing = Briefing(PassKind.VERIFY, inventory.ecosystem, options)
+    for outcome in sitting.put(endpoint, PassKind.VERIFY, _Verifying(inventory.source, briefing), sets):
+        ids = tuple(claim.id for claim in outcome.item.claims)
+        opinions, flags = outcome.result or ([], ())
+        record = record_of(outcome, outcome.item.bundle, briefing, endpoint, Conclusion.VERIFIED if opinions else None)
+        answer = VerificationPass(
+            name=VERIFIER, model=endpoint.model, opinions=tuple(opinions), asked=ids, prompt=briefing.prompt.version
+        )
+        yield replace(record, discoveries=ids, flags=flags), answer if opinions else None
+
+
+def verify(source: Source, claims: Sequence[Claim], options: Options, asking: Asking) -> Verified:
+    """Every claim ends in `verifications` or in `unverified`."""
+    if asking.verifier is None:
+        raise BadInput("Verifying needs a model and its base URL.")
+    by_id = {claim.discovery.id: claim for claim in claims}
+    if len(by_id) < len(claims):
+        raise BadInput("Two of the claims to verify have the same id.")
+    inventory = Inventory(source, options)
+    bundler = Bundler(inventory, options)
+    ready, unverified, gaps = [], {}, []
+    for claim in claims:
+        if isinstance(bundle := _bundle(claim, source, bundler), Gap):
+            gaps.append(bundle)
+            unverified[claim.discovery.id] = bundle.detail
+        else:
+            ready.append((bundle, claim.discovery))
+    with Sitting(asking) as sitting:
+        judged = list(judge(sitting, asking.verifier, inventory, options, ready))
+    verifications, unknowns = [], []
+    for record, answer in judged:
+        if answer is None:
+            unverified |= dict.fromkeys(record.discoveries, record.why)
+            continue
+        for opinion in answer.opinions:  # One at a time, since each claim has its own author.
+            claim, ref = by_id[opinion.discovery], opinion.discovery
+            alone = replace(answer, opinions=(opinion,), asked=(ref,))
+            verifications += accept(alone, {ref: claim.discovery.severity}, claim.author_model)
+            if opinion.verdict is Verdict.NEEDS_RUNTIME_TEST:
+                unknowns.append(runtime_question(verifications[-1], claim.discovery, record.root))
+    records = [record for record, _ in judged]
+    return Verified(
+        status=status_of(records, left_out=bool(gaps)),
+        verifications=tuple(verifications),
+        unknowns=tuple(unknowns),
+        unverified=unverified,
+        gaps=tuple(dict.fromkeys([*gaps, *gaps_of(records)])),
+        records=tuple(records),
+        tokens=sitting.budget.spent,
+    )
+
+
+def _bundle(claim: Claim, source: Source, bundler: Bundler) -> Bundle | Gap:
+    """The same source as the claim was made on, or else the gap that says why it cannot be had."""
+    exhibits = sorted(claim.discovery.exhibits, key=lambda exhibit: exhibit.role is not Role.SINK)
+    cited = [Examined(e.path, e.sha256, role=FileRole.HINT) for e in exhibits if e.sha256 != NOT_SENT]
+    for file in (*claim.files, *cited):
+        if file.sha256 and (file.path not in source.sizes or source.sha256(file.path) != file.sha256):
+            return Gap(file.path, GapKind.FAILED, f"{file.path} is not as it was when the claim was made")
+    files = [file for file in claim.files or cited if file.path in source.sizes]
+    root = claim.discovery.root if claim.discovery.root in source.sizes else files[0].path if files else ""
+    if not root:
+        return Gap(cited[0].path if cited else "", GapKind.FAILED, "the claim cites no file of the source")
+    try:
+        others = [(file.path, FileRole.HINT if file.role is FileRole.ROOT else file.role) for file in files]
+        return bundler.around(Root(root), others)
+    except BadInput as fault:
+        return Gap(root, GapKind.FAILED, str(fault))
