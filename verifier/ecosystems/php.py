@@ -41,11 +41,11 @@ def _query(pattern: str) -> Query:
 
 
 def parse(source: Source, paths: Iterable[str]) -> Iterator[tuple[str, Node]]:
-    """The redacted text of the PHP files among `paths`, so that nothing taken from a tree holds a secret."""
+    """The PHP files among `paths`. A tree is not redacted."""
     parser = Parser(_language())
     for path in paths:
         if path.lower().endswith(SUFFIXES) and source.searchable(path):
-            yield path, parser.parse("\n".join(source.text(path).redacted_lines).encode()).root_node
+            yield path, parser.parse("\n".join(source.text(path).lines).encode()).root_node
 
 
 def find(tree: Node, pattern: str) -> list[Node]:

@@ -23,15 +23,15 @@ class WordPress(Ecosystem):
 
     def recognises(self, source: Source) -> bool:
         parts = self.parts(source, None)
-        return any(part.component.type == "core" or part.mains for part in parts)
+        return any(part.component.type in ("core", "theme") or part.mains for part in parts)
 
     def parts(self, source: Source, active: Sequence[str] | None) -> list[Part]:
         tree = _Tree(source, active)
         if source.name == "mu-plugins":
             return [tree.must_use("")]
         if source.name != "plugins" and not tree.lists_folders() and (lone := tree.plugin_or_theme("")):
-            return [lone]
-        parts = list(tree.plugins("")) if source.name == "plugins" else tree.top_folders()
+            return [lone, *tree.top_folders()]
+        parts = list(tree.plugins("")) if source.name == "plugins" else [*tree.top_folders(), *tree.lone_files("")]
         taken = tuple(part.prefix for part in parts)
         matches = (_CONTENT.match(path) for path in source.sizes if not path.startswith(taken))
         for folder, kind in sorted({(match[0], match[2]) for match in matches if match}):
@@ -69,7 +69,7 @@ class _Tree:
     def top_folders(self) -> list[Part]:
         """Plugins and themes that lie side by side in the source's root."""
         found = [self.plugin_or_theme(folder) for folder in self._folders("") if not _CONTENT.fullmatch(folder)]
-        return [*filter(None, found), *self._lone_files("")]
+        return [part for part in found if part]
 
     def plugin_or_theme(self, folder: str) -> Part | None:
         if any(self._header(path, "Plugin Name") for path in self._php[folder]):
@@ -77,7 +77,7 @@ class _Tree:
         return self._theme(folder) if self._header(folder + "style.css", "Theme Name") else None
 
     def plugins(self, base: str) -> Iterator[Part]:
-        yield from self._lone_files(base)
+        yield from self.lone_files(base)
         yield from (self._plugin(folder, self._php[folder]) for folder in self._folders(base))
 
     def themes(self, base: str) -> Iterator[Part]:
@@ -99,7 +99,7 @@ class _Tree:
         below = (path[len(base) :] for path in self._source.sizes if path.startswith(base))
         return sorted({f"{base}{path.partition('/')[0]}/" for path in below if "/" in path})
 
-    def _lone_files(self, base: str) -> Iterator[Part]:
+    def lone_files(self, base: str) -> Iterator[Part]:
         return (self._plugin(path, [path]) for path in self._php[base] if self._header(path, "Plugin Name"))
 
     def _plugin(self, prefix: str, candidates: list[str]) -> Part:
@@ -143,7 +143,7 @@ def _core_folder(source: Source) -> str | None:
 def active_plugins(text: str) -> tuple[str, ...]:
     """The main files in `active_plugins` or `active_sitewide_plugins`: as JSON, serialised by PHP, or one a line."""
     text = text.replace("\\/", "/").replace("\\", "/")
-    found = re.findall(r"""(?m)(?:^|["',;])[ \t]*([^"',;\r\n]+?\.php)(?=[ \t]*(?:["',;\r]|$))""", text)
+    found = re.findall(r"""(?m)(?:^|["',;])[ \t]*(?:- )?([^"',;\r\n]+?\.php)(?=[ \t]*(?:["',;\r]|$))""", text)
     if not found and "".join(text.split()) not in ("[]", "{}", "a:0:{}"):
         raise BadInput("The list of active plugins names no main file, such as akismet/akismet.php.")
     return tuple(dict.fromkeys(map(loose.path, found)))

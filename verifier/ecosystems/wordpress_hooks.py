@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from verifier.ecosystems import php
 from verifier.ecosystems.base import EntryPoint
+from verifier.redaction import redact
 from verifier.sources import Source
 from verifier.text import shorten
 
@@ -36,7 +37,10 @@ def entry_points(source: Source, paths: Iterable[str]) -> list[EntryPoint]:
             name = php.text(node.child_by_field_name("name")).lower()
             for owner in ("",) if node.type == "function_definition" else ("?::", f"{_class_of(node).lower()}::"):
                 defined[owner + name].add(path)
-    return [replace(point, handler=_handler(point.callback, defined)) for point in dict.fromkeys(found)]
+    return [
+        replace(point, callback=redact(point.callback), handler=_handler(point.callback, defined))
+        for point in dict.fromkeys(found)
+    ]
 
 
 def _handler(callback: str, defined: dict[str, set[str]]) -> str:
@@ -70,7 +74,7 @@ def _rest_callbacks(registration: Node) -> Iterator[str]:
 
 def _shown(node: Node) -> str:
     """A name that is worked out at run time is shown as its expression."""
-    return shorten(" ".join((php.literal(node) or php.text(node)).split()), 120)
+    return shorten(" ".join(redact(php.literal(node) or php.text(node)).split()), 120)
 
 
 def _callback(node: Node) -> str:

@@ -15,6 +15,7 @@ from verifier.redaction import redact
 from verifier.text import one_line, shorten, storable
 
 _NO_SCHEMA = re.compile(r"(?i)response.format|schema|grammar|structured.output")
+_SHORTEST_REAL_KEY = 12  # Local servers are given keys such as "test", and masking those would spoil true quotes.
 
 
 class Client:
@@ -50,7 +51,8 @@ class Client:
             value = _value(choice, content)
         except ValueError as fault:
             raise NoAnswer(str(fault), tokens=spent_in + spent_out) from fault
-        return Reply(scrub(value, question.schema, self._secrets), spent_in, spent_out, time.monotonic() - started)
+        secrets = [secret for secret in self._secrets if len(secret) >= _SHORTEST_REAL_KEY]
+        return Reply(scrub(value, question.schema, secrets), spent_in, spent_out, time.monotonic() - started)
 
     def _post(self, question: Question, with_schema: bool, length_field: str) -> dict[str, Any]:
         request: dict[str, Any] = {
@@ -114,7 +116,8 @@ def _value(choice: dict[str, Any], content: str) -> dict[str, Any]:
     if not content:
         raise ValueError("the reply is empty")
     # With several blocks, one may be an answer that the source dictated and the model only quoted.
-    if len(blocks := re.findall(r"(?ms)^```\w*\s*\n(.*?)\n\s*```\s*?$", content)) == 1:
+    blocks = re.findall(r"(?ms)^```\w*[ \t\r]*\n(.*?)\n[ \t]*```[ \t\r]*$", content)
+    if len(blocks) == 1 and not content.startswith("{"):
         content = blocks[0]
     try:
         value = json.loads(content, strict=False)

@@ -25,7 +25,7 @@ _FLAGS_A_FILE = 3
 def addressed(texts: Mapping[str, SourceText]) -> tuple[str, ...]:
     flags = []
     for path, text in texts.items():
-        lower = text.redacted.text.lower()
+        lower = text.raw.text.lower()
         numbers: dict[int, None] = {}
         for match in _ADDRESSES.finditer(lower.replace("\n", " ")):
             numbers[lower.count("\n", 0, match.start()) + 1] = None

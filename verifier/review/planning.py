@@ -64,6 +64,8 @@ class Planner:
             self.tasks = [Task(self.bundler.alone(path)) for path in selected]
         if not self.tasks and not self.left_out:
             raise BadInput(f"{source.name} holds no code to review: it is empty, or every file is excluded.")
+        parts = dict.fromkeys(task.bundle.part for task in self.tasks)
+        self.warnings += [f"{part.component.name}: {part.note}" for part in parts if part.note and not part.mains]
         self.units = self._units(options) if options.deep else []
 
     @property

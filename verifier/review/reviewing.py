@@ -88,12 +88,14 @@ class _Stages:
         self.tally.file(self._ask(PassKind.DEEP, self._planner.units))
 
     def _review_flagged(self, scans: list[Answered]) -> None:
-        """The review of a bundle replaces the scan of its root. Where it fails, the scan's claims stand."""
+        """The review of a bundle replaces the scan of its root. Where it settles nothing, the scan's claims stand."""
         flagged = [
             Root(scan.record.root, scan.reading.hints) for scan in scans if scan.reading and _flags(scan.reading)
         ]
         reviews = self._ask(PassKind.REVIEW, self._bundled(flagged))
-        replaced = {each.record.root for each in reviews if each.reading}
+        claimed = {scan.record.root for scan in scans if scan.record.outcome is Conclusion.FINDINGS}
+        unsettled = {each.record.root for each in reviews if each.record.outcome is Conclusion.NEEDS_CONTEXT}
+        replaced = {each.record.root for each in reviews if each.reading} - (claimed & unsettled)
         self.tally.file(scans, replaced)
         self.tally.file(reviews)
 
