@@ -31,6 +31,7 @@ STANDARDS = ("runfile", "sarif")
 HARNESSES = tuple(f"harnesses.{name}" for name in ("codex", "strix", "deepsec", "claude", "cloudflare"))
 SPREADSHEET = "spreadsheet"
 _EXPORTERS = ("harnesses.codex", "harnesses.strix")  # They save their findings again, as CSV and SARIF.
+_DRAFTS = ("agents", "artifacts", ".state")  # Where a harness keeps candidates and test inputs beside its findings.
 
 _Found = tuple[str, Document]
 
@@ -43,14 +44,14 @@ def read_inputs(inputs: list[Input]) -> list[Run]:
     # A harness can claim its own SARIF from among its other files; a lone file is spared those imports.
     lone = len(inputs) == 1 and not inputs[0].is_folder
     order = STANDARDS + HARNESSES if lone else STANDARDS[:1] + HARNESSES + STANDARDS[1:]
-    by_reader: dict[str, list[Document]] = {}
+    by_reader: dict[str, dict[str, Document]] = {}
     broken: list[str] = []
     repeats: list[str] = []
     for each in inputs:
         found = _in_folder(each, order, broken, repeats) if each.is_folder else [_identify(each.documents[0], order)]
         for key, document in found:
-            by_reader.setdefault(key, []).append(document)
-    runs = [run for key, documents in by_reader.items() for run in _reader(key).read(documents)]
+            by_reader.setdefault(key, {}).setdefault(document.sha256, document)
+    runs = [run for key, documents in by_reader.items() for run in _reader(key).read(list(documents.values()))]
     if broken:  # Nobody can tell whose findings the broken file held.
         runs = [replace(run, status=RunStatus.worst([run.status, RunStatus.PARTIAL])) for run in runs]
     return [replace(runs[0], warnings=(*broken, *repeats, *runs[0].warnings)), *runs[1:]]
@@ -61,7 +62,8 @@ def _reader(key: str) -> Reader:
 
 
 def _in_folder(folder: Input, order: tuple[str, ...], broken: list[str], repeats: list[str]) -> list[_Found]:
-    found, faults = [], []
+    found: list[_Found] = []
+    faults: dict[str, BadInput] = {}
     for document in folder.documents:
         try:
             found.append(_identify(document, order))
@@ -70,10 +72,12 @@ def _in_folder(folder: Input, order: tuple[str, ...], broken: list[str], repeats
         except TooLong:
             raise
         except BadInput as fault:
-            faults.append(fault)
+            faults[document.name] = fault
     if not found:
-        raise faults[0] if faults else BadInput(f"{folder.name} holds no report. {_known_formats()}")
-    broken += [f"{str(fault).removesuffix('.')}; skipped" for fault in faults]
+        raise next(iter(faults.values()), BadInput(f"{folder.name} holds no report. {_known_formats()}"))
+    drafts = tuple({f"{document.folder}/{name}/" for key, document in found if key in HARNESSES for name in _DRAFTS})
+    found = [(key, document) for key, document in found if not document.name.startswith(drafts)]
+    broken += [f"{str(fault)[:-1]}; skipped" for name, fault in faults.items() if not name.startswith(drafts)]
     homes = tuple({document.folder + "/" for key, document in found if key in _EXPORTERS})
     exports = [document for key, document in found if document.name.startswith(homes) and _is_export(key, document)]
     if exports:

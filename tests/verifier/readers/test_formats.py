@@ -116,3 +116,9 @@ def test_runs_of_one_tool_and_scope_are_joined_and_each_pass_keeps_its_own_claim
 def test_one_bad_report_refuses_the_whole_command():
     with pytest.raises(BadInput, match=r"log\.php is not JSON"):
         read_reports([SAMPLES / "run.json", SAMPLES / "source/log.php"])
+
+
+def test_joined_runs_of_different_models_name_neither(tmp_path):
+    (tmp_path / "other.json").write_text(RUN.replace("vendor/a", "vendor/b"))
+    (run,) = read_reports([SAMPLES / "run.json", tmp_path / "other.json"]).runs
+    assert (run.tool.model, run.tool.rewords) == ("", True)

@@ -92,3 +92,15 @@ def test_a_file_past_the_real_limit_is_refused_unread(tmp_path):
         file.truncate(512 * 1024 * 1024 + 1)
     with pytest.raises(BadInput, match="limit of 512 MB"):
         read_report(tmp_path / "huge")
+
+
+def test_a_report_that_stands_twice_in_a_folder_is_filed_once():
+    (run,) = read_bytes("all.zip", zipped({"a.sarif": SARIF, "a.sarif.gz": gzip.compress(SARIF)})).runs
+    assert len(run.discoveries) == 1
+
+
+def test_a_harnesss_drafts_and_test_inputs_are_not_read():
+    findings = (SAMPLES / "cloudflare/findings.json").read_bytes()
+    drafts = {"agents/a/candidates.json": '[{"title": "T", "severity": "low"}]', "agents/a/payload.json": "{"}
+    (run,) = read_bytes("run.zip", zipped({"findings.json": findings} | drafts)).runs
+    assert (run.status, len(run.discoveries), run.warnings) == ("completed", 3, ())
