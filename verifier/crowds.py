@@ -1,4 +1,4 @@
-"""Counts look-alikes. A copied block leaves two places that each have one side of the original's surroundings."""
+"""Counts look-alikes. A copied block leaves two places that each have one of the original's nearest lines."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable
@@ -14,6 +14,10 @@ class Crowds:
     def steady(self, old: Identity, new: Identity) -> bool:
         """The old place has gained no look-alike, and the new one has lost none."""
         return self._size(old, new) <= self._size(old, old) and self._size(new, old) <= self._size(new, new)
+
+    def alone(self, old: Identity, new: Identity) -> bool:
+        """Neither has a look-alike, in either version of the file."""
+        return all(self._size(place, version) <= 1 for place in (old, new) for version in (old, new))
 
     def quote_spread(self, identity: Identity) -> bool:
         """Its quote is reported more often than before."""
@@ -39,4 +43,5 @@ def _keys(identity: Identity, version: str) -> list[Hashable]:
     mark = identity.sink
     assert mark
     equals = identity.path, version, mark.text, mark.heading
-    return [(equals, mark.before, None), (equals, None, mark.after), (equals, mark.before, mark.after)]
+    before, after = mark.nearest()
+    return [(equals, before, None), (equals, None, after), (equals, before, after)]

@@ -40,6 +40,9 @@ class Mark(Struct, frozen=True, array_like=True, gc=False):
         """Two marks that share one of these overlap, however the rest of their file has changed."""
         return {self.text[:_SHORT]} if self.height == 1 and self.twins == 1 else set(_pieces(self.rows))
 
+    def nearest(self) -> tuple[str, str]:
+        return self.before[:_SHORT], self.after[:_SHORT]
+
     def likeness(self, other: "Mark") -> int:
         """How many neighbours the two share, side by side: 0 to 6."""
         return _shared(self.before, other.before) + _shared(self.after, other.after)

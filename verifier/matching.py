@@ -81,8 +81,12 @@ def _within_file(pairing: Pairing, crowds: Crowds, file: Key, same_class: Test) 
         )
 
     def mostly_alike(old: Identity, new: Identity) -> bool:
-        return _sink(old).likeness(_sink(new)) > NEIGHBOURS and crowds.steady(old, new)
+        ours, theirs = _sink(old), _sink(new)
+        one_side = ours.before == theirs.before or ours.after == theirs.after
+        return one_side and ours.likeness(theirs) > NEIGHBOURS and crowds.alone(old, new)
 
+    if not any(pairing.groups(_marked(lambda i, m: (file(i), m.text)))):
+        return
     if not {i.sha256 for i in pairing.known.values()}.isdisjoint(i.sha256 for i in pairing.found.values()):
         pairing.by_place(_marked(lambda i, m: (file(i), m.text, i.sha256, i.lines)), same_class)
     tier(lambda m: () if m.twins == 1 else None)

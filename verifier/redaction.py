@@ -128,7 +128,9 @@ def is_code(value: str, *, quoted: bool) -> bool:
 
 
 def _is_name(value: str) -> bool:
-    return len(value) < 40 and _compiled(rf"[a-z_]*{patterns.NAME} ").fullmatch(value + " ") is not None
+    """`password1` or `shop.auth.tokens`: code uses such a value as a name too."""
+    name = rf"[a-z_]*{patterns.NAME} |[a-z_]+(?:\.[A-Za-z_]+){{2,}} "
+    return len(value) < 100 and _compiled(name).fullmatch(value + " ") is not None
 
 
 def _beside_names(text: str, lower: str) -> Iterator[Secret]:
@@ -136,16 +138,21 @@ def _beside_names(text: str, lower: str) -> Iterator[Secret]:
         start, end = name.span()
         if name[0].startswith("key") and not _compiled(patterns.KEY_KIND).search(lower, max(start - 12, 0), start):
             continue
-        for beside in patterns.BESIDE:
-            if not (match := _compiled(beside.after).match(text, end)):
+        for after, before in _besides():
+            if not (match := after.match(text, end)):
                 continue
             line = text[max(end - _LOOK_BACK, 0) : end].rpartition("\n")[2]
             quoted = "quote" in match.re.groupindex
             if is_code(match["secret"], quoted=quoted) or (not quoted and _assigns_a_variable(line, match)):
                 continue
-            if _compiled(beside.before).search(line):
+            if before.search(line):
                 yield Secret(*match.span("secret"))
                 break
+
+
+@cache
+def _besides() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    return [(re.compile(beside.after), re.compile(beside.before)) for beside in patterns.BESIDE]
 
 
 def _assigns_a_variable(line: str, match: re.Match[str]) -> bool:

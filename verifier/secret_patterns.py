@@ -12,7 +12,7 @@ NAME = (
 KEY_KIND = r"(?:api|app|access|private|auth|signing|encryption|master|license|nonce|logged_in|account)[_-]?\Z"
 
 QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|["'`])(?P<secret>(?:\\.|(?!(?P=quote))[^\\\n]){1,4000}+)(?P=quote)"""
-_BARE = r"[^\s\"'`()\[\]{}<>,;$]"
+_BARE = r"[^\x00-\x20\"'`()\[\]{}<>,;$]"
 
 
 class Shape(NamedTuple):
@@ -40,7 +40,7 @@ SHAPES = (
     Shape(("://",), r"://[^\s:/@'\"]{0,200}+:(?P<secret>[^\s/'\"]{1,200})@", may_be_code=True),
     Shape(("bearer ", "basic "), r"(?:Bearer|bearer|Basic) (?P<secret>(?=[\w.~+/-]{0,80}[\d=])[\w.~+/=-]{12,})"),
     # Bandit's message, which escapes nothing.
-    Shape(("hardcoded password",), r"\APossible hardcoded password: '(?P<secret>(?s:.+?))(?:'(?=\n|\Z)|\Z)"),
+    Shape(("hardcoded password",), r"\APossible hardcoded password: '(?P<secret>(?s:.*?))(?:'(?=\n|\Z)|\Z)"),
 )
 
 
@@ -64,7 +64,7 @@ BESIDE = (
     # .env, YAML and INI files need no quotes. Only a digit or a symbol tells such a value from a variable,
     Beside(
         r"[ \t]{0,20}+[=:][ \t]{0,20}+"
-        rf"(?P<secret>(?=[^\s\d!@#^]{{0,200}}+[\d!@#^]){_BARE}{{6,400}}+)(?=\s|\Z|[;\"'])"
+        rf"(?P<secret>(?=[^\x00-\x200-9!@#^]{{0,80}}+[0-9!@#^]){_BARE}{{6,400}}+)(?=\s|\Z|[;\"'])"
     ),
     # or else a name in capitals at the start of a line,
     Beside(
@@ -83,5 +83,6 @@ PRIVATE_KEY = (
 # A template, a variable, or the break in a concatenated string: masking these would hide the very flaw.
 CODE = (
     r"""["'].*|\{\$?[\w.]+\[|%?(?:[$#%]?\{.*\}|\$[A-Za-z_]+(?:\[.*|->.*)?)%?|%(?:\(\w+\))?[sdr]|<.*>|\?|\*+|\s*|:[a-z_]+|"""
+    r"""\W\W?|(?:SELECT|INSERT|UPDATE|DELETE|ALTER|CREATE) .*|"""
     r"""\s*[.+,;)]\s.*|\s*[.+][$\w(].*[.+]\s*|[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)+"""
 )

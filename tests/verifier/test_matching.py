@@ -58,6 +58,13 @@ def unpinned(scanned):
         pytest.param(FUNCTION, FUNCTION + FUNCTION, [None, None], id="function copied with its name"),
         pytest.param(BODY + BODY, "new()\n" + BODY + BODY, [0, 1], id="twins move together"),
         pytest.param(f"{X}\n{X}\n{X}\n", f"\n{X}\n{X}\n{X}\n", [0, 1, 2], id="neighbouring twins move together"),
+        pytest.param(
+            f"a()\nb()\n{X}\nc()\nd()\ne()\nf()\n{X}\n",
+            f"a()\nb()\nn()\n{X}\nc()\nd()\nb()\nn()\n{X}\nc()\nd()\ne()\n",
+            [None, None],
+            id="a block is copied and a twin removed",
+        ),
+        pytest.param(f"{X}\n{BODY}", f"{X}\n{BODY}".replace("step_19", "x"), [0, 1], id="a twin's neighbour changes"),
         pytest.param(f"{X}\n{BODY}", BODY, [1], id="the first twin is removed"),
         pytest.param(BODY, BODY.replace(X, "eval(y)"), [0], id="edited in place"),
     ],
@@ -164,7 +171,8 @@ def test_after_random_edits_no_finding_is_matched_to_other_code(drawn, rewords, 
     """Each line carries the number that it first had; a new or copied line has none."""
     old = [(n, f"own_{n}()" if line is None else line) for n, line in enumerate(drawn)]
     new = list(old)
-    for _ in range(data.draw(st.integers(1, 3))):
+    edits = data.draw(st.integers(1, 3))
+    for _ in range(edits):
         at, start = (data.draw(st.integers(0, len(new))) for _ in range(2))
         end = start + data.draw(st.integers(1, 9))
         edit = data.draw(st.sampled_from(["insert", "copy", "delete", "twin"]))
@@ -178,7 +186,6 @@ def test_after_random_edits_no_finding_is_matched_to_other_code(drawn, rewords, 
         was, now = known[finding], found[position]
         same_line = new[now.lines.start - 1][0] == was.lines.start - 1
         reopened = was.sink.text != now.sink.text or was.sink.wholly_apart(now.sink)
-        # A line that is deleted and written again has moved: no reader of the two files could say otherwise.
+        # Several edits can give what one other edit would: a line that moved, or its block copied elsewhere.
         moved = all(n != was.lines.start - 1 for n, _ in new) and new[now.lines.start - 1][0] is None
-        alike = was.sink.same_surroundings(now.sink) and was.sink.twins == now.sink.twins
-        assert same_line or reopened or moved or alike
+        assert same_line or reopened or (edits > 1 and (moved or was.sink.same_surroundings(now.sink)))

@@ -59,6 +59,11 @@ def test_a_secret_is_masked_before_a_long_context_line_is_cut():
     assert "Zx81" not in stored(check(files, claim(sink(SECRET, 1), id="1"), claim(sink("", 2)), tool="gitleaks"))
 
 
+def test_a_salt_that_is_a_modules_name_leaves_its_import_readable():
+    placed = place({"a.py": "import shop.auth.tokens\nsalt = 'shop.auth.tokens'\n"}, sink("", 1))
+    assert (placed.text, placed.excerpt.after) == ("import shop.auth.tokens", "salt = '[REDACTED]'\n")
+
+
 def test_a_url_loses_its_password():
     checked = check(None, claim(sink(path="https://app:letmein@shop.test/x"), id="1"))
     assert "letmein" not in stored(checked)
