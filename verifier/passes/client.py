@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import openai
 
 from verifier.passes.question import Endpoint, NoAnswer, Question, Reply, tokens_in
-from verifier.passes.scrubbing import scrub
+from verifier.passes.trimming import trim
 from verifier.readers import loose
 from verifier.redaction import redact
 from verifier.text import one_line, shorten, storable
@@ -52,7 +52,7 @@ class Client:
         except ValueError as fault:
             raise NoAnswer(str(fault), tokens=spent_in + spent_out) from fault
         secrets = [secret for secret in self._secrets if len(secret) >= _SHORTEST_REAL_KEY]
-        return Reply(scrub(value, question.schema, secrets), spent_in, spent_out, time.monotonic() - started)
+        return Reply(trim(value, question.schema, secrets), spent_in, spent_out, time.monotonic() - started)
 
     def _post(self, question: Question, with_schema: bool, length_field: str) -> dict[str, Any]:
         request: dict[str, Any] = {

@@ -18,11 +18,14 @@ _OUTAGES_IN_A_ROW = 10  # Each has had its retries. Without a limit a dead serve
 
 
 class Pass(Protocol[_In, _Out]):
-    """One kind of question. Either method raises `NoAnswer` to fail that item alone."""
+    """One kind of question. `ask` or `read` raises `NoAnswer` to fail that item alone."""
 
     def ask(self, item: _In) -> Question: ...
 
     def read(self, item: _In, answer: dict[str, Any]) -> _Out: ...
+
+    def storable(self, item: _In, answer: dict[str, Any]) -> bool:
+        """False for an answer that gives away a secret: it is better paid for twice than kept."""
 
 
 @dataclass(frozen=True)
@@ -133,13 +136,15 @@ class Runner:
             reply = future.result()
             tokens, self._outages = reply.tokens, 0
             result = kind.read(item, reply.value)
+            storable = kind.storable(item, reply.value)
         except NoAnswer as failure:
             tokens += failure.tokens
             self._note(failure)
             return Outcome(item, None, GapKind.FAILED, str(failure), tokens, time.monotonic() - started, key=key)
         finally:
             self.budget.spent += tokens
-        if self._answers is not None:  # Only an answer that could be read is kept, so a failure is asked again.
+        # Only an answer that could be read is kept, so a failure is asked again.
+        if self._answers is not None and storable:
             self._answers.put(key, reply)
         return Outcome(item, result, tokens=tokens, seconds=reply.seconds, key=key)
 

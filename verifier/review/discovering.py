@@ -1,11 +1,13 @@
 """The discovery pass. The scan, the review, a deep unit and each second look differ only in prompt and subject."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from verifier.hardcoded import claims_a_secret
 from verifier.passes.question import NoAnswer, Question
 from verifier.readers import loose
 from verifier.readers.loose import BadResult
@@ -15,6 +17,7 @@ from verifier.review import schemas
 from verifier.review.addressing import addressed
 from verifier.review.briefing import Briefing, claims_text, read_pinned
 from verifier.review.bundling import Bundle
+from verifier.review.concealing import Concealer
 from verifier.review.evidence import bind, locate
 from verifier.review.inventory import Inventory
 from verifier.review.records import Conclusion, Place
@@ -103,6 +106,14 @@ class Discovering:
             warnings=tuple(f"{bundle.root}: {warning}" for warning in warnings),
             lost=lost,
         )
+
+    def storable(self, item: Task, answer: dict[str, Any]) -> bool:
+        claims = _objects(answer, [])[0] + ([] if isinstance(item.subject, str) else [item.subject])
+        if not any(claims_a_secret("", claim) for claim in claims):
+            return True
+        secrets = Concealer(("", claim) for claim in claims).secrets(read_pinned(self._inventory.source, item.bundle))
+        written = json.dumps(answer)
+        return not any(json.dumps(secret)[1:-1] in written for secret in secrets)
 
     def _other_file(self, claim: Discovery, root: str) -> str:
         """Nothing for a claim that cites no real file at all: that is filed here, with its exhibits refused."""

@@ -12,6 +12,7 @@ from verifier.passes.question import Endpoint
 from verifier.readers.runfile import FORMAT
 from verifier.report import Run, Tool
 from verifier.review.briefing import Briefing
+from verifier.review.concealing import Concealer
 from verifier.review.discovering import Discovering, Reading, Stray, Task
 from verifier.review.options import Asking, Options, Root
 from verifier.review.planning import Planner
@@ -115,7 +116,9 @@ class _Stages:
     def verify(self) -> None:
         if self._verifier:
             claims, self._judged = self.tally.claims[self._judged :], len(self.tally.claims)
-            for record, answer in judge(self._sitting, self._verifier, self._planner.inventory, self._options, claims):
+            concealer = Concealer((TOOL, claim) for _, claim in self.tally.claims)
+            inventory = self._planner.inventory
+            for record, answer in judge(self._sitting, self._verifier, inventory, self._options, claims, concealer):
                 self.tally.records.append(record)
                 self.tally.passes += [answer] if answer else []
 

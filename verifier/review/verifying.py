@@ -17,6 +17,7 @@ from verifier.report import Discovery, Examined, Gap, Opinion, Unknown, Verifica
 from verifier.review.addressing import addressed
 from verifier.review.briefing import Briefing, claims_text, read_pinned
 from verifier.review.bundling import Bundle, Bundler
+from verifier.review.concealing import Concealer
 from verifier.review.evidence import NOT_SENT
 from verifier.review.inventory import Inventory
 from verifier.review.options import Asking, Options, Root
@@ -37,6 +38,7 @@ class Claim(Struct, frozen=True):
     discovery: Discovery
     author_model: str = ""
     files: tuple[Examined, ...] = ()  # The bundle in which it was made, if it was made here.
+    tool: str = ""  # The name of the tool that made it. A secret scanner's hit is masked before the file is sent.
 
 
 class Verified(Struct, frozen=True, kw_only=True):
@@ -55,16 +57,19 @@ class _ClosedSet(Struct, frozen=True):
 
 
 class _Verifying:
-    def __init__(self, source: Source, briefing: Briefing) -> None:
+    def __init__(self, source: Source, briefing: Briefing, concealer: Concealer) -> None:
         self._source = source
         self._briefing = briefing
+        self._concealer = concealer
 
     def ask(self, item: _ClosedSet) -> Question:
         texts = read_pinned(self._source, item.bundle)
+        self._concealer.conceal(texts)
         return self._briefing.question(item.bundle, texts, claims_text(item.claims, texts))
 
     def read(self, item: _ClosedSet, answer: dict[str, Any]) -> tuple[list[Opinion], tuple[str, ...]]:
         texts = read_pinned(self._source, item.bundle)
+        self._concealer.conceal(texts)
         asked = {f"D{number}": claim for number, claim in enumerate(item.claims, 1)}
         try:
             opinions = tuple(map(read_opinion, loose.sequence(answer.get("verdicts"))))
@@ -76,6 +81,9 @@ class _Verifying:
             raise NoAnswer(str(refusal)) from refusal
         return [replace(opinion, discovery=asked[opinion.discovery].id) for opinion in opinions], addressed(texts)
 
+    def storable(self, item: _ClosedSet, answer: dict[str, Any]) -> bool:
+        return True  # The verifier is shown no secret that a claim points out.
+
 
 def judge(
     sitting: Sitting,
@@ -83,6 +91,7 @@ def judge(
     inventory: Inventory,
     options: Options,
     claims: Iterable[tuple[Bundle, Discovery]],
+    concealer: Concealer,
 ) -> Iterator[tuple[Record, VerificationPass | None]]:
     """Claims that share a bundle are asked about together."""
     together = defaultdict(list)
@@ -94,7 +103,7 @@ def judge(
         for start in range(0, len(group), _CLAIMS_A_QUESTION)
     ]
     briefing = Briefing(PassKind.VERIFY, inventory.ecosystem, options)
-    for outcome in sitting.put(endpoint, PassKind.VERIFY, _Verifying(inventory.source, briefing), sets):
+    for outcome in sitting.put(endpoint, PassKind.VERIFY, _Verifying(inventory.source, briefing, concealer), sets):
         ids = tuple(claim.id for claim in outcome.item.claims)
         opinions, flags = outcome.result or ([], ())
         record = record_of(outcome, outcome.item.bundle, briefing, endpoint, Conclusion.VERIFIED if opinions else None)
@@ -120,8 +129,9 @@ def verify(source: Source, claims: Sequence[Claim], options: Options, asking: As
             unverified[claim.discovery.id] = bundle.detail
         else:
             ready.append((bundle, claim.discovery))
+    concealer = Concealer((claim.tool, claim.discovery) for claim in claims)
     with Sitting(asking) as sitting:
-        judged = list(judge(sitting, asking.verifier, inventory, options, ready))
+        judged = list(judge(sitting, asking.verifier, inventory, options, ready, concealer))
     verifications, unknowns = [], []
     for record, answer in judged:
         if answer is None:

@@ -37,12 +37,12 @@ def endpoint(tmp_path):
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1", "--offline"]
-    command += ["-t", setting("PROOFDESK_TEST_THREADS", "1"), "--seed", "1"]
+    command += ["-t", setting("PROOFDESK_TEST_THREADS", "1"), "--seed", "1", "--flash-attn", "off"]
     log = tmp_path / "llama.log"
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:
             wait_until_ready(server, f"http://127.0.0.1:{port}/health", log)
-            yield Endpoint(Path(model).stem, f"http://127.0.0.1:{port}/v1", max_output_tokens=700, **PATIENCE)
+            yield Endpoint(Path(model).stem, f"http://127.0.0.1:{port}/v1", max_output_tokens=400, **PATIENCE)
         finally:
             server.kill()
 

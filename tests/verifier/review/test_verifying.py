@@ -1,6 +1,6 @@
 import pytest
 
-from tests.model_server import ModelServer, claim, exhibit, findings, verdicts
+from tests.model_server import MemoryAnswers, ModelServer, claim, exhibit, findings, verdicts
 from tests.review_trees import AUTH, LOG, MAIN, SINK, write_tree
 from verifier.checking import check_run
 from verifier.report import Discovery, Exhibit, Lines
@@ -86,3 +86,22 @@ def test_needs_runtime_test_opens_an_unknown(run_verify):
 def test_a_password_that_a_scanner_repeats_is_not_sent(run_verify, server):
     run_verify([stored("1", claim="Possible hardcoded value hunter2-Zx9")])
     assert server.asked[0].claims[0]["claim"] == "Possible hardcoded value [REDACTED]"
+
+
+def test_a_secret_that_only_its_claim_points_out_is_masked_for_every_question_on_that_file(run_verify, server, shop):
+    write_tree(shop, {MAIN: "<?php // Plugin Name: Shop\n$door = 'opensesame77';\n"})
+    run_verify([stored("1", MAIN, cwe=(798,)), stored("2")])
+    assert [asked.files[MAIN].split("\n")[1] for asked in server.asked] == ["2|$door = '[REDACTED]';"] * 2
+
+
+@pytest.mark.parametrize(("line", "kept"), [("$door = 'opensesame77';", 1), ("$password = '[REDACTED]';", 2)])
+def test_an_answer_that_gives_away_a_secret_is_not_stored(run_review, server, shop, line, kept):
+    write_tree(shop, {LOG: "<?php\n$door = 'opensesame77';\n$password = 'hunter2-Zx9';\n"})
+    found, answers = findings(claim(exhibit(LOG, line), cwe=[798])), MemoryAnswers()
+    done = run_review(
+        lambda asked: verdicts(asked, rationale=asked.claims[0]["exhibits"][0]["excerpt"]) if asked.claims else found,
+        ON_LOG,
+        verifies=True,
+        answers=answers,
+    )
+    assert (len(done.run.discoveries), len(answers), "opensesame77" in repr(answers)) == (1, kept, False)
