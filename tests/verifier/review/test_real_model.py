@@ -37,7 +37,7 @@ def endpoint(tmp_path):
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1", "--offline"]
-    command += ["-t", setting("PROOFDESK_TEST_THREADS", "1"), "--seed", "1", "--flash-attn", "off"]
+    command += ["-t", setting("PROOFDESK_TEST_THREADS", "1"), "--seed", "1"]
     log = tmp_path / "llama.log"
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:
