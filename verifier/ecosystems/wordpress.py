@@ -30,7 +30,7 @@ class WordPress(Ecosystem):
         if source.name == "mu-plugins":
             return [tree.must_use("")]
         if source.name != "plugins" and not tree.lists_folders() and (lone := tree.plugin_or_theme("")):
-            return [lone, *tree.top_folders()]
+            return [lone, *(part for part in tree.top_folders() if part.prefix.count("/") == 1)]
         parts = list(tree.plugins("")) if source.name == "plugins" else [*tree.top_folders(), *tree.lone_files("")]
         taken = tuple(part.prefix for part in parts)
         matches = (_CONTENT.match(path) for path in source.sizes if not path.startswith(taken))
@@ -66,10 +66,11 @@ class _Tree:
         """Whether the list of active plugins shows that the source's root is a plugins folder."""
         return any("/" in entry and entry in self._source.sizes for entry in self._active or ())
 
-    def top_folders(self) -> list[Part]:
-        """Plugins and themes that lie side by side in the source's root."""
-        found = [self.plugin_or_theme(folder) for folder in self._folders("") if not _CONTENT.fullmatch(folder)]
-        return [part for part in found if part]
+    def top_folders(self, base: str = "") -> list[Part]:
+        """Plugins and themes that lie side by side in the source's root, or in a lone folder that wraps them."""
+        folders = [folder for folder in self._folders(base) if not _CONTENT.fullmatch(folder)]
+        found = [part for part in map(self.plugin_or_theme, folders) if part]
+        return self.top_folders(folders[0]) if not found and not base and len(folders) == 1 else found
 
     def plugin_or_theme(self, folder: str) -> Part | None:
         if any(self._header(path, "Plugin Name") for path in self._php[folder]):

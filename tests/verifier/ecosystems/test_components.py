@@ -15,7 +15,7 @@ def bundle(folder, files, root, **options):
 
 
 @pytest.mark.parametrize(
-    "at", ["", "shop/", "plugins/shop/", "wp-content/plugins/shop/", "a/b/wp-content/plugins/shop/"]
+    "at", ["", "shop/", "release-2/shop/", "plugins/shop/", "wp-content/plugins/shop/", "a/b/wp-content/plugins/shop/"]
 )
 def test_the_main_file_is_found_by_its_header_and_never_by_its_name(tmp_path, at):
     files = {f"{at}start.php": HEADER, f"{at}shop.php": "<?php", f"{at}plugins/deep/deep.php": HEADER}
