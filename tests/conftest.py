@@ -1,6 +1,79 @@
-from hypothesis import HealthCheck, settings
+import os
+from types import SimpleNamespace
 
-settings.register_profile(
+import pytest
+from django.contrib.auth.models import User
+from django.db import connection
+from django.db.backends.postgresql.operations import DatabaseOperations
+from django.test import Client
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from findings.actions.members import grant
+from findings.actions.projects import create_project
+from findings.vocabulary import MemberRole
+from reviewapp.home import Home
+from reviewapp.services.postgres import Cluster
+from tests.desk import Desk
+
+pytest_plugins = ["tests.browser"]
+
+hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
-settings.load_profile("seeded")
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Real PostgreSQL, started the way users' is."""
+    cluster = Cluster(Home.find())
+    cluster.start()
+    # Commands that tests start find these programs, and need not look for them or fetch them again.
+    os.environ["PROOFDESK_POSTGRES_BIN"] = str(cluster.programs())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(DatabaseOperations, "execute_sql_flush", _empty_the_ledger)
+        yield
+    cluster.stop()
+
+
+def _empty_the_ledger(operations, statements):
+    """Between tests that commit. The ledger's triggers refuse this to everyone else."""
+    with connection.cursor() as cursor:
+        tables = connection.introspection.django_table_names(only_existing=True, include_views=False)
+        deletes = "".join(f'DELETE FROM "{table}";' for table in tables)
+        cursor.execute(f"SET session_replication_role = replica; {deletes} RESET session_replication_role")
+
+
+@pytest.fixture(autouse=True)
+def _own_file_storage(settings, tmp_path_factory, request):
+    if {"db", "transactional_db"} & set(request.fixturenames):
+        settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
+
+
+@pytest.fixture
+def cast(db):
+    """Test people, named for their roles in the project `shop`. `colleague` is a second reviewer."""
+    roles = {role.value: role for role in MemberRole} | {"colleague": MemberRole.REVIEWER, "outsider": None}
+    people = {name: User.objects.create_user(name, f"{name}@example.test", "test password") for name in roles}
+    project = create_project("shop", by=people["owner"], name="Shop")
+    for name, role in roles.items():
+        grant(project, people[name], role, by=None)
+    return SimpleNamespace(project=project, **people)
+
+
+@pytest.fixture
+def desk(cast, tmp_path):
+    return Desk(cast, tmp_path / "source")
+
+
+@pytest.fixture
+def signed_in(cast):
+    """`signed_in("reviewer")` is a test client."""
+
+    def client_for(name):
+        client = Client()
+        client.force_login(getattr(cast, name), "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return client_for

@@ -12,7 +12,7 @@ from verifier.hardcoded import values_in
 from verifier.hints import Hinter
 from verifier.marks import FileMarker, Mark, Marker
 from verifier.redaction import Known, redact
-from verifier.report import Exhibit, Lines
+from verifier.report import NOT_SENT, Exhibit, Lines
 from verifier.sources import Source
 from verifier.sourcetext import SourceText, normalise
 from verifier.text import shorten, split_lines, storable
@@ -118,6 +118,8 @@ class Placer:
         assert self._source and self._hinter
         digest = self._source.sha256(exhibit.path)
         claimed = exhibit.lines or (text.lines_of(exhibit.span) if exhibit.span else None)
+        if exhibit.sha256 == NOT_SENT:
+            return self._unfound(exhibit, Status.CHANGED, claimed, "The model was not shown this file.", digest)
         if exhibit.sha256 and exhibit.sha256 != digest:
             hint = f"The report states the hash {exhibit.sha256[:12]}, and the source's file has {digest[:12]}."
             return self._unfound(exhibit, Status.CHANGED, claimed, hint, digest)

@@ -29,6 +29,9 @@ class Span(NamedTuple):
     in_bytes: bool = False
 
 
+NOT_SENT = "not-sent"  # Stated as the hash of a file that a model cited and never saw. No file has it.
+
+
 class Exhibit(Struct, frozen=True, gc=False):
     role: Role
     path: str

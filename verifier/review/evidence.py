@@ -6,13 +6,11 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from verifier.anchoring import Anchor, anchor
-from verifier.report import Exhibit, Lines
+from verifier.report import NOT_SENT, Exhibit, Lines
 from verifier.review.bundling import Bundle
 from verifier.review.inventory import Inventory
 from verifier.sourcetext import SourceText, normalise
 from verifier.vocabulary import Status
-
-NOT_SENT = "not-sent"  # Stated as the hash of a file that the model never saw. No file has it.
 
 _NO_LINE = Lines(0, 0)
 _LINE_NUMBER = re.compile(r"(?m)^\d+\|")

@@ -24,6 +24,7 @@ MANIFEST = ".proofdesk-manifest.json"  # The member that marks an archive as par
 
 # zipfile raises RuntimeError for an encrypted member, and ValueError for a name or an offset that makes no sense.
 _DAMAGE = (
+    UnicodeDecodeError,
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
     *(EOFError, OSError, RuntimeError, ValueError),
 )

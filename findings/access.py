@@ -1,0 +1,96 @@
+"""The only way to load a project or a finding for a person.
+
+An outsider gets `NotFound`, and a member without the right gets `Forbidden`.
+"""
+
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+
+from findings.errors import Forbidden, NotFound
+from findings.models import Finding, Membership, Project
+from findings.vocabulary import MemberRole
+
+LARGEST_ID = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Access:
+    """A person in a project. An administrator is an owner of every project."""
+
+    user: User
+    project: Project
+    role: MemberRole
+
+    def require(self, needed: MemberRole) -> "Access":
+        if not self.role.covers(needed):
+            raise Forbidden(f"This needs the role {needed} in {self.project.name}, and yours is {self.role}.")
+        return self
+
+    @property
+    def can_test(self) -> bool:
+        return self.role.covers(MemberRole.TESTER)
+
+    @property
+    def can_review(self) -> bool:
+        return self.role.covers(MemberRole.REVIEWER)
+
+    @property
+    def can_approve(self) -> bool:
+        return self.role.covers(MemberRole.APPROVER)
+
+    @property
+    def is_owner(self) -> bool:
+        return self.role is MemberRole.OWNER
+
+
+def role_in(user: User, project_field: str) -> Subquery:
+    """Annotate a query with this, and hand the value to `granted`: loading and authorising then take one query."""
+    return Subquery(Membership.objects.filter(project=OuterRef(project_field), user=user).values("role"))
+
+
+def granted(user: User, project: Project, role: str | None, needed: MemberRole = MemberRole.VIEWER) -> Access:
+    if not user.is_active or not (role or user.is_superuser):
+        raise NotFound
+    return Access(user, project, MemberRole.OWNER if user.is_superuser else MemberRole(role or "")).require(needed)
+
+
+def access_project(user: User, slug: str, needed: MemberRole = MemberRole.VIEWER) -> Access:
+    project = Project.objects.annotate(role=role_in(user, "pk")).filter(slug=slug).first()
+    if project is None:
+        raise NotFound
+    return granted(user, project, project.role, needed)
+
+
+def access_finding(user: User, finding_id: int, *, lock: bool = False) -> tuple[Access, Finding]:
+    """With `lock`, inside a transaction: other decisions wait, and an import's foreign keys do not."""
+    findings = with_claim(Finding.objects.filter(pk=min(finding_id, LARGEST_ID))).annotate(
+        role=role_in(user, "project")
+    )
+    finding = (findings.select_for_update(no_key=True, of=["self"]) if lock else findings).first()
+    if finding is None:
+        raise NotFound
+    return granted(user, finding.project, finding.role), finding
+
+
+def with_claim(findings: QuerySet[Finding]) -> QuerySet[Finding]:
+    """Joins in what a `Case` reads."""
+    return findings.select_related(
+        "project",
+        "assignee",
+        "track__verification",
+        "track__anchoring__discovery__described",
+        "track__anchoring__run",
+    ).defer("search")
+
+
+def accessible(user: User) -> list[Access]:
+    projects = Project.objects.annotate(role=role_in(user, "pk")).order_by("name", "id")
+    return [granted(user, p, p.role) for p in (projects if user.is_superuser else projects.filter(role__isnull=False))]
+
+
+def members(project: Project, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[User]:
+    """The active people who hold a role, by name, each with it as `role`."""
+    holds = Q(memberships__project=project, memberships__role__in=at_least.and_above())
+    return User.objects.filter(holds, is_active=True).annotate(role=F("memberships__role")).order_by("username")

@@ -1,0 +1,61 @@
+"""Accounts that the command line makes. None has a default password."""
+
+from django.contrib.auth.models import User
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from findings.actions.members import grant
+from findings.actions.projects import check_slug, create_project
+from findings.errors import Refused
+from findings.locks import Lock, hold_until_commit
+from findings.models import Project
+from findings.vocabulary import MemberRole
+
+OPERATOR = "operator"
+
+
+@transaction.atomic
+def operator() -> User:
+    """The first administrator, made on first use. They own the projects that the command line creates."""
+    hold_until_commit(Lock.ACCOUNTS, 0)
+    if found := User.objects.filter(is_superuser=True, is_active=True).order_by("id").first():
+        return found
+    name = OPERATOR
+    while User.objects.filter(username__iexact=name).exists():
+        name += "_"
+    return User.objects.create_superuser(name, password=None)
+
+
+@transaction.atomic
+def project_for_operator(slug: str) -> Project:
+    check_slug(slug)
+    owner = operator()
+    return Project.objects.filter(slug=slug).first() or create_project(slug, by=owner)
+
+
+@transaction.atomic
+def add_user(name: str, slug: str, role: MemberRole, *, password: str | None = None, email: str = "") -> User:
+    """Adds a person, or sets the role of one who exists."""
+    project = project_for_operator(slug)
+    user = User.objects.filter(username__iexact=name).first() or User(username=name)
+    user.email = email or user.email
+    try:
+        if password is not None:
+            validate_password(password, user)
+        if password is not None or user.pk is None:
+            user.set_password(password)
+        user.full_clean()
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from error
+    user.save()
+    grant(project, user, role, by=None)
+    return user
+
+
+def existing_project(slug: str) -> Project:
+    check_slug(slug)
+    if project := Project.objects.filter(slug=slug).first():
+        return project
+    known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True)[:20]) or "none"
+    raise Refused(f"There is no project {slug}. The projects are: {known}.")

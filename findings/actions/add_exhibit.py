@@ -1,0 +1,53 @@
+import msgspec
+from django.contrib.auth.models import User
+
+from findings import models
+from findings.actions.deciding import deciding, written
+from findings.browsing import open_file
+from findings.errors import Refused
+from findings.exhibits import filed
+from findings.identity_key import identity_key
+from findings.vocabulary import Action
+from verifier import limits
+from verifier.anchoring import anchor
+from verifier.marks import FileMarker, Marker
+from verifier.placing import Excerpt, Placed, cut
+from verifier.report import Lines
+from verifier.sourcetext import SourceText
+from verifier.vocabulary import Role, Status
+
+
+def picked_quote(text: SourceText, path: str, lines: Lines) -> tuple[str, Lines]:
+    """Lines that a person picked, as a quote, and its lines without the blank ones around it."""
+    if not text.holds(lines) or text.binary:
+        raise Refused(f"{path} has no lines {lines}.")
+    picked = text.lines[lines.start - 1 : lines.end]
+    if (first := next((offset for offset, line in enumerate(picked) if line.strip()), None)) is None:
+        raise Refused("The picked lines are blank.")
+    quote = "\n".join(picked[first:])
+    found = anchor(text, quote, Lines(lines.start + first, lines.end))
+    if found.lines is None:
+        raise Refused(f"An exhibit may have {limits.QUOTE_LINES} lines and {limits.QUOTE_CHARACTERS:,} characters.")
+    return quote, found.lines
+
+
+def add_exhibit(
+    finding_id: int, *, by: User, version: int, path: str, lines: Lines, role: Role, reason: str = ""
+) -> models.Event:
+    with deciding(finding_id, Action.ADD_EXHIBIT, by=by, version=version) as case:
+        sha256, text = open_file(case, path)
+        quote, lines = picked_quote(text, path, lines)
+        mark = FileMarker(Marker(identity_key(case.project)), text).mark(lines)
+        placed = Placed(
+            role, path, Status.ANCHORED, lines, lines, None, sha256, cut(text, lines, quote), mark, written(reason)
+        )
+        excerpts: dict[str, Excerpt] = {}
+        added = {f"added-{case.finding.version:06}": msgspec.json.decode(msgspec.json.encode(filed(placed, excerpts)))}
+        models.Excerpt.objects.bulk_create(
+            [
+                models.Excerpt(project=case.project, digest=digest, **msgspec.structs.asdict(e))
+                for digest, e in excerpts.items()
+            ],
+            ignore_conflicts=True,
+        )
+        return case.record(f"added {path}:{lines} as {role}", reason, added=(case.finding.added or {}) | added)

@@ -1,0 +1,81 @@
+"""One-time links, to join a project or to sign in. Only a token's hash is stored."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import TypeVar
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from findings.access import Access
+from findings.actions.members import grant
+from findings.actions.projects import log
+from findings.errors import NotFound
+from findings.models import Invitation, SignInLink
+from findings.vocabulary import MemberRole
+
+INVITATION_LIFE = timedelta(days=7)
+SIGN_IN_LIFE = timedelta(hours=24)
+
+Link = TypeVar("Link", Invitation, SignInLink)
+
+
+def token_hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def unused(links: QuerySet[Link]) -> QuerySet[Link]:
+    return links.filter(used_at=None, expires_at__gt=timezone.now())
+
+
+@transaction.atomic
+def invite(access: Access, role: MemberRole, note: str = "") -> str:
+    project, token = access.require(MemberRole.OWNER).project, secrets.token_urlsafe(32)
+    expires_at = timezone.now() + INVITATION_LIFE
+    project.invitations.create(
+        token_hash=token_hash(token), expires_at=expires_at, role=role, note=note, by=access.user
+    )
+    log(project, access.user, f"made an invitation for the role {role}", note)
+    return token
+
+
+@transaction.atomic
+def revoke_invitation(access: Access, invitation_id: int) -> None:
+    project = access.require(MemberRole.OWNER).project
+    if unused(project.invitations.filter(pk=invitation_id)).update(expires_at=timezone.now()):
+        log(project, access.user, "revoked an invitation")
+
+
+def find_invitation(token: str) -> Invitation:
+    found = unused(Invitation.objects.filter(token_hash=token_hash(token))).select_related("project", "by").first()
+    if found is None:
+        raise NotFound("This invitation was used or revoked, or has expired. Ask the project's owner for another.")
+    return found
+
+
+@transaction.atomic
+def accept_invitation(token: str, user: User) -> Invitation:
+    """It never lowers the role of someone who is already a member."""
+    invitation = find_invitation(token)
+    if not unused(Invitation.objects.filter(pk=invitation.pk)).update(used_at=timezone.now()):
+        raise NotFound("This invitation was just used by someone else.")
+    held = invitation.project.memberships.filter(user=user).first()
+    if not held or not MemberRole(held.role).covers(MemberRole(invitation.role)):
+        grant(invitation.project, user, MemberRole(invitation.role), by=invitation.by)
+    return invitation
+
+
+def make_sign_in_link(user: User) -> str:
+    token = secrets.token_urlsafe(32)
+    SignInLink.objects.create(user=user, token_hash=token_hash(token), expires_at=timezone.now() + SIGN_IN_LIFE)
+    return token
+
+
+def use_sign_in_link(token: str) -> User:
+    links = SignInLink.objects.filter(token_hash=token_hash(token), user__is_active=True)
+    if not unused(links).update(used_at=timezone.now()):
+        raise NotFound("This link was used or has expired. “proofdesk user link NAME” on the server prints another.")
+    return links.get().user

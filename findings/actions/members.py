@@ -1,0 +1,36 @@
+"""Who is in a project, and with which role."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from findings.access import Access
+from findings.actions.projects import log
+from findings.errors import NotFound, Refused
+from findings.models import Project
+from findings.vocabulary import MemberRole
+
+
+@transaction.atomic
+def grant(project: Project, user: User, role: MemberRole | None, *, by: User | None) -> None:
+    """Sets a role, or with None removes the person. The caller has checked that `by` may do so."""
+    roles = dict(project.memberships.select_for_update().order_by("id").values_list("user", "role"))
+    if roles.get(user.pk) == role:
+        return
+    if [holder for holder, held in roles.items() if held == MemberRole.OWNER] == [user.pk]:
+        raise Refused(f"{user.username} is the project's only owner. Make someone else an owner first.")
+    # Otherwise a link that they made as an owner would let them back in as one.
+    project.invitations.filter(by=user, used_at=None).update(expires_at=timezone.now())
+    if role is None:
+        project.memberships.filter(user=user).delete()
+        log(project, by, f"removed {user.username}")
+    else:
+        project.memberships.update_or_create(user=user, defaults={"role": role})
+        log(project, by, f"made {user.username} {'an' if role[0] in 'ao' else 'a'} {role}")
+
+
+def set_role(access: Access, username: str, role: MemberRole | None) -> None:
+    project = access.require(MemberRole.OWNER).project
+    if (user := User.objects.filter(username=username, memberships__project=project).first()) is None:
+        raise NotFound(f"{username} is not a member of this project.")
+    grant(project, user, role, by=access.user)

@@ -1,0 +1,53 @@
+"""Creating a project, and changing its settings."""
+
+import re
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+
+from findings.access import Access
+from findings.actions.deciding import needed, written
+from findings.errors import Refused
+from findings.models import Project, ProjectEvent
+from findings.vocabulary import MemberRole
+
+_SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}")
+
+
+def check_slug(slug: str) -> None:
+    if not _SLUG.fullmatch(slug):
+        raise Refused(f"“{slug}” cannot name a project: use up to 60 letters, digits, hyphens and underscores.")
+
+
+def create_project(slug: str, *, by: User, name: str = "") -> Project:
+    check_slug(slug)
+    try:
+        with transaction.atomic():
+            project = Project.objects.create(slug=slug, name=name.strip() or slug)
+            project.memberships.create(user=by, role=MemberRole.OWNER)
+            log(project, by, "created the project")
+    except IntegrityError as error:
+        raise Refused(f"The name {slug} is taken.") from error
+    return project
+
+
+def log(project: Project, by: User | None, summary: str, reason: str = "") -> None:
+    ProjectEvent.objects.create(project=project, slug=project.slug, by=by, summary=summary, reason=written(reason))
+
+
+@transaction.atomic
+def change_settings(access: Access, **settings: Any) -> None:
+    project = access.require(MemberRole.OWNER).project
+    if changed := {name: value for name, value in settings.items() if getattr(project, name) != value}:
+        Project.objects.filter(pk=project.pk).update(**changed)
+        log(project, access.user, "set " + ", ".join(f"{n.replace('_', ' ')} to “{v}”" for n, v in changed.items()))
+
+
+@transaction.atomic
+def work_alone(access: Access, *, alone: bool, reason: str = "") -> None:
+    project = access.require(MemberRole.OWNER).project
+    if alone:
+        needed(reason, "Switching the second person off needs a reason.")
+    if Project.objects.filter(pk=project.pk, works_alone=not alone).update(works_alone=alone):
+        log(project, access.user, f"switched the second person {'off' if alone else 'on'}", reason)

@@ -1,0 +1,72 @@
+from collections.abc import Mapping
+
+import msgspec
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Max
+
+from findings.access import access_finding
+from findings.actions.deciding import deciding, written
+from findings.actions.promote import promote
+from findings.advisory import Waiver, digest_of_content, draft
+from findings.errors import Refused, Stale
+from findings.gate import Blocker, blockers
+from findings.locks import Lock, hold_until_commit
+from findings.models import Event, Publication
+from findings.vocabulary import Action, MemberRole
+
+
+class Blocked(Refused):
+    def __init__(self, standing: list[Blocker]) -> None:
+        super().__init__("It cannot be published yet. " + " ".join(blocker.problem for blocker in standing))
+        self.blockers = standing
+
+
+def publish(
+    finding_id: int,
+    *,
+    by: User,
+    version: int,
+    reason: str = "",
+    waivers: Mapping[str, str] | None = None,
+    seen: str = "",
+) -> Event:
+    """`waivers` holds reasons by blocker name. `seen` is the digest of the advisory that the approver read."""
+    reasons = {name: written(text) for name, text in (waivers or {}).items() if text.strip()}
+    with deciding(finding_id, Action.PUBLISH, by=by, version=version) as case:
+        advisory, found = draft(case), blockers(case, by)
+        if seen and seen != digest_of_content(advisory):
+            raise Stale(version)
+        if standing := [blocker for blocker in found if not (blocker.waivable and blocker.name in reasons)]:
+            raise Blocked(standing)
+        waived = tuple(Waiver(blocker.name, blocker.problem, reasons[blocker.name]) for blocker in found)
+        content = msgspec.to_builtins(msgspec.structs.replace(advisory, waivers=waived, approved_by=by.username))
+        hold_until_commit(Lock.NUMBERING, case.project.pk)
+        number = (case.project.publications.aggregate(last=Max("number"))["last"] or 0) + 1
+        Publication.objects.create(
+            project=case.project,
+            number=number,
+            finding=case.finding,
+            by=by,
+            content=content,
+            digest=digest_of_content(content),
+        )
+        return case.record(f"published it as number {number}", reason, {"publication": number})
+
+
+def promote_and_publish(
+    finding_id: int,
+    *,
+    by: User,
+    version: int,
+    reason: str = "",
+    vector: str = "",
+    waivers: Mapping[str, str] | None = None,
+) -> Event:
+    """Both or neither, in a project that works alone."""
+    with transaction.atomic():
+        access, _ = access_finding(by, finding_id)
+        if not access.require(MemberRole.APPROVER).project.works_alone:
+            raise Refused("It cannot be published yet. It is not promoted; one person promotes, and another publishes.")
+        promotion = promote(finding_id, by=by, version=version, reason=reason, vector=vector)
+        return publish(finding_id, by=by, version=promotion.version or 0, waivers=waivers)

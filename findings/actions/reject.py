@@ -1,0 +1,12 @@
+from django.contrib.auth.models import User
+
+from findings.actions.deciding import deciding, needed
+from findings.models import Event
+from findings.vocabulary import Action
+from verifier.vocabulary import FailedGate
+
+
+def reject(finding_id: int, *, by: User, version: int, gate: FailedGate, reason: str) -> Event:
+    with deciding(finding_id, Action.REJECT, by=by, version=version) as case:
+        needed(reason, "A rejection needs a reason.")
+        return case.record(f"rejected it: {gate}", reason, {"gate": gate}, failed_gate=gate)

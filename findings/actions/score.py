@@ -1,0 +1,13 @@
+from django.contrib.auth.models import User
+
+from findings.actions.deciding import deciding, needed
+from findings.models import Event
+from findings.rubric import score_of
+from findings.vocabulary import Action
+
+
+def score(finding_id: int, *, by: User, version: int, vector: str, reason: str = "") -> Event:
+    with deciding(finding_id, Action.SCORE, by=by, version=version) as case:
+        rubric = score_of(needed(vector, "Answer the rubric's questions, or paste a CVSS vector."))
+        summary = f"scored it {rubric.score} ({rubric.severity})"
+        return case.record(summary, reason, decided_severity=rubric.severity, vector=rubric.vector)

@@ -1,0 +1,49 @@
+"""Reads more of a finding's source on demand."""
+
+from findings import filelists
+from findings.case import Case
+from findings.concealing import claimed_secrets
+from findings.models import PinnedSource, Project
+from findings.pinned import SourceUnavailable, read_pinned
+from verifier import limits
+from verifier.sources import PinnedFile
+from verifier.sourcetext import SourceText
+
+
+def source_of(case: Case) -> PinnedSource:
+    """The latest that its tool scanned."""
+    runs = case.project.runs.filter(tool=case.run.tool, scope=case.run.scope, branch=case.finding.branch)
+    run = runs.filter(source__isnull=False).select_related("source").order_by("-scanned_at", "-id").first()
+    if source := (run.source if run else case.run.source):
+        return source
+    raise SourceUnavailable("This finding's run came without source.")
+
+
+def files_for(case: Case) -> list[PinnedFile]:
+    return filelists.files_of(source_of(case))
+
+
+def open_file(case: Case, path: str) -> tuple[str, SourceText]:
+    """A file's hash and text: as its exhibits cite it, or else as its tool last scanned it."""
+    sha256, source = _pinned_as(case, path)
+    return sha256, open_pinned(case.project, path, sha256, source)
+
+
+def open_pinned(project: Project, path: str, sha256: str, source: PinnedSource | None) -> SourceText:
+    """For showing a file. Only its `redacted_lines` may leave this process."""
+    text = read_pinned(project, path, sha256, source)
+    text.conceal(claimed_secrets(project.pk, path, sha256, text))
+    return text
+
+
+def _pinned_as(case: Case, path: str) -> tuple[str, PinnedSource | None]:
+    for each in case.cited:
+        if each.exhibit.path == path and each.exhibit.sha256 and each.exhibit.status != "no_source":
+            return each.exhibit.sha256, case.run.source
+    source = source_of(case)
+    file = next((file for file in filelists.files_of(source) if file.path == path), None)
+    if file is None:
+        raise SourceUnavailable(f"{path} is not in the pinned source.")
+    if file.size > limits.SEARCHED_FILE_BYTES:
+        raise SourceUnavailable(f"{path} is over {limits.SEARCHED_FILE_BYTES // limits.MB} MB, and is only hashed.")
+    return file.sha256, source

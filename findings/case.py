@@ -1,0 +1,102 @@
+"""Everything known about one finding. Each part is read once, when it is first asked for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from findings.exhibits import Cited, Filed, cite, evidence_digest, from_json, load_excerpts, standing, with_excerpts
+from findings.models import Event, Finding, Gap, Unknown
+from findings.vocabulary import Action, State, UnknownState
+from verifier.placing import Excerpt
+from verifier.vocabulary import Role
+
+LISTED_GAPS = 20
+_PATH_ORDER = {role: position for position, role in enumerate(Role)}
+
+
+class Case:
+    def __init__(self, finding: Finding) -> None:
+        """`finding` comes from `access.with_claim`."""
+        self.finding = finding
+        self.project = finding.project
+        self.track = finding.track
+        self.anchoring = finding.track.anchoring
+        self.discovery = self.anchoring.discovery
+        self.run = self.anchoring.run
+        self.verification = finding.track.verification
+
+    @property
+    def cited(self) -> list[Cited]:
+        """In the report's order, then analysts' own; without their excerpts."""
+        return cite(self._claimed, self.finding.struck, self.finding.added, self.track.reanchored)
+
+    @cached_property
+    def _claimed(self) -> list[Filed]:
+        return from_json(self.anchoring.exhibits)
+
+    @property
+    def standing(self) -> list[Filed]:
+        return standing(self.cited)
+
+    @property
+    def evidence(self) -> str:
+        return evidence_digest(self.standing)
+
+    @cached_property
+    def excerpts(self) -> dict[str, Excerpt]:
+        """Also those of the last change of evidence, which the page compares."""
+        changed = from_json(self.last_change.data["was"] + self.last_change.data["now"]) if self.last_change else []
+        return load_excerpts(self.project.pk, [*(each.exhibit for each in self.cited), *changed])
+
+    @property
+    def exhibits(self) -> list[Cited]:
+        """With their excerpts, in the order of the path through the code."""
+        cited = sorted(self.cited, key=lambda each: _PATH_ORDER[each.exhibit.role])
+        filled = with_excerpts([each.exhibit for each in cited], self.excerpts)
+        return [replace(each, exhibit=exhibit) for each, exhibit in zip(cited, filled, strict=True)]
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """Oldest first."""
+        return list(self.finding.events.select_related("by").order_by("id"))
+
+    def effective(self, *actions: Action) -> list[Event]:
+        """The events of these kinds that were not undone."""
+        undone = {event.data["undoes"] for event in self.events if event.action == Action.UNDO}
+        return [event for event in self.events if event.action in actions and event.pk not in undone]
+
+    def latest(self, *actions: Action) -> Event | None:
+        return next(reversed(self.effective(*actions)), None)
+
+    def since(self, event: Event) -> Sequence[Event]:
+        return [later for later in self.events if later.pk > event.pk]
+
+    @property
+    def promotion(self) -> Event | None:
+        return self.latest(Action.PROMOTE)
+
+    @property
+    def dispute(self) -> Event | None:
+        return self.latest(Action.DISPUTE) if self.finding.state == State.DISPUTED else None
+
+    @property
+    def last_change(self) -> Event | None:
+        return self.latest(Action.EVIDENCE_CHANGED, Action.NEARBY_CHANGED)
+
+    @cached_property
+    def unknowns(self) -> list[Unknown]:
+        """Its own, in every state."""
+        return list(self.finding.unknowns.order_by("id"))
+
+    @property
+    def open_unknowns(self) -> list[Unknown]:
+        return [unknown for unknown in self.unknowns if unknown.state == UnknownState.OPEN]
+
+    @property
+    def states_coverage(self) -> bool:
+        return self.run.files is not None
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """The most important of its run's; `run.gap_count` counts them all."""
+        return list(self.run.gaps.order_by("id")[:LISTED_GAPS]) if self.run.gap_count else []

@@ -1,0 +1,37 @@
+"""Keeps a secret masked on every page, even one that no pattern finds and only some tool's claim gave away."""
+
+import re
+from collections.abc import Iterator
+
+from findings.exhibits import from_json, load_excerpts
+from findings.models import Finding
+from verifier.redaction import MASK
+from verifier.sourcetext import SourceText
+
+_FINDINGS = 2000  # Of one file.
+_SHORTEST_FRAME = 4  # With less text around its mask, a stored line would fit any line.
+
+
+def claimed_secrets(project_id: int, path: str, sha256: str, text: SourceText) -> set[str]:
+    """What stands in the file where the stored excerpts of its findings have a mask."""
+    stored = Finding.objects.filter(project=project_id, path=path).values_list("track__anchoring__exhibits", flat=True)
+    exhibits = [each for listed in stored[:_FINDINGS] for each in from_json(listed) if each.path == path and each.lines]
+    excerpts, secrets = load_excerpts(project_id, exhibits), set[str]()
+    for exhibit in exhibits:
+        if exhibit.lines and (excerpt := excerpts.get(exhibit.digest)) and MASK in excerpt.text:
+            for index, masked in enumerate(excerpt.text.split("\n"), exhibit.lines.start - 1):
+                if exhibit.sha256 == sha256:
+                    secrets.update(_under_masks(masked, text.raw.lines[index : index + 1]))
+                elif len(masked.replace(MASK, "").strip()) >= _SHORTEST_FRAME:
+                    secrets.update(_under_masks(masked, text.raw.lines))
+    return secrets
+
+
+def _under_masks(masked: str, lines: list[str]) -> Iterator[str]:
+    if MASK in masked:
+        *pieces, last = map(re.escape, masked.strip(" \t").split(MASK))
+        between = "".join(f"(?>(.+?){piece})" for piece in pieces[1:])
+        frame = re.compile(f"{pieces[0]}{between}(.+){last}")
+        for line in lines:
+            if found := frame.fullmatch(line):
+                yield from found.groups()

@@ -1,0 +1,13 @@
+"""What follows from a person's event, in the same transaction. An effect never decides anything."""
+
+from collections.abc import Callable
+
+from findings.case import Case
+from findings.models import Event
+
+EFFECTS: tuple[Callable[[Case, Event], None], ...] = ()
+
+
+def after_event(case: Case, event: Event) -> None:
+    for effect in EFFECTS:
+        effect(case, event)

@@ -1,0 +1,24 @@
+from verifier.errors import BadInput
+
+
+class NotFound(BadInput):
+    """It does not exist, or this person may not know that it does."""
+
+    def __init__(self, message: str = "There is nothing here, or it belongs to a project that you are not in.") -> None:
+        super().__init__(message)
+
+
+class Refused(BadInput):
+    """An action breaks a rule. Nothing was stored."""
+
+
+class Forbidden(Refused):
+    """A member lacks the right."""
+
+
+class Stale(Refused):
+    """The finding changed after the person last saw it."""
+
+    def __init__(self, seen: int) -> None:
+        super().__init__("This finding changed while you were looking at it, so your decision was not recorded.")
+        self.seen = seen

@@ -1,0 +1,73 @@
+"""Findings with their exhibits' text, read in batches."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from findings.access import with_claim
+from findings.case import Case
+from findings.exhibits import Cited, load_excerpts, with_excerpts
+from findings.models import Finding
+from verifier.output import exhibit_json
+
+_BATCH = 500
+
+
+class Record(NamedTuple):
+    case: Case
+    exhibits: list[Cited]  # In the report's order, with their excerpts.
+
+
+def records(findings: QuerySet[Finding]) -> Iterator[Record]:
+    """Of one project, by id."""
+    last = 0
+    while batch := list(with_claim(findings).filter(pk__gt=last).order_by("id")[:_BATCH]):
+        yield from records_of(batch)
+        last = batch[-1].pk
+
+
+def records_of(batch: list[Finding]) -> Iterator[Record]:
+    """`batch` comes from `with_claim`, and is of one project."""
+    cases = [(case := Case(finding), case.cited) for finding in batch]
+    excerpts = (
+        load_excerpts(batch[0].project_id, [each.exhibit for _, cited in cases for each in cited]) if batch else {}
+    )
+    for case, cited in cases:
+        filled = with_excerpts([each.exhibit for each in cited], excerpts)
+        yield Record(case, [Cited(c.key, e, c.struck, c.supplied) for c, e in zip(cited, filled, strict=True)])
+
+
+def finding_json(record: Record) -> dict[str, Any]:
+    """Fields are added, never renamed or removed."""
+    case = record.case
+    finding, discovery, verification = case.finding, case.discovery, case.verification
+    return {
+        "id": finding.pk,
+        "tool": finding.tool,
+        "scope": finding.scope,
+        "rule": discovery.rule,
+        "title": discovery.title,
+        "claim": discovery.claim,
+        "cwe": discovery.cwe,
+        "cve": discovery.cve or None,
+        "component": discovery.component or None,
+        "severity": finding.severity,
+        "claimed_severity": discovery.severity,
+        "recommended_severity": (verification.severity or None) if verification else None,
+        "vector": finding.vector or None,
+        "verdict": verification.verdict if verification else None,
+        "independence": verification.independence if verification else None,
+        "suppressed": discovery.suppressed,
+        "state": finding.state,
+        "flag": finding.flag or None,
+        "presence": finding.presence,
+        "presence_reason": case.track.presence_reason or None,
+        "branch": finding.branch or None,
+        "merged_into": finding.merged_into_id,
+        "version": finding.version,
+        "exhibits": [
+            exhibit_json(each.exhibit) | {"struck": each.struck, "analyst_supplied": each.supplied}
+            for each in record.exhibits
+        ],
+    }

@@ -1,0 +1,65 @@
+"""Facets: what runs said of a finding, copied to its row so that one index can filter and sort the queue.
+
+An import must not hold locks on rows that people decide on. It inserts new findings whole; for known ones it leaves
+`PendingFacets`, which `apply_pending` copies over just after the commit. The sweep does so if the import died first.
+"""
+
+from typing import NamedTuple
+
+from findings.bulk import fetch
+from verifier.report import Discovery
+
+_SEARCHED_CLAIM = 2000  # Characters.
+_BATCH = 2000
+
+
+class ClaimFacets(NamedTuple):
+    title: str
+    rule: str
+    path: str
+    component: str
+    cve: str
+    claimed_severity: str
+    suppressed: bool
+    search: str
+
+
+def claim_facets(discovery: Discovery, path: str) -> ClaimFacets:
+    component = discovery.component.name if discovery.component else ""
+    words = [discovery.title, discovery.rule, path, component, discovery.cve, discovery.claim[:_SEARCHED_CLAIM]]
+    search = " ".join([*filter(None, words), *(f"CWE-{number}" for number in discovery.cwe)])
+    return ClaimFacets(
+        discovery.title,
+        discovery.rule,
+        path,
+        component,
+        discovery.cve,
+        discovery.severity,
+        discovery.suppressed,
+        search,
+    )
+
+
+_COLUMNS = (*ClaimFacets._fields, "evidence", "verdict", "presence", "branch", "flag")
+_APPLY = f"""
+    WITH taken AS (
+        DELETE FROM findings_pendingfacets WHERE id IN (
+            SELECT id FROM (
+                SELECT DISTINCT ON (finding_id) id FROM (
+                    SELECT id, finding_id FROM findings_pendingfacets WHERE project_id = %s ORDER BY id LIMIT {_BATCH}
+                ) AS oldest ORDER BY finding_id, id
+            ) AS one_each
+        ) RETURNING finding_id, facets
+    ), applied AS (
+        UPDATE findings_finding AS finding
+        SET ({", ".join(_COLUMNS)}) = (SELECT {", ".join(_COLUMNS)} FROM jsonb_populate_record(finding, taken.facets))
+        FROM taken WHERE finding.id = taken.finding_id
+    )
+    SELECT count(*) FROM taken
+"""
+
+
+def apply_pending(project_id: int) -> None:
+    """The caller holds the project's import lock. Each batch is a transaction, so a decision waits for one at most."""
+    while fetch(_APPLY, project_id)[0][0]:
+        pass

@@ -1,0 +1,61 @@
+"""Lists of files, stored once by digest.
+
+A sorted list is cut after each path whose checksum says so. A commit that changes one file therefore stores one new
+chunk, however large the tree.
+"""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from typing import TypeVar
+
+import msgspec
+
+from findings.bulk import unknown_digests
+from findings.models import FileChunk, PinnedSource, Run
+from verifier.report import Examined
+from verifier.sources import PinnedFile
+
+File = TypeVar("File", PinnedFile, Examined)
+_FILES_PER_CHUNK = 256  # On average.
+
+
+def store(project_id: int, files: Sequence[File]) -> list[str]:
+    chunks = [msgspec.json.encode(chunk) for chunk in _cut(sorted(files, key=lambda file: file.path))]
+    digests = [blake2b(chunk, digest_size=16).hexdigest() for chunk in chunks]
+    fresh = unknown_digests(FileChunk, project_id, digests)
+    FileChunk.objects.bulk_create(
+        [
+            FileChunk(project_id=project_id, digest=digest, packed=zlib.compress(chunk, 1))
+            for digest, chunk in zip(digests, chunks, strict=True)
+            if digest in fresh
+        ],
+        ignore_conflicts=True,
+    )
+    return digests
+
+
+def files_of(source: PinnedSource) -> list[PinnedFile]:
+    return _load(source.project_id, source.files, PinnedFile)
+
+
+def examined_by(run: Run) -> list[Examined] | None:
+    """None if the run does not state its coverage."""
+    return None if run.files is None else _load(run.project_id, run.files, Examined)
+
+
+def _load(project_id: int, digests: list[str], kind: type[File]) -> list[File]:
+    packed = dict(FileChunk.objects.filter(project_id=project_id, digest__in=digests).values_list("digest", "packed"))
+    decode = msgspec.json.Decoder(list[kind]).decode  # type: ignore[valid-type]
+    return [file for digest in digests for file in decode(zlib.decompress(packed[digest]))]
+
+
+def _cut(files: list[File]) -> Iterator[list[File]]:
+    chunk: list[File] = []
+    for file in files:
+        chunk.append(file)
+        if zlib.crc32(file.path.encode()) % _FILES_PER_CHUNK == 0:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk

@@ -1,0 +1,123 @@
+"""The publication gate: everything that stands between a finding and its publication, by name."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+
+from findings.case import Case
+from findings.runtime.record import runtime_record
+from findings.vocabulary import Action, State
+from verifier.standing import lacks
+from verifier.text import count
+from verifier.vocabulary import Role, Status, Verdict
+
+
+class Blocker(NamedTuple):
+    name: str
+    problem: str
+    remedy: str
+    waivable: bool = False  # By an approver, with a reason that is printed.
+
+
+_WAIVE = "an approver can waive this, with a reason that is printed."
+
+
+def blockers(case: Case, approver: User | None) -> list[Blocker]:
+    """Without an approver: what would stop any approver."""
+    return [blocker for check in CHECKS if (blocker := check(case, approver))]
+
+
+def _promoted(case: Case, approver: User | None) -> Blocker | None:
+    if case.finding.state == State.PROMOTED:
+        return None
+    return Blocker("not_promoted", "It is not promoted.", "A reviewer promotes it.")
+
+
+def _sink(case: Case, approver: User | None) -> Blocker | None:
+    statuses = {exhibit.status for exhibit in case.standing if exhibit.role is Role.SINK}
+    promotion = case.promotion if case.finding.state == State.PROMOTED else None
+    if Status.ANCHORED in statuses or (Status.LOCATED in statuses and promotion and not promotion.data["bulk"]):
+        return None
+    if Status.LOCATED in statuses:
+        remedy = "Promote this one finding with its lines in view; a bulk promotion does not count."
+        return Blocker("no_sink", "Its sink is located, not quoted, so it is not evidence yet.", remedy)
+    if Status.NO_SOURCE in statuses:
+        return Blocker("no_sink", "Its sink was never checked against source.", "Give its run the source.")
+    return Blocker("no_sink", "No sink counts as evidence.", "Pick the sink's lines in the source as a new exhibit.")
+
+
+def _refused_exhibits(case: Case, approver: User | None) -> Blocker | None:
+    if not (refused := sum(exhibit.status.refused for exhibit in case.standing)):
+        return None
+    remedy = "Strike each, and pick the true lines if there are any."
+    return Blocker("refused_exhibit", f"It has {count(refused, 'refused exhibit')}.", remedy)
+
+
+def _scored(case: Case, approver: User | None) -> Blocker | None:
+    if case.finding.vector:
+        return None
+    return Blocker("no_score", "It has no rubric score.", "Answer the rubric or paste a CVSS vector as you promote it.")
+
+
+def _unchanged(case: Case, approver: User | None) -> Blocker | None:
+    if case.finding.state != State.PROMOTED or not case.promotion:
+        return None
+    differs = {
+        "evidence": case.promotion.evidence != case.evidence,
+        "severity": case.promotion.data["severity"] != case.finding.severity,
+    }
+    if not (changed := [name for name, differing in differs.items() if differing]):
+        return None
+    problem = f"Its {' and '.join(changed)} changed since the promotion."
+    return Blocker("changed_since_promotion", problem, "A reviewer looks at it and promotes it again.")
+
+
+def _second_person(case: Case, approver: User | None) -> Blocker | None:
+    if approver is None or case.project.works_alone:
+        return None
+    remedy = "Another approver publishes it. An owner who works alone can switch this off in the settings."
+    if case.finding.state == State.PROMOTED and case.promotion and case.promotion.by_id == approver.pk:
+        return Blocker("same_person", "You promoted it.", remedy)
+    if (edit := case.latest(Action.EDIT_ADVISORY)) and edit.by_id == approver.pk:
+        return Blocker("same_person", "You were the last to edit its advisory.", remedy)
+    return None
+
+
+def _stands_alone(case: Case, approver: User | None) -> Blocker | None:
+    if not (missing := lacks(case.standing, case.discovery.root)):
+        return None
+    problem = f"It does not stand alone: it lacks {' and '.join(missing)}."
+    return Blocker("not_alone", problem, f"Add the lines as an exhibit, or {_WAIVE}", waivable=True)
+
+
+def _not_unsupported(case: Case, approver: User | None) -> Blocker | None:
+    if not case.verification or case.verification.verdict != Verdict.UNSUPPORTED:
+        return None
+    return Blocker("unsupported", "The verifier said that it is unsupported.", _WAIVE.capitalize(), waivable=True)
+
+
+def _no_open_test(case: Case, approver: User | None) -> Blocker | None:
+    if not runtime_record(case).open:
+        return None
+    return Blocker("test_open", "A runtime test is open.", f"Wait for its result, or {_WAIVE}", waivable=True)
+
+
+def _control_did_not_hold(case: Case, approver: User | None) -> Blocker | None:
+    if not runtime_record(case).control_held:
+        return None
+    return Blocker("control_held", "In a runtime test the control held.", _WAIVE.capitalize(), waivable=True)
+
+
+CHECKS: tuple[Callable[[Case, User | None], Blocker | None], ...] = (
+    _promoted,
+    _sink,
+    _refused_exhibits,
+    _scored,
+    _unchanged,
+    _second_person,
+    _stands_alone,
+    _not_unsupported,
+    _no_open_test,
+    _control_did_not_hold,
+)

@@ -1,0 +1,47 @@
+"""Judges the known findings that a run leaves out."""
+
+from typing import NamedTuple
+
+from findings import filelists
+from findings.exhibits import from_json
+from findings.importing.known import Known
+from findings.models import Anchoring, Run
+from verifier.presence import Judgement, Missing, Rescan
+
+
+class Absent(NamedTuple):
+    known: Known
+    judgement: Judgement
+    last_seen_id: int | None
+
+
+def judge_absent(left_out: list[Known], rescan: Rescan, previous: Run | None) -> list[Absent]:
+    if not left_out:
+        return []
+    anchorings = Anchoring.objects.filter(id__in=[each.anchoring_id for each in left_out])
+    cited, anchored_in = {}, {}
+    for finding, run_id, exhibits in anchorings.values_list("finding", "run", "exhibits"):
+        cited[finding] = {exhibit.path: exhibit.sha256 for exhibit in from_json(exhibits)}
+        anchored_in[finding] = run_id
+    last_seen = {each.id: each.last_seen_id or (previous.pk if previous else anchored_in[each.id]) for each in left_out}
+    trees = _trees(set(last_seen.values()))
+    # The run that last reported a finding may have had no source; then the one that anchored it counts.
+    trees |= _trees({anchored_in[finding] for finding, run_id in last_seen.items() if run_id not in trees})
+    missing = [
+        Missing(each.identity, cited[each.id], trees.get(last_seen[each.id], trees.get(anchored_in[each.id])))
+        for each in left_out
+    ]
+    return [
+        Absent(each, judged, last_seen[each.id]) for each, judged in zip(left_out, rescan.judge(missing), strict=True)
+    ]
+
+
+def _trees(run_ids: set[int]) -> dict[int, dict[str, str]]:
+    by_digest: dict[str, dict[str, str]] = {}
+    trees = {}
+    for run in Run.objects.filter(id__in=run_ids).select_related("source"):
+        if run.source:
+            if run.source.digest not in by_digest:
+                by_digest[run.source.digest] = {file.path: file.sha256 for file in filelists.files_of(run.source)}
+            trees[run.pk] = by_digest[run.source.digest]
+    return trees

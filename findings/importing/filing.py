@@ -1,0 +1,190 @@
+"""Files one run: recognises its discoveries, appends what is new, and judges what it leaves out."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from django.utils import timezone
+
+from findings import filelists
+from findings.bulk import as_array, copy_rows, digest_of
+from findings.exhibits import store_excerpts
+from findings.importing import rows
+from findings.importing.absence import Absent, judge_absent
+from findings.importing.evidence import EvidenceReview
+from findings.importing.known import Known, load_known, recognise
+from findings.importing.options import Options
+from findings.importing.staging import Staged, stage
+from findings.importing.tracking import Tracking
+from findings.importing.unknowns import file_unknowns, supersede_unknowns
+from findings.models import PinnedSource, Project, Run, Sightings
+from findings.vocabulary import Change
+from verifier.checking import CheckedRun
+from verifier.marks import Marker
+from verifier.presence import Rescan
+from verifier.report import Report
+from verifier.sources import Source
+from verifier.text import storable
+from verifier.vocabulary import FileRole, Presence, RunStatus
+
+
+def side_branch(project: Project, branch: str) -> str:
+    """Empty for the project's main branch."""
+    branch = branch.removeprefix("refs/heads/")
+    return "" if branch in ([project.main_branch] if project.main_branch else ["main", "master"]) else branch
+
+
+class Filing:
+    def __init__(
+        self,
+        project: Project,
+        report: Report,
+        checked: CheckedRun,
+        source: Source | None,
+        source_digest: str,
+        key: bytes,
+        options: Options,
+    ) -> None:
+        self._project, self._report, self._checked, self._claimed = project, report, checked, checked.run
+        self._source, self._marker, self._options = source, Marker(key), options
+        self._branch = side_branch(project, options.branch or checked.run.branch)
+        self._series = project.runs.filter(tool=checked.run.tool.name, scope=checked.run.scope, branch=self._branch)
+        self._fingerprint = digest_of((report.sha256, source_digest, options.full))
+        # A clock that runs ahead must not make every later report look late.
+        self._scanned_at = min(checked.run.scanned_at or timezone.now(), timezone.now())
+
+    @cached_property
+    def repeat_of(self) -> Run | None:
+        """The latest run, if it had the same report, source and flags. An earlier one does not count: code reverts."""
+        latest = self._series.order_by("-id").first()
+        return latest if latest and latest.fingerprint == self._fingerprint else None
+
+    @cached_property
+    def _previous(self) -> Run | None:
+        return self._series.order_by("-scanned_at", "-id").first()
+
+    @cached_property
+    def _late(self) -> bool:
+        return self._previous is not None and self._scanned_at < self._previous.scanned_at
+
+    @cached_property
+    def _rescan(self) -> Rescan:
+        return Rescan(self._claimed, self._source, self._marker, self._options.full)
+
+    @cached_property
+    def _examined(self) -> set[str]:
+        """The files that the run answered for."""
+        roots = {file.path for file in self._claimed.files or () if file.role is FileRole.ROOT}
+        return roots - {gap.path for gap in self._claimed.gaps}
+
+    def file(self, pinned: PinnedSource | None) -> Run:
+        known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope)
+        recognised = recognise(known, self._checked, self._rescan)
+        leads = [self._leads(each) for each in recognised]
+        staged, excerpts = stage(self._checked.findings, recognised, leads, with_source=self._source is not None)
+        absent = self._absent(known, staged)
+        changes = _by_change(staged, absent)
+
+        run = self._append_run(pinned, {change: len(listed) for change, listed in changes.items()})
+        store_excerpts(self._project.pk, excerpts)
+        rows.append_findings(run, staged, Presence.UNREPORTED if self._late else Presence.PRESENT)
+        rows.append_discoveries(run, staged, self._claimed.rules)
+        rows.append_anchorings(run, staged)
+        rows.append_verifications(run, staged)
+        rows.append_gaps(run, self._claimed.gaps)
+        _append_sightings(run, changes)
+        self._file_unknowns(run, staged)
+
+        tracking, review = Tracking(run), EvidenceReview(run, self._source, self._marker)
+        tracking.start([each for each in staged if not each.known], late=self._late)
+        for each in staged:
+            if each.known and each.leads:
+                tracking.seen(each)
+        for left_out in absent:
+            tracking.absent(left_out)
+        review.prepare(staged, tracking.facets)
+        tracking.write()
+        review.settle()
+        return run
+
+    def _leads(self, known: Known | None) -> bool:
+        """The main branch speaks for every finding, and another branch only for those that it alone has."""
+        return known is None or (not self._late and self._branch in ("", known.branch))
+
+    def _absent(self, known: dict[int, Known], staged: list[Staged]) -> list[Absent]:
+        if self._late or self._branch:
+            return []
+        seen = {each.finding_id for each in staged}
+        left_out = [
+            each
+            for each in known.values()
+            if each.id not in seen
+            and not each.branch
+            and each.presence != Presence.GONE
+            and (self._options.whole_scope or each.identity.path in self._examined)
+        ]
+        return judge_absent(left_out, self._rescan, self._previous)
+
+    def _append_run(self, pinned: PinnedSource | None, changes: dict[Change, int]) -> Run:
+        claimed, options = self._claimed, self._options
+        warnings = list(claimed.warnings)
+        if self._late:
+            warnings.append("this scan is older than the one before it, so it changes nothing that the newer one said")
+        return Run.objects.create(
+            project=self._project,
+            origin=options.origin,
+            tool=claimed.tool.name,
+            tool_version=claimed.tool.version,
+            model=claimed.tool.model,
+            prompt=claimed.tool.prompt,
+            rewords=claimed.tool.rewords,
+            format=claimed.format,
+            scope=claimed.scope,
+            branch=self._branch,
+            status=claimed.status,
+            scanned_at=self._scanned_at,
+            by=options.by,
+            job_id=options.job_id,
+            report_name=storable(self._report.name),
+            fingerprint=self._fingerprint,
+            source=pinned,
+            full=options.full,
+            sets_presence=not self._late and not self._branch,
+            previous=self._previous,
+            files=None if claimed.files is None else filelists.store(self._project.pk, claimed.files),
+            mapping=self._checked.mapping,
+            warnings=[storable(warning) for warning in warnings],
+            changes=changes,
+            statuses=dict(self._checked.statuses()),
+            gap_count=len(claimed.gaps),
+            tokens=claimed.tokens,
+        )
+
+    def _file_unknowns(self, run: Run, staged: list[Staged]) -> None:
+        if self._claimed.unknowns:
+            finding_ids = {each.checked.discovery.id: each.finding_id for each in staged}
+            file_unknowns(run, self._claimed.unknowns, finding_ids)
+        if run.sets_presence and self._previous and self._claimed.status is not RunStatus.FAILED:
+            supersede_unknowns(run, self._examined, {each.finding_id for each in staged if each.verifications})
+
+
+def _by_change(staged: list[Staged], absent: list[Absent]) -> dict[Change, list[Staged | Absent]]:
+    changes: dict[Change, list[Staged | Absent]] = defaultdict(list)
+    for each in staged:
+        if each.known is None:
+            changes[Change.NEW].append(each)
+        else:
+            changes[Change.BACK if each.leads and each.known.presence == Presence.GONE else Change.KNOWN].append(each)
+    for left_out in absent:
+        changes[Change(left_out.judgement.presence)].append(left_out)
+    return changes
+
+
+def _append_sightings(run: Run, changes: dict[Change, list[Staged | Absent]]) -> None:
+    def ids(each: Staged | Absent) -> tuple[int, int]:
+        if isinstance(each, Absent):
+            return each.known.id, each.known.anchoring_id
+        return each.finding_id, each.anchoring_id
+
+    lists = {change: zip(*sorted(map(ids, listed)), strict=True) for change, listed in changes.items()}
+    rows = ((run.pk, change, *map(as_array, columns)) for change, columns in lists.items())
+    copy_rows(Sightings, "run_id change findings anchorings", rows)

@@ -1,0 +1,66 @@
+"""The findings that a tool and scope already have, as much of each as an import needs."""
+
+import msgspec
+from msgspec import Struct
+
+from findings.bulk import fetch
+from verifier.checking import CheckedRun
+from verifier.identity import Identity
+from verifier.matching import match
+from verifier.presence import Rescan
+from verifier.vocabulary import Presence
+
+_identity = msgspec.json.Decoder(Identity).decode
+
+
+class Known(Struct, gc=False):
+    identity: Identity
+    id: int
+    presence: str
+    branch: str
+    grade: str
+    verdict: str
+    amended: bool  # A person struck or added an exhibit.
+    presence_reason: str
+    last_seen_id: int | None
+    anchoring_id: int
+    anchoring_digest: str
+    evidence: str
+    surroundings: str
+    discovery_id: int
+    discovery_digest: str
+    verification_id: int | None
+    verification_digest: str | None
+
+
+_KNOWN = """
+    SELECT a.identity::text, f.id, f.presence, f.branch, f.evidence, f.verdict,
+           f.struck IS NOT NULL OR f.added IS NOT NULL, t.presence_reason, t.last_seen_id,
+           a.id, a.digest, a.evidence, a.surroundings, d.id, d.digest, v.id, v.digest
+    FROM findings_finding f
+    JOIN findings_track t ON t.finding_id = f.id
+    JOIN findings_anchoring a ON a.id = t.anchoring_id
+    JOIN findings_discovery d ON d.id = a.discovery_id
+    LEFT JOIN findings_verification v ON v.id = t.verification_id
+    WHERE f.project_id = %s AND f.tool = %s AND f.scope = %s
+"""
+
+
+def load_known(project_id: int, tool: str, scope: str) -> dict[int, Known]:
+    return {row[1]: Known(_identity(row[0]), *row[1:]) for row in fetch(_KNOWN, project_id, tool, scope)}
+
+
+def recognise(known: dict[int, Known], checked: CheckedRun, rescan: Rescan) -> list[Known | None]:
+    """For each discovery, its finding. One that is gone gets only what no other finding takes."""
+    recognised: list[Known | None] = [None] * len(checked.findings)
+    rewords = checked.run.tool.rewords or bool(checked.run.tool.model)
+    paths = rescan.source.sizes if rescan.source else None
+    for gone in (False, True):
+        candidates = {each.id: each.identity for each in known.values() if (each.presence == Presence.GONE) == gone}
+        if candidates:
+            left = [position for position, each in enumerate(recognised) if each is None]
+            found = [checked.findings[position].identity for position in left]
+            matches = match(candidates, found, paths=paths, rewords=rewords, left=rescan.left)
+            for index, finding in matches.items():
+                recognised[left[index]] = known[finding]
+    return recognised

@@ -1,0 +1,18 @@
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+
+from findings.vocabulary import Origin
+
+
+@dataclass(frozen=True)
+class Options:
+    full: bool = False  # The run examined every file with every rule.
+    branch: str = ""  # Replaces the branch that the report names.
+    origin: Origin = Origin.IMPORT
+    # False for a run that looked at a part on purpose, such as one file or an analyst's lines: what it leaves out
+    # keeps its presence, unless it examined that file.
+    whole_scope: bool = True
+    by: User | None = None
+    job_id: int | None = None
+    upload: str = ""  # The source's name in file storage, if it came as an upload.

@@ -1,0 +1,72 @@
+"""Points each finding at what the run said of it, and touches nothing where that is what was said before."""
+
+from collections import defaultdict
+from typing import Any
+
+from findings.bulk import as_json, copy_rows, fetch
+from findings.facets import claim_facets
+from findings.importing.absence import Absent
+from findings.importing.staging import Staged
+from findings.models import Event, PendingFacets, Run, Track
+from findings.vocabulary import Action
+from verifier.vocabulary import Presence
+
+LATE = "A newer run does not report it."
+_UPDATE = """
+    UPDATE findings_track AS track
+    SET anchoring_id = (change->>1)::int8, verification_id = (change->>2)::int8,
+        presence_reason = change->>3, last_seen_id = (change->>4)::int8
+    FROM jsonb_array_elements(%s::jsonb) AS change WHERE track.finding_id = (change->>0)::int8
+"""
+
+
+class Tracking:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._tracks: list[tuple[int, int, int | None, str, int | None]] = []
+        self._notes: list[tuple[int, Action, str, str]] = []
+        self.facets: dict[int, dict[str, Any]] = defaultdict(dict)
+
+    def start(self, fresh: list[Staged], *, late: bool) -> None:
+        absence = (LATE, self._run.pk) if late else ("", None)
+        rows = ((each.finding_id, each.anchoring_id, each.verification_id, *absence) for each in fresh)
+        copy_rows(Track, "finding_id anchoring_id verification_id presence_reason last_seen_id", rows)
+
+    def seen(self, each: Staged) -> None:
+        old = each.known
+        assert old
+        if each.moved or each.verification_id != old.verification_id or old.presence != Presence.PRESENT:
+            self._tracks.append((old.id, each.anchoring_id, each.verification_id, "", None))
+        if each.discovery_id != old.discovery_id or each.identity.path != old.identity.path:
+            self.facets[old.id] |= claim_facets(each.checked.discovery, each.identity.path)._asdict()
+        if each.moved and not old.amended and each.grade != old.grade:
+            self.facets[old.id]["evidence"] = each.grade
+        if each.verification_id != old.verification_id:
+            self.facets[old.id]["verdict"] = each.verifications[-1].verdict if each.verifications else ""
+        if old.branch != self._run.branch:
+            self.facets[old.id]["branch"] = self._run.branch
+        if old.presence != Presence.PRESENT:
+            self.facets[old.id]["presence"] = Presence.PRESENT
+        if old.presence == Presence.GONE:
+            self._notes.append((old.id, Action.BACK, "reported it again", ""))
+
+    def absent(self, each: Absent) -> None:
+        old, (presence, reason) = each.known, each.judgement
+        if (old.presence, old.presence_reason) != (presence, reason):
+            self._tracks.append((old.id, old.anchoring_id, old.verification_id, reason, each.last_seen_id))
+        if old.presence != presence:
+            self.facets[old.id]["presence"] = presence
+        if presence is Presence.GONE:
+            self._notes.append((old.id, Action.GONE, "found it gone", reason))
+
+    def write(self) -> None:
+        run = self._run
+        if self._tracks:
+            fetch(_UPDATE, as_json(self._tracks))
+        if self._notes:
+            alike = (run.pk, run.created_at.isoformat(), "", "{}", "{}", "{}")
+            columns = "finding_id action summary reason run_id at evidence before after data"
+            copy_rows(Event, columns, ((*note, *alike) for note in self._notes))
+        if self.facets:
+            rows = ((run.project_id, finding, as_json(facets)) for finding, facets in sorted(self.facets.items()))
+            copy_rows(PendingFacets, "project_id finding_id facets", rows)

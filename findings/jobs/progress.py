@@ -1,0 +1,18 @@
+import time
+
+from findings.models import Job
+
+_INTERVAL = 0.3  # Seconds between writes.
+
+
+class Progress:
+    """Writes a job's progress to its row. Call it outside transactions, or nobody sees it."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._written = 0.0
+
+    def __call__(self, step: str, done: int = 0, total: int = 0) -> None:
+        if step != self._job.step or time.monotonic() - self._written > _INTERVAL:
+            self._job.step, self._written = step, time.monotonic()
+            Job.objects.filter(pk=self._job.pk).update(step=step, done=done, total=total)

@@ -1,0 +1,9 @@
+from enum import StrEnum
+
+
+class Queue(StrEnum):
+    """Apart, so that hours of model calls never stand before an import."""
+
+    IMPORTS = "imports"
+    MODELS = "models"
+    UPKEEP = "upkeep"

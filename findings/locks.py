@@ -1,0 +1,35 @@
+"""PostgreSQL's advisory locks. One ends with its connection, so a killed process holds none."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from enum import IntEnum
+
+from django.db import Error, connection
+
+
+class Lock(IntEnum):
+    IMPORT = 1  # By project: its imports go one after the other.
+    JOB = 2
+    NUMBERING = 3  # By project: its publications' numbers.
+    IDENTITY_KEY = 4
+    ACCOUNTS = 5
+
+
+@contextmanager
+def holding(lock: Lock, number: int, *, wait: bool = True) -> Iterator[bool]:
+    """Across transactions. Without `wait`, yields whether the lock was free."""
+    with connection.cursor() as cursor:
+        function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
+        cursor.execute(f"SELECT {function}(%s, %s)", [int(lock), number])
+        taken = wait or cursor.fetchone()[0]
+    try:
+        yield taken
+    finally:
+        if taken:
+            with suppress(Error), connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_unlock(%s, %s)", [int(lock), number])
+
+
+def hold_until_commit(lock: Lock, number: int) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [int(lock), number])

@@ -1,0 +1,1697 @@
+import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
+import django.db.models.deletion
+import django.db.models.expressions
+import django.db.models.functions.text
+import django.utils.timezone
+import pgtrigger.compiler
+import pgtrigger.migrations
+from django.conf import settings
+from django.contrib.postgres.operations import TrigramExtension
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        TrigramExtension(),
+        migrations.CreateModel(
+            name="Finding",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("tool", models.TextField()),
+                ("scope", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("version", models.PositiveIntegerField(db_default=1)),
+                (
+                    "state",
+                    models.TextField(
+                        choices=[
+                            ("open", "Open"),
+                            ("waiting", "Waiting"),
+                            ("promoted", "Promoted"),
+                            ("rejected", "Rejected"),
+                            ("disputed", "Disputed"),
+                            ("published", "Published"),
+                            ("retracted", "Retracted"),
+                        ],
+                        db_default="open",
+                    ),
+                ),
+                (
+                    "decided_severity",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("info", "Info"),
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ],
+                        db_default="",
+                    ),
+                ),
+                ("vector", models.TextField(blank=True, db_default="")),
+                (
+                    "failed_gate",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("scope", "Scope"),
+                            ("trust", "Trust"),
+                            ("reachability", "Reachability"),
+                            ("impact", "Impact"),
+                            ("proof", "Proof"),
+                            ("duplicate", "Duplicate"),
+                        ],
+                        db_default="",
+                    ),
+                ),
+                (
+                    "flag",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("nearby_changed", "Nearby changed"),
+                            ("evidence_changed", "Evidence changed"),
+                            ("test_result", "Test result"),
+                        ],
+                        db_default="",
+                    ),
+                ),
+                ("struck", models.JSONField(null=True)),
+                ("added", models.JSONField(null=True)),
+                ("title", models.TextField()),
+                ("rule", models.TextField(blank=True)),
+                ("path", models.TextField(blank=True, db_collation="C")),
+                ("component", models.TextField(blank=True)),
+                ("cve", models.TextField(blank=True)),
+                (
+                    "claimed_severity",
+                    models.TextField(
+                        choices=[
+                            ("info", "Info"),
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ]
+                    ),
+                ),
+                ("suppressed", models.BooleanField(default=False)),
+                ("search", models.TextField()),
+                (
+                    "evidence",
+                    models.TextField(
+                        choices=[
+                            ("anchored", "Anchored"),
+                            ("repaired", "Repaired"),
+                            ("located", "Located"),
+                            ("unchecked", "Unchecked"),
+                            ("refused", "Refused"),
+                            ("none", "None"),
+                        ]
+                    ),
+                ),
+                (
+                    "verdict",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("supported", "Supported"),
+                            ("downgraded", "Downgraded"),
+                            ("unsupported", "Unsupported"),
+                            ("needs_runtime_test", "Needs runtime test"),
+                        ],
+                    ),
+                ),
+                (
+                    "presence",
+                    models.TextField(choices=[("present", "Present"), ("gone", "Gone"), ("unreported", "Unreported")]),
+                ),
+                ("branch", models.TextField(blank=True)),
+                (
+                    "place",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=django.db.models.expressions.CombinedExpression(
+                            models.Case(
+                                models.When(
+                                    models.Q(
+                                        ("decided_severity", "info"),
+                                        models.Q(("claimed_severity", "info"), ("decided_severity", "")),
+                                        _connector="OR",
+                                    ),
+                                    then=40,
+                                ),
+                                models.When(
+                                    models.Q(
+                                        ("decided_severity", "low"),
+                                        models.Q(("claimed_severity", "low"), ("decided_severity", "")),
+                                        _connector="OR",
+                                    ),
+                                    then=30,
+                                ),
+                                models.When(
+                                    models.Q(
+                                        ("decided_severity", "medium"),
+                                        models.Q(("claimed_severity", "medium"), ("decided_severity", "")),
+                                        _connector="OR",
+                                    ),
+                                    then=20,
+                                ),
+                                models.When(
+                                    models.Q(
+                                        ("decided_severity", "high"),
+                                        models.Q(("claimed_severity", "high"), ("decided_severity", "")),
+                                        _connector="OR",
+                                    ),
+                                    then=10,
+                                ),
+                                models.When(
+                                    models.Q(
+                                        ("decided_severity", "critical"),
+                                        models.Q(("claimed_severity", "critical"), ("decided_severity", "")),
+                                        _connector="OR",
+                                    ),
+                                    then=0,
+                                ),
+                            ),
+                            "+",
+                            models.Case(
+                                models.When(
+                                    models.Q(("verdict", "unsupported"), ("evidence", "refused"), _connector="OR"),
+                                    then=4,
+                                ),
+                                models.When(then=0, verdict="supported"),
+                                models.When(evidence__in=["anchored", "repaired"], then=1),
+                                models.When(evidence="located", then=2),
+                                default=3,
+                            ),
+                        ),
+                        output_field=models.SmallIntegerField(),
+                    ),
+                ),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="merged",
+                        to="findings.finding",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Project",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("slug", models.SlugField(max_length=60, unique=True)),
+                ("name", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("works_alone", models.BooleanField(default=False)),
+                ("main_branch", models.TextField(blank=True)),
+                ("retention_days", models.PositiveIntegerField(default=90)),
+                ("line_url", models.TextField(blank=True)),
+                ("key_check", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PinnedSource",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.TextField(choices=[("folder", "Folder"), ("git", "Git"), ("archive", "Archive")])),
+                ("name", models.TextField()),
+                ("location", models.TextField()),
+                ("uploaded", models.BooleanField(default=False)),
+                ("revision", models.TextField(blank=True)),
+                ("inside", models.TextField(blank=True)),
+                ("digest", models.TextField()),
+                ("files", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
+                ("file_count", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="sources", to="findings.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PendingFacets",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("facets", models.JSONField()),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.finding",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("viewer", "Viewer"),
+                            ("tester", "Tester"),
+                            ("reviewer", "Reviewer"),
+                            ("approver", "Approver"),
+                            ("owner", "Owner"),
+                        ]
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="memberships",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.TextField()),
+                ("title", models.TextField()),
+                ("arguments", models.JSONField(default=dict)),
+                (
+                    "state",
+                    models.TextField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("refused", "Refused"),
+                            ("parked", "Parked"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                    ),
+                ),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("step", models.TextField(blank=True)),
+                ("done", models.BigIntegerField(default=0)),
+                ("total", models.BigIntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("result", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sent_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="jobs", to="findings.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("token_hash", models.TextField(unique=True)),
+                ("expires_at", models.DateTimeField()),
+                ("used_at", models.DateTimeField(null=True)),
+                (
+                    "role",
+                    models.TextField(
+                        choices=[
+                            ("viewer", "Viewer"),
+                            ("tester", "Tester"),
+                            ("reviewer", "Reviewer"),
+                            ("approver", "Approver"),
+                            ("owner", "Owner"),
+                        ]
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="invitations", to="findings.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="finding",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="findings",
+                to="findings.project",
+            ),
+        ),
+        migrations.CreateModel(
+            name="FileChunk",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.TextField(db_collation="C")),
+                ("packed", models.BinaryField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Excerpt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.TextField(db_collation="C")),
+                ("text", models.TextField()),
+                ("before", models.TextField(blank=True)),
+                ("after", models.TextField(blank=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ProjectEvent",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("slug", models.TextField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="events",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Publication",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("content", models.JSONField()),
+                ("digest", models.TextField()),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="publications", to="findings.finding"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="publications",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Correction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("kind", models.TextField(choices=[("correction", "Correction"), ("retraction", "Retraction")])),
+                ("text", models.TextField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "publication",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="corrections",
+                        to="findings.publication",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.TextField(db_collation="C")),
+                ("name", models.TextField(blank=True)),
+                ("help", models.TextField(blank=True)),
+                ("url", models.TextField(blank=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "origin",
+                    models.TextField(choices=[("import", "Import"), ("review", "Review"), ("analyst", "Analyst")]),
+                ),
+                ("tool", models.TextField()),
+                ("tool_version", models.TextField(blank=True)),
+                ("model", models.TextField(blank=True)),
+                ("prompt", models.TextField(blank=True)),
+                ("rewords", models.BooleanField(default=False)),
+                ("format", models.TextField()),
+                ("scope", models.TextField(blank=True)),
+                ("branch", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[("completed", "Completed"), ("partial", "Partial"), ("failed", "Failed")]
+                    ),
+                ),
+                ("scanned_at", models.DateTimeField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("job_id", models.BigIntegerField(db_index=True, null=True)),
+                ("report_name", models.TextField()),
+                ("fingerprint", models.TextField()),
+                ("full", models.BooleanField(default=False)),
+                ("sets_presence", models.BooleanField()),
+                (
+                    "files",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), null=True, size=None),
+                ),
+                ("mapping", models.TextField(blank=True)),
+                (
+                    "warnings",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
+                ("changes", models.JSONField()),
+                ("statuses", models.JSONField()),
+                ("gap_count", models.PositiveIntegerField(default=0)),
+                ("tokens", models.BigIntegerField(null=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "previous",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.run",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="runs",
+                        to="findings.project",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="runs",
+                        to="findings.pinnedsource",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Gap",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("path", models.TextField(blank=True)),
+                (
+                    "kind",
+                    models.TextField(
+                        choices=[
+                            ("failed", "Failed"),
+                            ("over_budget", "Over budget"),
+                            ("unresolved_hint", "Unresolved hint"),
+                            ("unexamined", "Unexamined"),
+                            ("not_selected", "Not selected"),
+                            ("excluded", "Excluded"),
+                        ]
+                    ),
+                ),
+                ("detail", models.TextField(blank=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="gaps", to="findings.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "action",
+                    models.TextField(
+                        choices=[
+                            ("promote", "Promote"),
+                            ("reject", "Reject"),
+                            ("downgrade", "Downgrade"),
+                            ("score", "Score"),
+                            ("ask", "Ask"),
+                            ("answer", "Answer"),
+                            ("dispute", "Dispute"),
+                            ("resolve", "Resolve"),
+                            ("withdraw", "Withdraw"),
+                            ("edit_advisory", "Edit advisory"),
+                            ("publish", "Publish"),
+                            ("correct", "Correct"),
+                            ("retract", "Retract"),
+                            ("reopen", "Reopen"),
+                            ("undo", "Undo"),
+                            ("strike", "Strike"),
+                            ("add_exhibit", "Add exhibit"),
+                            ("merge", "Merge"),
+                            ("split", "Split"),
+                            ("assign", "Assign"),
+                            ("comment", "Comment"),
+                            ("evidence_changed", "Evidence changed"),
+                            ("nearby_changed", "Nearby changed"),
+                            ("gone", "Gone"),
+                            ("back", "Back"),
+                            ("verified", "Verified"),
+                            ("unknown", "Unknown"),
+                            ("test", "Test"),
+                            ("disclosure", "Disclosure"),
+                            ("remediation", "Remediation"),
+                            ("purge", "Purge"),
+                        ]
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                ("version", models.PositiveIntegerField(null=True)),
+                ("evidence", models.TextField(blank=True)),
+                ("before", models.JSONField(default=dict)),
+                ("after", models.JSONField(default=dict)),
+                ("data", models.JSONField(default=dict)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="events", to="findings.finding"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Discovery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.TextField()),
+                ("ref", models.TextField()),
+                ("rule", models.TextField(blank=True)),
+                ("title", models.TextField()),
+                ("claim", models.TextField(blank=True)),
+                (
+                    "severity",
+                    models.TextField(
+                        choices=[
+                            ("info", "Info"),
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ]
+                    ),
+                ),
+                ("confidence", models.FloatField(null=True)),
+                ("cwe", models.JSONField(default=list)),
+                ("cve", models.TextField(blank=True)),
+                ("root", models.TextField(blank=True)),
+                ("component", models.TextField(blank=True)),
+                ("component_type", models.TextField(blank=True)),
+                ("component_version", models.TextField(blank=True)),
+                ("preconditions", models.JSONField(default=list)),
+                ("cautions", models.JSONField(default=list)),
+                ("suppressed", models.BooleanField(default=False)),
+                (
+                    "described",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.rule",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="discoveries", to="findings.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Anchoring",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.TextField()),
+                ("evidence", models.TextField()),
+                ("surroundings", models.TextField()),
+                (
+                    "grade",
+                    models.TextField(
+                        choices=[
+                            ("anchored", "Anchored"),
+                            ("repaired", "Repaired"),
+                            ("located", "Located"),
+                            ("unchecked", "Unchecked"),
+                            ("refused", "Refused"),
+                            ("none", "None"),
+                        ]
+                    ),
+                ),
+                ("line", models.IntegerField(null=True)),
+                ("exhibits", models.JSONField()),
+                ("identity", models.JSONField()),
+                (
+                    "discovery",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="anchorings",
+                        to="findings.discovery",
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="anchorings", to="findings.finding"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="anchorings", to="findings.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Sightings",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "change",
+                    models.TextField(
+                        choices=[
+                            ("new", "New"),
+                            ("known", "Known"),
+                            ("back", "Back"),
+                            ("gone", "Gone"),
+                            ("unreported", "Unreported"),
+                        ]
+                    ),
+                ),
+                ("findings", django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None)),
+                (
+                    "anchorings",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="sightings",
+                        to="findings.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SignInLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("token_hash", models.TextField(unique=True)),
+                ("expires_at", models.DateTimeField()),
+                ("used_at", models.DateTimeField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Unknown",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "type",
+                    models.TextField(
+                        choices=[
+                            ("needs_context", "Needs context"),
+                            ("needs_runtime_test", "Needs runtime test"),
+                            ("outside_boundary", "Outside boundary"),
+                        ]
+                    ),
+                ),
+                ("assertion", models.TextField()),
+                ("consumer", models.TextField()),
+                ("path", models.TextField(blank=True)),
+                ("component", models.TextField(blank=True)),
+                (
+                    "severity",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("info", "Info"),
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ],
+                    ),
+                ),
+                (
+                    "hints",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
+                (
+                    "missing_preconditions",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
+                (
+                    "state",
+                    models.TextField(
+                        choices=[("open", "Open"), ("answered", "Answered"), ("superseded", "Superseded")],
+                        default="open",
+                    ),
+                ),
+                ("answer", models.TextField(blank=True)),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="unknowns",
+                        to="findings.finding",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="unknowns",
+                        to="findings.project",
+                    ),
+                ),
+                (
+                    "raised_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="unknowns",
+                        to="findings.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Verification",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.TextField()),
+                ("verifier", models.TextField()),
+                ("model", models.TextField(blank=True)),
+                ("prompt", models.TextField(blank=True)),
+                (
+                    "independence",
+                    models.TextField(
+                        choices=[
+                            ("same_model", "Same model"),
+                            ("same_family", "Same family"),
+                            ("other_family", "Other family"),
+                            ("unknown", "Unknown"),
+                        ]
+                    ),
+                ),
+                (
+                    "verdict",
+                    models.TextField(
+                        choices=[
+                            ("supported", "Supported"),
+                            ("downgraded", "Downgraded"),
+                            ("unsupported", "Unsupported"),
+                            ("needs_runtime_test", "Needs runtime test"),
+                        ]
+                    ),
+                ),
+                (
+                    "severity",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("info", "Info"),
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ],
+                    ),
+                ),
+                (
+                    "attempted_severity",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("info", "Info"),
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ],
+                    ),
+                ),
+                ("confidence", models.FloatField(null=True)),
+                ("rationale", models.TextField(blank=True)),
+                ("missing_preconditions", models.JSONField(default=list)),
+                (
+                    "gate",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("scope", "Scope"),
+                            ("trust", "Trust"),
+                            ("reachability", "Reachability"),
+                            ("impact", "Impact"),
+                            ("proof", "Proof"),
+                            ("duplicate", "Duplicate"),
+                        ],
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "discovery",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="verifications",
+                        to="findings.discovery",
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="verifications", to="findings.finding"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="verifications", to="findings.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Track",
+            fields=[
+                (
+                    "finding",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="track",
+                        serialize=False,
+                        to="findings.finding",
+                    ),
+                ),
+                ("presence_reason", models.TextField(blank=True, db_default="")),
+                ("reanchored", models.JSONField(null=True)),
+                (
+                    "anchoring",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.anchoring",
+                    ),
+                ),
+                (
+                    "last_seen",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.run",
+                    ),
+                ),
+                (
+                    "verification",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.verification",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="pinnedsource",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("kind__in", ["folder", "git", "archive"])), name="pinnedsource_kind_is_known"
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="pinnedsource",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="9736fcd166b013200a1482acbdf0ab1ed5cc9808",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_c4a5b",
+                    table="findings_pinnedsource",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("project", "user"), name="one_role_each"),
+        ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("role__in", ["viewer", "tester", "reviewer", "approver", "owner"])),
+                name="membership_role_is_known",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(
+                condition=models.Q(("state__in", ["queued", "running"])), fields=["sent_at"], name="unfinished_jobs"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["queued", "running", "done", "refused", "parked", "cancelled"])),
+                name="job_state_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="invitation",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("role__in", ["viewer", "tester", "reviewer", "approver", "owner"])),
+                name="invitation_role_is_known",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["project", "state", "place", "id"], name="queue_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["project", "place", "id"], name="queue_all"),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["project", "tool", "place", "id"], name="queue_by_tool"),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["project", "rule", "place", "id"], name="queue_by_rule"),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["project", "evidence", "place", "id"], name="queue_by_evidence"),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(fields=["project", "path"], name="queue_by_path"),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(
+                condition=models.Q(("verdict", ""), _negated=True),
+                fields=["project", "verdict", "place", "id"],
+                name="queue_by_verdict",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(
+                condition=models.Q(("component", ""), _negated=True),
+                fields=["project", "component", "place", "id"],
+                name="queue_by_component",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(
+                condition=models.Q(("cve", ""), _negated=True),
+                fields=["project", "cve", "place", "id"],
+                name="queue_by_cve",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(
+                condition=models.Q(("assignee__isnull", False)),
+                fields=["assignee", "place", "id"],
+                name="queue_by_assignee",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(
+                condition=models.Q(("merged_into__isnull", False)), fields=["merged_into"], name="merged_findings"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=django.contrib.postgres.indexes.GinIndex(
+                django.contrib.postgres.indexes.OpClass(
+                    django.db.models.functions.text.Upper("search"), name="gin_trgm_ops"
+                ),
+                name="queue_search",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("state__in", ["open", "waiting", "promoted", "rejected", "disputed", "published", "retracted"])
+                ),
+                name="finding_state_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("decided_severity__in", ["info", "low", "medium", "high", "critical", ""])),
+                name="finding_decided_severity_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("claimed_severity__in", ["info", "low", "medium", "high", "critical"])),
+                name="finding_claimed_severity_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("failed_gate__in", ["scope", "trust", "reachability", "impact", "proof", "duplicate", ""])
+                ),
+                name="finding_failed_gate_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("flag__in", ["nearby_changed", "evidence_changed", "test_result", ""])),
+                name="finding_flag_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("evidence__in", ["anchored", "repaired", "located", "unchecked", "refused", "none"])
+                ),
+                name="finding_evidence_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("verdict__in", ["supported", "downgraded", "unsupported", "needs_runtime_test", ""])
+                ),
+                name="finding_verdict_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("presence__in", ["present", "gone", "unreported"])),
+                name="finding_presence_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="filechunk",
+            constraint=models.UniqueConstraint(fields=("project", "digest"), name="one_chunk_each"),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="filechunk",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="47e766cbeb5f7c02289779ea4b069955f9a907d3",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_9d107",
+                    table="findings_filechunk",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="excerpt",
+            constraint=models.UniqueConstraint(fields=("project", "digest"), name="one_excerpt_each"),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="excerpt",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="a7447a7bcb945c39c4d6124d692271f4c5ee4091",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_e1dab",
+                    table="findings_excerpt",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="projectevent",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="52bec3af89e01776c12e64d5e23a7452d926df81",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_1b8fc",
+                    table="findings_projectevent",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="publication",
+            constraint=models.UniqueConstraint(fields=("project", "number"), name="numbered_per_project"),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="publication",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="634e7ff845af397e1d4e4e769bfef40078ea5894",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_7eb12",
+                    table="findings_publication",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="correction",
+            constraint=models.UniqueConstraint(fields=("publication", "number"), name="numbered_per_publication"),
+        ),
+        migrations.AddConstraint(
+            model_name="correction",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("kind__in", ["correction", "retraction"])), name="correction_kind_is_known"
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="correction",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="c53b90f3db2fe10fbf3d593b9a6e5e8d8a9d745d",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_8ae43",
+                    table="findings_correction",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rule",
+            constraint=models.UniqueConstraint(fields=("project", "digest"), name="one_rule_each"),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="rule",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="3c27e781bd7a69d48c805bb4757c488f37a3cd02",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_6ded3",
+                    table="findings_rule",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["project", "-id"], name="run_list"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["project", "tool", "scope", "branch", "-id"], name="run_series"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("origin__in", ["import", "review", "analyst"])), name="run_origin_is_known"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("status__in", ["completed", "partial", "failed"])), name="run_status_is_known"
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="run",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="4dd317e48c6af62aa7bdb7c6ee56e13220425aac",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_c012d",
+                    table="findings_run",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="gap",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("kind__in", ["failed", "over_budget", "unresolved_hint", "unexamined", "not_selected", "excluded"])
+                ),
+                name="gap_kind_is_known",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="gap",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="647f5d50d6059a1695527e8f71b817dd34ee2fb1",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_a1b85",
+                    table="findings_gap",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="event",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "action__in",
+                        [
+                            "promote",
+                            "reject",
+                            "downgrade",
+                            "score",
+                            "ask",
+                            "answer",
+                            "dispute",
+                            "resolve",
+                            "withdraw",
+                            "edit_advisory",
+                            "publish",
+                            "correct",
+                            "retract",
+                            "reopen",
+                            "undo",
+                            "strike",
+                            "add_exhibit",
+                            "merge",
+                            "split",
+                            "assign",
+                            "comment",
+                            "evidence_changed",
+                            "nearby_changed",
+                            "gone",
+                            "back",
+                            "verified",
+                            "unknown",
+                            "test",
+                            "disclosure",
+                            "remediation",
+                            "purge",
+                        ],
+                    )
+                ),
+                name="event_action_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="event",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("version__isnull", False)),
+                fields=("finding", "version"),
+                name="one_event_per_version",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="event",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="5f42bfc446a9f7af6081b1244243d42e3b70e4d4",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_47c88",
+                    table="findings_event",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="discovery",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("severity__in", ["info", "low", "medium", "high", "critical"])),
+                name="discovery_severity_is_known",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="discovery",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="bb60c46cac50dbf44da8c772f5fc0c878966d43e",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_ffffe",
+                    table="findings_discovery",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="anchoring",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("grade__in", ["anchored", "repaired", "located", "unchecked", "refused", "none"])),
+                name="anchoring_grade_is_known",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="anchoring",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="271a119bfa886cf952b22ed87c4d42fb518dfacc",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_d29ec",
+                    table="findings_anchoring",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="sightings",
+            constraint=models.UniqueConstraint(fields=("run", "change"), name="one_list_each"),
+        ),
+        migrations.AddConstraint(
+            model_name="sightings",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("change__in", ["new", "known", "back", "gone", "unreported"])),
+                name="sightings_change_is_known",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="sightings",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="4732c86c9bac8660c160ef4cc4ffd0428ff9704d",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_b3a7d",
+                    table="findings_sightings",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="unknown",
+            constraint=models.UniqueConstraint(fields=("project", "key"), name="one_unknown_each"),
+        ),
+        migrations.AddConstraint(
+            model_name="unknown",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("type__in", ["needs_context", "needs_runtime_test", "outside_boundary"])),
+                name="unknown_type_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="unknown",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("severity__in", ["info", "low", "medium", "high", "critical", ""])),
+                name="unknown_severity_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="unknown",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["open", "answered", "superseded"])), name="unknown_state_is_known"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="verification",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("independence__in", ["same_model", "same_family", "other_family", "unknown"])),
+                name="verification_independence_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="verification",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("verdict__in", ["supported", "downgraded", "unsupported", "needs_runtime_test"])),
+                name="verification_verdict_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="verification",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("severity__in", ["info", "low", "medium", "high", "critical", ""])),
+                name="verification_severity_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="verification",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("gate__in", ["scope", "trust", "reachability", "impact", "proof", "duplicate", ""])
+                ),
+                name="verification_gate_is_known",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="verification",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="df1581c8b95b4cc9b2a5684392ffba93466d30bb",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_03023",
+                    table="findings_verification",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+    ]

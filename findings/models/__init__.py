@@ -1,0 +1,36 @@
+"""The tables. No rule lives here: `findings.actions` and `findings.importing` are the only code that writes."""
+
+from findings.models.claims import Anchoring, Discovery, Excerpt, Rule, Verification
+from findings.models.events import Event
+from findings.models.findings import Finding, PendingFacets, Track
+from findings.models.jobs import Job
+from findings.models.projects import Invitation, Membership, Project, ProjectEvent, SignInLink
+from findings.models.publications import Correction, Publication
+from findings.models.runs import FileChunk, Gap, PinnedSource, Run, Sightings
+from findings.models.unknowns import Unknown
+
+__all__ = [
+    "Anchoring",
+    "Correction",
+    "Discovery",
+    "Event",
+    "Excerpt",
+    "FileChunk",
+    "Finding",
+    "Gap",
+    "Invitation",
+    "Job",
+    "Membership",
+    "PendingFacets",
+    "PinnedSource",
+    "Project",
+    "ProjectEvent",
+    "Publication",
+    "Rule",
+    "Run",
+    "Sightings",
+    "SignInLink",
+    "Track",
+    "Unknown",
+    "Verification",
+]

@@ -1,0 +1,69 @@
+from django.contrib.auth.models import User
+from django.db import models
+from django.utils import timezone
+
+from findings.models.constraints import append_only, one_of
+from findings.vocabulary import MemberRole
+
+
+class Project(models.Model):
+    slug = models.SlugField(max_length=60, unique=True)
+    name = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    works_alone = models.BooleanField(default=False)  # The second person is switched off.
+    main_branch = models.TextField(blank=True)  # Empty: "main" or "master".
+    retention_days = models.PositiveIntegerField(default=90)  # For uploaded source; 0 keeps none.
+    line_url = models.TextField(blank=True)  # With {path}, {line} and {revision}.
+    key_check = models.TextField(blank=True)  # Tells whether the identity key is the one that its findings used.
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="memberships", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    role = models.TextField(choices=MemberRole.choices())
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="one_role_each"),
+            one_of("role", MemberRole),
+        ]
+
+
+class ProjectEvent(models.Model):
+    """A change of settings or members. It outlives a purged project, whose slug it keeps."""
+
+    project = models.ForeignKey(Project, models.DO_NOTHING, related_name="events", db_constraint=False)
+    slug = models.TextField()
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # None: the command line.
+    at = models.DateTimeField(default=timezone.now)
+    summary = models.TextField()
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        triggers = append_only()
+
+
+class OneTimeLink(models.Model):
+    token_hash = models.TextField(unique=True)
+    expires_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class Invitation(OneTimeLink):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="invitations")
+    role = models.TextField(choices=MemberRole.choices())
+    note = models.TextField(blank=True)
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [one_of("role", MemberRole)]
+
+
+class SignInLink(OneTimeLink):
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")

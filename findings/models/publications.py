@@ -1,0 +1,40 @@
+from django.contrib.auth.models import User
+from django.db import models
+from django.utils import timezone
+
+from findings.models.constraints import append_only, one_of
+from findings.models.findings import Finding
+from findings.models.projects import Project
+from findings.vocabulary import CorrectionKind
+
+
+class Publication(models.Model):
+    """A frozen copy of a finding that a person approved."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="publications", db_index=False)
+    number = models.PositiveIntegerField()
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="publications")
+    by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    at = models.DateTimeField(default=timezone.now)
+    content = models.JSONField()  # `findings.advisory.Advisory`
+    digest = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="numbered_per_project")]
+        triggers = append_only()
+
+
+class Correction(models.Model):
+    publication = models.ForeignKey(Publication, models.PROTECT, related_name="corrections", db_index=False)
+    number = models.PositiveIntegerField()
+    kind = models.TextField(choices=CorrectionKind.choices())
+    text = models.TextField()
+    by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["publication", "number"], name="numbered_per_publication"),
+            one_of("kind", CorrectionKind),
+        ]
+        triggers = append_only()

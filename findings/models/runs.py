@@ -1,0 +1,109 @@
+from django.contrib.auth.models import User
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from findings.models.constraints import append_only, one_of
+from findings.models.projects import Project
+from findings.vocabulary import Change, Origin
+from verifier.sources import SourceKind
+from verifier.vocabulary import GapKind, RunStatus
+
+
+class FileChunk(models.Model):
+    """A stretch of a file list, stored once by digest. See `findings.filelists`."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    digest = models.TextField(db_collation="C")
+    packed = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_chunk_each")]
+        triggers = append_only()
+
+
+class PinnedSource(models.Model):
+    """Where a source was, and the hash of each of its files. Never their text."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="sources")
+    kind = models.TextField(choices=SourceKind.choices())
+    name = models.TextField()
+    location = models.TextField()  # A path on the server, or an upload's name in file storage.
+    uploaded = models.BooleanField(default=False)
+    revision = models.TextField(blank=True)
+    inside = models.TextField(blank=True)
+    digest = models.TextField()
+    files = ArrayField(models.TextField())  # Digests of chunks.
+    file_count = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [one_of("kind", SourceKind)]
+        triggers = append_only()
+
+
+class Run(models.Model):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="runs", db_index=False)
+    origin = models.TextField(choices=Origin.choices())
+    tool = models.TextField()
+    tool_version = models.TextField(blank=True)
+    model = models.TextField(blank=True)
+    prompt = models.TextField(blank=True)
+    rewords = models.BooleanField(default=False)
+    format = models.TextField()
+    scope = models.TextField(blank=True)
+    branch = models.TextField(blank=True)  # Empty: the project's main branch.
+    status = models.TextField(choices=RunStatus.choices())
+    scanned_at = models.DateTimeField()
+    created_at = models.DateTimeField(default=timezone.now)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    job_id = models.BigIntegerField(null=True, db_index=True)  # A job that is delivered again finds its runs.
+    report_name = models.TextField()
+    fingerprint = models.TextField()  # Of the report, the source and the flags.
+    source = models.ForeignKey(PinnedSource, models.PROTECT, null=True, related_name="runs")
+    full = models.BooleanField(default=False)
+    sets_presence = models.BooleanField()  # Of the main branch, and not older than the run before.
+    previous = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
+    files = ArrayField(models.TextField(), null=True)  # Chunks of what it examined. None: not stated.
+    mapping = models.TextField(blank=True)
+    warnings = ArrayField(models.TextField(), default=list)
+    changes = models.JSONField()  # Findings by `Change`.
+    statuses = models.JSONField()  # Exhibits by anchoring status.
+    gap_count = models.PositiveIntegerField(default=0)
+    tokens = models.BigIntegerField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "-id"], name="run_list"),
+            # An import looks for the run before it.
+            models.Index(fields=["project", "tool", "scope", "branch", "-id"], name="run_series"),
+        ]
+        constraints = [one_of("origin", Origin), one_of("status", RunStatus)]
+        triggers = append_only()
+
+
+class Sightings(models.Model):
+    """All the findings for which a run meant one kind of change. An unchanged discovery costs only its place here."""
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="sightings", db_index=False)
+    change = models.TextField(choices=Change.choices())
+    findings = ArrayField(models.BigIntegerField())
+    anchorings = ArrayField(models.BigIntegerField())  # In step with `findings`: what the run said, or was last said.
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "change"], name="one_list_each"),
+            one_of("change", Change),
+        ]
+        triggers = append_only()
+
+
+class Gap(models.Model):
+    run = models.ForeignKey(Run, models.PROTECT, related_name="gaps")
+    path = models.TextField(blank=True)
+    kind = models.TextField(choices=GapKind.choices())
+    detail = models.TextField(blank=True)
+
+    class Meta:  # A run's gaps are stored most important first, so their ids order them.
+        constraints = [one_of("kind", GapKind)]
+        triggers = append_only()

@@ -1,0 +1,38 @@
+"""The queue folded by rule or by file."""
+
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from findings.bulk import fetch
+from findings.models import Finding
+from findings.queries.queue import severity_at
+from verifier.vocabulary import Severity
+
+FIELDS = {"rule": "rule", "file": "path"}
+WEIGHED = 20_000  # The most urgent findings that are folded.
+LISTED = 200
+
+
+class Group(NamedTuple):
+    value: str
+    size: int
+    severity: Severity  # Of its most urgent finding, whose title it shows.
+    title: str
+
+
+class Groups(NamedTuple):
+    groups: list[Group]
+    capped: bool
+
+
+def grouped(findings: QuerySet[Finding], by: str) -> Groups:
+    field = FIELDS[by]
+    inner, values = findings.order_by("place", "id").values(field, "place", "title")[:WEIGHED].query.sql_with_params()
+    statement = f"""
+        SELECT {field}, count(*), min(place), (array_agg(title ORDER BY place))[1], sum(count(*)) OVER ()
+        FROM ({inner}) AS weighed GROUP BY 1 ORDER BY 3, 2 DESC, 1 LIMIT {LISTED + 1}
+    """
+    rows = fetch(statement, *values)
+    groups = [Group(value, size, severity_at(place), title) for value, size, place, title, _ in rows[:LISTED]]
+    return Groups(groups, len(rows) > LISTED or bool(rows and rows[0][4] >= WEIGHED))

@@ -1,0 +1,36 @@
+"""The exhibits of a run that anchoring refused."""
+
+from typing import NamedTuple
+
+from django.db.models import F, Func
+
+from findings.exhibits import Filed, from_json
+from findings.models import Anchoring, Run
+from findings.vocabulary import Change
+from verifier.vocabulary import Grade, Status
+
+LISTED = 50
+
+
+class Refusal(NamedTuple):
+    finding: int
+    title: str
+    exhibit: Filed
+
+
+def refused_count(run: Run) -> int:
+    return sum(number for status, number in run.statuses.items() if Status(status).refused)
+
+
+def refusals(run: Run) -> list[Refusal]:
+    if not refused_count(run):
+        return []
+    reported = run.sightings.filter(change__in=[Change.NEW, Change.KNOWN, Change.BACK])
+    ids = reported.annotate(anchoring=Func(F("anchorings"), function="unnest")).values("anchoring")
+    rows = Anchoring.objects.filter(id__in=ids, grade=Grade.REFUSED).order_by("id")[:LISTED]
+    return [
+        Refusal(finding, title, exhibit)
+        for finding, title, exhibits in rows.values_list("finding", "discovery__title", "exhibits")
+        for exhibit in from_json(exhibits)
+        if exhibit.status.refused
+    ][:LISTED]

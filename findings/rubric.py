@@ -1,0 +1,90 @@
+"""Severity by rubric: a CVSS 3.1 or 4.0 vector, pasted or built from plain questions."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from cvss import CVSS3, CVSS4
+from cvss.exceptions import CVSSError
+
+from findings.errors import Refused
+from verifier.text import one_line, shorten
+from verifier.vocabulary import Severity
+
+
+class Score(NamedTuple):
+    vector: str
+    score: float
+    severity: Severity
+
+
+class Question(NamedTuple):
+    metric: str
+    text: str
+    answers: dict[str, str]
+
+
+def _harm(metric: str, text: str) -> Question:
+    return Question(metric, text, {"N": "Nothing", "L": "Some", "H": "All, or what matters"})
+
+
+_FROM = Question(
+    "AV",
+    "From where can it be attacked?",
+    {"N": "Any network", "A": "The same local network", "L": "On the machine", "P": "With the device in hand"},
+)
+_ACCOUNT = Question(
+    "PR", "What account does it take?", {"N": "None", "L": "An ordinary one", "H": "An administrator's"}
+)
+
+QUESTIONS: dict[str, tuple[Question, ...]] = {
+    "3.1": (
+        _FROM,
+        Question("AC", "Does it work every time?", {"L": "Yes", "H": "Only with luck or preparation"}),
+        _ACCOUNT,
+        Question("UI", "Must a victim do something?", {"N": "No", "R": "Yes"}),
+        Question("S", "Does the harm reach other systems?", {"U": "No", "C": "Yes"}),
+        _harm("C", "What can be read?"),
+        _harm("I", "What can be changed?"),
+        _harm("A", "What can be shut down?"),
+    ),
+    "4.0": (
+        _FROM,
+        Question("AC", "Must a defence be beaten first?", {"L": "No", "H": "Yes"}),
+        Question("AT", "Does it need a special set-up or timing?", {"N": "No", "P": "Yes"}),
+        _ACCOUNT,
+        Question("UI", "Must a victim do something?", {"N": "No", "P": "Something routine", "A": "Something unusual"}),
+        _harm("VC", "What can be read here?"),
+        _harm("VI", "What can be changed here?"),
+        _harm("VA", "What can be shut down here?"),
+        _harm("SC", "What can be read in other systems?"),
+        _harm("SI", "What can be changed in other systems?"),
+        _harm("SA", "What can be shut down in other systems?"),
+    ),
+}
+
+
+@lru_cache(maxsize=1024)
+def score_of(vector: str) -> Score:
+    """A vector is read in any letter case, and with the brackets that calculators put around it."""
+    tidy = "".join(vector.split()).strip("()").upper()
+    tidy = tidy.replace("U:RED", "U:Red").replace("U:AMBER", "U:Amber").replace("U:GREEN", "U:Green")
+    tidy = tidy.replace("U:CLEAR", "U:Clear")
+    if not tidy.startswith(("CVSS:3.1/", "CVSS:4.0/")):
+        raise Refused(f"“{shorten(one_line(vector), 60)}” is no vector: one begins with CVSS:3.1/ or CVSS:4.0/.")
+    try:
+        parsed = CVSS3(tidy) if tidy.startswith("CVSS:3") else CVSS4(tidy)
+    except CVSSError as error:
+        raise Refused(f"The vector cannot be read. {shorten(one_line(str(error)), 200)}.") from error
+    return Score(parsed.clean_vector(), float(parsed.base_score), Severity.of_score(float(parsed.base_score)))
+
+
+def vector_from(version: str, answers: Mapping[str, str]) -> str:
+    """`answers` is by metric. Empty if no question was answered."""
+    questions = QUESTIONS[version]
+    unanswered = [question.text for question in questions if answers.get(question.metric) not in question.answers]
+    if len(unanswered) == len(questions):
+        return ""
+    if unanswered:
+        raise Refused(f"The rubric still asks: {' '.join(unanswered[:3])}")
+    return f"CVSS:{version}/" + "/".join(f"{question.metric}:{answers[question.metric]}" for question in questions)

@@ -1,0 +1,28 @@
+"""Celery's tasks. They take ids, and are safe to deliver twice."""
+
+from celery import shared_task
+
+from findings import uploads
+from findings.facets import apply_pending
+from findings.jobs import running, sending
+from findings.locks import Lock, holding
+from findings.models import PendingFacets
+
+
+@shared_task
+def run_job(job_id: int) -> None:
+    running.run_job(job_id)
+
+
+@shared_task
+def sweep() -> None:
+    sending.resend_lost()
+    for project_id in PendingFacets.objects.values_list("project", flat=True).distinct():
+        with holding(Lock.IMPORT, project_id, wait=False) as free:
+            if free:
+                apply_pending(project_id)
+
+
+@shared_task
+def expire_uploads() -> None:
+    uploads.expire_sources()

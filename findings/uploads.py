@@ -1,0 +1,85 @@
+"""Uploads in file storage. A report waits only until its job ends; a source for the project's retention."""
+
+import hashlib
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db.models import Max
+from django.utils import timezone
+
+from findings.models import Job, PinnedSource, Project
+from findings.models.jobs import UNFINISHED
+from findings.vocabulary import JobState
+from verifier import limits
+from verifier.errors import BadInput
+
+
+class TooLarge(BadInput):
+    """An upload is past a stated limit."""
+
+
+def keep_report(project: Project, file: File[bytes]) -> str:
+    _check_size(file, limits.REPORT_BYTES, "a report")
+    return default_storage.save(f"projects/{project.pk}/reports/{uuid.uuid4().hex}", file)
+
+
+def keep_source(project: Project, file: File[bytes]) -> str:
+    """By digest, so the same archive is kept once."""
+    _check_size(file, limits.ARCHIVE_BYTES, "an archive")
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    name = f"projects/{project.pk}/sources/{digest.hexdigest()}"
+    return name if default_storage.exists(name) else default_storage.save(name, file)
+
+
+def _check_size(file: File[bytes], limit: int, noun: str) -> None:
+    if file.size > limit:
+        raise TooLarge(f"{file.name} is larger than the limit of {limit // limits.MB:,} MB for {noun}.")
+
+
+@contextmanager
+def local_path(name: str) -> Iterator[Path]:
+    """The stored file itself where storage is a folder, and else a temporary copy."""
+    if not default_storage.exists(name):
+        raise BadInput("The upload is no longer kept. Send it again.")
+    try:
+        path = default_storage.path(name)
+    except NotImplementedError:
+        path = ""
+    if path:
+        yield Path(path)
+        return
+    with default_storage.open(name) as stored, tempfile.NamedTemporaryFile() as copy:
+        shutil.copyfileobj(stored, copy)
+        copy.flush()
+        yield Path(copy.name)
+
+
+def release_source(project: Project, name: str) -> None:
+    """Deletes an uploaded source, unless a job still needs it or its retention is still running."""
+    jobs = Job.objects.filter(project=project, state__in=[*UNFINISHED, JobState.PARKED], arguments__source=name)
+    pinned_at = PinnedSource.objects.filter(project=project, location=name).aggregate(at=Max("created_at"))["at"]
+    retained = pinned_at and pinned_at + timedelta(days=project.retention_days) > timezone.now()
+    if not retained and not jobs.exists():
+        default_storage.delete(name)
+
+
+def expire_sources() -> None:
+    just_now = timezone.now() - timedelta(minutes=10)  # Its job may not be committed yet.
+    for project in Project.objects.all():
+        folder = f"projects/{project.pk}/sources"
+        try:
+            names = [f"{folder}/{name}" for name in default_storage.listdir(folder)[1]]
+        except FileNotFoundError:
+            continue
+        for name in names:
+            if default_storage.get_modified_time(name) < just_now:
+                release_source(project, name)

@@ -1,0 +1,113 @@
+"""The closed sets of the ledger. Those that reports share are in `verifier.vocabulary`."""
+
+from verifier.vocabulary import Word
+
+
+class State(Word):
+    OPEN = "open"
+    WAITING = "waiting"
+    PROMOTED = "promoted"
+    REJECTED = "rejected"
+    DISPUTED = "disputed"
+    PUBLISHED = "published"
+    RETRACTED = "retracted"
+
+
+class MemberRole(Word):
+    """Each can do what those before it can."""
+
+    VIEWER = "viewer"
+    TESTER = "tester"
+    REVIEWER = "reviewer"
+    APPROVER = "approver"
+    OWNER = "owner"
+
+    def covers(self, other: "MemberRole") -> bool:
+        return _ROLES.index(self) >= _ROLES.index(other)
+
+    def and_above(self) -> list["MemberRole"]:
+        return _ROLES[_ROLES.index(self) :]
+
+
+_ROLES = list(MemberRole)
+
+
+class Action(Word):
+    """What an event records. Those that a person can take have a row in `workflow.TABLE`."""
+
+    PROMOTE = "promote"
+    REJECT = "reject"
+    DOWNGRADE = "downgrade"
+    SCORE = "score"
+    ASK = "ask"
+    ANSWER = "answer"
+    DISPUTE = "dispute"
+    RESOLVE = "resolve"
+    WITHDRAW = "withdraw"
+    EDIT_ADVISORY = "edit_advisory"
+    PUBLISH = "publish"
+    CORRECT = "correct"
+    RETRACT = "retract"
+    REOPEN = "reopen"
+    UNDO = "undo"
+    STRIKE = "strike"
+    ADD_EXHIBIT = "add_exhibit"
+    MERGE = "merge"
+    SPLIT = "split"
+    ASSIGN = "assign"
+    COMMENT = "comment"
+    # Notes on the timeline, which decide nothing.
+    EVIDENCE_CHANGED = "evidence_changed"
+    NEARBY_CHANGED = "nearby_changed"
+    GONE = "gone"
+    BACK = "back"
+    VERIFIED = "verified"
+    UNKNOWN = "unknown"
+    TEST = "test"
+    DISCLOSURE = "disclosure"
+    REMEDIATION = "remediation"
+    PURGE = "purge"
+
+
+class Flag(Word):
+    """Why a decided finding wants another look. The next decision clears it."""
+
+    NEARBY_CHANGED = "nearby_changed"
+    EVIDENCE_CHANGED = "evidence_changed"
+    TEST_RESULT = "test_result"
+
+
+class Change(Word):
+    """What a run meant for a finding, against the run before."""
+
+    NEW = "new"
+    KNOWN = "known"
+    BACK = "back"
+    GONE = "gone"
+    UNREPORTED = "unreported"
+
+
+class Origin(Word):
+    IMPORT = "import"
+    REVIEW = "review"
+    ANALYST = "analyst"
+
+
+class UnknownState(Word):
+    OPEN = "open"
+    ANSWERED = "answered"
+    SUPERSEDED = "superseded"
+
+
+class CorrectionKind(Word):
+    CORRECTION = "correction"
+    RETRACTION = "retraction"
+
+
+class JobState(Word):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    REFUSED = "refused"  # Bad input: trying again would not help.
+    PARKED = "parked"  # It kept failing.
+    CANCELLED = "cancelled"

@@ -1,0 +1,15 @@
+"""Whole addresses, for links that leave the browser."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.urls import reverse
+
+from findings.actions.links import make_sign_in_link
+
+
+def address(name: str, *arguments: object) -> str:
+    return str(settings.PROOFDESK_BASE_URL) + reverse(name, args=arguments)
+
+
+def sign_in_address(user: User) -> str:
+    return address("sign-in-link", make_sign_in_link(user))

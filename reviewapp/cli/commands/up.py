@@ -1,0 +1,64 @@
+import signal
+import threading
+from contextlib import ExitStack
+
+import click
+
+from reviewapp import boot
+from reviewapp.cli.terminal import note, say
+from reviewapp.home import Home
+from reviewapp.services.processes import HOST, Children, listen
+from verifier.errors import BadInput
+
+
+@click.command()
+@click.option("--demo", is_flag=True, help="Load the demo project and its two people.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
+def command(demo: bool, port: int) -> None:
+    """Start the database, a worker and the web server. Ctrl-C or SIGTERM stops what this started."""
+    home, stopping = Home.find(), threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
+    with ExitStack() as started:
+        listener = started.enter_context(listen(port))
+        try:
+            started.enter_context(home.lock("up", wait=False))
+        except BlockingIOError as error:
+            raise BadInput(f"Proofdesk is already running for {home.path}, at {home.address()}.") from error
+        home.remember_address(f"http://{HOST}:{listener.getsockname()[1]}")
+        note(f"Starting. The data folder is {home.path}.")
+        if (cluster := boot.embedded_database()) and cluster.start():
+            started.callback(cluster.stop)
+        boot.ready()
+        children = Children(home, listener)
+        started.callback(children.stop)
+        children.start()
+        links = _sign_in_links(demo)
+        children.wait_until_serving()
+        _greet(links)
+        while not stopping.wait(0.5):
+            children.check()
+        note("Stopping.")
+
+
+def _sign_in_links(demo: bool) -> dict[str, str]:
+    from django.db import connection
+
+    from findings.actions.accounts import operator
+    from reviewapp.addresses import sign_in_address
+    from reviewapp.demo import load_demo
+
+    people = [operator(), *(load_demo() if demo else ())]
+    links = {user.username: "" if user.has_usable_password() else sign_in_address(user) for user in people}
+    connection.close()
+    return links
+
+
+def _greet(links: dict[str, str]) -> None:
+    from reviewapp.addresses import address
+
+    say(f"Proofdesk is running at {address('home')}", bold=True)
+    say("Sign in. Each link works once; `proofdesk user link NAME` prints another.")
+    for name, link in links.items():
+        say(f"  {name:<14} {link or 'with your password'}")
+    say("Ctrl-C stops it.")

@@ -1,0 +1,23 @@
+"""Prints what an import or a review filed."""
+
+import sys
+from typing import Any, NoReturn
+
+from reviewapp.cli.terminal import Exit, note, print_json, say, warn
+
+
+def report_import(result: dict[str, Any], addresses: list[str], *, as_json: bool) -> NoReturn:
+    """`result` is `Imported.as_json()`. Ends the command with its status."""
+    for warning in result["warnings"]:
+        warn(warning)
+    if as_json:
+        print_json(result)
+    elif result["unchanged"]:
+        say(f"Nothing changed: run {result['run']} had the same report, source and flags.")
+    else:
+        counts = ", ".join(f"{result[name]:,} {name}" for name in ("new", "known", "gone", "unreported"))
+        exhibits = ", ".join(f"{number:,} {status}" for status, number in result["exhibits"].items()) or "none"
+        say(f"Run {result['run']} is {result['status']}: {counts}. Exhibits: {exhibits}.")
+    for address in addresses:
+        (note if as_json else say)(address)
+    sys.exit(Exit.DONE if result["status"] == "completed" else Exit.NOT_CLEAN)

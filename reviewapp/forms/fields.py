@@ -1,0 +1,36 @@
+from typing import Any
+
+from django import forms
+
+from findings.errors import Refused
+from verifier.readers.loose import word
+from verifier.vocabulary import Word
+
+
+class WordField(forms.CharField):
+    """A member of a closed set, in any letter case."""
+
+    def __init__(self, words: type[Word], **options: Any) -> None:
+        super().__init__(**options)
+        self._words = words
+
+    def clean(self, value: Any) -> Any:
+        member = word(self._words, value)
+        if member is None and (self.required or value):
+            raise forms.ValidationError(f"Choose one of: {', '.join(self._words)}.")
+        return member
+
+
+def text_field() -> forms.CharField:
+    """Optional here: the action says whether it is needed, and how long it may be."""
+    field = forms.CharField(required=False)
+    field.validators.clear()  # The ledger makes a NUL visible, where Django would refuse the whole text.
+    return field
+
+
+def cleaned(form: forms.Form) -> dict[str, Any]:
+    """The form's values, or a refusal that names the first field at fault."""
+    if not form.is_valid():
+        name, errors = next(iter(form.errors.items()))
+        raise Refused(f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0]))
+    return form.cleaned_data

@@ -1,0 +1,43 @@
+from django import forms
+
+from findings.vocabulary import MemberRole
+from reviewapp.forms.fields import WordField
+
+
+class NewProjectForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    slug = forms.CharField(
+        max_length=60,
+        required=False,
+        label="Short name",
+        help_text="In addresses and commands. Made from the name if empty.",
+    )
+
+
+class SettingsForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    main_branch = forms.CharField(
+        max_length=200, required=False, help_text="Only its runs say what is present or gone. Empty: main or master."
+    )
+    retention_days = forms.IntegerField(
+        min_value=0, max_value=36500, label="Keep uploaded source for", help_text="Days. 0 keeps none, only its hashes."
+    )
+    line_url = forms.RegexField(
+        r"^https?://\S*\{path\}\S*$",
+        max_length=1000,
+        required=False,
+        label="Link to a line",
+        help_text="Such as https://github.com/OWNER/REPO/blob/{revision}/{path}#L{line}",
+        error_messages={"invalid": "It begins with https:// and holds {path}."},
+    )
+
+
+class InviteForm(forms.Form):
+    role = WordField(MemberRole)
+    note = forms.CharField(max_length=200, required=False)
+
+
+class RoleForm(forms.Form):
+    username = forms.CharField()
+    role = WordField(MemberRole)
+    remove = forms.BooleanField(required=False)

@@ -1,0 +1,24 @@
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from django_htmx.middleware import HtmxDetails
+
+from findings.errors import Forbidden, NotFound, Stale
+from findings.uploads import TooLarge
+from verifier.errors import BadInput
+
+
+class Request(HttpRequest):
+    """A request as the middleware hands it to a view that needs a signed-in person."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def status_of(error: BadInput) -> int:
+    statuses = {NotFound: 404, Forbidden: 403, Stale: 409, TooLarge: 413}
+    return next((status for kind, status in statuses.items() if isinstance(error, kind)), 400)
+
+
+def whole_number(text: str | None, default: int = 0) -> int:
+    """From a query string, where anything can stand."""
+    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 18 else default

@@ -1,0 +1,1 @@
+"""Turns ledger values into what templates show."""

@@ -1,0 +1,33 @@
+"""The difference that a run made to a finding's evidence."""
+
+import difflib
+from typing import NamedTuple
+
+from findings.case import Case
+from findings.exhibits import Filed, from_json, with_excerpts
+
+
+class DiffLine(NamedTuple):
+    sign: str  # "+", "-" or " "
+    text: str
+
+    @property
+    def kind(self) -> str:
+        return {"+": "added", "-": "removed"}.get(self.sign, "same")
+
+
+def evidence_diff(case: Case) -> list[DiffLine]:
+    if not (event := case.last_change):
+        return []
+    was, now = (_lines(with_excerpts(from_json(event.data[side]), case.excerpts)) for side in ("was", "now"))
+    diff = list(difflib.unified_diff(was, now, n=4, lineterm=""))[3:]
+    return [DiffLine(" ", "⋯") if line.startswith("@@") else DiffLine(line[0], line[1:]) for line in diff]
+
+
+def _lines(exhibits: list[Filed]) -> list[str]:
+    lines = []
+    for exhibit in exhibits:
+        lines.append(f"── {exhibit.role} in {exhibit.path} ({exhibit.status})")
+        if excerpt := exhibit.excerpt:
+            lines += f"{excerpt.before}{excerpt.text}\n{excerpt.after}".split("\n")[:-1]
+    return lines

@@ -1,0 +1,65 @@
+"""An exhibit as a page shows it."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from findings.exhibits import Cited, Filed
+from reviewapp.presenting.highlight import CodeLine, highlight
+from verifier.vocabulary import AnchorRule, Status
+
+_RULES = {
+    AnchorRule.ONLY_MATCH: "The quote stands once in the file.",
+    AnchorRule.CLAIMED_LINE: "The quote stands several times; this one starts on the cited line.",
+    AnchorRule.OVERLAP: "The quote stands several times; only this one overlaps the cited lines.",
+    AnchorRule.DROPPED_DIGITS: "The quote stands several times; only this one fits without its leading digits.",
+}
+STATUSES = {
+    Status.LOCATED: "The tool quoted nothing. These are the lines that it cited.",
+    Status.NO_SOURCE: "Not checked: this is the tool's word alone.",
+    Status.NO_FILE: "The source has no such file.",
+    Status.CHANGED: "The file is not the one that the tool read.",
+    Status.TOO_WIDE: "The quote is too long to be evidence.",
+    Status.ABSENT: "The file does not hold what was cited.",
+    Status.AMBIGUOUS: "The quote does not point at one place.",
+}
+
+
+@dataclass(frozen=True)
+class Shown:
+    key: str
+    exhibit: Filed
+    struck: bool
+    supplied: bool
+    code: list[CodeLine]  # The source's own lines. Empty if the exhibit was not found.
+    explanation: str
+    link: str  # To the repository's web page.
+
+    @property
+    def quote(self) -> str:
+        return self.exhibit.excerpt.text if self.exhibit.excerpt and not self.exhibit.status.found else ""
+
+
+def shown(cited: Cited, line_url: str = "", revision: str = "") -> Shown:
+    exhibit = cited.exhibit
+    link = ""
+    if line_url and exhibit.status.found:
+        link = line_url.replace("{path}", quote(exhibit.path)).replace("{revision}", revision or "HEAD")
+        link = link.replace("{line}", str(exhibit.lines.start if exhibit.lines else 1))
+    return Shown(cited.key, exhibit, cited.struck, cited.supplied, code_of(exhibit), _explanation(cited), link)
+
+
+def code_of(exhibit: Filed) -> list[CodeLine]:
+    excerpt, lines = exhibit.excerpt, exhibit.lines
+    if not excerpt or not lines:
+        return []
+    window = f"{excerpt.before}{excerpt.text}\n{excerpt.after}".split("\n")[:-1]
+    return highlight(exhibit.path, window, lines.start - excerpt.before.count("\n"), [lines])
+
+
+def _explanation(cited: Cited) -> str:
+    exhibit = cited.exhibit
+    if cited.supplied and exhibit.status.found:
+        return "An analyst picked these lines in the source."
+    if exhibit.status is Status.LOCATED and not exhibit.excerpt:
+        return "The file exists. The tool cited no lines of text in it."
+    return _RULES[exhibit.rule] if exhibit.rule else STATUSES.get(exhibit.status, "")

@@ -1,0 +1,22 @@
+"""kombu's broker in files. As shipped it can read a half-written message, which kills the worker."""
+
+import os
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+
+class Channel(filesystem.Channel):
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+        name = f"{time.time_ns()}_{uuid.uuid4()}"
+        unfinished = Path(self.data_folder_out) / f"{name}.tmp"
+        unfinished.write_text(dumps(payload))
+        os.replace(unfinished, unfinished.with_name(f"{name}.{queue}.msg"))
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel

@@ -1,0 +1,130 @@
+"""A private PostgreSQL cluster in the data folder, on a unix socket alone, in a folder closed to other users."""
+
+import os
+import shutil
+import signal
+import time
+from pathlib import Path
+
+from reviewapp.home import Home
+from reviewapp.services.account import Account
+from reviewapp.services.programs import find_programs
+from verifier.errors import BadInput
+
+USER = DATABASE = "proofdesk"
+_PATIENCE = 60  # Seconds; recovery after a crash can take several.
+_SETTINGS = """\
+listen_addresses = ''
+unix_socket_directories = '"{socket}"'
+shared_buffers = 256MB
+work_mem = 16MB
+max_wal_size = 2GB
+random_page_cost = 1.1
+jit = off
+# A failed statement and its row can hold excerpts, which belong in no log.
+log_min_error_statement = panic
+log_error_verbosity = terse
+"""
+
+
+class Cluster:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._pid_file = home.cluster / "postmaster.pid"
+
+    def programs(self) -> Path:
+        version = self.home.cluster / "PG_VERSION"
+        return find_programs(self.home, int(version.read_text()) if version.exists() else None)
+
+    def pid(self) -> int | None:
+        """The running postmaster's. Its file outlives a crash, and its number can go to another process."""
+        try:
+            pid = int(self._pid_file.read_text().partition("\n")[0])
+            os.kill(pid, 0)
+            if Path("/proc/self").exists():
+                state = Path(f"/proc/{pid}/stat").read_text()
+                return pid if "(postgres) " in state and "(postgres) Z" not in state else None
+        except (OSError, ValueError):
+            return None
+        return pid
+
+    def start(self) -> bool:
+        """Whether this call started it. Returns once it takes connections."""
+        with self.home.lock("postgres"):
+            deadline = time.monotonic() + _PATIENCE
+            while self.pid() and time.monotonic() < deadline:
+                if self._answers():
+                    return False
+                time.sleep(0.1)
+            programs, account = self.programs(), Account.for_cluster(self.home)
+            account.private_folder(self.home.socket_folder)
+            if not (self.home.cluster / "PG_VERSION").exists():
+                self._create(programs, account)
+            self._launch(programs, account)
+            self._create_database()
+            return True
+
+    def stop(self) -> bool:
+        """Whether it was running."""
+        if not self.home.cluster.exists():
+            return False
+        with self.home.lock("postgres"):
+            if not (pid := self.pid()):
+                return False
+            os.kill(pid, signal.SIGINT)  # PostgreSQL's fast shutdown.
+            deadline = time.monotonic() + _PATIENCE
+            while self.pid():
+                if time.monotonic() > deadline:
+                    raise BadInput(f"PostgreSQL (process {pid}) did not stop within {_PATIENCE} seconds.")
+                time.sleep(0.02)
+            return True
+
+    def _answers(self) -> bool:
+        import psycopg
+
+        try:
+            self._create_database()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def _create(self, programs: Path, account: Account) -> None:
+        """In a folder beside its place, so that a cluster is whole or absent."""
+        fresh = self.home.cluster.with_suffix(".new")
+        for locale in ("C.UTF-8", "C"):
+            shutil.rmtree(fresh, ignore_errors=True)
+            account.private_folder(fresh)
+            done = account.run(
+                programs / "initdb", "-D", fresh, "-U", USER, "-A", "trust", "-EUTF8", "--locale", locale
+            )
+            if done.returncode == 0:
+                with (fresh / "postgresql.conf").open("a") as file:
+                    file.write("include 'proofdesk.conf'\n")
+                fresh.rename(self.home.cluster)
+                return
+        raise BadInput(f"PostgreSQL could not be set up in {self.home.cluster}: {done.stderr.strip()}")
+
+    def _launch(self, programs: Path, account: Account) -> None:
+        settings, log = self.home.cluster / "proofdesk.conf", self.home.cluster / "server.log"
+        settings.write_text(_SETTINGS.format(socket=self.home.socket_folder))
+        os.chown(settings, account.uid, -1)
+        deadline = time.monotonic() + _PATIENCE
+        while True:
+            if not self.pid():  # PostgreSQL takes a zombie's lock files for those of a live server.
+                self._pid_file.unlink(missing_ok=True)
+                (self.home.socket_folder / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
+            done = account.run(programs / "pg_ctl", "start", "-w", "-t", "600", "-D", self.home.cluster, "-l", log)
+            if done.returncode == 0:
+                return
+            last = " ".join(log.read_text(errors="replace").splitlines()[-3:]) if log.exists() else done.stderr
+            if "still in use" not in last or time.monotonic() > deadline:  # An orphaned backend is still ending.
+                raise BadInput(f"PostgreSQL did not start: {last}")
+            time.sleep(0.5)
+
+    def _create_database(self) -> None:
+        import psycopg
+
+        socket = str(self.home.socket_folder)
+        with psycopg.connect(host=socket, port=5432, user=USER, dbname="postgres", autocommit=True) as connection:
+            if not connection.execute("SELECT 1 FROM pg_database WHERE datname = %s", [DATABASE]).fetchone():
+                connection.execute(f"CREATE DATABASE {DATABASE}")

@@ -1,0 +1,1 @@
+"""`base` touches nothing. `live` adds what comes from the environment and the data folder."""

@@ -1,0 +1,67 @@
+"""Filters that every template has."""
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from reviewapp.presenting.exhibits import STATUSES
+from verifier import text
+from verifier.vocabulary import Status
+
+register = template.Library()
+
+_EVIDENCE = {
+    "anchored": ("✓", "Every quote was found in the source."),
+    "repaired": ("✓", "Every quote was found in the source, at other lines than were cited."),
+    "located": ("◎", "The cited lines exist. The tool quoted nothing."),
+    "unchecked": ("?", "Not checked against source."),
+    "no_source": ("?", "Not checked against source."),
+    "none": ("–", "It cites no code."),
+}
+
+
+@register.filter
+def label(word: str) -> str:
+    return str(word).replace("_", " ").capitalize()
+
+
+@register.filter
+def spaced(word: str) -> str:
+    return str(word).replace("_", " ")
+
+
+@register.filter
+def number(value: int | None) -> str:
+    return f"{value or 0:,}"
+
+
+@register.filter
+def counted(value: int, noun: str) -> str:
+    return text.count(value, *noun.split(","))
+
+
+@register.filter
+def web_address(address: str) -> str:
+    """Empty unless it is safe in a link: a report can hold `javascript:`."""
+    return address if address.lower().startswith(("https://", "http://")) else ""
+
+
+@register.filter
+def refusal(status: Status) -> str:
+    return STATUSES[status]
+
+
+@register.filter
+def severity_badge(severity: str) -> SafeString:
+    return format_html('<span class="severity {}">{}</span>', severity, label(severity))
+
+
+@register.filter
+def evidence_badge(word: str) -> SafeString:
+    """For a finding's grade or an exhibit's status."""
+    sign, meaning = _EVIDENCE.get(word, ("✕", "The source does not hold what was cited."))
+    tone = {"✓": "good", "✕": "bad", "◎": "fair"}.get(sign, "plain")
+    words = "no code" if word == "none" else spaced(word)
+    return format_html(
+        '<span class="mark {}" title="{}"><i aria-hidden="true">{}</i>{}</span>', tone, meaning, sign, words
+    )

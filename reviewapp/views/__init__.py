@@ -1,0 +1,1 @@
+"""Thin views. Each module lists its own routes."""

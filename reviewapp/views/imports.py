@@ -1,0 +1,49 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django_htmx.http import HttpResponseClientRedirect
+
+from findings.access import access_project
+from findings.actions.upload import upload
+from findings.errors import NotFound
+from findings.uploads import TooLarge
+from findings.vocabulary import JobState, MemberRole
+from reviewapp.forms.imports import ImportForm
+from reviewapp.http import Request
+
+
+def import_page(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug, MemberRole.REVIEWER)
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    status = 400 if form.errors else 200
+    if form.is_valid():
+        try:
+            return redirect("job", slug, upload(access.project, by=request.user, **form.cleaned_data).pk)
+        except TooLarge as refusal:
+            form.add_error(None, str(refusal))
+            status = 413
+    return render(request, "runs/import.html", {"access": access, "form": form}, status=status)
+
+
+def job_page(request: Request, slug: str, job_id: int) -> HttpResponse:
+    """Shows progress, and leads to the run once there is one."""
+    access = access_project(request.user, slug)
+    if (job := access.project.jobs.filter(pk=job_id).first()) is None:
+        raise NotFound
+    if job.state == JobState.DONE and job.result.get("run"):
+        if job.result.get("unchanged"):
+            messages.info(request, "Nothing changed: this run had the same report, source and flags.")
+        if len(job.result.get("runs", ())) > 1:
+            messages.info(request, f"The report made {len(job.result['runs'])} runs, one for each tool and scope.")
+            response = redirect("runs", slug)
+        else:
+            response = redirect("run", slug, job.result["run"])
+        return HttpResponseClientRedirect(response.url) if request.htmx else response
+    return render(request, "runs/progress.html" if request.htmx else "runs/job.html", {"access": access, "job": job})
+
+
+urlpatterns = [
+    path("p/<slug:slug>/import/", import_page, name="import"),
+    path("p/<slug:slug>/jobs/<int:job_id>/", job_page, name="job"),
+]

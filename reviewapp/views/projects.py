@@ -1,0 +1,109 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.forms import model_to_dict
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from findings.access import Access, access_project, members
+from findings.actions import links, projects
+from findings.actions.members import set_role
+from findings.errors import Refused
+from findings.vocabulary import MemberRole
+from reviewapp.forms.fields import cleaned
+from reviewapp.forms.projects import InviteForm, NewProjectForm, RoleForm, SettingsForm
+from reviewapp.http import Request, status_of, whole_number
+
+_LOGGED = 30
+
+
+def new_project(request: Request) -> HttpResponse:
+    form = NewProjectForm(request.POST or None)
+    if form.is_valid():
+        name = form.cleaned_data["name"]
+        try:
+            slug = form.cleaned_data["slug"] or slugify(name)[:60]
+            return redirect("queue", projects.create_project(slug, by=request.user, name=name).slug)
+        except Refused as refusal:
+            form.add_error("slug", str(refusal))
+    return render(request, "projects/new.html", {"form": form}, status=400 if form.errors else 200)
+
+
+def render_settings(request: Request, access: Access, status: int = 200, **context: Any) -> HttpResponse:
+    project = access.project
+    context = {
+        "access": access,
+        "form": SettingsForm(initial=model_to_dict(project)),
+        "members": members(project),
+        "roles": list(MemberRole),
+        "invitations": links.unused(project.invitations.order_by("-id")),
+        "log": project.events.select_related("by").order_by("-id")[:_LOGGED],
+    } | context
+    return render(request, "projects/settings.html", context, status=status)
+
+
+def settings_page(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug, MemberRole.OWNER)
+    if request.method != "POST":
+        return render_settings(request, access)
+    if not (form := SettingsForm(request.POST)).is_valid():
+        return render_settings(request, access, 400, form=form)
+    projects.change_settings(access, **form.cleaned_data)
+    messages.success(request, "The settings are saved.")
+    return redirect("settings", slug)
+
+
+def owners_change(change: Callable[[Request, Access], HttpResponse | str]) -> Callable[..., HttpResponse]:
+    """A view for one form of the settings page. `change` returns what to tell the owner, or a page of its own."""
+
+    @require_POST
+    def view(request: Request, slug: str) -> HttpResponse:
+        access = access_project(request.user, slug, MemberRole.OWNER)
+        try:
+            outcome = change(request, access)
+        except Refused as refusal:
+            return render_settings(request, access, status_of(refusal), refusal=str(refusal))
+        if isinstance(outcome, HttpResponse):
+            return outcome
+        messages.success(request, outcome)
+        return redirect("settings", slug)
+
+    return view
+
+
+def _invite(request: Request, access: Access) -> HttpResponse:
+    token = links.invite(access, **cleaned(InviteForm(request.POST)))
+    return render_settings(request, access, link=request.build_absolute_uri(reverse("invitation", args=[token])))
+
+
+def _revoke(request: Request, access: Access) -> str:
+    links.revoke_invitation(access, whole_number(request.POST.get("invitation")))
+    return "The invitation is revoked."
+
+
+def _set_role(request: Request, access: Access) -> HttpResponse | str:
+    given = cleaned(RoleForm(request.POST))
+    set_role(access, given["username"], None if given["remove"] else given["role"])
+    if given["username"] == request.user.username and not request.user.is_superuser:
+        return redirect("home")
+    return f"{given['username']} {'was removed' if given['remove'] else 'has the role ' + given['role']}."
+
+
+def _second_person(request: Request, access: Access) -> str:
+    alone = bool(request.POST.get("alone"))
+    projects.work_alone(access, alone=alone, reason=request.POST.get("reason", ""))
+    return f"The second person is switched {'off' if alone else 'on'}."
+
+
+urlpatterns = [
+    path("projects/new/", new_project, name="new-project"),
+    path("p/<slug:slug>/settings/", settings_page, name="settings"),
+    path("p/<slug:slug>/settings/invite/", owners_change(_invite), name="invite"),
+    path("p/<slug:slug>/settings/revoke-invitation/", owners_change(_revoke), name="revoke-invitation"),
+    path("p/<slug:slug>/settings/role/", owners_change(_set_role), name="set-role"),
+    path("p/<slug:slug>/settings/second-person/", owners_change(_second_person), name="second-person"),
+]

@@ -1,0 +1,50 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from findings.access import access_project
+from findings.errors import NotFound
+from findings.queries.refusals import refusals, refused_count
+from findings.vocabulary import Change, JobState
+from reviewapp.http import Request, whole_number
+from verifier.vocabulary import Status
+
+_PAGE = 50
+
+
+def runs(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug)
+    listed = access.project.runs.defer("files", "warnings").order_by("-id")
+    if before := whole_number(request.GET.get("before")):
+        listed = listed.filter(pk__lt=before)
+    rows = list(listed[: _PAGE + 1])
+    context = {
+        "access": access,
+        "runs": [(run, refused_count(run)) for run in rows[:_PAGE]],
+        "before": rows[-2].pk if len(rows) > _PAGE else None,
+        "jobs": access.project.jobs.exclude(state__in=[JobState.DONE, JobState.CANCELLED]).order_by("-id")[:10],
+    }
+    return render(request, "runs/list.html", context)
+
+
+def run_page(request: Request, slug: str, run_id: int) -> HttpResponse:
+    access = access_project(request.user, slug)
+    if (run := access.project.runs.select_related("source", "by").filter(pk=run_id).first()) is None:
+        raise NotFound
+    context = {
+        "access": access,
+        "run": run,
+        "changes": [(change, run.changes.get(change, 0)) for change in Change],
+        "statuses": [(status, run.statuses[status]) for status in Status if status in run.statuses],
+        "refused": refused_count(run),
+        "refusals": refusals(run),
+        "gaps": list(run.gaps.order_by("id")[:_PAGE]),
+        "unknowns": list(run.unknowns.order_by("id")[: _PAGE + 1]),
+    }
+    return render(request, "runs/run.html", context)
+
+
+urlpatterns = [
+    path("p/<slug:slug>/runs/", runs, name="runs"),
+    path("p/<slug:slug>/runs/<int:run_id>/", run_page, name="run"),
+]

@@ -1,0 +1,95 @@
+"""More of a finding's source than its excerpts: context, whole files, and the list of files."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from findings.access import access_finding
+from findings.actions.supply_source import supply_source
+from findings.browsing import files_for, open_file
+from findings.case import Case
+from findings.errors import NotFound, Refused
+from findings.pinned import SourceUnavailable
+from findings.vocabulary import MemberRole
+from reviewapp.http import Request, whole_number
+from reviewapp.presenting.case import CasePage
+from reviewapp.presenting.highlight import highlight
+from verifier.text import shorten
+from verifier.vocabulary import Role
+
+_CONTEXT_STEP = 20
+_WINDOW = 2000  # Lines of a file on one page.
+_LINE_CHARACTERS = 4000
+_LISTED_FILES = 300
+
+
+def context(request: Request, finding_id: int) -> HttpResponse:
+    access, finding = access_finding(request.user, finding_id)
+    case = Case(finding)
+    exhibit = next((each.exhibit for each in case.cited if each.key == request.GET.get("key")), None)
+    if exhibit is None or exhibit.lines is None:
+        raise NotFound("This finding has no such exhibit.")
+    around = min(whole_number(request.GET.get("around"), _CONTEXT_STEP), _WINDOW // 2)
+    shown = {"access": access, "finding": finding, "key": request.GET["key"], "around": around + 2 * _CONTEXT_STEP}
+    try:
+        lines = open_file(case, exhibit.path)[1].redacted_lines
+    except SourceUnavailable as cause:
+        response = render(request, "finding/unavailable.html", shown | {"message": str(cause), "path": exhibit.path})
+        response["HX-Reswap"] = "beforeend"
+        return response
+    first, end = max(exhibit.lines.start - around, 1), min(exhibit.lines.end + around, exhibit.lines.start + _WINDOW)
+    window = [shorten(line, _LINE_CHARACTERS) for line in lines[first - 1 : end]]
+    code = highlight(exhibit.path, window, first, [exhibit.lines])
+    return render(request, "finding/context.html", shown | {"code": code, "more": len(window) < len(lines)})
+
+
+def file(request: Request, finding_id: int) -> HttpResponse:
+    access, finding = access_finding(request.user, finding_id)
+    case, wanted = Case(finding), request.GET.get("path", "")
+    shown = {"access": access, "finding": finding, "path": wanted, "page": CasePage(case, access), "roles": list(Role)}
+    try:
+        sha256, text = open_file(case, wanted)
+    except SourceUnavailable as cause:
+        return render(request, "finding/file.html", shown | {"message": str(cause)})
+    lines = [] if text.binary else text.redacted_lines
+    line = max(min(whole_number(request.GET.get("line"), 1), len(lines)), 1)
+    first = (line - 1) // _WINDOW * _WINDOW + 1
+    cited = [exhibit.lines for exhibit in case.standing if exhibit.path == wanted and exhibit.lines]
+    window = [shorten(each, _LINE_CHARACTERS) for each in lines[first - 1 : first - 1 + _WINDOW]]
+    shown |= {
+        "sha256": sha256,
+        "length": len(lines),
+        "code": highlight(wanted, window, first, cited),
+        "earlier": first - 1,
+        "later": first + _WINDOW if first + _WINDOW <= len(lines) else None,
+    }
+    return render(request, "finding/file.html", shown)
+
+
+def files(request: Request, finding_id: int) -> HttpResponse:
+    access, finding = access_finding(request.user, finding_id)
+    words = request.GET.get("q", "").lower().split()
+    found = [each for each in files_for(Case(finding)) if all(word in each.path.lower() for word in words)]
+    shown = {"access": access, "finding": finding, "files": found[:_LISTED_FILES], "total": len(found)}
+    return render(request, "finding/files.html", shown)
+
+
+@require_POST
+def supply(request: Request, finding_id: int) -> HttpResponse:
+    access, finding = access_finding(request.user, finding_id)
+    access.require(MemberRole.REVIEWER)
+    if (archive := request.FILES.get("source")) is None:
+        raise Refused("Choose a zip or tar archive of the source.")
+    supply_source(access, archive, request.POST.get("path") or finding.path)
+    messages.success(request, "The source is kept. Its files are shown wherever their hashes match.")
+    return redirect("finding", finding_id)
+
+
+urlpatterns = [
+    path("findings/<int:finding_id>/context/", context, name="context"),
+    path("findings/<int:finding_id>/file/", file, name="file"),
+    path("findings/<int:finding_id>/files/", files, name="files"),
+    path("findings/<int:finding_id>/source/", supply, name="supply-source"),
+]

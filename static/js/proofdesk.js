@@ -1,0 +1,201 @@
+// Keys and the queue's side-by-side view. Every page works without this file.
+"use strict";
+document.documentElement.classList.add("js");
+
+const $ = (selector, root = document) => root.querySelector(selector);
+const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
+const pane = $("#pane");
+const sideBySide = () => pane && pane.offsetParent !== null;
+const rows = () => $$("#rows li[id^=row-]");
+let currentId = null;
+const currentRow = () => document.getElementById(`row-${currentId}`);
+
+// While the pane is changing, keys wait here: they must not act on the finding that is leaving.
+let busy = false;
+let waitingKeys = [];
+
+function markCurrent(id) {
+  currentId = id;
+  $("#rows .current")?.classList.remove("current");
+  currentRow()?.classList.add("current");
+  currentRow()?.scrollIntoView({ block: "nearest" });
+}
+
+function show(id, keepScroll = false) {
+  markCurrent(id);
+  if (!sideBySide()) return currentRow() && $("a", currentRow()).focus();
+  const scrolled = keepScroll ? $(".reading", pane)?.scrollTop : 0;
+  busy = true;
+  htmx.trigger(pane, "htmx:abort");
+  htmx.ajax("GET", `/findings/${id}/`, { source: pane, target: pane }).then(
+    () => scrolled && $(".reading", pane)?.scrollTo(0, scrolled),
+    () => {},
+  );
+  history.replaceState(null, "", `#${id}`);
+}
+
+function move(step, skipDecided = false) {
+  const all = rows();
+  const index = all.indexOf(currentRow());
+  const ahead = step > 0 ? all.slice(index + 1) : all.slice(0, Math.max(index, 0)).reverse();
+  if (step > 0 && ahead.length < 10 && $("#more")) htmx.trigger($("#more"), "wanted");
+  const next = ahead.find((row) => !(skipDecided && row.classList.contains("left")));
+  if (next) show(next.id.slice(4));
+  return Boolean(next);
+}
+
+function focusForm(form) {
+  const chosen = $("input[type=radio]:checked", form);
+  (chosen ?? $("input:not([type=hidden]), textarea, select", form) ?? $("button", form))?.focus();
+}
+
+function paneSettled() {
+  const shown = $(".case", pane);
+  if (shown) markCurrent(shown.dataset.finding);
+  const box = shown && currentRow() && $("input", currentRow());
+  if (box) box.value = `${shown.dataset.finding}:${shown.dataset.version}`;
+  const refused = $(".decide > [open] textarea, .decide > [open] button", pane);
+  if (!refused && (!document.activeElement.closest(".filters, .bulk") || document.activeElement.type === "checkbox")) {
+    $(".reading", pane)?.focus({ preventScroll: true });
+  }
+  refused?.focus();
+  busy = false;
+  const keys = waitingKeys.splice(0);
+  if (shown && !$("[role=alert]", pane)) keys.forEach(replay);
+}
+
+// Words typed ahead reach their form. Enter is not replayed: nobody decides on a finding that they have not seen.
+function replay(key) {
+  if (busy) return waitingKeys.push(key);
+  if (handleKey(key, document.activeElement)) return;
+  const field = document.activeElement;
+  if (field.matches("textarea, input:not([type=radio], [type=checkbox])")) field.value += key;
+}
+
+function handleKey(key, target) {
+  const choices = target.closest(".choices");
+  if (choices) {
+    const choice = /^[1-9]$/.test(key) && $$("input", choices)[key - 1];
+    if (choice) choice.checked = true;
+    if (key !== " ") $("textarea", choices.form)?.focus();
+    return Boolean(choice);
+  }
+  if (target.matches("textarea, select, input:not([type=checkbox])")) return false;
+  if (key === "?" && $("#keys")) return $("#keys").showModal(), true;
+  if (key === "/" && $("#search")) return $("#search").select(), $("#search").focus(), true;
+  if ((key === "j" || key === "k") && pane) return move(key === "j" ? 1 : -1), true;
+  if (key === "x" && currentRow()) return $("input", currentRow())?.click(), true;
+  if (key === "u" && $("[data-undo]")) return $("[data-undo]").click(), true;
+  const bound = $$("[data-key]").find((element) => element.dataset.key === key);
+  if (bound?.matches("summary")) {
+    bound.parentElement.open = true;
+    focusForm($("form", bound.parentElement));
+  } else if (bound?.matches("form")) focusForm(bound);
+  else bound?.click();
+  return Boolean(bound);
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.isComposing || $("dialog[open]")) return;
+  if (key === "Escape") {
+    $$(".decide > details[open], .menu[open]").forEach((details) => (details.open = false));
+    return $(".reading")?.focus({ preventScroll: true });
+  }
+  const deciding = target.closest(".decide form, form[data-key]");
+  if (key === "Enter" && deciding && target.matches("textarea, select, input") && !event.shiftKey) {
+    event.preventDefault();
+    const button = $("button.primary", deciding);
+    return busy || button.disabled || deciding.requestSubmit(button);
+  }
+  if (key.length !== 1 || event.ctrlKey || event.metaKey || event.altKey) return;
+  const moving = "jk".includes(key) && !waitingKeys.length && !deciding;
+  if (busy && !moving && !target.closest(".filters, .bulk")) {
+    waitingKeys.push(key);
+    event.preventDefault();
+  } else if (handleKey(key, target)) event.preventDefault();
+});
+
+document.addEventListener("htmx:beforeRequest", ({ detail }) => {
+  if (detail.target === pane) busy = true;
+});
+document.addEventListener("htmx:afterSettle", (event) => {
+  if (event.target === pane && event.detail.xhr.getResponseHeader("HX-Reswap") !== "none") paneSettled();
+});
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(failure, () => {
+    busy = false;
+    waitingKeys = [];
+    const toast = Object.assign(document.createElement("div"), { className: "toast" });
+    toast.textContent = "The server did not answer properly. Your text is still here; try again.";
+    $("#toasts").replaceChildren(toast);
+    if ($(".case", pane ?? document)?.dataset.finding) markCurrent($(".case").dataset.finding);
+  });
+}
+
+document.addEventListener("decided", ({ detail }) => {
+  const tab = $("#queue").dataset.state;
+  markCurrent(String(detail.id));
+  currentRow()?.classList.toggle("left", tab !== "all" && detail.to !== tab);
+  for (const [state, step] of detail.from ? [[detail.from, -1], [detail.to, 1]] : []) {
+    const count = $(`[data-count=${state}]`);
+    if (count && /^\d+$/.test(count.textContent)) count.textContent = Math.max(Number(count.textContent) + step, 0);
+  }
+  if (!(detail.next && move(1, true))) show(detail.id, true);
+});
+
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  const link = target.closest("#rows li[id^=row-] a");
+  if (link && sideBySide() && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    show(link.parentElement.id.slice(4));
+  }
+  const summary = target.closest(".decide > details > summary");
+  if (summary) setTimeout(() => summary.parentElement.open && focusForm($("form", summary.parentElement)));
+  if (target.closest("[data-open]")) document.getElementById(target.closest("[data-open]").dataset.open).showModal();
+  if (target.matches("[data-print]")) print();
+  if (target.matches("[data-select]")) target.select();
+  if (target.matches("[data-pick] span") && $("[name=start_line]")) pickLine(Number(target.textContent), event.shiftKey);
+  $$(".menu[open]").forEach((menu) => (menu.open = menu.contains(target)));
+});
+
+function pickLine(line, extend) {
+  const [from, to] = [$("[name=start_line]"), $("[name=end_line]")];
+  const other = extend && from.value ? Number(from.value) : line;
+  [from.value, to.value] = [Math.min(line, other), Math.max(line, other)];
+  $$(".picked").forEach((row) => row.classList.remove("picked"));
+  for (let number = Number(from.value); number <= to.value; number++) $(`#L${number}`)?.classList.add("picked");
+}
+
+// A form with [data-select-all] counts its ticked rows, and shows the fields that its chosen action needs.
+function refreshBulk(form) {
+  const picked = $$("li > input:checked, td > input:checked", form).length;
+  $("[data-selected]", form).textContent = picked ? `${picked} selected` : "Select all shown";
+  const action = $("select[name=action]", form)?.value;
+  $$("[data-for]", form).forEach((field) => (field.hidden = !field.dataset.for.split(" ").includes(action)));
+  if (form.id === "queue") $("[name=reason]", form).required = ["reject", "downgrade"].includes(action);
+}
+
+document.addEventListener("change", ({ target }) => {
+  const form = target.form;
+  if (form?.matches("[data-submit-on-change]") && target.matches("select, [type=checkbox]")) form.requestSubmit();
+  if (target.matches("[data-select-all]")) {
+    $$("li:not(.left) > [type=checkbox], td > [type=checkbox]", form).forEach((box) => (box.checked = target.checked));
+  }
+  if (form && $("[data-select-all]", form)) refreshBulk(form);
+});
+
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (!target.matches("[data-submit-on-change]")) return;
+  for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+});
+
+$$("[data-select-all]").forEach((box) => refreshBulk(box.form));
+$$(".toast:not(:has(form))").forEach((toast) => setTimeout(() => toast.remove(), 7000));
+if (sideBySide() && rows().length) {
+  const remembered = document.getElementById(`row-${location.hash.slice(1)}`);
+  document.addEventListener("DOMContentLoaded", () => show((remembered ?? rows()[0]).id.slice(4)));
+} else if (!pane && !location.hash) {
+  ($(".decide > [open] textarea") ?? $(".reading[tabindex]"))?.focus({ preventScroll: true });
+}

@@ -1,0 +1,23 @@
+"""The live settings, with a data folder and a PostgreSQL cluster of this test process's own."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for _name in [name for name in os.environ if name.startswith("PROOFDESK_") and not name.startswith("PROOFDESK_TEST_")]:
+    if _name != "PROOFDESK_POSTGRES_BIN":
+        del os.environ[_name]
+os.environ.pop("DATABASE_URL", None)
+os.environ.pop("CELERY_BROKER_URL", None)
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running in the test's thread.
+
+_folder = tempfile.mkdtemp(prefix="proofdesk-test-", dir="/tmp")
+os.chmod(_folder, 0o711)
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+os.environ["PROOFDESK_HOME"] = os.path.join(_folder, "home")
+
+from reviewapp.settings.live import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+DATABASES["default"] |= {"CONN_MAX_AGE": 0, "OPTIONS": {"options": "-c synchronous_commit=off"}}  # noqa: F405

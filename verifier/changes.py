@@ -1,0 +1,48 @@
+"""How a finding's evidence differs between two runs, which decides whether a decision on it still stands."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from verifier.marks import FileMarker, Mark, Marker
+from verifier.placing import Placed
+from verifier.sources import Source
+
+
+class Difference(IntEnum):
+    """From least to most."""
+
+    NONE = 0
+    NEARBY = 1  # Lines around an exhibit changed.
+    RECITED = 2  # The code is the same, but the run cites other parts of it, or could check what was unchecked.
+    MOVED_AWAY = 3  # An exhibit stands in wholly different surroundings.
+    TEXT = 4  # An exhibit's own text changed.
+
+    @property
+    def reopens(self) -> bool:
+        return self >= Difference.MOVED_AWAY
+
+
+def difference(before: Sequence[Placed], after: Sequence[Placed], source: Source | None, marker: Marker) -> Difference:
+    """`source` is the one in which `after` was placed."""
+    recited = sorted(map(_citation, before)) != sorted(map(_citation, after))
+    differences = [_of_one(old, old.mark, after, source, marker) for old in before if old.mark]
+    return max([*differences, Difference.RECITED if recited else Difference.NONE])
+
+
+def _citation(exhibit: Placed) -> tuple[str, str, str]:
+    return exhibit.role, exhibit.status, exhibit.mark.text if exhibit.mark else exhibit.path + exhibit.sha256
+
+
+def _of_one(old: Placed, mark: Mark, after: Sequence[Placed], source: Source | None, marker: Marker) -> Difference:
+    again = [new.mark for new in after if new.mark and new.mark.text == mark.text]
+    if not mark.height:  # Only a quote was known. Without source, another quote is all that shows a change.
+        return Difference.NONE if again or source or old.status.refused else Difference.TEXT
+    if again := [new for new in again if new.height]:
+        if any(mark.same_surroundings(new) for new in again):
+            return Difference.NONE
+        return Difference.MOVED_AWAY if all(mark.wholly_apart(new) for new in again) else Difference.NEARBY
+    if source is None or old.path not in source.sizes:
+        return Difference.TEXT
+    if source.sha256(old.path) == old.sha256 or not source.searchable(old.path):
+        return Difference.RECITED
+    return Difference.RECITED if FileMarker(marker, source.text(old.path)).holding([mark]) else Difference.TEXT
