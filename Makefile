@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run test check test-lab test-model bench
+.PHONY: run test check test-lab test-model test-faults bench
 
 run: .venv/runs
 	@exec $(BIN)/proofdesk up --demo --port $(PORT)
@@ -21,6 +21,12 @@ test-lab: .venv/tests
 
 test-model: .venv/tests
 	$(BIN)/pytest -m model -s
+
+test-faults: .venv/tests
+	$(BIN)/pytest -m faults
+
+bench: .venv/tests
+	$(BIN)/python -m bench $(ONLY)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Proofdesk needs Python 3.11 or later: make PYTHON=python3.12")'

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from findings.case import Case
 from findings.models import Event
+from findings.runtime.effects import follow_event
 
-EFFECTS: tuple[Callable[[Case, Event], None], ...] = ()
+EFFECTS: tuple[Callable[[Case, Event], None], ...] = (follow_event,)
 
 
 def after_event(case: Case, event: Event) -> None:

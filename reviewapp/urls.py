@@ -1,22 +1,15 @@
-from django.urls import include, path
+"""Each module of `reviewapp.views` lists its own routes, as `urlpatterns`."""
 
-_VIEWS = (
-    "home",
-    "health",
-    "accounts",
-    "projects",
-    "queue",
-    "bulk",
-    "finding",
-    "decisions",
-    "source",
-    "approvals",
-    "publications",
-    "imports",
-    "runs",
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-urlpatterns = [path("", include(f"reviewapp.views.{name}")) for name in _VIEWS]
+from reviewapp import views
+
+urlpatterns = [
+    route
+    for module in iter_modules(views.__path__)
+    for route in getattr(import_module(f"{views.__name__}.{module.name}"), "urlpatterns", ())
+]
 
 handler404 = "reviewapp.views.errors.not_found"
 handler500 = "reviewapp.views.errors.server_error"

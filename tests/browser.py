@@ -25,7 +25,7 @@ def chromium():
 
 @pytest.fixture
 def browse(chromium, live_server, transactional_db, signed_in):
-    """`browse("reviewer", "/p/shop/")` is a Playwright page. A script error or a broken content policy fails the test."""
+    """`browse("reviewer", "/p/shop/")` is a Playwright page. A script error or a policy breach fails the test."""
     contexts, faults = [], []
 
     def page_for(name, path="/", **options):

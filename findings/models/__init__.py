@@ -1,5 +1,6 @@
 """The tables. No rule lives here: `findings.actions` and `findings.importing` are the only code that writes."""
 
+from findings.models import advisories, mutes, outbox, purges, remediation, reviews, runtime, scorecard, tokens
 from findings.models.claims import Anchoring, Discovery, Excerpt, Rule, Verification
 from findings.models.events import Event
 from findings.models.findings import Finding, PendingFacets, Track
@@ -33,4 +34,13 @@ __all__ = [
     "Track",
     "Unknown",
     "Verification",
+    "advisories",
+    "mutes",
+    "outbox",
+    "purges",
+    "remediation",
+    "reviews",
+    "runtime",
+    "scorecard",
+    "tokens",
 ]

@@ -11,6 +11,9 @@ class Project(models.Model):
     name = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
     works_alone = models.BooleanField(default=False)  # The second person is switched off.
+    requires_second_factor = models.BooleanField(default=False)  # Of its approvers.
+    is_public = models.BooleanField(default=False)  # Its advisory page and feed need no account.
+    remediates = models.BooleanField(default=False)  # Promoted findings get owners and deadlines.
     main_branch = models.TextField(blank=True)  # Empty: "main" or "master".
     retention_days = models.PositiveIntegerField(default=90)  # For uploaded source; 0 keeps none.
     line_url = models.TextField(blank=True)  # With {path}, {line} and {revision}.

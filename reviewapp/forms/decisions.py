@@ -75,7 +75,7 @@ class PromoteForm(DecisionForm):
     action, act = Action.PROMOTE, promote
 
     def perform(self, finding_id: int, by: User, **overrides: Any) -> Event:
-        arguments = self.arguments() | {"vector": rubric_vector(self.data)} | overrides
+        arguments: dict[str, Any] = self.arguments() | {"vector": rubric_vector(self.data)} | overrides
         if self.data.get("publish") and not overrides:
             return promote_and_publish(finding_id, by=by, waivers=_waivers(self.data), **arguments)
         return promote(finding_id, by=by, **arguments)
@@ -85,7 +85,7 @@ class PublishForm(DecisionForm):
     action = Action.PUBLISH
 
     def perform(self, finding_id: int, by: User, **overrides: Any) -> Event:
-        arguments = self.arguments() | {"waivers": _waivers(self.data)}
+        arguments: dict[str, Any] = self.arguments() | {"waivers": _waivers(self.data)}
         access, finding = access_finding(by, finding_id)
         if access.project.works_alone and finding.state in (State.OPEN, State.WAITING):
             return promote_and_publish(finding_id, by=by, vector=rubric_vector(self.data), **arguments)

@@ -29,7 +29,7 @@ def read_filter(query: Mapping[str, Any]) -> Filter:
     return Filter(**values, run=whole_number(query.get("run")) or None, hidden=bool(query.get("hidden")))
 
 
-def query_of(wanted: Filter, **changes: object) -> str:
+def query_of(wanted: Filter, **changes: Any) -> str:
     values, defaults = asdict(wanted) | changes, asdict(Filter())
     return urlencode({name: int(v) if v is True else v for name, v in values.items() if v and v != defaults.get(name)})
 

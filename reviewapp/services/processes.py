@@ -58,7 +58,7 @@ class Children:
     def wait_until_serving(self) -> None:
         while True:
             self.check()
-            connection = HTTPConnection(*self._listener.getsockname(), timeout=1)
+            connection = HTTPConnection(HOST, self._listener.getsockname()[1], timeout=1)
             try:
                 connection.request("GET", "/healthz")
                 connection.getresponse()

@@ -1,7 +1,12 @@
 from pathlib import Path
-from typing import Any
 
 import django_stubs_ext
+
+from reviewapp.settings.endpoints import *  # noqa: F403
+from reviewapp.settings.logs import *  # noqa: F403
+from reviewapp.settings.mail import *  # noqa: F403
+from reviewapp.settings.schedule import *  # noqa: F403
+from reviewapp.settings.workers import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
 
@@ -96,24 +101,3 @@ AXES_VERBOSE = False
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
-
-# Job rows are the record, so the broker holds nothing that matters and no result is kept.
-CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_DEFAULT_QUEUE = "upkeep"
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_WORKER_MAX_MEMORY_PER_CHILD = 400_000  # KiB, checked between tasks.
-CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
-CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
-    "sweep": {"task": "findings.tasks.sweep", "schedule": 15, "options": {"expires": 15}},
-    "expire uploads": {"task": "findings.tasks.expire_uploads", "schedule": 3600},
-}
-
-LOGGING: dict[str, Any] = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}, "axes": {"level": "ERROR"}},
-}

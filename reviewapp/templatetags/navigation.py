@@ -1,29 +1,30 @@
 from django import template
 from django.http import HttpRequest
-from django.urls import reverse
 
 from findings.access import Access
 
 register = template.Library()
 
-# A section's name, and the route of its first page.
 _SECTIONS = (
-    ("Queue", "queue"),
-    ("Approvals", "approvals"),
-    ("Publications", "publications"),
-    ("Runs", "runs"),
-    ("Settings", "settings"),
+    "unknowns",
+    "tests",
+    "approvals",
+    "publications",
+    "remediation",
+    "coverage",
+    "runs",
+    "scorecard",
+    "settings",
 )
 
 
 @register.simple_tag
 def sections(request: HttpRequest, access: Access) -> list[tuple[str, str, bool]]:
     """Each with its name, its address, and whether this page lies in it."""
-    offered = [
-        (name, reverse(route, args=[access.project.slug]))
-        for name, route in _SECTIONS
-        if route != "settings" or access.is_owner
-    ]
-    return [
-        (name, url, request.path == url or (name != "Queue" and request.path.startswith(url))) for name, url in offered
+    queue = f"/p/{access.project.slug}/"
+    offered = {"settings": access.is_owner, "remediation": access.project.remediates}
+    return [("Queue", queue, request.path == queue)] + [
+        (name.capitalize(), f"{queue}{name}/", request.path.startswith(f"{queue}{name}/"))
+        for name in _SECTIONS
+        if offered.get(name, True)
     ]

@@ -13,12 +13,11 @@ from verifier.passes.question import Endpoint, NoAnswer, Question
 from verifier.readers import loose
 from verifier.readers.loose import BadResult
 from verifier.readers.runfile import read_opinion
-from verifier.report import Discovery, Examined, Gap, Opinion, Unknown, VerificationPass
+from verifier.report import NOT_SENT, Discovery, Examined, Gap, Opinion, Unknown, VerificationPass
 from verifier.review.addressing import addressed
 from verifier.review.briefing import Briefing, claims_text, read_pinned
 from verifier.review.bundling import Bundle, Bundler
 from verifier.review.concealing import Concealer
-from verifier.review.evidence import NOT_SENT
 from verifier.review.inventory import Inventory
 from verifier.review.options import Asking, Options, Root
 from verifier.review.records import Conclusion, PassKind, Record, status_of

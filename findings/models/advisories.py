@@ -1,0 +1,1 @@
+"""An advisory's draft, its disclosure and its embargo."""

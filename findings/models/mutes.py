@@ -1,0 +1,1 @@
+"""What shapes the queue: mutes and saved filters."""

@@ -1,0 +1,1 @@
+"""Mail and webhook calls that wait to be sent."""

@@ -1,0 +1,1 @@
+"""The record that a purge leaves."""

@@ -1,0 +1,1 @@
+"""Remediation clocks and proposals."""

@@ -1,0 +1,1 @@
+"""What a review asked, and what it was told."""

@@ -1,0 +1,1 @@
+"""Probes and results of runtime tests."""

@@ -1,0 +1,1 @@
+"""Model endpoints, from the environment. Only the operator sets them."""

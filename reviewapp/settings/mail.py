@@ -1,0 +1,1 @@
+"""Mail and the webhook, from the environment."""

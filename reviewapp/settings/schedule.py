@@ -1,0 +1,8 @@
+"""What Celery beat sends, and how often, in seconds."""
+
+from typing import Any
+
+CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    "sweep": {"task": "findings.tasks.sweep", "schedule": 15, "options": {"expires": 15}},
+    "expire uploads": {"task": "findings.tasks.expire_uploads", "schedule": 3600},
+}
