@@ -1,1 +1,39 @@
-"""API tokens."""
+from django.contrib.auth.models import User
+from django.db import models
+from django.utils import timezone
+
+from findings.models.projects import Project
+
+
+class Token(models.Model):
+    """Lets a program read one project, or import into it. It is no person, so it cannot decide or publish."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="tokens")
+    name = models.TextField()
+    token_hash = models.TextField(unique=True)
+    hint = models.TextField()  # Its last characters, by which a person tells it from the others.
+    can_read = models.BooleanField()
+    can_import = models.BooleanField()
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # None: the command line.
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+    used_at = models.DateTimeField(null=True)  # To the minute.
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(can_read=True) | models.Q(can_import=True), name="token_has_a_right"
+            ),
+            models.UniqueConstraint(
+                fields=["project", "name"], condition=models.Q(revoked_at=None), name="one_live_token_each"
+            ),
+        ]
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+    @property
+    def rights(self) -> str:
+        return " and ".join(["read"] * self.can_read + ["import"] * self.can_import)

@@ -19,7 +19,7 @@ def _shipped(name: str) -> Path:
 
 
 DEBUG = False
-ROOT_URLCONF = "reviewapp.urls"
+ROOT_URLCONF = "reviewapp.routes"
 WSGI_APPLICATION = "reviewapp.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"

@@ -1,0 +1,44 @@
+"""Cursor paging by id: rows that arrive meanwhile never repeat or hide one."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
+
+from django.db.models import Model, QuerySet
+from ninja import Field, Schema
+from pydantic import BaseModel
+
+from findings.errors import NotFound
+from reviewapp.http import whole_number
+from verifier.errors import BadInput
+
+Row = TypeVar("Row", bound=Model)
+Item = TypeVar("Item")
+
+
+class Paging(Schema):
+    cursor: str = Field("", description="`next_cursor` of the page before.")
+    limit: int = Field(100, ge=1, le=500)
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next_cursor: str | None = Field(description="Null on the last page.")
+
+
+def page(
+    rows: QuerySet[Row], paging: Paging, show: Callable[[list[Row]], Iterable[Any]], *, newest_first: bool = False
+) -> dict[str, Any]:
+    """`show` gets the whole page, so that it can load what the rows need in one query."""
+    if paging.cursor:
+        if not (last := whole_number(paging.cursor)):
+            raise BadInput("The cursor is not one that this server gave. Pass a page's next_cursor unchanged.")
+        rows = rows.filter(pk__lt=last) if newest_first else rows.filter(pk__gt=last)
+    found = list(rows.order_by("-pk" if newest_first else "pk")[: paging.limit + 1])
+    shown = found[: paging.limit]
+    return {"items": list(show(shown)), "next_cursor": str(shown[-1].pk) if len(found) > len(shown) else None}
+
+
+def one(rows: QuerySet[Row], **key: int) -> Row:
+    if (row := rows.filter(**key).first()) is None:
+        raise NotFound(f"This project has no such {rows.model._meta.verbose_name}.")
+    return row

@@ -1,0 +1,41 @@
+"""Who may call a route: `auth=READ`, the default, or `auth=IMPORT`. Every route's path holds `{slug}`."""
+
+from django.http import HttpRequest
+from ninja.security import HttpBearer
+
+from findings.actions.tokens import BadToken, use_token
+from findings.errors import Forbidden, NotFound
+from findings.models.tokens import Token
+
+
+class Call(HttpRequest):
+    """A request whose token has the route's right in the project that its path names: `request.auth.project`."""
+
+    auth: Token
+
+
+class ProjectToken(HttpBearer):
+    """It runs before the body is read, so a stranger's upload is never stored."""
+
+    def __init__(self, *, to_read: bool = False, to_import: bool = False) -> None:
+        super().__init__()
+        self._to_read, self._to_import = to_read, to_import
+
+    def __call__(self, request: HttpRequest) -> Token:
+        scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
+        if scheme.lower() != "bearer":
+            raise BadToken("Send a token in the header “Authorization: Bearer TOKEN”.")
+        return self.authenticate(request, secret.strip())
+
+    def authenticate(self, request: HttpRequest, token: str) -> Token:
+        found = use_token(token)
+        if not request.resolver_match or request.resolver_match.kwargs.get("slug") != found.project.slug:
+            raise NotFound("There is no such project, or the token belongs to another.")
+        if not ((self._to_read and found.can_read) or (self._to_import and found.can_import)):
+            raise Forbidden(f"The token {found.name} can only {found.rights}.")
+        return found
+
+
+READ = ProjectToken(to_read=True)
+IMPORT = ProjectToken(to_import=True)
+EITHER = ProjectToken(to_read=True, to_import=True)

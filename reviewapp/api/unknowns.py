@@ -1,0 +1,37 @@
+from typing import Any
+
+from ninja import Query, Router, Schema
+
+from findings.exports.as_json import unknown_json
+from findings.vocabulary import UnknownState
+from reviewapp.api.paging import Page, Paging, one, page
+from reviewapp.api.rights import READ, Call
+from verifier.vocabulary import Severity, UnknownType
+
+router = Router()
+
+
+class Unknown(Schema):
+    id: int
+    type: UnknownType
+    state: UnknownState
+    assertion: str
+    consumer: str
+    finding: int | None
+    run: int | None
+    path: str | None
+    severity: Severity | None
+    hints: list[str]
+    missing_preconditions: list[str]
+
+
+@router.get("/projects/{slug}/unknowns", auth=READ, response=Page[Unknown])
+def unknowns(request: Call, slug: str, paging: Query[Paging], state: UnknownState | None = None) -> Any:
+    """What could not be settled, oldest first."""
+    rows = request.auth.project.unknowns.all()
+    return page(rows.filter(state=state) if state else rows, paging, lambda found: map(unknown_json, found))
+
+
+@router.get("/projects/{slug}/unknowns/{int:id}", auth=READ, response=Unknown)
+def unknown(request: Call, slug: str, id: int) -> Any:
+    return unknown_json(one(request.auth.project.unknowns.all(), pk=id))

@@ -1,0 +1,30 @@
+from importlib import import_module
+from pkgutil import iter_modules
+
+from django.contrib.auth.decorators import login_not_required
+from ninja import NinjaAPI
+from ninja.errors import ValidationError
+
+from reviewapp import api as package
+from reviewapp.api import errors
+from reviewapp.api.rights import READ
+from verifier.errors import BadInput
+
+api = NinjaAPI(
+    title="Proofdesk",
+    version="1",
+    description="Import runs, and read what people decided. No token can decide or publish.",
+    urls_namespace="api",
+    docs_url=None,
+    auth=READ,
+)
+api.exception_handler(BadInput)(errors.refused)
+api.exception_handler(ValidationError)(errors.invalid)
+
+for _module in iter_modules(package.__path__):
+    if _router := getattr(import_module(f"{package.__name__}.{_module.name}"), "router", None):
+        api.add_router("", _router, tags=[_module.name])
+
+urlpatterns, _, app_name = api.urls
+for _route in urlpatterns:
+    login_not_required(_route.callback)  # type: ignore[type-var]  # A token stands in for the session.

@@ -1,0 +1,54 @@
+import click
+
+from reviewapp import boot
+from reviewapp.cli.terminal import note, say
+
+_project = click.option("--project", "slug", required=True, metavar="SLUG")
+
+
+@click.group()
+def command() -> None:
+    """Make, list and revoke a project's API tokens."""
+
+
+@command.command()
+@click.argument("name")
+@_project
+@click.option("--read", "can_read", is_flag=True, help="It can read. With neither flag, it can read and import.")
+@click.option("--import", "can_import", is_flag=True, help="It can import.")
+@click.option("--days", type=int, help="It expires after this many days.")
+def add(name: str, slug: str, can_read: bool, can_import: bool, days: int | None) -> None:
+    """Print a new token. It is not shown again."""
+    boot.ready()
+    from findings.actions.accounts import existing_project
+    from findings.actions.tokens import add_token
+
+    if not (can_read or can_import):
+        can_read = can_import = True
+    say(add_token(existing_project(slug), name, by=None, can_read=can_read, can_import=can_import, days=days))
+
+
+@command.command("list")
+@_project
+def list_(slug: str) -> None:
+    """List the tokens that are not revoked."""
+    boot.ready()
+    from findings.actions.accounts import existing_project
+
+    for token in existing_project(slug).tokens.filter(revoked_at=None).order_by("name"):
+        expiry = f"{token.expires_at:%Y-%m-%d}" if token.expires_at else "never"
+        used = f"{token.used_at:%Y-%m-%d}" if token.used_at else "never"
+        say(f"{token.name} (…{token.hint}): {token.rights}; expiry {expiry}; last used {used}")
+
+
+@command.command()
+@click.argument("name")
+@_project
+def revoke(name: str, slug: str) -> None:
+    """Revoke a token, at once."""
+    boot.ready()
+    from findings.actions.accounts import existing_project
+    from findings.actions.tokens import revoke_token
+
+    revoke_token(existing_project(slug), name, by=None)
+    note(f"The token {name} is revoked.")

@@ -1,0 +1,18 @@
+"""API clients for tests: `api_client(cast.project).get("/api/v1/projects/shop/findings")`."""
+
+from django.test import Client
+
+from findings.actions.tokens import add_token
+
+
+def make_token(project, *, can_read=True, can_import=True, days=None):
+    name = f"test {project.tokens.count() + 1}"
+    return add_token(project, name, by=None, can_read=can_read, can_import=can_import, days=days)
+
+
+def bearing(token):
+    return Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {token}"})
+
+
+def api_client(project, **rights):
+    return bearing(make_token(project, **rights))
