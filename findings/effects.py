@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from findings.case import Case
 from findings.models import Event
+from findings.outbox.effects import announce
 from findings.runtime.effects import follow_event
 
-EFFECTS: tuple[Callable[[Case, Event], None], ...] = (follow_event,)
+EFFECTS: tuple[Callable[[Case, Event], None], ...] = (follow_event, announce)
 
 
 def after_event(case: Case, event: Event) -> None:

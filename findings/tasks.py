@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from findings import uploads
+from findings import outbox, uploads
 from findings.facets import apply_pending
 from findings.jobs import running, sending
 from findings.locks import Lock, holding
@@ -21,6 +21,12 @@ def sweep() -> None:
         with holding(Lock.IMPORT, project_id, wait=False) as free:
             if free:
                 apply_pending(project_id)
+    outbox.deliver()
+
+
+@shared_task
+def send_notices() -> None:
+    outbox.deliver()
 
 
 @shared_task

@@ -1,1 +1,44 @@
 """Mail and webhook calls that wait to be sent."""
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from findings.models.constraints import one_of
+from findings.models.projects import Project
+from verifier.vocabulary import Word
+
+
+class Delivery(Word):
+    WAITING = "waiting"
+    SENT = "sent"
+    FAILED = "failed"  # It was given up.
+
+
+class Notice(models.Model):
+    """One line of mail for one person, or one call of the webhook. The row stays, so that its key stays taken."""
+
+    key = models.TextField()
+    project = models.ForeignKey(Project, models.PROTECT, related_name="notices")
+    to = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)  # None: the webhook.
+    text = models.TextField()  # A mail's line, or a call's JSON body. Emptied once it is sent.
+    path = models.TextField(blank=True)  # Where a mail's link leads.
+    state = models.TextField(choices=Delivery.choices(), default=Delivery.WAITING.value)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["due_at"], name="waiting_notices", condition=Q(state="waiting")),
+            # Who has just had a mail.
+            models.Index(fields=["sent_at"], name="sent_mail", condition=Q(state="sent", to__isnull=False)),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["key", "to"], name="one_mail_per_key", condition=Q(to__isnull=False)),
+            models.UniqueConstraint(fields=["key"], name="one_call_per_key", condition=Q(to__isnull=True)),
+            one_of("state", Delivery),
+        ]

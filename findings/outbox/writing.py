@@ -1,0 +1,74 @@
+import json
+import logging
+import time
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from celery import current_app
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import transaction
+from django.utils import timezone
+
+from findings.models import Finding, Project
+from findings.models.outbox import Notice
+from verifier.text import one_line, storable
+
+_SECONDS_BETWEEN_WAKINGS = 1  # A bulk action commits once for each finding; the sweep sends what this holds back.
+_woken_at = float("-inf")
+
+log = logging.getLogger(__name__)
+
+
+def has_mail() -> bool:
+    return bool(settings.EMAIL_HOST)
+
+
+def has_webhook() -> bool:
+    return bool(settings.PROOFDESK_WEBHOOK_URL)
+
+
+def finding_path(finding_id: int) -> str:
+    return f"/findings/{finding_id}/"
+
+
+def mail(
+    key: str, project: Project, to: Iterable[User | None], text: str, path: str, *, by: User | None = None
+) -> None:
+    """Tells each person once for each `key`, but not `by`, who knows. `text` holds no source and no claim's words."""
+    if has_mail():
+        line = one_line(storable(text))
+        people = {person for person in to if person and person.email and person.is_active and person != by}
+        _write([Notice(key=key, project=project, to=person, text=line, path=path) for person in people])
+
+
+def call_webhook(key: str, kind: str, finding: Finding, details: Mapping[str, Any]) -> None:
+    if has_webhook():
+        about = {
+            "id": finding.pk,
+            "title": finding.title,
+            "severity": finding.severity,
+            "state": finding.state,
+            "url": settings.PROOFDESK_BASE_URL + finding_path(finding.pk),
+        }
+        data = {"project": finding.project.slug, "finding": about, **details}
+        body = json.dumps({"type": kind, "key": key, "timestamp": timezone.now(), "data": data}, cls=DjangoJSONEncoder)
+        _write([Notice(key=key, project=finding.project, text=body)])
+
+
+def _write(notices: list[Notice]) -> None:
+    if notices:
+        Notice.objects.bulk_create(notices, ignore_conflicts=True)
+        transaction.on_commit(_wake_a_worker)
+
+
+def _wake_a_worker() -> None:
+    global _woken_at
+    if time.monotonic() - _woken_at < _SECONDS_BETWEEN_WAKINGS:
+        return
+    try:
+        current_app.tasks["findings.tasks.send_notices"].apply_async(retry=False, expires=60)
+    except Exception as error:  # Whatever is wrong with the broker, the sweep will send them.
+        log.warning("no worker could be told of new notices: %s", type(error).__name__)
+    _woken_at = time.monotonic()

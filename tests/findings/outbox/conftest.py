@@ -1,0 +1,1 @@
+from tests.post_office import post_office  # noqa: F401
