@@ -22,7 +22,7 @@ def anchor(source: SourceText, quote: str, claimed: Lines | None = None) -> Anch
         if claimed is None or source.holds(claimed):
             return Anchor(Status.LOCATED, claimed)
         return Anchor(Status.ABSENT)
-    if len(needle) > limits.QUOTE_CHARACTERS or needle.count("\n") >= limits.QUOTE_LINES:
+    if too_wide(needle):
         return Anchor(Status.TOO_WIDE)
     ranges = source.occurrences(needle)
     if not ranges:
@@ -30,6 +30,10 @@ def anchor(source: SourceText, quote: str, claimed: Lines | None = None) -> Anch
     if len(ranges) == 1:
         return Anchor(Status.ANCHORED, ranges[0], AnchorRule.ONLY_MATCH)
     return (claimed and _choose(ranges, claimed)) or Anchor(Status.AMBIGUOUS, candidates=tuple(ranges))
+
+
+def too_wide(needle: str) -> bool:
+    return len(needle) > limits.QUOTE_CHARACTERS or needle.count("\n") >= limits.QUOTE_LINES
 
 
 def _choose(ranges: list[Lines], claimed: Lines) -> Anchor | None:

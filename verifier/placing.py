@@ -5,14 +5,15 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from verifier import limits
-from verifier.anchoring import anchor
+from verifier.anchoring import anchor, too_wide
 from verifier.hardcoded import values_in
 from verifier.hints import Hinter
 from verifier.marks import FileMarker, Mark, Marker
 from verifier.redaction import Known, redact
-from verifier.report import NOT_SENT, Exhibit, Lines
+from verifier.report import NOT_SENT, Exhibit, Lines, Span
 from verifier.sources import Source
 from verifier.sourcetext import SourceText, normalise
 from verifier.text import shorten, split_lines, storable
@@ -31,6 +32,14 @@ class Excerpt(Struct, frozen=True, gc=False):
         return sha256(f"{self.before}\0{self.text}\0{self.after}".encode()).hexdigest()[:32]
 
 
+class Deferred(Struct, frozen=True, gc=False, omit_defaults=True):
+    """What else anchoring needs of an exhibit whose source may come later."""
+
+    span: Span | None = None
+    sha256: str = ""  # As the report states it.
+    too_wide: bool = False  # So its stored quote is cut, and proves nothing.
+
+
 class Placed(Struct, frozen=True, gc=False, omit_defaults=True):
     """An exhibit after anchoring. Its excerpt is the source's text if it was found, and else the tool's quote."""
 
@@ -45,6 +54,7 @@ class Placed(Struct, frozen=True, gc=False, omit_defaults=True):
     mark: Mark | None = None
     note: str = ""
     hint: str = ""  # Why it was refused, and what lies closest. Never evidence.
+    deferred: Deferred | None = None
 
     @property
     def text(self) -> str:
@@ -55,6 +65,13 @@ class Placed(Struct, frozen=True, gc=False, omit_defaults=True):
     def repaired(self) -> bool:
         """The quote is real, and the claimed lines were wrong."""
         return bool(self.claimed and self.lines and not self.claimed.overlaps(self.lines))
+
+
+def as_claimed(placed: Placed) -> Exhibit:
+    """An unchecked exhibit as its report gave it, to be placed again. Its secrets stay masked, and anchor so."""
+    deferred, quote = placed.deferred or Deferred(), placed.excerpt.text if placed.excerpt else ""
+    quote += "\n…" * limits.QUOTE_LINES * deferred.too_wide
+    return Exhibit(placed.role, placed.path, placed.claimed, quote, placed.note, deferred.span, deferred.sha256)
 
 
 def grade(exhibits: Iterable[Placed]) -> Grade:
@@ -96,7 +113,7 @@ class Placer:
             self._told = Known(secrets)
             if self._source and path in self._source.sizes and self._source.searchable(path):
                 text = self._source.text(path)
-                text.conceal([*secrets, *_values_at(text, (exhibits[p] for p in positions if p in suspect))])
+                text.conceal([*secrets, *values_at(text, (exhibits[p] for p in positions if p in suspect))])
                 marker = FileMarker(self._marker, text)
                 for position in positions:
                     placed[position] = self._in_file(position, exhibits[position], text, marker)
@@ -108,7 +125,9 @@ class Placer:
 
     def _without_file(self, exhibit: Exhibit) -> Placed:
         if not self._source or not self._hinter:
-            return self._unfound(exhibit, Status.NO_SOURCE, exhibit.lines)
+            deferred = Deferred(exhibit.span, exhibit.sha256, too_wide(normalise(exhibit.quote)))
+            placed = self._unfound(exhibit, Status.NO_SOURCE, exhibit.lines)
+            return placed if deferred == Deferred() else replace(placed, deferred=deferred)
         if exhibit.path in self._source.sizes:
             hint = "The file was hashed, but is too large to search or was not sent."
             return self._unfound(exhibit, Status.NO_SOURCE, exhibit.lines, hint, self._source.sha256(exhibit.path))
@@ -162,7 +181,7 @@ class Placer:
         )
 
 
-def _values_at(source: SourceText, exhibits: Iterable[Exhibit]) -> list[str]:
+def values_at(source: SourceText, exhibits: Iterable[Exhibit]) -> list[str]:
     """A long line holds much besides the secret, and masking all its values would leave nothing to read."""
     places = {anchor(source, e.quote, e.lines).lines or e.lines for e in exhibits}
     lines = [line for at in places if at for line in source.lines[at.start - 1 : at.end][: limits.CONTEXT_LINES]]

@@ -78,7 +78,7 @@ class Filing:
 
     def file(self, pinned: PinnedSource | None) -> Run:
         known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope)
-        recognised = recognise(known, self._checked, self._rescan)
+        recognised = self._recognise(known)
         leads = [self._leads(each) for each in recognised]
         staged, excerpts = stage(self._checked.findings, recognised, leads, with_source=self._source is not None)
         absent = self._absent(known, staged)
@@ -89,7 +89,7 @@ class Filing:
         rows.append_findings(run, staged, Presence.UNREPORTED if self._late else Presence.PRESENT)
         rows.append_discoveries(run, staged, self._claimed.rules)
         rows.append_anchorings(run, staged)
-        rows.append_verifications(run, staged)
+        self._file_verifications(run, staged)
         rows.append_gaps(run, self._claimed.gaps)
         _append_sightings(run, changes)
         self._file_unknowns(run, staged)
@@ -105,6 +105,12 @@ class Filing:
         tracking.write()
         review.settle()
         return run
+
+    def _recognise(self, known: dict[int, Known]) -> list[Known | None]:
+        return recognise(known, self._checked, self._rescan)
+
+    def _file_verifications(self, run: Run, staged: list[Staged]) -> None:
+        rows.append_verifications(run, staged)
 
     def _leads(self, known: Known | None) -> bool:
         """The main branch speaks for every finding, and another branch only for those that it alone has."""

@@ -1,11 +1,14 @@
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import path
+from django.views.decorators.http import require_POST
 
-from findings.access import access_project
-from findings.errors import NotFound
+from findings.access import Access, access_project
+from findings.actions.attach import attach
+from findings.errors import NotFound, Refused
+from findings.models import Run
 from findings.queries.refusals import refusals, refused_count
-from findings.vocabulary import Change, JobState
+from findings.vocabulary import Change, JobState, MemberRole
 from reviewapp.http import Request, whole_number
 from verifier.vocabulary import Status
 
@@ -29,8 +32,7 @@ def runs(request: Request, slug: str) -> HttpResponse:
 
 def run_page(request: Request, slug: str, run_id: int) -> HttpResponse:
     access = access_project(request.user, slug)
-    if (run := access.project.runs.select_related("source", "by").filter(pk=run_id).first()) is None:
-        raise NotFound
+    run = _run(access, run_id)
     context = {
         "access": access,
         "run": run,
@@ -44,7 +46,23 @@ def run_page(request: Request, slug: str, run_id: int) -> HttpResponse:
     return render(request, "runs/run.html", context)
 
 
+@require_POST
+def attach_to_run(request: Request, slug: str, run_id: int) -> HttpResponse:
+    access = access_project(request.user, slug, MemberRole.REVIEWER)
+    run = _run(access, run_id)
+    if (archive := request.FILES.get("source")) is None:
+        raise Refused("Choose a zip or tar archive of the source.")
+    return redirect("job", slug, attach(access, run, archive).pk)
+
+
+def _run(access: Access, run_id: int) -> Run:
+    if (run := access.project.runs.select_related("source", "by").filter(pk=run_id).first()) is None:
+        raise NotFound
+    return run
+
+
 urlpatterns = [
     path("p/<slug:slug>/runs/", runs, name="runs"),
     path("p/<slug:slug>/runs/<int:run_id>/", run_page, name="run"),
+    path("p/<slug:slug>/runs/<int:run_id>/source/", attach_to_run, name="attach-source"),
 ]

@@ -1,0 +1,17 @@
+from django.core.files import File
+
+from findings import uploads
+from findings.access import Access
+from findings.jobs.sending import enqueue
+from findings.models import Job, Run
+from findings.vocabulary import MemberRole
+from verifier.readers import loose
+from verifier.text import storable
+
+
+def attach(access: Access, run: Run, archive: File[bytes]) -> Job:
+    """Keeps the archive, and queues the anchoring of a run that came without source."""
+    project = access.require(MemberRole.REVIEWER).project
+    name = loose.name(storable(archive.name or ""))
+    arguments = {"run": run.pk, "source": uploads.keep_source(project, archive), "source_name": name}
+    return enqueue(project, "attach_source", f"Attach {name} to run {run.pk}", arguments, access.user)

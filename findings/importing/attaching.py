@@ -1,0 +1,141 @@
+"""Anchors a run that came without source.
+
+Runs are append-only and raw reports are not kept, so it is rebuilt from the ledger and filed again with its source.
+"""
+
+from collections.abc import Iterator
+
+import msgspec
+from django.db import transaction
+from msgspec.structs import replace
+
+from findings import filelists, models
+from findings.bulk import digest_of
+from findings.errors import Refused
+from findings.exhibits import from_json, load_excerpts, with_excerpts
+from findings.facets import apply_pending
+from findings.identity_key import identity_key
+from findings.importing import Imported
+from findings.importing.absence import Absent
+from findings.importing.filing import Filing
+from findings.importing.known import Known
+from findings.importing.options import Options
+from findings.importing.staging import Staged
+from findings.locks import Lock, holding
+from findings.pinned import pin
+from findings.vocabulary import Change, Origin
+from verifier.checking import Checked, check_report
+from verifier.identity import Identity
+from verifier.placing import as_claimed
+from verifier.report import Component, Discovery, Exhibit, Gap, Report, Rule, Run, Tool
+from verifier.sources import Source
+from verifier.vocabulary import GapKind, RunStatus, Severity, Status
+
+_REPORTED = (Change.NEW, Change.KNOWN, Change.BACK)
+
+
+def attach_source(run: models.Run, source: Source, options: Options) -> Imported:
+    if run.source_id:
+        raise Refused(f"Run {run.pk} has a source already.")
+    project, key, unchecked = run.project, identity_key(run.project), _unchecked(run)
+    if not unchecked:
+        raise Refused(f"Run {run.pk} has no exhibit that waits for a source.")
+    report = Report(run.report_name, digest_of(("attached", run.pk)), (_rebuilt(run, unchecked),))
+    (checked,) = check_report(report, source, key)
+    if set(checked.statuses()) == {Status.NO_FILE}:
+        raise Refused(f"{source.name} holds none of the files that run {run.pk} cites, so it was not attached.")
+    findings = tuple(_with_aliases(each, unchecked[int(each.discovery.id)]) for each in checked.findings)
+    options = Options(run.full, run.branch, Origin(run.origin), False, options.by, options.job_id, options.upload)
+    with holding(Lock.IMPORT, project.pk):
+        apply_pending(project.pk)
+        with transaction.atomic():
+            filing = _Attaching(
+                project, report, replace(checked, findings=findings), source, source.digest, key, options
+            )
+            filing.finding_ids = list(unchecked)
+            filed = filing.repeat_of or filing.file(pin(project, source, options.upload))
+            run.unknowns.update(run=filed)
+        apply_pending(project.pk)
+    return Imported([filed], frozenset([filed.pk] if filing.repeat_of else []))
+
+
+class _Attaching(Filing):
+    """The run says nothing new: its findings are known by id, and their presence, verdicts and unknowns stand."""
+
+    finding_ids: list[int]
+
+    def _recognise(self, known: dict[int, Known]) -> list[Known | None]:
+        return [known[finding_id] for finding_id in self.finding_ids]
+
+    def _absent(self, known: dict[int, Known], staged: list[Staged]) -> list[Absent]:
+        return []
+
+    def _file_verifications(self, run: models.Run, staged: list[Staged]) -> None:
+        for each in staged:
+            each.verification_id = each.known.verification_id if each.known else None
+
+    def _file_unknowns(self, run: models.Run, staged: list[Staged]) -> None:
+        pass
+
+
+def _unchecked(run: models.Run) -> dict[int, models.Anchoring]:
+    """What the run said, by finding id, leaving out what an earlier run had anchored."""
+    ids = [each for listed in run.sightings.filter(change__in=_REPORTED) for each in listed.anchorings]
+    anchorings = models.Anchoring.objects.filter(id__in=ids).select_related("discovery__described").order_by("finding")
+    return {
+        each.finding_id: each
+        for each in anchorings
+        if {exhibit["status"] for exhibit in each.exhibits} == {Status.NO_SOURCE}
+    }
+
+
+def _rebuilt(run: models.Run, anchorings: dict[int, models.Anchoring]) -> Run:
+    claims = [each.discovery for each in anchorings.values()]
+    rules = {c.rule: Rule(c.rule, c.described.name, c.described.help, c.described.url) for c in claims if c.described}
+    examined = filelists.examined_by(run)
+    return Run(
+        tool=Tool(run.tool, run.tool_version, run.model, run.prompt, run.rewords),
+        format=run.format,
+        status=RunStatus(run.status),
+        scope=run.scope,
+        scanned_at=run.scanned_at,
+        discoveries=tuple(_discoveries(run.project_id, anchorings)),
+        rules=tuple(rules.values()),
+        gaps=tuple(Gap(gap.path, GapKind(gap.kind), gap.detail) for gap in run.gaps.order_by("id")),
+        files=None if examined is None else tuple(examined),
+        warnings=(f"this is run {run.pk} again, with its source attached",),
+    )
+
+
+def _discoveries(project_id: int, anchorings: dict[int, models.Anchoring]) -> Iterator[Discovery]:
+    filed = {finding_id: from_json(each.exhibits) for finding_id, each in anchorings.items()}
+    excerpts = load_excerpts(project_id, (exhibit for listed in filed.values() for exhibit in listed))
+    for finding_id, each in anchorings.items():
+        exhibits = tuple(map(as_claimed, with_excerpts(filed[finding_id], excerpts)))
+        yield _discovery(str(finding_id), each.discovery, exhibits)
+
+
+def _discovery(ref: str, row: models.Discovery, exhibits: tuple[Exhibit, ...]) -> Discovery:
+    return Discovery(
+        id=ref,
+        title=row.title,
+        rule=row.rule,
+        claim=row.claim,
+        severity=Severity(row.severity),
+        confidence=row.confidence,
+        cwe=tuple(row.cwe),
+        cve=row.cve,
+        root=row.root,
+        component=Component(row.component, row.component_type, row.component_version) if row.component else None,
+        preconditions=tuple(row.preconditions),
+        exhibits=exhibits,
+        suppressed=row.suppressed,
+        flags=tuple(row.cautions),
+    )
+
+
+def _with_aliases(checked: Checked, anchoring: models.Anchoring) -> Checked:
+    """The hashes of the report's raw words cannot be made again from their redacted copy."""
+    old = msgspec.convert(anchoring.identity, Identity)
+    identity = replace(checked.identity, message=old.message, quote=old.quote, fingerprint=old.fingerprint)
+    return replace(checked, identity=identity, discovery=replace(checked.discovery, id=anchoring.discovery.ref))

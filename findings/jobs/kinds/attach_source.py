@@ -1,0 +1,27 @@
+"""Anchors a run that had no source in an uploaded archive."""
+
+from typing import Any
+
+from findings import uploads
+from findings.importing import Imported, Options
+from findings.importing.attaching import attach_source
+from findings.jobs.progress import Progress
+from findings.jobs.queues import Queue
+from findings.models import Job, Run
+from verifier.sources import open_source
+
+QUEUE = Queue.IMPORTS
+
+
+def run(job: Job, progress: Progress) -> dict[str, Any]:
+    if filed := list(Run.objects.filter(job_id=job.pk)):
+        return Imported(filed).as_json()
+    given = job.arguments
+    progress("Anchoring quotes")
+    with uploads.local_path(given["source"]) as path, open_source(path, name=given["source_name"]) as source:
+        options = Options(by=job.by, job_id=job.pk, upload=given["source"])
+        return attach_source(job.project.runs.get(pk=given["run"]), source, options).as_json()
+
+
+def clean_up(job: Job) -> None:
+    uploads.release_source(job.project, job.arguments["source"])

@@ -1,0 +1,74 @@
+import shutil
+
+import pytest
+
+from findings.errors import Refused
+from findings.importing import Options
+from findings.importing.attaching import attach_source
+from findings.jobs.running import run_job
+from tests.desk import ENTRY, SINK, claim, exhibit, php, verdict
+from verifier.sources import open_source
+
+SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+
+
+def attach(desk, run, folder=None):
+    return attach_source(run, open_source(folder or desk.folder), Options())
+
+
+def test_attaching_source_anchors_a_run_and_keeps_its_decision_verdict_and_unknown(desk):
+    gaps = [{"path": "big.php", "kind": "over_budget"}]
+    (run,) = desk.scan(claim(), source=False, verifications=verdict("needs_runtime_test"), gaps=gaps).runs
+    finding = desk.project.findings.get(evidence="unchecked")
+    desk.promote(finding)
+    result = attach(desk, run).as_json()
+    case = desk.case(finding)
+    assert (result["new"], result["known"], result["exhibits"]) == (0, 1, {"anchored": 2})
+    assert (case.finding.state, case.finding.evidence) == ("promoted", "anchored")
+    assert (case.verification.verdict, len(case.open_unknowns), case.gaps[0].path) == (
+        "needs_runtime_test",
+        1,
+        "big.php",
+    )
+    assert [each.exhibit.text for each in case.exhibits] == [ENTRY, SINK]
+    assert attach(desk, run).as_json()["unchanged"]
+
+
+def test_attaching_gives_each_exhibit_the_status_that_an_import_with_source_gives(desk):
+    desk.write({"app/run.php": php({15: SINK, 60: f"$token = '{SECRET}';"}, 70)})
+    wide = "\n".join([f"$step_{n} = {n};" for n in range(16, 57)] + ["invented();"])
+    exhibits = [exhibit(f"$token = '{SECRET}';", 60), exhibit(wide, 16), exhibit("", 3), exhibit("nowhere();")]
+    exhibits += [exhibit(path="lost.php"), exhibit("$step_2 = 2;", 2, path="app/other.php")]
+    report = {"files": [{"path": "app/other.php", "sha256": "0" * 64}]}
+    claims = [claim(each, id=f"D{n}", title=f"Flaw {n}") for n, each in enumerate(exhibits)]
+    attach(desk, desk.scan(*claims, source=False, **report).runs[0])
+    statuses = [desk.case(each).standing[0].status for each in desk.project.findings.order_by("id")]
+    assert statuses == ["anchored", "too_wide", "located", "absent", "no_file", "changed"]
+    for source in (True, False):
+        later = desk.scan(*claims, source=source, **report).as_json()
+        assert (later["new"], later["known"]) == (0, 6)
+
+
+def test_a_source_without_any_cited_file_is_refused(desk, tmp_path):
+    (run,) = desk.scan(claim(), source=False).runs
+    (tmp_path / "wrong").mkdir()
+    (tmp_path / "wrong" / "a.txt").write_text("a")
+    with pytest.raises(Refused, match="holds none of the files"):
+        attach(desk, run, tmp_path / "wrong")
+    assert desk.project.runs.count() == 1
+
+
+def test_a_run_with_a_source_takes_no_other(desk):
+    with pytest.raises(Refused, match="has a source already"):
+        attach(desk, desk.scan(claim()).runs[0])
+
+
+def test_a_reviewer_attaches_an_archive_on_the_runs_page(desk, signed_in, tmp_path):
+    (run,) = desk.scan(claim(), source=False).runs
+    client = signed_in("reviewer")
+    assert "Attach and anchor" in client.get(f"/p/shop/runs/{run.pk}/").text
+    with open(shutil.make_archive(tmp_path / "shop", "zip", tmp_path, "source"), "rb") as archive:
+        response = client.post(f"/p/shop/runs/{run.pk}/source/", {"source": archive})
+    run_job(desk.project.jobs.get().pk)
+    assert "with its source attached" in client.get(response.url, follow=True).text
+    assert desk.project.findings.get().evidence == "anchored"
