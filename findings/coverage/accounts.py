@@ -1,0 +1,97 @@
+"""What one tool's runs on one scope say of each file of a tree."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import translate
+
+from findings.coverage.history import History, examined_all
+from findings.coverage.picture import FileState, Listed
+from findings.models import PinnedSource, Run
+from findings.vocabulary import Origin
+from verifier.report import Examined
+from verifier.review.records import PassKind
+from verifier.vocabulary import FileRole, RunStatus
+
+
+class Gaps:
+    """A gap names a file, a folder or a pattern. Of two with one name, the first given stands."""
+
+    def __init__(self, rows: Iterable[tuple[str, str, str]]) -> None:
+        self.named: dict[str, Listed] = {}
+        for path, kind, detail in rows:
+            self.named.setdefault(path.rstrip("/"), Listed(path, FileState(kind), detail))
+        self._patterns = [
+            (re.compile(f"{translate(name)}|{translate(name.replace('**/', ''))}").match, gap)
+            for name, gap in self.named.items()
+            if "*" in name
+        ]
+        self._folders: dict[str, Listed | None] = {"": None}
+
+    def over(self, path: str) -> Listed | None:
+        if not self.named:
+            return None
+        if gap := self.named.get(path) or next((gap for matches, gap in self._patterns if matches(path)), None):
+            return gap
+        folder = path.rpartition("/")[0]
+        if folder not in self._folders:
+            self._folders[folder] = self.over(folder)
+        return self._folders[folder]
+
+
+class Account:
+    def __init__(self, history: History, runs: list[Run], tree: PinnedSource | None, hashes: Mapping[str, str]) -> None:
+        """`runs` come newest first, and `hashes` are the tree's."""
+        self._history, self._tree, self._hashes = history, tree, hashes
+        self.states: dict[str, FileState] = {}  # Examined, bundled or changed.
+        self.questions = Counter[str]()
+        self.units = Counter[str]()
+        self.gaps = Gaps(gap for run in runs for gap in history.gaps.get(run.pk, ()))
+        self.stated = any(run.files is not None or examined_all(run) for run in runs)
+        self._read: set[str] = set()  # Chunks.
+        for run in runs:
+            if run.status != RunStatus.FAILED:
+                self._take(run)
+        for kind, files in (question for run in runs for question in history.questions.get(run.pk, ())):
+            self.questions.update(file.path for file in files if self._is_current(file))
+            self.units.update(file.path for file in files[:1] if kind is PassKind.DEEP and self._is_current(file))
+
+    def _take(self, run: Run) -> None:
+        """The newest run that reached a file gives its depth, so that a scan of each commit does not deepen it."""
+        asked = defaultdict(list)
+        for file in self._files(run):
+            if self._is_current(file):
+                asked[file.path].append(file.role)
+            else:
+                self.states.setdefault(file.path, FileState.CHANGED)
+        for path, roles in asked.items():
+            if self.states.get(path) is not FileState.EXAMINED:
+                self.states[path] = FileState.EXAMINED if FileRole.ROOT in roles else FileState.BUNDLED
+            if run.origin != Origin.REVIEW and path not in self.questions:
+                self.questions[path] = len(roles)
+
+    def _files(self, run: Run) -> Iterator[Examined]:
+        """Each with the hash that it had then, where that is known and may differ from today's."""
+        gaps = Gaps(self._history.gaps.get(run.pk, ()))
+        failed = {name for name, gap in gaps.named.items() if gap.state is FileState.FAILED}
+        chunks = [chunk for chunk in run.files or () if chunk not in self._read]
+        if not failed:
+            self._read.update(chunks)
+        listed = [file for chunk in chunks for file in self._history.examined(chunk) if file.path not in failed]
+        then = self._differing(run.source) if any(not file.sha256 for file in listed) else {}
+        for file in listed:
+            yield file if file.sha256 else Examined(file.path, then.get(file.path, ""), role=file.role)
+        if run.source and examined_all(run):
+            roots = {file.path for file in listed if file.role is FileRole.ROOT}
+            for pinned in self._history.pinned(run.source.files):
+                if pinned.path not in roots and not gaps.over(pinned.path):
+                    yield Examined(pinned.path, pinned.sha256)
+
+    def _differing(self, source: PinnedSource | None) -> dict[str, str]:
+        if source is None or self._tree is None:
+            return {}
+        chunks = list(set(source.files) - set(self._tree.files))
+        return {file.path: file.sha256 for file in self._history.pinned(chunks)}
+
+    def _is_current(self, file: Examined) -> bool:
+        return not file.sha256 or self._hashes.get(file.path, file.sha256) == file.sha256

@@ -1,0 +1,62 @@
+"""Sums a survey up by folder."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from heapq import nsmallest
+
+from findings.coverage.picture import Entry, Figures, Folder, Listed
+from findings.coverage.survey import Survey
+
+ENTRIES_A_PAGE = 200
+LISTED_GAPS = 50
+
+
+@dataclass(slots=True)
+class _Sum:
+    figures: Figures = field(default_factory=Figures)
+    entries: list[Entry] = field(default_factory=list)
+    gaps: list[Listed] = field(default_factory=list)
+    gap_count: int = 0
+
+    def add(self, entry: Entry, gaps: list[Listed], gap_count: int) -> None:
+        self.entries.append(entry)
+        self.figures.add(entry.figures)
+        self.gaps += gaps
+        self.gap_count += gap_count
+
+
+def folders(survey: Survey) -> Iterator[Folder]:
+    """Every page of every folder, the deepest first."""
+    elsewhere = survey.gaps_elsewhere()
+    sums = defaultdict(_Sum, {"": _Sum(gaps=elsewhere, gap_count=len(elsewhere))})
+    for path, figures, listed in survey.files():
+        parent, name = _split(path)
+        gaps = [listed] if listed.state.is_gap else []
+        sums[parent].add(Entry(name, figures, listed.detail), gaps, len(gaps))
+    for path in list(sums):
+        while path and (path := _split(path)[0]) not in sums:
+            sums[path] = _Sum()
+    for path in sorted(sums, key=len, reverse=True):
+        total = sums[path]
+        gaps = nsmallest(LISTED_GAPS, total.gaps, key=lambda gap: (gap.state.rank, gap.path))
+        if path:
+            parent, name = _split(path)
+            sums[parent].add(Entry(name, total.figures), gaps, total.gap_count)
+        total.entries.sort(key=lambda entry: (not entry.is_folder, entry.name))
+        starts = range(0, len(total.entries) or 1, ENTRIES_A_PAGE)
+        for page, start in enumerate(starts, 1):
+            yield Folder(
+                path=path,
+                figures=total.figures,
+                entries=total.entries[start : start + ENTRIES_A_PAGE],
+                page=page,
+                pages=len(starts),
+                gaps=gaps,
+                gap_count=total.gap_count,
+            )
+
+
+def _split(path: str) -> tuple[str, str]:
+    cut = path.rfind("/", 0, -1) + 1
+    return path[:cut], path[cut:]

@@ -1,0 +1,107 @@
+"""Reads what a survey needs from the ledger, in a fixed number of queries."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+import msgspec
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Window
+from django.db.models.functions import RowNumber
+
+from findings.bulk import as_array, fetch
+from findings.models import FileChunk, Gap, PinnedSource, Run
+from findings.models.reviews import Question
+from findings.vocabulary import Origin
+from verifier.report import Examined
+from verifier.review.records import Conclusion, PassKind
+from verifier.sources import PinnedFile
+from verifier.vocabulary import RunStatus
+
+RUNS_READ = 100  # Of each tool and scope.
+
+_pinned = msgspec.json.Decoder(list[PinnedFile]).decode
+_examined = msgspec.json.Decoder(list[Examined]).decode
+_QUESTIONS = """
+    SELECT DISTINCT ON (kind, record->>'unit', record->>'fingerprint') run_id, kind, (record->'files')::text
+    FROM findings_question WHERE run_id = ANY(%s::int8[]) AND kind <> %s AND outcome = ANY(%s)
+    ORDER BY kind, record->>'unit', record->>'fingerprint', id DESC
+"""
+
+
+def main_runs(project_id: int) -> QuerySet[Run]:
+    """An analyst's run is one person's claim, and says nothing of coverage."""
+    return Run.objects.filter(project_id=project_id, branch="").exclude(origin=Origin.ANALYST)
+
+
+class History:
+    def __init__(self, runs: QuerySet[Run]) -> None:
+        newest = [F("scanned_at").desc(), F("id").desc()]
+        scanned = Exists(Question.objects.filter(run=OuterRef("pk"), kind=PassKind.SCAN))
+        found = list(
+            runs.annotate(age=Window(RowNumber(), partition_by=["tool", "scope"], order_by=newest))
+            .filter(age__lte=RUNS_READ + 1)
+            .annotate(whole=~Q(origin=Origin.REVIEW) | scanned)
+            .select_related("source")
+            .defer("warnings")
+            .order_by(*newest)
+        )
+        self.runs: list[Run] = []
+        self.series: dict[tuple[str, str], list[Run]] = defaultdict(list)  # Newest first.
+        self.capped = {(run.tool, run.scope) for run in found if run.age > RUNS_READ}
+        self.whole = {run.pk for run in found if run.whole}  # Not a review of named files only.
+        for run in found:
+            later = self.series[run.tool, run.scope]
+            if later and examined_all(later[-1]):
+                self.capped.discard((run.tool, run.scope))
+            elif run.age <= RUNS_READ:
+                later.append(run)
+                self.runs.append(run)
+        self._packed = self._load_chunks()
+        self._decoded: dict[str, list[PinnedFile]] = {}
+        self.gaps = self._load_gaps()
+        self.questions = self._load_questions()
+
+    def pinned(self, chunks: Sequence[str]) -> Iterator[PinnedFile]:
+        for digest in chunks:
+            if digest not in self._decoded:
+                self._decoded[digest] = _pinned(zlib.decompress(self._packed[digest]))
+            yield from self._decoded[digest]
+
+    def hashes(self, source: PinnedSource) -> dict[str, str]:
+        return {file.path: file.sha256 for file in self.pinned(source.files)}
+
+    def examined(self, chunk: str) -> list[Examined]:
+        return _examined(zlib.decompress(self._packed[chunk]))
+
+    def _load_chunks(self) -> dict[str, bytes | memoryview]:
+        lists = [files or () for run in self.runs for files in (run.files, run.source and run.source.files)]
+        if not (digests := {digest for files in lists for digest in files}):
+            return {}
+        chunks = FileChunk.objects.filter(project_id=self.runs[0].project_id, digest__in=digests)
+        return dict(chunks.values_list("digest", "packed"))
+
+    def _load_gaps(self) -> dict[int, list[tuple[str, str, str]]]:
+        """A run on the whole scope replaces the gaps of those before it."""
+        current: list[Run] = []
+        for runs in self.series.values():
+            current += runs[: len(list(takewhile(lambda run: run.pk not in self.whole, runs))) + 1]
+        rows = Gap.objects.filter(run__in=[run for run in current if run.gap_count]).order_by("id")
+        gaps = defaultdict(list)
+        for run_id, path, kind, detail in rows.values_list("run", "path", "kind", "detail"):
+            gaps[run_id].append((path, kind, detail))
+        return gaps
+
+    def _load_questions(self) -> dict[int, list[tuple[PassKind, list[Examined]]]]:
+        """Of reviews made here. A question that was put again is listed once, and a verifier's adds no depth."""
+        questions = defaultdict(list)
+        if reviews := [run.pk for run in self.runs if run.origin == Origin.REVIEW]:
+            answered = [outcome.value for outcome in Conclusion if outcome.answered]
+            for run_id, kind, files in fetch(_QUESTIONS, as_array(reviews), PassKind.VERIFY.value, answered):
+                questions[run_id].append((PassKind(kind), _examined(files)))
+        return questions
+
+
+def examined_all(run: Run) -> bool:
+    """On the word of whoever imported it. That counts only for a run that finished, on a source that is known."""
+    return run.full and run.status == RunStatus.COMPLETED and run.source is not None

@@ -1,0 +1,145 @@
+"""The values that coverage is told in."""
+
+from msgspec import Struct
+
+from verifier.vocabulary import Word
+
+
+class FileState(Word):
+    """In order of precedence, where runs differ. The gaps come most important first."""
+
+    EXAMINED = "examined"
+    BUNDLED = "bundled"  # Seen only as context for another file.
+    FAILED = "failed"
+    OVER_BUDGET = "over_budget"
+    UNRESOLVED_HINT = "unresolved_hint"
+    CHANGED = "changed"  # Examined, but not as it is now.
+    UNEXAMINED = "unexamined"
+    NOT_SELECTED = "not_selected"
+    EXCLUDED = "excluded"
+    NOT_STATED = "not_stated"  # No run says what it examined.
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self) or super().label
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+    @property
+    def reached(self) -> bool:
+        return self in ("examined", "bundled")
+
+    @property
+    def is_gap(self) -> bool:
+        return not self.reached and self != "not_stated"
+
+
+_RANKS = {state: rank for rank, state in enumerate(FileState)}
+_LABELS = {
+    FileState.BUNDLED: "Examined in a bundle",
+    FileState.CHANGED: "Changed since examined",
+    FileState.UNEXAMINED: "Nobody looked",
+    FileState.EXCLUDED: "Left out on purpose",
+}
+
+
+class Figures(Struct, omit_defaults=True, gc=False):
+    """Of one file, or summed over a folder."""
+
+    states: dict[FileState, int] = {}
+    questions: int = 0  # A question about a bundle counts once for each of its files.
+    asked_once: int = 0  # Files.
+    units: int = 0  # Entry points that had a question of their own.
+
+    def add(self, other: "Figures") -> None:
+        for state, files in other.states.items():
+            self.states[state] = self.states.get(state, 0) + files
+        self.questions += other.questions
+        self.asked_once += other.asked_once
+        self.units += other.units
+
+    @property
+    def files(self) -> int:
+        return sum(self.states.values())
+
+    @property
+    def reached(self) -> int:
+        return sum(files for state, files in self.states.items() if state.reached)
+
+    @property
+    def percent(self) -> int | None:
+        """Breadth, rounded down so that 100 means all. None where it is not stated."""
+        return 100 * self.reached // self.files if self.files and FileState.NOT_STATED not in self.states else None
+
+    @property
+    def depth(self) -> float | None:
+        """Separate questions for each file reached."""
+        return self.questions / self.reached if self.reached else None
+
+    @property
+    def by_state(self) -> list[tuple[FileState, int]]:
+        return [(state, self.states[state]) for state in FileState if state in self.states]
+
+
+class Entry(Struct, omit_defaults=True, gc=False):
+    name: str  # A folder's ends in a slash.
+    figures: Figures
+    detail: str = ""
+
+    @property
+    def is_folder(self) -> bool:
+        return self.name.endswith("/")
+
+
+class Listed(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A gap, by name."""
+
+    path: str
+    state: FileState
+    detail: str = ""
+
+
+class Folder(Struct, frozen=True, kw_only=True):
+    path: str  # With its closing slash; empty for the root.
+    figures: Figures
+    entries: list[Entry]  # One page: folders, then files, by name.
+    page: int = 1
+    pages: int = 1
+    gaps: list[Listed]  # The most important, of all that lie under it.
+    gap_count: int
+
+
+class Statement(Word):
+    """What a tool says of its own coverage."""
+
+    LISTED = "listed"
+    FULL = "full"
+    NOT_STATED = "not_stated"
+    OTHER_TREE = "other_tree"
+
+
+class Series(Struct, frozen=True, kw_only=True):
+    """One tool's runs on one scope."""
+
+    tool: str
+    scope: str
+    run: int  # The latest, and its status.
+    status: str
+    statement: Statement
+    reached: int | None = None
+    capped: bool = False  # Its oldest runs were not read.
+
+
+class Overview(Struct, frozen=True, kw_only=True):
+    source: str = ""  # Empty if none is pinned: then only the files that runs name are known.
+    revision: str = ""
+    source_run: int | None = None
+    stated: bool = False
+    series: list[Series] = []
+
+
+class Coverage(Struct, frozen=True):
+    overview: Overview
+    folder: Folder

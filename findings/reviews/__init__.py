@@ -1,0 +1,1 @@
+"""The ledger's side of reviews and verifications made here. The passes themselves are in `verifier.review`."""

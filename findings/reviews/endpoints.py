@@ -1,0 +1,56 @@
+"""The models that the operator has set up. A page or a job names one; it never gives an address."""
+
+import math
+import os
+from collections.abc import Mapping
+
+from django.conf import settings
+
+from verifier.errors import BadInput
+from verifier.passes.question import Endpoint
+
+REVIEWER, VERIFIER = "", "verifier"
+
+Models = Mapping[str, Mapping[str, str]]  # As `reviewapp.settings.endpoints` reads them.
+
+
+def offered() -> dict[str, str]:
+    """Each model by the name under which it is set up, the first model first."""
+    models: Models = settings.PROOFDESK_MODELS
+    return {name: models[name]["model"] for name in sorted(models) if models[name].get("model")}
+
+
+def configured(name: str = REVIEWER) -> Endpoint:
+    if name not in offered():
+        raise BadInput(f"No such model is set up here. The operator sets {_variable(name)} and its base URL.")
+    return endpoint_of(settings.PROOFDESK_MODELS, name)
+
+
+def endpoint_of(models: Models, name: str) -> Endpoint:
+    """What a model leaves unsaid is the first model's, except that a key goes to no other server than its own."""
+    first, own = models.get(REVIEWER, {}), models.get(name, {})
+    given = {"key_variable": "OPENAI_API_KEY", **first, **own}
+    if not given.get("base_url"):
+        raise BadInput(f"The model has no base URL. Give --base-url, or set {_variable(name)}_BASE_URL.")
+    if given["base_url"].rstrip("/") != first.get("base_url", given["base_url"]).rstrip("/"):
+        given["key_variable"] = own.get("key_variable", "")
+    return Endpoint(
+        given.get("model", ""),
+        given["base_url"],
+        os.environ.get(given["key_variable"], "").strip(),
+        timeout=_number(given, name, "timeout", Endpoint.timeout),
+        max_output_tokens=math.ceil(_number(given, name, "output_tokens", Endpoint.max_output_tokens)),
+    )
+
+
+def _number(given: Mapping[str, str], name: str, part: str, default: float) -> float:
+    try:
+        if 0 < (number := float(given.get(part, default))) <= 1_000_000:
+            return number
+    except ValueError:
+        pass
+    raise BadInput(f"{_variable(name)}_{part.upper()} must be a number above 0, and at most 1,000,000.")
+
+
+def _variable(name: str) -> str:
+    return f"PROOFDESK_{name.upper()}_MODEL" if name else "PROOFDESK_MODEL"
