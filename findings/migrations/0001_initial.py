@@ -238,6 +238,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Proposal",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("basis", models.TextField()),
+                ("round", models.PositiveSmallIntegerField()),
+                ("model", models.TextField()),
+                ("prompt", models.TextField()),
+                (
+                    "severity",
+                    models.TextField(
+                        choices=[
+                            ("info", "Info"),
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ]
+                    ),
+                ),
+                ("due_on", models.DateField(null=True)),
+                ("fix", models.TextField(blank=True)),
+                ("fix_version", models.TextField(blank=True)),
+                ("rationale", models.TextField(blank=True)),
+                ("citations", models.JSONField(default=list)),
+                ("tokens", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="PinnedSource",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -466,6 +495,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Exploited",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("cve", models.TextField()),
+                ("due_on", models.DateField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="exploited",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Excerpt",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -551,6 +597,72 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Ratification",
+            fields=[
+                (
+                    "proposal",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="ratification",
+                        serialize=False,
+                        to="findings.proposal",
+                    ),
+                ),
+                ("ratified", models.BooleanField()),
+                ("by_code", models.BooleanField(default=False)),
+                ("model", models.TextField(blank=True)),
+                ("prompt", models.TextField(blank=True)),
+                (
+                    "independence",
+                    models.TextField(
+                        choices=[
+                            ("same_model", "Same model"),
+                            ("same_family", "Same family"),
+                            ("other_family", "Other family"),
+                            ("unknown", "Unknown"),
+                        ]
+                    ),
+                ),
+                (
+                    "reasons",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(
+                            choices=[
+                                ("severity_beyond_evidence", "Severity beyond the evidence"),
+                                ("no_fix_version", "No fix version"),
+                                ("deadline_against_kev", "Deadline against the KEV date"),
+                                ("instructions_in_text", "Instructions in the scanner's text"),
+                                ("other", "Other"),
+                            ]
+                        ),
+                        default=list,
+                        size=None,
+                    ),
+                ),
+                ("rationale", models.TextField(blank=True)),
+                ("tokens", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="proposal",
+            name="finding",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="proposals",
+                to="findings.finding",
+            ),
+        ),
+        migrations.AddField(
+            model_name="proposal",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="proposals", to="findings.project"
+            ),
         ),
         migrations.CreateModel(
             name="Publication",
@@ -939,18 +1051,18 @@ class Migration(migrations.Migration):
                 ("exhibits", models.JSONField()),
                 ("identity", models.JSONField()),
                 (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="anchorings", to="findings.finding"
+                    ),
+                ),
+                (
                     "discovery",
                     models.ForeignKey(
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="anchorings",
                         to="findings.discovery",
-                    ),
-                ),
-                (
-                    "finding",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="anchorings", to="findings.finding"
                     ),
                 ),
                 (
@@ -1010,6 +1122,25 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Tick",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("weighed", models.PositiveIntegerField()),
+                ("left_alone", models.PositiveIntegerField()),
+                ("steps", models.JSONField(default=dict)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="ticks",
+                        to="findings.project",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Token",
@@ -1236,6 +1367,98 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Clock",
+            fields=[
+                (
+                    "finding",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="clock",
+                        serialize=False,
+                        to="findings.finding",
+                    ),
+                ),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("running", "Running"),
+                            ("accepted", "Accepted"),
+                            ("fixed", "Fixed"),
+                            ("gone", "Gone"),
+                            ("set_aside", "Set aside"),
+                        ],
+                        default="set_aside",
+                    ),
+                ),
+                ("cycle", models.PositiveIntegerField(default=0)),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("ticket", models.TextField(blank=True)),
+                ("fix", models.TextField(blank=True)),
+                ("fix_version", models.TextField(blank=True)),
+                ("promoted_at", models.DateTimeField(null=True)),
+                ("opened_on", models.DateField(null=True)),
+                ("started_on", models.DateField(null=True)),
+                ("paused_days", models.PositiveIntegerField(default=0)),
+                ("chosen_due_on", models.DateField(null=True)),
+                ("due_on", models.DateField(null=True)),
+                (
+                    "basis",
+                    models.TextField(blank=True, choices=[("table", "Table"), ("kev", "Kev"), ("person", "Person")]),
+                ),
+                (
+                    "chased",
+                    models.TextField(blank=True, choices=[("reminded", "Reminded"), ("escalated", "Escalated")]),
+                ),
+                ("accepted_on", models.DateField(null=True)),
+                ("accepted_until", models.DateField(null=True)),
+                ("accepted_because", models.TextField(blank=True)),
+                ("stopped_at", models.DateTimeField(null=True)),
+                ("fixed_unseen", models.BooleanField(default=False)),
+                ("presence_event", models.BigIntegerField(default=0)),
+                (
+                    "accepted_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "fixed_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="clocks",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Track",
             fields=[
                 (
@@ -1280,6 +1503,47 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Terms",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="terms",
+                        serialize=False,
+                        to="findings.project",
+                    ),
+                ),
+                ("critical", models.PositiveIntegerField(default=7, null=True)),
+                ("high", models.PositiveIntegerField(default=30, null=True)),
+                ("medium", models.PositiveIntegerField(default=90, null=True)),
+                ("low", models.PositiveIntegerField(default=180, null=True)),
+                ("info", models.PositiveIntegerField(default=None, null=True)),
+                ("remind_days", models.PositiveIntegerField(default=3)),
+                (
+                    "tracker",
+                    models.TextField(
+                        blank=True, choices=[("github", "Github"), ("gitlab", "Gitlab"), ("jira", "Jira")]
+                    ),
+                ),
+                ("tracker_url", models.TextField(blank=True)),
+                ("jira_project", models.PositiveIntegerField(null=True)),
+                ("jira_issue_type", models.PositiveIntegerField(null=True)),
+                ("kev_loaded_at", models.DateTimeField(null=True)),
+                ("kev_version", models.TextField(blank=True)),
+                ("kev_entries", models.PositiveIntegerField(default=0)),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("tracker__in", ["github", "gitlab", "jira", ""])),
+                        name="terms_tracker_is_known",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Policy",
@@ -1561,6 +1825,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="exploited",
+            constraint=models.UniqueConstraint(fields=("project", "cve"), name="one_due_date_per_cve"),
+        ),
+        migrations.AddConstraint(
             model_name="excerpt",
             constraint=models.UniqueConstraint(fields=("project", "digest"), name="one_excerpt_each"),
         ),
@@ -1613,6 +1881,87 @@ class Migration(migrations.Migration):
                     operation="UPDATE OR DELETE OR TRUNCATE",
                     pgid="pgtrigger_append_only_1b8fc",
                     table="findings_projectevent",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="ratification",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("independence__in", ["same_model", "same_family", "other_family", "unknown"])),
+                name="ratification_independence_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="ratification",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "reasons__contained_by",
+                        [
+                            "severity_beyond_evidence",
+                            "no_fix_version",
+                            "deadline_against_kev",
+                            "instructions_in_text",
+                            "other",
+                        ],
+                    )
+                ),
+                name="reasons_are_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="ratification",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("by_code", False), ("ratified", True), ("reasons", [])),
+                    models.Q(("ratified", False), models.Q(("reasons", []), _negated=True)),
+                    _connector="OR",
+                ),
+                name="a_rejection_has_reasons",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="ratification",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="3a4973197ceea5bcb0f4b048f355d5031e2c5f1f",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_3f459",
+                    table="findings_ratification",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="proposal",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("severity__in", ["info", "low", "medium", "high", "critical"])),
+                name="proposal_severity_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="proposal",
+            constraint=models.CheckConstraint(condition=models.Q(("round__in", [1, 2])), name="at_most_two_rounds"),
+        ),
+        migrations.AddConstraint(
+            model_name="proposal",
+            constraint=models.UniqueConstraint(fields=("finding", "basis", "round"), name="one_proposal_per_round"),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="proposal",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="60a7f16ab74cc332e15f6ee98ab28e6ab2cdd34a",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_83560",
+                    table="findings_proposal",
                     when="BEFORE",
                 ),
             ),
@@ -1914,6 +2263,10 @@ class Migration(migrations.Migration):
                 ),
             ),
         ),
+        migrations.AddIndex(
+            model_name="tick",
+            index=models.Index(fields=["project", "at"], name="ticks_by_time"),
+        ),
         migrations.AddConstraint(
             model_name="token",
             constraint=models.CheckConstraint(
@@ -1993,6 +2346,35 @@ class Migration(migrations.Migration):
                     table="findings_verification",
                     when="BEFORE",
                 ),
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="clock",
+            index=models.Index(fields=["project", "status", "due_on", "finding"], name="clocks_by_deadline"),
+        ),
+        migrations.AddIndex(
+            model_name="clock",
+            index=models.Index(
+                condition=models.Q(("status", "running")), fields=["owner", "due_on"], name="clocks_by_owner"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="clock",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("status__in", ["running", "accepted", "fixed", "gone", "set_aside"])),
+                name="clock_status_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="clock",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("basis__in", ["table", "kev", "person", ""])), name="clock_basis_is_known"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="clock",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("chased__in", ["reminded", "escalated", ""])), name="clock_chased_is_known"
             ),
         ),
     ]
