@@ -6,6 +6,7 @@ from enum import Enum, auto
 from findings.access import Access, members
 from findings.case import Case
 from findings.models import Event
+from findings.runtime.waiting import awaited
 from findings.vocabulary import Action, MemberRole, State
 
 _DISPUTABLE = (Action.PROMOTE, Action.REJECT, Action.DOWNGRADE, Action.SCORE, Action.ASK, Action.REOPEN)
@@ -39,7 +40,9 @@ def standing_on(case: Case, access: Access, dispute: Event) -> Standing:
 
 
 def state_before(case: Case, dispute: Event) -> State:
-    """Evidence that changed during the dispute reopens the finding, as it would have at any other time."""
+    """Changed evidence or an answer during the dispute reopens the finding, as it would have at any other time."""
     state = State(dispute.before["state"])
+    if state is State.WAITING and (question := awaited(case)) and not question.is_open:
+        return State.OPEN
     reopened = any(event.data.get("reopens") for event in case.since(dispute))
     return State.OPEN if reopened and state in (State.PROMOTED, State.REJECTED) else state

@@ -1,55 +1,85 @@
 """Files a run's unknowns. Each keeps its identity across runs, and a later answer supersedes it."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from findings import models
 from findings.bulk import digest_of
-from findings.vocabulary import UnknownState
+from findings.vocabulary import State, UnknownState
 from verifier.report import Unknown
+from verifier.vocabulary import UnknownType
 
-_STATED = ["run", "assertion", "path", "component", "severity", "hints", "missing_preconditions"]
+_STATED = ["run", "assertion", "path", "component", "severity", "hints", "missing_preconditions", "lapsed"]
+_UNTOUCHED_TEST = Q(assignee=None, probes_digest="", tested_at=None)
+# No run closes what a person is testing or waiting for, or has handed to another system's owner.
+_IN_PEOPLES_HANDS = (
+    (Q(type=UnknownType.NEEDS_RUNTIME_TEST) & ~_UNTOUCHED_TEST) | Q(finding__state=State.WAITING) | ~Q(system="")
+)
 
 
 def file_unknowns(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str, int]) -> list[models.Unknown]:
     """`finding_ids` is by discovery id. A person's answer stands, and so does their choice of type and consumer."""
-    rows, seen = [], Counter[str]()
-    for unknown in unknowns:
-        finding_id = finding_ids.get(unknown.discovery)
-        identity = digest_of((run.tool, run.scope, unknown.type, finding_id or unknown.path or unknown.assertion))
-        seen[identity] += 1
-        rows.append(
-            models.Unknown(
-                project_id=run.project_id,
-                key=f"{identity}-{seen[identity]}",
-                run=run,
-                finding_id=finding_id,
-                type=unknown.type,
-                assertion=unknown.assertion,
-                consumer=unknown.consumer,
-                path=unknown.path,
-                component=unknown.component,
-                severity=unknown.severity or "",
-                hints=list(unknown.hints),
-                missing_preconditions=list(unknown.missing_preconditions),
-            )
+    rows = [
+        models.Unknown(
+            project_id=run.project_id,
+            key=key,
+            run=run,
+            finding_id=finding_ids.get(unknown.discovery),
+            type=unknown.type,
+            assertion=unknown.assertion,
+            consumer=unknown.consumer,
+            path=unknown.path,
+            component=unknown.component,
+            severity=unknown.severity or "",
+            hints=list(unknown.hints),
+            missing_preconditions=list(unknown.missing_preconditions),
         )
-    if rows:
-        models.Unknown.objects.bulk_create(
-            rows, update_conflicts=True, unique_fields=["project", "key"], update_fields=_STATED
-        )
-        run.unknowns.filter(state=UnknownState.SUPERSEDED).update(state=UnknownState.OPEN, answer="")
+        for key, unknown in zip(_keys(run, unknowns, finding_ids), unknowns, strict=True)
+    ]
+    if not run.sets_presence:  # An older scan or another branch changes nothing that the main branch last said.
+        return models.Unknown.objects.bulk_create(rows, ignore_conflicts=True)
+    models.Unknown.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["project", "key"], update_fields=_STATED
+    )
+    again = models.Unknown.objects.filter(pk__in=[row.pk for row in rows], state=UnknownState.SUPERSEDED)
+    again.update(state=UnknownState.OPEN, answer="")
     return rows
+
+
+def _keys(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str, int]) -> list[str]:
+    """Several of one file are numbered. Each that is worded as before keeps its number, and so its answer."""
+    identities = [
+        digest_of((run.tool, run.scope, each.type, finding_ids.get(each.discovery) or each.path or each.assertion))
+        for each in unknowns
+    ]
+    known = defaultdict[tuple[str, str], list[str]](list)
+    for key, assertion in _of_series(run).order_by("-id").values_list("key", "assertion"):
+        known[key.partition("-")[0], assertion].append(key)
+    worded = [known[identity, each.assertion] for identity, each in zip(identities, unknowns, strict=True)]
+    kept = [keys.pop() if keys else "" for keys in worded]
+    taken = set(kept)
+
+    def free(identity: str) -> Iterator[str]:
+        return (key for number in count(1) if (key := f"{identity}-{number}") not in taken)
+
+    unused = {identity: free(identity) for identity in identities}
+    return [key or next(unused[identity]) for key, identity in zip(kept, identities, strict=True)]
 
 
 def supersede_unknowns(run: models.Run, examined: set[str], verified: set[int]) -> None:
     """Those that this run looked at again and did not raise: by their file, or by a new verdict on their finding."""
-    earlier = models.Unknown.objects.filter(
-        project_id=run.project_id, state=UnknownState.OPEN, run__tool=run.tool, run__scope=run.scope, run__lt=run
+    if not examined and not verified:
+        return
+    looked_at = Q(finding=None, path__in=examined) | Q(finding__in=verified)
+    unraised = _of_series(run).filter(looked_at, state=UnknownState.OPEN, run__lt=run)
+    unraised.filter(_IN_PEOPLES_HANDS, lapsed=False).update(lapsed=True)
+    unraised.exclude(_IN_PEOPLES_HANDS).update(
+        state=UnknownState.SUPERSEDED, answer=f"Run {run.pk} looked at this again and did not raise it."
     )
-    if examined or verified:
-        earlier.filter(Q(finding=None, path__in=examined) | Q(finding__in=verified)).update(
-            state=UnknownState.SUPERSEDED, answer=f"Run {run.pk} looked at this again and did not raise it."
-        )
+
+
+def _of_series(run: models.Run) -> QuerySet[models.Unknown]:
+    return models.Unknown.objects.filter(project_id=run.project_id, run__tool=run.tool, run__scope=run.scope)

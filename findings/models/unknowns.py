@@ -1,18 +1,24 @@
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Case, Q, When
 from django.utils import timezone
 
-from findings.models.constraints import one_of
+from findings.models.constraints import append_only, one_of
 from findings.models.findings import Finding
 from findings.models.projects import Project
 from findings.models.runs import Run
+from findings.runtime.vocabulary import Step
 from findings.vocabulary import UnknownState
 from verifier.vocabulary import Severity, UnknownType
 
+_PLACE = Case(
+    *(When(severity=each.value, then=Severity.CRITICAL.rank - each.rank) for each in Severity), default=len(Severity)
+)
+
 
 class Unknown(models.Model):
-    """What could not be settled. It keeps its identity across runs."""
+    """What could not be settled. It keeps its identity across runs. One that needs a runtime test is that test."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="unknowns", db_index=False)
     key = models.TextField()  # Of the tool, the scope, the type, and the file or finding.
@@ -28,14 +34,61 @@ class Unknown(models.Model):
     severity = models.TextField(choices=Severity.choices(), blank=True)
     hints = ArrayField(models.TextField(), default=list)
     missing_preconditions = ArrayField(models.TextField(), default=list)
+    lapsed = models.BooleanField(db_default=False, default=False)  # No longer raised, but people's work keeps it open.
+
+    # What people set. Each change is also an `UnknownEvent`.
     state = models.TextField(choices=UnknownState.choices(), default=UnknownState.OPEN.value)
     answer = models.TextField(blank=True)
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    due = models.DateField(null=True)
+    system = models.TextField(blank=True, db_default="")  # The other system. Its owner is the consumer.
+    probes_digest = models.TextField(blank=True, db_default="")  # Of the frozen probes that are in force.
+    disputed = models.BooleanField(db_default=False, default=False)  # One of those probes is.
+    owner_ruled = models.BooleanField(db_default=False, default=False)  # On a dispute to which they were party.
+    tested_at = models.DateTimeField(null=True)  # Of the latest result.
+
+    place = models.GeneratedField(expression=_PLACE, output_field=models.SmallIntegerField(), db_persist=True)
 
     class Meta:
+        indexes = [
+            # The list's tabs and the board's columns, most severe first.
+            models.Index(fields=["project", "state", "place", "id"], name="unknowns_by_state"),
+            models.Index(fields=["project", "type", "state", "place", "id"], name="unknowns_by_type"),
+            # The home page's disputes.
+            models.Index(fields=["project"], name="disputed_tests", condition=Q(disputed=True)),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["project", "key"], name="one_unknown_each"),
             one_of("type", UnknownType),
             one_of("severity", Severity, blank=True),
             one_of("state", UnknownState),
         ]
+
+    @property
+    def is_test(self) -> bool:
+        return self.type == UnknownType.NEEDS_RUNTIME_TEST
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == UnknownState.OPEN
+
+    @property
+    def overdue(self) -> bool:
+        return self.is_open and self.due is not None and self.due < timezone.localdate()
+
+
+class UnknownEvent(models.Model):
+    """What a person did to an unknown."""
+
+    unknown = models.ForeignKey(Unknown, models.PROTECT, related_name="events")
+    step = models.TextField(choices=Step.choices())
+    by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    at = models.DateTimeField(default=timezone.now)
+    summary = models.TextField()  # In words that follow the name.
+    reason = models.TextField(blank=True)
+    assertion = models.TextField()  # As the person saw it: a later run may reword it.
+    data = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [one_of("step", Step)]
+        triggers = append_only()

@@ -1,1 +1,1 @@
-"""Runtime tests."""
+"""Unknowns, and the runtime tests among them. `findings.actions.unknowns` writes them."""

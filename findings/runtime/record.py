@@ -1,11 +1,21 @@
 """What runtime tests say of a finding, for the gate and the publication."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
+from django.db.models import Prefetch, prefetch_related_objects
 from msgspec import Struct
 
 from findings.case import Case
-from verifier.vocabulary import UnknownType
+from findings.models import Unknown
+from findings.models.runtime import RuntimeResult
+from verifier.probes.vocabulary import EvidenceClass, Result
+
+NO_PROBES = "No probes were fixed beforehand."
+SET_ASIDE = "A dispute of its probes was upheld, so it neither confirms nor clears the claim."
+_DISPUTED = "One of its probes is disputed."
+_OWNER_RULED = "An owner who was party to a dispute of a probe resolved it, as nobody else was eligible."
+_PROMOTED_LATER = "The tester went on to promote the claim."
 
 
 class ResultNote(Struct, frozen=True, kw_only=True):
@@ -20,6 +30,18 @@ class ResultNote(Struct, frozen=True, kw_only=True):
     not_checked: str
     cautions: tuple[str, ...] = ()  # Such as: no probes were fixed beforehand.
 
+    @property
+    def seen_by(self) -> str:
+        return EvidenceClass(self.evidence_class).label
+
+    @property
+    def counts(self) -> bool:
+        return SET_ASIDE not in self.cautions
+
+    @property
+    def without_probes(self) -> bool:
+        return NO_PROBES in self.cautions
+
 
 class RuntimeRecord(Struct, frozen=True):
     open: bool = False
@@ -29,4 +51,48 @@ class RuntimeRecord(Struct, frozen=True):
 
 
 def runtime_record(case: Case) -> RuntimeRecord:
-    return RuntimeRecord(open=any(unknown.type == UnknownType.NEEDS_RUNTIME_TEST for unknown in case.open_unknowns))
+    """No result replaces another: a test that was reproduced once and held once says both."""
+    load_results(case.unknowns)
+    notes = [note_of(result, test, case) for test in case.unknowns for result in results_of(test)]
+    outcomes = {note.outcome for note in notes if note.counts}
+    return RuntimeRecord(
+        open=any(unknown.is_test for unknown in case.open_unknowns),
+        control_held=Result.CONTROL_HELD in outcomes,
+        confirmed=Result.REPRODUCED in outcomes,
+        results=tuple(sorted(notes, key=lambda note: note.at)),
+    )
+
+
+def load_results(unknowns: Sequence[Unknown]) -> None:
+    """One query, and none if they have no result or were loaded before."""
+    results = Prefetch("results", RuntimeResult.objects.select_related("by").order_by("id"))
+    prefetch_related_objects([unknown for unknown in unknowns if unknown.tested_at], results)
+
+
+def results_of(test: Unknown) -> list[RuntimeResult]:
+    """Oldest first, after `load_results`."""
+    return list(test.results.all()) if test.tested_at else []
+
+
+def note_of(result: RuntimeResult, test: Unknown, case: Case | None = None) -> ResultNote:
+    cautions = list(result.cautions)
+    if not result.probes_digest:
+        cautions.insert(0, NO_PROBES)
+    elif result.probes_digest != test.probes_digest:
+        cautions.insert(0, SET_ASIDE)
+    elif test.disputed:
+        cautions.insert(0, _DISPUTED)
+    if test.owner_ruled:
+        cautions.append(_OWNER_RULED)
+    if case and case.promotion and case.promotion.by_id == result.by_id and case.promotion.at > result.at:
+        cautions.append(_PROMOTED_LATER)
+    return ResultNote(
+        outcome=result.outcome,
+        why=result.why.removeprefix(NO_PROBES).strip(),
+        evidence_class=result.evidence_class,
+        tester=result.by.username,
+        at=result.at,
+        environment=result.environment,
+        not_checked=result.not_checked,
+        cautions=tuple(cautions),
+    )

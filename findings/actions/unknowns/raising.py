@@ -1,0 +1,81 @@
+import uuid
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from findings.access import Access, access_finding
+from findings.actions.deciding import needed, written
+from findings.actions.unknowns.retype import handed_to
+from findings.actions.unknowns.working import Working
+from findings.case import Case
+from findings.errors import NotFound, Refused
+from findings.models import Unknown
+from findings.models.unknowns import UnknownEvent
+from findings.runtime.vocabulary import Step
+from findings.vocabulary import MemberRole
+from verifier import limits
+from verifier.text import one_line, shorten
+from verifier.vocabulary import Severity, UnknownType
+
+MOST_HINTS = 50
+
+
+@transaction.atomic
+def raise_unknown(
+    access: Access,
+    *,
+    kind: UnknownType,
+    assertion: str,
+    finding_id: int | None = None,
+    severity: Severity | None = None,
+    path: str = "",
+    component: str = "",
+    hints: Sequence[str] = (),
+    system: str = "",
+    owner: str = "",
+) -> UnknownEvent:
+    """On a finding it leaves the finding's state alone; `ask` also makes it wait."""
+    access.require(MemberRole.REVIEWER)
+    case = Case(access_finding(access.user, finding_id, lock=True)[1]) if finding_id else None
+    if case and case.project != access.project:
+        raise NotFound
+    stated = {
+        "severity": severity,
+        "path": _short(path, limits.PATH_CHARACTERS),
+        "component": _short(component, limits.NAME_CHARACTERS),
+        "hints": hint_list(hints),
+    }
+    work = new_unknown(access, case, kind, assertion, **handed_to(kind, system, owner), **stated)
+    return work.tell_finding(work.record(Step.RAISE, f"raised {work.name}", assertion))
+
+
+def new_unknown(access: Access, case: Case | None, kind: UnknownType, assertion: str, **stated: object) -> Working:
+    """What the person left empty comes from the finding."""
+    fields: dict[str, object] = {"consumer": kind.consumer}
+    if case:
+        finding, verification = case.finding, case.verification
+        fields |= {"finding": finding, "path": finding.path, "component": finding.component}
+        fields["severity"] = finding.severity
+        if verification and kind is UnknownType.NEEDS_RUNTIME_TEST:
+            fields["missing_preconditions"] = verification.missing_preconditions
+    unknown = Unknown.objects.create(
+        project=access.project,
+        key=uuid.uuid4().hex,
+        raised_by=access.user,
+        type=kind,
+        assertion=written(needed(assertion, "Say what is unknown, as a statement that can turn out true or false.")),
+        **(fields | {name: value for name, value in stated.items() if value}),
+    )
+    work = Working(access, unknown)
+    work.case = case
+    return work
+
+
+def hint_list(hints: Sequence[str]) -> list[str]:
+    if len(hints) > MOST_HINTS:
+        raise Refused(f"An unknown may ask for {MOST_HINTS} files.")
+    return [_short(hint, limits.PATH_CHARACTERS) for hint in dict.fromkeys(hints)]
+
+
+def _short(text: str, limit: int) -> str:
+    return shorten(one_line(written(text)), limit)

@@ -1,0 +1,53 @@
+"""A result's files, kept in file storage by digest."""
+
+import hashlib
+from collections.abc import Sequence
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from msgspec import Struct
+
+from findings.errors import Refused
+from findings.uploads import TooLarge
+from verifier import limits
+from verifier.redaction import redact
+from verifier.text import one_line, shorten, storable
+
+ARTIFACT_BYTES = 25 * limits.MB
+MOST_ARTIFACTS = 20  # Of one result.
+
+
+class Artifact(Struct, frozen=True):
+    name: str
+    sha256: str
+    size: int
+
+
+def describe(files: Sequence[File[bytes]]) -> list[Artifact]:
+    """Checks and hashes them, and stores nothing."""
+    if len(files) > MOST_ARTIFACTS:
+        raise Refused(f"A result may have {MOST_ARTIFACTS} artifacts. Put more in one archive.")
+    for file in files:
+        if file.size > ARTIFACT_BYTES:
+            raise TooLarge(f"{file.name} is larger than the limit of {ARTIFACT_BYTES // limits.MB} MB for an artifact.")
+    return [Artifact(_name(file), _sha256(file), file.size) for file in files]
+
+
+def keep(project_id: int, artifact: Artifact, file: File[bytes]) -> None:
+    if not default_storage.exists(name := stored_name(project_id, artifact.sha256)):
+        default_storage.save(name, file)
+
+
+def stored_name(project_id: int, sha256: str) -> str:
+    return f"projects/{project_id}/artifacts/{sha256}"
+
+
+def _name(file: File[bytes]) -> str:
+    return shorten(redact(one_line(storable(file.name or "artifact"))), limits.NAME_CHARACTERS)
+
+
+def _sha256(file: File[bytes]) -> str:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.hexdigest()

@@ -1,0 +1,11 @@
+"""What a waiting finding waits for."""
+
+from findings.case import Case
+from findings.models import Unknown
+from findings.vocabulary import Action
+
+
+def awaited(case: Case) -> Unknown | None:
+    """The unknown that its latest request was for, in whatever state that is now."""
+    asked = case.latest(Action.ASK)
+    return next((each for each in case.unknowns if asked and each.pk == asked.data.get("unknown")), None)
