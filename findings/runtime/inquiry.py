@@ -54,7 +54,9 @@ class Inquiry:
         return [
             event
             for event in self.events
-            if event.step == Step.DISPUTE and event.pk not in ended and event.data["digest"] == self.unknown.probes_digest
+            if event.step == Step.DISPUTE
+            and event.pk not in ended
+            and event.data["digest"] == self.unknown.probes_digest
         ]
 
     @property

@@ -23,7 +23,9 @@ def assign_unknown(
                 work.record(Step.ASSIGN, f"left {work.name} unassigned", reason, assignee=None, due=None)
             )
         project = work.access.project
-        person = by if assignee == by.username else members(project, MemberRole.TESTER).filter(username=assignee).first()
+        person = (
+            by if assignee == by.username else members(project, MemberRole.TESTER).filter(username=assignee).first()
+        )
         if person is None:
             raise Refused(f"{assignee} is not a tester, reviewer, approver or owner of this project.")
         if work.unknown.is_test and (bar := work.bar_on(person)):
@@ -32,5 +34,7 @@ def assign_unknown(
             raise Refused(f"The due date, {due}, has passed.")
         summary = f"assigned {work.name} to {person.username}" + (f", due {due}" if due else "")
         event = work.record(Step.ASSIGN, summary, reason, assignee=person, due=due)
-        mail(f"unknown:{event.pk}", project, [person], f"{by.username} assigned {work.name} to you", work.address, by=by)
+        mail(
+            f"unknown:{event.pk}", project, [person], f"{by.username} assigned {work.name} to you", work.address, by=by
+        )
         return work.tell_finding(event)

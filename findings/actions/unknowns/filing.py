@@ -80,7 +80,9 @@ def picked_files(run: Run, picks: Sequence[Pick]) -> dict[str, tuple[str, Source
             raise SourceUnavailable(f"{path} is not in the pinned source.")
         if pinned[path].size > limits.SEARCHED_FILE_BYTES:
             raise SourceUnavailable(f"{path} is over {limits.SEARCHED_FILE_BYTES // limits.MB} MB, and is only hashed.")
-    return {path: (file.sha256, open_pinned(run.project, path, file.sha256, run.source)) for path, file in pinned.items()}
+    return {
+        path: (file.sha256, open_pinned(run.project, path, file.sha256, run.source)) for path, file in pinned.items()
+    }
 
 
 def _discovery(claim: Claim, picks: Sequence[Pick], texts: dict[str, tuple[str, SourceText]]) -> report.Discovery:

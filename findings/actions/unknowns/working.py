@@ -16,7 +16,7 @@ from findings.models.unknowns import UnknownEvent
 from findings.runtime.inquiry import Inquiry, access_unknown
 from findings.runtime.vocabulary import Step
 from findings.runtime.waiting import awaited
-from findings.vocabulary import Action, Flag, MemberRole, State, UnknownState
+from findings.vocabulary import Action, Flag, MemberRole, State
 
 
 class Working(Inquiry):
@@ -61,9 +61,9 @@ class Working(Inquiry):
         """Puts the event on its finding's timeline. One that `weighs` on the claim flags a decided finding."""
         if self.case is None:
             return event
-        finding, question = self.case.finding, awaited(self.case)
-        answered = question == self.unknown and self.unknown.state == UnknownState.ANSWERED
-        if answered and finding.state == State.WAITING:
+        finding = self.case.finding
+        answers = event.step in (Step.ANSWER, Step.RESULT, Step.FILE) and not self.unknown.is_open
+        if answers and finding.state == State.WAITING and awaited(self.case) == self.unknown:
             Deciding(finding, self.access, Action.ANSWER).record(f"{event.summary}; it is open again", event.reason)
             return event
         decided = finding.state not in (State.OPEN, State.WAITING, State.RETRACTED)
