@@ -1213,6 +1213,7 @@ class Migration(migrations.Migration):
                     "missing_preconditions",
                     django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
                 ),
+                ("lapsed", models.BooleanField(db_default=False, default=False)),
                 (
                     "state",
                     models.TextField(
@@ -1221,6 +1222,27 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("answer", models.TextField(blank=True)),
+                ("due", models.DateField(null=True)),
+                ("system", models.TextField(blank=True, db_default="")),
+                ("probes_digest", models.TextField(blank=True, db_default="")),
+                ("disputed", models.BooleanField(db_default=False, default=False)),
+                ("owner_ruled", models.BooleanField(db_default=False, default=False)),
+                ("tested_at", models.DateTimeField(null=True)),
+                (
+                    "place",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=models.Case(
+                            models.When(severity="info", then=4),
+                            models.When(severity="low", then=3),
+                            models.When(severity="medium", then=2),
+                            models.When(severity="high", then=1),
+                            models.When(severity="critical", then=0),
+                            default=5,
+                        ),
+                        output_field=models.SmallIntegerField(),
+                    ),
+                ),
                 (
                     "assignee",
                     models.ForeignKey(
@@ -1265,6 +1287,133 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="unknowns",
                         to="findings.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RuntimeResult",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("probes_digest", models.TextField(blank=True)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "outcome",
+                    models.TextField(
+                        choices=[
+                            ("reproduced", "Reproduced"),
+                            ("control_held", "Control held"),
+                            ("inconclusive", "Inconclusive"),
+                            ("argued", "Argued"),
+                        ]
+                    ),
+                ),
+                ("why", models.TextField()),
+                ("probe_results", models.JSONField(default=list)),
+                (
+                    "evidence_class",
+                    models.TextField(
+                        choices=[
+                            ("author", "The claim's own author"),
+                            ("independent", "An independent person or implementation"),
+                            ("sensor", "An independent sensor"),
+                        ]
+                    ),
+                ),
+                ("environment", models.TextField()),
+                ("not_checked", models.TextField()),
+                ("notes", models.TextField(blank=True)),
+                ("artifacts", models.JSONField(default=list)),
+                (
+                    "cautions",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "unknown",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="results", to="findings.unknown"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ProbeSet",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.TextField()),
+                ("content", models.JSONField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "unknown",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="probe_sets",
+                        to="findings.unknown",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="UnknownEvent",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "step",
+                    models.TextField(
+                        choices=[
+                            ("raise", "Raise"),
+                            ("await", "Await"),
+                            ("assign", "Assign"),
+                            ("retype", "Retype"),
+                            ("answer", "Answer"),
+                            ("reopen", "Reopen"),
+                            ("undo", "Undo"),
+                            ("file", "File"),
+                            ("freeze", "Freeze"),
+                            ("result", "Result"),
+                            ("dispute", "Dispute"),
+                            ("resolve", "Resolve"),
+                            ("withdraw", "Withdraw"),
+                        ]
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                ("assertion", models.TextField()),
+                ("data", models.JSONField(default=dict)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "unknown",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="events", to="findings.unknown"
                     ),
                 ),
             ],
@@ -2279,6 +2428,18 @@ class Migration(migrations.Migration):
                 condition=models.Q(("revoked_at", None)), fields=("project", "name"), name="one_live_token_each"
             ),
         ),
+        migrations.AddIndex(
+            model_name="unknown",
+            index=models.Index(fields=["project", "state", "place", "id"], name="unknowns_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="unknown",
+            index=models.Index(fields=["project", "type", "state", "place", "id"], name="unknowns_by_type"),
+        ),
+        migrations.AddIndex(
+            model_name="unknown",
+            index=models.Index(condition=models.Q(("disputed", True)), fields=["project"], name="disputed_tests"),
+        ),
         migrations.AddConstraint(
             model_name="unknown",
             constraint=models.UniqueConstraint(fields=("project", "key"), name="one_unknown_each"),
@@ -2301,6 +2462,95 @@ class Migration(migrations.Migration):
             model_name="unknown",
             constraint=models.CheckConstraint(
                 condition=models.Q(("state__in", ["open", "answered", "superseded"])), name="unknown_state_is_known"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="runtimeresult",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("outcome__in", ["reproduced", "control_held", "inconclusive", "argued"])),
+                name="runtimeresult_outcome_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="runtimeresult",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("evidence_class__in", ["author", "independent", "sensor"])),
+                name="runtimeresult_evidence_class_is_known",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="runtimeresult",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="7a650de7bd5521e9af35e54c3d7a155dff11032d",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_885d8",
+                    table="findings_runtimeresult",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="probeset",
+            constraint=models.UniqueConstraint(fields=("unknown", "digest"), name="probes_frozen_once"),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="probeset",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="301439c3d05f0da7e24dd1b28dc0ac20e966a17a",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_5c497",
+                    table="findings_probeset",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="unknownevent",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "step__in",
+                        [
+                            "raise",
+                            "await",
+                            "assign",
+                            "retype",
+                            "answer",
+                            "reopen",
+                            "undo",
+                            "file",
+                            "freeze",
+                            "result",
+                            "dispute",
+                            "resolve",
+                            "withdraw",
+                        ],
+                    )
+                ),
+                name="unknownevent_step_is_known",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="unknownevent",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="5693f715058abdb1ff57f517626deb487159029c",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_69314",
+                    table="findings_unknownevent",
+                    when="BEFORE",
+                ),
             ),
         ),
         migrations.AddConstraint(
