@@ -8,7 +8,7 @@ from findings.actions.links import make_sign_in_link
 
 
 def address(name: str, *arguments: object) -> str:
-    return str(settings.PROOFDESK_BASE_URL) + reverse(name, args=arguments)
+    return str(settings.PROOFDESK_BASE_URL) + reverse(name, urlconf="reviewapp.urls", args=arguments)
 
 
 def sign_in_address(user: User) -> str:
