@@ -13,6 +13,8 @@ class Lock(IntEnum):
     NUMBERING = 3  # By project: its publications' numbers.
     IDENTITY_KEY = 4
     ACCOUNTS = 5
+    TABLES = 20  # A migration, a backup or a restore.
+    PURGE = 21
 
 
 @contextmanager

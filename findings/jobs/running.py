@@ -4,10 +4,11 @@ from typing import Any
 from django.utils import timezone
 
 from findings.jobs.kinds import kind_of
-from findings.jobs.progress import Progress
+from findings.jobs.progress import Cancelled, Progress
 from findings.locks import Lock, holding
 from findings.models import Job
 from findings.models.jobs import UNFINISHED
+from findings.outages import outage
 from findings.vocabulary import JobState
 from verifier.errors import BadInput
 from verifier.text import storable
@@ -23,30 +24,40 @@ def run_job(job_id: int) -> None:
         job = Job.objects.select_related("project", "by").filter(pk=job_id, state__in=UNFINISHED).first()
         if mine and job:
             _attempt(job)
+            log.info("job %s (%s) is %s after attempt %s", job.pk, job.kind, job.state, job.attempts)
+            if job.state in (JobState.DONE, JobState.REFUSED, JobState.CANCELLED):
+                kind_of(job).clean_up(job)
 
 
 def _attempt(job: Job) -> None:
-    if job.attempts >= ATTEMPTS:
+    if job.stopping:
+        _move(job, JobState.CANCELLED)
+    elif job.attempts >= ATTEMPTS:
         _move(job, JobState.PARKED, error=job.error or "Its worker stopped each time that it was tried.")
-        return
-    _move(job, JobState.RUNNING, attempts=job.attempts + 1)
-    kind = kind_of(job)
+    else:
+        _move(job, JobState.RUNNING, attempts=job.attempts + 1)
+        _work(job)
+
+
+def _work(job: Job) -> None:
+    """Work that ends before it sees a cancellation is done, and says so."""
     try:
-        _move(job, JobState.DONE, result=kind.run(job, Progress(job)), error="")
-    except BadInput as error:
-        _move(job, JobState.REFUSED, error=storable(str(error)))
+        _move(job, JobState.DONE, result=kind_of(job).run(job, Progress(job)), error="")
+    except Cancelled:
+        _move(job, JobState.CANCELLED)
     except Exception as error:
+        if isinstance(error, BadInput) and not outage(error):
+            _move(job, JobState.REFUSED, error=storable(str(error)))
+            return
         log.exception("job %s failed", job.pk)
         # Only the error's type is shown: its text can hold source.
-        cause = f"It failed with {type(error).__name__}; the worker's log says where."
+        cause = outage(error) or f"It failed with {type(error).__name__}; the worker's log says where."
         _move(job, JobState.PARKED if job.attempts >= ATTEMPTS else JobState.QUEUED, error=cause)
-        return
-    kind.clean_up(job)
 
 
 def _move(job: Job, state: JobState, **fields: Any) -> None:
-    """A job that was cancelled meanwhile stays so."""
+    """A worker that lost its connection lost its lock too, and must not overwrite a later attempt."""
     fields |= {"state": state, "finished_at": None if state in UNFINISHED else timezone.now()}
-    Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(**fields)
-    for name, value in fields.items():
-        setattr(job, name, value)
+    if Job.objects.filter(pk=job.pk, state__in=UNFINISHED, attempts=job.attempts).update(**fields):
+        for name, value in fields.items():
+            setattr(job, name, value)

@@ -11,8 +11,10 @@ from findings.jobs.kinds import kind_of
 from findings.locks import Lock, holding
 from findings.models import Job, Project
 from findings.models.jobs import UNFINISHED
+from findings.vocabulary import JobState
 
-_LOST_AFTER = timedelta(seconds=20)
+_SHORTEST_PAUSE = timedelta(seconds=20)
+_LONGEST_PAUSE = timedelta(minutes=5)
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +34,19 @@ def send(job: Job) -> None:
 
 
 def resend_lost() -> None:
-    """A job is lost if it is unfinished and no worker holds its lock. One that only waits is harmless to send twice."""
-    for job in Job.objects.filter(state__in=UNFINISHED, sent_at__lt=timezone.now() - _LOST_AFTER).order_by("id"):
-        with holding(Lock.JOB, job.pk, wait=False) as free:
-            pass
-        if free:
+    """A job is lost if it is unfinished and no worker holds its lock."""
+    for job in Job.objects.filter(state__in=UNFINISHED).order_by("id"):
+        if _is_due(job) and _is_free(job):
             Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
             send(job)
+
+
+def _is_due(job: Job) -> bool:
+    """One that only waits is harmless to send twice. The pause grows, so that a backlog does not flood the broker."""
+    pause = min(max(job.sent_at - job.created_at, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+    return job.state == JobState.RUNNING or job.sent_at + pause < timezone.now()
+
+
+def _is_free(job: Job) -> bool:
+    with holding(Lock.JOB, job.pk, wait=False) as free:
+        return free

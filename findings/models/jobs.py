@@ -19,6 +19,7 @@ class Job(models.Model):
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     state = models.TextField(choices=JobState.choices(), default=JobState.QUEUED.value)
     attempts = models.PositiveIntegerField(default=0)
+    stopping = models.BooleanField(db_default=False)  # Someone cancelled it; its worker stops at the next step.
     step = models.TextField(blank=True)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)

@@ -1,0 +1,15 @@
+from findings.access import Access
+from findings.errors import Refused
+from findings.jobs.running import run_job
+from findings.models import Job
+from findings.models.jobs import UNFINISHED
+from findings.vocabulary import JobState, MemberRole
+
+
+def cancel_job(access: Access, job: Job) -> None:
+    """A waiting or parked job ends here and now. A running one ends when its worker next reports progress."""
+    jobs = access.require(MemberRole.REVIEWER).project.jobs.filter(pk=job.pk)
+    jobs.filter(state=JobState.PARKED).update(state=JobState.QUEUED, stopping=True)
+    if not jobs.filter(state__in=UNFINISHED).update(stopping=True):
+        raise Refused("This job has already ended.")
+    run_job(job.pk)

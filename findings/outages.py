@@ -1,0 +1,33 @@
+"""Failures of the machine, not of the input or the code, in words that an operator can act on."""
+
+import errno
+
+_DISK_FULL = "The disk is full. Free some space, then try again."
+_DATABASE_DISK_FULL = "The database's disk is full. Free some space, then try again."
+_NO_DATABASE = "The database cannot be reached. Once it is back, check whether your last step was recorded."
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_CONNECTION_STATES = ("08", "57P")  # SQLSTATE classes: a broken connection, and a server that is stopping.
+
+
+def outage(error: BaseException | None) -> str:
+    """Empty for any other error. Looks at what led to it too: a failed write often makes the clean-up fail."""
+    chain: list[BaseException] = []
+    while error and error not in chain:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return next(filter(None, map(_cause, reversed(chain))), "")
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, OSError):
+        return _DISK_FULL if error.errno in _NO_ROOM else ""
+    if not type(error).__module__.startswith("psycopg"):
+        return ""
+    from psycopg import OperationalError
+    from psycopg.errors import DiskFull
+
+    if isinstance(error, DiskFull):
+        return _DATABASE_DISK_FULL
+    if isinstance(error, OperationalError) and (error.sqlstate or "08").startswith(_CONNECTION_STATES):
+        return _NO_DATABASE
+    return ""

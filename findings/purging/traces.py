@@ -1,0 +1,67 @@
+"""Recognises purged text when it comes again, without keeping it."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from findings.identity_key import identity_key
+from findings.models import Project
+from findings.models.purges import Purge
+from findings.purging.prose import rewritten
+from verifier.marks import Marker
+from verifier.redaction import MASK
+from verifier.sourcetext import SourceText
+
+Value = TypeVar("Value")
+
+
+class Trace(NamedTuple):
+    """The ends and the length pick out the few places of a text that are worth hashing."""
+
+    first: str
+    last: str
+    length: int
+    hash: str
+
+    @classmethod
+    def of(cls, piece: str, marker: Marker) -> "Trace":
+        return cls(piece[0], piece[-1], len(piece), marker.hash(piece))
+
+
+class Purged:
+    """All that a project's owners have purged."""
+
+    def __init__(self, project_id: int) -> None:
+        lists = Purge.objects.filter(project=project_id).values_list("traces", flat=True)
+        traces = [Trace(*each) for listed in lists for each in listed]
+        self._shapes = [(_shape(trace), trace) for trace in traces]
+        self._marker = Marker(identity_key(Project.objects.get(pk=project_id)) if traces else b"")
+
+    def found_in(self, text: str) -> set[str]:
+        return {
+            piece
+            for shape, trace in self._shapes
+            for place in shape.finditer(text)
+            if self._marker.hash(piece := text[place.start() : place.start() + trace.length]) == trace.hash
+        }
+
+    def secrets_in(self, source: SourceText) -> set[str]:
+        """For `SourceText.conceal`, which masks only whole words."""
+        text = source.raw.text
+        return {word for piece in self.found_in(text) for word in re.findall(rf"\w*{re.escape(piece)}\w*", text)}
+
+    def removed_from(self, value: Value) -> Value:
+        """A checked report, or any other value, with the purged text masked."""
+        if self._shapes:
+            value = rewritten(value, lambda text: masked(text, self.found_in(text)))
+        return value
+
+
+def masked(text: str, pieces: Iterable[str]) -> str:
+    for piece in sorted(pieces, key=len, reverse=True):
+        text = text.replace(piece, MASK)
+    return text
+
+
+def _shape(trace: Trace) -> re.Pattern[str]:
+    return re.compile(f"{re.escape(trace.first)}(?=.{{{trace.length - 2}}}{re.escape(trace.last)})")

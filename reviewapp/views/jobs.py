@@ -1,0 +1,29 @@
+from collections.abc import Callable
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.views.decorators.http import require_POST
+
+from findings.access import Access, access_project
+from findings.actions.cancel_job import cancel_job
+from findings.actions.retry_job import retry_job
+from findings.errors import NotFound
+from findings.models import Job
+from findings.vocabulary import MemberRole
+from reviewapp.http import Request
+
+
+def _route(verb: str, action: Callable[[Access, Job], None]) -> URLPattern:
+    @require_POST
+    def view(request: Request, slug: str, job_id: int) -> HttpResponse:
+        access = access_project(request.user, slug, MemberRole.REVIEWER)
+        if (job := access.project.jobs.filter(pk=job_id).first()) is None:
+            raise NotFound
+        action(access, job)
+        return redirect("job", slug, job_id)
+
+    return path(f"p/<slug:slug>/jobs/<int:job_id>/{verb}/", view, name=f"{verb}-job")
+
+
+urlpatterns = [_route("cancel", cancel_job), _route("retry", retry_job)]
