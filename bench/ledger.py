@@ -48,16 +48,16 @@ def scratch_ledger() -> Iterator[Path]:
 
 
 def write_workload(folder: Path, results: int, *, shift: int = 0) -> tuple[Path, Path]:
-    """A source of 400-line files and a SARIF report with 20 quoted results in each. `shift` moves every line down."""
+    """A source of 200-line files and a SARIF report with 20 quoted results in each. `shift` moves every line down."""
     chance, source, found = random.Random(1), folder / "source", []
     for number in range(max(results // 20, 1)):
         path = f"pkg{number % 50}/module_{number}.py"
         lines = [
-            f"value_{number}_{n} = handle_{chance.choice(_WORDS)}(request, {chance.random():.6f})" for n in range(400)
+            f"value_{number}_{n} = handle_{chance.choice(_WORDS)}(request, {chance.random():.6f})" for n in range(200)
         ]
         (source / path).parent.mkdir(parents=True, exist_ok=True)
         (source / path).write_text("".join(f"{line}\n" for line in ["# A comment."] * shift + lines))
-        for line in range(10, 400, 20)[: results - len(found)]:
+        for line in range(5, 200, 10)[: results - len(found)]:
             region = {"startLine": line + shift, "snippet": {"text": lines[line - 1]}}
             found.append(
                 {

@@ -86,7 +86,7 @@ class Case:
     @cached_property
     def unknowns(self) -> list[Unknown]:
         """Its own, in every state."""
-        return list(self.finding.unknowns.order_by("id"))
+        return list(self.finding.unknowns.select_related("assignee").order_by("id"))
 
     @property
     def open_unknowns(self) -> list[Unknown]:
