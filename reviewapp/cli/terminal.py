@@ -13,8 +13,8 @@ class Exit(IntEnum):
     DONE = 0
     REFUSED = 1  # `check` refused an exhibit.
     BAD_INPUT = 2
-    NEW_FINDINGS = 4  # `import --fail-on`. It wins over 3.
     NOT_CLEAN = 3  # What there is, is stored, but it is no clean result. Wins over 1.
+    NEW_FINDINGS = 4  # `import --fail-on`. It wins over 3.
 
 
 def say(line: str = "", **style: Any) -> None:

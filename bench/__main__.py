@@ -1,0 +1,13 @@
+"""Runs every benchmark that needs no data of yours, each in a process of its own, or those that are named."""
+
+import subprocess
+import sys
+
+EVERY = ("reading", "importing", "peer", "queue", "contention", "disk", "coverage", "exports", "scorecard", "review")
+
+failed = []
+for name in sys.argv[1:] or EVERY:
+    print(f"== {name}", flush=True)
+    if subprocess.run([sys.executable, "-m", f"bench.{name}"], check=False).returncode:
+        failed.append(name)
+sys.exit(f"These did not finish: {', '.join(failed)}" if failed else 0)

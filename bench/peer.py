@@ -1,0 +1,92 @@
+"""Proofdesk beside CodeChecker: the whole import command, and three pages over HTTP against one API call."""
+
+import argparse
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from bench import codechecker
+from bench.ledger import scratch_ledger, seconds, write_workload
+
+PROOFDESK = [sys.executable, "-m", "reviewapp"]
+REPEATS = 31
+
+
+def with_absolute_paths(report: Path, source: Path, folder: Path) -> Path:
+    log = json.loads(report.read_text())
+    for result in log["runs"][0]["results"]:
+        place = result["locations"][0]["physicalLocation"]
+        place["artifactLocation"]["uri"] = (source / place["artifactLocation"]["uri"]).as_uri()
+        place["region"] |= {"endLine": place["region"]["startLine"], "startColumn": 1}
+    folder.mkdir()
+    (folder / "report.sarif").write_text(json.dumps(log))
+    return folder
+
+
+@contextmanager
+def signed_in() -> Iterator[httpx.Client]:
+    from django.test import Client
+
+    from findings.actions.accounts import operator
+
+    session = Client()
+    session.force_login(operator(), "django.contrib.auth.backends.ModelBackend")
+    cookies = {"sessionid": session.cookies["sessionid"].value}
+    with subprocess.Popen([*PROOFDESK, "up", "--port=0"], stdout=subprocess.PIPE, text=True) as up:
+        try:
+            assert up.stdout
+            with httpx.Client(base_url=up.stdout.readline().split()[-1], cookies=cookies, trust_env=False) as web:
+                yield web
+        finally:
+            up.terminate()
+            up.communicate()
+
+
+def pages(web: httpx.Client) -> dict[str, float]:
+    from findings.models import Finding
+
+    ids = iter(Finding.objects.values_list("id", flat=True)[: 2 * REPEATS])
+
+    def reject() -> None:
+        fields = {"version": "1", "gate": "proof", "reason": "It is a constant."}
+        headers = {"HX-Request": "true", "X-CSRFToken": web.cookies["csrftoken"]}
+        web.post(f"/findings/{next(ids)}/reject/", data=fields, headers=headers).raise_for_status()
+
+    return {
+        "the queue": seconds(lambda: web.get("/p/bench/").raise_for_status(), REPEATS),
+        "a finding": seconds(lambda: web.get(f"/findings/{next(ids)}/").raise_for_status(), REPEATS),
+        "a decision": seconds(reject, REPEATS),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--results", type=int, default=10_000)
+    results = parser.parse_args().results
+    with scratch_ledger() as folder:
+        from findings.queries.queue import PAGE
+
+        report, source = write_workload(folder, results)
+        reports = with_absolute_paths(report, source, folder / "absolute")
+        command = [*PROOFDESK, "import", reports / "report.sarif", "--project", "bench", "--source", source]
+        ours = seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+        with signed_in() as web:
+            our_pages = pages(web)
+        with codechecker.running(folder / "peer") as peer:
+            theirs = seconds(lambda: peer.store(reports))
+            assert peer.count() == results, "CodeChecker did not store every result"
+            listing = seconds(lambda: peer.list_page(PAGE), REPEATS)
+    print(f"import of {results:,}: {ours:.2f} s against {theirs:.1f} s, {theirs / ours:.1f} times as fast (target: 25)")
+    for name, time in our_pages.items():
+        print(
+            f"{name}: {time * 1000:.0f} ms against {listing * 1000:.0f}, {listing / time:.1f} times as fast (target: 2)"
+        )
+
+
+if __name__ == "__main__":
+    main()
