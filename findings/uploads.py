@@ -4,7 +4,7 @@ import hashlib
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
@@ -20,13 +20,38 @@ from findings.vocabulary import JobState
 from verifier import limits
 from verifier.errors import BadInput
 
+UPLOADS_A_MINUTE = 60  # For each project, as is the next.
+WAITING_UPLOADS = 30
+
 
 class TooLarge(BadInput):
     """An upload is past a stated limit."""
 
 
+class TooMany(BadInput):
+    """A project's uploads come faster than its limits allow."""
+
+
+def admit(project: Project) -> None:
+    """Counted from the jobs, so the limits hold across web processes."""
+    jobs = project.jobs.filter(kind="import_upload")
+    if jobs.filter(state__in=UNFINISHED).count() >= WAITING_UPLOADS:
+        raise TooMany(f"{WAITING_UPLOADS} uploads are waiting for a worker. Try again once some are done.")
+    if jobs.filter(created_at__gt=timezone.now() - timedelta(minutes=1)).count() >= UPLOADS_A_MINUTE:
+        raise TooMany(f"A project takes {UPLOADS_A_MINUTE} uploads a minute. Try again shortly.")
+
+
+def check_sizes(reports: Sequence[File[bytes]], source: File[bytes] | None) -> None:
+    """Before any is kept, so that a refusal leaves nothing behind."""
+    for report in reports:
+        _check_size(report, limits.REPORT_BYTES, "a report")
+    if sum(report.size for report in reports) > limits.REPORT_BYTES:
+        raise TooLarge(f"The reports together are larger than the limit of {limits.REPORT_BYTES // limits.MB:,} MB.")
+    if source:
+        _check_size(source, limits.ARCHIVE_BYTES, "an archive")
+
+
 def keep_report(project: Project, file: File[bytes]) -> str:
-    _check_size(file, limits.REPORT_BYTES, "a report")
     return default_storage.save(f"projects/{project.pk}/reports/{uuid.uuid4().hex}", file)
 
 

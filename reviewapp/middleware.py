@@ -1,13 +1,16 @@
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from reviewapp.http import status_of
+from findings.uploads import TooLarge
+from reviewapp.http import status_of, whole_number
+from verifier import limits
 from verifier.errors import BadInput
 from verifier.text import visible
 
@@ -34,10 +37,8 @@ class Pages:
         self._get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
-            response: HttpResponseBase = self._refusal(request, BadInput("The address holds a NUL character."))
-        else:
-            response = self._get_response(request)
+        fault = _fault_of(request)
+        response = self._refusal(request, fault) if fault else self._get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "private, no-store")
         if isinstance(response, HttpResponse) and response.get("Content-Type", "").startswith("text/html"):
@@ -51,5 +52,26 @@ class Pages:
 
     def _refusal(self, request: HttpRequest, error: BadInput) -> HttpResponse:
         status = status_of(error)
+        if _is_api(request):
+            return JsonResponse({"detail": str(error)}, status=status)
         template = "parts/alert.html" if request.headers.get("HX-Request") else "errors/refused.html"
         return render(request, template, {"message": str(error), "status": status}, status=status)
+
+
+def _is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
+
+
+def _fault_of(request: HttpRequest) -> BadInput | None:
+    """What is refused before the body is read. The check against forgery would spool a stranger's upload to disk."""
+    if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
+        return BadInput("The address holds a NUL character.")
+    size = whole_number(str(request.META.get("CONTENT_LENGTH") or 0), default=sys.maxsize)
+    if size > limits.REPORT_BYTES + limits.ARCHIVE_BYTES + limits.MB:
+        return TooLarge(
+            f"The upload is larger than the limits of {limits.REPORT_BYTES // limits.MB:,} MB for a report "
+            f"and {limits.ARCHIVE_BYTES // limits.MB:,} MB for an archive."
+        )
+    if size > limits.MB and not _is_api(request) and not request.user.is_authenticated:
+        return TooLarge("Sign in before you send a file.")
+    return None

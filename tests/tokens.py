@@ -1,5 +1,9 @@
 """API clients for tests: `api_client(cast.project).get("/api/v1/projects/shop/findings")`."""
 
+import io
+import zipfile
+
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from findings.actions.tokens import add_token
@@ -16,3 +20,18 @@ def bearing(token):
 
 def api_client(project, **rights):
     return bearing(make_token(project, **rights))
+
+
+def file(name, data):
+    return SimpleUploadedFile(name, data)
+
+
+def zipped(folder, **extra):
+    """The folder as an uploaded archive, with further members by name."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path in sorted(folder.rglob("*.*")):
+            archive.writestr(zipfile.ZipInfo(str(path.relative_to(folder))), path.read_bytes())
+        for name, data in extra.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
+    return file("source.zip", buffer.getvalue())

@@ -9,6 +9,7 @@ from findings.actions.projects import log
 from findings.errors import NotFound, Refused
 from findings.models import Project
 from findings.vocabulary import MemberRole
+from verifier.text import count
 
 
 @transaction.atomic
@@ -21,6 +22,9 @@ def grant(project: Project, user: User, role: MemberRole | None, *, by: User | N
         raise Refused(f"{user.username} is the project's only owner. Make someone else an owner first.")
     # Otherwise a link that they made as an owner would let them back in as one.
     project.invitations.filter(by=user, used_at=None).update(expires_at=timezone.now())
+    # A token that they made would keep their access alive.
+    if tokens := project.tokens.filter(by=user, revoked_at=None).update(revoked_at=timezone.now()):
+        log(project, by, f"revoked {count(tokens, 'token')} that {user.username} made")
     if role is None:
         project.memberships.filter(user=user).delete()
         log(project, by, f"removed {user.username}")

@@ -1,8 +1,12 @@
+"""What CI needs: tokens, and the builds that `--fail-on` judged."""
+
 from django.contrib.auth.models import User
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
 from findings.models.projects import Project
+from findings.models.runs import Run
 
 
 class Token(models.Model):
@@ -37,3 +41,10 @@ class Token(models.Model):
     @property
     def rights(self) -> str:
         return " and ".join(["read"] * self.can_read + ["import"] * self.can_import)
+
+
+class Build(models.Model):
+    """The findings that were new when a run was imported with `--fail-on`. A retry on the same code still has them."""
+
+    run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="+")
+    findings = ArrayField(models.BigIntegerField())

@@ -6,6 +6,7 @@ from ninja.security import HttpBearer
 from findings.actions.tokens import BadToken, use_token
 from findings.errors import Forbidden, NotFound
 from findings.models.tokens import Token
+from findings.uploads import admit
 
 
 class Call(HttpRequest):
@@ -36,6 +37,13 @@ class ProjectToken(HttpBearer):
         return found
 
 
+class Uploader(ProjectToken):
+    def authenticate(self, request: HttpRequest, token: str) -> Token:
+        found = super().authenticate(request, token)
+        admit(found.project)
+        return found
+
+
 READ = ProjectToken(to_read=True)
-IMPORT = ProjectToken(to_import=True)
+IMPORT = Uploader(to_import=True)
 EITHER = ProjectToken(to_read=True, to_import=True)

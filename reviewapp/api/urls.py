@@ -2,6 +2,11 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import SuspiciousOperation
+from django.http import Http404
+from django.http.multipartparser import MultiPartParserError
+from django.urls import path
+from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
@@ -20,11 +25,15 @@ api = NinjaAPI(
 )
 api.exception_handler(BadInput)(errors.refused)
 api.exception_handler(ValidationError)(errors.invalid)
+api.exception_handler(SuspiciousOperation)(errors.unreadable)
+api.exception_handler(MultiPartParserError)(errors.unreadable)
+api.exception_handler(Http404)(errors.no_route)
 
 for _module in iter_modules(package.__path__):
     if _router := getattr(import_module(f"{package.__name__}.{_module.name}"), "router", None):
         api.add_router("", _router, tags=[_module.name])
 
 urlpatterns, _, app_name = api.urls
+urlpatterns.append(path("<path:rest>", csrf_exempt(errors.no_route), name="no-route"))
 for _route in urlpatterns:
     login_not_required(_route.callback)  # type: ignore[type-var]  # A token stands in for the session.

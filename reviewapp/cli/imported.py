@@ -4,10 +4,15 @@ import sys
 from typing import Any, NoReturn
 
 from reviewapp.cli.terminal import Exit, note, print_json, say, warn
+from verifier.text import count
+
+NEW_FINDINGS = 4
 
 
 def report_import(result: dict[str, Any], addresses: list[str], *, as_json: bool) -> NoReturn:
     """`result` is `Imported.as_json()`. Ends the command with its status."""
+    for mapping in result.get("mappings", ()):
+        note(mapping)
     for warning in result["warnings"]:
         warn(warning)
     if as_json:
@@ -20,4 +25,9 @@ def report_import(result: dict[str, Any], addresses: list[str], *, as_json: bool
         say(f"Run {result['run']} is {result['status']}: {counts}. Exhibits: {exhibits}.")
     for address in addresses:
         (note if as_json else say)(address)
+    if failing := result.get("failing"):
+        note(f"{count(failing, 'new finding')} at or above {result['fail_on']}:")
+        for finding in result["failing_findings"]:
+            note(f"  #{finding['id']} {finding['severity']} {finding['path']}: {finding['title']}")
+        sys.exit(NEW_FINDINGS)
     sys.exit(Exit.DONE if result["status"] == "completed" else Exit.NOT_CLEAN)

@@ -13,7 +13,7 @@ def open_source(path: Path, revision: str = "", *, name: str = "", inside: str =
     # git and the archive modules are imported on use: `proofdesk check` runs in tight loops.
     if not path.exists():
         raise BadInput(f"{path}: no such folder or archive.")
-    if revision:
+    if revision and not path.is_file():
         from verifier.sources.git import GitRevision
 
         return GitRevision(path, revision)
@@ -25,4 +25,9 @@ def open_source(path: Path, revision: str = "", *, name: str = "", inside: str =
     from verifier.sources.partial import PartialArchive
 
     archive = Archive(path, name, inside)
-    return PartialArchive(archive) if archive.partial else archive
+    if archive.partial:  # It states its own revision.
+        return PartialArchive(archive)
+    if revision:
+        archive.close()
+        raise BadInput(f"{path} is not a git repository, so --rev cannot be used.")
+    return archive

@@ -69,6 +69,11 @@ class Source(ABC):
     def sizes(self) -> dict[str, int]:
         return self._list()
 
+    @property
+    def root(self) -> tuple[str, str]:
+        """The name and the path of the folder that was scanned, which a report's paths may begin with."""
+        return self.inside.rstrip("/") or self.name, self.location
+
     def withheld(self, path: str) -> bool:
         """The file is known by its size and hash alone: an upload left it out."""
         return False

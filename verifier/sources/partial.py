@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Annotated, Literal
 
@@ -11,6 +12,7 @@ from verifier import limits
 from verifier.errors import BadInput
 from verifier.sources.archive import MANIFEST, Archive, member_path
 from verifier.sources.base import Source, SourceKind, Unreadable
+from verifier.text import storable
 
 _MANIFEST_BYTES = 128 * limits.MB
 
@@ -21,9 +23,12 @@ class _File(msgspec.Struct, gc=False):
     sha256: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 
 
-class _Manifest(msgspec.Struct):
+class _Manifest(msgspec.Struct, omit_defaults=True):
     format: Literal["proofdesk-source/1"]
     files: Annotated[list[_File], msgspec.Meta(max_length=limits.ARCHIVE_FILES)]
+    root_name: str = ""
+    root_path: str = ""  # On the machine that scanned. It maps a report's paths, and is never opened.
+    revision: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{0,64}\Z")] = ""
 
 
 class PartialArchive(Source):
@@ -36,7 +41,7 @@ class PartialArchive(Source):
         self._archive = archive
 
     def _list(self) -> dict[str, int]:
-        files = self._files()
+        files, self.revision = self._stated.files, self._stated.revision
         sizes = {file.path: file.size for file in files}
         if len(sizes) < len(files):
             raise BadInput(f"{self.name}: {MANIFEST} lists a path twice.")
@@ -50,13 +55,18 @@ class PartialArchive(Source):
                 raise BadInput(f"{self.name}: {path} differs from the size or hash that the manifest states.")
         return sizes
 
-    def _files(self) -> list[_File]:
+    @cached_property
+    def _stated(self) -> _Manifest:
         if self._archive.sizes[MANIFEST] > _MANIFEST_BYTES:
             raise BadInput(f"{self.name}: {MANIFEST} is larger than the limit of {_MANIFEST_BYTES // limits.MB} MB.")
         try:
-            return msgspec.json.decode(self._archive.read(MANIFEST), type=_Manifest).files
+            return msgspec.json.decode(self._archive.read(MANIFEST), type=_Manifest)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise BadInput(f"{self.name}: {MANIFEST} cannot be used: {error}.") from error
+
+    @property
+    def root(self) -> tuple[str, str]:
+        return self._stated.root_name or self.name, self._stated.root_path
 
     def withheld(self, path: str) -> bool:
         return path == MANIFEST or path not in self._archive.sizes
@@ -85,7 +95,9 @@ def write_partial(source: Source, paths: Iterable[str], target: Path | IO[bytes]
         for path in set(paths) - {MANIFEST}
         if path in source.sizes and source.searchable(path) and member_path(path) == path
     )
-    manifest = _Manifest("proofdesk-source/1", [_File(*file) for file in source.manifest])
+    manifest = _Manifest(
+        "proofdesk-source/1", [_File(*file) for file in source.manifest], *map(storable, source.root), source.revision
+    )
     with zipfile.ZipFile(target, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same files give the same bytes.
         archive.writestr(zipfile.ZipInfo(MANIFEST), msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)

@@ -1,56 +1,97 @@
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 
-from reviewapp import boot
 from reviewapp.cli.imported import report_import
 from reviewapp.cli.progress import progress_bar
-from reviewapp.cli.terminal import note
 from verifier.readers import loose, read_reports
-from verifier.sources import open_source
+from verifier.sources import Source, open_source
 from verifier.text import storable
+from verifier.vocabulary import Severity
+
+Outcome = tuple[dict[str, Any], list[str]]  # The result, and the addresses of its runs.
 
 
 @click.command()
 @click.argument(
     "reports", metavar="REPORT...", nargs=-1, required=True, type=click.Path(path_type=Path, allow_dash=True)
 )
-@click.option("--project", "slug", required=True, metavar="SLUG", help="Created if it is missing.")
+@click.option("--project", "slug", required=True, metavar="SLUG", help="Created if it is missing, except on --server.")
 @click.option("--source", type=click.Path(path_type=Path), help="The scanned folder, git repository or archive.")
 @click.option("--rev", default="", help="A git revision of --source, in place of its working files.")
 @click.option("--scope", default="", help="Keeps this tool's runs on one part of the project apart from its others.")
 @click.option("--branch", default="", help="The branch that was scanned. Only the main branch sets presence.")
 @click.option("--full", is_flag=True, help="The scan examined every file with every rule.")
+@click.option(
+    "--fail-on",
+    type=click.Choice([each.value for each in Severity], case_sensitive=False),
+    help="Exit with 4 if a new finding has this severity or a higher one.",
+)
+@click.option("--server", metavar="URL", help="Upload to this server, with the token in PROOFDESK_TOKEN.")
+@click.option(
+    "--timeout", type=click.IntRange(1, 86_400), default=1800, metavar="SECONDS", help="How long to wait for --server."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(
     reports: tuple[Path, ...],
     slug: str,
     source: Path | None,
     rev: str,
-    scope: str,
-    branch: str,
-    full: bool,
+    server: str | None,
+    timeout: int,
     as_json: bool,
+    **flags: Any,
 ) -> None:
     """Anchor a report's quotes and file its findings.
 
-    Exits with 2 for bad input, which stores nothing, and 3 if the run is partial or failed.
+    Exits with 2 for bad input, which stores nothing; 3 if the run is partial or failed; 4 for --fail-on.
     """
     if rev and not source:
         raise click.UsageError("--rev needs --source.")
-    read = read_reports(reports, scope=loose.name(storable(scope)))
+    flags |= {name: loose.name(storable(flags[name])) for name in ("scope", "branch")}
     with open_source(source, rev) if source else nullcontext() as opened:
-        if opened:
-            opened.sizes  # noqa: B018  A damaged archive is refused before a project is made for it.
-        boot.ready()
-        from findings.actions.accounts import project_for_operator
-        from findings.importing import Options, import_report
-        from reviewapp.addresses import address
+        if server is None:
+            result, addresses = _here(reports, slug, opened, **flags)
+        else:
+            result, addresses = _on_server(server, timeout, reports, slug, opened, flags)
+    report_import(result, addresses, as_json=as_json)
 
-        options = Options(full=full, branch=loose.name(storable(branch)))
-        with progress_bar() as progress:
-            imported = import_report(project_for_operator(slug), read, opened, options, progress)
-    for mapping in {run.mapping for run in imported.runs} - {""}:
-        note(mapping)
-    report_import(imported.as_json(), [address("run", slug, run.pk) for run in imported.runs], as_json=as_json)
+
+def _here(
+    reports: tuple[Path, ...],
+    slug: str,
+    source: Source | None,
+    scope: str,
+    branch: str,
+    full: bool,
+    fail_on: str | None,
+) -> Outcome:
+    from reviewapp import boot
+
+    read = read_reports(reports, scope=scope)
+    if source:
+        source.sizes  # noqa: B018  A damaged archive is refused before a project is made for it.
+    boot.ready()
+    from findings.actions.accounts import project_for_operator
+    from findings.builds import import_build
+    from findings.importing import Options
+    from reviewapp.addresses import address
+
+    options, threshold = Options(full=full, branch=branch), Severity(fail_on) if fail_on else None
+    with progress_bar() as progress:
+        result = import_build(project_for_operator(slug), read, source, options, progress, threshold)
+    return result, [address("run", slug, run) for run in result["runs"]]
+
+
+def _on_server(
+    url: str, timeout: int, reports: tuple[Path, ...], slug: str, source: Source | None, flags: dict[str, Any]
+) -> Outcome:
+    from reviewapp.cli.sending import send
+    from reviewapp.cli.server import Server
+
+    fields = {name: value for name, value in flags.items() if value is not None}
+    with closing(Server(url, slug, timeout)) as server, progress_bar() as progress:
+        job = send(server, reports, source, fields, progress)
+    return job["result"], job["pages"]

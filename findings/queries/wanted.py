@@ -1,0 +1,51 @@
+"""The files that an import must read besides those that its report cites, so that CI can leave the rest out."""
+
+from collections.abc import Iterable
+from posixpath import splitext
+
+from django.db.models import Q, QuerySet
+
+from findings import filelists
+from findings.exhibits import cite, from_json
+from findings.models import Finding, PinnedSource, Project
+from verifier.sources import Source
+from verifier.vocabulary import Presence
+
+
+def wanted_files(project: Project, tree: Source, series: Iterable[tuple[str, str]]) -> list[str]:
+    """`series` holds each tool with its scope. Only the hashes of `tree` are read."""
+    wanted: set[str] = set()
+    for tool, scope in set(series):
+        known = project.findings.filter(tool=tool, scope=scope)
+        cited = _cited(known)
+        wanted |= {path for path, digest in cited if path in tree.sizes and tree.sha256(path) != digest}
+        # Code that left its file may stand in any new or changed file of the same kind.
+        kinds = {splitext(path)[1] for path, _ in cited}
+        alike = {file for file in tree.manifest if splitext(file.path)[1] in kinds}
+        for earlier in _compared_with(project, known, tool, scope) if alike else ():
+            wanted |= {file.path for file in alike.difference(filelists.files_of(earlier))}
+    return sorted(wanted)
+
+
+def _cited(known: QuerySet[Finding]) -> set[tuple[str, str]]:
+    rows = known.values_list("track__anchoring__exhibits", "added", "track__reanchored").iterator()
+    return {
+        (each.exhibit.path, each.exhibit.sha256)
+        for exhibits, added, reanchored in rows
+        for each in cite(from_json(exhibits), None, added, reanchored)
+    }
+
+
+def _compared_with(project: Project, known: QuerySet[Finding], tool: str, scope: str) -> QuerySet[PinnedSource]:
+    """The trees against which `findings.importing.absence` judges a finding that is left out."""
+    standing = known.filter(branch="").exclude(presence=Presence.GONE)
+    previous = project.runs.filter(tool=tool, scope=scope, branch="").order_by("-scanned_at", "-id").first()
+    unpinned = Q(track__last_seen__isnull=False, track__last_seen__source=None)
+    if previous is None or previous.source_id is None:
+        unpinned |= Q(track__last_seen=None)
+    trees = {
+        previous.source_id if previous else None,
+        *standing.values_list("track__last_seen__source", flat=True).distinct(),
+        *standing.filter(unpinned).values_list("track__anchoring__run__source", flat=True).distinct(),
+    }
+    return project.sources.filter(id__in=[each for each in trees if each]).order_by("digest").distinct("digest")

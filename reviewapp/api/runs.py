@@ -1,0 +1,73 @@
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+from ninja import Field, Query, Router, Schema
+
+from findings import models
+from findings.vocabulary import Origin
+from reviewapp.api.paging import Page, Paging, one, page
+from reviewapp.api.rights import READ, Call
+from verifier.vocabulary import GapKind, RunStatus
+
+router = Router()
+
+
+class Run(Schema):
+    id: int
+    origin: Origin
+    tool: str
+    tool_version: str
+    model: str
+    format: str
+    scope: str
+    branch: str = Field(description="Empty for the main branch.")
+    status: RunStatus
+    scanned_at: datetime
+    created_at: datetime
+    report_name: str
+    revision: str | None = Field(None, validation_alias="source.revision")
+    source_digest: str | None = Field(None, validation_alias="source.digest")
+    full: bool
+    sets_presence: bool
+    previous: int | None = Field(validation_alias="previous_id")
+    changes: dict[str, int] = Field(description="Findings that are new, known, back, gone and unreported.")
+    exhibits: dict[str, int] = Field(validation_alias="statuses", description="By anchoring status.")
+    gap_count: int
+    warnings: list[str]
+
+
+class Gap(Schema):
+    path: str
+    kind: GapKind
+    detail: str
+
+
+@router.get("/projects/{slug}/runs", auth=READ, response=Page[Run])
+def runs(
+    request: Call,
+    slug: str,
+    paging: Query[Paging],
+    tool: str | None = None,
+    scope: str | None = None,
+    branch: str | None = None,
+) -> Any:
+    """Newest first."""
+    given = {"tool": tool, "scope": scope, "branch": branch}
+    rows = _runs(request).filter(**{name: value for name, value in given.items() if value is not None})
+    return page(rows, paging, list, newest_first=True)
+
+
+@router.get("/projects/{slug}/runs/{int:id}", auth=READ, response=Run)
+def run(request: Call, slug: str, id: int) -> Any:
+    return one(_runs(request), pk=id)
+
+
+@router.get("/projects/{slug}/runs/{int:id}/gaps", auth=READ, response=Page[Gap])
+def gaps(request: Call, slug: str, id: int, paging: Query[Paging]) -> Any:
+    """What the run says that it did not examine, most important first."""
+    return page(one(_runs(request), pk=id).gaps.all(), paging, list)
+
+
+def _runs(request: Call) -> QuerySet[models.Run]:
+    return request.auth.project.runs.select_related("source").defer("files", "source__files")

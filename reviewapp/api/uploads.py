@@ -1,0 +1,106 @@
+import tempfile
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from django.http import HttpResponse
+from django.urls import reverse
+from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+
+from findings import models, uploads
+from findings.actions.upload import upload
+from findings.queries.wanted import wanted_files as wanted
+from findings.vocabulary import JobState
+from reviewapp.addresses import address
+from reviewapp.api.paging import one
+from reviewapp.api.rights import EITHER, IMPORT, Call
+from verifier.errors import BadInput
+from verifier.sources import open_source
+from verifier.text import storable
+from verifier.vocabulary import Severity
+
+router = Router()
+
+
+class Job(Schema):
+    id: int
+    url: str = Field(description="Where to follow it, on this server.")
+    state: JobState
+    finished: bool
+    step: str
+    done: int
+    total: int
+    error: str | None = Field(description="Why it was refused or parked.")
+    result: dict[str, Any] | None = Field(description="What `proofdesk import --json` prints, once it is done.")
+    pages: list[str] = Field(description="The address of each run's page.")
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class Wanted(Schema):
+    paths: list[str]
+
+
+@router.post("/projects/{slug}/runs", auth=IMPORT, response={202: Job}, url_name="runs")
+def upload_run(
+    request: Call,
+    response: HttpResponse,
+    slug: str,
+    report: File[list[UploadedFile]],
+    source: File[UploadedFile | None] = None,
+    scope: Form[str] = "",
+    branch: Form[str] = "",
+    full: Form[bool] = False,
+    fail_on: Form[Severity | None] = None,
+) -> Any:
+    """Queues the import of one or more reports, with a zip or tar archive of what was scanned."""
+    token = request.auth
+    queued = upload(
+        token.project,
+        by=None,
+        token=token.name,
+        report=report,
+        source=source,
+        scope=scope,
+        branch=branch,
+        full=full,
+        fail_on=fail_on,
+    )
+    shown = _job_json(queued, slug)
+    response["Location"] = shown["url"]
+    return Status(202, shown)
+
+
+@router.get("/projects/{slug}/jobs/{int:id}", auth=EITHER, response=Job)
+def job(request: Call, slug: str, id: int) -> Any:
+    """An upload's progress, and then its result."""
+    return _job_json(one(request.auth.project.jobs.filter(kind="import_upload"), pk=id), slug)
+
+
+@router.post("/projects/{slug}/wanted-files", auth=IMPORT, response=Wanted)
+def wanted_files(
+    request: Call, slug: str, source: File[UploadedFile], tool: Form[list[str]], scope: Form[list[str]]
+) -> Any:
+    """The files to send besides those that the report cites. `source` needs only its manifest. Nothing is stored.
+
+    Give `tool` and `scope` once for each run of the report.
+    """
+    if len(tool) != len(scope):
+        raise BadInput("Give one scope for each tool. A scope can be empty.")
+    uploads.check_sizes([], source)
+    with tempfile.NamedTemporaryFile() as copy:
+        copy.writelines(source.chunks())
+        copy.flush()
+        with open_source(Path(copy.name), name=source.name or "source") as tree:
+            series = zip(map(storable, tool), map(storable, scope), strict=True)
+            return {"paths": wanted(request.auth.project, tree, series)}
+
+
+def _job_json(job: models.Job, slug: str) -> dict[str, Any]:
+    fields = ("id", "state", "finished", "step", "done", "total", "created_at", "finished_at")
+    return {name: getattr(job, name) for name in fields} | {
+        "url": reverse("api:job", args=[slug, job.pk]),
+        "error": job.error or None,
+        "result": job.result or None,
+        "pages": [address("run", slug, run) for run in job.result.get("runs", ())],
+    }

@@ -1,0 +1,86 @@
+"""`proofdesk import --server`: sends the reports, a manifest of the tree, and only the files that the import reads."""
+
+import gzip
+import re
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from reviewapp.cli.server import Server
+from reviewapp.cli.terminal import note
+from verifier import limits
+from verifier.checking import check_report
+from verifier.readers import read_reports
+from verifier.readers.unpacking import STANDARD_INPUT, open_path
+from verifier.report import Report
+from verifier.sources import Source
+from verifier.sources.partial import write_partial
+from verifier.text import count, storable
+
+_GZIP = b"\x1f\x8b"
+_HINTED = re.compile(r"The quote stands in another file: (.+), line ")
+
+
+def send(
+    server: Server,
+    paths: Sequence[Path],
+    source: Source | None,
+    fields: dict[str, Any],
+    progress: Callable[[str, int, int], None],
+) -> dict[str, Any]:
+    """Returns the finished job. Bad input is refused here, before anything leaves this machine."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        paths = list(dict.fromkeys(paths))
+        names = [_name_of(path) for path in paths]
+        packed = [_pack(path, name, folder / str(n)) for n, (path, name) in enumerate(zip(paths, names, strict=True))]
+        report = read_reports(packed, names=names, scope=fields["scope"])
+        files: list[tuple[str, tuple[str, IO[bytes]]]] = [
+            ("report", (name, stack.enter_context(path.open("rb")))) for name, path in zip(names, packed, strict=True)
+        ]
+        if source:
+            progress("Choosing the files to send", 0, 0)
+            archive = stack.enter_context(tempfile.TemporaryFile())
+            sent = write_partial(source, _cited(report, source) | _wanted(server, report, source), archive)
+            note(f"Sending {len(sent):,} of the source's {count(len(source.sizes), 'file')}, and the hashes of all.")
+            files.append(("source", (storable(source.name) or "source", archive)))
+        progress("Uploading", 0, 0)
+        return server.follow(server.call("POST", "runs", data=fields, files=files), progress)
+
+
+def _name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else storable(path.name or path.resolve().name)
+
+
+def _pack(path: Path, name: str, target: Path) -> Path:
+    """One compressed file. Of a folder or an archive, only what can be a report is taken."""
+    if path == STANDARD_INPUT or path.is_fifo():  # A pipe can be read only once.
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as pipe:
+            target.write_bytes(pipe.read(limits.REPORT_BYTES + 1))
+        path = target
+    opened = open_path(path, name)
+    if not opened.is_folder:
+        data = path.read_bytes()
+        target.write_bytes(data if data.startswith(_GZIP) else gzip.compress(data, compresslevel=3))
+        return target
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for document in opened.documents:
+            archive.writestr(document.name.removeprefix(f"{name}/"), document.data)
+    return target
+
+
+def _cited(report: Report, source: Source) -> set[str]:
+    """As the source calls them, with each file in which a misplaced quote really stands."""
+    exhibits = [each for run in check_report(report, source) for finding in run.findings for each in finding.exhibits]
+    return {each.path for each in exhibits} | {found[1] for each in exhibits if (found := _HINTED.match(each.hint))}
+
+
+def _wanted(server: Server, report: Report, source: Source) -> set[str]:
+    series = {"tool": [run.tool.name for run in report.runs], "scope": [run.scope for run in report.runs]}
+    with tempfile.TemporaryFile() as manifest:
+        write_partial(source, (), manifest)
+        return set(server.call("POST", "wanted-files", data=series, files={"source": ("manifest", manifest)})["paths"])
