@@ -21,6 +21,70 @@ class Migration(migrations.Migration):
     operations = [
         TrigramExtension(),
         migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "origin",
+                    models.TextField(choices=[("import", "Import"), ("review", "Review"), ("analyst", "Analyst")]),
+                ),
+                ("tool", models.TextField()),
+                ("tool_version", models.TextField(blank=True)),
+                ("model", models.TextField(blank=True)),
+                ("prompt", models.TextField(blank=True)),
+                ("rewords", models.BooleanField(default=False)),
+                ("format", models.TextField()),
+                ("scope", models.TextField(blank=True)),
+                ("branch", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[("completed", "Completed"), ("partial", "Partial"), ("failed", "Failed")]
+                    ),
+                ),
+                ("scanned_at", models.DateTimeField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("job_id", models.BigIntegerField(db_index=True, null=True)),
+                ("report_name", models.TextField()),
+                ("fingerprint", models.TextField()),
+                ("full", models.BooleanField(default=False)),
+                ("sets_presence", models.BooleanField()),
+                (
+                    "files",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), null=True, size=None),
+                ),
+                ("mapping", models.TextField(blank=True)),
+                (
+                    "warnings",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
+                ("changes", models.JSONField()),
+                ("statuses", models.JSONField()),
+                ("gap_count", models.PositiveIntegerField(default=0)),
+                ("tokens", models.BigIntegerField(null=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "previous",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Finding",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -221,6 +285,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="PinnedSource",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.TextField(choices=[("folder", "Folder"), ("git", "Git"), ("archive", "Archive")])),
+                ("name", models.TextField()),
+                ("location", models.TextField()),
+                ("uploaded", models.BooleanField(default=False)),
+                ("revision", models.TextField(blank=True)),
+                ("inside", models.TextField(blank=True)),
+                ("digest", models.TextField()),
+                ("files", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
+                ("file_count", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Project",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -267,26 +347,291 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="PinnedSource",
+            name="Build",
+            fields=[
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="findings.run",
+                    ),
+                ),
+                ("findings", django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Discovery",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("kind", models.TextField(choices=[("folder", "Folder"), ("git", "Git"), ("archive", "Archive")])),
-                ("name", models.TextField()),
-                ("location", models.TextField()),
-                ("uploaded", models.BooleanField(default=False)),
-                ("revision", models.TextField(blank=True)),
-                ("inside", models.TextField(blank=True)),
                 ("digest", models.TextField()),
-                ("files", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
-                ("file_count", models.PositiveIntegerField()),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("ref", models.TextField()),
+                ("rule", models.TextField(blank=True)),
+                ("title", models.TextField()),
+                ("claim", models.TextField(blank=True)),
                 (
-                    "project",
+                    "severity",
+                    models.TextField(
+                        choices=[
+                            ("info", "Info"),
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ]
+                    ),
+                ),
+                ("confidence", models.FloatField(null=True)),
+                ("cwe", models.JSONField(default=list)),
+                ("cve", models.TextField(blank=True)),
+                ("root", models.TextField(blank=True)),
+                ("component", models.TextField(blank=True)),
+                ("component_type", models.TextField(blank=True)),
+                ("component_version", models.TextField(blank=True)),
+                ("preconditions", models.JSONField(default=list)),
+                ("cautions", models.JSONField(default=list)),
+                ("suppressed", models.BooleanField(default=False)),
+                (
+                    "run",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="sources", to="findings.project"
+                        on_delete=django.db.models.deletion.PROTECT, related_name="discoveries", to="findings.run"
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Anchoring",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.TextField()),
+                ("evidence", models.TextField()),
+                ("surroundings", models.TextField()),
+                (
+                    "grade",
+                    models.TextField(
+                        choices=[
+                            ("anchored", "Anchored"),
+                            ("repaired", "Repaired"),
+                            ("located", "Located"),
+                            ("unchecked", "Unchecked"),
+                            ("refused", "Refused"),
+                            ("none", "None"),
+                        ]
+                    ),
+                ),
+                ("line", models.IntegerField(null=True)),
+                ("exhibits", models.JSONField()),
+                ("identity", models.JSONField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="anchorings", to="findings.run"
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="anchorings", to="findings.finding"
+                    ),
+                ),
+                (
+                    "discovery",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="anchorings",
+                        to="findings.discovery",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "action",
+                    models.TextField(
+                        choices=[
+                            ("promote", "Promote"),
+                            ("reject", "Reject"),
+                            ("downgrade", "Downgrade"),
+                            ("score", "Score"),
+                            ("ask", "Ask"),
+                            ("answer", "Answer"),
+                            ("dispute", "Dispute"),
+                            ("resolve", "Resolve"),
+                            ("withdraw", "Withdraw"),
+                            ("edit_advisory", "Edit advisory"),
+                            ("publish", "Publish"),
+                            ("correct", "Correct"),
+                            ("retract", "Retract"),
+                            ("reopen", "Reopen"),
+                            ("undo", "Undo"),
+                            ("strike", "Strike"),
+                            ("add_exhibit", "Add exhibit"),
+                            ("merge", "Merge"),
+                            ("split", "Split"),
+                            ("assign", "Assign"),
+                            ("comment", "Comment"),
+                            ("evidence_changed", "Evidence changed"),
+                            ("nearby_changed", "Nearby changed"),
+                            ("gone", "Gone"),
+                            ("back", "Back"),
+                            ("verified", "Verified"),
+                            ("unknown", "Unknown"),
+                            ("test", "Test"),
+                            ("disclosure", "Disclosure"),
+                            ("remediation", "Remediation"),
+                            ("purge", "Purge"),
+                        ]
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                ("version", models.PositiveIntegerField(null=True)),
+                ("evidence", models.TextField(blank=True)),
+                ("before", models.JSONField(default=dict)),
+                ("after", models.JSONField(default=dict)),
+                ("data", models.JSONField(default=dict)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="events", to="findings.finding"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Gap",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("path", models.TextField(blank=True)),
+                (
+                    "kind",
+                    models.TextField(
+                        choices=[
+                            ("failed", "Failed"),
+                            ("over_budget", "Over budget"),
+                            ("unresolved_hint", "Unresolved hint"),
+                            ("unexamined", "Unexamined"),
+                            ("not_selected", "Not selected"),
+                            ("excluded", "Excluded"),
+                        ]
+                    ),
+                ),
+                ("detail", models.TextField(blank=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="gaps", to="findings.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="source",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="runs", to="findings.pinnedsource"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Terms",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="terms",
+                        serialize=False,
+                        to="findings.project",
+                    ),
+                ),
+                ("critical", models.PositiveIntegerField(default=7, null=True)),
+                ("high", models.PositiveIntegerField(default=30, null=True)),
+                ("medium", models.PositiveIntegerField(default=90, null=True)),
+                ("low", models.PositiveIntegerField(default=180, null=True)),
+                ("info", models.PositiveIntegerField(default=None, null=True)),
+                ("remind_days", models.PositiveIntegerField(default=3)),
+                (
+                    "tracker",
+                    models.TextField(
+                        blank=True, choices=[("github", "Github"), ("gitlab", "Gitlab"), ("jira", "Jira")]
+                    ),
+                ),
+                ("tracker_url", models.TextField(blank=True)),
+                ("jira_project", models.PositiveIntegerField(null=True)),
+                ("jira_issue_type", models.PositiveIntegerField(null=True)),
+                ("kev_loaded_at", models.DateTimeField(null=True)),
+                ("kev_version", models.TextField(blank=True)),
+                ("kev_entries", models.PositiveIntegerField(default=0)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="runs", to="findings.project"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Policy",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("version", models.PositiveIntegerField()),
+                ("text", models.TextField(blank=True)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="policies",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="pinnedsource",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="sources", to="findings.project"
+            ),
         ),
         migrations.CreateModel(
             name="PendingFacets",
@@ -752,107 +1097,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Rule",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("digest", models.TextField(db_collation="C")),
-                ("name", models.TextField(blank=True)),
-                ("help", models.TextField(blank=True)),
-                ("url", models.TextField(blank=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="findings.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Run",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "origin",
-                    models.TextField(choices=[("import", "Import"), ("review", "Review"), ("analyst", "Analyst")]),
-                ),
-                ("tool", models.TextField()),
-                ("tool_version", models.TextField(blank=True)),
-                ("model", models.TextField(blank=True)),
-                ("prompt", models.TextField(blank=True)),
-                ("rewords", models.BooleanField(default=False)),
-                ("format", models.TextField()),
-                ("scope", models.TextField(blank=True)),
-                ("branch", models.TextField(blank=True)),
-                (
-                    "status",
-                    models.TextField(
-                        choices=[("completed", "Completed"), ("partial", "Partial"), ("failed", "Failed")]
-                    ),
-                ),
-                ("scanned_at", models.DateTimeField()),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("job_id", models.BigIntegerField(db_index=True, null=True)),
-                ("report_name", models.TextField()),
-                ("fingerprint", models.TextField()),
-                ("full", models.BooleanField(default=False)),
-                ("sets_presence", models.BooleanField()),
-                (
-                    "files",
-                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), null=True, size=None),
-                ),
-                ("mapping", models.TextField(blank=True)),
-                (
-                    "warnings",
-                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
-                ),
-                ("changes", models.JSONField()),
-                ("statuses", models.JSONField()),
-                ("gap_count", models.PositiveIntegerField(default=0)),
-                ("tokens", models.BigIntegerField(null=True)),
-                (
-                    "by",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "previous",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="findings.run",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="runs",
-                        to="findings.project",
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="runs",
-                        to="findings.pinnedsource",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Question",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -899,204 +1143,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Gap",
+            name="Rule",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("path", models.TextField(blank=True)),
+                ("digest", models.TextField(db_collation="C")),
+                ("name", models.TextField(blank=True)),
+                ("help", models.TextField(blank=True)),
+                ("url", models.TextField(blank=True)),
                 (
-                    "kind",
-                    models.TextField(
-                        choices=[
-                            ("failed", "Failed"),
-                            ("over_budget", "Over budget"),
-                            ("unresolved_hint", "Unresolved hint"),
-                            ("unexamined", "Unexamined"),
-                            ("not_selected", "Not selected"),
-                            ("excluded", "Excluded"),
-                        ]
-                    ),
-                ),
-                ("detail", models.TextField(blank=True)),
-                (
-                    "run",
+                    "project",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="gaps", to="findings.run"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.project",
                     ),
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Event",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "action",
-                    models.TextField(
-                        choices=[
-                            ("promote", "Promote"),
-                            ("reject", "Reject"),
-                            ("downgrade", "Downgrade"),
-                            ("score", "Score"),
-                            ("ask", "Ask"),
-                            ("answer", "Answer"),
-                            ("dispute", "Dispute"),
-                            ("resolve", "Resolve"),
-                            ("withdraw", "Withdraw"),
-                            ("edit_advisory", "Edit advisory"),
-                            ("publish", "Publish"),
-                            ("correct", "Correct"),
-                            ("retract", "Retract"),
-                            ("reopen", "Reopen"),
-                            ("undo", "Undo"),
-                            ("strike", "Strike"),
-                            ("add_exhibit", "Add exhibit"),
-                            ("merge", "Merge"),
-                            ("split", "Split"),
-                            ("assign", "Assign"),
-                            ("comment", "Comment"),
-                            ("evidence_changed", "Evidence changed"),
-                            ("nearby_changed", "Nearby changed"),
-                            ("gone", "Gone"),
-                            ("back", "Back"),
-                            ("verified", "Verified"),
-                            ("unknown", "Unknown"),
-                            ("test", "Test"),
-                            ("disclosure", "Disclosure"),
-                            ("remediation", "Remediation"),
-                            ("purge", "Purge"),
-                        ]
-                    ),
-                ),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("summary", models.TextField()),
-                ("reason", models.TextField(blank=True)),
-                ("version", models.PositiveIntegerField(null=True)),
-                ("evidence", models.TextField(blank=True)),
-                ("before", models.JSONField(default=dict)),
-                ("after", models.JSONField(default=dict)),
-                ("data", models.JSONField(default=dict)),
-                (
-                    "by",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "finding",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="events", to="findings.finding"
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="findings.run",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Discovery",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("digest", models.TextField()),
-                ("ref", models.TextField()),
-                ("rule", models.TextField(blank=True)),
-                ("title", models.TextField()),
-                ("claim", models.TextField(blank=True)),
-                (
-                    "severity",
-                    models.TextField(
-                        choices=[
-                            ("info", "Info"),
-                            ("low", "Low"),
-                            ("medium", "Medium"),
-                            ("high", "High"),
-                            ("critical", "Critical"),
-                        ]
-                    ),
-                ),
-                ("confidence", models.FloatField(null=True)),
-                ("cwe", models.JSONField(default=list)),
-                ("cve", models.TextField(blank=True)),
-                ("root", models.TextField(blank=True)),
-                ("component", models.TextField(blank=True)),
-                ("component_type", models.TextField(blank=True)),
-                ("component_version", models.TextField(blank=True)),
-                ("preconditions", models.JSONField(default=list)),
-                ("cautions", models.JSONField(default=list)),
-                ("suppressed", models.BooleanField(default=False)),
-                (
-                    "described",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="findings.rule",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="discoveries", to="findings.run"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Anchoring",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("digest", models.TextField()),
-                ("evidence", models.TextField()),
-                ("surroundings", models.TextField()),
-                (
-                    "grade",
-                    models.TextField(
-                        choices=[
-                            ("anchored", "Anchored"),
-                            ("repaired", "Repaired"),
-                            ("located", "Located"),
-                            ("unchecked", "Unchecked"),
-                            ("refused", "Refused"),
-                            ("none", "None"),
-                        ]
-                    ),
-                ),
-                ("line", models.IntegerField(null=True)),
-                ("exhibits", models.JSONField()),
-                ("identity", models.JSONField()),
-                (
-                    "finding",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="anchorings", to="findings.finding"
-                    ),
-                ),
-                (
-                    "discovery",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="anchorings",
-                        to="findings.discovery",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="anchorings", to="findings.run"
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="discovery",
+            name="described",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="findings.rule",
+            ),
         ),
         migrations.CreateModel(
             name="Sightings",
@@ -1678,76 +1752,163 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Terms",
-            fields=[
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        primary_key=True,
-                        related_name="terms",
-                        serialize=False,
-                        to="findings.project",
-                    ),
-                ),
-                ("critical", models.PositiveIntegerField(default=7, null=True)),
-                ("high", models.PositiveIntegerField(default=30, null=True)),
-                ("medium", models.PositiveIntegerField(default=90, null=True)),
-                ("low", models.PositiveIntegerField(default=180, null=True)),
-                ("info", models.PositiveIntegerField(default=None, null=True)),
-                ("remind_days", models.PositiveIntegerField(default=3)),
-                (
-                    "tracker",
-                    models.TextField(
-                        blank=True, choices=[("github", "Github"), ("gitlab", "Gitlab"), ("jira", "Jira")]
-                    ),
-                ),
-                ("tracker_url", models.TextField(blank=True)),
-                ("jira_project", models.PositiveIntegerField(null=True)),
-                ("jira_issue_type", models.PositiveIntegerField(null=True)),
-                ("kev_loaded_at", models.DateTimeField(null=True)),
-                ("kev_version", models.TextField(blank=True)),
-                ("kev_entries", models.PositiveIntegerField(default=0)),
-            ],
-            options={
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("tracker__in", ["github", "gitlab", "jira", ""])),
-                        name="terms_tracker_is_known",
-                    )
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="anchoring",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("grade__in", ["anchored", "repaired", "located", "unchecked", "refused", "none"])),
+                name="anchoring_grade_is_known",
+            ),
         ),
-        migrations.CreateModel(
-            name="Policy",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("version", models.PositiveIntegerField()),
-                ("text", models.TextField(blank=True)),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "by",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="anchoring",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="271a119bfa886cf952b22ed87c4d42fb518dfacc",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_d29ec",
+                    table="findings_anchoring",
+                    when="BEFORE",
                 ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="policies",
-                        to="findings.project",
-                    ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="event",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "action__in",
+                        [
+                            "promote",
+                            "reject",
+                            "downgrade",
+                            "score",
+                            "ask",
+                            "answer",
+                            "dispute",
+                            "resolve",
+                            "withdraw",
+                            "edit_advisory",
+                            "publish",
+                            "correct",
+                            "retract",
+                            "reopen",
+                            "undo",
+                            "strike",
+                            "add_exhibit",
+                            "merge",
+                            "split",
+                            "assign",
+                            "comment",
+                            "evidence_changed",
+                            "nearby_changed",
+                            "gone",
+                            "back",
+                            "verified",
+                            "unknown",
+                            "test",
+                            "disclosure",
+                            "remediation",
+                            "purge",
+                        ],
+                    )
                 ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("project", "version"), name="one_policy_per_version")],
-            },
+                name="event_action_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="event",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("version__isnull", False)),
+                fields=("finding", "version"),
+                name="one_event_per_version",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="event",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="5f42bfc446a9f7af6081b1244243d42e3b70e4d4",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_47c88",
+                    table="findings_event",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="gap",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("kind__in", ["failed", "over_budget", "unresolved_hint", "unexamined", "not_selected", "excluded"])
+                ),
+                name="gap_kind_is_known",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="gap",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="647f5d50d6059a1695527e8f71b817dd34ee2fb1",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_a1b85",
+                    table="findings_gap",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="terms",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("tracker__in", ["github", "gitlab", "jira", ""])), name="terms_tracker_is_known"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["project", "-id"], name="run_list"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["project", "tool", "scope", "branch", "-id"], name="run_series"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("origin__in", ["import", "review", "analyst"])), name="run_origin_is_known"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("status__in", ["completed", "partial", "failed"])), name="run_status_is_known"
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="run",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="4dd317e48c6af62aa7bdb7c6ee56e13220425aac",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_c012d",
+                    table="findings_run",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="policy",
+            constraint=models.UniqueConstraint(fields=("project", "version"), name="one_policy_per_version"),
         ),
         pgtrigger.migrations.AddTrigger(
             model_name="policy",
@@ -2199,60 +2360,6 @@ class Migration(migrations.Migration):
                 ),
             ),
         ),
-        migrations.AddConstraint(
-            model_name="rule",
-            constraint=models.UniqueConstraint(fields=("project", "digest"), name="one_rule_each"),
-        ),
-        pgtrigger.migrations.AddTrigger(
-            model_name="rule",
-            trigger=pgtrigger.compiler.Trigger(
-                name="append_only",
-                sql=pgtrigger.compiler.UpsertTriggerSql(
-                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
-                    hash="3c27e781bd7a69d48c805bb4757c488f37a3cd02",
-                    level="STATEMENT",
-                    operation="UPDATE OR DELETE OR TRUNCATE",
-                    pgid="pgtrigger_append_only_6ded3",
-                    table="findings_rule",
-                    when="BEFORE",
-                ),
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(fields=["project", "-id"], name="run_list"),
-        ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(fields=["project", "tool", "scope", "branch", "-id"], name="run_series"),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("origin__in", ["import", "review", "analyst"])), name="run_origin_is_known"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("status__in", ["completed", "partial", "failed"])), name="run_status_is_known"
-            ),
-        ),
-        pgtrigger.migrations.AddTrigger(
-            model_name="run",
-            trigger=pgtrigger.compiler.Trigger(
-                name="append_only",
-                sql=pgtrigger.compiler.UpsertTriggerSql(
-                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
-                    hash="4dd317e48c6af62aa7bdb7c6ee56e13220425aac",
-                    level="STATEMENT",
-                    operation="UPDATE OR DELETE OR TRUNCATE",
-                    pgid="pgtrigger_append_only_c012d",
-                    table="findings_run",
-                    when="BEFORE",
-                ),
-            ),
-        ),
         migrations.AddIndex(
             model_name="question",
             index=models.Index(fields=["run", "kind", "id"], name="questions_of_run"),
@@ -2292,92 +2399,20 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="gap",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("kind__in", ["failed", "over_budget", "unresolved_hint", "unexamined", "not_selected", "excluded"])
-                ),
-                name="gap_kind_is_known",
-            ),
+            model_name="rule",
+            constraint=models.UniqueConstraint(fields=("project", "digest"), name="one_rule_each"),
         ),
         pgtrigger.migrations.AddTrigger(
-            model_name="gap",
+            model_name="rule",
             trigger=pgtrigger.compiler.Trigger(
                 name="append_only",
                 sql=pgtrigger.compiler.UpsertTriggerSql(
                     func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
-                    hash="647f5d50d6059a1695527e8f71b817dd34ee2fb1",
+                    hash="3c27e781bd7a69d48c805bb4757c488f37a3cd02",
                     level="STATEMENT",
                     operation="UPDATE OR DELETE OR TRUNCATE",
-                    pgid="pgtrigger_append_only_a1b85",
-                    table="findings_gap",
-                    when="BEFORE",
-                ),
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="event",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "action__in",
-                        [
-                            "promote",
-                            "reject",
-                            "downgrade",
-                            "score",
-                            "ask",
-                            "answer",
-                            "dispute",
-                            "resolve",
-                            "withdraw",
-                            "edit_advisory",
-                            "publish",
-                            "correct",
-                            "retract",
-                            "reopen",
-                            "undo",
-                            "strike",
-                            "add_exhibit",
-                            "merge",
-                            "split",
-                            "assign",
-                            "comment",
-                            "evidence_changed",
-                            "nearby_changed",
-                            "gone",
-                            "back",
-                            "verified",
-                            "unknown",
-                            "test",
-                            "disclosure",
-                            "remediation",
-                            "purge",
-                        ],
-                    )
-                ),
-                name="event_action_is_known",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="event",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("version__isnull", False)),
-                fields=("finding", "version"),
-                name="one_event_per_version",
-            ),
-        ),
-        pgtrigger.migrations.AddTrigger(
-            model_name="event",
-            trigger=pgtrigger.compiler.Trigger(
-                name="append_only",
-                sql=pgtrigger.compiler.UpsertTriggerSql(
-                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
-                    hash="5f42bfc446a9f7af6081b1244243d42e3b70e4d4",
-                    level="STATEMENT",
-                    operation="UPDATE OR DELETE OR TRUNCATE",
-                    pgid="pgtrigger_append_only_47c88",
-                    table="findings_event",
+                    pgid="pgtrigger_append_only_6ded3",
+                    table="findings_rule",
                     when="BEFORE",
                 ),
             ),
@@ -2400,28 +2435,6 @@ class Migration(migrations.Migration):
                     operation="UPDATE OR DELETE OR TRUNCATE",
                     pgid="pgtrigger_append_only_ffffe",
                     table="findings_discovery",
-                    when="BEFORE",
-                ),
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchoring",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("grade__in", ["anchored", "repaired", "located", "unchecked", "refused", "none"])),
-                name="anchoring_grade_is_known",
-            ),
-        ),
-        pgtrigger.migrations.AddTrigger(
-            model_name="anchoring",
-            trigger=pgtrigger.compiler.Trigger(
-                name="append_only",
-                sql=pgtrigger.compiler.UpsertTriggerSql(
-                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
-                    hash="271a119bfa886cf952b22ed87c4d42fb518dfacc",
-                    level="STATEMENT",
-                    operation="UPDATE OR DELETE OR TRUNCATE",
-                    pgid="pgtrigger_append_only_d29ec",
-                    table="findings_anchoring",
                     when="BEFORE",
                 ),
             ),
