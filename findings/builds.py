@@ -4,8 +4,7 @@ from collections.abc import Collection
 from posixpath import basename, splitext
 from typing import Any
 
-from django.db.models import QuerySet, Value
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models import Q, QuerySet
 
 from findings import filelists
 from findings.importing import Imported, Options, Progress, import_report
@@ -86,8 +85,8 @@ def _same_code(first: Run, second: Run, reported: set[int]) -> bool:
 def _counting(new: set[int], fail_on: Severity) -> QuerySet[Finding]:
     severities = [each for each in Severity if each.rank >= fail_on.rank]
     return (
-        Finding.objects.alias(rated=Coalesce(NullIf("decided_severity", Value("")), "claimed_severity"))
-        .filter(id__in=new, rated__in=severities, suppressed=False)
+        Finding.objects.filter(id__in=new, suppressed=False)
+        .filter(Q(decided_severity__in=severities) | Q(decided_severity="", claimed_severity__in=severities))
         .exclude(state__in=_DISMISSED)
         .exclude(merged_into__state__in=_DISMISSED)
     )

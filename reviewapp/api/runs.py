@@ -2,13 +2,16 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
-from ninja import Field, Query, Router, Schema
+from django.http import HttpResponse
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from findings import models
+from findings.actions.upload import upload
 from findings.vocabulary import Origin
 from reviewapp.api.paging import Page, Paging, one, page
-from reviewapp.api.rights import READ, Call
-from verifier.vocabulary import GapKind, RunStatus
+from reviewapp.api.rights import IMPORT, READ, Call
+from reviewapp.api.uploads import Job, job_json
+from verifier.vocabulary import GapKind, RunStatus, Severity
 
 router = Router()
 
@@ -56,6 +59,36 @@ def runs(
     given = {"tool": tool, "scope": scope, "branch": branch}
     rows = _runs(request).filter(**{name: value for name, value in given.items() if value is not None})
     return page(rows, paging, list, newest_first=True)
+
+
+@router.post("/projects/{slug}/runs", auth=IMPORT, response={202: Job}, url_name="runs")
+def upload_run(
+    request: Call,
+    response: HttpResponse,
+    slug: str,
+    report: File[list[UploadedFile]],
+    source: File[UploadedFile | None] = None,
+    scope: Form[str] = "",
+    branch: Form[str] = "",
+    full: Form[bool] = False,
+    fail_on: Form[Severity | None] = None,
+) -> Any:
+    """Queues the import of one or more reports, with a zip or tar archive of what was scanned."""
+    token = request.auth
+    queued = upload(
+        token.project,
+        by=None,
+        token=token.name,
+        report=report,
+        source=source,
+        scope=scope,
+        branch=branch,
+        full=full,
+        fail_on=fail_on,
+    )
+    shown = job_json(queued, slug)
+    response["Location"] = shown["url"]
+    return Status(202, shown)
 
 
 @router.get("/projects/{slug}/runs/{int:id}", auth=READ, response=Run)

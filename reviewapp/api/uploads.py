@@ -3,12 +3,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from django.http import HttpResponse
 from django.urls import reverse
-from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja import Field, File, Form, Router, Schema, UploadedFile
 
 from findings import models, uploads
-from findings.actions.upload import upload
 from findings.queries.wanted import wanted_files as wanted
 from findings.vocabulary import JobState
 from reviewapp.addresses import address
@@ -17,7 +15,6 @@ from reviewapp.api.rights import EITHER, IMPORT, Call
 from verifier.errors import BadInput
 from verifier.sources import open_source
 from verifier.text import storable
-from verifier.vocabulary import Severity
 
 router = Router()
 
@@ -41,40 +38,10 @@ class Wanted(Schema):
     paths: list[str]
 
 
-@router.post("/projects/{slug}/runs", auth=IMPORT, response={202: Job}, url_name="runs")
-def upload_run(
-    request: Call,
-    response: HttpResponse,
-    slug: str,
-    report: File[list[UploadedFile]],
-    source: File[UploadedFile | None] = None,
-    scope: Form[str] = "",
-    branch: Form[str] = "",
-    full: Form[bool] = False,
-    fail_on: Form[Severity | None] = None,
-) -> Any:
-    """Queues the import of one or more reports, with a zip or tar archive of what was scanned."""
-    token = request.auth
-    queued = upload(
-        token.project,
-        by=None,
-        token=token.name,
-        report=report,
-        source=source,
-        scope=scope,
-        branch=branch,
-        full=full,
-        fail_on=fail_on,
-    )
-    shown = _job_json(queued, slug)
-    response["Location"] = shown["url"]
-    return Status(202, shown)
-
-
 @router.get("/projects/{slug}/jobs/{int:id}", auth=EITHER, response=Job)
 def job(request: Call, slug: str, id: int) -> Any:
     """An upload's progress, and then its result."""
-    return _job_json(one(request.auth.project.jobs.filter(kind="import_upload"), pk=id), slug)
+    return job_json(one(request.auth.project.jobs.filter(kind="import_upload"), pk=id), slug)
 
 
 @router.post("/projects/{slug}/wanted-files", auth=IMPORT, response=Wanted)
@@ -96,7 +63,7 @@ def wanted_files(
             return {"paths": wanted(request.auth.project, tree, series)}
 
 
-def _job_json(job: models.Job, slug: str) -> dict[str, Any]:
+def job_json(job: models.Job, slug: str) -> dict[str, Any]:
     fields = ("id", "state", "finished", "step", "done", "total", "created_at", "finished_at")
     return {name: getattr(job, name) for name in fields} | {
         "url": reverse("api:job", args=[slug, job.pk]),

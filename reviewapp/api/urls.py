@@ -34,6 +34,7 @@ for _module in iter_modules(package.__path__):
         api.add_router("", _router, tags=[_module.name])
 
 urlpatterns, _, app_name = api.urls
-urlpatterns.append(path("<path:rest>", csrf_exempt(errors.no_route), name="no-route"))
+_no_route = csrf_exempt(errors.no_route)
+urlpatterns = [path("", _no_route, name="no-route"), *urlpatterns, path("<path:rest>", _no_route, name="no-route")]
 for _route in urlpatterns:
     login_not_required(_route.callback)  # type: ignore[type-var]  # A token stands in for the session.

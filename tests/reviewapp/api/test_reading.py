@@ -76,3 +76,13 @@ def test_an_id_of_another_project_is_not_found_under_ones_own(desk):
 def test_a_wrong_address_is_answered_in_json(api, path, status):
     response = api.get(path)
     assert (response.status_code, list(response.json())) == (status, ["detail"])
+
+
+def test_coverage_is_read_by_folder_and_is_null_until_a_run_states_it(api, desk):
+    desk.scan(claim())
+    assert api.get(f"{SHOP}/coverage").json()["figures"]["percent"] is None
+    desk.scan(claim(), files=[{"path": "app/run.php", "role": "root"}])
+    whole, app = (api.get(f"{SHOP}/coverage", {"folder": folder}).json() for folder in ("", "app"))
+    assert (whole["figures"]["percent"], [item["name"] for item in whole["items"]]) == (33, ["app/", "index.php"])
+    assert (app["figures"]["states"], app["next_cursor"]) == ({"examined": 1, "unexamined": 1}, None)
+    assert api.get(f"{SHOP}/coverage", {"folder": "missing"}).status_code == 404

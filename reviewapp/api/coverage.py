@@ -1,0 +1,76 @@
+from typing import Any
+
+from ninja import Field, Query, Router, Schema
+
+from findings.coverage import FileState
+from findings.coverage import coverage as coverage_of
+from findings.coverage.picture import Statement
+from reviewapp.api.rights import READ, Call
+from reviewapp.http import whole_number
+from verifier.errors import BadInput
+
+router = Router()
+
+
+class Figures(Schema):
+    files: int
+    reached: int
+    percent: int | None = Field(description="Null where no run states what it examined.")
+    depth: float | None = Field(description="Separate questions for each file reached.")
+    states: dict[FileState, int]
+
+
+class Entry(Schema):
+    name: str = Field(description="A folder's ends in a slash.")
+    figures: Figures
+    detail: str
+
+
+class Unexamined(Schema):
+    path: str
+    state: FileState
+    detail: str
+
+
+class Series(Schema):
+    tool: str
+    scope: str
+    run: int
+    status: str
+    statement: Statement
+
+
+class Coverage(Schema):
+    source: str
+    revision: str
+    stated: bool
+    series: list[Series]
+    folder: str
+    figures: Figures
+    gaps: list[Unexamined] = Field(description="The most important under this folder.")
+    gap_count: int
+    items: list[Entry]
+    next_cursor: str | None
+
+
+class Part(Schema):
+    folder: str = ""
+    tool: str = ""
+    scope: str | None = None
+    cursor: str = Field("", description="`next_cursor` of the page before.")
+
+
+@router.get("/projects/{slug}/coverage", auth=READ, response=Coverage)
+def coverage(request: Call, slug: str, part: Query[Part]) -> Any:
+    """What the main branch's runs examined, one folder at a time. Coverage is not recall."""
+    if not (number := whole_number(part.cursor or "1")):
+        raise BadInput("The cursor is not one that this server gave. Pass a page's next_cursor unchanged.")
+    found = coverage_of(request.auth.project, part.folder, tool=part.tool, scope=part.scope, page=number)
+    overview, folder = found.overview, found.folder
+    return {
+        **{name: getattr(overview, name) for name in ("source", "revision", "stated", "series")},
+        **{name: getattr(folder, name) for name in ("figures", "gaps", "gap_count")},
+        "folder": folder.path,
+        "items": folder.entries,
+        "next_cursor": str(number + 1) if number < folder.pages else None,
+    }
