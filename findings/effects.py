@@ -5,9 +5,10 @@ from collections.abc import Callable
 from findings.case import Case
 from findings.models import Event
 from findings.outbox.effects import announce
+from findings.remediation.winding import follow_decision
 from findings.runtime.effects import follow_event
 
-EFFECTS: tuple[Callable[[Case, Event], None], ...] = (follow_event, announce)
+EFFECTS: tuple[Callable[[Case, Event], None], ...] = (follow_event, announce, follow_decision)
 
 
 def after_event(case: Case, event: Event) -> None:

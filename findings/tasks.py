@@ -2,11 +2,12 @@
 
 from celery import shared_task
 
-from findings import outbox, uploads
+from findings import coverage, outbox, uploads
 from findings.facets import apply_pending
 from findings.jobs import running, sending
 from findings.locks import Lock, holding
 from findings.models import PendingFacets
+from findings.remediation import ticking
 
 
 @shared_task
@@ -21,6 +22,13 @@ def sweep() -> None:
         with holding(Lock.IMPORT, project_id, wait=False) as free:
             if free:
                 apply_pending(project_id)
+    outbox.deliver()
+    coverage.refresh_stale()
+
+
+@shared_task
+def tick() -> None:
+    ticking.tick()
     outbox.deliver()
 
 

@@ -1,0 +1,83 @@
+import re
+from datetime import date
+
+from django.contrib.auth.models import User
+
+from findings import outbox
+from findings.access import members
+from findings.actions.deciding import written
+from findings.errors import Refused
+from findings.models.remediation import Basis, ClockStatus
+from findings.remediation.dependencies import require_version
+from findings.remediation.rules import Happening, day, latest_deadline
+from findings.remediation.telling import clock_path
+from findings.remediation.tending import Tending, tending
+from findings.vocabulary import MemberRole
+
+_WEB_ADDRESS = re.compile(r"(?i)https?://[^\s/]\S{0,2000}")
+
+
+def plan_fix(
+    finding_id: int,
+    *,
+    by: User,
+    version: int,
+    owner: str,
+    ticket: str = "",
+    fix: str = "",
+    fix_version: str = "",
+    due_on: date | None = None,
+) -> str:
+    """`owner` is a user name. `due_on` can only bring the deadline forward; without it the project's terms hold."""
+    with tending(finding_id, by=by, version=version) as tended:
+        tended.require_a_hand()
+        clock, fix, fix_version, ticket = tended.clock, written(fix), written(fix_version), written(ticket)
+        if ticket and not _WEB_ADDRESS.fullmatch(ticket):
+            raise Refused("A ticket's link begins with https:// or http://, and holds no space.")
+        if fix:
+            require_version(clock.finding, fix_version)
+        person, chosen = _owner(tended, owner), _chosen(tended, due_on)
+        planned = {
+            "owner_id": (person.pk, f"made {person.username} its owner"),
+            "ticket": (ticket, "linked a ticket" if ticket else "removed the ticket"),
+            "fix": (fix, "described the fix" if fix else "removed the fix"),
+            "fix_version": (fix_version, f"named version {fix_version}" if fix_version else "removed the version"),
+            "chosen_due_on": (chosen, f"set the deadline to {day(chosen)}" if chosen else "restored the deadline"),
+        }
+        changes = {name: change for name, change in planned.items() if getattr(clock, name) != change[0]}
+        if not changes:
+            return "changed nothing"
+        for name, (value, _) in changes.items():
+            setattr(clock, name, value)
+        if "owner_id" in changes:
+            line = f"{by.username} made you the owner of the fix for finding #{clock.pk}"
+            key = f"{clock.pk}:owner:{clock.version}"
+            outbox.mail(key, tended.access.project, [person], line, clock_path(clock.pk), by=by)
+        kept = "\n".join(getattr(clock, name) for name in ("fix", "ticket") if name in changes)
+        return tended.record(Happening.PLANNED, ", ".join(words for _, words in changes.values()), kept)
+
+
+def _owner(tended: Tending, name: str) -> User:
+    """An administrator, and an owner who has left the project, are no members."""
+    if name == tended.access.user.username:
+        return tended.access.user
+    person = members(tended.access.project, MemberRole.TESTER).filter(username=name).first()
+    if person is None and not (person := User.objects.filter(pk=tended.clock.owner_id or 0, username=name).first()):
+        raise Refused("A fix's owner is a tester, reviewer, approver or owner of this project.")
+    return person
+
+
+def _chosen(tended: Tending, due_on: date | None) -> date | None:
+    clock = tended.clock
+    if due_on == clock.chosen_due_on:
+        return due_on
+    tended.require_status("The deadline can change only while the clock runs.", ClockStatus.RUNNING)
+    latest, basis = latest_deadline(clock, clock.finding.severity, tended.terms, tended.facts.kev_due)
+    if due_on is None or due_on == latest:
+        return None
+    if latest and due_on > latest:
+        whose = "CISA's due date" if basis == Basis.KEV else f"the project's limit for {clock.finding.severity}"
+        raise Refused(f"The deadline cannot be after {day(latest)}, {whose}. An approver can accept the risk.")
+    if due_on < tended.today:
+        raise Refused(f"The deadline {day(due_on)} has already passed.")
+    return due_on

@@ -1,0 +1,24 @@
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from findings.actions.deciding import needed, written
+from findings.remediation.dependencies import require_version
+from findings.remediation.rules import Happening, end_pause
+from findings.remediation.tending import tending
+from findings.remediation.winding import LIVE
+
+
+def record_fix(
+    finding_id: int, *, by: User, version: int, fix: str, fix_version: str = "", unseen: bool = False
+) -> str:
+    """A later scan that still reports the finding reopens the clock, unless the fix is `unseen` by that scanner."""
+    with tending(finding_id, by=by, version=version) as tended:
+        tended.require_a_hand()
+        tended.require_status("Its clock has already stopped.", *LIVE)
+        clock = tended.clock
+        clock.fix, clock.fix_version = written(needed(fix, "Say what the fix was.")), written(fix_version)
+        require_version(clock.finding, clock.fix_version)
+        end_pause(clock, tended.today)
+        clock.stopped_at, clock.fixed_by, clock.fixed_unseen = timezone.now(), by, unseen
+        summary = "recorded the fix" + (f", version {clock.fix_version}" if clock.fix_version else "")
+        return tended.record(Happening.FIXED, summary + (", which scans cannot see" if unseen else ""), fix)

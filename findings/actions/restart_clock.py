@@ -1,0 +1,22 @@
+from django.contrib.auth.models import User
+
+from findings.actions.deciding import needed
+from findings.models.remediation import ClockStatus
+from findings.remediation.rules import Happening, resume
+from findings.remediation.tending import tending
+from findings.vocabulary import MemberRole
+
+
+def restart_clock(finding_id: int, *, by: User, version: int, reason: str) -> str:
+    """Ends an acceptance early, or takes back a fix. The clock goes on from where it stood."""
+    with tending(finding_id, by=by, version=version) as tended:
+        accepted = tended.clock.status == ClockStatus.ACCEPTED
+        if accepted:
+            tended.access.require(MemberRole.APPROVER)
+        tended.require_a_hand()
+        tended.require_status("Its clock is running.", ClockStatus.ACCEPTED, ClockStatus.FIXED, ClockStatus.GONE)
+        needed(reason, "Starting a clock again needs a reason.")
+        resume(tended.clock, tended.today)
+        return tended.record(
+            Happening.RESUMED, "ended the acceptance" if accepted else "started its clock again", reason
+        )

@@ -1,0 +1,71 @@
+"""What the ledger says of some findings, as far as their clocks care, in a few queries for any number of them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from findings.models import Event, Project, Sightings
+from findings.models.remediation import Clock, Terms
+from findings.vocabulary import Action, Change, State
+
+_READ = (Action.PROMOTE, Action.REJECT, Action.RETRACT, Action.RESOLVE, Action.UNDO, Action.GONE, Action.BACK)
+
+
+class Facts(NamedTuple):
+    promotion: Event | None  # The one since which people have held the claim to be true.
+    presence: Event | None  # The latest `gone` or `back`.
+    kev_due: date | None
+    reported_after_fix: bool
+
+
+def terms_of(project: Project) -> Terms:
+    return Terms.objects.filter(project=project).first() or Terms(project=project)
+
+
+def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, Facts]:
+    """By finding id. Presence comes from events, which commit with their import; the finding's own copy lags."""
+    trails = defaultdict(list)
+    events = Event.objects.filter(finding__in=[clock.pk for clock in clocks], action__in=_READ)
+    for event in events.defer("reason", "before").order_by("id"):
+        trails[event.finding_id].append(event)
+    cves = {clock.finding.cve for clock in clocks} - {""}
+    kev = dict(project.exploited.filter(cve__in=cves).values_list("cve", "due_on"))
+    reported = _reported_after_fix(project, clocks)
+    return {
+        clock.pk: Facts(
+            None if clock.finding.merged_into_id else standing_promotion(trails[clock.pk]),
+            next((each for each in reversed(trails[clock.pk]) if each.action in (Action.GONE, Action.BACK)), None),
+            kev.get(clock.finding.cve),
+            clock.pk in reported,
+        )
+        for clock in clocks
+    }
+
+
+def standing_promotion(events: Sequence[Event]) -> Event | None:
+    """Reopening, waiting and a dispute leave it standing: doubt is no fix. A rejection or a retraction ends it."""
+    undone = {event.data["undoes"] for event in events if event.action == Action.UNDO}
+    promotion = None
+    for event in events:
+        if event.pk in undone:
+            continue
+        if event.action == Action.PROMOTE:
+            promotion = promotion or event
+        elif event.action in (Action.REJECT, Action.RETRACT) or event.after.get("state") == State.RETRACTED:
+            promotion = None
+    return promotion
+
+
+def _reported_after_fix(project: Project, clocks: Iterable[Clock]) -> set[int]:
+    series = defaultdict(list)
+    for clock in clocks:
+        if clock.fixed_by_id and clock.stopped_at and not clock.fixed_unseen:
+            series[clock.finding.tool, clock.finding.scope].append((clock.pk, clock.stopped_at))
+    reported = set()
+    for (tool, scope), fixes in series.items():
+        latest = project.runs.filter(tool=tool, scope=scope, branch="", sets_presence=True).order_by("-id")[:1]
+        sightings = Sightings.objects.filter(run__in=latest, change=Change.KNOWN)
+        for scanned_at, findings in sightings.values_list("run__scanned_at", "findings"):
+            reported |= {finding for finding, fixed_at in fixes if fixed_at < scanned_at}.intersection(findings)
+    return reported

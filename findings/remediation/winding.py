@@ -1,0 +1,101 @@
+"""Brings stored clocks up to date: one after a person's event, and all of a project's at a tick."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from findings.case import Case
+from findings.models import Event, Finding, Project
+from findings.models.remediation import Clock, ClockStatus
+from findings.remediation import rules
+from findings.remediation.facts import facts_of, terms_of
+from findings.remediation.telling import Telling
+from findings.vocabulary import Action, State
+from findings.workflow import TABLE
+
+LIVE = (ClockStatus.RUNNING, ClockStatus.ACCEPTED)
+_HELD_TRUE = (State.PROMOTED, State.PUBLISHED)
+_BATCH = 500
+_FIELDS = [each.attname for each in Clock._meta.fields if not each.primary_key]
+
+
+@dataclass
+class Weighing:
+    weighed: int = 0
+    left_alone: int = 0
+    steps: Counter[str] = field(default_factory=Counter)
+
+
+def follow_decision(case: Case, event: Event) -> None:
+    if case.project.remediates and TABLE[Action(event.action)].decides:
+        if event.action == Action.PROMOTE:
+            _give_clocks(case.project, [case.finding.pk])
+        wind_up(case.project, [case.finding.pk])
+
+
+def cover(project: Project) -> None:
+    """For when remediation is switched on, or its terms change: every finding that was ever promoted is weighed."""
+    promoted = Exists(Event.objects.filter(finding=OuterRef("pk"), action=Action.PROMOTE))
+    _give_clocks(project, _without_clock(project).filter(promoted, version__gt=1).values_list("pk", flat=True))
+    wind_up(project, project.clocks.values_list("pk", flat=True))
+
+
+def weigh(project: Project) -> Weighing:
+    """A tick's work: the clocks that run or are paused, and the stopped ones that a run could have reopened."""
+    _give_clocks(project, _without_clock(project).filter(state__in=_HELD_TRUE).values_list("pk", flat=True))
+    back = Exists(Event.objects.filter(finding=OuterRef("pk"), action=Action.BACK, pk__gt=OuterRef("presence_event")))
+    wanted = (
+        Q(status__in=LIVE)
+        | Q(back, status__in=[ClockStatus.FIXED, ClockStatus.GONE])
+        | Q(status=ClockStatus.FIXED, fixed_unseen=False, finding__presence="present")
+        | Q(status=ClockStatus.SET_ASIDE, finding__state__in=_HELD_TRUE, finding__merged_into=None)
+    )
+    return wind_up(project, project.clocks.filter(wanted).values_list("pk", flat=True), chasing=True)
+
+
+def wind_up(project: Project, finding_ids: Iterable[int], *, chasing: bool = False) -> Weighing:
+    """Each batch is a transaction. Only a tick chases, and it leaves a clock that another holds to the next."""
+    ids, weighing, telling, terms = sorted(finding_ids), Weighing(), Telling(project), terms_of(project)
+    for start in range(0, len(ids), _BATCH):
+        with transaction.atomic():
+            batch = project.clocks.filter(pk__in=ids[start : start + _BATCH])
+            if not (clocks := list(locked(batch, skip_held=chasing))):
+                continue
+            facts, now = facts_of(project, clocks), timezone.now()
+            changed, told = [], []
+            for clock in clocks:
+                before = _values(clock)
+                steps = rules.wind(clock, facts[clock.pk], terms, now)
+                steps += rules.chase(clock, terms, now.date()) if chasing else []
+                changed += [clock] if _values(clock) != before else []
+                told += [(clock, step) for step in steps]
+                weighing.left_alone += not steps
+            Clock.objects.bulk_create(changed, update_conflicts=True, update_fields=_FIELDS, unique_fields=["finding"])
+            telling.tell(told)
+        weighing.weighed += len(clocks)
+        weighing.steps.update(step.happening for _, step in told)
+    return weighing
+
+
+def locked(clocks: QuerySet[Clock], *, skip_held: bool = False) -> QuerySet[Clock]:
+    """Only the clocks are locked, never their findings, so a tick holds up no decision and no import for long."""
+    joined = clocks.select_related("finding__project").defer("finding__search").order_by("pk")
+    return joined.select_for_update(no_key=True, of=["self"], skip_locked=skip_held)
+
+
+def _without_clock(project: Project) -> QuerySet[Finding]:
+    return project.findings.filter(clock__isnull=True)
+
+
+def _give_clocks(project: Project, finding_ids: Iterable[int]) -> None:
+    clocks = (Clock(finding_id=each, project=project) for each in finding_ids)
+    Clock.objects.bulk_create(clocks, ignore_conflicts=True, batch_size=_BATCH)
+
+
+def _values(clock: Clock) -> list[Any]:
+    return [getattr(clock, name) for name in _FIELDS]

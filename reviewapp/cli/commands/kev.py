@@ -1,0 +1,30 @@
+from typing import BinaryIO
+
+import click
+
+from reviewapp import boot
+from reviewapp.cli.terminal import say, warn
+from verifier.errors import BadInput
+from verifier.kev import LARGEST_BYTES, read_catalogue
+from verifier.text import count
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--project", "slugs", multiple=True, metavar="SLUG", help="Without it: every project that remediates.")
+def command(file: BinaryIO, slugs: tuple[str, ...]) -> None:
+    """Load your copy of CISA's Known Exploited Vulnerabilities file (JSON or CSV), which shortens deadlines."""
+    catalogue = read_catalogue(file.name, file.read(LARGEST_BYTES + 1))
+    boot.ready()
+    from findings.actions.accounts import existing_project
+    from findings.actions.remediation_terms import load_kev
+    from findings.models import Project
+
+    projects = [existing_project(slug) for slug in slugs] or list(Project.objects.filter(remediates=True))
+    if not projects:
+        raise BadInput("No project has remediation switched on. Name one with --project.")
+    for project in projects:
+        listed = count(load_kev(project, catalogue, by=None), "finding")
+        say(f"{project.slug}: loaded {count(len(catalogue.due), 'entry', 'entries')}; they list {listed}")
+        if not project.remediates:
+            warn(f"remediation is switched off in {project.slug}, so no deadline follows yet")

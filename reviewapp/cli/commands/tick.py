@@ -1,0 +1,36 @@
+from collections import Counter
+
+import click
+
+from reviewapp import boot
+from reviewapp.cli.terminal import print_json, say
+
+_SECONDS_FOR_SENDING = 120
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def command(as_json: bool) -> None:
+    """Run one cycle of the remediation clocks, and send what waits. A second run does nothing twice."""
+    boot.ready()
+    from findings import outbox
+    from findings.remediation.ticking import tick, tick_words
+
+    ticks = tick()
+    sent = outbox.deliver(_SECONDS_FOR_SENDING)
+    if as_json:
+        projects = [
+            {"project": each.project.slug, "weighed": each.weighed, "left_alone": each.left_alone, "steps": each.steps}
+            for each in ticks
+        ]
+        totals = {
+            "weighed": sum(each.weighed for each in ticks),
+            "left_alone": sum(each.left_alone for each in ticks),
+            "steps": dict(sum((Counter[str](each.steps) for each in ticks), Counter[str]())),
+        }
+        print_json(totals | {"projects": projects, "mails": sent.mails, "calls": sent.calls})
+        return
+    for each in ticks:
+        say(f"{each.project.slug}: {tick_words(each)}")
+    if not ticks:
+        say("nothing to weigh: no project has remediation switched on")
