@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from findings.exhibits import from_json, load_excerpts
 from findings.models import Finding
+from findings.purging.traces import Purged
 from verifier.redaction import MASK
 from verifier.sourcetext import SourceText
 
@@ -24,7 +25,7 @@ def claimed_secrets(project_id: int, path: str, sha256: str, text: SourceText) -
                     secrets.update(_under_masks(masked, text.raw.lines[index : index + 1]))
                 elif len(masked.replace(MASK, "").strip()) >= _SHORTEST_FRAME:
                     secrets.update(_under_masks(masked, text.raw.lines))
-    return secrets
+    return secrets | Purged(project_id).secrets_in(text)
 
 
 def _under_masks(masked: str, lines: list[str]) -> Iterator[str]:

@@ -3,7 +3,7 @@ from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 
 from findings.errors import Forbidden, NotFound, Stale
-from findings.uploads import TooLarge
+from findings.uploads import TooLarge, TooMany
 from verifier.errors import BadInput
 
 
@@ -15,7 +15,7 @@ class Request(HttpRequest):
 
 
 def status_of(error: BadInput) -> int:
-    statuses = {NotFound: 404, Forbidden: 403, Stale: 409, TooLarge: 413}
+    statuses = {NotFound: 404, Forbidden: 403, Stale: 409, TooLarge: 413, TooMany: 429}
     return next((status for kind, status in statuses.items() if isinstance(error, kind)), 400)
 
 

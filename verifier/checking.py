@@ -50,7 +50,7 @@ def check_run(run: Run, source: Source | None, key: bytes = b"", progress: Progr
     marker = Marker(key)
     mapping = Mapping()
     if source:
-        mapping = best_mapping(_cited(run), source.sizes, source.inside.rstrip("/") or source.name, source.location)
+        mapping = best_mapping(_cited(run), source.sizes, *source.root)
     run = _mapped(run, mapping)
     stated = {file.path: file.sha256 for file in run.files or () if file.sha256}
     cited = [_with_hash(exhibit, stated) for discovery in run.discoveries for exhibit in discovery.exhibits]

@@ -14,6 +14,7 @@ from findings.importing.options import Options
 from findings.locks import Lock, holding
 from findings.models import Project, Run
 from findings.pinned import pin
+from findings.purging.traces import Purged
 from findings.vocabulary import Change
 from verifier.checking import check_report
 from verifier.report import Report
@@ -78,6 +79,7 @@ def import_report(
     options = options or Options()
     key = identity_key(project)
     checked = check_report(report, source, key, lambda done, total: progress("Anchoring quotes", done, total))
+    checked = Purged(project.pk).removed_from(checked)
     if source:
         progress("Pinning the source", 0, 0)
     source_digest = source.digest if source else ""

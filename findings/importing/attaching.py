@@ -23,6 +23,7 @@ from findings.importing.options import Options
 from findings.importing.staging import Staged
 from findings.locks import Lock, holding
 from findings.pinned import pin
+from findings.purging.traces import Purged
 from findings.vocabulary import Change, Origin
 from verifier.checking import Checked, check_report
 from verifier.identity import Identity
@@ -41,7 +42,7 @@ def attach_source(run: models.Run, source: Source, options: Options) -> Imported
     if not unchecked:
         raise Refused(f"Run {run.pk} has no exhibit that waits for a source.")
     report = Report(run.report_name, digest_of(("attached", run.pk)), (_rebuilt(run, unchecked),))
-    (checked,) = check_report(report, source, key)
+    (checked,) = Purged(project.pk).removed_from(check_report(report, source, key))
     if set(checked.statuses()) == {Status.NO_FILE}:
         raise Refused(f"{source.name} holds none of the files that run {run.pk} cites, so it was not attached.")
     findings = tuple(_with_aliases(each, unchecked[int(each.discovery.id)]) for each in checked.findings)

@@ -28,6 +28,12 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BadInput as error:
             fail(str(error), Exit.BAD_INPUT)
+        except Exception as error:
+            from findings.outages import outage
+
+            if cause := outage(error):
+                fail(cause)
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

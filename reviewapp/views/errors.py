@@ -1,8 +1,11 @@
+import sys
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from findings.errors import NotFound
+from findings.outages import outage
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -11,8 +14,11 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Without the request, whose session may be what failed."""
-    message = "The server failed, and stored nothing of this request. Its log says where."
-    return HttpResponse(render_to_string("errors/refused.html", {"message": message, "status": 500}), status=500)
+    cause = outage(sys.exception())
+    message, status = cause or "The server failed. Its log says where.", 503 if cause else 500
+    if request.headers.get("HX-Request"):  # The script shows it, and leaves the person's text where it is.
+        return HttpResponse(message, content_type="text/plain", status=status)
+    return HttpResponse(render_to_string("errors/refused.html", {"message": message, "status": status}), status=status)
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -7,10 +7,10 @@ from django_htmx.http import HttpResponseClientRedirect
 from findings.access import access_project
 from findings.actions.upload import upload
 from findings.errors import NotFound
-from findings.uploads import TooLarge
+from findings.uploads import TooLarge, TooMany
 from findings.vocabulary import JobState, MemberRole
 from reviewapp.forms.imports import ImportForm
-from reviewapp.http import Request
+from reviewapp.http import Request, status_of
 
 
 def import_page(request: Request, slug: str) -> HttpResponse:
@@ -20,9 +20,9 @@ def import_page(request: Request, slug: str) -> HttpResponse:
     if form.is_valid():
         try:
             return redirect("job", slug, upload(access.project, by=request.user, **form.cleaned_data).pk)
-        except TooLarge as refusal:
+        except (TooLarge, TooMany) as refusal:
             form.add_error(None, str(refusal))
-            status = 413
+            status = status_of(refusal)
     return render(request, "runs/import.html", {"access": access, "form": form}, status=status)
 
 

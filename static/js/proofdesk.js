@@ -123,11 +123,12 @@ document.addEventListener("htmx:afterSettle", (event) => {
   if (event.target === pane && event.detail.xhr.getResponseHeader("HX-Reswap") !== "none") paneSettled();
 });
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(failure, () => {
+  document.addEventListener(failure, ({ detail: { xhr } }) => {
     busy = false;
     waitingKeys = [];
     const toast = Object.assign(document.createElement("div"), { className: "toast" });
-    toast.textContent = "The server did not answer properly. Your text is still here; try again.";
+    const said = xhr.getResponseHeader("Content-Type") === "text/plain" && xhr.responseText;
+    toast.textContent = `${said || "The server did not answer properly."} Your text is still here.`;
     $("#toasts").replaceChildren(toast);
     if ($(".case", pane ?? document)?.dataset.finding) markCurrent($(".case").dataset.finding);
   });
