@@ -15,21 +15,39 @@ from verifier.errors import BadInput
 from verifier.marks import Marker
 
 NAME = "identity-key"
+_ADVICE = (
+    f"Every process needs the same file storage (PROOFDESK_FILES), with the original file {NAME} in it. "
+    "A backup holds a copy."
+)
 
 
 def identity_key(project: Project) -> bytes:
-    with holding(Lock.IDENTITY_KEY, 0):
-        if not default_storage.exists(NAME):
-            default_storage.save(NAME, ContentFile(secrets.token_hex(32).encode()))
-        with default_storage.open(NAME) as file:
-            key = bytes.fromhex(file.read().decode())
+    if not default_storage.exists(NAME):
+        with holding(Lock.IDENTITY_KEY, 0):
+            check_file_storage()
+            if not default_storage.exists(NAME):
+                default_storage.save(NAME, ContentFile(secrets.token_hex(32).encode()))
+    key = _stored_key()
     if project.key_check and project.key_check != key_check(key):
-        raise BadInput(
-            f"The findings of {project.slug} were filed under another identity key, and could not be recognised. "
-            f"Put the original files/{NAME} back in the data folder."
-        )
+        raise BadInput(f"The findings of {project.slug} were filed under another identity key. {_ADVICE}")
     return key
+
+
+def check_file_storage() -> None:
+    """Refuses storage that is not this database's, in which a new key would make every finding look new."""
+    checks = set(Project.objects.exclude(key_check="").values_list("key_check", flat=True))
+    if checks and not (default_storage.exists(NAME) and key_check(_stored_key()) in checks):
+        raise BadInput(f"File storage lacks the identity key of this database's findings. {_ADVICE}")
 
 
 def key_check(key: bytes) -> str:
     return Marker(key).hash("key check")
+
+
+def _stored_key() -> bytes:
+    with default_storage.open(NAME) as file:
+        written = file.read()
+    try:
+        return bytes.fromhex(written.decode())
+    except ValueError as error:
+        raise BadInput(f"The identity key is damaged. {_ADVICE}") from error

@@ -2,12 +2,13 @@
 
 import os
 
+from findings.outages import outage
 from reviewapp.cli.terminal import fail
 from reviewapp.home import Home
 from reviewapp.services.postgres import Cluster
 from verifier.errors import BadInput
 
-_MIGRATION_LOCK = 0x70726F6F66
+_WITHOUT_DATABASE = ([], ["help"], ["--help"], ["-h"], ["version"], ["--version"], ["check"], ["collectstatic"])
 
 
 def embedded_database() -> Cluster | None:
@@ -21,38 +22,36 @@ def load_django() -> None:
     django.setup()
 
 
-def ready() -> None:
-    """Starts the embedded database if it is not running, loads Django, and brings the tables up to date."""
+def connect() -> None:
+    """Loads Django, and starts the embedded database if it is not running."""
+    from django.db import OperationalError, connection
+
+    load_django()
     if cluster := embedded_database():
         cluster.start()
-    load_django()
-    migrate()
-
-
-def migrate() -> None:
-    from django.core.management import call_command
-    from django.db import OperationalError, connection
-    from django.db.migrations.executor import MigrationExecutor
-
     try:
-        executor = MigrationExecutor(connection)
+        connection.ensure_connection()
     except OperationalError as error:
         raise BadInput(f"The database cannot be reached: {str(error).strip().splitlines()[0]}") from error
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-            call_command("migrate", verbosity=0, skip_checks=True)
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+
+
+def ready() -> None:
+    """Also brings the tables up to date."""
+    connect()
+    from reviewapp.keeping.upgrade import upgrade
+
+    upgrade()
 
 
 def manage(arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line
 
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.settings.live")
-    needs_database = arguments[1:2] not in ([], ["help"], ["--help"], ["version"], ["check"], ["collectstatic"])
     try:
-        if needs_database and (cluster := embedded_database()):
-            cluster.start()
+        load_django() if arguments[1:2] in _WITHOUT_DATABASE else connect()
         execute_from_command_line(arguments)
     except BadInput as error:
         fail(str(error))
+    except Exception as error:
+        if cause := outage(error):
+            fail(cause)
+        raise

@@ -4,8 +4,9 @@ import fcntl
 import hashlib
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,19 +47,30 @@ class Home:
         """Under root others may pass through, as PostgreSQL's user must; all that is inside is closed to them."""
         try:
             if not self.path.is_dir():
-                self.path.mkdir(parents=True, exist_ok=True)
-                self.path.chmod(0o711 if is_root() else 0o700)
+                for folder in [each for each in reversed([self.path, *self.path.parents]) if not each.exists()]:
+                    folder.mkdir(exist_ok=True)
+                    folder.chmod(0o711 if is_root() else 0o700)
+            if not self.path.is_dir():
+                raise NotADirectoryError(0, "It is not a folder")
             if not os.access(self.path, os.W_OK | os.X_OK):
                 raise PermissionError(0, "Permission denied")
+            self._check_user()
         except OSError as error:
             raise BadInput(
                 f"The data folder {self.path} cannot be used: {error.strerror}. Set PROOFDESK_HOME to another."
             ) from error
 
+    def _check_user(self) -> None:
+        """What `sudo proofdesk` wrote into a user's data folder would be closed to that user."""
+        locks = self.path / "locks"
+        if locks.exists() and (owner := locks.stat().st_uid) != os.geteuid():
+            raise BadInput(f"The data folder {self.path} is in use by user {owner}. Run Proofdesk as that user.")
+
     def folder(self, name: str) -> Path:
         self.make()
-        (self.path / name).mkdir(mode=0o700, exist_ok=True)
-        return self.path / name
+        folder = self.path / name
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return folder
 
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
@@ -67,13 +79,25 @@ class Home:
             fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
             yield
 
+    def files(self) -> Path:
+        """File storage: the one folder that the machines of an installation share."""
+        if not (stated := os.environ.get("PROOFDESK_FILES")):
+            return self.folder("files")
+        folder = Path(stated).expanduser().resolve()
+        if not folder.is_dir() or not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+            raise BadInput(f"PROOFDESK_FILES names {folder}, which is not a folder that this user can write to.")
+        return folder
+
     def secret_key(self) -> str:
-        file = self.folder("keys") / "secret-key"
-        with self.lock("secret-key"):
-            if not file.exists() or not file.stat().st_size:
-                file.touch(mode=0o600)
-                file.write_text(secrets.token_urlsafe(50))
-            return file.read_text().strip()
+        """In file storage, so that every process finds the same. Of two that make it at once, the first link wins."""
+        file = self.files() / "secret-key"
+        if not file.exists():
+            with tempfile.NamedTemporaryFile("w", dir=file.parent) as draft, suppress(FileExistsError):
+                draft.write(secrets.token_urlsafe(50))
+                draft.flush()
+                os.fsync(draft.fileno())
+                os.link(draft.name, file)
+        return file.read_text().strip()
 
     def address(self) -> str:
         """Where `proofdesk up` last served, for the links that other commands print."""

@@ -9,7 +9,7 @@ from findings.models import Project
 from findings.models.purges import Purge
 from findings.purging.prose import rewritten
 from verifier.marks import Marker
-from verifier.redaction import MASK
+from verifier.redaction import MASK, Known
 from verifier.sourcetext import SourceText
 
 Value = TypeVar("Value")
@@ -46,9 +46,13 @@ class Purged:
         }
 
     def secrets_in(self, source: SourceText) -> set[str]:
-        """For `SourceText.conceal`, which masks only whole words."""
-        text = source.raw.text
-        return {word for piece in self.found_in(text) for word in re.findall(rf"\w*{re.escape(piece)}\w*", text)}
+        """For `SourceText.conceal`. That passes over an ordinary word or a part of one, so there the line goes."""
+        return {
+            piece if len(list(Known([piece]).find(line))) == line.count(piece) else line
+            for piece in self.found_in(source.raw.text)
+            for line in source.raw.lines
+            if piece in line
+        }
 
     def removed_from(self, value: Value) -> Value:
         """A checked report, or any other value, with the purged text masked."""

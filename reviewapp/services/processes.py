@@ -1,5 +1,6 @@
-"""The web server and the worker as children of `proofdesk up`."""
+"""The web server and the workers as children of `proofdesk up`."""
 
+import ctypes
 import errno
 import os
 import signal
@@ -11,43 +12,40 @@ from contextlib import suppress
 from http.client import HTTPConnection
 
 from findings.jobs.queues import Queue
-from reviewapp.home import Home
+from reviewapp.services import roles
 from verifier.errors import BadInput
 
 HOST = "127.0.0.1"
 _GRACE = 8  # Seconds. A job that is cut short is sent again by the sweep.
+_PR_SET_PDEATHSIG = 1
 
 
-def listen(port: int) -> socket.socket:
+def listen(port: int, host: str = HOST) -> socket.socket:
     try:
-        return socket.create_server((HOST, port), backlog=512)
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = "is already in use" if error.errno == errno.EADDRINUSE else f"cannot be used: {error.strerror}"
-        raise BadInput(f"Port {port} {cause}. Choose another: proofdesk up --port N, or make run PORT=N.") from error
+        raise BadInput(f"Port {port} {cause}. Choose another with --port N, or make run PORT=N.") from error
 
 
 class Children:
-    def __init__(self, home: Home, listener: socket.socket) -> None:
-        self._home = home
+    def __init__(self, listener: socket.socket) -> None:
         self._listener = listener
         self._running: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self) -> None:
-        web = f"gunicorn reviewapp.wsgi --bind fd://{self._listener.fileno()} --workers 2 --threads 8 --preload"
-        self._spawn("web server", *web.split(), "--log-level=warning", "--graceful-timeout=3", "--no-control-socket")
-        worker = f"celery --quiet --app reviewapp.celery worker --queues {','.join(Queue)} --concurrency 3 --beat"
-        schedule = self._home.folder("broker") / "schedule"
-        schedule.unlink(missing_ok=True)  # It holds nothing that matters, and a crash can corrupt it.
-        alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-        self._spawn("worker", *worker.split(), f"--schedule={schedule}", *alone)
+        self._spawn("web server", roles.web(f"fd://{self._listener.fileno()}"), self._listener.fileno())
+        self._spawn("worker", [*roles.worker([Queue.IMPORTS, Queue.UPKEEP], 3), "--beat"])
+        self._spawn("worker for model calls", roles.worker([Queue.MODELS], 2))
 
-    def _spawn(self, name: str, *module: str) -> None:
+    def _spawn(self, name: str, command: list[str], *descriptors: int) -> None:
         self._running[name] = subprocess.Popen(
-            [sys.executable, "-P", "-m", *module],
-            pass_fds=[self._listener.fileno()] if name == "web server" else [],
+            command,
+            pass_fds=descriptors,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
             start_new_session=True,
+            preexec_fn=_end_with_parent if sys.platform == "linux" else None,
         )
 
     def check(self) -> None:
@@ -78,3 +76,8 @@ class Children:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+
+def _end_with_parent() -> None:
+    """Else, once `up` is killed outright, its web server would keep the port."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)

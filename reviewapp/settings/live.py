@@ -1,33 +1,41 @@
 import os
 import warnings
 from typing import Any
-from urllib.parse import urlsplit
-
-import dj_database_url
 
 from reviewapp.home import Home
 from reviewapp.services import postgres
+from reviewapp.settings import base, environment
 from reviewapp.settings.base import *  # noqa: F403
 
 _home = Home.find()
 
-SECRET_KEY = os.environ.get("PROOFDESK_SECRET_KEY") or _home.secret_key()
-MEDIA_ROOT = _home.folder("files")
+SECRET_KEY = environment.secret_key(_home)
+MEDIA_ROOT = _home.files()
+STORAGES = {
+    "default": environment.file_storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+MIDDLEWARE = ["reviewapp.watching.Watching", *base.MIDDLEWARE]
+PROOFDESK_METRICS_TOKEN = os.environ.get("PROOFDESK_METRICS_TOKEN", "")
 
-PROOFDESK_BASE_URL = (os.environ.get("PROOFDESK_BASE_URL") or _home.address()).rstrip("/")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PROOFDESK_BASE_URL).hostname or "localhost"]
+_address = environment.base_url(_home)
+PROOFDESK_BASE_URL = _address.geturl()
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", str(_address.hostname)]
 CSRF_TRUSTED_ORIGINS = [PROOFDESK_BASE_URL]
+if _address.scheme == "https":  # Proofdesk speaks no TLS itself, so there is a proxy.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-_database: dict[str, Any] = {
+_embedded: dict[str, Any] = {
     "ENGINE": "django.db.backends.postgresql",
     "HOST": str(_home.socket_folder),
     "PORT": 5432,
     "USER": postgres.USER,
     "NAME": postgres.DATABASE,
 }
-if os.environ.get("DATABASE_URL"):
-    _database = dict(dj_database_url.config())
-DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DATABASES = {"default": (environment.database() or _embedded) | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://"
 if CELERY_BROKER_URL == "filesystem://":
@@ -40,5 +48,7 @@ if CELERY_BROKER_URL == "filesystem://":
         "control_folder": str(_broker / "control"),
         "polling_interval": 0.1,
     }
+elif CELERY_BROKER_URL.startswith("redis"):  # An upload must not wait long for a broker that is away.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 3, "socket_timeout": 30}
 
 warnings.filterwarnings("ignore", message="You're running the worker with superuser privileges")

@@ -1,13 +1,16 @@
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
+from django.utils.crypto import constant_time_compare
 
 from findings.bulk import fetch
 
 
 @login_not_required
-def health(request: HttpRequest) -> JsonResponse:
+def health(request: HttpRequest) -> HttpResponse:
+    """The broker is left out: without it people still decide, and uploads wait."""
     try:
         fetch("SELECT 1")
     except Error:
@@ -15,4 +18,15 @@ def health(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
-urlpatterns = [path("healthz", health, name="health")]
+@login_not_required
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not (token := getattr(settings, "PROOFDESK_METRICS_TOKEN", "")):
+        return HttpResponse("Metrics are off until PROOFDESK_METRICS_TOKEN is set.\n", "text/plain", status=404)
+    if not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):
+        return HttpResponse("Send the metrics token.\n", "text/plain", 401, headers={"WWW-Authenticate": "Bearer"})
+    from reviewapp.metrics import CONTENT_TYPE, exposition
+
+    return HttpResponse(exposition(), CONTENT_TYPE)
+
+
+urlpatterns = [path("healthz", health, name="health"), path("metrics", metrics, name="metrics")]

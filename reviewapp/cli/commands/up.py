@@ -15,22 +15,24 @@ from verifier.errors import BadInput
 @click.option("--demo", is_flag=True, help="Load the demo project and its two people.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
 def command(demo: bool, port: int) -> None:
-    """Start the database, a worker and the web server. Ctrl-C or SIGTERM stops what this started."""
+    """Start the database, the workers and the web server. Ctrl-C or SIGTERM stops what this started."""
     home, stopping = Home.find(), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     with ExitStack() as started:
-        listener = started.enter_context(listen(port))
         try:
             started.enter_context(home.lock("up", wait=False))
         except BlockingIOError as error:
             raise BadInput(f"Proofdesk is already running for {home.path}, at {home.address()}.") from error
+        listener = started.enter_context(listen(port))
         home.remember_address(f"http://{HOST}:{listener.getsockname()[1]}")
         note(f"Starting. The data folder is {home.path}.")
         if (cluster := boot.embedded_database()) and cluster.start():
             started.callback(cluster.stop)
         boot.ready()
-        children = Children(home, listener)
+        if stopping.is_set():
+            return
+        children = Children(listener)
         started.callback(children.stop)
         children.start()
         links = _sign_in_links(demo)
@@ -38,6 +40,9 @@ def command(demo: bool, port: int) -> None:
         _greet(links)
         while not stopping.wait(0.5):
             children.check()
+            if cluster and not cluster.pid():
+                note("PostgreSQL has stopped. Starting it again.")
+                cluster.start()
         note("Stopping.")
 
 

@@ -1,0 +1,80 @@
+from collections.abc import Sequence
+from typing import Any
+
+import pgtrigger
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Q
+
+from findings import filelists
+from findings.access import Access
+from findings.actions.deciding import needed, written
+from findings.actions.projects import log
+from findings.auditing.summaries import stored_claim_facets
+from findings.facets import apply_pending
+from findings.identity_key import identity_key
+from findings.locks import Lock, holding
+from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project
+from findings.purging import pieces as purgeable
+from findings.purging.places import Place, mask_everywhere, places_of
+from findings.purging.traces import Trace, masked
+from findings.vocabulary import Action, MemberRole
+from verifier.marks import Marker
+
+
+def purge_excerpt(access: Access, digest: str, *, text: str, reason: str) -> list[Place]:
+    """Masks each line of `text` throughout the project, now and in later imports. Returns where it still stands."""
+    project = access.require(MemberRole.OWNER).project
+    pieces = purgeable.checked(purgeable.excerpt_of(project, digest), text)
+    reason = written(masked(needed(reason, "A purge needs a reason."), pieces))
+    marker = Marker(identity_key(project))
+    with holding(Lock.IMPORT, project.pk):
+        apply_pending(project.pk)
+        with transaction.atomic():
+            with pgtrigger.ignore():
+                changed = mask_everywhere(project, pieces)
+            digests = sorted(row.digest for row in changed if isinstance(row, Excerpt))
+            project.purges.create(by=access.user, traces=[Trace.of(each, marker) for each in pieces], excerpts=digests)
+            _renew_search([row for row in changed if isinstance(row, Discovery)])
+            paths = _note_on_findings(access, digests, reason)
+            uploads = _delete_uploads(project, paths)
+            counts = f"excerpts changed: {len(digests):,}; uploaded sources deleted: {uploads:,}"
+            log(project, access.user, f"purged leaked text ({counts})", reason)
+    return places_of(project, pieces)
+
+
+def _renew_search(discoveries: Sequence[Discovery]) -> None:
+    """Search holds only the start of a long claim, which can end inside the leaked text."""
+    findings = Finding.objects.filter(track__anchoring__discovery__in=discoveries)
+    for finding in findings.select_related("track__anchoring__discovery"):
+        facets = stored_claim_facets(finding.track.anchoring.discovery, finding.path)
+        Finding.objects.filter(pk=finding.pk).update(**facets)
+
+
+def _note_on_findings(access: Access, digests: list[str], reason: str) -> set[str]:
+    """On each that shows or once showed one of these excerpts. Returns the files that they were cut from."""
+    cited: list[tuple[int, Any]] = []
+    showing = Q.create([("exhibits__contains", [{"digest": digest}]) for digest in digests], Q.OR)  # type: ignore[attr-defined]
+    for finding_id, exhibits in Anchoring.objects.filter(showing, run__project=access.project).values_list(
+        "finding", "exhibits"
+    ):
+        cited += [(finding_id, exhibit) for exhibit in exhibits]
+    amended = access.project.findings.filter(added__isnull=False).values_list("pk", "added", "track__reanchored")
+    for finding_id, added, reanchored in amended:
+        cited += [(finding_id, exhibit) for exhibit in [*(added or {}).values(), *(reanchored or {}).values()]]
+    cited = [(finding_id, exhibit) for finding_id, exhibit in cited if exhibit.get("digest") in digests]
+    Event.objects.bulk_create(
+        Event(finding_id=each, action=Action.PURGE, by=access.user, summary="purged leaked text", reason=reason)
+        for each in sorted({finding_id for finding_id, _ in cited})
+    )
+    return {exhibit["path"] for _, exhibit in cited}
+
+
+def _delete_uploads(project: Project, paths: set[str]) -> int:
+    """An archive cannot be masked, so each that holds one of these files goes."""
+    deleted = 0
+    for source in project.sources.filter(uploaded=True).iterator(20):
+        if default_storage.exists(source.location) and any(file.path in paths for file in filelists.files_of(source)):
+            default_storage.delete(source.location)
+            deleted += 1
+    return deleted

@@ -1,0 +1,38 @@
+from collections import defaultdict
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+
+from findings.actions.projects import log
+from findings.auditing import audit_project
+from findings.facets import apply_pending
+from findings.locks import Lock, holding
+from findings.models import Event, Project, Track
+
+
+def rebuild_summaries(project: Project) -> int:
+    """Sets each differing summary to what the ledger gives, and returns how many. The ledger itself is not touched."""
+    with holding(Lock.IMPORT, project.pk):
+        apply_pending(project.pk)
+        latest = Event.objects.aggregate(last=Max("id"))["last"] or 0
+        repairs = defaultdict[Any, dict[str, Any]](dict)
+        for difference in audit_project(project):
+            if difference.kind == "finding":
+                repairs[difference.name][difference.field] = difference.expected
+        rebuilt = sum(_rebuild(project, finding_id, fields, latest) for finding_id, fields in repairs.items())
+        if rebuilt:
+            log(project, None, f"rebuilt the summaries of findings from the ledger: {rebuilt:,}")
+    return rebuilt
+
+
+@transaction.atomic
+def _rebuild(project: Project, finding_id: int, fields: dict[str, Any], latest_event: int) -> bool:
+    """A finding that someone acted on since the audit is left for the next one."""
+    finding = project.findings.select_for_update(no_key=True).get(pk=finding_id)
+    if finding.events.filter(pk__gt=latest_event).exists():
+        return False
+    if anchoring_id := fields.pop("anchoring", None):
+        Track.objects.filter(finding=finding).update(anchoring=anchoring_id)
+    project.findings.filter(pk=finding_id).update(**fields)
+    return True

@@ -1,0 +1,79 @@
+"""Compares each finding's summary with the one that the ledger gives."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from findings.auditing.difference import Difference
+from findings.auditing.replay import Sighted, replay_events, replay_runs
+from findings.exhibits import cite, from_json, standing
+from findings.facets import claim_facets
+from findings.models import Anchoring, Discovery, Event, Finding, PendingFacets, Project
+from verifier import report
+from verifier.placing import grade
+from verifier.vocabulary import Severity
+
+_BATCH = 2000
+_PATH = 2  # Its place in a stored `Identity`.
+
+
+def audit_summaries(project: Project) -> Iterator[Difference]:
+    pending = defaultdict[int, dict[str, Any]](dict)  # On their way from an import, and no fault.
+    for waiting in PendingFacets.objects.filter(project=project).order_by("id"):
+        pending[waiting.finding_id] |= waiting.facets
+    sighted: dict[int, Sighted] = {}
+    for tool, scope in project.runs.values_list("tool", "scope").distinct():
+        sighted |= replay_runs(project.runs.filter(tool=tool, scope=scope))
+    findings, last = project.findings.select_related("track__verification").order_by("id"), 0
+    while batch := list(findings.filter(pk__gt=last)[:_BATCH]):
+        yield from _audit_batch(batch, sighted, pending)
+        last = batch[-1].pk
+
+
+def _audit_batch(
+    batch: list[Finding], sighted: dict[int, Sighted], pending: dict[int, dict[str, Any]]
+) -> Iterator[Difference]:
+    events = defaultdict(list)
+    for event in Event.objects.filter(finding__in=batch).defer("data", "reason").order_by("id"):
+        events[event.finding_id].append(event)
+    wanted = [sighted[finding.pk].anchoring_id for finding in batch if finding.pk in sighted]
+    anchorings = Anchoring.objects.select_related("discovery").in_bulk(wanted)
+    for finding in batch:
+        expected, breaks = replay_events(events[finding.pk])
+        yield from breaks
+        seen = sighted.get(finding.pk)
+        if seen is None or seen.anchoring_id not in anchorings or not hasattr(finding, "track"):
+            yield Difference("history of finding", finding.pk, "its link to a run", None, "an anchoring")
+            continue
+        if finding.track.anchoring_id != seen.anchoring_id:
+            yield Difference("finding", finding.pk, "anchoring", finding.track.anchoring_id, seen.anchoring_id)
+        expected |= _facets(finding, anchorings[seen.anchoring_id], seen, expected)
+        for name, value in expected.items():
+            if (stored := pending.get(finding.pk, {}).get(name, getattr(finding, name))) != value:
+                yield Difference("finding", finding.pk, name, stored, value)
+
+
+def _facets(finding: Finding, anchoring: Anchoring, seen: Sighted, decided: dict[str, Any]) -> dict[str, Any]:
+    cited = cite(from_json(anchoring.exhibits), decided["struck"], decided["added"], finding.track.reanchored)
+    verification = finding.track.verification
+    return stored_claim_facets(anchoring.discovery, anchoring.identity[_PATH]) | {
+        "evidence": grade(standing(cited)),
+        "verdict": verification.verdict if verification and verification.finding_id == finding.pk else "",
+        "presence": seen.presence,
+        "branch": seen.branch,
+    }
+
+
+def stored_claim_facets(row: Discovery, path: str) -> dict[str, Any]:
+    claim = report.Discovery(
+        id=row.ref,
+        title=row.title,
+        rule=row.rule,
+        claim=row.claim,
+        severity=Severity(row.severity),
+        cwe=tuple(row.cwe),
+        cve=row.cve,
+        component=report.Component(row.component) if row.component else None,
+        suppressed=row.suppressed,
+    )
+    return claim_facets(claim, path)._asdict()

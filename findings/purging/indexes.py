@@ -1,0 +1,31 @@
+"""Many references have no index, which keeps imports fast. Deleting a row would then read each table that can name it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db import connection
+from django.db.models import Model
+
+from findings.bulk import fetch
+from findings.purging.ownership import references
+
+
+@contextmanager
+def references_indexed(models: Sequence[type[Model]]) -> Iterator[None]:
+    """For the length of a purge. Built concurrently, so that nobody in another project waits."""
+    how = "" if connection.in_atomic_block else "CONCURRENTLY"
+    bare = [
+        (model._meta.db_table, key.column)
+        for model in models
+        for key in references(model)
+        if key.related_model in models and not (key.db_index or key.unique)  # type: ignore[attr-defined]
+        if key.related_model._meta.model_name != "project"
+    ]
+    try:
+        for number, (table, column) in enumerate(bare):
+            fetch(f"DROP INDEX {how} IF EXISTS purging_{number}")
+            fetch(f'CREATE INDEX {how} purging_{number} ON "{table}" ("{column}") WHERE "{column}" IS NOT NULL')
+        yield
+    finally:
+        for number in range(len(bare)):
+            fetch(f"DROP INDEX {how} IF EXISTS purging_{number}")

@@ -1,0 +1,45 @@
+"""What of an excerpt an owner can purge: single lines, or parts of them."""
+
+from findings.errors import NotFound, Refused
+from findings.models import Excerpt, Project
+from verifier.hardcoded import values_in
+from verifier.redaction import MASK
+from verifier.text import split_lines, storable
+
+SHORTEST = 6  # Characters. Less would match all over the project.
+_MOST = 100
+
+
+def excerpt_of(project: Project, digest: str) -> Excerpt:
+    if excerpt := Excerpt.objects.filter(project=project, digest=digest).first():
+        return excerpt
+    raise NotFound
+
+
+def suggested(excerpt: Excerpt) -> list[str]:
+    """Its own lines, and the values that they assign, which a scanner tends to repeat in its message."""
+    lines = _parts(excerpt.text)
+    found = [*lines, *(value for line in lines for value in values_in(line))]
+    return [piece for piece in dict.fromkeys(found) if _is_telling(piece)]
+
+
+def checked(excerpt: Excerpt, typed: str) -> list[str]:
+    pieces = list(dict.fromkeys(_parts(storable(typed))))
+    if not 0 < len(pieces) <= _MOST:
+        raise Refused(f"Give the text to purge, in 1 to {_MOST} lines.")
+    for piece in pieces:
+        if piece not in f"{excerpt.before}{excerpt.text}\n{excerpt.after}":
+            raise Refused(f"“{piece}” is not in this excerpt.")
+        if not _is_telling(piece):
+            raise Refused(f"“{piece}” is too short to purge: give at least {SHORTEST} characters of its line.")
+    return pieces
+
+
+def _parts(text: str) -> list[str]:
+    """A mask, or the mark of a line that was cut short, is not in the source."""
+    parts = (part.strip(" \t…") for line in split_lines(text) for part in line.split(MASK))
+    return [part for part in parts if part]
+
+
+def _is_telling(piece: str) -> bool:
+    return len(piece) >= SHORTEST and piece not in MASK

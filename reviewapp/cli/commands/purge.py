@@ -1,0 +1,34 @@
+import click
+
+from reviewapp import boot
+from reviewapp.cli.terminal import note, say
+
+
+@click.group()
+def command() -> None:
+    """Purge a project for good, and list what was purged."""
+
+
+@command.command()
+@click.argument("slug")
+@click.option("--reason", required=True, help="Kept in the record.")
+@click.option("--confirm", metavar="SLUG", prompt="This cannot be undone. Type its short name again")
+def project(slug: str, reason: str, confirm: str) -> None:
+    """Delete every finding, run, publication and stored file of a project, as the operator."""
+    boot.ready()
+    from findings.access import access_project
+    from findings.actions.accounts import existing_project, operator
+    from findings.actions.purge_project import purge_project
+
+    purge_project(access_project(operator(), existing_project(slug).slug), slug=confirm, reason=reason)
+    note(f"The project {slug} is purged. Earlier backups still hold it.")
+
+
+@command.command("list")
+def list_() -> None:
+    """Print the record of every purge."""
+    boot.ready()
+    from findings.models import ProjectEvent
+
+    for event in ProjectEvent.objects.filter(summary__startswith="purged ").select_related("by").order_by("id"):
+        say(f"{event.at:%Y-%m-%d %H:%M} UTC  {event.slug}: {event.by} {event.summary}: {event.reason}")

@@ -1,0 +1,87 @@
+"""Writes a backup while people keep working. It needs no pg_dump, and does not depend on PostgreSQL's version."""
+
+import io
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import msgspec
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.utils import timezone
+
+from findings.bulk import fetch
+from findings.locks import Lock, holding
+from findings.outages import outage
+from findings.snapshot import snapshot
+from findings.stored import stored_files
+from reviewapp.home import Home
+from reviewapp.keeping import schema
+from reviewapp.keeping.manifest import FORMAT, MANIFEST, Manifest, Table, file_entry, table_entry
+from reviewapp.release import release
+from verifier.errors import BadInput
+
+_BUFFER = 1 << 20
+
+
+def back_up(target: Path) -> Manifest:
+    """`target` is whole or untouched, and only its owner can read it."""
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
+            draft = Path(folder) / "backup"
+            draft.touch(mode=0o600)
+            with draft.open("wb") as file:
+                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive, holding(Lock.TABLES, 0):
+                    manifest = _write(archive)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+    except OSError as error:
+        raise BadInput(f"{target} was not written: {outage(error) or error.strerror}") from error
+    return manifest
+
+
+def back_up_before(occasion: str) -> Path:
+    target = Home.find().folder("backups") / f"before-{occasion}-{timezone.now():%Y%m%dT%H%M%S.%f}.zip"
+    back_up(target)
+    return target
+
+
+def _write(archive: ZipFile) -> Manifest:
+    with snapshot():
+        if not (migrations := schema.applied()):
+            raise BadInput("This database is empty, so there is nothing to back up. Is PROOFDESK_HOME right?")
+        fetch("SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3")
+        made_at, tables = timezone.now(), {name: _write_table(archive, name) for name in schema.tables()}
+    # A file is stored before the row that names it, so none that the snapshot names is yet to come.
+    files = [name for name in stored_files() if _write_file(archive, name)]
+    manifest = Manifest(FORMAT, release(), made_at, migrations, tables, files)
+    archive.writestr(MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+    return manifest
+
+
+def _write_table(archive: ZipFile, name: str) -> Table:
+    columns, rows = schema.columns(name), 0
+    with (
+        archive.open(table_entry(name), "w", force_zip64=True) as entry,
+        io.BufferedWriter(entry, _BUFFER) as buffered,  # type: ignore[type-var]
+        connection.cursor() as cursor,
+        cursor.copy(f"COPY {schema.quoted(name)} ({schema.quoted(*columns)}) TO STDOUT") as copy,
+    ):
+        for row in copy:
+            buffered.write(row)
+            rows += 1
+    last = {column: fetch(f"SELECT last_value, is_called FROM {each}")[0] for column, each in columns.items() if each}
+    return Table(list(columns), rows, {column: value for column, (value, used) in last.items() if used})
+
+
+def _write_file(archive: ZipFile, name: str) -> bool:
+    try:
+        stored = default_storage.open(name)
+    except FileNotFoundError:  # Its job ended, or its retention, since it was listed.
+        return False
+    with stored, archive.open(file_entry(name), "w", force_zip64=True) as entry:
+        shutil.copyfileobj(stored, entry, _BUFFER)
+    return True

@@ -1,0 +1,37 @@
+"""The backup format: a zip of `manifest.json`, each table as COPY's text, and each file of file storage."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from reviewapp.keeping.schema import Migration
+
+FAMILY = "proofdesk-backup/"
+FORMAT = f"{FAMILY}1"
+MANIFEST = "manifest.json"
+
+
+class Table(Struct, frozen=True):
+    columns: list[str]
+    rows: int
+    sequences: dict[str, int]  # By column. They can be past the largest id, and a purged id must not come back.
+
+
+class Manifest(Struct, frozen=True):
+    format: str
+    release: str
+    made_at: datetime
+    migrations: list[Migration]
+    tables: dict[str, Table]
+    files: list[str]
+
+    def __str__(self) -> str:
+        return f"{sum(table.rows for table in self.tables.values()):,} rows and {len(self.files):,} stored files"
+
+
+def table_entry(name: str) -> str:
+    return f"tables/{name}.copy"
+
+
+def file_entry(name: str) -> str:
+    return f"files/{name}"

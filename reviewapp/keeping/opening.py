@@ -1,0 +1,50 @@
+"""Opens a backup, and refuses one that is damaged or too new before anything is changed."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from zipfile import BadZipFile, ZipFile
+
+import msgspec
+from django.db.migrations.loader import MigrationLoader
+
+from reviewapp.keeping import schema
+from reviewapp.keeping.manifest import FAMILY, FORMAT, MANIFEST, Manifest, file_entry, table_entry
+from verifier.errors import BadInput
+
+_DAMAGE = (BadZipFile, KeyError, EOFError, RuntimeError, ValueError, zlib.error, msgspec.MsgspecError)
+
+
+class _Header(msgspec.Struct):
+    format: str
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
+    try:
+        archive = ZipFile(path)
+        manifest = _checked(path, archive)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
+    except _DAMAGE as error:
+        raise BadInput(f"{path} is not a Proofdesk backup, or it is damaged or cut off.") from error
+    with archive:
+        yield archive, manifest
+
+
+def _checked(path: Path, archive: ZipFile) -> Manifest:
+    stated = msgspec.json.decode(archive.read(MANIFEST), type=_Header).format
+    if stated.startswith(FAMILY) and stated != FORMAT:
+        raise BadInput(f"{path} has the format {stated}, and this release reads {FORMAT}. Use a later release.")
+    manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
+    if names := schema.unknown(manifest.migrations, MigrationLoader(None)):
+        raise BadInput(
+            f"{path} was made by Proofdesk {manifest.release}, and has migrations that this release lacks: {names}. "
+            "Restore it with that release or a later one."
+        )
+    listed = {*map(table_entry, manifest.tables), *map(file_entry, manifest.files)}
+    strays = any(name.startswith("/") or ".." in PurePosixPath(name).parts for name in manifest.files)
+    if stated != FORMAT or strays or not manifest.migrations or listed - set(archive.namelist()) or archive.testzip():
+        raise BadZipFile
+    return manifest

@@ -1,0 +1,42 @@
+"""What the database holds: its migrations, tables, columns and sequences."""
+
+from django.apps import apps
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+
+from findings.bulk import fetch
+
+Migration = tuple[str, str]  # An app's label, and a name.
+
+_COLUMNS = """
+    SELECT attname, pg_get_serial_sequence(attrelid::regclass::text, attname) FROM pg_attribute
+    WHERE attrelid = quote_ident(%s)::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+    ORDER BY attname
+"""
+
+
+def applied() -> list[Migration]:
+    return sorted(MigrationRecorder(connection).applied_migrations())
+
+
+def unknown(migrations: list[Migration], loader: MigrationLoader) -> str:
+    """The names of those that this release does not have."""
+    replaced = {old for each in loader.disk_migrations.values() for old in each.replaces}
+    return ", ".join(".".join(each) for each in migrations if each not in {*loader.disk_migrations, *replaced})
+
+
+def tables() -> list[str]:
+    """Those of the model registry that exist, and those that another release's migrations made for its apps."""
+    registered = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    prefixes = tuple(f"{label}_" for label, _ in applied())
+    return [name for name in connection.introspection.table_names() if name in registered or name.startswith(prefixes)]
+
+
+def columns(table: str) -> dict[str, str | None]:
+    """Those that are not computed, each with its sequence if it has one."""
+    return dict(fetch(_COLUMNS, table))
+
+
+def quoted(*names: str) -> str:
+    return ", ".join(map(connection.ops.quote_name, names))

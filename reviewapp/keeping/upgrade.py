@@ -1,0 +1,41 @@
+"""Brings the tables up to this release, after a backup, and refuses those of a later one."""
+
+import os
+
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from findings.locks import Lock, holding
+from reviewapp.cli.terminal import note
+from reviewapp.keeping import schema
+from reviewapp.release import release
+from verifier.errors import BadInput
+
+
+def upgrade() -> None:
+    if not _is_behind():
+        return
+    from reviewapp.keeping.backup import back_up_before
+
+    with holding(Lock.TABLES, 0):
+        if not _is_behind():  # Another process did it meanwhile.
+            return
+        if schema.applied() and os.environ.get("PROOFDESK_BACKUP_BEFORE_UPGRADE") != "0":
+            note("This release changes the tables. Backing up first.")
+            note(f"The backup is {back_up_before('upgrade')}.")
+        migrate()
+
+
+def migrate() -> None:
+    call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _is_behind() -> bool:
+    executor = MigrationExecutor(connection)
+    if names := schema.unknown(sorted(executor.loader.applied_migrations), executor.loader):
+        raise BadInput(
+            f"The database is newer than Proofdesk {release()}, which lacks its migrations {names}. "
+            "Install the later release, or go back with `proofdesk restore --replace` and a backup from before it."
+        )
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -1,0 +1,54 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from findings.access import access_project
+from findings.actions.purge_excerpt import purge_excerpt
+from findings.actions.purge_project import purge_project
+from findings.errors import Refused
+from findings.purging import pieces
+from findings.purging.places import places_of
+from findings.vocabulary import MemberRole
+from reviewapp.http import Request, whole_number
+
+
+def excerpt_page(request: Request, slug: str, digest: str) -> HttpResponse:
+    """Pick the text, see where it stands, and only then purge it."""
+    access = access_project(request.user, slug, MemberRole.OWNER)
+    excerpt, reason = pieces.excerpt_of(access.project, digest), request.POST.get("reason", "")
+    text = request.POST.get("text", "\n".join(pieces.suggested(excerpt)))
+    page: dict[str, Any] = {"access": access, "finding_id": whole_number(request.GET.get("finding"))}
+    form = page | {"excerpt": excerpt, "text": text, "reason": reason}
+    try:
+        if request.POST.get("step") == "purge":
+            left = purge_excerpt(access, digest, text=text, reason=reason)
+            return render(request, "purges/done.html", page | {"left": left})
+        if request.POST.get("step") == "look":
+            chosen = pieces.checked(excerpt, text)
+            form |= {"pieces": chosen, "places": places_of(access.project, chosen)}
+    except Refused as refusal:
+        return render(request, "purges/excerpt.html", form | {"refusal": str(refusal)}, status=400)
+    return render(request, "purges/excerpt.html", form)
+
+
+def project_page(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug, MemberRole.OWNER)
+    typed, refusal = {name: request.POST.get(name, "") for name in ("slug", "reason")}, ""
+    if request.method == "POST":
+        try:
+            purge_project(access, **typed)
+            messages.success(request, f"The project {slug} is purged.")
+            return redirect("home")
+        except Refused as error:
+            refusal = str(error)
+    context = {"access": access, "typed": typed, "refusal": refusal}
+    return render(request, "purges/project.html", context, status=400 if refusal else 200)
+
+
+urlpatterns = [
+    path("p/<slug:slug>/settings/purge/", project_page, name="purge-project"),
+    path("p/<slug:slug>/settings/purge/<slug:digest>/", excerpt_page, name="purge-excerpt"),
+]
