@@ -1,4 +1,4 @@
-"""Many references have no index, which keeps imports fast. Deleting a row would then read each table that can name it."""
+"""Many references have no index, to keep imports fast. Each deleted row would then cost a scan of their tables."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

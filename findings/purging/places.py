@@ -10,6 +10,7 @@ from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from findings.models import Anchoring, Discovery, Excerpt, Project, Rule, Verification
+from findings.models.reviews import Answer
 from findings.purging.ownership import owned_rows
 from findings.purging.prose import rewritten
 from findings.purging.traces import masked
@@ -41,7 +42,9 @@ def mask_everywhere(project: Project, pieces: Sequence[str]) -> list[Any]:
     """Returns the rows that it changed. The caller has lifted the append-only triggers."""
     changed = []
     for rows in _rows_holding(project, pieces):
-        if not _is_frozen(rows.model):
+        if rows.model is Answer:  # Only kept so that it need not be paid for again.
+            rows.delete()
+        elif not _is_frozen(rows.model):
             changed += [row for row in rows.select_for_update(no_key=True, of=["self"]) if _mask(row, pieces)]
     return changed
 

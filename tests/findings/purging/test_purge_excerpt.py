@@ -1,0 +1,118 @@
+import pytest
+
+from findings.access import access_project
+from findings.actions.comment import comment
+from findings.actions.purge_excerpt import purge_excerpt
+from findings.auditing import audit_project
+from findings.errors import Refused
+from findings.models import Excerpt, Finding
+from findings.stored import project_files
+from tests.browser import serious_faults
+from tests.desk import ENTRY, SINK, claim, exhibit, php, run_file, verdict
+from tests.formats import rich
+from tests.formats.contents import rows
+
+LEAK = "otter-lamp-41"  # Fictional, and of no shape that redaction knows.
+LINE = f'connect( "db", "{LEAK}" );'
+
+
+def scan(desk, shift=0):
+    """The leak as a sink, as a neighbour's context, in a misquote, and in a tool's and a verifier's words."""
+    desk.write({"app/run.php": php({5: ENTRY, 15 + shift: SINK, 16 + shift: LINE})})
+    claims = [
+        claim(exhibit(LINE, 16 + shift), id="D1", title=f"Uses {LEAK}", claim="x" * 1995 + LEAK, preconditions=[LEAK]),
+        claim(id="D2", rule="R2"),
+        claim(exhibit(f'connect( "db",  "{LEAK}", 1 );', 16) | {"note": LEAK}, id="D3", rule="R3"),
+    ]
+    passes = verdict("supported", rationale=LEAK)
+    passes[0]["verdicts"] += [{"discovery": name, "verdict": "supported"} for name in ("D2", "D3")]
+    report = run_file(*claims, verifications=passes)
+    rich.upload(desk, report, desk.folder)
+    return list(Finding.objects.order_by("id"))
+
+
+def purge(desk, text=LEAK):
+    digest = Excerpt.objects.get(text=LINE).digest
+    return purge_excerpt(access_project(desk.cast.owner, "shop"), digest, text=text, reason=f"{text} leaked.")
+
+
+def tables_holding(text):
+    return sorted(label for label, listed in rows().items() if text in str(listed))
+
+
+def test_the_text_goes_from_every_table_and_upload_and_no_digest_breaks(desk, signed_in):
+    leaky, neighbour, _ = scan(desk)
+    comment(leaky.pk, by=desk.cast.tester, reason=f"Is {LEAK} real?")
+    publication = desk.publish(neighbour)
+    assert len(tables_holding(LEAK)) >= 5
+
+    assert purge(desk) == []
+
+    assert (tables_holding(LEAK[:5]), project_files(desk.project.pk), audit_project(desk.project)) == ([], [], [])
+    page = signed_in("viewer").get(f"/p/shop/publications/{publication.number}/").text
+    assert "[REDACTED]" in page
+    assert publication.digest in page
+    for finding in (leaky, neighbour):
+        assert finding.events.get(action="purge").reason == "[REDACTED] leaked."
+    assert desk.project.events.latest("id").summary == (
+        "purged leaked text (excerpts changed: 3; uploaded sources deleted: 1)"
+    )
+
+
+@pytest.mark.xfail(reason="imports do not consult purges yet")
+@pytest.mark.parametrize("text", [LEAK, LINE, "tter-lam"])
+def test_later_imports_and_browsing_honour_a_purge_when_the_code_moves(desk, signed_in, text):
+    leaky, *_ = scan(desk)
+    desk.reject(leaky)
+    purge(desk, text)
+    assert [finding.state for finding in scan(desk, shift=1)] == ["rejected", "open", "open"]
+    assert tables_holding(text) == []
+    page = signed_in("viewer").get(f"/findings/{leaky.pk}/file/?path=app/run.php").text
+    assert ("step_20" in page, LEAK in page) == (True, False)
+
+
+def test_a_publications_own_words_are_frozen_and_the_owner_is_told(desk):
+    leaky, *_ = scan(desk)
+    desk.publish(leaky, waivers={"not_alone": "It has no entrypoint."})
+    assert "publications: 1" in map(str, purge(desk))
+    assert audit_project(desk.project) == []
+
+
+def test_a_word_of_the_ledgers_own_is_masked_only_in_free_text(desk):
+    desk.write({"app/run.php": php({5: ENTRY, 15: "anchored( entrypoint );"})})
+    finding = desk.finding(exhibit(ENTRY, 5, "entrypoint"), exhibit("anchored( entrypoint );"))
+    access, digest = access_project(desk.cast.owner, "shop"), desk.case(finding).standing[1].digest
+    purge_excerpt(access, digest, text="anchored\r\nentrypoint\r\n", reason="Test.")
+    assert [each.exhibit.text for each in desk.case(finding).exhibits] == [ENTRY, "[REDACTED]( [REDACTED] );"]
+    assert audit_project(desk.project) == []
+
+
+@pytest.mark.parametrize(("text", "refusal"), [(" ", "Give the text"), ("otter", "too short"), ("elsewhere", "not in")])
+def test_only_a_telling_part_of_the_excerpt_can_be_purged(desk, text, refusal):
+    scan(desk)
+    with pytest.raises(Refused, match=refusal):
+        purge(desk, text)
+    assert not desk.project.purges.exists()
+
+
+def test_only_an_owner_is_offered_a_purge_and_can_make_it(desk, signed_in):
+    leaky, *_ = scan(desk)
+    page, form = f"/p/shop/settings/purge/{Excerpt.objects.get(text=LINE).digest}/", {"step": "purge", "text": LEAK}
+    assert [page in signed_in(name).get(f"/findings/{leaky.pk}/").text for name in ("approver", "owner")] == [0, 1]
+    people = ("outsider", "approver", "owner")
+    assert [signed_in(name).post(page, form | {"reason": "Leak."}).status_code for name in people] == [404, 403, 200]
+
+
+@pytest.mark.browser
+def test_an_owner_sees_where_the_text_stands_and_then_purges_it(browse, desk):
+    leaky, *_ = scan(desk)
+    page = browse("owner", f"/findings/{leaky.pk}/")
+    page.get_by_role("link", name="Purge").click()
+    page.get_by_label("The text to purge").fill(LEAK)
+    page.get_by_role("button", name="Show where it stands").click()
+    page.get_by_label("Reason").fill("A password.")
+    assert (page.get_by_role("row", name="Excerpts 3").count(), serious_faults(page)) == (1, {})
+    page.get_by_role("button", name="Purge it for good").click()
+    page.get_by_role("link", name="Back to the finding").click()
+    page.get_by_text("purged leaked text").wait_for()
+    assert LEAK not in page.content()

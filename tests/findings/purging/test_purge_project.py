@@ -1,0 +1,63 @@
+from types import SimpleNamespace
+
+import pytest
+from django.apps import apps
+from django.db import DatabaseError
+
+from findings.actions.members import grant
+from findings.actions.projects import create_project
+from findings.bulk import fetch
+from findings.models import Event, Job, Project, ProjectEvent
+from findings.purging.ownership import owned_rows
+from findings.vocabulary import MemberRole
+from tests.desk import Desk
+from tests.formats import rich
+from tests.formats.contents import everything
+
+PAGE, CONFIRMED = "/p/shop/settings/purge/", {"slug": "shop", "reason": "The contract ended."}
+
+
+def test_a_purged_project_leaves_only_its_log_and_touches_no_other(transactional_db, cast, signed_in, tmp_path):
+    owner = signed_in("owner")
+    others = Desk(SimpleNamespace(**vars(cast) | {"project": create_project("other", by=cast.owner)}), tmp_path / "a")
+    for role in ("tester", "reviewer", "approver"):
+        grant(others.project, getattr(cast, role), MemberRole(role), by=None)
+    rich.fill(others)
+    (kept_rows, kept_files), shop = everything(), cast.project.pk
+    rich.fill(Desk(cast, tmp_path / "b"))
+
+    assert owner.post(PAGE, CONFIRMED).url == "/"
+
+    rows, files = everything()
+    kept_rows["findings.Project"] = [row for row in kept_rows["findings.Project"] if row["id"] != shop]
+    for label in set(rows) - {"findings.ProjectEvent"}:
+        assert rows[label] == [row for row in kept_rows[label] if row.get("project_id") != shop], label
+    assert files == kept_files
+    record = ProjectEvent.objects.latest("id")
+    assert (record.slug, record.by, record.reason) == ("shop", cast.owner, "The contract ended.")
+    assert record.summary.startswith("purged the project (findings: 12; publications: ")
+    assert fetch("SELECT indexname FROM pg_indexes WHERE indexname ^@ 'purging_'") == []
+    with pytest.raises(DatabaseError, match="append-only"):
+        Event.objects.update(reason="")
+
+
+def test_every_table_of_the_ledger_is_reached_but_those_of_people(cast):
+    reached = {rows.model for rows in owned_rows(cast.project)}
+    left = {model.__name__ for model in apps.get_app_config("findings").get_models() if model not in reached}
+    assert left == {"ProjectEvent", "SignInLink"}
+
+
+def test_only_an_owner_purges(signed_in):
+    statuses = [signed_in(name).post(PAGE, CONFIRMED).status_code for name in ("outsider", "approver", "owner")]
+    assert (statuses, Project.objects.count()) == ([404, 403, 302], 0)
+
+
+def test_a_purge_needs_the_name_a_reason_and_no_job_under_way(cast, signed_in):
+    owner = signed_in("owner")
+    wrong = owner.post(PAGE, CONFIRMED | {"slug": "Shop"})
+    assert "type its short name" in wrong.text
+    assert "The contract ended." in wrong.text
+    assert "needs a reason" in owner.post(PAGE, CONFIRMED | {"reason": " "}).text
+    Job.objects.create(project=cast.project, kind="import_upload", title="Import")
+    assert "still under way" in owner.post(PAGE, CONFIRMED).text
+    assert Project.objects.count() == 1

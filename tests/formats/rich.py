@@ -1,0 +1,79 @@
+"""Fills a project with a little of everything, for the tests of backups, audits and purges. All of it is fictional."""
+
+import io
+import tarfile
+
+from django.core.files.base import ContentFile
+
+from findings import uploads
+from findings.actions.add_exhibit import add_exhibit
+from findings.actions.assign import assign
+from findings.actions.comment import comment
+from findings.actions.dispute import dispute
+from findings.actions.strike import strike
+from findings.actions.undo import undo
+from findings.importing import Options, import_report
+from findings.models import Finding
+from reviewapp import demo
+from tests.desk import ENTRY, SINK, claim, exhibit, php, run_file
+from verifier.readers import read_bytes
+from verifier.report import Lines
+from verifier.sources import open_source
+from verifier.vocabulary import Role
+
+AWKWARD = 'Tab\there, a back\\slash, \\N, "quotes", 雪 and 🧊.\n\\.\nThe end.'
+RUN_FILE = (demo.FOLDER / "run.json").read_bytes()
+
+
+def fill(desk):
+    upload(desk, RUN_FILE, demo.FOLDER / "source")
+    published, rejected, changed, gone = _history(desk)
+    desk.publish(published)
+    desk.act(dispute, published, "tester", reason="It needs a second look.")
+    desk.reject(rejected)
+    desk.act(undo, rejected)
+    desk.act(strike, rejected, key=desk.case(rejected).cited[0].key)
+    desk.act(add_exhibit, rejected, path="app/other.php", lines=Lines(2, 3), role=Role.GUARD)
+    desk.reject(rejected)
+    desk.promote(changed)
+    assign(gone.pk, by=desk.cast.reviewer, assignee="tester")
+    comment(gone.pk, by=desk.cast.tester, reason=AWKWARD)
+    _rescans(desk)
+
+
+def _claims(last="eval( $a );"):
+    sinks = [exhibit(), exhibit("unlink( $b );", 30), exhibit(last, 45), exhibit("echo $c;", 60)]
+    return [claim(exhibit(ENTRY, 5, "entrypoint"), sink, id=f"D{n}", rule=f"R{n}") for n, sink in enumerate(sinks)]
+
+
+def _history(desk):
+    desk.write({"app/run.php": php({5: ENTRY, 15: SINK, 30: "unlink( $b );", 45: "eval( $a );", 60: "echo $c;"}, 70)})
+    upload(desk, run_file(*_claims()), desk.folder)
+    return Finding.objects.filter(project=desk.project, tool="tiny").order_by("id")
+
+
+def _rescans(desk):
+    """Changed and vanished code, a verdict, a branch of its own, and a report that comes late."""
+    lines = {5: ENTRY, 15: SINK, 30: "unlink( $b );", 31: "$near = 1;", 45: "eval( $a ); // Now."}
+    desk.write({"app/run.php": php(lines, 70)})
+    claims = _claims("eval( $a ); // Now.")[:3]
+    verdicts = [{"discovery": each["id"], "verdict": "supported"} for each in claims]
+    upload(
+        desk, run_file(*claims, verifications=[{"verifier": {"name": "sceptic"}, "verdicts": verdicts}]), desk.folder
+    )
+    other = claim(exhibit("$step_3 = 3;", 3, path="app/other.php"), id="D9", rule="R9")
+    upload(desk, run_file(claims[0], other), desk.folder, branch="feature")
+    upload(desk, run_file(claims[0], other | {"rule": "R8"}, scanned_at="2020-01-01T00:00:00Z"), desk.folder)
+
+
+def upload(desk, report, folder, branch=""):
+    """With the source as a kept archive, so that the ledger names no path of this machine."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for file in sorted(each for each in folder.rglob("*") if each.is_file()):
+            entry = tarfile.TarInfo(file.relative_to(folder).as_posix())
+            entry.size = file.stat().st_size
+            archive.addfile(entry, io.BytesIO(file.read_bytes()))
+    name = uploads.keep_source(desk.project, ContentFile(packed.getvalue(), "source.tar.gz"))
+    with uploads.local_path(name) as path, open_source(path, name="source.tar.gz") as source:
+        import_report(desk.project, read_bytes("run.json", report), source, Options(upload=name, branch=branch))

@@ -1,0 +1,147 @@
+import json
+import resource
+import stat
+from zipfile import ZipFile
+
+import psycopg
+import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import DatabaseError, connection
+
+from findings.actions.projects import create_project
+from findings.auditing import audit_guards
+from findings.bulk import fetch
+from findings.models import Event, Project
+from reviewapp.home import Home
+from reviewapp.keeping.backup import back_up
+from reviewapp.keeping.restore import restore
+from reviewapp.keeping.upgrade import upgrade
+from tests.formats import rich
+from tests.formats.contents import everything
+from verifier.errors import BadInput
+
+pytestmark = pytest.mark.usefixtures("transactional_db")
+
+LATER_MIGRATION = """
+from django.db import migrations
+
+class Migration(migrations.Migration):
+    dependencies = [("findings", "0001_initial")]
+    operations = [migrations.RunSQL("CREATE TABLE reviewapp_later AS SELECT slug FROM findings_project")]
+"""
+
+
+@pytest.fixture
+def backup(desk, tmp_path):
+    desk.finding()
+    back_up(tmp_path / "backup.zip")
+    return tmp_path / "backup.zip"
+
+
+def put_back(path, replace=True):
+    told = []
+    restore(path, replace=replace, tell=told.append)
+    return told
+
+
+def rewrite(path, change):
+    with ZipFile(path) as archive:
+        entries = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(entries["manifest.json"])
+    change(manifest, entries)
+    with ZipFile(path, "w") as archive:
+        for name, data in (entries | {"manifest.json": json.dumps(manifest)}).items():
+            archive.writestr(name, data)
+
+
+def test_a_restore_brings_back_every_row_file_and_sequence(desk, tmp_path):
+    rich.fill(desk)
+    default_storage.save("a/new/kind/of/artifact", ContentFile(b"\0\xff"))
+    unused = fetch("SELECT nextval('findings_project_id_seq')")[0][0]
+    before, manifest = everything(), back_up(tmp_path / "backup.zip")
+    assert {*manifest.tables, "django_migrations"} == set(connection.introspection.table_names())
+    assert stat.S_IMODE((tmp_path / "backup.zip").stat().st_mode) == 0o600
+
+    create_project("later", by=desk.cast.owner)
+    default_storage.delete("identity-key")
+    default_storage.save("stray", ContentFile(b"x"))
+    (told,) = put_back(tmp_path / "backup.zip")
+
+    assert everything() == before
+    with ZipFile(told.split()[-1].rstrip(".")) as replaced:
+        assert b"later" in replaced.read("tables/findings_project.copy")
+    assert create_project("next", by=desk.cast.owner).pk == unused + 1
+    assert list(audit_guards()) == []
+    with pytest.raises(DatabaseError, match="append-only"):
+        Event.objects.update(reason="")
+
+
+def test_a_restore_overwrites_nothing_unasked_or_while_others_are_connected(backup):
+    before = everything()
+    with pytest.raises(BadInput, match="already holds data"):
+        put_back(backup, replace=False)
+    address = {name: connection.get_connection_params()[name] for name in ("host", "port", "user", "dbname")}
+    with psycopg.connect(**address), pytest.raises(BadInput, match="other connections"):
+        put_back(backup)
+    assert everything() == before
+
+
+def test_a_backup_that_is_damaged_or_too_new_is_refused_by_name_and_changes_nothing(backup):
+    before, whole = everything(), backup.read_bytes()
+    for damaged in (b"", b"not a zip", whole[:-100], whole[:60] + bytes(400) + whole[460:]):
+        backup.write_bytes(damaged)
+        with pytest.raises(BadInput, match="not a Proofdesk backup, or it is damaged"):
+            put_back(backup)
+    changes = {
+        "format proofdesk-backup/2": lambda manifest, _: manifest.update(format="proofdesk-backup/2"),
+        "findings.0099_later": lambda manifest, _: manifest["migrations"].append(["findings", "0099_later"]),
+        "damaged": lambda manifest, entries: (manifest["files"].append("../x"), entries.update({"files/../x": b""})),
+        "do not fit": lambda manifest, entries: (
+            manifest["files"].append("new"),
+            entries.update({"files/new": b"", "tables/findings_track.copy": b""}),
+        ),
+    }
+    for refusal, change in changes.items():
+        backup.write_bytes(whole)
+        rewrite(backup, change)
+        with pytest.raises(BadInput, match=refusal):
+            put_back(backup)
+    assert everything() == before
+
+
+def test_a_full_disk_is_named_and_leaves_the_last_backup_as_it_was(backup):
+    whole, limits = backup.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) // 2, limits[1]))
+    try:
+        with pytest.raises(BadInput, match="was not written: The disk is full"):
+            back_up(backup)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert backup.read_bytes() == whole
+    assert list(backup.parent.glob(".backup*")) == []
+
+
+def test_an_upgrade_backs_up_first_older_code_refuses_it_and_backups_go_both_ways(backup, settings, monkeypatch):
+    package = backup.parent / "later_release"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    (package / "0001_later.py").write_text(LATER_MIGRATION)
+    monkeypatch.syspath_prepend(backup.parent)
+    kept, before = Home.find().folder("backups"), everything()
+    upgrade()
+    assert list(kept.glob("before-upgrade-*")) == []
+
+    settings.MIGRATION_MODULES = {"reviewapp": "later_release"}
+    upgrade()
+    (automatic,) = kept.glob("before-upgrade-*")
+    fetch("DELETE FROM reviewapp_later")
+    put_back(backup)
+    assert fetch("SELECT slug FROM reviewapp_later") == [("shop",)]
+
+    settings.MIGRATION_MODULES = {}
+    with pytest.raises(BadInput, match=r"newer than Proofdesk .* reviewapp\.0001_later"):
+        upgrade()
+    put_back(automatic)
+    assert "reviewapp_later" not in connection.introspection.table_names()
+    assert (everything(), Project.objects.count()) == (before, 1)
