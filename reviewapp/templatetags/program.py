@@ -1,0 +1,22 @@
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from django import template
+from django.contrib.auth.models import User
+
+from reviewapp.home import Home
+
+register = template.Library()
+
+
+@register.simple_tag
+def program(user: User) -> str:
+    """What reaches this installation from any folder. Only the operator, who can run it, learns the server's paths."""
+    installed = Path(sys.executable).with_name("proofdesk")
+    if not user.is_superuser or not installed.exists():
+        return "proofdesk"
+    home = f"PROOFDESK_HOME={shlex.quote(str(Home.find().path))} " if os.environ.get("PROOFDESK_HOME") else ""
+    return home + ("proofdesk" if shutil.which("proofdesk") == str(installed) else shlex.quote(str(installed)))
