@@ -22,14 +22,18 @@ def read_report(path: Path, *, name: str = "", scope: str = "") -> Report:
     return _report([open_path(path, storable(name or _name_of(path)))], scope)
 
 
-def read_reports(paths: Sequence[Path], *, scope: str = "") -> Report:
-    """Several reports as one. Runs of one tool and scope are joined, and one bad report refuses them all."""
+def read_reports(paths: Sequence[Path], *, scope: str = "", names: Sequence[str] = ()) -> Report:
+    """Several reports as one. Runs of one tool and scope are joined, and one bad report refuses them all.
+
+    `names` says what to call each path.
+    """
     if not paths:
         raise BadInput("No report was given.")
-    paths = list(dict.fromkeys(paths))
-    names = [_name_of(path) for path in paths]
-    if len(set(names)) < len(names):
-        names = [str(path) for path in paths]
+    if not names:
+        paths = list(dict.fromkeys(paths))
+        names = [_name_of(path) for path in paths]
+        if len(set(names)) < len(names):
+            names = [str(path) for path in paths]
     return _report([open_path(path, storable(name)) for path, name in zip(paths, names, strict=True)], scope)
 
 

@@ -27,9 +27,10 @@ class Reader(Protocol):
 
 
 # Asked in this order and imported on use. Cloudflare's real files have the loosest shape, so it comes last.
-STANDARDS = ("runfile", "sarif")
+STANDARDS = ("runfile", "exported", "sarif")
 HARNESSES = tuple(f"harnesses.{name}" for name in ("codex", "strix", "deepsec", "claude", "cloudflare"))
 SPREADSHEET = "spreadsheet"
+_WRITTEN = "exported.written"
 _EXPORTERS = ("harnesses.codex", "harnesses.strix")  # They save their findings again, as CSV and SARIF.
 _DRAFTS = ("agents", "artifacts", ".state")  # Where a harness keeps candidates and test inputs beside its findings.
 
@@ -43,7 +44,7 @@ class _NoReport(BadInput):
 def read_inputs(inputs: list[Input]) -> list[Run]:
     # A harness can claim its own SARIF from among its other files; a lone file is spared those imports.
     lone = len(inputs) == 1 and not inputs[0].is_folder
-    order = STANDARDS + HARNESSES if lone else STANDARDS[:1] + HARNESSES + STANDARDS[1:]
+    order = STANDARDS + HARNESSES if lone else STANDARDS[:-1] + HARNESSES + STANDARDS[-1:]
     by_reader: dict[str, dict[str, Document]] = {}
     broken: list[str] = []
     repeats: list[str] = []
@@ -96,6 +97,8 @@ def _identify(document: Document, order: tuple[str, ...]) -> _Found:
     except TooLong:
         raise
     except BadInput as not_json:
+        if _reader(_WRITTEN).matches(document):
+            return _WRITTEN, document
         if fenced := _fenced(document, order):
             return fenced
         if _reader(SPREADSHEET).matches(document):

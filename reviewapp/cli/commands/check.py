@@ -7,6 +7,7 @@ import click
 
 from reviewapp.cli.terminal import Exit, note, print_json, say, warn
 from verifier.checking import Checked, CheckedRun, check_report
+from verifier.frozen import EXPORT_FORMAT
 from verifier.output import finding_json, gap_json, unknown_json
 from verifier.placing import Placed
 from verifier.readers import read_reports
@@ -27,6 +28,7 @@ def command(reports: tuple[Path, ...], source: Path | None, rev: str, as_json: b
     """Anchor a report's quotes in the source. Needs no database.
 
     A REPORT is a file, gzipped or not, a harness's folder or an archive of it, or - for standard input.
+    An exported advisory is a report too: this proves its exhibits against your own copy of the source.
 
     Exits with 1 if an exhibit is refused, 2 for bad input, and 3 if the run is partial or failed.
     """
@@ -40,6 +42,8 @@ def command(reports: tuple[Path, ...], source: Path | None, rev: str, as_json: b
     mappings = sorted({each.mapping for each in runs} - {""})
     for mapping in mappings:
         note(mapping)
+    if not source and any(each.run.format == EXPORT_FORMAT for each in runs):
+        warnings.append("no --source was given, so no exhibit of this export was proved")
     for warning in warnings:
         warn(warning)
     if as_json:
@@ -85,6 +89,8 @@ def _print_finding(finding: Checked) -> None:
             say(f"  {'':<9}  {exhibit.hint}", dim=True)
     for verification in finding.verifications:
         say(f"  verdict: {verification.verdict} ({verification.independence})")
+    for flag in discovery.flags:
+        say(f"  {flag}", dim=True)
     if missing := lacks(finding.exhibits, discovery.root):
         say(f"  does not stand alone: it lacks {' and '.join(missing)}", dim=True)
     say()

@@ -58,7 +58,7 @@ BAD = {
     "is cut off": RUN[:200],
     "is cut off:": "Here:\n```json\n" + RUN[:200],
     "not valid JSON: trailing comma in object on line 2": '{"a": 1,\n}',
-    "unknown format. Proofdesk reads proofdesk-run/1, SARIF 2.1.0, Codex": '{"hello": 1}',
+    "unknown format. Proofdesk reads proofdesk-run/1, proofdesk-export/1, SARIF": '{"hello": 1}',
     "unknown format": "[1, 2]",
     "does not show that a scan ran": "[]",
     "names no tool": '{"findings": []}',

@@ -44,7 +44,11 @@ class Locations:
             lines, quote = _with_context(lines, quote, loose.mapping(physical["contextRegion"]))
         message = location.get("message") or region.get("message")
         note = loose.text(loose.mapping(message).get("text")) if message else ""
-        return Exhibit(role, path, lines, quote, note, None if lines else _span(region), self._hashes.get(path, ""))
+        digest = self._hashes.get(path, "")
+        if "properties" in location:  # Our own export says what SARIF has no place for.
+            ours = loose.mapping(loose.mapping(location["properties"]).get("proofdesk"))
+            role, digest = loose.word(Role, ours.get("role")) or role, loose.sha256(ours.get("sha256")) or digest
+        return Exhibit(role, path, lines, quote, note, None if lines else _span(region), digest)
 
     def _path(self, value: Any) -> str:
         location = loose.mapping(value)

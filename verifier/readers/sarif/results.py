@@ -72,6 +72,8 @@ class ResultReader:
                     role = Role.TRANSFORM if position else Role.ENTRYPOINT
                     found.append(exhibit(self._locations.step(step).get("location"), role))
         found += [exhibit(location, Role.CONTEXT) for location in loose.sequence(result.get("relatedLocations"))]
+        if "proofdesk" in loose.mapping(result.get("properties")):  # Its steps are exhibits, each in its own role.
+            return tuple(dict.fromkeys(filter(None, found)))
         # A flow ends at the sink and walks one line several times. An entrypoint on the sink's line still counts.
         distinct: dict[tuple[object, ...], Exhibit] = {}
         for each in filter(None, found):

@@ -1,0 +1,76 @@
+"""Proofdesk's own JSON export. Reading one back is how a third party proves a publication's exhibits."""
+
+from typing import Any
+
+from verifier.errors import BadInput
+from verifier.frozen import EXPORT_FORMAT, digest_of_content
+from verifier.readers import loose
+from verifier.readers.document import Document
+from verifier.readers.exported.shown import TOOL, exhibits_shown
+from verifier.readers.filing import Filing
+from verifier.report import Discovery, Exhibit, Run
+
+FORMAT = EXPORT_FORMAT
+
+
+def matches(document: Document) -> bool:
+    return loose.text(document.get("format")) == FORMAT
+
+
+def read(documents: list[Document]) -> list[Run]:
+    filing = Filing(documents[0].name)
+    for document in documents:
+        filing.each(document.name, document.get("findings"), _file)
+    return [filing.run(TOOL, FORMAT)]
+
+
+def _file(filing: Filing, item: dict[str, Any]) -> None:
+    publication = loose.mapping(item.get("publication"))
+    cited = [each for each in loose.mappings(item.get("exhibits")) if not each.get("struck")]
+    name = loose.name(publication.get("name") or item.get("id"))
+    flags = []
+    if publication:
+        if not _intact(item, publication, cited):
+            raise BadInput(
+                f"{filing.name}: {name} was altered after it was published: its text does not fit its digest."
+            )
+        flags.append(f"Its text fits its digest, {publication['digest']}. Compare that with its publisher's.")
+        for each in loose.mappings(publication.get("corrections")):
+            flags.append(f"It has a {loose.name(each.get('kind'))}: {loose.text(each.get('text'))}")
+    filing.add(
+        Discovery(
+            id=name,
+            title=loose.text(item.get("title")),
+            rule=loose.name(item.get("rule")),
+            claim=loose.text(item.get("claim")),
+            severity=filing.severity(item.get("severity")),
+            cwe=loose.cwes(item.get("cwe")),
+            cve=loose.cve(item.get("cve")),
+            exhibits=tuple(exhibit for each in cited for exhibit in _exhibits(each, pinned=bool(publication))),
+            suppressed=item.get("state") in ("rejected", "retracted"),
+            flags=tuple(flags),
+        )
+    )
+
+
+def _intact(item: dict[str, Any], publication: dict[str, Any], cited: list[dict[str, Any]]) -> bool:
+    """The digest covers the advisory, which names each excerpt and holds none. Their text is proved by the source."""
+    advisory = loose.mapping(publication.get("advisory"))
+    frozen = [loose.mapping(each.get("exhibit")) for each in loose.mappings(advisory.get("exhibits"))]
+    return (
+        digest_of_content(advisory) == publication.get("digest")
+        and (item.get("title"), item.get("claim")) == (advisory.get("title"), advisory.get("summary"))
+        and [(e.get("role"), e.get("path"), e.get("sha256")) for e in frozen]
+        == [(e.get("role"), e.get("path"), e.get("sha256")) for e in cited]
+    )
+
+
+def _exhibits(item: dict[str, Any], *, pinned: bool) -> list[Exhibit]:
+    lines = loose.lines(item.get("start_line"), item.get("end_line"))
+    return exhibits_shown(
+        item.get("role"),
+        item.get("path"),
+        lines or loose.lines(item.get("claimed_start_line"), item.get("claimed_end_line")),
+        loose.quote(item.get("text") or item.get("quote")),
+        item.get("sha256") if pinned else "",
+    )

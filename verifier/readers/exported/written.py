@@ -1,0 +1,147 @@
+"""An advisory exported as Markdown or HTML. What is proved is the text that its reader sees, not a hidden copy."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html import unescape
+
+from verifier import limits
+from verifier.errors import BadInput
+from verifier.frozen import EXPORT_FORMAT
+from verifier.readers import loose
+from verifier.readers.document import Document
+from verifier.readers.exported.shown import TOOL, exhibits_shown
+from verifier.readers.filing import Filing
+from verifier.readers.loose import BadResult
+from verifier.report import Discovery, Run
+from verifier.text import split_lines, storable, visible
+
+FORMAT = EXPORT_FORMAT
+
+_MARKED = re.compile(rb'(<!-- |name="generator" content=")' + EXPORT_FORMAT.encode())
+_PLACE = re.compile(r"### \d+\. (\w+): (`+)(.+)\2(?:, lines? (\d+)(?:-(\d+))?)?")
+_HASH = re.compile(r"SHA-256 of the file: `(\w+)")
+_PARTS = re.compile(
+    r'<(?:p class="(?P<name>name)"|(?P<title>h[12]) class="title"|span class="(?P<severity>severity) \w+"'
+    r'|span class="(?P<role>role)"|code class="(?P<path>path)"|span class="(?P<lines>at)"'
+    r'|div class="cited"><span>\d+</span><(?P<line>code)|pre class="(?P<quote>claimed)"|code class="(?P<hash>hash)")'
+    r">(?P<text>[^<]*+(?:</?b\b[^<>]*+>[^<]*+)*+)"
+)
+
+
+@dataclass
+class _Shown:
+    role: str
+    path: str = ""
+    place: tuple[str | None, ...] = (None, None)
+    lines: list[str] = field(default_factory=list)
+    sha256: str = ""
+
+
+@dataclass
+class _Advisory:
+    name: str
+    title: str = ""
+    severity: str = ""
+    exhibits: list[_Shown] = field(default_factory=list)
+
+
+def matches(document: Document) -> bool:
+    return bool(_MARKED.search(document.data[:2000]))
+
+
+def read(documents: list[Document]) -> list[Run]:
+    filing = Filing(documents[0].name)
+    for document in documents:
+        filing.name, text = document.name, storable(document.data.decode())
+        is_markdown = text.lstrip().startswith(f"<!-- {FORMAT}")
+        if not ("</html>" in text[-2000:] or (is_markdown and re.search("THIS-FILE|nothing to report", text[-300:]))):
+            raise BadInput(f"{document.name} is cut off: its last lines are missing.")
+        advisories = list(_markdown(text) if is_markdown else _html(text))
+        if not advisories:
+            raise BadInput(f"{document.name} is an export that holds no advisory, so there is nothing to prove.")
+        for advisory in advisories:
+            try:
+                filing.add(_discovery(advisory))
+            except BadResult as fault:
+                filing.skip(f"{advisory.name} {fault}")
+    return [filing.run(TOOL, FORMAT)]
+
+
+def _discovery(advisory: _Advisory) -> Discovery:
+    exhibits = (
+        exhibit
+        for each in advisory.exhibits
+        for exhibit in exhibits_shown(
+            each.role, _unspelled(each.path), loose.lines(*each.place), _unspelled("\n".join(each.lines)), each.sha256
+        )
+    )
+    severity = loose.severity(advisory.severity)
+    if severity is None:
+        raise BadResult("has no severity")
+    return Discovery(id=loose.name(advisory.name), title=advisory.title, severity=severity, exhibits=tuple(exhibits))
+
+
+def _markdown(text: str) -> Iterator[_Advisory]:
+    """Exports escape every heading and fence in people's words, so those that stand here are the export's own."""
+    advisory, shown, fence = None, None, ""
+    for line in split_lines(text):
+        if fence:
+            if line.rstrip() == fence:
+                fence = ""
+            elif shown:
+                shown.lines.append(line)
+        elif opening := re.match("`{3,}", line):
+            fence = opening[0]
+        elif line.startswith("# "):
+            name, _, title = line[2:].partition(": ")
+            yield (advisory := _Advisory(name, re.sub(r"\\(.)", r"\1", title)))
+            shown = None
+        elif not advisory:
+            continue
+        elif place := _PLACE.fullmatch(line.rstrip()):
+            advisory.exhibits.append(shown := _Shown(place[1], place[3].strip(), place.group(4, 5)))
+        elif line.startswith("#"):
+            shown = None
+        elif severity := re.match(r"\*\*Severity: (\w+)", line):
+            advisory.severity = severity[1]
+        elif shown and (stated := _HASH.search(line)):
+            shown.sha256 = stated[1]
+
+
+def _html(text: str) -> Iterator[_Advisory]:
+    """The parts of `templates/publications/advisory.html`, in their order. People's words hold no `<`."""
+    advisory, shown = None, None
+    for part in _PARTS.finditer(text):
+        words = unescape(re.sub("<[^<>]*>", "", part["text"]))
+        if part["name"]:
+            yield (advisory := _Advisory(words))
+            shown = None
+        elif not advisory:
+            continue
+        elif part["title"]:
+            advisory.title = words
+        elif part["severity"]:
+            advisory.severity = advisory.severity or words
+        elif part["role"]:
+            advisory.exhibits.append(shown := _Shown(words))
+        elif not shown:
+            continue
+        elif part["path"]:
+            shown.path = words
+        elif part["lines"]:
+            shown.place = (*re.findall(r"\d+", words), None, None)[:2]
+        elif part["hash"]:
+            shown.sha256 = words
+        elif len(shown.lines) < limits.QUOTE_LINES:  # Past that, a long range's lines are context.
+            shown.lines.append(words)
+
+
+def _unspelled(text: str) -> str:
+    """Exports spell hidden characters out."""
+
+    def character(spelled: re.Match[str]) -> str:
+        hidden = chr(int(spelled[1], 16))
+        return hidden if visible(hidden) == spelled[0] else spelled[0]
+
+    return re.sub(r"<U\+([0-9A-F]{4,5})>", character, text)
