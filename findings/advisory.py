@@ -1,18 +1,21 @@
 """The advisory: what an approver reads, and what a publication freezes."""
 
-import hashlib
 from datetime import datetime
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from findings.case import Case
 from findings.exhibits import Filed
+from findings.models import Publication
 from findings.rubric import score_of
 from findings.runtime.record import ResultNote, runtime_record
 from findings.vocabulary import Action
-from verifier.report import Component, Gap
+from findings.wording import Wording, wording_of
+from verifier.frozen import digest_of_content
+from verifier.report import Gap
 from verifier.vocabulary import GapKind, Independence, Role, Severity, UnknownType, Verdict
 
 
@@ -28,6 +31,7 @@ class VerdictNote(Struct, frozen=True):
     independence: Independence
     rationale: str
     missing_preconditions: tuple[str, ...]
+    severity: Severity | None = None
 
 
 class OpenUnknown(Struct, frozen=True):
@@ -42,24 +46,20 @@ class Waiver(Struct, frozen=True):
     reason: str
 
 
-class Advisory(Struct, frozen=True, kw_only=True):
+class Advisory(Wording, frozen=True, kw_only=True):
     """Publications store this as JSON, so a new field needs a default."""
 
     project: str
-    finding: int
-    title: str
-    summary: str
     severity: Severity
     vector: str
     score: float | None
-    cwe: tuple[int, ...]
     cve: str
-    component: Component | None
     tool: str
+    model: str
     rule: str
+    revision: str
     exhibits: tuple[PublishedExhibit, ...]
     struck: int
-    preconditions: tuple[str, ...]
     verdict: VerdictNote | None
     confirmed: bool
     results: tuple[ResultNote, ...]
@@ -74,30 +74,28 @@ class Advisory(Struct, frozen=True, kw_only=True):
     # Set by the approval.
     waivers: tuple[Waiver, ...] = ()
     approved_by: str = ""
+    approved_at: datetime | None = None
+    number: int | None = None
 
 
 def draft(case: Case) -> Advisory:
     finding, discovery, verification, promotion = case.finding, case.discovery, case.verification, case.promotion
-    record, order = runtime_record(case), list(Role)
-    cited = sorted((each for each in case.cited if not each.struck), key=lambda each: order.index(each.exhibit.role))
+    record, order, every = runtime_record(case), list(Role), case.cited
+    cited = sorted((each for each in every if not each.struck), key=lambda each: order.index(each.exhibit.role))
     return Advisory(
+        **asdict(wording_of(case)),
         project=case.project.name,
-        finding=finding.pk,
-        title=discovery.title,
-        summary=discovery.claim,
         severity=finding.severity,
         vector=finding.vector,
         score=score_of(finding.vector).score if finding.vector else None,
-        cwe=tuple(discovery.cwe),
         cve=discovery.cve,
-        component=Component(discovery.component, discovery.component_type, discovery.component_version)
-        if discovery.component
-        else None,
         tool=f"{case.run.tool} {case.run.tool_version}".strip(),
+        model=case.run.model,
         rule=discovery.rule,
-        exhibits=tuple(PublishedExhibit(each.exhibit, each.supplied) for each in cited),
-        struck=len(case.cited) - len(cited),
-        preconditions=tuple(discovery.preconditions),
+        revision=case.run.source.revision if case.run.source else "",
+        # A mark is keyed to this installation, and proves nothing to a reader.
+        exhibits=tuple(PublishedExhibit(replace(each.exhibit, mark=None), each.supplied) for each in cited),
+        struck=len(every) - len(cited),
         verdict=VerdictNote(
             Verdict(verification.verdict),
             verification.verifier,
@@ -105,6 +103,7 @@ def draft(case: Case) -> Advisory:
             Independence(verification.independence),
             verification.rationale,
             tuple(verification.missing_preconditions),
+            Severity(verification.severity) if verification.severity else None,
         )
         if verification
         else None,
@@ -130,11 +129,9 @@ def _remarks(case: Case) -> tuple[str, ...]:
     return tuple(remarks)
 
 
-def digest_of_content(content: Any) -> str:
-    """SHA-256 over an advisory's JSON with its keys sorted, which is the same before and after it is stored."""
-    return hashlib.sha256(
-        msgspec.json.encode(msgspec.json.decode(msgspec.json.encode(content)), order="sorted")
-    ).hexdigest()
+def recomputed_digest(publication: Publication) -> str:
+    """Equals `publication.digest` unless the stored text was tampered with. Purging an excerpt does not change it."""
+    return digest_of_content(publication.content)
 
 
 def from_content(content: Any) -> Advisory:

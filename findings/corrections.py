@@ -2,10 +2,18 @@ from django.contrib.auth.models import User
 
 from findings.case import Case
 from findings.models import Correction
+from findings.rubric import Score
 from findings.vocabulary import CorrectionKind
 
 
-def append_correction(case: Case, kind: CorrectionKind, text: str, by: User) -> Correction:
+def append_correction(case: Case, kind: CorrectionKind, text: str, by: User, score: Score | None = None) -> Correction:
     """To the finding's latest publication. The caller holds the finding's lock, which keeps the numbers in order."""
     publication = case.finding.publications.latest("number")
-    return publication.corrections.create(number=publication.corrections.count() + 1, kind=kind, text=text, by=by)
+    return publication.corrections.create(
+        number=publication.corrections.count() + 1,
+        kind=kind,
+        text=text,
+        by=by,
+        vector=score.vector if score else "",
+        severity=score.severity if score else "",
+    )

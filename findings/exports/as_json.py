@@ -1,32 +1,97 @@
-"""`{"findings", "gaps", "unknowns"}`: the gaps of each tool's latest run, and the unknowns that are open."""
+"""`{"findings", "gaps", "unknowns"}`.
 
-import json
+Of findings: the gaps of each tool's latest run, and the unknowns that are open. Of publications: those that they list.
+"""
+
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from findings.exports.records import finding_json, records
+import msgspec
+from django.db.models import QuerySet
+
+from findings.exports.entries import Entry
+from findings.exports.records import cited_json, finding_json, records
+from findings.exports.selection import Selection
+from findings.exports.streaming import array, opened
 from findings.models import Gap, Project, Unknown
 from findings.vocabulary import UnknownState
+from verifier.frozen import EXPORT_FORMAT
 
 
-def write(project: Project) -> Iterator[str]:
-    latest = project.runs.filter(sets_presence=True).order_by("tool", "scope", "-id").distinct("tool", "scope")
-    gaps = Gap.objects.filter(run__in=latest.values("id")).order_by("id").values("path", "kind", "detail", "run")
-    unknowns = project.unknowns.filter(state=UnknownState.OPEN).order_by("id")
-    yield '{"findings": '
-    yield from array(map(finding_json, records(project.findings.all())))
+def write(selection: Selection) -> Iterator[str]:
+    project = selection.project
+    gaps: Iterable[Any]
+    if selection.frozen:
+        findings = map(_published_json, selection.entries())
+        gaps, unknowns = _listed(selection, "gaps"), _listed(selection, "unknowns")
+    else:
+        findings = map(finding_json, records(selection.findings()))
+        gaps = latest_gaps(project).values("path", "kind", "detail", "run").iterator()
+        unknowns = map(unknown_json, project.unknowns.filter(state=UnknownState.OPEN).order_by("id").iterator())
+    yield opened({"format": EXPORT_FORMAT}, "findings")
+    yield from array(findings)
     yield ',\n"gaps": '
-    yield from array(gaps.iterator())
+    yield from array(gaps)
     yield ',\n"unknowns": '
-    yield from array(map(unknown_json, unknowns.iterator()))
+    yield from array(unknowns)
     yield "}\n"
 
 
-def array(items: Iterable[Any]) -> Iterator[str]:
-    yield "["
-    for position, item in enumerate(items):
-        yield ("," if position else "") + "\n" + json.dumps(item)
-    yield "\n]"
+def latest_gaps(project: Project) -> QuerySet[Gap]:
+    latest = project.runs.filter(sets_presence=True).order_by("tool", "scope", "-id").distinct("tool", "scope")
+    return Gap.objects.filter(run__in=latest.values("id")).order_by("id")
+
+
+def _listed(selection: Selection, field: str) -> Iterator[dict[str, Any]]:
+    for number, items in selection.publications().values_list("number", f"content__{field}").iterator(250):
+        yield from (item | {"publication": number} for item in items)
+
+
+def _published_json(entry: Entry) -> dict[str, Any]:
+    advisory, finding, verdict, publication = entry.advisory, entry.finding, entry.advisory.verdict, entry.publication
+    assert publication
+    disclosure = {
+        name: getattr(entry.disclosure, name) or None
+        for name in ("sent_on", "acknowledged_on", "fixed_on", "fixed_in", "cve")
+    }
+    corrections = [
+        {
+            "number": c.number,
+            "kind": c.kind,
+            "at": c.at,
+            "by": c.by.username,
+            "text": c.text,
+            "vector": c.vector or None,
+        }
+        for c in entry.corrections
+    ]
+    return {
+        "id": finding.pk if finding else entry.name,
+        "rule": advisory.rule,
+        "title": advisory.title,
+        "claim": advisory.summary,
+        "cwe": advisory.cwe,
+        "cve": entry.cve or None,
+        "component": advisory.component or None,
+        "severity": entry.severity,
+        "recommended_severity": verdict and verdict.severity,
+        "vector": entry.score and entry.score.vector,
+        "verdict": verdict and verdict.verdict,
+        "independence": verdict and verdict.independence,
+        "suppressed": False,
+        "state": entry.state,
+        "presence": finding and finding.presence,
+        "version": finding and finding.version,
+        "exhibits": [cited_json(each) for each in entry.exhibits],
+        "publication": {
+            "name": entry.name,
+            "number": publication.number,
+            "corrections": msgspec.to_builtins(corrections),
+            "disclosure": msgspec.to_builtins(disclosure | {"embargo_until": entry.embargo}),
+            "digest": publication.digest,
+            "advisory": publication.content,
+        },
+    }
 
 
 def unknown_json(unknown: Unknown) -> dict[str, Any]:

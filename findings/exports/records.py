@@ -66,8 +66,9 @@ def finding_json(record: Record) -> dict[str, Any]:
         "branch": finding.branch or None,
         "merged_into": finding.merged_into_id,
         "version": finding.version,
-        "exhibits": [
-            exhibit_json(each.exhibit) | {"struck": each.struck, "analyst_supplied": each.supplied}
-            for each in record.exhibits
-        ],
+        "exhibits": [cited_json(each) for each in record.exhibits],
     }
+
+
+def cited_json(cited: Cited) -> dict[str, Any]:
+    return exhibit_json(cited.exhibit) | {"struck": cited.struck, "analyst_supplied": cited.supplied}

@@ -6,6 +6,7 @@ from findings.models.constraints import append_only, one_of
 from findings.models.findings import Finding
 from findings.models.projects import Project
 from findings.vocabulary import CorrectionKind
+from verifier.vocabulary import Severity
 
 
 class Publication(models.Model):
@@ -29,6 +30,8 @@ class Correction(models.Model):
     number = models.PositiveIntegerField()
     kind = models.TextField(choices=CorrectionKind.choices())
     text = models.TextField()
+    vector = models.TextField(blank=True)  # With `severity`: a score that replaces the published one.
+    severity = models.TextField(choices=Severity.choices(), blank=True)
     by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     at = models.DateTimeField(default=timezone.now)
 
@@ -36,5 +39,6 @@ class Correction(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["publication", "number"], name="numbered_per_publication"),
             one_of("kind", CorrectionKind),
+            one_of("severity", Severity, blank=True),
         ]
         triggers = append_only()

@@ -1,12 +1,24 @@
-from findings.advisory import Advisory
-from findings.exhibits import Cited, load_excerpts, with_excerpts
-from reviewapp.presenting.exhibits import Shown, shown
+"""An advisory as `publications/advisory.html` shows it: to its approver, to members, to the public and in a report."""
+
+from typing import Any
+
+from findings.exports import passages
+from findings.exports.entries import Entry
+from reviewapp.presenting.exhibits import code_of
 
 
-def advisory_exhibits(project_id: int, advisory: Advisory) -> list[Shown]:
-    stored = [each.exhibit for each in advisory.exhibits]
-    filled = with_excerpts(stored, load_excerpts(project_id, stored))
-    return [
-        shown(Cited("", exhibit, supplied=each.supplied))
-        for each, exhibit in zip(advisory.exhibits, filled, strict=True)
-    ]
+def sheet(entry: Entry) -> dict[str, Any]:
+    advisory = entry.advisory
+    return {
+        "entry": entry,
+        "advisory": advisory,
+        "notices": passages.notices(entry),
+        "confirmation": passages.confirmation(advisory),
+        "facts": passages.facts(entry),
+        "exhibits": [(each.exhibit, code_of(each.exhibit), passages.standing(each)) for each in entry.exhibits],
+        "results": [passages.result(note) for note in advisory.results],
+        "verdict": passages.verdict(advisory),
+        "not_checked": passages.not_checked(advisory),
+        "disclosure": passages.disclosure(entry),
+        "signatures": passages.signatures(entry),
+    }

@@ -1,41 +1,70 @@
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import path
 
 from findings.access import access_finding, access_project
-from findings.advisory import digest_of_content, draft
+from findings.actions.publish import publish
 from findings.case import Case
+from findings.errors import Refused, Stale
+from findings.exports.entries import draft_entry
 from findings.queries.queue import page
-from findings.vocabulary import State
+from findings.vocabulary import Action, MemberRole, State
+from findings.wording import differences, wording_at
+from findings.workflow import allows
+from reviewapp.forms.fields import cleaned
+from reviewapp.forms.publications import ApproveForm
 from reviewapp.forms.queue import read_cursor
-from reviewapp.http import Request
-from reviewapp.presenting.advisory import advisory_exhibits
-from reviewapp.presenting.case import CasePage
+from reviewapp.http import Request, status_of
+from reviewapp.presenting.advisory import sheet
+from reviewapp.presenting.case import CasePage, Problem
+from reviewapp.presenting.rewording import marked
+from verifier.frozen import digest_of_content
 
 
 def approvals(request: Request, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
     promoted = access.project.findings.filter(state=State.PROMOTED, merged_into=None)
     listed = page(promoted, read_cursor(request.GET.get("after", "")))
-    return render(request, "publications/approvals.html", {"access": access, "listed": listed})
+    flagged = access.project.findings.filter(state=State.PUBLISHED).exclude(flag="")
+    context = {"access": access, "listed": listed, "flagged": page(flagged).rows}
+    return render(request, "publications/approvals.html", context)
 
 
 def approve(request: Request, finding_id: int) -> HttpResponse:
+    if request.method != "POST":
+        return _render(request, finding_id)
+    access = access_finding(request.user, finding_id)[0].require(MemberRole.APPROVER)
+    typed = {name: str(request.POST[name]) for name in request.POST}
+    waivers = {name.removeprefix("waive_"): text for name, text in typed.items() if name.startswith("waive_")}
+    try:
+        event = publish(finding_id, by=request.user, waivers=waivers, **cleaned(ApproveForm(request.POST)))
+    except Refused as refusal:
+        problem = Problem(Action.PUBLISH, str(refusal), typed, refusal.seen if isinstance(refusal, Stale) else None)
+        return _render(request, finding_id, problem, status_of(refusal))
+    messages.success(request, f"You {event.summary}.")
+    return redirect("publication", access.project.slug, event.data["publication"])
+
+
+def _render(request: Request, finding_id: int, problem: Problem | None = None, status: int = 200) -> HttpResponse:
     """Exactly what would be published, and what happened since the promotion."""
     access, finding = access_finding(request.user, finding_id)
     case = Case(finding)
-    advisory = draft(case)
+    entry, shown = draft_entry(case), CasePage(case, access, problem)
+    promotion = case.promotion if finding.state == State.PROMOTED else None
+    reworded = differences(wording_at(case, promotion), entry.advisory) if promotion else []
     context = {
         "access": access,
         "finding": finding,
-        "page": CasePage(case, access),
-        "advisory": advisory,
-        "exhibits": advisory_exhibits(finding.project_id, advisory),
-        "seen": digest_of_content(advisory),
-        "promotion": case.promotion,
-        "since": case.since(case.promotion) if case.promotion else [],
+        "page": shown,
+        "typed": shown.typed,
+        "seen": digest_of_content(entry.advisory),
+        "promotion": promotion,
+        "since": case.since(promotion) if promotion else [],
+        "reworded": [(each.label, marked(each.was, each.now)) for each in reworded],
+        "can_edit": allows(Action.EDIT_ADVISORY, access.role, finding.state),
     }
-    return render(request, "publications/approve.html", context)
+    return render(request, "publications/approve.html", sheet(entry) | context, status=status)
 
 
 urlpatterns = [

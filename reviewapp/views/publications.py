@@ -1,51 +1,56 @@
-from django.db.models import Exists, OuterRef
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from findings.access import access_project
-from findings.advisory import from_content
+from findings.access import Access, access_project
+from findings.actions.open_to_public import open_to_public
 from findings.errors import NotFound
-from findings.models import Correction
-from findings.vocabulary import CorrectionKind, State
+from findings.exports.entries import frozen_entries
+from findings.exports.selection import Selection
+from findings.vocabulary import State
+from reviewapp.exporting import FORMATS
+from reviewapp.exporting.download import download
+from reviewapp.forms.fields import cleaned
+from reviewapp.forms.publications import ExportForm
 from reviewapp.http import Request, whole_number
-from reviewapp.presenting.advisory import advisory_exhibits
-
-_PAGE = 50
+from reviewapp.presenting.advisory import sheet
+from reviewapp.presenting.listing import rows
+from reviewapp.views.projects import owners_change
 
 
 def publications(request: Request, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
-    retraction = Correction.objects.filter(publication=OuterRef("pk"), kind=CorrectionKind.RETRACTION)
-    listed = access.project.publications.annotate(retracted=Exists(retraction)).select_related("by").order_by("-number")
-    if before := whole_number(request.GET.get("before")):
-        listed = listed.filter(number__lt=before)
-    rows = list(listed[: _PAGE + 1])
-    context = {"access": access, "publications": rows[:_PAGE], "before": rows[-2].number if len(rows) > _PAGE else None}
-    return render(request, "publications/list.html", context)
+    listed = rows(access.project, access.project.publications.all(), request)
+    return render(
+        request,
+        "publications/list.html",
+        {"access": access, "listed": listed, "formats": FORMATS, "states": list(State)},
+    )
 
 
 def publication(request: Request, slug: str, number: int) -> HttpResponse:
     access = access_project(request.user, slug)
-    if (found := access.project.publications.select_related("finding").filter(number=number).first()) is None:
+    if not (found := frozen_entries(access.project, access.project.publications.filter(number=number))):
         raise NotFound
-    advisory, corrections = (
-        from_content(found.content),
-        list(found.corrections.select_related("by").order_by("-number")),
-    )
-    retracted = any(correction.kind == CorrectionKind.RETRACTION for correction in corrections)
-    context = {
-        "access": access,
-        "publication": found,
-        "advisory": advisory,
-        "exhibits": advisory_exhibits(found.project_id, advisory),
-        "corrections": corrections,
-        "disputed": found.finding.state == State.DISPUTED and not retracted,
-    }
-    return render(request, "publications/publication.html", context)
+    return render(request, "publications/publication.html", sheet(found[0]) | {"access": access, "formats": FORMATS})
+
+
+def export(request: Request, slug: str) -> StreamingHttpResponse:
+    access, asked = access_project(request.user, slug), cleaned(ExportForm(request.GET))
+    numbers = tuple(map(whole_number, request.GET.getlist("number")))
+    selection = Selection(access.project, asked["published"], asked["public"], numbers, tuple(asked["state"]))
+    return download(selection, request.GET.get("format", "json").lower())
+
+
+def _open_to_public(request: Request, access: Access) -> str:
+    public = bool(request.POST.get("public"))
+    open_to_public(access, public=public)
+    return f"The advisory page is {'open to the public' if public else 'closed'}."
 
 
 urlpatterns = [
     path("p/<slug:slug>/publications/", publications, name="publications"),
     path("p/<slug:slug>/publications/<int:number>/", publication, name="publication"),
+    path("p/<slug:slug>/export/", export, name="export"),
+    path("p/<slug:slug>/settings/public/", owners_change(_open_to_public), name="open-to-public"),
 ]

@@ -2,16 +2,32 @@ import sys
 
 import click
 
+from findings.vocabulary import State
 from reviewapp import boot
+from reviewapp.exporting import FORMATS, export
 
 
 @click.command()
 @click.option("--project", "slug", required=True, metavar="SLUG")
-@click.option("--format", "kind", type=click.Choice(["json"], case_sensitive=False), default="json", show_default=True)
-def command(slug: str, kind: str) -> None:
-    """Write a project's findings to standard output."""
+@click.option("--format", "kind", type=click.Choice(FORMATS, case_sensitive=False), default="json", show_default=True)
+@click.option("--published", is_flag=True, help="The publications' frozen text alone, with their corrections.")
+@click.option("--public", is_flag=True, help="As --published, without what is under embargo.")
+@click.option("--number", "numbers", type=click.IntRange(1), multiple=True, help="This publication. Repeat for more.")
+@click.option(
+    "--state",
+    "states",
+    type=click.Choice([each.value for each in State], case_sensitive=False),
+    multiple=True,
+    help="Findings in this state. Repeat for more.",
+)
+def command(
+    slug: str, kind: str, published: bool, public: bool, numbers: tuple[int, ...], states: tuple[str, ...]
+) -> None:
+    """Write a project's findings or publications to standard output."""
     boot.ready()
     from findings.actions.accounts import existing_project
-    from findings.exports import as_json
+    from findings.exports.selection import Selection
 
-    sys.stdout.writelines(as_json.write(existing_project(slug)))
+    selection = Selection(existing_project(slug), published, public, numbers, tuple(map(State, states)))
+    # As bytes: an export is UTF-8 whatever the terminal's encoding.
+    sys.stdout.buffer.writelines(piece.encode() for piece in export(selection, kind))

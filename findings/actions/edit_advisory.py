@@ -1,0 +1,30 @@
+import msgspec
+from django.contrib.auth.models import User
+from msgspec.structs import asdict, replace
+
+from findings.actions.deciding import deciding, needed, written
+from findings.errors import Refused
+from findings.models import Event
+from findings.vocabulary import Action
+from findings.wording import Wording, differences, wording_of
+
+
+def edit_advisory(finding_id: int, *, by: User, version: int, wording: Wording) -> Event:
+    with deciding(finding_id, Action.EDIT_ADVISORY, by=by, version=version) as case:
+        needed(wording.title, "An advisory needs a title.")
+        kept = replace(
+            wording,
+            **{name: written(value) for name, value in asdict(wording).items() if isinstance(value, str)},
+            preconditions=_written_lines(wording.preconditions),
+            steps=_written_lines(wording.steps),
+        )
+        # Saving the same words would make this person the last editor, and let the real one approve their own text.
+        if not (changed := differences(wording_of(case), kept)):
+            raise Refused("Nothing was changed.")
+        fields = ", ".join(each.label if each.label.isupper() else each.label.lower() for each in changed)
+        return case.record(f"edited the advisory: {fields}", data={"wording": msgspec.to_builtins(kept)})
+
+
+def _written_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
+    """Together, since a key spans several lines."""
+    return tuple(filter(None, written("\n".join(lines)).split("\n")))

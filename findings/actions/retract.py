@@ -1,0 +1,16 @@
+from django.contrib.auth.models import User
+
+from findings.actions.deciding import deciding, needed, written
+from findings.corrections import append_correction
+from findings.models import Event
+from findings.vocabulary import Action, CorrectionKind
+
+
+def retract(finding_id: int, *, by: User, version: int, reason: str) -> Event:
+    with deciding(finding_id, Action.RETRACT, by=by, version=version) as case:
+        text = written(needed(reason, "A retraction needs a reason."))
+        retraction = append_correction(case, CorrectionKind.RETRACTION, text, by)
+        number = retraction.publication.number
+        return case.record(
+            f"retracted publication {number}", reason, {"publication": number, "correction": retraction.number}
+        )

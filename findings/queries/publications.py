@@ -1,0 +1,46 @@
+"""Publications, for members and for the public."""
+
+from django.db.models import DateTimeField, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Coalesce, Greatest
+from django.utils import timezone
+
+from findings.errors import NotFound
+from findings.models import Correction, Project, Publication, Run, Sightings
+from findings.vocabulary import Change, CorrectionKind
+
+_CORRECTIONS = Correction.objects.filter(publication=OuterRef("pk")).order_by("-number")
+RETRACTED = Exists(_CORRECTIONS.filter(kind=CorrectionKind.RETRACTION))
+SEVERITY = Coalesce(
+    Subquery(_CORRECTIONS.exclude(severity="").values("severity")[:1]),
+    KT("content__severity"),
+    output_field=TextField(),
+)
+# When its readers last had something new: a correction, or the end of its embargo.
+CHANGED = Greatest(
+    "at", Subquery(_CORRECTIONS.values("at")[:1]), Cast("finding__disclosure__embargo_until", DateTimeField())
+)
+
+
+def public_project(slug: str) -> Project:
+    """A closed project looks like none."""
+    if (project := Project.objects.filter(slug=slug, is_public=True).first()) is None:
+        raise NotFound
+    return project
+
+
+def unembargoed(project: Project) -> QuerySet[Publication]:
+    """All that the public may see of an open project. Every public route starts here."""
+    return project.publications.filter(
+        Q(finding__disclosure__embargo_until=None) | Q(finding__disclosure__embargo_until__lte=timezone.localdate())
+    )
+
+
+def produced_by(run: Run, *, whole_version: bool) -> QuerySet[Publication]:
+    """The unretracted publications of the findings that this run reported, or any run of its tool's version."""
+    runs = Run.objects.filter(project=run.project_id, tool=run.tool, tool_version=run.tool_version)
+    lists = Sightings.objects.filter(
+        run__in=runs if whole_version else runs.filter(pk=run.pk), change__in=[Change.NEW, Change.KNOWN, Change.BACK]
+    )
+    reported = lists.annotate(finding=Func(F("findings"), function="unnest")).values("finding")
+    return Publication.objects.filter(~RETRACTED, project=run.project_id, finding__in=reported)

@@ -1,0 +1,104 @@
+"""The part of an advisory that a person can edit. It is the tool's claim until someone does.
+
+An edit is an event that holds the whole wording, so it has an author and can be undone like any decision.
+"""
+
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from findings.case import Case
+from findings.models import Discovery, Event
+from findings.vocabulary import Action
+
+
+class Wording(Struct, frozen=True, kw_only=True):
+    title: str
+    summary: str = ""
+    component: str = ""
+    component_type: str = ""
+    vendor: str = ""
+    first_version: str = ""  # "0": every version up to the last.
+    last_version: str = ""  # The one that was examined.
+    privilege: str = ""
+    cwe: tuple[int, ...] = ()
+    preconditions: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    proof: str = ""  # Commands or requests, kept as typed.
+    fix: str = ""
+    credit: str = ""
+
+
+LABELS = {
+    "title": "Title",
+    "summary": "Summary",
+    "component": "Component",
+    "component_type": "Type",
+    "vendor": "Vendor",
+    "first_version": "First affected version",
+    "last_version": "Version examined",
+    "privilege": "Least privilege needed",
+    "cwe": "CWE",
+    "preconditions": "Preconditions",
+    "steps": "Steps to reproduce",
+    "proof": "Proof of concept",
+    "fix": "Suggested fix",
+    "credit": "Credit",
+}
+
+
+class Difference(NamedTuple):
+    label: str
+    was: str
+    now: str
+
+
+def wording_of(case: Case) -> Wording:
+    edit = case.latest(Action.EDIT_ADVISORY)
+    return _edited(edit) if edit else _claimed(case.discovery)
+
+
+def wording_at(case: Case, event: Event) -> Wording:
+    """As it stood when the event happened. A later run may have reworded the claim since."""
+    earlier = [each for each in case.events if each.pk < event.pk]
+    undone = {each.data["undoes"] for each in earlier if each.action == Action.UNDO}
+    if edits := [each for each in earlier if each.action == Action.EDIT_ADVISORY and each.pk not in undone]:
+        return _edited(edits[-1])
+    if case.run.created_at <= event.at:
+        return _claimed(case.discovery)
+    then = (
+        case.finding.anchorings.filter(run__created_at__lte=event.at).select_related("discovery").order_by("id").last()
+    )
+    return _claimed(then.discovery if then else case.discovery)
+
+
+def as_typed(wording: Wording) -> dict[str, str]:
+    """Each field as its form shows it."""
+    lists = {
+        "cwe": ", ".join(map(str, wording.cwe)),
+        "preconditions": "\n".join(wording.preconditions),
+        "steps": "\n".join(wording.steps),
+    }
+    return {name: lists.get(name, getattr(wording, name)) for name in LABELS}
+
+
+def differences(was: Wording, now: Wording) -> list[Difference]:
+    old, new = as_typed(was), as_typed(now)
+    return [Difference(label, old[name], new[name]) for name, label in LABELS.items() if old[name] != new[name]]
+
+
+def _edited(event: Event) -> Wording:
+    return msgspec.convert(event.data["wording"], Wording)
+
+
+def _claimed(discovery: Discovery) -> Wording:
+    return Wording(
+        title=discovery.title,
+        summary=discovery.claim,
+        component=discovery.component,
+        component_type=discovery.component_type,
+        last_version=discovery.component_version,
+        cwe=tuple(discovery.cwe),
+        preconditions=tuple(" ".join(text.split()) for text in discovery.preconditions),
+    )

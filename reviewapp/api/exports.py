@@ -1,0 +1,26 @@
+from typing import Literal
+
+from django.http import StreamingHttpResponse
+from ninja import Field, Query, Router, Schema
+
+from findings.exports.selection import Selection
+from findings.vocabulary import State
+from reviewapp.api.rights import READ, Call
+from reviewapp.exporting.download import download
+
+router = Router()
+
+
+class Export(Schema):
+    format: Literal["json", "sarif", "csv", "osv", "markdown", "html", "cve", "openvex"] = "json"
+    published: bool = Field(False, description="The publications' frozen text alone.")
+    public: bool = Field(False, description="As `published`, without what is under embargo.")
+    number: list[int] = Field([], description="These publications.")
+    state: list[State] = Field([], description="Findings in these states.")
+
+
+@router.get("/projects/{slug}/export", auth=READ)
+def export(request: Call, slug: str, asked: Query[Export]) -> StreamingHttpResponse:
+    """Findings or publications as one streamed file, the same as `proofdesk export` writes."""
+    selection = Selection(request.auth.project, asked.published, asked.public, tuple(asked.number), tuple(asked.state))
+    return download(selection, asked.format, for_people=False)

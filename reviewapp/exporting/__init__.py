@@ -1,0 +1,39 @@
+"""The export formats, for the page, the API and the command line."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from verifier.errors import BadInput
+
+if TYPE_CHECKING:
+    from findings.exports.selection import Selection
+
+
+class Format(NamedTuple):
+    label: str
+    module: str  # With `write(selection)`. It is imported on use, so that the command line can list formats quickly.
+    ending: str
+    media_type: str = "application/json"
+
+
+FORMATS = {
+    "html": Format("HTML report", "reviewapp.exporting.report", "html", "text/html; charset=utf-8"),
+    "markdown": Format("Markdown", "findings.exports.as_markdown", "md", "text/markdown; charset=utf-8"),
+    "json": Format("JSON", "findings.exports.as_json", "json"),
+    "csv": Format("CSV", "findings.exports.as_csv", "csv", "text/csv; charset=utf-8"),
+    "sarif": Format("SARIF", "findings.exports.as_sarif", "sarif", "application/sarif+json"),
+    "osv": Format("OSV", "findings.exports.as_osv", "osv.json"),
+    "cve": Format("Draft CVE record", "findings.exports.as_cve", "cve.json"),
+    "openvex": Format("OpenVEX", "findings.exports.as_openvex", "openvex.json"),
+}
+
+
+def export(selection: "Selection", name: str) -> Iterator[str]:
+    """Whatever can be refused is refused here, before anything is sent."""
+    if name not in FORMATS:
+        raise BadInput(f"Choose a format: {', '.join(FORMATS)}.")
+    selection.check()
+    pieces = import_module(FORMATS[name].module).write(selection)
+    return chain([next(pieces)], pieces)

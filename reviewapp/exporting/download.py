@@ -1,0 +1,33 @@
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from django.http import StreamingHttpResponse
+
+from findings.exports.selection import Selection
+from reviewapp.exporting import FORMATS, export
+
+_CHUNK = 64 * 1024
+
+
+def download(selection: Selection, name: str, *, for_people: bool = True) -> StreamingHttpResponse:
+    pieces = export(selection, name)
+    if for_people and name == "csv":  # Excel reads UTF-8 only after this mark. Scripts stumble over it.
+        pieces = chain(["\ufeff"], pieces)
+    what = selection.numbers[0] if len(selection.numbers) == 1 else "advisories" if selection.frozen else "findings"
+    filename = f"{selection.project.slug}-{what}.{FORMATS[name].ending}"
+    return StreamingHttpResponse(
+        _chunks(pieces),
+        content_type=FORMATS[name].media_type,
+        headers={"Content-Disposition": f'attachment; filename="{filename}"'},
+    )
+
+
+def _chunks(pieces: Iterable[str]) -> Iterator[bytes]:
+    """A write to the socket for each finding would be slow."""
+    chunk = bytearray()
+    for piece in pieces:
+        chunk += piece.encode()
+        if len(chunk) >= _CHUNK:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)
