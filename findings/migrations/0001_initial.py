@@ -363,6 +363,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Disclosure",
+            fields=[
+                (
+                    "finding",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="disclosure",
+                        serialize=False,
+                        to="findings.finding",
+                    ),
+                ),
+                ("sent_on", models.DateField(null=True)),
+                ("acknowledged_on", models.DateField(null=True)),
+                ("fixed_on", models.DateField(null=True)),
+                ("fixed_in", models.TextField(blank=True)),
+                ("cve", models.TextField(blank=True)),
+                ("embargo_until", models.DateField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Discovery",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1051,6 +1072,20 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("kind", models.TextField(choices=[("correction", "Correction"), ("retraction", "Retraction")])),
                 ("text", models.TextField()),
+                ("vector", models.TextField(blank=True)),
+                (
+                    "severity",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("info", "Info"),
+                            ("low", "Low"),
+                            ("medium", "Medium"),
+                            ("high", "High"),
+                            ("critical", "Critical"),
+                        ],
+                    ),
+                ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "by",
@@ -2328,6 +2363,13 @@ class Migration(migrations.Migration):
             model_name="correction",
             constraint=models.CheckConstraint(
                 condition=models.Q(("kind__in", ["correction", "retraction"])), name="correction_kind_is_known"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="correction",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("severity__in", ["info", "low", "medium", "high", "critical", ""])),
+                name="correction_severity_is_known",
             ),
         ),
         pgtrigger.migrations.AddTrigger(
