@@ -33,22 +33,22 @@ def details(entry: Entry) -> str:
 
 def _blocks(entry: Entry) -> Iterator[str]:
     advisory = entry.advisory
-    yield f"# {entry.name}: " + re.sub("#$", r"\\#", _inline(advisory.title))
+    yield f"# {entry.name}: " + re.sub("#$", r"\\#", inline(advisory.title))
     for notice in filter(None, (passages.unpublished(entry), *passages.notices(entry))):
-        yield _under("> ", f"**{_inline(notice.heading)}.** {_prose(notice.text)}", "> ")
+        yield _under("> ", f"**{inline(notice.heading)}.** {prose(notice.text)}", "> ")
     yield f"**Severity: {advisory.severity}.** {passages.confirmation(advisory)}."
     yield _pairs(passages.facts(entry))
-    yield from _section("Summary", _prose(advisory.summary))
+    yield from _section("Summary", prose(advisory.summary))
     yield from _section("Preconditions", _list(advisory.preconditions))
-    steps = "\n".join(f"{number}. {_prose(step)}" for number, step in enumerate(advisory.steps, 1))
+    steps = "\n".join(f"{number}. {prose(step)}" for number, step in enumerate(advisory.steps, 1))
     yield from _section("Steps to reproduce", steps, advisory.proof and _fenced(advisory.proof))
     yield from _section("Evidence", *(_exhibit(number, each) for number, each in enumerate(entry.exhibits, 1)))
     yield from _section(
         "Runtime tests", "\n\n".join(_result(n, passages.result(r)) for n, r in enumerate(advisory.results, 1))
     )
-    yield from _section("Suggested fix", _prose(advisory.fix))
+    yield from _section("Suggested fix", prose(advisory.fix))
     rationale = advisory.verdict.rationale if advisory.verdict else ""
-    yield from _section("Second opinion", _prose(passages.verdict(advisory)), _prose(rationale))
+    yield from _section("Second opinion", prose(passages.verdict(advisory)), prose(rationale))
     yield from _section("What was not checked", _list(passages.not_checked(advisory)))
     yield from _section("Disclosure", _pairs(passages.disclosure(entry)))
     yield from _section("Review", _pairs(passages.signatures(entry)))
@@ -69,21 +69,21 @@ def _exhibit(number: int, cited: Cited) -> str:
     language = re.sub(r"[^a-z0-9]", "", posixpath.splitext(exhibit.path)[1].lower())
     blocks = (
         f"### {number}. {exhibit.role.label}: {_code(exhibit.path or '(no file)')}{place}",
-        _prose(exhibit.note),
+        prose(exhibit.note),
         _fenced(exhibit.excerpt.text, language) if exhibit.excerpt else "",
         passages.standing(cited) + (f" SHA-256 of the file: `{exhibit.sha256}`" if exhibit.status.found else ""),
     )
     return "\n\n".join(filter(None, blocks))
 
 
-def _inline(text: str) -> str:
+def inline(text: str) -> str:
     return _INLINE.sub(r"\\\g<0>", one_line(text).strip())
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """Paragraphs and line breaks stay. Nothing else in it becomes markup."""
     paragraphs = (each.split("\n") for each in re.split(r"\n\s*\n", visible(text).strip()))
-    return "\n\n".join("  \n".join(_LINE_START.sub(r"\1\\", _inline(line)) for line in each) for each in paragraphs)
+    return "\n\n".join("  \n".join(_LINE_START.sub(r"\1\\", inline(line)) for line in each) for each in paragraphs)
 
 
 def _under(marker: str, text: str, indent: str = "  ") -> str:
@@ -91,11 +91,11 @@ def _under(marker: str, text: str, indent: str = "  ") -> str:
 
 
 def _list(texts: Iterable[str]) -> str:
-    return "\n".join(_under("- ", _prose(text)) for text in texts)
+    return "\n".join(_under("- ", prose(text)) for text in texts)
 
 
 def _pairs(pairs: passages.Pairs) -> str:
-    return "\n".join(_under(f"- **{label}:** ", _prose(text)) for label, text in pairs)
+    return "\n".join(_under(f"- **{label}:** ", prose(text)) for label, text in pairs)
 
 
 def _ticks(text: str, at_least: int) -> str:

@@ -21,7 +21,7 @@ PIECES = [*"`*_[]()<>#|~-+=!&\\:; \n\ta", "1. ", "    ", "amp;", "\n\n", "```", 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_prose_stays_text_in_markdown(text):
-    tokens = MARKDOWN.parse(as_markdown._prose(text))
+    tokens = MARKDOWN.parse(as_markdown.prose(text))
     inline = [child for token in tokens for child in token.children or ()]
     assert {token.type for token in [*tokens, *inline]} <= {
         "paragraph_open",
