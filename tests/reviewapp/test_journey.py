@@ -42,8 +42,9 @@ def test_from_an_upload_to_a_publication_by_keyboard(browse, cast, tmp_path):
     page.keyboard.type("/debug log\n")
     expect(shown(page)).to_contain_text("debug log")
     assert serious_faults(page) == {}
-    page.keyboard.type(f"pI read the path.\t{VECTOR}")
-    page.keyboard.press("Enter")
+    page.keyboard.type("pI read the path.")
+    page.keyboard.press("Tab")
+    page.keyboard.type(f"{VECTOR}\n")
     expect(page.locator("#toasts")).to_contain_text("you promoted it at high")
 
     page = browse("approver")
