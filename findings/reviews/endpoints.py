@@ -10,6 +10,7 @@ from verifier.errors import BadInput
 from verifier.passes.question import Endpoint
 
 REVIEWER, VERIFIER = "", "verifier"
+_USUAL_KEY = "OPENAI_API_KEY"
 
 Models = Mapping[str, Mapping[str, str]]  # As `reviewapp.settings.endpoints` reads them.
 
@@ -29,15 +30,18 @@ def configured(name: str = REVIEWER) -> Endpoint:
 def endpoint_of(models: Models, name: str) -> Endpoint:
     """What a model leaves unsaid is the first model's, except that a key goes to no other server than its own."""
     first, own = models.get(REVIEWER, {}), models.get(name, {})
-    given = {"key_variable": "OPENAI_API_KEY", **first, **own}
+    given = {"key_variable": _USUAL_KEY, **first, **own}
     if not given.get("base_url"):
         raise BadInput(f"The model has no base URL. Give --base-url, or set {_variable(name)}_BASE_URL.")
     if given["base_url"].rstrip("/") != first.get("base_url", given["base_url"]).rstrip("/"):
         given["key_variable"] = own.get("key_variable", "")
+    key = os.environ.get(given["key_variable"], "").strip()
+    if not key and given["key_variable"] not in ("", _USUAL_KEY):
+        raise BadInput("The variable that is named for the model's key is not set. Give its name, not the key itself.")
     return Endpoint(
         given.get("model", ""),
         given["base_url"],
-        os.environ.get(given["key_variable"], "").strip(),
+        key,
         timeout=_number(given, name, "timeout", Endpoint.timeout),
         max_output_tokens=math.ceil(_number(given, name, "output_tokens", Endpoint.max_output_tokens)),
     )

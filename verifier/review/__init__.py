@@ -4,7 +4,7 @@ from verifier.review.options import Asking, Options, Policy, Root
 from verifier.review.planning import Plan, plan
 from verifier.review.records import PassKind, Record
 from verifier.review.reviewing import Review, review
-from verifier.review.verifying import Claim, Verified, verify
+from verifier.review.verifying import Claim, Verified, estimate_verifying, verify
 
 __all__ = [
     "Asking",
@@ -17,6 +17,7 @@ __all__ = [
     "Review",
     "Root",
     "Verified",
+    "estimate_verifying",
     "plan",
     "review",
     "verify",

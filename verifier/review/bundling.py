@@ -9,6 +9,7 @@ from msgspec import Struct
 from verifier.ecosystems import php
 from verifier.ecosystems.base import Part
 from verifier.errors import BadInput
+from verifier.passes.question import tokens_in
 from verifier.paths import tidy
 from verifier.report import Gap
 from verifier.review.inventory import Inventory
@@ -17,6 +18,7 @@ from verifier.review.records import BundleFile, fingerprint
 from verifier.vocabulary import FileRole, GapKind
 
 _ORDER = (FileRole.ROOT, FileRole.BOOTSTRAP, FileRole.ANALYST, FileRole.HINT, FileRole.CALLER)
+_WITH_LINE_NUMBERS = 1.12  # The size of a file as it is sent, to its size on disk.
 
 
 class Bundle(Struct, frozen=True):
@@ -35,6 +37,11 @@ class Bundle(Struct, frozen=True):
     @property
     def fingerprint(self) -> str:
         return fingerprint(self.files)
+
+    @property
+    def tokens(self) -> int:
+        """An estimate, for its files alone."""
+        return tokens_in(int(sum(file.size for file in self.files) * _WITH_LINE_NUMBERS))
 
 
 class _Draft:

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from verifier import limits
-from verifier.hardcoded import claims_a_secret, secrets_quoted, values_in
+from verifier.hardcoded import claims_a_secret, secrets_quoted
+from verifier.placing import values_at
 from verifier.report import Discovery, Exhibit
-from verifier.review.evidence import locate
 from verifier.sourcetext import SourceText
 from verifier.vocabulary import Role
 
@@ -22,14 +21,10 @@ class Concealer:
                         self._sinks[exhibit.path].append((tool, exhibit))
 
     def secrets(self, texts: Mapping[str, SourceText]) -> set[str]:
-        found = set()
+        found: set[str] = set()
         for path, text in texts.items():
             for tool, exhibit in self._sinks.get(path, ()):
-                found.update(secrets_quoted(tool, exhibit.quote))
-                if lines := locate(exhibit, texts).lines or exhibit.lines:
-                    cited = text.lines[lines.start - 1 : lines.end][: limits.CONTEXT_LINES]
-                    short = (line for line in cited if len(line) <= limits.QUOTE_CHARACTERS)
-                    found.update(value for line in short for value in values_in(line))
+                found.update(secrets_quoted(tool, exhibit.quote), values_at(text, [exhibit]))
         return found
 
     def conceal(self, texts: Mapping[str, SourceText]) -> None:

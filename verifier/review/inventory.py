@@ -66,6 +66,8 @@ class Inventory:
         """Why no model is ever shown this file, whoever asks for it."""
         if _KEYS.search(path):
             return "a file of keys or passwords"
+        if self.source.withheld(path):
+            return "missing from the upload"
         if not path.endswith(_SURELY_TEXT) and self.source.searchable(path):
             data = self.source.read(path)
             if b"\0" in data[:8192] and not marked_encoding(data):
@@ -94,6 +96,8 @@ class Inventory:
         if options.skip_vendored and self.ecosystem.vendored(path):
             return Gap(path, GapKind.EXCLUDED, "vendored")
         why = "not code" if _NOT_CODE.search(path) else "minified" if _MINIFIED.search(path) else ""
+        if not why and self.source.withheld(path):  # Nobody chose to leave it out of a review.
+            return Gap(path, GapKind.UNEXAMINED, "missing from the upload")
         if why := why or ("empty" if not size else self.unsendable(path)):
             return Gap(path, GapKind.EXCLUDED, why)
         if size > options.max_bytes:

@@ -6,7 +6,6 @@ from msgspec import Struct, to_builtins
 
 from verifier.ecosystems.base import EntryPoint
 from verifier.errors import BadInput
-from verifier.passes.question import tokens_in
 from verifier.report import Component, Gap
 from verifier.review.briefing import Briefing
 from verifier.review.bundling import Bundle, Bundler
@@ -16,8 +15,6 @@ from verifier.review.options import Options, Root
 from verifier.review.records import BundleFile, PassKind, fingerprint
 from verifier.sources import Source
 from verifier.vocabulary import FileRole, GapKind
-
-_WITH_LINE_NUMBERS = 1.12  # The size of a file as it is sent, to its size on disk.
 
 
 class Planned(Struct, frozen=True):
@@ -70,8 +67,8 @@ class Planner:
 
     @property
     def left_out(self) -> bool:
-        """Whether code that was selected is too large to ask about."""
-        return any(gap.kind is GapKind.OVER_BUDGET for gap in self.gaps)
+        """Whether code that was selected is too large to ask about, or was not uploaded."""
+        return any(gap.kind is not GapKind.EXCLUDED for gap in self.gaps)
 
     def _units(self, options: Options) -> list[Task]:
         inventory, ecosystem = self.inventory, self.inventory.ecosystem
@@ -111,5 +108,5 @@ def plan(source: Source, options: Options) -> Plan:
 
 
 def _planned(kind: PassKind, unit: str, bundle: Bundle, overhead: int) -> Planned:
-    tokens = overhead + tokens_in(int(sum(file.size for file in bundle.files) * _WITH_LINE_NUMBERS))
+    tokens = overhead + bundle.tokens
     return Planned(kind, unit, bundle.part.component, bundle.files, bundle.gaps, bundle.fingerprint, tokens)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from verifier.checking import runtime_question
 from verifier.errors import BadInput
-from verifier.passes.question import Endpoint, NoAnswer, Question
+from verifier.passes.question import Endpoint, NoAnswer, Question, tokens_in
 from verifier.readers import loose
 from verifier.readers.loose import BadResult
 from verifier.readers.runfile import read_opinion
@@ -84,6 +84,18 @@ class _Verifying:
         return True  # The verifier is shown no secret that a claim points out.
 
 
+def _closed_sets(claims: Iterable[tuple[Bundle, Discovery]]) -> list[_ClosedSet]:
+    """Claims that share a bundle are asked about together."""
+    together = defaultdict(list)
+    for bundle, claim in claims:
+        together[bundle].append(claim)
+    return [
+        _ClosedSet(bundle, tuple(group[start : start + _CLAIMS_A_QUESTION]))
+        for bundle, group in together.items()
+        for start in range(0, len(group), _CLAIMS_A_QUESTION)
+    ]
+
+
 def judge(
     sitting: Sitting,
     endpoint: Endpoint,
@@ -92,15 +104,7 @@ def judge(
     claims: Iterable[tuple[Bundle, Discovery]],
     concealer: Concealer,
 ) -> Iterator[tuple[Record, VerificationPass | None]]:
-    """Claims that share a bundle are asked about together."""
-    together = defaultdict(list)
-    for bundle, claim in claims:
-        together[bundle].append(claim)
-    sets = [
-        _ClosedSet(bundle, tuple(group[start : start + _CLAIMS_A_QUESTION]))
-        for bundle, group in together.items()
-        for start in range(0, len(group), _CLAIMS_A_QUESTION)
-    ]
+    sets = _closed_sets(claims)
     briefing = Briefing(PassKind.VERIFY, inventory.ecosystem, options)
     for outcome in sitting.put(endpoint, PassKind.VERIFY, _Verifying(inventory.source, briefing, concealer), sets):
         ids = tuple(claim.id for claim in outcome.item.claims)
@@ -110,6 +114,15 @@ def judge(
             name=VERIFIER, model=endpoint.model, opinions=tuple(opinions), asked=ids, prompt=briefing.prompt.version
         )
         yield replace(record, discoveries=ids, flags=flags), answer if opinions else None
+
+
+def estimate_verifying(source: Source, claims: Sequence[Claim], options: Options) -> int:
+    """The tokens that `verify` would spend. It calls no model."""
+    inventory = Inventory(source, options)
+    bundler, overhead = Bundler(inventory, options), Briefing(PassKind.VERIFY, inventory.ecosystem, options).overhead
+    bundled = ((_bundle(claim, source, bundler), claim.discovery) for claim in claims)
+    sets = _closed_sets((bundle, claim) for bundle, claim in bundled if isinstance(bundle, Bundle))
+    return sum(overhead + each.bundle.tokens + tokens_in(len(claims_text(each.claims, {}))) for each in sets)
 
 
 def verify(source: Source, claims: Sequence[Claim], options: Options, asking: Asking) -> Verified:

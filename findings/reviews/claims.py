@@ -1,0 +1,122 @@
+"""Chooses the findings that a verifier is asked about, and turns them back into claims."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q
+from msgspec import Struct
+
+from findings import filelists
+from findings.access import with_claim
+from findings.case import Case
+from findings.exhibits import Filed, load_excerpts, with_excerpts
+from findings.models import Project, Run
+from findings.models.reviews import Question
+from findings.reviews.questions import record_of
+from findings.vocabulary import Origin, State
+from verifier.placing import Excerpt
+from verifier.redaction import MASK
+from verifier.report import NOT_SENT, Component, Discovery, Examined, Exhibit
+from verifier.review import Claim
+from verifier.review.records import Conclusion
+from verifier.review.verifying import VERIFIER
+from verifier.vocabulary import Presence, Severity, Status
+
+_UNSETTLED = (State.OPEN, State.WAITING, State.PROMOTED, State.DISPUTED)
+
+
+class Choice(Struct, frozen=True, kw_only=True):
+    """By default: every unsettled finding that is not gone, unless its current verdict is this model's."""
+
+    findings: tuple[int, ...] = ()  # These, in whatever state.
+    tool: str = ""
+    least: Severity = Severity.INFO
+    unverified: bool = False  # Only those with no verdict at all.
+    limit: int | None = None  # The first in the queue's order.
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The findings of one tool and scope, with its latest run that pinned a source, or else its latest."""
+
+    run: Run
+    cases: list[Case]
+    claims: list[Claim]  # Each has its finding's number as its id.
+
+
+def batches(project: Project, choice: Choice, model: str, judged_since: datetime | None = None) -> list[Batch]:
+    """With `judged_since`, the model's earlier verdicts do not count, and it is asked again."""
+    by_series = defaultdict(list)
+    for case in _chosen(project, choice, model, judged_since):
+        by_series[case.finding.tool, case.finding.scope, case.finding.branch].append(case)
+    found = []
+    for (tool, scope, branch), cases in by_series.items():
+        runs = project.runs.filter(tool=tool, scope=scope, branch=branch).select_related("source")
+        latest = runs.order_by("-scanned_at", "-id")
+        run = latest.filter(source__isnull=False).first() or latest.first() or cases[0].run
+        excerpts = load_excerpts(project.pk, (exhibit for case in cases for exhibit in case.standing))
+        bundles = _bundles(run, cases) if run.origin == Origin.REVIEW else {}
+        found.append(Batch(run, cases, [_claim(case, excerpts, bundles) for case in cases]))
+    return found
+
+
+def _chosen(project: Project, choice: Choice, model: str, judged_since: datetime | None) -> list[Case]:
+    findings = project.findings.filter(merged_into=None)
+    if choice.findings:
+        findings = findings.filter(pk__in=choice.findings)
+    else:
+        findings = findings.filter(state__in=_UNSETTLED, suppressed=False).exclude(presence=Presence.GONE)
+    if choice.tool:
+        findings = findings.filter(tool__iexact=choice.tool)
+    if choice.unverified:
+        findings = findings.filter(verdict="")
+    severe = [severity for severity in Severity if severity.rank >= choice.least.rank]
+    findings = findings.filter(Q(decided_severity__in=severe) | Q(decided_severity="", claimed_severity__in=severe))
+    judged = Q(track__verification__verifier=VERIFIER, track__verification__model=model)
+    if judged_since:
+        judged &= Q(track__verification__created_at__gte=judged_since)
+    return [Case(each) for each in with_claim(findings.exclude(judged)).order_by("place", "id")[: choice.limit]]
+
+
+def _bundles(run: Run, cases: Sequence[Case]) -> dict[tuple[int, str], tuple[Examined, ...]]:
+    """The files that a claim made here was made with, by its run and id, with the hashes that were last pinned."""
+    hashes = {file.path: file.sha256 for file in filelists.files_of(run.source)} if run.source else {}
+    made = Question.objects.filter(run__in={case.discovery.run_id for case in cases}, outcome=Conclusion.FINDINGS)
+    return {
+        (question.run_id, ref): tuple(
+            Examined(file.path, hashes[file.path], role=file.role) for file in record.files if file.path in hashes
+        )
+        for question in made.order_by("-id")
+        for record in [record_of(question)]
+        for ref in record.discoveries
+    }
+
+
+def _claim(
+    case: Case, excerpts: Mapping[str, Excerpt], bundles: Mapping[tuple[int, str], tuple[Examined, ...]]
+) -> Claim:
+    said = case.discovery
+    discovery = Discovery(
+        id=str(case.finding.pk),
+        title=said.title,
+        rule=said.rule,
+        claim=said.claim,
+        severity=Severity(said.severity),
+        cwe=tuple(said.cwe),
+        root=said.root,
+        component=Component(said.component, said.component_type, said.component_version) if said.component else None,
+        preconditions=tuple(said.preconditions),
+        exhibits=tuple(map(_exhibit, with_excerpts(case.standing, excerpts))),
+    )
+    files = () if case.finding.added else bundles.get((said.run_id, said.ref), ())
+    return Claim(discovery, case.run.model, files, case.finding.tool)
+
+
+def _exhibit(filed: Filed) -> Exhibit:
+    quote = filed.excerpt.text if filed.excerpt else ""
+    if filed.status.found and (MASK in quote or "…" in quote):  # It might not be found again. Its lines will be.
+        quote = ""
+    sha256 = NOT_SENT if filed.status is Status.CHANGED else filed.sha256
+    return Exhibit(filed.role, filed.path, filed.lines or filed.claimed, quote, filed.note, sha256=sha256)

@@ -1,0 +1,58 @@
+"""Runs a review and files it, by the same path as an imported report."""
+
+import dataclasses
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from findings import importing
+from findings.bulk import digest_of
+from findings.models import Project, Run
+from findings.reviews.answers import StoredAnswers
+from findings.reviews.guarding import Guarded
+from findings.reviews.policy import policy_of
+from findings.reviews.questions import append_questions, causes
+from findings.vocabulary import Origin
+from verifier.report import Report
+from verifier.review import Asking, Options, PassKind, Plan, Review, plan, review
+from verifier.sources import Source
+
+STEPS = {
+    PassKind.SCAN: "Scanning files",
+    PassKind.REVIEW: "Reviewing bundles",
+    PassKind.DEEP: "Asking about entry points",
+    PassKind.VERIFY: "Verifying claims",
+    PassKind.REFUTE: "Refuting “this code is safe”",
+    PassKind.WHO_ELSE: "Asking who else is harmed",
+    PassKind.REREAD: "Rereading sinks",
+}
+
+
+def plan_review(project: Project, source: Source, options: Options) -> Plan:
+    return plan(source, replace(options, policy=policy_of(project)))
+
+
+def make_review(
+    project: Project,
+    source: Source,
+    options: Options,
+    asking: Asking,
+    filing: importing.Options | None = None,
+    also: Callable[[Run, Review], None] = lambda run, done: None,
+) -> importing.Imported:
+    """Each answer is stored as it arrives, and the run at the end, in the transaction in which `also` runs."""
+    source = Guarded(project, source)
+    source.digest  # noqa: B018  Pinned now, so that a file which goes meanwhile does not cost the run.
+    asking = dataclasses.replace(asking, answers=asking.answers or StoredAnswers(project))
+    done = review(source, replace(options, policy=policy_of(project)), asking)
+    unanswered = causes([record.why for record in done.records if record.why], "question", "had no whole answer")
+    # It counts from when it is filed: else a short review made meanwhile would make a long one late.
+    run = replace(done.run, scanned_at=None, warnings=(*unanswered, *done.run.warnings))
+    report = Report(f"A review of {source.name}", digest_of((done.run.scanned_at, done.records)), (run,))
+
+    def keep_questions(imported: importing.Imported) -> None:
+        append_questions(imported.runs[0], done.records)
+        also(imported.runs[0], done)
+
+    filing = dataclasses.replace(filing or importing.Options(), origin=Origin.REVIEW, whole_scope=not options.roots)
+    return importing.import_report(project, report, source, filing, also=keep_questions)

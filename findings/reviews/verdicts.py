@@ -1,0 +1,54 @@
+"""Appends a later verifier's verdicts to the ledger. They change no discovery and no state."""
+
+from django.db import transaction
+
+from findings.facets import apply_pending
+from findings.importing.rows import verification_row
+from findings.importing.unknowns import file_unknowns
+from findings.locks import Lock, holding
+from findings.models import Event, PendingFacets, Track, Verification
+from findings.reviews.claims import Batch
+from findings.reviews.questions import append_questions
+from findings.vocabulary import Action
+from verifier.review import Verified
+
+
+def append_verdicts(batch: Batch, verified: Verified) -> None:
+    """A verdict on a claim that an import has changed meanwhile is kept, and does not become the current one."""
+    run, cases = batch.run, {str(case.finding.pk): case for case in batch.cases}
+    with holding(Lock.IMPORT, run.project_id):
+        apply_pending(run.project_id)
+        with transaction.atomic():
+            tracks = Track.objects.filter(finding__in=[case.finding for case in batch.cases])
+            now = set(tracks.values_list("finding", "anchoring__discovery", "anchoring__evidence"))
+            unchanged = {
+                ref: case.finding.pk
+                for ref, case in cases.items()
+                if (case.finding.pk, case.discovery.pk, case.anchoring.evidence) in now
+            }
+            rows = Verification.objects.bulk_create(
+                verification_row(each, cases[each.discovery].finding.pk, cases[each.discovery].discovery.pk, run.pk)
+                for each in verified.verifications
+            )
+            _make_current(run.project_id, [row for row in rows if str(row.finding_id) in unchanged])
+            file_unknowns(run, [each for each in verified.unknowns if each.discovery in unchanged], unchanged)
+            append_questions(run, verified.records)
+        apply_pending(run.project_id)
+
+
+def _make_current(project_id: int, rows: list[Verification]) -> None:
+    tracks = [Track(finding_id=row.finding_id, verification=row) for row in rows]
+    Track.objects.bulk_update(tracks, ["verification"], batch_size=500)
+    PendingFacets.objects.bulk_create(
+        PendingFacets(project_id=project_id, finding_id=row.finding_id, facets={"verdict": row.verdict}) for row in rows
+    )
+    Event.objects.bulk_create(
+        Event(
+            finding_id=row.finding_id,
+            action=Action.VERIFIED,
+            summary=f"asked the verifier {row.model}, which says: {row.verdict.replace('_', ' ')}",
+            reason=row.rationale,
+            data={"verification": row.pk},
+        )
+        for row in rows
+    )

@@ -1,0 +1,105 @@
+"""Puts a project's findings to a verifier: a scanner's hit is a question, not an answer."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from findings.models import Project
+from findings.pinned import reopened
+from findings.reviews.answers import StoredAnswers
+from findings.reviews.claims import Batch
+from findings.reviews.guarding import Guarded
+from findings.reviews.policy import policy_of
+from findings.reviews.questions import causes
+from findings.reviews.verdicts import append_verdicts
+from verifier.errors import BadInput
+from verifier.review import Asking, Options, estimate_verifying, verify
+from verifier.sources import Source
+from verifier.text import count
+from verifier.vocabulary import RunStatus
+
+
+@dataclass
+class Outcome:
+    verdicts: dict[int, str] = field(default_factory=dict)  # By finding.
+    unverified: dict[int, str] = field(default_factory=dict)  # Why, by finding.
+    tokens: int = 0
+    reused: int = 0
+    flags: list[str] = field(default_factory=list)
+
+    @property
+    def status(self) -> RunStatus:
+        if not self.unverified:
+            return RunStatus.COMPLETED
+        return RunStatus.PARTIAL if self.verdicts else RunStatus.FAILED
+
+    def as_json(self) -> dict[str, Any]:
+        warnings = causes(list(self.unverified.values()), "finding", "got no verdict") + list(dict.fromkeys(self.flags))
+        if self.reused:
+            warnings.append(f"{count(self.reused, 'answer')} reused: the same model had been asked the same before")
+        return {
+            "status": self.status,
+            "verified": len(self.verdicts),
+            "verdicts": dict(Counter(self.verdicts.values())),
+            "unverified": [{"id": finding, "why": why} for finding, why in sorted(self.unverified.items())],
+            "tokens": self.tokens,
+            "warnings": warnings,
+        }
+
+
+@dataclass(frozen=True)
+class Verifying:
+    project: Project
+    options: Options
+    ready: list[tuple[Batch, Source]]
+    sourceless: dict[int, str]  # Why, by finding.
+
+    @property
+    def claims(self) -> int:
+        return sum(len(batch.claims) for batch, _ in self.ready)
+
+    def estimated_tokens(self) -> int:
+        return sum(estimate_verifying(source, batch.claims, self.options) for batch, source in self.ready)
+
+    def run(self, asking: Asking) -> Outcome:
+        """Each batch is filed as it ends. They share the token budget."""
+        outcome, answers = Outcome(unverified=dict(self.sourceless)), asking.answers or StoredAnswers(self.project)
+        for batch, source in self.ready:
+            left = asking.token_budget and max(asking.token_budget - outcome.tokens, 1)
+            within = dataclasses.replace(asking, answers=answers, token_budget=left)
+            verified = verify(source, batch.claims, self.options, within)
+            append_verdicts(batch, verified)
+            outcome.verdicts |= {int(each.discovery): each.verdict for each in verified.verifications}
+            outcome.unverified |= {int(ref): why for ref, why in verified.unverified.items()}
+            outcome.tokens += verified.tokens
+            outcome.reused += sum(record.reused for record in verified.records)
+            outcome.flags += [flag for record in verified.records for flag in record.flags]
+        return outcome
+
+
+@contextmanager
+def verifying(
+    project: Project, batches: Sequence[Batch], options: Options, given: Source | None = None
+) -> Iterator[Verifying]:
+    """Opens each batch's pinned source, unless one is `given`. The cited files' hashes are checked either way."""
+    ready: list[tuple[Batch, Source]] = []
+    sourceless: dict[int, str] = {}
+    with ExitStack() as stack:
+        for batch in batches:
+            try:
+                if given:
+                    given.unwrap({each.path for claim in batch.claims for each in claim.discovery.exhibits})
+                    source = given
+                elif batch.run.source:
+                    source = stack.enter_context(reopened(batch.run.source))
+                else:
+                    raise BadInput(f"The runs of {batch.run.tool} came without source.")
+                ready.append((batch, Guarded(project, source)))
+            except BadInput as fault:
+                sourceless |= {case.finding.pk: str(fault) for case in batch.cases}
+        yield Verifying(project, replace(options, policy=policy_of(project)), ready, sourceless)

@@ -1,0 +1,114 @@
+"""What the commands that ask a model share: their flags, their endpoints, and a first Ctrl-C that keeps the work."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Event
+from typing import Any, TypeVar
+
+import click
+
+from findings.reviews.endpoints import REVIEWER, VERIFIER, endpoint_of
+from reviewapp.cli.terminal import note
+from reviewapp.settings.endpoints import read_models
+from verifier.errors import BadInput
+from verifier.passes.question import Endpoint
+from verifier.passes.wording import read_own
+from verifier.readers import loose
+from verifier.text import storable
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def flags(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def own_text(context: click.Context, parameter: click.Parameter, path: Path | None) -> str:
+    return read_own(path) if path else ""
+
+
+FILE = click.Path(path_type=Path, dir_okay=False)
+MODEL_FLAGS: Any = flags(
+    click.option("--model", metavar="NAME", help="The model to ask. The settings can name it instead."),
+    click.option("--base-url", metavar="URL", help="An OpenAI-compatible server, such as http://127.0.0.1:8080/v1."),
+    click.option("--key-variable", metavar="NAME", help="The variable that holds the key.  [default: OPENAI_API_KEY]"),
+    click.option("--timeout", type=click.FloatRange(0, 86400, min_open=True), help="Seconds for one answer."),
+    click.option("--output-tokens", type=click.IntRange(1, 1_000_000), help="The longest answer.  [default: 4096]"),
+    click.option("--retries", type=click.IntRange(0, 10), default=3, show_default=True, help="For a server's fault."),
+    click.option("--concurrency", type=click.IntRange(1, 256), default=4, show_default=True, help="Questions at once."),
+    click.option("--token-budget", type=click.IntRange(1), help="Stop here. What is left is not asked, and says so."),
+    click.option("--again", is_flag=True, help="Ask anew where an answer is stored. Both are kept."),
+)
+BUNDLE_FLAGS: Any = flags(
+    click.option("--max-files", type=click.IntRange(1), default=8, show_default=True, help="In one bundle."),
+    click.option("--max-bytes", type=click.IntRange(1), default=256 * 1024, show_default=True, help="In one bundle."),
+    click.option("--ecosystem", default="", metavar="NAME", help="wordpress or generic. By default the source tells."),
+    click.option("--pack", type=FILE, callback=own_text, help="Your own facts, in place of the ecosystem's."),
+)
+
+
+@dataclass(frozen=True)
+class Endpoints:
+    """The settings' models, with the flags laid over them."""
+
+    given: dict[str, Any]
+
+    def reviewer(self) -> Endpoint:
+        return self._endpoint(self._models(), REVIEWER)
+
+    def verifier(self) -> Endpoint | None:
+        """Of a review."""
+        models = self._models()
+        models[VERIFIER] = models.get(VERIFIER, {}) | self._flags("verifier_")
+        if "model" not in models[VERIFIER] and self._flags("verifier_"):
+            raise BadInput("The verifier's server or key is given, but not its model. Give --verifier-model.")
+        return self._endpoint(models, VERIFIER) if "model" in models[VERIFIER] else None
+
+    def verifier_alone(self) -> Endpoint:
+        """The settings' verifier, unless the flags name a server."""
+        models = read_models(os.environ)
+        if not (named := models.get(VERIFIER, {}).get("model")):
+            return self.reviewer()
+        if self.given["base_url"]:
+            return Endpoints(self.given | {"model": self.given["model"] or named}).reviewer()
+        return self._endpoint(models | {VERIFIER: models[VERIFIER] | self._flags("")}, VERIFIER)
+
+    def _models(self) -> dict[str, dict[str, str]]:
+        models = read_models(os.environ)
+        return models | {REVIEWER: models.get(REVIEWER, {}) | self._flags("")}
+
+    def _flags(self, prefix: str) -> dict[str, str]:
+        parts = ("model", "base_url", "key_variable", "timeout", "output_tokens")
+        return {part: str(value) for part in parts if (value := self.given.get(prefix + part)) is not None}
+
+    def _endpoint(self, models: dict[str, dict[str, str]], name: str) -> Endpoint:
+        if "model" not in models[name]:
+            raise BadInput("No model is named. Give --model, or set PROOFDESK_MODEL.")
+        endpoint = endpoint_of(models, name)
+        return replace(endpoint, model=loose.name(storable(endpoint.model)), retries=self.given["retries"])
+
+
+@contextmanager
+def interruption() -> Iterator[Callable[[], bool]]:
+    """Yields whether Ctrl-C was pressed. A second one ends the process; the answers so far are stored either way."""
+    pressed = Event()
+
+    def stop(*_: object) -> None:
+        pressed.set()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        note("Stopping once the questions under way are answered. Press Ctrl-C again to stop now.")
+
+    before = signal.signal(signal.SIGINT, stop)
+    try:
+        yield pressed.is_set
+    finally:
+        signal.signal(signal.SIGINT, before)

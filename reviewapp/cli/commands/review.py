@@ -1,0 +1,106 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewapp import boot
+from reviewapp.cli.asking import BUNDLE_FLAGS, FILE, MODEL_FLAGS, Endpoints, interruption, own_text
+from reviewapp.cli.imported import report_import
+from reviewapp.cli.planned import estimate, print_plan
+from reviewapp.cli.progress import progress_bar
+from reviewapp.cli.terminal import note, print_json, warn
+from verifier.ecosystems.wordpress import active_plugins
+from verifier.readers import loose
+from verifier.review import Asking, Options, PassKind, Root, plan
+from verifier.review.records import SECOND_LOOKS
+from verifier.sources import Source, open_source
+from verifier.text import storable
+
+_LOOKS = click.Choice([look.replace("_", "-") for look in SECOND_LOOKS])
+
+
+@click.command()
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option("--project", "slug", metavar="SLUG", help="Created if it is missing. --plan needs none.")
+@click.option("--rev", default="", help="A git revision of SOURCE, in place of its working files.")
+@click.option("--scope", default="", help="Keeps reviews of one part of the project apart from the others.")
+@click.option("--branch", default="", help="The branch that is reviewed. Only the main branch sets presence.")
+@click.option("--root", "roots", multiple=True, metavar="FILE", help="Review only this file, in a bundle. Repeatable.")
+@click.option("--hint", "hints", multiple=True, metavar="PATH", help="Context for the root: a path or a unique ending.")
+@click.option("--with", "with_paths", multiple=True, metavar="PATH", help="A file that the root's bundle must hold.")
+@click.option("--callers", is_flag=True, help="Add to each bundle the PHP files that include its root.")
+@click.option("--deep", is_flag=True, help="Also ask about each entry point on its own.")
+@click.option("--second-look", "looks", multiple=True, type=_LOOKS, help="One more discovery pass. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Do not scan these paths. Repeatable.")
+@click.option("--skip-vendored", is_flag=True, help="Do not scan vendored files.")
+@click.option("--active-plugins", type=FILE, callback=own_text, help="WordPress's list, which decides the main files.")
+@click.option("--prompt", type=FILE, callback=own_text, help="Your own prompt, for the scan and the review.")
+@BUNDLE_FLAGS
+@MODEL_FLAGS
+@click.option("--verifier-model", metavar="NAME", help="Verify the claims with this model.")
+@click.option("--verifier-base-url", metavar="URL", help="Its server, if it has another.")
+@click.option("--verifier-key-variable", metavar="NAME", help="Its key's variable. Another server gets no other key.")
+@click.option("--no-verify", is_flag=True, help="Do not verify, though the settings name a verifier.")
+@click.option("--plan", "only_plan", is_flag=True, help="Show the files, gaps and estimate. Calls no model.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(source: Path, slug: str | None, rev: str, only_plan: bool, as_json: bool, **given: Any) -> None:
+    """Have a model review a folder, a git revision or an archive, and file what it claims.
+
+    Run it again to resume: stored answers are not paid for twice. Exits with 2 for bad input, and 3 if the run is
+    partial or failed.
+    """
+    options = _options(given)
+    with open_source(source, rev) as opened:
+        opened.unwrap([root.path for root in options.roots])
+        planned = plan(opened, options)  # A bad path is refused before a project is made for it.
+        if only_plan:
+            for warning in planned.warnings:
+                warn(warning)
+            print_json(planned.as_json()) if as_json else print_plan(planned)
+        elif slug is None:
+            raise click.UsageError("Missing option '--project'.")
+        else:
+            _review(slug, opened, options, given, as_json=as_json)
+
+
+def _options(given: dict[str, Any]) -> Options:
+    hints, with_paths = (tuple(map(storable, given[name])) for name in ("hints", "with_paths"))
+    if (hints or with_paths) and not given["roots"]:
+        raise click.UsageError("--hint and --with need --root.")
+    return Options(
+        roots=tuple(Root(storable(path), hints, with_paths) for path in given["roots"]),
+        second_looks=tuple(PassKind(look.replace("-", "_")) for look in given["looks"]),
+        exclude=tuple(map(storable, given["exclude"])),
+        active_plugins=active_plugins(given["active_plugins"]) if given["active_plugins"] else None,
+        scope=loose.name(storable(given["scope"])),
+        **{name: given[name] for name in ("callers", "deep", "skip_vendored", "prompt")},
+        **{name: given[name] for name in ("max_files", "max_bytes", "ecosystem", "pack")},
+    )
+
+
+def _review(slug: str, source: Source, options: Options, given: dict[str, Any], *, as_json: bool) -> None:
+    endpoints = Endpoints(given)
+    reviewer, verifier = endpoints.reviewer(), None if given["no_verify"] else endpoints.verifier()
+    if PassKind.WHO_ELSE in options.second_looks and not verifier:
+        raise click.UsageError("--second-look who-else takes supported claims, so it needs --verifier-model.")
+    boot.ready()
+    from findings import importing
+    from findings.actions.accounts import project_for_operator
+    from findings.reviews.reviewing import STEPS, make_review, plan_review
+    from reviewapp.addresses import address
+
+    project = project_for_operator(slug)
+    note(estimate(plan_review(project, source, options)))
+    with interruption() as interrupted, progress_bar() as progress:
+        asking = Asking(
+            reviewer=reviewer,
+            verifier=verifier,
+            cancelled=interrupted,
+            progress=lambda kind, done, total: progress(STEPS[kind], done, total),
+            **{name: given[name] for name in ("concurrency", "token_budget", "again")},
+        )
+        filing = importing.Options(branch=loose.name(storable(given["branch"])))
+        imported = make_review(project, source, options, asking, filing)
+    [run] = imported.runs
+    note(f"{run.tokens or 0:,} tokens were spent.")
+    report_import(imported.as_json() | {"tokens": run.tokens}, [address("run", slug, run.pk)], as_json=as_json)

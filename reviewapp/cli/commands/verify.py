@@ -1,0 +1,96 @@
+import sys
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from reviewapp import boot
+from reviewapp.cli.asking import BUNDLE_FLAGS, MODEL_FLAGS, Endpoints, interruption
+from reviewapp.cli.progress import progress_bar
+from reviewapp.cli.terminal import Exit, note, print_json, say, warn
+from verifier.errors import BadInput
+from verifier.review import Asking, Options
+from verifier.sources import open_source
+from verifier.text import count, storable
+from verifier.vocabulary import Severity
+
+_SEVERITIES = click.Choice([severity.value for severity in Severity], case_sensitive=False)
+_NUMBER = click.IntRange(1, 2**62)
+
+
+@click.command()
+@click.option("--project", "slug", required=True, metavar="SLUG")
+@click.option("--finding", "named", multiple=True, type=_NUMBER, metavar="ID", help="Only this finding. Repeatable.")
+@click.option("--tool", default="", help="Only this tool's findings.")
+@click.option("--min-severity", type=_SEVERITIES, default="info", help="Only findings at least this severe.")
+@click.option("--unverified", is_flag=True, help="Only findings that have no verdict.")
+@click.option("--limit", type=_NUMBER, metavar="N", help="Only the first N, in the queue's order.")
+@click.option("--source", type=click.Path(path_type=Path), help="Where the source is now, if it is not where it was.")
+@click.option("--rev", default="", help="A git revision of --source.")
+@BUNDLE_FLAGS
+@MODEL_FLAGS
+@click.option("--plan", "only_plan", is_flag=True, help="Show the number of claims and the estimate. Calls no model.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: bool, **given: Any) -> None:
+    """Ask a sceptical model about a project's unsettled findings. Its verdicts change no state.
+
+    Findings whose current verdict is this model's are passed over, unless you give --again. Exits with 2 for bad
+    input, and 3 if a finding got no verdict.
+    """
+    if rev and not source:
+        raise click.UsageError("--rev needs --source.")
+    endpoint = None if only_plan and not given["model"] else Endpoints(given).verifier_alone()
+    options = Options(**{name: given[name] for name in ("max_files", "max_bytes", "ecosystem", "pack")})
+    boot.ready()
+    from findings.actions.accounts import existing_project
+    from findings.reviews.claims import Choice, batches
+    from findings.reviews.reviewing import STEPS
+    from findings.reviews.verifying import verifying
+
+    project = existing_project(slug)
+    if missing := set(given["named"]) - set(
+        project.findings.filter(pk__in=given["named"]).values_list("pk", flat=True)
+    ):
+        raise BadInput(f"The project {slug} has no finding {min(missing)}.")
+    choice = Choice(
+        findings=given["named"],
+        tool=storable(given["tool"]),
+        least=Severity(given["min_severity"]),
+        unverified=given["unverified"],
+        limit=given["limit"],
+    )
+    chosen = batches(project, choice, endpoint.model if endpoint else "", datetime.now(UTC) if given["again"] else None)
+    with (
+        open_source(source, rev) if source else nullcontext() as opened,
+        verifying(project, chosen, options, opened) as work,
+    ):
+        if work.sourceless and not work.ready:
+            raise BadInput(f"{next(iter(work.sourceless.values()))} Name the source with --source.")
+        tokens = work.estimated_tokens()
+        estimate = f"About {tokens:,} tokens, for {count(work.claims, 'claim')}."
+        if only_plan:
+            print_json({"claims": work.claims, "estimated_tokens": tokens}) if as_json else say(estimate)
+            return
+        note(estimate if chosen else "No such finding waits for this model's verdict. --again asks it anew.")
+        with interruption() as interrupted, progress_bar() as progress:
+            asking = Asking(
+                verifier=endpoint,
+                cancelled=interrupted,
+                progress=lambda kind, done, total: progress(STEPS[kind], done, total),
+                **{name: given[name] for name in ("concurrency", "token_budget", "again")},
+            )
+            outcome = work.run(asking)
+    _report(outcome.as_json(), as_json=as_json)
+
+
+def _report(result: dict[str, Any], *, as_json: bool) -> NoReturn:
+    for warning in result["warnings"]:
+        warn(warning)
+    if as_json:
+        print_json(result)
+    else:
+        verdicts = ", ".join(f"{times:,} {verdict}" for verdict, times in result["verdicts"].items()) or "none"
+        say(f"Verdicts: {verdicts}. Without one: {len(result['unverified']):,}. Tokens spent: {result['tokens']:,}.")
+    sys.exit(Exit.DONE if result["status"] == "completed" else Exit.NOT_CLEAN)
