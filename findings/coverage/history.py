@@ -39,7 +39,7 @@ class History:
         newest = [F("scanned_at").desc(), F("id").desc()]
         scanned = Exists(Question.objects.filter(run=OuterRef("pk"), kind=PassKind.SCAN))
         found = list(
-            runs.annotate(age=Window(RowNumber(), partition_by=["tool", "scope"], order_by=newest))
+            runs.annotate(age=Window(RowNumber(), partition_by=[F("tool"), F("scope")], order_by=newest))
             .filter(age__lte=RUNS_READ + 1)
             .annotate(whole=~Q(origin=Origin.REVIEW) | scanned)
             .select_related("source")

@@ -27,6 +27,11 @@ def configured(name: str = REVIEWER) -> Endpoint:
     return endpoint_of(settings.PROOFDESK_MODELS, name)
 
 
+def concurrency(name: str = REVIEWER) -> int:
+    models: Models = settings.PROOFDESK_MODELS
+    return math.ceil(_number({**models.get(REVIEWER, {}), **models.get(name, {})}, name, "concurrency", 4))
+
+
 def endpoint_of(models: Models, name: str) -> Endpoint:
     """What a model leaves unsaid is the first model's, except that a key goes to no other server than its own."""
     first, own = models.get(REVIEWER, {}), models.get(name, {})

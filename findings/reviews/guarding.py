@@ -3,13 +3,14 @@ from functools import cached_property
 
 from findings.concealing import claimed_secrets
 from findings.models import Project
+from findings.purging.traces import Purged
 from verifier.report import Lines
 from verifier.sources import Source
 from verifier.sourcetext import SourceText
 
 
 class Guarded(Source):
-    """A source whose text also masks the secrets that the project's findings have pointed out, and no pattern finds."""
+    """A source whose text also masks the secrets that no pattern finds: those that findings point out, or purged."""
 
     def __init__(self, project: Project, source: Source) -> None:
         super().__init__(source.location, source.name)
@@ -19,13 +20,22 @@ class Guarded(Source):
 
     def text(self, path: str) -> SourceText:
         text = self._source.text(path)
-        if path in self._cited and path not in self._secrets:
-            claimed = claimed_secrets(self._project.pk, path, self.sha256(path), text)
-            # Masking a known one again could change a question, and its answer would be paid for twice.
-            self._secrets[path] = claimed - set(text.secrets_on(Lines(1, len(text.lines))))
-        if secrets := self._secrets.get(path):
+        if path not in self._secrets:
+            self._secrets[path] = self._purged.secrets_in(text) | self._claimed(path, text)
+        if secrets := self._secrets[path]:
             text.conceal(secrets)
         return text
+
+    def _claimed(self, path: str, text: SourceText) -> set[str]:
+        """Without those that a pattern finds: masking one again could change a question, which is then paid twice."""
+        if path not in self._cited:
+            return set()
+        claimed = claimed_secrets(self._project.pk, path, self.sha256(path), text)
+        return claimed - set(text.secrets_on(Lines(1, len(text.lines))))
+
+    @cached_property
+    def _purged(self) -> Purged:
+        return Purged(self._project.pk)
 
     @cached_property
     def _cited(self) -> set[str]:

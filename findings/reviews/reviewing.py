@@ -10,7 +10,7 @@ from findings.bulk import digest_of
 from findings.models import Project, Run
 from findings.reviews.answers import StoredAnswers
 from findings.reviews.guarding import Guarded
-from findings.reviews.policy import policy_of
+from findings.reviews.policy import under_project
 from findings.reviews.questions import append_questions, causes
 from findings.vocabulary import Origin
 from verifier.report import Report
@@ -29,7 +29,7 @@ STEPS = {
 
 
 def plan_review(project: Project, source: Source, options: Options) -> Plan:
-    return plan(source, replace(options, policy=policy_of(project)))
+    return plan(source, under_project(project, options))
 
 
 def make_review(
@@ -44,7 +44,7 @@ def make_review(
     source = Guarded(project, source)
     source.digest  # noqa: B018  Pinned now, so that a file which goes meanwhile does not cost the run.
     asking = dataclasses.replace(asking, answers=asking.answers or StoredAnswers(project))
-    done = review(source, replace(options, policy=policy_of(project)), asking)
+    done = review(source, under_project(project, options), asking)
     unanswered = causes([record.why for record in done.records if record.why], "question", "had no whole answer")
     # It counts from when it is filed: else a short review made meanwhile would make a long one late.
     run = replace(done.run, scanned_at=None, warnings=(*unanswered, *done.run.warnings))

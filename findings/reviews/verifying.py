@@ -7,14 +7,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from msgspec.structs import replace
-
 from findings.models import Project
 from findings.pinned import reopened
 from findings.reviews.answers import StoredAnswers
 from findings.reviews.claims import Batch
 from findings.reviews.guarding import Guarded
-from findings.reviews.policy import policy_of
+from findings.reviews.policy import under_project
 from findings.reviews.questions import causes
 from findings.reviews.verdicts import append_verdicts
 from verifier.errors import BadInput
@@ -102,4 +100,4 @@ def verifying(
                 ready.append((batch, Guarded(project, source)))
             except BadInput as fault:
                 sourceless |= {case.finding.pk: str(fault) for case in batch.cases}
-        yield Verifying(project, replace(options, policy=policy_of(project)), ready, sourceless)
+        yield Verifying(project, under_project(project, options), ready, sourceless)

@@ -1,15 +1,15 @@
 """Model endpoints, from the environment. Only the operator sets them.
 
 `PROOFDESK_MODEL` and `PROOFDESK_MODEL_BASE_URL` name the first; `PROOFDESK_VERIFIER_MODEL` the verifier. Any other word
-in place of `VERIFIER` offers one more model. Each may have its own `_BASE_URL`, `_KEY_VARIABLE`, `_TIMEOUT` and
-`_OUTPUT_TOKENS`. This holds no key, only the name of its variable.
+in place of `VERIFIER` offers one more model. Each may have its own `_BASE_URL`, `_KEY_VARIABLE`, `_TIMEOUT`,
+`_OUTPUT_TOKENS` and, for the dashboard, `_CONCURRENCY`. This holds no key, only the name of its variable.
 """
 
 import os
 import re
 from collections.abc import Mapping
 
-_PARTS = ("base_url", "key_variable", "timeout", "output_tokens")
+_PARTS = ("base_url", "key_variable", "timeout", "output_tokens", "concurrency")
 
 
 def read_models(environment: Mapping[str, str]) -> dict[str, dict[str, str]]:

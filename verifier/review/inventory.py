@@ -66,6 +66,8 @@ class Inventory:
         """Why no model is ever shown this file, whoever asks for it."""
         if _KEYS.search(path):
             return "a file of keys or passwords"
+        if self._options.answer_keys and self.source.sha256(path) in self._options.answer_keys:
+            return "an answer key"
         if self.source.withheld(path):
             return "missing from the upload"
         if not path.endswith(_SURELY_TEXT) and self.source.searchable(path):

@@ -46,6 +46,7 @@ class Options(Struct, frozen=True, kw_only=True):
     max_bytes: int = 256 * 1024
     exclude: tuple[str, ...] = ()  # Shell patterns for paths that are not scanned.
     skip_vendored: bool = False
+    answer_keys: tuple[str, ...] = ()  # The SHA-256 of files that no model may see, since it is scored against them.
     ecosystem: str = ""  # With none, it is told from the source.
     active_plugins: tuple[str, ...] | None = None
     policy: Policy = Policy()

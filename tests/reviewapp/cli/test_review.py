@@ -170,9 +170,7 @@ def test_the_settings_name_both_models_and_a_key_goes_only_to_its_own_server(run
         run("verify", "--project", "shop", "--again", env=env, bare=True)
     assert {asked.headers["Authorization"] for asked in server.asked} == {"Bearer first"}
     assert [(asked.model, asked.headers["Authorization"]) for asked in other.asked] == [("v", "Bearer none")] * 2
-    assert (
-        other.asked[0].files == other.asked[1].files
-    )  # The bundle that the claim was made with.
+    assert other.asked[0].files == other.asked[1].files  # The bundle that the claim was made with.
 
 
 def test_a_release_archive_is_reviewed_under_the_paths_of_its_folder(run, tmp_path):

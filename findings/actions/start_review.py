@@ -1,0 +1,22 @@
+from msgspec import to_builtins
+
+from findings.access import Access
+from findings.errors import NotFound, Refused
+from findings.jobs.sending import enqueue
+from findings.models import Job
+from findings.reviews.orders import ReviewOrder
+from findings.vocabulary import MemberRole
+from verifier.review import PassKind
+from verifier.text import count
+
+
+def start_review(access: Access, order: ReviewOrder) -> Job:
+    project = access.require(MemberRole.REVIEWER).project
+    if (pinned := project.sources.defer("files").filter(pk=order.pinned).first()) is None:
+        raise NotFound
+    order.check()
+    if PassKind.WHO_ELSE in order.options.second_looks and order.verifier is None:
+        raise Refused("“Who else is harmed” takes supported claims, so it needs a verifier.")
+    title = f"Run {count(len(order.unknowns), 'unknown')} again" if order.unknowns else f"Review {pinned.name}"
+    upload = pinned.location if pinned.uploaded else ""  # Named so that it is kept until the job ends.
+    return enqueue(project, "review", title, to_builtins(order) | {"source": upload}, access.user)

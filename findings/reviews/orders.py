@@ -1,0 +1,63 @@
+"""Reviews and verifications as a job row holds them: names and numbers, and never an address or a key."""
+
+from contextlib import suppress
+from typing import Any
+
+from msgspec import Struct
+
+from findings.jobs.progress import Cancelled, Progress
+from findings.models import Job
+from findings.reviews.answers import StoredAnswers
+from findings.reviews.claims import Choice
+from findings.reviews.endpoints import concurrency, configured
+from findings.reviews.reviewing import STEPS
+from verifier.review import Asking, Options, PassKind
+from verifier.vocabulary import RunStatus
+
+
+class Order(Struct, frozen=True, kw_only=True):
+    reviewer: str | None = None  # The names under which models are set up.
+    verifier: str | None = None
+    token_budget: int | None = None
+    again: bool = False
+
+    def asking(self, job: Job, progress: Progress) -> Asking:
+        def report(kind: PassKind, done: int, total: int) -> None:
+            with suppress(Cancelled):  # A cancelled job asks no more, and still files what it has paid for.
+                progress(STEPS[kind], done, total)
+
+        return Asking(
+            reviewer=None if self.reviewer is None else configured(self.reviewer),
+            verifier=None if self.verifier is None else configured(self.verifier),
+            concurrency=min(concurrency(name) for name in self._models),
+            token_budget=self.token_budget,
+            answers=StoredAnswers(job.project, since=job.created_at if self.again else None),
+            cancelled=progress.cancelled,
+            progress=report,
+        )
+
+    def check(self) -> None:
+        for name in self._models:
+            configured(name)
+
+    @property
+    def _models(self) -> list[str]:
+        return [name for name in (self.reviewer, self.verifier) if name is not None]
+
+
+class ReviewOrder(Order, frozen=True, kw_only=True):
+    pinned: int
+    options: Options
+    unknowns: tuple[int, ...] = ()  # Those that it runs again.
+
+
+class VerifyOrder(Order, frozen=True, kw_only=True):
+    choice: Choice
+
+
+def ending(job: Job, progress: Progress, result: dict[str, Any]) -> dict[str, Any]:
+    """A job that was cut short ends as cancelled, and still says what it filed."""
+    if result["status"] != RunStatus.COMPLETED and progress.cancelled():
+        Job.objects.filter(pk=job.pk).update(result=result)
+        raise Cancelled
+    return result

@@ -1,0 +1,110 @@
+"""Reviews the files of `needs_context` unknowns again, whichever tool raised them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from findings.models import Event, Project, Run, Unknown
+from findings.vocabulary import Action, UnknownState
+from verifier import report
+from verifier.errors import BadInput
+from verifier.review import Options, PassKind, Review, Root
+from verifier.review.bundling import Bundler
+from verifier.review.inventory import Inventory
+from verifier.sources import Source
+from verifier.vocabulary import Severity, UnknownType
+
+AT_ONCE = 500
+_SUGGESTED = 2000
+
+
+@dataclass
+class Rerun:
+    unknown: Unknown
+    picked: str = ""
+    root: Root | None = None
+    skipped: str = ""  # Why it cannot be run again, whatever is picked.
+    fault: str = ""  # Why the picked file cannot be sent.
+    suggestions: Sequence[str] = field(default_factory=list)
+
+
+def reruns_of(project: Project, ids: Sequence[int], picked: Mapping[int, str]) -> list[Rerun]:
+    """The most severe first, since a budget can run out. They make one run, and so must share a scope."""
+    if len(ids) > AT_ONCE:
+        raise BadInput(f"At most {AT_ONCE} unknowns can be run again at once.")
+    found = project.unknowns.filter(pk__in=ids).select_related("run__source", "finding")
+    found = found.defer("run__files", "run__source__files", "finding__search")
+    ordered = sorted(found, key=lambda each: (-Severity(each.severity or Severity.INFO).rank, each.pk))
+    reruns = [_rerun(unknown, picked.get(unknown.pk, "").strip()) for unknown in ordered]
+    scope = scope_of(reruns)
+    for each in reruns:
+        if each.root and _scope(each.unknown) != scope:
+            each.root, each.skipped = None, "It belongs to another scope than the others. Run it again on its own."
+    return reruns
+
+
+def scope_of(reruns: Sequence[Rerun]) -> str:
+    return next((_scope(each.unknown) for each in reruns if each.root), "")
+
+
+def try_bundles(reruns: Sequence[Rerun], source: Source, options: Options) -> None:
+    """Notes on each what the source or the budgets refuse."""
+    inventory = Inventory(source, options)
+    bundler = Bundler(inventory, options)
+    for each in reruns:
+        if root := each.root:
+            try:
+                part = bundler.around(Root(root.path)).part
+            except BadInput as refusal:
+                each.root, each.skipped = None, str(refusal)
+                continue
+            each.suggestions = inventory.members[part.prefix][: _SUGGESTED // len(reruns)]
+            try:
+                bundler.around(root)
+            except BadInput as fault:
+                each.fault = str(fault)
+
+
+def roots_of(reruns: Sequence[Rerun]) -> tuple[Root, ...]:
+    """Unknowns about one file share one question."""
+    roots: dict[str, Root] = {}
+    for root in (each.root for each in reruns if each.root):
+        before = roots.get(root.path, Root(root.path))
+        roots[root.path] = Root(root.path, before.hints + root.hints, before.with_paths + root.with_paths)
+    return tuple(roots.values())
+
+
+def settle(ids: Sequence[int], run: Run, done: Review) -> None:
+    """A later answer supersedes a tool's question. A person's, or one on a finding, is for a person to close."""
+    said = {each.root: each for each in done.records if each.kind is PassKind.REVIEW and not each.why}
+    for unknown in (
+        Unknown.objects.filter(project=run.project_id, pk__in=ids).exclude(run=run).select_related("finding")
+    ):
+        if record := said.get(_path(unknown)):
+            context = ", ".join(file.path for file in record.files[1:]) or "no other file"
+            summary = f"reviewed {record.root} again, with {context}. Its answer: {record.outcome.label.lower()}."
+            if unknown.finding_id:
+                Event.objects.create(finding_id=unknown.finding_id, action=Action.UNKNOWN, run=run, summary=summary)
+            elif not unknown.raised_by_id:
+                unanswered = Unknown.objects.filter(pk=unknown.pk).exclude(state=UnknownState.ANSWERED)
+                unanswered.update(state=UnknownState.SUPERSEDED, answer=f"Run {run.pk} {summary}")
+
+
+def _rerun(unknown: Unknown, picked: str) -> Rerun:
+    asked = report.Unknown(
+        type=UnknownType(unknown.type), assertion=unknown.assertion, path=_path(unknown), hints=tuple(unknown.hints)
+    )
+    try:
+        root = Root.of(asked, [picked] if picked else [])
+    except BadInput as refusal:
+        return Rerun(unknown, skipped=str(refusal))
+    if unknown.state != UnknownState.OPEN:
+        return Rerun(unknown, skipped=f"It is {unknown.state} already.")
+    return Rerun(unknown, picked, root)
+
+
+def _path(unknown: Unknown) -> str:
+    return unknown.path or (unknown.finding.path if unknown.finding else "")
+
+
+def _scope(unknown: Unknown) -> str:
+    return unknown.run.scope if unknown.run else unknown.finding.scope if unknown.finding else ""

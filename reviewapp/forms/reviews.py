@@ -1,0 +1,134 @@
+"""The forms that start a model's work. They offer only what the operator has set up: no folder and no address."""
+
+from typing import Any
+
+from django import forms
+
+from findings.models import PinnedSource
+from findings.reviews.claims import Choice
+from findings.reviews.endpoints import REVIEWER, VERIFIER, offered
+from findings.reviews.orders import ReviewOrder, VerifyOrder
+from verifier.ecosystems.wordpress import active_plugins
+from verifier.readers import loose
+from verifier.review import Options, PassKind, Root
+from verifier.text import count, split_lines
+from verifier.vocabulary import Severity
+
+_KIB = 1024
+_NO_MODEL = "none"
+_LOOKS = {
+    PassKind.REFUTE: "Refute each clean or unsupported conclusion",
+    PassKind.WHO_ELSE: "Ask who else is harmed by each supported claim",
+    PassKind.REREAD: "Reread each sink, knowing nothing of its claim",
+}
+
+
+def _choices() -> list[tuple[str, str]]:
+    return [(f"model-{name}", model) for name, model in offered().items()]
+
+
+def _name(choice: str) -> str | None:
+    return None if choice == _NO_MODEL else choice.removeprefix("model-")
+
+
+def _usual(name: str, otherwise: str = "") -> str:
+    return f"model-{name}" if name in offered() else otherwise
+
+
+def _source_label(source: PinnedSource) -> str:
+    revision = f" at {source.revision[:12]}" if source.revision else ""
+    return f"{source.name}{revision} ({count(source.file_count, 'file')} on {source.created_at:%d %b %Y})"
+
+
+def _lines(help_text: str, label: str) -> forms.CharField:
+    return forms.CharField(
+        required=False, max_length=50_000, label=label, help_text=help_text, widget=forms.Textarea({"rows": 2})
+    )
+
+
+class PaidForm(forms.Form):
+    token_budget = forms.IntegerField(
+        required=False, min_value=1, max_value=10**12, help_text="It stops here, and says what it did not ask."
+    )
+    again = forms.BooleanField(required=False, label="Ask anew where an answer is stored, and keep both")
+
+    def paid(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in ("token_budget", "again")}
+
+
+class BundlesForm(PaidForm):
+    source = forms.TypedChoiceField(coerce=int, empty_value=None, help_text="A folder is read as it is today.")
+    reviewer = forms.ChoiceField(label="Model", choices=_choices, initial=lambda: _usual(REVIEWER))
+    verifier = forms.ChoiceField(
+        choices=lambda: [(_NO_MODEL, "None"), *_choices()],
+        initial=lambda: _usual(VERIFIER, _NO_MODEL),
+        help_text="The same model again is an echo, not a check.",
+    )
+    callers = forms.BooleanField(required=False, label="Add the PHP files that include each root")
+    max_files = forms.IntegerField(label="Files in a bundle", min_value=1, max_value=200, initial=Options().max_files)
+    max_kib = forms.IntegerField(
+        label="KiB in a bundle", min_value=1, max_value=10 * _KIB, initial=Options().max_bytes // _KIB
+    )
+
+    def __init__(self, sources: list[PinnedSource], *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        field = self.fields["source"]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = [(source.pk, _source_label(source)) for source in sources]
+
+    def order(self, unknowns: tuple[int, ...] = (), **options: Any) -> ReviewOrder:
+        given = self.cleaned_data
+        return ReviewOrder(
+            pinned=given["source"],
+            options=Options(
+                callers=given["callers"], max_files=given["max_files"], max_bytes=given["max_kib"] * _KIB, **options
+            ),
+            unknowns=unknowns,
+            reviewer=_name(given["reviewer"]),
+            verifier=_name(given["verifier"]),
+            **self.paid(),
+        )
+
+
+class RerunForm(BundlesForm):
+    token_budget = forms.IntegerField(min_value=1, max_value=10**12, help_text="The most severe are asked first.")
+
+
+class ReviewForm(BundlesForm):
+    roots = _lines("One path a line, each reviewed in a bundle. With none, every file is scanned.", "Only these files")
+    deep = forms.BooleanField(required=False, label="Go deep: one more question for each entry point")
+    second_looks = forms.TypedMultipleChoiceField(
+        required=False, choices=_LOOKS.items(), coerce=PassKind, widget=forms.CheckboxSelectMultiple
+    )
+    exclude = _lines("One pattern a line, such as tests/ or *.min.js.", "Leave out")
+    skip_vendored = forms.BooleanField(required=False, label="Leave out vendored files")
+    active_plugins = _lines("WordPress's own list, or one main file a line.", "Active plugins")
+    scope = forms.CharField(required=False, max_length=200, help_text="Keeps reviews of different parts apart.")
+
+    def whole_order(self) -> ReviewOrder:
+        given = self.cleaned_data
+        roots, exclude = ([*filter(None, map(str.strip, split_lines(given[name])))] for name in ("roots", "exclude"))
+        return self.order(
+            roots=tuple(map(Root, roots)),
+            deep=given["deep"],
+            second_looks=tuple(given["second_looks"]),
+            exclude=tuple(exclude),
+            skip_vendored=given["skip_vendored"],
+            active_plugins=active_plugins(given["active_plugins"]) if given["active_plugins"] else None,
+            scope=loose.name(given["scope"]),
+        )
+
+
+class VerifyForm(PaidForm):
+    verifier = forms.ChoiceField(choices=_choices, initial=lambda: _usual(VERIFIER))
+    least = forms.TypedChoiceField(label="Severity, at least", choices=Severity.choices(), coerce=Severity)
+    limit = forms.IntegerField(
+        label="Findings, at most", min_value=1, max_value=5000, initial=200, help_text="The first in the queue's order."
+    )
+    unverified = forms.BooleanField(required=False, label="Only findings that have no verdict")
+
+    field_order = ["verifier", "least", "limit", "token_budget", "unverified", "again"]
+
+    def order(self) -> VerifyOrder:
+        choice = Choice(**{name: self.cleaned_data[name] for name in ("least", "limit", "unverified")})
+        return VerifyOrder(choice=choice, verifier=_name(self.cleaned_data["verifier"]), **self.paid())

@@ -1,0 +1,43 @@
+from collections import Counter
+from typing import Any
+
+from django import template
+
+from findings.models import Run
+from findings.reviews.questions import record_of, totals
+from verifier.report import Gap
+from verifier.review import PassKind, Plan, Record
+from verifier.review.planning import Planned
+from verifier.review.records import Conclusion
+from verifier.vocabulary import GapKind
+
+register = template.Library()
+
+_SHOWN = 10
+
+
+@register.simple_tag
+def questions_of(run: Run) -> dict[str, Any]:
+    summed = totals(run)
+    first: list[Record] = [record_of(each) for each in run.questions.order_by("id")[:_SHOWN]] if summed else []
+    return {"totals": summed, "first": first, "count": sum(total.questions for total in summed)}
+
+
+@register.filter
+def tone(outcome: Conclusion) -> str:
+    return "bad" if not outcome.answered else "good" if outcome in ("clean", "held", "verified") else "warn"
+
+
+@register.filter
+def questions_by_kind(plan: Plan) -> list[tuple[PassKind, int]]:
+    return list(Counter(question.kind for question in plan.questions).items())
+
+
+@register.filter
+def bundles(plan: Plan) -> list[Planned]:
+    return [question for question in plan.questions if question.kind is not PassKind.SCAN]
+
+
+@register.filter
+def by_importance(gaps: tuple[Gap, ...]) -> list[Gap]:
+    return sorted(gaps, key=lambda gap: list(GapKind).index(gap.kind))

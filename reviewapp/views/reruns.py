@@ -1,0 +1,81 @@
+"""Runs `needs_context` unknowns again: one with a picked file, or many within a budget."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from msgspec.structs import replace
+
+from findings.access import access_project
+from findings.actions.start_review import start_review
+from findings.errors import NotFound, Refused
+from findings.models import PinnedSource, Project
+from findings.pinned import reopened
+from findings.reviews.endpoints import offered
+from findings.reviews.policy import under_project
+from findings.reviews.reruns import Rerun, reruns_of, roots_of, scope_of, try_bundles
+from findings.reviews.reviewing import plan_review
+from findings.reviews.sources import offered_sources
+from findings.vocabulary import MemberRole
+from reviewapp.forms.reviews import RerunForm
+from reviewapp.http import Request, whole_number
+from verifier.errors import BadInput
+from verifier.review import Options, Plan
+
+_BUDGET_TO_ESTIMATE = 3  # The budget that is proposed leaves room for long answers and a verifier.
+
+
+def rerun_page(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug, MemberRole.REVIEWER)
+    reruns, sources = _asked_for(request, access.project), offered_sources(access.project)
+    form = RerunForm(sources, request.POST if request.method == "POST" else None)
+    shown: dict[str, Any] = {"access": access, "models": offered(), "sources": sources, "reruns": reruns, "form": form}
+    try:
+        if sources and not form.is_bound:
+            pinned = _own_source(reruns, sources)
+            form.initial["source"] = pinned.pk
+            if plan := _plan(access.project, pinned, reruns, Options()):
+                shown["plan"] = plan
+                form.initial["token_budget"] = round(plan.estimated_tokens * _BUDGET_TO_ESTIMATE, -3)
+        elif form.is_valid():
+            pinned = next(each for each in sources if each.pk == form.cleaned_data["source"])
+            shown["plan"] = _plan(access.project, pinned, reruns, form.order().options)
+            if shown["plan"] and "start" in request.POST:
+                ids = tuple(each.unknown.pk for each in reruns if each.root)
+                order = form.order(ids, roots=roots_of(reruns), scope=scope_of(reruns))
+                return redirect("job", slug, start_review(access, order).pk)
+    except BadInput as refusal:
+        shown["refusal"] = refusal
+    refused = form.is_bound and ("refusal" in shown or not shown.get("plan"))
+    return render(request, "reviews/rerun.html", shown, status=400 if refused else 200)
+
+
+def _asked_for(request: Request, project: Project) -> list[Rerun]:
+    ids = [whole_number(each) for each in request.GET.getlist("unknown") or request.POST.getlist("unknown")]
+    if not ids:
+        raise Refused("Choose the unknowns to run again, on the page that lists them.")
+    reruns = reruns_of(project, ids, {each: request.POST.get(f"with-{each}", "") for each in ids})
+    if not reruns:
+        raise NotFound
+    if not any(each.root for each in reruns):
+        raise Refused(reruns[0].skipped)
+    return reruns
+
+
+def _own_source(reruns: list[Rerun], sources: list[PinnedSource]) -> PinnedSource:
+    """That of the run which raised the first unknown, if it is among the newest."""
+    own = next((each.unknown.run.source for each in reruns if each.root and each.unknown.run), None)
+    return next((each for each in sources if own and each.location == own.location), sources[0])
+
+
+def _plan(project: Project, pinned: PinnedSource, reruns: list[Rerun], options: Options) -> Plan | None:
+    """None while a picked file is refused, or the source holds none of the files."""
+    with reopened(pinned) as source:
+        try_bundles(reruns, source, under_project(project, options))
+        if (roots := roots_of(reruns)) and not any(each.fault for each in reruns):
+            return plan_review(project, source, replace(options, roots=roots))
+    return None
+
+
+urlpatterns = [path("p/<slug:slug>/unknowns/rerun/", rerun_page, name="rerun")]

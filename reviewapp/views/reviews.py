@@ -1,0 +1,74 @@
+"""Starts a review or a verification. Each shows its estimate first, and then runs as a job."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils import timezone
+
+from findings.access import access_project
+from findings.actions.start_review import start_review
+from findings.actions.start_verifying import start_verifying
+from findings.actions.upload_for_review import upload_for_review
+from findings.pinned import reopened
+from findings.reviews.claims import batches
+from findings.reviews.endpoints import configured, offered
+from findings.reviews.questions import causes
+from findings.reviews.reviewing import plan_review
+from findings.reviews.sources import offered_sources
+from findings.reviews.verifying import verifying
+from findings.vocabulary import MemberRole
+from reviewapp.forms.reviews import ReviewForm, VerifyForm
+from reviewapp.http import Request, status_of
+from verifier.errors import BadInput
+from verifier.review import Options
+
+
+def review_page(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug, MemberRole.REVIEWER)
+    sent, archive = request.POST.copy(), request.FILES.get("archive")
+    shown: dict[str, Any] = {"access": access, "models": offered()}
+    refusal = None
+    try:
+        if archive:
+            sent["source"] = str(upload_for_review(access, archive).pk)
+    except BadInput as error:
+        refusal = error
+    sources = offered_sources(access.project)
+    form = ReviewForm(sources, sent if request.method == "POST" else None)
+    try:
+        if not refusal and form.is_valid():
+            order = form.whole_order()
+            with reopened(next(each for each in sources if each.pk == order.pinned)) as source:
+                shown["plan"] = plan_review(access.project, source, order.options)
+            if "start" in sent and not archive:
+                return redirect("job", slug, start_review(access, order).pk)
+    except BadInput as error:
+        refusal = error
+    status = status_of(refusal) if refusal else 400 if form.errors else 200
+    return render(
+        request, "reviews/start.html", shown | {"form": form, "sources": sources, "refusal": refusal}, status=status
+    )
+
+
+def verify_page(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug, MemberRole.REVIEWER)
+    form = VerifyForm(request.POST if request.method == "POST" else None)
+    shown: dict[str, Any] = {"access": access, "models": offered(), "form": form}
+    if form.is_valid():
+        order = form.order()
+        if "start" in request.POST:
+            return redirect("job", slug, start_verifying(access, order).pk)
+        since = timezone.now() if order.again else None
+        chosen = batches(access.project, order.choice, configured(order.verifier or "").model, since)
+        with verifying(access.project, chosen, Options()) as work:
+            sourceless = causes(list(work.sourceless.values()), "finding", "cannot be verified")
+            shown["estimate"] = {"claims": work.claims, "tokens": work.estimated_tokens(), "warnings": sourceless}
+    return render(request, "reviews/verify.html", shown, status=400 if form.errors else 200)
+
+
+urlpatterns = [
+    path("p/<slug:slug>/runs/review/", review_page, name="review"),
+    path("p/<slug:slug>/runs/verify/", verify_page, name="verify"),
+]
