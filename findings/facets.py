@@ -7,6 +7,8 @@ An import must not hold locks on rows that people decide on. It inserts new find
 from typing import NamedTuple
 
 from findings.bulk import fetch
+from findings.merges import refresh_upheld
+from findings.models import Finding
 from verifier.report import Discovery
 
 _SEARCHED_CLAIM = 2000  # Characters.
@@ -63,3 +65,4 @@ def apply_pending(project_id: int) -> None:
     """The caller holds the project's import lock. Each batch is a transaction, so a decision waits for one at most."""
     while fetch(_APPLY, project_id)[0][0]:
         pass
+    refresh_upheld(Finding.objects.filter(project=project_id, merged_into__isnull=False).values("merged_into"))

@@ -1,10 +1,27 @@
+"""One action on many findings. Each goes through the action itself, so no rule is stated twice."""
+
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from findings.errors import NotFound, Refused
-from findings.models import Event
+from django.contrib.auth.models import User
 
-LIMIT = 1000
+from findings.actions.assign import assign
+from findings.actions.deciding import written
+from findings.actions.downgrade import downgrade
+from findings.actions.promote import promote
+from findings.actions.reject import reject
+from findings.actions.reopen import reopen
+from findings.actions.undo import undo
+from findings.errors import NotFound, Refused
+from findings.jobs.sending import enqueue
+from findings.models import Event, Job, Project
+from findings.vocabulary import Action
+from verifier.text import count
+from verifier.vocabulary import FailedGate, Severity
+
+LIMIT = 1000  # Findings that one request decides.
+
+Act = Callable[[int, int], Event]  # Of a finding's id, and the version that the person saw.
 
 
 @dataclass
@@ -13,12 +30,26 @@ class BulkOutcome:
     refused: dict[int, str] = field(default_factory=dict)  # Why, by finding id.
 
 
-def in_bulk(versions: Mapping[int, int], act: Callable[[int, int], Event]) -> BulkOutcome:
+def acting(action: Action, by: User, fields: Mapping[str, str]) -> Act:
+    """`fields` are plain text, so that a job can hold them."""
+    reason = fields.get("reason", "")
+    acts: dict[Action, Act] = {
+        Action.PROMOTE: lambda pk, seen: promote(pk, by=by, version=seen, reason=reason, bulk=True),
+        Action.REJECT: lambda pk, seen: reject(pk, by=by, version=seen, reason=reason, gate=FailedGate(fields["gate"])),
+        Action.DOWNGRADE: lambda pk, seen: downgrade(
+            pk, by=by, version=seen, reason=reason, severity=Severity(fields["severity"])
+        ),
+        Action.REOPEN: lambda pk, seen: reopen(pk, by=by, version=seen, reason=reason),
+        Action.ASSIGN: lambda pk, seen: assign(pk, by=by, reason=reason, assignee=fields["assignee"]),
+        Action.UNDO: lambda pk, seen: undo(pk, by=by, version=seen),
+    }
+    return acts[action]
+
+
+def in_bulk(versions: Mapping[int, int], act: Act) -> BulkOutcome:
     """Calls one action for each finding id and the version that the person saw. A refusal stops only its own."""
-    if not versions:
-        raise Refused("Select at least one finding.")
     if len(versions) > LIMIT:
-        raise Refused(f"At most {LIMIT:,} findings can be decided at once.")
+        raise Refused(f"At most {LIMIT:,} findings can be decided at once, unless all are of one project.")
     outcome = BulkOutcome()
     for finding_id, version in versions.items():
         try:
@@ -26,3 +57,12 @@ def in_bulk(versions: Mapping[int, int], act: Callable[[int, int], Event]) -> Bu
         except (Refused, NotFound) as refusal:
             outcome.refused[finding_id] = str(refusal)
     return outcome
+
+
+def in_background(
+    project: Project, versions: Mapping[int, int], action: Action, by: User, fields: Mapping[str, str]
+) -> Job:
+    """For any number of findings. See `findings.jobs.kinds.decide_many`."""
+    fields = {name: written(text) if name == "reason" else text for name, text in fields.items()}
+    arguments = {"action": action, "fields": fields, "versions": list(versions.items())}
+    return enqueue(project, "decide_many", f"{action.label} {count(len(versions), 'finding')}", arguments, by)

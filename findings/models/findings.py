@@ -34,6 +34,16 @@ _PLACE = Case(
     When(evidence="located", then=2),
     default=3,
 )
+# Reported, as the queue counts it: on the main branch, not gone and not suppressed.
+LIVE = Q(branch="", suppressed=False) & ~Q(presence="gone")
+_HIDDEN = Case(When(Q(merged_into__isnull=True) & (LIVE | Q(upheld=True)), then=False), default=True)
+_SHOWN = Q(hidden=False)
+
+
+def _queue_index(field: str, condition: Q = _SHOWN, include: list[str] | None = None) -> models.Index:
+    """Serves one filter on one tab in the queue's own order, so that a page or a count is one short scan."""
+    fields = ["project", field, "state", "place", "id"]
+    return models.Index(fields=fields, name=f"queue_by_{field}", condition=condition, include=include)
 
 
 class Finding(models.Model):
@@ -69,29 +79,30 @@ class Finding(models.Model):
     verdict = models.TextField(choices=Verdict.choices(), blank=True)
     presence = models.TextField(choices=Presence.choices())
     branch = models.TextField(blank=True)  # Empty once the main branch has reported it.
+    upheld = models.BooleanField(db_default=False)  # A finding that was merged into it is live. See `findings.merges`.
 
+    hidden = models.GeneratedField(expression=_HIDDEN, output_field=models.BooleanField(), db_persist=True)
     place = models.GeneratedField(expression=_PLACE, output_field=models.SmallIntegerField(), db_persist=True)
 
     class Meta:
         indexes = [
-            # The queue's tabs and filters, each in the queue's own order, so that a page is one short index scan.
+            # A tab, with and without what is hidden.
             models.Index(fields=["project", "state", "place", "id"], name="queue_by_state"),
-            models.Index(fields=["project", "place", "id"], name="queue_all"),
-            models.Index(fields=["project", "tool", "place", "id"], name="queue_by_tool"),
-            models.Index(fields=["project", "rule", "place", "id"], name="queue_by_rule"),
-            models.Index(fields=["project", "evidence", "place", "id"], name="queue_by_evidence"),
+            models.Index(fields=["project", "state", "place", "id"], name="queue_shown", condition=_SHOWN),
+            _queue_index("tool"),
+            _queue_index("rule"),
+            _queue_index("evidence"),
+            # The path filter, and the search for duplicates.
             models.Index(fields=["project", "path"], name="queue_by_path"),
-            models.Index(
-                fields=["project", "verdict", "place", "id"], name="queue_by_verdict", condition=~Q(verdict="")
-            ),
-            models.Index(
-                fields=["project", "component", "place", "id"], name="queue_by_component", condition=~Q(component="")
-            ),
-            models.Index(fields=["project", "cve", "place", "id"], name="queue_by_cve", condition=~Q(cve="")),
-            # Also the home page's "assigned to me".
-            models.Index(
-                fields=["assignee", "place", "id"], name="queue_by_assignee", condition=Q(assignee__isnull=False)
-            ),
+            # A plain scanner's new finding enters none of the next seven, so they cost its import nothing.
+            _queue_index("verdict", _SHOWN & ~Q(verdict="")),
+            _queue_index("component", _SHOWN & ~Q(component="")),
+            _queue_index("cve", _SHOWN & ~Q(cve=""), include=["version"]),  # A group's size and stamp too.
+            _queue_index("assignee", _SHOWN & Q(assignee__isnull=False)),
+            _queue_index("presence", ~Q(presence="present")),
+            _queue_index("branch", ~Q(branch="")),
+            # The home page's "assigned to me".
+            models.Index(fields=["assignee", "place", "id"], name="assigned", condition=Q(assignee__isnull=False)),
             models.Index(fields=["merged_into"], name="merged_findings", condition=Q(merged_into__isnull=False)),
             # Text search, which compares in upper case.
             GinIndex(OpClass(Upper("search"), name="gin_trgm_ops"), name="queue_search"),
@@ -122,6 +133,14 @@ class Track(models.Model):
     # The last run that reported it, once a later one has not.
     last_seen = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
     reanchored = models.JSONField(null=True)  # Analysts' exhibits by key, as they stand in the latest source.
+
+    class Meta:
+        indexes = [
+            # The queue's filter by the reason for an absence.
+            models.Index(
+                OpClass("presence_reason", name="text_pattern_ops"), name="absences", condition=~Q(presence_reason="")
+            )
+        ]
 
 
 class PendingFacets(models.Model):

@@ -1,22 +1,31 @@
 """The values that the queue's filters offer."""
 
+from collections.abc import Sequence
+
 from findings.bulk import fetch
 
-_OFFERED = 100
+OFFERED = 100
 # Jumps through an index from one value to the next, so it costs the same at any size.
 _DISTINCT = """ARRAY(
-    WITH RECURSIVE walk AS (
-        SELECT ''::text AS value
-        UNION ALL
-        SELECT (
-            SELECT min({field}) FROM findings_finding WHERE project_id = %s AND {field} > value AND NOT {field} = ''
-        )
-        FROM walk WHERE value IS NOT NULL
-    ) SELECT value FROM walk WHERE value > '' LIMIT {offered}
+    SELECT DISTINCT value FROM asked, LATERAL (
+        WITH RECURSIVE walk AS (
+            SELECT ''::text AS value
+            UNION ALL
+            SELECT (
+                SELECT {field} FROM findings_finding
+                WHERE project_id = project AND {field} > value AND NOT {field} = '' AND {among} ORDER BY 1 LIMIT 1
+            )
+            FROM walk WHERE value IS NOT NULL
+        ) SELECT value FROM walk WHERE value > '' LIMIT {offered}
+    ) AS found LIMIT {offered}
 )"""
-_FIELDS = ("tool", "rule", "component")
+_AMONG = {"tool": "NOT hidden", "rule": "NOT hidden", "component": "NOT hidden", "branch": "hidden"}
 
 
-def filter_choices(project_id: int) -> dict[str, list[str]]:
-    statement = "SELECT " + ", ".join(_DISTINCT.format(field=field, offered=_OFFERED) for field in _FIELDS)
-    return dict(zip(_FIELDS, fetch(statement, *[project_id] * len(_FIELDS))[0], strict=True))
+def filter_choices(project_ids: Sequence[int]) -> dict[str, list[str] | None]:
+    """None where there are too many to list. That is assumed of the rules and components of several projects."""
+    fields = list(_AMONG) if len(project_ids) == 1 else ["tool", "branch"]
+    lists = (_DISTINCT.format(field=field, among=_AMONG[field], offered=OFFERED + 1) for field in fields)
+    statement = f"WITH asked AS (SELECT unnest(%s::int8[]) AS project) SELECT {', '.join(lists)}"
+    found = dict(zip(fields, fetch(statement, list(project_ids))[0], strict=True))
+    return {field: found[field] if field in found and len(found[field]) <= OFFERED else None for field in _AMONG}

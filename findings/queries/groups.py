@@ -1,16 +1,16 @@
-"""The queue folded by rule or by file."""
+"""The queue folded by rule, file or component."""
 
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.core.exceptions import EmptyResultSet
 
 from findings.bulk import fetch
-from findings.models import Finding
+from findings.queries.listing import Listing
 from findings.queries.queue import severity_at
 from verifier.vocabulary import Severity
 
-FIELDS = {"rule": "rule", "file": "path"}
-WEIGHED = 20_000  # The most urgent findings that are folded.
+FIELDS = {"rule": "rule", "file": "path", "component": "component"}
+WEIGHED = 10_000  # The most urgent findings that are folded.
 LISTED = 200
 
 
@@ -26,9 +26,12 @@ class Groups(NamedTuple):
     capped: bool
 
 
-def grouped(findings: QuerySet[Finding], by: str) -> Groups:
-    field = FIELDS[by]
-    inner, values = findings.order_by("place", "id").values(field, "place", "title")[:WEIGHED].query.sql_with_params()
+def grouped(listing: Listing, by: str) -> Groups:
+    field, findings = FIELDS[by], listing.most_urgent(WEIGHED).order_by("place", "id")
+    try:
+        inner, values = findings.values(field, "place", "title")[:WEIGHED].query.sql_with_params()
+    except EmptyResultSet:
+        return Groups([], capped=False)
     statement = f"""
         SELECT {field}, count(*), min(place), (array_agg(title ORDER BY place))[1], sum(count(*)) OVER ()
         FROM ({inner}) AS weighed GROUP BY 1 ORDER BY 3, 2 DESC, 1 LIMIT {LISTED + 1}

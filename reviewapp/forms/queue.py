@@ -1,37 +1,53 @@
 """The queue's filters, which live in the URL. A value that makes no sense does not filter."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
+from django.http import QueryDict
 from django.utils.http import urlencode
 
-from findings.queries.queue import ALL, NONE, Cursor, Filter
+from findings.queries.filters import ABSENCES, ALL, BLANK, Filter
+from findings.queries.groups import FIELDS
+from findings.queries.queue import Cursor
 from findings.vocabulary import Change, State
 from reviewapp.http import whole_number
 from verifier.text import storable
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
 
-_FREE = ("q", "tool", "rule", "component", "path", "assignee")
+_LONGEST = 1000  # Characters of one value.
+_DEFAULTS = vars(Filter())
+_FREE = ("q", "tool", "rule", "component", "cve", "path", "file", "assignee", "branch")
 _CLOSED: dict[str, list[str]] = {
     "state": [*State, ALL],
     "severity": list(Severity),
-    "verdict": [*Verdict, NONE],
+    "verdict": [*Verdict, BLANK],
     "evidence": list(Grade),
-    "presence": list(Presence),
+    "presence": [*Presence, *ABSENCES],
     "change": list(Change),
 }
 
 
 def read_filter(query: Mapping[str, Any]) -> Filter:
-    values: dict[str, Any] = {name: storable(query.get(name, "").strip())[:600] for name in _FREE}
+    values: dict[str, Any] = {name: storable(query.get(name, "").strip())[:_LONGEST] for name in _FREE}
     values |= {name: word for name, words in _CLOSED.items() if (word := query.get(name, "").lower()) in words}
-    return Filter(**values, run=whole_number(query.get("run")) or None, hidden=bool(query.get("hidden")))
+    values["cve"] = values["cve"].upper()
+    values |= {name: whole_number(query.get(name)) or None for name in ("run", "mute")}
+    return Filter(**values, hidden=query.get("hidden", "") not in ("", "0", "false"))
+
+
+def read_group(query: Mapping[str, Any]) -> str:
+    return query["group"] if query.get("group") in FIELDS else ""
 
 
 def query_of(wanted: Filter, **changes: Any) -> str:
-    values, defaults = asdict(wanted) | changes, asdict(Filter())
-    return urlencode({name: int(v) if v is True else v for name, v in values.items() if v and v != defaults.get(name)})
+    values = vars(wanted) | changes
+    return urlencode({name: int(v) if v is True else v for name, v in values.items() if v and v != _DEFAULTS.get(name)})
+
+
+def tidy_query(text: str) -> str:
+    """A query string from a form's field, with only what the queue reads of it."""
+    query = QueryDict(text)
+    return query_of(read_filter(query), group=read_group(query))
 
 
 def read_cursor(text: str) -> Cursor | None:

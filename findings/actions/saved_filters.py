@@ -1,0 +1,26 @@
+"""A person's saved filters, for one project's queue or for the queue of all their projects."""
+
+from django.contrib.auth.models import User
+
+from findings.errors import NotFound, Refused
+from findings.models import Project
+from findings.models.mutes import SavedFilter
+from verifier.text import one_line, storable
+
+LIMIT = 30  # For one queue.
+NAME_CHARACTERS = 60
+
+
+def save_filter(user: User, project: Project | None, name: str, query: str) -> SavedFilter:
+    """Replaces the filter of that name, if there is one."""
+    name = one_line(storable(name)).strip()
+    if not 0 < len(name) <= NAME_CHARACTERS:
+        raise Refused(f"A saved filter needs a name of up to {NAME_CHARACTERS} characters.")
+    if user.saved_filters.filter(project=project).exclude(name=name).count() >= LIMIT:
+        raise Refused(f"You can save {LIMIT} filters for one queue. Remove one first.")
+    return user.saved_filters.update_or_create(project=project, name=name, defaults={"query": query})[0]
+
+
+def forget_filter(user: User, filter_id: int) -> None:
+    if not user.saved_filters.filter(pk=filter_id).delete()[0]:
+        raise NotFound

@@ -1,0 +1,28 @@
+from datetime import UTC, date, datetime, time, timedelta
+
+from django import forms
+from django.utils import timezone
+
+_USUAL = timedelta(days=90)
+
+
+def _usual_expiry() -> date:
+    return (timezone.now() + _USUAL).date()
+
+
+class MuteForm(forms.Form):
+    rule = forms.CharField(required=False, max_length=600, help_text="Its exact name. Empty for every rule.")
+    tool = forms.CharField(required=False, max_length=600, help_text="Empty for every tool.")
+    path = forms.CharField(
+        required=False, max_length=600, help_text="A file or a folder. * stands for anything: */tests, *.min.js."
+    )
+    expires_at = forms.DateField(
+        label="Expires on",
+        initial=_usual_expiry,
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+        help_text="The findings come back as this day begins, in UTC.",
+    )
+    reason = forms.CharField(widget=forms.Textarea({"rows": 2}))
+
+    def clean_expires_at(self) -> datetime:
+        return datetime.combine(self.cleaned_data["expires_at"], time(), UTC)

@@ -1,0 +1,38 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import serious_faults
+from tests.queues import file, hosts, muting, note
+
+pytestmark = pytest.mark.browser
+
+
+def test_a_cves_group_is_rejected_and_brought_back_by_keys(browse, desk):
+    file(desk, *hosts(3, severity="critical"), note("A", "a.py"))
+    file(desk, note("B", "a.py"), tool="other")
+    muting(desk, rule="X")
+    page = browse("reviewer", "/p/shop/")
+    expect(page.locator("#pane")).to_contain_text("3 open findings share this CVE")
+    assert serious_faults(page) == {}
+    page.keyboard.type("r1Not exposed.\n")
+    expect(page.locator("[data-count=rejected]")).to_have_text("3")
+    expect(page.locator("#pane")).to_contain_text("Other tools on these lines")
+    page.keyboard.press("u")
+    expect(page.locator("[data-count=open]")).to_have_text("5")
+    for path in ("/p/shop/mutes/", "/p/shop/duplicates/"):
+        page.goto(path)
+        assert serious_faults(page) == {}
+
+
+def test_a_phone_without_javascript_filters_and_decides_in_bulk(browse, desk):
+    file(desk, note("A long title " * 15, "folder/" * 20 + "a.py"), note("Low", "b.py", severity="low"))
+    page = browse("reviewer", "/p/shop/", java_script_enabled=False, viewport={"width": 390, "height": 800})
+    assert page.locator("#rows a").first.bounding_box()["width"] < 390
+    page.select_option(".filters [name=severity]", "low")
+    page.get_by_role("button", name="Filter", exact=True).click()
+    expect(page.locator("#rows li")).to_have_count(1)
+    page.locator("#rows input").check()
+    expect(page.get_by_label("New severity")).to_be_hidden()
+    page.get_by_label("Reason").fill("Test code.")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator("[data-count=rejected]")).to_have_text("1")

@@ -1,0 +1,75 @@
+import re
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.queues import file, hosts, listed, muting, note
+
+
+def press(client, page, words, nth=0):
+    forms = [form for form in re.findall(r"<form.*?</form>", page.text, re.DOTALL) if f">{words}</button>" in form]
+    address = re.search(r'<form[^>]* action="([^"]*)"', forms[nth])
+    fields = dict(re.findall(r'name="(\w+)" value="([^"]*)"', forms[nth]))
+    return client.post(address[1] if address else page.request["PATH_INFO"], fields, follow=True)
+
+
+def pair(desk):
+    file(desk, note("A", "a.py"))
+    return file(desk, note("B", "a.py"), tool="other").values()
+
+
+def test_a_duplicate_is_merged_and_split_on_the_findings_page(desk, signed_in):
+    a, b = pair(desk)
+    client = signed_in("reviewer")
+    merged = press(client, client.get(f"/findings/{b.pk}/"), "Merge this into it")
+    assert listed(client.get("/p/shop/")) == ["A"]
+    assert "merged into this" in client.get(f"/findings/{a.pk}/").text
+    assert "kept apart" in press(client, merged, "Split it off").text
+    assert listed(client.get("/p/shop/")) == ["A", "B"]
+
+
+def test_the_list_merges_a_pair_either_way_or_keeps_it_apart(desk, signed_in, django_assert_max_num_queries):
+    file(desk, *(note(f"A{n}", f"{n}.py") for n in range(3)))
+    file(desk, *(note(f"B{n}", f"{n}.py") for n in range(3)), tool="other")
+    client = signed_in("reviewer")
+    with django_assert_max_num_queries(12):
+        page = client.get("/p/shop/duplicates/")
+    page = press(client, press(client, press(client, page, "Keep this one"), "Keep this one", 1), "Not the same")
+    assert "No duplicate waits" in page.text
+    assert listed(client.get("/p/shop/")) == ["A0", "A2", "B1", "B2"]
+
+
+def test_members_see_duplicates_and_reviewers_settle_them(desk, signed_in):
+    a, b = pair(desk)
+    fields = {"action": "merge", "finding": b.pk, "version": 1, "other": a.pk}
+    for address in ("/p/shop/duplicates/", f"/findings/{b.pk}/"):
+        page = signed_in("tester").get(address).text
+        assert (f"#{a.pk} A" in page, "Not the same" in page) == (True, False)
+    for address in ("/p/shop/duplicates/", f"/findings/{b.pk}/merge/"):
+        assert [signed_in(name).post(address, fields).status_code for name in ("outsider", "tester")] == [404, 403]
+        assert signed_in("reviewer").post(address, fields | {"version": 9}).status_code == 409
+
+
+def test_drift_duplicates_mutes_and_the_group_cost_the_findings_page_one_query(desk, signed_in):
+    for version, severity in enumerate(("high", "high", "medium")):
+        desk.scan(
+            note("A", "a.py", severity=severity, cve="CVE-2099-0001"), tool={"name": "t", "version": f"{version}"}
+        )
+    found = file(desk, note("B", "a.py"), *hosts(1), tool="other")
+    muting(desk, path="a.py")
+    client = signed_in("reviewer")
+    with CaptureQueriesContext(connection) as queries:
+        page = client.get(f"/findings/{found['A'].pk}/").text
+    text = re.sub("<.*?>", "", page)
+    for words in ("evidence HIGH, HIGH, MEDIUM.", "Merge this into it", "Muted until", "2 open findings share"):
+        assert words in text
+    assert sum("findings_sightings" in each["sql"] or "findings_mute" in each["sql"] for each in queries) == 1
+
+
+def test_a_cves_page_decides_all_its_members_and_a_single_finding_has_none(desk, signed_in):
+    first, *_, single = file(desk, *hosts(3), *hosts(1, "CVE-2099-0002")).values()
+    client = signed_in("reviewer")
+    assert client.get(f"/findings/cve-{single.pk}/").url == f"/findings/{single.pk}/"
+    assert signed_in("outsider").get(f"/findings/cve-{first.pk}/").status_code == 404
+    assert "Promote all" not in signed_in("tester").get(f"/findings/cve-{first.pk}/").text
+    assert "done for 3 findings" in press(client, client.get(f"/findings/cve-{first.pk}/"), "Promote 3 findings").text
