@@ -135,6 +135,7 @@ def _copy_findings(person: int) -> None:
         assignee_id=f"CASE WHEN n % 100 = 7 THEN {person} END",
         claimed_severity="plan.severity",
         suppressed="n % 100 = 3",
+        branch="CASE WHEN n % 100 = 5 THEN 'topic' ELSE '' END",
         evidence="grade",
         search="concat_ws(' ', plan.title, plan.rule, plan.path, plan.component, plan.cve, 'CWE-20')",
         **_planned("state title rule path component cve verdict presence"),
@@ -145,7 +146,8 @@ def _copy_findings(person: int) -> None:
         finding_id="finding",
         anchoring_id="anchoring",
         verification_id="verification",
-        presence_reason="CASE presence WHEN 'present' THEN '' ELSE 'The latest run leaves it out.' END",
+        presence_reason="CASE presence WHEN 'gone' THEN 'Its sink''s text is no longer in the source.' "
+        "WHEN 'unreported' THEN 'The run does not say that it examined this file.' ELSE '' END",
     )
 
 

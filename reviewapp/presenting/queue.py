@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 
 from findings.access import Access
-from findings.models import Project
+from findings.models import Project, Unknown
 from findings.models.mutes import Mute, SavedFilter
 from findings.queries.choices import filter_choices
 from findings.queries.cves import CveGroup, groups_of
@@ -17,8 +17,8 @@ from findings.queries.filters import ABSENCES, ALL, BLANK, Filter
 from findings.queries.groups import FIELDS, Group, Groups, grouped
 from findings.queries.listing import Listing
 from findings.queries.mutes import IN_FORCE
-from findings.queries.queue import Capped, Cursor, Page, Row
-from findings.vocabulary import MemberRole, State
+from findings.queries.queue import COUNT_CAP, Capped, Cursor, Page, Row
+from findings.vocabulary import MemberRole, State, UnknownState
 from reviewapp.forms.queue import query_of
 from reviewapp.presenting.case import GATES
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
@@ -166,6 +166,12 @@ class QueuePage:
     @cached_property
     def mute_count(self) -> int:
         return Mute.objects.filter(IN_FORCE, project__in=self._by_project).count()
+
+    @cached_property
+    def unknowns(self) -> Capped:
+        """Open ones that belong to no finding. A run that ends in one is a result too."""
+        alone = Unknown.objects.filter(project=self.project, state=UnknownState.OPEN, finding=None)
+        return Capped(alone.values("pk")[: COUNT_CAP + 1].count() if self.project else 0)
 
     @cached_property
     def saved(self) -> list[SavedFilter]:

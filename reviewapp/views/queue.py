@@ -26,7 +26,8 @@ def _render(request: Request, accesses: Sequence[Access], access: Access | None)
     if request.htmx.target == "more":
         return render(request, "queue/rows.html", {"queue": page})
     if project and not page.filtered and not any(page.counts.values()) and not project.findings.exists():
-        return render(request, "queue/empty.html", {"access": access, "run": project.runs.order_by("-id").first()})
+        run = project.runs.order_by("-id").first()
+        return render(request, "queue/empty.html", {"access": access, "queue": page, "run": run})
     return render(request, "queue/queue.html", {"access": access, "queue": page})
 
 

@@ -47,6 +47,13 @@ def test_an_empty_queue_says_why_and_what_to_do(desk, signed_in):
     assert len(listed(client.get("/p/shop/" + link(page, "Include hidden")))) == 1
 
 
+def test_an_unknown_without_a_finding_has_its_place_in_the_queue(desk, signed_in):
+    unknowns = [{"type": "needs_context", "assertion": "Who calls it?", "path": "app/run.php"}]
+    for claims in ([], [note("A")]):
+        desk.scan(*claims, unknowns=unknowns)
+        assert link(signed_in("viewer").get("/p/shop/"), "1 open unknown<") == "/p/shop/unknowns/"
+
+
 def test_the_next_page_comes_by_a_link_or_as_rows_alone(desk, signed_in):
     desk.many(51)
     client = signed_in("viewer")
