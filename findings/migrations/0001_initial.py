@@ -200,6 +200,32 @@ class Migration(migrations.Migration):
                     models.TextField(choices=[("present", "Present"), ("gone", "Gone"), ("unreported", "Unreported")]),
                 ),
                 ("branch", models.TextField(blank=True)),
+                ("upheld", models.BooleanField(db_default=False)),
+                (
+                    "hidden",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=models.Case(
+                            models.When(
+                                models.Q(
+                                    ("merged_into__isnull", True),
+                                    models.Q(
+                                        models.Q(
+                                            ("branch", ""),
+                                            ("suppressed", False),
+                                            models.Q(("presence", "gone"), _negated=True),
+                                        ),
+                                        ("upheld", True),
+                                        _connector="OR",
+                                    ),
+                                ),
+                                then=False,
+                            ),
+                            default=True,
+                        ),
+                        output_field=models.BooleanField(),
+                    ),
+                ),
                 (
                     "place",
                     models.GeneratedField(
@@ -717,6 +743,45 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Mute",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("rule", models.TextField(blank=True)),
+                ("tool", models.TextField(blank=True)),
+                ("path", models.TextField(blank=True)),
+                ("pattern", models.TextField()),
+                ("reason", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("expires_at", models.DateTimeField()),
+                ("lifted_at", models.DateTimeField(null=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "lifted_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="mutes", to="findings.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Membership",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1206,6 +1271,29 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="findings.rule",
             ),
+        ),
+        migrations.CreateModel(
+            name="SavedFilter",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("query", models.TextField(blank=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="findings.project"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="saved_filters",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Sightings",
@@ -2010,6 +2098,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="mute",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("path", ""), ("rule", ""), _negated=True), name="mute_names_a_rule_or_path"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="membership",
             constraint=models.UniqueConstraint(fields=("project", "user"), name="one_role_each"),
         ),
@@ -2046,19 +2140,33 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="finding",
-            index=models.Index(fields=["project", "place", "id"], name="queue_all"),
+            index=models.Index(
+                condition=models.Q(("hidden", False)), fields=["project", "state", "place", "id"], name="queue_shown"
+            ),
         ),
         migrations.AddIndex(
             model_name="finding",
-            index=models.Index(fields=["project", "tool", "place", "id"], name="queue_by_tool"),
+            index=models.Index(
+                condition=models.Q(("hidden", False)),
+                fields=["project", "tool", "state", "place", "id"],
+                name="queue_by_tool",
+            ),
         ),
         migrations.AddIndex(
             model_name="finding",
-            index=models.Index(fields=["project", "rule", "place", "id"], name="queue_by_rule"),
+            index=models.Index(
+                condition=models.Q(("hidden", False)),
+                fields=["project", "rule", "state", "place", "id"],
+                name="queue_by_rule",
+            ),
         ),
         migrations.AddIndex(
             model_name="finding",
-            index=models.Index(fields=["project", "evidence", "place", "id"], name="queue_by_evidence"),
+            index=models.Index(
+                condition=models.Q(("hidden", False)),
+                fields=["project", "evidence", "state", "place", "id"],
+                name="queue_by_evidence",
+            ),
         ),
         migrations.AddIndex(
             model_name="finding",
@@ -2067,33 +2175,56 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="finding",
             index=models.Index(
-                condition=models.Q(("verdict", ""), _negated=True),
-                fields=["project", "verdict", "place", "id"],
+                condition=models.Q(("hidden", False), models.Q(("verdict", ""), _negated=True)),
+                fields=["project", "verdict", "state", "place", "id"],
                 name="queue_by_verdict",
             ),
         ),
         migrations.AddIndex(
             model_name="finding",
             index=models.Index(
-                condition=models.Q(("component", ""), _negated=True),
-                fields=["project", "component", "place", "id"],
+                condition=models.Q(("hidden", False), models.Q(("component", ""), _negated=True)),
+                fields=["project", "component", "state", "place", "id"],
                 name="queue_by_component",
             ),
         ),
         migrations.AddIndex(
             model_name="finding",
             index=models.Index(
-                condition=models.Q(("cve", ""), _negated=True),
-                fields=["project", "cve", "place", "id"],
+                condition=models.Q(("hidden", False), models.Q(("cve", ""), _negated=True)),
+                fields=["project", "cve", "state", "place", "id"],
+                include=("version",),
                 name="queue_by_cve",
             ),
         ),
         migrations.AddIndex(
             model_name="finding",
             index=models.Index(
-                condition=models.Q(("assignee__isnull", False)),
-                fields=["assignee", "place", "id"],
+                condition=models.Q(("hidden", False), ("assignee__isnull", False)),
+                fields=["project", "assignee", "state", "place", "id"],
                 name="queue_by_assignee",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(
+                condition=models.Q(("presence", "present"), _negated=True),
+                fields=["project", "presence", "state", "place", "id"],
+                name="queue_by_presence",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(
+                condition=models.Q(("branch", ""), _negated=True),
+                fields=["project", "branch", "state", "place", "id"],
+                name="queue_by_branch",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(
+                condition=models.Q(("assignee__isnull", False)), fields=["assignee", "place", "id"], name="assigned"
             ),
         ),
         migrations.AddIndex(
@@ -2482,6 +2613,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="savedfilter",
+            constraint=models.UniqueConstraint(
+                fields=("user", "project", "name"), name="one_filter_each", nulls_distinct=False
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="sightings",
             constraint=models.UniqueConstraint(fields=("run", "change"), name="one_list_each"),
         ),
@@ -2720,6 +2857,14 @@ class Migration(migrations.Migration):
             model_name="clock",
             constraint=models.CheckConstraint(
                 condition=models.Q(("chased__in", ["reminded", "escalated", ""])), name="clock_chased_is_known"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="track",
+            index=models.Index(
+                django.contrib.postgres.indexes.OpClass("presence_reason", name="text_pattern_ops"),
+                condition=models.Q(("presence_reason", ""), _negated=True),
+                name="absences",
             ),
         ),
     ]
