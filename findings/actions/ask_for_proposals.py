@@ -1,0 +1,26 @@
+from collections.abc import Sequence
+
+from findings.access import Access
+from findings.errors import Refused
+from findings.jobs.sending import enqueue
+from findings.models import Job
+from findings.models.jobs import UNFINISHED
+from findings.remediation.proposing import wanted_clocks
+from findings.reviews.endpoints import configured
+from findings.vocabulary import MemberRole
+from verifier.text import count
+
+
+def ask_for_proposals(
+    access: Access, *, proposer: str, ratifier: str, findings: Sequence[int] = (), token_budget: int | None = None
+) -> Job:
+    """The two models are named as the operator set them up."""
+    project = access.require(MemberRole.REVIEWER).project
+    for name in (proposer, ratifier):
+        configured(name)
+    if not (wanted := wanted_clocks(project, findings)):
+        raise Refused("Every running clock already has a fix, so there is nothing to propose.")
+    if project.jobs.filter(kind="propose", state__in=UNFINISHED).exists():
+        raise Refused("Proposals are already being asked for. Wait until that job ends, or cancel it.")
+    arguments = {"proposer": proposer, "ratifier": ratifier, "findings": list(findings), "token_budget": token_budget}
+    return enqueue(project, "propose", f"Proposals for {count(len(wanted), 'finding')}", arguments, access.user)

@@ -1,0 +1,132 @@
+"""Asks for proposals, and stores each proposal and verdict as it comes, so a run that dies loses nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import msgspec
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from findings.access import with_claim
+from findings.case import Case
+from findings.errors import Refused
+from findings.models import Project
+from findings.models.remediation import Clock, ClockStatus, Proposal, Ratification
+from findings.remediation.facts import facts_of, terms_of
+from findings.remediation.subjects import basis_of, subject_of
+from findings.reviews.answers import StoredAnswers
+from findings.reviews.policy import policy_of
+from verifier.passes.runner import Budget, Runner
+from verifier.proposals.rounds import run_rounds
+from verifier.proposals.values import Attempt, Judged, Proposed
+from verifier.review.options import Asking
+
+_BATCH = 20
+
+
+@dataclass
+class Tally:
+    ratified: int = 0
+    for_a_person: int = 0  # Rejected twice.
+    settled_before: int = 0
+    failures: Counter[str] = field(default_factory=Counter)  # By cause.
+    tokens: int = 0
+
+    def add(self, attempt: Attempt) -> None:
+        if attempt.failure:
+            self.failures[attempt.failure] += 1
+        elif attempt.ratified:
+            self.ratified += 1
+        else:
+            self.for_a_person += 1
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self) | {"failed": self.failures.total(), "failures": dict(self.failures.most_common(5))}
+
+
+def propose(
+    project: Project,
+    asking: Asking,
+    finding_ids: Sequence[int] = (),
+    progress: Callable[[str, int, int], None] = lambda step, done, total: None,
+) -> Tally:
+    """For these findings; without any, for each running clock that has no fix yet, the soonest due first.
+
+    `asking.reviewer` proposes, and `asking.verifier` ratifies.
+    """
+    if asking.reviewer is None or asking.verifier is None:
+        raise Refused("A proposal needs a second model. Give --ratifier-model, or set PROOFDESK_VERIFIER_MODEL.")
+    wanted, tally, budget = wanted_clocks(project, finding_ids), Tally(), Budget(asking.token_budget)
+    runner = partial(
+        Runner,
+        answers=StoredAnswers(project),
+        budget=budget,
+        again=asking.again,
+        concurrency=asking.concurrency,
+        cancelled=asking.cancelled,
+    )
+    policy = policy_of(project)
+    with closing(runner(asking.reviewer)) as first, closing(runner(asking.verifier)) as second:
+        for start in range(0, len(wanted), _BATCH):
+            progress("Asking for proposals", start, len(wanted))
+            batch = _Batch(project, wanted[start : start + _BATCH])
+            attempts = [attempt for attempt in batch.attempts if not attempt.settled]
+            for attempt, made in run_rounds(attempts, first, second, policy):
+                batch.store(attempt, made)
+                progress("Asking for proposals", start + sum(each.settled for each in batch.attempts), len(wanted))
+            tally.settled_before += len(batch.attempts) - len(attempts)
+            for attempt in attempts:
+                tally.add(attempt)
+    tally.tokens = budget.spent
+    return tally
+
+
+def wanted_clocks(project: Project, finding_ids: Sequence[int]) -> list[int]:
+    if not project.remediates:
+        raise Refused(f"Remediation is switched off in {project.name}. An owner switches it on in its settings.")
+    running = project.clocks.filter(status=ClockStatus.RUNNING).order_by("due_on", "pk")
+    wanted = list((running.filter(pk__in=finding_ids) if finding_ids else running.filter(fix="")).values_list("pk"))
+    if missing := set(finding_ids) - {pk for (pk,) in wanted}:
+        raise Refused(f"Finding #{min(missing)} has no running clock in {project.name}.")
+    return [pk for (pk,) in wanted]
+
+
+class _Batch:
+    def __init__(self, project: Project, finding_ids: Sequence[int]) -> None:
+        self._project = project
+        self.attempts: dict[Attempt, tuple[int, str]] = {}  # Each with its finding's id and its basis.
+        clocks = list(Clock.objects.filter(pk__in=finding_ids).select_related("finding").order_by("due_on", "pk"))
+        findings = with_claim(project.findings.all()).in_bulk(finding_ids)
+        facts, terms = facts_of(project, clocks), terms_of(project)
+        stored = Proposal.objects.filter(finding__in=finding_ids).select_related("ratification").order_by("round")
+        for clock in clocks:
+            case, kev_due = Case(findings[clock.pk]), facts[clock.pk].kev_due
+            key = (clock.pk, basis_of(case, clock, kev_due))
+            earlier = [each for each in stored if (each.finding_id, each.basis) == key]
+            verdicts = [each.ratification for each in earlier if hasattr(each, "ratification")]
+            attempt = Attempt(
+                subject_of(case, clock, terms, kev_due, timezone.localdate()),
+                msgspec.convert(earlier, list[Proposed], from_attributes=True),
+                msgspec.convert(verdicts, list[Judged], from_attributes=True),
+            )
+            self.attempts[attempt] = key
+
+    def store(self, attempt: Attempt, made: Proposed | Judged) -> None:
+        try:
+            with transaction.atomic():
+                self._append(attempt, made)
+        except IntegrityError:
+            attempt.failure = "another run is asking about the same finding"
+
+    def _append(self, attempt: Attempt, made: Proposed | Judged) -> None:
+        finding_id, basis = self.attempts[attempt]
+        which = {"finding_id": finding_id, "basis": basis, "round": len(attempt.proposals)}
+        if isinstance(made, Proposed):
+            Proposal.objects.create(project=self._project, **which, **msgspec.to_builtins(made))
+        else:
+            fields = msgspec.to_builtins(made) | {"reasons": list(made.reasons)}
+            Ratification.objects.create(proposal=Proposal.objects.get(**which), ratified=not made.reasons, **fields)

@@ -1,0 +1,53 @@
+"""A finding as the proposing and ratifying models see it. It comes from the ledger alone, so it needs no source."""
+
+from datetime import date
+
+from findings.bulk import digest_of
+from findings.case import Case
+from findings.models.remediation import Clock, Terms
+from findings.remediation.dependencies import is_dependency
+from findings.remediation.rules import latest_deadline
+from findings.rubric import score_of
+from verifier.proposals.values import Passage, Subject
+from verifier.text import shorten
+from verifier.vocabulary import Severity
+
+_EXHIBITS = 8
+_PROSE_CHARACTERS = 6000
+
+
+def basis_of(case: Case, clock: Clock, kev_due: date | None) -> str:
+    """While this stays the same, a finding has its two rounds and no more. Following a proposal does not change it."""
+    return digest_of([case.evidence, case.discovery.digest, case.finding.vector, clock.started_on, kev_due])
+
+
+def subject_of(case: Case, clock: Clock, terms: Terms, kev_due: date | None, today: date) -> Subject:
+    finding = case.finding
+    return Subject(
+        severity=finding.severity,
+        ceiling=score_of(finding.vector).severity if finding.vector else finding.severity,
+        vector=finding.vector,
+        component=case.discovery.component,
+        version=case.discovery.component_version,
+        dependency=is_dependency(finding),
+        today=today,
+        kev_due=kev_due,
+        latest={severity: latest_deadline(clock, severity, terms, kev_due)[0] for severity in Severity},
+        passages=tuple(passage for passage in _passages(case) if passage.text),
+    )
+
+
+def _passages(case: Case) -> list[Passage]:
+    claim, rule, verification = case.discovery, case.discovery.described, case.verification
+    words = "\n".join(filter(None, [claim.title, claim.cve, claim.claim, *claim.preconditions]))
+    verdict = f"{verification.verdict}: {verification.rationale}" if verification else ""
+    shown = [each.exhibit for each in case.exhibits if not each.struck and each.exhibit.text]
+    return [
+        Passage("claim", "the scanner's claim", shorten(words, _PROSE_CHARACTERS)),
+        Passage("rule", "the scanner's rule", shorten(rule.help if rule else "", _PROSE_CHARACTERS)),
+        Passage("verdict", "the verifier's verdict", shorten(verdict, _PROSE_CHARACTERS)),
+        *(
+            Passage(f"E{number}", f"{each.role} {each.path}:{each.lines}", each.text)
+            for number, each in enumerate(sorted(shown, key=lambda each: each.role != "sink")[:_EXHIBITS], 1)
+        ),
+    ]

@@ -1,0 +1,88 @@
+"""The remediation page: what is late, due and accepted."""
+
+from datetime import timedelta
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from django.http import QueryDict
+from django.utils import timezone
+
+from findings.access import Access
+from findings.models.remediation import Clock, Tick
+from findings.queries.clocks import AGES, Overview, Shelf, on_shelf, overview, with_severity
+from reviewapp.http import whole_number
+from reviewapp.presenting.charts import Bar, Chart, Series, Tone
+from verifier.readers.loose import word
+from verifier.vocabulary import Severity
+
+_GLIMPSE, _PAGE = 10, 100
+_TICKS = 8
+_OVERDUE_TICK = timedelta(hours=25)  # Allows for an operator who runs `proofdesk tick` once a day.
+_TONES: dict[Severity, Tone] = {
+    Severity.CRITICAL: "bad",
+    Severity.HIGH: "high",
+    Severity.MEDIUM: "warn",
+    Severity.LOW: "accent",
+    Severity.INFO: "faint",
+}
+
+
+class Section(NamedTuple):
+    shelf: Shelf
+    total: int
+    clocks: list[Clock]
+    more: str  # A query string, where there are more.
+
+
+class Board:
+    def __init__(self, access: Access, query: QueryDict) -> None:
+        self._project, self._today = access.project, timezone.localdate()
+        self.shelf, self.severity = word(Shelf, query.get("show")), word(Severity, query.get("severity"))
+        self.mine = bool(query.get("mine"))
+        self.severities = list(_TONES)
+        self._start = whole_number(query.get("from")) if self.shelf else 0
+        wanted = {"severity": self.severity, "owner": access.user if self.mine else None}
+        self._clocks = with_severity(access.project.clocks.all()).filter(**{k: v for k, v in wanted.items() if v})
+
+    @cached_property
+    def _overview(self) -> Overview:
+        return overview(self._clocks, self._today)
+
+    @property
+    def figures(self) -> list[tuple[Shelf, int, str]]:
+        return [(shelf, self._overview.shelves[shelf], self._query(show=shelf)) for shelf in Shelf]
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        shelves = [self.shelf] if self.shelf else [Shelf.LATE, Shelf.DUE, Shelf.ACCEPTED]
+        end, sections = self._start + (_PAGE if self.shelf else _GLIMPSE), []
+        for shelf in shelves:
+            if total := self._overview.shelves[shelf]:
+                more = self._query(show=shelf, **{"from": end if self.shelf else 0}) if total > end else ""
+                listed = on_shelf(self._clocks, shelf, self._today)[self._start : end]
+                sections.append(Section(shelf, total, list(listed), more))
+        return sections
+
+    @property
+    def chart(self) -> Chart:
+        ages = self._overview.ages
+        bars = [Bar(age, [ages[age, severity] for severity in _TONES]) for age in AGES] if ages else []
+        series = [Series(severity.label, tone) for severity, tone in _TONES.items()]
+        return Chart("Not yet fixed: age by severity", series, bars, heading="Age")
+
+    @cached_property
+    def last_tick(self) -> Tick | None:
+        return self._project.ticks.order_by("-at").first()
+
+    @property
+    def ticks_stopped(self) -> bool:
+        return bool(self.last_tick and timezone.now() - self.last_tick.at > _OVERDUE_TICK)
+
+    @property
+    def busy_ticks(self) -> list[Tick]:
+        return list(self._project.ticks.exclude(steps={}).order_by("-at")[:_TICKS])
+
+    def _query(self, **more: object) -> str:
+        given = {"severity": self.severity, "mine": int(self.mine)} | more
+        return "?" + urlencode({name: value for name, value in given.items() if value})

@@ -1,0 +1,100 @@
+"""One finding's remediation page."""
+
+from functools import cached_property
+from typing import Any
+
+from django.forms import Form
+
+from findings.access import Access, members
+from findings.case import Case
+from findings.errors import NotFound
+from findings.models import Event
+from findings.models.remediation import Clock, ClockStatus, Proposal, Terms
+from findings.remediation.dependencies import is_dependency
+from findings.remediation.subjects import basis_of
+from findings.remediation.tending import has_a_hand
+from findings.remediation.tickets import new_issue_link
+from findings.remediation.winding import LIVE
+from findings.vocabulary import Action, MemberRole
+from findings.workflow import allows
+from reviewapp.forms.remediation import AcceptForm, FixedForm, PlanForm, RestartForm
+from verifier.vocabulary import Severity
+
+FORMS: dict[str, type[Form]] = {"plan": PlanForm, "fixed": FixedForm, "accept": AcceptForm, "restart": RestartForm}
+_TRAIL = (Action.REMEDIATION, Action.GONE, Action.BACK, Action.PROMOTE, Action.DOWNGRADE, Action.PUBLISH)
+
+
+class ClockPage:
+    def __init__(self, case: Case, access: Access, refused: dict[str, Form], proposal_id: int = 0) -> None:
+        """`refused` holds the form that was just sent, by its name. `proposal_id` fills in the plan."""
+        clocks = Clock.objects.select_related("owner", "accepted_by", "fixed_by", "project__terms")
+        if not access.project.remediates or not (clock := clocks.filter(pk=case.finding.pk, cycle__gt=0).first()):
+            raise NotFound("This finding has no clock. It gets one when it is promoted, if remediation is switched on.")
+        clock.finding = case.finding
+        self.clock, self._case, self._access, self._refused = clock, case, access, refused
+        self.terms: Terms = getattr(clock.project, "terms", None) or Terms()
+        self.kev_due = case.finding.cve and access.project.exploited.filter(cve=case.finding.cve).first()
+        self.taken = next((each for each in self.proposals if each.pk == proposal_id), None)
+
+    @cached_property
+    def proposals(self) -> list[Proposal]:
+        """The rounds of the latest attempt, the last first."""
+        latest = list(self._case.finding.proposals.select_related("ratification").order_by("-id")[:2])
+        return [each for each in latest if each.basis == latest[0].basis]
+
+    @property
+    def proposals_are_stale(self) -> bool:
+        basis = basis_of(self._case, self.clock, self.kev_due.due_on if self.kev_due else None)
+        return bool(self.proposals) and self.proposals[0].basis != basis
+
+    @property
+    def may_ask(self) -> bool:
+        unsettled = not self.proposals or self.proposals_are_stale or not hasattr(self.proposals[0], "ratification")
+        if not unsettled:
+            unsettled = self.proposals[0].round == 1 and not self.proposals[0].ratification.ratified
+        return unsettled and self._access.can_review and self.clock.status == ClockStatus.RUNNING
+
+    @property
+    def may_downgrade(self) -> bool:
+        finding = self._case.finding
+        lower = self.taken is not None and Severity(self.taken.severity).rank < finding.severity.rank
+        return lower and allows(Action.DOWNGRADE, self._access.role, finding.state)
+
+    @property
+    def new_issue(self) -> str:
+        return "" if self.clock.ticket else new_issue_link(self.clock, self.terms)
+
+    @property
+    def trail(self) -> list[Event]:
+        return self._case.effective(*_TRAIL)
+
+    @cached_property
+    def forms(self) -> dict[str, Form]:
+        """Those that this person may send now, and the one that was refused, so that its text is not lost."""
+        status, hand, approves = self.clock.status, has_a_hand(self._access, self.clock), self._access.can_approve
+        offered = {
+            "plan": hand and status != ClockStatus.SET_ASIDE,
+            "fixed": hand and status in LIVE,
+            "accept": approves and status in LIVE,
+            "restart": approves if status == ClockStatus.ACCEPTED else hand and status in ("fixed", "gone"),
+        }
+        forms = {name: FORMS[name](initial=self._initial()) for name in FORMS if offered[name]} | self._refused
+        for name, form in forms.items():
+            form.auto_id = f"{name}_%s"
+            if not is_dependency(self._case.finding) and "fix_version" in form.fields:
+                form.fields["fix_version"].help_text = "Optional: the release that holds the fix."
+        if "plan" in forms:
+            forms["plan"].fields["owner"].widget.choices = [(name, name) for name in self._owners()]
+        return forms
+
+    def _owners(self) -> list[str]:
+        people = [*members(self._access.project, MemberRole.TESTER), self._access.user, self.clock.owner]
+        return sorted({person.username for person in people if person})
+
+    def _initial(self) -> dict[str, Any]:
+        clock, taken = self.clock, self.taken
+        initial = {"owner": clock.owner and clock.owner.username, "ticket": clock.ticket, "due_on": clock.chosen_due_on}
+        if taken and taken.due_on and clock.status == ClockStatus.RUNNING:
+            earlier = clock.due_on is None or taken.due_on < clock.due_on
+            initial["due_on"] = taken.due_on if earlier else clock.chosen_due_on
+        return initial | {"fix": (taken or clock).fix, "fix_version": (taken or clock).fix_version}

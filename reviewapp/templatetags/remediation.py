@@ -1,0 +1,62 @@
+from collections.abc import Sequence
+
+from django import template
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from findings.access import Access
+from findings.case import Case
+from findings.models.remediation import Clock, ClockStatus
+from findings.remediation.rules import day
+from findings.remediation.ticking import tick_words
+from verifier.proposals.vocabulary import Reason
+from verifier.text import count
+
+register = template.Library()
+register.filter(tick_words)
+
+_SOON = 7  # Days.
+_ON_HOME = 10
+
+
+@register.simple_tag
+def clock_of(case: Case) -> Clock | None:
+    if not (case.project.remediates and case.promotion):
+        return None
+    return (
+        Clock.objects.filter(pk=case.finding.pk).exclude(status=ClockStatus.SET_ASIDE).select_related("owner").first()
+    )
+
+
+@register.simple_tag
+def my_clocks(accesses: Sequence[Access]) -> list[Clock]:
+    if not (projects := [access.project.pk for access in accesses if access.project.remediates]):
+        return []
+    mine = Clock.objects.filter(project__in=projects, owner=accesses[0].user, status=ClockStatus.RUNNING)
+    return list(mine.select_related("finding", "project").defer("finding__search").order_by("due_on", "pk")[:_ON_HOME])
+
+
+@register.filter
+def clock_badge(clock: Clock) -> SafeString:
+    return format_html('<span class="tag {}">{}</span>', *_standing(clock))
+
+
+@register.filter
+def rejection(reason: str) -> str:
+    return Reason(reason).label
+
+
+def _standing(clock: Clock) -> tuple[str, str]:
+    if clock.status == ClockStatus.SET_ASIDE:
+        return "", "Set aside"
+    if clock.stopped_at:
+        return "good", f"{ClockStatus(clock.status).label} on {day(clock.stopped_at.date())}"
+    if clock.accepted_until:
+        return "", f"Accepted until {day(clock.accepted_until)}"
+    if clock.due_on is None:
+        return "", "No deadline"
+    left = (clock.due_on - timezone.localdate()).days
+    if left < 0:
+        return "bad", f"{count(-left, 'day')} late"
+    return "warn" if left <= _SOON else "", f"Due in {count(left, 'day')}" if left else "Due today"

@@ -1,0 +1,141 @@
+"""The two questions, and how their answers are read."""
+
+import json
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from verifier.passes.question import NoAnswer, Question, fenced
+from verifier.passes.wording import own, shipped
+from verifier.proposals.values import Attempt, Citation, Judged, Proposed, Subject
+from verifier.proposals.vocabulary import Reason
+from verifier.readers import loose
+from verifier.review.briefing import PROMPTS as REVIEW_PROMPTS
+from verifier.review.options import Policy
+from verifier.sourcetext import normalise
+from verifier.verification import independence
+from verifier.vocabulary import Severity
+
+PROMPTS = Path(__file__).parent / "prompts"
+
+_CITATIONS = 8
+_SHORTEST_QUOTE = 4  # A letter or two occurs anywhere.
+_TEXT = {"type": "string"}
+
+
+def _fields(**fields: object) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def _words(words: Iterable[str]) -> dict[str, Any]:
+    return _TEXT | {"enum": [str(word) for word in words]}
+
+
+class _Pass:
+    NAME: str
+    SCHEMA: dict[str, Any]
+
+    def __init__(self, model: str, policy: Policy) -> None:
+        self.model, self.prompt = model, shipped(PROMPTS, self.NAME)
+        sections = [self.prompt.text, shipped(REVIEW_PROMPTS, "rules").text]
+        if policy.text:
+            sections.append(f"# The project's policy, set by its owner\n\n{own(policy.text).text}")
+        self._instructions = "\n\n".join(sections)
+
+    def storable(self, item: Attempt, answer: dict[str, Any]) -> bool:
+        return True  # Both models see only what the ledger holds, which is redacted.
+
+    def _question(self, subject: Subject, **more: object) -> Question:
+        facts = {name: value for name, value in msgspec.to_builtins(subject).items() if name != "passages"}
+        sections = [fenced("facts", json.dumps(facts))]
+        sections += [fenced(f"{each.name}: {each.place}", each.text) for each in subject.passages]
+        sections += [fenced(label, json.dumps(value, ensure_ascii=False)) for label, value in more.items()]
+        return Question(self._instructions, "\n\n".join(sections), self.SCHEMA)
+
+
+class Proposing(_Pass):
+    NAME = "propose"
+    SCHEMA = _fields(
+        citations={"type": "array", "items": _fields(passage=_TEXT, quote=_TEXT)},
+        rationale=_TEXT,
+        severity=_words(Severity),
+        deadline=_TEXT,
+        fix=_TEXT,
+        fix_version=_TEXT,
+    )
+
+    def ask(self, item: Attempt) -> Question:
+        if not item.verdicts:
+            return self._question(item.subject)
+        why = {"reasons": item.verdicts[-1].reasons, "why_rejected": item.verdicts[-1].rationale}
+        return self._question(item.subject, rejected=_shown(item.proposals[-1]) | why)
+
+    def read(self, item: Attempt, answer: dict[str, Any]) -> Proposed:
+        if (severity := loose.word(Severity, answer.get("severity"))) is None:
+            raise NoAnswer("the proposal names no severity")
+        cited = loose.mappings(answer.get("citations"))[:_CITATIONS]
+        return Proposed(
+            severity=severity,
+            due_on=_deadline(answer.get("deadline")),
+            fix=loose.text(answer.get("fix")),
+            fix_version=loose.name(answer.get("fix_version")),
+            rationale=loose.text(answer.get("rationale")),
+            citations=tuple(_citation(item.subject, each) for each in cited),
+            model=self.model,
+            prompt=self.prompt.version,
+        )
+
+
+class Ratifying(_Pass):
+    NAME = "ratify"
+    SCHEMA = _fields(
+        rationale=_TEXT, reasons={"type": "array", "items": _words(Reason)}, verdict=_words(["ratify", "reject"])
+    )
+
+    def ask(self, item: Attempt) -> Question:
+        return self._question(item.subject, proposal=_shown(item.proposals[-1]))
+
+    def read(self, item: Attempt, answer: dict[str, Any]) -> Judged:
+        """An answer that ratifies and also gives a reason to reject is a rejection: doubt goes to a person."""
+        verdict = loose.token(answer.get("verdict"))
+        if verdict not in ("ratify", "ratified", "reject", "rejected"):
+            raise NoAnswer("the second model neither ratified nor rejected the proposal")
+        given = [each for each in loose.texts(answer.get("reasons")) if loose.token(each) != "none"]
+        reasons = tuple(dict.fromkeys(loose.word(Reason, each) or Reason.OTHER for each in given))
+        return Judged(
+            reasons=reasons or ((Reason.OTHER,) if verdict.startswith("reject") else ()),
+            rationale=loose.text(answer.get("rationale")),
+            model=self.model,
+            prompt=self.prompt.version,
+            independence=independence(item.proposals[-1].model, self.model),
+        )
+
+
+def _shown(proposed: Proposed) -> dict[str, object]:
+    return {
+        "severity": proposed.severity,
+        "deadline": str(proposed.due_on or ""),
+        "fix": proposed.fix,
+        "fix_version": proposed.fix_version,
+        "rationale": proposed.rationale,
+        "citations": [{"place": each.place, "quote": each.quote} for each in proposed.citations],
+    }
+
+
+def _deadline(value: Any) -> date | None:
+    if loose.token(value) in ("", "none", "null"):
+        return None
+    if (moment := loose.moment(loose.text(value)[:10])) is None:
+        raise NoAnswer("the proposal's deadline is no date")
+    return moment.date()
+
+
+def _citation(subject: Subject, cited: dict[str, Any]) -> Citation:
+    """As with an exhibit's lines, the passage that it names is a hint: the quote is searched for."""
+    named, quote = loose.name(cited.get("passage")), normalise(loose.quote(cited.get("quote")))
+    holding = [each for each in subject.passages if len(quote) >= _SHORTEST_QUOTE and quote in normalise(each.text)]
+    best = next((each for each in holding if each.name == named.partition(":")[0]), next(iter(holding), None))
+    return Citation(best.place if best else named, quote, found=best is not None)
