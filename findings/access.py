@@ -5,6 +5,7 @@ An outsider gets `NotFound`, and a member without the right gets `Forbidden`.
 
 from dataclasses import dataclass
 
+from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
@@ -22,8 +23,13 @@ class Access:
     user: User
     project: Project
     role: MemberRole
+    withheld: MemberRole | None = None  # The role that they will have again once they set up a second factor.
 
     def require(self, needed: MemberRole) -> "Access":
+        if self.withheld and self.withheld.covers(needed) and not self.role.covers(needed):
+            raise Forbidden(
+                f"{self.project.name} requires a second factor for this. Set one up under Account, in the menu."
+            )
         if not self.role.covers(needed):
             raise Forbidden(f"This needs the role {needed} in {self.project.name}, and yours is {self.role}.")
         return self
@@ -53,7 +59,23 @@ def role_in(user: User, project_field: str) -> Subquery:
 def granted(user: User, project: Project, role: str | None, needed: MemberRole = MemberRole.VIEWER) -> Access:
     if not user.is_active or not (role or user.is_superuser):
         raise NotFound
-    return Access(user, project, MemberRole.OWNER if user.is_superuser else MemberRole(role or "")).require(needed)
+    held = MemberRole.OWNER if user.is_superuser else MemberRole(role or "")
+    if project.requires_second_factor and held.covers(MemberRole.APPROVER) and not has_second_factor(user):
+        return Access(user, project, MemberRole.REVIEWER, withheld=held).require(needed)
+    return Access(user, project, held).require(needed)
+
+
+def second_factors() -> QuerySet[Authenticator]:
+    """Each session of a person who has one has passed it: sign-in asks for it, and setting it up ends the others."""
+    factors: QuerySet[Authenticator] = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
+    return factors
+
+
+def has_second_factor(user: User) -> bool:
+    """Asked once for each loaded user, which is once for each request."""
+    if "has_second_factor" not in vars(user):
+        vars(user)["has_second_factor"] = second_factors().filter(user=user).exists()
+    return bool(vars(user)["has_second_factor"])
 
 
 def access_project(user: User, slug: str, needed: MemberRole = MemberRole.VIEWER) -> Access:

@@ -5,4 +5,8 @@ from django.urls import include, path
 from reviewapp import urls
 from reviewapp.urls import handler404, handler500  # noqa: F401
 
-urlpatterns = [*urls.urlpatterns, path("api/v1/", include("reviewapp.api.urls"))]
+urlpatterns = [
+    *urls.urlpatterns,
+    path("accounts/", include("reviewapp.sign_in.urls")),
+    path("api/v1/", include("reviewapp.api.urls")),
+]

@@ -11,6 +11,7 @@ from findings.errors import Refused
 from findings.locks import Lock, hold_until_commit
 from findings.models import Project
 from findings.vocabulary import MemberRole
+from verifier.text import storable
 
 OPERATOR = "operator"
 
@@ -36,10 +37,10 @@ def project_for_operator(slug: str) -> Project:
 
 @transaction.atomic
 def add_user(name: str, slug: str, role: MemberRole, *, password: str | None = None, email: str = "") -> User:
-    """Adds a person, or sets the role of one who exists."""
+    """Adds a person, or sets the role of one who exists. One who was removed gets their account back."""
     project = project_for_operator(slug)
-    user = User.objects.filter(username__iexact=name).first() or User(username=name)
-    user.email = email or user.email
+    user = User.objects.filter(username__iexact=storable(name)).first() or User(username=storable(name))
+    user.email, user.is_active = email or user.email, True
     try:
         if password is not None:
             validate_password(password, user)
@@ -51,6 +52,12 @@ def add_user(name: str, slug: str, role: MemberRole, *, password: str | None = N
     user.save()
     grant(project, user, role, by=None)
     return user
+
+
+def existing_user(name: str) -> User:
+    if user := User.objects.filter(username__iexact=storable(name), is_active=True).first():
+        return user
+    raise Refused(f"There is no active account called {name}.")
 
 
 def existing_project(slug: str) -> Project:

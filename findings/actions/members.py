@@ -20,17 +20,21 @@ def grant(project: Project, user: User, role: MemberRole | None, *, by: User | N
         return
     if [holder for holder, held in roles.items() if held == MemberRole.OWNER] == [user.pk]:
         raise Refused(f"{user.username} is the project's only owner. Make someone else an owner first.")
-    # Otherwise a link that they made as an owner would let them back in as one.
-    project.invitations.filter(by=user, used_at=None).update(expires_at=timezone.now())
-    # A token that they made would keep their access alive.
-    if tokens := project.tokens.filter(by=user, revoked_at=None).update(revoked_at=timezone.now()):
-        log(project, by, f"revoked {count(tokens, 'token')} that {user.username} made")
+    if role is not MemberRole.OWNER and not user.is_superuser:
+        end_credentials(project, user, by=by)
     if role is None:
         project.memberships.filter(user=user).delete()
         log(project, by, f"removed {user.username}")
     else:
         project.memberships.update_or_create(user=user, defaults={"role": role})
         log(project, by, f"made {user.username} {'an' if role[0] in 'ao' else 'a'} {role}")
+
+
+def end_credentials(project: Project, user: User, *, by: User | None) -> None:
+    """An invitation or a token that someone made as an owner would outlast their role."""
+    project.invitations.filter(by=user, used_at=None).update(expires_at=timezone.now())
+    if tokens := project.tokens.filter(by=user, revoked_at=None).update(revoked_at=timezone.now()):
+        log(project, by, f"revoked {count(tokens, 'token')} that {user.username} made")
 
 
 def set_role(access: Access, username: str, role: MemberRole | None) -> None:

@@ -1,4 +1,4 @@
-"""What CI needs: tokens, and the builds that `--fail-on` judged."""
+"""What the ways in keep: API tokens, the builds that `--fail-on` judged, and sign-in's short memory."""
 
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
@@ -48,3 +48,11 @@ class Build(models.Model):
 
     run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="+")
     findings = ArrayField(models.BigIntegerField())
+
+
+class Cached(models.Model):
+    """The table of Django's database cache. As a model it needs no `createcachetable`."""
+
+    cache_key = models.CharField(max_length=255, primary_key=True)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)

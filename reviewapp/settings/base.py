@@ -6,6 +6,7 @@ from reviewapp.settings.endpoints import *  # noqa: F403
 from reviewapp.settings.logs import *  # noqa: F403
 from reviewapp.settings.mail import *  # noqa: F403
 from reviewapp.settings.schedule import *  # noqa: F403
+from reviewapp.settings.sign_in import *  # noqa: F403
 from reviewapp.settings.workers import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
@@ -36,6 +37,10 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.contrib.postgres",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "axes",
     "django_htmx",
     "pgtrigger",
@@ -55,6 +60,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "reviewapp.middleware.Pages",
+    "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -78,25 +84,8 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_shipped("static")]
 WHITENOISE_USE_FINDERS = True  # So that no deployment needs `collectstatic`.
 
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
-]
-LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
-LOGIN_REDIRECT_URL = "home"
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 CSRF_FAILURE_VIEW = "reviewapp.views.errors.csrf_failure"
-
-# By name and address together: on loopback and behind a proxy everyone shares one address.
-AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_FAILURE_LIMIT = 5
-AXES_COOLOFF_TIME = 0.25  # Hours.
-AXES_RESET_ON_SUCCESS = True
-AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
-AXES_DISABLE_ACCESS_LOG = True
-AXES_VERBOSE = False
 
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
 FILE_UPLOAD_PERMISSIONS = 0o600

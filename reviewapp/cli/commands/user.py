@@ -5,12 +5,11 @@ import click
 from findings.vocabulary import MemberRole
 from reviewapp import boot
 from reviewapp.cli.terminal import note, say
-from verifier.errors import BadInput
 
 
 @click.group()
 def command() -> None:
-    """Add people, and help them sign in."""
+    """Add and remove people, and help them sign in."""
 
 
 @command.command()
@@ -38,12 +37,42 @@ def add(name: str, slug: str, role: str, email: str, password_stdin: bool) -> No
 def link(name: str | None) -> None:
     """Print a link that signs a person in once, within 24 hours. Without NAME: the operator."""
     boot.ready()
-    from django.contrib.auth.models import User
-
-    from findings.actions.accounts import operator
+    from findings.actions.accounts import existing_user, operator
     from reviewapp.addresses import sign_in_address
 
-    user = User.objects.filter(username__iexact=name, is_active=True).first() if name else operator()
-    if user is None:
-        raise BadInput(f"There is no active account called {name}.")
-    say(sign_in_address(user))
+    say(sign_in_address(existing_user(name) if name else operator()))
+
+
+@command.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """End a person's access to every project, at once. Their name stays on their decisions."""
+    boot.ready()
+    from findings.actions.accounts import existing_user
+    from findings.actions.remove_person import remove_person
+
+    remove_person(existing_user(name))
+    note(f"{name} can no longer sign in.")
+
+
+@command.command("reset-factor")
+@click.argument("name")
+def reset_factor(name: str) -> None:
+    """Take away the second factor of a person who lost both their device and their recovery codes."""
+    boot.ready()
+    from findings.actions.accounts import existing_user
+    from findings.actions.second_factor import reset_second_factor
+
+    reset_second_factor(existing_user(name))
+    note(f"{name} is signed out, and has no second factor.")
+
+
+@command.command("list")
+def list_() -> None:
+    """List the people who can sign in, with their roles."""
+    boot.ready()
+    from django.contrib.auth.models import User
+
+    for user in User.objects.filter(is_active=True).order_by("username").prefetch_related("memberships__project"):
+        roles = sorted(f"{held.project.slug}: {held.role}" for held in user.memberships.all())
+        say(f"{user.username} ({'administrator' if user.is_superuser else ', '.join(roles) or 'in no project'})")

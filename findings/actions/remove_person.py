@@ -1,0 +1,30 @@
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from findings.access import members
+from findings.actions.accounts import operator
+from findings.actions.members import end_credentials, grant
+from findings.actions.sessions import end_sessions
+from findings.models import Project, SignInLink
+from findings.vocabulary import MemberRole
+
+
+@transaction.atomic
+def remove_person(user: User) -> None:
+    """The account stays, with no way in, so that its name stays on its decisions and nobody else can take it."""
+    user.is_active = user.is_superuser = False
+    user.set_unusable_password()
+    user.save()
+    for project in Project.objects.filter(memberships__user=user):
+        if not members(project, MemberRole.OWNER).exists():
+            grant(project, operator(), MemberRole.OWNER, by=None)
+        grant(project, user, None, by=None)
+    # An administrator makes these in projects of which they are no member.
+    for project in Project.objects.filter(Q(tokens__by=user) | Q(invitations__by=user)).distinct():
+        end_credentials(project, user, by=None)
+    SignInLink.objects.filter(user=user).update(expires_at=timezone.now())
+    Authenticator.objects.filter(user=user).delete()
+    end_sessions(user)

@@ -1,0 +1,31 @@
+"""A project's demand for a second factor, and the operator's help for a person who lost theirs."""
+
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from findings.access import Access, has_second_factor
+from findings.actions.projects import log
+from findings.actions.sessions import end_sessions
+from findings.errors import Refused
+from findings.models import Project
+from findings.vocabulary import MemberRole
+
+
+@transaction.atomic
+def require_second_factor(access: Access, *, required: bool) -> None:
+    project = access.require(MemberRole.OWNER).project
+    if required and not has_second_factor(access.user):
+        raise Refused("Set up your own second factor first, under Account: otherwise you would lose these settings.")
+    projects = Project.objects.filter(pk=project.pk, requires_second_factor=not required)
+    if projects.update(requires_second_factor=required):
+        log(project, access.user, f"{'required' if required else 'stopped requiring'} a second factor of approvers")
+
+
+@transaction.atomic
+def reset_second_factor(user: User) -> None:
+    if not Authenticator.objects.filter(user=user).delete()[0]:
+        raise Refused(f"{user.username} has no second factor.")
+    end_sessions(user)
+    for project in Project.objects.filter(memberships__user=user):
+        log(project, None, f"reset the second factor of {user.username}")

@@ -1,0 +1,83 @@
+"""Passwords, their throttle, the second factor and single sign-on."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from verifier.errors import BadInput
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "home"
+PASSWORD_RESET_TIMEOUT = 3600
+
+# By name and address together, so that one person's mistakes lock out nobody who shares their address.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25  # Hours.
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = False
+
+# allauth counts attempts and remembers used codes in the cache, so all web processes must share it.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "findings_cached",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+ACCOUNT_RATE_LIMITS = {"login_failed": "5/15m/key", "reset_password": "20/m/ip,3/15m/key"}
+ACCOUNT_ADAPTER = "reviewapp.sign_in.sessions.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_UNIQUE_EMAIL = False  # An address never identifies an account.
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+
+MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+MFA_TOTP_ISSUER = "Proofdesk"
+MFA_TOTP_TOLERANCE = 1
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+
+SOCIALACCOUNT_ADAPTER = "reviewapp.sign_in.single.ProviderAdapter"
+SOCIALACCOUNT_REAUTHENTICATION_REQUIRED = True
+
+
+def single_sign_on(environment: Mapping[str, str]) -> dict[str, Any]:
+    """allauth's `SOCIALACCOUNT_PROVIDERS`. Empty unless an issuer is named."""
+    issuer, client, secret, name, domains = (
+        environment.get(f"PROOFDESK_OIDC_{part}", "").strip()
+        for part in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET", "NAME", "DOMAINS")
+    )
+    if not (issuer or client or secret):
+        return {}
+    if not (issuer and client and secret):
+        raise BadInput("Single sign-on needs all of PROOFDESK_OIDC_ISSUER, _CLIENT_ID and _CLIENT_SECRET.")
+    if not _is_safe(issuer):  # Only TLS vouches for what the provider answers.
+        raise BadInput("PROOFDESK_OIDC_ISSUER must be an https:// address, unless it is on this machine.")
+    options = {
+        "server_url": issuer.rstrip("/"),
+        "oauth_pkce_enabled": True,
+        "domains": [domain.lstrip("@") for domain in domains.lower().replace(",", " ").split()],
+    }
+    app = {"provider_id": "sso", "name": name or "single sign-on", "client_id": client, "secret": secret}
+    return {"openid_connect": {"APPS": [app | {"settings": options}]}}
+
+
+def _is_safe(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "localhost", "::1")
+    return local or (parts.scheme == "https" and bool(parts.hostname))
+
+
+SOCIALACCOUNT_PROVIDERS = single_sign_on(os.environ)

@@ -1,0 +1,20 @@
+from allauth.mfa.models import Authenticator
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from findings.access import accessible, has_second_factor
+from reviewapp.http import Request
+from reviewapp.sign_in import single
+
+
+def account(request: Request) -> HttpResponse:
+    user = request.user
+    codes = Authenticator.objects.filter(user=user, type=Authenticator.Type.RECOVERY_CODES).first()
+    context = {
+        "has_factor": has_second_factor(user),
+        "codes_left": len(codes.wrap().get_unused_codes()) if codes else 0,
+        "waiting": [access for access in accessible(user) if access.withheld],
+        "provider": (single.provider() or {}).get("name"),
+        "connected": single.is_connected(user),
+    }
+    return single.leading_to_provider(render(request, "accounts/account.html", context))

@@ -1,0 +1,81 @@
+"""Signing in with a password, changing it, and resetting it by mail."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from allauth.core import ratelimit
+from axes.utils import reset as unlock
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash, views
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, PasswordResetForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+
+from findings.errors import Forbidden
+from reviewapp.http import Request
+from reviewapp.sign_in import single
+from reviewapp.sign_in.sessions import came_by_link, sign_in
+
+
+class SignIn(views.LoginView):
+    template_name = "accounts/login.html"
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        return sign_in(self.request, form.get_user(), self.get_success_url())
+
+    def render_to_response(self, context: dict[str, Any], **options: Any) -> HttpResponse:
+        context["provider"] = (single.provider() or {}).get("name")
+        return single.leading_to_provider(super().render_to_response(context, **options))
+
+
+def change(request: Request) -> HttpResponse:
+    has_one = request.user.has_usable_password()
+    if not has_one and not came_by_link(request) and single.is_connected(request.user):
+        raise Forbidden("You sign in through your provider. A password here would outlast your account there.")
+    if not ratelimit.consume(request, action="change_password", user=request.user):
+        return _too_many(request)
+    kind = PasswordChangeForm if has_one and not came_by_link(request) else SetPasswordForm
+    form = kind(request.user, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        unlock(username=request.user.username)
+        messages.success(request, "Your password is set, and your other sessions are signed out.")
+        return redirect("home")
+    return render(request, "accounts/password.html", {"form": form}, status=400 if form.errors else 200)
+
+
+@login_not_required
+def reset(request: HttpRequest) -> HttpResponse:
+    """The answer is the same whether or not an account has the address."""
+    form = PasswordResetForm(request.POST if request.method == "POST" else None)
+    by_mail = bool(settings.EMAIL_HOST)
+    if sent := by_mail and form.is_valid():
+        if not ratelimit.consume(request, action="reset_password", key=form.cleaned_data["email"].lower()):
+            return _too_many(request)
+        server = urlsplit(settings.PROOFDESK_BASE_URL)  # Not the request's host, which the sender chooses.
+        form.save(
+            domain_override=server.netloc,
+            use_https=server.scheme == "https",
+            subject_template_name="accounts/reset_subject.txt",
+            email_template_name="accounts/reset_mail.txt",
+        )
+    return render(request, "accounts/reset.html", {"form": form, "by_mail": by_mail, "sent": sent})
+
+
+class NewPassword(views.PasswordResetConfirmView):
+    """It signs nobody in, so a mailbox is no way round a second factor."""
+
+    template_name = "accounts/new_password.html"
+    success_url = reverse_lazy("login")
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        unlock(username=form.user.username)
+        messages.success(self.request, "Your password is set. Sign in with it.")
+        return super().form_valid(form)
+
+
+def _too_many(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/locked.html", status=429)

@@ -1,0 +1,63 @@
+"""The one way into a session, which asks for the second factor of whoever has one."""
+
+import time
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.utils import perform_login
+from allauth.mfa.signals import authenticator_added
+from django.contrib.auth import logout
+from django.contrib.auth.models import User
+from django.dispatch import receiver
+from django.http import HttpRequest, HttpResponse
+
+from findings.actions.sessions import end_sessions
+from findings.errors import Forbidden
+
+FRESH_SECONDS = 600
+
+_SIGNED_IN_AT, _BY_LINK = "signed_in_at", "by_link"
+
+
+def sign_in(request: HttpRequest, user: User, to: str | None = None, *, by_link: bool = False) -> HttpResponse:
+    if request.user.is_authenticated:
+        logout(request)
+    request.session[_BY_LINK] = user.pk if by_link else None
+    response: HttpResponse = perform_login(request, user, redirect_url=to)
+    return response
+
+
+def is_fresh(request: HttpRequest) -> bool:
+    """The person signed in a moment ago, so need not prove again who they are."""
+    return bool(time.time() - request.session.get(_SIGNED_IN_AT, 0) < FRESH_SECONDS)
+
+
+def came_by_link(request: HttpRequest) -> bool:
+    """The operator's link is how a forgotten password is replaced where there is no mail."""
+    return is_fresh(request) and request.session.get(_BY_LINK) == request.user.pk
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def login(self, request: HttpRequest, user: User) -> None:
+        user.backend = "django.contrib.auth.backends.ModelBackend"  # type: ignore[attr-defined]
+        super().login(request, user)
+        request.session[_SIGNED_IN_AT] = time.time()
+
+    def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
+        raise Forbidden("This account was removed. The operator of this server can bring it back.")
+
+    def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
+        """Someone with neither a password nor a second factor has nothing to show again."""
+        return not is_fresh(self.request) and bool(self.get_reauthentication_methods(self.request.user))
+
+    def add_message(
+        self, request: HttpRequest, level: int, message_template: str = "", *rest: Any, **more: Any
+    ) -> None:
+        if message_template != "account/messages/logged_in.txt":
+            super().add_message(request, level, message_template, *rest, **more)
+
+
+@receiver(authenticator_added)
+def _end_sessions_without_it(request: HttpRequest, user: User, authenticator: Any, **_: Any) -> None:
+    if authenticator.type == "totp":
+        end_sessions(user, keep=request.session.session_key)

@@ -1,0 +1,91 @@
+"""Single sign-on through OpenID Connect. An account is found by the provider's id for it, never by name or e-mail."""
+
+import hashlib
+from typing import Any
+from urllib.parse import urlsplit
+
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialAccount
+from allauth.socialaccount.providers import registry
+from allauth.socialaccount.providers.openid_connect import views
+from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import Resolver404, resolve, reverse
+from django.views.decorators.http import require_POST
+
+from findings.actions.links import find_invitation
+from findings.errors import Forbidden
+from reviewapp.middleware import POLICY
+
+registry.register(OpenIDConnectProvider)  # Not as an installed app, which every command would load.
+
+
+def provider() -> dict[str, Any] | None:
+    """None unless single sign-on is set up."""
+    configured: dict[str, Any] = settings.SOCIALACCOUNT_PROVIDERS
+    return configured["openid_connect"]["APPS"][0] if configured else None
+
+
+def is_connected(user: User) -> bool:
+    return bool(provider() and SocialAccount.objects.filter(user=user, uid__startswith=_issuer_mark()).exists())
+
+
+def leading_to_provider(response: HttpResponse) -> HttpResponse:
+    """For a page with the provider's button: browsers hold each redirect after a form to `form-action`."""
+    if app := provider():
+        issuer = urlsplit(app["settings"]["server_url"])
+        allowed = "https:" if issuer.scheme == "https" else f"http://{issuer.netloc}"
+        response["Content-Security-Policy"] = POLICY.replace("form-action 'self'", f"form-action 'self' {allowed}")
+    return response
+
+
+@login_not_required
+@require_POST
+def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
+    try:
+        response: HttpResponse = views.login(request, provider_id)
+    except (OSError, KeyError):  # What `requests` raises, and a description that names no endpoint.
+        message = "The sign-on provider cannot be reached, or its address is wrong. Try again, or tell the operator."
+        return render(request, "errors/refused.html", {"message": message, "status": 502}, status=502)
+    return response
+
+
+class ProviderAdapter(DefaultSocialAccountAdapter):
+    def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> Any:
+        # Another issuer can give the same id to another person.
+        sociallogin.account.uid = _issuer_mark() + sociallogin.account.uid
+        return super().populate_user(request, sociallogin, data)
+
+    def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
+        """A public provider knows everyone, so being known to it is not enough."""
+        domains = sociallogin.provider.app.settings["domains"]
+        vouched = {each.email.lower().rpartition("@")[2] for each in sociallogin.email_addresses if each.verified}
+        if "*" in domains or vouched.intersection(domains) or _is_invitation(sociallogin.state.get("next", "")):
+            return True
+        raise Forbidden(
+            "No account here is connected to that sign-on. If you have an account, sign in to it and connect the two "
+            "under Account. Otherwise ask a project's owner for an invitation."
+        )
+
+    def get_connect_redirect_url(self, request: HttpRequest, socialaccount: Any) -> str:
+        return reverse("account")
+
+    def on_authentication_error(self, request: HttpRequest, *_: Any, **__: Any) -> None:
+        raise Forbidden("Single sign-on was refused or cancelled, or took too long. Start again from the sign-in page.")
+
+
+def _issuer_mark() -> str:
+    issuer = (provider() or {})["settings"]["server_url"]
+    return hashlib.sha256(issuer.encode()).hexdigest()[:12] + ":"
+
+
+def _is_invitation(address: str) -> bool:
+    try:
+        route = resolve(urlsplit(address).path)
+    except Resolver404:
+        return False
+    return route.url_name == "invitation" and bool(find_invitation(route.kwargs["token"]))

@@ -1,0 +1,51 @@
+"""Only these of allauth's views are served. It has no sign-up, e-mail or password page here."""
+
+from allauth.account.views import ReauthenticateView
+from allauth.mfa.base import views as factor
+from allauth.mfa.recovery_codes import views as codes
+from allauth.mfa.totp import views as totp
+from allauth.socialaccount.providers.openid_connect.views import callback
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+
+from reviewapp.sign_in import passwords, single
+from reviewapp.sign_in.account import account
+from reviewapp.sign_in.factor import EnterCode
+
+_sign_in = passwords.SignIn.as_view()
+_AGAIN = "accounts/again.html"
+
+urlpatterns = [
+    path("", account, name="account"),
+    path("login/", _sign_in, name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("password/", passwords.change, name="password"),
+    path("reset/", passwords.reset, name="reset"),
+    path("reset/<uidb64>/<token>/", passwords.NewPassword.as_view(), name="new-password"),
+    # allauth finds the rest by these names.
+    path("", account, name="mfa_index"),
+    path("login/", _sign_in, name="account_login"),
+    path("again/", ReauthenticateView.as_view(template_name=_AGAIN), name="account_reauthenticate"),
+    path("factor/", EnterCode.as_view(), name="mfa_authenticate"),
+    path("factor/again/", factor.ReauthenticateView.as_view(template_name=_AGAIN), name="mfa_reauthenticate"),
+    path(
+        "factor/add/", totp.ActivateTOTPView.as_view(template_name="accounts/factor_add.html"), name="mfa_activate_totp"
+    ),
+    path(
+        "factor/remove/",
+        totp.DeactivateTOTPView.as_view(template_name="accounts/factor_remove.html"),
+        name="mfa_deactivate_totp",
+    ),
+    path(
+        "factor/codes/",
+        codes.ViewRecoveryCodesView.as_view(template_name="accounts/codes.html"),
+        name="mfa_view_recovery_codes",
+    ),
+    path(
+        "factor/codes/new/",
+        codes.GenerateRecoveryCodesView.as_view(template_name="accounts/codes_new.html"),
+        name="mfa_generate_recovery_codes",
+    ),
+    path("oidc/<slug:provider_id>/login/", single.begin, name="openid_connect_login"),
+    path("oidc/<slug:provider_id>/login/callback/", callback, name="openid_connect_callback"),
+]

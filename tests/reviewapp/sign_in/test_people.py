@@ -1,0 +1,146 @@
+"""Invitations, roles, and the commands that add and remove people."""
+
+import re
+from datetime import timedelta
+
+import pytest
+import time_machine
+from click.testing import CliRunner
+from django.contrib.auth.models import User
+from django.test import Client
+from django.utils import timezone
+
+from findings.access import access_project
+from findings.actions.links import make_sign_in_link
+from findings.actions.tokens import add_token
+from findings.models import Invitation, Project
+from reviewapp import boot
+from reviewapp.cli import main
+from tests.people import sign_in, who
+from tests.tokens import bearing
+
+SETTINGS = "/p/shop/settings/"
+NEWCOMER = {"username": "nadia", "password1": "a long enough phrase", "password2": "a long enough phrase"}
+
+
+@pytest.fixture
+def proofdesk(monkeypatch, db):
+    monkeypatch.setattr(boot, "ready", lambda: None)
+    return lambda line, **options: CliRunner().invoke(main, line, **options)
+
+
+@pytest.fixture
+def invitation(signed_in):
+    page = signed_in("owner").post(SETTINGS + "invite/", {"role": "reviewer"})
+    return re.search(r"/accounts/invitation/[\w-]+/", page.text)[0]
+
+
+def role(name):
+    return access_project(User.objects.get(username=name), "shop").role
+
+
+def test_an_invitation_survives_a_look_and_makes_one_account(invitation, client):
+    assert client.get(invitation).status_code == 200
+    assert (client.post(invitation, NEWCOMER).url, who(client), role("nadia")) == ("/p/shop/", "nadia", "reviewer")
+    assert Client().post(invitation, NEWCOMER | {"username": "other"}).status_code == 404
+    assert invitation.split("/")[3] not in str(list(Invitation.objects.values()))
+
+
+@pytest.mark.parametrize(
+    "fault", [{"username": "Owner"}, {"username": "a b"}, {"password1": "short", "password2": "short"}]
+)
+def test_a_taken_name_or_a_weak_password_does_not_use_it_up(invitation, client, fault):
+    assert client.post(invitation, NEWCOMER | fault).status_code == 400
+    assert client.post(invitation, NEWCOMER).status_code == 302
+
+
+@pytest.mark.parametrize("name, after", [("outsider", "reviewer"), ("viewer", "reviewer"), ("approver", "approver")])
+def test_an_invitation_raises_a_role_and_never_lowers_one(invitation, signed_in, name, after):
+    signed_in(name).post(invitation)
+    assert role(name) == after
+
+
+@pytest.mark.parametrize("hours, status", [(167, 200), (169, 404)])
+def test_an_invitation_lasts_seven_days(invitation, client, hours, status):
+    with time_machine.travel(timezone.now() + timedelta(hours=hours)):
+        assert client.get(invitation).status_code == status
+
+
+def test_an_invitation_can_be_revoked(invitation, signed_in, client):
+    signed_in("owner").post(SETTINGS + "revoke-invitation/", {"invitation": Invitation.objects.get().pk})
+    assert client.get(invitation).status_code == 404
+
+
+def test_an_invitation_ends_with_its_makers_ownership(invitation, signed_in, client):
+    signed_in("owner").post(SETTINGS + "role/", {"username": "colleague", "role": "owner"})
+    signed_in("colleague").post(SETTINGS + "role/", {"username": "owner", "role": "viewer"})
+    assert (role("owner"), client.get(invitation).status_code) == ("viewer", 404)
+
+
+def test_the_only_owner_cannot_step_down(signed_in):
+    refused = signed_in("owner").post(SETTINGS + "role/", {"username": "owner", "role": "viewer"})
+    assert (refused.status_code, "only owner" in refused.text, role("owner")) == (400, True, "owner")
+
+
+def test_a_removed_member_is_an_outsider_at_their_next_click_and_keeps_their_name(desk, signed_in):
+    finding, reviewer = desk.finding(), signed_in("colleague")
+    desk.reject(finding, by="colleague")
+    assert reviewer.get(f"/findings/{finding.pk}/").status_code == 200
+    signed_in("owner").post(SETTINGS + "role/", {"username": "colleague", "role": "reviewer", "remove": "1"})
+    assert reviewer.get(f"/findings/{finding.pk}/").status_code == 404
+    assert "colleague" in signed_in("viewer").get(f"/findings/{finding.pk}/").text
+
+
+def test_removing_an_account_ends_every_way_in_and_keeps_its_name(desk, proofdesk, invitation, signed_in):
+    owner, finding = desk.cast.owner, desk.finding()
+    desk.reject(finding, by="owner")
+    session, link = sign_in("owner"), make_sign_in_link(owner)
+    token = add_token(desk.project, "theirs", by=owner, can_read=True, can_import=False)
+    assert proofdesk("user remove Owner").exit_code == 0
+    assert (who(session), who(sign_in("owner"))) == ("", "")
+    assert [Client().get(path).status_code for path in (f"/accounts/link/{link}/", invitation)] == [404, 404]
+    assert bearing(token).get("/api/v1/projects/shop/runs").status_code == 401
+    assert (finding.events.get().by.username, role("operator")) == ("owner", "owner")
+    assert "owner (" not in proofdesk("user list").stdout
+
+    proofdesk("user add owner --project shop --role viewer")
+    assert (role("owner"), who(session), who(sign_in("owner"))) == ("viewer", "", "")
+
+
+def test_user_add_makes_the_project_and_prints_a_link_that_works_once(proofdesk):
+    link = proofdesk("user add nadia --project blog --role Approver").stdout.strip()
+    first, second = Client(), Client()
+    path = "/" + link.split("/", 3)[3]
+    assert (first.get(path).url, second.get(path).status_code) == ("/", 404)
+    assert (who(first), who(second)) == ("nadia", "")
+    assert proofdesk("user list").stdout == "nadia (blog: approver)\noperator (administrator)\n"
+
+
+def test_user_add_takes_a_password_from_a_pipe(proofdesk):
+    added = proofdesk("user add nadia --project blog --role viewer --password-stdin", input="a long phrase \r\n")
+    assert (added.stdout, who(sign_in("nadia", "a long phrase "))) == ("", "nadia")
+
+
+@pytest.mark.parametrize(
+    "line, cause",
+    [
+        ("user add nadia --project blog --role viewer --password-stdin", "too short"),
+        ("user add 'a b' --project blog --role viewer", "valid username"),
+        ("user add nadia --project blog --role viewer --email nadia", "valid email"),
+        ("user link nobody", "no active account"),
+        ("user remove nobody", "no active account"),
+        ("token add ci --project blog", "no project blog"),
+    ],
+)
+def test_a_bad_command_names_its_cause_and_stores_nothing(proofdesk, line, cause):
+    result = proofdesk(line, input="short\n")
+    assert (result.exit_code, cause in result.stderr, Project.objects.count()) == (2, True, 0)
+
+
+def test_token_add_prints_only_the_token_and_revoke_ends_it(proofdesk, cast):
+    api = bearing(proofdesk("token add ci --project shop").stdout.removesuffix("\n"))
+    assert api.get("/api/v1/projects/shop/runs").status_code == 200
+    proofdesk("token add nightly --project shop --import --days 30")
+    assert re.findall(r"\): ([a-z ]+);", proofdesk("token list --project shop").stdout) == ["read and import", "import"]
+    proofdesk("token revoke ci --project shop")
+    assert api.get("/api/v1/projects/shop/runs").status_code == 401
