@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -22,6 +22,8 @@ from verifier.errors import BadInput
 
 UPLOADS_A_MINUTE = 60  # For each project, as is the next.
 WAITING_UPLOADS = 30
+
+_NEEDING = [*UNFINISHED, JobState.PARKED]  # Jobs that may yet read their files.
 
 
 class TooLarge(BadInput):
@@ -90,7 +92,7 @@ def local_path(name: str) -> Iterator[Path]:
 
 def release_source(project: Project, name: str) -> None:
     """Deletes an uploaded source, unless a job still needs it or its retention is still running."""
-    jobs = Job.objects.filter(project=project, state__in=[*UNFINISHED, JobState.PARKED], arguments__source=name)
+    jobs = Job.objects.filter(project=project, state__in=_NEEDING, arguments__source=name)
     pinned_at = PinnedSource.objects.filter(project=project, location=name).aggregate(at=Max("created_at"))["at"]
     retained = pinned_at and pinned_at + timedelta(days=project.retention_days) > timezone.now()
     if not retained and not jobs.exists():
@@ -98,13 +100,20 @@ def release_source(project: Project, name: str) -> None:
 
 
 def expire_sources() -> None:
-    just_now = timezone.now() - timedelta(minutes=10)  # Its job may not be committed yet.
+    """Also deletes a report that a crash left without its job."""
     for project in Project.objects.all():
-        folder = f"projects/{project.pk}/sources"
-        try:
-            names = [f"{folder}/{name}" for name in default_storage.listdir(folder)[1]]
-        except FileNotFoundError:
-            continue
-        for name in names:
-            if default_storage.get_modified_time(name) < just_now:
-                release_source(project, name)
+        for name in _settled(project, "sources"):
+            release_source(project, name)
+        for name in _settled(project, "reports"):
+            if not project.jobs.filter(state__in=_NEEDING, arguments__reports__contains=[name]).exists():
+                default_storage.delete(name)
+
+
+def _settled(project: Project, kind: str) -> Iterator[str]:
+    """Not the files that came just now, whose job may not be committed yet."""
+    folder, just_now = f"projects/{project.pk}/{kind}", timezone.now() - timedelta(minutes=10)
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(folder)[1]:
+            with suppress(FileNotFoundError):
+                if default_storage.get_modified_time(f"{folder}/{name}") < just_now:
+                    yield f"{folder}/{name}"

@@ -15,7 +15,7 @@ def refused(request: HttpRequest, error: BadInput) -> HttpResponse:
     if isinstance(error, BadToken):
         return JsonResponse({"detail": str(error)}, status=401, headers={"WWW-Authenticate": "Bearer"})
     if isinstance(error, TooMany):
-        return JsonResponse({"detail": str(error)}, status=429, headers={"Retry-After": "20"})
+        return JsonResponse({"detail": str(error)}, status=status_of(error), headers={"Retry-After": "20"})
     return JsonResponse({"detail": str(error)}, status=status_of(error))
 
 

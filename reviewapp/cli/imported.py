@@ -6,8 +6,6 @@ from typing import Any, NoReturn
 from reviewapp.cli.terminal import Exit, note, print_json, say, warn
 from verifier.text import count
 
-NEW_FINDINGS = 4
-
 
 def report_import(result: dict[str, Any], addresses: list[str], *, as_json: bool) -> NoReturn:
     """`result` is `Imported.as_json()`. Ends the command with its status."""
@@ -29,5 +27,5 @@ def report_import(result: dict[str, Any], addresses: list[str], *, as_json: bool
         note(f"{count(failing, 'new finding')} at or above {result['fail_on']}:")
         for finding in result["failing_findings"]:
             note(f"  #{finding['id']} {finding['severity']} {finding['path']}: {finding['title']}")
-        sys.exit(NEW_FINDINGS)
+        sys.exit(Exit.NEW_FINDINGS)
     sys.exit(Exit.DONE if result["status"] == "completed" else Exit.NOT_CLEAN)

@@ -14,7 +14,7 @@ from reviewapp.cli.server import Server
 from reviewapp.cli.terminal import note
 from verifier import limits
 from verifier.checking import check_report
-from verifier.readers import _report
+from verifier.readers import read_reports
 from verifier.readers.unpacking import STANDARD_INPUT, open_path
 from verifier.report import Report
 from verifier.sources import Source
@@ -38,7 +38,7 @@ def send(
         paths = list(dict.fromkeys(paths))
         names = [_name_of(path) for path in paths]
         packed = [_pack(path, name, folder / str(n)) for n, (path, name) in enumerate(zip(paths, names, strict=True))]
-        report = _report(list(map(open_path, packed, names)), fields["scope"])
+        report = read_reports(packed, names=names, scope=fields["scope"])
         files: list[tuple[str, tuple[str, IO[bytes]]]] = [
             ("report", (name, stack.enter_context(path.open("rb")))) for name, path in zip(names, packed, strict=True)
         ]

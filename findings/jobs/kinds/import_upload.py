@@ -10,8 +10,7 @@ from findings.importing import Imported, Options
 from findings.jobs.progress import Progress
 from findings.jobs.queues import Queue
 from findings.models import Job, Run
-from verifier.readers import _report
-from verifier.readers.unpacking import open_path
+from verifier.readers import read_reports
 from verifier.sources import open_source
 from verifier.vocabulary import Severity
 
@@ -26,7 +25,7 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
     with ExitStack() as stack:
         progress("Reading the report")
         paths = [stack.enter_context(uploads.local_path(name)) for name in given["reports"]]
-        report = _report(list(map(open_path, paths, given["report_names"])), given["scope"])
+        report = read_reports(paths, names=given["report_names"], scope=given["scope"])
         source = None
         if given["source"]:
             progress("Opening the source")

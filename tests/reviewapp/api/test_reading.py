@@ -86,3 +86,12 @@ def test_coverage_is_read_by_folder_and_is_null_until_a_run_states_it(api, desk)
     assert (whole["figures"]["percent"], [item["name"] for item in whole["items"]]) == (33, ["app/", "index.php"])
     assert (app["figures"]["states"], app["next_cursor"]) == ({"examined": 1, "unexamined": 1}, None)
     assert api.get(f"{SHOP}/coverage", {"folder": "missing"}).status_code == 404
+
+
+def test_a_publication_is_read_as_it_was_frozen(api, desk):
+    publication = desk.publish(desk.finding())
+    desk.scan(claim(title="Reworded later"))
+    [listed] = api.get(f"{SHOP}/publications").json()["items"]
+    assert listed == api.get(f"{SHOP}/publications/1").json()
+    assert (listed["title"], listed["publication"]["digest"]) == (claim()["title"], publication.digest)
+    assert api.get(f"{SHOP}/publications/2").status_code == 404

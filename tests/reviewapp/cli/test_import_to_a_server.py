@@ -82,7 +82,6 @@ def test_each_commit_gives_the_result_of_a_local_import_from_fewer_files(ci, des
     assert both()[0] == [0, 0, 1, 0]
 
 
-@pytest.mark.xfail(reason="check_run does not yet map paths by Source.root")
 def test_absolute_paths_and_hints_come_out_as_they_do_locally(ci, desk):
     desk.write({"source/app/run.php": "<?php\n", "lib/real.php": "<?php\nexec( $y );\n"})
     cited = f"{desk.folder}/app/run.php"

@@ -1,0 +1,53 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from findings import models
+from findings.exports.as_json import _published_json as published_json
+from findings.exports.entries import frozen_entries
+from findings.vocabulary import State
+from reviewapp.api.findings import Exhibit
+from reviewapp.api.paging import Page, Paging, one, page
+from reviewapp.api.rights import READ, Call
+from verifier.vocabulary import Severity
+
+router = Router()
+
+
+class Publication(BaseModel, extra="allow"):
+    name: str
+    number: int
+    digest: str
+    advisory: dict[str, Any] = Field(description="The frozen text, of which `digest` is the hash.")
+    corrections: list[dict[str, Any]]
+
+
+class Published(BaseModel, extra="allow"):
+    """A finding as it was published. The JSON export has the same shape."""
+
+    id: int = Field(description="The finding's.")
+    title: str
+    severity: Severity
+    state: State
+    exhibits: list[Exhibit]
+    publication: Publication
+
+
+@router.get("/projects/{slug}/publications", auth=READ, response=Page[Published])
+def publications(request: Call, slug: str, paging: Query[Paging]) -> Any:
+    """Oldest first, with those that are retracted or under embargo."""
+    rows = request.auth.project.publications.only("id", "project")
+    return page(rows, paging, lambda found: _shown(request.auth.project, found))
+
+
+@router.get("/projects/{slug}/publications/{int:number}", auth=READ, response=Published)
+def publication(request: Call, slug: str, number: int) -> Any:
+    project = request.auth.project
+    return _shown(project, [one(project.publications.only("id", "project"), number=number)])[0]
+
+
+def _shown(project: models.Project, found: list[models.Publication]) -> list[dict[str, Any]]:
+    rows: QuerySet[models.Publication] = project.publications.filter(pk__in=[each.pk for each in found])
+    return [published_json(entry) for entry in frozen_entries(project, rows.order_by("id"))]
