@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -40,13 +41,23 @@ class Cluster:
         """The running postmaster's. Its file outlives a crash, and its number can go to another process."""
         try:
             pid = int(self._pid_file.read_text().partition("\n")[0])
+            if pid <= 0:  # `initdb` and single-user mode write the number negated.
+                return None
             os.kill(pid, 0)
-            if Path("/proc/self").exists():
-                state = Path(f"/proc/{pid}/stat").read_text()
-                return pid if "(postgres) " in state and "(postgres) Z" not in state else None
         except (OSError, ValueError):
             return None
-        return pid
+        return pid if self._is_postmaster(pid) else None
+
+    def _is_postmaster(self, pid: int) -> bool:
+        """By the folder on its command line. A zombie has none."""
+        if not Path("/proc/self").exists():
+            shown = subprocess.run(["ps", "-ww", "-o", "command=", "-p", str(pid)], capture_output=True, check=False)
+            return os.fsencode(self.home.cluster) in shown.stdout
+        try:
+            words = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+            return os.path.samefile(words[words.index(b"-D") + 1], self.home.cluster)
+        except (OSError, ValueError):
+            return False
 
     def start(self) -> bool:
         """Whether this call started it. Returns once it takes connections."""

@@ -12,7 +12,10 @@ from verifier.errors import BadInput
 
 # A machine that vanishes closes no connection. These make both ends notice, so that its jobs' locks are freed.
 _CONNECTION = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
-_SERVER_SIDE = "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3"
+_SERVER_SIDE = (
+    "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3 "
+    "-c client_connection_check_interval=5s"
+)
 
 
 def database() -> dict[str, Any] | None:

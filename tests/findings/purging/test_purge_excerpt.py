@@ -59,7 +59,6 @@ def test_the_text_goes_from_every_table_and_upload_and_no_digest_breaks(desk, si
     )
 
 
-@pytest.mark.xfail(reason="imports do not consult purges yet")
 @pytest.mark.parametrize("text", [LEAK, LINE, "tter-lam"])
 def test_later_imports_and_browsing_honour_a_purge_when_the_code_moves(desk, signed_in, text):
     leaky, *_ = scan(desk)
