@@ -1,0 +1,149 @@
+"""The queue, the finding page and a decision at 1,000,000 findings, against the same at 10,000.
+
+Each size has a database of its own. Requests to the two take turns, so that a busy moment slows both alike.
+"""
+
+import argparse
+import statistics
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from bench.ledger import scratch_ledger, seconds
+
+SMALL = 10_000
+QUEUE = "/p/bench/"
+FILTERS = (
+    *("state=rejected", "state=promoted", "state=all", "severity=low", "evidence=refused", "verdict=supported"),
+    *("verdict=(none)", "tool=greptool", "tool=hostscan", "rule=R130", "component=plugin-7", "cve=CVE-2099-1000"),
+    *("path=pkg", "path=pkg7/", "path=pkg7/module_10", "file=pkg7/module_7.py", "assignee=bench", "assignee=(none)"),
+    *("presence=gone", "presence=unreported", "presence=unexamined", "branch=topic", "run=1", "hidden=1"),
+)
+
+Request = Callable[[], Any]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    queries: int
+    size: int
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--findings", type=int, default=1_000_000)
+    parser.add_argument("--repeats", type=int, default=15)
+    given = parser.parse_args()
+    with scratch_ledger():
+        ledgers = make_ledgers(given.findings)
+        report([(ledger, requests(ledger)) for ledger in ledgers], given.repeats)
+
+
+def make_ledgers(findings: int) -> list[Any]:
+    """A connection to each of two databases: a small ledger and a large one."""
+    from django.contrib.auth.models import User
+    from django.db import connections
+
+    from bench.filling import fill
+    from findings.access import access_project
+    from findings.actions.mutes import mute
+    from findings.actions.projects import create_project
+
+    person = User.objects.create_user("bench")
+    project, small = create_project("bench", by=person), connections["default"]
+    expiry = datetime(2999, 1, 1, tzinfo=UTC)
+    for muted in ({"rule": "R159"}, {"path": "pkg49"}):
+        mute(access_project(person, "bench"), reason="Noise.", expires_at=expiry, **muted)
+    small.cursor().execute(f'CREATE DATABASE large TEMPLATE "{small.settings_dict["NAME"]}"')
+    large = small.copy()
+    large.settings_dict["NAME"] = "large"
+    for ledger, size in ((small, SMALL), (large, findings)):
+        with using(ledger):
+            fill(project, size)
+    return [small, large]
+
+
+@contextmanager
+def using(ledger: Any) -> Iterator[None]:
+    from django.db import connections
+
+    before, connections["default"] = connections["default"], ledger
+    try:
+        yield
+    finally:
+        connections["default"] = before
+
+
+def requests(ledger: Any) -> dict[str, Request]:
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from bench.filling import COMMON_WORD, RARE_WORD
+    from findings.models import Finding
+
+    client = Client(HTTP_HOST="127.0.0.1")
+    with using(ledger):
+        client.force_login(User.objects.get(username="bench"), "django.contrib.auth.backends.ModelBackend")
+        shown = Finding.objects.filter(state="open", hidden=False).order_by("place", "id")
+        number = shown.count()
+        middle, last = ("{}-{}".format(*shown.values_list("place", "id")[n]) for n in (number // 2, number - 60))
+        undecided = iter(shown.filter(version=1).values_list("id", flat=True)[:1000])
+        finding = next(undecided)
+    addresses = {
+        "queue": QUEUE,
+        "middle page": f"{QUEUE}?after={middle}",
+        "last page": f"{QUEUE}?after={last}",
+        "all my projects": "/queue/",
+        **{each: f"{QUEUE}?{each}" for each in FILTERS},
+        "tool=hostscan, middle page": f"{QUEUE}?tool=hostscan&after={middle}",
+        "finding page": f"/findings/{finding}/",
+        "search, rare word": f"{QUEUE}?q={RARE_WORD}",
+        "search, common word": f"{QUEUE}?q={COMMON_WORD}",
+        "search, one in twelve": f"{QUEUE}?q=cookie",
+    }
+    rejection = {"version": 1, "gate": "proof", "reason": "It is a constant."}
+    return {name: lambda address=address: client.get(address) for name, address in addresses.items()} | {
+        "decision": lambda: client.post(f"/findings/{next(undecided)}/reject/", rejection, HTTP_HX_REQUEST="true")
+    }
+
+
+def measure(sides: list[tuple[Any, Request]], repeats: int) -> list[Cost]:
+    from django.test.utils import CaptureQueriesContext
+
+    times: list[list[float]] = [[] for _ in sides]
+    for _ in range(repeats):
+        for (ledger, request), taken in zip(sides, times, strict=True):
+            with using(ledger):
+                taken.append(seconds(request))
+    costs = []
+    for (ledger, request), taken in zip(sides, times, strict=True):
+        with using(ledger), CaptureQueriesContext(ledger) as queries:
+            response = request()
+        assert response.status_code == 200, response.status_code
+        costs.append(Cost(statistics.median(taken), len(queries), len(response.content)))
+    return costs
+
+
+def report(sides: list[tuple[Any, dict[str, Request]]], repeats: int) -> None:
+    """A filter that fills a page at one size may find a few rows at the other, so both ratios are printed."""
+    (small, of_small), (large, of_large) = sides
+    print(f"{'':28}{'small ms':>9}{'large ms':>9}{'to same':>9}{'to queue':>9}{'target':>8}{'queries':>9}{'KB':>5}")
+    for name in of_small:
+        searches = name.startswith("search")
+        queue = (large, of_large["queue"]) if searches else (small, of_small["queue"])
+        base, few, many = measure([queue, (small, of_small[name]), (large, of_large[name])], repeats)
+        to_same, to_queue = many.seconds / few.seconds, many.seconds / base.seconds
+        judged, target = (to_queue, 10) if searches else (to_same, 1.5)
+        met = judged <= target and many.queries <= 12 and many.size <= 80_000
+        print(
+            f"{name:28}{few.seconds * 1000:9.1f}{many.seconds * 1000:9.1f}{to_same:9.2f}{to_queue:9.2f}{target:8}"
+            f"{many.queries:9}{many.size // 1000:5}{'' if met else '  missed'}",
+            flush=True,
+        )
+    print("A search is judged against the large ledger's queue, and the rest against the same request at 10,000.")
+    print("Each also has a target of 12 queries and 80 KB.")
+
+
+if __name__ == "__main__":
+    main()
