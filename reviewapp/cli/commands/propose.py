@@ -1,0 +1,49 @@
+import sys
+from typing import Any
+
+import click
+
+from reviewapp import boot
+from reviewapp.cli.asking import MODEL_FLAGS, Endpoints, interruption
+from reviewapp.cli.progress import progress_bar
+from reviewapp.cli.terminal import Exit, print_json, say, warn
+from verifier.review.options import Asking
+from verifier.text import count
+from verifier.verification import independence
+from verifier.vocabulary import Independence
+
+
+@click.command()
+@click.option("--project", "slug", required=True, metavar="SLUG")
+@click.option(
+    "--finding", "findings", multiple=True, type=click.IntRange(1, 2**63 - 1), metavar="ID", help="Only this one."
+)
+@MODEL_FLAGS
+@click.option("--ratifier-model", "verifier_model", metavar="NAME", help="The second model, best of another family.")
+@click.option("--ratifier-base-url", "verifier_base_url", metavar="URL", help="Its server, if that is another.")
+@click.option("--ratifier-key-variable", "verifier_key_variable", metavar="NAME", help="The variable with its key.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Any) -> None:
+    """Ask one model for a severity, deadline and fix of each promoted finding, and a second to ratify it."""
+    proposer, ratifier = Endpoints(given).reviewer(), Endpoints(given).verifier()
+    boot.ready()
+    from findings.actions.accounts import existing_project
+    from findings.remediation.proposing import propose
+
+    if ratifier and independence(proposer.model, ratifier.model) in (Independence.SAME_MODEL, Independence.SAME_FAMILY):
+        warn("the ratifier is of the proposer's family, so they tend to make the same mistakes")
+    limits = {name: given[name] for name in ("concurrency", "token_budget", "again")}
+    with interruption() as cancelled, progress_bar() as progress:
+        asking = Asking(reviewer=proposer, verifier=ratifier, cancelled=cancelled, **limits)
+        tally = propose(existing_project(slug), asking, findings, progress)
+    for cause, times in tally.failures.most_common(5):
+        warn(f"no answer for {count(times, 'finding')}: {cause}")
+    if as_json:
+        print_json(tally.as_json())
+    else:
+        say(
+            f"{tally.ratified:,} ratified, {tally.for_a_person:,} rejected twice and left to a person, "
+            f"{tally.settled_before:,} settled before, {tally.failures.total():,} failed; "
+            + count(tally.tokens, "token")
+        )
+    sys.exit(Exit.NOT_CLEAN if tally.failures else Exit.DONE)
