@@ -1,0 +1,36 @@
+"""What a key holds, and what an answer is worth."""
+
+import posixpath
+
+from msgspec import Struct
+
+from verifier.report import Lines
+from verifier.vocabulary import Severity
+
+_WEIGHTS = {Severity.CRITICAL: 10, Severity.HIGH: 10, Severity.MEDIUM: 3}
+_DECAY = 0.9
+
+
+class Answer(Struct, frozen=True, omit_defaults=True, gc=False):
+    path: str
+    lines: Lines | None = None
+    severity: Severity | None = None
+    finders: int = 1
+    cwe: tuple[int, ...] = ()
+    title: str = ""
+    safe: bool = False  # Known not to be a flaw.
+    by_name: bool = False  # `path` is a file's name, without its folder and extension.
+
+    @property
+    def value(self) -> float:
+        """A flaw that many found is worth little to each of them."""
+        weight = _WEIGHTS.get(self.severity, 0) if self.severity else 0
+        return weight * _DECAY ** (self.finders - 1) / self.finders
+
+    def lies_in(self, path: str) -> bool:
+        return self.path == (stem(path) if self.by_name else path)
+
+
+def stem(path: str) -> str:
+    """A file's name up to its first dot."""
+    return posixpath.basename(path).partition(".")[0]

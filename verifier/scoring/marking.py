@@ -1,0 +1,105 @@
+"""Marks each answer as found or missed, and sums the marks."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from verifier.scoring.answers import Answer
+from verifier.scoring.matching import Candidate, Overrules, options, pair
+from verifier.vocabulary import Word
+
+
+class Reach(Word):
+    """Whether an answer lies in the code that was examined."""
+
+    INSIDE = "inside"
+    OUTSIDE = "outside"
+    NOT_STATED = "not_stated"
+
+
+class Result(Word):
+    FOUND = "found"
+    DISMISSED = "dismissed"
+    SILENT = "examined_and_silent"
+    NOT_EXAMINED = "not_examined"
+    NOT_STATED = "coverage_not_stated"
+    FALSE_ALARM = "false_alarm"  # A finding on a known-safe case.
+    LEFT_ALONE = "left_alone"
+
+
+MISSES = (Result.DISMISSED, Result.SILENT, Result.NOT_EXAMINED, Result.NOT_STATED)
+_UNFOUND = {Reach.INSIDE: Result.SILENT, Reach.OUTSIDE: Result.NOT_EXAMINED, Reach.NOT_STATED: Result.NOT_STATED}
+
+
+class Marked(NamedTuple):
+    position: int
+    answer: Answer
+    reach: Reach
+    result: Result
+    finding: int | None = None
+    gate: str = ""
+
+
+class Share(Struct, frozen=True):
+    part: int
+    whole: int
+    share: float | None  # None: no data.
+
+    @classmethod
+    def of(cls, part: int, whole: int) -> "Share":
+        return cls(part, whole, part / whole if whole else None)
+
+
+class Score(Struct, frozen=True, kw_only=True):
+    recall: Share
+    precision: Share  # Of the findings that stand.
+    precision_before_triage: Share
+    value: float
+    possible_value: float
+    by_reach: dict[Reach, Share]
+    misses: dict[Result, int]
+    gates: dict[str, int]
+    false_alarms: Share
+
+
+def mark(
+    answers: Sequence[Answer], candidates: Iterable[Candidate], reach: Callable[[Answer], Reach], overrules: Overrules
+) -> list[Marked]:
+    offered = options(answers, candidates, overrules)
+    # Real flaws before safe cases, and the most valuable first.
+    order = sorted(range(len(answers)), key=lambda position: (answers[position].safe, -answers[position].value))
+    found = pair({at: [each.finding for each in offered[at] if not each.dismissed] for at in order})
+    missed = [at for at in order if at not in found and not answers[at].safe]
+    dismissed = pair({at: [each.finding for each in offered[at] if each.dismissed] for at in missed})
+
+    def marked(at: int, answer: Answer) -> Marked:
+        where = reach(answer)
+        if at in found:
+            return Marked(at, answer, where, Result.FALSE_ALARM if answer.safe else Result.FOUND, found[at])
+        if at in dismissed:
+            gate = next(each.dismissed for each in offered[at] if each.finding == dismissed[at])
+            return Marked(at, answer, where, Result.DISMISSED, dismissed[at], gate)
+        return Marked(at, answer, where, Result.LEFT_ALONE if answer.safe else _UNFOUND[where])
+
+    return [marked(at, answer) for at, answer in enumerate(answers)]
+
+
+def total(marks: Sequence[Marked], *, standing: int, reported: int) -> Score:
+    """`reported` counts all findings, and `standing` those that people have not dismissed."""
+    results = Counter(each.result for each in marks)
+    flaws = [each for each in marks if not each.answer.safe]
+    found = [each for each in flaws if each.result is Result.FOUND]
+    reached, found_in = Counter(each.reach for each in flaws), Counter(each.reach for each in found)
+    return Score(
+        recall=Share.of(len(found), len(flaws)),
+        precision=Share.of(len(found), standing),
+        precision_before_triage=Share.of(len(found) + results[Result.DISMISSED], reported),
+        value=sum((each.answer.value for each in found), 0.0),
+        possible_value=sum((each.answer.value for each in flaws), 0.0),
+        by_reach={reach: Share.of(found_in[reach], reached[reach]) for reach in Reach},
+        misses={cause: results[cause] for cause in MISSES},
+        gates=dict(Counter(each.gate for each in flaws if each.gate)),
+        false_alarms=Share.of(results[Result.FALSE_ALARM], len(marks) - len(flaws)),
+    )

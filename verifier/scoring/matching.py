@@ -1,0 +1,91 @@
+"""Pairs answers with findings, so that each of either counts once."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from verifier.report import Lines
+from verifier.scoring.answers import Answer, stem
+from verifier.weaknesses import related
+
+Overrules = Mapping[tuple[int, int], bool]  # Whether an answer, by position, and a finding match, as a person says.
+
+
+class Sink(NamedTuple):
+    path: str
+    lines: Lines | None = None
+
+
+class Candidate(NamedTuple):
+    finding: int
+    sinks: tuple[Sink, ...]
+    cwe: tuple[int, ...] = ()
+    dismissed: str = ""  # The gate at which people turned it down.
+
+
+def matches(candidate: Candidate, answer: Answer) -> bool:
+    if answer.cwe and candidate.cwe and not related(answer.cwe, candidate.cwe):
+        return False
+    return any(
+        answer.lies_in(sink.path) and (not answer.lines or bool(sink.lines and sink.lines.overlaps(answer.lines)))
+        for sink in candidate.sinks
+    )
+
+
+def options(answers: Sequence[Answer], candidates: Iterable[Candidate], overrules: Overrules) -> list[list[Candidate]]:
+    """For each answer, the findings that could stand for it. A person's match binds both its answer and its finding."""
+    by_id = {candidate.finding: candidate for candidate in candidates}
+    by_file = defaultdict(list)
+    for candidate in by_id.values():
+        for name in {name for sink in candidate.sinks for name in (sink.path, stem(sink.path))}:
+            by_file[name].append(candidate)
+    chosen = defaultdict(list)
+    for (position, finding), same in overrules.items():
+        if same and finding in by_id:
+            chosen[position].append(by_id[finding])
+    bound = {candidate.finding for listed in chosen.values() for candidate in listed}
+
+    def for_answer(position: int, answer: Answer) -> list[Candidate]:
+        if any(not each.dismissed for each in chosen[position]):
+            return chosen[position]
+        free = (each for each in by_file.get(answer.path, ()) if each.finding not in bound)
+        return chosen[position] + [c for c in free if (position, c.finding) not in overrules and matches(c, answer)]
+
+    return [for_answer(position, answer) for position, answer in enumerate(answers)]
+
+
+def pair(offers: Mapping[int, Sequence[int]]) -> dict[int, int]:
+    """As many answers as can be, each with a finding of its own. Where two compete, the earlier in `offers` wins."""
+    finding_of: dict[int, int] = {}
+    answer_of: dict[int, int] = {}
+    stuck: set[int] = set()  # Findings from which a search has failed. It would fail again.
+    for answer in offers:
+        reached_from: dict[int, int] = {}
+        free = _search(answer, offers, answer_of, reached_from, stuck)
+        if free is None:
+            stuck.update(reached_from)
+        while free is not None:  # Each answer on the way takes the next finding, and gives up its own.
+            taker = reached_from[free]
+            given_up = finding_of.get(taker)
+            finding_of[taker], answer_of[free], free = free, taker, given_up
+    return finding_of
+
+
+def _search(
+    start: int,
+    offers: Mapping[int, Sequence[int]],
+    answer_of: Mapping[int, int],
+    reached_from: dict[int, int],
+    stuck: set[int],
+) -> int | None:
+    """The nearest free finding, through answers that could take another."""
+    waiting = deque([start])
+    while waiting:
+        answer = waiting.popleft()
+        for finding in offers[answer]:
+            if finding not in reached_from and finding not in stuck:
+                reached_from[finding] = answer
+                if finding not in answer_of:
+                    return finding
+                waiting.append(answer_of[finding])
+    return None
