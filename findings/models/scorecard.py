@@ -1,1 +1,108 @@
-"""Answer keys and the experiment log."""
+"""Answer keys, the experiment log, and the scorecard's snapshot."""
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from findings.models.constraints import append_only, one_of
+from findings.models.findings import Finding
+from findings.models.projects import Project
+from findings.models.runs import Run
+from verifier.vocabulary import Word
+
+
+class EntryKind(Word):
+    BASELINE = "baseline"  # An earlier run, named with the hypothesis.
+    ATTACH = "attach"
+    PROPOSE = "propose"
+    CLOSE = "close"
+    CORRECT = "correct"
+
+
+class Conclusion(Word):
+    KEEP = "keep"
+    MODIFY = "modify"
+    REJECT = "reject"
+
+
+class ScorecardSnapshot(models.Model):
+    """The latest count of a project that is too large to count for each page."""
+
+    project = models.OneToOneField(Project, models.PROTECT, primary_key=True, related_name="+")
+    figures = models.TextField()  # `findings.scorecard.figures.Scorecard` as JSON. jsonb would reorder its keys.
+
+
+class AnswerKey(models.Model):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="answer_keys", db_index=False)
+    name = models.TextField()
+    sha256 = models.TextField()  # Of the file, so that a copy of it in a source is known.
+    digest = models.TextField()  # Of the answers: the same key saved another way keeps its date and its overrules.
+    answers = models.JSONField()  # `verifier.scoring.answers.Answer`
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_key_each")]
+        triggers = append_only()
+
+
+class Overrule(models.Model):
+    """A person's word on whether a finding is an answer. The latest on a pair counts."""
+
+    key = models.ForeignKey(AnswerKey, models.PROTECT, related_name="overrules")
+    position = models.PositiveIntegerField()  # Of the answer in its key, from 0.
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="+", db_index=False)
+    matches = models.BooleanField()
+    reason = models.TextField()
+    by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        triggers = append_only()
+
+
+class Authored(models.Model):
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    agent = models.TextField(blank=True)  # Where no person wrote it: a token, or the command line.
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def author(self) -> str:
+        return self.by.username if self.by else self.agent
+
+
+class Experiment(Authored):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="experiments", db_index=False)
+    number = models.PositiveIntegerField()
+    title = models.TextField()
+    hypothesis = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_experiment_each")]
+        triggers = append_only()
+
+
+class ExperimentEntry(Authored):
+    experiment = models.ForeignKey(Experiment, models.PROTECT, related_name="entries")
+    kind = models.TextField(choices=EntryKind.choices())
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="experiment_entries")
+    outcome = models.TextField(choices=Conclusion.choices(), blank=True)
+    reason = models.TextField(blank=True)
+    number = models.PositiveIntegerField(null=True)  # A correction's, counted through the project.
+    figures = models.TextField(blank=True)  # As JSON: a closing keeps the measurements that it rested on.
+
+    class Meta:
+        constraints = [
+            one_of("kind", EntryKind),
+            one_of("outcome", Conclusion, blank=True),
+            models.UniqueConstraint(fields=["experiment"], condition=Q(kind="close"), name="one_closing_each"),
+            models.UniqueConstraint(fields=["experiment", "kind", "run"], name="one_entry_per_run"),
+            models.CheckConstraint(
+                condition=~Q(kind__in=["close", "correct"]) | Q(by__isnull=False), name="only_a_person_closes"
+            ),
+        ]
+        triggers = append_only()

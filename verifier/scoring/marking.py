@@ -51,6 +51,14 @@ class Share(Struct, frozen=True):
     def of(cls, part: int, whole: int) -> "Share":
         return cls(part, whole, part / whole if whole else None)
 
+    def __str__(self) -> str:
+        return "no data" if self.share is None else f"{percent(self.share)} ({self.part:,} of {self.whole:,})"
+
+
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
 
 class Score(Struct, frozen=True, kw_only=True):
     recall: Share

@@ -1,0 +1,31 @@
+from datetime import datetime
+
+from findings.errors import Refused
+from findings.experiments.writing import Author, run_of, signed, still_open, writing
+from findings.models import Project, Run
+from findings.models.scorecard import EntryKind, ExperimentEntry
+
+MOST_RUNS = 20
+
+
+def attach_run(project: Project, number: int, run_id: int, *, by: Author) -> ExperimentEntry:
+    """Attaching a run again changes nothing."""
+    with writing(project, by):
+        story, run = still_open(project, number), run_of(project, run_id)
+        if known := next((entry for entry in story.attached if entry.run_id == run.pk), None):
+            return known
+        if _began_before(run, story.experiment.at):
+            raise Refused(
+                f"Run {run.pk} began before experiment {number} was opened, and the hypothesis must come first. "
+                "Run it again, or open an experiment that names it as the baseline."
+            )
+        if len(story.attached) >= MOST_RUNS:
+            raise Refused(f"An experiment holds at most {MOST_RUNS} runs. Open another.")
+        return story.experiment.entries.create(kind=EntryKind.ATTACH, run=run, **signed(by))
+
+
+def _began_before(run: Run, moment: datetime) -> bool:
+    """Many reports give their time only to the second."""
+    stated = moment if run.scanned_at.microsecond else moment.replace(microsecond=0)
+    queued = run.project.jobs.filter(pk=run.job_id or 0, created_at__lt=moment).exists()
+    return queued or run.created_at < moment or run.scanned_at < stated

@@ -1,0 +1,27 @@
+from collections.abc import Sequence
+from hashlib import sha256
+
+import msgspec
+from django.contrib.auth.models import User
+
+from findings.access import access_project
+from findings.bulk import digest_of
+from findings.models import Project
+from findings.models.scorecard import AnswerKey
+from findings.vocabulary import MemberRole
+from verifier.readers import loose
+from verifier.scoring.answers import Answer
+from verifier.text import storable
+
+
+def load_key(project: Project, name: str, data: bytes, answers: Sequence[Answer], *, by: User | None) -> AnswerKey:
+    """`answers` were read from `data`. The same answers again are the same key. `by` is None on the command line."""
+    if by:
+        access_project(by, project.slug, MemberRole.REVIEWER)
+    fresh = {
+        "name": loose.name(storable(name)),
+        "sha256": sha256(data).hexdigest(),
+        "answers": msgspec.to_builtins(answers),
+        "by": by,
+    }
+    return AnswerKey.objects.get_or_create(project=project, digest=digest_of(answers), defaults=fresh)[0]

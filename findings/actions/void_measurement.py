@@ -1,0 +1,23 @@
+from findings.actions.deciding import needed, written
+from findings.errors import Refused
+from findings.experiments.log import story
+from findings.experiments.writing import Author, person, writing
+from findings.models import Project
+from findings.models.scorecard import EntryKind, ExperimentEntry
+
+
+def void_measurement(project: Project, number: int, run_id: int, *, by: Author, reason: str) -> ExperimentEntry:
+    """By a numbered correction, also after the experiment was closed."""
+    with writing(project, person(by)):
+        found = story(project, number)
+        if run_id not in [entry.run_id for entry in found.attached]:
+            raise Refused(f"Run {run_id} is not part of experiment {number}.")
+        if earlier := found.voided(run_id):
+            raise Refused(f"Correction {earlier.number} has already voided run {run_id}.")
+        return found.experiment.entries.create(
+            kind=EntryKind.CORRECT,
+            run_id=run_id,
+            reason=written(needed(reason, "A correction needs a reason.")),
+            number=ExperimentEntry.objects.filter(experiment__project=project, kind=EntryKind.CORRECT).count() + 1,
+            by=person(by),
+        )

@@ -1,0 +1,105 @@
+"""An experiment's runs, side by side. The figures follow people's decisions until it is closed, and then stand still."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from findings.experiments.log import Story
+from findings.models.scorecard import ExperimentEntry
+from findings.scorecard.counting import count
+from findings.scorecard.figures import Rate, Reviewer, Scored, Verifier
+from findings.scorecard.populations import View
+from verifier.scoring.marking import Share
+
+NO_DATA = "no data"
+
+
+class Figure(msgspec.Struct, frozen=True):
+    """As text, so that a closed experiment reads the same in every later version."""
+
+    text: str
+    query: str = ""  # Lists the findings behind it.
+
+
+class Measurement(msgspec.Struct, frozen=True):
+    run: int
+    reviewer: str
+    figures: dict[str, Figure]
+    after_key: bool = False
+
+
+class Column(NamedTuple):
+    entry: ExperimentEntry
+    measurement: Measurement
+    correction: ExperimentEntry | None
+
+
+def columns(story: Story) -> list[Column]:
+    closing = story.closing
+    taken = msgspec.json.decode(closing.figures, type=list[Measurement]) if closing else measure(story)
+    return [Column(entry, each, story.voided(each.run)) for entry, each in zip(story.attached, taken, strict=True)]
+
+
+def rows(listed: Sequence[Column]) -> list[tuple[str, list[tuple[Column, Figure]]]]:
+    names = dict.fromkeys(name for column in listed for name in column.measurement.figures)
+    return [(name, [(each, each.measurement.figures.get(name, Figure(NO_DATA))) for each in listed]) for name in names]
+
+
+def measure(story: Story) -> list[Measurement]:
+    runs = tuple(entry.run_id for entry in story.attached if entry.run_id)
+    if not runs:
+        return []
+    card = count(View(story.experiment.project_id, runs))
+    by_run = {int(each.side.run): each for each in card.reviewers}
+    measurements = []
+    for run in runs:
+        reviewer = by_run[run]
+        scored = card.key.of(reviewer.side) if card.key else None
+        figures = _of_claims(reviewer) | _of_verdicts([v for v in card.verifiers if v.run == str(run)])
+        if card.key and scored:
+            figures |= _of_key(card.key.name, scored)
+        measurements.append(Measurement(run, reviewer.side.name, figures, bool(scored and scored.runs_after_key)))
+    return measurements
+
+
+def _of_claims(reviewer: Reviewer) -> dict[str, Figure]:
+    undecided = reviewer.outcomes["undecided"]
+    return {
+        "Finished": Figure("no: partial or failed" if reviewer.unfinished_runs else "yes"),
+        "Claims": Figure(f"{reviewer.claims.number:,}", reviewer.claims.query),
+        "Undecided": Figure(f"{undecided.number:,}", undecided.query),
+        "Promoted, of those decided": _rate(reviewer.held_up),
+        "Downgraded": _rate(reviewer.downgraded),
+        "Quotes repaired": _rate(Rate.of(reviewer.quotes["repaired"], reviewer.invented.whole)),
+        "Quotes invented": _rate(reviewer.invented),
+        "Tokens": _number(reviewer.tokens),
+        "Tokens per promoted finding": _number(reviewer.tokens_per_promoted),
+    }
+
+
+def _of_verdicts(verifiers: list[Verifier]) -> dict[str, Figure]:
+    return {f"{each.name} disagrees": _rate(each.per_verdict) for each in verifiers}
+
+
+def _of_key(name: str, scored: Scored) -> dict[str, Figure]:
+    score = scored.score
+    return {
+        "Answer key": Figure(name),
+        "Recall": _share(score.recall),
+        "Precision": _share(score.precision),
+        "Precision before triage": _share(score.precision_before_triage),
+        "Value": Figure(f"{score.value:,.2f}" if score.possible_value else NO_DATA),
+    }
+
+
+def _rate(rate: Rate) -> Figure:
+    return Figure(str(Share.of(rate.part.number, rate.whole.number)), rate.part.query if rate.whole.number else "")
+
+
+def _share(share: Share) -> Figure:
+    return Figure(str(share))
+
+
+def _number(value: int | None) -> Figure:
+    return Figure(NO_DATA if value is None else f"{value:,}")

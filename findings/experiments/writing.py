@@ -1,0 +1,59 @@
+"""What every entry in the log shares: its author's right, and the lock that keeps entries in order."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from findings.access import access_project
+from findings.errors import Forbidden, Refused
+from findings.experiments.log import Story, story
+from findings.locks import Lock, hold_until_commit
+from findings.models import Project, Run
+from findings.vocabulary import MemberRole
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A program. It can open an experiment, attach runs and propose an outcome, and no more."""
+
+    name: str
+
+
+Author = User | Agent
+COMMAND_LINE = Agent("the command line")
+
+
+def signed(author: Author) -> dict[str, Any]:
+    return {"agent": author.name} if isinstance(author, Agent) else {"by": author}
+
+
+@contextmanager
+def writing(project: Project, author: Author) -> Iterator[None]:
+    with transaction.atomic():
+        if not isinstance(author, Agent):
+            access_project(author, project.slug, MemberRole.REVIEWER)
+        hold_until_commit(Lock.NUMBERING, project.pk)
+        yield
+
+
+def person(author: Author) -> User:
+    if isinstance(author, Agent):
+        raise Forbidden("Only a person can do this. A program can propose an outcome.")
+    return author
+
+
+def still_open(project: Project, number: int) -> Story:
+    found = story(project, number)
+    if found.closing:
+        raise Refused(f"Experiment {number} is closed. Open a new one.")
+    return found
+
+
+def run_of(project: Project, run_id: int) -> Run:
+    if (run := project.runs.filter(pk=run_id).first()) is None:
+        raise Refused(f"This project has no run {run_id}.")
+    return run

@@ -1,0 +1,121 @@
+"""The scorecard's figures. The page, the API, the snapshot and the experiment log all hold these."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from verifier.scoring.marking import Score
+from verifier.vocabulary import Word
+
+
+class Count(Struct, frozen=True):
+    number: int
+    query: str  # The query string that lists the findings behind it.
+
+
+class Rate(Struct, frozen=True):
+    part: Count
+    whole: Count
+    share: float | None  # None: no data.
+
+    @classmethod
+    def of(cls, part: Count, whole: Count) -> "Rate":
+        return cls(part, whole, part.number / whole.number if whole.number else None)
+
+
+class Record(Word):
+    """A reviewer's decided claims, in a word."""
+
+    HOLDS_UP = "mostly_holds_up"
+    MIXED = "mixed"
+    NOISY = "mostly_rejected"
+    TOO_FEW = "too_few_decisions"
+
+
+class Side(Struct, frozen=True, order=True):
+    """Whose claims: a tool with one model and prompt, in all its runs or in one."""
+
+    tool: str
+    model: str = ""
+    prompt: str = ""
+    run: str = ""
+
+    @property
+    def name(self) -> str:
+        return " · ".join(filter(None, (self.tool, self.model, self.prompt)))
+
+
+class Reviewer(Struct, frozen=True, kw_only=True):
+    side: Side
+    runs: int
+    unfinished_runs: int  # Partial or failed.
+    record: Record
+    claims: Count
+    held_up: Rate  # Promoted, of those decided.
+    outcomes: dict[str, Count]
+    downgraded: Rate  # Of those that people rated.
+    gates: dict[str, Count]
+    severities: dict[str, dict[str, Count]]  # By the severity claimed, then the one decided.
+    quotes: dict[str, Count]
+    invented: Rate
+    repeats: dict[str, Count]
+    drift: Rate
+    tokens: int | None
+    tokens_per_promoted: int | None
+
+
+class NoisyRule(Struct, frozen=True):
+    side: Side
+    rule: str
+    rejected: Rate  # Of those decided.
+    undecided: Count
+
+
+class Verifier(Struct, frozen=True, kw_only=True):
+    name: str
+    judges: str  # "claims" or "proposals"
+    independence: str
+    run: str
+    per_verdict: Rate
+    per_finding: Rate
+    with_people: Rate
+    with_tests: Rate
+    reasons: dict[str, Rate]  # Each of the disagreements, so together they can pass 100%.
+    never_disagrees: bool
+
+
+class Team(Struct, frozen=True, kw_only=True):
+    median_seconds_to_decision: float | None
+    time_to_decision: dict[str, Count]
+    backlog: dict[str, dict[str, Count]]  # By age, then severity.
+    inconclusive_tests: Rate
+
+
+class Scored(Struct, frozen=True, kw_only=True):
+    side: Side | None  # None: all reviewers together.
+    score: Score
+    runs_after_key: int  # Filed after the key was loaded, so they may have been tuned to it.
+    read_the_key: bool  # A run examined a copy of the key's file.
+
+
+class KeyScores(Struct, frozen=True, kw_only=True):
+    id: int
+    name: str
+    loaded_at: datetime
+    together: Scored
+    sides: list[Scored]
+    warnings: list[str]
+
+    def of(self, side: Side) -> Scored | None:
+        return next((each for each in self.sides if each.side == side), None)
+
+
+class Scorecard(Struct, frozen=True, kw_only=True):
+    counted_at: datetime
+    live: bool = True
+    reviewers: list[Reviewer]  # The best record first.
+    noisiest_rules: list[NoisyRule]
+    verifiers: list[Verifier]
+    by_independence: list[Verifier]
+    team: Team | None  # None for single runs.
+    key: KeyScores | None  # The latest that was loaded.

@@ -1,0 +1,62 @@
+"""The findings behind a figure."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from findings.errors import Refused
+from findings.models import Finding
+from findings.scorecard.populations import COLUMNS, View, Where, sql
+
+PAGE = 50
+
+
+class Listed(NamedTuple):
+    finding: int
+    times: int  # How often it was counted, as with a finding that has two invented quotes.
+
+
+class Listing(NamedTuple):
+    population: str
+    filters: Where
+    counted: int
+    findings: int
+    page: list[Listed]
+    next: int | None
+
+
+def listing(project_id: int, query: Where, after: int = 0, limit: int = PAGE) -> Listing:
+    """`query` is a count's, parsed."""
+    population = "".join(query.get("of", ["claims"]))
+    if population not in COLUMNS:
+        raise Refused(f"The scorecard counts no such thing. It counts {', '.join(COLUMNS)}.")
+    filters = {column: list(values) for column, values in query.items() if column != "of"}
+    if filters.keys() - set(COLUMNS[population]):
+        raise Refused(f"The {population} can be filtered only by {', '.join(COLUMNS[population])}.")
+    if any("\0" in value for values in filters.values() for value in values):
+        raise Refused("A filter holds a NUL character.")
+    conditions = "".join(f" AND {column} = ANY(%(is_{column})s::text[])" for column in filters)
+    counted, findings, rows = View(project_id, _runs(filters.get("run"))).select(
+        f""", behind AS (
+            SELECT finding_id, count(*) AS times FROM ({sql(population)}) AS rows WHERE true{conditions} GROUP BY 1
+        )
+        SELECT coalesce(sum(times), 0)::int8, count(*), ARRAY(
+            SELECT ARRAY[finding_id, times] FROM behind WHERE finding_id > %(after)s ORDER BY finding_id LIMIT %(limit)s
+        ) FROM behind""",
+        after=after,
+        limit=limit + 1,
+        **{f"is_{column}": values for column, values in filters.items()},
+    )[0]
+    page = [Listed(*row) for row in rows[:limit]]
+    return Listing(population, filters, counted, findings, page, page[-1].finding if len(rows) > limit else None)
+
+
+def _runs(given: Sequence[str] | None) -> tuple[int, ...] | None:
+    if given and not all(each.isascii() and each.isdecimal() and len(each) < 18 for each in given):
+        raise Refused("A run is named by its number.")
+    return tuple(map(int, given)) if given else None
+
+
+def findings_by_id(project_id: int, ids: Sequence[int]) -> dict[int, Finding]:
+    """With what a row of a list shows."""
+    rows = Finding.objects.filter(project=project_id).select_related("track__anchoring")
+    return rows.defer("search", "track__anchoring__exhibits", "track__anchoring__identity").in_bulk(ids)

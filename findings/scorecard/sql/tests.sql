@@ -1,0 +1,1 @@
+SELECT 0::int8 AS finding_id, '' AS ended WHERE false

@@ -1,0 +1,12 @@
+-- One row for each verdict. A verifier's latest on a finding also speaks for that finding.
+SELECT opinions.finding_id, run, judges, verifier, verifier_model, verifier_prompt, independence,
+    CASE WHEN disagrees THEN 'yes' ELSE 'no' END AS disagrees,
+    CASE WHEN id = max(id) OVER finding THEN 'yes' ELSE 'no' END AS latest,
+    CASE WHEN bool_or(disagrees) OVER finding THEN 'yes' ELSE 'no' END AS ever_disagreed,
+    CASE WHEN judges <> 'claims' OR verdict = 'needs_runtime_test' OR outcome = 'undecided' OR gate = 'duplicate' THEN ''
+        WHEN (verdict = 'unsupported') = (outcome = 'rejected') THEN 'agreed' ELSE 'differed' END AS people,
+    '' AS tests
+FROM opinions JOIN fates ON fates.finding_id = opinions.finding_id
+WINDOW finding AS (
+    PARTITION BY run, judges, verifier, verifier_model, verifier_prompt, independence, opinions.finding_id
+)

@@ -1,0 +1,38 @@
+"""Each verifier: how often it disagrees, why, and whether people and runtime tests bear it out."""
+
+from findings.scorecard.cells import Cells
+from findings.scorecard.figures import Rate, Verifier
+from findings.scorecard.populations import VERIFIER
+
+FEWEST_VERDICTS = 20
+LEAST_DISAGREEMENT = 0.05
+_COMPARED = ("agreed", "differed")
+
+
+def verifiers(verdicts: Cells, reasons: Cells) -> list[Verifier]:
+    return [
+        _verifier(" · ".join(dict.fromkeys(filter(None, (verifier, model, prompt)))), own, reasons)
+        for (_, verifier, model, prompt, _, _), own in verdicts.by(*VERIFIER)
+    ]
+
+
+def by_independence(verdicts: Cells, reasons: Cells) -> list[Verifier]:
+    return [_verifier("All verifiers", own, reasons) for _, own in verdicts.by("judges", "independence", "run")]
+
+
+def _verifier(name: str, verdicts: Cells, reasons: Cells) -> Verifier:
+    shared, reasons = verdicts.cells[0], reasons.where(**verdicts.filters)
+    per_verdict, latest = verdicts.rate(disagrees="yes"), verdicts.where(latest="yes")
+    cited = {reason: Rate.of(cells.count(), per_verdict.part) for (reason,), cells in reasons.by("reason")}
+    return Verifier(
+        name=name,
+        judges=shared["judges"],
+        independence=shared["independence"],
+        run=shared["run"],
+        per_verdict=per_verdict,
+        per_finding=latest.rate(ever_disagreed="yes"),
+        with_people=latest.where(people=_COMPARED).rate(people="agreed"),
+        with_tests=latest.where(tests=_COMPARED).rate(tests="agreed"),
+        reasons=dict(sorted(cited.items(), key=lambda item: -item[1].part.number)),
+        never_disagrees=per_verdict.whole.number >= FEWEST_VERDICTS and (per_verdict.share or 0) < LEAST_DISAGREEMENT,
+    )
