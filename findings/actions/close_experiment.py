@@ -13,7 +13,9 @@ def close_experiment(project: Project, number: int, *, by: Author, outcome: Conc
         reason = written(needed(reason, "Closing an experiment needs a reason."))
         measured = any(entry.kind == EntryKind.ATTACH and not story.voided(entry.run_id) for entry in story.attached)
         if outcome is Conclusion.KEEP and not measured:
-            raise Refused("No measurement stands, so there is nothing to keep. Attach a run, or choose another outcome.")
+            raise Refused(
+                "No measurement stands, so there is nothing to keep. Attach a run, or choose another outcome."
+            )
         return story.experiment.entries.create(
             kind=EntryKind.CLOSE, outcome=outcome, reason=reason, figures=as_json(measure(story)), by=person(by)
         )

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from findings.errors import NotFound
 from findings.models import Project
 from findings.models.scorecard import EntryKind, Experiment, ExperimentEntry
+from verifier.text import storable
 
 OPEN = "open"
 
@@ -55,7 +56,7 @@ def experiments(project: Project, q: str = "", status: str = "") -> QuerySet[Exp
     found = project.experiments.select_related("by").prefetch_related(
         Prefetch("entries", ExperimentEntry.objects.select_related("by").order_by("id"))
     )
-    for word in q.split():
+    for word in storable(q).split():
         said = Exists(entries.filter(reason__icontains=word))
         found = found.filter(Q(title__icontains=word) | Q(hypothesis__icontains=word) | said)
     closings = entries.filter(kind=EntryKind.CLOSE)

@@ -8,7 +8,7 @@ import msgspec
 from findings.experiments.log import Story
 from findings.models.scorecard import ExperimentEntry
 from findings.scorecard.counting import count
-from findings.scorecard.figures import Rate, Reviewer, Scored, Verifier
+from findings.scorecard.figures import KeyScores, Rate, Reviewer, Scored, Verifier
 from findings.scorecard.populations import View
 from verifier.scoring.marking import Share
 
@@ -20,6 +20,7 @@ class Figure(msgspec.Struct, frozen=True):
 
     text: str
     query: str = ""  # Lists the findings behind it.
+    key: int | None = None  # The query is then one for this key's page.
 
 
 class Measurement(msgspec.Struct, frozen=True):
@@ -58,7 +59,7 @@ def measure(story: Story) -> list[Measurement]:
         scored = card.key.of(reviewer.side) if card.key else None
         figures = _of_claims(reviewer) | _of_verdicts([v for v in card.verifiers if v.run == str(run)])
         if card.key and scored:
-            figures |= _of_key(card.key.name, scored)
+            figures |= _of_key(card.key, scored, run)
         measurements.append(Measurement(run, reviewer.side.name, figures, bool(scored and scored.runs_after_key)))
     return measurements
 
@@ -82,23 +83,19 @@ def _of_verdicts(verifiers: list[Verifier]) -> dict[str, Figure]:
     return {f"{each.name} disagrees": _rate(each.per_verdict) for each in verifiers}
 
 
-def _of_key(name: str, scored: Scored) -> dict[str, Figure]:
+def _of_key(key: KeyScores, scored: Scored, run: int) -> dict[str, Figure]:
     score = scored.score
     return {
-        "Answer key": Figure(name),
-        "Recall": _share(score.recall),
-        "Precision": _share(score.precision),
-        "Precision before triage": _share(score.precision_before_triage),
+        "Answer key": Figure(key.name, f"run={run}", key.id),
+        "Recall": Figure(str(score.recall), f"run={run}&show=found", key.id),
+        "Precision": Figure(str(score.precision), f"run={run}&show=unmatched", key.id),
+        "Precision before triage": Figure(str(score.precision_before_triage), f"run={run}&show=reported", key.id),
         "Value": Figure(f"{score.value:,.2f}" if score.possible_value else NO_DATA),
     }
 
 
 def _rate(rate: Rate) -> Figure:
     return Figure(str(Share.of(rate.part.number, rate.whole.number)), rate.part.query if rate.whole.number else "")
-
-
-def _share(share: Share) -> Figure:
-    return Figure(str(share))
 
 
 def _number(value: int | None) -> Figure:

@@ -13,7 +13,7 @@ from findings.errors import Forbidden, Refused
 from findings.experiments.log import Story, story
 from findings.locks import Lock, hold_until_commit
 from findings.models import Project, Run
-from findings.vocabulary import MemberRole
+from findings.vocabulary import MemberRole, Origin
 
 
 @dataclass(frozen=True)
@@ -56,4 +56,6 @@ def still_open(project: Project, number: int) -> Story:
 def run_of(project: Project, run_id: int) -> Run:
     if (run := project.runs.filter(pk=run_id).first()) is None:
         raise Refused(f"This project has no run {run_id}.")
+    if run.origin == Origin.ANALYST:
+        raise Refused(f"Run {run_id} is a person's own finding, and has no scorecard.")
     return run

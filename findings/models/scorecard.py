@@ -106,3 +106,14 @@ class ExperimentEntry(Authored):
             ),
         ]
         triggers = append_only()
+
+    @property
+    def summary(self) -> str:
+        """In words that follow its author's name."""
+        return {
+            EntryKind.BASELINE: f"named run {self.run_id} as the baseline",
+            EntryKind.ATTACH: f"attached run {self.run_id}",
+            EntryKind.PROPOSE: f"proposed: {self.outcome}",
+            EntryKind.CLOSE: f"closed it: {self.outcome}",
+            EntryKind.CORRECT: f"made correction {self.number}, which voids run {self.run_id}",
+        }[EntryKind(self.kind)]

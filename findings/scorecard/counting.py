@@ -40,6 +40,7 @@ def _team(median: float | None, decisions: Cells, backlog: Cells, tests: Cells) 
     severities = [severity.value for severity in reversed(Severity)]
     return Team(
         median_seconds_to_decision=median,
+        decided=decisions.count(),
         time_to_decision={span: decisions.count(took=span) for span in SPANS},
         backlog={span: {each: backlog.count(age=span, severity=each) for each in severities} for span in SPANS},
         inconclusive_tests=tests.rate(ended="inconclusive"),

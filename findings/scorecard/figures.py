@@ -86,6 +86,7 @@ class Verifier(Struct, frozen=True, kw_only=True):
 
 class Team(Struct, frozen=True, kw_only=True):
     median_seconds_to_decision: float | None
+    decided: Count
     time_to_decision: dict[str, Count]
     backlog: dict[str, dict[str, Count]]  # By age, then severity.
     inconclusive_tests: Rate
@@ -95,7 +96,6 @@ class Scored(Struct, frozen=True, kw_only=True):
     side: Side | None  # None: all reviewers together.
     score: Score
     runs_after_key: int  # Filed after the key was loaded, so they may have been tuned to it.
-    read_the_key: bool  # A run examined a copy of the key's file.
 
 
 class KeyScores(Struct, frozen=True, kw_only=True):
@@ -105,6 +105,11 @@ class KeyScores(Struct, frozen=True, kw_only=True):
     together: Scored
     sides: list[Scored]
     warnings: list[str]
+
+    @property
+    def rows(self) -> list[Scored]:
+        """A lone reviewer's score is also the sum."""
+        return self.sides if len(self.sides) == 1 else [*self.sides, self.together]
 
     def of(self, side: Side) -> Scored | None:
         return next((each for each in self.sides if each.side == side), None)

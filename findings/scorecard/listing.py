@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from findings.errors import Refused
 from findings.models import Finding
-from findings.scorecard.populations import COLUMNS, View, Where, sql
+from findings.scorecard.figures import Side
+from findings.scorecard.populations import COLUMNS, REVIEWER, View, Where, sql
 
 PAGE = 50
 
@@ -39,7 +40,7 @@ def listing(project_id: int, query: Where, after: int = 0, limit: int = PAGE) ->
         f""", behind AS (
             SELECT finding_id, count(*) AS times FROM ({sql(population)}) AS rows WHERE true{conditions} GROUP BY 1
         )
-        SELECT coalesce(sum(times), 0)::int8, count(*), ARRAY(
+        SELECT coalesce(sum(times), 0)::int8, count(finding_id), ARRAY(
             SELECT ARRAY[finding_id, times] FROM behind WHERE finding_id > %(after)s ORDER BY finding_id LIMIT %(limit)s
         ) FROM behind""",
         after=after,
@@ -60,3 +61,18 @@ def findings_by_id(project_id: int, ids: Sequence[int]) -> dict[int, Finding]:
     """With what a row of a list shows."""
     rows = Finding.objects.filter(project=project_id).select_related("track__anchoring")
     return rows.defer("search", "track__anchoring__exhibits", "track__anchoring__identity").in_bulk(ids)
+
+
+def scored_findings(view: View, side: Side | None, *, rejected: bool, but: Sequence[int], after: int) -> list[int]:
+    """One more than a page of the findings in a precision's denominator."""
+    whose = "".join(f" AND {column} = %(is_{column})s" for column in REVIEWER) if side else ""
+    rows = view.select(
+        f"""SELECT DISTINCT decided_id FROM said JOIN fates USING (finding_id)
+        WHERE (outcome <> 'rejected' OR %(rejected)s) AND decided_id <> ALL(%(but)s::int8[]) AND decided_id > %(after)s{whose}
+        ORDER BY decided_id LIMIT {PAGE + 1}""",
+        rejected=rejected,
+        but=list(but),
+        after=after,
+        **{f"is_{column}": getattr(side, column, "") for column in REVIEWER},
+    )
+    return [finding for (finding,) in rows]

@@ -3,10 +3,11 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 import msgspec
 
+from findings.coverage.accounts import Gaps
 from findings.models import FileChunk, Gap, Run
 from verifier.scoring.answers import Answer, stem
 from verifier.scoring.marking import Reach
@@ -18,6 +19,15 @@ class _File(msgspec.Struct, gc=False):
     sha256: str = ""
 
 
+class _Scope(NamedTuple):
+    """What a run says of its coverage. Most runs of a series say the same."""
+
+    listed: tuple[str, ...] | None
+    pinned: tuple[str, ...] | None
+    full: bool
+    gaps: frozenset[tuple[str, str, str]]
+
+
 class Reaches:
     """Two queries for any number of runs, each with its source loaded."""
 
@@ -25,25 +35,18 @@ class Reaches:
         digests = {digest for run in runs for digest in [*(run.files or ()), *(run.source.files if run.source else ())]}
         chunks = FileChunk.objects.filter(project=project_id, digest__in=digests).values_list("digest", "packed")
         self._chunks = {d: msgspec.json.decode(zlib.decompress(packed), type=list[_File]) for d, packed in chunks}
-        self._gaps = defaultdict[int, set[str]](set)
-        for run, path in Gap.objects.filter(run__in=[run.pk for run in runs if run.gap_count]).values_list("run", "path"):
-            self._gaps[run].add(path.rstrip("/"))
+        self._gaps = defaultdict[int, list[tuple[str, str, str]]](list)
+        gaps = Gap.objects.filter(run__in=[run.pk for run in runs if run.gap_count])
+        for run, path, kind in gaps.values_list("run", "path", "kind"):
+            self._gaps[run].append((path, kind, ""))
         self.paths = {file.path for files in self._chunks.values() for file in files}
 
     def of(self, runs: Iterable[Run], answers: Sequence[Answer]) -> dict[str, Reach]:
         """By each answer's path. One run that examined a file settles it; one that does not say leaves it open."""
         names = {answer.path for answer in answers}
-        paths = {answer.path for answer in answers if not answer.by_name}
         inside, unstated = set[str](), set[str]()
-        for listed, pinned, full, gaps in {self._scope(run) for run in runs if run.status != RunStatus.FAILED}:
-            chunks = pinned if full or listed is None else listed
-            files = names if chunks is None else {file.path for chunk in chunks for file in self._chunks[chunk]}
-            near = {path for path in files if path in names or stem(path) in names}
-            # A case known by name can have several files, and a gap for its code is a gap for the case.
-            skipped = {stem(path) for path in near if _in_gap(path, gaps) and (listed is None or full)}
-            kept = {path for path in near if not _in_gap(path, gaps)}
-            reached = (kept & paths) | (({stem(path) for path in kept} - skipped) - paths)
-            (inside if full or listed is not None else unstated).update(reached)
+        for scope in {self._scope(run) for run in runs if run.status != RunStatus.FAILED}:
+            (inside if scope.full or scope.listed is not None else unstated).update(self._reached(scope, names))
         return {
             name: Reach.INSIDE if name in inside else Reach.NOT_STATED if name in unstated else Reach.OUTSIDE
             for name in names
@@ -54,15 +57,17 @@ class Reaches:
         chunks = {digest for run in runs for digest in run.files or ()}
         return any(file.sha256 == sha256 for digest in chunks for file in self._chunks[digest])
 
-    def _scope(self, run: Run) -> tuple[tuple[str, ...] | None, tuple[str, ...] | None, bool, frozenset[str]]:
-        """Most runs of a series have the same."""
+    def _scope(self, run: Run) -> _Scope:
         listed = None if run.files is None else tuple(run.files)
-        return listed, tuple(run.source.files) if run.source else None, run.full, frozenset(self._gaps[run.pk])
+        return _Scope(listed, tuple(run.source.files) if run.source else None, run.full, frozenset(self._gaps[run.pk]))
 
-
-def _in_gap(path: str, gaps: frozenset[str]) -> bool:
-    """A gap names a file, a folder or a pattern."""
-    if path in gaps or any(fnmatchcase(path, gap) for gap in gaps if "*" in gap):
-        return True
-    folder = path.rpartition("/")[0]
-    return bool(folder) and _in_gap(folder, gaps)
+    def _reached(self, scope: _Scope, names: set[str]) -> set[str]:
+        """The names that a run of this scope examined, or may have if it does not say."""
+        by_list, gaps = scope.listed is not None and not scope.full, Gaps(scope.gaps)
+        chunks = scope.listed if by_list else scope.pinned
+        files = names if chunks is None else {file.path for chunk in chunks for file in self._chunks[chunk]}
+        near = {path for path in files if path in names or stem(path) in names}
+        kept = {path for path in near if not gaps.over(path)}
+        # A case that is known by name can have several files. Without a list, a gap in one is a gap in the case.
+        skipped = set() if by_list else {stem(path) for path in near - kept}
+        return kept | ({stem(path) for path in kept} - skipped)

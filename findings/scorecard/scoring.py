@@ -18,7 +18,7 @@ from findings.vocabulary import Origin
 from verifier.paths import best_mapping
 from verifier.scoring.answers import Answer, stem
 from verifier.scoring.marking import Marked, mark, total
-from verifier.scoring.matching import Candidate, Sink
+from verifier.scoring.matching import Candidate, Sink, options
 from verifier.text import count
 from verifier.vocabulary import Role
 
@@ -47,7 +47,10 @@ class Scoring:
     @cached_property
     def answers(self) -> list[Answer]:
         """With their paths as the source has them."""
-        return [a if a.by_name or a.path in self._known else replace(a, path=self._mapping.apply(a.path)) for a in self._written]
+        return [
+            a if a.by_name or a.path in self._known else replace(a, path=self._mapping.apply(a.path))
+            for a in self._written
+        ]
 
     @property
     def sides(self) -> list[Side]:
@@ -63,6 +66,17 @@ class Scoring:
             joined[each.finding] = each
         return list(joined.values())
 
+    def near(self, position: int) -> list[tuple[int, bool]]:
+        """The findings in an answer's file or overruled on it, each with whether it matches. Those that do come first."""
+        answer, candidates = self.answers[position], self.candidates(None)
+        matching = {each.finding for each in options(self.answers, candidates, self._overrules)[position]}
+        listed = [
+            (each.finding, each.finding in matching)
+            for each in candidates
+            if (position, each.finding) in self._overrules or any(answer.lies_in(sink.path) for sink in each.sinks)
+        ]
+        return sorted(listed, key=lambda each: not each[1])
+
     def marks(self, side: Side | None) -> list[Marked]:
         reach = self._reaches.of(self._runs.get(side, ()), self.answers)
         return mark(self.answers, self.candidates(side), lambda answer: reach[answer.path], self._overrules)
@@ -73,7 +87,6 @@ class Scoring:
             side=side,
             score=total(self.marks(side), standing=totals.get("standing", 0), reported=totals.get("reported", 0)),
             runs_after_key=sum(run.created_at > self.key.created_at for run in runs),
-            read_the_key=self._reaches.read(runs, self.key.sha256),
         )
 
     def scores(self) -> KeyScores:
@@ -90,9 +103,13 @@ class Scoring:
         """They name no path, as a token can read them."""
         known = self._known | {stem(path) for path in self._known}
         strays = sum(answer.path not in known for answer in self.answers)
+        warnings = []
         if strays and any(run.source for run in self._runs[None]):
-            return [f"The source has no file for {count(strays, 'answer')} of the key. Check the key's paths."]
-        return []
+            warnings.append(f"The source has no file for {count(strays, 'answer')} of the key. Check the key's paths.")
+        for side in self.sides:
+            if self._reaches.read(self._runs[side], self.key.sha256):
+                warnings.append(f"{side.name} lists the key's own file among those that it examined.")
+        return warnings
 
 
 def _grouped(pairs: Iterable[tuple[Side | None, Any]]) -> dict[Side | None, list[Any]]:

@@ -51,4 +51,6 @@ def _stored(project: Project) -> Scorecard | None:
 
 def take(project: Project) -> None:
     card = msgspec.structs.replace(count(View(project.pk)), live=False)
-    ScorecardSnapshot.objects.update_or_create(project=project, defaults={"figures": msgspec.json.encode(card).decode()})
+    ScorecardSnapshot.objects.update_or_create(
+        project=project, defaults={"figures": msgspec.json.encode(card).decode()}
+    )

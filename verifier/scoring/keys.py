@@ -87,7 +87,9 @@ def _json_rows(document: Document) -> Iterator[tuple[str, Cells]]:
 
 
 def _answer(row: Cells) -> Answer:
-    cells = {key: value for key, value in row.items() if value is not None and str(value).strip().lower() not in _BLANKS}
+    cells = {
+        key: value for key, value in row.items() if value is not None and str(value).strip().lower() not in _BLANKS
+    }
     path, cited = loose.citation(cells.get("path") or cells.get("test_name"))
     if not path:
         raise _Unreadable("it names no file.")

@@ -1,0 +1,105 @@
+"""A token that can import can open an experiment, attach runs and propose. Only a person closes or corrects."""
+
+from typing import Any, Literal
+
+from django.http import HttpResponse
+from ninja import Query, Router, Schema
+
+from findings.actions.attach_run import attach_run
+from findings.actions.open_experiment import open_experiment
+from findings.actions.propose_outcome import propose_outcome
+from findings.experiments import log, markdown
+from findings.experiments.as_json import experiment_json, measured_json
+from findings.experiments.writing import Agent
+from findings.models.scorecard import Conclusion, EntryKind
+from reviewapp.api.paging import Page, Paging, page
+from reviewapp.api.rights import IMPORT, READ, Call
+
+router = Router()
+
+
+class Hypothesis(Schema):
+    title: str
+    hypothesis: str
+    baseline: int | None = None
+
+
+class Attachment(Schema):
+    run: int
+
+
+class ProposedOutcome(Schema):
+    outcome: Conclusion
+    reason: str
+
+
+class LogEntry(Schema):
+    kind: EntryKind
+    run: int | None
+    outcome: Conclusion | None
+    reason: str
+    correction: int | None
+    author: str
+    at: str
+
+
+class Experiment(Schema):
+    number: int
+    title: str
+    hypothesis: str
+    status: Conclusion | Literal["open"]
+    author: str
+    opened_at: str
+    entries: list[LogEntry]
+
+
+class MeasuredExperiment(Experiment):
+    measurements: list[dict[str, Any]]
+
+
+class Written(Schema):
+    """No more than was sent: a token that can only import reads nothing."""
+
+    number: int
+
+
+def _agent(request: Call) -> Agent:
+    return Agent(f"the token {request.auth.name}")
+
+
+@router.get("/projects/{slug}/experiments", auth=READ, response=Page[Experiment])
+def experiments(
+    request: Call, slug: str, paging: Query[Paging], q: str = "", status: Conclusion | Literal["open"] | None = None
+) -> Any:
+    """Newest first. `q` searches titles, hypotheses and reasons."""
+    rows = log.experiments(request.auth.project, q, status or "")
+    return page(rows, paging, lambda found: (experiment_json(log.Story.of(each)) for each in found), newest_first=True)
+
+
+@router.get("/projects/{slug}/experiments.md", auth=READ)
+def experiments_as_markdown(request: Call, slug: str) -> HttpResponse:
+    return HttpResponse("".join(markdown.write(request.auth.project)), content_type="text/markdown; charset=utf-8")
+
+
+@router.get("/projects/{slug}/experiments/{int:number}", auth=READ, response=MeasuredExperiment)
+def experiment(request: Call, slug: str, number: int) -> Any:
+    return measured_json(log.story(request.auth.project, number))
+
+
+@router.post("/projects/{slug}/experiments", auth=IMPORT, response={201: Written})
+def new_experiment(request: Call, slug: str, given: Hypothesis) -> Any:
+    """State what you expect, before its runs start."""
+    return 201, {"number": open_experiment(request.auth.project, by=_agent(request), **given.dict()).number}
+
+
+@router.post("/projects/{slug}/experiments/{int:number}/runs", auth=IMPORT, response={201: Written})
+def attach_to_experiment(request: Call, slug: str, number: int, given: Attachment) -> Any:
+    attach_run(request.auth.project, number, given.run, by=_agent(request))
+    return 201, {"number": number}
+
+
+@router.post("/projects/{slug}/experiments/{int:number}/proposal", auth=IMPORT, response={201: Written})
+def propose_for_experiment(request: Call, slug: str, number: int, given: ProposedOutcome) -> Any:
+    """It fills in the form with which a person closes the experiment."""
+    propose_outcome(request.auth.project, number, by=_agent(request), outcome=given.outcome, reason=given.reason)
+    return 201, {"number": number}

@@ -1,0 +1,48 @@
+"""The scorecard's figures. A key's answers are never here: a token may be a model's."""
+
+from typing import Any
+
+from msgspec import to_builtins
+from ninja import Query, Router, Schema
+
+from findings.scorecard.counting import count
+from findings.scorecard.listing import listing
+from findings.scorecard.populations import View
+from findings.scorecard.snapshots import current
+from reviewapp.api.errors import Refusal
+from reviewapp.api.paging import Paging, one
+from reviewapp.api.rights import READ, Call
+from reviewapp.http import whole_number
+from verifier.errors import BadInput
+
+router = Router()
+
+
+class Behind(Schema):
+    counted: int
+    findings: int
+    items: list[int]
+    next_cursor: str | None
+
+
+@router.get("/projects/{slug}/scorecard", auth=READ, response={200: dict[str, Any], 202: Refusal})
+def scorecard(request: Call, slug: str, run: int | None = None) -> Any:
+    """The page's figures, of the project or of one run. Each count's `query` is one for `scorecard/findings`."""
+    project = request.auth.project
+    card = current(project).card if run is None else count(View(project.pk, (one(project.runs.all(), pk=run).pk,)))
+    return (200, to_builtins(card)) if card else (202, {"detail": "The first count is under way. Ask again shortly."})
+
+
+@router.get("/projects/{slug}/scorecard/findings", auth=READ, response=Behind)
+def scorecard_findings(request: Call, slug: str, paging: Query[Paging]) -> Any:
+    """The ids of the findings behind a count. Pass its `query` as the query string."""
+    if paging.cursor and not whole_number(paging.cursor):
+        raise BadInput("The cursor is not one that this server gave. Pass a page's next_cursor unchanged.")
+    query = {name: values for name, values in request.GET.lists() if name not in ("cursor", "limit")}
+    found = listing(request.auth.project.pk, query, whole_number(paging.cursor), paging.limit)
+    return {
+        "counted": found.counted,
+        "findings": found.findings,
+        "items": [row.finding for row in found.page],
+        "next_cursor": str(found.next) if found.next else None,
+    }

@@ -1,0 +1,81 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from msgspec import to_builtins
+
+from reviewapp import boot
+from reviewapp.cli.terminal import note, print_json, say, warn
+from verifier.errors import BadInput
+from verifier.scoring.keys import KEY_BYTES, read_key
+from verifier.scoring.marking import Reach, Score
+from verifier.text import count
+
+if TYPE_CHECKING:
+    from findings.scorecard.figures import Scored
+
+
+@click.command()
+@click.option("--project", "slug", required=True, metavar="SLUG")
+@click.option("--key", "file", required=True, type=click.Path(path_type=Path, allow_dash=True), help="CSV or JSON.")
+@click.option("--run", type=click.IntRange(1, 2**62), help="Score only what this run reported.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(slug: str, file: Path, run: int | None, as_json: bool) -> None:
+    """Score a project's findings against an answer key, and keep the key for its scorecard."""
+    try:
+        with click.open_file(str(file), "rb") as opened:
+            data = opened.read(KEY_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"{file} cannot be read: {error.strerror}.") from error
+    answers = read_key(file.name, data)
+    boot.ready()
+    from findings.actions.accounts import existing_project
+    from findings.actions.load_key import load_key
+    from findings.experiments.writing import run_of
+    from findings.scorecard.populations import View
+    from findings.scorecard.scoring import Scoring
+    from reviewapp.addresses import address
+
+    project = existing_project(slug)
+    view = View(project.pk, (run_of(project, run).pk,) if run else None)
+    scores = Scoring(load_key(project, file.name, data, answers, by=None), view).scores()
+    for warning in scores.warnings:
+        warn(warning)
+    if as_json:
+        reviewers = [to_builtins(each.side) | _json(each) for each in scores.sides]
+        print_json(_json(scores.together) | {"key": scores.id, "reviewers": reviewers, "warnings": scores.warnings})
+        return
+    for each in scores.rows:
+        say(each.side.name if each.side else "All together", bold=True)
+        for name, text in _lines(each.score):
+            say(f"  {name:<26}{text}")
+        if each.runs_after_key:
+            say(f"  {count(each.runs_after_key, 'run')} came after this key was loaded.", fg="yellow")
+    note(f"Each answer: {address('answer-key', slug, scores.id)}")
+
+
+def _json(scored: "Scored") -> dict[str, Any]:
+    score = scored.score
+    return to_builtins(score) | {  # type: ignore[no-any-return]
+        "answers": score.recall.whole,
+        "found": score.recall.part,
+        "findings": score.precision.whole,
+        "recall": score.recall.share,
+        "precision": score.precision.share,
+        "runs_after_key": scored.runs_after_key,
+    }
+
+
+def _lines(score: Score) -> list[tuple[str, object]]:
+    places = {Reach.INSIDE: "in examined code", Reach.OUTSIDE: "outside it", Reach.NOT_STATED: "coverage not stated"}
+    triaged = score.precision_before_triage != score.precision
+    return [
+        ("Recall", score.recall),
+        *((f"  {places[reach]}", share) for reach, share in score.by_reach.items() if share.whole),
+        ("Precision", score.precision),
+        *([("  before triage", score.precision_before_triage)] if triaged else []),
+        ("Value", f"{score.value:,.2f} of {score.possible_value:,.2f}" if score.possible_value else "no data"),
+        *([("Safe cases flagged", score.false_alarms)] if score.false_alarms.whole else []),
+        *((cause.label, f"{number:,}") for cause, number in score.misses.items() if number),
+        *((f"Dismissed at {gate}", f"{number:,}") for gate, number in score.gates.items()),
+    ]

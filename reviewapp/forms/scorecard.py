@@ -1,0 +1,37 @@
+from django import forms
+
+from findings.access import LARGEST_ID
+from findings.models.scorecard import Conclusion
+from reviewapp.forms.fields import WordField, text_field
+
+
+class NumberField(forms.IntegerField):
+    """A finding's or a run's number, with or without its #."""
+
+    def __init__(self, label: str, *, required: bool = True) -> None:
+        super().__init__(label=label, required=required, min_value=1, max_value=LARGEST_ID)
+
+    def to_python(self, value: object) -> int | None:
+        return super().to_python(str(value or "").strip().removeprefix("#"))
+
+
+class OverruleForm(forms.Form):
+    finding = NumberField("Finding")
+    matches = forms.BooleanField(required=False)
+    reason = text_field()
+
+
+class ExperimentForm(forms.Form):
+    title = text_field()
+    hypothesis = text_field()
+    baseline = NumberField("Baseline", required=False)
+
+
+class RunForm(forms.Form):
+    run = NumberField("Run")
+    reason = text_field()
+
+
+class OutcomeForm(forms.Form):
+    outcome = WordField(Conclusion)
+    reason = text_field()

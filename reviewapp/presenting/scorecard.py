@@ -1,0 +1,112 @@
+"""The scorecard's charts."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from findings.scorecard.figures import Count, Reviewer, Scorecard
+from reviewapp.presenting.charts import Bar, Chart, Series
+
+_OUTCOMES = {
+    "promoted": Series("Promoted", "good"),
+    "promoted_lower": Series("Promoted, rated lower", "fair"),
+    "rejected": Series("Rejected", "bad"),
+    "undecided": Series("Undecided", "faint"),
+}
+_GATES = {
+    "scope": Series("Scope", "accent"),
+    "trust": Series("Trust", "fair"),
+    "reachability": Series("Reachability", "good"),
+    "impact": Series("Impact", "warn"),
+    "proof": Series("Proof", "high"),
+    "duplicate": Series("Duplicate", "plain"),
+    "retracted": Series("Retracted", "bad"),
+}
+_QUOTES = {
+    "anchored": Series("Anchored", "good"),
+    "repaired": Series("Repaired", "fair"),
+    "invented": Series("Invented", "bad"),
+    "unplaced": Series("Could not be placed", "warn"),
+}
+_REPEATS = {
+    "steady": Series("Steady", "good"),
+    "rerated": Series("Another severity", "warn"),
+    "dropped": Series("Left out", "bad"),
+}
+_SEVERITIES = {
+    "critical": Series("Critical", "bad"),
+    "high": Series("High", "high"),
+    "medium": Series("Medium", "warn"),
+    "low": Series("Low", "accent"),
+    "info": Series("Info", "faint"),
+}
+
+Counts = Mapping[str, Count]
+
+
+class Charts:
+    """`listing` is the address of the page that lists the findings behind a count."""
+
+    def __init__(self, card: Scorecard, listing: str) -> None:
+        self._card, self._listing = card, listing
+
+    def of_reviewers(self) -> list[Chart]:
+        return [
+            self._each("What became of the claims", _OUTCOMES, lambda each: each.outcomes),
+            self._each("Rejections, by the gate that failed", _GATES, lambda each: each.gates),
+            self._each("Quotes checked against source", _QUOTES, lambda each: each.quotes),
+            self._each("Findings met again on the same evidence", _REPEATS, lambda each: each.repeats),
+        ]
+
+    def of_severities(self) -> list[Chart]:
+        return [
+            self._stacked(
+                each.side.name,
+                _SEVERITIES,
+                [(f"Claimed {claimed}", decided) for claimed, decided in each.severities.items()],
+                "Claimed, against decided",
+                shares=True,
+            )
+            for each in self._card.reviewers
+            if each.severities
+        ]
+
+    def of_reasons(self) -> list[Chart]:
+        return [
+            Chart(
+                f"Why {each.name} disagreed, in {each.per_verdict.part.number:,} of its verdicts",
+                [Series("Times cited")],
+                [self._bar(name.replace("_", " ").capitalize(), [rate.part]) for name, rate in each.reasons.items()],
+                "Reason",
+            )
+            for each in self._card.verifiers
+            if each.reasons
+        ]
+
+    def of_team(self) -> list[Chart]:
+        if not (team := self._card.team):
+            return []
+        took = [self._bar(span.capitalize(), [number]) for span, number in team.time_to_decision.items()]
+        ages = [(span.capitalize(), counts) for span, counts in team.backlog.items()]
+        return [
+            Chart("Time to the first decision", [Series("Findings")], took if team.decided.number else [], "Time"),
+            self._stacked("Backlog by age", _SEVERITIES, ages, "Age"),
+        ]
+
+    def _each(self, title: str, series: Mapping[str, Series], counts: Callable[[Reviewer], Counts]) -> Chart:
+        bars = [(each.side.name, counts(each)) for each in self._card.reviewers]
+        return self._stacked(title, series, bars, "Reviewer", shares=True)
+
+    def _stacked(
+        self,
+        title: str,
+        series: Mapping[str, Series],
+        bars: list[tuple[str, Counts]],
+        heading: str,
+        shares: bool = False,
+    ) -> Chart:
+        drawn = [self._bar(label, [counts[name] for name in series]) for label, counts in bars]
+        anything = any(sum(bar.values) for bar in drawn)
+        return Chart(title, list(series.values()), drawn if anything or not shares else [], heading, shares)
+
+    def _bar(self, label: str, counts: Sequence[Count]) -> Bar:
+        links = [f"{self._listing}?{count.query}" for count in counts]
+        return Bar(label, [count.number for count in counts], links, links[0] if len(links) == 1 else "")

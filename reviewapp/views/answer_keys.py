@@ -1,0 +1,106 @@
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import F, Func, IntegerField
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from findings.access import access_project
+from findings.actions.load_key import load_key
+from findings.actions.overrule import overrule
+from findings.errors import NotFound, Refused
+from findings.scorecard.figures import Side
+from findings.scorecard.keys import key_of
+from findings.scorecard.listing import PAGE, findings_by_id, scored_findings
+from findings.scorecard.populations import REVIEWER, View
+from findings.scorecard.scoring import Scoring
+from findings.vocabulary import MemberRole
+from reviewapp.forms.fields import cleaned
+from reviewapp.forms.scorecard import OverruleForm
+from reviewapp.http import Request, status_of, whole_number
+from reviewapp.presenting import answers
+from verifier.errors import BadInput
+from verifier.scoring.keys import KEY_BYTES, read_key
+from verifier.scoring.marking import Result
+
+
+def keys(request: Request, slug: str) -> HttpResponse:
+    access, problem = access_project(request.user, slug), None
+    if request.method == "POST":
+        access.require(MemberRole.REVIEWER)
+        try:
+            if (file := request.FILES.get("key")) is None:
+                raise Refused("Choose a file.")
+            name, data = file.name or "The key", file.read(KEY_BYTES + 1)
+            return redirect(
+                "answer-key", slug, load_key(access.project, name, data, read_key(name, data), by=request.user).pk
+            )
+        except BadInput as error:
+            problem = error
+    size = Func(F("answers"), function="jsonb_array_length", output_field=IntegerField())
+    listed = access.project.answer_keys.select_related("by").defer("answers").annotate(size=size).order_by("-id")
+    context = {"access": access, "keys": listed, "problem": problem}
+    return render(request, "scorecard/keys.html", context, status=status_of(problem) if problem else 200)
+
+
+def key_page(request: Request, slug: str, key_id: int) -> HttpResponse:
+    access = access_project(request.user, slug)
+    run = whole_number(request.GET.get("run"))
+    view = View(access.project.pk, (run,) if run else None)
+    scoring = Scoring(key_of(access.project, key_id), view)
+    side = Side(*(request.GET.get(column, "") for column in REVIEWER)) if request.GET.get("tool") else None
+    side = next(iter(scoring.sides), None) if run else side
+    if (run or side) and side not in scoring.sides:
+        raise NotFound("No such reviewer has a run in this project.")
+    scores, marks = scoring.scores(), scoring.marks(side)
+    show, after = request.GET.get("show") or "flaws", whole_number(request.GET.get("after"))
+    context: dict[str, Any] = {"access": access, "key": scoring.key, "scores": scores, "side": side, "show": show}
+    if show in ("unmatched", "standing", "findings"):
+        matched = [each.finding or 0 for each in marks if each.result is Result.FOUND and show == "unmatched"]
+        ids = scored_findings(view, side, rejected=show == "findings", but=matched, after=after)
+        context["findings"] = sorted(findings_by_id(access.project.pk, ids[:PAGE]).values(), key=lambda each: each.pk)
+        context["after"] = ids[PAGE - 1] if len(ids) > PAGE else None
+    else:
+        listed = answers.shown(marks, show)
+        page = listed[after : after + PAGE]
+        findings = findings_by_id(access.project.pk, [each.finding for each in page if each.finding])
+        context["rows"] = [(each, findings.get(each.finding or 0)) for each in page]
+        context |= {"total": len(listed), "after": after + PAGE if len(listed) > after + PAGE else None}
+    context |= {"tabs": answers.TABS, "chart": answers.results_chart(scores, request.path)}
+    return render(request, "scorecard/key.html", context | {"own": scores.of(side) if side else scores.together})
+
+
+def answer_page(request: Request, slug: str, key_id: int, number: int) -> HttpResponse:
+    access, problem = access_project(request.user, slug), None
+    key, position = key_of(access.project, key_id), number - 1
+    if not 0 <= position < len(key.answers):
+        raise NotFound
+    if request.method == "POST":
+        access.require(MemberRole.REVIEWER)
+        try:
+            given = cleaned(OverruleForm(request.POST))
+            overrule(key, position, given.pop("finding"), by=request.user, **given)
+            messages.info(request, "Recorded. The scores now follow your word.")
+            return redirect("key-answer", slug, key_id, number)
+        except Refused as error:
+            problem = error
+    scoring = Scoring(key, View(access.project.pk))
+    near = scoring.near(position)[:PAGE]
+    findings = findings_by_id(access.project.pk, [finding for finding, _ in near])
+    context = {
+        "access": access,
+        "key": key,
+        "marked": scoring.marks(None)[position],
+        "near": [(findings[finding], matches) for finding, matches in near],
+        "history": [each for each in scoring.history if each.position == position],
+        "problem": problem,
+    }
+    return render(request, "scorecard/answer.html", context, status=status_of(problem) if problem else 200)
+
+
+urlpatterns = [
+    path("p/<slug:slug>/scorecard/keys/", keys, name="answer-keys"),
+    path("p/<slug:slug>/scorecard/keys/<int:key_id>/", key_page, name="answer-key"),
+    path("p/<slug:slug>/scorecard/keys/<int:key_id>/<int:number>/", answer_page, name="key-answer"),
+]

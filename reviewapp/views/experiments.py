@@ -1,0 +1,98 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+
+from findings.access import Access, access_project
+from findings.actions.attach_run import attach_run
+from findings.actions.close_experiment import close_experiment
+from findings.actions.open_experiment import open_experiment
+from findings.actions.void_measurement import void_measurement
+from findings.errors import Refused
+from findings.experiments import markdown
+from findings.experiments.log import OPEN, Story, experiments, story
+from findings.experiments.measuring import columns, rows
+from findings.models.scorecard import Conclusion
+from findings.vocabulary import MemberRole, Origin
+from reviewapp.forms.fields import cleaned
+from reviewapp.forms.scorecard import ExperimentForm, OutcomeForm, RunForm
+from reviewapp.http import Request, status_of, whole_number
+
+_PAGE = 50
+
+
+def log(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug)
+    found = experiments(access.project, request.GET.get("q", ""), request.GET.get("status", ""))
+    if before := whole_number(request.GET.get("before")):
+        found = found.filter(number__lt=before)
+    listed = list(found[: _PAGE + 1])
+    context = {
+        "access": access,
+        "stories": [Story.of(each) for each in listed[:_PAGE]],
+        "before": listed[-2].number if len(listed) > _PAGE else None,
+        "statuses": [OPEN, *Conclusion],
+    }
+    return render(request, "scorecard/experiments.html", context)
+
+
+def export(request: Request, slug: str) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{slug}-experiments.md"'}
+    text = "".join(markdown.write(access_project(request.user, slug).project))
+    return HttpResponse(text, content_type="text/markdown; charset=utf-8", headers=headers)
+
+
+def new(request: Request, slug: str) -> HttpResponse:
+    access, problem = access_project(request.user, slug, MemberRole.REVIEWER), None
+    if request.method == "POST":
+        try:
+            opened = open_experiment(access.project, by=request.user, **cleaned(ExperimentForm(request.POST)))
+            return redirect("experiment", slug, opened.number)
+        except Refused as error:
+            problem = error
+    runs = access.project.runs.exclude(origin=Origin.ANALYST).order_by("-id")[:_PAGE]
+    context = {"access": access, "runs": runs, "problem": problem}
+    return render(request, "scorecard/new_experiment.html", context, status=status_of(problem) if problem else 200)
+
+
+def experiment(request: Request, slug: str, number: int) -> HttpResponse:
+    access, problem = access_project(request.user, slug), None
+    if request.method == "POST":
+        access.require(MemberRole.REVIEWER)
+        try:
+            _write(request, access, number)
+            return redirect("experiment", slug, number)
+        except Refused as error:
+            problem = error
+    found = story(access.project, number)
+    listed = columns(found)
+    context = {
+        "access": access,
+        "story": found,
+        "columns": listed,
+        "rows": rows(listed),
+        "outcomes": list(Conclusion),
+        "listing": reverse("scorecard-findings", args=[slug]),
+        "problem": problem,
+    }
+    return render(request, "scorecard/experiment.html", context, status=status_of(problem) if problem else 200)
+
+
+def _write(request: Request, access: Access, number: int) -> None:
+    match request.POST.get("action"):
+        case "attach":
+            attach_run(access.project, number, cleaned(RunForm(request.POST))["run"], by=access.user)
+        case "void":
+            given = cleaned(RunForm(request.POST))
+            void_measurement(access.project, number, given["run"], by=access.user, reason=given["reason"])
+        case "close":
+            close_experiment(access.project, number, by=access.user, **cleaned(OutcomeForm(request.POST)))
+        case _:
+            raise Refused("The action must be attach, void or close.")
+
+
+urlpatterns = [
+    path("p/<slug:slug>/scorecard/experiments/", log, name="experiments"),
+    path("p/<slug:slug>/scorecard/experiments.md", export, name="experiments-export"),
+    path("p/<slug:slug>/scorecard/experiments/new/", new, name="new-experiment"),
+    path("p/<slug:slug>/scorecard/experiments/<int:number>/", experiment, name="experiment"),
+]
