@@ -11,12 +11,11 @@ from findings.coverage.accounts import Gaps
 from findings.models import FileChunk, Gap, Run
 from verifier.scoring.answers import Answer, stem
 from verifier.scoring.marking import Reach
+from verifier.report import Examined
+from verifier.sources import PinnedFile
 from verifier.vocabulary import RunStatus
 
-
-class _File(msgspec.Struct, gc=False):
-    path: str
-    sha256: str = ""
+_files = msgspec.json.Decoder(list[PinnedFile | Examined]).decode
 
 
 class _Scope(NamedTuple):
@@ -34,7 +33,7 @@ class Reaches:
     def __init__(self, project_id: int, runs: Sequence[Run]) -> None:
         digests = {digest for run in runs for digest in [*(run.files or ()), *(run.source.files if run.source else ())]}
         chunks = FileChunk.objects.filter(project=project_id, digest__in=digests).values_list("digest", "packed")
-        self._chunks = {d: msgspec.json.decode(zlib.decompress(packed), type=list[_File]) for d, packed in chunks}
+        self._chunks = {digest: _files(zlib.decompress(packed)) for digest, packed in chunks}
         self._gaps = defaultdict[int, list[tuple[str, str, str]]](list)
         gaps = Gap.objects.filter(run__in=[run.pk for run in runs if run.gap_count])
         for run, path, kind in gaps.values_list("run", "path", "kind"):
