@@ -1,19 +1,11 @@
 """The log as Markdown."""
 
-import re
 from collections.abc import Iterator
 
 from findings.experiments.log import Story, experiments
 from findings.experiments.measuring import Column, columns, rows
+from findings.exports.as_markdown import inline, prose
 from findings.models import Project
-from verifier.text import one_line
-
-
-def inline(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<|~&#]", r"\\\g<0>", one_line(text))
-
-
-prose = inline
 
 
 def write(project: Project) -> Iterator[str]:

@@ -9,13 +9,16 @@ from findings.scorecard.counting import count
 from findings.scorecard.listing import listing
 from findings.scorecard.populations import View
 from findings.scorecard.snapshots import current
-from reviewapp.api.errors import Refusal
 from reviewapp.api.paging import Paging, one
 from reviewapp.api.rights import READ, Call
 from reviewapp.http import whole_number
 from verifier.errors import BadInput
 
 router = Router()
+
+
+class Counting(Schema):
+    detail: str
 
 
 class Behind(Schema):
@@ -25,7 +28,7 @@ class Behind(Schema):
     next_cursor: str | None
 
 
-@router.get("/projects/{slug}/scorecard", auth=READ, response={200: dict[str, Any], 202: Refusal})
+@router.get("/projects/{slug}/scorecard", auth=READ, response={200: dict[str, Any], 202: Counting})
 def scorecard(request: Call, slug: str, run: int | None = None) -> Any:
     """The page's figures, of the project or of one run. Each count's `query` is one for `scorecard/findings`."""
     project = request.auth.project

@@ -159,9 +159,16 @@ def test_a_record_needs_enough_decisions_to_be_sure_of(promoted, decided, record
 
 def test_a_second_proposal_makes_the_two_shares_differ(desk):
     report(desk, on(2), on(3), on(4))
-    rulings = [(2, 1, ["other", "no_fix_version"], False), (2, 2, [], False), (3, 1, [], False), (4, 1, ["other"], True)]
+    rulings = [
+        (2, 1, ["other", "no_fix_version"], False),
+        (2, 2, [], False),
+        (3, 1, [], False),
+        (4, 1, ["other"], True),
+    ]
     for line, round, reasons, by_code in rulings:
-        proposal = Proposal.objects.create(project=desk.project, finding=finding(desk, line), round=round, severity="low")
+        proposal = Proposal.objects.create(
+            project=desk.project, finding=finding(desk, line), round=round, severity="low"
+        )
         Ratification.objects.create(
             proposal=proposal, ratified=not reasons, reasons=reasons, by_code=by_code, independence="unknown"
         )
@@ -170,7 +177,9 @@ def test_a_second_proposal_makes_the_two_shares_differ(desk):
     assert {reason: rate.share for reason, rate in ratifier.reasons.items()} == {"other": 1, "no_fix_version": 1}
 
 
-@pytest.mark.parametrize(("asked", "disagreed", "warned"), [(20, 0, True), (19, 0, False), (20, 1, False), (21, 1, True)])
+@pytest.mark.parametrize(
+    ("asked", "disagreed", "warned"), [(20, 0, True), (19, 0, False), (20, 1, False), (21, 1, True)]
+)
 def test_a_verifier_that_almost_never_disagrees_raises_a_warning(desk, asked, disagreed, warned):
     lines = range(2, asked + 2)
     words = {line: "unsupported" if line < 2 + disagreed else "supported" for line in lines}

@@ -43,5 +43,8 @@ def test_an_agent_keeps_the_log_by_command_and_has_no_way_to_close(desk, run):
     assert run("experiment", "propose", 1, "KEEP", "--reason", "Half the tokens.").exit_code == 0
     assert run("experiment", "close", 1).exit_code == 2
     assert run("experiment", "list", "--search", "half").stdout.split() == ["1", "open", "Shorter"]
-    assert [entry["kind"] for entry in json.loads(run("experiment", "show", 1).stdout)["entries"]] == ["attach", "propose"]
+    assert [entry["kind"] for entry in json.loads(run("experiment", "show", 1).stdout)["entries"]] == [
+        "attach",
+        "propose",
+    ]
     assert "the command line proposed: keep" in run("experiment", "export").stdout

@@ -10,7 +10,10 @@ from verifier.vocabulary import Severity
 
 CLEAN = "path,start_line,end_line,severity,finders\napp/a.py,1212,1215,high,3\napp/b.py,,,,\n"
 ANSWERS = [Answer("app/a.py", Lines(1212, 1215), Severity.HIGH, 3), Answer("app/b.py")]
-ROWS = [{"path": "app/a.py", "start_line": 1212, "end_line": 1215, "severity": "high", "finders": 3}, {"path": "app/b.py"}]
+ROWS = [
+    {"path": "app/a.py", "start_line": 1212, "end_line": 1215, "severity": "high", "finders": 3},
+    {"path": "app/b.py"},
+]
 
 
 @pytest.mark.parametrize(

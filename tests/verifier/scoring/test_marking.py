@@ -95,7 +95,9 @@ def test_only_none_is_zero_percent_and_nothing_is_no_data():
 
 def test_no_code_that_asks_a_model_can_reach_a_keys_answers():
     root = Path(__file__).parents[3]
-    sources = {path: path.read_text() for package in ("verifier", "findings") for path in (root / package).rglob("*.py")}
+    sources = {
+        path: path.read_text() for package in ("verifier", "findings") for path in (root / package).rglob("*.py")
+    }
     asking = {path for path, text in sources.items() if re.search(r"verifier\.(passes|review|proposals)\b", text)}
     reading = {path for path, text in sources.items() if re.search(r"verifier\.scoring|findings\.scorecard\b", text)}
     assert asking and reading
