@@ -71,6 +71,6 @@ def _locked(finding_id: int, by: User, needed: MemberRole) -> Disclosure:
 
 
 def _record(disclosure: Disclosure, by: User, summary: str, changed: dict[str, date | str | None]) -> Event:
-    Disclosure.objects.filter(pk=disclosure.pk).update(**changed)
+    Disclosure.objects.filter(pk=disclosure.pk).update(**changed, changed_at=timezone.now())
     data = {name: str(value or "") for name, value in changed.items()}
     return Event.objects.create(finding_id=disclosure.pk, action=Action.DISCLOSURE, by=by, summary=summary, data=data)

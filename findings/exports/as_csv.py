@@ -23,7 +23,7 @@ def _sink(entry: Entry) -> Filed:
 
 _COLUMNS: dict[str, Callable[[Entry], object]] = {
     "id": lambda e: e.finding and e.finding.pk,
-    "publication": lambda e: e.publication and e.name,
+    "publication": lambda e: e.published_as,
     "title": lambda e: e.advisory.title,
     "severity": lambda e: e.severity,
     "state": lambda e: e.state,

@@ -14,6 +14,7 @@ from findings.exports.records import cited_json, finding_json, records
 from findings.exports.selection import Selection
 from findings.exports.streaming import array, opened
 from findings.models import Gap, Project, Unknown
+from findings.purging.traces import Purged
 from findings.vocabulary import UnknownState
 from verifier.frozen import EXPORT_FORMAT
 
@@ -43,8 +44,9 @@ def latest_gaps(project: Project) -> QuerySet[Gap]:
 
 
 def _listed(selection: Selection, field: str) -> Iterator[dict[str, Any]]:
+    purged = Purged(selection.project.pk)
     for number, items in selection.publications().values_list("number", f"content__{field}").iterator(250):
-        yield from (item | {"publication": number} for item in items)
+        yield from (item | {"publication": number} for item in purged.removed_from(items))
 
 
 def _published_json(entry: Entry) -> dict[str, Any]:
@@ -89,7 +91,8 @@ def _published_json(entry: Entry) -> dict[str, Any]:
             "corrections": msgspec.to_builtins(corrections),
             "disclosure": msgspec.to_builtins(disclosure | {"embargo_until": entry.embargo}),
             "digest": publication.digest,
-            "advisory": publication.content,
+            "purged": entry.content != publication.content,  # Then the text below no longer fits the digest.
+            "advisory": entry.content,
         },
     }
 

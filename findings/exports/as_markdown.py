@@ -38,7 +38,7 @@ def _blocks(entry: Entry) -> Iterator[str]:
         yield _under("> ", f"**{inline(notice.heading)}.** {prose(notice.text)}", "> ")
     yield f"**Severity: {advisory.severity}.** {passages.confirmation(advisory)}."
     yield _pairs(passages.facts(entry))
-    yield from _section("Summary", prose(advisory.summary))
+    yield from _section("Summary", prose(advisory.summary) if advisory.summary != advisory.title else "")
     yield from _section("Preconditions", _list(advisory.preconditions))
     steps = "\n".join(f"{number}. {prose(step)}" for number, step in enumerate(advisory.steps, 1))
     yield from _section("Steps to reproduce", steps, advisory.proof and _fenced(advisory.proof))

@@ -1,10 +1,9 @@
 """OSV records. Their ids begin with `x_`, as those of a private database must."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, time
 from typing import Any
 
-from findings.exports import as_markdown, passages
+from findings.exports import as_markdown
 from findings.exports.entries import Entry
 from findings.exports.links import address_of, ecosystem, timestamp
 from findings.exports.selection import Selection
@@ -17,11 +16,10 @@ def write(selection: Selection) -> Iterator[str]:
 
 def _record(entry: Entry) -> dict[str, Any]:
     advisory, publication, score = entry.advisory, entry.publication, entry.score
-    disclosed = [datetime.combine(when, time(), UTC) for _, when in passages.dates(entry)]
     return filled(
         schema_version="1.7.0",
         id=f"x_{entry.name}" if publication else f"x_{entry.project.slug.upper()}-DRAFT-{entry.name[1:]}",
-        modified=timestamp(max([entry.modified, *disclosed])),
+        modified=timestamp(entry.modified),
         published=publication and timestamp(publication.at),
         withdrawn=entry.retraction and timestamp(entry.retraction.at),
         aliases=[entry.cve] if entry.cve else [],

@@ -97,7 +97,7 @@ def _decision(entry: Entry) -> dict[str, Any]:
         confirmed=advisory.confirmed,
         tool=advisory.tool,
         cve=entry.cve,
-        publication=entry.publication and entry.name,
+        publication=entry.published_as,
         digest=entry.publication and entry.publication.digest,
     )
 

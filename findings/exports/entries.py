@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from typing import Any
 
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.utils import timezone
@@ -13,6 +14,7 @@ from findings.case import Case
 from findings.exhibits import Cited, load_excerpts, with_excerpts
 from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
 from findings.models.advisories import Disclosure
+from findings.purging.traces import Purged
 from findings.rubric import Score, score_of
 from findings.runtime.record import load_results
 from findings.vocabulary import Action, CorrectionKind, State
@@ -36,8 +38,9 @@ class Entry:
     state: State
     finding: Finding | None  # None for the public: even its id tells how many others there are.
     disclosure: Disclosure
-    exhibits: list[Cited] = field(default_factory=list)  # With their excerpts, unless one was purged.
+    exhibits: list[Cited] = field(default_factory=list)  # With their excerpts.
     publication: Publication | None = None  # None: the text is a draft.
+    content: Any = None  # The publication's, with what was purged since masked. `advisory` is made from this.
     corrections: list[Correction] = field(default_factory=list)  # Newest first.
     decision: Event | None = None  # What put a draft's finding in its state.
 
@@ -46,6 +49,12 @@ class Entry:
         if self.publication:
             return publication_name(self.project, self.publication.number)
         return f"#{self.finding.pk}" if self.finding else ""
+
+    @property
+    def published_as(self) -> str:
+        """Also for a published finding as it stands."""
+        number = self.decision.data.get("publication") if self.decision else self.advisory.number
+        return publication_name(self.project, number) if number else ""
 
     @property
     def score(self) -> Score | None:
@@ -87,6 +96,7 @@ class Entry:
     @property
     def modified(self) -> datetime:
         times = [each.at for each in (self.publication, self.decision, *self.corrections) if each]
+        times += filter(None, [self.disclosure.changed_at])
         return max(times, default=self.finding.created_at if self.finding else timezone.now())
 
 
@@ -95,19 +105,20 @@ def publication_name(project: Project, number: int) -> str:
 
 
 def frozen_entries(project: Project, publications: QuerySet[Publication], *, public: bool = False) -> list[Entry]:
-    """In the query's order, in three queries."""
+    """In the query's order, in four queries. A purge leaves stored publications alone, so it is applied here."""
     corrections = Prefetch("corrections", Correction.objects.select_related("by").order_by("-number"), "newest_first")
     batch = publications.select_related("finding__disclosure").defer("finding__search").prefetch_related(corrections)
-    entries = []
+    entries, purged = [], Purged(project.pk)
     for publication in batch:
-        finding = publication.finding
+        finding, content = publication.finding, purged.removed_from(publication.content)
         entry = Entry(
             project,
-            from_content(publication.content),
+            from_content(content),
             State.DISPUTED if finding.state == State.DISPUTED else State.PUBLISHED,
             None if public else finding,
             disclosure_of(finding),
             publication=publication,
+            content=content,
             corrections=publication.newest_first,
         )
         entries.append(replace(entry, state=State.RETRACTED) if entry.retraction else entry)

@@ -122,8 +122,6 @@ def standing(cited: Cited) -> str:
         return "Not checked against source: this is the tool's word alone."
     if exhibit.status.refused:
         return f"Refused ({exhibit.status.label.lower()}): the source does not hold this as the tool cited it."
-    if exhibit.digest and not exhibit.excerpt:
-        return "Its text was purged. The lines and the file's hash stand."
     if cited.supplied:
         return "Analyst-supplied: a person picked these lines in the source."
     return (

@@ -61,6 +61,8 @@ class Selection:
     def _frozen_where_published(self, drafts: list[Entry]) -> list[Entry]:
         settled = (State.PUBLISHED, State.DISPUTED, State.RETRACTED)
         publications = Publication.objects.filter(finding__in=[e.finding for e in drafts if e.state in settled])
+        if all(each.state not in settled for each in drafts):
+            return drafts
         frozen = {(e.finding, e.state): e for e in frozen_entries(self.project, publications.order_by("number"))}
         return [frozen.get((draft.finding, draft.state), draft) for draft in drafts]
 

@@ -13,3 +13,4 @@ class Disclosure(models.Model):
     fixed_in = models.TextField(blank=True)  # A version.
     cve = models.TextField(blank=True)
     embargo_until = models.DateField(null=True)  # The first day on which it may be public, in UTC.
+    changed_at = models.DateTimeField(null=True)

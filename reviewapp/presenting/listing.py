@@ -1,4 +1,4 @@
-"""A page of publications, newest first, in one query."""
+"""A page of publications, newest first."""
 
 from datetime import date, datetime
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from findings.exports.entries import publication_name
 from findings.models import Correction, Project, Publication
+from findings.purging.traces import Purged
 from findings.queries.publications import RETRACTED, SEVERITY
 from findings.vocabulary import State
 from reviewapp.http import whole_number
@@ -60,5 +61,6 @@ def rows(project: Project, publications: QuerySet[Publication], request: HttpReq
         publications = publications.filter(number__lt=before)
     columns = ("number", "at", *_COLUMNS, *(f"finding__{name}" for name in _OF_ITS_FINDING))
     values = publications.annotate(**_COLUMNS).order_by("-number").values_list(*columns)[: limit + 1]
-    found = [Row(publication_name(project, each[0]), *each) for each in values]
+    purged, found = Purged(project.pk), [Row(publication_name(project, each[0]), *each) for each in values]
+    found = [row._replace(**purged.removed_from({"title": row.title})) for row in found]
     return Listed(found[:limit], found[limit - 1].number if len(found) > limit else None)

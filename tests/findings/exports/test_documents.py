@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from findings.actions.correct import correct
+from findings.actions.unknowns.result import Sitting, record_result
 from findings.exports import as_markdown, selection
 from findings.vocabulary import State
 from reviewapp.exporting import FORMATS
 from tests.desk import verdict
 from tests.publishing import ALONE, edit, exported, loaded, publish_many
+from verifier.probes.vocabulary import EvidenceClass, Result
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"`*_[]()<>#|~-+=!&\\:; \n\ta", "1. ", "    ", "amp;", "\n\n", "```", "<img src=x>", "![a](b)", "---"]
@@ -60,6 +62,20 @@ def test_an_advisory_says_all_that_a_vendor_asks_for(desk, name):
     assert text.index("It needs no account.") < text.index("Least privilege")
 
 
+@pytest.mark.parametrize("name", ["markdown", "html"])
+def test_a_test_result_is_printed_with_its_evidence_class_and_cautions(desk, name):
+    finding = desk.finding(verifications=verdict("needs_runtime_test"))
+    sitting = Sitting(
+        "PHP 8.2", "Multisite.", EvidenceClass.INDEPENDENT, outcome=Result.REPRODUCED, allowed_got_through=True
+    )
+    record_result(finding.unknowns.get().pk, by=desk.cast.tester, sitting=sitting)
+    desk.publish(finding)
+    text = exported(desk, name, published=True)
+    for words in ("Confirmed by a runtime test", "An independent person", "PHP 8.2", "Multisite.", "No probes were"):
+        assert words in text
+    assert "not reproduced" not in text
+
+
 def test_a_cell_that_begins_like_a_formula_stays_text(desk):
     summaries = ["=1+1", "+1", "-1", "@SUM(A1)", "\uff1d1", "a=1"]
     for finding, summary in zip(desk.many(6), summaries, strict=True):
@@ -99,6 +115,6 @@ def test_batches_drop_nothing_and_queries_grow_with_batches_not_findings(desk, m
         return len(captured)
 
     publish_many(desk, 5)
-    assert (queries(), queries(published=True)) == (9, 4)
+    assert (queries(), queries(published=True)) == (10, 5)
     monkeypatch.setattr(selection, "BATCH", 2)
-    assert queries(published=True) == 10
+    assert queries(published=True) == 13

@@ -4,9 +4,10 @@ import json
 import re
 
 import pytest
-from django.db import connection
 
+from findings.access import access_project
 from findings.actions.projects import create_project
+from findings.actions.purge_excerpt import purge_excerpt
 from findings.advisory import recomputed_digest
 from findings.importing import import_report
 from reviewapp.exporting import FORMATS
@@ -125,18 +126,24 @@ def test_sarif_carries_decisions_and_anchors_in_code_that_moved(desk):
     assert list(read_back) == [("Flaw 2", "high", False, 9), ("Flaw 3", "high", True, 10)]
 
 
-def test_a_purged_excerpt_leaves_every_page_and_export_and_breaks_no_digest(desk, signed_in):
-    publication = desk.publish(desk.finding(cve="CVE-2026-0001"))
+@pytest.mark.parametrize("title", ["A command is built from input", "It runs blue-heron-deploy"])
+def test_purged_text_leaves_every_page_and_export_and_breaks_no_digest(desk, signed_in, title):
+    leak, owner = "blue-heron-deploy", signed_in("owner")
+    desk.write({"app/run.php": php({5: ENTRY, 15: f"system( '{leak} ' . $cmd );"})})
+    publication = desk.publish(desk.finding(exhibit("system("), title=title, cve="CVE-2026-0001"), waivers=ALONE)
+    owner.post("/p/shop/settings/public/", {"public": "1"})
+    pages = ["/p/shop/publications/", "/p/shop/publications/1/", "/advisories/shop/1/", "/advisories/shop/feed.xml"]
 
     def holding():
-        page = signed_in("viewer").get("/p/shop/publications/1/").text
-        texts = {name: exported(desk, name, published=True) for name in FORMATS} | {"page": page}
-        return {name for name, text in texts.items() if "$cmd" in text}
+        texts = {name: exported(desk, name, published=True) for name in FORMATS}
+        return {name for name, text in (texts | {page: owner.get(page).text for page in pages}).items() if leak in text}
 
-    assert holding() == {"page", "html", "markdown", "json", "csv", "sarif", "osv"}
-    with connection.cursor() as cursor:
-        cursor.execute("SET LOCAL session_replication_role = replica; DELETE FROM findings_excerpt")
+    assert holding() >= {*pages[1:3], *PROVABLE, "csv", "osv"}
+    digest = publication.content["exhibits"][0]["exhibit"]["digest"]
+    purge_excerpt(access_project(desk.cast.owner, "shop"), digest, text=leak, reason="It leaked.")
     assert holding() == set()
-    assert "Its text was purged" in exported(desk, "markdown", published=True)
+    publication.refresh_from_db()
     assert recomputed_digest(publication) == publication.digest
-    assert {each["status"] for each in checked_exhibits(desk, exported(desk, "json", published=True))} == {"located"}
+    text = exported(desk, "json", published=True)
+    assert [each["status"] for each in checked_exhibits(desk, text)] == ["anchored", "anchored"]
+    assert ("digest was not checked" in check(desk, text).stderr) == (leak in title)

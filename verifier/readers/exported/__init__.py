@@ -29,14 +29,16 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
     cited = [each for each in loose.mappings(item.get("exhibits")) if not each.get("struck")]
     name = loose.name(publication.get("name") or item.get("id"))
     flags = []
-    if publication:
+    if publication.get("purged"):
+        filing.warn(f"{name} says that leaked text was purged from its words, so its digest was not checked")
+    elif publication:
         if not _intact(item, publication, cited):
             raise BadInput(
                 f"{filing.name}: {name} was altered after it was published: its text does not fit its digest."
             )
         flags.append(f"Its text fits its digest, {publication['digest']}. Compare that with its publisher's.")
-        for each in loose.mappings(publication.get("corrections")):
-            flags.append(f"It has a {loose.name(each.get('kind'))}: {loose.text(each.get('text'))}")
+    for each in loose.mappings(publication.get("corrections")):
+        flags.append(f"It has a {loose.name(each.get('kind'))}: {loose.text(each.get('text'))}")
     filing.add(
         Discovery(
             id=name,
