@@ -85,6 +85,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Cached",
+            fields=[
+                ("cache_key", models.CharField(max_length=255, primary_key=True, serialize=False)),
+                ("value", models.TextField()),
+                ("expires", models.DateTimeField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Finding",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -373,6 +381,36 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="AnswerKey",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("sha256", models.TextField()),
+                ("digest", models.TextField()),
+                ("answers", models.JSONField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="answer_keys",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Build",
             fields=[
                 (
@@ -407,6 +445,7 @@ class Migration(migrations.Migration):
                 ("fixed_in", models.TextField(blank=True)),
                 ("cve", models.TextField(blank=True)),
                 ("embargo_until", models.DateField(null=True)),
+                ("changed_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -573,6 +612,90 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Experiment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("agent", models.TextField(blank=True)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                ("title", models.TextField()),
+                ("hypothesis", models.TextField()),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="experiments",
+                        to="findings.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ExperimentEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("agent", models.TextField(blank=True)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.TextField(
+                        choices=[
+                            ("baseline", "Baseline"),
+                            ("attach", "Attach"),
+                            ("propose", "Propose"),
+                            ("close", "Close"),
+                            ("correct", "Correct"),
+                        ]
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.TextField(
+                        blank=True, choices=[("keep", "Keep"), ("modify", "Modify"), ("reject", "Reject")]
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("number", models.PositiveIntegerField(null=True)),
+                ("figures", models.TextField(blank=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "experiment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="entries", to="findings.experiment"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="experiment_entries",
+                        to="findings.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Gap",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -599,12 +722,62 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Overrule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("position", models.PositiveIntegerField()),
+                ("matches", models.BooleanField()),
+                ("reason", models.TextField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="findings.finding",
+                    ),
+                ),
+                (
+                    "key",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="overrules", to="findings.answerkey"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="run",
             name="source",
             field=models.ForeignKey(
                 null=True, on_delete=django.db.models.deletion.PROTECT, related_name="runs", to="findings.pinnedsource"
             ),
+        ),
+        migrations.CreateModel(
+            name="ScorecardSnapshot",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="findings.project",
+                    ),
+                ),
+                ("figures", models.TextField()),
+            ],
         ),
         migrations.CreateModel(
             name="Terms",
@@ -1965,6 +2138,54 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="experimententry",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("kind__in", ["baseline", "attach", "propose", "close", "correct"])),
+                name="experimententry_kind_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="experimententry",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("outcome__in", ["keep", "modify", "reject", ""])),
+                name="experimententry_outcome_is_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="experimententry",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("kind", "close")), fields=("experiment",), name="one_closing_each"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="experimententry",
+            constraint=models.UniqueConstraint(fields=("experiment", "kind", "run"), name="one_entry_per_run"),
+        ),
+        migrations.AddConstraint(
+            model_name="experimententry",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("kind__in", ["close", "correct"]), _negated=True), ("by__isnull", False), _connector="OR"
+                ),
+                name="only_a_person_closes",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="experimententry",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="c307c3e8fc819684d890f9fca51726ed198acb2e",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_213b5",
+                    table="findings_experimententry",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="gap",
             constraint=models.CheckConstraint(
                 condition=models.Q(
@@ -1984,6 +2205,21 @@ class Migration(migrations.Migration):
                     operation="UPDATE OR DELETE OR TRUNCATE",
                     pgid="pgtrigger_append_only_a1b85",
                     table="findings_gap",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="overrule",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="e5deb604f28a519a3877323f5f40673656466ff1",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_c80f9",
+                    table="findings_overrule",
                     when="BEFORE",
                 ),
             ),
@@ -2330,6 +2566,25 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("project", "cve"), name="one_due_date_per_cve"),
         ),
         migrations.AddConstraint(
+            model_name="experiment",
+            constraint=models.UniqueConstraint(fields=("project", "number"), name="one_experiment_each"),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="experiment",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="7ded92c02537b45f59b152433ece11f3a36ec1b3",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_d9b3f",
+                    table="findings_experiment",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="excerpt",
             constraint=models.UniqueConstraint(fields=("project", "digest"), name="one_excerpt_each"),
         ),
@@ -2351,6 +2606,25 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="coveragepage",
             constraint=models.UniqueConstraint(fields=("project", "as_of", "key"), name="one_coverage_page_each"),
+        ),
+        migrations.AddConstraint(
+            model_name="answerkey",
+            constraint=models.UniqueConstraint(fields=("project", "digest"), name="one_key_each"),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="answerkey",
+            trigger=pgtrigger.compiler.Trigger(
+                name="append_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;",
+                    hash="cd8b7e509ab05f14f76b58fde01139b6eda77df6",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_append_only_e6bc6",
+                    table="findings_answerkey",
+                    when="BEFORE",
+                ),
+            ),
         ),
         migrations.AddIndex(
             model_name="answer",
