@@ -19,6 +19,11 @@ def status_of(error: BadInput) -> int:
     return next((status for kind, status in statuses.items() if isinstance(error, kind)), 400)
 
 
+def typed_in(request: HttpRequest) -> dict[str, str]:
+    """For showing a refused form again."""
+    return {name: str(request.POST[name]) for name in request.POST}
+
+
 def whole_number(text: str | None, default: int = 0) -> int:
     """From a query string, where anything can stand."""
     return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 18 else default

@@ -73,6 +73,15 @@ class Unknown(models.Model):
         return self.state == UnknownState.OPEN
 
     @property
+    def name(self) -> str:
+        return f"{'test' if self.is_test else 'unknown'} {self.pk}"
+
+    @property
+    def route(self) -> str:
+        """Of its page, below its project's."""
+        return f"{'tests' if self.is_test else 'unknowns'}/{self.pk}/"
+
+    @property
     def overdue(self) -> bool:
         return self.is_open and self.due is not None and self.due < timezone.localdate()
 

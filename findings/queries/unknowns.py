@@ -9,7 +9,8 @@ from django.db.models.expressions import RawSQL
 
 from findings.access import Access
 from findings.models import Project, Unknown
-from findings.queries.queue import NONE, Capped, Cursor, capped_counts
+from findings.queries.filters import BLANK
+from findings.queries.queue import Capped, Cursor, capped_counts
 from findings.runtime.record import load_results
 from findings.runtime.vocabulary import Stage
 from findings.vocabulary import State, UnknownState
@@ -57,7 +58,8 @@ class Group(NamedTuple):
 
 
 def matching(project: Project, wanted: Wanted) -> QuerySet[Unknown]:
-    exact = {name: value for name in ("severity", "consumer", "component") if (value := getattr(wanted, name))}
+    stated = {name: value for name in ("severity", "consumer", "component") if (value := getattr(wanted, name))}
+    exact = {name: "" if value == BLANK else value for name, value in stated.items()}
     unknowns = Unknown.objects.filter(project=project, **exact)
     if wanted.stage:
         unknowns = unknowns.filter(_STAGES[Stage(wanted.stage)], type=UnknownType.NEEDS_RUNTIME_TEST)
@@ -67,7 +69,7 @@ def matching(project: Project, wanted: Wanted) -> QuerySet[Unknown]:
         unknowns = unknowns.filter(_LIVE, Q(type=wanted.type) if wanted.type else Q())
     if wanted.assignee:
         unknowns = unknowns.filter(
-            Q(assignee=None) if wanted.assignee == NONE else Q(assignee__username=wanted.assignee)
+            Q(assignee=None) if wanted.assignee == BLANK else Q(assignee__username=wanted.assignee)
         )
     if wanted.asks:
         unknowns = unknowns.filter(hints__contains=[wanted.asks])
@@ -123,6 +125,5 @@ def waiting_for(accesses: Sequence[Access], limit: int) -> list[Unknown]:
 
 
 def _rows(unknowns: QuerySet[Unknown], limit: int, *order: str) -> list[Unknown]:
-    return list(
-        unknowns.select_related("assignee").annotate(finding_state=F("finding__state")).order_by(*order)[:limit]
-    )
+    of_finding = {"finding_state": F("finding__state"), "finding_title": F("finding__title")}
+    return list(unknowns.select_related("assignee").annotate(**of_finding).order_by(*order)[:limit])

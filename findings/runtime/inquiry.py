@@ -31,7 +31,8 @@ class Inquiry:
 
     @cached_property
     def case(self) -> Case | None:
-        return Case(with_claim(Finding.objects).get(pk=self.unknown.finding_id)) if self.unknown.finding_id else None
+        finding_id = self.unknown.finding_id
+        return Case(with_claim(Finding.objects.all()).get(pk=finding_id)) if finding_id else None
 
     @cached_property
     def events(self) -> list[UnknownEvent]:

@@ -4,6 +4,7 @@ from django import forms
 
 from findings.errors import Refused
 from verifier.readers.loose import word
+from verifier.text import unify_newlines
 from verifier.vocabulary import Word
 
 
@@ -26,6 +27,13 @@ def text_field() -> forms.CharField:
     field = forms.CharField(required=False)
     field.validators.clear()  # The ledger makes a NUL visible, where Django would refuse the whole text.
     return field
+
+
+class LinesField(forms.CharField):
+    """One value on each line."""
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in unify_newlines(value or "").split("\n") if line.strip()]
 
 
 def cleaned(form: forms.Form) -> dict[str, Any]:

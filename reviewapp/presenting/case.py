@@ -110,6 +110,11 @@ class CasePage:
         settled = change and not self.case.finding.flag and any(e.by_id and e.version for e in self.case.since(change))
         return [] if settled else evidence_diff(self.case)
 
+    @property
+    def open_questions(self) -> list[Unknown]:
+        """Its open unknowns but for tests, which have a part of their own."""
+        return [unknown for unknown in self.case.open_unknowns if not unknown.is_test]
+
     @cached_property
     def run_unknowns(self) -> list[Unknown]:
         """Its run's that belong to no finding."""

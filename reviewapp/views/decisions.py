@@ -13,7 +13,7 @@ from findings.queries.queue import rows_of
 from findings.vocabulary import Action
 from findings.workflow import TABLE
 from reviewapp.forms import decisions
-from reviewapp.http import Request, status_of
+from reviewapp.http import Request, status_of, typed_in
 from reviewapp.presenting.case import Problem
 from reviewapp.views.finding import render_case
 from verifier.errors import BadInput
@@ -34,8 +34,8 @@ def route(kind: type[decisions.ActionForm]) -> URLPattern:
         except NotFound:
             raise
         except BadInput as refusal:
-            typed = {name: str(request.POST[name]) for name in request.POST}
-            problem = Problem(kind.action, str(refusal), typed, refusal.seen if isinstance(refusal, Stale) else None)
+            seen = refusal.seen if isinstance(refusal, Stale) else None
+            problem = Problem(kind.action, str(refusal), typed_in(request), seen)
             return render_case(request, finding_id, problem, status_of(refusal))
         return _done(request, event)
 

@@ -5,6 +5,7 @@ from django.urls import path
 from findings.access import accessible
 from findings.queries import waiting
 from findings.queries.queue import Filter, capped_counts, matching, rows_of
+from findings.queries.unknowns import waiting_for
 from findings.vocabulary import State
 from reviewapp.http import Request
 
@@ -26,7 +27,9 @@ def home(request: Request) -> HttpResponse:
             listed = [(row, names[row.project_id]) for row in rows[:_LISTED]]
             lists.append({"title": title, "route": route, "rows": listed, "capped": len(rows) > _LISTED})
     projects = [(access, [next(counts) for _ in _COUNTED]) for access in accesses]
-    return render(request, "home.html", {"accesses": accesses, "projects": projects, "lists": lists})
+    unknowns = waiting_for(accesses, _LISTED + 1)
+    context = {"accesses": accesses, "projects": projects, "lists": lists}
+    return render(request, "home.html", context | {"unknowns": unknowns[:_LISTED], "more_unknowns": unknowns[_LISTED:]})
 
 
 urlpatterns = [path("", home, name="home")]

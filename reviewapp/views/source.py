@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from findings.access import access_finding
@@ -16,12 +17,11 @@ from findings.vocabulary import MemberRole
 from reviewapp.http import Request, whole_number
 from reviewapp.presenting.case import CasePage
 from reviewapp.presenting.highlight import highlight
+from reviewapp.presenting.window import LINE_CHARACTERS, LINES, window_on
 from verifier.text import shorten
 from verifier.vocabulary import Role
 
 _CONTEXT_STEP = 20
-_WINDOW = 2000  # Lines of a file on one page.
-_LINE_CHARACTERS = 4000
 _LISTED_FILES = 300
 
 
@@ -31,7 +31,7 @@ def context(request: Request, finding_id: int) -> HttpResponse:
     exhibit = next((each.exhibit for each in case.cited if each.key == request.GET.get("key")), None)
     if exhibit is None or exhibit.lines is None:
         raise NotFound("This finding has no such exhibit.")
-    around = min(whole_number(request.GET.get("around"), _CONTEXT_STEP), _WINDOW // 2)
+    around = min(whole_number(request.GET.get("around"), _CONTEXT_STEP), LINES // 2)
     shown = {"access": access, "finding": finding, "key": request.GET["key"], "around": around + 2 * _CONTEXT_STEP}
     try:
         lines = open_file(case, exhibit.path)[1].redacted_lines
@@ -39,8 +39,8 @@ def context(request: Request, finding_id: int) -> HttpResponse:
         response = render(request, "finding/unavailable.html", shown | {"message": str(cause), "path": exhibit.path})
         response["HX-Reswap"] = "beforeend"
         return response
-    first, end = max(exhibit.lines.start - around, 1), min(exhibit.lines.end + around, exhibit.lines.start + _WINDOW)
-    window = [shorten(line, _LINE_CHARACTERS) for line in lines[first - 1 : end]]
+    first, end = max(exhibit.lines.start - around, 1), min(exhibit.lines.end + around, exhibit.lines.start + LINES)
+    window = [shorten(line, LINE_CHARACTERS) for line in lines[first - 1 : end]]
     code = highlight(exhibit.path, window, first, [exhibit.lines])
     return render(request, "finding/context.html", shown | {"code": code, "more": len(window) < len(lines)})
 
@@ -53,19 +53,9 @@ def file(request: Request, finding_id: int) -> HttpResponse:
         sha256, text = open_file(case, wanted)
     except SourceUnavailable as cause:
         return render(request, "finding/file.html", shown | {"message": str(cause)})
-    lines = [] if text.binary else text.redacted_lines
-    line = max(min(whole_number(request.GET.get("line"), 1), len(lines)), 1)
-    first = (line - 1) // _WINDOW * _WINDOW + 1
     cited = [exhibit.lines for exhibit in case.standing if exhibit.path == wanted and exhibit.lines]
-    window = [shorten(each, _LINE_CHARACTERS) for each in lines[first - 1 : first - 1 + _WINDOW]]
-    shown |= {
-        "sha256": sha256,
-        "length": len(lines),
-        "code": highlight(wanted, window, first, cited),
-        "earlier": first - 1,
-        "later": first + _WINDOW if first + _WINDOW <= len(lines) else None,
-    }
-    return render(request, "finding/file.html", shown)
+    window = window_on(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
+    return render(request, "finding/file.html", shown | {"window": window, "query": urlencode({"path": wanted})})
 
 
 def files(request: Request, finding_id: int) -> HttpResponse:

@@ -24,11 +24,11 @@ class Working(Inquiry):
 
     @property
     def name(self) -> str:
-        return f"{'test' if self.unknown.is_test else 'unknown'} {self.unknown.pk}"
+        return self.unknown.name
 
     @property
     def address(self) -> str:
-        return f"/p/{self.access.project.slug}/{'tests' if self.unknown.is_test else 'unknowns'}/{self.unknown.pk}/"
+        return f"/p/{self.access.project.slug}/{self.unknown.route}"
 
     def require_open(self) -> None:
         if not self.unknown.is_open:

@@ -1,0 +1,81 @@
+"""A test's probes while they are being written: one row of plain fields for each."""
+
+from typing import NamedTuple
+
+from django.http import QueryDict
+
+from findings.errors import Refused
+from findings.models import Unknown
+from verifier.probes.probe import MOST_PROBES, Probe
+from verifier.probes.vocabulary import ProbeKind
+from verifier.readers.loose import word
+from verifier.text import unify_newlines
+
+_ARTIFACT = "The request and its reply."
+
+
+class Row(NamedTuple):
+    kind: str = ProbeKind.EDGE
+    observable: str = ""
+    artifact: str = _ARTIFACT
+    method: str = "GET"
+    path: str = ""
+    headers: str = ""
+    body: str = ""
+    reproduced_if: str = ""
+    held_if: str = ""
+
+    @property
+    def has_request(self) -> bool:
+        return bool(self.path or self.headers or self.body or self.reproduced_if or self.held_if)
+
+
+def first_rows(test: Unknown) -> list[Row]:
+    """The claim and its twin, which can be frozen as they are."""
+    twin = "The same action, by someone who is meant to be allowed, gets through."
+    return [Row(ProbeKind.CLAIM, test.assertion), Row(ProbeKind.MUST_BE_ALLOWED, twin)]
+
+
+def typed_rows(data: QueryDict) -> list[Row]:
+    columns = {name: data.getlist(name) for name in Row._fields}
+    if len(columns["kind"]) > MOST_PROBES:
+        raise Refused(f"A test may have {MOST_PROBES} probes.")
+    return [
+        Row(**{name: unify_newlines(values[index]) for name, values in columns.items() if index < len(values)})
+        for index in range(len(columns["kind"]))
+    ]
+
+
+def row_of(probe: Probe) -> Row:
+    headers = "\n".join(f"{name}: {value}" for name, value in probe.headers.items())
+    request = (probe.method, probe.path, headers, probe.body or "", probe.reproduced_if, "\n".join(probe.held_if))
+    return Row(probe.kind, probe.observable, probe.artifact, *request)
+
+
+def probe_of(row: Row, number: int) -> Probe:
+    if (kind := word(ProbeKind, row.kind)) is None:
+        raise Refused(f"Probe {number} needs one of these kinds: {', '.join(ProbeKind)}.")
+    pairs = [line.partition(":") for line in _lines(row.headers)]
+    if not all(colon for _, colon, _ in pairs):
+        raise Refused(f"Probe {number} has a header without a colon. Write one on each line, as in Cookie: ${{NAME}}.")
+    headers = {name.strip(): value.strip() for name, _, value in pairs}
+    if len({name.lower() for name in headers}) < len(pairs):
+        raise Refused(f"Probe {number} names a header twice. Join its values on one line.")
+    multipart = any(name.lower() == "content-type" and "multipart/" in value.lower() for name, value in headers.items())
+    return Probe(
+        number=number,
+        kind=kind,
+        observable=row.observable.strip(),
+        artifact=row.artifact.strip(),
+        method=row.method.strip().upper() or "GET",
+        path=row.path.strip(),
+        headers=headers,
+        # A text box cannot tell the kinds of line ending apart, and a multipart body needs this one.
+        body=(row.body.replace("\n", "\r\n") if multipart else row.body) or None,
+        reproduced_if=row.reproduced_if.strip(),
+        held_if=tuple(_lines(row.held_if)),
+    )
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
