@@ -34,7 +34,8 @@ _WAITS = """
     FROM pg_locks waiting JOIN pg_stat_activity USING (pid)
     WHERE NOT granted AND application_name = 'web' AND locktype <> 'extend'
       AND waitstart < clock_timestamp() - interval '20 ms'
-      AND EXISTS (SELECT FROM pg_stat_activity WHERE pid = ANY(pg_blocking_pids(waiting.pid)) AND application_name <> 'web')
+      AND EXISTS (SELECT FROM pg_stat_activity
+                  WHERE pid = ANY(pg_blocking_pids(waiting.pid)) AND application_name <> 'web')
 """
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from findings.case import Case
+from findings.merges import follow_undo
 from findings.models import Event
 from findings.outbox.effects import announce
 from findings.remediation.winding import follow_decision
 from findings.runtime.effects import follow_event
 
-EFFECTS: tuple[Callable[[Case, Event], None], ...] = (follow_event, announce, follow_decision)
+EFFECTS: tuple[Callable[[Case, Event], None], ...] = (follow_event, follow_undo, announce, follow_decision)
 
 
 def after_event(case: Case, event: Event) -> None:

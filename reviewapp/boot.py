@@ -8,7 +8,7 @@ from reviewapp.home import Home
 from reviewapp.services.postgres import Cluster
 from verifier.errors import BadInput
 
-_WITHOUT_DATABASE = ([], ["help"], ["--help"], ["-h"], ["version"], ["--version"], ["check"], ["collectstatic"])
+_WITHOUT_DATABASE = ("", "help", "--help", "-h", "version", "--version", "check", "collectstatic")
 
 
 def embedded_database() -> Cluster | None:
@@ -47,7 +47,7 @@ def manage(arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line
 
     try:
-        load_django() if arguments[1:2] in _WITHOUT_DATABASE else connect()
+        load_django() if "".join(arguments[1:2]) in _WITHOUT_DATABASE else connect()
         execute_from_command_line(arguments)
     except BadInput as error:
         fail(str(error))

@@ -54,7 +54,7 @@ def _renew_search(discoveries: Sequence[Discovery]) -> None:
 def _note_on_findings(access: Access, digests: list[str], reason: str) -> set[str]:
     """On each that shows or once showed one of these excerpts. Returns the files that they were cut from."""
     cited: list[tuple[int, Any]] = []
-    showing = Q.create([("exhibits__contains", [{"digest": digest}]) for digest in digests], Q.OR)  # type: ignore[attr-defined]
+    showing = Q.create([("exhibits__contains", [{"digest": digest}]) for digest in digests], Q.OR)
     for finding_id, exhibits in Anchoring.objects.filter(showing, run__project=access.project).values_list(
         "finding", "exhibits"
     ):

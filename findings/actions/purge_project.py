@@ -42,7 +42,7 @@ def _delete(access: Access, reason: str) -> None:
     log(project, access.user, f"purged the project ({counts})", reason)
     with pgtrigger.ignore():
         for rows in owned_rows(project):
-            rows._raw_delete(rows.db)  # type: ignore[attr-defined]
+            rows._raw_delete(rows.db)
     fetch("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED")
     # Before the commit: a crash here leaves a project that can be purged again, and no file that nothing names.
     for name in project_files(project.pk):

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from findings.advisory import digest_of_content
 from findings.auditing.difference import Difference
 from findings.models import Excerpt, Project
 from verifier import placing
+from verifier.frozen import digest_of_content
 
 
 def audit_publications(project: Project) -> Iterator[Difference]:

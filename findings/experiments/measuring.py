@@ -1,4 +1,4 @@
-"""An experiment's runs, side by side. The figures follow people's decisions until it is closed, and then stand still."""
+"""An experiment's runs, side by side. The figures follow people's decisions until it is closed, then stand still."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.models import Model
 
 from findings.bulk import fetch
+from findings.models import Project
 from findings.purging.ownership import references
 
 
@@ -19,7 +20,7 @@ def references_indexed(models: Sequence[type[Model]]) -> Iterator[None]:
         for model in models
         for key in references(model)
         if key.related_model in models and not (key.db_index or key.unique)  # type: ignore[attr-defined]
-        if key.related_model._meta.model_name != "project"
+        if key.related_model is not Project
     ]
     try:
         for number, (table, column) in enumerate(bare):

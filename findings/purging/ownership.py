@@ -13,7 +13,7 @@ def owned_rows(project: Project) -> list[QuerySet[Any]]:
     paths = {model: _paths(model, ()) for model in apps.get_models(include_auto_created=True)}
     models = sorted(filter(paths.get, paths), key=lambda model: -max(map(len, paths[model])))
     return [
-        model._base_manager.filter(Q.create([("__".join([*path, "pk"]), project.pk) for path in paths[model]], Q.OR))  # type: ignore[attr-defined]
+        model._base_manager.filter(Q.create([("__".join([*path, "pk"]), project.pk) for path in paths[model]], Q.OR))
         for model in models
     ]
 
@@ -29,8 +29,9 @@ def _paths(model: type[Model], through: tuple[type[Model], ...]) -> list[tuple[s
     if model is Project:
         return [()]
     keys = [key for key in references(model) if key.related_model not in (model, *through)]
-    if direct := [(key.name,) for key in keys if key.related_model is Project and not key.null]:
+    direct: list[tuple[str, ...]] = [(key.name,) for key in keys if key.related_model is Project and not key.null]
+    if direct:
         return direct
-    ways = {key: [(key.name, *rest) for rest in _paths(key.related_model, (model, *through))] for key in keys}
+    ways = {key: [(key.name, *rest) for rest in _paths(key.remote_field.model, (model, *through))] for key in keys}
     sure = [found for key, found in ways.items() if found and not key.null]
     return min(sure, key=lambda found: len(found[0])) if sure else [path for found in ways.values() for path in found]

@@ -14,6 +14,7 @@ PROSE = frozenset(
     {"text", "before", "after", "excerpt", "quote", "hint", "note"}
     | {"title", "claim", "search", "preconditions", "cautions", "flags", "help", "warnings", "detail", "error"}
     | {"rationale", "missing_preconditions", "assertion", "answer", "reason", "summary"}
+    | {"environment", "not_checked", "notes", "why"}
 )
 
 

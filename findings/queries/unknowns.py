@@ -95,11 +95,11 @@ def tab_counts(project: Project, wanted: Wanted) -> dict[str, Capped]:
 
 def groups(unknowns: QuerySet[Unknown], by: str) -> list[Group]:
     """The most severe first, then the largest. One more than `GROUPS` says that there are more."""
-    name = Func(F("hints"), function="unnest", output_field=TextField()) if by == "asks" else F(by)
-    counted = unknowns.annotate(name=name).values("name").annotate(size=Count("id"), first=Min("place"))
+    value = Func(F("hints"), function="unnest", output_field=TextField()) if by == "asks" else F(by)
+    counted = unknowns.annotate(value=value).values("value").annotate(size=Count("id"), first=Min("place"))
     return [
         Group(*row)
-        for row in counted.order_by("first", "-size", "name").values_list("name", "size", "first")[: GROUPS + 1]
+        for row in counted.order_by("first", "-size", "value").values_list("value", "size", "first")[: GROUPS + 1]
     ]
 
 

@@ -68,7 +68,8 @@ def scored_findings(view: View, side: Side | None, *, rejected: bool, but: Seque
     whose = "".join(f" AND {column} = %(is_{column})s" for column in REVIEWER) if side else ""
     rows = view.select(
         f"""SELECT DISTINCT decided_id FROM said JOIN fates USING (finding_id)
-        WHERE (outcome <> 'rejected' OR %(rejected)s) AND decided_id <> ALL(%(but)s::int8[]) AND decided_id > %(after)s{whose}
+        WHERE (outcome <> 'rejected' OR %(rejected)s) AND decided_id <> ALL(%(but)s::int8[])
+            AND decided_id > %(after)s{whose}
         ORDER BY decided_id LIMIT {PAGE + 1}""",
         rejected=rejected,
         but=list(but),

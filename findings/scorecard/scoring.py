@@ -67,7 +67,7 @@ class Scoring:
         return list(joined.values())
 
     def near(self, position: int) -> list[tuple[int, bool]]:
-        """The findings in an answer's file or overruled on it, each with whether it matches. Those that do come first."""
+        """The findings in an answer's file or overruled on it, each with whether it matches: matches first."""
         answer, candidates = self.answers[position], self.candidates(None)
         matching = {each.finding for each in options(self.answers, candidates, self._overrules)[position]}
         listed = [

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from django.http import HttpResponse
-from ninja import Query, Router, Schema
+from ninja import Query, Router, Schema, Status
 
 from findings.actions.attach_run import attach_run
 from findings.actions.open_experiment import open_experiment
@@ -89,17 +89,17 @@ def experiment(request: Call, slug: str, number: int) -> Any:
 @router.post("/projects/{slug}/experiments", auth=IMPORT, response={201: Written})
 def new_experiment(request: Call, slug: str, given: Hypothesis) -> Any:
     """State what you expect, before its runs start."""
-    return 201, {"number": open_experiment(request.auth.project, by=_agent(request), **given.dict()).number}
+    return Status(201, {"number": open_experiment(request.auth.project, by=_agent(request), **given.dict()).number})
 
 
 @router.post("/projects/{slug}/experiments/{int:number}/runs", auth=IMPORT, response={201: Written})
 def attach_to_experiment(request: Call, slug: str, number: int, given: Attachment) -> Any:
     attach_run(request.auth.project, number, given.run, by=_agent(request))
-    return 201, {"number": number}
+    return Status(201, {"number": number})
 
 
 @router.post("/projects/{slug}/experiments/{int:number}/proposal", auth=IMPORT, response={201: Written})
 def propose_for_experiment(request: Call, slug: str, number: int, given: ProposedOutcome) -> Any:
     """It fills in the form with which a person closes the experiment."""
     propose_outcome(request.auth.project, number, by=_agent(request), outcome=given.outcome, reason=given.reason)
-    return 201, {"number": number}
+    return Status(201, {"number": number})

@@ -28,7 +28,8 @@ class ClaimForm(forms.Form):
 
     def claim(self) -> Claim:
         given = cleaned(self)
-        return Claim(**given | {"cwe": int(given["cwe"].upper().lstrip("CWE-")) if given["cwe"] else None})
+        given["cwe"] = int(given["cwe"].upper().lstrip("CWE-")) if given["cwe"] else None
+        return Claim(**given)
 
 
 def spelled(pick: Pick) -> str:

@@ -49,7 +49,7 @@ def typed_rows(data: QueryDict) -> list[Row]:
 def row_of(probe: Probe) -> Row:
     headers = "\n".join(f"{name}: {value}" for name, value in probe.headers.items())
     request = (probe.method, probe.path, headers, probe.body or "", probe.reproduced_if, "\n".join(probe.held_if))
-    return Row(probe.kind, probe.observable, probe.artifact, *request)
+    return Row(probe.kind.value, probe.observable, probe.artifact, *request)
 
 
 def probe_of(row: Row, number: int) -> Probe:

@@ -66,7 +66,7 @@ def _write_table(archive: ZipFile, name: str) -> Table:
     columns, rows = schema.columns(name), 0
     with (
         archive.open(table_entry(name), "w", force_zip64=True) as entry,
-        io.BufferedWriter(entry, _BUFFER) as buffered,  # type: ignore[type-var]
+        io.BufferedWriter(entry, _BUFFER) as buffered,
         connection.cursor() as cursor,
         cursor.copy(f"COPY {schema.quoted(name)} ({schema.quoted(*columns)}) TO STDOUT") as copy,
     ):

@@ -62,5 +62,5 @@ def rows(project: Project, publications: QuerySet[Publication], request: HttpReq
     columns = ("number", "at", *_COLUMNS, *(f"finding__{name}" for name in _OF_ITS_FINDING))
     values = publications.annotate(**_COLUMNS).order_by("-number").values_list(*columns)[: limit + 1]
     purged, found = Purged(project.pk), [Row(publication_name(project, each[0]), *each) for each in values]
-    found = [row._replace(**purged.removed_from({"title": row.title})) for row in found]
+    found = [row._replace(title=purged.removed_from({"title": row.title})["title"]) for row in found]
     return Listed(found[:limit], found[limit - 1].number if len(found) > limit else None)

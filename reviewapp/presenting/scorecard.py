@@ -99,7 +99,7 @@ class Charts:
         self,
         title: str,
         series: Mapping[str, Series],
-        bars: list[tuple[str, Counts]],
+        bars: Sequence[tuple[str, Counts]],
         heading: str,
         shares: bool = False,
     ) -> Chart:

@@ -15,7 +15,7 @@ from findings.vocabulary import MemberRole
 from reviewapp.forms.unknowns import query_of
 from verifier.vocabulary import Severity, UnknownType
 
-_TABS = {"": "All open", **{each: each.label for each in UnknownType}, CLOSED: "Closed"}
+_TABS: dict[str, str] = {"": "All open", **{each: each.label for each in UnknownType}, CLOSED: "Closed"}
 _CHIPS = ("stage", "consumer", "component", "asks")
 
 

@@ -11,10 +11,10 @@ from kombu.utils.json import dumps
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:  # type: ignore[override]
         name = f"{time.time_ns()}_{uuid.uuid4()}"
         unfinished = Path(self.data_folder_out) / f"{name}.tmp"
-        unfinished.write_text(dumps(message))  # type: ignore[no-untyped-call]
+        unfinished.write_text(dumps(payload))  # type: ignore[no-untyped-call]
         os.replace(unfinished, unfinished.with_name(f"{name}.{queue}.msg"))
 
 

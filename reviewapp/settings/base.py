@@ -25,8 +25,7 @@ WSGI_APPLICATION = "reviewapp.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i e"
+FORMAT_MODULE_PATH = "reviewapp.settings.formats"
 
 PROOFDESK_BASE_URL = "http://127.0.0.1:8000"
 

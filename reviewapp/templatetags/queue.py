@@ -1,6 +1,7 @@
 """The queue's parts of other pages."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django import template
 from django.db.models import Q
@@ -18,7 +19,7 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def related_to(context: template.Context, case: Case) -> Related:
     """Two parts of the finding's page share one query."""
-    once = context.render_context.dicts[0]
+    once: dict[Any, Any] = context.render_context.dicts[0]
     if Related not in once:
         once[Related] = related(case)
     found: Related = once[Related]

@@ -111,7 +111,9 @@ def _unknown(request: Request, access: Access) -> Unknown | None:
 
 
 def _query(unknown: Unknown | None, picks: list[Pick]) -> str:
-    return urlencode({"unknown": [unknown.pk] if unknown else [], "pick": list(map(spelled, picks))}, doseq=True)
+    return urlencode(
+        [*([("unknown", str(unknown.pk))] if unknown else []), *(("pick", spelled(each)) for each in picks)]
+    )
 
 
 urlpatterns = [

@@ -95,8 +95,9 @@ def write_partial(source: Source, paths: Iterable[str], target: Path | IO[bytes]
         for path in set(paths) - {MANIFEST}
         if path in source.sizes and source.searchable(path) and member_path(path) == path
     )
+    name, location = map(storable, source.root)
     manifest = _Manifest(
-        "proofdesk-source/1", [_File(*file) for file in source.manifest], *map(storable, source.root), source.revision
+        "proofdesk-source/1", [_File(*file) for file in source.manifest], name, location, source.revision
     )
     with zipfile.ZipFile(target, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same files give the same bytes.

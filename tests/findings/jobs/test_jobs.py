@@ -72,7 +72,7 @@ def test_a_job_that_kills_its_worker_each_time_is_parked(job):
 def test_a_full_disk_is_named_and_keeps_the_upload(job, monkeypatch):
     park(job, monkeypatch, OSError(errno.ENOSPC, "No space left on device"))
     assert job.error == "The disk is full. Free some space, then try again."
-    assert default_storage.exists(job.arguments["report"])
+    assert default_storage.exists(job.arguments["reports"][0])
 
 
 @pytest.mark.parametrize("state", ["queued", "parked"])
@@ -80,7 +80,7 @@ def test_cancelling_a_job_that_is_not_running_discards_its_upload(job, signed_in
     Job.objects.update(state=state)
     assert "This job is cancelled" in signed_in("reviewer").post(f"/p/shop/jobs/{job.pk}/cancel/", follow=True).text
     assert (deliver(job), job.project.runs.count()) == ("cancelled", 0)
-    assert not default_storage.exists(job.arguments["report"])
+    assert not default_storage.exists(job.arguments["reports"][0])
 
 
 def test_a_running_job_stops_at_its_next_step(job, monkeypatch):

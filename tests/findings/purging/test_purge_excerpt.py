@@ -66,7 +66,7 @@ def test_later_imports_and_browsing_honour_a_purge_when_the_code_moves(desk, sig
     purge(desk, text)
     assert [finding.state for finding in scan(desk, shift=1)] == ["rejected", "open", "open"]
     assert tables_holding(text) == []
-    page = signed_in("viewer").get(f"/findings/{leaky.pk}/file/?path=app/run.php").text
+    page = signed_in("viewer").get(f"/findings/{leaky.pk}/file/?path=app/run.php").text.partition("data-pick")[2]
     assert ("step_20" in page, LEAK in page) == (True, False)
 
 

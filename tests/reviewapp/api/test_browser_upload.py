@@ -30,7 +30,9 @@ def send(signed_in, desk):
 
 @pytest.fixture
 def kept(settings):
-    return lambda: sorted(path.parent.name for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file())
+    return lambda: sorted(
+        path.parent.name for path in Path(settings.MEDIA_ROOT, "projects").rglob("*") if path.is_file()
+    )
 
 
 def work():

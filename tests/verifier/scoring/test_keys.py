@@ -22,7 +22,8 @@ ROWS = [
         CLEAN.encode(),
         CLEAN.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        b'Audit key,,\n\nPath,Start Line,End Line,Severity,Finders\n.\\app\\a.py,"1,212",1215.0,High,3\n,,\napp/b.py,-,N/A\n',
+        b"Audit key,,\n\nPath,Start Line,End Line,Severity,Finders\n"
+        b'.\\app\\a.py,"1,212",1215.0,High,3\n,,\napp/b.py,-,N/A\n',
         b"file,lines,risk,found by\napp/a.py,1212-1215,HIGH,ann; bo; cy\napp/b.py\n",
         b"path,severity,finders\napp/a.py:1212-1215,high,3\napp/b.py,,0\n",
         json.dumps(ROWS).encode(),
