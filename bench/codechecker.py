@@ -21,9 +21,9 @@ class CodeChecker:
         self._address, self._environment = f"http://127.0.0.1:{port}/Default", environment
         self._web = httpx.Client(trust_env=False, timeout=60)
 
-    def store(self, reports: Path) -> None:
+    def store(self, reports: Path, name: str) -> None:
         """`reports` is a folder of SARIF files with absolute paths."""
-        command = ["CodeChecker", "store", reports, "--name", "bench", "--url", self._address]
+        command = ["CodeChecker", "store", reports, "--name", name, "--url", self._address]
         subprocess.run(command, env=self._environment, check=True, capture_output=True)
 
     def count(self) -> int:

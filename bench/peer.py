@@ -50,7 +50,7 @@ def signed_in() -> Iterator[httpx.Client]:
 def pages(web: httpx.Client) -> dict[str, float]:
     from findings.models import Finding
 
-    ids = iter(Finding.objects.values_list("id", flat=True)[: 2 * REPEATS])
+    ids = iter(Finding.objects.filter(project__slug="bench").values_list("id", flat=True)[: 2 * REPEATS])
 
     def reject() -> None:
         fields = {"version": "1", "gate": "proof", "reason": "It is a constant."}
@@ -64,6 +64,11 @@ def pages(web: httpx.Client) -> dict[str, float]:
     }
 
 
+def timed_import(slug: str, reports: Path, source: Path) -> float:
+    command = [*PROOFDESK, "import", reports / "report.sarif", "--project", slug, "--source", source]
+    return seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=int, default=10_000)
@@ -73,15 +78,23 @@ def main() -> None:
 
         report, source = write_workload(folder, results)
         reports = with_absolute_paths(report, source, folder / "absolute")
-        command = [*PROOFDESK, "import", reports / "report.sarif", "--project", "bench", "--source", source]
-        ours = seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+        tiny, tiny_source = write_workload(folder / "tiny", 1)
+        tiny_reports = with_absolute_paths(tiny, tiny_source, folder / "tiny" / "absolute")
+        our_start = min(timed_import(f"tiny{number}", tiny_reports, tiny_source) for number in range(3))
+        ours = timed_import("bench", reports, source)
         with signed_in() as web:
             our_pages = pages(web)
         with codechecker.running(folder / "peer") as peer:
-            theirs = seconds(lambda: peer.store(reports))
+            theirs = seconds(lambda: peer.store(reports, "bench"))
             assert peer.count() == results, "CodeChecker did not store every result"
             listing = seconds(lambda: peer.list_page(PAGE), REPEATS)
-    print(f"import of {results:,}: {ours:.2f} s against {theirs:.1f} s, {theirs / ours:.1f} times as fast (target: 25)")
+            their_start = seconds(lambda: peer.store(tiny_reports, "tiny"))
+    for name, mine, other in (
+        ("the whole command", ours, theirs),
+        ("less the same command on one result", ours - our_start, theirs - their_start),
+    ):
+        print(f"import of {results:,}, {name}: {mine:.2f} s against {other:.1f} s, {other / mine:.1f} times as fast")
+    print("(target: 25)")
     for name, time in our_pages.items():
         print(
             f"{name}: {time * 1000:.0f} ms against {listing * 1000:.0f}, {listing / time:.1f} times as fast (target: 2)"

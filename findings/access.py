@@ -4,13 +4,15 @@ An outsider gets `NotFound`, and a member without the right gets `Forbidden`.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField
 
 from findings.errors import Forbidden, NotFound
 from findings.models import Finding, Membership, Project
+from findings.prepared import Prepared, Slot
 from findings.vocabulary import MemberRole
 
 LARGEST_ID = 2**63 - 1
@@ -51,7 +53,7 @@ class Access:
         return self.role is MemberRole.OWNER
 
 
-def role_in(user: User, project_field: str) -> Subquery:
+def role_in(user: User | Slot, project_field: str) -> Subquery:
     """Annotate a query with this, and hand the value to `granted`: loading and authorising then take one query."""
     return Subquery(Membership.objects.filter(project=OuterRef(project_field), user=user).values("role"))
 
@@ -79,21 +81,32 @@ def has_second_factor(user: User) -> bool:
 
 
 def access_project(user: User, slug: str, needed: MemberRole = MemberRole.VIEWER) -> Access:
-    project = Project.objects.annotate(role=role_in(user, "pk")).filter(slug=slug).first()
-    if project is None:
-        raise NotFound
-    return granted(user, project, project.role, needed)
+    for project in _PROJECT(slug=slug, user=user.pk):
+        vars(user).setdefault("has_second_factor", project.factor)
+        return granted(user, project, project.role, needed)
+    raise NotFound
 
 
 def access_finding(user: User, finding_id: int, *, lock: bool = False) -> tuple[Access, Finding]:
     """With `lock`, inside a transaction: other decisions wait, and an import's foreign keys do not."""
-    findings = with_claim(Finding.objects.filter(pk=min(finding_id, LARGEST_ID))).annotate(
-        role=role_in(user, "project")
-    )
-    finding = (findings.select_for_update(no_key=True, of=["self"]) if lock else findings).first()
-    if finding is None:
-        raise NotFound
-    return granted(user, finding.project, finding.role), finding
+    for finding in (_LOCKED_FINDING if lock else _FINDING)(id=min(finding_id, LARGEST_ID), user=user.pk):
+        vars(user).setdefault("has_second_factor", finding.factor)
+        return granted(user, finding.project, finding.role), finding
+    raise NotFound
+
+
+def _as_seen(rows: QuerySet[Any], project_field: str) -> QuerySet[Any]:
+    user = Slot("user")
+    return rows.annotate(role=role_in(user, project_field), factor=Exists(second_factors().filter(user=user)))
+
+
+def _one_finding() -> QuerySet[Any]:
+    return _as_seen(with_claim(Finding.objects.filter(pk=Slot("id"))), "project")
+
+
+_PROJECT = Prepared(lambda: _as_seen(Project.objects.filter(slug=Slot("slug", TextField())), "pk"))
+_FINDING = Prepared(lambda: _one_finding().select_related("clock__owner", "track__anchoring__run__source"))
+_LOCKED_FINDING = Prepared(lambda: _one_finding().select_for_update(no_key=True, of=["self"]))
 
 
 def with_claim(findings: QuerySet[Finding]) -> QuerySet[Finding]:
@@ -112,7 +125,15 @@ def accessible(user: User) -> list[Access]:
     return [granted(user, p, p.role) for p in (projects if user.is_superuser else projects.filter(role__isnull=False))]
 
 
-def members(project: Project, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[User]:
+def members(project: Project | Slot, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[User]:
     """The active people who hold a role, by name, each with it as `role`."""
     holds = Q(memberships__project=project, memberships__role__in=at_least.and_above())
     return User.objects.filter(holds, is_active=True).annotate(role=F("memberships__role")).order_by("username")
+
+
+def assignable(project: Project) -> list[str]:
+    """The names of those who can be given a finding or a test."""
+    return _ASSIGNABLE(project=project.pk)
+
+
+_ASSIGNABLE = Prepared(lambda: members(Slot("project"), MemberRole.TESTER).values_list("username", flat=True))

@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+
+from django.utils.functional import cached_property
 
 from findings.exhibits import Cited, Filed, cite, evidence_digest, from_json, load_excerpts, standing, with_excerpts
 from findings.models import Event, Finding, Gap, Unknown
+from findings.prepared import Prepared, Slot
 from findings.vocabulary import Action, State, UnknownState
 from verifier.placing import Excerpt
 from verifier.vocabulary import Role
 
 LISTED_GAPS = 20
 _PATH_ORDER = {role: position for position, role in enumerate(Role)}
+_EVENTS = Prepared(lambda: Event.objects.filter(finding=Slot("finding")).select_related("by").order_by("id"))
+_UNKNOWNS = Prepared(lambda: Unknown.objects.filter(finding=Slot("finding")).select_related("assignee").order_by("id"))
+_GAPS = Prepared(lambda: Gap.objects.filter(run=Slot("run")).order_by("id")[:LISTED_GAPS])
 
 
 class Case:
@@ -58,7 +63,7 @@ class Case:
     @cached_property
     def events(self) -> list[Event]:
         """Oldest first."""
-        return list(self.finding.events.select_related("by").order_by("id"))
+        return _EVENTS(finding=self.finding.pk)
 
     def effective(self, *actions: Action) -> list[Event]:
         """The events of these kinds that were not undone."""
@@ -86,7 +91,7 @@ class Case:
     @cached_property
     def unknowns(self) -> list[Unknown]:
         """Its own, in every state."""
-        return list(self.finding.unknowns.select_related("assignee").order_by("id"))
+        return _UNKNOWNS(finding=self.finding.pk)
 
     @property
     def open_unknowns(self) -> list[Unknown]:
@@ -99,4 +104,4 @@ class Case:
     @cached_property
     def gaps(self) -> list[Gap]:
         """The most important of its run's; `run.gap_count` counts them all."""
-        return list(self.run.gaps.order_by("id")[:LISTED_GAPS]) if self.run.gap_count else []
+        return _GAPS(run=self.run.pk) if self.run.gap_count else []

@@ -10,7 +10,10 @@ from msgspec.structs import astuple, replace
 
 from findings import models
 from findings.bulk import copy_rows, digest_of, unknown_digests
+from findings.prepared import fetch_prepared
 from verifier.placing import Excerpt, Placed
+
+_EXCERPTS = "SELECT digest, text, before, after FROM findings_excerpt WHERE project_id = %s AND digest = ANY(%s)"
 
 
 class Filed(Placed, frozen=True, gc=False, omit_defaults=True):
@@ -87,8 +90,8 @@ def store_excerpts(project_id: int, excerpts: Mapping[str, Excerpt]) -> None:
 
 def load_excerpts(project_id: int, exhibits: Iterable[Filed]) -> dict[str, Excerpt]:
     digests = {exhibit.digest for exhibit in exhibits} - {""}
-    rows = models.Excerpt.objects.filter(project_id=project_id, digest__in=digests)
-    return {digest: Excerpt(*parts) for digest, *parts in rows.values_list("digest", "text", "before", "after")}
+    rows = fetch_prepared(_EXCERPTS, [project_id, list(digests)]) if digests else []
+    return {digest: Excerpt(*parts) for digest, *parts in rows}
 
 
 def with_excerpts(exhibits: Iterable[Filed], excerpts: Mapping[str, Excerpt]) -> list[Filed]:

@@ -11,5 +11,10 @@ def address(name: str, *arguments: object) -> str:
     return str(settings.PROOFDESK_BASE_URL) + reverse(name, urlconf="reviewapp.urls", args=arguments)
 
 
+def run_address(slug: str, run_id: int) -> str:
+    """Spelled out, because loading every view would add a tenth to an import."""
+    return f"{settings.PROOFDESK_BASE_URL}/p/{slug}/runs/{run_id}/"
+
+
 def sign_in_address(user: User) -> str:
     return address("sign-in-link", make_sign_in_link(user))

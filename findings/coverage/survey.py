@@ -1,7 +1,8 @@
 """The state of each file of a project's source, over all the runs that scanned that tree."""
 
 from collections.abc import Iterator
-from functools import cached_property
+
+from django.utils.functional import cached_property
 
 from findings.coverage.accounts import Account
 from findings.coverage.history import History, examined_all, main_runs

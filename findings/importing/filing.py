@@ -1,9 +1,9 @@
 """Files one run: recognises its discoveries, appends what is new, and judges what it leaves out."""
 
 from collections import defaultdict
-from functools import cached_property
 
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from findings import filelists
 from findings.bulk import as_array, copy_rows, digest_of

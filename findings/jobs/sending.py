@@ -2,11 +2,11 @@ import logging
 from datetime import timedelta
 from typing import Any
 
-from celery import current_app
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from findings.jobs.broker import send_task
 from findings.jobs.kinds import kind_of
 from findings.locks import Lock, holding
 from findings.models import Job, Project
@@ -28,7 +28,7 @@ def enqueue(project: Project, kind: str, title: str, arguments: dict[str, Any], 
 
 def send(job: Job) -> None:
     try:
-        current_app.tasks["findings.tasks.run_job"].apply_async([job.pk], queue=kind_of(job).QUEUE.value, retry=False)
+        send_task("run_job", job.pk, queue=kind_of(job).QUEUE.value)
     except Exception as error:  # Whatever is wrong with the broker, the sweep will try again.
         log.warning("job %s could not be sent: %s", job.pk, type(error).__name__)
 

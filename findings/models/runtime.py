@@ -1,12 +1,11 @@
 """Probes and results of runtime tests."""
 
-from functools import cached_property
-
 import msgspec
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from findings.models.constraints import append_only, one_of
 from findings.models.unknowns import Unknown

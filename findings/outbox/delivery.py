@@ -13,7 +13,6 @@ from django.utils import timezone
 from findings.models.outbox import Delivery, Notice
 from findings.outbox.failure import Undelivered, Unreachable
 from findings.outbox.letters import send_letter
-from findings.outbox.webhook import open_client, send_call
 from findings.outbox.writing import has_mail, has_webhook
 
 QUIET = timedelta(minutes=2)  # After a mail, a person's further notices gather for this long.
@@ -37,6 +36,8 @@ def deliver(seconds: float = 10) -> Delivered:
     if has_mail():
         delivered.mails = _send_each(_by_person(due), send_letter, seconds)
     if has_webhook() and (calls := list(due.filter(to=None).order_by("id").values_list("id", flat=True))):
+        from findings.outbox.webhook import open_client, send_call  # Its HTTP client is slow to load.
+
         with open_client() as client:
             batches = (due.filter(pk=call) for call in calls)
             delivered.calls = _send_each(batches, lambda one: send_call(client, one[0]), seconds)

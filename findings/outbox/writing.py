@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from celery import current_app
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 from django.utils import timezone
 
+from findings.jobs.broker import send_task
 from findings.models import Finding, Project
 from findings.models.outbox import Notice
 from verifier.text import one_line, storable
@@ -68,7 +68,7 @@ def _wake_a_worker() -> None:
     if time.monotonic() - _woken_at < _SECONDS_BETWEEN_WAKINGS:
         return
     try:
-        current_app.tasks["findings.tasks.send_notices"].apply_async(retry=False, expires=60)
+        send_task("send_notices", expires=60)
     except Exception as error:  # Whatever is wrong with the broker, the sweep will send them.
         log.warning("no worker could be told of new notices: %s", type(error).__name__)
     _woken_at = time.monotonic()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from findings.bulk import fetch
+from findings.prepared import fetch_prepared, literal
 
 OFFERED = 100
 # Jumps through an index from one value to the next, so it costs the same at any size.
@@ -27,5 +27,5 @@ def filter_choices(project_ids: Sequence[int]) -> dict[str, list[str] | None]:
     fields = list(_AMONG) if len(project_ids) == 1 else ["tool", "branch"]
     lists = (_DISTINCT.format(field=field, among=_AMONG[field], offered=OFFERED + 1) for field in fields)
     statement = f"WITH asked AS (SELECT unnest(%s::int8[]) AS project) SELECT {', '.join(lists)}"
-    found = dict(zip(fields, fetch(statement, list(project_ids))[0], strict=True))
+    found = dict(zip(fields, fetch_prepared(literal(statement, [list(project_ids)]))[0], strict=True))
     return {field: found[field] if field in found and len(found[field]) <= OFFERED else None for field in _AMONG}

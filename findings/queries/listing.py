@@ -6,26 +6,31 @@ the first rows of each, and sorts those.
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import BigIntegerField, QuerySet, TextField
 from django.db.models.expressions import RawSQL
+from django.utils.functional import cached_property
 
-from findings.bulk import fetch
 from findings.models import Finding
+from findings.prepared import Prepared, fetch_prepared, literal
 from findings.queries.cves import folded
 from findings.queries.filters import ABSENCES, ALL, Filter, passing, within
-from findings.queries.queue import COUNT_CAP, PAGE, Capped, Cursor, Page, later, page
+from findings.queries.queue import COUNT_CAP, PAGE, Capped, Cursor, Page, Row, as_rows, later, page_of
 from findings.vocabulary import State
 
+_VIEWS = 256  # Those whose statements are kept. Their rows never are.
 _LANES = "(SELECT * FROM unnest(%s::int8[]) AS project, unnest(%s::text[]) AS state) AS lane"
 
 
 class Listing:
     def __init__(self, project_ids: Sequence[int], wanted: Filter) -> None:
         self._project_ids, self._wanted = list(project_ids), wanted
-        self._passing = passing(wanted)
+
+    @cached_property
+    def _passing(self) -> QuerySet[Finding]:
+        return passing(self._wanted)
 
     @property
     def folds(self) -> bool:
@@ -35,8 +40,13 @@ class Listing:
         return not (particular or wanted.mute or wanted.hidden or wanted.presence or wanted.assignee or "#" in wanted.q)
 
     def page(self, after: Cursor | None = None) -> Page:
+        if after or self._samples:
+            return page_of([Row(*values) for values in self._rows(after)])
+        return page_of([Row(*values) for values in _first_page(tuple(self._project_ids), self._wanted)()])
+
+    def _rows(self, after: Cursor | None) -> QuerySet[Finding, tuple[Any, ...]]:
         findings = folded(self._findings) if self.folds else self._findings
-        return page(self._first(later(findings, after), PAGE + 1))
+        return as_rows(self._first(later(findings, after), PAGE + 1), PAGE + 1)
 
     def most_urgent(self, limit: int) -> QuerySet[Finding]:
         """At least that many, if as many match."""
@@ -46,15 +56,19 @@ class Listing:
         if self._sample is not None:
             found = Counter(state for _, state in self._sample)
             return {state: Capped(found[state], partial=len(self._sample) > COUNT_CAP) for state in State}
-        lanes, values = self._in_lanes(self._passing, list(State), COUNT_CAP + 1)
-        counted = dict(fetch(f"SELECT lane.state, count(*) FROM {lanes} GROUP BY 1", *values))
+        counted = dict(fetch_prepared(_counting(tuple(self._project_ids), self._wanted, COUNT_CAP + 1)))
         return {state: Capped(counted.get(state, 0)) for state in State}
+
+    @property
+    def _samples(self) -> bool:
+        """Whether the filter's index is not in the queue's order."""
+        wanted = self._wanted
+        return bool(wanted.q or wanted.path or wanted.file or wanted.run or wanted.mute or wanted.presence in ABSENCES)
 
     @cached_property
     def _sample(self) -> list[tuple[int, str]] | None:
-        """For a filter whose index is not in the queue's order: some of its findings, in any state, found once."""
-        wanted = self._wanted
-        if not (wanted.q or wanted.path or wanted.file or wanted.run or wanted.mute or wanted.presence in ABSENCES):
+        """For such a filter: some of its findings, in any state, found once."""
+        if not self._samples:
             return None
         return list(self._passing.filter(within(self._project_ids)).values_list("id", "state")[: COUNT_CAP + 1])
 
@@ -85,3 +99,14 @@ class Listing:
         )
         sql, values = in_lane.order_by("place", "id").values("place", "id")[:limit].query.sql_with_params()
         return f"{_LANES}, LATERAL ({sql}) AS first", [self._project_ids, list(map(str, states)), *values]
+
+
+@lru_cache(_VIEWS)
+def _first_page(project_ids: tuple[int, ...], wanted: Filter) -> Prepared[tuple[Any, ...]]:
+    return Prepared(lambda: Listing(project_ids, wanted)._rows(None))
+
+
+@lru_cache(_VIEWS)
+def _counting(project_ids: tuple[int, ...], wanted: Filter, cap: int) -> str:
+    lanes, values = Listing(project_ids, wanted)._in_lanes(passing(wanted), list(State), cap)
+    return literal(f"SELECT lane.state, count(*) FROM {lanes} GROUP BY 1", values)

@@ -9,6 +9,7 @@ from django.db.models.expressions import RawSQL
 from findings.bulk import fetch
 from findings.models import Finding
 from findings.models.findings import PLACES_PER_SEVERITY
+from findings.prepared import Prepared, Slot
 from findings.queries.filters import ALL as ALL
 from findings.queries.filters import Filter as Filter
 from findings.queries.filters import matching as matching
@@ -99,8 +100,19 @@ def severity_at(place: int) -> Severity:
 
 
 def rows_of(findings: QuerySet[Finding], limit: int) -> list[Row]:
+    return [Row(*values) for values in as_rows(findings, limit)]
+
+
+def row_of(finding_id: int) -> Row:
+    return Row(*_ONE_ROW(id=finding_id)[0])
+
+
+def as_rows(findings: QuerySet[Finding], limit: int) -> QuerySet[Finding, tuple[Any, ...]]:
     columns = (*Row._fields[:-2], "track__anchoring__line", "assignee__username")
-    return [Row(*values) for values in findings.order_by("place", "id").values_list(*columns)[:limit]]
+    return findings.order_by("place", "id").values_list(*columns)[:limit]
+
+
+_ONE_ROW = Prepared(lambda: as_rows(Finding.objects.filter(pk=Slot("id")), 1))
 
 
 def later(findings: QuerySet[Finding], after: Cursor | None) -> QuerySet[Finding]:
@@ -111,7 +123,11 @@ def later(findings: QuerySet[Finding], after: Cursor | None) -> QuerySet[Finding
 
 
 def page(findings: QuerySet[Finding], after: Cursor | None = None) -> Page:
-    rows = rows_of(later(findings, after), PAGE + 1)
+    return page_of(rows_of(later(findings, after), PAGE + 1))
+
+
+def page_of(rows: list[Row]) -> Page:
+    """One row more than a page says that another follows."""
     return Page(rows[:PAGE], Cursor(rows[PAGE - 1].place, rows[PAGE - 1].id) if len(rows) > PAGE else None)
 
 

@@ -4,10 +4,10 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from django.db import connection
 from msgspec import Struct
 
 from findings.case import Case
+from findings.prepared import fetch_prepared
 from findings.queries.duplicates import SAME_LINES, kept_apart
 from findings.queries.mutes import COVERING
 from verifier.vocabulary import Severity
@@ -116,6 +116,4 @@ def related(case: Case) -> Related:
         "anchoring": case.anchoring.pk,
         "evidence": case.anchoring.evidence,
     }
-    with connection.cursor() as cursor:
-        cursor.execute(_RELATED, values)
-        return msgspec.json.decode(cursor.fetchone()[0], type=Related)
+    return msgspec.json.decode(fetch_prepared(_RELATED, values)[0][0], type=Related)

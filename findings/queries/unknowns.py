@@ -9,6 +9,7 @@ from django.db.models.expressions import RawSQL
 
 from findings.access import Access
 from findings.models import Project, Unknown
+from findings.prepared import Prepared, Slot
 from findings.queries.filters import BLANK
 from findings.queries.queue import Capped, Cursor, capped_counts
 from findings.runtime.record import load_results
@@ -19,6 +20,7 @@ from verifier.vocabulary import Severity, UnknownType
 PAGE = 100
 GROUPS = 200
 COLUMN = 30
+_OF_A_RUN = 10
 CLOSED = "closed"
 GROUPINGS = {"asks": "File that they ask for", "component": "Component", "consumer": "Next consumer"}
 # Nobody needs to work on an unknown of a rejected finding. It comes back with the finding.
@@ -122,6 +124,12 @@ def waiting_for(accesses: Sequence[Access], limit: int) -> list[Unknown]:
     disputed = Q(disputed=True, project__in=[access.project.pk for access in accesses if access.can_review])
     unknowns = Unknown.objects.filter(mine | disputed).select_related("project")
     return list(unknowns.order_by("due", "place", "id")[:limit])
+
+
+@Prepared
+def outside_findings() -> QuerySet[Unknown]:
+    """The first open ones of a `run` that belong to no finding."""
+    return Unknown.objects.filter(run=Slot("run"), finding=None, state=UnknownState.OPEN).order_by("id")[:_OF_A_RUN]
 
 
 def _rows(unknowns: QuerySet[Unknown], limit: int, *order: str) -> list[Unknown]:

@@ -1,9 +1,9 @@
 """What a step leaves behind: a note on the timeline, mail, and a call of the webhook, all under one key."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from django.contrib.auth.models import User
+from django.utils.functional import cached_property
 
 from findings import outbox
 from findings.access import members

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
-from functools import cached_property
+
+from django.utils.functional import cached_property
 
 from findings.concealing import claimed_secrets
 from findings.models import Project

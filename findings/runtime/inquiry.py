@@ -1,8 +1,7 @@
 """Everything known about one unknown, for one person. Each part is read once, when it is first asked for."""
 
-from functools import cached_property
-
 from django.contrib.auth.models import User
+from django.utils.functional import cached_property
 
 from findings.access import LARGEST_ID, Access, granted, role_in, with_claim
 from findings.case import Case

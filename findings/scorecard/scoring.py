@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
+from django.utils.functional import cached_property
 from msgspec.structs import replace
 
 from findings.exhibits import from_json

@@ -9,7 +9,7 @@ from ninja import Field, File, Form, Router, Schema, UploadedFile
 from findings import models, uploads
 from findings.queries.wanted import wanted_files as wanted
 from findings.vocabulary import JobState
-from reviewapp.addresses import address
+from reviewapp.addresses import run_address
 from reviewapp.api.paging import one
 from reviewapp.api.rights import EITHER, IMPORT, Call
 from verifier.errors import BadInput
@@ -69,5 +69,5 @@ def job_json(job: models.Job, slug: str) -> dict[str, Any]:
         "url": reverse("api:job", args=[slug, job.pk]),
         "error": job.error or None,
         "result": job.result or None,
-        "pages": [address("run", slug, run) for run in job.result.get("runs", ())],
+        "pages": [run_address(slug, run) for run in job.result.get("runs", ())],
     }

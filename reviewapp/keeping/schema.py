@@ -1,5 +1,8 @@
 """What the database holds: its migrations, tables, columns and sequences."""
 
+import os
+from pkgutil import iter_modules
+
 from django.apps import apps
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
@@ -18,6 +21,12 @@ _COLUMNS = """
 
 def applied() -> list[Migration]:
     return sorted(MigrationRecorder(connection).applied_migrations())
+
+
+def shipped() -> set[Migration]:
+    """By their files' names."""
+    folders = {app.label: os.path.join(app.path, "migrations") for app in apps.get_app_configs()}
+    return {(label, module.name) for label, folder in folders.items() for module in iter_modules([folder])}
 
 
 def unknown(migrations: list[Migration], loader: MigrationLoader) -> str:

@@ -32,6 +32,8 @@ def migrate() -> None:
 
 
 def _is_behind() -> bool:
+    if set(schema.applied()) == schema.shipped():  # The usual case, in which no migration need be loaded.
+        return False
     executor = MigrationExecutor(connection)
     if names := schema.unknown(sorted(executor.loader.applied_migrations), executor.loader):
         raise BadInput(

@@ -1,12 +1,12 @@
 """The remediation page: what is late, due and accepted."""
 
 from datetime import timedelta
-from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.http import QueryDict
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from findings.access import Access
 from findings.models.remediation import Clock, Tick

@@ -1,18 +1,17 @@
 """What the finding's page shows."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.utils.functional import cached_property
 from django.utils.safestring import SafeString
 
-from findings.access import Access, members
+from findings.access import Access, assignable
 from findings.case import Case
 from findings.gate import Blocker, blockers
 from findings.models import Event, Unknown
+from findings.queries.unknowns import outside_findings
 from findings.rubric import Score, score_of
-from findings.vocabulary import Action, MemberRole, State, UnknownState
+from findings.vocabulary import Action, State
 from findings.workflow import allows
 from reviewapp.presenting.changes import DiffLine, evidence_diff
 from reviewapp.presenting.exhibits import Shown, shown
@@ -21,7 +20,6 @@ from reviewapp.presenting.rubric import rubric_html
 from verifier.vocabulary import FailedGate, Severity
 
 EXHIBITS = 12  # More are shown on request.
-_RUN_UNKNOWNS = 10
 GATES = {
     FailedGate.SCOPE: "Not ours, or not in scope",
     FailedGate.TRUST: "Only someone trusted can do it",
@@ -100,8 +98,8 @@ class CasePage:
         return [severity for severity in reversed(Severity) if severity.rank < self.case.finding.severity.rank]
 
     @property
-    def people(self) -> QuerySet[User]:
-        return members(self.case.project, MemberRole.TESTER)
+    def people(self) -> list[str]:
+        return assignable(self.case.project)
 
     @property
     def diff(self) -> list[DiffLine]:
@@ -118,7 +116,7 @@ class CasePage:
     @cached_property
     def run_unknowns(self) -> list[Unknown]:
         """Its run's that belong to no finding."""
-        return list(self.case.run.unknowns.filter(finding=None, state=UnknownState.OPEN).order_by("id")[:_RUN_UNKNOWNS])
+        return outside_findings(run=self.case.run.pk)
 
     @property
     def publication_number(self) -> int | None:

@@ -1,9 +1,9 @@
 """One finding's remediation page."""
 
-from functools import cached_property
 from typing import Any
 
 from django.forms import Form
+from django.utils.functional import cached_property
 
 from findings.access import Access, members
 from findings.case import Case

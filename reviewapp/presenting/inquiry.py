@@ -1,11 +1,11 @@
 """What the page of one unknown or runtime test shows."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
 from django.contrib.auth.models import User
+from django.utils.functional import cached_property
 
 from findings.access import members
 from findings.actions.unknowns.answer import may_answer

@@ -2,25 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.urls import reverse
+from django.utils.functional import cached_property
+from django.utils.safestring import SafeString
 
 from findings.access import Access
-from findings.models import Project, Unknown
-from findings.models.mutes import Mute, SavedFilter
+from findings.models import Project
 from findings.queries.choices import filter_choices
 from findings.queries.cves import CveGroup, groups_of
 from findings.queries.filters import ABSENCES, ALL, BLANK, Filter
 from findings.queries.groups import FIELDS, Group, Groups, grouped
 from findings.queries.listing import Listing
-from findings.queries.mutes import IN_FORCE
-from findings.queries.queue import COUNT_CAP, Capped, Cursor, Page, Row
-from findings.vocabulary import MemberRole, State, UnknownState
+from findings.queries.margins import Margins, margins
+from findings.queries.queue import Capped, Cursor, Page, Row
+from findings.vocabulary import State
 from reviewapp.forms.queue import query_of
 from reviewapp.presenting.case import GATES
+from reviewapp.presenting.rows import row_html
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
 
 _STANDING_TABS = (State.OPEN, State.PROMOTED, State.REJECTED, State.PUBLISHED)  # Shown even when empty.
@@ -47,6 +48,10 @@ class Line(NamedTuple):
     group: CveGroup | None
     project: str  # Its name, in the queue of all projects.
     selectable: bool
+
+    @property
+    def html(self) -> SafeString:
+        return row_html(self.row, selectable=self.selectable, project=self.project)
 
 
 def queue_url(project: Project | None, query: str = "") -> str:
@@ -159,20 +164,8 @@ class QueuePage:
     @cached_property
     def people(self) -> list[str]:
         """Those who can be assigned a finding."""
-        roles = MemberRole.TESTER.and_above()
-        people = User.objects.filter(memberships__project__in=self._by_project, memberships__role__in=roles)
-        return sorted({self.user.username, *people.filter(is_active=True).values_list("username", flat=True)})
+        return sorted({self.user.username, *self.margins.people})
 
     @cached_property
-    def mute_count(self) -> int:
-        return Mute.objects.filter(IN_FORCE, project__in=self._by_project).count()
-
-    @cached_property
-    def unknowns(self) -> Capped:
-        """Open ones that belong to no finding. A run that ends in one is a result too."""
-        alone = Unknown.objects.filter(project=self.project, state=UnknownState.OPEN, finding=None)
-        return Capped(alone.values("pk")[: COUNT_CAP + 1].count() if self.project else 0)
-
-    @cached_property
-    def saved(self) -> list[SavedFilter]:
-        return list(self.user.saved_filters.filter(project=self.project).order_by("name"))
+    def margins(self) -> Margins:
+        return margins(self.user, list(self._by_project), self.project)

@@ -1,9 +1,10 @@
 """What the list of unknowns and the board of tests show."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from findings.access import Access, members
+from django.utils.functional import cached_property
+
+from findings.access import Access, assignable
 from findings.actions.in_bulk import LIMIT
 from findings.models import Unknown
 from findings.queries import unknowns
@@ -11,7 +12,6 @@ from findings.queries.filters import BLANK
 from findings.queries.queue import Capped, Cursor
 from findings.queries.unknowns import CLOSED, GROUPINGS, GROUPS, Group, Wanted
 from findings.runtime.vocabulary import Stage
-from findings.vocabulary import MemberRole
 from reviewapp.forms.unknowns import query_of
 from verifier.vocabulary import Severity, UnknownType
 
@@ -59,7 +59,7 @@ class UnknownsPage:
 
     @cached_property
     def people(self) -> list[str]:
-        names = members(self.access.project, MemberRole.TESTER).values_list("username", flat=True)
+        names = assignable(self.access.project)
         return sorted({*names, *([self.access.user.username] if self.access.can_test else [])})
 
     @cached_property

@@ -36,6 +36,7 @@ _embedded: dict[str, Any] = {
     "NAME": postgres.DATABASE,
 }
 DATABASES = {"default": (environment.database() or _embedded) | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DATABASES["default"].setdefault("OPTIONS", {})["prepare_threshold"] = 1  # See `findings.prepared`.
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://"
 if CELERY_BROKER_URL == "filesystem://":

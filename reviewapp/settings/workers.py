@@ -1,5 +1,7 @@
 """Celery's workers."""
 
+PROOFDESK_CELERY_APP = "reviewapp.celery.app"
+
 # Job rows are the record, so the broker holds nothing that matters and no result is kept.
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "upkeep"

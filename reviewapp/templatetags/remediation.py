@@ -22,11 +22,8 @@ _ON_HOME = 10
 
 @register.simple_tag
 def clock_of(case: Case) -> Clock | None:
-    if not (case.project.remediates and case.promotion):
-        return None
-    return (
-        Clock.objects.filter(pk=case.finding.pk).exclude(status=ClockStatus.SET_ASIDE).select_related("owner").first()
-    )
+    clock: Clock | None = getattr(case.finding, "clock", None) if case.project.remediates and case.promotion else None
+    return clock if clock and clock.status != ClockStatus.SET_ASIDE else None
 
 
 @register.simple_tag

@@ -1,5 +1,9 @@
 """Filters that every template has."""
 
+from collections.abc import Iterable
+from functools import lru_cache
+from html import escape
+
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -46,17 +50,29 @@ def web_address(address: str) -> str:
     return address if address.lower().startswith(("https://", "http://")) else ""
 
 
+@register.simple_tag
+def options(choices: Iterable[tuple[str, str]], chosen: str) -> SafeString:
+    return SafeString(
+        "".join(
+            f'<option value="{escape(value)}"{" selected" * (value == chosen)}>{escape(words)}</option>'
+            for value, words in choices
+        )
+    )
+
+
 @register.filter
 def refusal(status: Status) -> str:
     return STATUSES[status]
 
 
 @register.filter
+@lru_cache(64)
 def severity_badge(severity: str) -> SafeString:
     return format_html('<span class="severity {}">{}</span>', severity, label(severity))
 
 
 @register.filter
+@lru_cache(64)
 def evidence_badge(word: str) -> SafeString:
     """For a finding's grade or an exhibit's status."""
     sign, meaning = _EVIDENCE.get(word, ("✕", "The source does not hold what was cited."))

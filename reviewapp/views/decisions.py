@@ -8,13 +8,14 @@ from django_htmx.http import HttpResponseClientRedirect, reswap, trigger_client_
 from findings.access import access_finding
 from findings.actions.undo import can_be_undone
 from findings.errors import NotFound, Stale
-from findings.models import Event, Finding
-from findings.queries.queue import rows_of
+from findings.models import Event
+from findings.queries.queue import row_of
 from findings.vocabulary import Action
 from findings.workflow import TABLE
 from reviewapp.forms import decisions
 from reviewapp.http import Request, status_of, typed_in
 from reviewapp.presenting.case import Problem
+from reviewapp.presenting.rows import row_html
 from reviewapp.views.finding import render_case
 from verifier.errors import BadInput
 
@@ -45,8 +46,9 @@ def route(kind: type[decisions.ActionForm]) -> URLPattern:
 def _done(request: Request, event: Event) -> HttpResponse:
     published = event.action == Action.PUBLISH
     if request.htmx and not published:
-        row = rows_of(Finding.objects.filter(pk=event.finding_id), 1)[0]
-        context = {"row": row, "event": event, "undoable": can_be_undone(event), "selectable": True}
+        row = row_of(event.finding_id)
+        html = row_html(row, selectable=True, replaces=True)
+        context = {"row": row, "row_html": html, "event": event, "undoable": can_be_undone(event)}
         detail = {"id": row.id, "from": event.before.get("state"), "to": row.state, "next": event.action in _MOVES_ON}
         return trigger_client_event(
             reswap(render(request, "queue/decided.html", context), "none"), "decided", detail, after="settle"

@@ -21,9 +21,9 @@ def command(run_id: int, slug: str, source: Path, rev: str, as_json: bool) -> No
         from findings.importing import Options
         from findings.importing.attaching import attach_source
         from findings.models import Run
-        from reviewapp.addresses import address
+        from reviewapp.addresses import run_address
 
         if (run := Run.objects.filter(project__slug=slug, pk=run_id).first()) is None:
             raise BadInput(f"The project {slug} has no run {run_id}.")
         imported = attach_source(run, opened, Options())
-    report_import(imported.as_json(), [address("run", slug, imported.runs[0].pk)], as_json=as_json)
+    report_import(imported.as_json(), [run_address(slug, imported.runs[0].pk)], as_json=as_json)

@@ -1,3 +1,4 @@
+import gc
 from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,8 @@ def _here(
 ) -> Outcome:
     from reviewapp import boot
 
+    gc.disable()  # An import makes next to no cycles, and looking for them would take a fifth of its time.
+    click.get_current_context().call_on_close(gc.enable)
     read = read_reports(reports, scope=scope)
     if source:
         source.sizes  # noqa: B018  A damaged archive is refused before a project is made for it.
@@ -77,12 +80,12 @@ def _here(
     from findings.actions.accounts import project_for_operator
     from findings.builds import import_build
     from findings.importing import Options
-    from reviewapp.addresses import address
+    from reviewapp.addresses import run_address
 
     options, threshold = Options(full=full, branch=branch), Severity(fail_on) if fail_on else None
     with progress_bar() as progress:
         result = import_build(project_for_operator(slug), read, source, options, progress, threshold)
-    return result, [address("run", slug, run) for run in result["runs"]]
+    return result, [run_address(slug, run) for run in result["runs"]]
 
 
 def _on_server(

@@ -87,7 +87,7 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
     from findings import importing
     from findings.actions.accounts import project_for_operator
     from findings.reviews.reviewing import STEPS, make_review, plan_review
-    from reviewapp.addresses import address
+    from reviewapp.addresses import run_address
 
     project = project_for_operator(slug)
     note(estimate(plan_review(project, source, options)))
@@ -103,4 +103,4 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
         imported = make_review(project, source, options, asking, filing)
     [run] = imported.runs
     note(f"{run.tokens or 0:,} tokens were spent.")
-    report_import(imported.as_json() | {"tokens": run.tokens}, [address("run", slug, run.pk)], as_json=as_json)
+    report_import(imported.as_json() | {"tokens": run.tokens}, [run_address(slug, run.pk)], as_json=as_json)
