@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
 import httpx
 
@@ -14,7 +15,7 @@ from bench import codechecker
 from bench.ledger import scratch_ledger, seconds, write_workload
 
 PROOFDESK = [sys.executable, "-m", "reviewapp"]
-REPEATS = 31
+REPEATS = 101
 
 
 def with_absolute_paths(report: Path, source: Path, folder: Path) -> Path:
@@ -47,21 +48,26 @@ def signed_in() -> Iterator[httpx.Client]:
             up.communicate()
 
 
-def pages(web: httpx.Client) -> dict[str, float]:
+def in_turns(web: httpx.Client, peer: codechecker.CodeChecker) -> dict[str, float]:
+    """Medians. The requests take turns, so that a busy moment slows all alike; the first turns only warm them up."""
     from findings.models import Finding
+    from findings.queries.queue import PAGE
 
-    ids = iter(Finding.objects.filter(project__slug="bench").values_list("id", flat=True)[: 2 * REPEATS])
+    ids = iter(Finding.objects.filter(project__slug="bench").values_list("id", flat=True)[: 4 * REPEATS])
 
     def reject() -> None:
         fields = {"version": "1", "gate": "proof", "reason": "It is a constant."}
         headers = {"HX-Request": "true", "X-CSRFToken": web.cookies["csrftoken"]}
         web.post(f"/findings/{next(ids)}/reject/", data=fields, headers=headers).raise_for_status()
 
-    return {
-        "the queue": seconds(lambda: web.get("/p/bench/").raise_for_status(), REPEATS),
-        "a finding": seconds(lambda: web.get(f"/findings/{next(ids)}/").raise_for_status(), REPEATS),
-        "a decision": seconds(reject, REPEATS),
+    requests = {
+        "the queue": lambda: web.get("/p/bench/").raise_for_status(),
+        "a finding": lambda: web.get(f"/findings/{next(ids)}/").raise_for_status(),
+        "a decision": reject,
+        "peer": lambda: peer.list_page(PAGE),
     }
+    turns = [{name: seconds(request) for name, request in requests.items()} for _ in range(2 * REPEATS)]
+    return {name: median(turn[name] for turn in turns[REPEATS:]) for name in requests}
 
 
 def timed_import(slug: str, reports: Path, source: Path) -> float:
@@ -74,20 +80,18 @@ def main() -> None:
     parser.add_argument("--results", type=int, default=10_000)
     results = parser.parse_args().results
     with scratch_ledger() as folder:
-        from findings.queries.queue import PAGE
-
         report, source = write_workload(folder, results)
         reports = with_absolute_paths(report, source, folder / "absolute")
         tiny, tiny_source = write_workload(folder / "tiny", 1)
         tiny_reports = with_absolute_paths(tiny, tiny_source, folder / "tiny" / "absolute")
         our_start = min(timed_import(f"tiny{number}", tiny_reports, tiny_source) for number in range(3))
         ours = timed_import("bench", reports, source)
-        with signed_in() as web:
-            our_pages = pages(web)
         with codechecker.running(folder / "peer") as peer:
             theirs = seconds(lambda: peer.store(reports, "bench"))
             assert peer.count() == results, "CodeChecker did not store every result"
-            listing = seconds(lambda: peer.list_page(PAGE), REPEATS)
+            with signed_in() as web:
+                our_pages = in_turns(web, peer)
+            listing = our_pages.pop("peer")
             their_start = seconds(lambda: peer.store(tiny_reports, "tiny"))
     for name, mine, other in (
         ("the whole command", ours, theirs),
