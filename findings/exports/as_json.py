@@ -23,7 +23,7 @@ def write(selection: Selection) -> Iterator[str]:
     project = selection.project
     gaps: Iterable[Any]
     if selection.frozen:
-        findings = map(_published_json, selection.entries())
+        findings = map(published_json, selection.entries())
         gaps, unknowns = _listed(selection, "gaps"), _listed(selection, "unknowns")
     else:
         findings = map(finding_json, records(selection.findings()))
@@ -49,7 +49,7 @@ def _listed(selection: Selection, field: str) -> Iterator[dict[str, Any]]:
         yield from (item | {"publication": number} for item in purged.removed_from(items))
 
 
-def _published_json(entry: Entry) -> dict[str, Any]:
+def published_json(entry: Entry) -> dict[str, Any]:
     advisory, finding, verdict, publication = entry.advisory, entry.finding, entry.advisory.verdict, entry.publication
     assert publication
     disclosure = {

@@ -62,7 +62,7 @@ def wind_up(project: Project, finding_ids: Iterable[int], *, chasing: bool = Fal
     """Each batch is a transaction. Only a tick chases, and it leaves a clock that another holds to the next."""
     ids, weighing, telling, terms = sorted(finding_ids), Weighing(), Telling(project), terms_of(project)
     for start in range(0, len(ids), _BATCH):
-        with transaction.atomic():
+        with transaction.atomic(savepoint=False):
             batch = project.clocks.filter(pk__in=ids[start : start + _BATCH])
             if not (clocks := list(locked(batch, skip_held=chasing))):
                 continue

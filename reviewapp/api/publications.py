@@ -5,7 +5,7 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from findings import models
-from findings.exports.as_json import _published_json as published_json
+from findings.exports.as_json import published_json
 from findings.exports.entries import frozen_entries
 from findings.vocabulary import State
 from reviewapp.api.findings import Exhibit

@@ -3,7 +3,7 @@
 from typing import Any
 
 from msgspec import to_builtins
-from ninja import Query, Router, Schema
+from ninja import Query, Router, Schema, Status
 
 from findings.scorecard.counting import count
 from findings.scorecard.listing import listing
@@ -33,7 +33,7 @@ def scorecard(request: Call, slug: str, run: int | None = None) -> Any:
     """The page's figures, of the project or of one run. Each count's `query` is one for `scorecard/findings`."""
     project = request.auth.project
     card = current(project).card if run is None else count(View(project.pk, (one(project.runs.all(), pk=run).pk,)))
-    return (200, to_builtins(card)) if card else (202, {"detail": "The first count is under way. Ask again shortly."})
+    return to_builtins(card) if card else Status(202, {"detail": "The first count is under way. Ask again shortly."})
 
 
 @router.get("/projects/{slug}/scorecard/findings", auth=READ, response=Behind)

@@ -15,7 +15,7 @@ from findings.workflow import allows
 from reviewapp.forms.fields import cleaned
 from reviewapp.forms.publications import ApproveForm
 from reviewapp.forms.queue import read_cursor
-from reviewapp.http import Request, status_of
+from reviewapp.http import Request, status_of, typed_in
 from reviewapp.presenting.advisory import sheet
 from reviewapp.presenting.case import CasePage, Problem
 from reviewapp.presenting.rewording import marked
@@ -35,7 +35,7 @@ def approve(request: Request, finding_id: int) -> HttpResponse:
     if request.method != "POST":
         return _render(request, finding_id)
     access = access_finding(request.user, finding_id)[0].require(MemberRole.APPROVER)
-    typed = {name: str(request.POST[name]) for name in request.POST}
+    typed = typed_in(request)
     waivers = {name.removeprefix("waive_"): text for name, text in typed.items() if name.startswith("waive_")}
     try:
         event = publish(finding_id, by=request.user, waivers=waivers, **cleaned(ApproveForm(request.POST)))

@@ -2,22 +2,32 @@
 
 import io
 import tarfile
+from datetime import UTC, date, datetime
 
 from django.core.files.base import ContentFile
 
 from findings import uploads
+from findings.access import access_project
 from findings.actions.add_exhibit import add_exhibit
 from findings.actions.assign import assign
 from findings.actions.comment import comment
+from findings.actions.disclose import disclose
 from findings.actions.dispute import dispute
+from findings.actions.load_key import load_key
+from findings.actions.mutes import mute
+from findings.actions.open_experiment import open_experiment
+from findings.actions.remediation_terms import switch_remediation
+from findings.actions.set_policy import set_policy
 from findings.actions.strike import strike
 from findings.actions.undo import undo
 from findings.importing import Options, import_report
 from findings.models import Finding
 from reviewapp import demo
 from tests.desk import ENTRY, SINK, claim, exhibit, php, run_file
+from tests.runtime import OVER_HTTP, freeze, record
 from verifier.readers import read_bytes
 from verifier.report import Lines
+from verifier.scoring.keys import read_key
 from verifier.sources import open_source
 from verifier.vocabulary import Role
 
@@ -39,6 +49,25 @@ def fill(desk):
     assign(gone.pk, by=desk.cast.reviewer, assignee="tester")
     comment(gone.pk, by=desk.cast.tester, reason=AWKWARD)
     _rescans(desk)
+    _test(desk)
+    _settings(desk, published)
+
+
+def _test(desk):
+    test = desk.project.unknowns.get(type="needs_runtime_test")
+    freeze(desk, test, OVER_HTTP)
+    record(desk, test, "reproduced", "reproduced", files=[ContentFile(AWKWARD.encode(), "notes.txt")])
+
+
+def _settings(desk, published):
+    owner, project = access_project(desk.cast.owner, desk.project.slug), desk.project
+    switch_remediation(owner, on=True)
+    set_policy(owner, "Administrators are trusted.", seen=0)
+    mute(owner, rule="R3", reason="Noise.", expires_at=datetime(2999, 1, 1, tzinfo=UTC))
+    disclose(published.pk, by=owner.user, sent_on=date(2020, 1, 2))
+    key = b"path,start_line,end_line,severity\napp/run.php,15,15,high\n"
+    load_key(project, "key.csv", key, read_key("key.csv", key), by=owner.user)
+    open_experiment(project, by=owner.user, title="A shorter prompt", hypothesis="It invents fewer quotes.")
 
 
 def _claims(last="eval( $a );"):
