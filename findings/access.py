@@ -53,7 +53,7 @@ class Access:
         return self.role is MemberRole.OWNER
 
 
-def role_in(user: User | Slot, project_field: str) -> Subquery:
+def role_in(user: Any, project_field: str) -> Subquery:
     """Annotate a query with this, and hand the value to `granted`: loading and authorising then take one query."""
     return Subquery(Membership.objects.filter(project=OuterRef(project_field), user=user).values("role"))
 
@@ -97,7 +97,8 @@ def access_finding(user: User, finding_id: int, *, lock: bool = False) -> tuple[
 
 def _as_seen(rows: QuerySet[Any], project_field: str) -> QuerySet[Any]:
     user = Slot("user")
-    return rows.annotate(role=role_in(user, project_field), factor=Exists(second_factors().filter(user=user)))
+    rows = rows.annotate(role=role_in(user, project_field))
+    return rows.annotate(factor=Exists(second_factors().filter(user=user)))  # type: ignore[no-any-return]
 
 
 def _one_finding() -> QuerySet[Any]:

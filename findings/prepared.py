@@ -24,7 +24,7 @@ class Slot(Expression):
         self.name = name
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return f"%s::{self.output_field.cast_db_type(connection)}", [self]
+        return f"%s::{self.output_field.db_type(connection)}", [self]
 
 
 class Prepared(Generic[Row]):

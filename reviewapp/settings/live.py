@@ -35,8 +35,9 @@ _embedded: dict[str, Any] = {
     "USER": postgres.USER,
     "NAME": postgres.DATABASE,
 }
-DATABASES = {"default": (environment.database() or _embedded) | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
-DATABASES["default"].setdefault("OPTIONS", {})["prepare_threshold"] = 1  # See `findings.prepared`.
+_database = environment.database() or _embedded
+_database.setdefault("OPTIONS", {})["prepare_threshold"] = 1  # See `findings.prepared`.
+DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://"
 if CELERY_BROKER_URL == "filesystem://":
