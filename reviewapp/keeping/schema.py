@@ -1,6 +1,6 @@
 """What the database holds: its migrations, tables, columns and sequences."""
 
-import os
+from importlib.util import find_spec
 from pkgutil import iter_modules
 
 from django.apps import apps
@@ -25,8 +25,11 @@ def applied() -> list[Migration]:
 
 def shipped() -> set[Migration]:
     """By their files' names."""
-    folders = {app.label: os.path.join(app.path, "migrations") for app in apps.get_app_configs()}
-    return {(label, module.name) for label, folder in folders.items() for module in iter_modules([folder])}
+    found = set()
+    for app in apps.get_app_configs():
+        if (package := MigrationLoader.migrations_module(app.label)[0]) and (spec := find_spec(package)):
+            found |= {(app.label, module.name) for module in iter_modules(spec.submodule_search_locations or [])}
+    return found
 
 
 def unknown(migrations: list[Migration], loader: MigrationLoader) -> str:

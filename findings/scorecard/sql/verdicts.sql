@@ -12,6 +12,7 @@ LEFT JOIN (
     SELECT DISTINCT ON (test.finding_id) test.finding_id, result.outcome = 'reproduced' AS reproduced
     FROM findings_unknown AS test JOIN findings_runtimeresult AS result ON result.unknown_id = test.id
     WHERE test.project_id = %(project)s AND result.outcome IN ('reproduced', 'control_held')
+        AND result.probes_digest IN ('', test.probes_digest)  -- Not one that an upheld dispute set aside.
     ORDER BY test.finding_id, result.id DESC
 ) AS tested ON tested.finding_id = opinions.finding_id
 WINDOW finding AS (

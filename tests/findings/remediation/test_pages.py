@@ -50,13 +50,13 @@ def test_the_page_shows_what_is_late_due_and_accepted_with_ages_in_few_queries(w
         assert queries(client, path) <= 12, path
 
 
-def test_the_panel_costs_a_promoted_findings_page_one_query(workshop, signed_in):
+def test_the_panel_costs_a_promoted_findings_page_no_query(workshop, signed_in):
     path, client = f"/findings/{workshop.promoted().pk}/", signed_in("reviewer")
     assert "Due in 30 days" in client.get(path).text
     assert "Due in 30 days" in client.get("/").text
     with_panel = queries(client, path)
     switch_remediation(workshop.access(), on=False)
-    assert with_panel - queries(client, path) == 1
+    assert with_panel == queries(client, path)
 
 
 def test_outsiders_get_404_and_members_without_the_right_403(workshop, signed_in):
