@@ -59,7 +59,9 @@ _LINES = "jsonb_build_array(at_line, at_line)"
 _SIGHTINGS = """
     INSERT INTO findings_sightings (run_id, change, findings, anchorings)
     SELECT old.run_id, 'known', array_agg(finding ORDER BY n), array_agg(anchoring ORDER BY n)
-    FROM plan JOIN findings_anchoring AS old ON old.finding_id = plan.seed GROUP BY 1
+    FROM plan JOIN findings_anchoring AS old ON old.finding_id = plan.seed GROUP BY 1;
+    UPDATE findings_run SET changes = changes || jsonb_build_object('known', cardinality(findings))
+    FROM findings_sightings WHERE run_id = findings_run.id AND change = 'known'
 """
 
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import F, Func, Q, QuerySet, Subquery
+from django.db.models import BooleanField, F, Func, Q, QuerySet, Subquery
 
-from findings.models import Finding, Sightings
+from findings.models import Finding, Run, Sightings
 from findings.models.findings import PLACES_PER_SEVERITY, first_place
 from findings.models.mutes import Mute
 from findings.queries.mutes import Muted
@@ -18,6 +18,7 @@ from verifier.vocabulary import Presence, Severity
 ALL = "all"
 BLANK = "(none)"  # Asks for findings that have no value in a field. No user can have this name.
 SEARCHED_WORDS = 10
+LONG_LIST = 20_000  # Findings of one run.
 _EXACT = {name: name for name in ("evidence", "verdict", "tool", "rule", "component", "cve", "branch")} | {
     "file": "path"
 }
@@ -100,7 +101,7 @@ def passing(wanted: Filter) -> QuerySet[Finding]:
     if presence := absence.presence if absence else wanted.presence:
         tests.append(Q(presence=presence))
     if wanted.run:  # A run's page counts what is hidden too.
-        tests.append(Q(id__in=_sighted(wanted.run, wanted.change)))
+        tests.append(_sighted(wanted.run, wanted.change))
     elif not wanted.hidden:
         tests += [_shown(wanted.branch, presence), Q(Muted(wanted.mute)) if wanted.mute else ~Q(Muted())]
     return Finding.objects.filter(*tests, *map(_searched, _words(wanted.q)))
@@ -124,7 +125,22 @@ def _searched(word: str) -> Q:
     return Q(pk=int(word[1:])) if re.fullmatch(r"#[0-9]{1,17}", word) else Q(search__icontains=word)
 
 
-def _sighted(run_id: int, change: str) -> QuerySet[Sightings, Any]:
-    changes = [change] if change else [Change.NEW, Change.KNOWN, Change.BACK]
-    lists = Sightings.objects.filter(run=run_id, change__in=changes)
-    return lists.annotate(finding=Func(F("findings"), function="unnest")).values("finding")
+def _sighted(run_id: int, change: str) -> Q:
+    """A short list is looked up id by id. With a long one, the queue is walked and each id searched for in the list."""
+    sizes = Run.objects.filter(pk=run_id).values_list("changes", flat=True).first() or {}
+    changes = [each for each in ([change] if change else (Change.NEW, Change.KNOWN, Change.BACK)) if sizes.get(each)]
+    if sum(sizes[each] for each in changes) > LONG_LIST:
+        return Q(*(_InList(run_id, Change(each)) for each in changes), _connector=Q.OR)
+    lists = Sightings.objects.filter(run=run_id, change__in=changes or [""])
+    return Q(id__in=lists.annotate(finding=Func(F("findings"), function="unnest")).values("finding"))
+
+
+class _InList(Func):
+    """A binary search, as sightings are sorted. The empty slice makes PostgreSQL unpack the list once, not per row."""
+
+    output_field = BooleanField()
+
+    def __init__(self, run_id: int, change: Change) -> None:
+        row = f"findings_sightings WHERE run_id = {run_id:d} AND change = '{change}'"
+        listed = f"(SELECT findings || findings[0:0] FROM {row})"
+        super().__init__("id", template=f"{listed}[width_bucket(%(expressions)s, {listed})] = %(expressions)s")

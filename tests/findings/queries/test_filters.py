@@ -96,7 +96,9 @@ def test_every_reason_that_an_import_can_give_has_exactly_one_filter():
 
 
 @pytest.mark.parametrize(("change", "expected"), [("", ["A", "C"]), ("new", ["C"]), ("gone", ["B"])])
-def test_a_run_lists_its_findings_by_what_it_meant_for_them(desk, change, expected):
+@pytest.mark.parametrize("long_list", [0, 100])
+def test_a_run_lists_its_findings_by_what_it_meant_for_them(desk, monkeypatch, long_list, change, expected):
+    monkeypatch.setattr("findings.queries.filters.LONG_LIST", long_list)
     file(desk, note("A", "a.py"), note("B", "b.py"))
     file(desk, note("A", "a.py"), note("C", "c.py"), options=Options(full=True))
     assert titles(desk, run=desk.project.runs.latest("id").pk, change=change) == expected
