@@ -11,8 +11,8 @@ from verifier.readers.loose import BadResult
 from verifier.readers.sarif.locations import Locations
 from verifier.readers.sarif.results import ResultReader
 from verifier.readers.sarif.rules import Rules
-from verifier.report import Run, Tool
-from verifier.vocabulary import RunStatus
+from verifier.report import Gap, Run, Tool
+from verifier.vocabulary import GapKind, Role, RunStatus
 
 FORMAT = "SARIF 2.1.0"
 _NO_TOOL = "unknown tool"
@@ -76,8 +76,10 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
     locations = Locations(field("originalUriBaseIds"), field("artifacts"), field("threadFlowLocations"))
     reader = ResultReader(rules, locations)
     outcomes = [loose.flag(invocation.get("executionSuccessful")) for invocation in invocations]
-    notices = _notices(invocations, ("error", "warning") if False in outcomes else ("error",))
-    warnings = [f"{name}: the tool reported: {notice}" for notice in notices]
+    notices = _notices(invocations, ("error", "warning") if False in outcomes else ("error",), locations)
+    warnings = [f"{name}: the tool reported: {notice}{_in(paths)}" for notice, paths in notices.items()]
+    # A file that the tool could not parse was not examined, though the run may call itself successful.
+    failed = {path: notice for notice, paths in _notices(invocations, ("error",), locations).items() for path in paths}
     skipped = False
     for number, raw in enumerate(results or (), 1):
         try:
@@ -103,17 +105,28 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         scanned_at=max(filter(None, ended), default=None),
         discoveries=tuple(reader.discoveries),
         unknowns=tuple(reader.unknowns),
+        gaps=tuple(Gap(path, GapKind.FAILED, notice) for path, notice in failed.items()),
         rules=rules.described(),
         files=locations.analysis_targets(),
         warnings=tuple(warnings),
     )
 
 
-def _notices(invocations: list[dict[str, Any]], levels: tuple[str, ...]) -> list[str]:
-    return [
-        loose.text(loose.mapping(notification.get("message")).get("text")) or "(no text)"
-        for invocation in invocations
-        for key in ("toolExecutionNotifications", "toolConfigurationNotifications")
-        for notification in map(loose.mapping, loose.sequence(invocation.get(key)))
-        if (loose.token(notification.get("level")) or "warning") in levels
-    ]
+def _notices(invocations: list[dict[str, Any]], levels: tuple[str, ...], locations: Locations) -> dict[str, list[str]]:
+    """Each text once, with the files that it was said of."""
+    notices: dict[str, list[str]] = {}
+    for invocation in invocations:
+        for key in ("toolExecutionNotifications", "toolConfigurationNotifications"):
+            for notification in map(loose.mapping, loose.sequence(invocation.get(key))):
+                if (loose.token(notification.get("level")) or "warning") in levels:
+                    text = loose.text(loose.mapping(notification.get("message")).get("text")) or "(no text)"
+                    places = (
+                        locations.exhibit(each, Role.CONTEXT) for each in loose.sequence(notification.get("locations"))
+                    )
+                    notices.setdefault(text, []).extend(place.path for place in places if place and place.path)
+    return notices
+
+
+def _in(paths: list[str]) -> str:
+    others = len(set(paths)) - 1
+    return f" ({paths[0]}{f' and {others:,} more' if others else ''})" if paths else ""

@@ -227,3 +227,15 @@ def test_every_location_and_flow_belongs_to_one_finding_with_the_sink_first():
 
 def test_a_fingerprint_can_be_a_number():
     assert found({"fingerprints": {"a": 1}}).fingerprint != found({"fingerprints": {"a": 2}}).fingerprint
+
+
+def test_a_file_that_a_successful_tool_could_not_parse_is_a_failed_gap():
+    said = [
+        {"level": level, "message": {"text": "syntax error"}, "locations": [at(path)]}
+        for level, path in (("error", "a.py"), ("error", "b.py"), ("note", "c.py"))
+    ]
+    run = run_of(log([], invocations=[{"executionSuccessful": True, "toolConfigurationNotifications": said}]))
+    assert [(gap.path, gap.kind) for gap in run.gaps] == [("a.py", "failed"), ("b.py", "failed")]
+    assert [warning.partition(": ")[2] for warning in run.warnings] == [
+        "the tool reported: syntax error (a.py and 1 more)"
+    ]
