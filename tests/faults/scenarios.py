@@ -3,7 +3,8 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.installation import eventually
+from tests.installation import PATIENCE, eventually
+from tests.model_server import CLEAN
 
 LAST_TABLE_OF_AN_IMPORT = "findings_track"
 
@@ -114,6 +115,45 @@ def kill_everything_while_people_decide(site):
         allowed = [("rejected", 2, 1)] + [("open", 1, 0)] * (answers[finding] != 302)
         assert decisions_on(site, finding) in allowed
     is_whole_and_once(site, job, scope, 3000)
+
+
+def break_a_review(site, fault):
+    """At its third question of six. Only that one is paid for twice."""
+    reached, broken, asked = threading.Event(), threading.Event(), []
+
+    def script(question):
+        asked.append(question.root)
+        if len(asked) == 3:
+            reached.set()
+            broken.wait(PATIENCE)
+        return CLEAN
+
+    site.model.script = script
+    job = site.review({f"app/part{number}.php": f"<?php // {fault.__name__} {number}\n" for number in range(6)})
+    assert reached.wait(PATIENCE)
+    site.send("run_job", job, queue="models")
+    fault()
+    broken.set()
+    assert site.finish(job) == "done", site.job(job)
+    assert (len(set(asked)), len(asked) <= 7) == (6, True)
+    assert site.sql("SELECT status FROM findings_run WHERE job_id = %s", job) == [("completed",)]
+
+
+def kill_the_workers_in_a_review(site):
+    def workers():
+        site.kill_workers()
+        site.empty_broker()
+        site.start_workers()
+
+    break_a_review(site, workers)
+
+
+def kill_the_database_in_a_review(site):
+    def database():
+        site.kill_database()
+        site.cluster.start()
+
+    break_a_review(site, database)
 
 
 def nothing_is_left_over(site):

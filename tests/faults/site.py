@@ -146,6 +146,26 @@ class Site(Installation):
         assert answer.status_code == 302, answer.text
         return int(answer.headers["Location"].split("/")[-2]), scope
 
+    def review(self, files):
+        """Of an archive of these files. Returns the job's id."""
+        source = io.BytesIO()
+        with zipfile.ZipFile(source, "w") as archive:
+            for path, text in files.items():
+                archive.writestr(path, text)
+        form = {
+            "reviewer": "model-",
+            "verifier": "none",
+            "max_files": 8,
+            "max_kib": 256,
+            "token_budget": 10**6,
+            "start": 1,
+        }
+        answer = self.request(
+            "POST", "/p/shop/runs/review/", data=form, files={"archive": ("site.zip", source.getvalue())}
+        )
+        assert answer.status_code == 302, answer.text
+        return int(answer.headers["Location"].split("/")[-2])
+
     def findings(self, scope):
         return [each for (each,) in self.sql("SELECT id FROM findings_finding WHERE scope = %s ORDER BY id", scope)]
 

@@ -8,6 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.faults import scenarios
 from tests.faults.site import TOKEN, Site
 from tests.installation import eventually, kill
+from tests.model_server import ModelServer
 
 pytestmark = pytest.mark.faults
 
@@ -17,7 +18,13 @@ def site():
     if not (redis := shutil.which("valkey-server") or shutil.which("redis-server")):
         pytest.fail("These tests need valkey-server or redis-server on PATH.")
     workers = [["--queue=imports"], ["--queue=imports", "--queue=upkeep"], ["--queue=models", "--queue=upkeep"]]
-    with Site() as site:
+    with ModelServer() as model, Site() as site:
+        site.model = model
+        site.variables |= {
+            "PROOFDESK_MODEL": "m",
+            "PROOFDESK_MODEL_BASE_URL": model.url,
+            "PROOFDESK_MODEL_CONCURRENCY": "1",
+        }
         yield site.open(redis=redis, webs=2, workers=workers)
 
 
@@ -52,6 +59,8 @@ def test_a_machine_with_file_storage_of_its_own_is_refused(site, tmp_path):
         scenarios.deliver_an_import_many_times,
         scenarios.kill_the_workers_in_an_import,
         scenarios.empty_the_broker,
+        scenarios.kill_the_workers_in_a_review,
+        scenarios.kill_the_database_in_a_review,
         scenarios.kill_the_web_processes_in_a_decision,
         scenarios.kill_the_database_in_an_import_and_a_decision,
         scenarios.kill_everything_while_people_decide,
