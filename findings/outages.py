@@ -1,10 +1,13 @@
 """Failures of the machine, not of the input or the code, in words that an operator can act on."""
 
 import errno
+import os
+import shutil
 
 _DISK_FULL = "The disk is full. Free some space, then try again."
 _DATABASE_DISK_FULL = "The database's disk is full. Free some space, then try again."
 _NO_DATABASE = "The database cannot be reached. Once it is back, check whether your last step was recorded."
+_LOG_SEGMENT = 16 << 20
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CONNECTION_STATES = ("08", "57P")  # SQLSTATE classes: a broken connection, and a server that is stopping.
 
@@ -29,5 +32,13 @@ def _cause(error: BaseException) -> str:
     if isinstance(error, DiskFull):
         return _DATABASE_DISK_FULL
     if isinstance(error, OperationalError) and (error.sqlstate or "08").startswith(_CONNECTION_STATES):
-        return _NO_DATABASE
+        return _DATABASE_DISK_FULL if _own_disk_is_full() else _NO_DATABASE
     return ""
+
+
+def _own_disk_is_full() -> bool:
+    """PostgreSQL stops outright when its log cannot grow. The embedded one's disk is ours to look at."""
+    from django.conf import settings
+
+    folder = getattr(settings, "PROOFDESK_EMBEDDED_DATABASE", None) if settings.configured else None
+    return bool(folder and os.path.isdir(folder) and shutil.disk_usage(folder).free < _LOG_SEGMENT)

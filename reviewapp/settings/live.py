@@ -36,6 +36,7 @@ _embedded: dict[str, Any] = {
     "NAME": postgres.DATABASE,
 }
 _database = environment.database() or _embedded
+PROOFDESK_EMBEDDED_DATABASE = _home.cluster if _database is _embedded else None
 _database.setdefault("OPTIONS", {})["prepare_threshold"] = 1  # See `findings.prepared`.
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 

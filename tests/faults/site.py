@@ -152,17 +152,11 @@ class Site(Installation):
         with zipfile.ZipFile(source, "w") as archive:
             for path, text in files.items():
                 archive.writestr(path, text)
-        form = {
-            "reviewer": "model-",
-            "verifier": "none",
-            "max_files": 8,
-            "max_kib": 256,
-            "token_budget": 10**6,
-            "start": 1,
-        }
-        answer = self.request(
-            "POST", "/p/shop/runs/review/", data=form, files={"archive": ("site.zip", source.getvalue())}
-        )
+        address = "/p/shop/runs/review/"
+        form = {"reviewer": "model-", "verifier": "none", "max_files": 8, "max_kib": 256, "token_budget": 10**6}
+        self.request("POST", address, data=form, files={"archive": ("site.zip", source.getvalue())})
+        [(pinned,)] = self.sql("SELECT max(id) FROM findings_pinnedsource")
+        answer = self.request("POST", address, data=form | {"source": pinned, "start": 1})
         assert answer.status_code == 302, answer.text
         return int(answer.headers["Location"].split("/")[-2])
 

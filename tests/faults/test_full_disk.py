@@ -4,6 +4,7 @@ import os
 import subprocess
 from contextlib import ExitStack, contextmanager, suppress
 
+import psycopg
 import pytest
 
 from tests.faults import scenarios
@@ -54,6 +55,10 @@ def test_an_upload_to_full_file_storage_is_refused_clearly_and_leaves_nothing(si
 
 
 def test_an_import_into_a_full_database_says_so_stores_nothing_and_works_once_there_is_room(site):
+    with psycopg.connect(site.database, user="proofdesk", autocommit=True) as admin:
+        for _ in range(3):  # Leaves spare segments, so that a table runs out of room before the log does.
+            admin.execute("SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()")
+        admin.execute("CHECKPOINT")
     with filled(site.home.path, but=400_000):
         job, scope = site.upload(2000)
         assert (site.finish(job), site.findings(scope)) == ("parked", [])
