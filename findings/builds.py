@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from findings import filelists
 from findings.importing import Imported, Options, Progress, import_report
-from findings.models import Finding, Project, Run, Sightings
+from findings.models import Event, Finding, Project, Run, Sightings
 from findings.models.tokens import Build
 from findings.vocabulary import Change, State
 from verifier.report import Report
@@ -49,8 +49,15 @@ def outcome(imported: Imported, fail_on: Severity | None) -> dict[str, Any]:
 
 def _remember(imported: Imported) -> None:
     for run in imported.runs:
-        if not run.branch and run.pk not in imported.repeated and (new := _reported(run) - _standing(run.previous_id)):
+        if not run.branch and run.pk not in imported.repeated and (new := _brought(run)):
             Build.objects.create(run=run, findings=sorted(new))
+
+
+def _brought(run: Run) -> set[int]:
+    """What the run before lacked, and what is other code than it was."""
+    reported, before = _reported(run), _standing(run.previous_id)
+    rewritten = Event.objects.filter(finding__in=reported & before, run=run, data__rewritten=True)
+    return (reported - before) | set(rewritten.values_list("finding", flat=True))
 
 
 def _new(run: Run) -> set[int]:

@@ -99,7 +99,7 @@ class Case:
 
     @property
     def states_coverage(self) -> bool:
-        return self.run.files is not None
+        return self.run.files is not None or self.run.full
 
     @cached_property
     def gaps(self) -> list[Gap]:

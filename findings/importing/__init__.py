@@ -55,6 +55,7 @@ class Imported:
         return {
             "run": self.runs[0].pk,
             "runs": [run.pk for run in self.runs],
+            "branches": sorted({run.branch for run in self.runs} - {""}),  # Other than the main one.
             "status": self.status,
             "new": changes[Change.NEW],
             "known": changes[Change.KNOWN] + changes[Change.BACK],

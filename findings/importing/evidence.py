@@ -33,8 +33,11 @@ _WORDS = {
     Difference.MOVED_AWAY: "found an exhibit in wholly different surroundings",
     Difference.TEXT: "found that an exhibit's own text has changed",
 }
+_UNPUBLISHED = (State.OPEN, State.WAITING, State.PROMOTED, State.REJECTED)
+_DECIDED = ("version", "state", "flag", "decided_severity", "vector")
 _SAVE = """
-    UPDATE findings_finding AS finding SET version = (change->>1)::int, state = change->>2, flag = change->>3
+    UPDATE findings_finding AS finding SET version = (change->>1)::int, state = change->>2, flag = change->>3,
+        decided_severity = change->>4, vector = change->>5
     FROM jsonb_array_elements(%s::jsonb) AS change WHERE finding.id = (change->>0)::int8
 """
 
@@ -110,15 +113,15 @@ class EvidenceReview:
 
     def settle(self) -> None:
         weighty = as_array(change.finding.pk for change in self._changes if change.difference > Difference.NEARBY)
-        locking = "SELECT id, version, state, flag FROM findings_finding WHERE id = ANY(%s::int8[]) ORDER BY id"
+        locking = f"SELECT id, {', '.join(_DECIDED)} FROM findings_finding WHERE id = ANY(%s::int8[]) ORDER BY id"
         locked = {row[0]: row[1:] for row in fetch(locking + " FOR NO KEY UPDATE", weighty)} if self._changes else {}
         events, saved = [], []
         for change in self._changes:
             finding, event = change.finding, self._event(change)
             if finding.pk in locked:
-                finding.version, finding.state, finding.flag = locked[finding.pk]
+                vars(finding).update(zip(_DECIDED, locked[finding.pk], strict=True))
                 _apply(change, event)
-                saved.append((finding.pk, finding.version, finding.state, finding.flag))
+                saved.append((finding.pk, *(getattr(finding, name) for name in _DECIDED)))
             elif finding.state == State.OPEN:
                 continue
             elif not finding.flag:
@@ -150,10 +153,13 @@ def _apply(change: _Change, event: Event) -> None:
     if change.difference.reopens and finding.state in (State.PROMOTED, State.REJECTED):
         fields["state"] = State.OPEN
         event.summary += ", which reopens the finding"
-    if finding.state != State.OPEN:
+    if change.difference is Difference.TEXT and finding.decided_severity and finding.state in _UNPUBLISHED:
+        fields |= {"decided_severity": "", "vector": ""}
+        event.summary += f". Its rating of {finding.decided_severity} was of the earlier code, and lapses"
+    if fields or finding.state != State.OPEN:
         fields["flag"] = Flag.EVIDENCE_CHANGED
     event.before, event.after = {name: getattr(finding, name) for name in fields}, fields
-    event.data["reopens"] = change.difference.reopens
+    event.data |= {"reopens": change.difference.reopens, "rewritten": change.difference is Difference.TEXT}
     finding.version = event.version = finding.version + 1
     for name, value in fields.items():
         setattr(finding, name, value)

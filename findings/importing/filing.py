@@ -19,6 +19,7 @@ from findings.importing.unknowns import file_unknowns, supersede_unknowns
 from findings.models import PinnedSource, Project, Run, Sightings
 from findings.vocabulary import Change
 from verifier.checking import CheckedRun
+from verifier.identity import Identity
 from verifier.marks import Marker
 from verifier.presence import Rescan
 from verifier.report import Report
@@ -26,11 +27,21 @@ from verifier.sources import Source
 from verifier.text import storable
 from verifier.vocabulary import FileRole, Presence, RunStatus
 
+_USUAL = ("main", "master")
+
 
 def side_branch(project: Project, branch: str) -> str:
     """Empty for the project's main branch."""
     branch = branch.removeprefix("refs/heads/")
-    return "" if branch in ([project.main_branch] if project.main_branch else ["main", "master"]) else branch
+    return "" if branch in ([project.main_branch] if project.main_branch else _USUAL) else branch
+
+
+def _settle_main_branch(project: Project, branch: str) -> None:
+    """The first of the usual names that a run gives is the main branch, so that the other cannot speak for it."""
+    if not project.main_branch:
+        if (branch := branch.removeprefix("refs/heads/")) in _USUAL:
+            Project.objects.filter(pk=project.pk, main_branch="").update(main_branch=branch)
+        project.refresh_from_db(fields=["main_branch"])
 
 
 class Filing:
@@ -46,7 +57,9 @@ class Filing:
     ) -> None:
         self._project, self._report, self._checked, self._claimed = project, report, checked, checked.run
         self._source, self._marker, self._options = source, Marker(key), options
-        self._branch = side_branch(project, options.branch or checked.run.branch)
+        if named := options.branch or checked.run.branch:
+            _settle_main_branch(project, named)
+        self._branch = side_branch(project, named)
         self._series = project.runs.filter(tool=checked.run.tool.name, scope=checked.run.scope, branch=self._branch)
         self._fingerprint = digest_of((report.sha256, source_digest, options.full))
         # A clock that runs ahead must not make every later report look late.
@@ -107,7 +120,15 @@ class Filing:
         return run
 
     def _recognise(self, known: dict[int, Known]) -> list[Known | None]:
-        return recognise(known, self._checked, self._rescan)
+        recognised = zip(recognise(known, self._checked, self._rescan), self._checked.findings, strict=True)
+        return [None if old and self._rewrites(old, new.identity) else old for old, new in recognised]
+
+    def _rewrites(self, old: Known, new: Identity) -> bool:
+        """A branch cannot reopen another's finding, so a sink that it rewrote is a finding of its own."""
+        if self._branch in ("", old.branch) or self._claimed.tool.rewords or self._claimed.tool.model:
+            return False
+        before, now = old.identity.sink, new.sink
+        return bool(before and now and old.identity.in_source and new.in_source and before.text != now.text)
 
     def _file_verifications(self, run: Run, staged: list[Staged]) -> None:
         rows.append_verifications(run, staged)

@@ -2460,6 +2460,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="finding",
             index=models.Index(
+                condition=models.Q(("hidden", False), models.Q(("flag", ""), _negated=True)),
+                fields=["project", "flag", "state", "place", "id"],
+                name="queue_by_flag",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="finding",
+            index=models.Index(
                 condition=models.Q(("assignee__isnull", False)), fields=["assignee", "place", "id"], name="assigned"
             ),
         ),

@@ -94,13 +94,14 @@ class Finding(models.Model):
             _queue_index("evidence"),
             # The path filter, and the search for duplicates.
             models.Index(fields=["project", "path"], name="queue_by_path"),
-            # A plain scanner's new finding enters none of the next seven, so they cost its import nothing.
+            # A plain scanner's new finding enters none of the next eight, so they cost its import nothing.
             _queue_index("verdict", _SHOWN & ~Q(verdict="")),
             _queue_index("component", _SHOWN & ~Q(component="")),
             _queue_index("cve", _SHOWN & ~Q(cve=""), include=["version"]),  # A group's size and stamp too.
             _queue_index("assignee", _SHOWN & Q(assignee__isnull=False)),
             _queue_index("presence", ~Q(presence="present")),
             _queue_index("branch", ~Q(branch="")),
+            _queue_index("flag", _SHOWN & ~Q(flag="")),
             # The home page's "assigned to me".
             models.Index(fields=["assignee", "place", "id"], name="assigned", condition=Q(assignee__isnull=False)),
             models.Index(fields=["merged_into"], name="merged_findings", condition=Q(merged_into__isnull=False)),

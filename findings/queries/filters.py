@@ -18,6 +18,7 @@ from verifier.vocabulary import Presence, Severity
 ALL = "all"
 BLANK = "(none)"  # Asks for findings that have no value in a field. No user can have this name.
 SEARCHED_WORDS = 10
+_NUMBER = re.compile(r"#[0-9]{1,17}")
 LONG_LIST = 20_000  # Findings of one run.
 _EXACT = {name: name for name in ("evidence", "verdict", "tool", "rule", "component", "cve", "branch")} | {
     "file": "path"
@@ -62,6 +63,7 @@ class Filter:
     assignee: str = ""
     presence: str = ""  # A `Presence`, or a key of `ABSENCES`.
     branch: str = ""
+    flagged: bool = False  # Its evidence or a test's result has changed since people decided.
     run: int | None = None
     change: str = ""
     mute: int | None = None  # Only what this mute hides.
@@ -86,7 +88,8 @@ def within(project_ids: Sequence[int]) -> Q:
 def passing(wanted: Filter) -> QuerySet[Finding]:
     """In any project and state."""
     exact = {column: getattr(wanted, name) for name, column in _EXACT.items()}
-    tests = [Q((column, "" if value == BLANK else value)) for column, value in exact.items() if value]
+    tests = [~Q(flag="")] if wanted.flagged else []
+    tests += [Q((column, "" if value == BLANK else value)) for column, value in exact.items() if value]
     if wanted.severity:
         start = first_place(Severity(wanted.severity))
         tests.append(Q(place__gte=start, place__lt=start + PLACES_PER_SEVERITY))
@@ -102,7 +105,7 @@ def passing(wanted: Filter) -> QuerySet[Finding]:
         tests.append(Q(presence=presence))
     if wanted.run:  # A run's page counts what is hidden too.
         tests.append(_sighted(wanted.run, wanted.change))
-    elif not wanted.hidden:
+    elif not wanted.hidden and not _NUMBER.fullmatch(wanted.q):
         tests += [_shown(wanted.branch, presence), Q(Muted(wanted.mute)) if wanted.mute else ~Q(Muted())]
     return Finding.objects.filter(*tests, *map(_searched, _words(wanted.q)))
 
@@ -122,7 +125,7 @@ def _words(text: str) -> list[str]:
 
 
 def _searched(word: str) -> Q:
-    return Q(pk=int(word[1:])) if re.fullmatch(r"#[0-9]{1,17}", word) else Q(search__icontains=word)
+    return Q(pk=int(word[1:])) if _NUMBER.fullmatch(word) else Q(search__icontains=word)
 
 
 def _sighted(run_id: int, change: str) -> Q:

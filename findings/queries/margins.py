@@ -19,8 +19,13 @@ class Saved(Struct):
 class Margins(Struct):
     people: list[str]  # Who can be assigned a finding.
     mutes: int  # In force.
+    flags: int
     saved: list[Saved]
     open_unknowns: int  # That belong to no finding: a run that ends in one is a result too.
+
+    @property
+    def flagged(self) -> Capped:
+        return Capped(self.flags)
 
     @property
     def unknowns(self) -> Capped:
@@ -35,6 +40,12 @@ _MARGINS = f"""SELECT json_build_object(
     'mutes', (
         SELECT count(*) FROM findings_mute
         WHERE project_id = ANY(%(projects)s::int8[]) AND lifted_at IS NULL AND expires_at > statement_timestamp()
+    ),
+    'flags', (
+        SELECT count(*) FROM (
+            SELECT FROM findings_finding
+            WHERE project_id = ANY(%(projects)s::int8[]) AND NOT hidden AND NOT flag = '' LIMIT {COUNT_CAP + 1}
+        ) AS capped
     ),
     'saved', ARRAY(
         SELECT to_json(saved) FROM findings_savedfilter AS saved

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from findings import models
 from findings.access import with_claim
 from findings.exports.records import finding_json, records_of
+from findings.importing.filing import side_branch
 from findings.vocabulary import Change, State
 from reviewapp.api.paging import Page, Paging, one, page
 from reviewapp.api.rights import READ, Call
@@ -65,6 +66,7 @@ def findings(
 ) -> Any:
     """Oldest first, with nothing hidden. `run` keeps those that it reported, or with `change` those of that list."""
     project = request.auth.project
+    filters.branch = filters.branch and side_branch(project, filters.branch)
     rows = project.findings.filter(**filters.model_dump(exclude_none=True))
     if severity:
         rows = rows.filter(Q(decided_severity=severity) | Q(decided_severity="", claimed_severity=severity))

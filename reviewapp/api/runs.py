@@ -7,6 +7,7 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from findings import models
 from findings.actions.upload import upload
+from findings.importing.filing import side_branch
 from findings.vocabulary import Origin
 from reviewapp.api.paging import Page, Paging, one, page
 from reviewapp.api.rights import IMPORT, READ, Call
@@ -56,7 +57,7 @@ def runs(
     branch: str | None = None,
 ) -> Any:
     """Newest first."""
-    given = {"tool": tool, "scope": scope, "branch": branch}
+    given = {"tool": tool, "scope": scope, "branch": branch and side_branch(request.auth.project, branch)}
     rows = _runs(request).filter(**{name: value for name, value in given.items() if value is not None})
     return page(rows, paging, list, newest_first=True)
 

@@ -11,6 +11,8 @@ def report_import(result: dict[str, Any], addresses: list[str], *, as_json: bool
     """`result` is `Imported.as_json()`. Ends the command with its status."""
     for mapping in result.get("mappings", ()):
         note(mapping)
+    for branch in result.get("branches", ()):
+        note(f"{branch} is not the project's main branch: it sets no presence, and the queue shows it only on request.")
     for warning in result["warnings"]:
         warn(warning)
     if as_json:
@@ -20,7 +22,9 @@ def report_import(result: dict[str, Any], addresses: list[str], *, as_json: bool
     else:
         counts = ", ".join(f"{result[name]:,} {name}" for name in ("new", "known", "gone", "unreported"))
         exhibits = ", ".join(f"{number:,} {status}" for status, number in result["exhibits"].items()) or "none"
-        say(f"Run {result['run']} is {result['status']}: {counts}. Exhibits: {exhibits}.")
+        runs = ", ".join(map(str, result["runs"]))
+        lead = f"Run {runs} is" if len(result["runs"]) == 1 else f"Runs {runs} together are"
+        say(f"{lead} {result['status']}: {counts}. Exhibits: {exhibits}.")
     for address in addresses:
         (note if as_json else say)(address)
     if failing := result.get("failing"):

@@ -32,7 +32,8 @@ def read_filter(query: Mapping[str, Any]) -> Filter:
     values |= {name: word for name, words in _CLOSED.items() if (word := query.get(name, "").lower()) in words}
     values["cve"] = values["cve"].upper()
     values |= {name: whole_number(query.get(name)) or None for name in ("run", "mute")}
-    return Filter(**values, hidden=query.get("hidden", "") not in ("", "0", "false"))
+    values |= {name: query.get(name, "") not in ("", "0", "false") for name in ("hidden", "flagged")}
+    return Filter(**values)
 
 
 def read_group(query: Mapping[str, Any]) -> str:

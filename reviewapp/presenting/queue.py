@@ -155,7 +155,9 @@ class QueuePage:
     @property
     def chips(self) -> list[tuple[str, str, str]]:
         """Filters that only a link sets. Each with its name, its value, and the query without it."""
-        set_by_link = [name for name in ("run", "change", "cve", "file", "mute") if getattr(self.wanted, name)]
+        set_by_link = [
+            name for name in ("run", "change", "cve", "file", "mute", "flagged") if getattr(self.wanted, name)
+        ]
         return [
             (name, getattr(self.wanted, name), query_of(self.wanted, group=self.group, **{"change": "", name: ""}))
             for name in set_by_link

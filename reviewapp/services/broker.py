@@ -14,8 +14,11 @@ class Channel(filesystem.Channel):
     def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:  # type: ignore[override]
         name = f"{time.time_ns()}_{uuid.uuid4()}"
         unfinished = Path(self.data_folder_out) / f"{name}.tmp"
-        unfinished.write_text(dumps(payload))  # type: ignore[no-untyped-call]
-        os.replace(unfinished, unfinished.with_name(f"{name}.{queue}.msg"))
+        try:
+            unfinished.write_text(dumps(payload))  # type: ignore[no-untyped-call]
+            os.replace(unfinished, unfinished.with_name(f"{name}.{queue}.msg"))
+        finally:
+            unfinished.unlink(missing_ok=True)
 
 
 class Transport(filesystem.Transport):

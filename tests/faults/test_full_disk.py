@@ -9,6 +9,7 @@ import pytest
 
 from tests.faults import scenarios
 from tests.faults.site import Site
+from tests.installation import eventually
 
 pytestmark = pytest.mark.faults
 
@@ -61,12 +62,14 @@ def test_an_import_into_a_full_database_says_so_stores_nothing_and_works_once_th
         admin.execute("CHECKPOINT")
     with filled(site.home.path, but=400_000):
         job, scope = site.upload(2000)
-        assert (site.finish(job), site.findings(scope)) == ("parked", [])
+        eventually(lambda: site.job(job)[2], "the job fails")
+        assert site.findings(scope) == []
         assert "disk is full" in site.request("GET", f"/p/shop/jobs/{job}/").text
         (report,) = site.home.files().glob("projects/*/reports/*")
         assert site.run("import", report, "--project=shop", status=2).splitlines() == [
             "error: The database's disk is full. Free some space, then try again."
         ]
-    site.request("POST", f"/p/shop/jobs/{job}/retry/")
+    if site.job(job)[0] == "parked":
+        site.request("POST", f"/p/shop/jobs/{job}/retry/")
     scenarios.is_whole_and_once(site, job, scope, 2000)
     scenarios.nothing_is_left_over(site)

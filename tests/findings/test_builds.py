@@ -2,6 +2,8 @@ from itertools import count
 
 import pytest
 
+from findings.actions.downgrade import downgrade
+from findings.auditing import audit_project
 from findings.builds import import_build
 from findings.importing import Options
 from tests.desk import ENTRY, SINK, claim, exhibit, php, run_file
@@ -83,3 +85,51 @@ def test_a_crashed_scan_makes_nothing_new_for_the_next(build, desk):
     build(status="failed")
     commit(desk, "next")
     assert build(claim()) == []
+
+
+WORSE = "system( $cmd . $_GET['more'] );"
+
+
+def rewrite(desk):
+    desk.write({"app/run.php": php({5: ENTRY, 15: WORSE})})
+    return claim(exhibit(ENTRY, 5, "entrypoint"), exhibit(WORSE), title="Rewritten")
+
+
+def test_a_sink_that_is_rewritten_on_the_main_branch_fails_whatever_was_decided_of_the_old_one(desk, build):
+    finding = desk.project.findings.get()
+    desk.act(downgrade, finding, severity=Severity.INFO, reason="A constant.")
+    assert [build(rewrite(desk)), build(rewrite(desk))] == [["Rewritten"], ["Rewritten"]]
+    finding.refresh_from_db()
+    assert (finding.severity, finding.flag, audit_project(desk.project)) == ("high", "evidence_changed", [])
+    desk.reject(finding)
+    assert build(rewrite(desk)) == []
+
+
+def test_a_sink_that_a_branch_rewrote_is_its_own_finding_whose_decision_follows_it_to_the_main_branch(desk, build):
+    original = desk.project.findings.get()
+    desk.reject(original)
+    assert build(rewrite(desk), branch="topic") == ["Rewritten"]
+    desk.reject(desk.project.findings.get(branch="topic"))
+    assert [build(rewrite(desk), branch="topic"), build(rewrite(desk))] == [[], []]
+    assert list(desk.project.findings.order_by("id").values_list("state", "presence", "branch")) == [
+        ("rejected", "gone", ""),
+        ("rejected", "present", ""),
+    ]
+
+
+def test_once_runs_name_main_a_branch_called_master_sets_no_presence(desk, build):
+    build(claim(), branch="main")
+    desk.write({"app/run.php": php({})})
+    build(branch="master")
+    assert desk.project.findings.get().presence == "present"
+
+
+def test_the_queue_leads_to_decisions_whose_evidence_changed(desk, build, signed_in):
+    desk.reject(desk.project.findings.get())
+    desk.write({"app/run.php": php({5: ENTRY, 14: "$cmd = raw( $cmd );", 15: SINK})})
+    build(claim(), SECOND)
+    client = signed_in("viewer")
+    assert "1 decided finding<" in client.get("/p/shop/").text
+    assert [line.row.state for line in client.get("/p/shop/?state=all&flagged=1").context["queue"].lines] == [
+        "rejected"
+    ]

@@ -87,6 +87,8 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         except BadResult as fault:
             warnings.append(f"{name}: result {number} {fault}; skipped")
             skipped = True
+    if reader.unread:
+        warnings.append(f"{name}: the tool could not read a file{_in(list(reader.unread))}")
 
     if False in outcomes or (results is None and True not in outcomes):
         status = RunStatus.PARTIAL if reader.discoveries else RunStatus.FAILED
@@ -105,7 +107,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         scanned_at=max(filter(None, ended), default=None),
         discoveries=tuple(reader.discoveries),
         unknowns=tuple(reader.unknowns),
-        gaps=tuple(Gap(path, GapKind.FAILED, notice) for path, notice in failed.items()),
+        gaps=tuple(Gap(path, GapKind.FAILED, notice) for path, notice in (failed | reader.unread).items()),
         rules=rules.described(),
         files=locations.analysis_targets(),
         warnings=tuple(warnings),

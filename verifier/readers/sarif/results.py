@@ -16,6 +16,8 @@ _NOT_FINDINGS = ("pass", "notapplicable", "informational")
 _LINK = re.compile(r"(?<!\\)\[((?:\\.|[^\[\]\\]){1,500})\]\(\d+\)")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
 
+_UNREAD = ("invalid-syntax", "E999", "E902")  # Ruff reports a file that it could not parse or open as a result.
+
 
 class ResultReader:
     def __init__(self, rules: Rules, locations: Locations) -> None:
@@ -24,6 +26,7 @@ class ResultReader:
         self._seen: dict[tuple[object, ...], int] = {}
         self.discoveries: list[Discovery] = []
         self.unknowns: list[Unknown] = []
+        self.unread: dict[str, str] = {}  # Why, by path.
 
     def add(self, number: int, result: Any) -> None:
         if type(result) is not dict:
@@ -36,6 +39,9 @@ class ResultReader:
         properties = loose.mapping(result.get("properties"))
         if described.rule.id.startswith("strix-coverage/"):  # A surface that Strix left open claims nothing.
             self.unknowns.append(Unknown(type=UnknownType.NEEDS_CONTEXT, assertion=message))
+            return
+        if described.rule.id in _UNREAD and (places := self._exhibits(result)):
+            self.unread.setdefault(places[0].path, message)
             return
         title = message.partition("\n")[0].strip()
         discovery = Discovery(

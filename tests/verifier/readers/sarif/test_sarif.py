@@ -239,3 +239,8 @@ def test_a_file_that_a_successful_tool_could_not_parse_is_a_failed_gap():
     assert [warning.partition(": ")[2] for warning in run.warnings] == [
         "the tool reported: syntax error (a.py and 1 more)"
     ]
+
+
+def test_a_syntax_error_that_ruff_reports_as_a_result_is_a_gap_and_no_finding():
+    run = run_of(log([RESULT | {"ruleId": "invalid-syntax", "locations": [line(number)]} for number in (3, 4)]))
+    assert (run.discoveries, [(gap.path, gap.kind) for gap in run.gaps]) == ((), [("a.php", "failed")])
