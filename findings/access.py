@@ -106,7 +106,9 @@ def _one_finding() -> QuerySet[Any]:
 
 
 _PROJECT = Prepared(lambda: _as_seen(Project.objects.filter(slug=Slot("slug", TextField())), "pk"))
-_FINDING = Prepared(lambda: _one_finding().select_related("clock__owner", "track__anchoring__run__source"))
+_FINDING = Prepared(
+    lambda: _one_finding().select_related("clock__owner", "disclosure", "track__anchoring__run__source")
+)
 _LOCKED_FINDING = Prepared(lambda: _one_finding().select_for_update(no_key=True, of=["self"]))
 
 

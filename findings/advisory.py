@@ -82,6 +82,7 @@ def draft(case: Case) -> Advisory:
     finding, discovery, verification, promotion = case.finding, case.discovery, case.verification, case.promotion
     record, order, every = runtime_record(case), list(Role), case.cited
     cited = sorted((each for each in every if not each.struck), key=lambda each: order.index(each.exhibit.role))
+    folder = _component_folder(finding.path, discovery.component)
     return Advisory(
         **asdict(wording_of(case)),
         project=case.project.name,
@@ -110,7 +111,7 @@ def draft(case: Case) -> Advisory:
         confirmed=record.confirmed,
         results=record.results,
         unknowns=tuple(OpenUnknown(UnknownType(u.type), u.assertion, u.consumer) for u in case.open_unknowns),
-        gaps=tuple(Gap(gap.path, GapKind(gap.kind), gap.detail) for gap in case.gaps),
+        gaps=tuple(Gap(gap.path, GapKind(gap.kind), gap.detail) for gap in case.gaps if gap.path.startswith(folder)),
         gap_count=case.run.gap_count,
         run_status=case.run.status,
         states_coverage=case.states_coverage,
@@ -118,6 +119,12 @@ def draft(case: Case) -> Advisory:
         promoted_by=promotion.by.username if promotion and promotion.by else "",
         promoted_at=promotion.at if promotion else None,
     )
+
+
+def _component_folder(path: str, component: str) -> str:
+    """Where the path shows it. An advisory on one component must not name another's files to its readers."""
+    before, found, _ = f"/{path}".partition(f"/{component}/")
+    return (before + found)[1:] if component and found else ""
 
 
 def _remarks(case: Case) -> tuple[str, ...]:

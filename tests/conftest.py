@@ -16,7 +16,7 @@ from reviewapp.home import Home
 from reviewapp.services.postgres import Cluster
 from tests.desk import Desk
 
-pytest_plugins = ["tests.browser"]
+pytest_plugins = ["tests.browser", "tests.workshop"]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)

@@ -17,7 +17,8 @@ def attach_run(project: Project, number: int, run_id: int, *, by: Author) -> Exp
         if _began_before(run, story.experiment.at):
             raise Refused(
                 f"Run {run.pk} began before experiment {number} was opened, and the hypothesis must come first. "
-                "Run it again, or open an experiment that names it as the baseline."
+                "Run it again (a report of the very same bytes files nothing, so have it state its time), "
+                "or open an experiment that names it as the baseline."
             )
         if len(story.attached) >= MOST_RUNS:
             raise Refused(f"An experiment holds at most {MOST_RUNS} runs. Open another.")

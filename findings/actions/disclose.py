@@ -10,7 +10,7 @@ from django.utils import timezone
 from findings.access import access_finding
 from findings.actions.deciding import written
 from findings.errors import Refused
-from findings.models import Event
+from findings.models import Event, Publication
 from findings.models.advisories import Disclosure
 from findings.vocabulary import Action, MemberRole
 from verifier.text import one_line, shorten
@@ -47,6 +47,10 @@ def disclose(
     given = dict(zip(_WORDS, (sent_on, acknowledged_on, fixed_on, written(fixed_in), cve), strict=True))
     if not (changed := {name: value for name, value in given.items() if getattr(disclosure, name) != value}):
         raise Refused("Nothing was changed.")
+    if "fixed_in" in changed and fixed_in.strip() and not re.search(r"[0-9]", fixed_in):
+        raise Refused("“Fixed in” takes a version, such as 2.4.1.")
+    if changed.keys() & {"fixed_in", "cve"} and Publication.objects.filter(finding=finding_id).exists():
+        access_finding(by, finding_id)[0].require(MemberRole.APPROVER)  # Readers' tools act on these two.
     said = ", ".join(f"{_WORDS[name]} {value or 'cleared'}" for name, value in changed.items())
     return _record(disclosure, by, f"recorded the disclosure: {said}", changed)
 

@@ -1,3 +1,5 @@
+import re
+
 import msgspec
 from django.contrib.auth.models import User
 from msgspec.structs import asdict, replace
@@ -18,11 +20,19 @@ def edit_advisory(finding_id: int, *, by: User, version: int, wording: Wording) 
             preconditions=_written_lines(wording.preconditions),
             steps=_written_lines(wording.steps),
         )
+        if (first := _numbers(kept.first_version)) and (last := _numbers(kept.last_version)) and first > last:
+            raise Refused(f"The first affected version, {kept.first_version}, is later than the one examined.")
         # Saving the same words would make this person the last editor, and let the real one approve their own text.
         if not (changed := differences(wording_of(case), kept)):
             raise Refused("Nothing was changed.")
         fields = ", ".join(each.label if each.label.isupper() else each.label.lower() for each in changed)
         return case.record(f"edited the advisory: {fields}", data={"wording": msgspec.to_builtins(kept)})
+
+
+def _numbers(version: str) -> list[int]:
+    """Empty unless it is plain numbers, whose order is beyond doubt."""
+    plain = re.fullmatch(r"v?([0-9]{1,9}(?:\.[0-9]{1,9})*?)(?:\.0+)*", version)
+    return list(map(int, plain[1].split("."))) if plain else []
 
 
 def _written_lines(lines: tuple[str, ...]) -> tuple[str, ...]:

@@ -50,7 +50,9 @@ def load_kev(project: Project, catalogue: Catalogue, *, by: User | None) -> int:
         terms.save()
         log(project, by, f"loaded a KEV catalogue of {count(terms.kev_entries, 'entry', 'entries')}")
     _reach_clocks(project)
-    return project.findings.exclude(cve="").filter(cve__in=project.exploited.values("cve")).count()
+    listed = project.exploited.values("cve")
+    claimed, disclosed = project.findings.exclude(cve=""), project.findings.filter(disclosure__cve__in=listed)
+    return claimed.filter(cve__in=listed).values("pk").union(disclosed.values("pk")).count()
 
 
 def _held_terms(project: Project) -> Terms:

@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
+from findings.advisory import recomputed_digest
 from findings.auditing.difference import Difference
 from findings.models import Excerpt, Project
 from verifier import placing
-from verifier.frozen import digest_of_content
 
 
 def audit_publications(project: Project) -> Iterator[Difference]:
     stored = Excerpt.objects.filter(project=project)
     for publication in project.publications.order_by("number").iterator(200):
-        if (digest := digest_of_content(publication.content)) != publication.digest:
+        if (digest := recomputed_digest(publication)) != publication.digest:
             yield Difference("publication", publication.number, "digest", publication.digest, digest)
             continue
         cited = {each["exhibit"].get("digest") for each in publication.content["exhibits"]} - {None}

@@ -36,7 +36,8 @@ def _blocks(entry: Entry) -> Iterator[str]:
     yield f"# {entry.name}: " + re.sub("#$", r"\\#", inline(advisory.title))
     for notice in filter(None, (passages.unpublished(entry), *passages.notices(entry))):
         yield _under("> ", f"**{inline(notice.heading)}.** {prose(notice.text)}", "> ")
-    yield f"**Severity: {advisory.severity}.** {passages.confirmation(advisory)}."
+    corrected = f", corrected to {entry.severity}" if entry.severity != advisory.severity else ""
+    yield f"**Severity: {advisory.severity}{corrected}.** {passages.confirmation(advisory)}."
     yield _pairs(passages.facts(entry))
     yield from _section("Summary", prose(advisory.summary) if advisory.summary != advisory.title else "")
     yield from _section("Preconditions", _list(advisory.preconditions))

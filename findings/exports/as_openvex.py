@@ -12,6 +12,7 @@ from findings.exports.entries import Entry
 from findings.exports.links import address_of, package_url, timestamp
 from findings.exports.selection import Selection
 from findings.exports.streaming import array, filled, opened
+from findings.models.remediation import ClockStatus
 from findings.vocabulary import State
 from verifier.vocabulary import FailedGate, Presence
 
@@ -55,11 +56,15 @@ def _status(entry: Entry) -> dict[str, Any] | None:
             justification=_JUSTIFICATIONS.get(finding.failed_gate),
             impact_statement=(decision and decision.reason) or f"Rejected: {finding.failed_gate}.",
         )
-    if finding and finding.presence == Presence.GONE:
+    clock = getattr(finding, "clock", None)
+    if (finding and finding.presence == Presence.GONE) or (clock and clock.status == ClockStatus.FIXED):
         # The version that the finding names is the one that had it, so the statement is about the project alone.
         return {"status": "fixed", "products": [_product(entry)]}
     update = entry.disclosure.fixed_in and f"Update to {entry.disclosure.fixed_in}."
-    return {"status": "affected", "action_statement": update or entry.advisory.fix or "No fix is recorded yet."}
+    return {
+        "status": "affected",
+        "action_statement": update or (clock and clock.fix) or entry.advisory.fix or "No fix is recorded yet.",
+    }
 
 
 def _statement(entry: Entry, status: dict[str, Any]) -> dict[str, Any]:

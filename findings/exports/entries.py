@@ -107,7 +107,11 @@ def publication_name(project: Project, number: int) -> str:
 def frozen_entries(project: Project, publications: QuerySet[Publication], *, public: bool = False) -> list[Entry]:
     """In the query's order, in four queries. A purge leaves stored publications alone, so it is applied here."""
     corrections = Prefetch("corrections", Correction.objects.select_related("by").order_by("-number"), "newest_first")
-    batch = publications.select_related("finding__disclosure").defer("finding__search").prefetch_related(corrections)
+    batch = (
+        publications.select_related("finding__disclosure", "finding__clock")
+        .defer("finding__search")
+        .prefetch_related(corrections)
+    )
     entries, purged = [], Purged(project.pk)
     for publication in batch:
         finding, content = publication.finding, purged.removed_from(publication.content)

@@ -152,7 +152,8 @@ def verdict(advisory: Advisory) -> str:
 
 def not_checked(advisory: Advisory) -> list[str]:
     lines = [] if advisory.confirmed else ["It was not reproduced in a running system."]
-    lines += [f"Not shown: {text}" for text in (advisory.verdict.missing_preconditions if advisory.verdict else ())]
+    unshown = "The source alone does not show" if advisory.confirmed else "Not shown"
+    lines += [f"{unshown}: {text}" for text in (advisory.verdict.missing_preconditions if advisory.verdict else ())]
     lines += [f"{_UNKNOWNS[each.type]} (next: {each.consumer}): {each.assertion}" for each in advisory.unknowns]
     if advisory.run_status != "completed":
         lines.append(f"The run that reported it is {advisory.run_status}.")
@@ -160,7 +161,7 @@ def not_checked(advisory: Advisory) -> list[str]:
         lines.append("The tool does not state which files it examined.")
     lines += [gap(each.path, each.kind, each.detail) for each in advisory.gaps]
     if (more := advisory.gap_count - len(advisory.gaps)) > 0:
-        lines.append(f"The run has {count(more, 'more gap')}.")
+        lines.append(f"The run has {count(more, 'more gap' if advisory.gaps else 'gap')}, not listed here.")
     return lines or ["Nothing is recorded as left out."]
 
 

@@ -54,7 +54,7 @@ class Selection:
                 yield from frozen_entries(self.project, batch, public=self.public)
             return
         for ids in _batches(self.findings().filter(merged_into=None).order_by("place", "id")):
-            findings = with_claim(Finding.objects.filter(pk__in=ids)).select_related("disclosure")
+            findings = with_claim(Finding.objects.filter(pk__in=ids)).select_related("disclosure", "clock")
             drafts = draft_entries(self.project, list(findings.order_by("place", "id")))
             yield from drafts if as_they_stand else self._frozen_where_published(drafts)
 

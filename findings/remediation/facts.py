@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from findings.models import Event, Project, Sightings
+from findings.models import Event, Finding, Project, Sightings
 from findings.models.remediation import Clock, Terms
 from findings.vocabulary import Action, Change, State
 
@@ -23,20 +23,26 @@ def terms_of(project: Project) -> Terms:
     return Terms.objects.filter(project=project).first() or Terms(project=project)
 
 
+def cve_of(finding: Finding) -> str:
+    """The one that its disclosure got, or else its tool's."""
+    disclosure = getattr(finding, "disclosure", None)
+    return str((disclosure and disclosure.cve) or finding.cve)
+
+
 def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, Facts]:
     """By finding id. Presence comes from events, which commit with their import; the finding's own copy lags."""
     trails = defaultdict(list)
     events = Event.objects.filter(finding__in=[clock.pk for clock in clocks], action__in=_READ)
     for event in events.defer("reason", "before").order_by("id"):
         trails[event.finding_id].append(event)
-    cves = {clock.finding.cve for clock in clocks} - {""}
+    cves = {cve_of(clock.finding) for clock in clocks} - {""}
     kev = dict(project.exploited.filter(cve__in=cves).values_list("cve", "due_on"))
     reported = _reported_after_fix(project, clocks)
     return {
         clock.pk: Facts(
             None if clock.finding.merged_into_id else standing_promotion(trails[clock.pk]),
             next((each for each in reversed(trails[clock.pk]) if each.action in (Action.GONE, Action.BACK)), None),
-            kev.get(clock.finding.cve),
+            kev.get(cve_of(clock.finding)),
             clock.pk in reported,
         )
         for clock in clocks

@@ -99,7 +99,9 @@ class _Batch:
     def __init__(self, project: Project, finding_ids: Sequence[int]) -> None:
         self._project = project
         self.attempts: dict[Attempt, tuple[int, str]] = {}  # Each with its finding's id and its basis.
-        clocks = list(Clock.objects.filter(pk__in=finding_ids).select_related("finding").order_by("due_on", "pk"))
+        clocks = list(
+            Clock.objects.filter(pk__in=finding_ids).select_related("finding__disclosure").order_by("due_on", "pk")
+        )
         findings = with_claim(project.findings.all()).in_bulk(finding_ids)
         facts, terms = facts_of(project, clocks), terms_of(project)
         stored = Proposal.objects.filter(finding__in=finding_ids).select_related("ratification").order_by("round")

@@ -84,7 +84,7 @@ def wind_up(project: Project, finding_ids: Iterable[int], *, chasing: bool = Fal
 
 def locked(clocks: QuerySet[Clock], *, skip_held: bool = False) -> QuerySet[Clock]:
     """Only the clocks are locked, never their findings, so a tick holds up no decision and no import for long."""
-    joined = clocks.select_related("finding__project").defer("finding__search").order_by("pk")
+    joined = clocks.select_related("finding__project", "finding__disclosure").defer("finding__search").order_by("pk")
     return joined.select_for_update(no_key=True, of=["self"], skip_locked=skip_held)
 
 

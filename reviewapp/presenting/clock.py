@@ -11,6 +11,7 @@ from findings.errors import NotFound
 from findings.models import Event
 from findings.models.remediation import Clock, ClockStatus, Proposal, Terms
 from findings.remediation.dependencies import is_dependency
+from findings.remediation.facts import cve_of
 from findings.remediation.subjects import basis_of
 from findings.remediation.tending import has_a_hand
 from findings.remediation.tickets import new_issue_link
@@ -33,7 +34,7 @@ class ClockPage:
         clock.finding = case.finding
         self.clock, self._case, self._access, self._refused = clock, case, access, refused
         self.terms: Terms = getattr(clock.project, "terms", None) or Terms()
-        self.kev_due = case.finding.cve and access.project.exploited.filter(cve=case.finding.cve).first()
+        self.kev_due = (cve := cve_of(case.finding)) and access.project.exploited.filter(cve=cve).first()
         self.taken = next((each for each in self.proposals if each.pk == proposal_id), None)
 
     @cached_property

@@ -14,7 +14,10 @@ _NEGATED = re.compile(
     r"(?:(?!(?:and|but|so|because)\b)[\w']+\s+){0,3}[\"'“‘]?$|\b(?:un|non|not|never)-$",
     re.IGNORECASE,
 )
-_SET_TO_FALSE = re.compile(r"""(?i)["']?\s{0,9}[:=]\s{0,9}["']?(?:false|null|none|no|0)["']?\s{0,9}(?:[,;}&<\n]|$)""")
+_SET_TO_NOTHING = re.compile(
+    r"""(?i)["']?\s{0,9}[:=]\s{0,9}["']?(?:false|null|none|no|0|\[\s{0,9}\]|\{\s{0,9}\}|["'])["']?\s{0,9}(?:[,;}&<\n]|$)"""
+)
+_UNSEEN = re.compile(r"""(?is)<style\b[^<]*+|\b(?:class|id)=(?:"[^"<>]{0,300}+"|'[^'<>]{0,300}+')""")
 _LOOK_BACK = 80
 
 
@@ -22,7 +25,7 @@ def stated_refusal(refusals: Sequence[str], body: str) -> str | None:
     """The first of `refusals` that the body states."""
     if not refusals:
         return None
-    text = _readable(body)
+    text = _readable(_UNSEEN.sub("\n", body))
     return next((refusal for refusal in refusals if _states(_readable(refusal).split(), text)), None)
 
 
@@ -30,12 +33,13 @@ def _states(words: list[str], text: str) -> bool:
     if not words:
         return False
     # "-1", WordPress's answer to a bad nonce, is no whole word in "utf-1".
-    opening = r"(?<!\w)" if re.match(r"[\w-]", words[0]) else ""
+    # Nor is a word a refusal as a part of a path or as a class's name: "/faq/blocked", ".blocked".
+    opening = r"(?<![\w/#])(?<![\s{};,]\.)" if re.match(r"[\w-]", words[0]) else ""
     ending = r"(?!\w)" if re.search(r"\w$", words[-1]) else ""
     pattern = opening + r"\s+".join(map(re.escape, words)) + ending
     return any(
         not _NEGATED.search(text, max(0, found.start() - _LOOK_BACK), found.start())
-        and not _SET_TO_FALSE.match(text, found.end())
+        and not _SET_TO_NOTHING.match(text, found.end())
         for found in re.finditer(pattern, text, re.IGNORECASE)
     )
 

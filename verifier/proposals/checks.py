@@ -20,9 +20,9 @@ def _severity(subject: Subject, proposed: Proposed) -> Iterator[tuple[Reason, st
         limit = "its CVSS score" if subject.vector else "its severity, with no CVSS score to bear out more"
         yield Reason.SEVERITY_BEYOND_EVIDENCE, f"{proposed.severity.label} is above {subject.ceiling}, {limit}."
     if not proposed.citations:
-        yield Reason.SEVERITY_BEYOND_EVIDENCE, "It cites no evidence."
+        yield Reason.OTHER, "It cites no evidence."
     elif not all(citation.found for citation in proposed.citations):
-        yield Reason.SEVERITY_BEYOND_EVIDENCE, "It quotes words that the evidence does not hold."
+        yield Reason.OTHER, "It quotes words that the evidence does not hold."
 
 
 def _deadline(subject: Subject, proposed: Proposed) -> Iterator[tuple[Reason, str]]:

@@ -64,6 +64,8 @@ class Inventory:
 
     def unsendable(self, path: str) -> str:
         """Why no model is ever shown this file, whoever asks for it."""
+        if pattern := self._excluding(path):
+            return f"excluded by {pattern}"
         if _KEYS.search(path):
             return "a file of keys or passwords"
         if self._options.answer_keys and self.source.sha256(path) in self._options.answer_keys:
@@ -75,6 +77,10 @@ class Inventory:
             if b"\0" in data[:8192] and not marked_encoding(data):
                 return "a binary file"
         return ""
+
+    def _excluding(self, path: str) -> str:
+        patterns = self._options.exclude
+        return next((p for p in patterns if fnmatchcase(path, p) or fnmatchcase(path, p.rstrip("/") + "/*")), "")
 
     @cached_property
     def selection(self) -> tuple[list[str], list[Gap]]:
@@ -92,9 +98,8 @@ class Inventory:
         options, size = self._options, self.source.sizes[path]
         if installed := _INSTALLED.search(path):
             return Gap(path[: installed.end()], GapKind.EXCLUDED, "installed dependencies or a cache")
-        for pattern in options.exclude:
-            if fnmatchcase(path, pattern) or fnmatchcase(path, pattern.rstrip("/") + "/*"):
-                return Gap(path, GapKind.EXCLUDED, f"it matches {pattern}")
+        if pattern := self._excluding(path):
+            return Gap(path, GapKind.EXCLUDED, f"it matches {pattern}")
         if options.skip_vendored and self.ecosystem.vendored(path):
             return Gap(path, GapKind.EXCLUDED, "vendored")
         why = "not code" if _NOT_CODE.search(path) else "minified" if _MINIFIED.search(path) else ""

@@ -44,7 +44,7 @@ class Options(Struct, frozen=True, kw_only=True):
     second_looks: tuple[PassKind, ...] = ()
     max_files: int = 8
     max_bytes: int = 256 * 1024
-    exclude: tuple[str, ...] = ()  # Shell patterns for paths that are not scanned.
+    exclude: tuple[str, ...] = ()  # Shell patterns for paths that no model is sent.
     skip_vendored: bool = False
     answer_keys: tuple[str, ...] = ()  # The SHA-256 of files that no model may see, since it is scored against them.
     ecosystem: str = ""  # With none, it is told from the source.

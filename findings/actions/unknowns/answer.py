@@ -24,9 +24,10 @@ def answer_unknown(unknown_id: int, *, by: User, text: str) -> UnknownEvent:
             return work.tell_finding(
                 work.record(Step.ANSWER, summary, text, state=UnknownState.ANSWERED, answer=written(text))
             )
+        work.require_tester()
         if work.frozen:
             raise Refused(f"Test {unknown_id} has frozen probes, so its answer is a result of those.")
-        seen_by = EvidenceClass.AUTHOR if work.stake_of(by) == "wrote" else EvidenceClass.INDEPENDENT
+        seen_by = EvidenceClass.AUTHOR if work.stake_of(by) else EvidenceClass.INDEPENDENT
         return append_result(work, Sitting("None.", "Nothing was run.", seen_by, notes=text, outcome=Result.ARGUED))
 
 

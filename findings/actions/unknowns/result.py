@@ -17,7 +17,7 @@ from findings.vocabulary import MemberRole, UnknownState
 from verifier.probes.outcome import Outcome, outcome_of, outcome_without_probes
 from verifier.probes.probefile import FILE_BYTES
 from verifier.probes.results import ProbeResult, ProbeRun, read_results
-from verifier.probes.vocabulary import EvidenceClass, Result
+from verifier.probes.vocabulary import EvidenceClass, ProbeKind, Result
 
 _CLOCKS_DIFFER = timedelta(minutes=5)
 
@@ -113,7 +113,14 @@ def _probe_results(frozen: ProbeSet, sitting: Sitting, run: ProbeRun | None) -> 
 
 def _outcome(frozen: ProbeSet | None, sitting: Sitting, results: list[ProbeResult]) -> Outcome:
     if frozen:
-        return outcome_of(frozen.probes, {result.probe: result.outcome for result in results})
+        seen = {result.probe: result.outcome for result in results}
+        outcome = outcome_of(frozen.probes, seen)
+        skipped = [p.number for p in frozen.probes if p.kind is ProbeKind.MUST_NOT_TRIGGER and p.number not in seen]
+        if skipped and outcome.result is Result.REPRODUCED:
+            raise Refused(
+                f"Probe {skipped[0]} could overturn this, so say what it showed: “inconclusive” if it did not run."
+            )
+        return outcome
     if sitting.outcome is None:
         raise Refused("Choose what happened.")
     return outcome_without_probes(sitting.outcome, allowed_got_through=sitting.allowed_got_through)

@@ -181,7 +181,7 @@ def test_an_impossible_disclosure_is_refused(desk, given, refusal):
 def test_a_disclosure_goes_on_the_timeline_and_breaks_no_digest(desk):
     publication = desk.publish(desk.finding())
     event = disclose(
-        publication.finding_id, by=desk.cast.reviewer, sent_on=TODAY, acknowledged_on=TODAY, cve="cve-2026-12345"
+        publication.finding_id, by=desk.cast.approver, sent_on=TODAY, acknowledged_on=TODAY, cve="cve-2026-12345"
     )
     assert event.summary == f"recorded the disclosure: sent {TODAY}, acknowledged {TODAY}, CVE id CVE-2026-12345"
     [exported] = loaded(desk, "json", published=True)["findings"]

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from findings.actions.ask import ask
 from findings.actions.undo import undo
+from findings.actions.unknowns.answer import answer_unknown
 from findings.actions.unknowns.assign import assign_unknown
 from findings.actions.unknowns.dispute import dispute_probe, resolve_dispute, withdraw_dispute
 from findings.auditing import audit_project
@@ -21,6 +22,8 @@ from tests.desk import claim
 from tests.runtime import BY_HAND, OVER_HTTP, freeze, open_test, probe, record, runner_output
 from verifier.errors import BadInput
 from verifier.probes.vocabulary import EvidenceClass
+
+SHOWN = ("reproduced", "reproduced", "control_held")
 
 
 def names(desk, finding):
@@ -102,7 +105,7 @@ def test_nobody_edits_a_frozen_probe_or_a_result(desk):
     freeze(desk, test)
     with pytest.raises(Refused, match="frozen already"):
         freeze(desk, test, OVER_HTTP)
-    record(desk, test, "reproduced")
+    record(desk, test, *SHOWN)
     for change in (lambda: ProbeSet.objects.update(content=[]), lambda: RuntimeResult.objects.update(why="")):
         with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
             change()
@@ -128,7 +131,7 @@ def test_the_outcome_follows_from_the_probes_and_only_reproduced_confirms(desk, 
 def test_a_later_result_adds_to_the_record_and_flags_the_publication(desk):
     finding, test = open_test(desk)
     freeze(desk, test)
-    record(desk, test, "reproduced")
+    record(desk, test, *SHOWN)
     desk.publish(finding)
     record(desk, test, "control_held", "reproduced", by="colleague")
     case = desk.case(finding)
@@ -180,7 +183,7 @@ def test_the_runners_output_counts_once_for_its_own_probes_and_never_as_a_sensor
 def test_an_upheld_dispute_sets_the_probes_and_their_results_aside(desk):
     finding, test = open_test(desk)
     freeze(desk, test, by="colleague")
-    record(desk, test, "reproduced", by="colleague")
+    record(desk, test, *SHOWN, by="colleague")
     dispute = dispute_probe(test.pk, by=desk.cast.approver, probe=1, reason="It looks for the wrong thing.")
     for party in (desk.cast.colleague, desk.cast.approver, desk.cast.tester):
         with pytest.raises(Forbidden):
@@ -210,3 +213,19 @@ def test_a_rescan_keeps_a_test_that_somebody_works_on(desk):
     verdicts = [{"verifier": {"name": "sceptic"}, "verdicts": [{"discovery": "D1", "verdict": "supported"}]}]
     desk.scan(claim(), verifications=verdicts)
     assert list(finding.unknowns.values_list("pk", "state", "lapsed")) == [(test.pk, "open", True)]
+
+
+def test_whoever_promoted_a_claim_cannot_answer_its_test_in_words_either(desk):
+    finding, test = open_test(desk)
+    desk.promote(finding)
+    with pytest.raises(Forbidden, match="reviewer promoted this claim"):
+        answer_unknown(test.pk, by=desk.cast.reviewer, text="Fine.")
+    answer_unknown(test.pk, by=desk.cast.colleague, text="Nothing registers it.")
+    assert test.results.get().outcome == "argued"
+
+
+def test_nothing_is_confirmed_while_a_must_not_trigger_probe_is_left_blank(desk):
+    _, test = open_test(desk)
+    freeze(desk, test)
+    with pytest.raises(Refused, match="Probe 3 could overturn this"):
+        record(desk, test, "reproduced", "reproduced")

@@ -98,7 +98,7 @@ def test_published_gives_the_frozen_text_alone_and_otherwise_drafts_are_marked(d
 
 
 def test_json_keeps_the_shape_that_scripts_read(desk):
-    desk.publish(desk.load_demo()["D1"])
+    desk.publish(desk.load_demo()["D5"])
     for document in (loaded(desk, "json"), loaded(desk, "json", published=True)):
         assert document.keys() >= {"findings", "gaps", "unknowns"}
         assert {gap["kind"] for gap in document["gaps"]} == {"over_budget", "excluded"}

@@ -38,7 +38,7 @@ def varied(desk):
     edit(desk, demo["D1"], title="T" * 300, summary="Long. " * 2000, first_version="0", credit="A tester", fix="Check.")
     desk.publish(demo["D1"])
     desk.act(correct, demo["D1"], "approver", reason="It needs an account.", vector=LOW)
-    disclose(demo["D1"].pk, by=desk.cast.reviewer, sent_on=timezone.localdate(), fixed_in="2.1.1", cve="CVE-2026-0001")
+    disclose(demo["D1"].pk, by=desk.cast.approver, sent_on=timezone.localdate(), fixed_in="2.1.1", cve="CVE-2026-0001")
     desk.reject(demo["D4"])
     first, second = desk.many(2, cve="CVE-2026-0002", component=LODASH, cwe=[79, 999999])
     desk.act(promote, first, vector=V4)

@@ -110,7 +110,7 @@ def test_a_disclosure_is_recorded_from_its_page_and_printed(desk, signed_in):
     address, reviewer = f"/findings/{desk.publish(desk.finding()).finding_id}/disclosure/", signed_in("reviewer")
     refused = reviewer.post(address, {"sent_on": "03/04/2026", "cve": "CVE-2026-0001"})
     assert (refused.status_code, 'value="CVE-2026-0001"' in refused.text) == (400, True)
-    reviewer.post(address, {"sent_on": "2026-04-03", "cve": "CVE-2026-0001"})
+    signed_in("approver").post(address, {"sent_on": "2026-04-03", "cve": "CVE-2026-0001"})
     page = reviewer.get("/p/shop/publications/1/").text
     assert ("3 Apr 2026" in page, "CVE-2026-0001" in page) == (True, True)
 

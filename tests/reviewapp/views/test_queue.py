@@ -44,7 +44,7 @@ def test_an_empty_queue_says_why_and_what_to_do(desk, signed_in):
     muting(desk, rule="R1")
     page = client.get("/p/shop/")
     assert "1 mute is in force" in page.text
-    assert len(listed(client.get("/p/shop/" + link(page, "Include hidden")))) == 1
+    assert len(listed(client.get("/p/shop/" + link(page, "Include what is gone")))) == 1
 
 
 def test_an_unknown_without_a_finding_has_its_place_in_the_queue(desk, signed_in):

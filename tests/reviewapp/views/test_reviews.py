@@ -208,3 +208,14 @@ def test_only_an_owner_writes_the_policy_and_a_stale_one_keeps_its_text(cast, si
     assert [signed_in(name).post(POLICY, sent).status_code for name in ("approver", "owner")] == [403, 302]
     stale = signed_in("owner").post(POLICY, sent | {"text": "Typed meanwhile."})
     assert (stale.status_code, "Typed meanwhile." in stale.text, cast.project.policies.count()) == (400, True, 1)
+
+
+def test_a_verification_that_got_no_verdict_says_so_on_its_jobs_page(shop, start, server, signed_in):
+    shop.scan(imported.claim(imported.exhibit(SINK, 1, path=LOG)))
+    server.script = lambda asked: "I would rather not."
+    page = (
+        signed_in("viewer")
+        .get(f"/p/shop/jobs/{start(VERIFY, verifier='model-verifier', least='info', limit=5).pk}/")
+        .text
+    )
+    assert ("0 findings got a verdict" in page, "1 finding got no verdict" in page) == (True, True)

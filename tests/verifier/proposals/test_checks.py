@@ -37,9 +37,9 @@ def proposed(**changes):
     [
         ({}, ()),
         ({"severity": "critical"}, ("severity_beyond_evidence",)),
-        ({"citations": []}, ("severity_beyond_evidence",)),
-        ({"citations": [{"passage": "claim", "quote": "runs as root"}]}, ("severity_beyond_evidence",)),
-        ({"citations": [{"passage": "claim", "quote": "in"}]}, ("severity_beyond_evidence",)),
+        ({"citations": []}, ("other",)),
+        ({"citations": [{"passage": "claim", "quote": "runs as root"}]}, ("other",)),
+        ({"citations": [{"passage": "claim", "quote": "in"}]}, ("other",)),
         ({"deadline": "2027-04-01"}, ("other",)),
         ({"deadline": ""}, ("other",)),
         ({"deadline": "2027-03-10"}, ()),

@@ -141,3 +141,8 @@ def test_only_an_unknown_that_needs_context_can_be_run_again():
     assert Root.of(unknown, [MAIN]) == Root(LOG, ("auth.php",), (MAIN,))
     with pytest.raises(BadInput, match="outside_boundary"):
         Root.of(msgspec.structs.replace(unknown, type=UnknownType.OUTSIDE_BOUNDARY))
+
+
+def test_an_excluded_file_is_not_sent_as_a_hint_or_as_the_main_file(shop):
+    result = planned(shop, hints=("auth.php",), exclude=(AUTH, MAIN))
+    assert (roles(result), gaps(result)) == ([(LOG, "root")], [(MAIN, "excluded"), (AUTH, "excluded")])

@@ -65,6 +65,9 @@ def read(documents: list[Document]) -> list[Run]:
                 filing.add(_discovery(advisory))
             except BadResult as fault:
                 filing.skip(f"{advisory.name} {fault}")
+    filing.warn(
+        "only the cited lines were proved. To check the words around them against the digest, use the JSON export"
+    )
     return [filing.run(TOOL, FORMAT)]
 
 
