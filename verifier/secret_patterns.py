@@ -11,7 +11,7 @@ NAME = (
 # Most keys open nothing but a dictionary.
 KEY_KIND = r"(?:api|app|access|private|auth|signing|encryption|master|license|nonce|logged_in|account)[_-]?\Z"
 
-QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|["'`])(?P<secret>(?:\\.|(?!(?P=quote))[^\\\n]){1,4000}+)(?P=quote)"""
+QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|["'`])(?P<secret>(?>(?:\\.|(?!(?P=quote))[^\\\n]){1,4000}))(?P=quote)"""
 _BARE = r"[^\x00-\x20\"'`()\[\]{}<>,;$]"
 
 
@@ -77,7 +77,7 @@ BESIDE = (
 
 PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?P<secret>(?:[\w\s+/=:,.\"'\\#*]|-(?!----)){20,20000}+)"
+    r"(?P<secret>(?>(?:[\w\s+/=:,.\"'\\#*]|-(?!----)){20,20000}))"
 )
 
 # A template, a variable, or the break in a concatenated string: masking these would hide the very flaw.

@@ -68,7 +68,8 @@ def _rows(name: str, data: bytes) -> Iterator[tuple[str, Cells]]:
     for row in read_table(name, data, _OWASP if owasp else _COLUMNS, required=["test_name" if owasp else "path"]).rows:
         if row.overflows:
             raise BadInput(f"{name}, line {row.line}: it has more cells than the header. Quote a cell with a comma.")
-        yield f"line {row.line}", row.cells
+        if str(row.cells.get("path", "")).lower().rstrip(":") not in ("total", "totals", "grand total"):
+            yield f"line {row.line}", row.cells
 
 
 def _json_rows(document: Document) -> Iterator[tuple[str, Cells]]:

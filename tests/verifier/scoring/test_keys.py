@@ -72,3 +72,7 @@ def test_a_key_past_a_limit_is_refused():
         read_key("key.csv", b" " * (KEY_BYTES + 1))
     with pytest.raises(BadInput, match="the limit is 50,000"):
         read_key("key.csv", b"path\n" + b"a.py\n" * (KEY_ANSWERS + 1))
+
+
+def test_a_spreadsheets_total_is_no_answer():
+    assert [answer.path for answer in read_key("key.csv", b"path,finders\na.py,2\nTotal,2\n")] == ["a.py"]

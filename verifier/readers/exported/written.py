@@ -25,7 +25,7 @@ _PARTS = re.compile(
     r'<(?:p class="(?P<name>name)"|(?P<title>h[12]) class="title"|span class="(?P<severity>severity) \w+"'
     r'|span class="(?P<role>role)"|code class="(?P<path>path)"|span class="(?P<lines>at)"'
     r'|div class="cited"><span>\d+</span><(?P<line>code)|pre class="(?P<quote>claimed)"|code class="(?P<hash>hash)")'
-    r">(?P<text>[^<]*+(?:</?b\b[^<>]*+>[^<]*+)*+)"
+    r">(?P<text>[^<]*+(?>(?:</?b\b[^<>]*+>[^<]*+)*))"
 )
 
 
