@@ -85,7 +85,7 @@ class Home:
             return self.folder("files")
         folder = Path(stated).expanduser().resolve()
         if not folder.is_dir() or not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
-            raise BadInput(f"PROOFDESK_FILES names {folder}, which is not a folder that this user can write to.")
+            raise BadInput(f"PROOFDESK_FILES names {folder}, which does not exist, or is closed to this user.")
         return folder
 
     def secret_key(self) -> str:

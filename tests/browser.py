@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 
 import pytest
+from django.db import connections
 
 _QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -17,10 +18,13 @@ def chromium():
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium is on PATH or in PROOFDESK_TEST_BROWSER")
+    # While Playwright's event loop runs, Django keeps another connection for this thread. Only one may stay open.
+    connections.close_all()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
         yield browser
         browser.close()
+        connections.close_all()
 
 
 @pytest.fixture

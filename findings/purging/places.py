@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
 def places_of(project: Project, pieces: Sequence[str]) -> list[Place]:
     found = [
-        Place(str(rows.model._meta.verbose_name_plural), rows.count(), _is_frozen(rows.model))
+        Place(str(rows.model._meta.verbose_name_plural).replace("rys", "ries"), rows.count(), _is_frozen(rows.model))
         for rows in _rows_holding(project, pieces)
     ]
     files = sum(_file_holds(name, pieces) for name in project_files(project.pk) if "/sources/" not in name)

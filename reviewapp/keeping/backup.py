@@ -28,6 +28,8 @@ _BUFFER = 1 << 20
 
 def back_up(target: Path) -> Manifest:
     """`target` is whole or untouched, and only its owner can read it."""
+    if (stored := getattr(default_storage, "location", "")) and target.resolve().is_relative_to(Path(stored).resolve()):
+        raise BadInput(f"{target} lies in file storage, which a backup copies. Choose a place outside {stored}.")
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
             draft = Path(folder) / "backup"

@@ -63,7 +63,13 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
         """A public provider knows everyone, so being known to it is not enough."""
         domains = sociallogin.provider.app.settings["domains"]
-        vouched = {each.email.lower().rpartition("@")[2] for each in sociallogin.email_addresses if each.verified}
+        verified = [each.email.lower() for each in sociallogin.email_addresses if each.verified]
+        vouched = {address.rpartition("@")[2] for address in verified}
+        if any(User.objects.filter(email__iexact=address).exists() for address in verified):
+            raise Forbidden(  # A second account would pass as a second person.
+                "An account here has your address. Sign in to it, and connect the two under Account. "
+                "The operator can print a link that signs you in."
+            )
         if "*" in domains or vouched.intersection(domains) or _is_invitation(sociallogin.state.get("next", "")):
             return True
         raise Forbidden(

@@ -1,3 +1,6 @@
+from typing import Any
+
+from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -28,8 +31,15 @@ def home(request: Request) -> HttpResponse:
             lists.append({"title": title, "route": route, "rows": listed, "capped": len(rows) > _LISTED})
     projects = [(access, [next(counts) for _ in _COUNTED]) for access in accesses]
     unknowns = waiting_for(accesses, _LISTED + 1)
-    context = {"accesses": accesses, "projects": projects, "lists": lists}
+    context: dict[str, Any] = {"accesses": accesses, "projects": projects, "lists": lists}
+    context["needs_password"] = not request.user.has_usable_password() and not _signs_on(request.user)
     return render(request, "home.html", context | {"unknowns": unknowns[:_LISTED], "more_unknowns": unknowns[_LISTED:]})
+
+
+def _signs_on(user: User) -> bool:
+    from reviewapp.sign_in.single import is_connected  # Slow to load, and commands load this module.
+
+    return is_connected(user)
 
 
 urlpatterns = [path("", home, name="home")]

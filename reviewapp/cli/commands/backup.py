@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import click
@@ -16,6 +17,7 @@ def command(file: Path, overwrite: bool) -> None:
         raise BadInput(f"{file} is not a regular file.")
     if file.exists() and file.stat().st_size and not overwrite:
         raise BadInput(f"{file} exists. Choose another name, or pass --overwrite.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the unfinished file is removed.
     boot.connect()
     from reviewapp.keeping.backup import back_up
 

@@ -40,7 +40,8 @@ def link(name: str | None) -> None:
     from findings.actions.accounts import existing_user, operator
     from reviewapp.addresses import sign_in_address
 
-    say(sign_in_address(existing_user(name) if name else operator()))
+    first = operator()  # A new database has none yet.
+    say(sign_in_address(existing_user(name) if name else first))
 
 
 @command.command()

@@ -145,3 +145,8 @@ def test_an_upgrade_backs_up_first_older_code_refuses_it_and_backups_go_both_way
     put_back(automatic)
     assert "reviewapp_later" not in connection.introspection.table_names()
     assert (everything(), Project.objects.count()) == (before, 1)
+
+
+def test_a_backup_into_file_storage_is_refused_as_it_would_copy_itself(settings):
+    with pytest.raises(BadInput, match="lies in file storage"):
+        back_up(settings.MEDIA_ROOT / "desk.zip")

@@ -144,3 +144,8 @@ def test_token_add_prints_only_the_token_and_revoke_ends_it(proofdesk, cast):
     assert re.findall(r"\): ([a-z ]+);", proofdesk("token list --project shop").stdout) == ["read and import", "import"]
     proofdesk("token revoke ci --project shop")
     assert api.get("/api/v1/projects/shop/runs").status_code == 401
+
+
+def test_the_operators_link_is_the_first_way_into_an_empty_database(proofdesk, client):
+    client.get(proofdesk("user link operator").stdout.strip())
+    assert who(client) == "operator"

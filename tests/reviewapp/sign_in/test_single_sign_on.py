@@ -84,8 +84,11 @@ def test_an_invitation_lets_a_guest_in(configure, cast):
 def test_the_same_name_and_address_never_open_an_existing_account(configure):
     configure(DOMAINS="*")
     client = sign_on("namesake")
+    assert (who(client), "connect the two" in client.response.text) == ("", True)
+    User.objects.filter(username="owner").update(email="")
+    client = sign_on("namesake")
     assert who(client) not in ("", "owner")
-    assert client.get("/p/shop/").status_code == 404
+    assert (client.get("/p/shop/").status_code, "one-time link" in client.get("/").text) == (404, False)
 
 
 def test_a_person_connects_their_account_and_is_still_asked_for_their_code(configure, cast):
