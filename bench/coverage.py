@@ -54,7 +54,7 @@ def main() -> None:
         from findings.importing import import_report
 
         client = Client(headers={"host": "localhost"})
-        client.force_login(operator(), "django.contrib.auth.backends.ModelBackend")
+        client.force_login(operator(), "reviewapp.sign_in.loading.Backend")
 
         def view(files: int) -> None:
             if (status := client.get(f"/p/tree{files}/coverage/").status_code) != 200:

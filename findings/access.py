@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField
 
 from findings.errors import Forbidden, NotFound
-from findings.models import Finding, Membership, Project
+from findings.models import Event, Finding, Membership, Project, Unknown
 from findings.prepared import Prepared, Slot
 from findings.vocabulary import MemberRole
 
@@ -105,10 +105,16 @@ def _one_finding() -> QuerySet[Any]:
     return _as_seen(with_claim(Finding.objects.filter(pk=Slot("id"))), "project")
 
 
+def _for_reading() -> Any:
+    """Most findings have neither events nor unknowns. Knowing that spares their page those queries."""
+    findings = _one_finding().select_related("clock__owner", "disclosure", "track__anchoring__run__source")
+    events, unknowns = (model.objects.filter(finding=OuterRef("pk")) for model in (Event, Unknown))
+    of_run = Unknown.objects.filter(run=OuterRef("track__anchoring__run"))
+    return findings.annotate(has_events=Exists(events), has_unknowns=Exists(unknowns) | Exists(of_run))
+
+
+_FINDING = Prepared[Any](_for_reading)
 _PROJECT = Prepared(lambda: _as_seen(Project.objects.filter(slug=Slot("slug", TextField())), "pk"))
-_FINDING = Prepared(
-    lambda: _one_finding().select_related("clock__owner", "disclosure", "track__anchoring__run__source")
-)
 _LOCKED_FINDING = Prepared(lambda: _one_finding().select_for_update(no_key=True, of=["self"]))
 
 

@@ -63,7 +63,7 @@ class Case:
     @cached_property
     def events(self) -> list[Event]:
         """Oldest first."""
-        return _EVENTS(finding=self.finding.pk)
+        return _EVENTS(finding=self.finding.pk) if getattr(self.finding, "has_events", True) else []
 
     def effective(self, *actions: Action) -> list[Event]:
         """The events of these kinds that were not undone."""
@@ -91,7 +91,12 @@ class Case:
     @cached_property
     def unknowns(self) -> list[Unknown]:
         """Its own, in every state."""
-        return _UNKNOWNS(finding=self.finding.pk)
+        return _UNKNOWNS(finding=self.finding.pk) if self.may_have_unknowns else []
+
+    @property
+    def may_have_unknowns(self) -> bool:
+        """It, or its run."""
+        return getattr(self.finding, "has_unknowns", True)
 
     @property
     def open_unknowns(self) -> list[Unknown]:

@@ -73,7 +73,7 @@ def signed_in(cast):
 
     def client_for(name):
         client = Client()
-        client.force_login(getattr(cast, name), "django.contrib.auth.backends.ModelBackend")
+        client.force_login(getattr(cast, name), "reviewapp.sign_in.loading.Backend")
         return client
 
     return client_for

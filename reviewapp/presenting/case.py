@@ -116,7 +116,7 @@ class CasePage:
     @cached_property
     def run_unknowns(self) -> list[Unknown]:
         """Its run's that belong to no finding."""
-        return outside_findings(run=self.case.run.pk)
+        return outside_findings(run=self.case.run.pk) if self.case.may_have_unknowns else []
 
     @property
     def publication_number(self) -> int | None:

@@ -24,7 +24,7 @@ from reviewapp.keeping.upgrade import upgrade
 upgrade()
 project_for_operator("shop")
 client = Client()
-client.force_login(operator(), "django.contrib.auth.backends.ModelBackend")
+client.force_login(operator(), "reviewapp.sign_in.loading.Backend")
 print(client.cookies["sessionid"].value)
 """
 
