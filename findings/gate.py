@@ -81,6 +81,10 @@ def _second_person(case: Case, approver: User | None) -> Blocker | None:
         return Blocker("same_person", "You promoted it.", remedy)
     if (edit := case.latest(Action.EDIT_ADVISORY)) and edit.by_id == approver.pk:
         return Blocker("same_person", "You were the last to edit its advisory.", remedy)
+    scored, promotion = case.latest(Action.SCORE), case.promotion
+    rescored = scored and promotion and scored.pk > promotion.pk and scored.before.get("vector")
+    if scored and rescored and scored.by_id == approver.pk:
+        return Blocker("same_person", "You changed its score after the promotion.", remedy)
     return None
 
 

@@ -37,6 +37,10 @@ def add_exhibit(
     with deciding(finding_id, Action.ADD_EXHIBIT, by=by, version=version) as case:
         sha256, text = open_file(case, path)
         quote, lines = picked_quote(text, path, lines)
+        if any(
+            (each.role, each.path, each.lines, each.sha256) == (role, path, lines, sha256) for each in case.standing
+        ):
+            raise Refused(f"{path}:{lines} is its {role} already.")
         mark = FileMarker(Marker(identity_key(case.project)), text).mark(lines)
         placed = Placed(
             role, path, Status.ANCHORED, lines, lines, None, sha256, cut(text, lines, quote), mark, written(reason)

@@ -57,7 +57,10 @@ def rubric_vector(data: Mapping[str, Any]) -> str:
     ]
     if all(built):
         raise Refused("Answer the questions of one CVSS version, not both.")
-    return next(filter(None, built), str(data.get("vector", "")).strip())
+    answered, pasted = next(filter(None, built), ""), str(data.get("vector", "")).strip()
+    if answered and pasted not in ("", answered, data.get("vector_was")):
+        raise Refused("The pasted vector and your answers differ. Clear one of them.")
+    return answered or pasted
 
 
 def _waivers(data: Mapping[str, Any]) -> dict[str, str]:

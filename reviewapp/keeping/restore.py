@@ -7,6 +7,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, connection, transaction
@@ -55,6 +56,7 @@ def restore(path: Path, *, replace: bool, tell: Callable[[str], None]) -> Manife
             if name in manifest.files:
                 _put(archive, name)
         migrate()
+        Session.objects.all().delete()  # One that was ended since the backup must not come back.
     return manifest
 
 

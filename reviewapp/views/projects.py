@@ -27,6 +27,8 @@ def new_project(request: Request) -> HttpResponse:
         name = form.cleaned_data["name"]
         try:
             slug = form.cleaned_data["slug"] or slugify(name)[:60]
+            if not slug:
+                raise Refused("Give a short name for its address, in Latin letters and digits.")
             return redirect("queue", projects.create_project(slug, by=request.user, name=name).slug)
         except Refused as refusal:
             form.add_error("slug", str(refusal))

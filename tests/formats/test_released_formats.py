@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.test import Client
 from msgspec.structs import replace
 
@@ -39,6 +40,10 @@ def open_fixture(folder):
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
 def test_each_releases_backup_and_run_file_still_open_and_its_findings_are_recognised(transactional_db, folder):
     open_fixture(folder)
+
+
+def test_the_migrations_make_the_tables_that_the_models_describe(db):
+    call_command("makemigrations", check=True, dry_run=True, verbosity=0)
 
 
 def test_the_fixture_that_this_release_would_write_opens(transactional_db, desk, tmp_path):

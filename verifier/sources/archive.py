@@ -79,7 +79,7 @@ class Archive(Source):
         with self._reading():
             sizes = self._list_zip(self._zip) if self._zip else self._list_tar()
         if not sizes:
-            raise BadInput(f"{self.name} holds no files.")
+            raise BadInput(f"{self.name} holds no files, or only links and paths that lead outside it.")
         if MANIFEST in sizes and not self.partial:
             raise BadInput(f"{self.name}: {MANIFEST} must be the first member of a tar archive.")
         return {name.removeprefix(self.inside): size for name, size in sizes.items() if name.startswith(self.inside)}

@@ -24,3 +24,7 @@ def command(file: Path, replace: bool) -> None:
 
         manifest = restore(file, replace=replace, tell=note)
     note(f"Restored {manifest}, as they were at {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+    note(
+        "Everyone is signed out. People and tokens that were removed since the backup are back, "
+        "and the numbers of later publications will be given again."
+    )

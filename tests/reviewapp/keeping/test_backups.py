@@ -147,6 +147,13 @@ def test_an_upgrade_backs_up_first_older_code_refuses_it_and_backups_go_both_way
     assert (everything(), Project.objects.count()) == (before, 1)
 
 
+def test_a_restore_signs_everyone_out(signed_in, tmp_path):
+    client = signed_in("viewer")
+    back_up(tmp_path / "backup.zip")
+    put_back(tmp_path / "backup.zip")
+    assert client.get("/p/shop/").status_code == 302
+
+
 def test_a_backup_into_file_storage_is_refused_as_it_would_copy_itself(settings):
     with pytest.raises(BadInput, match="lies in file storage"):
         back_up(settings.MEDIA_ROOT / "desk.zip")
