@@ -1,7 +1,6 @@
 import re
 
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from tests.queues import file, hosts, listed, muting, note
 
@@ -58,12 +57,13 @@ def test_drift_duplicates_mutes_and_the_group_cost_the_findings_page_one_query(d
     found = file(desk, note("B", "a.py"), *hosts(1), tool="other")
     muting(desk, path="a.py")
     client = signed_in("reviewer")
-    with CaptureQueriesContext(connection) as queries:
+    queries = []
+    with connection.execute_wrapper(lambda execute, sql, *rest: queries.append(sql) or execute(sql, *rest)):
         page = client.get(f"/findings/{found['A'].pk}/").text
     text = re.sub("<.*?>", "", page)
     for words in ("evidence HIGH, HIGH, MEDIUM.", "Merge this into it", "Muted until", "2 open findings share"):
         assert words in text
-    assert sum("findings_sightings" in each["sql"] or "findings_mute" in each["sql"] for each in queries) == 1
+    assert sum("findings_sightings" in sql or "findings_mute" in sql for sql in queries) == 1
 
 
 def test_a_cves_page_decides_all_its_members_and_a_single_finding_has_none(desk, signed_in):
