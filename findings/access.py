@@ -10,7 +10,7 @@ from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField
 
-from findings.errors import Forbidden, NotFound
+from findings.errors import Forbidden, NotFound, Refused
 from findings.models import Event, Finding, Membership, Project, Unknown
 from findings.prepared import Prepared, Slot
 from findings.vocabulary import MemberRole
@@ -138,6 +138,14 @@ def members(project: Project | Slot, at_least: MemberRole = MemberRole.VIEWER) -
     """The active people who hold a role, by name, each with it as `role`."""
     holds = Q(memberships__project=project, memberships__role__in=at_least.and_above())
     return User.objects.filter(holds, is_active=True).annotate(role=F("memberships__role")).order_by("username")
+
+
+def assignee_named(project: Project, name: str, *, by: User) -> User:
+    """An administrator is no member, and can still take work on."""
+    person = by if name == by.username else members(project, MemberRole.TESTER).filter(username=name).first()
+    if person is None:
+        raise Refused(f"{name} is not a tester, reviewer, approver or owner of this project.")
+    return person
 
 
 def assignable(project: Project) -> list[str]:

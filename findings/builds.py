@@ -4,13 +4,14 @@ from collections.abc import Collection
 from posixpath import basename, splitext
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from findings import filelists
 from findings.importing import Imported, Options, Progress, import_report
 from findings.models import Event, Finding, Project, Run, Sightings
+from findings.models.findings import rated
 from findings.models.tokens import Build
-from findings.vocabulary import Change, State
+from findings.vocabulary import REPORTED, Change, State
 from verifier.report import Report
 from verifier.sources import Source
 from verifier.vocabulary import Severity
@@ -18,7 +19,6 @@ from verifier.vocabulary import Severity
 LISTED = 50
 EARLIER_BUILDS = 20  # How far back a retry is recognised, in builds that had new findings.
 
-_REPORTED = (Change.NEW, Change.KNOWN, Change.BACK)
 _DISMISSED = (State.REJECTED, State.RETRACTED)
 
 
@@ -93,19 +93,19 @@ def _counting(new: set[int], fail_on: Severity) -> QuerySet[Finding]:
     severities = [each for each in Severity if each.rank >= fail_on.rank]
     return (
         Finding.objects.filter(id__in=new, suppressed=False)
-        .filter(Q(decided_severity__in=severities) | Q(decided_severity="", claimed_severity__in=severities))
+        .filter(rated(*severities))
         .exclude(state__in=_DISMISSED)
         .exclude(merged_into__state__in=_DISMISSED)
     )
 
 
 def _reported(run: Run) -> set[int]:
-    return _sighted(run.pk, _REPORTED)
+    return _sighted(run.pk, REPORTED)
 
 
 def _standing(run_id: int | None) -> set[int]:
     """What was not gone after that run. A scan that crashed makes nothing new for the next."""
-    return _sighted(run_id, (*_REPORTED, Change.UNREPORTED)) if run_id else set()
+    return _sighted(run_id, (*REPORTED, Change.UNREPORTED)) if run_id else set()
 
 
 def _sighted(run_id: int, changes: Collection[Change]) -> set[int]:

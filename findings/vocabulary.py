@@ -87,6 +87,9 @@ class Change(Word):
     UNREPORTED = "unreported"
 
 
+REPORTED = (Change.NEW, Change.KNOWN, Change.BACK)  # The findings that the run's report holds.
+
+
 class Origin(Word):
     IMPORT = "import"
     REVIEW = "review"

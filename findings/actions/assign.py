@@ -1,10 +1,9 @@
 from django.contrib.auth.models import User
 
-from findings.access import members
+from findings.access import assignee_named
 from findings.actions.deciding import deciding
-from findings.errors import Refused
 from findings.models import Event
-from findings.vocabulary import Action, MemberRole
+from findings.vocabulary import Action
 
 
 def assign(finding_id: int, *, by: User, assignee: str, reason: str = "") -> Event:
@@ -12,11 +11,5 @@ def assign(finding_id: int, *, by: User, assignee: str, reason: str = "") -> Eve
     with deciding(finding_id, Action.ASSIGN, by=by) as case:
         if not assignee:
             return case.record("left it unassigned", reason, assignee_id=None)
-        person = (
-            by
-            if assignee == by.username
-            else members(case.project, MemberRole.TESTER).filter(username=assignee).first()
-        )
-        if person is None:
-            raise Refused(f"{assignee} is not a tester, reviewer, approver or owner of this project.")
+        person = assignee_named(case.project, assignee, by=by)
         return case.record(f"assigned it to {person.username}", reason, assignee_id=person.pk)

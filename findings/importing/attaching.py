@@ -24,15 +24,13 @@ from findings.importing.staging import Staged
 from findings.locks import Lock, holding
 from findings.pinned import pin
 from findings.purging.traces import Purged
-from findings.vocabulary import Change, Origin
+from findings.vocabulary import REPORTED, Origin
 from verifier.checking import Checked, check_report
 from verifier.identity import Identity
 from verifier.placing import as_claimed
 from verifier.report import Component, Discovery, Exhibit, Gap, Report, Rule, Run, Tool
 from verifier.sources import Source
 from verifier.vocabulary import GapKind, RunStatus, Severity, Status
-
-_REPORTED = (Change.NEW, Change.KNOWN, Change.BACK)
 
 
 def attach_source(run: models.Run, source: Source, options: Options) -> Imported:
@@ -81,7 +79,7 @@ class _Attaching(Filing):
 
 def _unchecked(run: models.Run) -> dict[int, models.Anchoring]:
     """What the run said, by finding id, leaving out what an earlier run had anchored."""
-    ids = [each for listed in run.sightings.filter(change__in=_REPORTED) for each in listed.anchorings]
+    ids = [each for listed in run.sightings.filter(change__in=REPORTED) for each in listed.anchorings]
     anchorings = models.Anchoring.objects.filter(id__in=ids).select_related("discovery__described").order_by("finding")
     return {
         each.finding_id: each

@@ -19,6 +19,11 @@ def first_place(severity: Severity) -> int:
     return (Severity.CRITICAL.rank - severity.rank) * PLACES_PER_SEVERITY
 
 
+def rated(*severities: Severity) -> Q:
+    """By what a person decided, or else by what the tool claimed."""
+    return Q(decided_severity__in=severities) | Q(decided_severity="", claimed_severity__in=severities)
+
+
 # The queue's order: by severity, and within one, first what a verifier supports and last what does not hold.
 _PLACE = Case(
     *(

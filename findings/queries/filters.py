@@ -12,7 +12,7 @@ from findings.models import Finding, Run, Sightings
 from findings.models.findings import PLACES_PER_SEVERITY, first_place
 from findings.models.mutes import Mute
 from findings.queries.mutes import Muted
-from findings.vocabulary import Change, State
+from findings.vocabulary import REPORTED, Change, State
 from verifier.vocabulary import Presence, Severity
 
 ALL = "all"
@@ -131,7 +131,7 @@ def _searched(word: str) -> Q:
 def _sighted(run_id: int, change: str) -> Q:
     """A short list is looked up id by id. With a long one, the queue is walked and each id searched for in the list."""
     sizes = Run.objects.filter(pk=run_id).values_list("changes", flat=True).first() or {}
-    changes = [each for each in ([change] if change else (Change.NEW, Change.KNOWN, Change.BACK)) if sizes.get(each)]
+    changes = [each for each in ([change] if change else REPORTED) if sizes.get(each)]
     if sum(sizes[each] for each in changes) > LONG_LIST:
         return Q(*(_InList(run_id, Change(each)) for each in changes), _connector=Q.OR)
     lists = Sightings.objects.filter(run=run_id, change__in=changes or [""])

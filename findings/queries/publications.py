@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from findings.errors import NotFound
 from findings.models import Correction, Project, Publication, Run, Sightings
-from findings.vocabulary import Change, CorrectionKind
+from findings.vocabulary import REPORTED, CorrectionKind
 
 _CORRECTIONS = Correction.objects.filter(publication=OuterRef("pk")).order_by("-number")
 RETRACTED = Exists(_CORRECTIONS.filter(kind=CorrectionKind.RETRACTION))
@@ -39,8 +39,6 @@ def unembargoed(project: Project) -> QuerySet[Publication]:
 def produced_by(run: Run, *, whole_version: bool) -> QuerySet[Publication]:
     """The unretracted publications of the findings that this run reported, or any run of its tool's version."""
     runs = Run.objects.filter(project=run.project_id, tool=run.tool, tool_version=run.tool_version)
-    lists = Sightings.objects.filter(
-        run__in=runs if whole_version else runs.filter(pk=run.pk), change__in=[Change.NEW, Change.KNOWN, Change.BACK]
-    )
+    lists = Sightings.objects.filter(run__in=runs if whole_version else runs.filter(pk=run.pk), change__in=REPORTED)
     reported = lists.annotate(finding=Func(F("findings"), function="unnest")).values("finding")
     return Publication.objects.filter(~RETRACTED, project=run.project_id, finding__in=reported)

@@ -6,7 +6,7 @@ from django.db.models import F, Func
 
 from findings.exhibits import Filed, from_json
 from findings.models import Anchoring, Run
-from findings.vocabulary import Change
+from findings.vocabulary import REPORTED
 from verifier.vocabulary import Grade, Status
 
 LISTED = 50
@@ -25,7 +25,7 @@ def refused_count(run: Run) -> int:
 def refusals(run: Run) -> list[Refusal]:
     if not refused_count(run):
         return []
-    reported = run.sightings.filter(change__in=[Change.NEW, Change.KNOWN, Change.BACK])
+    reported = run.sightings.filter(change__in=REPORTED)
     ids = reported.annotate(anchoring=Func(F("anchorings"), function="unnest")).values("anchoring")
     rows = Anchoring.objects.filter(id__in=ids, grade=Grade.REFUSED).order_by("id")[:LISTED]
     return [

@@ -13,6 +13,7 @@ from findings.access import with_claim
 from findings.case import Case
 from findings.exhibits import Filed, load_excerpts, with_excerpts
 from findings.models import Project, Run
+from findings.models.findings import rated
 from findings.models.reviews import Question
 from findings.reviews.questions import record_of
 from findings.vocabulary import Origin, State
@@ -73,7 +74,7 @@ def _chosen(project: Project, choice: Choice, model: str, judged_since: datetime
     if choice.unverified:
         findings = findings.filter(verdict="")
     severe = [severity for severity in Severity if severity.rank >= choice.least.rank]
-    findings = findings.filter(Q(decided_severity__in=severe) | Q(decided_severity="", claimed_severity__in=severe))
+    findings = findings.filter(rated(*severe))
     judged = Q(track__verification__verifier=VERIFIER, track__verification__model=model)
     if judged_since:
         judged &= Q(track__verification__created_at__gte=judged_since)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Func, Q, QuerySet
+from django.db.models import Func, QuerySet
 from ninja import Field, Query, Router, Schema
 from pydantic import BaseModel
 
@@ -8,7 +8,8 @@ from findings import models
 from findings.access import with_claim
 from findings.exports.records import finding_json, records_of
 from findings.importing.filing import side_branch
-from findings.vocabulary import Change, State
+from findings.models.findings import rated
+from findings.vocabulary import REPORTED, Change, State
 from reviewapp.api.paging import Page, Paging, one, page
 from reviewapp.api.rights import READ, Call
 from verifier.errors import BadInput
@@ -69,7 +70,7 @@ def findings(
     filters.branch = filters.branch and side_branch(project, filters.branch)
     rows = project.findings.filter(**filters.model_dump(exclude_none=True))
     if severity:
-        rows = rows.filter(Q(decided_severity=severity) | Q(decided_severity="", claimed_severity=severity))
+        rows = rows.filter(rated(severity))
     if run is not None:
         rows = _of_run(rows, one(project.runs.only("id", "project"), pk=run), change)
     elif change:
@@ -83,5 +84,5 @@ def finding(request: Call, slug: str, id: int) -> Any:
 
 
 def _of_run(rows: QuerySet[models.Finding], run: models.Run, change: Change | None) -> QuerySet[models.Finding]:
-    lists = run.sightings.filter(change__in=[change] if change else [Change.NEW, Change.KNOWN, Change.BACK])
+    lists = run.sightings.filter(change__in=[change] if change else REPORTED)
     return rows.filter(id__in=lists.values(listed=Func("findings", function="unnest")))

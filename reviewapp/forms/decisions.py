@@ -63,7 +63,7 @@ def rubric_vector(data: Mapping[str, Any]) -> str:
     return answered or pasted
 
 
-def _waivers(data: Mapping[str, Any]) -> dict[str, str]:
+def waivers_in(data: Mapping[str, Any]) -> dict[str, str]:
     return {name.removeprefix("waive_"): str(data[name]) for name in data if name.startswith("waive_")}
 
 
@@ -80,7 +80,7 @@ class PromoteForm(DecisionForm):
     def perform(self, finding_id: int, by: User, **overrides: Any) -> Event:
         arguments: dict[str, Any] = self.arguments() | {"vector": rubric_vector(self.data)} | overrides
         if self.data.get("publish") and not overrides:
-            return promote_and_publish(finding_id, by=by, waivers=_waivers(self.data), **arguments)
+            return promote_and_publish(finding_id, by=by, waivers=waivers_in(self.data), **arguments)
         return promote(finding_id, by=by, **arguments)
 
 
@@ -88,7 +88,7 @@ class PublishForm(DecisionForm):
     action = Action.PUBLISH
 
     def perform(self, finding_id: int, by: User, **overrides: Any) -> Event:
-        arguments: dict[str, Any] = self.arguments() | {"waivers": _waivers(self.data)}
+        arguments: dict[str, Any] = self.arguments() | {"waivers": waivers_in(self.data)}
         access, finding = access_finding(by, finding_id)
         if access.project.works_alone and finding.state in (State.OPEN, State.WAITING):
             return promote_and_publish(finding_id, by=by, vector=rubric_vector(self.data), **arguments)

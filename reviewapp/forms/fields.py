@@ -4,7 +4,7 @@ from django import forms
 
 from findings.errors import Refused
 from verifier.readers.loose import word
-from verifier.text import unify_newlines
+from verifier.text import split_lines
 from verifier.vocabulary import Word
 
 
@@ -29,11 +29,15 @@ def text_field() -> forms.CharField:
     return field
 
 
+def filled_lines(text: str) -> list[str]:
+    return [line.strip() for line in split_lines(text) if line.strip()]
+
+
 class LinesField(forms.CharField):
     """One value on each line."""
 
     def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in unify_newlines(value or "").split("\n") if line.strip()]
+        return filled_lines(value or "")
 
 
 def cleaned(form: forms.Form) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from django.http import QueryDict
 
 from findings.errors import Refused
 from findings.models import Unknown
+from reviewapp.forms.fields import filled_lines
 from verifier.probes.probe import MOST_PROBES, Probe
 from verifier.probes.vocabulary import ProbeKind
 from verifier.readers.loose import word
@@ -55,7 +56,7 @@ def row_of(probe: Probe) -> Row:
 def probe_of(row: Row, number: int) -> Probe:
     if (kind := word(ProbeKind, row.kind)) is None:
         raise Refused(f"Probe {number} needs one of these kinds: {', '.join(ProbeKind)}.")
-    pairs = [line.partition(":") for line in _lines(row.headers)]
+    pairs = [line.partition(":") for line in filled_lines(row.headers)]
     if not all(colon for _, colon, _ in pairs):
         raise Refused(f"Probe {number} has a header without a colon. Write one on each line, as in Cookie: ${{NAME}}.")
     headers = {name.strip(): value.strip() for name, _, value in pairs}
@@ -73,9 +74,5 @@ def probe_of(row: Row, number: int) -> Probe:
         # A text box cannot tell the kinds of line ending apart, and a multipart body needs this one.
         body=(row.body.replace("\n", "\r\n") if multipart else row.body) or None,
         reproduced_if=row.reproduced_if.strip(),
-        held_if=tuple(_lines(row.held_if)),
+        held_if=tuple(filled_lines(row.held_if)),
     )
-
-
-def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.split("\n") if line.strip()]

@@ -8,10 +8,11 @@ from findings.models import PinnedSource
 from findings.reviews.claims import Choice
 from findings.reviews.endpoints import REVIEWER, VERIFIER, offered
 from findings.reviews.orders import ReviewOrder, VerifyOrder
+from reviewapp.forms.fields import filled_lines
 from verifier.ecosystems.wordpress import active_plugins
 from verifier.readers import loose
 from verifier.review import Options, PassKind, Root
-from verifier.text import count, split_lines
+from verifier.text import count
 from verifier.vocabulary import Severity
 
 _KIB = 1024
@@ -107,7 +108,7 @@ class ReviewForm(BundlesForm):
 
     def whole_order(self) -> ReviewOrder:
         given = self.cleaned_data
-        roots, exclude = ([*filter(None, map(str.strip, split_lines(given[name])))] for name in ("roots", "exclude"))
+        roots, exclude = filled_lines(given["roots"]), filled_lines(given["exclude"])
         return self.order(
             roots=tuple(map(Root, roots)),
             deep=given["deep"],

@@ -12,6 +12,7 @@ from findings.queries.queue import page
 from findings.vocabulary import Action, MemberRole, State
 from findings.wording import differences, wording_at
 from findings.workflow import allows
+from reviewapp.forms.decisions import waivers_in
 from reviewapp.forms.fields import cleaned
 from reviewapp.forms.publications import ApproveForm
 from reviewapp.forms.queue import read_cursor
@@ -36,7 +37,7 @@ def approve(request: Request, finding_id: int) -> HttpResponse:
         return _render(request, finding_id)
     access = access_finding(request.user, finding_id)[0].require(MemberRole.APPROVER)
     typed = typed_in(request)
-    waivers = {name.removeprefix("waive_"): text for name, text in typed.items() if name.startswith("waive_")}
+    waivers = waivers_in(typed)
     try:
         event = publish(finding_id, by=request.user, waivers=waivers, **cleaned(ApproveForm(request.POST)))
     except Refused as refusal:

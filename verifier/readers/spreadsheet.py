@@ -6,7 +6,7 @@ from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose
 from verifier.readers.loose import BadResult
-from verifier.readers.table import Columns, Row, heading_key, read_table, table_columns
+from verifier.readers.table import Columns, Row, heading_key, read_table, says_total, table_columns
 from verifier.report import Component, Discovery, Exhibit, Lines, Run, Tool
 from verifier.vocabulary import Role, Severity
 
@@ -71,7 +71,7 @@ def _read_sheet(document: Document) -> Run:
 
 def _is_total(row: Row) -> bool:
     worded = [cell for cell in (*row.cells.values(), *row.others.values()) if re.search(r"[^\W\d]", cell)]
-    return len(worded) == 1 and worded[0].lower().rstrip(":") in ("total", "totals", "grand total")
+    return len(worded) == 1 and says_total(worded[0])
 
 
 def _discovery(filing: Filing, row: Row) -> Discovery:

@@ -49,6 +49,11 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
+def says_total(cell: str) -> bool:
+    """The label of a row that sums up the others."""
+    return cell.lower().rstrip(":") in ("total", "totals", "grand total")
+
+
 def read_table(name: str, data: bytes, columns: Columns, *, required: Collection[str]) -> Table:
     """The rows under the header, which is the row near the top that names most columns, and all of `required`."""
     if data.startswith(_WORKBOOKS):

@@ -8,7 +8,7 @@ from verifier.errors import BadInput
 from verifier.limits import MB
 from verifier.readers import loose
 from verifier.readers.document import Document
-from verifier.readers.table import Columns, heading_key, read_table, table_columns
+from verifier.readers.table import Columns, heading_key, read_table, says_total, table_columns
 from verifier.redaction import redact
 from verifier.report import Lines
 from verifier.scoring.answers import Answer
@@ -68,7 +68,7 @@ def _rows(name: str, data: bytes) -> Iterator[tuple[str, Cells]]:
     for row in read_table(name, data, _OWASP if owasp else _COLUMNS, required=["test_name" if owasp else "path"]).rows:
         if row.overflows:
             raise BadInput(f"{name}, line {row.line}: it has more cells than the header. Quote a cell with a comma.")
-        if str(row.cells.get("path", "")).lower().rstrip(":") not in ("total", "totals", "grand total"):
+        if not says_total(row.cells.get("path", "")):
             yield f"line {row.line}", row.cells
 
 

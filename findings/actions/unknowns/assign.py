@@ -3,7 +3,7 @@ from datetime import date
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from findings.access import members
+from findings.access import assignee_named
 from findings.actions.unknowns.working import working
 from findings.errors import Refused
 from findings.models.unknowns import UnknownEvent
@@ -23,11 +23,7 @@ def assign_unknown(
                 work.record(Step.ASSIGN, f"left {work.name} unassigned", reason, assignee=None, due=None)
             )
         project = work.access.project
-        person = (
-            by if assignee == by.username else members(project, MemberRole.TESTER).filter(username=assignee).first()
-        )
-        if person is None:
-            raise Refused(f"{assignee} is not a tester, reviewer, approver or owner of this project.")
+        person = assignee_named(project, assignee, by=by)
         if work.unknown.is_test and (bar := work.bar_on(person)):
             raise Refused(bar)
         if due and due < timezone.localdate() and due != work.unknown.due:
