@@ -1,14 +1,46 @@
-"""Each module of `reviewapp.views` lists its own routes, as `urlpatterns`."""
+"""The pages. Each module of views lists its own routes, as `urlpatterns`."""
 
-from importlib import import_module
-from pkgutil import iter_modules
-
-from reviewapp import views
+from django.urls import include, path
 
 urlpatterns = [
-    route
-    for module in iter_modules(views.__path__)
-    for route in getattr(import_module(f"{views.__name__}.{module.name}"), "urlpatterns", ())
+    path("", include("reviewapp.views.accounts")),
+    path("", include("reviewapp.views.advisories")),
+    path("", include("reviewapp.views.answer_keys")),
+    path("", include("reviewapp.views.approvals")),
+    path("", include("reviewapp.views.bulk")),
+    path("", include("reviewapp.views.clock")),
+    path("", include("reviewapp.views.corrections")),
+    path("", include("reviewapp.views.coverage")),
+    path("", include("reviewapp.views.cves")),
+    path("", include("reviewapp.views.decisions")),
+    path("", include("reviewapp.views.duplicates")),
+    path("", include("reviewapp.views.experiments")),
+    path("", include("reviewapp.views.filing")),
+    path("", include("reviewapp.views.finding")),
+    path("", include("reviewapp.views.health")),
+    path("", include("reviewapp.views.home")),
+    path("", include("reviewapp.views.imports")),
+    path("", include("reviewapp.views.inquiry")),
+    path("", include("reviewapp.views.jobs")),
+    path("", include("reviewapp.views.mutes")),
+    path("", include("reviewapp.views.policy")),
+    path("", include("reviewapp.views.probes")),
+    path("", include("reviewapp.views.projects")),
+    path("", include("reviewapp.views.proposals")),
+    path("", include("reviewapp.views.public")),
+    path("", include("reviewapp.views.publications")),
+    path("", include("reviewapp.views.purges")),
+    path("", include("reviewapp.views.questions")),
+    path("", include("reviewapp.views.queue")),
+    path("", include("reviewapp.views.remediation")),
+    path("", include("reviewapp.views.reruns")),
+    path("", include("reviewapp.views.reviews")),
+    path("", include("reviewapp.views.runs")),
+    path("", include("reviewapp.views.saved_filters")),
+    path("", include("reviewapp.views.scorecard")),
+    path("", include("reviewapp.views.source")),
+    path("", include("reviewapp.views.tokens")),
+    path("", include("reviewapp.views.unknowns")),
 ]
 
 handler404 = "reviewapp.views.errors.not_found"

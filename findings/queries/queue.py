@@ -10,9 +10,6 @@ from findings.bulk import fetch
 from findings.models import Finding
 from findings.models.findings import PLACES_PER_SEVERITY
 from findings.prepared import Prepared, Slot
-from findings.queries.filters import ALL as ALL
-from findings.queries.filters import Filter as Filter
-from findings.queries.filters import matching as matching
 from verifier.text import shorten
 from verifier.vocabulary import Presence, Severity
 

@@ -7,7 +7,8 @@ from django.urls import path
 
 from findings.access import accessible
 from findings.queries import waiting
-from findings.queries.queue import Filter, capped_counts, matching, rows_of
+from findings.queries.filters import Filter, matching
+from findings.queries.queue import capped_counts, rows_of
 from findings.queries.unknowns import waiting_for
 from findings.vocabulary import State
 from reviewapp.http import Request

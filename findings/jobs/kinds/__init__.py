@@ -1,4 +1,4 @@
-"""One module for each kind of job, found by its name."""
+"""The kinds of job. Each is a module in its feature's `jobs` folder, and is registered at start-up."""
 
 import importlib
 from typing import Any, Protocol, cast
@@ -18,5 +18,13 @@ class Kind(Protocol):
         """Called once the job is done, refused or cancelled."""
 
 
+_modules: dict[str, str] = {}
+
+
+def register_job(kind: str, module: str) -> None:
+    """`kind` is stored in `Job.kind`. The module is imported on first use, so that commands start quickly."""
+    _modules[kind] = module
+
+
 def kind_of(job: Job) -> Kind:
-    return cast(Kind, importlib.import_module(f"{__name__}.{job.kind}"))
+    return cast(Kind, importlib.import_module(_modules[job.kind]))

@@ -1,0 +1,18 @@
+"""Start-up: connects each feature to the mechanisms below it."""
+
+from django.apps import AppConfig
+
+
+class FindingsConfig(AppConfig):
+    name = "findings"
+
+    def ready(self) -> None:
+        from findings.jobs.kinds import register_job
+
+        register_job("import_upload", "findings.jobs.kinds.import_upload")
+        register_job("attach_source", "findings.jobs.kinds.attach_source")
+        register_job("decide_many", "findings.jobs.kinds.decide_many")
+        register_job("review", "findings.jobs.kinds.review")
+        register_job("verify", "findings.jobs.kinds.verify")
+        register_job("propose", "findings.jobs.kinds.propose")
+        register_job("count_scorecard", "findings.jobs.kinds.count_scorecard")
