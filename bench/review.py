@@ -17,7 +17,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from tests.model_server import CLEAN, ModelServer
+from tests.support.model_server import CLEAN, ModelServer
 from verifier.passes.question import Endpoint
 from verifier.review import Asking, Options, plan, review
 from verifier.sources import open_source

@@ -14,9 +14,9 @@ from findings.actions.projects import create_project
 from findings.vocabulary import MemberRole
 from reviewapp.home import Home
 from reviewapp.services.postgres import Cluster
-from tests.desk import Desk
+from tests.support.desk import Desk
 
-pytest_plugins = ["tests.browser", "tests.workshop"]
+pytest_plugins = ["tests.support.browser", "tests.support.workshop"]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)

@@ -3,8 +3,8 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.installation import PATIENCE, eventually
-from tests.model_server import CLEAN
+from tests.support.installation import PATIENCE, eventually
+from tests.support.model_server import CLEAN
 
 LAST_TABLE_OF_AN_IMPORT = "findings_track"
 

@@ -13,8 +13,8 @@ import httpx
 import psycopg
 from celery import Celery
 
-from tests.desk import claim, exhibit, php, run_file
-from tests.installation import PATIENCE, Installation, eventually, free_port, kill
+from tests.support.desk import claim, exhibit, php, run_file
+from tests.support.installation import PATIENCE, Installation, eventually, free_port, kill
 
 TOKEN = "c" * 32  # For CSRF and for metrics.
 _SIGN_IN = """

@@ -9,7 +9,7 @@ import pytest
 
 from tests.faults import scenarios
 from tests.faults.site import Site
-from tests.installation import eventually
+from tests.support.installation import eventually
 
 pytestmark = pytest.mark.faults
 

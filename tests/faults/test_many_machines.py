@@ -7,8 +7,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.faults import scenarios
 from tests.faults.site import TOKEN, Site
-from tests.installation import eventually, kill
-from tests.model_server import ModelServer
+from tests.support.installation import eventually, kill
+from tests.support.model_server import ModelServer
 
 pytestmark = pytest.mark.faults
 

@@ -8,7 +8,7 @@ from findings.actions.publish import Blocked, promote_and_publish, publish
 from findings.actions.strike import strike
 from findings.errors import Forbidden, Refused
 from findings.gate import blockers
-from tests.desk import ENTRY, VECTOR, claim, exhibit, verdict
+from tests.support.desk import ENTRY, VECTOR, claim, exhibit, verdict
 from verifier.vocabulary import Severity
 
 ENTRYPOINT = exhibit(ENTRY, 5, "entrypoint")

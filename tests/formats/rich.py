@@ -23,8 +23,8 @@ from findings.actions.undo import undo
 from findings.importing import Options, import_report
 from findings.models import Finding
 from reviewapp import demo
-from tests.desk import ENTRY, SINK, claim, exhibit, php, run_file
-from tests.runtime import OVER_HTTP, freeze, record
+from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
+from tests.support.runtime import OVER_HTTP, freeze, record
 from verifier.readers import read_bytes
 from verifier.report import Lines
 from verifier.scoring.keys import read_key

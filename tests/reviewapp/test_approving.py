@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import serious_faults
-from tests.publishing import edit, exported
+from tests.support.browser import serious_faults
+from tests.support.publishing import edit, exported
 
 pytestmark = pytest.mark.browser
 

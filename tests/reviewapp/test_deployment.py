@@ -13,8 +13,8 @@ from findings.models import Job
 from reviewapp.home import Home
 from reviewapp.logs import JsonLines
 from reviewapp.settings import environment
-from tests.desk import claim
-from tests.installation import Installation
+from tests.support.desk import claim
+from tests.support.installation import Installation
 from verifier.errors import BadInput
 
 SOURCE = "$password = 'otter-lamp-41';"

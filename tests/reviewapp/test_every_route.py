@@ -15,7 +15,7 @@ from findings.actions.projects import create_project
 from findings.models import Job
 from findings.vocabulary import MemberRole
 from tests.formats import rich
-from tests.tokens import bearing, make_token
+from tests.support.tokens import bearing, make_token
 
 RIGHTS = {"read": {"read", "both"}, "import": {"import", "both"}, "either": {"read", "import", "both"}}
 

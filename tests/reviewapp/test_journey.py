@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from findings.jobs.running import run_job
 from reviewapp import demo
-from tests.browser import serious_faults
-from tests.desk import VECTOR
+from tests.support.browser import serious_faults
+from tests.support.desk import VECTOR
 
 pytestmark = pytest.mark.browser
 

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import serious_faults
-from tests.queues import file, hosts, muting, note
+from tests.support.browser import serious_faults
+from tests.support.queues import file, hosts, muting, note
 
 pytestmark = pytest.mark.browser
 

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from reviewapp import demo
-from tests.browser import serious_faults
-from tests.runtime import runner_output
+from tests.support.browser import serious_faults
+from tests.support.runtime import runner_output
 from verifier.probes.freezing import digest
 from verifier.probes.probefile import read_probe_file
 

@@ -11,7 +11,7 @@ from findings.actions.strike import strike
 from findings.actions.undo import undo
 from findings.errors import Forbidden, Refused
 from findings.pinned import SourceUnavailable
-from tests.desk import ENTRY, VECTOR, exhibit, php
+from tests.support.desk import ENTRY, VECTOR, exhibit, php
 from verifier.report import Lines
 from verifier.vocabulary import FailedGate, Role, Severity
 

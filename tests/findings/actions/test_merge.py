@@ -10,7 +10,7 @@ from findings.actions.undo import undo
 from findings.errors import Forbidden, Refused, Stale
 from findings.importing import Options
 from findings.models import Finding
-from tests.queues import file, note, titles
+from tests.support.queues import file, note, titles
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from findings.actions.projects import create_project
 from findings.errors import Forbidden, NotFound, Refused
 from findings.models import Event
 from findings.queries.filters import hidden_by
-from tests.queues import file, muting, note, titles
+from tests.support.queues import file, muting, note, titles
 
 PATHS = ["tests/a.py", "tests_old/a.py", "app/tests/a.py", "app/a.min.js", "app/a_b.py", "app/axb.py"]
 

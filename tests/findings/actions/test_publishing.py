@@ -18,8 +18,8 @@ from findings.errors import Forbidden, NotFound, Refused, Stale
 from findings.models import Correction, Publication
 from findings.queries.publications import produced_by
 from findings.vocabulary import CorrectionKind
-from tests.desk import VECTOR, claim, exhibit
-from tests.publishing import ALONE, LOW, edit, loaded, publish_many
+from tests.support.desk import VECTOR, claim, exhibit
+from tests.support.publishing import ALONE, LOW, edit, loaded, publish_many
 from verifier.frozen import digest_of_content
 
 TODAY = timezone.localdate()

@@ -9,7 +9,7 @@ from findings.gate import blockers
 from findings.rubric import QUESTIONS
 from reviewapp.forms.decisions import rubric_vector
 from reviewapp.presenting.rubric import field_name
-from tests.desk import VECTOR
+from tests.support.desk import VECTOR
 from verifier.report import Lines
 from verifier.vocabulary import Role
 

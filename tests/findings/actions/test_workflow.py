@@ -8,7 +8,7 @@ from findings.actions.deciding import deciding
 from findings.errors import Forbidden, NotFound, Refused, Stale
 from findings.models import Finding
 from findings.vocabulary import Action, State
-from tests.desk import VECTOR
+from tests.support.desk import VECTOR
 
 ROLES = ["viewer", "tester", "reviewer", "approver", "owner"]
 UNSETTLED = "open waiting promoted"

@@ -4,7 +4,7 @@ from findings.coverage import coverage, folders, history, refresh_stale, survey_
 from findings.errors import NotFound
 from findings.importing import Options
 from findings.models.reviews import CoveragePage
-from tests.desk import php
+from tests.support.desk import php
 
 RUN, OTHER, INDEX = "app/run.php", "app/other.php", "index.php"
 

@@ -12,7 +12,7 @@ from findings.experiments.log import experiments, story
 from findings.experiments.measuring import columns
 from findings.experiments.writing import Agent
 from findings.models.scorecard import Conclusion, Experiment, ExperimentEntry
-from tests.scored import FILE, finding, key, on, report
+from tests.support.scored import FILE, finding, key, on, report
 
 AGENT = Agent("the token tuner")
 

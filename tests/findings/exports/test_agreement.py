@@ -8,8 +8,8 @@ from findings.actions.correct import correct
 from findings.actions.disclose import disclose
 from findings.actions.record_fix import record_fix
 from findings.errors import Forbidden, Refused
-from tests.publishing import LOW, check, edit, exported, loaded
-from tests.workshop import CVE, DEPENDENCY
+from tests.support.publishing import LOW, check, edit, exported, loaded
+from tests.support.workshop import CVE, DEPENDENCY
 
 
 def test_openvex_says_fixed_once_a_person_has_recorded_the_fix(workshop, desk):

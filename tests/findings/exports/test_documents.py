@@ -13,8 +13,8 @@ from findings.actions.unknowns.result import Sitting, record_result
 from findings.exports import as_markdown, selection
 from findings.vocabulary import State
 from reviewapp.exporting import FORMATS
-from tests.desk import verdict
-from tests.publishing import ALONE, edit, exported, loaded, publish_many
+from tests.support.desk import verdict
+from tests.support.publishing import ALONE, edit, exported, loaded, publish_many
 from verifier.probes.vocabulary import EvidenceClass, Result
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

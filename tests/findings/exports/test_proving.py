@@ -11,8 +11,8 @@ from findings.actions.purge_excerpt import purge_excerpt
 from findings.advisory import recomputed_digest
 from findings.importing import import_report
 from reviewapp.exporting import FORMATS
-from tests.desk import ENTRY, SINK, exhibit, php
-from tests.publishing import ALONE, check, checked_exhibits, edit, exported, loaded
+from tests.support.desk import ENTRY, SINK, exhibit, php
+from tests.support.publishing import ALONE, check, checked_exhibits, edit, exported, loaded
 from verifier.readers import read_bytes
 from verifier.sources import open_source
 

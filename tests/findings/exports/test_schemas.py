@@ -15,9 +15,9 @@ from findings.actions.publish import publish
 from findings.actions.reject import reject
 from findings.actions.retract import retract
 from findings.errors import Refused
-from tests.desk import claim, exhibit
-from tests.public_data import ROOT, needs_public_data
-from tests.publishing import ALONE, LOW, edit, loaded
+from tests.support.desk import claim, exhibit
+from tests.support.public_data import ROOT, needs_public_data
+from tests.support.publishing import ALONE, LOW, edit, loaded
 from verifier.vocabulary import FailedGate
 
 V4 = "CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N/E:P/U:Red"

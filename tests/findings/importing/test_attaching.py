@@ -6,7 +6,7 @@ from findings.errors import Refused
 from findings.importing import Options
 from findings.importing.attaching import attach_source
 from findings.jobs.running import run_job
-from tests.desk import ENTRY, SINK, claim, exhibit, php, verdict
+from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 from verifier.sources import open_source
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"

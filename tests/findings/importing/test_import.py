@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from findings import models
 from findings.importing import Options, rows
-from tests.desk import ENTRY, SINK, claim, exhibit, php, verdict
+from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 

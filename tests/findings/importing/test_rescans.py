@@ -5,7 +5,7 @@ from findings.actions.dispute import dispute
 from findings.actions.strike import strike
 from findings.actions.withdraw import withdraw
 from findings.importing import Options
-from tests.desk import ENTRY, SINK, claim, exhibit, php, verdict
+from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 from verifier.report import Lines
 from verifier.vocabulary import Role
 

@@ -11,7 +11,7 @@ from findings.jobs import sending
 from findings.jobs.kinds import import_upload
 from findings.jobs.running import run_job
 from findings.models import Job
-from tests.desk import claim, run_file
+from tests.support.desk import claim, run_file
 
 
 @pytest.fixture

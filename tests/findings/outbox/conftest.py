@@ -1,1 +1,1 @@
-from tests.post_office import post_office  # noqa: F401
+from tests.support.post_office import post_office  # noqa: F401

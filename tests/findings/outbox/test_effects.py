@@ -2,7 +2,7 @@ from findings import outbox
 from findings.actions.assign import assign
 from findings.actions.dispute import dispute
 from findings.models.outbox import Notice
-from tests.desk import SINK
+from tests.support.desk import SINK
 
 
 def test_an_assignment_mails_the_assignee_a_link_and_none_of_the_claim(desk, post_office):

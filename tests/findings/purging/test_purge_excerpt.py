@@ -7,10 +7,10 @@ from findings.auditing import audit_project
 from findings.errors import Refused
 from findings.models import Excerpt, Finding
 from findings.stored import project_files
-from tests.browser import serious_faults
-from tests.desk import ENTRY, SINK, claim, exhibit, php, run_file, verdict
 from tests.formats import rich
 from tests.formats.contents import rows
+from tests.support.browser import serious_faults
+from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file, verdict
 
 LEAK = "otter-lamp-41"  # Fictional, and of no shape that redaction knows.
 LINE = f'connect( "db", "{LEAK}" );'

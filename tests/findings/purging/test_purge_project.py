@@ -10,9 +10,9 @@ from findings.bulk import fetch
 from findings.models import Event, Job, Project, ProjectEvent
 from findings.purging.ownership import owned_rows
 from findings.vocabulary import MemberRole
-from tests.desk import Desk
 from tests.formats import rich
 from tests.formats.contents import everything
+from tests.support.desk import Desk
 
 PAGE, CONFIRMED = "/p/shop/settings/purge/", {"slug": "shop", "reason": "The contract ended."}
 

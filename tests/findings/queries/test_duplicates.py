@@ -6,8 +6,8 @@ from findings.actions.undo import undo
 from findings.queries import duplicates
 from findings.queries.duplicates import Position, open_pairs
 from findings.queries.related import related
-from tests.desk import ENTRY, SINK, claim, exhibit, php
-from tests.queues import file, note
+from tests.support.desk import ENTRY, SINK, claim, exhibit, php
+from tests.support.queues import file, note
 
 
 def reported(desk, tool, *exhibits):

@@ -7,8 +7,8 @@ from findings.actions.assign import assign
 from findings.importing import Options
 from findings.importing.tracking import LATE
 from findings.queries.filters import ABSENCES, BLANK
-from tests.desk import ENTRY, claim, exhibit, php, verdict
-from tests.queues import file, note, titles
+from tests.support.desk import ENTRY, claim, exhibit, php, verdict
+from tests.support.queues import file, note, titles
 from verifier import presence
 
 

@@ -8,8 +8,8 @@ from findings.queries.cves import groups_of
 from findings.queries.filters import Filter
 from findings.queries.groups import grouped
 from findings.queries.listing import Listing
-from tests.desk import claim, exhibit, verdict
-from tests.queues import file, hosts, note, titles
+from tests.support.desk import claim, exhibit, verdict
+from tests.support.queues import file, hosts, note, titles
 from verifier.vocabulary import Severity
 
 

@@ -1,6 +1,6 @@
 from findings.importing import Options
 from findings.queries.related import related
-from tests.desk import ENTRY, SINK, claim, exhibit, php
+from tests.support.desk import ENTRY, SINK, claim, exhibit, php
 
 
 def drift(desk):

@@ -18,7 +18,7 @@ from findings.actions.undo import undo
 from findings.errors import Forbidden, NotFound, Refused, Stale
 from findings.models.remediation import Clock
 from reviewapp.cli import main
-from tests.workshop import DEPENDENCY
+from tests.support.workshop import DEPENDENCY
 from verifier.vocabulary import Severity
 
 

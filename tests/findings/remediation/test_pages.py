@@ -9,8 +9,8 @@ from django.test.utils import CaptureQueriesContext
 from findings.actions.accept_risk import accept_risk
 from findings.actions.record_fix import record_fix
 from findings.actions.remediation_terms import switch_remediation
-from tests.browser import serious_faults
-from tests.workshop import CVE, DEPENDENCY
+from tests.support.browser import serious_faults
+from tests.support.workshop import CVE, DEPENDENCY
 from verifier.vocabulary import Severity
 
 BOARD = "/p/shop/remediation/"

@@ -9,9 +9,9 @@ from findings.jobs.running import run_job
 from findings.models.remediation import Proposal, Ratification
 from findings.remediation.proposing import propose
 from reviewapp.cli import main
-from tests.desk import SINK
-from tests.model_server import ModelServer, error
-from tests.workshop import DEPENDENCY
+from tests.support.desk import SINK
+from tests.support.model_server import ModelServer, error
+from tests.support.workshop import DEPENDENCY
 from verifier.review.options import Asking
 
 PROPOSER, RATIFIER = "claude-test", "gpt-test"

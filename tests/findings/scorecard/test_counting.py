@@ -18,7 +18,7 @@ from findings.scorecard.figures import Count, Rate
 from findings.scorecard.listing import listing
 from findings.scorecard.populations import View
 from findings.scorecard.reviewers import _record
-from tests.scored import card, finding, fraction, numbers, on, report, verdicts
+from tests.support.scored import card, finding, fraction, numbers, on, report, verdicts
 from verifier.vocabulary import FailedGate, Severity
 
 

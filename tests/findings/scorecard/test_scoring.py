@@ -7,7 +7,7 @@ from findings.errors import Forbidden, Refused
 from findings.importing import Options
 from findings.scorecard.populations import View
 from findings.scorecard.scoring import Scoring
-from tests.scored import FILE, finding, key, on, report
+from tests.support.scored import FILE, finding, key, on, report
 
 KEY = f"path,start_line,severity\n{FILE},2,high\n{FILE},3,high\n{FILE},4,medium\napp/other.php,,medium\n"
 

@@ -12,8 +12,8 @@ from findings.actions.projects import create_project
 from findings.jobs.kinds import import_upload
 from findings.jobs.running import run_job
 from findings.models import Job, Project, Run
-from tests.desk import claim, run_file
-from tests.tokens import file, zipped
+from tests.support.desk import claim, run_file
+from tests.support.tokens import file, zipped
 from verifier import limits
 
 PAGE = "/p/shop/import/"

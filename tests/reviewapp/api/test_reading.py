@@ -2,8 +2,8 @@ import pytest
 
 from findings.actions.projects import create_project
 from findings.exports.records import finding_json, records
-from tests.desk import SINK, claim
-from tests.tokens import api_client
+from tests.support.desk import SINK, claim
+from tests.support.tokens import api_client
 
 SHOP = "/api/v1/projects/shop"
 

@@ -1,5 +1,5 @@
-from tests.scored import FILE, finding, key, on, report
-from tests.tokens import api_client
+from tests.support.scored import FILE, finding, key, on, report
+from tests.support.tokens import api_client
 
 API = "/api/v1/projects/shop"
 IDEA = {"title": "Shorter", "hypothesis": "Cheaper."}

@@ -8,7 +8,7 @@ from django.utils import timezone
 from findings.actions.members import grant
 from findings.models.tokens import Token
 from findings.vocabulary import MemberRole
-from tests.tokens import bearing, make_token
+from tests.support.tokens import bearing, make_token
 
 FINDINGS, PAGE = "/api/v1/projects/shop/findings", "/p/shop/settings/tokens/"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.tokens import api_client
+from tests.support.tokens import api_client
 
 UNKNOWNS = "/api/v1/projects/shop/unknowns"
 

@@ -8,8 +8,8 @@ from findings import uploads
 from findings.actions.projects import create_project
 from findings.jobs.running import run_job
 from findings.models import Job, Run
-from tests.desk import claim, run_file
-from tests.tokens import api_client, file, zipped
+from tests.support.desk import claim, run_file
+from tests.support.tokens import api_client, file, zipped
 from verifier import limits
 
 RUNS = "/api/v1/projects/shop/runs"

@@ -22,8 +22,8 @@ from findings.models import Job, Project
 from findings.pinned import read_pinned
 from reviewapp import boot
 from reviewapp.cli import main
-from tests.desk import ENTRY, SINK, claim, exhibit, php, run_file
-from tests.tokens import api_client, file, make_token, zipped
+from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
+from tests.support.tokens import api_client, file, make_token, zipped
 
 
 @pytest.fixture

@@ -13,9 +13,9 @@ from findings.models import Finding, Project, Run, Unknown, Verification
 from findings.models.reviews import Answer, Question
 from reviewapp import boot
 from reviewapp.cli import main
-from tests import desk as imported
-from tests.model_server import CLEAN, ClosedPort, ModelServer, Raw, claim, error, exhibit, findings, verdicts
-from tests.review_trees import AUTH, LOG, MAIN, SHOP, SINK, write_tree
+from tests.support import desk as imported
+from tests.support.model_server import CLEAN, ClosedPort, ModelServer, Raw, claim, error, exhibit, findings, verdicts
+from tests.support.review_trees import AUTH, LOG, MAIN, SHOP, SINK, write_tree
 from verifier.review import review
 from verifier.sources import open_source
 from verifier.sources.partial import write_partial

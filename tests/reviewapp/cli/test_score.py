@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from reviewapp import boot
 from reviewapp.cli import main
-from tests.scored import FILE, on, report
+from tests.support.scored import FILE, on, report
 
 KEY = f"path,start_line,end_line,severity,finders\n{FILE},2,3,high,2\n{FILE},8,,medium,\n{FILE},30,,critical,1\n"
 

@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 from reviewapp.home import Home, is_root
 from reviewapp.services import programs
 from reviewapp.services.storage import FolderStorage
-from tests.installation import Installation
+from tests.support.installation import Installation
 from verifier.errors import BadInput
 
 

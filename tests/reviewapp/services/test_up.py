@@ -7,7 +7,7 @@ import sys
 import httpx
 import pytest
 
-from tests.installation import CHECKOUT, PATIENCE, Installation, eventually
+from tests.support.installation import CHECKOUT, PATIENCE, Installation, eventually
 
 
 def serves(port):

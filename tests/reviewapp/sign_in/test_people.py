@@ -16,8 +16,8 @@ from findings.actions.tokens import add_token
 from findings.models import Invitation, Project
 from reviewapp import boot
 from reviewapp.cli import main
-from tests.people import sign_in, who
-from tests.tokens import bearing
+from tests.support.people import sign_in, who
+from tests.support.tokens import bearing
 
 SETTINGS = "/p/shop/settings/"
 NEWCOMER = {"username": "nadia", "password1": "a long enough phrase", "password2": "a long enough phrase"}

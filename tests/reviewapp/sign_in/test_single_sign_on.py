@@ -13,8 +13,8 @@ from findings.actions.links import invite
 from findings.actions.remove_person import remove_person
 from findings.vocabulary import MemberRole
 from reviewapp.settings.sign_in import single_sign_on
-from tests.browser import serious_faults
-from tests.people import code, give_second_factor, sign_in, who
+from tests.support.browser import serious_faults
+from tests.support.people import code, give_second_factor, sign_in, who
 from verifier.errors import BadInput
 
 BEGIN = "/accounts/oidc/sso/login/"

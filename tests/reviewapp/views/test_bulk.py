@@ -11,7 +11,7 @@ from findings.jobs.running import run_job
 from findings.models import Event, Finding, Job
 from findings.vocabulary import MemberRole
 from reviewapp.views import bulk
-from tests.queues import file, hosts, listed, note, ticks
+from tests.support.queues import file, hosts, listed, note, ticks
 
 REJECT = {"action": "reject", "gate": "scope", "reason": "Test code."}
 

@@ -1,4 +1,4 @@
-from tests.desk import php
+from tests.support.desk import php
 
 PAGE = "/p/shop/coverage/"
 

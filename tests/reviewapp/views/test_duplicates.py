@@ -2,7 +2,7 @@ import re
 
 from django.db import connection
 
-from tests.queues import file, hosts, listed, muting, note
+from tests.support.queues import file, hosts, listed, muting, note
 
 
 def press(client, page, words, nth=0):

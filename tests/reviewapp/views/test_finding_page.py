@@ -4,7 +4,7 @@ import pytest
 
 from findings.actions.comment import comment
 from findings.models import Project
-from tests.desk import ENTRY, SINK, VECTOR, claim, exhibit, php, verdict
+from tests.support.desk import ENTRY, SINK, VECTOR, claim, exhibit, php, verdict
 
 HOSTILE = "<script>alert(1)</script><img src=//x.test/a>\u202e"
 

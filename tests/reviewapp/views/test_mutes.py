@@ -1,5 +1,5 @@
 from findings.models.mutes import Mute
-from tests.queues import listed, muting
+from tests.support.queues import listed, muting
 
 FORM = {"rule": "R1", "path": "app", "expires_at": "2999-03-01", "reason": "Known <noise>."}
 

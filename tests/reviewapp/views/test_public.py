@@ -9,7 +9,7 @@ from findings.actions.comment import comment
 from findings.actions.correct import correct
 from findings.actions.dispute import dispute
 from findings.actions.retract import retract
-from tests.publishing import ALONE, edit, loaded
+from tests.support.publishing import ALONE, edit, loaded
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 LATER = timezone.localdate() + timedelta(days=30)

@@ -12,9 +12,9 @@ from findings.wording import as_typed
 from reviewapp.cli import main
 from reviewapp.exporting import FORMATS
 from reviewapp.presenting.listing import rows
-from tests.desk import claim
-from tests.publishing import edit, exported, publish_many
-from tests.tokens import api_client
+from tests.support.desk import claim
+from tests.support.publishing import edit, exported, publish_many
+from tests.support.tokens import api_client
 
 
 def hidden(page):

@@ -8,7 +8,7 @@ from findings.actions.projects import create_project
 from findings.importing import Options
 from findings.queries import choices
 from findings.vocabulary import MemberRole
-from tests.queues import file, hosts, listed, muting, note, ticks
+from tests.support.queues import file, hosts, listed, muting, note, ticks
 
 
 def link(response, words):

@@ -8,9 +8,9 @@ from django.core.files.storage import default_storage
 from findings.jobs.running import run_job
 from findings.models import Job, Run, Unknown
 from findings.models.reviews import Answer, Question
-from tests import desk as imported
-from tests.model_server import CLEAN, ModelServer, claim, exhibit, findings, needs_context, verdicts
-from tests.review_trees import AUTH, LOG, MAIN, SHOP, SINK
+from tests.support import desk as imported
+from tests.support.model_server import CLEAN, ModelServer, claim, exhibit, findings, needs_context, verdicts
+from tests.support.review_trees import AUTH, LOG, MAIN, SHOP, SINK
 
 REVIEW, VERIFY, RERUN = "/p/shop/runs/review/", "/p/shop/runs/verify/", "/p/shop/unknowns/rerun/"
 POLICY = "/p/shop/settings/policy/"

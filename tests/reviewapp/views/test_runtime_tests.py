@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from findings.actions.unknowns.dispute import dispute_probe
 from reviewapp import demo
 from reviewapp.forms.probes import Row, probe_of, row_of
-from tests.runtime import OVER_HTTP, freeze, open_test, probe, record
+from tests.support.runtime import OVER_HTTP, freeze, open_test, probe, record
 from verifier.probes.freezing import digest
 from verifier.probes.probefile import read_probe_file, read_probes
 

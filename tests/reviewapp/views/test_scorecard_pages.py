@@ -10,8 +10,8 @@ from findings.actions.projects import create_project
 from findings.actions.void_measurement import void_measurement
 from findings.jobs.running import run_job
 from findings.scorecard import snapshots
-from tests.browser import serious_faults
-from tests.scored import FILE, finding, key, on, report, verdicts
+from tests.support.browser import serious_faults
+from tests.support.scored import FILE, finding, key, on, report, verdicts
 
 HOME = "/p/shop/scorecard/"
 LOG = f"{HOME}experiments/"

@@ -6,7 +6,7 @@ import pytest
 from findings.auditing import audit_project
 from findings.models import Finding, Unknown
 from findings.queries import unknowns as queries
-from tests.desk import SINK, claim
+from tests.support.desk import SINK, claim
 
 LIST = "/p/shop/unknowns/"
 

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from reviewapp.cli import main
-from tests.model_server import ClosedPort, ModelServer, error, verdicts
+from tests.support.model_server import ClosedPort, ModelServer, error, verdicts
 from verifier.calibration import calibrate
 
 RIGHT = {"orders": ("supported", "high"), "invoices": ("unsupported", "info"), "banner": ("downgraded", "low")}

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.review_trees import source_of
+from tests.support.review_trees import source_of
 from verifier.ecosystems import choose
 from verifier.ecosystems.wordpress import active_plugins
 from verifier.errors import BadInput

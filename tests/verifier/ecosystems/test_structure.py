@@ -1,6 +1,6 @@
 import pytest
 
-from tests.review_trees import source_of
+from tests.support.review_trees import source_of
 from verifier.ecosystems.wordpress import ECOSYSTEM
 from verifier.review import Options, Root, plan
 

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from tests.model_server import CLEAN, ClosedPort, MemoryAnswers, ModelServer, Raw, completion, error, findings
-from tests.review_trees import source_of
+from tests.support.model_server import CLEAN, ClosedPort, MemoryAnswers, ModelServer, Raw, completion, error, findings
+from tests.support.review_trees import source_of
 from verifier.errors import BadInput
 from verifier.passes.question import Endpoint
 from verifier.review import Asking, Options, review

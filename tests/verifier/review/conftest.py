@@ -1,7 +1,7 @@
 import pytest
 
-from tests.model_server import ModelServer
-from tests.review_trees import SHOP, write_tree
+from tests.support.model_server import ModelServer
+from tests.support.review_trees import SHOP, write_tree
 from verifier.review import Asking, Options, review
 from verifier.sources import open_source
 

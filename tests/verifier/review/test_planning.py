@@ -5,7 +5,7 @@ import sys
 import msgspec
 import pytest
 
-from tests.review_trees import AUTH, LOG, MAIN, SHOP, source_of, write_tree
+from tests.support.review_trees import AUTH, LOG, MAIN, SHOP, source_of, write_tree
 from verifier.errors import BadInput
 from verifier.report import Unknown
 from verifier.review import Options, Root, plan

@@ -4,8 +4,8 @@ import json
 import msgspec
 import pytest
 
-from tests.model_server import CLEAN, MemoryAnswers, claim, error, exhibit, findings, needs_context, verdicts
-from tests.review_trees import AUTH, LOG, MAIN, SINK, write_tree
+from tests.support.model_server import CLEAN, MemoryAnswers, claim, error, exhibit, findings, needs_context, verdicts
+from tests.support.review_trees import AUTH, LOG, MAIN, SINK, write_tree
 from verifier import limits
 from verifier.checking import check_run
 from verifier.errors import BadInput

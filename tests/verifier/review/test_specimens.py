@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import reviewapp
-from tests.model_server import CLEAN, ModelServer, findings, needs_context, verdicts
+from tests.support.model_server import CLEAN, ModelServer, findings, needs_context, verdicts
 from verifier.checking import check_run
 from verifier.review import Asking, Options, review
 from verifier.sources import open_source

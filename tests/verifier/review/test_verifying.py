@@ -1,7 +1,7 @@
 import pytest
 
-from tests.model_server import MemoryAnswers, ModelServer, claim, exhibit, findings, verdicts
-from tests.review_trees import AUTH, LOG, MAIN, SINK, write_tree
+from tests.support.model_server import MemoryAnswers, ModelServer, claim, exhibit, findings, verdicts
+from tests.support.review_trees import AUTH, LOG, MAIN, SINK, write_tree
 from verifier.checking import check_run
 from verifier.report import Discovery, Exhibit, Lines
 from verifier.review import Asking, Claim, Options, Root, verify

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.public_data import ROOT, needs_public_data
+from tests.support.public_data import ROOT, needs_public_data
 from tests.verifier.readers.reading import SAMPLES, edited, places, run_of, sample, verdicts
 from verifier.checking import check_run
 from verifier.report import Examined, Gap

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.public_data import ROOT, needs_public_data
+from tests.support.public_data import ROOT, needs_public_data
 from tests.verifier.readers.reading import SAMPLES, edited, places, run_of, sample, verdicts
 from verifier.readers import read_reports
 from verifier.report import Gap, Tool

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from tests.public_data import ROOT, needs_public_data
+from tests.support.public_data import ROOT, needs_public_data
 from tests.verifier.readers.reading import SAMPLES, places, run_of
 from verifier.errors import BadInput
 from verifier.readers import read_report

@@ -14,7 +14,7 @@ from pathlib import Path
 from reviewapp.home import Home
 from reviewapp.services.postgres import Cluster
 
-CHECKOUT = Path(__file__).parents[1]
+CHECKOUT = Path(__file__).parents[2]
 PATIENCE = 180  # Seconds. Only a failure waits this long.
 
 

@@ -8,7 +8,7 @@ from findings.access import access_project
 from findings.actions.mutes import mute
 from findings.queries.filters import Filter
 from findings.queries.listing import Listing
-from tests.desk import claim
+from tests.support.desk import claim
 
 
 def note(title, path="", line=1, **fields):

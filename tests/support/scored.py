@@ -3,7 +3,7 @@
 from findings.actions.load_key import load_key
 from findings.scorecard.counting import count
 from findings.scorecard.populations import View
-from tests.desk import claim, exhibit, php
+from tests.support.desk import claim, exhibit, php
 from verifier.scoring.keys import read_key
 
 FILE = "app/many.php"

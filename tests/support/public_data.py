@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(os.environ.get("PROOFDESK_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
+ROOT = Path(os.environ.get("PROOFDESK_TEST_DATA") or Path(__file__).parents[3] / "shared" / "data")
 
 needs_public_data = pytest.mark.skipif(
     not ROOT.is_dir(), reason="the public sample files are absent; PROOFDESK_TEST_DATA names their folder"

@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 from findings.actions.unknowns.freeze import freeze_probes
 from findings.actions.unknowns.result import Sitting, record_result
 from findings.models import Unknown
-from tests.desk import verdict
+from tests.support.desk import verdict
 from verifier.probes.probe import Probe
 from verifier.probes.vocabulary import EvidenceClass, ProbeKind, Result
 

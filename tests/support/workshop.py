@@ -9,7 +9,7 @@ from findings.access import access_project
 from findings.actions.remediation_terms import load_kev, switch_remediation
 from findings.models.remediation import Clock
 from findings.remediation.ticking import tick, tick_words
-from tests.desk import ENTRY, SINK, claim, php
+from tests.support.desk import ENTRY, SINK, claim, php
 from verifier.kev import Catalogue
 
 FIRST_DAY = datetime(2027, 3, 1, 9, tzinfo=UTC)

@@ -1,0 +1,1 @@
+"""Fixtures, test data and stand-in servers that several tests share."""
