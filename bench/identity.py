@@ -12,11 +12,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from verifier.checking import check_report
-from verifier.identity import VERSION, Identity
-from verifier.marks import Mark, Marker
-from verifier.matching import match
 from verifier.presence import Rescan
 from verifier.readers import read_report
+from verifier.recognition.identity import VERSION, Identity
+from verifier.recognition.line_hashes import Mark, Marker
+from verifier.recognition.matching import match
 from verifier.report import Lines
 from verifier.sources import open_source
 

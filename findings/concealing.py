@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from findings.exhibits import from_json, load_excerpts
 from findings.models import Finding
 from findings.purging.traces import Purged
-from verifier.redaction import MASK
+from verifier.masking.redaction import MASK
 from verifier.sourcetext import SourceText
 
 _FINDINGS = 2000  # Of one file.

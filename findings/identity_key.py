@@ -12,7 +12,7 @@ from django.core.files.storage import default_storage
 from findings.locks import Lock, holding
 from findings.models import Project
 from verifier.errors import BadInput
-from verifier.marks import Marker
+from verifier.recognition.line_hashes import Marker
 
 NAME = "identity-key"
 _ADVICE = (

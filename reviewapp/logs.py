@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from findings.outages import outage
-from verifier.redaction import redact
+from verifier.masking.redaction import redact
 
 _OWN_LOGGERS = ("findings", "reviewapp", "verifier")
 _HARMLESS_KEYS = ("name", "id", "description")  # Of a Celery task.

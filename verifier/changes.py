@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
-from verifier.marks import FileMarker, Mark, Marker
 from verifier.placing import Placed
+from verifier.recognition.line_hashes import FileMarker, Mark, Marker
 from verifier.sources import Source
 
 

@@ -7,12 +7,12 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from verifier.identity import Identity, identify
-from verifier.marks import Marker
+from verifier.masking.scrubbing import Scrubber
 from verifier.paths import Mapping, best_mapping
 from verifier.placing import Placed, Placer
+from verifier.recognition.identity import Identity, identify
+from verifier.recognition.line_hashes import Marker
 from verifier.report import Discovery, Exhibit, Report, Run, Unknown
-from verifier.scrubbing import Scrubber
 from verifier.sources import Source, SourceKind
 from verifier.verification import PassRefused, Verification, accept
 from verifier.vocabulary import Status, UnknownType, Verdict

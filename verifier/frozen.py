@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from verifier.redaction import MASK
+from verifier.masking.redaction import MASK
 from verifier.report import Lines
 
 EXPORT_FORMAT = "proofdesk-export/1"

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from verifier import limits
 from verifier.anchoring import anchor, too_wide
-from verifier.hardcoded import values_in
 from verifier.hints import Hinter
-from verifier.marks import FileMarker, Mark, Marker
-from verifier.redaction import Known, redact
+from verifier.masking.claimed_secrets import values_in
+from verifier.masking.redaction import Known, redact
+from verifier.recognition.line_hashes import FileMarker, Mark, Marker
 from verifier.report import NOT_SENT, Exhibit, Lines, Span
 from verifier.sources import Source
 from verifier.sourcetext import SourceText, normalise

@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from verifier import limits
-from verifier.identity import Identity
-from verifier.marks import FileMarker, Marker, heights_of
+from verifier.recognition.identity import Identity
+from verifier.recognition.line_hashes import FileMarker, Marker, heights_of
 from verifier.report import Run
 from verifier.sources import Source
 from verifier.vocabulary import Presence, RunStatus

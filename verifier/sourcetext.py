@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from verifier import redaction
+from verifier.masking import redaction
 from verifier.report import Lines, Span
 from verifier.text import decode, marked_encoding, split_lines, storable, unify_newlines
 

@@ -19,7 +19,7 @@ from findings.purging import pieces as purgeable
 from findings.purging.places import Place, mask_everywhere, places_of
 from findings.purging.traces import Trace, masked
 from findings.vocabulary import Action, MemberRole
-from verifier.marks import Marker
+from verifier.recognition.line_hashes import Marker
 
 
 def purge_excerpt(access: Access, digest: str, *, text: str, reason: str) -> list[Place]:

@@ -26,8 +26,8 @@ from findings.pinned import pin
 from findings.purging.traces import Purged
 from findings.vocabulary import REPORTED, Origin
 from verifier.checking import Checked, check_report
-from verifier.identity import Identity
 from verifier.placing import as_claimed
+from verifier.recognition.identity import Identity
 from verifier.report import Component, Discovery, Exhibit, Gap, Report, Rule, Run, Tool
 from verifier.sources import Source
 from verifier.vocabulary import GapKind, RunStatus, Severity, Status

@@ -19,9 +19,9 @@ from findings.importing.unknowns import file_unknowns, supersede_unknowns
 from findings.models import PinnedSource, Project, Run, Sightings
 from findings.vocabulary import Change
 from verifier.checking import CheckedRun
-from verifier.identity import Identity
-from verifier.marks import Marker
 from verifier.presence import Rescan
+from verifier.recognition.identity import Identity
+from verifier.recognition.line_hashes import Marker
 from verifier.report import Report
 from verifier.sources import Source
 from verifier.text import storable

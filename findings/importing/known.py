@@ -5,9 +5,9 @@ from msgspec import Struct
 
 from findings.bulk import fetch
 from verifier.checking import CheckedRun
-from verifier.identity import Identity
-from verifier.matching import match
 from verifier.presence import Rescan
+from verifier.recognition.identity import Identity
+from verifier.recognition.matching import match
 from verifier.vocabulary import Presence
 
 _identity = msgspec.json.Decoder(Identity).decode

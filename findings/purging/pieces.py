@@ -2,8 +2,8 @@
 
 from findings.errors import NotFound, Refused
 from findings.models import Excerpt, Project
-from verifier.hardcoded import values_in
-from verifier.redaction import MASK
+from verifier.masking.claimed_secrets import values_in
+from verifier.masking.redaction import MASK
 from verifier.text import split_lines, storable
 
 SHORTEST = 6  # Characters. Less would match all over the project.

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from verifier.marks import Mark
+from verifier.recognition.line_hashes import Mark
 from verifier.vocabulary import Word
 
 # Columns, JSON keys and fields of a report, by name.

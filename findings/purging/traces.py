@@ -8,8 +8,8 @@ from findings.identity_key import identity_key
 from findings.models import Project
 from findings.models.purges import Purge
 from findings.purging.prose import rewritten
-from verifier.marks import Marker
-from verifier.redaction import MASK, Known
+from verifier.masking.redaction import MASK, Known
+from verifier.recognition.line_hashes import Marker
 from verifier.sourcetext import SourceText
 
 Value = TypeVar("Value")

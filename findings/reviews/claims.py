@@ -17,8 +17,8 @@ from findings.models.findings import rated
 from findings.models.reviews import Question
 from findings.reviews.questions import record_of
 from findings.vocabulary import Origin, State
+from verifier.masking.redaction import MASK
 from verifier.placing import Excerpt
-from verifier.redaction import MASK
 from verifier.report import NOT_SENT, Component, Discovery, Examined, Exhibit
 from verifier.review import Claim
 from verifier.review.records import Conclusion

@@ -10,7 +10,7 @@ from msgspec import Struct
 from findings.errors import Refused
 from findings.uploads import TooLarge
 from verifier import limits
-from verifier.redaction import redact
+from verifier.masking.redaction import redact
 from verifier.text import one_line, shorten, storable
 
 ARTIFACT_BYTES = 25 * limits.MB

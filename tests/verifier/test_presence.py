@@ -1,8 +1,8 @@
 import pytest
 
 from tests.verifier.evidence import Files, check, claim, run_of, sink
-from verifier.marks import Marker
 from verifier.presence import Missing, Rescan
+from verifier.recognition.line_hashes import Marker
 from verifier.report import Examined, Gap, Rule
 from verifier.sources import open_source
 from verifier.sources.partial import write_partial

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from verifier.ecosystems import php
 from verifier.ecosystems.base import EntryPoint
-from verifier.redaction import redact
+from verifier.masking.redaction import redact
 from verifier.sources import Source
 from verifier.text import shorten
 

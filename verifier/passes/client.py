@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 import openai
 
+from verifier.masking.redaction import redact
 from verifier.passes.question import Endpoint, NoAnswer, Question, Reply, tokens_in
 from verifier.passes.trimming import trim
 from verifier.readers import loose
-from verifier.redaction import redact
 from verifier.text import one_line, shorten, storable
 
 _NO_SCHEMA = re.compile(r"(?i)response.format|schema|grammar|structured.output")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from verifier import limits
+from verifier.masking.redaction import redact
 from verifier.readers import loose
-from verifier.redaction import redact
 from verifier.sourcetext import normalise
 from verifier.text import storable
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verifier.errors import BadInput
-from verifier.redaction import redact
+from verifier.masking.redaction import redact
 from verifier.text import decode, storable, unify_newlines
 
 _OWN_BYTES = 256 * 1024

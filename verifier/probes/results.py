@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from verifier import limits
 from verifier.errors import BadInput
+from verifier.masking.redaction import redact
 from verifier.probes.freezing import digest
 from verifier.probes.probe import Probe
 from verifier.probes.probefile import small_document
 from verifier.probes.vocabulary import Result
 from verifier.readers import loose
-from verifier.redaction import redact
 from verifier.text import shorten
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from verifier.ecosystems.base import Ecosystem
+from verifier.masking.redaction import redact
 from verifier.passes.question import NoAnswer, Question, fenced
 from verifier.passes.wording import Wording, own, shipped
-from verifier.redaction import redact
 from verifier.report import Discovery, Exhibit, Lines
 from verifier.review import schemas
 from verifier.review.bundling import Bundle

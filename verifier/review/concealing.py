@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from verifier.hardcoded import claims_a_secret, secrets_quoted
+from verifier.masking.claimed_secrets import claims_a_secret, secrets_quoted
 from verifier.placing import values_at
 from verifier.report import Discovery, Exhibit
 from verifier.sourcetext import SourceText

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from verifier.hardcoded import claims_a_secret
+from verifier.masking.claimed_secrets import claims_a_secret
 from verifier.passes.question import NoAnswer, Question
 from verifier.readers import loose
 from verifier.readers.loose import BadResult

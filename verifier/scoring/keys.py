@@ -6,10 +6,10 @@ from typing import Any
 
 from verifier.errors import BadInput
 from verifier.limits import MB
+from verifier.masking.redaction import redact
 from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.table import Columns, heading_key, read_table, says_total, table_columns
-from verifier.redaction import redact
 from verifier.report import Lines
 from verifier.scoring.answers import Answer
 from verifier.text import shorten

@@ -10,10 +10,10 @@ from findings.models.runtime import ProbeSet
 from findings.models.unknowns import UnknownEvent
 from findings.runtime.vocabulary import Step
 from findings.vocabulary import MemberRole
+from verifier.masking.redaction import redact
 from verifier.probes.freezing import digest, freezing_faults
 from verifier.probes.probe import VARIABLE, Probe
 from verifier.probes.probefile import FILE_BYTES, write_probe_file
-from verifier.redaction import redact
 from verifier.text import count
 
 _SESSION = re.compile(r"=[^;\s]{24}")  # A cookie this long was given out by a server, not made up for a probe.

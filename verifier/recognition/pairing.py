@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from functools import cached_property
 from typing import TypeAlias
 
-from verifier.identity import Identity
+from verifier.recognition.identity import Identity
 
 Key: TypeAlias = Callable[[Identity], Hashable | None]  # None leaves an identity out.
 Among: TypeAlias = Callable[[Identity], bool]

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 
-from verifier.identity import Identity
-from verifier.pairing import Pairing, Test
+from verifier.recognition.identity import Identity
+from verifier.recognition.pairing import Pairing, Test
 
 
 def match_by_words(pairing: Pairing, same_class: Test) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from verifier import secret_patterns as patterns
+from verifier.masking import secret_patterns as patterns
 
 MASK = "[REDACTED]"
 

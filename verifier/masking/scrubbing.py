@@ -7,10 +7,10 @@ from functools import cache
 from msgspec.structs import replace
 
 from verifier import limits
-from verifier.hardcoded import claims_a_secret, secrets_quoted
-from verifier.identity import Identity
+from verifier.masking.claimed_secrets import claims_a_secret, secrets_quoted
+from verifier.masking.redaction import Known, distinctive, redact, secrets_in
 from verifier.placing import Excerpt, Placed
-from verifier.redaction import Known, distinctive, redact, secrets_in
+from verifier.recognition.identity import Identity
 from verifier.report import Discovery, Run, Unknown
 from verifier.text import shorten
 from verifier.verification import Verification

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verifier.redaction import Known, redact
+from verifier.masking.redaction import Known, redact
 
 KEY = "-----BEGIN RSA " + "PRIVATE KEY-----"
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable
 from functools import cached_property
 
-from verifier.identity import Identity
+from verifier.recognition.identity import Identity
 
 
 class Crowds:

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.verifier.evidence import Files, check, claim, numbered, run_of, sink
-from verifier.marks import Marker
-from verifier.matching import match
 from verifier.presence import Rescan
+from verifier.recognition.line_hashes import Marker
+from verifier.recognition.matching import match
 
 X = "eval(x)"
 BODY = numbered(40, at={20: X})

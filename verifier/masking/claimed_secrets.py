@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from verifier.redaction import MASK, is_code
+from verifier.masking.redaction import MASK, is_code
+from verifier.masking.secret_patterns import QUOTED
 from verifier.report import Discovery
-from verifier.secret_patterns import QUOTED
 from verifier.text import split_lines
 
 _SCANNERS = re.compile(r"(?i)leaks|trufflehog|detect.secrets|kingfisher|nosey.?parker|ggshield|secretlint")

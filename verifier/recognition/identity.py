@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from verifier.marks import Mark, Marker
 from verifier.placing import Placed
+from verifier.recognition.line_hashes import Mark, Marker
 from verifier.report import Discovery, Lines
 from verifier.vocabulary import Role
 

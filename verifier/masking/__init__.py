@@ -1,0 +1,1 @@
+"""Finds secrets in source and prose, and masks them."""

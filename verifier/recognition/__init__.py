@@ -1,0 +1,1 @@
+"""Recognises a finding again in a later run, after its code has moved or changed."""
