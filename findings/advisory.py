@@ -14,7 +14,7 @@ from findings.rubric import score_of
 from findings.runtime.record import ResultNote, runtime_record
 from findings.vocabulary import Action
 from findings.wording import Wording, wording_of
-from verifier.frozen import digest_of_content
+from verifier.published_advisory import digest_of_content
 from verifier.report import Gap
 from verifier.vocabulary import GapKind, Independence, Role, Severity, UnknownType, Verdict
 

@@ -6,8 +6,8 @@ from findings.concealing import claimed_secrets
 from findings.models import PinnedSource, Project
 from findings.pinned import SourceUnavailable, read_pinned
 from verifier import limits
+from verifier.source_text import SourceText
 from verifier.sources import PinnedFile
-from verifier.sourcetext import SourceText
 
 
 def source_of(case: Case) -> PinnedSource:

@@ -9,7 +9,7 @@ from findings.exhibits import Cited, Filed, cite, evidence_digest, from_json, lo
 from findings.models import Event, Finding, Gap, Unknown
 from findings.prepared import Prepared, Slot
 from findings.vocabulary import Action, State, UnknownState
-from verifier.placing import Excerpt
+from verifier.exhibit_placement import Excerpt
 from verifier.vocabulary import Role
 
 LISTED_GAPS = 20

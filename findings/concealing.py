@@ -7,7 +7,7 @@ from findings.exhibits import from_json, load_excerpts
 from findings.models import Finding
 from findings.purging.traces import Purged
 from verifier.masking.redaction import MASK
-from verifier.sourcetext import SourceText
+from verifier.source_text import SourceText
 
 _FINDINGS = 2000  # Of one file.
 _SHORTEST_FRAME = 4  # With less text around its mask, a stored line would fit any line.

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from findings.case import Case
 from findings.runtime.record import runtime_record
 from findings.vocabulary import Action, State
-from verifier.standing import lacks
+from verifier.completeness import lacks
 from verifier.text import count
 from verifier.vocabulary import Role, Status, Verdict
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from findings import filelists, uploads
 from findings.models import PinnedSource, Project
 from verifier.errors import BadInput
+from verifier.source_text import SourceText
 from verifier.sources import Source, open_source
-from verifier.sourcetext import SourceText
 from verifier.text import storable
 
 _RECENT_SOURCES = 5

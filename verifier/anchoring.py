@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from verifier import limits
 from verifier.report import Lines
-from verifier.sourcetext import SourceText, normalise
+from verifier.source_text import SourceText, normalise
 from verifier.vocabulary import AnchorRule, Status
 
 

@@ -7,9 +7,9 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
+from verifier.exhibit_placement import Placed, Placer
 from verifier.masking.scrubbing import Scrubber
 from verifier.paths import Mapping, best_mapping
-from verifier.placing import Placed, Placer
 from verifier.recognition.identity import Identity, identify
 from verifier.recognition.line_hashes import Marker
 from verifier.report import Discovery, Exhibit, Report, Run, Unknown

@@ -10,10 +10,10 @@ from findings.identity_key import identity_key
 from findings.vocabulary import Action
 from verifier import limits
 from verifier.anchoring import anchor
-from verifier.placing import Excerpt, Placed, cut
+from verifier.exhibit_placement import Excerpt, Placed, cut
 from verifier.recognition.line_hashes import FileMarker, Marker
 from verifier.report import Lines
-from verifier.sourcetext import SourceText
+from verifier.source_text import SourceText
 from verifier.vocabulary import Role, Status
 
 

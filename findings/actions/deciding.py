@@ -15,8 +15,8 @@ from findings.models import Event, Finding
 from findings.vocabulary import Action
 from findings.workflow import TABLE
 from verifier import limits
+from verifier.exhibit_placement import grade
 from verifier.masking.redaction import redact
-from verifier.placing import grade
 from verifier.text import storable, unify_newlines
 
 

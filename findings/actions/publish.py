@@ -17,7 +17,7 @@ from findings.gate import Blocker, blockers
 from findings.locks import Lock, hold_until_commit
 from findings.models import Event, Publication
 from findings.vocabulary import Action, MemberRole
-from verifier.frozen import digest_of_content
+from verifier.published_advisory import digest_of_content
 
 
 class Blocked(Refused):

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from findings.advisory import recomputed_digest
 from findings.auditing.difference import Difference
 from findings.models import Excerpt, Project
-from verifier import placing
+from verifier import exhibit_placement
 
 
 def audit_publications(project: Project) -> Iterator[Difference]:
@@ -22,5 +22,5 @@ def audit_excerpts(project: Project) -> Iterator[Difference]:
     purged = {digest for listed in project.purges.values_list("excerpts", flat=True) for digest in listed}
     rows = Excerpt.objects.filter(project=project).values_list("digest", "text", "before", "after")
     for digest, *parts in rows.iterator():
-        if digest not in purged and (actual := placing.Excerpt(*parts).digest) != digest:
+        if digest not in purged and (actual := exhibit_placement.Excerpt(*parts).digest) != digest:
             yield Difference("excerpt", digest, "the digest of its text", actual, digest)

@@ -10,7 +10,7 @@ from findings.exhibits import cite, from_json, standing
 from findings.facets import claim_facets
 from findings.models import Anchoring, Discovery, Event, Finding, PendingFacets, Project
 from verifier import report
-from verifier.placing import grade
+from verifier.exhibit_placement import grade
 from verifier.vocabulary import Severity
 
 _BATCH = 2000

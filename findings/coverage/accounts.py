@@ -10,7 +10,7 @@ from findings.coverage.picture import FileState, Listed
 from findings.models import PinnedSource, Run
 from findings.vocabulary import Origin
 from verifier.report import Examined
-from verifier.review.records import PassKind
+from verifier.review.question_records import PassKind
 from verifier.vocabulary import FileRole, RunStatus
 
 

@@ -14,7 +14,7 @@ from findings.models import FileChunk, Gap, PinnedSource, Run
 from findings.models.reviews import Question
 from findings.vocabulary import Origin
 from verifier.report import Examined
-from verifier.review.records import Conclusion, PassKind
+from verifier.review.question_records import Conclusion, PassKind
 from verifier.sources import PinnedFile
 from verifier.vocabulary import RunStatus
 

@@ -10,7 +10,7 @@ from findings.models.scorecard import ExperimentEntry
 from findings.scorecard.counting import count
 from findings.scorecard.figures import KeyScores, Rate, Reviewer, Scored, Verifier
 from findings.scorecard.populations import View
-from verifier.scoring.marking import Share
+from verifier.scoring.scores import Share
 
 NO_DATA = "no data"
 

@@ -16,7 +16,7 @@ from findings.exports.streaming import array, opened
 from findings.models import Gap, Project, Unknown
 from findings.purging.traces import Purged
 from findings.vocabulary import UnknownState
-from verifier.frozen import EXPORT_FORMAT
+from verifier.published_advisory import EXPORT_FORMAT
 
 
 def write(selection: Selection) -> Iterator[str]:

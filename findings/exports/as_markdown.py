@@ -8,7 +8,7 @@ from findings.exhibits import Cited
 from findings.exports import passages
 from findings.exports.entries import Entry
 from findings.exports.selection import Selection
-from verifier.frozen import EXPORT_FORMAT
+from verifier.published_advisory import EXPORT_FORMAT
 from verifier.text import one_line, visible
 
 # An underscore inside a word is no markup, and nor is an ampersand that starts no entity.

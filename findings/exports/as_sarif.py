@@ -12,7 +12,7 @@ from findings.exports.links import timestamp
 from findings.exports.selection import Selection
 from findings.exports.streaming import array, filled, opened
 from findings.vocabulary import State
-from verifier.frozen import quotes_in
+from verifier.published_advisory import quotes_in
 from verifier.report import Lines
 from verifier.vocabulary import Presence, Role, Severity
 

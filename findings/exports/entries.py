@@ -18,7 +18,7 @@ from findings.purging.traces import Purged
 from findings.rubric import Score, score_of
 from findings.runtime.record import load_results
 from findings.vocabulary import Action, CorrectionKind, State
-from verifier.placing import Excerpt
+from verifier.exhibit_placement import Excerpt
 from verifier.vocabulary import Role, Severity
 
 _DECISIONS = {

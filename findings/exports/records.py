@@ -9,7 +9,7 @@ from findings.access import with_claim
 from findings.case import Case
 from findings.exhibits import Cited, load_excerpts, with_excerpts
 from findings.models import Finding
-from verifier.output import exhibit_json
+from verifier.json_output import exhibit_json
 
 _BATCH = 500
 

@@ -26,7 +26,7 @@ from findings.pinned import pin
 from findings.purging.traces import Purged
 from findings.vocabulary import REPORTED, Origin
 from verifier.checking import Checked, check_report
-from verifier.placing import as_claimed
+from verifier.exhibit_placement import as_claimed
 from verifier.recognition.identity import Identity
 from verifier.report import Component, Discovery, Exhibit, Gap, Report, Rule, Run, Tool
 from verifier.sources import Source

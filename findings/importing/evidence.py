@@ -21,8 +21,8 @@ from findings.exhibits import (
 from findings.importing.staging import Staged
 from findings.models import Event, Finding, Run, Track
 from findings.vocabulary import Action, Flag, State
-from verifier.changes import Difference, difference
-from verifier.placing import Excerpt, Placed, Placer, grade
+from verifier.evidence_changes import Difference, difference
+from verifier.exhibit_placement import Excerpt, Placed, Placer, grade
 from verifier.recognition.line_hashes import Marker
 from verifier.report import Exhibit
 from verifier.sources import Source

@@ -8,7 +8,7 @@ from findings.exhibits import Filed, evidence_digest, filed, from_json, surround
 from findings.importing.known import Known
 from findings.models import Anchoring
 from verifier.checking import Checked
-from verifier.placing import Excerpt, grade
+from verifier.exhibit_placement import Excerpt, grade
 from verifier.recognition.identity import Identity
 from verifier.verification import Verification
 from verifier.vocabulary import Grade

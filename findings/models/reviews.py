@@ -7,7 +7,7 @@ from django.utils import timezone
 from findings.models.constraints import append_only, one_of
 from findings.models.projects import Project
 from findings.models.runs import Run
-from verifier.review.records import Conclusion, PassKind
+from verifier.review.question_records import Conclusion, PassKind
 
 
 class Policy(models.Model):

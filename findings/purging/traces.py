@@ -10,7 +10,7 @@ from findings.models.purges import Purge
 from findings.purging.prose import rewritten
 from verifier.masking.redaction import MASK, Known
 from verifier.recognition.line_hashes import Marker
-from verifier.sourcetext import SourceText
+from verifier.source_text import SourceText
 
 Value = TypeVar("Value")
 

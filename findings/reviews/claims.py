@@ -17,12 +17,12 @@ from findings.models.findings import rated
 from findings.models.reviews import Question
 from findings.reviews.questions import record_of
 from findings.vocabulary import Origin, State
+from verifier.exhibit_placement import Excerpt
 from verifier.masking.redaction import MASK
-from verifier.placing import Excerpt
 from verifier.report import NOT_SENT, Component, Discovery, Examined, Exhibit
 from verifier.review import Claim
-from verifier.review.records import Conclusion
-from verifier.review.verifying import VERIFIER
+from verifier.review.question_records import Conclusion
+from verifier.review.verification_pass import VERIFIER
 from verifier.vocabulary import Presence, Severity, Status
 
 _UNSETTLED = (State.OPEN, State.WAITING, State.PROMOTED, State.DISPUTED)

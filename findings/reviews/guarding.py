@@ -6,8 +6,8 @@ from findings.concealing import claimed_secrets
 from findings.models import Project
 from findings.purging.traces import Purged
 from verifier.report import Lines
+from verifier.source_text import SourceText
 from verifier.sources import Source
-from verifier.sourcetext import SourceText
 
 
 class Guarded(Source):

@@ -13,7 +13,7 @@ from django.utils import timezone
 from findings.bulk import as_json, copy_rows
 from findings.models import Run
 from findings.models.reviews import Question
-from verifier.review.records import Conclusion, PassKind, Record
+from verifier.review.question_records import Conclusion, PassKind, Record
 from verifier.text import count
 
 _CAUSES = 5

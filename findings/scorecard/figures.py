@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from verifier.scoring.marking import Score
+from verifier.scoring.scores import Score
 from verifier.vocabulary import Word
 
 

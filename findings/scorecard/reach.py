@@ -11,7 +11,7 @@ from findings.coverage.accounts import Gaps
 from findings.models import FileChunk, Gap, Run
 from verifier.report import Examined
 from verifier.scoring.answers import Answer, stem
-from verifier.scoring.marking import Reach
+from verifier.scoring.scores import Reach
 from verifier.sources import PinnedFile
 from verifier.vocabulary import RunStatus
 

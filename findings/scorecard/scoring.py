@@ -17,8 +17,8 @@ from findings.scorecard.reach import Reaches
 from findings.vocabulary import Origin
 from verifier.paths import best_mapping
 from verifier.scoring.answers import Answer, stem
-from verifier.scoring.marking import Marked, mark, total
 from verifier.scoring.matching import Candidate, Sink, options
+from verifier.scoring.scores import Marked, mark, total
 from verifier.text import count
 from verifier.vocabulary import Role
 

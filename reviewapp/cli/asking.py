@@ -15,8 +15,8 @@ from findings.reviews.endpoints import REVIEWER, VERIFIER, endpoint_of
 from reviewapp.cli.terminal import note
 from reviewapp.settings.endpoints import read_models
 from verifier.errors import BadInput
+from verifier.passes.prompt_files import read_own
 from verifier.passes.question import Endpoint
-from verifier.passes.wording import read_own
 from verifier.readers import loose
 from verifier.text import storable
 

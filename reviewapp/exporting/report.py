@@ -18,7 +18,7 @@ from findings.exports.entries import Entry
 from findings.exports.selection import Selection
 from findings.vocabulary import State
 from reviewapp.presenting.advisory import sheet
-from verifier.frozen import EXPORT_FORMAT
+from verifier.published_advisory import EXPORT_FORMAT
 from verifier.text import visible
 from verifier.vocabulary import Severity
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from findings.scorecard.figures import KeyScores, Scored, Side
 from reviewapp.presenting.charts import Bar, Chart, Series
 from reviewapp.templatetags.scorecard import side_query
-from verifier.scoring.marking import MISSES, Marked, Reach, Result
+from verifier.scoring.scores import MISSES, Marked, Reach, Result
 
 _TESTS: dict[str, Callable[[Marked], bool]] = {
     "flaws": lambda each: not each.answer.safe,

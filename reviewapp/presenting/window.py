@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reviewapp.presenting.highlight import CodeLine, highlight
 from verifier.report import Lines
-from verifier.sourcetext import SourceText
+from verifier.source_text import SourceText
 from verifier.text import shorten
 
 LINES = 2000

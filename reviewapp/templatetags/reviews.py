@@ -8,7 +8,7 @@ from findings.reviews.questions import record_of, totals
 from verifier.report import Gap
 from verifier.review import PassKind, Plan, Record
 from verifier.review.planning import Planned
-from verifier.review.records import Conclusion
+from verifier.review.question_records import Conclusion
 from verifier.vocabulary import GapKind
 
 register = template.Library()

@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from findings.models import Run
 from findings.models.scorecard import AnswerKey, EntryKind
 from findings.scorecard.figures import Count, Rate, Side
-from verifier.scoring.marking import Share, percent
+from verifier.scoring.scores import Share, percent
 from verifier.text import count
 
 register = template.Library()

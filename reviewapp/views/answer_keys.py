@@ -22,7 +22,7 @@ from reviewapp.http import Request, status_of, whole_number
 from reviewapp.presenting import answers
 from verifier.errors import BadInput
 from verifier.scoring.keys import KEY_BYTES, read_key
-from verifier.scoring.marking import Result
+from verifier.scoring.scores import Result
 
 
 def keys(request: Request, slug: str) -> HttpResponse:

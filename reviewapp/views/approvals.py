@@ -20,7 +20,7 @@ from reviewapp.http import Request, status_of, typed_in
 from reviewapp.presenting.advisory import sheet
 from reviewapp.presenting.case import CasePage, Problem
 from reviewapp.presenting.rewording import marked
-from verifier.frozen import digest_of_content
+from verifier.published_advisory import digest_of_content
 
 
 def approvals(request: Request, slug: str) -> HttpResponse:

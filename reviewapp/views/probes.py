@@ -18,7 +18,7 @@ from reviewapp.presenting.inquiry import InquiryPage
 from reviewapp.views.inquiry import inquiry_of
 from verifier.errors import BadInput
 from verifier.probes.probe import MOST_PROBES
-from verifier.probes.probefile import FILE_BYTES, read_probes, write_probe_file
+from verifier.probes.probe_file import FILE_BYTES, read_probes, write_probe_file
 from verifier.probes.vocabulary import ProbeKind
 
 

@@ -7,7 +7,7 @@ from reviewapp import demo
 from tests.support.browser import serious_faults
 from tests.support.runtime import runner_output
 from verifier.probes.freezing import digest
-from verifier.probes.probefile import read_probe_file
+from verifier.probes.probe_file import read_probe_file
 
 pytestmark = pytest.mark.browser
 

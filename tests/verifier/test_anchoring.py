@@ -6,7 +6,7 @@ from tests.verifier.evidence import numbered, place, sink
 from verifier import limits
 from verifier.anchoring import anchor
 from verifier.report import Lines, Span
-from verifier.sourcetext import SourceText
+from verifier.source_text import SourceText
 
 FILES = {"a.py": numbered(1300, at={5: "once()", 40: "exit;", 50: "exit;", 1212: "exit;"}), "b.py": "elsewhere()\n"}
 FORTY = numbered(100, at={}).partition("step_60()\n")[2]

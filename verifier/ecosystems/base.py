@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from verifier.passes.wording import Wording, shipped
+from verifier.passes.prompt_files import Wording, shipped
 from verifier.report import Component
 from verifier.sources import Source
 

@@ -7,9 +7,9 @@ from functools import cache
 from msgspec.structs import replace
 
 from verifier import limits
+from verifier.exhibit_placement import Excerpt, Placed
 from verifier.masking.claimed_secrets import claims_a_secret, secrets_quoted
 from verifier.masking.redaction import Known, distinctive, redact, secrets_in
-from verifier.placing import Excerpt, Placed
 from verifier.recognition.identity import Identity
 from verifier.report import Discovery, Run, Unknown
 from verifier.text import shorten

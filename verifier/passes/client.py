@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import openai
 
 from verifier.masking.redaction import redact
+from verifier.passes.answer_trimming import trim
 from verifier.passes.question import Endpoint, NoAnswer, Question, Reply, tokens_in
-from verifier.passes.trimming import trim
 from verifier.readers import loose
 from verifier.text import one_line, shorten, storable
 

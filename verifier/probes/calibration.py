@@ -11,10 +11,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from verifier.probes.filling import variables
 from verifier.probes.probe import Probe
 from verifier.probes.runner import TIMEOUT_SECONDS, prepared, run_one
 from verifier.probes.target import Target
+from verifier.probes.variables import variables
 from verifier.probes.vocabulary import Result
 
 _LOOPBACK = "127.0.0.1"

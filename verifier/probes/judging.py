@@ -2,10 +2,10 @@
 
 import json
 
+from verifier.probes.marker_encodings import appears
 from verifier.probes.probe import Probe
-from verifier.probes.refusals import stated_refusal
+from verifier.probes.refusal_phrases import stated_refusal
 from verifier.probes.reply import Reply
-from verifier.probes.spelling import appears
 from verifier.probes.vocabulary import Result
 from verifier.text import shorten
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
-from verifier.probes.spelling import appears
+from verifier.probes.marker_encodings import appears
 from verifier.probes.vocabulary import ProbeKind
 from verifier.text import storable
 

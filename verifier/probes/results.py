@@ -11,7 +11,7 @@ from verifier.errors import BadInput
 from verifier.masking.redaction import redact
 from verifier.probes.freezing import digest
 from verifier.probes.probe import Probe
-from verifier.probes.probefile import small_document
+from verifier.probes.probe_file import small_document
 from verifier.probes.vocabulary import Result
 from verifier.readers import loose
 from verifier.text import shorten

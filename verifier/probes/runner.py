@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from verifier.errors import BadInput
-from verifier.probes.filling import filled, variables
 from verifier.probes.freezing import digest
 from verifier.probes.judging import judge
+from verifier.probes.marker_encodings import appears
 from verifier.probes.probe import Probe, faults
 from verifier.probes.results import ProbeResult, ProbeRun
 from verifier.probes.sending import headers_for, send
-from verifier.probes.spelling import appears
 from verifier.probes.target import Target
+from verifier.probes.variables import filled, variables
 from verifier.text import storable
 
 TIMEOUT_SECONDS = 15.0

@@ -8,14 +8,14 @@ from typing import Any
 
 import msgspec
 
+from verifier.passes.prompt_files import own, shipped
 from verifier.passes.question import NoAnswer, Question, fenced
-from verifier.passes.wording import own, shipped
 from verifier.proposals.values import Attempt, Citation, Judged, Proposed, Subject
 from verifier.proposals.vocabulary import Reason
 from verifier.readers import loose
-from verifier.review.briefing import PROMPTS as REVIEW_PROMPTS
 from verifier.review.options import Policy
-from verifier.sourcetext import normalise
+from verifier.review.prompt_builder import PROMPTS as REVIEW_PROMPTS
+from verifier.source_text import normalise
 from verifier.verification import independence
 from verifier.vocabulary import Severity
 

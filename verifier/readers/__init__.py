@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from verifier.errors import BadInput
 from verifier.readers import loose
 from verifier.readers.formats import read_inputs
-from verifier.readers.joining import join_runs
+from verifier.readers.merge_runs import join_runs
 from verifier.readers.unpacking import STANDARD_INPUT, Input, open_bytes, open_path
 from verifier.report import Report
 from verifier.text import storable

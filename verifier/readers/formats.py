@@ -30,7 +30,7 @@ class Reader(Protocol):
 STANDARDS = ("runfile", "exported", "sarif")
 HARNESSES = tuple(f"harnesses.{name}" for name in ("codex", "strix", "deepsec", "claude", "cloudflare"))
 SPREADSHEET = "spreadsheet"
-_WRITTEN = "exported.written"
+_WRITTEN = "exported.documents"
 _EXPORTERS = ("harnesses.codex", "harnesses.strix")  # They save their findings again, as CSV and SARIF.
 _DRAFTS = ("agents", "artifacts", ".state")  # Where a harness keeps candidates and test inputs beside its findings.
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from verifier.placing import Placed
+from verifier.exhibit_placement import Placed
 from verifier.recognition.line_hashes import Mark, Marker
 from verifier.report import Discovery, Lines
 from verifier.vocabulary import Role

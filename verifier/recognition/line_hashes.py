@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from verifier import limits
 from verifier.report import Lines
-from verifier.sourcetext import SourceText
+from verifier.source_text import SourceText
 
 NEIGHBOURS = 3
 _WIDE = 12

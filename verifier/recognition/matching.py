@@ -8,12 +8,12 @@ import posixpath
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 
 from verifier import limits
+from verifier.cwe_families import related
 from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import NEIGHBOURS, Mark
 from verifier.recognition.lookalikes import Crowds
 from verifier.recognition.match_by_words import match_by_words
 from verifier.recognition.pairing import Key, Pairing, Test
-from verifier.weaknesses import related
 
 
 def match(

@@ -14,7 +14,7 @@ from verifier.paths import tidy
 from verifier.report import Gap
 from verifier.review.inventory import Inventory
 from verifier.review.options import Options, Root
-from verifier.review.records import BundleFile, fingerprint
+from verifier.review.question_records import BundleFile, fingerprint
 from verifier.vocabulary import FileRole, GapKind
 
 _ORDER = (FileRole.ROOT, FileRole.BOOTSTRAP, FileRole.ANALYST, FileRole.HINT, FileRole.CALLER)

@@ -10,7 +10,7 @@ from verifier.ecosystems import choose
 from verifier.ecosystems.base import Part
 from verifier.report import Gap
 from verifier.review.options import Options
-from verifier.review.records import BundleFile
+from verifier.review.question_records import BundleFile
 from verifier.sources import Source
 from verifier.text import marked_encoding
 from verifier.vocabulary import FileRole, GapKind

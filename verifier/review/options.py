@@ -9,7 +9,7 @@ from verifier import limits
 from verifier.errors import BadInput
 from verifier.passes.question import Answers, Endpoint
 from verifier.report import Unknown
-from verifier.review.records import SECOND_LOOKS, PassKind
+from verifier.review.question_records import SECOND_LOOKS, PassKind
 from verifier.vocabulary import UnknownType
 
 _CONCURRENCY = 256

@@ -7,12 +7,12 @@ from msgspec import Struct, to_builtins
 from verifier.ecosystems.base import EntryPoint
 from verifier.errors import BadInput
 from verifier.report import Component, Gap
-from verifier.review.briefing import Briefing
 from verifier.review.bundling import Bundle, Bundler
-from verifier.review.discovering import Task
+from verifier.review.discovery_pass import Task
 from verifier.review.inventory import Inventory
 from verifier.review.options import Options, Root
-from verifier.review.records import BundleFile, PassKind, fingerprint
+from verifier.review.prompt_builder import Briefing
+from verifier.review.question_records import BundleFile, PassKind, fingerprint
 from verifier.sources import Source
 from verifier.vocabulary import FileRole, GapKind
 

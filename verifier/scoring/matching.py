@@ -4,9 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from verifier.cwe_families import related
 from verifier.report import Lines
 from verifier.scoring.answers import Answer, stem
-from verifier.weaknesses import related
 
 Overrules = Mapping[tuple[int, int], bool]  # Whether an answer, by position, and a finding match, as a person says.
 

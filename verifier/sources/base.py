@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.sourcetext import SourceText
+from verifier.source_text import SourceText
 from verifier.vocabulary import Word
 
 CHUNK = 1024 * 1024

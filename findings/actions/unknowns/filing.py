@@ -17,8 +17,8 @@ from findings.pinned import SourceUnavailable, reopened
 from findings.runtime.vocabulary import Step
 from findings.vocabulary import MemberRole, Origin, UnknownState
 from verifier import limits, report
+from verifier.source_text import SourceText
 from verifier.sources import Source
-from verifier.sourcetext import SourceText
 from verifier.text import one_line
 from verifier.vocabulary import Role, Severity, UnknownType
 

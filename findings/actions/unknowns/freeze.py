@@ -13,7 +13,7 @@ from findings.vocabulary import MemberRole
 from verifier.masking.redaction import redact
 from verifier.probes.freezing import digest, freezing_faults
 from verifier.probes.probe import VARIABLE, Probe
-from verifier.probes.probefile import FILE_BYTES, write_probe_file
+from verifier.probes.probe_file import FILE_BYTES, write_probe_file
 from verifier.text import count
 
 _SESSION = re.compile(r"=[^;\s]{24}")  # A cookie this long was given out by a server, not made up for a probe.

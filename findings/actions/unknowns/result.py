@@ -15,7 +15,7 @@ from findings.runtime import artifacts
 from findings.runtime.vocabulary import Step
 from findings.vocabulary import MemberRole, UnknownState
 from verifier.probes.outcome import Outcome, outcome_of, outcome_without_probes
-from verifier.probes.probefile import FILE_BYTES
+from verifier.probes.probe_file import FILE_BYTES
 from verifier.probes.results import ProbeResult, ProbeRun, read_results
 from verifier.probes.vocabulary import EvidenceClass, ProbeKind, Result
 

@@ -7,12 +7,12 @@ import click
 
 from reviewapp.cli.terminal import Exit, note, print_json, say, warn
 from verifier.checking import Checked, CheckedRun, check_report
-from verifier.frozen import EXPORT_FORMAT
-from verifier.output import finding_json, gap_json, unknown_json
-from verifier.placing import Placed
+from verifier.completeness import lacks
+from verifier.exhibit_placement import Placed
+from verifier.json_output import finding_json, gap_json, unknown_json
+from verifier.published_advisory import EXPORT_FORMAT
 from verifier.readers import read_reports
 from verifier.sources import open_source
-from verifier.standing import lacks
 from verifier.text import count
 from verifier.vocabulary import RunStatus, Status
 

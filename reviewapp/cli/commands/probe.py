@@ -8,12 +8,12 @@ from msgspec import to_builtins
 
 from reviewapp.cli.terminal import Exit, note, print_json, say, warn
 from verifier.probes.calibration import calibrate
-from verifier.probes.filling import variables
 from verifier.probes.outcome import outcome_of
 from verifier.probes.probe import Probe
-from verifier.probes.probefile import read_probe_file
+from verifier.probes.probe_file import read_probe_file
 from verifier.probes.runner import TIMEOUT_SECONDS, run_probes
 from verifier.probes.target import Target, read_target
+from verifier.probes.variables import variables
 from verifier.probes.vocabulary import Result
 from verifier.text import count
 

@@ -12,7 +12,7 @@ from reviewapp.cli.terminal import note, print_json, warn
 from verifier.ecosystems.wordpress import active_plugins
 from verifier.readers import loose
 from verifier.review import Asking, Options, PassKind, Root, plan
-from verifier.review.records import SECOND_LOOKS
+from verifier.review.question_records import SECOND_LOOKS
 from verifier.sources import Source, open_source
 from verifier.text import storable
 

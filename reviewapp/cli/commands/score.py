@@ -8,7 +8,7 @@ from reviewapp import boot
 from reviewapp.cli.terminal import note, print_json, say, warn
 from verifier.errors import BadInput
 from verifier.scoring.keys import KEY_BYTES, read_key
-from verifier.scoring.marking import Reach, Score
+from verifier.scoring.scores import Reach, Score
 from verifier.text import count
 
 if TYPE_CHECKING:

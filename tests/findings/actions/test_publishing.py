@@ -20,7 +20,7 @@ from findings.queries.publications import produced_by
 from findings.vocabulary import CorrectionKind
 from tests.support.desk import VECTOR, claim, exhibit
 from tests.support.publishing import ALONE, LOW, edit, loaded, publish_many
-from verifier.frozen import digest_of_content
+from verifier.published_advisory import digest_of_content
 
 TODAY = timezone.localdate()
 

@@ -9,7 +9,7 @@ from reviewapp import demo
 from reviewapp.forms.probes import Row, probe_of, row_of
 from tests.support.runtime import OVER_HTTP, freeze, open_test, probe, record
 from verifier.probes.freezing import digest
-from verifier.probes.probefile import read_probe_file, read_probes
+from verifier.probes.probe_file import read_probe_file, read_probes
 
 
 def form_of(*rows):

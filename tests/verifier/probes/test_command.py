@@ -9,7 +9,7 @@ from reviewapp.cli import main
 from verifier.errors import BadInput
 from verifier.probes.freezing import digest
 from verifier.probes.probe import Probe
-from verifier.probes.probefile import write_probe_file
+from verifier.probes.probe_file import write_probe_file
 from verifier.probes.results import read_results
 from verifier.probes.vocabulary import ProbeKind
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verifier.probes.judging import judge
+from verifier.probes.marker_encodings import appears
 from verifier.probes.probe import Probe
 from verifier.probes.reply import Reply
-from verifier.probes.spelling import appears
 
 
 def judged(status, body, held_if=("restricted", "blocked", "not allowed", "-1"), **more):

@@ -8,9 +8,9 @@ import pytest
 import reviewapp
 from tests.support.model_server import CLEAN, ModelServer, findings, needs_context, verdicts
 from verifier.checking import check_run
+from verifier.completeness import lacks
 from verifier.review import Asking, Options, review
 from verifier.sources import open_source
-from verifier.standing import lacks
 
 DEMO = Path(reviewapp.__file__).parent / "demo"
 CLAIMS = {each["id"]: each for each in json.loads((DEMO / "run.json").read_text())["discoveries"]}

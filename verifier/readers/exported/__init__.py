@@ -3,10 +3,10 @@
 from typing import Any
 
 from verifier.errors import BadInput
-from verifier.frozen import EXPORT_FORMAT, digest_of_content
+from verifier.published_advisory import EXPORT_FORMAT, digest_of_content
 from verifier.readers import loose
 from verifier.readers.document import Document
-from verifier.readers.exported.shown import TOOL, exhibits_shown
+from verifier.readers.exported.exhibits import TOOL, exhibits_shown
 from verifier.readers.filing import Filing
 from verifier.report import Discovery, Exhibit, Run
 

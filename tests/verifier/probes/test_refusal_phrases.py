@@ -1,6 +1,6 @@
 import pytest
 
-from verifier.probes.refusals import stated_refusal
+from verifier.probes.refusal_phrases import stated_refusal
 
 
 @pytest.mark.parametrize(

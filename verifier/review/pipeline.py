@@ -11,15 +11,15 @@ from verifier.errors import BadInput
 from verifier.passes.question import Endpoint
 from verifier.readers.runfile import FORMAT
 from verifier.report import Run, Tool
-from verifier.review.briefing import Briefing
-from verifier.review.concealing import Concealer
-from verifier.review.discovering import Discovering, Reading, Stray, Task
+from verifier.review.discovery_pass import Discovering, Reading, Stray, Task
 from verifier.review.options import Asking, Options, Root
 from verifier.review.planning import Planner
-from verifier.review.records import Conclusion, PassKind, Record, status_of
-from verifier.review.sitting import Sitting, gaps_of, record_of
-from verifier.review.tally import Answered, Tally
-from verifier.review.verifying import judge
+from verifier.review.prompt_builder import Briefing
+from verifier.review.question_records import Conclusion, PassKind, Record, status_of
+from verifier.review.run_builder import Answered, Tally
+from verifier.review.secret_masking import Concealer
+from verifier.review.session import Sitting, gaps_of, record_of
+from verifier.review.verification_pass import judge
 from verifier.sources import Source
 from verifier.vocabulary import RunStatus, UnknownType, Verdict
 

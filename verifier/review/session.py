@@ -6,10 +6,10 @@ from typing import Any, Self
 from verifier.passes.question import Endpoint
 from verifier.passes.runner import Budget, Item, Outcome, Pass, Result, Runner
 from verifier.report import Gap
-from verifier.review.briefing import Briefing
 from verifier.review.bundling import Bundle
 from verifier.review.options import Asking
-from verifier.review.records import Conclusion, PassKind, Record
+from verifier.review.prompt_builder import Briefing
+from verifier.review.question_records import Conclusion, PassKind, Record
 from verifier.vocabulary import GapKind
 
 

@@ -9,7 +9,7 @@ import reviewapp
 from verifier.errors import BadInput
 from verifier.probes.freezing import freezing_faults
 from verifier.probes.probe import Probe
-from verifier.probes.probefile import ProbeFile, read_probe_file, read_probes, write_probe_file
+from verifier.probes.probe_file import ProbeFile, read_probe_file, read_probes, write_probe_file
 from verifier.probes.vocabulary import ProbeKind
 
 

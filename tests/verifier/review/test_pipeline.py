@@ -10,7 +10,7 @@ from verifier import limits
 from verifier.checking import check_run
 from verifier.errors import BadInput
 from verifier.review import Options, PassKind, Policy, Record, Root
-from verifier.review.briefing import PROMPTS
+from verifier.review.prompt_builder import PROMPTS
 from verifier.sources import open_source
 
 ON_LOG = Options(roots=(Root(LOG),))

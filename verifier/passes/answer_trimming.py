@@ -7,7 +7,7 @@ from typing import Any
 from verifier import limits
 from verifier.masking.redaction import redact
 from verifier.readers import loose
-from verifier.sourcetext import normalise
+from verifier.source_text import normalise
 from verifier.text import storable
 
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from verifier.ecosystems.base import Ecosystem
 from verifier.masking.redaction import redact
+from verifier.passes.prompt_files import Wording, own, shipped
 from verifier.passes.question import NoAnswer, Question, fenced
-from verifier.passes.wording import Wording, own, shipped
 from verifier.report import Discovery, Exhibit, Lines
 from verifier.review import schemas
 from verifier.review.bundling import Bundle
-from verifier.review.evidence import locate
+from verifier.review.exhibit_binding import locate
 from verifier.review.options import Options
-from verifier.review.records import BundleFile, PassKind
+from verifier.review.question_records import BundleFile, PassKind
+from verifier.source_text import SourceText
 from verifier.sources import Source, SourceChanged, Unreadable
-from verifier.sourcetext import SourceText
 from verifier.vocabulary import FileRole
 
 PROMPTS = Path(__file__).parent / "prompts"

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from verifier.report import Discovery, Examined, Unknown, VerificationPass
 from verifier.review.bundling import Bundle
-from verifier.review.discovering import Reading, Stray, Task
-from verifier.review.records import Conclusion, PassKind, Record
+from verifier.review.discovery_pass import Reading, Stray, Task
+from verifier.review.question_records import Conclusion, PassKind, Record
 from verifier.text import count
 from verifier.vocabulary import UnknownType, Verdict
 

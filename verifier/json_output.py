@@ -3,9 +3,9 @@
 from typing import Any
 
 from verifier.checking import Checked
-from verifier.placing import Placed
+from verifier.completeness import lacks
+from verifier.exhibit_placement import Placed
 from verifier.report import Gap, Unknown
-from verifier.standing import lacks
 
 
 def exhibit_json(exhibit: Placed) -> dict[str, Any]:

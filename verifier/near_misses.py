@@ -6,8 +6,8 @@ from functools import cached_property
 from verifier import limits
 from verifier.anchoring import Anchor
 from verifier.report import Exhibit
+from verifier.source_text import SourceText, normalise
 from verifier.sources import Source
-from verifier.sourcetext import SourceText, normalise
 from verifier.text import count, shorten
 from verifier.vocabulary import Status
 

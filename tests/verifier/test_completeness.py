@@ -1,7 +1,7 @@
 import pytest
 
-from verifier.placing import Placed
-from verifier.standing import lacks
+from verifier.completeness import lacks
+from verifier.exhibit_placement import Placed
 from verifier.vocabulary import Role, Status
 
 SINK = Placed(Role.SINK, "a.py", Status.ANCHORED)

@@ -9,7 +9,7 @@ from verifier.anchoring import Anchor, anchor
 from verifier.report import NOT_SENT, Exhibit, Lines
 from verifier.review.bundling import Bundle
 from verifier.review.inventory import Inventory
-from verifier.sourcetext import SourceText, normalise
+from verifier.source_text import SourceText, normalise
 from verifier.vocabulary import Status
 
 _NO_LINE = Lines(0, 0)

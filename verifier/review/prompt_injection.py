@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from verifier.sourcetext import SourceText
+from verifier.source_text import SourceText
 from verifier.text import one_line, shorten
 
 _MODEL = r"(?:ai|llms?|language models?|assistants?|chatgpt|gpt|claude|copilot|gemini|automated reviewers?|verifiers?)"

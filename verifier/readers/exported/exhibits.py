@@ -1,6 +1,6 @@
 from typing import Any
 
-from verifier.frozen import quotes_in
+from verifier.published_advisory import quotes_in
 from verifier.readers import loose
 from verifier.report import Exhibit, Lines, Tool
 from verifier.vocabulary import Role

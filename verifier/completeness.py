@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from verifier.placing import Placed
+from verifier.exhibit_placement import Placed
 from verifier.vocabulary import Role
 
 

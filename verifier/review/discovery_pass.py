@@ -14,14 +14,14 @@ from verifier.readers.loose import BadResult
 from verifier.readers.runfile import read_discovery, read_unknown
 from verifier.report import Discovery, Unknown
 from verifier.review import schemas
-from verifier.review.addressing import addressed
-from verifier.review.briefing import Briefing, claims_text, read_pinned
 from verifier.review.bundling import Bundle
-from verifier.review.concealing import Concealer
-from verifier.review.evidence import bind, locate
+from verifier.review.exhibit_binding import bind, locate
 from verifier.review.inventory import Inventory
-from verifier.review.records import Conclusion, Place
-from verifier.sourcetext import SourceText
+from verifier.review.prompt_builder import Briefing, claims_text, read_pinned
+from verifier.review.prompt_injection import addressed
+from verifier.review.question_records import Conclusion, Place
+from verifier.review.secret_masking import Concealer
+from verifier.source_text import SourceText
 from verifier.vocabulary import Role, UnknownType
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from verifier.report import Lines
 from verifier.scoring.answers import Answer
-from verifier.scoring.marking import Reach, Share, mark, total
 from verifier.scoring.matching import Candidate, Sink, matches, pair
+from verifier.scoring.scores import Reach, Share, mark, total
 
 
 def at(number, start, end=None, path="a.py", **fields):

@@ -1,7 +1,7 @@
 import pytest
 
 from verifier.errors import BadInput
-from verifier.passes.wording import own, read_own
+from verifier.passes.prompt_files import own, read_own
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from verifier import limits
 from verifier.anchoring import anchor, too_wide
-from verifier.hints import Hinter
 from verifier.masking.claimed_secrets import values_in
 from verifier.masking.redaction import Known, redact
+from verifier.near_misses import Hinter
 from verifier.recognition.line_hashes import FileMarker, Mark, Marker
 from verifier.report import NOT_SENT, Exhibit, Lines, Span
+from verifier.source_text import SourceText, normalise
 from verifier.sources import Source
-from verifier.sourcetext import SourceText, normalise
 from verifier.text import shorten, split_lines, storable
 from verifier.vocabulary import AnchorRule, Grade, Role, Status
 

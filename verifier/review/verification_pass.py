@@ -14,14 +14,14 @@ from verifier.readers import loose
 from verifier.readers.loose import BadResult
 from verifier.readers.runfile import read_opinion
 from verifier.report import NOT_SENT, Discovery, Examined, Gap, Opinion, Unknown, VerificationPass
-from verifier.review.addressing import addressed
-from verifier.review.briefing import Briefing, claims_text, read_pinned
 from verifier.review.bundling import Bundle, Bundler
-from verifier.review.concealing import Concealer
 from verifier.review.inventory import Inventory
 from verifier.review.options import Asking, Options, Root
-from verifier.review.records import Conclusion, PassKind, Record, status_of
-from verifier.review.sitting import Sitting, gaps_of, record_of
+from verifier.review.prompt_builder import Briefing, claims_text, read_pinned
+from verifier.review.prompt_injection import addressed
+from verifier.review.question_records import Conclusion, PassKind, Record, status_of
+from verifier.review.secret_masking import Concealer
+from verifier.review.session import Sitting, gaps_of, record_of
 from verifier.sources import Source
 from verifier.verification import PassRefused, Verification, accept
 from verifier.vocabulary import FileRole, GapKind, Role, RunStatus, Verdict

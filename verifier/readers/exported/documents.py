@@ -7,10 +7,10 @@ from html import unescape
 
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.frozen import EXPORT_FORMAT
+from verifier.published_advisory import EXPORT_FORMAT
 from verifier.readers import loose
 from verifier.readers.document import Document
-from verifier.readers.exported.shown import TOOL, exhibits_shown
+from verifier.readers.exported.exhibits import TOOL, exhibits_shown
 from verifier.readers.filing import Filing
 from verifier.readers.loose import BadResult
 from verifier.report import Discovery, Run

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
-from verifier.placing import Placed
+from verifier.exhibit_placement import Placed
 from verifier.recognition.line_hashes import FileMarker, Mark, Marker
 from verifier.sources import Source
 

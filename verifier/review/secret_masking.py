@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from verifier.exhibit_placement import values_at
 from verifier.masking.claimed_secrets import claims_a_secret, secrets_quoted
-from verifier.placing import values_at
 from verifier.report import Discovery, Exhibit
-from verifier.sourcetext import SourceText
+from verifier.source_text import SourceText
 from verifier.vocabulary import Role
 
 
