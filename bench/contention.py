@@ -137,7 +137,7 @@ def change_lines(source: Path, findings: list[int]) -> None:
 
 
 def waits_now() -> set[int | None]:
-    from findings.bulk import fetch
+    from findings.db.bulk import fetch
 
     fetch("SELECT pg_stat_clear_snapshot()")
     return {finding for (finding,) in fetch(_WAITS)}

@@ -11,7 +11,7 @@ from verifier.sources import open_source
 
 def ledger_bytes() -> int:
     """Tables, indexes and dead rows, with no vacuum but PostgreSQL's own."""
-    from findings.bulk import fetch
+    from findings.db.bulk import fetch
 
     return int(
         fetch("SELECT sum(pg_total_relation_size(name)) FROM unnest(%s::regclass[]) name", ledger_tables())[0][0]

@@ -61,8 +61,8 @@ def _fill(slug: str, folder: Path, size: int) -> None:
     from findings.actions.accounts import operator
     from findings.actions.projects import create_project
     from findings.advisory import draft
-    from findings.bulk import as_json, fetch
     from findings.case import Case
+    from findings.db.bulk import as_json, fetch
     from findings.importing import import_report
     from verifier.readers import read_report
     from verifier.sources import open_source

@@ -12,7 +12,7 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import Model
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.importing import import_report
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project, Sightings, Track, Verification
 from verifier.readers import read_bytes

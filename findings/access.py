@@ -10,9 +10,9 @@ from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField
 
+from findings.db.prepared import Prepared, Slot
 from findings.errors import Forbidden, NotFound, Refused
 from findings.models import Event, Finding, Membership, Project, Unknown
-from findings.prepared import Prepared, Slot
 from findings.vocabulary import MemberRole
 
 LARGEST_ID = 2**63 - 1

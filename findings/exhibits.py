@@ -9,8 +9,8 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from findings import models
-from findings.bulk import copy_rows, digest_of, unknown_digests
-from findings.prepared import fetch_prepared
+from findings.db.bulk import copy_rows, digest_of, unknown_digests
+from findings.db.prepared import fetch_prepared
 from verifier.exhibit_placement import Excerpt, Placed
 
 _EXCERPTS = "SELECT digest, text, before, after FROM findings_excerpt WHERE project_id = %s AND digest = ANY(%s)"

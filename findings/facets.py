@@ -6,7 +6,7 @@ An import must not hold locks on rows that people decide on. It inserts new find
 
 from typing import NamedTuple
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.merges import refresh_upheld
 from findings.models import Finding
 from verifier.report import Discovery

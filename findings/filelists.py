@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import msgspec
 
-from findings.bulk import unknown_digests
+from findings.db.bulk import unknown_digests
 from findings.models import FileChunk, PinnedSource, Run
 from verifier.report import Examined
 from verifier.sources import PinnedFile

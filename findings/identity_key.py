@@ -9,7 +9,7 @@ import secrets
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from findings.locks import Lock, holding
+from findings.db.locks import Lock, holding
 from findings.models import Project
 from verifier.errors import BadInput
 from verifier.recognition.line_hashes import Marker

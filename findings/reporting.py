@@ -6,7 +6,7 @@ from django.db import ProgrammingError, connection, transaction
 from psycopg import sql
 from psycopg.errors import InsufficientPrivilege
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.errors import Refused
 
 WHOLE = (

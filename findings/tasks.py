@@ -3,9 +3,9 @@
 from celery import shared_task
 
 from findings import coverage, outbox, uploads
+from findings.db.locks import Lock, holding
 from findings.facets import apply_pending
 from findings.jobs import running, sending
-from findings.locks import Lock, holding
 from findings.models import PendingFacets
 from findings.remediation import ticking
 

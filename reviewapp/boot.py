@@ -2,7 +2,7 @@
 
 import os
 
-from findings.outages import outage
+from findings.db.outages import outage
 from reviewapp.cli.terminal import fail
 from reviewapp.home import Home
 from reviewapp.services.postgres import Cluster

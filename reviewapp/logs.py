@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from findings.outages import outage
+from findings.db.outages import outage
 from verifier.masking.redaction import redact
 
 _OWN_LOGGERS = ("findings", "reviewapp", "verifier")

@@ -2,11 +2,11 @@ from datetime import date, timedelta
 
 from django.contrib.auth.models import User
 
-from findings.actions.deciding import needed, written
 from findings.errors import Refused
 from findings.remediation.rules import Happening, day, next_cycle
 from findings.remediation.tending import tending
 from findings.remediation.winding import LIVE
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
 
 LONGEST = timedelta(days=366)
@@ -17,12 +17,12 @@ def accept_risk(finding_id: int, *, by: User, version: int, until: date, reason:
     with tending(finding_id, by=by, version=version) as tended:
         tended.access.require(MemberRole.APPROVER)
         tended.require_status("Its clock has stopped, so there is no risk to accept.", *LIVE)
-        needed(reason, "Accepting a risk needs a reason.")
+        require_text(reason, "Accepting a risk needs a reason.")
         if not tended.today <= until <= tended.today + LONGEST:
             raise Refused(f"The expiry must be from today to {day(tended.today + LONGEST)}. It can be renewed.")
         clock = tended.clock
         if clock.accepted_until:
             next_cycle(clock)
         clock.accepted_on, clock.accepted_until = clock.accepted_on or tended.today, until
-        clock.accepted_by, clock.accepted_because = by, written(reason)
+        clock.accepted_by, clock.accepted_because = by, clean_user_text(reason)
         return tended.record(Happening.ACCEPTED, f"accepted the risk until {day(until)}", reason)

@@ -7,8 +7,8 @@ from django.db import transaction
 
 from findings.actions.members import grant
 from findings.actions.projects import check_slug, create_project
+from findings.db.locks import Lock, hold_until_commit
 from findings.errors import Refused
-from findings.locks import Lock, hold_until_commit
 from findings.models import Project
 from findings.vocabulary import MemberRole
 from verifier.text import storable

@@ -2,11 +2,12 @@ import msgspec
 from django.contrib.auth.models import User
 
 from findings import models
-from findings.actions.deciding import deciding, written
+from findings.actions.deciding import deciding
 from findings.browsing import open_file
 from findings.errors import Refused
 from findings.exhibits import filed
 from findings.identity_key import identity_key
+from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from verifier import limits
 from verifier.anchoring import anchor
@@ -43,7 +44,16 @@ def add_exhibit(
             raise Refused(f"{path}:{lines} is its {role} already.")
         mark = FileMarker(Marker(identity_key(case.project)), text).mark(lines)
         placed = Placed(
-            role, path, Status.ANCHORED, lines, lines, None, sha256, cut(text, lines, quote), mark, written(reason)
+            role,
+            path,
+            Status.ANCHORED,
+            lines,
+            lines,
+            None,
+            sha256,
+            cut(text, lines, quote),
+            mark,
+            clean_user_text(reason),
         )
         excerpts: dict[str, Excerpt] = {}
         added = {f"added-{case.finding.version:06}": msgspec.json.decode(msgspec.json.encode(filed(placed, excerpts)))}

@@ -2,11 +2,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from findings.access import LARGEST_ID
-from findings.actions.deciding import deciding, needed, written
+from findings.actions.deciding import deciding
 from findings.actions.unknowns.working import Working
 from findings.models import Event, Unknown
 from findings.runtime.vocabulary import Step
 from findings.runtime.waiting import awaited
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, UnknownState
 
 
@@ -16,7 +17,7 @@ def answer(finding_id: int, *, by: User, version: int, reason: str) -> Event:
     # Unknowns are locked before their finding, everywhere.
     list(Unknown.objects.filter(finding=min(finding_id, LARGEST_ID)).select_for_update(no_key=True).order_by("id"))
     with deciding(finding_id, Action.ANSWER, by=by, version=version) as case:
-        needed(reason, "The answer is empty.")
+        require_text(reason, "The answer is empty.")
         question = awaited(case)
         if question is None or not question.is_open:
             return case.record("answered", reason)
@@ -26,5 +27,5 @@ def answer(finding_id: int, *, by: User, version: int, reason: str) -> Event:
             work.record(Step.ANSWER, summary, reason)
         else:
             summary = f"answered {work.name}"
-            work.record(Step.ANSWER, summary, reason, state=UnknownState.ANSWERED, answer=written(reason))
+            work.record(Step.ANSWER, summary, reason, state=UnknownState.ANSWERED, answer=clean_user_text(reason))
         return case.record(summary, reason)

@@ -1,16 +1,16 @@
-from findings.actions.deciding import needed, written
-from findings.bulk import as_json
+from findings.db.bulk import as_json
 from findings.errors import Refused
 from findings.experiments.measuring import measure
 from findings.experiments.writing import Author, person, still_open, writing
 from findings.models import Project
 from findings.models.scorecard import Conclusion, EntryKind, ExperimentEntry
+from findings.user_text import clean_user_text, require_text
 
 
 def close_experiment(project: Project, number: int, *, by: Author, outcome: Conclusion, reason: str) -> ExperimentEntry:
     with writing(project, person(by)):
         story = still_open(project, number)
-        reason = written(needed(reason, "Closing an experiment needs a reason."))
+        reason = clean_user_text(require_text(reason, "Closing an experiment needs a reason."))
         measured = any(entry.kind == EntryKind.ATTACH and not story.voided(entry.run_id) for entry in story.attached)
         if outcome is Conclusion.KEEP and not measured:
             raise Refused(

@@ -12,12 +12,10 @@ from findings.case import Case
 from findings.effects import after_event
 from findings.errors import Refused, Stale
 from findings.models import Event, Finding
+from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from findings.workflow import TABLE
-from verifier import limits
 from verifier.exhibit_placement import grade
-from verifier.masking.redaction import redact
-from verifier.text import storable, unify_newlines
 
 
 class Deciding(Case):
@@ -45,7 +43,7 @@ class Deciding(Case):
             action=self.action,
             by=self.access.user,
             summary=summary,
-            reason=written(reason),
+            reason=clean_user_text(reason),
             version=finding.version if move.decides else None,
             evidence=seen,
             before=before,
@@ -69,16 +67,3 @@ def deciding(finding_id: int, action: Action, *, by: User, version: int | None =
         if finding.merged_into_id and move.decides and action not in (Action.SPLIT, Action.UNDO):
             raise Refused(f"This finding was merged into #{finding.merged_into_id}. Decide there, or split it off.")
         yield Deciding(finding, access, action)
-
-
-def written(text: str) -> str:
-    """A person's words, as the ledger keeps them."""
-    if len(text) > limits.PROSE_CHARACTERS:
-        raise Refused(f"The text has {len(text):,} characters; the limit is {limits.PROSE_CHARACTERS:,}.")
-    return redact(unify_newlines(storable(text)).strip())
-
-
-def needed(text: str, refusal: str) -> str:
-    if not text.strip():
-        raise Refused(refusal)
-    return text

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from findings.access import access_finding
-from findings.actions.deciding import written
 from findings.errors import Refused
 from findings.models import Event, Publication
 from findings.models.advisories import Disclosure
+from findings.user_text import clean_user_text
 from findings.vocabulary import Action, MemberRole
 from verifier.text import one_line, shorten
 
@@ -44,7 +44,7 @@ def disclose(
         raise Refused("It cannot be acknowledged before it was sent.")
     if (cve := cve.strip().upper()) and not re.fullmatch(r"CVE-[0-9]{4}-[0-9]{4,19}", cve):
         raise Refused(f"“{shorten(one_line(cve), 40)}” is no CVE id. One looks like CVE-2026-12345.")
-    given = dict(zip(_WORDS, (sent_on, acknowledged_on, fixed_on, written(fixed_in), cve), strict=True))
+    given = dict(zip(_WORDS, (sent_on, acknowledged_on, fixed_on, clean_user_text(fixed_in), cve), strict=True))
     if not (changed := {name: value for name, value in given.items() if getattr(disclosure, name) != value}):
         raise Refused("Nothing was changed.")
     if "fixed_in" in changed and fixed_in.strip() and not re.search(r"[0-9]", fixed_in):

@@ -1,8 +1,9 @@
 from django.contrib.auth.models import User
 
-from findings.actions.deciding import deciding, needed
+from findings.actions.deciding import deciding
 from findings.errors import Refused
 from findings.models import Event
+from findings.user_text import require_text
 from findings.vocabulary import Action
 from verifier.vocabulary import Severity
 
@@ -12,5 +13,5 @@ def downgrade(finding_id: int, *, by: User, version: int, severity: Severity, re
         current = case.finding.severity
         if severity.rank >= current.rank:
             raise Refused(f"{severity.label} is not below {current.label}.")
-        needed(reason, "A downgrade needs a reason.")
+        require_text(reason, "A downgrade needs a reason.")
         return case.record(f"downgraded it from {current} to {severity}", reason, decided_severity=severity)

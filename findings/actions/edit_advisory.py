@@ -4,19 +4,20 @@ import msgspec
 from django.contrib.auth.models import User
 from msgspec.structs import asdict, replace
 
-from findings.actions.deciding import deciding, needed, written
+from findings.actions.deciding import deciding
 from findings.errors import Refused
 from findings.models import Event
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action
 from findings.wording import Wording, differences, wording_of
 
 
 def edit_advisory(finding_id: int, *, by: User, version: int, wording: Wording) -> Event:
     with deciding(finding_id, Action.EDIT_ADVISORY, by=by, version=version) as case:
-        needed(wording.title, "An advisory needs a title.")
+        require_text(wording.title, "An advisory needs a title.")
         kept = replace(
             wording,
-            **{name: written(value) for name, value in asdict(wording).items() if isinstance(value, str)},
+            **{name: clean_user_text(value) for name, value in asdict(wording).items() if isinstance(value, str)},
             preconditions=_written_lines(wording.preconditions),
             steps=_written_lines(wording.steps),
         )
@@ -37,4 +38,4 @@ def _numbers(version: str) -> list[int]:
 
 def _written_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
     """Together, since a key spans several lines."""
-    return tuple(filter(None, written("\n".join(lines)).split("\n")))
+    return tuple(filter(None, clean_user_text("\n".join(lines)).split("\n")))

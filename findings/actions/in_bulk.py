@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from django.contrib.auth.models import User
 
 from findings.actions.assign import assign
-from findings.actions.deciding import written
 from findings.actions.downgrade import downgrade
 from findings.actions.promote import promote
 from findings.actions.reject import reject
@@ -15,6 +14,7 @@ from findings.actions.undo import undo
 from findings.errors import NotFound, Refused
 from findings.jobs.sending import enqueue
 from findings.models import Event, Job, Project
+from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from verifier.text import count
 from verifier.vocabulary import FailedGate, Severity
@@ -63,6 +63,6 @@ def in_background(
     project: Project, versions: Mapping[int, int], action: Action, by: User, fields: Mapping[str, str]
 ) -> Job:
     """For any number of findings. See `findings.jobs.kinds.decide_many`."""
-    fields = {name: written(text) if name == "reason" else text for name, text in fields.items()}
+    fields = {name: clean_user_text(text) if name == "reason" else text for name, text in fields.items()}
     arguments = {"action": action, "fields": fields, "versions": list(versions.items())}
     return enqueue(project, "decide_many", f"{action.label} {count(len(versions), 'finding')}", arguments, by)

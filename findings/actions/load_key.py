@@ -5,7 +5,7 @@ import msgspec
 from django.contrib.auth.models import User
 
 from findings.access import access_project
-from findings.bulk import digest_of
+from findings.db.bulk import digest_of
 from findings.models import Project
 from findings.models.scorecard import AnswerKey
 from findings.vocabulary import MemberRole

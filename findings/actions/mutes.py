@@ -6,11 +6,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from findings.access import Access
-from findings.actions.deciding import needed, written
 from findings.actions.projects import log
 from findings.errors import NotFound, Refused
 from findings.models.mutes import Mute
 from findings.queries.mutes import IN_FORCE, pattern_of
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
 from verifier.text import storable
 
@@ -27,7 +27,7 @@ def mute(access: Access, *, reason: str, expires_at: datetime, rule: str = "", t
         raise Refused("Name a rule, a path or both. A mute cannot hide everything.")
     if len([part for part in f" {path} ".split("*") if part]) > STARS + 1:
         raise Refused(f"A path can hold * in at most {STARS} places.")
-    needed(reason, "A mute needs a reason.")
+    require_text(reason, "A mute needs a reason.")
     if expires_at <= timezone.now():
         raise Refused("The expiry must lie in the future.")
     if project.mutes.filter(IN_FORCE).count() >= LIMIT:
@@ -37,7 +37,7 @@ def mute(access: Access, *, reason: str, expires_at: datetime, rule: str = "", t
         tool=tool,
         path=path,
         pattern=pattern_of(path),
-        reason=written(reason),
+        reason=clean_user_text(reason),
         by=access.user,
         expires_at=expires_at,
     )

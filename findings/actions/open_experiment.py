@@ -1,10 +1,10 @@
 from django.db.models import Max
 
-from findings.actions.deciding import needed, written
 from findings.errors import Refused
 from findings.experiments.writing import Author, run_of, signed, writing
 from findings.models import Project
 from findings.models.scorecard import EntryKind, Experiment
+from findings.user_text import clean_user_text, require_text
 from verifier import limits
 
 
@@ -13,13 +13,13 @@ def open_experiment(
 ) -> Experiment:
     """`baseline` is an earlier run to compare with. It is named now, so that nobody can pick a flattering one later."""
     with writing(project, by):
-        title = " ".join(written(needed(title, "An experiment needs a title.")).split())
+        title = " ".join(clean_user_text(require_text(title, "An experiment needs a title.")).split())
         if len(title) > limits.TITLE_CHARACTERS:
             raise Refused(f"The title has {len(title):,} characters; the limit is {limits.TITLE_CHARACTERS}.")
         experiment = project.experiments.create(
             number=(project.experiments.aggregate(last=Max("number"))["last"] or 0) + 1,
             title=title,
-            hypothesis=written(needed(hypothesis, "Say what you expect, before any run starts.")),
+            hypothesis=clean_user_text(require_text(hypothesis, "Say what you expect, before any run starts.")),
             **signed(by),
         )
         if baseline is not None:

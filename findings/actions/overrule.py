@@ -1,9 +1,9 @@
 from django.contrib.auth.models import User
 
 from findings.access import access_finding
-from findings.actions.deciding import needed, written
 from findings.errors import NotFound, Refused
 from findings.models.scorecard import AnswerKey, Overrule
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
 
 
@@ -19,6 +19,6 @@ def overrule(key: AnswerKey, position: int, finding_id: int, *, by: User, matche
         position=position,
         finding_id=finding.merged_into_id or finding.pk,
         matches=matches,
-        reason=written(needed(reason, "Overruling a match needs a reason.")),
+        reason=clean_user_text(require_text(reason, "Overruling a match needs a reason.")),
         by=by,
     )

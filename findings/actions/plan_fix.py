@@ -5,13 +5,13 @@ from django.contrib.auth.models import User
 
 from findings import outbox
 from findings.access import members
-from findings.actions.deciding import written
 from findings.errors import Refused
 from findings.models.remediation import Basis, ClockStatus
 from findings.remediation.dependencies import require_version
 from findings.remediation.rules import Happening, day, latest_deadline
 from findings.remediation.telling import clock_path
 from findings.remediation.tending import Tending, tending
+from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
 
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\s/]\S{0,2000}")
@@ -31,7 +31,12 @@ def plan_fix(
     """`owner` is a user name. `due_on` can only bring the deadline forward; without it the project's terms hold."""
     with tending(finding_id, by=by, version=version) as tended:
         tended.require_a_hand()
-        clock, fix, fix_version, ticket = tended.clock, written(fix), written(fix_version), written(ticket)
+        clock, fix, fix_version, ticket = (
+            tended.clock,
+            clean_user_text(fix),
+            clean_user_text(fix_version),
+            clean_user_text(ticket),
+        )
         if ticket and not _WEB_ADDRESS.fullmatch(ticket):
             raise Refused("A ticket's link begins with https:// or http://, and holds no space.")
         if fix:

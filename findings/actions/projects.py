@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from findings.access import Access
-from findings.actions.deciding import needed, written
 from findings.errors import Refused
 from findings.models import Project, ProjectEvent
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
 
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}")
@@ -33,7 +33,9 @@ def create_project(slug: str, *, by: User, name: str = "") -> Project:
 
 
 def log(project: Project, by: User | None, summary: str, reason: str = "") -> None:
-    ProjectEvent.objects.create(project=project, slug=project.slug, by=by, summary=summary, reason=written(reason))
+    ProjectEvent.objects.create(
+        project=project, slug=project.slug, by=by, summary=summary, reason=clean_user_text(reason)
+    )
 
 
 @transaction.atomic
@@ -48,6 +50,6 @@ def change_settings(access: Access, **settings: Any) -> None:
 def work_alone(access: Access, *, alone: bool, reason: str = "") -> None:
     project = access.require(MemberRole.OWNER).project
     if alone:
-        needed(reason, "Switching the second person off needs a reason.")
+        require_text(reason, "Switching the second person off needs a reason.")
     if Project.objects.filter(pk=project.pk, works_alone=not alone).update(works_alone=alone):
         log(project, access.user, f"switched the second person {'off' if alone else 'on'}", reason)

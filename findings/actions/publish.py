@@ -8,14 +8,15 @@ from django.db.models import Max
 from django.utils import timezone
 
 from findings.access import access_finding
-from findings.actions.deciding import deciding, written
+from findings.actions.deciding import deciding
 from findings.actions.disclose import set_embargo
 from findings.actions.promote import promote
 from findings.advisory import Waiver, draft
+from findings.db.locks import Lock, hold_until_commit
 from findings.errors import Refused, Stale
 from findings.gate import Blocker, blockers
-from findings.locks import Lock, hold_until_commit
 from findings.models import Event, Publication
+from findings.user_text import clean_user_text
 from findings.vocabulary import Action, MemberRole
 from verifier.published_advisory import digest_of_content
 
@@ -44,7 +45,7 @@ def publish(
     embargo_until: date | None = None,
 ) -> Event:
     """`waivers` holds reasons by blocker name. `seen` is the digest of the advisory that the approver read."""
-    reasons = {name: written(text) for name, text in (waivers or {}).items() if text.strip()}
+    reasons = {name: clean_user_text(text) for name, text in (waivers or {}).items() if text.strip()}
     with deciding(finding_id, Action.PUBLISH, by=by, version=version) as case:
         advisory, found = draft(case), blockers(case, by)
         if seen and seen != digest_of_content(advisory):

@@ -8,16 +8,16 @@ from django.db.models import Q
 
 from findings import filelists
 from findings.access import Access
-from findings.actions.deciding import needed, written
 from findings.actions.projects import log
 from findings.auditing.summaries import stored_claim_facets
+from findings.db.locks import Lock, holding
 from findings.facets import apply_pending
 from findings.identity_key import identity_key
-from findings.locks import Lock, holding
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project
 from findings.purging import pieces as purgeable
 from findings.purging.places import Place, mask_everywhere, places_of
 from findings.purging.traces import Trace, masked
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, MemberRole
 from verifier.recognition.line_hashes import Marker
 
@@ -26,7 +26,7 @@ def purge_excerpt(access: Access, digest: str, *, text: str, reason: str) -> lis
     """Masks each line of `text` throughout the project, now and in later imports. Returns where it still stands."""
     project = access.require(MemberRole.OWNER).project
     pieces = purgeable.checked(purgeable.excerpt_of(project, digest), text)
-    reason = written(masked(needed(reason, "A purge needs a reason."), pieces))
+    reason = clean_user_text(masked(require_text(reason, "A purge needs a reason."), pieces))
     marker = Marker(identity_key(project))
     with holding(Lock.IMPORT, project.pk):
         apply_pending(project.pk)

@@ -3,16 +3,16 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from findings.access import Access
-from findings.actions.deciding import needed
 from findings.actions.projects import log
-from findings.bulk import fetch
+from findings.db.bulk import fetch
+from findings.db.locks import Lock, holding
 from findings.errors import NotFound, Refused
-from findings.locks import Lock, holding
 from findings.models import Project
 from findings.models.jobs import UNFINISHED
 from findings.purging.indexes import references_indexed
 from findings.purging.ownership import owned_rows
 from findings.stored import project_files
+from findings.user_text import require_text
 from findings.vocabulary import MemberRole
 
 
@@ -21,7 +21,7 @@ def purge_project(access: Access, *, slug: str, reason: str) -> None:
     project = access.require(MemberRole.OWNER).project
     if slug.strip() != project.slug:
         raise Refused(f"Nothing was purged. To purge this project, type its short name: {project.slug}.")
-    needed(reason, "A purge needs a reason.")
+    require_text(reason, "A purge needs a reason.")
     if project.jobs.filter(state__in=UNFINISHED).exists():
         raise Refused("A job of this project is still under way. Let it end, or cancel it on the Runs page.")
     with holding(Lock.PURGE, 0, wait=False) as alone:

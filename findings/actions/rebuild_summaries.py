@@ -6,8 +6,8 @@ from django.db.models import Max
 
 from findings.actions.projects import log
 from findings.auditing import audit_project
+from findings.db.locks import Lock, holding
 from findings.facets import apply_pending
-from findings.locks import Lock, holding
 from findings.models import Event, Project, Track
 
 

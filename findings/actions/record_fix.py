@@ -1,11 +1,11 @@
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from findings.actions.deciding import needed, written
 from findings.remediation.dependencies import require_version
 from findings.remediation.rules import Happening, end_pause
 from findings.remediation.tending import tending
 from findings.remediation.winding import LIVE
+from findings.user_text import clean_user_text, require_text
 
 
 def record_fix(
@@ -16,7 +16,10 @@ def record_fix(
         tended.require_a_hand()
         tended.require_status("Its clock has already stopped.", *LIVE)
         clock = tended.clock
-        clock.fix, clock.fix_version = written(needed(fix, "Say what the fix was.")), written(fix_version)
+        clock.fix, clock.fix_version = (
+            clean_user_text(require_text(fix, "Say what the fix was.")),
+            clean_user_text(fix_version),
+        )
         require_version(clock.finding, clock.fix_version)
         end_pause(clock, tended.today)
         clock.stopped_at, clock.fixed_by, clock.fixed_unseen = timezone.now(), by, unseen

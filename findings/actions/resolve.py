@@ -1,10 +1,11 @@
 from django.contrib.auth.models import User
 
-from findings.actions.deciding import deciding, needed, written
+from findings.actions.deciding import deciding
 from findings.corrections import append_correction
 from findings.disputes import Standing, standing_on, state_before
 from findings.errors import Forbidden
 from findings.models import Event
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, CorrectionKind, State
 
 
@@ -16,12 +17,14 @@ def resolve(finding_id: int, *, by: User, version: int, upheld: bool, reason: st
         if standing is Standing.NONE:
             resolver = "an approver" if before is State.PUBLISHED else "a reviewer"
             raise Forbidden(f"This dispute needs {resolver} who is no party to it.")
-        needed(reason, "Resolving a dispute needs a reason.")
+        require_text(reason, "Resolving a dispute needs a reason.")
         by_owner = standing is Standing.LAST_RESORT
         remark = ", as an owner who is party to it, since nobody else is eligible" if by_owner else ""
         state = before if not upheld else State.RETRACTED if before is State.PUBLISHED else State.OPEN
         if state is State.RETRACTED:
-            append_correction(case, CorrectionKind.RETRACTION, f"A dispute was upheld{remark}: {written(reason)}", by)
+            append_correction(
+                case, CorrectionKind.RETRACTION, f"A dispute was upheld{remark}: {clean_user_text(reason)}", by
+            )
         return case.record(
             f"{'upheld' if upheld else 'dismissed'} the dispute{remark}; it is {state}",
             reason,

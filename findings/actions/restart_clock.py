@@ -1,9 +1,9 @@
 from django.contrib.auth.models import User
 
-from findings.actions.deciding import needed
 from findings.models.remediation import ClockStatus
 from findings.remediation.rules import Happening, resume
 from findings.remediation.tending import tending
+from findings.user_text import require_text
 from findings.vocabulary import MemberRole
 
 
@@ -15,7 +15,7 @@ def restart_clock(finding_id: int, *, by: User, version: int, reason: str) -> st
             tended.access.require(MemberRole.APPROVER)
         tended.require_a_hand()
         tended.require_status("Its clock is running.", ClockStatus.ACCEPTED, ClockStatus.FIXED, ClockStatus.GONE)
-        needed(reason, "Starting a clock again needs a reason.")
+        require_text(reason, "Starting a clock again needs a reason.")
         resume(tended.clock, tended.today)
         return tended.record(
             Happening.RESUMED, "ended the acceptance" if accepted else "started its clock again", reason

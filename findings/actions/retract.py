@@ -1,14 +1,15 @@
 from django.contrib.auth.models import User
 
-from findings.actions.deciding import deciding, needed, written
+from findings.actions.deciding import deciding
 from findings.corrections import append_correction
 from findings.models import Event
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, CorrectionKind
 
 
 def retract(finding_id: int, *, by: User, version: int, reason: str) -> Event:
     with deciding(finding_id, Action.RETRACT, by=by, version=version) as case:
-        text = written(needed(reason, "A retraction needs a reason."))
+        text = clean_user_text(require_text(reason, "A retraction needs a reason."))
         retraction = append_correction(case, CorrectionKind.RETRACTION, text, by)
         number = retraction.publication.number
         return case.record(

@@ -1,10 +1,10 @@
 from django.db import IntegrityError, transaction
 
 from findings.access import Access
-from findings.actions.deciding import written
 from findings.actions.projects import log
 from findings.errors import Refused
 from findings.models.reviews import Policy
+from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
 
 _STALE = "The policy changed while you were writing. Read the newest version below, then save yours again."
@@ -12,7 +12,7 @@ _STALE = "The policy changed while you were writing. Read the newest version bel
 
 def set_policy(access: Access, text: str, *, seen: int) -> Policy | None:
     """Appends a version after the one that the owner has `seen`. None if the text is the same."""
-    project, text = access.require(MemberRole.OWNER).project, written(text)
+    project, text = access.require(MemberRole.OWNER).project, clean_user_text(text)
     latest = project.policies.order_by("-version").first()
     if seen != (latest.version if latest else 0):
         raise Refused(_STALE)

@@ -1,9 +1,9 @@
-from findings.actions.deciding import needed, written
 from findings.errors import Refused
 from findings.experiments.log import story
 from findings.experiments.writing import Author, person, writing
 from findings.models import Project
 from findings.models.scorecard import EntryKind, ExperimentEntry
+from findings.user_text import clean_user_text, require_text
 
 
 def void_measurement(project: Project, number: int, run_id: int, *, by: Author, reason: str) -> ExperimentEntry:
@@ -17,7 +17,7 @@ def void_measurement(project: Project, number: int, run_id: int, *, by: Author, 
         return found.experiment.entries.create(
             kind=EntryKind.CORRECT,
             run_id=run_id,
-            reason=written(needed(reason, "A correction needs a reason.")),
+            reason=clean_user_text(require_text(reason, "A correction needs a reason.")),
             number=ExperimentEntry.objects.filter(experiment__project=project, kind=EntryKind.CORRECT).count() + 1,
             by=person(by),
         )

@@ -6,8 +6,8 @@ from findings.auditing.difference import Difference
 from findings.auditing.digests import audit_excerpts, audit_publications
 from findings.auditing.guards import audit_guards
 from findings.auditing.summaries import audit_summaries
+from findings.db.snapshot import snapshot
 from findings.models import Project
-from findings.snapshot import snapshot
 
 __all__ = ["Difference", "audit_guards", "audit_project"]
 

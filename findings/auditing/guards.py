@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import pgtrigger
 
 from findings.auditing.difference import Difference
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 
 
 def audit_guards() -> Iterator[Difference]:

@@ -9,7 +9,7 @@ import msgspec
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
-from findings.bulk import as_array, fetch
+from findings.db.bulk import as_array, fetch
 from findings.models import FileChunk, Gap, PinnedSource, Run
 from findings.models.reviews import Question
 from findings.vocabulary import Origin

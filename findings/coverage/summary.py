@@ -7,11 +7,11 @@ the first reader who finds it out of date.
 import msgspec
 from django.db.models import Exists, OuterRef, Subquery
 
-from findings.bulk import as_json, digest_of, fetch
 from findings.coverage.folders import folders
 from findings.coverage.history import main_runs
 from findings.coverage.picture import Coverage, Folder, Overview
 from findings.coverage.survey import survey_of_tool
+from findings.db.bulk import as_json, digest_of, fetch
 from findings.errors import NotFound
 from findings.models import Project, Run
 from findings.models.reviews import CoveragePage

@@ -9,9 +9,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from findings.access import access_project
+from findings.db.locks import Lock, hold_until_commit
 from findings.errors import Forbidden, Refused
 from findings.experiments.log import Story, story
-from findings.locks import Lock, hold_until_commit
 from findings.models import Project, Run
 from findings.vocabulary import MemberRole, Origin
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.db import transaction
 
+from findings.db.locks import Lock, holding
 from findings.facets import apply_pending
 from findings.identity_key import identity_key, key_check
 from findings.importing.filing import Filing
 from findings.importing.options import Options
-from findings.locks import Lock, holding
 from findings.models import Project, Run
 from findings.pinned import pin
 from findings.purging.traces import Purged

@@ -10,7 +10,8 @@ from django.db import transaction
 from msgspec.structs import replace
 
 from findings import filelists, models
-from findings.bulk import digest_of
+from findings.db.bulk import digest_of
+from findings.db.locks import Lock, holding
 from findings.errors import Refused
 from findings.exhibits import from_json, load_excerpts, with_excerpts
 from findings.facets import apply_pending
@@ -21,7 +22,6 @@ from findings.importing.filing import Filing
 from findings.importing.known import Known
 from findings.importing.options import Options
 from findings.importing.staging import Staged
-from findings.locks import Lock, holding
 from findings.pinned import pin
 from findings.purging.traces import Purged
 from findings.vocabulary import REPORTED, Origin

@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from findings.bulk import as_array, as_json, fetch
 from findings.concealing import claimed_secrets
+from findings.db.bulk import as_array, as_json, fetch
 from findings.exhibits import (
     Filed,
     cite,

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from verifier.checking import CheckedRun
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import astuple
 
 from findings import models
-from findings.bulk import as_json, copy_rows, digest_of, reserve_ids
+from findings.db.bulk import as_json, copy_rows, digest_of, reserve_ids
 from findings.facets import ClaimFacets, claim_facets
 from findings.importing.staging import Staged
 from verifier.report import Component, Gap, Rule

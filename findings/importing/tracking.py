@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from findings.bulk import as_json, copy_rows, fetch
+from findings.db.bulk import as_json, copy_rows, fetch
 from findings.facets import claim_facets
 from findings.importing.absence import Absent
 from findings.importing.staging import Staged

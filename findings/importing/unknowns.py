@@ -7,7 +7,7 @@ from itertools import count
 from django.db.models import Q, QuerySet
 
 from findings import models
-from findings.bulk import digest_of
+from findings.db.bulk import digest_of
 from findings.vocabulary import State, UnknownState
 from verifier.report import Unknown
 from verifier.vocabulary import UnknownType

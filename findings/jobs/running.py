@@ -3,12 +3,12 @@ from typing import Any
 
 from django.utils import timezone
 
+from findings.db.locks import Lock, holding
+from findings.db.outages import outage
 from findings.jobs.kinds import kind_of
 from findings.jobs.progress import Cancelled, Progress
-from findings.locks import Lock, holding
 from findings.models import Job
 from findings.models.jobs import UNFINISHED
-from findings.outages import outage
 from findings.vocabulary import JobState
 from verifier.errors import BadInput
 from verifier.text import storable

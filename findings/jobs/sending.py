@@ -6,9 +6,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from findings.db.locks import Lock, holding
 from findings.jobs.broker import send_task
 from findings.jobs.kinds import kind_of
-from findings.locks import Lock, holding
 from findings.models import Job, Project
 from findings.models.jobs import UNFINISHED
 from findings.vocabulary import JobState

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import connection
 from django.db.models import Model
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.models import Project
 from findings.purging.ownership import references
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from findings.prepared import fetch_prepared, literal
+from findings.db.prepared import fetch_prepared, literal
 
 OFFERED = 100
 # Jumps through an index from one value to the next, so it costs the same at any size.

@@ -10,7 +10,7 @@ from django.db.models import Exists, Field, Func, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import LessThan
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.models import Finding
 from findings.queries.queue import Row
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 
 PAGE = 25
 WINDOW = 20_000  # Findings, in the order of their paths, that one page searches.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django.core.exceptions import EmptyResultSet
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.queries.listing import Listing
 from findings.queries.queue import severity_at
 from verifier.vocabulary import Severity

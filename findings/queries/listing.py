@@ -13,8 +13,8 @@ from django.db.models import BigIntegerField, QuerySet, TextField
 from django.db.models.expressions import RawSQL
 from django.utils.functional import cached_property
 
+from findings.db.prepared import Prepared, fetch_prepared, literal
 from findings.models import Finding
-from findings.prepared import Prepared, fetch_prepared, literal
 from findings.queries.cves import folded
 from findings.queries.filters import ABSENCES, ALL, Filter, passing, within
 from findings.queries.queue import COUNT_CAP, PAGE, Capped, Cursor, Page, Row, as_rows, later, page_of

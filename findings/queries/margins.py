@@ -4,8 +4,8 @@ import msgspec
 from django.contrib.auth.models import User
 from msgspec import Struct
 
+from findings.db.prepared import fetch_prepared
 from findings.models import Project
-from findings.prepared import fetch_prepared
 from findings.queries.queue import COUNT_CAP, Capped
 from findings.vocabulary import MemberRole
 

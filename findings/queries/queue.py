@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
+from findings.db.prepared import Prepared, Slot
 from findings.models import Finding
 from findings.models.findings import PLACES_PER_SEVERITY
-from findings.prepared import Prepared, Slot
 from verifier.text import shorten
 from verifier.vocabulary import Presence, Severity
 

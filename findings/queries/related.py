@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from findings.case import Case
-from findings.prepared import fetch_prepared
+from findings.db.prepared import fetch_prepared
 from findings.queries.duplicates import SAME_LINES, kept_apart
 from findings.queries.mutes import COVERING
 from verifier.vocabulary import Severity

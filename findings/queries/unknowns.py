@@ -8,8 +8,8 @@ from django.db.models import BooleanField, Count, F, Func, Min, Q, QuerySet, Tex
 from django.db.models.expressions import RawSQL
 
 from findings.access import Access
+from findings.db.prepared import Prepared, Slot
 from findings.models import Project, Unknown
-from findings.prepared import Prepared, Slot
 from findings.queries.filters import BLANK
 from findings.queries.queue import Capped, Cursor, capped_counts
 from findings.runtime.record import load_results

@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from findings.bulk import digest_of
 from findings.case import Case
+from findings.db.bulk import digest_of
 from findings.models.remediation import Clock, Terms
 from findings.remediation.dependencies import is_dependency
 from findings.remediation.rules import latest_deadline

@@ -8,13 +8,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from findings.access import Access, access_finding
-from findings.actions.deciding import written
 from findings.errors import Refused, Stale
 from findings.models.remediation import Clock, ClockStatus
 from findings.remediation import rules
 from findings.remediation.facts import facts_of, terms_of
 from findings.remediation.telling import Telling
 from findings.remediation.winding import locked, wind_up
+from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
 
 
@@ -41,7 +41,7 @@ class Tending:
         rules.settle(self.clock, self.facts, self.terms, self.today)
         self.clock.version += 1
         self.clock.save()
-        step = rules.Step(happening, summary, written(reason))
+        step = rules.Step(happening, summary, clean_user_text(reason))
         Telling(self.access.project).tell([(self.clock, step)], by=self.access.user)
         return summary
 

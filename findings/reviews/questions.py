@@ -10,7 +10,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from findings.bulk import as_json, copy_rows
+from findings.db.bulk import as_json, copy_rows
 from findings.models import Run
 from findings.models.reviews import Question
 from verifier.review.question_records import Conclusion, PassKind, Record

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from findings import importing
-from findings.bulk import digest_of
+from findings.db.bulk import digest_of
 from findings.models import Project, Run
 from findings.reviews.answers import StoredAnswers
 from findings.reviews.guarding import Guarded

@@ -2,10 +2,10 @@
 
 from django.db import transaction
 
+from findings.db.locks import Lock, holding
 from findings.facets import apply_pending
 from findings.importing.rows import verification_row
 from findings.importing.unknowns import file_unknowns
-from findings.locks import Lock, holding
 from findings.models import Event, PendingFacets, Track, Verification
 from findings.reviews.claims import Batch
 from findings.reviews.questions import append_questions

@@ -7,7 +7,7 @@ import msgspec
 from django.utils import timezone
 
 from findings.actions.recount import KIND, recount
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.models import Job, Project
 from findings.models.scorecard import ScorecardSnapshot
 from findings.scorecard.counting import count

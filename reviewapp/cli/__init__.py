@@ -29,7 +29,7 @@ class Commands(click.Group):
         except BadInput as error:
             fail(str(error), Exit.BAD_INPUT)
         except Exception as error:
-            from findings.outages import outage
+            from findings.db.outages import outage
 
             if cause := outage(error):
                 fail(cause)

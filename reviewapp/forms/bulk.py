@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from django.http import QueryDict
 
-from findings.actions.deciding import written
 from findings.actions.in_bulk import LIMIT
 from findings.errors import NotFound, Refused
 from findings.models import Finding
 from findings.queries.cves import versions_if_unchanged
 from findings.queries.queue import rows_of
+from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from reviewapp.forms import decisions
 from reviewapp.http import whole_number
@@ -44,7 +44,7 @@ def read_action(data: QueryDict) -> Action:
 def read_fields(action: Action, data: QueryDict) -> dict[str, str]:
     """Checked by the form that the action has on one finding."""
     fields = _FORMS[action](data.dict() | {"version": 0}).arguments()
-    written(fields.get("reason", ""))
+    clean_user_text(fields.get("reason", ""))
     return {name: str(value) for name, value in fields.items() if name != "version"}
 
 

@@ -12,10 +12,10 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
-from findings.bulk import fetch
-from findings.locks import Lock, holding
-from findings.outages import outage
-from findings.snapshot import snapshot
+from findings.db.bulk import fetch
+from findings.db.locks import Lock, holding
+from findings.db.outages import outage
+from findings.db.snapshot import snapshot
 from findings.stored import stored_files
 from reviewapp.home import Home
 from reviewapp.keeping import schema

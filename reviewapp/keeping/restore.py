@@ -14,8 +14,8 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
-from findings.bulk import fetch
-from findings.locks import Lock, holding
+from findings.db.bulk import fetch
+from findings.db.locks import Lock, holding
 from findings.models import Project
 from findings.stored import SECRET_KEY_NAME, stored_files
 from reviewapp.keeping import schema

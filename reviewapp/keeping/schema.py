@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 
 Migration = tuple[str, str]  # An app's label, and a name.
 

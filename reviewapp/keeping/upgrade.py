@@ -6,7 +6,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from findings.locks import Lock, holding
+from findings.db.locks import Lock, holding
 from reviewapp.cli.terminal import note
 from reviewapp.keeping import schema
 from reviewapp.release import release

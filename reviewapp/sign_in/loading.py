@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.db.models import DateTimeField, TextField
 from django.utils import timezone
 
-from findings.prepared import Prepared, Slot
+from findings.db.prepared import Prepared, Slot
 
 _USER = Prepared(lambda: User.objects.filter(pk=Slot("id")))
 _SESSION = Prepared(

@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from findings.db.outages import outage
 from findings.errors import NotFound
-from findings.outages import outage
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

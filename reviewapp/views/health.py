@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 from django.utils.crypto import constant_time_compare
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 
 
 @login_not_required

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from findings.actions.rebuild_summaries import rebuild_summaries
 from findings.auditing import audit_guards, audit_project
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.models import Event, Excerpt, Finding, PendingFacets, Publication, Track
 from reviewapp import boot
 from reviewapp.cli import main

@@ -7,7 +7,7 @@ from django.db import connection
 from psycopg.errors import InsufficientPrivilege
 
 from findings import reporting
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from reviewapp.cli import main
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -1,6 +1,5 @@
 from django.contrib.auth.models import User
 
-from findings.actions.deciding import needed, written
 from findings.actions.unknowns.result import Sitting, append_result
 from findings.actions.unknowns.working import working
 from findings.errors import Forbidden, Refused
@@ -8,6 +7,7 @@ from findings.models.unknowns import UnknownEvent
 from findings.runtime.inquiry import Inquiry
 from findings.runtime.vocabulary import Step
 from findings.runtime.waiting import awaited
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole, State, UnknownState
 from verifier.probes.vocabulary import EvidenceClass, Result
 
@@ -18,11 +18,11 @@ def answer_unknown(unknown_id: int, *, by: User, text: str) -> UnknownEvent:
         if not may_answer(work):
             raise Forbidden("A reviewer answers this, or the person to whom it is assigned.")
         work.require_open()
-        needed(text, "The answer is empty.")
+        require_text(text, "The answer is empty.")
         if not work.unknown.is_test:
             summary = f"answered {work.name}"
             return work.tell_finding(
-                work.record(Step.ANSWER, summary, text, state=UnknownState.ANSWERED, answer=written(text))
+                work.record(Step.ANSWER, summary, text, state=UnknownState.ANSWERED, answer=clean_user_text(text))
             )
         work.require_tester()
         if work.frozen:

@@ -3,13 +3,13 @@
 from django.contrib.auth.models import User
 
 from findings.access import members
-from findings.actions.deciding import needed
 from findings.actions.unknowns.working import Working, working
 from findings.disputes import Standing
 from findings.errors import Forbidden, Refused
 from findings.models.unknowns import UnknownEvent
 from findings.outbox import mail
 from findings.runtime.vocabulary import Step
+from findings.user_text import require_text
 from findings.vocabulary import MemberRole, UnknownState
 
 _SET_ASIDE = {"state": UnknownState.OPEN, "answer": "", "probes_digest": "", "disputed": False}
@@ -22,7 +22,9 @@ def dispute_probe(unknown_id: int, *, by: User, probe: int, reason: str) -> Unkn
         if any(dispute.data["probe"] == probe for dispute in work.disputes):
             raise Refused(f"Probe {probe} is disputed already.")
         summary, data = f"disputed probe {probe} of {work.name}", {"probe": probe, "digest": work.frozen.digest}
-        event = work.record(Step.DISPUTE, summary, needed(reason, "A dispute needs a reason."), data, disputed=True)
+        event = work.record(
+            Step.DISPUTE, summary, require_text(reason, "A dispute needs a reason."), data, disputed=True
+        )
         project = work.access.project
         told = {work.frozen.by, *members(project, work.resolver)}
         mail(f"unknown:{event.pk}", project, told, f"{by.username} {summary}", work.address, by=by)
@@ -35,7 +37,7 @@ def resolve_dispute(unknown_id: int, *, by: User, dispute: int, upheld: bool, re
         disputed = _open_dispute(work, dispute)
         if (standing := work.standing_on(disputed)) is Standing.NONE:
             raise Forbidden(f"This dispute needs {'an approver' if work.published else 'a reviewer'} who is no party.")
-        needed(reason, "Resolving a dispute needs a reason.")
+        require_text(reason, "Resolving a dispute needs a reason.")
         by_owner = standing is Standing.LAST_RESORT
         summary = f"{'upheld' if upheld else 'dismissed'} the dispute of probe {disputed.data['probe']} of {work.name}"
         summary += ", as an owner who is party to it, since nobody else is eligible" if by_owner else ""

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from findings.access import Access
 from findings.actions.add_exhibit import picked_quote
-from findings.actions.deciding import needed, written
 from findings.actions.unknowns.working import working
 from findings.browsing import open_pinned
-from findings.bulk import digest_of
+from findings.db.bulk import digest_of
 from findings.errors import NotFound, Refused
 from findings.filelists import files_of
 from findings.importing import Imported, Options, import_report
 from findings.models import Finding, Run
 from findings.pinned import SourceUnavailable, reopened
 from findings.runtime.vocabulary import Step
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole, Origin, UnknownState
 from verifier import limits, report
 from verifier.source_text import SourceText
@@ -86,7 +86,7 @@ def picked_files(run: Run, picks: Sequence[Pick]) -> dict[str, tuple[str, Source
 
 
 def _discovery(claim: Claim, picks: Sequence[Pick], texts: dict[str, tuple[str, SourceText]]) -> report.Discovery:
-    title = one_line(written(needed(claim.title, "A finding needs a title.")))
+    title = one_line(clean_user_text(require_text(claim.title, "A finding needs a title.")))
     if len(title) > limits.TITLE_CHARACTERS:
         raise Refused(f"A title may have {limits.TITLE_CHARACTERS} characters.")
     if all(pick.role is not Role.SINK for pick in picks):
@@ -96,17 +96,17 @@ def _discovery(claim: Claim, picks: Sequence[Pick], texts: dict[str, tuple[str, 
         sha256, text = texts[pick.path]
         quote, lines = picked_quote(text, pick.path, pick.lines)
         exhibits.append(report.Exhibit(pick.role, pick.path, lines, quote, sha256=sha256))
-    component = one_line(written(claim.component))[: limits.NAME_CHARACTERS]
+    component = one_line(clean_user_text(claim.component))[: limits.NAME_CHARACTERS]
     return report.Discovery(
         id="A1",
         # A rule of its own, so that one analyst's claim is never taken for a rewording of another's.
         rule=f"{TOOL}-{digest_of((claim, picks))[:10]}",
         title=title,
-        claim=written(claim.text),
+        claim=clean_user_text(claim.text),
         severity=claim.severity,
         cwe=(claim.cwe,) if claim.cwe else (),
         component=report.Component(component) if component else None,
-        preconditions=tuple(map(written, claim.preconditions)),
+        preconditions=tuple(map(clean_user_text, claim.preconditions)),
         exhibits=tuple(exhibits),
     )
 

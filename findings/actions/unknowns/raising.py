@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from findings.access import Access, access_finding
-from findings.actions.deciding import needed, written
 from findings.actions.unknowns.retype import handed_to
 from findings.actions.unknowns.working import Working
 from findings.case import Case
@@ -12,6 +11,7 @@ from findings.errors import NotFound, Refused
 from findings.models import Unknown
 from findings.models.unknowns import UnknownEvent
 from findings.runtime.vocabulary import Step
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
 from verifier import limits
 from verifier.text import one_line, shorten
@@ -63,7 +63,9 @@ def new_unknown(access: Access, case: Case | None, kind: UnknownType, assertion:
         key=uuid.uuid4().hex,
         raised_by=access.user,
         type=kind,
-        assertion=written(needed(assertion, "Say what is unknown, as a statement that can turn out true or false.")),
+        assertion=clean_user_text(
+            require_text(assertion, "Say what is unknown, as a statement that can turn out true or false.")
+        ),
         **(fields | {name: value for name, value in stated.items() if value}),
     )
     work = Working(access, unknown)
@@ -78,4 +80,4 @@ def hint_list(hints: Sequence[str]) -> list[str]:
 
 
 def _short(text: str, limit: int) -> str:
-    return shorten(one_line(written(text)), limit)
+    return shorten(one_line(clean_user_text(text)), limit)

@@ -6,13 +6,13 @@ import msgspec
 from django.contrib.auth.models import User
 from django.core.files import File
 
-from findings.actions.deciding import needed, written
 from findings.actions.unknowns.working import Working, working
 from findings.errors import Refused
 from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.models.unknowns import UnknownEvent
 from findings.runtime import artifacts
 from findings.runtime.vocabulary import Step
+from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole, UnknownState
 from verifier.probes.outcome import Outcome, outcome_of, outcome_without_probes
 from verifier.probes.probe_file import FILE_BYTES
@@ -53,7 +53,7 @@ def append_result(work: Working, sitting: Sitting) -> UnknownEvent:
     results = _probe_results(work.frozen, sitting, run) if work.frozen else []
     outcome = _outcome(work.frozen, sitting, results)
     if outcome.result is Result.ARGUED:
-        needed(sitting.notes, "An argued result needs its reasoning, in the notes.")
+        require_text(sitting.notes, "An argued result needs its reasoning, in the notes.")
     files = [*([sitting.output] if sitting.output else []), *sitting.files]
     described = artifacts.describe(files)
     if sitting.evidence_class is EvidenceClass.SENSOR and not files:
@@ -68,9 +68,11 @@ def append_result(work: Working, sitting: Sitting) -> UnknownEvent:
         why=outcome.reason,
         probe_results=msgspec.to_builtins(results),
         evidence_class=sitting.evidence_class,
-        environment=written(needed(sitting.environment, "A result needs its environment: what ran, in which version.")),
-        not_checked=written(needed(sitting.not_checked, "A result must say what was not checked.")),
-        notes=written(sitting.notes),
+        environment=clean_user_text(
+            require_text(sitting.environment, "A result needs its environment: what ran, in which version.")
+        ),
+        not_checked=clean_user_text(require_text(sitting.not_checked, "A result must say what was not checked.")),
+        notes=clean_user_text(sitting.notes),
         artifacts=msgspec.to_builtins(described),
         cautions=_cautions(work, run),
     )

@@ -1,10 +1,10 @@
 from django.contrib.auth.models import User
 
-from findings.actions.deciding import written
 from findings.actions.unknowns.working import working
 from findings.errors import Refused
 from findings.models.unknowns import UnknownEvent
 from findings.runtime.vocabulary import Step
+from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
 from verifier import limits
 from verifier.text import one_line
@@ -32,7 +32,7 @@ def handed_to(kind: UnknownType, system: str, owner: str) -> dict[str, str]:
     """An unknown's `system` and `consumer`."""
     if kind is not UnknownType.OUTSIDE_BOUNDARY:
         return {"system": "", "consumer": kind.consumer}
-    names = {"system": one_line(written(system)), "consumer": one_line(written(owner))}
+    names = {"system": one_line(clean_user_text(system)), "consumer": one_line(clean_user_text(owner))}
     if not all(names.values()):
         raise Refused("Outside the boundary, name the other system and its owner.")
     if max(map(len, names.values())) > limits.NAME_CHARACTERS:

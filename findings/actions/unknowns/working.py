@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from findings.access import access_finding
-from findings.actions.deciding import Deciding, written
+from findings.actions.deciding import Deciding
 from findings.case import Case
 from findings.errors import Forbidden, Refused
 from findings.models import Event
@@ -16,6 +16,7 @@ from findings.models.unknowns import UnknownEvent
 from findings.runtime.inquiry import Inquiry, access_unknown
 from findings.runtime.vocabulary import Step
 from findings.runtime.waiting import awaited
+from findings.user_text import clean_user_text
 from findings.vocabulary import Action, Flag, MemberRole, State
 
 
@@ -52,7 +53,7 @@ class Working(Inquiry):
             step=step,
             by=self.access.user,
             summary=summary,
-            reason=written(reason),
+            reason=clean_user_text(reason),
             assertion=self.unknown.assertion,
             data=data or {},
         )

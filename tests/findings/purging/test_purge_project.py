@@ -6,7 +6,7 @@ from django.db import DatabaseError
 
 from findings.actions.members import grant
 from findings.actions.projects import create_project
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.models import Event, Job, Project, ProjectEvent
 from findings.purging.ownership import owned_rows
 from findings.vocabulary import MemberRole

@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 
 from findings.actions.projects import create_project
 from findings.auditing import audit_guards
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 from findings.models import Event, Project
 from reviewapp.home import Home
 from reviewapp.keeping.backup import back_up

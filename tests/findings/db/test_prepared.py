@@ -1,9 +1,9 @@
 from django.contrib.auth.models import User
 from django.db.models import TextField
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
+from findings.db.prepared import Prepared, Slot, fetch_prepared, literal
 from findings.models import Membership
-from findings.prepared import Prepared, Slot, fetch_prepared, literal
 
 AWKWARD = "100% 'quoted' $1 %s %(name)s \\"
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 from psycopg import OperationalError
 
-from findings.outages import outage
+from findings.db.outages import outage
 
 
 @pytest.mark.parametrize(("free", "words"), [(1 << 20, "disk is full"), (1 << 30, "cannot be reached")])

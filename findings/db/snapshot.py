@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-from findings.bulk import fetch
+from findings.db.bulk import fetch
 
 
 @contextmanager

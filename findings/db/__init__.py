@@ -1,0 +1,1 @@
+"""PostgreSQL: bulk writes, locks, snapshots and outages."""
