@@ -54,7 +54,7 @@ class Pages:
         status = status_of(error)
         if _is_api(request):
             return JsonResponse({"detail": str(error)}, status=status)
-        template = "parts/alert.html" if request.headers.get("HX-Request") else "errors/refused.html"
+        template = "components/alert.html" if request.headers.get("HX-Request") else "site/refused.html"
         return render(request, template, {"message": str(error), "status": status}, status=status)
 
 

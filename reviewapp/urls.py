@@ -17,8 +17,8 @@ urlpatterns = [
     path("", include("reviewapp.views.experiments")),
     path("", include("reviewapp.views.filing")),
     path("", include("reviewapp.views.finding")),
-    path("", include("reviewapp.views.health")),
-    path("", include("reviewapp.views.home")),
+    path("", include("reviewapp.pages.site.views.health")),
+    path("", include("reviewapp.pages.site.views.home")),
     path("", include("reviewapp.views.imports")),
     path("", include("reviewapp.views.inquiry")),
     path("", include("reviewapp.views.jobs")),
@@ -43,5 +43,5 @@ urlpatterns = [
     path("", include("reviewapp.views.unknowns")),
 ]
 
-handler404 = "reviewapp.views.errors.not_found"
-handler500 = "reviewapp.views.errors.server_error"
+handler404 = "reviewapp.pages.site.views.errors.not_found"
+handler500 = "reviewapp.pages.site.views.errors.server_error"

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from reviewapp.views.health import health, metrics
+from reviewapp.pages.site.views.health import health, metrics
 
 # Probes come by a machine's own address and without TLS, so they go before the checks of host and scheme.
 _PROBES = {"/healthz": health, "/metrics": metrics}

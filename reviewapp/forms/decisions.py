@@ -25,7 +25,7 @@ from findings.errors import Refused
 from findings.models import Event
 from findings.rubric import QUESTIONS, vector_from
 from findings.vocabulary import Action, State
-from reviewapp.forms.fields import WordField, cleaned, text_field
+from reviewapp.pages.components.fields import WordField, cleaned, text_field
 from reviewapp.presenting.rubric import field_name
 from verifier.report import Lines
 from verifier.vocabulary import FailedGate, Role, Severity

@@ -5,8 +5,8 @@ from django.http import QueryDict
 
 from findings.actions.unknowns.filing import Claim, Pick
 from findings.errors import Refused
-from reviewapp.forms.fields import LinesField, WordField, cleaned, text_field
 from reviewapp.http import whole_number
+from reviewapp.pages.components.fields import LinesField, WordField, cleaned, text_field
 from verifier.readers.loose import word
 from verifier.report import Lines
 from verifier.vocabulary import Role, Severity

@@ -6,7 +6,7 @@ from django.http import QueryDict
 
 from findings.errors import Refused
 from findings.models import Unknown
-from reviewapp.forms.fields import filled_lines
+from reviewapp.pages.components.fields import filled_lines
 from verifier.probes.probe import MOST_PROBES, Probe
 from verifier.probes.vocabulary import ProbeKind
 from verifier.readers.loose import word

@@ -1,7 +1,7 @@
 from django import forms
 
 from findings.vocabulary import MemberRole
-from reviewapp.forms.fields import WordField
+from reviewapp.pages.components.fields import WordField
 
 
 class NewProjectForm(forms.Form):

@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from findings.models.remediation import Tracker
-from reviewapp.forms.fields import text_field
+from reviewapp.pages.components.fields import text_field
 from verifier import limits
 
 _PAGES_OF_A_TRACKER = re.compile(r"(?:\.git|(?:/-)?/issues(?:/new)?)?/*$")

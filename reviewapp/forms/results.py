@@ -5,9 +5,9 @@ from django import forms
 from findings.actions.unknowns.result import Sitting, record_result
 from findings.errors import Refused
 from findings.runtime.vocabulary import Step
-from reviewapp.forms.fields import WordField, text_field
 from reviewapp.forms.unknowns import StepForm
 from reviewapp.http import whole_number
+from reviewapp.pages.components.fields import WordField, text_field
 from verifier.probes.vocabulary import EvidenceClass, Result
 from verifier.readers.loose import word
 

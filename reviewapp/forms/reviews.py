@@ -8,7 +8,7 @@ from findings.models import PinnedSource
 from findings.reviews.claims import Choice
 from findings.reviews.endpoints import REVIEWER, VERIFIER, offered
 from findings.reviews.orders import ReviewOrder, VerifyOrder
-from reviewapp.forms.fields import filled_lines
+from reviewapp.pages.components.fields import filled_lines
 from verifier.ecosystems.wordpress import active_plugins
 from verifier.readers import loose
 from verifier.review import Options, PassKind, Root

@@ -2,7 +2,7 @@ from django import forms
 
 from findings.access import LARGEST_ID
 from findings.models.scorecard import Conclusion
-from reviewapp.forms.fields import WordField, text_field
+from reviewapp.pages.components.fields import WordField, text_field
 
 
 class NumberField(forms.IntegerField):

@@ -19,7 +19,7 @@ from findings.queries.unknowns import CLOSED, Wanted
 from findings.runtime.vocabulary import Stage, Step
 from findings.vocabulary import Action, MemberRole
 from reviewapp.forms.decisions import DecisionForm
-from reviewapp.forms.fields import LinesField, WordField, cleaned, text_field
+from reviewapp.pages.components.fields import LinesField, WordField, cleaned, text_field
 from verifier import limits
 from verifier.text import storable
 from verifier.vocabulary import Severity, UnknownType

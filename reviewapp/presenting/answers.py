@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from findings.scorecard.figures import KeyScores, Scored, Side
-from reviewapp.presenting.charts import Bar, Chart, Series
+from reviewapp.pages.components.charts import Bar, Chart, Series
 from reviewapp.templatetags.scorecard import side_query
 from verifier.scoring.scores import MISSES, Marked, Reach, Result
 

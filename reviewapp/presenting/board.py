@@ -12,7 +12,7 @@ from findings.access import Access
 from findings.models.remediation import Clock, Tick
 from findings.queries.clocks import AGES, Overview, Shelf, on_shelf, overview, with_severity
 from reviewapp.http import whole_number
-from reviewapp.presenting.charts import Bar, Chart, Series, Tone
+from reviewapp.pages.components.charts import Bar, Chart, Series, Tone
 from verifier.readers.loose import word
 from verifier.vocabulary import Severity
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from findings.exhibits import Cited, Filed
-from reviewapp.presenting.highlight import CodeLine, highlight
+from reviewapp.pages.components.highlight import CodeLine, highlight
 from verifier.vocabulary import AnchorRule, Status
 
 _RULES = {

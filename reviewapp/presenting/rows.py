@@ -5,7 +5,7 @@ from html import escape
 from django.utils.safestring import SafeString
 
 from findings.queries.queue import Row
-from reviewapp.templatetags.words import evidence_badge, severity_badge, spaced
+from reviewapp.pages.components.filters import evidence_badge, severity_badge, spaced
 
 
 def row_html(row: Row, *, selectable: bool, project: str = "", replaces: bool = False) -> SafeString:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from findings.scorecard.figures import Count, Reviewer, Scorecard
-from reviewapp.presenting.charts import Bar, Chart, Series
+from reviewapp.pages.components.charts import Bar, Chart, Series
 
 _OUTCOMES = {
     "promoted": Series("Promoted", "good"),

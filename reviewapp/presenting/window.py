@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewapp.presenting.highlight import CodeLine, highlight
+from reviewapp.pages.components.highlight import CodeLine, highlight
 from verifier.report import Lines
 from verifier.source_text import SourceText
 from verifier.text import shorten

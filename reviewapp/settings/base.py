@@ -74,7 +74,11 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.static", "reviewapp.templatetags.words"],
+            "libraries": {
+                "program": "reviewapp.pages.site.tags.program",
+                "navigation": "reviewapp.pages.site.tags.navigation",
+            },
+            "builtins": ["django.templatetags.static", "reviewapp.pages.components.filters"],
         },
     }
 ]
@@ -84,7 +88,7 @@ STATICFILES_DIRS = [_shipped("static")]
 WHITENOISE_USE_FINDERS = True  # So that no deployment needs `collectstatic`.
 
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
-CSRF_FAILURE_VIEW = "reviewapp.views.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "reviewapp.pages.site.views.errors.csrf_failure"
 
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
 FILE_UPLOAD_PERMISSIONS = 0o600

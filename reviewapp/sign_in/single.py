@@ -50,7 +50,7 @@ def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
         response: HttpResponse = views.login(request, provider_id)
     except (OSError, KeyError):  # What `requests` raises, and a description that names no endpoint.
         message = "The sign-on provider cannot be reached, or its address is wrong. Try again, or tell the operator."
-        return render(request, "errors/refused.html", {"message": message, "status": 502}, status=502)
+        return render(request, "site/refused.html", {"message": message, "status": 502}, status=502)
     return response
 
 

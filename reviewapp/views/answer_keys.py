@@ -16,9 +16,9 @@ from findings.scorecard.listing import PAGE, findings_by_id, scored_findings
 from findings.scorecard.populations import REVIEWER, View
 from findings.scorecard.scoring import Scoring
 from findings.vocabulary import MemberRole
-from reviewapp.forms.fields import cleaned
 from reviewapp.forms.scorecard import OverruleForm
 from reviewapp.http import Request, status_of, whole_number
+from reviewapp.pages.components.fields import cleaned
 from reviewapp.presenting import answers
 from verifier.errors import BadInput
 from verifier.scoring.keys import KEY_BYTES, read_key

@@ -13,10 +13,10 @@ from findings.vocabulary import Action, MemberRole, State
 from findings.wording import differences, wording_at
 from findings.workflow import allows
 from reviewapp.forms.decisions import waivers_in
-from reviewapp.forms.fields import cleaned
 from reviewapp.forms.publications import ApproveForm
 from reviewapp.forms.queue import read_cursor
 from reviewapp.http import Request, status_of, typed_in
+from reviewapp.pages.components.fields import cleaned
 from reviewapp.presenting.advisory import sheet
 from reviewapp.presenting.case import CasePage, Problem
 from reviewapp.presenting.rewording import marked

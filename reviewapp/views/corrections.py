@@ -8,9 +8,9 @@ from findings.actions.correct_many import correct_many
 from findings.errors import NotFound, Refused, Stale
 from findings.queries.publications import produced_by
 from findings.vocabulary import MemberRole
-from reviewapp.forms.fields import cleaned
 from reviewapp.forms.publications import CorrectForm, CorrectManyForm, RetractForm
 from reviewapp.http import Request, status_of, whole_number
+from reviewapp.pages.components.fields import cleaned
 from reviewapp.presenting.listing import rows
 from reviewapp.views.decisions import route
 from verifier.text import count

@@ -13,9 +13,9 @@ from findings.experiments.log import OPEN, Story, experiments, story
 from findings.experiments.measuring import columns, rows
 from findings.models.scorecard import Conclusion
 from findings.vocabulary import MemberRole, Origin
-from reviewapp.forms.fields import cleaned
 from reviewapp.forms.scorecard import ExperimentForm, OutcomeForm, RunForm
 from reviewapp.http import Request, status_of, whole_number
+from reviewapp.pages.components.fields import cleaned
 
 _PAGE = 50
 

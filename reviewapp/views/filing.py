@@ -17,7 +17,7 @@ from findings.models import Run, Unknown
 from findings.vocabulary import MemberRole
 from reviewapp.forms.filing import ClaimForm, read_picks, spelled
 from reviewapp.http import Request, status_of, typed_in, whole_number
-from reviewapp.presenting.highlight import highlight
+from reviewapp.pages.components.highlight import highlight
 from reviewapp.presenting.window import LINE_CHARACTERS, window_on
 from verifier.errors import BadInput
 from verifier.report import Lines

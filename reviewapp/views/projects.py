@@ -14,9 +14,9 @@ from findings.actions import links, projects
 from findings.actions.members import set_role
 from findings.errors import Refused
 from findings.vocabulary import MemberRole
-from reviewapp.forms.fields import cleaned
 from reviewapp.forms.projects import InviteForm, NewProjectForm, RoleForm, SettingsForm
 from reviewapp.http import Request, status_of, whole_number
+from reviewapp.pages.components.fields import cleaned
 
 _LOGGED = 30
 

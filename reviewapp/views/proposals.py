@@ -7,9 +7,9 @@ from findings.actions.ask_for_proposals import ask_for_proposals
 from findings.queries.proposals import latest_proposals
 from findings.reviews.endpoints import VERIFIER, offered
 from findings.vocabulary import MemberRole
-from reviewapp.forms.fields import cleaned
 from reviewapp.forms.remediation import ProposeForm
 from reviewapp.http import Request, status_of, whole_number
+from reviewapp.pages.components.fields import cleaned
 from verifier.errors import BadInput
 
 _PAGE = 50

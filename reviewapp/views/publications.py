@@ -10,9 +10,9 @@ from findings.exports.selection import Selection
 from findings.vocabulary import State
 from reviewapp.exporting import FORMATS
 from reviewapp.exporting.download import download
-from reviewapp.forms.fields import cleaned
 from reviewapp.forms.publications import ExportForm
 from reviewapp.http import Request, whole_number
+from reviewapp.pages.components.fields import cleaned
 from reviewapp.presenting.advisory import sheet
 from reviewapp.presenting.listing import rows
 from reviewapp.views.projects import owners_change

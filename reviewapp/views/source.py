@@ -15,8 +15,8 @@ from findings.errors import NotFound, Refused
 from findings.pinned import SourceUnavailable
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request, whole_number
+from reviewapp.pages.components.highlight import highlight
 from reviewapp.presenting.case import CasePage
-from reviewapp.presenting.highlight import highlight
 from reviewapp.presenting.window import LINE_CHARACTERS, LINES, window_on
 from verifier.text import shorten
 from verifier.vocabulary import Role

@@ -34,7 +34,9 @@ def home(request: Request) -> HttpResponse:
     unknowns = waiting_for(accesses, _LISTED + 1)
     context: dict[str, Any] = {"accesses": accesses, "projects": projects, "lists": lists}
     context["needs_password"] = not request.user.has_usable_password() and not _signs_on(request.user)
-    return render(request, "home.html", context | {"unknowns": unknowns[:_LISTED], "more_unknowns": unknowns[_LISTED:]})
+    return render(
+        request, "site/home.html", context | {"unknowns": unknowns[:_LISTED], "more_unknowns": unknowns[_LISTED:]}
+    )
 
 
 def _signs_on(user: User) -> bool:

@@ -9,7 +9,7 @@ from findings.errors import NotFound
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return render(request, "errors/refused.html", {"message": str(NotFound()), "status": 404}, status=404)
+    return render(request, "site/refused.html", {"message": str(NotFound()), "status": 404}, status=404)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -18,12 +18,12 @@ def server_error(request: HttpRequest) -> HttpResponse:
     message, status = cause or "The server failed. Its log says where.", 503 if cause else 500
     if request.headers.get("HX-Request"):  # The script shows it, and leaves the person's text where it is.
         return HttpResponse(message, content_type="text/plain", status=status)
-    return HttpResponse(render_to_string("errors/refused.html", {"message": message, "status": status}), status=status)
+    return HttpResponse(render_to_string("site/refused.html", {"message": message, "status": status}), status=status)
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     message = "The form is out of date, or came from another site. Load the page again and send it once more."
-    template = "parts/alert.html" if request.headers.get("HX-Request") else "errors/refused.html"
+    template = "components/alert.html" if request.headers.get("HX-Request") else "site/refused.html"
     return render(
         request, template, {"message": message, "status": 403, "typed": request.POST.get("reason")}, status=403
     )

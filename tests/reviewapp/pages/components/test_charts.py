@@ -1,6 +1,6 @@
 from django.template.loader import render_to_string
 
-from reviewapp.presenting.charts import Bar, Chart, Series
+from reviewapp.pages.components.charts import Bar, Chart, Series
 
 TWO = [Series("Kept", "good"), Series("Dropped", "bad")]
 
@@ -10,7 +10,7 @@ def geometry(chart):
 
 
 def page(chart):
-    return render_to_string("charts/bars.html", {"chart": chart})
+    return render_to_string("components/bars.html", {"chart": chart})
 
 
 def test_bars_stack_and_share_one_scale():

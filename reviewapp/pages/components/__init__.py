@@ -1,0 +1,1 @@
+"""Form fields, charts, highlighting and template filters that several features use."""

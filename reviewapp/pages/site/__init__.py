@@ -1,0 +1,1 @@
+"""The home page, the navigation, error pages and health checks."""
