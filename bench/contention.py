@@ -115,7 +115,7 @@ def start_import(report: Path, source: Path) -> subprocess.Popen[bytes]:
 def hire(address: str, findings: list[int]) -> list[Reviewer]:
     from django.test import Client
 
-    from findings.actions.accounts import add_user
+    from findings.projects.actions.accounts import add_user
     from findings.vocabulary import MemberRole
 
     reviewers = []

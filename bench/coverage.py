@@ -50,8 +50,8 @@ def main() -> None:
         from django.test import Client
         from django.test.utils import CaptureQueriesContext
 
-        from findings.actions.accounts import operator, project_for_operator
         from findings.importing import import_report
+        from findings.projects.actions.accounts import operator, project_for_operator
 
         client = Client(headers={"host": "localhost"})
         client.force_login(operator(), "reviewapp.sign_in.loading.Backend")

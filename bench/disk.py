@@ -24,8 +24,8 @@ def main() -> None:
     parser.add_argument("--rescans", type=int, default=200)
     given = parser.parse_args()
     with scratch_ledger() as folder:
-        from findings.actions.accounts import project_for_operator
         from findings.importing import import_report
+        from findings.projects.actions.accounts import project_for_operator
 
         path, source = write_workload(folder, given.results)
         project, report, files = project_for_operator("bench"), read_report(path), sorted(source.rglob("*.py"))

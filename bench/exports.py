@@ -58,12 +58,12 @@ def _fill(slug: str, folder: Path, size: int) -> None:
     from msgspec.structs import replace
 
     from findings.access import with_claim
-    from findings.actions.accounts import operator
-    from findings.actions.projects import create_project
     from findings.advisory import draft
     from findings.case import Case
     from findings.db.bulk import as_json, fetch
     from findings.importing import import_report
+    from findings.projects.actions.accounts import operator
+    from findings.projects.actions.projects import create_project
     from verifier.readers import read_report
     from verifier.sources import open_source
 

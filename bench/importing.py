@@ -26,8 +26,8 @@ def in_new_process(slug: str, report: Path, source: Path) -> Cost:
 def timed_import(slug: str, report: Path, source: Path) -> Cost:
     """From reading the report to the last facet. Start-up is left out of the time, and not out of the memory."""
     boot.ready()
-    from findings.actions.accounts import project_for_operator
     from findings.importing import import_report
+    from findings.projects.actions.accounts import project_for_operator
     from verifier.readers import read_report
     from verifier.sources import open_source
 

@@ -33,7 +33,7 @@ def with_absolute_paths(report: Path, source: Path, folder: Path) -> Path:
 def signed_in() -> Iterator[httpx.Client]:
     from django.test import Client
 
-    from findings.actions.accounts import operator
+    from findings.projects.actions.accounts import operator
 
     session = Client()
     session.force_login(operator(), "reviewapp.sign_in.loading.Backend")

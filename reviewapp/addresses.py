@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from findings.actions.links import make_sign_in_link
+from findings.projects.actions.one_time_links import make_sign_in_link
 
 
 def address(name: str, *arguments: object) -> str:

@@ -3,7 +3,7 @@
 from django.urls import include, path
 
 urlpatterns = [
-    path("", include("reviewapp.views.accounts")),
+    path("", include("reviewapp.pages.projects.views.one_time_links")),
     path("", include("reviewapp.views.advisories")),
     path("", include("reviewapp.views.answer_keys")),
     path("", include("reviewapp.views.approvals")),
@@ -25,7 +25,7 @@ urlpatterns = [
     path("", include("reviewapp.views.mutes")),
     path("", include("reviewapp.views.policy")),
     path("", include("reviewapp.views.probes")),
-    path("", include("reviewapp.views.projects")),
+    path("", include("reviewapp.pages.projects.views.projects")),
     path("", include("reviewapp.views.proposals")),
     path("", include("reviewapp.views.public")),
     path("", include("reviewapp.views.publications")),
@@ -39,7 +39,7 @@ urlpatterns = [
     path("", include("reviewapp.views.saved_filters")),
     path("", include("reviewapp.views.scorecard")),
     path("", include("reviewapp.views.source")),
-    path("", include("reviewapp.views.tokens")),
+    path("", include("reviewapp.pages.projects.views.tokens")),
     path("", include("reviewapp.views.unknowns")),
 ]
 

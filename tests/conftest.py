@@ -9,8 +9,8 @@ from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from findings.actions.members import grant
-from findings.actions.projects import create_project
+from findings.projects.actions.members import grant
+from findings.projects.actions.projects import create_project
 from findings.vocabulary import MemberRole
 from reviewapp.home import Home
 from reviewapp.services.postgres import Cluster

@@ -6,9 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from findings.access import Access
-from findings.actions.projects import log
 from findings.errors import NotFound, Refused
 from findings.models.mutes import Mute
+from findings.projects.actions.projects import log
 from findings.queries.mutes import IN_FORCE, pattern_of
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole

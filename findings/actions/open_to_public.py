@@ -1,8 +1,8 @@
 from django.db import transaction
 
 from findings.access import Access
-from findings.actions.projects import log
 from findings.models import Project
+from findings.projects.actions.projects import log
 from findings.vocabulary import MemberRole
 
 

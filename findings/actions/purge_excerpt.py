@@ -8,12 +8,12 @@ from django.db.models import Q
 
 from findings import filelists
 from findings.access import Access
-from findings.actions.projects import log
 from findings.auditing.summaries import stored_claim_facets
 from findings.db.locks import Lock, holding
 from findings.facets import apply_pending
 from findings.identity_key import identity_key
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project
+from findings.projects.actions.projects import log
 from findings.purging import pieces as purgeable
 from findings.purging.places import Place, mask_everywhere, places_of
 from findings.purging.traces import Trace, masked

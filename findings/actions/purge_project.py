@@ -3,12 +3,12 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from findings.access import Access
-from findings.actions.projects import log
 from findings.db.bulk import fetch
 from findings.db.locks import Lock, holding
 from findings.errors import NotFound, Refused
 from findings.models import Project
 from findings.models.jobs import UNFINISHED
+from findings.projects.actions.projects import log
 from findings.purging.indexes import references_indexed
 from findings.purging.ownership import owned_rows
 from findings.stored import project_files

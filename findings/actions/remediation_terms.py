@@ -7,9 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from findings.access import Access
-from findings.actions.projects import log
 from findings.models import Project
 from findings.models.remediation import Exploited, Terms
+from findings.projects.actions.projects import log
 from findings.remediation.winding import cover
 from findings.vocabulary import MemberRole
 from verifier.kev import Catalogue

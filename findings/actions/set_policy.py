@@ -1,9 +1,9 @@
 from django.db import IntegrityError, transaction
 
 from findings.access import Access
-from findings.actions.projects import log
 from findings.errors import Refused
 from findings.models.reviews import Policy
+from findings.projects.actions.projects import log
 from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
 

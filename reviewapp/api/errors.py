@@ -4,8 +4,8 @@ from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja.errors import ValidationError
 
-from findings.actions.tokens import BadToken
 from findings.errors import NotFound
+from findings.projects.actions.tokens import BadToken
 from findings.uploads import TooLarge, TooMany
 from reviewapp.http import status_of
 from verifier.errors import BadInput

@@ -3,9 +3,9 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from findings.actions.tokens import BadToken, use_token
 from findings.errors import Forbidden, NotFound
 from findings.models.tokens import Token
+from findings.projects.actions.tokens import BadToken, use_token
 from findings.uploads import admit
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from django.contrib.auth.models import User
 
-from findings.actions.accounts import add_user, operator
-from findings.actions.projects import create_project
 from findings.importing import import_report
 from findings.models import Project
+from findings.projects.actions.accounts import add_user, operator
+from findings.projects.actions.projects import create_project
 from findings.vocabulary import MemberRole
 from verifier.errors import BadInput
 from verifier.readers import read_report

@@ -17,4 +17,4 @@ def account(request: Request) -> HttpResponse:
         "provider": (single.provider() or {}).get("name"),
         "connected": single.is_connected(user),
     }
-    return single.leading_to_provider(render(request, "accounts/account.html", context))
+    return single.leading_to_provider(render(request, "sign_in/account.html", context))

@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 
 
 class EnterCode(AuthenticateView):
-    template_name = "accounts/factor.html"
+    template_name = "sign_in/factor.html"
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         """allauth takes a form without a code for a security key's, which is not offered here."""

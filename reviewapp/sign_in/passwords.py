@@ -21,7 +21,7 @@ from reviewapp.sign_in.sessions import came_by_link, sign_in
 
 
 class SignIn(views.LoginView):
-    template_name = "accounts/login.html"
+    template_name = "sign_in/login.html"
 
     def form_valid(self, form: Any) -> HttpResponse:
         return sign_in(self.request, form.get_user(), self.get_success_url())
@@ -44,7 +44,7 @@ def change(request: Request) -> HttpResponse:
         unlock(username=request.user.username)
         messages.success(request, "Your password is set, and your other sessions are signed out.")
         return redirect("home")
-    return render(request, "accounts/password.html", {"form": form}, status=400 if form.errors else 200)
+    return render(request, "sign_in/password.html", {"form": form}, status=400 if form.errors else 200)
 
 
 @login_not_required
@@ -59,16 +59,16 @@ def reset(request: HttpRequest) -> HttpResponse:
         form.save(
             domain_override=server.netloc,
             use_https=server.scheme == "https",
-            subject_template_name="accounts/reset_subject.txt",
-            email_template_name="accounts/reset_mail.txt",
+            subject_template_name="sign_in/reset_subject.txt",
+            email_template_name="sign_in/reset_mail.txt",
         )
-    return render(request, "accounts/reset.html", {"form": form, "by_mail": by_mail, "sent": sent})
+    return render(request, "sign_in/reset.html", {"form": form, "by_mail": by_mail, "sent": sent})
 
 
 class NewPassword(views.PasswordResetConfirmView):
     """It signs nobody in, so a mailbox is no way round a second factor."""
 
-    template_name = "accounts/new_password.html"
+    template_name = "sign_in/new_password.html"
     success_url = reverse_lazy("login")
 
     def form_valid(self, form: Any) -> HttpResponse:
@@ -78,4 +78,4 @@ class NewPassword(views.PasswordResetConfirmView):
 
 
 def _too_many(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/locked.html", status=429)
+    return render(request, "sign_in/locked.html", status=429)

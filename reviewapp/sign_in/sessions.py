@@ -11,8 +11,8 @@ from django.contrib.auth.models import User
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 
-from findings.actions.sessions import end_sessions
 from findings.errors import Forbidden
+from findings.projects.actions.end_sessions import end_sessions
 
 FRESH_SECONDS = 600
 

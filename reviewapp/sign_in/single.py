@@ -17,8 +17,8 @@ from django.shortcuts import render
 from django.urls import Resolver404, resolve, reverse
 from django.views.decorators.http import require_POST
 
-from findings.actions.links import find_invitation
 from findings.errors import Forbidden
+from findings.projects.actions.one_time_links import find_invitation
 from reviewapp.middleware import POLICY
 
 registry.register(OpenIDConnectProvider)  # Not as an installed app, which every command would load.

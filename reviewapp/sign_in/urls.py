@@ -13,7 +13,7 @@ from reviewapp.sign_in.account import account
 from reviewapp.sign_in.factor import EnterCode
 
 _sign_in = passwords.SignIn.as_view()
-_AGAIN = "accounts/again.html"
+_AGAIN = "sign_in/again.html"
 
 urlpatterns = [
     path("", account, name="account"),
@@ -29,21 +29,21 @@ urlpatterns = [
     path("factor/", EnterCode.as_view(), name="mfa_authenticate"),
     path("factor/again/", factor.ReauthenticateView.as_view(template_name=_AGAIN), name="mfa_reauthenticate"),
     path(
-        "factor/add/", totp.ActivateTOTPView.as_view(template_name="accounts/factor_add.html"), name="mfa_activate_totp"
+        "factor/add/", totp.ActivateTOTPView.as_view(template_name="sign_in/factor_add.html"), name="mfa_activate_totp"
     ),
     path(
         "factor/remove/",
-        totp.DeactivateTOTPView.as_view(template_name="accounts/factor_remove.html"),
+        totp.DeactivateTOTPView.as_view(template_name="sign_in/factor_remove.html"),
         name="mfa_deactivate_totp",
     ),
     path(
         "factor/codes/",
-        codes.ViewRecoveryCodesView.as_view(template_name="accounts/codes.html"),
+        codes.ViewRecoveryCodesView.as_view(template_name="sign_in/codes.html"),
         name="mfa_view_recovery_codes",
     ),
     path(
         "factor/codes/new/",
-        codes.GenerateRecoveryCodesView.as_view(template_name="accounts/codes_new.html"),
+        codes.GenerateRecoveryCodesView.as_view(template_name="sign_in/codes_new.html"),
         name="mfa_generate_recovery_codes",
     ),
     path("oidc/<slug:provider_id>/login/", single.begin, name="openid_connect_login"),

@@ -13,9 +13,9 @@ from reviewapp.exporting.download import download
 from reviewapp.forms.publications import ExportForm
 from reviewapp.http import Request, whole_number
 from reviewapp.pages.components.fields import cleaned
+from reviewapp.pages.projects.views.projects import owners_change
 from reviewapp.presenting.advisory import sheet
 from reviewapp.presenting.listing import rows
-from reviewapp.views.projects import owners_change
 
 
 def publications(request: Request, slug: str) -> HttpResponse:

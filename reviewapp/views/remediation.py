@@ -18,8 +18,8 @@ from findings.remediation.facts import terms_of
 from findings.vocabulary import MemberRole
 from reviewapp.forms.remediation import TermsForm
 from reviewapp.http import Request
+from reviewapp.pages.projects.views.projects import owners_change
 from reviewapp.presenting.board import Board
-from reviewapp.views.projects import owners_change
 from verifier.errors import BadInput
 from verifier.kev import LARGEST_BYTES, read_catalogue
 from verifier.text import count

@@ -19,7 +19,7 @@ from tests.support.installation import PATIENCE, Installation, eventually, free_
 TOKEN = "c" * 32  # For CSRF and for metrics.
 _SIGN_IN = """
 from django.test import Client
-from findings.actions.accounts import operator, project_for_operator
+from findings.projects.actions.accounts import operator, project_for_operator
 from reviewapp.keeping.upgrade import upgrade
 upgrade()
 project_for_operator("shop")

@@ -2,12 +2,12 @@ import pytest
 
 from findings.access import access_project
 from findings.actions.downgrade import downgrade
-from findings.actions.projects import work_alone
 from findings.actions.promote import promote
 from findings.actions.publish import Blocked, promote_and_publish, publish
 from findings.actions.strike import strike
 from findings.errors import Forbidden, Refused
 from findings.gate import blockers
+from findings.projects.actions.projects import work_alone
 from tests.support.desk import ENTRY, VECTOR, claim, exhibit, verdict
 from verifier.vocabulary import Severity
 

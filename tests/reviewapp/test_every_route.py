@@ -11,8 +11,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
-from findings.actions.projects import create_project
 from findings.models import Job
+from findings.projects.actions.projects import create_project
 from findings.vocabulary import MemberRole
 from tests.formats import rich
 from tests.support.tokens import bearing, make_token

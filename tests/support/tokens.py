@@ -6,7 +6,7 @@ import zipfile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from findings.actions.tokens import add_token
+from findings.projects.actions.tokens import add_token
 
 
 def make_token(project, *, can_read=True, can_import=True, days=None):

@@ -108,6 +108,6 @@ def export(slug: str) -> None:
 
 def _load(slug: str) -> "Project":
     boot.ready()
-    from findings.actions.accounts import existing_project
+    from findings.projects.actions.accounts import existing_project
 
     return existing_project(slug)

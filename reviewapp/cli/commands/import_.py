@@ -77,9 +77,9 @@ def _here(
     if source:
         source.sizes  # noqa: B018  A damaged archive is refused before a project is made for it.
     boot.ready()
-    from findings.actions.accounts import project_for_operator
     from findings.builds import import_build
     from findings.importing import Options
+    from findings.projects.actions.accounts import project_for_operator
     from reviewapp.addresses import run_address
 
     options, threshold = Options(full=full, branch=branch), Severity(fail_on) if fail_on else None

@@ -27,7 +27,7 @@ def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Any) -
     """Ask one model for a severity, deadline and fix of each promoted finding, and a second to ratify it."""
     proposer, ratifier = Endpoints(given).reviewer(), Endpoints(given).verifier()
     boot.ready()
-    from findings.actions.accounts import existing_project
+    from findings.projects.actions.accounts import existing_project
     from findings.remediation.proposing import propose
 
     if ratifier and independence(proposer.model, ratifier.model) in (Independence.SAME_MODEL, Independence.SAME_FAMILY):

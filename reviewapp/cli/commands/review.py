@@ -85,7 +85,7 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
         raise click.UsageError("--second-look who-else takes supported claims, so it needs --verifier-model.")
     boot.ready()
     from findings import importing
-    from findings.actions.accounts import project_for_operator
+    from findings.projects.actions.accounts import project_for_operator
     from findings.reviews.reviewing import STEPS, make_review, plan_review
     from reviewapp.addresses import run_address
 

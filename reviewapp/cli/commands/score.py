@@ -29,9 +29,9 @@ def command(slug: str, file: Path, run: int | None, as_json: bool) -> None:
         raise BadInput(f"{file} cannot be read: {error.strerror}.") from error
     answers = read_key(file.name, data)
     boot.ready()
-    from findings.actions.accounts import existing_project
     from findings.actions.load_key import load_key
     from findings.experiments.writing import run_of
+    from findings.projects.actions.accounts import existing_project
     from findings.scorecard.populations import View
     from findings.scorecard.scoring import Scoring
     from reviewapp.addresses import address

@@ -20,8 +20,8 @@ def command() -> None:
 def add(name: str, slug: str, can_read: bool, can_import: bool, days: int | None) -> None:
     """Print a new token. It is not shown again."""
     boot.ready()
-    from findings.actions.accounts import existing_project
-    from findings.actions.tokens import add_token
+    from findings.projects.actions.accounts import existing_project
+    from findings.projects.actions.tokens import add_token
 
     if not (can_read or can_import):
         can_read = can_import = True
@@ -33,7 +33,7 @@ def add(name: str, slug: str, can_read: bool, can_import: bool, days: int | None
 def list_(slug: str) -> None:
     """List the tokens that are not revoked."""
     boot.ready()
-    from findings.actions.accounts import existing_project
+    from findings.projects.actions.accounts import existing_project
 
     for token in existing_project(slug).tokens.filter(revoked_at=None).order_by("name"):
         expiry = f"{token.expires_at:%Y-%m-%d}" if token.expires_at else "never"
@@ -47,8 +47,8 @@ def list_(slug: str) -> None:
 def revoke(name: str, slug: str) -> None:
     """Revoke a token, at once."""
     boot.ready()
-    from findings.actions.accounts import existing_project
-    from findings.actions.tokens import revoke_token
+    from findings.projects.actions.accounts import existing_project
+    from findings.projects.actions.tokens import revoke_token
 
     revoke_token(existing_project(slug), name, by=None)
     note(f"The token {name} is revoked.")

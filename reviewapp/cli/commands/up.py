@@ -49,7 +49,7 @@ def command(demo: bool, port: int) -> None:
 def _sign_in_links(demo: bool) -> dict[str, str]:
     from django.db import connection
 
-    from findings.actions.accounts import operator
+    from findings.projects.actions.accounts import operator
     from reviewapp.addresses import sign_in_address
     from reviewapp.demo import load_demo
 

@@ -22,7 +22,7 @@ def add(name: str, slug: str, role: str, email: str, password_stdin: bool) -> No
     """Add a person to a project, or set the role of one who is in it."""
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
     boot.ready()
-    from findings.actions.accounts import add_user
+    from findings.projects.actions.accounts import add_user
     from reviewapp.addresses import sign_in_address
 
     user = add_user(name, slug, MemberRole(role), password=password, email=email)
@@ -37,7 +37,7 @@ def add(name: str, slug: str, role: str, email: str, password_stdin: bool) -> No
 def link(name: str | None) -> None:
     """Print a link that signs a person in once, within 24 hours. Without NAME: the operator."""
     boot.ready()
-    from findings.actions.accounts import existing_user, operator
+    from findings.projects.actions.accounts import existing_user, operator
     from reviewapp.addresses import sign_in_address
 
     first = operator()  # A new database has none yet.
@@ -49,8 +49,8 @@ def link(name: str | None) -> None:
 def remove(name: str) -> None:
     """End a person's access to every project, at once. Their name stays on their decisions."""
     boot.ready()
-    from findings.actions.accounts import existing_user
-    from findings.actions.remove_person import remove_person
+    from findings.projects.actions.accounts import existing_user
+    from findings.projects.actions.remove_person import remove_person
 
     remove_person(existing_user(name))
     note(f"{name} can no longer sign in.")
@@ -61,8 +61,8 @@ def remove(name: str) -> None:
 def reset_factor(name: str) -> None:
     """Take away the second factor of a person who lost both their device and their recovery codes."""
     boot.ready()
-    from findings.actions.accounts import existing_user
-    from findings.actions.second_factor import reset_second_factor
+    from findings.projects.actions.accounts import existing_user
+    from findings.projects.actions.second_factor import reset_second_factor
 
     reset_second_factor(existing_user(name))
     note(f"{name} is signed out, and has no second factor.")

@@ -44,7 +44,7 @@ def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: 
     endpoint = None if only_plan and not given["model"] else Endpoints(given).verifier_alone()
     options = Options(**{name: given[name] for name in ("max_files", "max_bytes", "ecosystem", "pack")})
     boot.ready()
-    from findings.actions.accounts import existing_project
+    from findings.projects.actions.accounts import existing_project
     from findings.reviews.claims import Choice, batches
     from findings.reviews.reviewing import STEPS
     from findings.reviews.verifying import verifying

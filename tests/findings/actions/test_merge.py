@@ -4,12 +4,12 @@ import pytest
 from django.db import connection, transaction
 
 from findings.actions.merge import merge
-from findings.actions.projects import create_project
 from findings.actions.split import split
 from findings.actions.undo import undo
 from findings.errors import Forbidden, Refused, Stale
 from findings.importing import Options
 from findings.models import Finding
+from findings.projects.actions.projects import create_project
 from tests.support.queues import file, note, titles
 
 

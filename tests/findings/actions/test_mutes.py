@@ -6,9 +6,9 @@ from django.utils import timezone
 from findings.access import access_project
 from findings.actions import mutes
 from findings.actions.mutes import lift
-from findings.actions.projects import create_project
 from findings.errors import Forbidden, NotFound, Refused
 from findings.models import Event
+from findings.projects.actions.projects import create_project
 from findings.queries.filters import hidden_by
 from tests.support.queues import file, muting, note, titles
 

@@ -8,7 +8,6 @@ from findings.access import access_project
 from findings.actions.correct import correct
 from findings.actions.correct_many import correct_many
 from findings.actions.disclose import disclose, set_embargo
-from findings.actions.projects import create_project, work_alone
 from findings.actions.publish import Blocked, Reworded, promote_and_publish, publish
 from findings.actions.reopen import reopen
 from findings.actions.retract import retract
@@ -16,6 +15,7 @@ from findings.actions.undo import undo
 from findings.advisory import draft, recomputed_digest
 from findings.errors import Forbidden, NotFound, Refused, Stale
 from findings.models import Correction, Publication
+from findings.projects.actions.projects import create_project, work_alone
 from findings.queries.publications import produced_by
 from findings.vocabulary import CorrectionKind
 from tests.support.desk import VECTOR, claim, exhibit

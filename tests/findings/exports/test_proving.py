@@ -6,10 +6,10 @@ import re
 import pytest
 
 from findings.access import access_project
-from findings.actions.projects import create_project
 from findings.actions.purge_excerpt import purge_excerpt
 from findings.advisory import recomputed_digest
 from findings.importing import import_report
+from findings.projects.actions.projects import create_project
 from reviewapp.exporting import FORMATS
 from tests.support.desk import ENTRY, SINK, exhibit, php
 from tests.support.publishing import ALONE, check, checked_exhibits, edit, exported, loaded

@@ -4,10 +4,10 @@ import pytest
 from django.apps import apps
 from django.db import DatabaseError
 
-from findings.actions.members import grant
-from findings.actions.projects import create_project
 from findings.db.bulk import fetch
 from findings.models import Event, Job, Project, ProjectEvent
+from findings.projects.actions.members import grant
+from findings.projects.actions.projects import create_project
 from findings.purging.ownership import owned_rows
 from findings.vocabulary import MemberRole
 from tests.formats import rich

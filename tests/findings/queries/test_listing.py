@@ -1,8 +1,8 @@
 import pytest
 
 from findings.actions.downgrade import downgrade
-from findings.actions.projects import create_project
 from findings.models import Finding
+from findings.projects.actions.projects import create_project
 from findings.queries import listing, queue
 from findings.queries.cves import groups_of
 from findings.queries.filters import Filter

@@ -8,10 +8,10 @@ import time_machine
 from django.utils import timezone
 
 from findings import uploads
-from findings.actions.projects import create_project
 from findings.jobs.kinds import import_upload
 from findings.jobs.running import run_job
 from findings.models import Job, Project, Run
+from findings.projects.actions.projects import create_project
 from tests.support.desk import claim, run_file
 from tests.support.tokens import file, zipped
 from verifier import limits

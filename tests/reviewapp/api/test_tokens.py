@@ -5,8 +5,8 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from findings.actions.members import grant
 from findings.models.tokens import Token
+from findings.projects.actions.members import grant
 from findings.vocabulary import MemberRole
 from tests.support.tokens import bearing, make_token
 

@@ -5,9 +5,9 @@ import pytest
 from django.utils import timezone
 
 from findings import uploads
-from findings.actions.projects import create_project
 from findings.jobs.running import run_job
 from findings.models import Job, Run
+from findings.projects.actions.projects import create_project
 from tests.support.desk import claim, run_file
 from tests.support.tokens import api_client, file, zipped
 from verifier import limits

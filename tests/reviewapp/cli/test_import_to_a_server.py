@@ -14,12 +14,12 @@ from django.core.files.storage import default_storage
 from django.db import connection
 
 from findings import uploads
-from findings.actions.projects import create_project
 from findings.exports.records import finding_json, records
 from findings.jobs import sending
 from findings.jobs.running import run_job
 from findings.models import Job, Project
 from findings.pinned import read_pinned
+from findings.projects.actions.projects import create_project
 from reviewapp import boot
 from reviewapp.cli import main
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file

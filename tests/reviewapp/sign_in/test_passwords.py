@@ -6,7 +6,7 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
-from findings.actions.links import make_sign_in_link
+from findings.projects.actions.one_time_links import make_sign_in_link
 from tests.support.people import give_second_factor, sign_in, who
 
 NEW = {"new_password1": "a much better phrase", "new_password2": "a much better phrase"}

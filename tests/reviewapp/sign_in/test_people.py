@@ -11,9 +11,9 @@ from django.test import Client
 from django.utils import timezone
 
 from findings.access import access_project
-from findings.actions.links import make_sign_in_link
-from findings.actions.tokens import add_token
 from findings.models import Invitation, Project
+from findings.projects.actions.one_time_links import make_sign_in_link
+from findings.projects.actions.tokens import add_token
 from reviewapp import boot
 from reviewapp.cli import main
 from tests.support.people import sign_in, who

@@ -6,9 +6,9 @@ import time_machine
 from django.utils import timezone
 
 from findings.access import access_project
-from findings.actions.links import make_sign_in_link
-from findings.actions.second_factor import reset_second_factor
 from findings.models import Finding, Project
+from findings.projects.actions.one_time_links import make_sign_in_link
+from findings.projects.actions.second_factor import reset_second_factor
 from tests.support.people import code, give_second_factor, sign_in, who
 
 FACTOR, SWITCH = "/accounts/factor/", "/p/shop/settings/second-factor/"

@@ -9,8 +9,8 @@ from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
 from findings.access import access_project
-from findings.actions.links import invite
-from findings.actions.remove_person import remove_person
+from findings.projects.actions.one_time_links import invite
+from findings.projects.actions.remove_person import remove_person
 from findings.vocabulary import MemberRole
 from reviewapp.settings.sign_in import single_sign_on
 from tests.support.browser import serious_faults

@@ -4,11 +4,11 @@ from collections import Counter
 import pytest
 
 from findings.actions import in_bulk
-from findings.actions.members import grant
-from findings.actions.projects import create_project
 from findings.jobs.kinds import decide_many
 from findings.jobs.running import run_job
 from findings.models import Event, Finding, Job
+from findings.projects.actions.members import grant
+from findings.projects.actions.projects import create_project
 from findings.vocabulary import MemberRole
 from reviewapp.views import bulk
 from tests.support.queues import file, hosts, listed, note, ticks

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from findings.actions.members import grant
-from findings.actions.projects import create_project
 from findings.importing import Options
+from findings.projects.actions.members import grant
+from findings.projects.actions.projects import create_project
 from findings.queries import choices
 from findings.vocabulary import MemberRole
 from tests.support.queues import file, hosts, listed, muting, note, ticks

@@ -9,11 +9,11 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_GET
 
 from findings.access import Access
-from findings.actions.links import accept_invitation, find_invitation, use_sign_in_link
-from findings.actions.second_factor import require_second_factor
-from reviewapp.forms.accounts import JoinForm
+from findings.projects.actions.one_time_links import accept_invitation, find_invitation, use_sign_in_link
+from findings.projects.actions.second_factor import require_second_factor
 from reviewapp.http import Request
-from reviewapp.views.projects import owners_change
+from reviewapp.pages.projects.forms.accounts import JoinForm
+from reviewapp.pages.projects.views.projects import owners_change
 
 
 @login_not_required
@@ -40,7 +40,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         return redirect(queue) if person else sessions.sign_in(request, joining, queue)
     context = {"invitation": invited, "form": form, "provider": (single.provider() or {}).get("name")}
     status = 400 if request.method == "POST" else 200
-    return single.leading_to_provider(render(request, "accounts/invitation.html", context, status=status))
+    return single.leading_to_provider(render(request, "projects/invitation.html", context, status=status))
 
 
 def _second_factor(request: Request, access: Access) -> str:

@@ -5,11 +5,11 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from findings.actions.members import grant
-from findings.actions.projects import check_slug, create_project
 from findings.db.locks import Lock, hold_until_commit
 from findings.errors import Refused
 from findings.models import Project
+from findings.projects.actions.members import grant
+from findings.projects.actions.projects import check_slug, create_project
 from findings.vocabulary import MemberRole
 from verifier.text import storable
 

@@ -5,9 +5,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from findings.access import Access
-from findings.actions.projects import log
 from findings.errors import NotFound, Refused
 from findings.models import Project
+from findings.projects.actions.projects import log
 from findings.vocabulary import MemberRole
 from verifier.text import count
 

@@ -10,13 +10,13 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from findings.access import Access, access_project, members
-from findings.actions import links, projects
-from findings.actions.members import set_role
 from findings.errors import Refused
+from findings.projects.actions import one_time_links, projects
+from findings.projects.actions.members import set_role
 from findings.vocabulary import MemberRole
-from reviewapp.forms.projects import InviteForm, NewProjectForm, RoleForm, SettingsForm
 from reviewapp.http import Request, status_of, whole_number
 from reviewapp.pages.components.fields import cleaned
+from reviewapp.pages.projects.forms.projects import InviteForm, NewProjectForm, RoleForm, SettingsForm
 
 _LOGGED = 30
 
@@ -42,7 +42,7 @@ def render_settings(request: Request, access: Access, status: int = 200, **conte
         "form": SettingsForm(initial=model_to_dict(project)),
         "members": members(project),
         "roles": list(MemberRole),
-        "invitations": links.unused(project.invitations.order_by("-id")),
+        "invitations": one_time_links.unused(project.invitations.order_by("-id")),
         "log": project.events.select_related("by").order_by("-id")[:_LOGGED],
     } | context
     return render(request, "projects/settings.html", context, status=status)
@@ -78,12 +78,12 @@ def owners_change(change: Callable[[Request, Access], HttpResponse | str]) -> Ca
 
 
 def _invite(request: Request, access: Access) -> HttpResponse:
-    token = links.invite(access, **cleaned(InviteForm(request.POST)))
+    token = one_time_links.invite(access, **cleaned(InviteForm(request.POST)))
     return render_settings(request, access, link=request.build_absolute_uri(reverse("invitation", args=[token])))
 
 
 def _revoke(request: Request, access: Access) -> str:
-    links.revoke_invitation(access, whole_number(request.POST.get("invitation")))
+    one_time_links.revoke_invitation(access, whole_number(request.POST.get("invitation")))
     return "The invitation is revoked."
 
 

@@ -5,11 +5,11 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from findings.access import access_project
-from findings.actions.tokens import add_token, revoke_token
 from findings.errors import Refused
+from findings.projects.actions.tokens import add_token, revoke_token
 from findings.vocabulary import MemberRole
-from reviewapp.forms.tokens import TokenForm
 from reviewapp.http import Request
+from reviewapp.pages.projects.forms.tokens import TokenForm
 
 
 def tokens_page(request: Request, slug: str) -> HttpResponse:
@@ -27,7 +27,7 @@ def tokens_page(request: Request, slug: str) -> HttpResponse:
         "tokens": access.project.tokens.filter(revoked_at=None).select_related("by").order_by("name"),
         "server": request.build_absolute_uri("/").rstrip("/"),
     }
-    return render(request, "tokens/tokens.html", context, status=400 if form.errors else 200)
+    return render(request, "projects/tokens/tokens.html", context, status=400 if form.errors else 200)
 
 
 @require_POST

@@ -5,10 +5,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from findings.access import members
-from findings.actions.accounts import operator
-from findings.actions.members import end_credentials, grant
-from findings.actions.sessions import end_sessions
 from findings.models import Project, SignInLink
+from findings.projects.actions.accounts import operator
+from findings.projects.actions.end_sessions import end_sessions
+from findings.projects.actions.members import end_credentials, grant
 from findings.vocabulary import MemberRole
 
 

@@ -5,10 +5,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from findings.access import Access, has_second_factor
-from findings.actions.projects import log
-from findings.actions.sessions import end_sessions
 from findings.errors import Refused
 from findings.models import Project
+from findings.projects.actions.end_sessions import end_sessions
+from findings.projects.actions.projects import log
 from findings.vocabulary import MemberRole
 
 

@@ -11,10 +11,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from findings.access import Access
-from findings.actions.members import grant
-from findings.actions.projects import log
 from findings.errors import NotFound
 from findings.models import Invitation, SignInLink
+from findings.projects.actions.members import grant
+from findings.projects.actions.projects import log
 from findings.vocabulary import MemberRole
 
 INVITATION_LIFE = timedelta(days=7)

@@ -7,11 +7,11 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from findings.actions.links import token_hash
-from findings.actions.projects import log
 from findings.errors import NotFound, Refused
 from findings.models import Project
 from findings.models.tokens import Token
+from findings.projects.actions.one_time_links import token_hash
+from findings.projects.actions.projects import log
 from verifier.errors import BadInput
 from verifier.text import one_line, storable
 

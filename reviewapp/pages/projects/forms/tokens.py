@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from findings.actions.tokens import LONGEST_DAYS, NAME_LENGTH
+from findings.projects.actions.tokens import LONGEST_DAYS, NAME_LENGTH
 
 
 class TokenForm(forms.Form):
