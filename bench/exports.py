@@ -59,8 +59,8 @@ def _fill(slug: str, folder: Path, size: int) -> None:
 
     from findings.access import with_claim
     from findings.advisory import draft
-    from findings.case import Case
     from findings.db.bulk import as_json, fetch
+    from findings.evidence.case import Case
     from findings.importing import import_report
     from findings.projects.actions.accounts import operator
     from findings.projects.actions.projects import create_project

@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from findings.case import Case
-from findings.exhibits import Filed
+from findings.evidence.case import Case
+from findings.evidence.cvss_rubric import score_of
+from findings.evidence.exhibits import Filed
 from findings.models import Publication
-from findings.rubric import score_of
 from findings.runtime.record import ResultNote, runtime_record
 from findings.vocabulary import Action
 from findings.wording import Wording, wording_of

@@ -1,8 +1,8 @@
 """Reads more of a finding's source on demand."""
 
 from findings import filelists
-from findings.case import Case
 from findings.concealing import claimed_secrets
+from findings.evidence.case import Case
 from findings.models import PinnedSource, Project
 from findings.pinned import SourceUnavailable, read_pinned
 from verifier import limits

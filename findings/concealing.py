@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from findings.exhibits import from_json, load_excerpts
+from findings.evidence.exhibits import from_json, load_excerpts
+from findings.evidence.purged_text import Purged
 from findings.models import Finding
-from findings.purging.traces import Purged
 from verifier.masking.redaction import MASK
 from verifier.source_text import SourceText
 

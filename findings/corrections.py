@@ -1,8 +1,8 @@
 from django.contrib.auth.models import User
 
-from findings.case import Case
+from findings.evidence.case import Case
+from findings.evidence.cvss_rubric import Score
 from findings.models import Correction
-from findings.rubric import Score
 from findings.vocabulary import CorrectionKind
 
 

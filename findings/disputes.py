@@ -4,7 +4,7 @@ from collections.abc import Collection
 from enum import Enum, auto
 
 from findings.access import Access, members
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.models import Event
 from findings.runtime.waiting import awaited
 from findings.vocabulary import Action, MemberRole, State

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.merges import follow_undo
 from findings.models import Event
 from findings.outbox.effects import announce

@@ -9,8 +9,8 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef
 
-from findings.case import Case
 from findings.errors import Refused
+from findings.evidence.case import Case
 from findings.models import Event, Finding
 from findings.models.findings import LIVE
 from findings.vocabulary import Action

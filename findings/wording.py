@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.models import Discovery, Event
 from findings.vocabulary import Action
 

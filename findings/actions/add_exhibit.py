@@ -5,8 +5,8 @@ from findings import models
 from findings.actions.deciding import deciding
 from findings.browsing import open_file
 from findings.errors import Refused
-from findings.exhibits import filed
-from findings.identity_key import identity_key
+from findings.evidence.exhibits import filed
+from findings.evidence.identity_key import identity_key
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from verifier import limits

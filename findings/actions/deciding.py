@@ -8,9 +8,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from findings.access import Access, access_finding
-from findings.case import Case
 from findings.effects import after_event
 from findings.errors import Refused, Stale
+from findings.evidence.case import Case
 from findings.models import Event, Finding
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action

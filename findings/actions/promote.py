@@ -1,8 +1,8 @@
 from django.contrib.auth.models import User
 
 from findings.actions.deciding import deciding
+from findings.evidence.cvss_rubric import score_of
 from findings.models import Event
-from findings.rubric import score_of
 from findings.vocabulary import Action
 
 

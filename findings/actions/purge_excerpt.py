@@ -10,13 +10,13 @@ from findings import filelists
 from findings.access import Access
 from findings.auditing.summaries import stored_claim_facets
 from findings.db.locks import Lock, holding
+from findings.evidence import purge_selection as purgeable
+from findings.evidence.identity_key import identity_key
+from findings.evidence.purged_text import Trace, masked
 from findings.facets import apply_pending
-from findings.identity_key import identity_key
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project
 from findings.projects.actions.projects import log
-from findings.purging import pieces as purgeable
 from findings.purging.places import Place, mask_everywhere, places_of
-from findings.purging.traces import Trace, masked
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, MemberRole
 from verifier.recognition.line_hashes import Marker

@@ -1,8 +1,8 @@
 from django.contrib.auth.models import User
 
 from findings.actions.deciding import deciding
-from findings.case import Case
 from findings.errors import Forbidden, Refused
+from findings.evidence.case import Case
 from findings.models import Event
 from findings.vocabulary import Action
 from findings.workflow import TABLE

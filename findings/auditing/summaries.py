@@ -6,7 +6,7 @@ from typing import Any
 
 from findings.auditing.difference import Difference
 from findings.auditing.replay import Sighted, replay_events, replay_runs
-from findings.exhibits import cite, from_json, standing
+from findings.evidence.exhibits import cite, from_json, standing
 from findings.facets import claim_facets
 from findings.models import Anchoring, Discovery, Event, Finding, PendingFacets, Project
 from verifier import report

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from findings.exhibits import Filed
+from findings.evidence.exhibits import Filed
 from findings.exports import passages
 from findings.exports.entries import Entry
 from findings.exports.selection import Selection

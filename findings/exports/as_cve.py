@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from findings.cwe_names import weakness
+from findings.evidence.cvss_rubric import Score
+from findings.evidence.cwe_names import weakness
 from findings.exports import passages
 from findings.exports.entries import Entry
 from findings.exports.links import address_of
 from findings.exports.selection import Selection
 from findings.exports.streaming import filled, vulnerability_records
-from findings.rubric import Score
 from verifier.text import shorten
 
 _NO_ID, _NO_AUTHORITY = "CVE-0000-0000", "00000000-0000-4000-8000-000000000000"

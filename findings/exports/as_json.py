@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 from django.db.models import QuerySet
 
+from findings.evidence.purged_text import Purged
 from findings.exports.entries import Entry
 from findings.exports.records import cited_json, finding_json, records
 from findings.exports.selection import Selection
 from findings.exports.streaming import array, opened
 from findings.models import Gap, Project, Unknown
-from findings.purging.traces import Purged
 from findings.vocabulary import UnknownState
 from verifier.published_advisory import EXPORT_FORMAT
 

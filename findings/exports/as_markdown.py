@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from findings.exhibits import Cited
+from findings.evidence.exhibits import Cited
 from findings.exports import passages
 from findings.exports.entries import Entry
 from findings.exports.selection import Selection

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from findings.exhibits import Filed
+from findings.evidence.exhibits import Filed
 from findings.exports import passages
 from findings.exports.entries import Entry
 from findings.exports.links import timestamp

@@ -10,12 +10,12 @@ from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from findings.advisory import Advisory, draft, from_content
-from findings.case import Case
-from findings.exhibits import Cited, load_excerpts, with_excerpts
+from findings.evidence.case import Case
+from findings.evidence.cvss_rubric import Score, score_of
+from findings.evidence.exhibits import Cited, load_excerpts, with_excerpts
+from findings.evidence.purged_text import Purged
 from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
 from findings.models.advisories import Disclosure
-from findings.purging.traces import Purged
-from findings.rubric import Score, score_of
 from findings.runtime.record import load_results
 from findings.vocabulary import Action, CorrectionKind, State
 from verifier.exhibit_placement import Excerpt

@@ -4,11 +4,11 @@ from datetime import date
 from typing import NamedTuple
 
 from findings.advisory import Advisory
-from findings.cwe_names import weakness
-from findings.exhibits import Cited
+from findings.evidence.cvss_rubric import score_of
+from findings.evidence.cwe_names import weakness
+from findings.evidence.exhibits import Cited
 from findings.exports.entries import Entry
 from findings.models import Correction
-from findings.rubric import score_of
 from findings.runtime.record import ResultNote
 from findings.vocabulary import CorrectionKind, State
 from verifier.text import count

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from findings.access import with_claim
-from findings.case import Case
-from findings.exhibits import Cited, load_excerpts, with_excerpts
+from findings.evidence.case import Case
+from findings.evidence.exhibits import Cited, load_excerpts, with_excerpts
 from findings.models import Finding
 from verifier.json_output import exhibit_json
 

@@ -8,13 +8,13 @@ from typing import Any
 from django.db import transaction
 
 from findings.db.locks import Lock, holding
+from findings.evidence.identity_key import identity_key, key_check
+from findings.evidence.purged_text import Purged
 from findings.facets import apply_pending
-from findings.identity_key import identity_key, key_check
 from findings.importing.filing import Filing
 from findings.importing.options import Options
 from findings.models import Project, Run
 from findings.pinned import pin
-from findings.purging.traces import Purged
 from findings.vocabulary import Change
 from verifier.checking import check_report
 from verifier.report import Report

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from findings import filelists
-from findings.exhibits import from_json
+from findings.evidence.exhibits import from_json
 from findings.importing.known import Known
 from findings.models import Anchoring, Run
 from verifier.presence import Judgement, Missing, Rescan

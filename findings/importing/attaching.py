@@ -13,9 +13,10 @@ from findings import filelists, models
 from findings.db.bulk import digest_of
 from findings.db.locks import Lock, holding
 from findings.errors import Refused
-from findings.exhibits import from_json, load_excerpts, with_excerpts
+from findings.evidence.exhibits import from_json, load_excerpts, with_excerpts
+from findings.evidence.identity_key import identity_key
+from findings.evidence.purged_text import Purged
 from findings.facets import apply_pending
-from findings.identity_key import identity_key
 from findings.importing import Imported
 from findings.importing.absence import Absent
 from findings.importing.filing import Filing
@@ -23,7 +24,6 @@ from findings.importing.known import Known
 from findings.importing.options import Options
 from findings.importing.staging import Staged
 from findings.pinned import pin
-from findings.purging.traces import Purged
 from findings.vocabulary import REPORTED, Origin
 from verifier.checking import Checked, check_report
 from verifier.exhibit_placement import as_claimed

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from findings.concealing import claimed_secrets
 from findings.db.bulk import as_array, as_json, fetch
-from findings.exhibits import (
+from findings.evidence.exhibits import (
     Filed,
     cite,
     evidence_digest,

@@ -7,7 +7,7 @@ from django.utils.functional import cached_property
 
 from findings import filelists
 from findings.db.bulk import as_array, copy_rows, digest_of
-from findings.exhibits import store_excerpts
+from findings.evidence.exhibits import store_excerpts
 from findings.importing import rows
 from findings.importing.absence import Absent, judge_absent
 from findings.importing.evidence import EvidenceReview

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from findings.db.bulk import as_array, digest_of, fetch
-from findings.exhibits import Filed, evidence_digest, filed, from_json, surroundings_digest
+from findings.evidence.exhibits import Filed, evidence_digest, filed, from_json, surroundings_digest
 from findings.importing.known import Known
 from findings.models import Anchoring
 from verifier.checking import Checked

@@ -3,8 +3,8 @@
 from django.contrib.auth.models import User
 
 from findings.access import Access, members
-from findings.case import Case
 from findings.disputes import Standing, standing_on
+from findings.evidence.case import Case
 from findings.models import Event
 from findings.outbox.writing import call_webhook, finding_path, has_mail, mail
 from findings.vocabulary import Action, MemberRole, State

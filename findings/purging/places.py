@@ -9,11 +9,11 @@ from django.core.files.storage import default_storage
 from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from findings.evidence.purged_text import masked
+from findings.evidence.text_fields import rewritten
 from findings.models import Anchoring, Discovery, Excerpt, Project, Rule, Verification
 from findings.models.reviews import Answer
 from findings.purging.ownership import owned_rows
-from findings.purging.prose import rewritten
-from findings.purging.traces import masked
 from findings.stored import project_files
 
 # Their digests only tell an import that it has seen a row before. Any other table's digest vouches for its text.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django.db.models import F, Func
 
-from findings.exhibits import Filed, from_json
+from findings.evidence.exhibits import Filed, from_json
 from findings.models import Anchoring, Run
 from findings.vocabulary import REPORTED
 from verifier.vocabulary import Grade, Status

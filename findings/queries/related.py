@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from findings.case import Case
 from findings.db.prepared import fetch_prepared
+from findings.evidence.case import Case
 from findings.queries.duplicates import SAME_LINES, kept_apart
 from findings.queries.mutes import COVERING
 from verifier.vocabulary import Severity

@@ -6,7 +6,7 @@ from posixpath import splitext
 from django.db.models import Q, QuerySet
 
 from findings import filelists
-from findings.exhibits import cite, from_json
+from findings.evidence.exhibits import cite, from_json
 from findings.models import Finding, PinnedSource, Project
 from verifier.sources import Source
 from verifier.vocabulary import Presence

@@ -12,8 +12,8 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from findings.access import with_claim
-from findings.case import Case
 from findings.errors import Refused
+from findings.evidence.case import Case
 from findings.models import Project
 from findings.models.remediation import Clock, ClockStatus, Proposal, Ratification
 from findings.remediation.facts import facts_of, terms_of

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.models import Event, Finding, Project
 from findings.models.remediation import Clock, ClockStatus
 from findings.remediation import rules

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from findings import filelists
 from findings.access import with_claim
-from findings.case import Case
-from findings.exhibits import Filed, load_excerpts, with_excerpts
+from findings.evidence.case import Case
+from findings.evidence.exhibits import Filed, load_excerpts, with_excerpts
 from findings.models import Project, Run
 from findings.models.findings import rated
 from findings.models.reviews import Question

@@ -1,4 +1,4 @@
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.models import Event, Unknown
 from findings.models.unknowns import UnknownEvent
 from findings.runtime.vocabulary import Step

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Prefetch, prefetch_related_objects
 from msgspec import Struct
 
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.models import Unknown
 from findings.models.runtime import RuntimeResult
 from verifier.probes.vocabulary import EvidenceClass, Result

@@ -1,6 +1,6 @@
 """What a waiting finding waits for."""
 
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.models import Unknown
 from findings.vocabulary import Action
 

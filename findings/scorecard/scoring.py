@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.functional import cached_property
 from msgspec.structs import replace
 
-from findings.exhibits import from_json
+from findings.evidence.exhibits import from_json
 from findings.models import Run
 from findings.models.scorecard import AnswerKey
 from findings.scorecard.figures import KeyScores, Scored, Side

@@ -22,8 +22,8 @@ from findings.actions.strike import strike
 from findings.actions.undo import undo
 from findings.actions.withdraw import withdraw
 from findings.errors import Refused
+from findings.evidence.cvss_rubric import QUESTIONS, vector_from
 from findings.models import Event
-from findings.rubric import QUESTIONS, vector_from
 from findings.vocabulary import Action, State
 from reviewapp.pages.components.fields import WordField, cleaned, text_field
 from reviewapp.presenting.rubric import field_name

@@ -4,7 +4,7 @@ from typing import Any
 
 from findings.exports import passages
 from findings.exports.entries import Entry
-from reviewapp.presenting.exhibits import code_of
+from reviewapp.pages.evidence.presenters import code_of
 
 
 def sheet(entry: Entry) -> dict[str, Any]:

@@ -6,15 +6,15 @@ from django.utils.functional import cached_property
 from django.utils.safestring import SafeString
 
 from findings.access import Access, assignable
-from findings.case import Case
+from findings.evidence.case import Case
+from findings.evidence.cvss_rubric import Score, score_of
 from findings.gate import Blocker, blockers
 from findings.models import Event, Unknown
 from findings.queries.unknowns import outside_findings
-from findings.rubric import Score, score_of
 from findings.vocabulary import Action, State
 from findings.workflow import allows
+from reviewapp.pages.evidence.presenters import Shown, shown
 from reviewapp.presenting.changes import DiffLine, evidence_diff
-from reviewapp.presenting.exhibits import Shown, shown
 from reviewapp.presenting.offers import Offer, offers, publishes_in_one_step
 from reviewapp.presenting.rubric import rubric_html
 from verifier.vocabulary import FailedGate, Severity

@@ -3,8 +3,8 @@
 import difflib
 from typing import NamedTuple
 
-from findings.case import Case
-from findings.exhibits import Filed, from_json, with_excerpts
+from findings.evidence.case import Case
+from findings.evidence.exhibits import Filed, from_json, with_excerpts
 
 
 class DiffLine(NamedTuple):

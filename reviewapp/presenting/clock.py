@@ -6,8 +6,8 @@ from django.forms import Form
 from django.utils.functional import cached_property
 
 from findings.access import Access, members
-from findings.case import Case
 from findings.errors import NotFound
+from findings.evidence.case import Case
 from findings.models import Event
 from findings.models.remediation import Clock, ClockStatus, Proposal, Terms
 from findings.remediation.dependencies import is_dependency

@@ -17,8 +17,8 @@ from findings.runtime.artifacts import Artifact
 from findings.runtime.inquiry import Inquiry
 from findings.runtime.record import ResultNote, load_results, note_of, results_of
 from findings.vocabulary import MemberRole
+from reviewapp.pages.evidence.presenters import Shown
 from reviewapp.presenting.case import CasePage
-from reviewapp.presenting.exhibits import Shown
 from verifier.probes.probe import Probe
 from verifier.probes.results import ProbeResult
 from verifier.probes.vocabulary import EvidenceClass, Result, meaning

@@ -8,9 +8,9 @@ from django.db.models.fields.json import KT
 from django.http import HttpRequest
 from django.utils import timezone
 
+from findings.evidence.purged_text import Purged
 from findings.exports.entries import publication_name
 from findings.models import Correction, Project, Publication
-from findings.purging.traces import Purged
 from findings.queries.publications import RETRACTED, SEVERITY
 from findings.vocabulary import State
 from reviewapp.http import whole_number

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from findings.access import Access
 from findings.actions.undo import can_be_undone, last_decision
-from findings.case import Case
 from findings.disputes import Standing, standing_on
+from findings.evidence.case import Case
 from findings.vocabulary import Action, State
 from findings.workflow import TABLE, allows
 from verifier.vocabulary import Severity

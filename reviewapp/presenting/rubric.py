@@ -3,7 +3,7 @@ from functools import cache
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from findings.rubric import QUESTIONS
+from findings.evidence.cvss_rubric import QUESTIONS
 
 
 def rubric_html(typed: dict[str, str] | None = None) -> SafeString:

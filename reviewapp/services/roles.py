@@ -27,7 +27,7 @@ def become(command: list[str]) -> NoReturn:
     """In this process's place, so that a supervisor's signals reach the server itself."""
     from django.db import connection
 
-    from findings.identity_key import check_file_storage
+    from findings.evidence.identity_key import check_file_storage
 
     check_file_storage()
     connection.close()

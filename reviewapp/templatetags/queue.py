@@ -7,7 +7,7 @@ from django import template
 from django.db.models import Q
 
 from findings.access import Access
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.queries.related import Related, related
 from findings.vocabulary import Action, MemberRole
 from findings.workflow import allows

@@ -6,7 +6,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from findings.access import Access
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.models.remediation import Clock, ClockStatus
 from findings.remediation.rules import day
 from findings.remediation.ticking import tick_words

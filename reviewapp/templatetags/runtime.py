@@ -4,7 +4,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.models import Unknown
 from findings.runtime.record import ResultNote, load_results, note_of, results_of
 from findings.runtime.waiting import awaited

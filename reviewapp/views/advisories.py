@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST
 from findings.access import access_finding
 from findings.actions.disclose import disclose, set_embargo
 from findings.actions.edit_advisory import edit_advisory
-from findings.case import Case
 from findings.errors import Refused, Stale
+from findings.evidence.case import Case
 from findings.exports.entries import disclosure_of
 from findings.models import Event
 from findings.vocabulary import Action, MemberRole

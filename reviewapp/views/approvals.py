@@ -5,8 +5,8 @@ from django.urls import path
 
 from findings.access import access_finding, access_project
 from findings.actions.publish import publish
-from findings.case import Case
 from findings.errors import Refused, Stale
+from findings.evidence.case import Case
 from findings.exports.entries import draft_entry
 from findings.queries.queue import page
 from findings.vocabulary import Action, MemberRole, State

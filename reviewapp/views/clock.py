@@ -14,8 +14,8 @@ from findings.actions.accept_risk import accept_risk
 from findings.actions.plan_fix import plan_fix
 from findings.actions.record_fix import record_fix
 from findings.actions.restart_clock import restart_clock
-from findings.case import Case
 from findings.errors import Refused
+from findings.evidence.case import Case
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request, status_of, whole_number
 from reviewapp.presenting.clock import FORMS, ClockPage

@@ -3,9 +3,9 @@ from django.shortcuts import render
 from django.urls import path
 
 from findings.access import access_finding
-from findings.case import Case
 from findings.errors import Refused
-from findings.rubric import score_of
+from findings.evidence.case import Case
+from findings.evidence.cvss_rubric import score_of
 from reviewapp.forms.decisions import rubric_vector
 from reviewapp.http import Request
 from reviewapp.presenting.case import CasePage, Problem

@@ -9,7 +9,7 @@ from findings.access import access_project
 from findings.actions.purge_excerpt import purge_excerpt
 from findings.actions.purge_project import purge_project
 from findings.errors import Refused
-from findings.purging import pieces
+from findings.evidence import purge_selection
 from findings.purging.places import places_of
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request, whole_number
@@ -18,8 +18,8 @@ from reviewapp.http import Request, whole_number
 def excerpt_page(request: Request, slug: str, digest: str) -> HttpResponse:
     """Pick the text, see where it stands, and only then purge it."""
     access = access_project(request.user, slug, MemberRole.OWNER)
-    excerpt, reason = pieces.excerpt_of(access.project, digest), request.POST.get("reason", "")
-    text = request.POST.get("text", "\n".join(pieces.suggested(excerpt)))
+    excerpt, reason = purge_selection.excerpt_of(access.project, digest), request.POST.get("reason", "")
+    text = request.POST.get("text", "\n".join(purge_selection.suggested(excerpt)))
     page: dict[str, Any] = {"access": access, "finding_id": whole_number(request.GET.get("finding"))}
     form = page | {"excerpt": excerpt, "text": text, "reason": reason}
     try:
@@ -27,7 +27,7 @@ def excerpt_page(request: Request, slug: str, digest: str) -> HttpResponse:
             left = purge_excerpt(access, digest, text=text, reason=reason)
             return render(request, "purges/done.html", page | {"left": left})
         if request.POST.get("step") == "look":
-            chosen = pieces.checked(excerpt, text)
+            chosen = purge_selection.checked(excerpt, text)
             form |= {"pieces": chosen, "places": places_of(access.project, chosen)}
     except Refused as refusal:
         return render(request, "purges/excerpt.html", form | {"refusal": str(refusal)}, status=400)

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_POST
 from findings.access import access_finding
 from findings.actions.supply_source import supply_source
 from findings.browsing import files_for, open_file
-from findings.case import Case
 from findings.errors import NotFound, Refused
+from findings.evidence.case import Case
 from findings.pinned import SourceUnavailable
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request, whole_number

@@ -8,7 +8,7 @@ from django.core.files.storage import default_storage
 from django.test import Client
 from django.utils import timezone
 
-from findings.identity_key import NAME
+from findings.evidence.identity_key import NAME
 from findings.models import Job
 from reviewapp.home import Home
 from reviewapp.logs import JsonLines

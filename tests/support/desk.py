@@ -7,7 +7,7 @@ from findings.access import access_finding
 from findings.actions.promote import promote
 from findings.actions.publish import publish
 from findings.actions.reject import reject
-from findings.case import Case
+from findings.evidence.case import Case
 from findings.importing import Options, import_report
 from findings.models import Finding
 from reviewapp import demo

@@ -6,8 +6,8 @@ from django.db import transaction
 from findings.access import Access, access_finding
 from findings.actions.unknowns.retype import handed_to
 from findings.actions.unknowns.working import Working
-from findings.case import Case
 from findings.errors import NotFound, Refused
+from findings.evidence.case import Case
 from findings.models import Unknown
 from findings.models.unknowns import UnknownEvent
 from findings.runtime.vocabulary import Step

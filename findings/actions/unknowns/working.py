@@ -9,8 +9,8 @@ from django.db import transaction
 
 from findings.access import access_finding
 from findings.actions.deciding import Deciding
-from findings.case import Case
 from findings.errors import Forbidden, Refused
+from findings.evidence.case import Case
 from findings.models import Event
 from findings.models.unknowns import UnknownEvent
 from findings.runtime.inquiry import Inquiry, access_unknown

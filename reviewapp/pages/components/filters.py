@@ -8,7 +8,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from reviewapp.presenting.exhibits import STATUSES
+from reviewapp.pages.evidence.presenters import STATUSES
 from verifier import text
 from verifier.vocabulary import Status
 

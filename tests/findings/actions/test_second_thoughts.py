@@ -5,8 +5,8 @@ import pytest
 from findings.actions.add_exhibit import add_exhibit
 from findings.actions.score import score
 from findings.errors import Refused
+from findings.evidence.cvss_rubric import QUESTIONS
 from findings.gate import blockers
-from findings.rubric import QUESTIONS
 from reviewapp.forms.decisions import rubric_vector
 from reviewapp.presenting.rubric import field_name
 from tests.support.desk import VECTOR

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from findings.exhibits import Cited, Filed
+from findings.evidence.exhibits import Cited, Filed
 from reviewapp.pages.components.highlight import CodeLine, highlight
 from verifier.vocabulary import AnchorRule, Status
 

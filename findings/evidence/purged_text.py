@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
-from findings.identity_key import identity_key
+from findings.evidence.identity_key import identity_key
+from findings.evidence.text_fields import rewritten
 from findings.models import Project
 from findings.models.purges import Purge
-from findings.purging.prose import rewritten
 from verifier.masking.redaction import MASK, Known
 from verifier.recognition.line_hashes import Marker
 from verifier.source_text import SourceText

@@ -6,7 +6,16 @@ from dataclasses import replace
 from django.utils.functional import cached_property
 
 from findings.db.prepared import Prepared, Slot
-from findings.exhibits import Cited, Filed, cite, evidence_digest, from_json, load_excerpts, standing, with_excerpts
+from findings.evidence.exhibits import (
+    Cited,
+    Filed,
+    cite,
+    evidence_digest,
+    from_json,
+    load_excerpts,
+    standing,
+    with_excerpts,
+)
 from findings.models import Event, Finding, Gap, Unknown
 from findings.vocabulary import Action, State, UnknownState
 from verifier.exhibit_placement import Excerpt
