@@ -6,11 +6,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from findings import filelists
 from findings.importing import Imported, Options, Progress, import_report
 from findings.models import Event, Finding, Project, Run, Sightings
 from findings.models.findings import rated
 from findings.models.tokens import Build
+from findings.source import file_lists
 from findings.vocabulary import REPORTED, Change, State
 from verifier.report import Report
 from verifier.sources import Source
@@ -85,7 +85,7 @@ def _same_code(first: Run, second: Run, reported: set[int]) -> bool:
     paths = Finding.objects.filter(id__in=reported).values_list("path", flat=True).distinct()
     kinds = {splitext(path)[1] for path in paths}
     reports = {basename(name) for run in (first, second) for name in run.report_name.split(", ")}
-    differing = set(filelists.files_of(first.source)) ^ set(filelists.files_of(second.source))
+    differing = set(file_lists.files_of(first.source)) ^ set(file_lists.files_of(second.source))
     return not any(splitext(file.path)[1] in kinds and basename(file.path) not in reports for file in differing)
 
 

@@ -2,12 +2,13 @@
 
 from celery import shared_task
 
-from findings import coverage, outbox, uploads
+from findings import coverage, outbox
 from findings.db.locks import Lock, holding
 from findings.facets import apply_pending
 from findings.jobs import running, sending
 from findings.models import PendingFacets
 from findings.remediation import ticking
+from findings.source import uploads
 
 
 @shared_task

@@ -3,7 +3,7 @@ from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 
 from findings.errors import Forbidden, NotFound, Stale
-from findings.uploads import TooLarge, TooMany
+from findings.source.uploads import TooLarge, TooMany
 from verifier.errors import BadInput
 
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from findings.uploads import TooLarge
+from findings.source.uploads import TooLarge
 from reviewapp.http import status_of, whole_number
 from verifier import limits
 from verifier.errors import BadInput

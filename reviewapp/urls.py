@@ -38,7 +38,7 @@ urlpatterns = [
     path("", include("reviewapp.views.runs")),
     path("", include("reviewapp.views.saved_filters")),
     path("", include("reviewapp.views.scorecard")),
-    path("", include("reviewapp.views.source")),
+    path("", include("reviewapp.pages.source.views")),
     path("", include("reviewapp.pages.projects.views.tokens")),
     path("", include("reviewapp.views.unknowns")),
 ]

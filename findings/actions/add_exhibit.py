@@ -3,10 +3,10 @@ from django.contrib.auth.models import User
 
 from findings import models
 from findings.actions.deciding import deciding
-from findings.browsing import open_file
 from findings.errors import Refused
 from findings.evidence.exhibits import filed
 from findings.evidence.identity_key import identity_key
+from findings.source.read_files import open_file
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from verifier import limits

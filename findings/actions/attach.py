@@ -1,9 +1,9 @@
 from django.core.files import File
 
-from findings import uploads
 from findings.access import Access
 from findings.jobs.sending import enqueue
 from findings.models import Job, Run
+from findings.source import uploads
 from findings.vocabulary import MemberRole
 from verifier.readers import loose
 from verifier.text import storable

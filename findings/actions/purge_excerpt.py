@@ -6,7 +6,6 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
 
-from findings import filelists
 from findings.access import Access
 from findings.auditing.summaries import stored_claim_facets
 from findings.db.locks import Lock, holding
@@ -17,6 +16,7 @@ from findings.facets import apply_pending
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project
 from findings.projects.actions.projects import log
 from findings.purging.places import Place, mask_everywhere, places_of
+from findings.source import file_lists
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, MemberRole
 from verifier.recognition.line_hashes import Marker
@@ -74,7 +74,7 @@ def _delete_uploads(project: Project, paths: set[str]) -> int:
     """An archive cannot be masked, so each that holds one of these files goes."""
     deleted = 0
     for source in project.sources.filter(uploaded=True).iterator(20):
-        if default_storage.exists(source.location) and any(file.path in paths for file in filelists.files_of(source)):
+        if default_storage.exists(source.location) and any(file.path in paths for file in file_lists.files_of(source)):
             default_storage.delete(source.location)
             deleted += 1
     return deleted

@@ -11,7 +11,7 @@ from findings.models.jobs import UNFINISHED
 from findings.projects.actions.projects import log
 from findings.purging.indexes import references_indexed
 from findings.purging.ownership import owned_rows
-from findings.stored import project_files
+from findings.source.stored_files import project_files
 from findings.user_text import require_text
 from findings.vocabulary import MemberRole
 

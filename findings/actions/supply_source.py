@@ -1,11 +1,11 @@
 from django.core.files import File
 from django.db import transaction
 
-from findings import uploads
 from findings.access import Access
 from findings.errors import Refused
 from findings.models import PinnedSource
-from findings.pinned import pin
+from findings.source import uploads
+from findings.source.pinning import pin
 from findings.vocabulary import MemberRole
 from verifier.sources import open_source
 

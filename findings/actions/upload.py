@@ -3,9 +3,9 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.core.files import File
 
-from findings import uploads
 from findings.jobs.sending import enqueue
 from findings.models import Job, Project
+from findings.source import uploads
 from verifier.readers import loose
 from verifier.text import storable
 from verifier.vocabulary import Severity

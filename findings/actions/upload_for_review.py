@@ -1,9 +1,9 @@
 from django.core.files import File
 
-from findings import uploads
 from findings.access import Access
 from findings.models import PinnedSource
-from findings.pinned import pin
+from findings.source import uploads
+from findings.source.pinning import pin
 from findings.vocabulary import MemberRole
 from verifier.errors import BadInput
 from verifier.sources import open_source

@@ -14,7 +14,7 @@ from findings.facets import apply_pending
 from findings.importing.filing import Filing
 from findings.importing.options import Options
 from findings.models import Project, Run
-from findings.pinned import pin
+from findings.source.pinning import pin
 from findings.vocabulary import Change
 from verifier.checking import check_report
 from verifier.report import Report

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from findings import filelists
 from findings.evidence.exhibits import from_json
 from findings.importing.known import Known
 from findings.models import Anchoring, Run
+from findings.source import file_lists
 from verifier.presence import Judgement, Missing, Rescan
 
 
@@ -42,6 +42,6 @@ def _trees(run_ids: set[int]) -> dict[int, dict[str, str]]:
     for run in Run.objects.filter(id__in=run_ids).select_related("source"):
         if run.source:
             if run.source.digest not in by_digest:
-                by_digest[run.source.digest] = {file.path: file.sha256 for file in filelists.files_of(run.source)}
+                by_digest[run.source.digest] = {file.path: file.sha256 for file in file_lists.files_of(run.source)}
             trees[run.pk] = by_digest[run.source.digest]
     return trees

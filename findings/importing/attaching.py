@@ -9,7 +9,7 @@ import msgspec
 from django.db import transaction
 from msgspec.structs import replace
 
-from findings import filelists, models
+from findings import models
 from findings.db.bulk import digest_of
 from findings.db.locks import Lock, holding
 from findings.errors import Refused
@@ -23,7 +23,8 @@ from findings.importing.filing import Filing
 from findings.importing.known import Known
 from findings.importing.options import Options
 from findings.importing.staging import Staged
-from findings.pinned import pin
+from findings.source import file_lists
+from findings.source.pinning import pin
 from findings.vocabulary import REPORTED, Origin
 from verifier.checking import Checked, check_report
 from verifier.exhibit_placement import as_claimed
@@ -91,7 +92,7 @@ def _unchecked(run: models.Run) -> dict[int, models.Anchoring]:
 def _rebuilt(run: models.Run, anchorings: dict[int, models.Anchoring]) -> Run:
     claims = [each.discovery for each in anchorings.values()]
     rules = {c.rule: Rule(c.rule, c.described.name, c.described.help, c.described.url) for c in claims if c.described}
-    examined = filelists.examined_by(run)
+    examined = file_lists.examined_by(run)
     return Run(
         tool=Tool(run.tool, run.tool_version, run.model, run.prompt, run.rewords),
         format=run.format,

@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from findings.concealing import claimed_secrets
 from findings.db.bulk import as_array, as_json, fetch
 from findings.evidence.exhibits import (
     Filed,
@@ -20,6 +19,7 @@ from findings.evidence.exhibits import (
 )
 from findings.importing.staging import Staged
 from findings.models import Event, Finding, Run, Track
+from findings.source.known_secrets import claimed_secrets
 from findings.vocabulary import Action, Flag, State
 from verifier.evidence_changes import Difference, difference
 from verifier.exhibit_placement import Excerpt, Placed, Placer, grade

@@ -5,7 +5,6 @@ from collections import defaultdict
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from findings import filelists
 from findings.db.bulk import as_array, copy_rows, digest_of
 from findings.evidence.exhibits import store_excerpts
 from findings.importing import rows
@@ -17,6 +16,7 @@ from findings.importing.staging import Staged, stage
 from findings.importing.tracking import Tracking
 from findings.importing.unknowns import file_unknowns, supersede_unknowns
 from findings.models import PinnedSource, Project, Run, Sightings
+from findings.source import file_lists
 from findings.vocabulary import Change
 from verifier.checking import CheckedRun
 from verifier.presence import Rescan
@@ -177,7 +177,7 @@ class Filing:
             full=options.full,
             sets_presence=not self._late and not self._branch,
             previous=self._previous,
-            files=None if claimed.files is None else filelists.store(self._project.pk, claimed.files),
+            files=None if claimed.files is None else file_lists.store(self._project.pk, claimed.files),
             mapping=self._checked.mapping,
             warnings=[storable(warning) for warning in warnings],
             changes=changes,

@@ -11,7 +11,7 @@ from verifier.vocabulary import GapKind, RunStatus
 
 
 class FileChunk(models.Model):
-    """A stretch of a file list, stored once by digest. See `findings.filelists`."""
+    """A stretch of a file list, stored once by digest. See `findings.source.file_lists`."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
     digest = models.TextField(db_collation="C")

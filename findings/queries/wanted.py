@@ -5,9 +5,9 @@ from posixpath import splitext
 
 from django.db.models import Q, QuerySet
 
-from findings import filelists
 from findings.evidence.exhibits import cite, from_json
 from findings.models import Finding, PinnedSource, Project
+from findings.source import file_lists
 from verifier.sources import Source
 from verifier.vocabulary import Presence
 
@@ -23,7 +23,7 @@ def wanted_files(project: Project, tree: Source, series: Iterable[tuple[str, str
         kinds = {splitext(path)[1] for path, _ in cited}
         alike = {file for file in tree.manifest if splitext(file.path)[1] in kinds}
         for earlier in _compared_with(project, known, tool, scope) if alike else ():
-            wanted |= {file.path for file in alike.difference(filelists.files_of(earlier))}
+            wanted |= {file.path for file in alike.difference(file_lists.files_of(earlier))}
     return sorted(wanted)
 
 

@@ -8,7 +8,6 @@ from datetime import datetime
 from django.db.models import Q
 from msgspec import Struct
 
-from findings import filelists
 from findings.access import with_claim
 from findings.evidence.case import Case
 from findings.evidence.exhibits import Filed, load_excerpts, with_excerpts
@@ -16,6 +15,7 @@ from findings.models import Project, Run
 from findings.models.findings import rated
 from findings.models.reviews import Question
 from findings.reviews.questions import record_of
+from findings.source import file_lists
 from findings.vocabulary import Origin, State
 from verifier.exhibit_placement import Excerpt
 from verifier.masking.redaction import MASK
@@ -83,7 +83,7 @@ def _chosen(project: Project, choice: Choice, model: str, judged_since: datetime
 
 def _bundles(run: Run, cases: Sequence[Case]) -> dict[tuple[int, str], tuple[Examined, ...]]:
     """The files that a claim made here was made with, by its run and id, with the hashes that were last pinned."""
-    hashes = {file.path: file.sha256 for file in filelists.files_of(run.source)} if run.source else {}
+    hashes = {file.path: file.sha256 for file in file_lists.files_of(run.source)} if run.source else {}
     made = Question.objects.filter(run__in={case.discovery.run_id for case in cases}, outcome=Conclusion.FINDINGS)
     return {
         (question.run_id, ref): tuple(

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from django.utils.functional import cached_property
 
-from findings.concealing import claimed_secrets
 from findings.evidence.purged_text import Purged
 from findings.models import Project
+from findings.source.known_secrets import claimed_secrets
 from verifier.report import Lines
 from verifier.source_text import SourceText
 from verifier.sources import Source

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from findings.models import Project
-from findings.pinned import reopened
 from findings.reviews.answers import StoredAnswers
 from findings.reviews.claims import Batch
 from findings.reviews.guarding import Guarded
 from findings.reviews.policy import under_project
 from findings.reviews.questions import causes
 from findings.reviews.verdicts import append_verdicts
+from findings.source.pinning import reopened
 from verifier.errors import BadInput
 from verifier.review import Asking, Options, estimate_verifying, verify
 from verifier.sources import Source

@@ -8,7 +8,7 @@ from django.core.files.storage import default_storage
 from msgspec import Struct
 
 from findings.errors import Refused
-from findings.uploads import TooLarge
+from findings.source.uploads import TooLarge
 from verifier import limits
 from verifier.masking.redaction import redact
 from verifier.text import one_line, shorten, storable

@@ -6,7 +6,7 @@ from ninja.errors import ValidationError
 
 from findings.errors import NotFound
 from findings.projects.actions.tokens import BadToken
-from findings.uploads import TooLarge, TooMany
+from findings.source.uploads import TooLarge, TooMany
 from reviewapp.http import status_of
 from verifier.errors import BadInput
 

@@ -6,7 +6,7 @@ from ninja.security import HttpBearer
 from findings.errors import Forbidden, NotFound
 from findings.models.tokens import Token
 from findings.projects.actions.tokens import BadToken, use_token
-from findings.uploads import admit
+from findings.source.uploads import admit
 
 
 class Call(HttpRequest):

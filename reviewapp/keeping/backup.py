@@ -16,7 +16,7 @@ from findings.db.bulk import fetch
 from findings.db.locks import Lock, holding
 from findings.db.outages import outage
 from findings.db.snapshot import snapshot
-from findings.stored import stored_files
+from findings.source.stored_files import stored_files
 from reviewapp.home import Home
 from reviewapp.keeping import schema
 from reviewapp.keeping.manifest import FORMAT, MANIFEST, Manifest, Table, file_entry, table_entry

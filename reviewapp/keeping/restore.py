@@ -17,7 +17,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from findings.db.bulk import fetch
 from findings.db.locks import Lock, holding
 from findings.models import Project
-from findings.stored import SECRET_KEY_NAME, stored_files
+from findings.source.stored_files import SECRET_KEY_NAME, stored_files
 from reviewapp.keeping import schema
 from reviewapp.keeping.backup import back_up_before
 from reviewapp.keeping.manifest import Manifest, Table, file_entry, table_entry

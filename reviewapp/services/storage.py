@@ -9,7 +9,7 @@ from pathlib import Path
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
-from findings.stored import UNFINISHED_FOLDER
+from findings.source.stored_files import UNFINISHED_FOLDER
 
 _ABANDONED_AFTER = 3600  # Seconds without a write.
 

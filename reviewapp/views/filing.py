@@ -12,13 +12,13 @@ from findings.access import Access, access_project
 from findings.actions.add_exhibit import picked_quote
 from findings.actions.unknowns.filing import Pick, file_finding, picked_files
 from findings.errors import NotFound, Refused
-from findings.filelists import files_of
 from findings.models import Run, Unknown
+from findings.source.file_lists import files_of
 from findings.vocabulary import MemberRole
 from reviewapp.forms.filing import ClaimForm, read_picks, spelled
 from reviewapp.http import Request, status_of, typed_in, whole_number
 from reviewapp.pages.components.highlight import highlight
-from reviewapp.presenting.window import LINE_CHARACTERS, window_on
+from reviewapp.pages.source.presenters import LINE_CHARACTERS, window_on
 from verifier.errors import BadInput
 from verifier.report import Lines
 from verifier.text import shorten

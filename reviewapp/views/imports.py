@@ -7,7 +7,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from findings.access import access_project
 from findings.actions.upload import upload
 from findings.errors import NotFound
-from findings.uploads import TooLarge, TooMany
+from findings.source.uploads import TooLarge, TooMany
 from findings.vocabulary import JobState, MemberRole
 from reviewapp.forms.imports import ImportForm
 from reviewapp.http import Request, status_of

@@ -11,13 +11,13 @@ from findings.access import access_project
 from findings.actions.start_review import start_review
 from findings.actions.start_verifying import start_verifying
 from findings.actions.upload_for_review import upload_for_review
-from findings.pinned import reopened
 from findings.reviews.claims import batches
 from findings.reviews.endpoints import configured, offered
 from findings.reviews.questions import causes
 from findings.reviews.reviewing import plan_review
 from findings.reviews.sources import offered_sources
 from findings.reviews.verifying import verifying
+from findings.source.pinning import reopened
 from findings.vocabulary import MemberRole
 from reviewapp.forms.reviews import ReviewForm, VerifyForm
 from reviewapp.http import Request, status_of

@@ -3,7 +3,7 @@
 from django.apps import apps
 from django.core.files.storage import default_storage
 
-from findings.stored import stored_files
+from findings.source.stored_files import stored_files
 
 
 def rows():

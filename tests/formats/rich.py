@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime
 
 from django.core.files.base import ContentFile
 
-from findings import uploads
 from findings.access import access_project
 from findings.actions.add_exhibit import add_exhibit
 from findings.actions.assign import assign
@@ -22,6 +21,7 @@ from findings.actions.strike import strike
 from findings.actions.undo import undo
 from findings.importing import Options, import_report
 from findings.models import Finding
+from findings.source import uploads
 from reviewapp import demo
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
 from tests.support.runtime import OVER_HTTP, freeze, record

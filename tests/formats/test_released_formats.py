@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from findings.auditing import audit_guards, audit_project
 from findings.importing import import_report
 from findings.models import Project
-from findings.pinned import reopened
+from findings.source.pinning import reopened
 from reviewapp.keeping.restore import restore
 from tests.formats import fixture
 from verifier.readers import read_report

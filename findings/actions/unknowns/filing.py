@@ -6,14 +6,14 @@ from typing import NamedTuple
 from findings.access import Access
 from findings.actions.add_exhibit import picked_quote
 from findings.actions.unknowns.working import working
-from findings.browsing import open_pinned
 from findings.db.bulk import digest_of
 from findings.errors import NotFound, Refused
-from findings.filelists import files_of
 from findings.importing import Imported, Options, import_report
 from findings.models import Finding, Run
-from findings.pinned import SourceUnavailable, reopened
 from findings.runtime.vocabulary import Step
+from findings.source.file_lists import files_of
+from findings.source.pinning import SourceUnavailable, reopened
+from findings.source.read_files import open_pinned
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole, Origin, UnknownState
 from verifier import limits, report

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from findings import uploads
 from findings.importing import Imported, Options
 from findings.importing.attaching import attach_source
 from findings.jobs.progress import Progress
 from findings.jobs.queues import Queue
 from findings.models import Job, Run
+from findings.source import uploads
 from verifier.sources import open_source
 
 QUEUE = Queue.IMPORTS

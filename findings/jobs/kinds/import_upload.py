@@ -5,11 +5,12 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 
-from findings import builds, uploads
+from findings import builds
 from findings.importing import Imported, Options
 from findings.jobs.progress import Progress
 from findings.jobs.queues import Queue
 from findings.models import Job, Run
+from findings.source import uploads
 from verifier.readers import read_reports
 from verifier.sources import open_source
 from verifier.vocabulary import Severity

@@ -5,15 +5,15 @@ from typing import Any
 
 import msgspec
 
-from findings import uploads
 from findings.importing import Imported, Options
 from findings.jobs.progress import Progress
 from findings.jobs.queues import Queue
 from findings.models import Job, Run
-from findings.pinned import reopened
 from findings.reviews.orders import ReviewOrder, ending
 from findings.reviews.reruns import settle
 from findings.reviews.reviewing import make_review
+from findings.source import uploads
+from findings.source.pinning import reopened
 
 QUEUE = Queue.MODELS
 

@@ -10,7 +10,7 @@ from findings.actions.score import score
 from findings.actions.strike import strike
 from findings.actions.undo import undo
 from findings.errors import Forbidden, Refused
-from findings.pinned import SourceUnavailable
+from findings.source.pinning import SourceUnavailable
 from tests.support.desk import ENTRY, VECTOR, exhibit, php
 from verifier.report import Lines
 from verifier.vocabulary import FailedGate, Role, Severity

@@ -17,7 +17,7 @@ from findings.models import Project
 from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.runtime import artifacts
 from findings.runtime.record import runtime_record
-from findings.uploads import TooLarge
+from findings.source.uploads import TooLarge
 from tests.support.desk import claim
 from tests.support.runtime import BY_HAND, OVER_HTTP, freeze, open_test, probe, record, runner_output
 from verifier.errors import BadInput

@@ -6,7 +6,7 @@ from findings.actions.purge_excerpt import purge_excerpt
 from findings.auditing import audit_project
 from findings.errors import Refused
 from findings.models import Excerpt, Finding
-from findings.stored import project_files
+from findings.source.stored_files import project_files
 from tests.formats import rich
 from tests.formats.contents import rows
 from tests.support.browser import serious_faults

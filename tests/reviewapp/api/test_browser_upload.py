@@ -7,11 +7,11 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from findings import uploads
 from findings.jobs.kinds import import_upload
 from findings.jobs.running import run_job
 from findings.models import Job, Project, Run
 from findings.projects.actions.projects import create_project
+from findings.source import uploads
 from tests.support.desk import claim, run_file
 from tests.support.tokens import file, zipped
 from verifier import limits

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from django.utils import timezone
 
-from findings import uploads
 from findings.jobs.running import run_job
 from findings.models import Job, Run
 from findings.projects.actions.projects import create_project
+from findings.source import uploads
 from tests.support.desk import claim, run_file
 from tests.support.tokens import api_client, file, zipped
 from verifier import limits

@@ -13,13 +13,13 @@ from click.testing import CliRunner
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from findings import uploads
 from findings.exports.records import finding_json, records
 from findings.jobs import sending
 from findings.jobs.running import run_job
 from findings.models import Job, Project
-from findings.pinned import read_pinned
 from findings.projects.actions.projects import create_project
+from findings.source import uploads
+from findings.source.pinning import read_pinned
 from reviewapp import boot
 from reviewapp.cli import main
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file

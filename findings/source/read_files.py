@@ -1,10 +1,10 @@
 """Reads more of a finding's source on demand."""
 
-from findings import filelists
-from findings.concealing import claimed_secrets
 from findings.evidence.case import Case
 from findings.models import PinnedSource, Project
-from findings.pinned import SourceUnavailable, read_pinned
+from findings.source import file_lists
+from findings.source.known_secrets import claimed_secrets
+from findings.source.pinning import SourceUnavailable, read_pinned
 from verifier import limits
 from verifier.source_text import SourceText
 from verifier.sources import PinnedFile
@@ -20,7 +20,7 @@ def source_of(case: Case) -> PinnedSource:
 
 
 def files_for(case: Case) -> list[PinnedFile]:
-    return filelists.files_of(source_of(case))
+    return file_lists.files_of(source_of(case))
 
 
 def open_file(case: Case, path: str) -> tuple[str, SourceText]:
@@ -41,7 +41,7 @@ def _pinned_as(case: Case, path: str) -> tuple[str, PinnedSource | None]:
         if each.exhibit.path == path and each.exhibit.sha256 and each.exhibit.status != "no_source":
             return each.exhibit.sha256, case.run.source
     source = source_of(case)
-    file = next((file for file in filelists.files_of(source) if file.path == path), None)
+    file = next((file for file in file_lists.files_of(source) if file.path == path), None)
     if file is None:
         raise SourceUnavailable(f"{path} is not in the pinned source.")
     if file.size > limits.SEARCHED_FILE_BYTES:

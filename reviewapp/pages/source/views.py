@@ -9,15 +9,15 @@ from django.views.decorators.http import require_POST
 
 from findings.access import access_finding
 from findings.actions.supply_source import supply_source
-from findings.browsing import files_for, open_file
 from findings.errors import NotFound, Refused
 from findings.evidence.case import Case
-from findings.pinned import SourceUnavailable
+from findings.source.pinning import SourceUnavailable
+from findings.source.read_files import files_for, open_file
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request, whole_number
 from reviewapp.pages.components.highlight import highlight
+from reviewapp.pages.source.presenters import LINE_CHARACTERS, LINES, window_on
 from reviewapp.presenting.case import CasePage
-from reviewapp.presenting.window import LINE_CHARACTERS, LINES, window_on
 from verifier.text import shorten
 from verifier.vocabulary import Role
 
@@ -36,13 +36,13 @@ def context(request: Request, finding_id: int) -> HttpResponse:
     try:
         lines = open_file(case, exhibit.path)[1].redacted_lines
     except SourceUnavailable as cause:
-        response = render(request, "finding/unavailable.html", shown | {"message": str(cause), "path": exhibit.path})
+        response = render(request, "source/unavailable.html", shown | {"message": str(cause), "path": exhibit.path})
         response["HX-Reswap"] = "beforeend"
         return response
     first, end = max(exhibit.lines.start - around, 1), min(exhibit.lines.end + around, exhibit.lines.start + LINES)
     window = [shorten(line, LINE_CHARACTERS) for line in lines[first - 1 : end]]
     code = highlight(exhibit.path, window, first, [exhibit.lines])
-    return render(request, "finding/context.html", shown | {"code": code, "more": len(window) < len(lines)})
+    return render(request, "source/context.html", shown | {"code": code, "more": len(window) < len(lines)})
 
 
 def file(request: Request, finding_id: int) -> HttpResponse:
@@ -52,10 +52,10 @@ def file(request: Request, finding_id: int) -> HttpResponse:
     try:
         sha256, text = open_file(case, wanted)
     except SourceUnavailable as cause:
-        return render(request, "finding/file.html", shown | {"message": str(cause)})
+        return render(request, "source/file.html", shown | {"message": str(cause)})
     cited = [exhibit.lines for exhibit in case.standing if exhibit.path == wanted and exhibit.lines]
     window = window_on(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
-    return render(request, "finding/file.html", shown | {"window": window, "query": urlencode({"path": wanted})})
+    return render(request, "source/file.html", shown | {"window": window, "query": urlencode({"path": wanted})})
 
 
 def files(request: Request, finding_id: int) -> HttpResponse:
@@ -63,7 +63,7 @@ def files(request: Request, finding_id: int) -> HttpResponse:
     words = request.GET.get("q", "").lower().split()
     found = [each for each in files_for(Case(finding)) if all(word in each.path.lower() for word in words)]
     shown = {"access": access, "finding": finding, "files": found[:_LISTED_FILES], "total": len(found)}
-    return render(request, "finding/files.html", shown)
+    return render(request, "source/files.html", shown)
 
 
 @require_POST

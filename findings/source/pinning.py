@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from findings import filelists, uploads
 from findings.models import PinnedSource, Project
+from findings.source import file_lists, uploads
 from verifier.errors import BadInput
 from verifier.source_text import SourceText
 from verifier.sources import Source, open_source
@@ -30,7 +30,7 @@ def pin(project: Project, source: Source, upload: str = "") -> PinnedSource:
         revision=source.revision,
         inside=source.inside,
         digest=source.digest,
-        files=filelists.store(project.pk, source.manifest),
+        files=file_lists.store(project.pk, source.manifest),
         file_count=len(source.manifest),
     )
 

@@ -1,0 +1,1 @@
+"""Source trees, pinned by hash: storing them, and reading their files with secrets masked."""
