@@ -5,7 +5,7 @@ from celery import shared_task
 from findings import coverage, outbox
 from findings.db.locks import Lock, holding
 from findings.facets import apply_pending
-from findings.jobs import running, sending
+from findings.jobs import dispatch, runner
 from findings.models import PendingFacets
 from findings.remediation import ticking
 from findings.source import uploads
@@ -13,12 +13,12 @@ from findings.source import uploads
 
 @shared_task
 def run_job(job_id: int) -> None:
-    running.run_job(job_id)
+    runner.run_job(job_id)
 
 
 @shared_task
 def sweep() -> None:
-    sending.resend_lost()
+    dispatch.resend_lost()
     for project_id in PendingFacets.objects.values_list("project", flat=True).distinct():
         with holding(Lock.IMPORT, project_id, wait=False) as free:
             if free:

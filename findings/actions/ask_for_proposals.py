@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from findings.access import Access
 from findings.errors import Refused
-from findings.jobs.sending import enqueue
+from findings.jobs.dispatch import enqueue
 from findings.models import Job
 from findings.models.jobs import UNFINISHED
 from findings.remediation.proposing import wanted_clocks

@@ -1,7 +1,7 @@
 from django.core.files import File
 
 from findings.access import Access
-from findings.jobs.sending import enqueue
+from findings.jobs.dispatch import enqueue
 from findings.models import Job, Run
 from findings.source import uploads
 from findings.vocabulary import MemberRole

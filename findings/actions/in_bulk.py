@@ -12,7 +12,7 @@ from findings.actions.reject import reject
 from findings.actions.reopen import reopen
 from findings.actions.undo import undo
 from findings.errors import NotFound, Refused
-from findings.jobs.sending import enqueue
+from findings.jobs.dispatch import enqueue
 from findings.models import Event, Job, Project
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action

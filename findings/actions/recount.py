@@ -1,6 +1,6 @@
 from django.contrib.auth.models import User
 
-from findings.jobs.sending import enqueue
+from findings.jobs.dispatch import enqueue
 from findings.models import Job, Project
 from findings.models.jobs import UNFINISHED
 

@@ -2,7 +2,7 @@ from msgspec import to_builtins
 
 from findings.access import Access
 from findings.errors import NotFound, Refused
-from findings.jobs.sending import enqueue
+from findings.jobs.dispatch import enqueue
 from findings.models import Job
 from findings.reviews.orders import ReviewOrder
 from findings.vocabulary import MemberRole

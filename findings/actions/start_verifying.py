@@ -1,7 +1,7 @@
 from msgspec import to_builtins
 
 from findings.access import Access
-from findings.jobs.sending import enqueue
+from findings.jobs.dispatch import enqueue
 from findings.models import Job
 from findings.reviews.endpoints import configured
 from findings.reviews.orders import VerifyOrder

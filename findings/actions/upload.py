@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.core.files import File
 
-from findings.jobs.sending import enqueue
+from findings.jobs.dispatch import enqueue
 from findings.models import Job, Project
 from findings.source import uploads
 from verifier.readers import loose

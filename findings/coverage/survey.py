@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from django.utils.functional import cached_property
 
-from findings.coverage.accounts import Account
-from findings.coverage.history import History, examined_all, main_runs
-from findings.coverage.picture import Figures, FileState, Listed, Overview, Series, Statement
+from findings.coverage.per_tool import Account
+from findings.coverage.run_history import History, examined_all, main_runs
+from findings.coverage.values import Figures, FileState, Listed, Overview, Series, Statement
 from findings.models import PinnedSource, Project, Run
 
 

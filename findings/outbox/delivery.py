@@ -11,9 +11,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from findings.models.outbox import Delivery, Notice
-from findings.outbox.failure import Undelivered, Unreachable
-from findings.outbox.letters import send_letter
-from findings.outbox.writing import has_mail, has_webhook
+from findings.outbox.email import send_letter
+from findings.outbox.enqueue import has_mail, has_webhook
+from findings.outbox.errors import Undelivered, Unreachable
 
 QUIET = timedelta(minutes=2)  # After a mail, a person's further notices gather for this long.
 GIVEN_UP_AFTER = timedelta(days=3)

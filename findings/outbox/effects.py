@@ -6,7 +6,7 @@ from findings.access import Access, members
 from findings.disputes import Standing, standing_on
 from findings.evidence.case import Case
 from findings.models import Event
-from findings.outbox.writing import call_webhook, finding_path, has_mail, mail
+from findings.outbox.enqueue import call_webhook, finding_path, has_mail, mail
 from findings.vocabulary import Action, MemberRole, State
 
 _CALLS = {

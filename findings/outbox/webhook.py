@@ -11,7 +11,7 @@ import httpx
 from django.conf import settings
 
 from findings.models.outbox import Notice
-from findings.outbox.failure import Undelivered, Unreachable
+from findings.outbox.errors import Undelivered, Unreachable
 
 _TIMEOUT = 10
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from findings.coverage.accounts import Gaps
+from findings.coverage.per_tool import Gaps
 from findings.models import FileChunk, Gap, Run
 from verifier.report import Examined
 from verifier.scoring.answers import Answer, stem

@@ -75,6 +75,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "libraries": {
+                "coverage": "reviewapp.pages.coverage.tags",
                 "projects": "reviewapp.pages.projects.tags",
                 "program": "reviewapp.pages.site.tags.program",
                 "navigation": "reviewapp.pages.site.tags.navigation",

@@ -40,7 +40,7 @@ def job_page(request: Request, slug: str, job_id: int) -> HttpResponse:
         else:
             response = redirect("run", slug, job.result["run"])
         return HttpResponseClientRedirect(response.url) if request.htmx else response
-    return render(request, "runs/progress.html" if request.htmx else "runs/job.html", {"access": access, "job": job})
+    return render(request, "jobs/progress.html" if request.htmx else "jobs/job.html", {"access": access, "job": job})
 
 
 urlpatterns = [

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from reviewapp import demo
 from tests.support.browser import serious_faults
 from tests.support.desk import VECTOR

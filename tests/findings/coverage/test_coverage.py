@@ -1,6 +1,6 @@
 import pytest
 
-from findings.coverage import coverage, folders, history, refresh_stale, survey_of_run, survey_of_tool
+from findings.coverage import coverage, folder_totals, refresh_stale, run_history, survey_of_run, survey_of_tool
 from findings.errors import NotFound
 from findings.importing import Options
 from findings.models.reviews import CoveragePage
@@ -88,7 +88,7 @@ def test_a_later_run_replaces_the_gaps_and_another_branch_counts_for_nothing(des
 
 
 def test_gaps_come_most_important_first_with_those_that_name_no_file(desk, monkeypatch):
-    monkeypatch.setattr(folders, "LISTED_GAPS", 3)
+    monkeypatch.setattr(folder_totals, "LISTED_GAPS", 3)
     desk.scan(files=[], gaps=[gap(OTHER, "excluded"), gap("lost.php", "unresolved_hint"), gap(RUN, "failed", "503")])
     root = coverage(desk.project).folder
     assert ([each.path for each in root.gaps], root.gap_count) == ([RUN, "lost.php", INDEX], 4)
@@ -113,7 +113,7 @@ def test_without_source_only_the_named_files_are_known(desk):
 
 
 def test_only_the_latest_runs_are_read_and_the_overview_says_so(desk, monkeypatch):
-    monkeypatch.setattr(history, "RUNS_READ", 2)
+    monkeypatch.setattr(run_history, "RUNS_READ", 2)
     for path, capped in ((RUN, False), (OTHER, False), (INDEX, True)):
         desk.scan(files=files(path))
         assert coverage(desk.project).overview.series[0].capped is capped
@@ -121,7 +121,7 @@ def test_only_the_latest_runs_are_read_and_the_overview_says_so(desk, monkeypatc
 
 
 def test_a_long_folder_has_pages_and_what_is_missing_is_not_found(desk, monkeypatch):
-    monkeypatch.setattr(folders, "ENTRIES_A_PAGE", 1)
+    monkeypatch.setattr(folder_totals, "ENTRIES_A_PAGE", 1)
     desk.scan(files=[])
     assert [coverage(desk.project, page=page).folder.entries[0].name for page in (1, 2)] == ["app/", INDEX]
     for wrong in ({"page": 3}, {"folder": "nowhere"}, {"tool": "nothing"}):

@@ -5,7 +5,7 @@ import pytest
 from findings.errors import Refused
 from findings.importing import Options
 from findings.importing.attaching import attach_source
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 from verifier.sources import open_source
 

@@ -7,9 +7,9 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from findings.actions.upload import upload
-from findings.jobs import sending
+from findings.jobs import dispatch
 from findings.jobs.kinds import import_upload
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from findings.models import Job
 from tests.support.desk import claim, run_file
 
@@ -22,7 +22,7 @@ def job(cast):
 @pytest.fixture
 def sent(monkeypatch):
     ids = []
-    monkeypatch.setattr(sending, "send", lambda job: ids.append(job.pk))
+    monkeypatch.setattr(dispatch, "send", lambda job: ids.append(job.pk))
     return ids
 
 
@@ -123,5 +123,5 @@ def test_only_a_reviewer_cancels_or_retries(job, signed_in, verb):
 def test_the_sweep_sends_again_what_may_be_lost(job, sent, state, made, last_sent, resent):
     now = timezone.now()
     Job.objects.update(state=state, created_at=now - timedelta(0, made), sent_at=now - timedelta(0, last_sent))
-    sending.resend_lost()
+    dispatch.resend_lost()
     assert sent == [job.pk] * resent

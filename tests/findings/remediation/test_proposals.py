@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 from django.db import DatabaseError, transaction
 
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from findings.models.remediation import Proposal, Ratification
 from findings.remediation.proposing import propose
 from reviewapp.cli import main

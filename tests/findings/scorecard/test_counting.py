@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from findings.actions.downgrade import downgrade
 from findings.actions.reject import reject
 from findings.actions.undo import undo
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from findings.models import Finding, Run, Unknown
 from findings.models.remediation import Proposal, Ratification
 from findings.models.runtime import RuntimeResult

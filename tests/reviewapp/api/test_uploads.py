@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from django.utils import timezone
 
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from findings.models import Job, Run
 from findings.projects.actions.projects import create_project
 from findings.source import uploads

@@ -5,7 +5,7 @@ import pytest
 
 from findings.actions import in_bulk
 from findings.jobs.kinds import decide_many
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from findings.models import Event, Finding, Job
 from findings.projects.actions.members import grant
 from findings.projects.actions.projects import create_project

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from django.core.files.storage import default_storage
 
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from findings.models import Job, Run, Unknown
 from findings.models.reviews import Answer, Question
 from tests.support import desk as imported

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from findings.actions.attach_run import attach_run
 from findings.actions.open_experiment import open_experiment
 from findings.actions.void_measurement import void_measurement
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from findings.projects.actions.projects import create_project
 from findings.scorecard import snapshots
 from tests.support.browser import serious_faults

@@ -1,6 +1,6 @@
 from findings.access import Access
 from findings.errors import Refused
-from findings.jobs.running import run_job
+from findings.jobs.runner import run_job
 from findings.models import Job
 from findings.models.jobs import UNFINISHED
 from findings.vocabulary import JobState, MemberRole

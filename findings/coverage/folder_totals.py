@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from heapq import nsmallest
 
-from findings.coverage.picture import Entry, Figures, Folder, Listed
 from findings.coverage.survey import Survey
+from findings.coverage.values import Entry, Figures, Folder, Listed
 
 ENTRIES_A_PAGE = 200
 LISTED_GAPS = 50

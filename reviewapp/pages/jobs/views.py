@@ -6,9 +6,9 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from findings.access import Access, access_project
-from findings.actions.cancel_job import cancel_job
-from findings.actions.retry_job import retry_job
 from findings.errors import NotFound
+from findings.jobs.actions.cancel_job import cancel_job
+from findings.jobs.actions.retry_job import retry_job
 from findings.models import Job
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request

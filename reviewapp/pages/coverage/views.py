@@ -7,7 +7,7 @@ from django.urls import path
 
 from findings.access import access_project
 from findings.coverage import coverage
-from findings.coverage.history import RUNS_READ
+from findings.coverage.run_history import RUNS_READ
 from reviewapp.http import Request, whole_number
 
 

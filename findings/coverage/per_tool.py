@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import translate
 
-from findings.coverage.history import History, examined_all
-from findings.coverage.picture import FileState, Listed
+from findings.coverage.run_history import History, examined_all
+from findings.coverage.values import FileState, Listed
 from findings.models import PinnedSource, Run
 from findings.vocabulary import Origin
 from verifier.report import Examined

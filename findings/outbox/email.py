@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.mail import EmailMessage
 
 from findings.models.outbox import Notice
-from findings.outbox.failure import Undelivered, Unreachable
+from findings.outbox.errors import Undelivered, Unreachable
 from verifier.text import count, one_line, shorten
 
 LISTED = 25

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from findings.access import Access
 from findings.errors import Refused
-from findings.jobs.sending import send
+from findings.jobs.dispatch import send
 from findings.models import Job
 from findings.vocabulary import JobState, MemberRole
 

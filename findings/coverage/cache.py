@@ -7,10 +7,10 @@ the first reader who finds it out of date.
 import msgspec
 from django.db.models import Exists, OuterRef, Subquery
 
-from findings.coverage.folders import folders
-from findings.coverage.history import main_runs
-from findings.coverage.picture import Coverage, Folder, Overview
+from findings.coverage.folder_totals import folders
+from findings.coverage.run_history import main_runs
 from findings.coverage.survey import survey_of_tool
+from findings.coverage.values import Coverage, Folder, Overview
 from findings.db.bulk import as_json, digest_of, fetch
 from findings.errors import NotFound
 from findings.models import Project, Run
