@@ -11,7 +11,7 @@ class FindingsConfig(AppConfig):
 
         register_job("import_upload", "findings.jobs.kinds.import_upload")
         register_job("attach_source", "findings.jobs.kinds.attach_source")
-        register_job("decide_many", "findings.jobs.kinds.decide_many")
+        register_job("decide_many", "findings.triage.jobs.decide_many")
         register_job("review", "findings.jobs.kinds.review")
         register_job("verify", "findings.jobs.kinds.verify")
         register_job("propose", "findings.jobs.kinds.propose")

@@ -7,8 +7,8 @@ An import must not hold locks on rows that people decide on. It inserts new find
 from typing import NamedTuple
 
 from findings.db.bulk import fetch
-from findings.merges import refresh_upheld
 from findings.models import Finding
+from findings.triage.merges import refresh_upheld
 from verifier.report import Discovery
 
 _SEARCHED_CLAIM = 2000  # Characters.

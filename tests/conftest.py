@@ -16,7 +16,7 @@ from reviewapp.home import Home
 from reviewapp.services.postgres import Cluster
 from tests.support.desk import Desk
 
-pytest_plugins = ["tests.support.browser", "tests.support.workshop"]
+pytest_plugins = ["tests.support.browser", "tests.support.post_office", "tests.support.workshop"]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)

@@ -2,11 +2,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from findings.access import LARGEST_ID
-from findings.actions.deciding import deciding
 from findings.actions.unknowns.working import Working
 from findings.models import Event, Unknown
 from findings.runtime.vocabulary import Step
-from findings.runtime.waiting import awaited
+from findings.triage.awaited_unknown import awaited
+from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, UnknownState
 

@@ -2,12 +2,12 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
-from findings.actions.deciding import deciding
 from findings.actions.unknowns.raising import hint_list, new_unknown
 from findings.actions.unknowns.working import Working
 from findings.errors import Refused
 from findings.models import Event
 from findings.runtime.vocabulary import Step
+from findings.triage.locked_finding import deciding
 from findings.vocabulary import Action
 from verifier.vocabulary import UnknownType
 

@@ -4,9 +4,9 @@ import msgspec
 from django.contrib.auth.models import User
 from msgspec.structs import asdict, replace
 
-from findings.actions.deciding import deciding
 from findings.errors import Refused
 from findings.models import Event
+from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action
 from findings.wording import Wording, differences, wording_of

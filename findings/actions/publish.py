@@ -8,14 +8,14 @@ from django.db.models import Max
 from django.utils import timezone
 
 from findings.access import access_finding
-from findings.actions.deciding import deciding
 from findings.actions.disclose import set_embargo
-from findings.actions.promote import promote
 from findings.advisory import Waiver, draft
 from findings.db.locks import Lock, hold_until_commit
 from findings.errors import Refused, Stale
 from findings.gate import Blocker, blockers
 from findings.models import Event, Publication
+from findings.triage.actions.promote import promote
+from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action, MemberRole
 from verifier.published_advisory import digest_of_content

@@ -1,8 +1,8 @@
 from django.contrib.auth.models import User
 
-from findings.actions.deciding import deciding
 from findings.corrections import append_correction
 from findings.models import Event
+from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, CorrectionKind
 

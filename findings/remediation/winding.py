@@ -15,8 +15,8 @@ from findings.models.remediation import Clock, ClockStatus
 from findings.remediation import rules
 from findings.remediation.facts import facts_of, terms_of
 from findings.remediation.telling import Telling
+from findings.triage.workflow import TABLE
 from findings.vocabulary import Action, State
-from findings.workflow import TABLE
 
 LIVE = (ClockStatus.RUNNING, ClockStatus.ACCEPTED)
 _HELD_TRUE = (State.PROMOTED, State.PUBLISHED)

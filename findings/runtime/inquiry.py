@@ -4,13 +4,13 @@ from django.contrib.auth.models import User
 from django.utils.functional import cached_property
 
 from findings.access import LARGEST_ID, Access, granted, role_in, with_claim
-from findings.disputes import Standing, standing_to_resolve
 from findings.errors import NotFound
 from findings.evidence.case import Case
 from findings.models import Finding, Unknown
 from findings.models.runtime import ProbeSet
 from findings.models.unknowns import UnknownEvent
 from findings.runtime.vocabulary import Step
+from findings.triage.disputes import Standing, standing_to_resolve
 from findings.vocabulary import Action, MemberRole, Origin, State, UnknownState
 
 

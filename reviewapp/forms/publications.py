@@ -7,8 +7,8 @@ from findings.actions.correct import correct
 from findings.actions.retract import retract
 from findings.vocabulary import Action, CorrectionKind, State
 from findings.wording import LABELS, Wording
-from reviewapp.forms.decisions import DecisionForm
 from reviewapp.pages.components.fields import WordField, cleaned, text_field
+from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
 
 _LIST_MARKER = re.compile(r"^\s*(?:\d{1,3}[.)]|[-*•])\s+")

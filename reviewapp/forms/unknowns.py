@@ -18,8 +18,8 @@ from findings.models.unknowns import UnknownEvent
 from findings.queries.unknowns import CLOSED, Wanted
 from findings.runtime.vocabulary import Stage, Step
 from findings.vocabulary import Action, MemberRole
-from reviewapp.forms.decisions import DecisionForm
 from reviewapp.pages.components.fields import LinesField, WordField, cleaned, text_field
+from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
 from verifier.text import storable
 from verifier.vocabulary import Severity, UnknownType

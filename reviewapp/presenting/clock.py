@@ -16,8 +16,8 @@ from findings.remediation.subjects import basis_of
 from findings.remediation.tending import has_a_hand
 from findings.remediation.tickets import new_issue_link
 from findings.remediation.winding import LIVE
+from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
-from findings.workflow import allows
 from reviewapp.forms.remediation import AcceptForm, FixedForm, PlanForm, RestartForm
 from verifier.vocabulary import Severity
 

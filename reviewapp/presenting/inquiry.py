@@ -9,16 +9,16 @@ from django.utils.functional import cached_property
 
 from findings.access import members
 from findings.actions.unknowns.answer import may_answer
-from findings.disputes import Standing
 from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.models.unknowns import UnknownEvent
 from findings.queries.unknowns import SHELVING
 from findings.runtime.artifacts import Artifact
 from findings.runtime.inquiry import Inquiry
 from findings.runtime.record import ResultNote, load_results, note_of, results_of
+from findings.triage.disputes import Standing
 from findings.vocabulary import MemberRole
 from reviewapp.pages.evidence.presenters import Shown
-from reviewapp.presenting.case import CasePage
+from reviewapp.pages.triage.presenters.finding_page import CasePage
 from verifier.probes.probe import Probe
 from verifier.probes.results import ProbeResult
 from verifier.probes.vocabulary import EvidenceClass, Result, meaning

@@ -20,7 +20,7 @@ from findings.queries.margins import Margins, margins
 from findings.queries.queue import Capped, Cursor, Page, Row
 from findings.vocabulary import State
 from reviewapp.forms.queue import query_of
-from reviewapp.presenting.case import GATES
+from reviewapp.pages.triage.presenters.finding_page import GATES
 from reviewapp.presenting.rows import row_html
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
 

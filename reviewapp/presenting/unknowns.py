@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from django.utils.functional import cached_property
 
 from findings.access import Access, assignable
-from findings.actions.in_bulk import LIMIT
 from findings.models import Unknown
 from findings.queries import unknowns
 from findings.queries.filters import BLANK
 from findings.queries.queue import Capped, Cursor
 from findings.queries.unknowns import CLOSED, GROUPINGS, GROUPS, Group, Wanted
 from findings.runtime.vocabulary import Stage
+from findings.triage.actions.bulk import LIMIT
 from reviewapp.forms.unknowns import query_of
 from verifier.vocabulary import Severity, UnknownType
 

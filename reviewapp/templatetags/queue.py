@@ -9,8 +9,8 @@ from django.db.models import Q
 from findings.access import Access
 from findings.evidence.case import Case
 from findings.queries.related import Related, related
+from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
-from findings.workflow import allows
 from reviewapp.presenting.queue import queue_url
 
 register = template.Library()

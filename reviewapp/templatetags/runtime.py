@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 from findings.evidence.case import Case
 from findings.models import Unknown
 from findings.runtime.record import ResultNote, load_results, note_of, results_of
-from findings.runtime.waiting import awaited
+from findings.triage.awaited_unknown import awaited
 from verifier.probes.vocabulary import Result
 
 register = template.Library()

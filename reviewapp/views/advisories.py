@@ -17,9 +17,9 @@ from findings.errors import Refused, Stale
 from findings.evidence.case import Case
 from findings.exports.entries import disclosure_of
 from findings.models import Event
+from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
 from findings.wording import as_typed, differences, wording_of
-from findings.workflow import allows
 from reviewapp.forms.publications import DisclosureForm, EmbargoForm, WordingForm
 from reviewapp.http import Request, status_of, whole_number
 from reviewapp.presenting.rewording import marked

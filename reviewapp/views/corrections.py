@@ -11,8 +11,8 @@ from findings.vocabulary import MemberRole
 from reviewapp.forms.publications import CorrectForm, CorrectManyForm, RetractForm
 from reviewapp.http import Request, status_of, whole_number
 from reviewapp.pages.components.fields import cleaned
+from reviewapp.pages.triage.views.decisions import route
 from reviewapp.presenting.listing import rows
-from reviewapp.views.decisions import route
 from verifier.text import count
 
 _AT_ONCE = 1500  # A form holds 2,000 fields.

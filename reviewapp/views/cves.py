@@ -7,13 +7,13 @@ from django.urls import path, reverse
 from findings.access import access_finding, members
 from findings.queries import cves
 from findings.queries.queue import PAGE, rows_of
+from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
-from findings.workflow import allows
-from reviewapp.forms.bulk import GROUP
 from reviewapp.forms.queue import tidy_query
 from reviewapp.http import Request
-from reviewapp.presenting.case import GATES
-from reviewapp.presenting.offers import OFFERS
+from reviewapp.pages.triage.forms.bulk import GROUP
+from reviewapp.pages.triage.presenters.finding_page import GATES
+from reviewapp.pages.triage.presenters.offered_actions import OFFERS
 from verifier.vocabulary import Severity
 
 _AT_ONCE = (Action.PROMOTE, Action.REJECT, Action.DOWNGRADE, Action.REOPEN, Action.ASSIGN)

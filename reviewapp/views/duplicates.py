@@ -6,15 +6,15 @@ from django.urls import path
 from django.utils.http import urlencode
 
 from findings.access import access_finding, access_project
-from findings.actions.merge import merge
-from findings.actions.split import split
 from findings.errors import NotFound, Refused
 from findings.queries.duplicates import PAGE, Position, open_pairs
 from findings.queries.queue import rows_of
+from findings.triage.actions.merge import merge
+from findings.triage.actions.split import split
 from findings.vocabulary import Action
-from reviewapp.forms.decisions import DecisionForm
 from reviewapp.http import Request, whole_number
-from reviewapp.views.decisions import route
+from reviewapp.pages.triage.forms.decisions import DecisionForm
+from reviewapp.pages.triage.views.decisions import route
 from verifier.text import storable
 
 

@@ -9,11 +9,11 @@ from django.urls import path
 from django.utils.http import urlencode
 
 from findings.access import Access, access_project
-from findings.actions.add_exhibit import picked_quote
 from findings.actions.unknowns.filing import Pick, file_finding, picked_files
 from findings.errors import NotFound, Refused
 from findings.models import Run, Unknown
 from findings.source.file_lists import files_of
+from findings.triage.actions.add_exhibit import picked_quote
 from findings.vocabulary import MemberRole
 from reviewapp.forms.filing import ClaimForm, read_picks, spelled
 from reviewapp.http import Request, status_of, typed_in, whole_number

@@ -11,8 +11,8 @@ from findings.runtime.inquiry import Inquiry, access_unknown
 from reviewapp.forms import unknowns as forms
 from reviewapp.forms.results import ResultForm
 from reviewapp.http import Request, status_of, typed_in
+from reviewapp.pages.triage.views.decisions import route
 from reviewapp.presenting.inquiry import InquiryPage
-from reviewapp.views.decisions import route
 from verifier.errors import BadInput
 
 

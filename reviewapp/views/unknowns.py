@@ -8,11 +8,11 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from findings.access import Access, access_project
-from findings.actions.in_bulk import LIMIT
 from findings.actions.unknowns.in_bulk import for_each, selected
 from findings.actions.unknowns.raising import raise_unknown
 from findings.errors import NotFound, Refused
 from findings.queries.unknowns import GROUPINGS, Wanted, matching
+from findings.triage.actions.bulk import LIMIT
 from findings.vocabulary import MemberRole
 from reviewapp.forms import unknowns as forms
 from reviewapp.forms.queue import read_cursor

@@ -1,13 +1,13 @@
 import pytest
 
 from findings.access import access_project
-from findings.actions.downgrade import downgrade
-from findings.actions.promote import promote
 from findings.actions.publish import Blocked, promote_and_publish, publish
-from findings.actions.strike import strike
 from findings.errors import Forbidden, Refused
 from findings.gate import blockers
 from findings.projects.actions.projects import work_alone
+from findings.triage.actions.downgrade import downgrade
+from findings.triage.actions.promote import promote
+from findings.triage.actions.strike_exhibit import strike
 from tests.support.desk import ENTRY, VECTOR, claim, exhibit, verdict
 from verifier.vocabulary import Severity
 

@@ -7,21 +7,21 @@ from datetime import UTC, date, datetime
 from django.core.files.base import ContentFile
 
 from findings.access import access_project
-from findings.actions.add_exhibit import add_exhibit
-from findings.actions.assign import assign
-from findings.actions.comment import comment
 from findings.actions.disclose import disclose
-from findings.actions.dispute import dispute
 from findings.actions.load_key import load_key
 from findings.actions.mutes import mute
 from findings.actions.open_experiment import open_experiment
 from findings.actions.remediation_terms import switch_remediation
 from findings.actions.set_policy import set_policy
-from findings.actions.strike import strike
-from findings.actions.undo import undo
 from findings.importing import Options, import_report
 from findings.models import Finding
 from findings.source import uploads
+from findings.triage.actions.add_exhibit import add_exhibit
+from findings.triage.actions.assign import assign
+from findings.triage.actions.comment import comment
+from findings.triage.actions.dispute import dispute
+from findings.triage.actions.strike_exhibit import strike
+from findings.triage.actions.undo import undo
 from reviewapp import demo
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
 from tests.support.runtime import OVER_HTTP, freeze, record

@@ -4,12 +4,12 @@ import json
 import shutil
 
 from findings.access import access_finding
-from findings.actions.promote import promote
 from findings.actions.publish import publish
-from findings.actions.reject import reject
 from findings.evidence.case import Case
 from findings.importing import Options, import_report
 from findings.models import Finding
+from findings.triage.actions.promote import promote
+from findings.triage.actions.reject import reject
 from reviewapp import demo
 from verifier.readers import read_bytes, read_report
 from verifier.sources import open_source

@@ -6,7 +6,7 @@ from findings.errors import Forbidden, Refused
 from findings.models.unknowns import UnknownEvent
 from findings.runtime.inquiry import Inquiry
 from findings.runtime.vocabulary import Step
-from findings.runtime.waiting import awaited
+from findings.triage.awaited_unknown import awaited
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole, State, UnknownState
 from verifier.probes.vocabulary import EvidenceClass, Result

@@ -4,11 +4,11 @@ from django.contrib.auth.models import User
 
 from findings.access import members
 from findings.actions.unknowns.working import Working, working
-from findings.disputes import Standing
 from findings.errors import Forbidden, Refused
 from findings.models.unknowns import UnknownEvent
 from findings.outbox import mail
 from findings.runtime.vocabulary import Step
+from findings.triage.disputes import Standing
 from findings.user_text import require_text
 from findings.vocabulary import MemberRole, UnknownState
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from findings.access import Access
-from findings.actions.add_exhibit import picked_quote
 from findings.actions.unknowns.working import working
 from findings.db.bulk import digest_of
 from findings.errors import NotFound, Refused
@@ -14,6 +13,7 @@ from findings.runtime.vocabulary import Step
 from findings.source.file_lists import files_of
 from findings.source.pinning import SourceUnavailable, reopened
 from findings.source.read_files import open_pinned
+from findings.triage.actions.add_exhibit import picked_quote
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole, Origin, UnknownState
 from verifier import limits, report

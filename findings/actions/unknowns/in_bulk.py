@@ -1,8 +1,8 @@
 from collections.abc import Callable, Collection
 
 from findings.access import Access
-from findings.actions.in_bulk import LIMIT
 from findings.errors import NotFound, Refused
+from findings.triage.actions.bulk import LIMIT
 from findings.vocabulary import MemberRole
 
 

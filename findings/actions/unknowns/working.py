@@ -8,14 +8,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from findings.access import access_finding
-from findings.actions.deciding import Deciding
 from findings.errors import Forbidden, Refused
 from findings.evidence.case import Case
 from findings.models import Event
 from findings.models.unknowns import UnknownEvent
 from findings.runtime.inquiry import Inquiry, access_unknown
 from findings.runtime.vocabulary import Step
-from findings.runtime.waiting import awaited
+from findings.triage.awaited_unknown import awaited
+from findings.triage.locked_finding import Deciding
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action, Flag, MemberRole, State
 

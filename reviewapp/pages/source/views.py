@@ -17,7 +17,7 @@ from findings.vocabulary import MemberRole
 from reviewapp.http import Request, whole_number
 from reviewapp.pages.components.highlight import highlight
 from reviewapp.pages.source.presenters import LINE_CHARACTERS, LINES, window_on
-from reviewapp.presenting.case import CasePage
+from reviewapp.pages.triage.presenters.finding_page import CasePage
 from verifier.text import shorten
 from verifier.vocabulary import Role
 

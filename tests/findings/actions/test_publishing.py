@@ -9,14 +9,14 @@ from findings.actions.correct import correct
 from findings.actions.correct_many import correct_many
 from findings.actions.disclose import disclose, set_embargo
 from findings.actions.publish import Blocked, Reworded, promote_and_publish, publish
-from findings.actions.reopen import reopen
 from findings.actions.retract import retract
-from findings.actions.undo import undo
 from findings.advisory import draft, recomputed_digest
 from findings.errors import Forbidden, NotFound, Refused, Stale
 from findings.models import Correction, Publication
 from findings.projects.actions.projects import create_project, work_alone
 from findings.queries.publications import produced_by
+from findings.triage.actions.reopen import reopen
+from findings.triage.actions.undo import undo
 from findings.vocabulary import CorrectionKind
 from tests.support.desk import VECTOR, claim, exhibit
 from tests.support.publishing import ALONE, LOW, edit, loaded, publish_many

@@ -6,7 +6,6 @@ from django.db import DatabaseError, transaction
 from django.utils import timezone
 
 from findings.actions.ask import ask
-from findings.actions.undo import undo
 from findings.actions.unknowns.answer import answer_unknown
 from findings.actions.unknowns.assign import assign_unknown
 from findings.actions.unknowns.dispute import dispute_probe, resolve_dispute, withdraw_dispute
@@ -18,6 +17,7 @@ from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.runtime import artifacts
 from findings.runtime.record import runtime_record
 from findings.source.uploads import TooLarge
+from findings.triage.actions.undo import undo
 from tests.support.desk import claim
 from tests.support.runtime import BY_HAND, OVER_HTTP, freeze, open_test, probe, record, runner_output
 from verifier.errors import BadInput

@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from findings.actions.correct import correct
 from findings.actions.disclose import disclose
-from findings.actions.dispute import dispute
-from findings.actions.promote import promote
 from findings.actions.publish import publish
-from findings.actions.reject import reject
 from findings.actions.retract import retract
 from findings.errors import Refused
+from findings.triage.actions.dispute import dispute
+from findings.triage.actions.promote import promote
+from findings.triage.actions.reject import reject
 from tests.support.desk import claim, exhibit
 from tests.support.public_data import ROOT, needs_public_data
 from tests.support.publishing import ALONE, LOW, edit, loaded

@@ -1,10 +1,10 @@
 import pytest
 
-from findings.actions.add_exhibit import add_exhibit
-from findings.actions.dispute import dispute
-from findings.actions.strike import strike
-from findings.actions.withdraw import withdraw
 from findings.importing import Options
+from findings.triage.actions.add_exhibit import add_exhibit
+from findings.triage.actions.dispute import dispute
+from findings.triage.actions.strike_exhibit import strike
+from findings.triage.actions.withdraw_dispute import withdraw
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 from verifier.report import Lines
 from verifier.vocabulary import Role

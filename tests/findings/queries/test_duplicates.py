@@ -1,11 +1,11 @@
 import pytest
 
-from findings.actions.merge import merge
-from findings.actions.split import split
-from findings.actions.undo import undo
 from findings.queries import duplicates
 from findings.queries.duplicates import Position, open_pairs
 from findings.queries.related import related
+from findings.triage.actions.merge import merge
+from findings.triage.actions.split import split
+from findings.triage.actions.undo import undo
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php
 from tests.support.queues import file, note
 

@@ -3,10 +3,10 @@ import inspect
 
 import pytest
 
-from findings.actions.assign import assign
 from findings.importing import Options
 from findings.importing.tracking import LATE
 from findings.queries.filters import ABSENCES, BLANK
+from findings.triage.actions.assign import assign
 from tests.support.desk import ENTRY, claim, exhibit, php, verdict
 from tests.support.queues import file, note, titles
 from verifier import presence

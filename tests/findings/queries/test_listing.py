@@ -1,6 +1,5 @@
 import pytest
 
-from findings.actions.downgrade import downgrade
 from findings.models import Finding
 from findings.projects.actions.projects import create_project
 from findings.queries import listing, queue
@@ -8,6 +7,7 @@ from findings.queries.cves import groups_of
 from findings.queries.filters import Filter
 from findings.queries.groups import grouped
 from findings.queries.listing import Listing
+from findings.triage.actions.downgrade import downgrade
 from tests.support.desk import claim, exhibit, verdict
 from tests.support.queues import file, hosts, note, titles
 from verifier.vocabulary import Severity

@@ -7,16 +7,16 @@ from click.testing import CliRunner
 from django.db import connection
 
 from findings.actions.accept_risk import accept_risk
-from findings.actions.dispute import dispute
-from findings.actions.downgrade import downgrade
 from findings.actions.plan_fix import plan_fix
 from findings.actions.record_fix import record_fix
 from findings.actions.remediation_terms import set_terms, switch_remediation
-from findings.actions.reopen import reopen
 from findings.actions.restart_clock import restart_clock
-from findings.actions.undo import undo
 from findings.errors import Forbidden, NotFound, Refused, Stale
 from findings.models.remediation import Clock
+from findings.triage.actions.dispute import dispute
+from findings.triage.actions.downgrade import downgrade
+from findings.triage.actions.reopen import reopen
+from findings.triage.actions.undo import undo
 from reviewapp.cli import main
 from tests.support.workshop import DEPENDENCY
 from verifier.vocabulary import Severity

@@ -5,9 +5,6 @@ import pytest
 from django.utils import timezone
 from msgspec import to_builtins
 
-from findings.actions.downgrade import downgrade
-from findings.actions.reject import reject
-from findings.actions.undo import undo
 from findings.jobs.runner import run_job
 from findings.models import Finding, Run, Unknown
 from findings.models.remediation import Proposal, Ratification
@@ -18,6 +15,9 @@ from findings.scorecard.figures import Count, Rate
 from findings.scorecard.listing import listing
 from findings.scorecard.populations import View
 from findings.scorecard.reviewers import _record
+from findings.triage.actions.downgrade import downgrade
+from findings.triage.actions.reject import reject
+from findings.triage.actions.undo import undo
 from tests.support.scored import card, finding, fraction, numbers, on, report, verdicts
 from verifier.vocabulary import FailedGate, Severity
 

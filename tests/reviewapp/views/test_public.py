@@ -5,10 +5,10 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from findings.actions.comment import comment
 from findings.actions.correct import correct
-from findings.actions.dispute import dispute
 from findings.actions.retract import retract
+from findings.triage.actions.comment import comment
+from findings.triage.actions.dispute import dispute
 from tests.support.publishing import ALONE, edit, loaded
 
 ATOM = "{http://www.w3.org/2005/Atom}"

@@ -1,5 +1,5 @@
-from findings.actions.assign import assign
-from findings.actions.dispute import dispute
+from findings.triage.actions.assign import assign
+from findings.triage.actions.dispute import dispute
 
 
 def test_home_shows_each_person_what_waits_for_them(desk, signed_in):

@@ -1,0 +1,1 @@
+"""People's decisions on a finding: promote, downgrade, reject, dispute, merge and undo."""

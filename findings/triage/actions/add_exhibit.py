@@ -1,0 +1,67 @@
+import msgspec
+from django.contrib.auth.models import User
+
+from findings import models
+from findings.errors import Refused
+from findings.evidence.exhibits import filed
+from findings.evidence.identity_key import identity_key
+from findings.source.read_files import open_file
+from findings.triage.locked_finding import deciding
+from findings.user_text import clean_user_text
+from findings.vocabulary import Action
+from verifier import limits
+from verifier.anchoring import anchor
+from verifier.exhibit_placement import Excerpt, Placed, cut
+from verifier.recognition.line_hashes import FileMarker, Marker
+from verifier.report import Lines
+from verifier.source_text import SourceText
+from verifier.vocabulary import Role, Status
+
+
+def picked_quote(text: SourceText, path: str, lines: Lines) -> tuple[str, Lines]:
+    """Lines that a person picked, as a quote, and its lines without the blank ones around it."""
+    if not text.holds(lines) or text.binary:
+        raise Refused(f"{path} has no lines {lines}.")
+    picked = text.lines[lines.start - 1 : lines.end]
+    if (first := next((offset for offset, line in enumerate(picked) if line.strip()), None)) is None:
+        raise Refused("The picked lines are blank.")
+    quote = "\n".join(picked[first:])
+    found = anchor(text, quote, Lines(lines.start + first, lines.end))
+    if found.lines is None:
+        raise Refused(f"An exhibit may have {limits.QUOTE_LINES} lines and {limits.QUOTE_CHARACTERS:,} characters.")
+    return quote, found.lines
+
+
+def add_exhibit(
+    finding_id: int, *, by: User, version: int, path: str, lines: Lines, role: Role, reason: str = ""
+) -> models.Event:
+    with deciding(finding_id, Action.ADD_EXHIBIT, by=by, version=version) as case:
+        sha256, text = open_file(case, path)
+        quote, lines = picked_quote(text, path, lines)
+        if any(
+            (each.role, each.path, each.lines, each.sha256) == (role, path, lines, sha256) for each in case.standing
+        ):
+            raise Refused(f"{path}:{lines} is its {role} already.")
+        mark = FileMarker(Marker(identity_key(case.project)), text).mark(lines)
+        placed = Placed(
+            role,
+            path,
+            Status.ANCHORED,
+            lines,
+            lines,
+            None,
+            sha256,
+            cut(text, lines, quote),
+            mark,
+            clean_user_text(reason),
+        )
+        excerpts: dict[str, Excerpt] = {}
+        added = {f"added-{case.finding.version:06}": msgspec.json.decode(msgspec.json.encode(filed(placed, excerpts)))}
+        models.Excerpt.objects.bulk_create(
+            [
+                models.Excerpt(project=case.project, digest=digest, **msgspec.structs.asdict(e))
+                for digest, e in excerpts.items()
+            ],
+            ignore_conflicts=True,
+        )
+        return case.record(f"added {path}:{lines} as {role}", reason, added=(case.finding.added or {}) | added)

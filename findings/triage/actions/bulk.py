@@ -1,0 +1,68 @@
+"""One action on many findings. Each goes through the action itself, so no rule is stated twice."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from django.contrib.auth.models import User
+
+from findings.errors import NotFound, Refused
+from findings.jobs.dispatch import enqueue
+from findings.models import Event, Job, Project
+from findings.triage.actions.assign import assign
+from findings.triage.actions.downgrade import downgrade
+from findings.triage.actions.promote import promote
+from findings.triage.actions.reject import reject
+from findings.triage.actions.reopen import reopen
+from findings.triage.actions.undo import undo
+from findings.user_text import clean_user_text
+from findings.vocabulary import Action
+from verifier.text import count
+from verifier.vocabulary import FailedGate, Severity
+
+LIMIT = 1000  # Findings that one request decides.
+
+Act = Callable[[int, int], Event]  # Of a finding's id, and the version that the person saw.
+
+
+@dataclass
+class BulkOutcome:
+    done: list[Event] = field(default_factory=list)
+    refused: dict[int, str] = field(default_factory=dict)  # Why, by finding id.
+
+
+def acting(action: Action, by: User, fields: Mapping[str, str]) -> Act:
+    """`fields` are plain text, so that a job can hold them."""
+    reason = fields.get("reason", "")
+    acts: dict[Action, Act] = {
+        Action.PROMOTE: lambda pk, seen: promote(pk, by=by, version=seen, reason=reason, bulk=True),
+        Action.REJECT: lambda pk, seen: reject(pk, by=by, version=seen, reason=reason, gate=FailedGate(fields["gate"])),
+        Action.DOWNGRADE: lambda pk, seen: downgrade(
+            pk, by=by, version=seen, reason=reason, severity=Severity(fields["severity"])
+        ),
+        Action.REOPEN: lambda pk, seen: reopen(pk, by=by, version=seen, reason=reason),
+        Action.ASSIGN: lambda pk, seen: assign(pk, by=by, reason=reason, assignee=fields["assignee"]),
+        Action.UNDO: lambda pk, seen: undo(pk, by=by, version=seen),
+    }
+    return acts[action]
+
+
+def in_bulk(versions: Mapping[int, int], act: Act) -> BulkOutcome:
+    """Calls one action for each finding id and the version that the person saw. A refusal stops only its own."""
+    if len(versions) > LIMIT:
+        raise Refused(f"At most {LIMIT:,} findings can be decided at once, unless all are of one project.")
+    outcome = BulkOutcome()
+    for finding_id, version in versions.items():
+        try:
+            outcome.done.append(act(finding_id, version))
+        except (Refused, NotFound) as refusal:
+            outcome.refused[finding_id] = str(refusal)
+    return outcome
+
+
+def in_background(
+    project: Project, versions: Mapping[int, int], action: Action, by: User, fields: Mapping[str, str]
+) -> Job:
+    """For any number of findings. See `findings.triage.jobs.decide_many`."""
+    fields = {name: clean_user_text(text) if name == "reason" else text for name, text in fields.items()}
+    arguments = {"action": action, "fields": fields, "versions": list(versions.items())}
+    return enqueue(project, "decide_many", f"{action.label} {count(len(versions), 'finding')}", arguments, by)

@@ -1,0 +1,20 @@
+from django.contrib.auth.models import User
+
+from findings.errors import Refused
+from findings.models import Event
+from findings.triage import merges
+from findings.triage.locked_finding import deciding
+from findings.vocabulary import Action
+
+
+def split(finding_id: int, *, by: User, version: int, other: int, reason: str = "") -> Event:
+    """Says that the finding is not the same as `other`, and takes it out of `other` if it was merged there."""
+    with deciding(finding_id, Action.SPLIT, by=by, version=version) as case:
+        partner = merges.partner(case, other)
+        if partner.merged_into_id == finding_id:
+            raise Refused(f"#{other} was merged into this finding. Split it off on its own page.")
+        if case.finding.merged_into_id == other:
+            event = case.record(f"split it off #{other}", reason, {"apart": other}, merged_into_id=None)
+            merges.part(case, partner, event)
+            return event
+        return case.record(f"kept it apart from #{other} of {partner.tool}", reason, {"apart": other})

@@ -1,0 +1,38 @@
+"""Carries out one person's bulk action on more findings than a request has time for, such as a large CVE group."""
+
+from typing import Any
+
+from findings.jobs.progress import Progress
+from findings.jobs.queues import Queue
+from findings.models import Event, Job
+from findings.triage.actions.bulk import acting, in_bulk
+from findings.vocabulary import Action
+
+QUEUE = Queue.IMPORTS
+_STEP = 50
+
+
+def run(job: Job, progress: Progress) -> dict[str, Any]:
+    """The result lists each finding with the version that the action made, or with why it was refused."""
+    assert job.by
+    action, picked = Action(job.arguments["action"]), job.arguments["versions"]
+    act = acting(action, job.by, job.arguments["fields"])
+    done: list[tuple[int, int | None]] = []
+    refused: dict[int, str] = {}
+    for start in range(0, len(picked), _STEP):
+        progress("Deciding", start, len(picked))
+        versions = dict(picked[start : start + _STEP])
+        earlier = _done_before_a_crash(job, action, versions)
+        outcome = in_bulk({pk: seen for pk, seen in versions.items() if pk not in earlier}, act)
+        done += [*earlier.items(), *((event.finding_id, event.version) for event in outcome.done)]
+        refused |= outcome.refused
+    return {"action": action, "done": done, "refused": list(refused.items())}
+
+
+def _done_before_a_crash(job: Job, action: Action, versions: dict[int, int]) -> dict[int, int | None]:
+    events = Event.objects.filter(finding__in=versions, action=action, by=job.by, at__gte=job.created_at)
+    return {pk: made for pk, made in events.values_list("finding", "version") if made in (None, versions[pk] + 1)}
+
+
+def clean_up(job: Job) -> None:
+    Job.objects.filter(pk=job.pk).update(arguments={"fields": job.arguments["fields"]})

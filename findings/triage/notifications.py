@@ -1,0 +1,49 @@
+"""Who hears of a person's event."""
+
+from django.contrib.auth.models import User
+
+from findings.access import Access, members
+from findings.evidence.case import Case
+from findings.models import Event
+from findings.outbox.enqueue import call_webhook, finding_path, has_mail, mail
+from findings.triage.disputes import Standing, standing_on
+from findings.vocabulary import Action, MemberRole, State
+
+_CALLS = {
+    Action.PROMOTE: "finding.promoted",
+    Action.PUBLISH: "finding.published",
+    Action.CORRECT: "finding.corrected",
+    Action.RETRACT: "finding.retracted",
+}
+
+
+def announce(case: Case, event: Event) -> None:
+    finding, key = case.finding, f"{case.finding.pk}:{event.action}:{event.pk}"
+    who = event.by.username if event.by else "Somebody"
+    action = Action.RETRACT if event.after.get("state") == State.RETRACTED and event.version else Action(event.action)
+    if action in _CALLS and event.action != Action.UNDO:
+        call_webhook(key, _CALLS[action], finding, {"by": who, "publication": event.data.get("publication")})
+    if not has_mail():
+        return
+    path = finding_path(finding.pk)
+    if action is Action.ASSIGN and event.after.get("assignee_id"):
+        assignee = User.objects.filter(pk=event.after["assignee_id"])
+        mail(key, case.project, assignee, f"{who} assigned finding #{finding.pk} to you", path, by=event.by)
+    elif action is Action.DISPUTE:
+        mail(key, case.project, _concerned(case, event), f"{who} disputed finding #{finding.pk}", path, by=event.by)
+    elif action is Action.PROMOTE and "state" in event.after and not case.project.works_alone:
+        approvers = members(case.project, MemberRole.APPROVER)
+        mail(key, case.project, approvers, f"Finding #{finding.pk} waits for approval", f"{path}approve/", by=event.by)
+
+
+def _concerned(case: Case, dispute: Event) -> list[User]:
+    """Those who can resolve it, the assignee, and whoever made the decision in dispute."""
+    decided = case.latest(Action.PROMOTE, Action.REJECT, Action.PUBLISH)
+    involved = {case.finding.assignee_id, decided.by_id if decided else None}
+    roles = dict(case.project.memberships.values_list("user", "role"))
+    return [
+        person
+        for person in members(case.project)
+        if person.pk in involved
+        or standing_on(case, Access(person, case.project, MemberRole(roles[person.pk])), dispute) is not Standing.NONE
+    ]

@@ -1,0 +1,28 @@
+from functools import cache
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from findings.evidence.cvss_rubric import QUESTIONS
+
+
+def rubric_html(typed: dict[str, str] | None = None) -> SafeString:
+    """The rubric's questions, with the answers of a form that came back."""
+    return _render(typed) if typed and any(typed.get(name) for name in typed if name.startswith("cvss")) else _blank()
+
+
+@cache
+def _blank() -> SafeString:
+    return _render({})
+
+
+def _render(typed: dict[str, str]) -> SafeString:
+    versions = []
+    for version, questions in QUESTIONS.items():
+        fields = [(name := field_name(version, each.metric), each, typed.get(name, "")) for each in questions]
+        versions.append({"version": version, "fields": fields, "open": any(answer for _, _, answer in fields)})
+    return render_to_string("triage/rubric.html", {"versions": versions})
+
+
+def field_name(version: str, metric: str) -> str:
+    return f"cvss{version[0]}_{metric}"

@@ -1,0 +1,143 @@
+"""What the finding's page shows."""
+
+from dataclasses import dataclass, field
+
+from django.utils.functional import cached_property
+from django.utils.safestring import SafeString
+
+from findings.access import Access, assignable
+from findings.evidence.case import Case
+from findings.evidence.cvss_rubric import Score, score_of
+from findings.gate import Blocker, blockers
+from findings.models import Event, Unknown
+from findings.queries.unknowns import outside_findings
+from findings.triage.workflow import allows
+from findings.vocabulary import Action, State
+from reviewapp.pages.evidence.presenters import Shown, shown
+from reviewapp.pages.triage.presenters.cvss_rubric import rubric_html
+from reviewapp.pages.triage.presenters.evidence_diff import DiffLine, evidence_diff
+from reviewapp.pages.triage.presenters.offered_actions import Offer, offers, publishes_in_one_step
+from verifier.vocabulary import FailedGate, Severity
+
+EXHIBITS = 12  # More are shown on request.
+GATES = {
+    FailedGate.SCOPE: "Not ours, or not in scope",
+    FailedGate.TRUST: "Only someone trusted can do it",
+    FailedGate.REACHABILITY: "An attacker cannot get there",
+    FailedGate.IMPACT: "It does no harm",
+    FailedGate.PROOF: "The code does not show it",
+    FailedGate.DUPLICATE: "It is filed already",
+}
+
+
+@dataclass
+class Problem:
+    """An action that was refused, with what the person had typed."""
+
+    action: Action
+    message: str
+    typed: dict[str, str] = field(default_factory=dict)
+    seen: int | None = None  # The version that they saw, if it was stale.
+
+
+@dataclass
+class CasePage:
+    case: Case
+    access: Access
+    problem: Problem | None = None
+    every_exhibit: bool = False
+
+    gates = GATES
+
+    @cached_property
+    def exhibits(self) -> list[Shown]:
+        cited = self.case.exhibits
+        if not self.every_exhibit:  # A long code flow must not push the sink or a refused exhibit out of sight.
+            kept = sorted(cited, key=lambda each: each.exhibit.role != "sink" and not each.exhibit.status.refused)
+            cited = [each for each in cited if each in kept[:EXHIBITS]]
+        source = self.case.run.source if self.case.project.line_url else None
+        return [shown(each, self.case.project.line_url, source.revision if source else "") for each in cited]
+
+    @property
+    def more_exhibits(self) -> int:
+        return len(self.case.cited) - len(self.exhibits)
+
+    @cached_property
+    def offers(self) -> list[Offer]:
+        return offers(self.case, self.access)
+
+    @property
+    def one_step(self) -> bool:
+        return publishes_in_one_step(self.case, self.access)
+
+    @property
+    def can_amend(self) -> bool:
+        return allows(Action.STRIKE, self.access.role, self.case.finding.state) and not self.case.finding.merged_into_id
+
+    @cached_property
+    def blockers(self) -> list[Blocker]:
+        if self.case.finding.state not in (State.OPEN, State.WAITING, State.PROMOTED):
+            return []
+        return blockers(self.case, self.access.user if self.access.can_approve else None)
+
+    @property
+    def waivable(self) -> list[tuple[Blocker, str]]:
+        """With the reason that was typed for each."""
+        return [(each, self.typed.get(f"waive_{each.name}", "")) for each in self.blockers if each.waivable]
+
+    @property
+    def hard_blockers(self) -> list[Blocker]:
+        return [blocker for blocker in self.blockers if not blocker.waivable]
+
+    @property
+    def score(self) -> Score | None:
+        return score_of(self.case.finding.vector) if self.case.finding.vector else None
+
+    @property
+    def lower_severities(self) -> list[Severity]:
+        return [severity for severity in reversed(Severity) if severity.rank < self.case.finding.severity.rank]
+
+    @property
+    def people(self) -> list[str]:
+        return assignable(self.case.project)
+
+    @property
+    def diff(self) -> list[DiffLine]:
+        """Until a person has decided again."""
+        change = self.case.last_change
+        settled = change and not self.case.finding.flag and any(e.by_id and e.version for e in self.case.since(change))
+        return [] if settled else evidence_diff(self.case)
+
+    @property
+    def open_questions(self) -> list[Unknown]:
+        """Its open unknowns but for tests, which have a part of their own."""
+        return [unknown for unknown in self.case.open_unknowns if not unknown.is_test]
+
+    @cached_property
+    def run_unknowns(self) -> list[Unknown]:
+        """Its run's that belong to no finding."""
+        return outside_findings(run=self.case.run.pk) if self.case.may_have_unknowns else []
+
+    @property
+    def publication_number(self) -> int | None:
+        event = self.case.latest(Action.PUBLISH)
+        return event.data["publication"] if event else None
+
+    @property
+    def typed(self) -> dict[str, str]:
+        return self.problem.typed if self.problem else {}
+
+    @cached_property
+    def rubric(self) -> SafeString:
+        return rubric_html(self.typed)
+
+    @property
+    def missed(self) -> list[Event]:
+        """What happened after the version that the person saw."""
+        seen = self.problem.seen if self.problem else None
+        return [] if seen is None else [event for event in self.case.events if event.version and event.version > seen]
+
+    @property
+    def text_has_no_form(self) -> bool:
+        """The refused action is no longer offered, so its form cannot keep the person's words."""
+        return self.problem is not None and all(offer.action != self.problem.action for offer in self.offers)

@@ -1,0 +1,38 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from findings.access import access_finding
+from findings.errors import Refused
+from findings.evidence.case import Case
+from findings.evidence.cvss_rubric import score_of
+from reviewapp.http import Request
+from reviewapp.pages.triage.forms.decisions import rubric_vector
+from reviewapp.pages.triage.presenters.finding_page import CasePage, Problem
+
+
+def finding(request: Request, finding_id: int) -> HttpResponse:
+    return render_case(request, finding_id)
+
+
+def render_case(request: Request, finding_id: int, problem: Problem | None = None, status: int = 200) -> HttpResponse:
+    """The whole page, or for htmx the part that stands beside the queue."""
+    access, found = access_finding(request.user, finding_id)
+    page = CasePage(Case(found), access, problem, every_exhibit="all" in request.GET)
+    context = {"access": access, "page": page, "case": page.case, "finding": found, "in_pane": bool(request.htmx)}
+    return render(request, "triage/case.html" if request.htmx else "triage/page.html", context, status=status)
+
+
+def rubric(request: Request) -> HttpResponse:
+    """The score of a rubric as it is being filled in."""
+    try:
+        vector = rubric_vector(request.GET)
+        return render(request, "triage/score.html", {"score": score_of(vector) if vector else None})
+    except Refused as refusal:
+        return render(request, "triage/score.html", {"message": str(refusal)})
+
+
+urlpatterns = [
+    path("findings/<int:finding_id>/", finding, name="finding"),
+    path("rubric/", rubric, name="rubric"),
+]

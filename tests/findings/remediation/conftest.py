@@ -1,1 +1,0 @@
-from tests.support.post_office import post_office  # noqa: F401
