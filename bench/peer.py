@@ -51,7 +51,7 @@ def signed_in() -> Iterator[httpx.Client]:
 def in_turns(web: httpx.Client, peer: codechecker.CodeChecker) -> dict[str, float]:
     """Medians. The requests take turns, so that a busy moment slows all alike; the first turns only warm them up."""
     from findings.models import Finding
-    from findings.queries.queue import PAGE
+    from findings.queue.rows import PAGE
 
     ids = iter(Finding.objects.filter(project__slug="bench").values_list("id", flat=True)[: 4 * REPEATS])
 

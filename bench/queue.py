@@ -47,8 +47,8 @@ def make_ledgers(findings: int) -> list[Any]:
 
     from bench.filling import fill
     from findings.access import access_project
-    from findings.actions.mutes import mute
     from findings.projects.actions.projects import create_project
+    from findings.queue.actions.mutes import mute
 
     person = User.objects.create_user("bench")
     project, small = create_project("bench", by=person), connections["default"]

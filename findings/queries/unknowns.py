@@ -10,8 +10,8 @@ from django.db.models.expressions import RawSQL
 from findings.access import Access
 from findings.db.prepared import Prepared, Slot
 from findings.models import Project, Unknown
-from findings.queries.filters import BLANK
-from findings.queries.queue import Capped, Cursor, capped_counts
+from findings.queue.filters import BLANK
+from findings.queue.rows import Capped, Cursor, capped_counts
 from findings.runtime.record import load_results
 from findings.runtime.vocabulary import Stage
 from findings.vocabulary import State, UnknownState

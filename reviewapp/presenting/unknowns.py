@@ -7,9 +7,9 @@ from django.utils.functional import cached_property
 from findings.access import Access, assignable
 from findings.models import Unknown
 from findings.queries import unknowns
-from findings.queries.filters import BLANK
-from findings.queries.queue import Capped, Cursor
 from findings.queries.unknowns import CLOSED, GROUPINGS, GROUPS, Group, Wanted
+from findings.queue.filters import BLANK
+from findings.queue.rows import Capped, Cursor
 from findings.runtime.vocabulary import Stage
 from findings.triage.actions.bulk import LIMIT
 from reviewapp.forms.unknowns import query_of

@@ -75,6 +75,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "libraries": {
+                "queue": "reviewapp.pages.queue.tags",
                 "coverage": "reviewapp.pages.coverage.tags",
                 "projects": "reviewapp.pages.projects.tags",
                 "program": "reviewapp.pages.site.tags.program",

@@ -8,14 +8,14 @@ from findings.actions.publish import publish
 from findings.errors import Refused, Stale
 from findings.evidence.case import Case
 from findings.exports.entries import draft_entry
-from findings.queries.queue import page
+from findings.queue.rows import page
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole, State
 from findings.wording import differences, wording_at
 from reviewapp.forms.publications import ApproveForm
-from reviewapp.forms.queue import read_cursor
 from reviewapp.http import Request, status_of, typed_in
 from reviewapp.pages.components.fields import cleaned
+from reviewapp.pages.queue.forms.filters import read_cursor
 from reviewapp.pages.triage.forms.decisions import waivers_in
 from reviewapp.pages.triage.presenters.finding_page import CasePage, Problem
 from reviewapp.presenting.advisory import sheet

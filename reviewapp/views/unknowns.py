@@ -15,9 +15,9 @@ from findings.queries.unknowns import GROUPINGS, Wanted, matching
 from findings.triage.actions.bulk import LIMIT
 from findings.vocabulary import MemberRole
 from reviewapp.forms import unknowns as forms
-from reviewapp.forms.queue import read_cursor
 from reviewapp.http import Request, status_of, typed_in, whole_number
 from reviewapp.pages.components.fields import cleaned
+from reviewapp.pages.queue.forms.filters import read_cursor
 from reviewapp.presenting.unknowns import UnknownsPage
 from verifier.text import count
 

@@ -9,12 +9,12 @@ from django.core.files.base import ContentFile
 from findings.access import access_project
 from findings.actions.disclose import disclose
 from findings.actions.load_key import load_key
-from findings.actions.mutes import mute
 from findings.actions.open_experiment import open_experiment
 from findings.actions.remediation_terms import switch_remediation
 from findings.actions.set_policy import set_policy
 from findings.importing import Options, import_report
 from findings.models import Finding
+from findings.queue.actions.mutes import mute
 from findings.source import uploads
 from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.assign import assign

@@ -5,9 +5,9 @@ import re
 from django.utils import timezone
 
 from findings.access import access_project
-from findings.actions.mutes import mute
-from findings.queries.filters import Filter
-from findings.queries.listing import Listing
+from findings.queue.actions.mutes import mute
+from findings.queue.filters import Filter
+from findings.queue.listing import Listing
 from tests.support.desk import claim
 
 

@@ -6,10 +6,10 @@ from django.shortcuts import render
 from django.urls import path
 
 from findings.access import accessible
-from findings.queries import waiting
-from findings.queries.filters import Filter, matching
-from findings.queries.queue import capped_counts, rows_of
 from findings.queries.unknowns import waiting_for
+from findings.queue import my_work
+from findings.queue.filters import Filter, matching
+from findings.queue.rows import capped_counts, rows_of
 from findings.vocabulary import State
 from reviewapp.http import Request
 
@@ -23,9 +23,9 @@ def home(request: Request) -> HttpResponse:
     counts = iter(capped_counts([matching([pk], Filter(state=state)) for pk in names for state in _COUNTED]))
     lists = []
     for title, route, findings in (
-        ("Waiting for your approval", "approve", waiting.approvals(accesses)),
-        ("Disputes", "finding", waiting.disputes(accesses)),
-        ("Assigned to you", "finding", waiting.assigned(accesses)),
+        ("Waiting for your approval", "approve", my_work.approvals(accesses)),
+        ("Disputes", "finding", my_work.disputes(accesses)),
+        ("Assigned to you", "finding", my_work.assigned(accesses)),
     ):
         if rows := rows_of(findings, _LISTED + 1):
             listed = [(row, names[row.project_id]) for row in rows[:_LISTED]]

@@ -6,8 +6,8 @@ from django.http import QueryDict
 
 from findings.errors import NotFound, Refused
 from findings.models import Finding
-from findings.queries.cves import versions_if_unchanged
-from findings.queries.queue import rows_of
+from findings.queue.cve_groups import versions_if_unchanged
+from findings.queue.rows import rows_of
 from findings.triage.actions.bulk import LIMIT
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action

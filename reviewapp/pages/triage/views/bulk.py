@@ -16,14 +16,14 @@ from django_htmx.http import HttpResponseClientRefresh
 from findings.access import Access, access_project, accessible
 from findings.errors import NotFound, Refused
 from findings.models import Finding, Job
-from findings.queries.queue import rows_of
+from findings.queue.rows import rows_of
 from findings.triage.actions.bulk import LIMIT, acting, in_background, in_bulk
 from findings.triage.workflow import TABLE
 from findings.vocabulary import Action, JobState
-from reviewapp.forms.queue import tidy_query
 from reviewapp.http import Request, whole_number
+from reviewapp.pages.queue.forms.filters import tidy_query
+from reviewapp.pages.queue.presenters.queue import queue_url
 from reviewapp.pages.triage.forms.bulk import Selection, read_action, read_fields, read_selection
-from reviewapp.presenting.queue import queue_url
 
 AT_ONCE = 250  # More findings than this go to a worker, if they are of one project.
 

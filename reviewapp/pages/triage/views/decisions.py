@@ -8,15 +8,15 @@ from django_htmx.http import HttpResponseClientRedirect, reswap, trigger_client_
 from findings.access import access_finding
 from findings.errors import NotFound, Stale
 from findings.models import Event
-from findings.queries.queue import row_of
+from findings.queue.rows import row_of
 from findings.triage.actions.undo import can_be_undone
 from findings.triage.workflow import TABLE
 from findings.vocabulary import Action
 from reviewapp.http import Request, status_of, typed_in
+from reviewapp.pages.queue.presenters.rows import row_html
 from reviewapp.pages.triage.forms import decisions
 from reviewapp.pages.triage.presenters.finding_page import Problem
 from reviewapp.pages.triage.views.finding import render_case
-from reviewapp.presenting.rows import row_html
 from verifier.errors import BadInput
 
 _MOVES_ON = (Action.PROMOTE, Action.REJECT, Action.DISPUTE, Action.ASK, Action.RESOLVE, Action.MERGE)

@@ -1,0 +1,1 @@
+"""Lists of findings: filters, groups, duplicates and mutes."""

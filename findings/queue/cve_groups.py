@@ -1,0 +1,65 @@
+"""One CVE across many hosts or packages is one group: the unhidden findings of a project that share it and a state.
+
+A group is named by any of its members, and its stamp does for it what a version does for one finding.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db.models import Exists, Field, Func, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
+from django.db.models.lookups import LessThan
+
+from findings.db.bulk import fetch
+from findings.models import Finding
+from findings.queue.rows import Row
+
+_SUM = "sum(hashint8(id * 1000003 + version))"
+_SIZES = f"""
+    SELECT leader, size, stamp FROM unnest(%s::int8[], %s::int8[], %s::text[], %s::text[]) AS shown (leader, p, c, s),
+    LATERAL (
+        SELECT count(*) AS size, abs({_SUM}) AS stamp FROM findings_finding
+        WHERE project_id = p AND cve = c AND state = s AND NOT hidden AND NOT cve = ''
+    ) AS members WHERE size > 1
+"""
+
+
+class CveGroup(NamedTuple):
+    size: int
+    stamp: int  # Changes when a member comes, goes or gets another version.
+
+
+def folded(findings: QuerySet[Finding]) -> QuerySet[Finding]:
+    """Keeps, of each group, the most urgent of these findings."""
+    earlier = findings.filter(
+        LessThan(_row("place", "id"), _row(OuterRef("place"), OuterRef("id"))),
+        ~Q(cve=""),
+        hidden=False,
+        **{name: OuterRef(name) for name in ("project", "cve", "state")},
+    )
+    return findings.filter(Q(cve="") | ~Exists(earlier))
+
+
+def _row(*columns: str | OuterRef) -> Func:
+    return Func(*columns, function="ROW", output_field=Field())
+
+
+def groups_of(rows: Sequence[Row]) -> dict[int, CveGroup]:
+    """By the id of each row that stands for more than itself."""
+    if not (leaders := [(row.id, row.project_id, row.cve, row.state) for row in rows if row.cve]):
+        return {}
+    columns = map(list, zip(*leaders, strict=True))
+    return {leader: CveGroup(size, stamp) for leader, size, stamp in fetch(_SIZES, *columns)}
+
+
+def members(leader: Finding | Row) -> QuerySet[Finding]:
+    return Finding.objects.filter(
+        ~Q(cve=""), project=leader.project_id, cve=leader.cve, state=leader.state, hidden=False
+    )
+
+
+def versions_if_unchanged(leader: Row, stamp: int) -> dict[int, int]:
+    """Each member's version, read in one statement with the stamp. Empty if that is not the one that was seen."""
+    now = RawSQL(f"abs({_SUM} OVER ())", ())
+    found = list(members(leader).annotate(stamp=now).order_by("id").values_list("id", "version", "stamp"))
+    return {pk: version for pk, version, current in found if current == stamp}

@@ -1,0 +1,149 @@
+"""Which findings a filter lets through."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.db.models import BooleanField, F, Func, Q, QuerySet, Subquery
+
+from findings.models import Finding, Run, Sightings
+from findings.models.findings import PLACES_PER_SEVERITY, first_place
+from findings.models.mutes import Mute
+from findings.queue.mutes import Muted
+from findings.vocabulary import REPORTED, Change, State
+from verifier.vocabulary import Presence, Severity
+
+ALL = "all"
+BLANK = "(none)"  # Asks for findings that have no value in a field. No user can have this name.
+SEARCHED_WORDS = 10
+_NUMBER = re.compile(r"#[0-9]{1,17}")
+LONG_LIST = 20_000  # Findings of one run.
+_EXACT = {name: name for name in ("evidence", "verdict", "tool", "rule", "component", "cve", "branch")} | {
+    "file": "path"
+}
+
+
+class Absence(NamedTuple):
+    presence: Presence
+    label: str
+    start: str  # Of the reason that `verifier.presence` gives.
+
+
+_WITH_ITS_RULE = "The run examined its file with its rule, and "
+ABSENCES = {
+    "removed": Absence(Presence.GONE, "its code was removed", "Its sink's text is no longer"),
+    "changed": Absence(Presence.GONE, "a cited file changed", _WITH_ITS_RULE + "a cited file"),
+    "no_source": Absence(Presence.GONE, "examined, without source", _WITH_ITS_RULE + "no source"),
+    "incomplete": Absence(Presence.UNREPORTED, "the run did not complete", "The run is "),
+    "unexamined": Absence(Presence.UNREPORTED, "its file was not examined", "The run does not say"),
+    "rule_unused": Absence(Presence.UNREPORTED, "its rule was not used", "The run did not use"),
+    "unchanged": Absence(Presence.UNREPORTED, "its code is unchanged", "The run examined its file, but"),
+    "other_tree": Absence(Presence.UNREPORTED, "another tree was scanned", "The run's source does not"),
+    "late": Absence(Presence.UNREPORTED, "only an older run has it", "A newer run"),
+}
+
+
+@dataclass(frozen=True)
+class Filter:
+    """An empty value does not filter."""
+
+    state: str = State.OPEN
+    q: str = ""
+    severity: str = ""
+    verdict: str = ""
+    evidence: str = ""
+    tool: str = ""
+    rule: str = ""
+    component: str = ""
+    cve: str = ""
+    path: str = ""  # Its beginning.
+    file: str = ""
+    assignee: str = ""
+    presence: str = ""  # A `Presence`, or a key of `ABSENCES`.
+    branch: str = ""
+    flagged: bool = False  # Its evidence or a test's result has changed since people decided.
+    run: int | None = None
+    change: str = ""
+    mute: int | None = None  # Only what this mute hides.
+    hidden: bool = False  # Also what is gone, suppressed, muted, merged or only on a branch.
+
+
+def matching(project_ids: Sequence[int], wanted: Filter) -> QuerySet[Finding]:
+    findings = passing(wanted).filter(within(project_ids))
+    return findings if wanted.state == ALL else findings.filter(state=wanted.state)
+
+
+def hidden_by(mute: Mute) -> QuerySet[Finding]:
+    """Its open findings. The rule and the path only lead PostgreSQL to an index."""
+    start = mute.path.partition("*")[0].rstrip("/")
+    return matching([mute.project_id], Filter(mute=mute.pk, rule=mute.rule, path=start))
+
+
+def within(project_ids: Sequence[int]) -> Q:
+    return Q(project=project_ids[0]) if len(project_ids) == 1 else Q(project__in=project_ids)
+
+
+def passing(wanted: Filter) -> QuerySet[Finding]:
+    """In any project and state."""
+    exact = {column: getattr(wanted, name) for name, column in _EXACT.items()}
+    tests = [~Q(flag="")] if wanted.flagged else []
+    tests += [Q((column, "" if value == BLANK else value)) for column, value in exact.items() if value]
+    if wanted.severity:
+        start = first_place(Severity(wanted.severity))
+        tests.append(Q(place__gte=start, place__lt=start + PLACES_PER_SEVERITY))
+    if wanted.path:
+        tests.append(Q(path__startswith=wanted.path))
+    if wanted.assignee:
+        person = Subquery(User.objects.filter(username=wanted.assignee).values("pk"))
+        tests.append(Q(assignee=None if wanted.assignee == BLANK else person))
+    if absence := ABSENCES.get(wanted.presence):
+        # The second test lets PostgreSQL use a partial index.
+        tests += [Q(track__presence_reason__startswith=absence.start), ~Q(track__presence_reason="")]
+    if presence := absence.presence if absence else wanted.presence:
+        tests.append(Q(presence=presence))
+    if wanted.run:  # A run's page counts what is hidden too.
+        tests.append(_sighted(wanted.run, wanted.change))
+    elif not wanted.hidden and not _NUMBER.fullmatch(wanted.q):
+        tests += [_shown(wanted.branch, presence), Q(Muted(wanted.mute)) if wanted.mute else ~Q(Muted())]
+    return Finding.objects.filter(*tests, *map(_searched, _words(wanted.q)))
+
+
+def _shown(branch: str, presence: str) -> Q:
+    """Asking for a branch, or for what is gone, lifts that one reason to hide."""
+    if not branch and presence != Presence.GONE:
+        return Q(hidden=False)
+    others = Q(suppressed=False, merged_into=None) & (Q() if branch else Q(branch=""))
+    return others if presence else others & ~Q(presence=Presence.GONE)
+
+
+def _words(text: str) -> list[str]:
+    """Words in double quotes count as one."""
+    words = (quoted or bare.strip('"') for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', text))
+    return [word for word in words if word][:SEARCHED_WORDS]
+
+
+def _searched(word: str) -> Q:
+    return Q(pk=int(word[1:])) if _NUMBER.fullmatch(word) else Q(search__icontains=word)
+
+
+def _sighted(run_id: int, change: str) -> Q:
+    """A short list is looked up id by id. With a long one, the queue is walked and each id searched for in the list."""
+    sizes = Run.objects.filter(pk=run_id).values_list("changes", flat=True).first() or {}
+    changes = [each for each in ([change] if change else REPORTED) if sizes.get(each)]
+    if sum(sizes[each] for each in changes) > LONG_LIST:
+        return Q(*(_InList(run_id, Change(each)) for each in changes), _connector=Q.OR)
+    lists = Sightings.objects.filter(run=run_id, change__in=changes or [""])
+    return Q(id__in=lists.annotate(finding=Func(F("findings"), function="unnest")).values("finding"))
+
+
+class _InList(Func):
+    """A binary search, as sightings are sorted. The empty slice makes PostgreSQL unpack the list once, not per row."""
+
+    output_field = BooleanField()
+
+    def __init__(self, run_id: int, change: Change) -> None:
+        row = f"findings_sightings WHERE run_id = {run_id:d} AND change = '{change}'"
+        listed = f"(SELECT findings || findings[0:0] FROM {row})"
+        super().__init__("id", template=f"{listed}[width_bucket(%(expressions)s, {listed})] = %(expressions)s")

@@ -1,0 +1,112 @@
+"""One view of the queue: its pages and its tabs' counts, at a cost that does not grow with the ledger.
+
+Each index is in the queue's order only within one project and one state: a lane. So a view of several lanes takes
+the first rows of each, and sorts those.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import BigIntegerField, QuerySet, TextField
+from django.db.models.expressions import RawSQL
+from django.utils.functional import cached_property
+
+from findings.db.prepared import Prepared, fetch_prepared, literal
+from findings.models import Finding
+from findings.queue.cve_groups import folded
+from findings.queue.filters import ABSENCES, ALL, Filter, passing, within
+from findings.queue.rows import COUNT_CAP, PAGE, Capped, Cursor, Page, Row, as_rows, later, page_of
+from findings.vocabulary import State
+
+_VIEWS = 256  # Those whose statements are kept. Their rows never are.
+_LANES = "(SELECT * FROM unnest(%s::int8[]) AS project, unnest(%s::text[]) AS state) AS lane"
+
+
+class Listing:
+    def __init__(self, project_ids: Sequence[int], wanted: Filter) -> None:
+        self._project_ids, self._wanted = list(project_ids), wanted
+
+    @cached_property
+    def _passing(self) -> QuerySet[Finding]:
+        return passing(self._wanted)
+
+    @property
+    def folds(self) -> bool:
+        """Whether a CVE's findings stand as one row. Not where the filter asks for particular ones."""
+        wanted = self._wanted
+        particular = wanted.cve or wanted.component or wanted.path or wanted.file or wanted.run or wanted.branch
+        return not (particular or wanted.mute or wanted.hidden or wanted.presence or wanted.assignee or "#" in wanted.q)
+
+    def page(self, after: Cursor | None = None) -> Page:
+        if after or self._samples:
+            return page_of([Row(*values) for values in self._rows(after)])
+        return page_of([Row(*values) for values in _first_page(tuple(self._project_ids), self._wanted)()])
+
+    def _rows(self, after: Cursor | None) -> QuerySet[Finding, tuple[Any, ...]]:
+        findings = folded(self._findings) if self.folds else self._findings
+        return as_rows(self._first(later(findings, after), PAGE + 1), PAGE + 1)
+
+    def most_urgent(self, limit: int) -> QuerySet[Finding]:
+        """At least that many, if as many match."""
+        return self._first(self._findings, limit)
+
+    def counts(self) -> dict[State, Capped]:
+        if self._sample is not None:
+            found = Counter(state for _, state in self._sample)
+            return {state: Capped(found[state], partial=len(self._sample) > COUNT_CAP) for state in State}
+        counted = dict(fetch_prepared(_counting(tuple(self._project_ids), self._wanted, COUNT_CAP + 1)))
+        return {state: Capped(counted.get(state, 0)) for state in State}
+
+    @property
+    def _samples(self) -> bool:
+        """Whether the filter's index is not in the queue's order."""
+        wanted = self._wanted
+        return bool(wanted.q or wanted.path or wanted.file or wanted.run or wanted.mute or wanted.presence in ABSENCES)
+
+    @cached_property
+    def _sample(self) -> list[tuple[int, str]] | None:
+        """For such a filter: some of its findings, in any state, found once."""
+        if not self._samples:
+            return None
+        return list(self._passing.filter(within(self._project_ids)).values_list("id", "state")[: COUNT_CAP + 1])
+
+    @cached_property
+    def _findings(self) -> QuerySet[Finding]:
+        """A sample that holds them all spares the walk through a lane in search of a rare word."""
+        if self._sample is None or len(self._sample) > COUNT_CAP:
+            return self._passing
+        return Finding.objects.filter(id__in=[pk for pk, state in self._sample if state in self._states])
+
+    @property
+    def _states(self) -> list[State]:
+        return list(State) if self._wanted.state == ALL else [State(self._wanted.state)]
+
+    def _first(self, findings: QuerySet[Finding], limit: int) -> QuerySet[Finding]:
+        if self._findings is not self._passing:
+            return findings
+        if len(self._project_ids) == len(self._states) == 1:
+            return findings.filter(project=self._project_ids[0], state=self._states[0])
+        lanes, values = self._in_lanes(findings, self._states, limit)
+        first = RawSQL(f"SELECT id FROM {lanes} ORDER BY place, id LIMIT %s", [*values, limit])
+        return Finding.objects.filter(id__in=first)
+
+    def _in_lanes(self, findings: QuerySet[Finding], states: list[State], limit: int) -> tuple[str, list[Any]]:
+        """A FROM clause with each lane's first rows. The order also keeps PostgreSQL from scanning the table."""
+        in_lane = findings.filter(
+            project=RawSQL("lane.project", (), BigIntegerField()), state=RawSQL("lane.state", (), TextField())
+        )
+        sql, values = in_lane.order_by("place", "id").values("place", "id")[:limit].query.sql_with_params()
+        return f"{_LANES}, LATERAL ({sql}) AS first", [self._project_ids, list(map(str, states)), *values]
+
+
+@lru_cache(_VIEWS)
+def _first_page(project_ids: tuple[int, ...], wanted: Filter) -> Prepared[tuple[Any, ...]]:
+    return Prepared(lambda: Listing(project_ids, wanted)._rows(None))
+
+
+@lru_cache(_VIEWS)
+def _counting(project_ids: tuple[int, ...], wanted: Filter, cap: int) -> str:
+    lanes, values = Listing(project_ids, wanted)._in_lanes(passing(wanted), list(State), cap)
+    return literal(f"SELECT lane.state, count(*) FROM {lanes} GROUP BY 1", values)

@@ -1,0 +1,67 @@
+"""What stands around the queue's rows, in one query."""
+
+import msgspec
+from django.contrib.auth.models import User
+from msgspec import Struct
+
+from findings.db.prepared import fetch_prepared
+from findings.models import Project
+from findings.queue.rows import COUNT_CAP, Capped
+from findings.vocabulary import MemberRole
+
+
+class Saved(Struct):
+    id: int
+    name: str
+    query: str
+
+
+class Margins(Struct):
+    people: list[str]  # Who can be assigned a finding.
+    mutes: int  # In force.
+    flags: int
+    saved: list[Saved]
+    open_unknowns: int  # That belong to no finding: a run that ends in one is a result too.
+
+    @property
+    def flagged(self) -> Capped:
+        return Capped(self.flags)
+
+    @property
+    def unknowns(self) -> Capped:
+        return Capped(self.open_unknowns)
+
+
+_MARGINS = f"""SELECT json_build_object(
+    'people', ARRAY(
+        SELECT DISTINCT username FROM auth_user JOIN findings_membership ON user_id = auth_user.id
+        WHERE is_active AND project_id = ANY(%(projects)s::int8[]) AND role = ANY(%(roles)s::text[])
+    ),
+    'mutes', (
+        SELECT count(*) FROM findings_mute
+        WHERE project_id = ANY(%(projects)s::int8[]) AND lifted_at IS NULL AND expires_at > statement_timestamp()
+    ),
+    'flags', (
+        SELECT count(*) FROM (
+            SELECT FROM findings_finding
+            WHERE project_id = ANY(%(projects)s::int8[]) AND NOT hidden AND NOT flag = '' LIMIT {COUNT_CAP + 1}
+        ) AS capped
+    ),
+    'saved', ARRAY(
+        SELECT to_json(saved) FROM findings_savedfilter AS saved
+        WHERE user_id = %(user)s AND project_id IS NOT DISTINCT FROM %(project)s::int8 ORDER BY name
+    ),
+    'open_unknowns', (
+        SELECT count(*) FROM (
+            SELECT FROM findings_unknown
+            WHERE project_id = %(project)s::int8 AND state = 'open' AND finding_id IS NULL LIMIT {COUNT_CAP + 1}
+        ) AS capped
+    )
+)::text"""
+_ASSIGNABLE = [role.value for role in MemberRole.TESTER.and_above()]
+
+
+def margins(user: User, project_ids: list[int], project: Project | None) -> Margins:
+    """`project` is None for the queue of all of a person's."""
+    values = {"user": user.pk, "projects": project_ids, "project": project and project.pk, "roles": _ASSIGNABLE}
+    return msgspec.json.decode(fetch_prepared(_MARGINS, values)[0][0], type=Margins)

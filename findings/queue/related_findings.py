@@ -1,0 +1,119 @@
+"""What the finding's page says of its place among others, in one query: drift, duplicates, mutes and its CVE group."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from findings.db.prepared import fetch_prepared
+from findings.evidence.case import Case
+from findings.queue.duplicates import SAME_LINES, kept_apart
+from findings.queue.mutes import COVERING
+from verifier.vocabulary import Severity
+
+RECENT_RUNS = 8
+LISTED = 10
+
+
+class Rating(Struct):
+    run: int
+    severity: Severity
+
+
+class Partner(Struct):
+    """A finding on the same lines, or one that is merged with this one."""
+
+    id: int
+    version: int
+    tool: str
+    rule: str
+    title: str
+    state: str
+    presence: str
+    merged_into: int | None
+    is_head: bool
+    apart: bool
+
+
+class Muted(Struct):
+    reason: str
+    by: str
+    expires_at: datetime
+
+
+class Related(Struct):
+    ratings: list[Rating]  # Newest first. Empty unless runs rated the same evidence differently.
+    partners: list[Partner]
+    mutes: list[Muted]
+    group: int  # How many findings share its CVE and state.
+
+    @property
+    def abridged(self) -> bool:
+        return len(self.ratings) >= RECENT_RUNS
+
+    @property
+    def is_head(self) -> bool:
+        return any(each.merged_into for each in self.partners)
+
+
+# A change of severity always appends an anchoring, so those tell whether there is drift. Only then are runs' lists of
+# sightings unpacked, and only the latest few; of earlier runs, those that changed the rating are shown.
+_RATINGS = f"""
+    WITH same AS (
+        SELECT anchoring.id, anchoring.run_id AS run, severity, lag(severity) OVER (ORDER BY anchoring.id) AS before
+        FROM findings_anchoring AS anchoring JOIN findings_discovery AS discovery ON discovery.id = discovery_id
+        WHERE finding_id = %(id)s AND evidence = %(evidence)s
+    ), recent AS (
+        SELECT id FROM findings_run WHERE project_id = %(project)s AND tool = %(tool)s AND scope = %(scope)s
+        ORDER BY id DESC LIMIT {RECENT_RUNS}
+    ), sighted AS MATERIALIZED (
+        SELECT run_id AS run, anchorings[array_position(findings, %(id)s::int8)] AS id FROM findings_sightings
+        WHERE run_id = ANY(ARRAY(SELECT id FROM recent)) AND change IN ('new', 'known', 'back')
+    )
+    SELECT * FROM (
+        SELECT run, severity FROM same WHERE before IS DISTINCT FROM severity
+        UNION SELECT sighted.run, severity FROM sighted JOIN same USING (id)
+    ) AS rated WHERE EXISTS (SELECT FROM same WHERE before <> severity) ORDER BY run DESC LIMIT {2 * RECENT_RUNS}
+"""
+_PARTNERS = f"""
+    SELECT id, version, tool, rule, title, state, presence, merged_into_id AS merged_into,
+        EXISTS (SELECT FROM findings_finding WHERE merged_into_id = other.id) AS is_head,
+        {kept_apart("other.id", "%(id)s")} AS apart
+    FROM findings_finding AS other WHERE id = ANY(ARRAY(
+        SELECT %(head)s::int8 UNION ALL SELECT id FROM findings_finding WHERE merged_into_id = %(id)s
+        UNION ALL (
+            SELECT near.id FROM findings_finding AS near
+            JOIN findings_track AS track ON track.finding_id = near.id
+            JOIN findings_anchoring AS theirs ON theirs.id = track.anchoring_id
+            JOIN findings_anchoring AS mine ON mine.id = %(anchoring)s
+            WHERE %(head)s::int8 IS NULL AND project_id = %(project)s AND path = %(path)s AND %(path)s <> ''
+                AND tool <> %(tool)s AND NOT hidden AND {SAME_LINES}
+            ORDER BY near.id LIMIT {LISTED}
+        )
+    )) ORDER BY id
+"""
+_MUTES = f"""
+    SELECT reason, username AS by, expires_at FROM findings_finding, auth_user, LATERAL ({COVERING}) AS mute
+    WHERE findings_finding.id = %(id)s AND auth_user.id = mute.by_id ORDER BY mute.id
+"""
+_GROUP = """
+    SELECT count(*) FROM findings_finding
+    WHERE project_id = %(project)s AND cve = %(cve)s AND state = %(state)s AND NOT hidden AND NOT cve = ''
+"""
+_LISTS = {"ratings": _RATINGS, "partners": _PARTNERS, "mutes": _MUTES}
+_RELATED = "SELECT json_build_object({}, 'group', ({}))::text".format(
+    ", ".join(f"'{name}', ARRAY(SELECT to_json(each) FROM ({sql}) AS each)" for name, sql in _LISTS.items()), _GROUP
+)
+
+
+def related(case: Case) -> Related:
+    finding = case.finding
+    values: dict[str, Any] = {name: getattr(finding, name) for name in ("id", "tool", "scope", "path", "state")} | {
+        "project": finding.project_id,
+        "head": finding.merged_into_id,
+        "cve": "" if finding.hidden else finding.cve,
+        "anchoring": case.anchoring.pk,
+        "evidence": case.anchoring.evidence,
+    }
+    return msgspec.json.decode(fetch_prepared(_RELATED, values)[0][0], type=Related)

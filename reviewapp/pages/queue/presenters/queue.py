@@ -1,0 +1,173 @@
+"""What the queue's page shows, for one project or for all of a person's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.urls import reverse
+from django.utils.functional import cached_property
+from django.utils.safestring import SafeString
+
+from findings.access import Access
+from findings.models import Project
+from findings.queue.cve_groups import CveGroup, groups_of
+from findings.queue.filter_choices import filter_choices
+from findings.queue.filters import ABSENCES, ALL, BLANK, Filter
+from findings.queue.groups import FIELDS, Group, Groups, grouped
+from findings.queue.listing import Listing
+from findings.queue.queue_summary import Margins, margins
+from findings.queue.rows import Capped, Cursor, Page, Row
+from findings.vocabulary import State
+from reviewapp.pages.queue.forms.filters import query_of
+from reviewapp.pages.queue.presenters.rows import row_html
+from reviewapp.pages.triage.presenters.finding_page import GATES
+from verifier.vocabulary import Grade, Presence, Severity, Verdict
+
+_STANDING_TABS = (State.OPEN, State.PROMOTED, State.REJECTED, State.PUBLISHED)  # Shown even when empty.
+_PRESENCES = [
+    option
+    for presence in Presence
+    for option in [
+        (presence.value, presence.label),
+        *((key, f"{presence.label}: {each.label}") for key, each in ABSENCES.items() if each.presence is presence),
+    ]
+]
+
+Options = Sequence[tuple[str, str]]
+
+
+class Control(NamedTuple):
+    name: str
+    value: str
+    options: Options | None  # None: too many to list, so the value is typed.
+
+
+class Line(NamedTuple):
+    row: Row
+    group: CveGroup | None
+    project: str  # Its name, in the queue of all projects.
+    selectable: bool
+
+    @property
+    def html(self) -> SafeString:
+        return row_html(self.row, selectable=self.selectable, project=self.project)
+
+
+def queue_url(project: Project | None, query: str = "") -> str:
+    return (reverse("queue", args=[project.slug]) if project else reverse("queue-of-all")) + f"?{query}" * bool(query)
+
+
+@dataclass
+class QueuePage:
+    user: User
+    accesses: Sequence[Access]
+    project: Project | None  # None: all of the person's.
+    wanted: Filter
+    group: str = ""
+    after: Cursor | None = None
+
+    gates = GATES
+    groupings = tuple(FIELDS)
+    lower_severities = list(reversed(Severity))[1:]
+
+    def __post_init__(self) -> None:
+        self._by_project = {access.project.pk: access for access in self.accesses}
+        self._listing = Listing(list(self._by_project), self.wanted)
+        self.query = query_of(self.wanted, group=self.group)
+        self.can_review = any(access.can_review for access in self.accesses)
+        self.filtered = replace(self.wanted, state=State.OPEN) != Filter()
+
+    @cached_property
+    def _page(self) -> Page:
+        return self._listing.page(self.after)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        groups = groups_of(self._page.rows) if self._listing.folds else {}
+        accesses = ((row, self._by_project[row.project_id]) for row in self._page.rows)
+        return [
+            Line(row, groups.get(row.id), "" if self.project else access.project.name, access.can_review)
+            for row, access in accesses
+        ]
+
+    @property
+    def more(self) -> str:
+        return query_of(self.wanted, after=str(self._page.next)) if self._page.next else ""
+
+    @cached_property
+    def folded(self) -> Groups:
+        return grouped(self._listing, self.group)
+
+    @property
+    def groups(self) -> list[tuple[Group, str, str]]:
+        """Each with the query that lists its findings, and the one that starts a mute of it."""
+        mutable = self.project and self.can_review and self.group != "component"
+        return [
+            (
+                each,
+                query_of(self.wanted, **{self.group: each.value or BLANK}),
+                query_of(Filter(), **{FIELDS[self.group]: each.value}) if mutable else "",
+            )
+            for each in self.folded.groups
+        ]
+
+    @cached_property
+    def counts(self) -> dict[State, Capped]:
+        return self._listing.counts()
+
+    @property
+    def tabs(self) -> list[tuple[State, Capped, str]]:
+        return [
+            (state, count, query_of(self.wanted, state=state, group=self.group))
+            for state, count in self.counts.items()
+            if count or state == self.wanted.state or state in _STANDING_TABS
+        ]
+
+    @property
+    def every_state(self) -> str:
+        return query_of(self.wanted, state=ALL, group=self.group)
+
+    @property
+    def with_hidden(self) -> str:
+        return query_of(self.wanted, hidden=True, group=self.group)
+
+    @property
+    def unfiltered(self) -> str:
+        return query_of(Filter(self.wanted.state), group=self.group)
+
+    @property
+    def controls(self) -> list[Control]:
+        options: dict[str, Options | None] = {
+            "severity": Severity.choices()[::-1],
+            "evidence": Grade.choices(),
+            "verdict": [*Verdict.choices(), (BLANK, "No verdict")],
+            "presence": _PRESENCES,
+        }
+        for name, values in filter_choices(list(self._by_project)).items():
+            options[name] = None if values is None else self._with_current(name, values)
+        options["assignee"] = [(BLANK, "Nobody"), *self._with_current("assignee", self.people, but=BLANK)]
+        return [Control(name, getattr(self.wanted, name), each) for name, each in options.items() if each != []]
+
+    def _with_current(self, name: str, values: list[str], but: str = "") -> Options:
+        return [(value, value) for value in sorted({*values, getattr(self.wanted, name)} - {"", but})]
+
+    @property
+    def chips(self) -> list[tuple[str, str, str]]:
+        """Filters that only a link sets. Each with its name, its value, and the query without it."""
+        set_by_link = [
+            name for name in ("run", "change", "cve", "file", "mute", "flagged") if getattr(self.wanted, name)
+        ]
+        return [
+            (name, getattr(self.wanted, name), query_of(self.wanted, group=self.group, **{"change": "", name: ""}))
+            for name in set_by_link
+        ]
+
+    @cached_property
+    def people(self) -> list[str]:
+        """Those who can be assigned a finding."""
+        return sorted({self.user.username, *self.margins.people})
+
+    @cached_property
+    def margins(self) -> Margins:
+        return margins(self.user, list(self._by_project), self.project)

@@ -1,0 +1,31 @@
+"""A row of the queue. A template takes ten times as long, and a page has fifty."""
+
+from html import escape
+
+from django.utils.safestring import SafeString
+
+from findings.queue.rows import Row
+from reviewapp.pages.components.filters import evidence_badge, severity_badge, spaced
+
+
+def row_html(row: Row, *, selectable: bool, project: str = "", replaces: bool = False) -> SafeString:
+    """With `replaces`, htmx puts it in the place of the row that the page holds."""
+    box = f'<input type="checkbox" name="finding" value="{row.id:d}:{row.version:d}" aria-label="Select #{row.id:d}">'
+    facts = [
+        _span(f"state {row.state}", row.state) if row.state != "open" else "",
+        _span("tag warn", spaced(row.flag)) if row.flag else "",
+        *(_span("tag", tag) for tag in row.tags),
+        f"<span>@{escape(row.assigned_to)}</span>" if row.assigned_to else "",
+        _span("clip", f"{project} · " * bool(project) + (spaced(row.verdict) or f"{row.tool} {row.rule}")),
+    ]
+    swap = ' hx-swap-oob="true"' if replaces else ""
+    return SafeString(
+        f'<li id="row-{row.id:d}" data-state="{escape(row.state)}"{swap}>{box if selectable else ""}'
+        f'<a href="/findings/{row.id:d}/"><b>{escape(row.short_title)}</b>'
+        f'<span class="where"><bdi>{escape(row.where)}</bdi></span><span class="facts">'
+        f"{severity_badge(row.severity)}{evidence_badge(row.evidence)}{''.join(facts)}</span></a></li>"
+    )
+
+
+def _span(classes: str, text: str) -> str:
+    return f'<span class="{escape(classes)}">{escape(text)}</span>'

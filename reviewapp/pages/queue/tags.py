@@ -1,0 +1,43 @@
+"""The queue's parts of other pages."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import template
+from django.db.models import Q
+
+from findings.access import Access
+from findings.evidence.case import Case
+from findings.queue.related_findings import Related, related
+from findings.triage.workflow import allows
+from findings.vocabulary import Action, MemberRole
+from reviewapp.pages.queue.presenters.queue import queue_url
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def related_to(context: template.Context, case: Case) -> Related:
+    """Two parts of the finding's page share one query."""
+    once: dict[Any, Any] = context.render_context.dicts[0]
+    if Related not in once:
+        once[Related] = related(case)
+    found: Related = once[Related]
+    return found
+
+
+@register.filter
+def can_merge(state: str) -> bool:
+    """Whether a finding in this state can be merged into another."""
+    return allows(Action.MERGE, MemberRole.REVIEWER, state)
+
+
+@register.simple_tag
+def saved_filters(accesses: Sequence[Access]) -> list[tuple[str, str, str]]:
+    """Each with its name, its project's name and its address."""
+    if not accesses:
+        return []
+    projects = {access.project.pk: access.project for access in accesses}
+    saved = accesses[0].user.saved_filters.filter(Q(project=None) | Q(project__in=projects)).order_by("name", "id")
+    found = [(each, projects.get(each.project_id or 0)) for each in saved]
+    return [(each.name, at.name if at else "All projects", queue_url(at, each.query)) for each, at in found]

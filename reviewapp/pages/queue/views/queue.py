@@ -1,0 +1,34 @@
+from collections.abc import Sequence
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from findings.access import Access, access_project, accessible
+from reviewapp.http import Request
+from reviewapp.pages.queue.forms.filters import read_cursor, read_filter, read_group
+from reviewapp.pages.queue.presenters.queue import QueuePage
+
+
+def queue(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug)
+    return _render(request, [access], access)
+
+
+def queue_of_all(request: Request) -> HttpResponse:
+    accesses = accessible(request.user)
+    return _render(request, accesses, None) if accesses else redirect("home")
+
+
+def _render(request: Request, accesses: Sequence[Access], access: Access | None) -> HttpResponse:
+    project, after = access.project if access else None, read_cursor(request.GET.get("after", ""))
+    page = QueuePage(request.user, accesses, project, read_filter(request.GET), read_group(request.GET), after)
+    if request.htmx.target == "more":
+        return render(request, "queue/rows.html", {"queue": page})
+    if project and not page.filtered and not any(page.counts.values()) and not project.findings.exists():
+        run = project.runs.order_by("-id").first()
+        return render(request, "queue/empty.html", {"access": access, "queue": page, "run": run})
+    return render(request, "queue/queue.html", {"access": access, "queue": page})
+
+
+urlpatterns = [path("p/<slug:slug>/", queue, name="queue"), path("queue/", queue_of_all, name="queue-of-all")]

@@ -1,0 +1,104 @@
+import ast
+import inspect
+
+import pytest
+
+from findings.importing import Options
+from findings.importing.tracking import LATE
+from findings.queue.filters import ABSENCES, BLANK
+from findings.triage.actions.assign import assign
+from tests.support.desk import ENTRY, claim, exhibit, php, verdict
+from tests.support.queues import file, note, titles
+from verifier import presence
+
+
+def test_each_filter_lets_through_its_own_findings_only(desk):
+    desk.scan(claim(title="A", cwe=[78]), verifications=verdict("supported"))
+    found = file(
+        desk,
+        note("B", "lib/b.py", rule="R2", severity="medium", component={"name": "cache"}, claim="Ein Überlauf, 100%."),
+        note("C", "lib/b.pyi", rule="", severity="low", cve="CVE-2099-0001", claim="weak hash here"),
+        tool="other",
+    )
+    assign(found["B"].pk, by=desk.cast.reviewer, assignee="tester")
+    expected = {
+        ("severity", "high"): "A",
+        ("severity", "medium"): "B",
+        ("severity", "critical"): "",
+        ("verdict", "supported"): "A",
+        ("verdict", BLANK): "BC",
+        ("evidence", "anchored"): "A",
+        ("evidence", "unchecked"): "BC",
+        ("tool", "other"): "BC",
+        ("rule", "R2"): "B",
+        ("rule", BLANK): "C",
+        ("component", "cache"): "B",
+        ("cve", "CVE-2099-0001"): "C",
+        ("path", "lib/"): "BC",
+        ("path", "ib/"): "",
+        ("path", "l_b/"): "",
+        ("file", "lib/b.py"): "B",
+        ("assignee", "tester"): "B",
+        ("assignee", "nobody-known"): "",
+        ("assignee", BLANK): "AC",
+        ("q", "WEAK"): "C",
+        ("q", "hash weak"): "C",
+        ("q", '"hash weak"'): "",
+        ("q", '"weak hash"'): "C",
+        ("q", "überlauf"): "B",
+        ("q", "%"): "B",
+        ("q", "cwe-78"): "A",
+        ("q", "b.pyi"): "C",
+        ("q", f"#{found['B'].pk}"): "B",
+        ("q", '"'): "ABC",
+    }
+    for state in ("open", "all"):
+        assert {key: "".join(titles(desk, state=state, **dict([key]))) for key in expected} == expected
+
+
+def test_what_is_gone_suppressed_or_only_on_a_branch_is_hidden_until_asked_for(desk):
+    kept = [note("Kept", "a.py"), note("Suppressed", "b.py", suppressed=True)]
+    file(desk, *kept, note("Gone", "c.py"))
+    file(desk, *kept, options=Options(full=True))
+    file(desk, *kept, note("Branched", "d.py"), options=Options(branch="topic"))
+    assert titles(desk) == ["Kept"]
+    assert titles(desk, presence="gone") == ["Gone"]
+    assert titles(desk, branch="topic") == ["Branched"]
+    assert titles(desk, hidden=True) == ["Kept", "Suppressed", "Gone", "Branched"]
+
+
+def test_a_branchs_finding_enters_the_queue_once_the_main_branch_reports_it(desk):
+    file(desk, note("A", "a.py"), options=Options(branch="topic"))
+    assert titles(desk) == []
+    file(desk, note("A", "a.py"), options=Options(branch="main"))
+    assert (titles(desk), titles(desk, branch="topic")) == (["A"], [])
+
+
+def test_the_reason_for_an_absence_is_a_filter(desk):
+    desk.scan(claim(title="Removed"), claim(exhibit(ENTRY, 5), id="D2", title="Unexamined"))
+    desk.write({"app/run.php": php({5: ENTRY})})
+    desk.scan()
+    assert {key: found for key in ABSENCES if (found := titles(desk, presence=key))} == {
+        "removed": ["Removed"],
+        "unexamined": ["Unexamined"],
+    }
+    assert titles(desk, presence="unreported") == titles(desk) == ["Unexamined"]
+
+
+def test_every_reason_that_an_import_can_give_has_exactly_one_filter():
+    calls = [node for node in ast.walk(ast.parse(inspect.getsource(presence))) if isinstance(node, ast.Call)]
+    said = [call.args[-1] for call in calls if getattr(call.func, "id", "") in ("Judgement", "_unreported")]
+    starts = [getattr(each, "values", [each])[0] for each in said]
+    reasons = [LATE, *(each.value for each in starts if isinstance(each, ast.Constant))]
+    filters = [key for reason in reasons for key, absence in ABSENCES.items() if reason.startswith(absence.start)]
+    assert sorted(filters) == sorted(ABSENCES)
+    assert len(reasons) == len(filters)
+
+
+@pytest.mark.parametrize(("change", "expected"), [("", ["A", "C"]), ("new", ["C"]), ("gone", ["B"])])
+@pytest.mark.parametrize("long_list", [0, 100])
+def test_a_run_lists_its_findings_by_what_it_meant_for_them(desk, monkeypatch, long_list, change, expected):
+    monkeypatch.setattr("findings.queue.filters.LONG_LIST", long_list)
+    file(desk, note("A", "a.py"), note("B", "b.py"))
+    file(desk, note("A", "a.py"), note("C", "c.py"), options=Options(full=True))
+    assert titles(desk, run=desk.project.runs.latest("id").pk, change=change) == expected
