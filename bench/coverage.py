@@ -50,7 +50,7 @@ def main() -> None:
         from django.test import Client
         from django.test.utils import CaptureQueriesContext
 
-        from findings.importing import import_report
+        from findings.importing.import_report import import_report
         from findings.projects.actions.accounts import operator, project_for_operator
 
         client = Client(headers={"host": "localhost"})

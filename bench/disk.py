@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument("--rescans", type=int, default=200)
     given = parser.parse_args()
     with scratch_ledger() as folder:
-        from findings.importing import import_report
+        from findings.importing.import_report import import_report
         from findings.projects.actions.accounts import project_for_operator
 
         path, source = write_workload(folder, given.results)

@@ -61,7 +61,7 @@ def _fill(slug: str, folder: Path, size: int) -> None:
     from findings.advisory import draft
     from findings.db.bulk import as_json, fetch
     from findings.evidence.case import Case
-    from findings.importing import import_report
+    from findings.importing.import_report import import_report
     from findings.projects.actions.accounts import operator
     from findings.projects.actions.projects import create_project
     from verifier.readers import read_report

@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from django.db.models import Model
 
 from findings.db.bulk import fetch
-from findings.importing import import_report
+from findings.importing.import_report import import_report
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project, Sightings, Track, Verification
 from verifier.readers import read_bytes
 from verifier.sources import open_source

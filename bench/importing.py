@@ -26,7 +26,7 @@ def in_new_process(slug: str, report: Path, source: Path) -> Cost:
 def timed_import(slug: str, report: Path, source: Path) -> Cost:
     """From reading the report to the last facet. Start-up is left out of the time, and not out of the memory."""
     boot.ready()
-    from findings.importing import import_report
+    from findings.importing.import_report import import_report
     from findings.projects.actions.accounts import project_for_operator
     from verifier.readers import read_report
     from verifier.sources import open_source

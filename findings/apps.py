@@ -9,8 +9,8 @@ class FindingsConfig(AppConfig):
     def ready(self) -> None:
         from findings.jobs.kinds import register_job
 
-        register_job("import_upload", "findings.jobs.kinds.import_upload")
-        register_job("attach_source", "findings.jobs.kinds.attach_source")
+        register_job("import_upload", "findings.importing.jobs.import_upload")
+        register_job("attach_source", "findings.importing.jobs.attach_source")
         register_job("decide_many", "findings.triage.jobs.decide_many")
         register_job("review", "findings.jobs.kinds.review")
         register_job("verify", "findings.jobs.kinds.verify")

@@ -4,7 +4,7 @@ from celery import shared_task
 
 from findings import coverage, outbox
 from findings.db.locks import Lock, holding
-from findings.facets import apply_pending
+from findings.importing.facets import apply_pending
 from findings.jobs import dispatch, runner
 from findings.models import PendingFacets
 from findings.remediation import ticking

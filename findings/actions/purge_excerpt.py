@@ -12,7 +12,7 @@ from findings.db.locks import Lock, holding
 from findings.evidence import purge_selection as purgeable
 from findings.evidence.identity_key import identity_key
 from findings.evidence.purged_text import Trace, masked
-from findings.facets import apply_pending
+from findings.importing.facets import apply_pending
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project
 from findings.projects.actions.projects import log
 from findings.purging.places import Place, mask_everywhere, places_of

@@ -6,7 +6,7 @@ from django.db.models import Max
 
 from findings.auditing import audit_project
 from findings.db.locks import Lock, holding
-from findings.facets import apply_pending
+from findings.importing.facets import apply_pending
 from findings.models import Event, Project, Track
 from findings.projects.actions.projects import log
 

@@ -7,7 +7,7 @@ from typing import Any
 from findings.auditing.difference import Difference
 from findings.auditing.replay import Sighted, replay_events, replay_runs
 from findings.evidence.exhibits import cite, from_json, standing
-from findings.facets import claim_facets
+from findings.importing.facets import claim_facets
 from findings.models import Anchoring, Discovery, Event, Finding, PendingFacets, Project
 from verifier import report
 from verifier.exhibit_placement import grade

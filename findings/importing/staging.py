@@ -5,7 +5,7 @@ from msgspec.structs import astuple
 
 from findings.db.bulk import as_array, digest_of, fetch
 from findings.evidence.exhibits import Filed, evidence_digest, filed, from_json, surroundings_digest
-from findings.importing.known import Known
+from findings.importing.known_findings import Known
 from findings.models import Anchoring
 from verifier.checking import Checked
 from verifier.exhibit_placement import Excerpt, grade

@@ -4,8 +4,8 @@ from collections import defaultdict
 from typing import Any
 
 from findings.db.bulk import as_json, copy_rows, fetch
-from findings.facets import claim_facets
-from findings.importing.absence import Absent
+from findings.importing.facets import claim_facets
+from findings.importing.missing_findings import Absent
 from findings.importing.staging import Staged
 from findings.models import Event, PendingFacets, Run, Track
 from findings.vocabulary import Action

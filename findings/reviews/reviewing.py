@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from findings import importing
 from findings.db.bulk import digest_of
+from findings.importing.import_report import Imported, import_report
+from findings.importing.options import Options as ImportOptions
 from findings.models import Project, Run
 from findings.reviews.answers import StoredAnswers
 from findings.reviews.guarding import Guarded
@@ -37,9 +38,9 @@ def make_review(
     source: Source,
     options: Options,
     asking: Asking,
-    filing: importing.Options | None = None,
+    filing: ImportOptions | None = None,
     also: Callable[[Run, Review], None] = lambda run, done: None,
-) -> importing.Imported:
+) -> Imported:
     """Each answer is stored as it arrives, and the run at the end, in the transaction in which `also` runs."""
     source = Guarded(project, source)
     source.digest  # noqa: B018  Pinned now, so that a file which goes meanwhile does not cost the run.
@@ -50,9 +51,9 @@ def make_review(
     run = replace(done.run, scanned_at=None, warnings=(*unanswered, *done.run.warnings))
     report = Report(f"A review of {source.name}", digest_of((done.run.scanned_at, done.records)), (run,))
 
-    def keep_questions(imported: importing.Imported) -> None:
+    def keep_questions(imported: Imported) -> None:
         append_questions(imported.runs[0], done.records)
         also(imported.runs[0], done)
 
-    filing = dataclasses.replace(filing or importing.Options(), origin=Origin.REVIEW, whole_scope=not options.roots)
-    return importing.import_report(project, report, source, filing, also=keep_questions)
+    filing = dataclasses.replace(filing or ImportOptions(), origin=Origin.REVIEW, whole_scope=not options.roots)
+    return import_report(project, report, source, filing, also=keep_questions)

@@ -3,8 +3,8 @@
 from django.db import transaction
 
 from findings.db.locks import Lock, holding
-from findings.facets import apply_pending
-from findings.importing.rows import verification_row
+from findings.importing.facets import apply_pending
+from findings.importing.insert_rows import verification_row
 from findings.importing.unknowns import file_unknowns
 from findings.models import Event, PendingFacets, Track, Verification
 from findings.reviews.claims import Batch

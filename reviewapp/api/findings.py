@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from findings import models
 from findings.access import with_claim
 from findings.exports.records import finding_json, records_of
-from findings.importing.filing import side_branch
+from findings.importing.run_importer import side_branch
 from findings.models.findings import rated
 from findings.vocabulary import REPORTED, Change, State
 from reviewapp.api.paging import Page, Paging, one, page

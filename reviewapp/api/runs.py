@@ -6,8 +6,8 @@ from django.http import HttpResponse
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from findings import models
-from findings.actions.upload import upload
-from findings.importing.filing import side_branch
+from findings.importing.actions.upload import upload
+from findings.importing.run_importer import side_branch
 from findings.vocabulary import Origin
 from reviewapp.api.paging import Page, Paging, one, page
 from reviewapp.api.rights import IMPORT, READ, Call

@@ -7,7 +7,7 @@ from django.urls import reverse
 from ninja import Field, File, Form, Router, Schema, UploadedFile
 
 from findings import models
-from findings.queries.wanted import wanted_files as wanted
+from findings.importing.files_to_upload import wanted_files as wanted
 from findings.source import uploads
 from findings.vocabulary import JobState
 from reviewapp.addresses import run_address

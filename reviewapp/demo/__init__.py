@@ -4,7 +4,7 @@ from pathlib import Path
 
 from django.contrib.auth.models import User
 
-from findings.importing import import_report
+from findings.importing.import_report import import_report
 from findings.models import Project
 from findings.projects.actions.accounts import add_user, operator
 from findings.projects.actions.projects import create_project

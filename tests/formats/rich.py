@@ -12,7 +12,8 @@ from findings.actions.load_key import load_key
 from findings.actions.open_experiment import open_experiment
 from findings.actions.remediation_terms import switch_remediation
 from findings.actions.set_policy import set_policy
-from findings.importing import Options, import_report
+from findings.importing.import_report import import_report
+from findings.importing.options import Options
 from findings.models import Finding
 from findings.queue.actions.mutes import mute
 from findings.source import uploads

@@ -8,7 +8,7 @@ from django.test import Client
 from msgspec.structs import replace
 
 from findings.auditing import audit_guards, audit_project
-from findings.importing import import_report
+from findings.importing.import_report import import_report
 from findings.models import Project
 from findings.source.pinning import reopened
 from reviewapp.keeping.restore import restore

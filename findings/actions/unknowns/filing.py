@@ -7,7 +7,8 @@ from findings.access import Access
 from findings.actions.unknowns.working import working
 from findings.db.bulk import digest_of
 from findings.errors import NotFound, Refused
-from findings.importing import Imported, Options, import_report
+from findings.importing.import_report import Imported, import_report
+from findings.importing.options import Options
 from findings.models import Finding, Run
 from findings.runtime.vocabulary import Step
 from findings.source.file_lists import files_of

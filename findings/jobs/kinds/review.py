@@ -5,7 +5,8 @@ from typing import Any
 
 import msgspec
 
-from findings.importing import Imported, Options
+from findings.importing.import_report import Imported
+from findings.importing.options import Options
 from findings.jobs.progress import Progress
 from findings.jobs.queues import Queue
 from findings.models import Job, Run

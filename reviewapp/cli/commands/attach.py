@@ -18,8 +18,8 @@ def command(run_id: int, slug: str, source: Path, rev: str, as_json: bool) -> No
     """Anchor a run that was imported without its source."""
     with open_source(source, rev) as opened:
         boot.ready()
-        from findings.importing import Options
-        from findings.importing.attaching import attach_source
+        from findings.importing.options import Options
+        from findings.importing.source_attachment import attach_source
         from findings.models import Run
         from reviewapp.addresses import run_address
 

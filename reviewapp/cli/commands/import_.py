@@ -77,8 +77,8 @@ def _here(
     if source:
         source.sizes  # noqa: B018  A damaged archive is refused before a project is made for it.
     boot.ready()
-    from findings.builds import import_build
-    from findings.importing import Options
+    from findings.importing.ci_builds import import_build
+    from findings.importing.options import Options
     from findings.projects.actions.accounts import project_for_operator
     from reviewapp.addresses import run_address
 

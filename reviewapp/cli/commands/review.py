@@ -84,7 +84,7 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
     if PassKind.WHO_ELSE in options.second_looks and not verifier:
         raise click.UsageError("--second-look who-else takes supported claims, so it needs --verifier-model.")
     boot.ready()
-    from findings import importing
+    from findings.importing.options import Options as ImportOptions
     from findings.projects.actions.accounts import project_for_operator
     from findings.reviews.reviewing import STEPS, make_review, plan_review
     from reviewapp.addresses import run_address
@@ -99,7 +99,7 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
             progress=lambda kind, done, total: progress(STEPS[kind], done, total),
             **{name: given[name] for name in ("concurrency", "token_budget", "again")},
         )
-        filing = importing.Options(branch=loose.name(storable(given["branch"])))
+        filing = ImportOptions(branch=loose.name(storable(given["branch"])))
         imported = make_review(project, source, options, asking, filing)
     [run] = imported.runs
     note(f"{run.tokens or 0:,} tokens were spent.")

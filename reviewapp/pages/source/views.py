@@ -8,9 +8,9 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from findings.access import access_finding
-from findings.actions.supply_source import supply_source
 from findings.errors import NotFound, Refused
 from findings.evidence.case import Case
+from findings.importing.actions.supply_source import supply_source
 from findings.source.pinning import SourceUnavailable
 from findings.source.read_files import files_for, open_file
 from findings.vocabulary import MemberRole

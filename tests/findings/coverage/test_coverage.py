@@ -2,7 +2,7 @@ import pytest
 
 from findings.coverage import coverage, folder_totals, refresh_stale, run_history, survey_of_run, survey_of_tool
 from findings.errors import NotFound
-from findings.importing import Options
+from findings.importing.options import Options
 from findings.models.reviews import CoveragePage
 from tests.support.desk import php
 

@@ -8,7 +8,7 @@ import pytest
 from findings.access import access_project
 from findings.actions.purge_excerpt import purge_excerpt
 from findings.advisory import recomputed_digest
-from findings.importing import import_report
+from findings.importing.import_report import import_report
 from findings.projects.actions.projects import create_project
 from reviewapp.exporting import FORMATS
 from tests.support.desk import ENTRY, SINK, exhibit, php

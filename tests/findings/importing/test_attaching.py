@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from findings.errors import Refused
-from findings.importing import Options
-from findings.importing.attaching import attach_source
+from findings.importing.options import Options
+from findings.importing.source_attachment import attach_source
 from findings.jobs.runner import run_job
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 from verifier.sources import open_source

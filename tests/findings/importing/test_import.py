@@ -3,7 +3,8 @@ from django.db import DatabaseError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from findings import models
-from findings.importing import Options, rows
+from findings.importing import insert_rows
+from findings.importing.options import Options
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -62,7 +63,7 @@ def test_the_ledger_holds_no_secret_and_no_line_far_from_an_exhibit(desk):
 
 def test_an_import_that_fails_halfway_stores_nothing(desk, monkeypatch):
     before = ledger_text()
-    monkeypatch.setattr(rows, "append_gaps", lambda run, gaps: 1 / 0)
+    monkeypatch.setattr(insert_rows, "append_gaps", lambda run, gaps: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         desk.scan(claim())
     assert ledger_text() == before

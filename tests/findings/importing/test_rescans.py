@@ -1,6 +1,6 @@
 import pytest
 
-from findings.importing import Options
+from findings.importing.options import Options
 from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.dispute import dispute
 from findings.triage.actions.strike_exhibit import strike

@@ -6,9 +6,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from findings.actions.upload import upload
+from findings.importing.actions.upload import upload
+from findings.importing.jobs import import_upload
 from findings.jobs import dispatch
-from findings.jobs.kinds import import_upload
 from findings.jobs.runner import run_job
 from findings.models import Job
 from tests.support.desk import claim, run_file

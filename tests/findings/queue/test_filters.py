@@ -3,7 +3,7 @@ import inspect
 
 import pytest
 
-from findings.importing import Options
+from findings.importing.options import Options
 from findings.importing.tracking import LATE
 from findings.queue.filters import ABSENCES, BLANK
 from findings.triage.actions.assign import assign

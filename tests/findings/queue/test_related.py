@@ -1,4 +1,4 @@
-from findings.importing import Options
+from findings.importing.options import Options
 from findings.queue.related_findings import related
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php
 

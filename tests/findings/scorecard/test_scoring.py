@@ -4,7 +4,7 @@ import pytest
 
 from findings.actions.overrule import overrule
 from findings.errors import Forbidden, Refused
-from findings.importing import Options
+from findings.importing.options import Options
 from findings.scorecard.populations import View
 from findings.scorecard.scoring import Scoring
 from tests.support.scored import FILE, finding, key, on, report

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection, transaction
 
 from findings.errors import Forbidden, Refused, Stale
-from findings.importing import Options
+from findings.importing.options import Options
 from findings.models import Finding
 from findings.projects.actions.projects import create_project
 from findings.triage.actions.merge import merge

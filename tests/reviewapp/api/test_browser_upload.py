@@ -7,7 +7,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from findings.jobs.kinds import import_upload
+from findings.importing.jobs import import_upload
 from findings.jobs.runner import run_job
 from findings.models import Job, Project, Run
 from findings.projects.actions.projects import create_project

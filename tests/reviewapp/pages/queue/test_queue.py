@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from findings.importing import Options
+from findings.importing.options import Options
 from findings.projects.actions.members import grant
 from findings.projects.actions.projects import create_project
 from findings.queue import filter_choices

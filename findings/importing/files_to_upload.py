@@ -37,7 +37,7 @@ def _cited(known: QuerySet[Finding]) -> set[tuple[str, str]]:
 
 
 def _compared_with(project: Project, known: QuerySet[Finding], tool: str, scope: str) -> QuerySet[PinnedSource]:
-    """The trees against which `findings.importing.absence` judges a finding that is left out."""
+    """The trees against which `findings.importing.missing_findings` judges a finding that is left out."""
     standing = known.filter(branch="").exclude(presence=Presence.GONE)
     previous = project.runs.filter(tool=tool, scope=scope, branch="").order_by("-scanned_at", "-id").first()
     unpinned = Q(track__last_seen__isnull=False, track__last_seen__source=None)

@@ -5,12 +5,12 @@ from django.urls import path
 from django_htmx.http import HttpResponseClientRedirect
 
 from findings.access import access_project
-from findings.actions.upload import upload
 from findings.errors import NotFound
+from findings.importing.actions.upload import upload
 from findings.source.uploads import TooLarge, TooMany
 from findings.vocabulary import JobState, MemberRole
-from reviewapp.forms.imports import ImportForm
 from reviewapp.http import Request, status_of
+from reviewapp.pages.importing.forms import ImportForm
 
 
 def import_page(request: Request, slug: str) -> HttpResponse:
@@ -23,7 +23,7 @@ def import_page(request: Request, slug: str) -> HttpResponse:
         except (TooLarge, TooMany) as refusal:
             form.add_error(None, str(refusal))
             status = status_of(refusal)
-    return render(request, "runs/import.html", {"access": access, "form": form}, status=status)
+    return render(request, "importing/import.html", {"access": access, "form": form}, status=status)
 
 
 def job_page(request: Request, slug: str, job_id: int) -> HttpResponse:

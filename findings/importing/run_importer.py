@@ -7,10 +7,10 @@ from django.utils.functional import cached_property
 
 from findings.db.bulk import as_array, copy_rows, digest_of
 from findings.evidence.exhibits import store_excerpts
-from findings.importing import rows
-from findings.importing.absence import Absent, judge_absent
-from findings.importing.evidence import EvidenceReview
-from findings.importing.known import Known, load_known, recognise
+from findings.importing import insert_rows
+from findings.importing.evidence_changes import EvidenceReview
+from findings.importing.known_findings import Known, load_known, recognise
+from findings.importing.missing_findings import Absent, judge_absent
 from findings.importing.options import Options
 from findings.importing.staging import Staged, stage
 from findings.importing.tracking import Tracking
@@ -99,11 +99,11 @@ class Filing:
 
         run = self._append_run(pinned, {change: len(listed) for change, listed in changes.items()})
         store_excerpts(self._project.pk, excerpts)
-        rows.append_findings(run, staged, Presence.UNREPORTED if self._late else Presence.PRESENT)
-        rows.append_discoveries(run, staged, self._claimed.rules)
-        rows.append_anchorings(run, staged)
+        insert_rows.append_findings(run, staged, Presence.UNREPORTED if self._late else Presence.PRESENT)
+        insert_rows.append_discoveries(run, staged, self._claimed.rules)
+        insert_rows.append_anchorings(run, staged)
         self._file_verifications(run, staged)
-        rows.append_gaps(run, self._claimed.gaps)
+        insert_rows.append_gaps(run, self._claimed.gaps)
         _append_sightings(run, changes)
         self._file_unknowns(run, staged)
 
@@ -131,7 +131,7 @@ class Filing:
         return bool(before and now and old.identity.in_source and new.in_source and before.text != now.text)
 
     def _file_verifications(self, run: Run, staged: list[Staged]) -> None:
-        rows.append_verifications(run, staged)
+        insert_rows.append_verifications(run, staged)
 
     def _leads(self, known: Known | None) -> bool:
         """The main branch speaks for every finding, and another branch only for those that it alone has."""

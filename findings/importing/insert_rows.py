@@ -6,7 +6,7 @@ from msgspec.structs import astuple
 
 from findings import models
 from findings.db.bulk import as_json, copy_rows, digest_of, reserve_ids
-from findings.facets import ClaimFacets, claim_facets
+from findings.importing.facets import ClaimFacets, claim_facets
 from findings.importing.staging import Staged
 from verifier.report import Component, Gap, Rule
 from verifier.verification import Verification

@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from findings.importing import Imported, Options, Progress, import_report
+from findings.importing.import_report import Imported, Progress, import_report
+from findings.importing.options import Options
 from findings.models import Event, Finding, Project, Run, Sightings
 from findings.models.findings import rated
 from findings.models.tokens import Build

@@ -4,10 +4,10 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from findings.access import Access, access_project
-from findings.actions.attach import attach
 from findings.errors import NotFound, Refused
+from findings.importing.actions.attach_source import attach
+from findings.importing.refused_exhibits import refusals, refused_count
 from findings.models import Run
-from findings.queries.refusals import refusals, refused_count
 from findings.vocabulary import Change, JobState, MemberRole
 from reviewapp.http import Request, whole_number
 from verifier.vocabulary import Status
@@ -27,7 +27,7 @@ def runs(request: Request, slug: str) -> HttpResponse:
         "before": rows[-2].pk if len(rows) > _PAGE else None,
         "jobs": access.project.jobs.exclude(state__in=[JobState.DONE, JobState.CANCELLED]).order_by("-id")[:10],
     }
-    return render(request, "runs/list.html", context)
+    return render(request, "importing/list.html", context)
 
 
 def run_page(request: Request, slug: str, run_id: int) -> HttpResponse:
@@ -43,7 +43,7 @@ def run_page(request: Request, slug: str, run_id: int) -> HttpResponse:
         "gaps": list(run.gaps.order_by("id")[:_PAGE]),
         "unknowns": list(run.unknowns.order_by("id")[: _PAGE + 1]),
     }
-    return render(request, "runs/run.html", context)
+    return render(request, "importing/run.html", context)
 
 
 @require_POST

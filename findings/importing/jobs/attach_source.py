@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from findings.importing import Imported, Options
-from findings.importing.attaching import attach_source
+from findings.importing.import_report import Imported
+from findings.importing.options import Options
+from findings.importing.source_attachment import attach_source
 from findings.jobs.progress import Progress
 from findings.jobs.queues import Queue
 from findings.models import Job, Run

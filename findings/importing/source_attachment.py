@@ -16,12 +16,12 @@ from findings.errors import Refused
 from findings.evidence.exhibits import from_json, load_excerpts, with_excerpts
 from findings.evidence.identity_key import identity_key
 from findings.evidence.purged_text import Purged
-from findings.facets import apply_pending
-from findings.importing import Imported
-from findings.importing.absence import Absent
-from findings.importing.filing import Filing
-from findings.importing.known import Known
+from findings.importing.facets import apply_pending
+from findings.importing.import_report import Imported
+from findings.importing.known_findings import Known
+from findings.importing.missing_findings import Absent
 from findings.importing.options import Options
+from findings.importing.run_importer import Filing
 from findings.importing.staging import Staged
 from findings.source import file_lists
 from findings.source.pinning import pin

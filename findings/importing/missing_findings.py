@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from findings.evidence.exhibits import from_json
-from findings.importing.known import Known
+from findings.importing.known_findings import Known
 from findings.models import Anchoring, Run
 from findings.source import file_lists
 from verifier.presence import Judgement, Missing, Rescan
