@@ -11,7 +11,7 @@ from findings.evidence.case import Case
 from findings.evidence.cvss_rubric import score_of
 from findings.evidence.exhibits import Filed
 from findings.models import Publication
-from findings.runtime.record import ResultNote, runtime_record
+from findings.unknowns.runtime_results import ResultNote, runtime_record
 from findings.vocabulary import Action
 from findings.wording import Wording, wording_of
 from verifier.published_advisory import digest_of_content

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 
 from findings.evidence.case import Case
-from findings.runtime.record import runtime_record
+from findings.unknowns.runtime_results import runtime_record
 from findings.vocabulary import Action, State
 from verifier.completeness import lacks
 from verifier.text import count

@@ -114,3 +114,30 @@ class JobState(Word):
     REFUSED = "refused"  # Bad input: trying again would not help.
     PARKED = "parked"  # It kept failing.
     CANCELLED = "cancelled"
+
+
+class Step(Word):
+    """What an unknown's event records."""
+
+    RAISE = "raise"
+    AWAIT = "await"
+    ASSIGN = "assign"
+    RETYPE = "retype"
+    ANSWER = "answer"
+    REOPEN = "reopen"
+    UNDO = "undo"
+    FILE = "file"
+    FREEZE = "freeze"
+    RESULT = "result"
+    DISPUTE = "dispute"
+    RESOLVE = "resolve"
+    WITHDRAW = "withdraw"
+
+
+class Stage(Word):
+    """The columns of the board."""
+
+    UNASSIGNED = "unassigned"
+    ASSIGNED = "assigned"
+    PROBES_FROZEN = "probes_frozen"
+    DONE = "done"

@@ -15,16 +15,16 @@ urlpatterns = [
     path("", include("reviewapp.pages.triage.views.decisions")),
     path("", include("reviewapp.pages.queue.views.duplicates")),
     path("", include("reviewapp.views.experiments")),
-    path("", include("reviewapp.views.filing")),
+    path("", include("reviewapp.pages.unknowns.views.manual_finding")),
     path("", include("reviewapp.pages.triage.views.finding")),
     path("", include("reviewapp.pages.site.views.health")),
     path("", include("reviewapp.pages.site.views.home")),
     path("", include("reviewapp.pages.importing.views.upload")),
-    path("", include("reviewapp.views.inquiry")),
+    path("", include("reviewapp.pages.unknowns.views.detail")),
     path("", include("reviewapp.pages.jobs.views")),
     path("", include("reviewapp.pages.queue.views.mutes")),
     path("", include("reviewapp.views.policy")),
-    path("", include("reviewapp.views.probes")),
+    path("", include("reviewapp.pages.unknowns.views.probes")),
     path("", include("reviewapp.pages.projects.views.projects")),
     path("", include("reviewapp.views.proposals")),
     path("", include("reviewapp.views.public")),
@@ -40,7 +40,7 @@ urlpatterns = [
     path("", include("reviewapp.views.scorecard")),
     path("", include("reviewapp.pages.source.views")),
     path("", include("reviewapp.pages.projects.views.tokens")),
-    path("", include("reviewapp.views.unknowns")),
+    path("", include("reviewapp.pages.unknowns.views.listing")),
 ]
 
 handler404 = "reviewapp.pages.site.views.errors.not_found"

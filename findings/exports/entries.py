@@ -16,7 +16,7 @@ from findings.evidence.exhibits import Cited, load_excerpts, with_excerpts
 from findings.evidence.purged_text import Purged
 from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
 from findings.models.advisories import Disclosure
-from findings.runtime.record import load_results
+from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, State
 from verifier.exhibit_placement import Excerpt
 from verifier.vocabulary import Role, Severity

@@ -9,7 +9,7 @@ from findings.evidence.cwe_names import weakness
 from findings.evidence.exhibits import Cited
 from findings.exports.entries import Entry
 from findings.models import Correction
-from findings.runtime.record import ResultNote
+from findings.unknowns.runtime_results import ResultNote
 from findings.vocabulary import CorrectionKind, State
 from verifier.text import count
 from verifier.vocabulary import GapKind, Independence, Presence, Status, UnknownType

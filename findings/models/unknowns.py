@@ -8,8 +8,7 @@ from findings.models.constraints import append_only, one_of
 from findings.models.findings import Finding
 from findings.models.projects import Project
 from findings.models.runs import Run
-from findings.runtime.vocabulary import Step
-from findings.vocabulary import UnknownState
+from findings.vocabulary import Step, UnknownState
 from verifier.vocabulary import Severity, UnknownType
 
 _PLACE = Case(

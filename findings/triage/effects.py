@@ -5,9 +5,9 @@ from collections.abc import Callable
 from findings.evidence.case import Case
 from findings.models import Event
 from findings.remediation.winding import follow_decision
-from findings.runtime.effects import follow_event
 from findings.triage.merges import follow_undo
 from findings.triage.notifications import announce
+from findings.unknowns.effects import follow_event
 
 EFFECTS: tuple[Callable[[Case, Event], None], ...] = (follow_event, follow_undo, announce, follow_decision)
 

@@ -75,6 +75,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "libraries": {
+                "unknowns": "reviewapp.pages.unknowns.tags",
                 "queue": "reviewapp.pages.queue.tags",
                 "coverage": "reviewapp.pages.coverage.tags",
                 "projects": "reviewapp.pages.projects.tags",

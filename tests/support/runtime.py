@@ -4,9 +4,9 @@ import json
 
 from django.core.files.base import ContentFile
 
-from findings.actions.unknowns.freeze import freeze_probes
-from findings.actions.unknowns.result import Sitting, record_result
 from findings.models import Unknown
+from findings.unknowns.actions.freeze_probes import freeze_probes
+from findings.unknowns.actions.record_result import Sitting, record_result
 from tests.support.desk import verdict
 from verifier.probes.probe import Probe
 from verifier.probes.vocabulary import EvidenceClass, ProbeKind, Result

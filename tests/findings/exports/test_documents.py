@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from findings.actions.correct import correct
-from findings.actions.unknowns.result import Sitting, record_result
 from findings.exports import as_markdown, selection
+from findings.unknowns.actions.record_result import Sitting, record_result
 from findings.vocabulary import State
 from reviewapp.exporting import FORMATS
 from tests.support.desk import verdict

@@ -6,10 +6,10 @@ from django.shortcuts import render
 from django.urls import path
 
 from findings.access import accessible
-from findings.queries.unknowns import waiting_for
 from findings.queue import my_work
 from findings.queue.filters import Filter, matching
 from findings.queue.rows import capped_counts, rows_of
+from findings.unknowns.listing import waiting_for
 from findings.vocabulary import State
 from reviewapp.http import Request
 

@@ -10,8 +10,8 @@ from findings.evidence.case import Case
 from findings.evidence.cvss_rubric import Score, score_of
 from findings.gate import Blocker, blockers
 from findings.models import Event, Unknown
-from findings.queries.unknowns import outside_findings
 from findings.triage.workflow import allows
+from findings.unknowns.listing import outside_findings
 from findings.vocabulary import Action, State
 from reviewapp.pages.evidence.presenters import Shown, shown
 from reviewapp.pages.triage.presenters.cvss_rubric import rubric_html

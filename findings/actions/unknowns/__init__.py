@@ -1,1 +1,0 @@
-"""What people do to unknowns and runtime tests."""

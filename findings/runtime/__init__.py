@@ -1,1 +1,0 @@
-"""Unknowns, and the runtime tests among them. `findings.actions.unknowns` writes them."""

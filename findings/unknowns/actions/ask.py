@@ -1,0 +1,37 @@
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+
+from findings.errors import Refused
+from findings.models import Event
+from findings.triage.locked_finding import deciding
+from findings.unknowns.actions.raise_unknown import hint_list, new_unknown
+from findings.unknowns.locked_unknown import Working
+from findings.vocabulary import Action, Step
+from verifier.vocabulary import UnknownType
+
+
+def ask(
+    finding_id: int,
+    *,
+    by: User,
+    version: int,
+    kind: UnknownType = UnknownType.NEEDS_RUNTIME_TEST,
+    reason: str = "",
+    hints: Sequence[str] = (),
+) -> Event:
+    """The finding waits for a test or for context. If it has an open test already, it waits for that one."""
+    with deciding(finding_id, Action.ASK, by=by, version=version) as case:
+        if kind is UnknownType.OUTSIDE_BOUNDARY:
+            raise Refused("Ask for a test or for context. For another system, raise an unknown.")
+        testing = kind is UnknownType.NEEDS_RUNTIME_TEST
+        test = next((each for each in case.open_unknowns if each.is_test), None) if testing else None
+        if test:
+            work = Working(case.access, test)
+            work.record(Step.AWAIT, f"made finding #{finding_id} wait for {work.name}", reason)
+        else:
+            assertion = reason if reason.strip() or not testing else case.discovery.title
+            work = new_unknown(case.access, case, kind, assertion, hints=[] if testing else hint_list(hints))
+            work.record(Step.RAISE, f"raised {work.name}")
+        summary = f"asked for {'a runtime test' if testing else 'context'} ({work.name})"
+        return case.record(summary, reason, {"unknown": work.unknown.pk, "raised": test is None})

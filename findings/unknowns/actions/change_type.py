@@ -1,0 +1,39 @@
+from django.contrib.auth.models import User
+
+from findings.errors import Refused
+from findings.models.unknowns import UnknownEvent
+from findings.unknowns.locked_unknown import working
+from findings.user_text import clean_user_text
+from findings.vocabulary import MemberRole, Step
+from verifier import limits
+from verifier.text import one_line
+from verifier.vocabulary import UnknownType
+
+
+def retype_unknown(
+    unknown_id: int, *, by: User, kind: UnknownType, system: str = "", owner: str = "", reason: str = ""
+) -> UnknownEvent:
+    """It goes to another kind of consumer, so whoever had it no longer does."""
+    with working(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
+        work.require_open()
+        unknown, handed = work.unknown, handed_to(kind, system, owner)
+        if work.probe_sets or unknown.tested_at:
+            raise Refused(f"Test {unknown.pk} has probes or results, so it stays a runtime test.")
+        if (kind, handed["system"], handed["consumer"]) == (unknown.type, unknown.system, unknown.consumer):
+            raise Refused(f"{work.name.capitalize()} is of that type already.")
+        where = f": {handed['system']}, owned by {handed['consumer']}" if handed["system"] else ""
+        summary = f"retyped {work.name} as “{kind.label.lower()}”{where}"
+        released = {} if kind == unknown.type else {"assignee": None, "due": None}
+        return work.tell_finding(work.record(Step.RETYPE, summary, reason, None, type=kind, **handed, **released))
+
+
+def handed_to(kind: UnknownType, system: str, owner: str) -> dict[str, str]:
+    """An unknown's `system` and `consumer`."""
+    if kind is not UnknownType.OUTSIDE_BOUNDARY:
+        return {"system": "", "consumer": kind.consumer}
+    names = {"system": one_line(clean_user_text(system)), "consumer": one_line(clean_user_text(owner))}
+    if not all(names.values()):
+        raise Refused("Outside the boundary, name the other system and its owner.")
+    if max(map(len, names.values())) > limits.NAME_CHARACTERS:
+        raise Refused(f"The name of a system or an owner may have {limits.NAME_CHARACTERS} characters.")
+    return names

@@ -1,0 +1,82 @@
+import uuid
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from findings.access import Access, access_finding
+from findings.errors import NotFound, Refused
+from findings.evidence.case import Case
+from findings.models import Unknown
+from findings.models.unknowns import UnknownEvent
+from findings.unknowns.actions.change_type import handed_to
+from findings.unknowns.locked_unknown import Working
+from findings.user_text import clean_user_text, require_text
+from findings.vocabulary import MemberRole, Step
+from verifier import limits
+from verifier.text import one_line, shorten
+from verifier.vocabulary import Severity, UnknownType
+
+MOST_HINTS = 50
+
+
+@transaction.atomic
+def raise_unknown(
+    access: Access,
+    *,
+    kind: UnknownType,
+    assertion: str,
+    finding_id: int | None = None,
+    severity: Severity | None = None,
+    path: str = "",
+    component: str = "",
+    hints: Sequence[str] = (),
+    system: str = "",
+    owner: str = "",
+) -> UnknownEvent:
+    """On a finding it leaves the finding's state alone; `ask` also makes it wait."""
+    access.require(MemberRole.REVIEWER)
+    case = Case(access_finding(access.user, finding_id, lock=True)[1]) if finding_id else None
+    if case and case.project != access.project:
+        raise NotFound
+    stated = {
+        "severity": severity,
+        "path": _short(path, limits.PATH_CHARACTERS),
+        "component": _short(component, limits.NAME_CHARACTERS),
+        "hints": hint_list(hints),
+    }
+    work = new_unknown(access, case, kind, assertion, **handed_to(kind, system, owner), **stated)
+    return work.tell_finding(work.record(Step.RAISE, f"raised {work.name}", assertion))
+
+
+def new_unknown(access: Access, case: Case | None, kind: UnknownType, assertion: str, **stated: object) -> Working:
+    """What the person left empty comes from the finding."""
+    fields: dict[str, object] = {"consumer": kind.consumer}
+    if case:
+        finding, verification = case.finding, case.verification
+        fields |= {"finding": finding, "path": finding.path, "component": finding.component}
+        fields["severity"] = finding.severity
+        if verification and kind is UnknownType.NEEDS_RUNTIME_TEST:
+            fields["missing_preconditions"] = verification.missing_preconditions
+    unknown = Unknown.objects.create(
+        project=access.project,
+        key=uuid.uuid4().hex,
+        raised_by=access.user,
+        type=kind,
+        assertion=clean_user_text(
+            require_text(assertion, "Say what is unknown, as a statement that can turn out true or false.")
+        ),
+        **(fields | {name: value for name, value in stated.items() if value}),
+    )
+    work = Working(access, unknown)
+    work.case = case
+    return work
+
+
+def hint_list(hints: Sequence[str]) -> list[str]:
+    if len(hints) > MOST_HINTS:
+        raise Refused(f"An unknown may ask for {MOST_HINTS} files.")
+    return [_short(hint, limits.PATH_CHARACTERS) for hint in dict.fromkeys(hints)]
+
+
+def _short(text: str, limit: int) -> str:
+    return shorten(one_line(clean_user_text(text)), limit)

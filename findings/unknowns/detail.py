@@ -1,0 +1,98 @@
+"""Everything known about one unknown, for one person. Each part is read once, when it is first asked for."""
+
+from django.contrib.auth.models import User
+from django.utils.functional import cached_property
+
+from findings.access import LARGEST_ID, Access, granted, role_in, with_claim
+from findings.errors import NotFound
+from findings.evidence.case import Case
+from findings.models import Finding, Unknown
+from findings.models.runtime import ProbeSet
+from findings.models.unknowns import UnknownEvent
+from findings.triage.disputes import Standing, standing_to_resolve
+from findings.vocabulary import Action, MemberRole, Origin, State, Step, UnknownState
+
+
+def access_unknown(user: User, unknown_id: int, *, lock: bool = False) -> tuple[Access, Unknown]:
+    unknowns = Unknown.objects.filter(pk=min(unknown_id, LARGEST_ID)).annotate(role=role_in(user, "project"))
+    if lock:  # Apart from the joins: a query that waited for the lock would still see the rows that it joined before.
+        list(Unknown.objects.filter(pk=min(unknown_id, LARGEST_ID)).select_for_update(no_key=True).values("pk"))
+    if (unknown := unknowns.select_related("project", "assignee", "run").first()) is None:
+        raise NotFound
+    return granted(user, unknown.project, unknown.role), unknown
+
+
+class Inquiry:
+    def __init__(self, access: Access, unknown: Unknown) -> None:
+        self.access = access
+        self.unknown = unknown
+
+    @cached_property
+    def case(self) -> Case | None:
+        finding_id = self.unknown.finding_id
+        return Case(with_claim(Finding.objects.all()).get(pk=finding_id)) if finding_id else None
+
+    @cached_property
+    def events(self) -> list[UnknownEvent]:
+        """Oldest first."""
+        return list(self.unknown.events.select_related("by").order_by("id"))
+
+    @cached_property
+    def probe_sets(self) -> list[ProbeSet]:
+        """Oldest first, with those that were set aside."""
+        return list(self.unknown.probe_sets.select_related("by").order_by("id")) if self.unknown.is_test else []
+
+    @property
+    def frozen(self) -> ProbeSet | None:
+        return next((each for each in self.probe_sets if each.digest == self.unknown.probes_digest), None)
+
+    @property
+    def disputes(self) -> list[UnknownEvent]:
+        """Those that are open."""
+        ended = {event.data["dispute"] for event in self.events if event.step in (Step.RESOLVE, Step.WITHDRAW)}
+        return [
+            event
+            for event in self.events
+            if event.step == Step.DISPUTE
+            and event.pk not in ended
+            and event.data["digest"] == self.unknown.probes_digest
+        ]
+
+    @property
+    def published(self) -> bool:
+        """Also while the publication is disputed."""
+        if self.case is None:
+            return False
+        return (self.case.dispute.before["state"] if self.case.dispute else self.case.finding.state) == State.PUBLISHED
+
+    @property
+    def resolver(self) -> MemberRole:
+        return MemberRole.APPROVER if self.published else MemberRole.REVIEWER
+
+    def standing_on(self, dispute: UnknownEvent) -> Standing:
+        """The parties are the disputer, and whoever froze the probe."""
+        assert self.frozen
+        return standing_to_resolve(self.access, {dispute.by_id, self.frozen.by_id}, self.resolver)
+
+    def stake_of(self, person: User) -> str:
+        """What the person did to the claim, “wrote” or “promoted”; else empty."""
+        if self.case is None:
+            return "wrote" if self.unknown.raised_by_id == person.pk else ""
+        if self.case.run.origin == Origin.ANALYST and self.case.run.by_id == person.pk:
+            return "wrote"
+        return "promoted" if any(each.by_id == person.pk for each in self.case.effective(Action.PROMOTE)) else ""
+
+    def bar_on(self, person: User) -> str:
+        """Why this person may not be the tester; empty if they may."""
+        stake = "" if self.access.project.works_alone else self.stake_of(person)
+        return f"{person.username} {stake} this claim, so somebody else must test it." if stake else ""
+
+    @property
+    def bar_on_testing(self) -> str:
+        """Why the person who is looking may not freeze probes or record a result now; empty if they may."""
+        unknown, user = self.unknown, self.access.user
+        if unknown.state == UnknownState.SUPERSEDED:
+            return "This test was superseded. A reviewer can reopen it."
+        if unknown.is_open and unknown.assignee and unknown.assignee != user:
+            return f"This test is assigned to {unknown.assignee.username}. A reviewer can reassign it."
+        return self.bar_on(user)

@@ -1,0 +1,136 @@
+"""Unknowns by filter, most severe first, paged by key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from django.db.models import BooleanField, Count, F, Func, Min, Q, QuerySet, TextField
+from django.db.models.expressions import RawSQL
+
+from findings.access import Access
+from findings.db.prepared import Prepared, Slot
+from findings.models import Project, Unknown
+from findings.queue.filters import BLANK
+from findings.queue.rows import Capped, Cursor, capped_counts
+from findings.unknowns.runtime_results import load_results
+from findings.vocabulary import Stage, State, UnknownState
+from verifier.vocabulary import Severity, UnknownType
+
+PAGE = 100
+GROUPS = 200
+COLUMN = 30
+_OF_A_RUN = 10
+CLOSED = "closed"
+GROUPINGS = {"asks": "File that they ask for", "component": "Component", "consumer": "Next consumer"}
+# Nobody needs to work on an unknown of a rejected finding. It comes back with the finding.
+SHELVING = (State.REJECTED, State.RETRACTED)
+_LIVE = Q(state=UnknownState.OPEN) & ~Q(finding__state__in=SHELVING)
+_STAGES = {
+    Stage.UNASSIGNED: _LIVE & Q(assignee=None, probes_digest=""),
+    Stage.ASSIGNED: _LIVE & Q(assignee__isnull=False, probes_digest=""),
+    Stage.PROBES_FROZEN: _LIVE & ~Q(probes_digest=""),
+    Stage.DONE: Q(state=UnknownState.ANSWERED),
+}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """An empty value does not filter."""
+
+    type: str = ""  # Or `CLOSED`.
+    stage: str = ""  # Of tests; it replaces `type`.
+    q: str = ""
+    severity: str = ""
+    assignee: str = ""
+    consumer: str = ""
+    component: str = ""
+    asks: str = ""
+
+
+class Group(NamedTuple):
+    name: str
+    size: int
+    place: int
+
+    @property
+    def severity(self) -> Severity | None:
+        """Of its most severe."""
+        return Severity.of_rank(Severity.CRITICAL.rank - self.place) if self.place < len(Severity) else None
+
+
+def matching(project: Project, wanted: Wanted) -> QuerySet[Unknown]:
+    stated = {name: value for name in ("severity", "consumer", "component") if (value := getattr(wanted, name))}
+    exact = {name: "" if value == BLANK else value for name, value in stated.items()}
+    unknowns = Unknown.objects.filter(project=project, **exact)
+    if wanted.stage:
+        unknowns = unknowns.filter(_STAGES[Stage(wanted.stage)], type=UnknownType.NEEDS_RUNTIME_TEST)
+    elif wanted.type == CLOSED:
+        unknowns = unknowns.filter(~Q(state=UnknownState.OPEN) | Q(finding__state__in=SHELVING))
+    else:
+        unknowns = unknowns.filter(_LIVE, Q(type=wanted.type) if wanted.type else Q())
+    if wanted.assignee:
+        unknowns = unknowns.filter(
+            Q(assignee=None) if wanted.assignee == BLANK else Q(assignee__username=wanted.assignee)
+        )
+    if wanted.asks:
+        unknowns = unknowns.filter(hints__contains=[wanted.asks])
+    for word in wanted.q.split():
+        unknowns = unknowns.filter(Q(assertion__icontains=word) | Q(path__icontains=word))
+    return unknowns
+
+
+def page(unknowns: QuerySet[Unknown], after: Cursor | None = None) -> tuple[list[Unknown], Cursor | None]:
+    if after:
+        later = RawSQL("(findings_unknown.place, findings_unknown.id) > (%s, %s)", tuple(after), BooleanField())
+        unknowns = unknowns.filter(later)
+    rows = _rows(unknowns, PAGE + 1, "place", "id")
+    load_results(rows)
+    return rows[:PAGE], Cursor(rows[PAGE - 1].place, rows[PAGE - 1].pk) if len(rows) > PAGE else None
+
+
+def tab_counts(project: Project, wanted: Wanted) -> dict[str, Capped]:
+    tabs = ["", *UnknownType, CLOSED]
+    counts = capped_counts([matching(project, replace(wanted, type=tab, stage="")) for tab in tabs])
+    return dict(zip(tabs, counts, strict=True))
+
+
+def groups(unknowns: QuerySet[Unknown], by: str) -> list[Group]:
+    """The most severe first, then the largest. One more than `GROUPS` says that there are more."""
+    value = Func(F("hints"), function="unnest", output_field=TextField()) if by == "asks" else F(by)
+    counted = unknowns.annotate(value=value).values("value").annotate(size=Count("id"), first=Min("place"))
+    return [
+        Group(*row)
+        for row in counted.order_by("first", "-size", "value").values_list("value", "size", "first")[: GROUPS + 1]
+    ]
+
+
+def board(project: Project, wanted: Wanted) -> list[tuple[Stage, Capped, list[Unknown]]]:
+    """The most severe of each stage, and the latest that are done."""
+    staged = {stage: matching(project, replace(wanted, stage=stage)) for stage in Stage}
+    columns = [
+        _rows(tests, COLUMN, *(["-tested_at"] if stage is Stage.DONE else ["place", "due", "id"]))
+        for stage, tests in staged.items()
+    ]
+    load_results([test for column in columns for test in column])
+    return list(zip(Stage, capped_counts(list(staged.values())), columns, strict=True))
+
+
+def waiting_for(accesses: Sequence[Access], limit: int) -> list[Unknown]:
+    """What is assigned to this person, and the disputed probes of projects where they review. Soonest due first."""
+    if not accesses:
+        return []
+    mine = _LIVE & Q(assignee=accesses[0].user, project__in=[access.project.pk for access in accesses])
+    disputed = Q(disputed=True, project__in=[access.project.pk for access in accesses if access.can_review])
+    unknowns = Unknown.objects.filter(mine | disputed).select_related("project")
+    return list(unknowns.order_by("due", "place", "id")[:limit])
+
+
+@Prepared
+def outside_findings() -> QuerySet[Unknown]:
+    """The first open ones of a `run` that belong to no finding."""
+    return Unknown.objects.filter(run=Slot("run"), finding=None, state=UnknownState.OPEN).order_by("id")[:_OF_A_RUN]
+
+
+def _rows(unknowns: QuerySet[Unknown], limit: int, *order: str) -> list[Unknown]:
+    of_finding = {"finding_state": F("finding__state"), "finding_title": F("finding__title")}
+    return list(unknowns.select_related("assignee").annotate(**of_finding).order_by(*order)[:limit])

@@ -1,0 +1,97 @@
+"""Writing and freezing a test's probes, and the files of a test."""
+
+from django.contrib import messages
+from django.core.files.storage import default_storage
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.http import content_disposition_header
+
+from findings.errors import Forbidden, NotFound, Refused
+from findings.unknowns.actions.freeze_probes import freeze_probes
+from findings.unknowns.artifacts import stored_name
+from findings.unknowns.detail import Inquiry
+from findings.vocabulary import MemberRole
+from reviewapp.http import Request, status_of, whole_number
+from reviewapp.pages.unknowns.forms.probes import Row, first_rows, probe_of, row_of, typed_rows
+from reviewapp.pages.unknowns.presenters.detail import InquiryPage
+from reviewapp.pages.unknowns.views.detail import inquiry_of
+from verifier.errors import BadInput
+from verifier.probes.probe import MOST_PROBES
+from verifier.probes.probe_file import FILE_BYTES, read_probes, write_probe_file
+from verifier.probes.vocabulary import ProbeKind
+
+
+def write(request: Request, slug: str, unknown_id: int) -> HttpResponse:
+    inquiry = inquiry_of(request, slug, unknown_id)
+    inquiry.access.require(MemberRole.TESTER)
+    if not inquiry.unknown.is_test or (inquiry.frozen and request.method != "POST"):
+        return redirect(f"/p/{slug}/{inquiry.unknown.route}")
+    message, status = "", 200
+    warnings: tuple[str, ...] = ()
+    if request.method != "POST":
+        if bar := inquiry.bar_on_testing:
+            raise Forbidden(bar)
+        rows = _starting_rows(inquiry)
+    else:
+        rows = typed_rows(request.POST)
+        try:
+            if "add" in request.POST:
+                rows = [*rows, Row()][:MOST_PROBES]
+            elif "remove" in request.POST:
+                rows = [row for number, row in enumerate(rows, 1) if number != whole_number(request.POST["remove"])]
+            elif "load" in request.POST or "file" in request.FILES:  # A chosen file is never frozen unseen.
+                rows, warnings = _loaded(request)
+            else:
+                probes = [probe_of(row, number) for number, row in enumerate(rows, 1)]
+                messages.success(request, f"You {freeze_probes(unknown_id, by=request.user, probes=probes).summary}.")
+                return redirect("test", slug, unknown_id)
+        except BadInput as refusal:
+            message, status = str(refusal), status_of(refusal)
+    context = {"access": inquiry.access, "page": InquiryPage(inquiry), "unknown": inquiry.unknown, "case": inquiry.case}
+    context |= {"rows": rows, "kinds": list(ProbeKind), "message": message, "warnings": warnings}
+    return render(request, "unknowns/runtime/write.html", context | {"added": "add" in request.POST}, status=status)
+
+
+def _starting_rows(inquiry: Inquiry) -> list[Row]:
+    """After an upheld dispute, the probes that were set aside."""
+    return list(map(row_of, inquiry.probe_sets[-1].probes)) if inquiry.probe_sets else first_rows(inquiry.unknown)
+
+
+def _loaded(request: Request) -> tuple[list[Row], tuple[str, ...]]:
+    if (file := request.FILES.get("file")) is None:
+        raise Refused("Choose a probe file to load.")
+    read = read_probes(file.name or "The file", file.read(FILE_BYTES + 1))
+    return list(map(row_of, read.probes)), read.warnings
+
+
+def probe_file(request: Request, slug: str, unknown_id: int) -> HttpResponse:
+    inquiry = inquiry_of(request, slug, unknown_id)
+    if inquiry.frozen is None:
+        raise NotFound("This test has no frozen probes.")
+    content = write_probe_file(inquiry.frozen.probes, title=f"Test {unknown_id} of {slug}")
+    disposition = content_disposition_header(True, f"test-{unknown_id}.json") or ""
+    return HttpResponse(content, "application/json", headers={"Content-Disposition": disposition})
+
+
+def artifact(request: Request, slug: str, unknown_id: int, sha256: str) -> FileResponse:
+    """Always a download of no particular type, so that a browser runs nothing in it."""
+    inquiry = inquiry_of(request, slug, unknown_id)
+    listed = (each for artifacts in inquiry.unknown.results.values_list("artifacts", flat=True) for each in artifacts)
+    found = next((each for each in listed if each["sha256"] == sha256), None)
+    if found is None:
+        raise NotFound("This test has no such artifact.")
+    try:
+        file = default_storage.open(stored_name(inquiry.access.project.pk, sha256))
+    except FileNotFoundError as error:
+        raise NotFound("File storage no longer holds this artifact. Its hash stays on the record.") from error
+    response = FileResponse(file, as_attachment=True, filename=found["name"], content_type="application/octet-stream")
+    response["Content-Security-Policy"] = "default-src 'none'; sandbox"
+    return response
+
+
+urlpatterns = [
+    path("p/<slug:slug>/tests/<int:unknown_id>/probes/", write, name="write-probes"),
+    path("p/<slug:slug>/tests/<int:unknown_id>/probes.json", probe_file, name="probe-file"),
+    path("p/<slug:slug>/tests/<int:unknown_id>/artifacts/<slug:sha256>/", artifact, name="artifact"),
+]
