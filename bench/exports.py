@@ -58,12 +58,12 @@ def _fill(slug: str, folder: Path, size: int) -> None:
     from msgspec.structs import replace
 
     from findings.access import with_claim
-    from findings.advisory import draft
     from findings.db.bulk import as_json, fetch
     from findings.evidence.case import Case
     from findings.importing.import_report import import_report
     from findings.projects.actions.accounts import operator
     from findings.projects.actions.projects import create_project
+    from findings.publishing.advisory import draft
     from verifier.readers import read_report
     from verifier.sources import open_source
 

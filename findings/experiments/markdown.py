@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from findings.experiments.log import Story, experiments
 from findings.experiments.measuring import Column, columns, rows
-from findings.exports.as_markdown import inline, prose
 from findings.models import Project
+from findings.publishing.exports.as_markdown import inline, prose
 
 
 def write(project: Project) -> Iterator[str]:

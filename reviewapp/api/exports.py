@@ -3,7 +3,7 @@ from typing import Literal
 from django.http import StreamingHttpResponse
 from ninja import Field, Query, Router, Schema
 
-from findings.exports.selection import Selection
+from findings.publishing.exports.selection import Selection
 from findings.vocabulary import State
 from reviewapp.api.rights import READ, Call
 from reviewapp.exporting.download import download

@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from findings import models
 from findings.access import with_claim
-from findings.exports.records import finding_json, records_of
 from findings.importing.run_importer import side_branch
 from findings.models.findings import rated
+from findings.publishing.exports.finding_records import finding_json, records_of
 from findings.vocabulary import REPORTED, Change, State
 from reviewapp.api.paging import Page, Paging, one, page
 from reviewapp.api.rights import READ, Call

@@ -5,8 +5,8 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from findings import models
-from findings.exports.as_json import published_json
-from findings.exports.entries import frozen_entries
+from findings.publishing.exports.as_json import published_json
+from findings.publishing.exports.entries import frozen_entries
 from findings.vocabulary import State
 from reviewapp.api.findings import Exhibit
 from reviewapp.api.paging import Page, Paging, one, page

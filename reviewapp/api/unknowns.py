@@ -2,7 +2,7 @@ from typing import Any
 
 from ninja import Query, Router, Schema
 
-from findings.exports.as_json import unknown_json
+from findings.publishing.exports.as_json import unknown_json
 from findings.vocabulary import UnknownState
 from reviewapp.api.paging import Page, Paging, one, page
 from reviewapp.api.rights import READ, Call

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from verifier.errors import BadInput
 
 if TYPE_CHECKING:
-    from findings.exports.selection import Selection
+    from findings.publishing.exports.selection import Selection
 
 
 class Format(NamedTuple):
@@ -20,13 +20,13 @@ class Format(NamedTuple):
 
 FORMATS = {
     "html": Format("HTML report", "reviewapp.exporting.report", "html", "text/html; charset=utf-8"),
-    "markdown": Format("Markdown", "findings.exports.as_markdown", "md", "text/markdown; charset=utf-8"),
-    "json": Format("JSON", "findings.exports.as_json", "json"),
-    "csv": Format("CSV", "findings.exports.as_csv", "csv", "text/csv; charset=utf-8"),
-    "sarif": Format("SARIF", "findings.exports.as_sarif", "sarif", "application/sarif+json"),
-    "osv": Format("OSV", "findings.exports.as_osv", "osv.json"),
-    "cve": Format("Draft CVE record", "findings.exports.as_cve", "cve.json"),
-    "openvex": Format("OpenVEX", "findings.exports.as_openvex", "openvex.json"),
+    "markdown": Format("Markdown", "findings.publishing.exports.as_markdown", "md", "text/markdown; charset=utf-8"),
+    "json": Format("JSON", "findings.publishing.exports.as_json", "json"),
+    "csv": Format("CSV", "findings.publishing.exports.as_csv", "csv", "text/csv; charset=utf-8"),
+    "sarif": Format("SARIF", "findings.publishing.exports.as_sarif", "sarif", "application/sarif+json"),
+    "osv": Format("OSV", "findings.publishing.exports.as_osv", "osv.json"),
+    "cve": Format("Draft CVE record", "findings.publishing.exports.as_cve", "cve.json"),
+    "openvex": Format("OpenVEX", "findings.publishing.exports.as_openvex", "openvex.json"),
 }
 
 

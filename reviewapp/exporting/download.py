@@ -3,7 +3,7 @@ from itertools import chain
 
 from django.http import StreamingHttpResponse
 
-from findings.exports.selection import Selection
+from findings.publishing.exports.selection import Selection
 from reviewapp.exporting import FORMATS, export
 
 _CHUNK = 64 * 1024

@@ -12,12 +12,12 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
-from findings.exports import passages
-from findings.exports.as_json import latest_gaps
-from findings.exports.entries import Entry
-from findings.exports.selection import Selection
+from findings.publishing.exports import sentences
+from findings.publishing.exports.as_json import latest_gaps
+from findings.publishing.exports.entries import Entry
+from findings.publishing.exports.selection import Selection
 from findings.vocabulary import State
-from reviewapp.presenting.advisory import sheet
+from reviewapp.pages.publishing.presenters.advisory import sheet
 from verifier.published_advisory import EXPORT_FORMAT
 from verifier.text import visible
 from verifier.vocabulary import Severity
@@ -35,7 +35,7 @@ def write(selection: Selection) -> Iterator[str]:
     yield _part("report/start", context | _cover(selection))
     for entry in selection.entries():
         shown = sheet(entry)
-        shown["notices"] = [each for each in (passages.unpublished(entry), *shown["notices"]) if each]
+        shown["notices"] = [each for each in (sentences.unpublished(entry), *shown["notices"]) if each]
         yield _part("advisory", shown | {"within": not single, "anchor": _anchor(entry)})
     yield _part("report/end", context)
 
@@ -60,7 +60,7 @@ def _cover(selection: Selection) -> dict[str, Any]:
         "standing": severities.total(),
         "tally": dict(tally),
         "contents": contents,
-        "gaps": [passages.gap(gap.path, gap.kind, gap.detail) for gap in gaps[:_GAPS]],
+        "gaps": [sentences.gap(gap.path, gap.kind, gap.detail) for gap in gaps[:_GAPS]],
         "more_gaps": len(gaps) > _GAPS,
     }
 
@@ -83,5 +83,5 @@ def _anchor(entry: Entry) -> str:
 
 def _part(template: str, context: dict[str, Any]) -> str:
     """A streamed response passes by the middleware that makes hidden characters visible."""
-    html = visible(render_to_string(f"publications/{template}.html", context))
+    html = visible(render_to_string(f"publishing/{template}.html", context))
     return re.sub(r"<U\+[0-9A-F]{4,5}>", lambda spelled: escape(spelled[0]), html)

@@ -7,7 +7,6 @@ from datetime import UTC, date, datetime
 from django.core.files.base import ContentFile
 
 from findings.access import access_project
-from findings.actions.disclose import disclose
 from findings.actions.load_key import load_key
 from findings.actions.open_experiment import open_experiment
 from findings.actions.remediation_terms import switch_remediation
@@ -15,6 +14,7 @@ from findings.actions.set_policy import set_policy
 from findings.importing.import_report import import_report
 from findings.importing.options import Options
 from findings.models import Finding
+from findings.publishing.actions.disclose import disclose
 from findings.queue.actions.mutes import mute
 from findings.source import uploads
 from findings.triage.actions.add_exhibit import add_exhibit

@@ -4,11 +4,11 @@ import json
 import shutil
 
 from findings.access import access_finding
-from findings.actions.publish import publish
 from findings.evidence.case import Case
 from findings.importing.import_report import import_report
 from findings.importing.options import Options
 from findings.models import Finding
+from findings.publishing.actions.publish import publish
 from findings.triage.actions.promote import promote
 from findings.triage.actions.reject import reject
 from reviewapp import demo

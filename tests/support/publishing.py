@@ -5,9 +5,9 @@ import json
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from findings.actions.edit_advisory import edit_advisory
-from findings.exports.selection import Selection
-from findings.wording import wording_of
+from findings.publishing.actions.edit_advisory import edit_advisory
+from findings.publishing.advisory_text import wording_of
+from findings.publishing.exports.selection import Selection
 from reviewapp.cli import main
 from reviewapp.exporting import export
 

@@ -25,8 +25,8 @@ def command(
 ) -> None:
     """Write a project's findings or publications to standard output."""
     boot.ready()
-    from findings.exports.selection import Selection
     from findings.projects.actions.accounts import existing_project
+    from findings.publishing.exports.selection import Selection
 
     selection = Selection(existing_project(slug), published, public, numbers, tuple(map(State, states)))
     # As bytes: an export is UTF-8 whatever the terminal's encoding.

@@ -1,8 +1,8 @@
 import pytest
 
-from findings.actions.resolve import resolve
 from findings.errors import Forbidden
 from findings.models import Membership
+from findings.publishing.actions.resolve_dispute import resolve
 from findings.triage.actions.dispute import dispute
 from findings.triage.actions.withdraw_dispute import withdraw
 

@@ -4,7 +4,7 @@ import pytest
 
 from findings.errors import Refused
 from findings.evidence.cvss_rubric import QUESTIONS
-from findings.gate import blockers
+from findings.publishing.gate import blockers
 from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.score import score
 from reviewapp.pages.triage.forms.decisions import rubric_vector

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from findings.auditing import audit_project
 from findings.errors import Forbidden, Refused
-from findings.gate import blockers
 from findings.models import Project
 from findings.models.runtime import ProbeSet, RuntimeResult
+from findings.publishing.gate import blockers
 from findings.source.uploads import TooLarge
 from findings.triage.actions.undo import undo
 from findings.unknowns import artifacts

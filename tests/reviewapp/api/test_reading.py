@@ -1,7 +1,7 @@
 import pytest
 
-from findings.exports.records import finding_json, records
 from findings.projects.actions.projects import create_project
+from findings.publishing.exports.finding_records import finding_json, records
 from tests.support.desk import SINK, claim
 from tests.support.tokens import api_client
 

@@ -13,11 +13,11 @@ from click.testing import CliRunner
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from findings.exports.records import finding_json, records
 from findings.jobs import dispatch
 from findings.jobs.runner import run_job
 from findings.models import Job, Project
 from findings.projects.actions.projects import create_project
+from findings.publishing.exports.finding_records import finding_json, records
 from findings.source import uploads
 from findings.source.pinning import read_pinned
 from reviewapp import boot

@@ -113,7 +113,7 @@ def _markdown(text: str) -> Iterator[_Advisory]:
 
 
 def _html(text: str) -> Iterator[_Advisory]:
-    """The parts of `templates/publications/advisory.html`, in their order. People's words hold no `<`."""
+    """The parts of `templates/publishing/advisory.html`, in their order. People's words hold no `<`."""
     advisory, shown = None, None
     for part in _PARTS.finditer(text):
         words = unescape(re.sub("<[^<>]*>", "", part["text"]))

@@ -7,11 +7,11 @@ from django import forms
 from django.contrib.auth.models import User
 
 from findings.access import access_finding
-from findings.actions.publish import promote_and_publish, publish
-from findings.actions.resolve import resolve
 from findings.errors import Refused
 from findings.evidence.cvss_rubric import QUESTIONS, vector_from
 from findings.models import Event
+from findings.publishing.actions.publish import promote_and_publish, publish
+from findings.publishing.actions.resolve_dispute import resolve
 from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.assign import assign
 from findings.triage.actions.comment import comment

@@ -8,8 +8,8 @@ from django.utils.safestring import SafeString
 from findings.access import Access, assignable
 from findings.evidence.case import Case
 from findings.evidence.cvss_rubric import Score, score_of
-from findings.gate import Blocker, blockers
 from findings.models import Event, Unknown
+from findings.publishing.gate import Blocker, blockers
 from findings.triage.workflow import allows
 from findings.unknowns.listing import outside_findings
 from findings.vocabulary import Action, State

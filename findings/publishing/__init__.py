@@ -1,0 +1,1 @@
+"""Advisories: the gate that they must pass, their publication, corrections and exports."""

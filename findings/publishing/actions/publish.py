@@ -1,0 +1,91 @@
+from collections.abc import Mapping
+from datetime import date
+
+import msgspec
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from findings.access import access_finding
+from findings.db.locks import Lock, hold_until_commit
+from findings.errors import Refused, Stale
+from findings.models import Event, Publication
+from findings.publishing.actions.disclose import set_embargo
+from findings.publishing.advisory import Waiver, draft
+from findings.publishing.gate import Blocker, blockers
+from findings.triage.actions.promote import promote
+from findings.triage.locked_finding import deciding
+from findings.user_text import clean_user_text
+from findings.vocabulary import Action, MemberRole
+from verifier.published_advisory import digest_of_content
+
+
+class Blocked(Refused):
+    def __init__(self, standing: list[Blocker]) -> None:
+        super().__init__("It cannot be published yet. " + " ".join(blocker.problem for blocker in standing))
+        self.blockers = standing
+
+
+class Reworded(Stale):
+    """A run or a test result can change the advisory without a new version of the finding."""
+
+    def __str__(self) -> str:
+        return "The advisory changed after you read it, so nothing was published. Read it again."
+
+
+def publish(
+    finding_id: int,
+    *,
+    by: User,
+    version: int,
+    reason: str = "",
+    waivers: Mapping[str, str] | None = None,
+    seen: str = "",
+    embargo_until: date | None = None,
+) -> Event:
+    """`waivers` holds reasons by blocker name. `seen` is the digest of the advisory that the approver read."""
+    reasons = {name: clean_user_text(text) for name, text in (waivers or {}).items() if text.strip()}
+    with deciding(finding_id, Action.PUBLISH, by=by, version=version) as case:
+        advisory, found = draft(case), blockers(case, by)
+        if seen and seen != digest_of_content(advisory):
+            raise Reworded(version)
+        if standing := [blocker for blocker in found if not (blocker.waivable and blocker.name in reasons)]:
+            raise Blocked(standing)
+        waived = tuple(Waiver(blocker.name, blocker.problem, reasons[blocker.name]) for blocker in found)
+        if embargo_until:
+            set_embargo(finding_id, by=by, until=embargo_until)
+        hold_until_commit(Lock.NUMBERING, case.project.pk)
+        number, now = (case.project.publications.aggregate(last=Max("number"))["last"] or 0) + 1, timezone.now()
+        approved = msgspec.structs.replace(
+            advisory, waivers=waived, approved_by=by.username, approved_at=now, number=number
+        )
+        content = msgspec.json.decode(msgspec.json.encode(approved))
+        Publication.objects.create(
+            project=case.project,
+            number=number,
+            finding=case.finding,
+            by=by,
+            at=now,
+            content=content,
+            digest=digest_of_content(content),
+        )
+        return case.record(f"published it as number {number}", reason, {"publication": number})
+
+
+def promote_and_publish(
+    finding_id: int,
+    *,
+    by: User,
+    version: int,
+    reason: str = "",
+    vector: str = "",
+    waivers: Mapping[str, str] | None = None,
+) -> Event:
+    """Both or neither, in a project that works alone."""
+    with transaction.atomic():
+        access, _ = access_finding(by, finding_id)
+        if not access.require(MemberRole.APPROVER).project.works_alone:
+            raise Refused("It cannot be published yet. It is not promoted; one person promotes, and another publishes.")
+        promotion = promote(finding_id, by=by, version=version, reason=reason, vector=vector)
+        return publish(finding_id, by=by, version=promotion.version or 0, waivers=waivers)

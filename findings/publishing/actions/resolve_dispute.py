@@ -1,0 +1,33 @@
+from django.contrib.auth.models import User
+
+from findings.errors import Forbidden
+from findings.models import Event
+from findings.publishing.corrections import append_correction
+from findings.triage.disputes import Standing, standing_on, state_before
+from findings.triage.locked_finding import deciding
+from findings.user_text import clean_user_text, require_text
+from findings.vocabulary import Action, CorrectionKind, State
+
+
+def resolve(finding_id: int, *, by: User, version: int, upheld: bool, reason: str) -> Event:
+    """An upheld dispute reopens the finding, or retracts its publication. Otherwise the state before stands."""
+    with deciding(finding_id, Action.RESOLVE, by=by, version=version) as case:
+        assert case.dispute
+        standing, before = standing_on(case, case.access, case.dispute), state_before(case, case.dispute)
+        if standing is Standing.NONE:
+            resolver = "an approver" if before is State.PUBLISHED else "a reviewer"
+            raise Forbidden(f"This dispute needs {resolver} who is no party to it.")
+        require_text(reason, "Resolving a dispute needs a reason.")
+        by_owner = standing is Standing.LAST_RESORT
+        remark = ", as an owner who is party to it, since nobody else is eligible" if by_owner else ""
+        state = before if not upheld else State.RETRACTED if before is State.PUBLISHED else State.OPEN
+        if state is State.RETRACTED:
+            append_correction(
+                case, CorrectionKind.RETRACTION, f"A dispute was upheld{remark}: {clean_user_text(reason)}", by
+            )
+        return case.record(
+            f"{'upheld' if upheld else 'dismissed'} the dispute{remark}; it is {state}",
+            reason,
+            {"upheld": upheld, "by_owner": by_owner, "of_publication": before is State.PUBLISHED},
+            state=state,
+        )

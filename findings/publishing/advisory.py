@@ -1,0 +1,145 @@
+"""The advisory: what an approver reads, and what a publication freezes."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from findings.evidence.case import Case
+from findings.evidence.cvss_rubric import score_of
+from findings.evidence.exhibits import Filed
+from findings.models import Publication
+from findings.publishing.advisory_text import Wording, wording_of
+from findings.unknowns.runtime_results import ResultNote, runtime_record
+from findings.vocabulary import Action
+from verifier.published_advisory import digest_of_content
+from verifier.report import Gap
+from verifier.vocabulary import GapKind, Independence, Role, Severity, UnknownType, Verdict
+
+
+class PublishedExhibit(Struct, frozen=True):
+    exhibit: Filed  # It names its excerpt by digest.
+    supplied: bool = False
+
+
+class VerdictNote(Struct, frozen=True):
+    verdict: Verdict
+    verifier: str
+    model: str
+    independence: Independence
+    rationale: str
+    missing_preconditions: tuple[str, ...]
+    severity: Severity | None = None
+
+
+class OpenUnknown(Struct, frozen=True):
+    type: UnknownType
+    assertion: str
+    consumer: str
+
+
+class Waiver(Struct, frozen=True):
+    blocker: str
+    problem: str
+    reason: str
+
+
+class Advisory(Wording, frozen=True, kw_only=True):
+    """Publications store this as JSON, so a new field needs a default."""
+
+    project: str
+    severity: Severity
+    vector: str
+    score: float | None
+    cve: str
+    tool: str
+    model: str
+    rule: str
+    revision: str
+    exhibits: tuple[PublishedExhibit, ...]
+    struck: int
+    verdict: VerdictNote | None
+    confirmed: bool
+    results: tuple[ResultNote, ...]
+    unknowns: tuple[OpenUnknown, ...]
+    gaps: tuple[Gap, ...]
+    gap_count: int
+    run_status: str
+    states_coverage: bool
+    remarks: tuple[str, ...]  # Departures from the two-person rule, and the like.
+    promoted_by: str
+    promoted_at: datetime | None
+    # Set by the approval.
+    waivers: tuple[Waiver, ...] = ()
+    approved_by: str = ""
+    approved_at: datetime | None = None
+    number: int | None = None
+
+
+def draft(case: Case) -> Advisory:
+    finding, discovery, verification, promotion = case.finding, case.discovery, case.verification, case.promotion
+    record, order, every = runtime_record(case), list(Role), case.cited
+    cited = sorted((each for each in every if not each.struck), key=lambda each: order.index(each.exhibit.role))
+    folder = _component_folder(finding.path, discovery.component)
+    return Advisory(
+        **asdict(wording_of(case)),
+        project=case.project.name,
+        severity=finding.severity,
+        vector=finding.vector,
+        score=score_of(finding.vector).score if finding.vector else None,
+        cve=discovery.cve,
+        tool=f"{case.run.tool} {case.run.tool_version}".strip(),
+        model=case.run.model,
+        rule=discovery.rule,
+        revision=case.run.source.revision if case.run.source else "",
+        # A mark is keyed to this installation, and proves nothing to a reader.
+        exhibits=tuple(PublishedExhibit(replace(each.exhibit, mark=None), each.supplied) for each in cited),
+        struck=len(every) - len(cited),
+        verdict=VerdictNote(
+            Verdict(verification.verdict),
+            verification.verifier,
+            verification.model,
+            Independence(verification.independence),
+            verification.rationale,
+            tuple(verification.missing_preconditions),
+            Severity(verification.severity) if verification.severity else None,
+        )
+        if verification
+        else None,
+        confirmed=record.confirmed,
+        results=record.results,
+        unknowns=tuple(OpenUnknown(UnknownType(u.type), u.assertion, u.consumer) for u in case.open_unknowns),
+        gaps=tuple(Gap(gap.path, GapKind(gap.kind), gap.detail) for gap in case.gaps if gap.path.startswith(folder)),
+        gap_count=case.run.gap_count,
+        run_status=case.run.status,
+        states_coverage=case.states_coverage,
+        remarks=_remarks(case),
+        promoted_by=promotion.by.username if promotion and promotion.by else "",
+        promoted_at=promotion.at if promotion else None,
+    )
+
+
+def _component_folder(path: str, component: str) -> str:
+    """Where the path shows it. An advisory on one component must not name another's files to its readers."""
+    before, found, _ = f"/{path}".partition(f"/{component}/")
+    return (before + found)[1:] if component and found else ""
+
+
+def _remarks(case: Case) -> tuple[str, ...]:
+    remarks = []
+    if case.project.works_alone:
+        remarks.append("The project's owner switched the second person off: one person may promote and approve.")
+    if any(event.data.get("by_owner") for event in case.effective(Action.RESOLVE)):
+        remarks.append("An owner who was party to a dispute resolved it, as nobody else was eligible.")
+    return tuple(remarks)
+
+
+def recomputed_digest(publication: Publication) -> str:
+    """Equals `publication.digest` unless the stored text was tampered with. Purging an excerpt does not change it."""
+    return digest_of_content(publication.content)
+
+
+def from_content(content: Any) -> Advisory:
+    return msgspec.convert(content, Advisory)

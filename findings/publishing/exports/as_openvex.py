@@ -1,0 +1,81 @@
+"""OpenVEX: what people decided on findings that have a CVE id."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+from uuid import uuid4
+
+from django.utils import timezone
+
+from findings.errors import Refused
+from findings.models.remediation import ClockStatus
+from findings.publishing.exports.entries import Entry
+from findings.publishing.exports.identifiers import address_of, package_url, timestamp
+from findings.publishing.exports.json_streaming import array, filled, opened
+from findings.publishing.exports.selection import Selection
+from findings.vocabulary import State
+from verifier.vocabulary import FailedGate, Presence
+
+# The other gates have no label in OpenVEX. Their reason stands alone.
+_JUSTIFICATIONS: dict[str, str] = {
+    FailedGate.REACHABILITY: "vulnerable_code_not_in_execute_path",
+    FailedGate.TRUST: "vulnerable_code_cannot_be_controlled_by_adversary",
+}
+
+
+def write(selection: Selection) -> Iterator[str]:
+    statements = (
+        _statement(entry, status) for entry in selection.entries() if entry.cve and (status := _status(entry))
+    )
+    if (first := next(statements, None)) is None:
+        raise Refused("Nothing here is both decided and has a CVE id, and OpenVEX allows no empty document.")
+    head = {
+        "@context": "https://openvex.dev/ns/v0.2.0",
+        "@id": uuid4().urn,
+        "author": selection.project.name,
+        "timestamp": timestamp(timezone.now()),
+        "version": 1,
+        "tooling": "Proofdesk",
+    }
+    yield opened(head, "statements")
+    yield from array(chain([first], statements))
+    yield "}\n"
+
+
+def _status(entry: Entry) -> dict[str, Any] | None:
+    finding, decision = entry.finding, entry.decision
+    if entry.state in (State.OPEN, State.WAITING):
+        return None
+    if entry.state in (State.DISPUTED, State.RETRACTED):
+        return {"status": "under_investigation", "status_notes": f"The finding is {entry.state}."}
+    if entry.state is State.REJECTED and finding:
+        if finding.failed_gate == FailedGate.DUPLICATE:  # That says nothing of the vulnerability.
+            return None
+        return filled(
+            status="not_affected",
+            justification=_JUSTIFICATIONS.get(finding.failed_gate),
+            impact_statement=(decision and decision.reason) or f"Rejected: {finding.failed_gate}.",
+        )
+    clock = getattr(finding, "clock", None)
+    if (finding and finding.presence == Presence.GONE) or (clock and clock.status == ClockStatus.FIXED):
+        # The version that the finding names is the one that had it, so the statement is about the project alone.
+        return {"status": "fixed", "products": [_product(entry)]}
+    update = entry.disclosure.fixed_in and f"Update to {entry.disclosure.fixed_in}."
+    return {
+        "status": "affected",
+        "action_statement": update or (clock and clock.fix) or entry.advisory.fix or "No fix is recorded yet.",
+    }
+
+
+def _statement(entry: Entry, status: dict[str, Any]) -> dict[str, Any]:
+    parts = [{"@id": package_url(entry.advisory)}] if entry.advisory.component else []
+    return {
+        "@id": address_of(entry),
+        "vulnerability": {"name": entry.cve, "description": entry.advisory.title},
+        "timestamp": timestamp(entry.modified),
+        "products": [_product(entry) | filled(subcomponents=parts)],
+    } | status
+
+
+def _product(entry: Entry) -> dict[str, Any]:
+    return {"@id": f"pkg:generic/{entry.project.slug}"}

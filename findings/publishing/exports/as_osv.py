@@ -1,0 +1,55 @@
+"""OSV records. Their ids begin with `x_`, as those of a private database must."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from findings.publishing.exports import as_markdown
+from findings.publishing.exports.entries import Entry
+from findings.publishing.exports.identifiers import address_of, ecosystem, timestamp
+from findings.publishing.exports.json_streaming import filled, vulnerability_records
+from findings.publishing.exports.selection import Selection
+
+
+def write(selection: Selection) -> Iterator[str]:
+    return vulnerability_records(selection, _record)
+
+
+def _record(entry: Entry) -> dict[str, Any]:
+    advisory, publication, score = entry.advisory, entry.publication, entry.score
+    return filled(
+        schema_version="1.7.0",
+        id=f"x_{entry.name}" if publication else f"x_{entry.project.slug.upper()}-DRAFT-{entry.name[1:]}",
+        modified=timestamp(entry.modified),
+        published=publication and timestamp(publication.at),
+        withdrawn=entry.retraction and timestamp(entry.retraction.at),
+        aliases=[entry.cve] if entry.cve else [],
+        summary=advisory.title,
+        details=as_markdown.details(entry),
+        severity=score and [{"type": f"CVSS_V{score.vector[5]}", "score": score.vector}],
+        affected=[_affected(entry)] if advisory.component else [],
+        references=[{"type": "ADVISORY" if publication else "WEB", "url": address_of(entry)}],
+        credits=[{"name": advisory.credit, "type": "FINDER"}] if advisory.credit else [],
+        database_specific=filled(
+            state=entry.state,
+            draft=not publication,
+            severity=entry.severity.upper(),
+            confirmed=advisory.confirmed,
+            cwe_ids=[f"CWE-{number}" for number in advisory.cwe],
+            embargo_until=entry.embargo and str(entry.embargo),
+            digest=publication and publication.digest,
+        ),
+    )
+
+
+def _affected(entry: Entry) -> dict[str, Any]:
+    """A range only where a person gave its start: one examined version says nothing of those before it."""
+    advisory, known = entry.advisory, ecosystem(entry.advisory)
+    end = filled(fixed=entry.disclosure.fixed_in) or filled(last_affected=advisory.last_version)
+    start = advisory.first_version or (advisory.last_version if "fixed" in end else "")
+    events = [each for each in ({"introduced": start}, end) if each]
+    return filled(
+        package=known and {"ecosystem": known.osv, "name": advisory.component},
+        ranges=[{"type": "ECOSYSTEM", "events": events}] if start else [],
+        versions=[advisory.last_version] if advisory.last_version else [],
+        database_specific=filled(name=advisory.component, type=advisory.component_type, vendor=advisory.vendor),
+    )

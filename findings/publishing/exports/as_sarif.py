@@ -1,0 +1,127 @@
+"""SARIF 2.1.0, as one run. It carries people's decisions, and its snippets anchor again when it is read back."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from findings.evidence.exhibits import Filed
+from findings.publishing.exports import sentences
+from findings.publishing.exports.entries import Entry
+from findings.publishing.exports.identifiers import timestamp
+from findings.publishing.exports.json_streaming import array, filled, opened
+from findings.publishing.exports.selection import Selection
+from findings.vocabulary import State
+from verifier.published_advisory import quotes_in
+from verifier.report import Lines
+from verifier.vocabulary import Presence, Role, Severity
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_RULES = 5000  # They are held until the end. A result needs no descriptor for its rule.
+_LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: "warning"}
+_SCORES = {Severity.CRITICAL: 9.5, Severity.HIGH: 8.0, Severity.MEDIUM: 5.5, Severity.LOW: 2.0, Severity.INFO: 0.0}
+
+
+def write(selection: Selection) -> Iterator[str]:
+    rules: dict[str, dict[str, Any]] = {}
+
+    def results() -> Iterator[dict[str, Any]]:
+        for entry in selection.entries(as_they_stand=True):
+            result = _result(entry)
+            if result["ruleId"] not in rules and len(rules) < _RULES:  # The most severe comes first.
+                properties = {"security-severity": result["properties"]["security-severity"], "tags": ["security"]}
+                rules[result["ruleId"]] = {"id": result["ruleId"], "properties": properties}
+            yield result
+
+    yield opened({"$schema": _SCHEMA, "version": "2.1.0"}, "runs") + '[{"results": '
+    yield from array(results())
+    tool = {"driver": {"name": "Proofdesk", "rules": list(rules.values())}}
+    yield ',\n"tool": ' + json.dumps(tool) + "}]}\n"
+
+
+def _result(entry: Entry) -> dict[str, Any]:
+    advisory, finding, score = entry.advisory, entry.finding, entry.score
+    placed = [each.exhibit for each in entry.exhibits if each.exhibit.path]
+    sink = min(placed, key=lambda each: each.role is not Role.SINK, default=None)
+    path = [each for each in placed if each.role is not Role.CONTEXT]
+    flow = [{"location": _location(each, entry)} for each in path] if path not in ([], [sink]) else []
+    beside = [each for each in placed if each.role is Role.CONTEXT and each is not sink]
+    told = (
+        advisory.summary
+        if advisory.summary.partition("\n")[0] == advisory.title
+        else f"{advisory.title}\n\n{advisory.summary}"
+    )
+    notices = [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
+    number = score.score if score and score.severity is entry.severity else _SCORES[entry.severity]
+    return filled(
+        ruleId=advisory.rule or "finding",
+        level=_LEVELS.get(entry.severity, "note"),
+        message={"text": "\n\n".join([told.strip(), *notices])},
+        locations=sink and [_location(sink, entry)],
+        codeFlows=[{"threadFlows": [{"locations": flow}]}] if flow else [],
+        relatedLocations=[_location(each, entry) | {"id": position} for position, each in enumerate(beside, 1)],
+        partialFingerprints={"proofdesk/v1": entry.name},
+        baselineState="absent" if not entry.publication and finding and finding.presence == Presence.GONE else None,
+        suppressions=_suppressions(entry),
+        properties={
+            "security-severity": str(number),
+            "tags": [f"external/cwe/cwe-{number}" for number in dict.fromkeys(advisory.cwe)],
+            "proofdesk": _decision(entry),
+        },
+    )
+
+
+def _suppressions(entry: Entry) -> list[dict[str, Any]]:
+    if entry.state in (State.REJECTED, State.RETRACTED):
+        why = entry.retraction.text if entry.retraction else entry.decision and entry.decision.reason
+        return [filled(kind="external", status="accepted", justification=why)]
+    if entry.state is State.OPEN and entry.finding and entry.finding.suppressed:
+        return [{"kind": "external", "justification": "The tool's own report suppressed it. Nobody has decided."}]
+    return []
+
+
+def _decision(entry: Entry) -> dict[str, Any]:
+    advisory, finding, event = entry.advisory, entry.finding, entry.publication or entry.decision
+    return filled(
+        finding=finding and finding.pk,
+        state=entry.state,
+        severity=entry.severity,
+        vector=entry.score and entry.score.vector,
+        decidedBy=entry.decided_by,
+        decidedAt=event and timestamp(event.at),
+        reason=entry.decision and entry.decision.reason,
+        failedGate=finding.failed_gate if finding and entry.state is State.REJECTED else None,
+        presence=finding and finding.presence,
+        verdict=advisory.verdict and advisory.verdict.verdict,
+        independence=advisory.verdict and advisory.verdict.independence,
+        confirmed=advisory.confirmed,
+        tool=advisory.tool,
+        cve=entry.cve,
+        publication=entry.published_as,
+        digest=entry.publication and entry.publication.digest,
+    )
+
+
+def _location(exhibit: Filed, entry: Entry) -> dict[str, Any]:
+    """Only a publication pins its files: a finding should anchor again in code that has moved."""
+    pinned = exhibit.sha256 if entry.publication else ""
+    return filled(
+        physicalLocation={"artifactLocation": {"uri": quote(exhibit.path)}, **_regions(exhibit)},
+        message=filled(text=exhibit.note),
+        properties={"proofdesk": filled(role=exhibit.role, status=exhibit.status, sha256=pinned)},
+    )
+
+
+def _regions(exhibit: Filed) -> dict[str, Any]:
+    excerpt, lines = exhibit.excerpt, exhibit.lines
+    if not lines or not excerpt:  # A refused exhibit goes out as it was claimed, to be refused again.
+        return filled(region=(place := lines or exhibit.claimed) and _region(place, excerpt.text if excerpt else ""))
+    region = _region(*max(quotes_in(excerpt.text, lines), key=lambda each: len(each[1]), default=(lines, "")))
+    if "snippet" not in region:
+        return {"region": region}
+    window, first = f"{excerpt.before}{excerpt.text}\n{excerpt.after}", lines.start - excerpt.before.count("\n")
+    return {"region": region, "contextRegion": _region(Lines(first, first + window.count("\n") - 1), window)}
+
+
+def _region(lines: Lines, text: str) -> dict[str, Any]:
+    return filled(startLine=max(lines.start, 1), endLine=max(lines.end, 1), snippet=filled(text=text))

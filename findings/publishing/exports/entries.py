@@ -1,0 +1,173 @@
+"""An advisory with all that stands around it. Pages and exports are both made from this, so they cannot differ."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
+from django.utils import timezone
+
+from findings.evidence.case import Case
+from findings.evidence.cvss_rubric import Score, score_of
+from findings.evidence.exhibits import Cited, load_excerpts, with_excerpts
+from findings.evidence.purged_text import Purged
+from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
+from findings.models.advisories import Disclosure
+from findings.publishing.advisory import Advisory, draft, from_content
+from findings.unknowns.runtime_results import load_results
+from findings.vocabulary import Action, CorrectionKind, State
+from verifier.exhibit_placement import Excerpt
+from verifier.vocabulary import Role, Severity
+
+_DECISIONS = {
+    State.PROMOTED: (Action.PROMOTE,),
+    State.REJECTED: (Action.REJECT,),
+    State.WAITING: (Action.ASK,),
+    State.DISPUTED: (Action.DISPUTE,),
+    State.PUBLISHED: (Action.PUBLISH,),
+    State.RETRACTED: (Action.RETRACT, Action.RESOLVE),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    project: Project
+    advisory: Advisory
+    state: State
+    finding: Finding | None  # None for the public: even its id tells how many others there are.
+    disclosure: Disclosure
+    exhibits: list[Cited] = field(default_factory=list)  # With their excerpts.
+    publication: Publication | None = None  # None: the text is a draft.
+    content: Any = None  # The publication's, with what was purged since masked. `advisory` is made from this.
+    corrections: list[Correction] = field(default_factory=list)  # Newest first.
+    decision: Event | None = None  # What put a draft's finding in its state.
+
+    @property
+    def name(self) -> str:
+        if self.publication:
+            return publication_name(self.project, self.publication.number)
+        return f"#{self.finding.pk}" if self.finding else ""
+
+    @property
+    def published_as(self) -> str:
+        """Also for a published finding as it stands."""
+        number = self.decision.data.get("publication") if self.decision else self.advisory.number
+        return publication_name(self.project, number) if number else ""
+
+    @property
+    def score(self) -> Score | None:
+        """After corrections. Its severity is the vector's; `severity` is the one that people decided."""
+        vector = next((each.vector for each in self.corrections if each.vector), self.advisory.vector)
+        return score_of(vector) if vector else None
+
+    @property
+    def severity(self) -> Severity:
+        return Severity(next((each.severity for each in self.corrections if each.severity), self.advisory.severity))
+
+    @property
+    def cve(self) -> str:
+        return self.disclosure.cve or self.advisory.cve
+
+    @property
+    def sink(self) -> Cited | None:
+        """Or else its first exhibit."""
+        return min(self.exhibits, key=lambda each: each.exhibit.role is not Role.SINK, default=None)
+
+    @property
+    def retraction(self) -> Correction | None:
+        return next((each for each in self.corrections if each.kind == CorrectionKind.RETRACTION), None)
+
+    @property
+    def embargo(self) -> date | None:
+        """While it lasts."""
+        until = self.disclosure.embargo_until
+        return until if until and until > timezone.localdate() else None
+
+    @property
+    def is_public(self) -> bool:
+        return self.project.is_public and self.publication is not None and not self.embargo
+
+    @property
+    def decided_by(self) -> str:
+        return self.advisory.approved_by or (self.decision.by.username if self.decision and self.decision.by else "")
+
+    @property
+    def modified(self) -> datetime:
+        times = [each.at for each in (self.publication, self.decision, *self.corrections) if each]
+        times += filter(None, [self.disclosure.changed_at])
+        return max(times, default=self.finding.created_at if self.finding else timezone.now())
+
+
+def publication_name(project: Project, number: int) -> str:
+    return f"{project.slug.upper()}-{number}"
+
+
+def frozen_entries(project: Project, publications: QuerySet[Publication], *, public: bool = False) -> list[Entry]:
+    """In the query's order, in four queries. A purge leaves stored publications alone, so it is applied here."""
+    corrections = Prefetch("corrections", Correction.objects.select_related("by").order_by("-number"), "newest_first")
+    batch = (
+        publications.select_related("finding__disclosure", "finding__clock")
+        .defer("finding__search")
+        .prefetch_related(corrections)
+    )
+    entries, purged = [], Purged(project.pk)
+    for publication in batch:
+        finding, content = publication.finding, purged.removed_from(publication.content)
+        entry = Entry(
+            project,
+            from_content(content),
+            State.DISPUTED if finding.state == State.DISPUTED else State.PUBLISHED,
+            None if public else finding,
+            disclosure_of(finding),
+            publication=publication,
+            content=content,
+            corrections=publication.newest_first,
+        )
+        entries.append(replace(entry, state=State.RETRACTED) if entry.retraction else entry)
+    return _with_exhibits(project, entries)
+
+
+def draft_entry(case: Case) -> Entry:
+    return _filled(_unfilled(case), case.excerpts)
+
+
+def draft_entries(project: Project, findings: Sequence[Finding]) -> list[Entry]:
+    """`findings` come from `with_claim`, with their disclosures. What cases would each read is read for all."""
+    cases, events, unknowns = [Case(finding) for finding in findings], defaultdict(list), defaultdict(list)
+    for event in Event.objects.filter(finding__in=findings).select_related("by").order_by("id"):
+        events[event.finding_id].append(event)
+    for unknown in Unknown.objects.filter(finding__in=findings).order_by("id"):
+        unknowns[unknown.finding_id].append(unknown)
+    load_results([unknown for own in unknowns.values() for unknown in own])
+    prefetch_related_objects([case.run for case in cases], Prefetch("source", PinnedSource.objects.only("revision")))
+    gaps: dict[int, list[Gap]] = {}
+    for case in cases:
+        case.events, case.unknowns = events[case.finding.pk], unknowns[case.finding.pk]
+        if case.run.pk not in gaps:
+            gaps[case.run.pk] = case.gaps
+        case.gaps = gaps[case.run.pk]
+    return _with_exhibits(project, [_unfilled(case) for case in cases])
+
+
+def disclosure_of(finding: Finding) -> Disclosure:
+    """An empty one where nothing was recorded."""
+    return getattr(finding, "disclosure", None) or Disclosure()
+
+
+def _unfilled(case: Case) -> Entry:
+    state = State(case.finding.state)
+    decision = case.latest(*_DECISIONS.get(state, ()))
+    return Entry(case.project, draft(case), state, case.finding, disclosure_of(case.finding), decision=decision)
+
+
+def _with_exhibits(project: Project, entries: list[Entry]) -> list[Entry]:
+    excerpts = load_excerpts(project.pk, [each.exhibit for entry in entries for each in entry.advisory.exhibits])
+    return [_filled(entry, excerpts) for entry in entries]
+
+
+def _filled(entry: Entry, excerpts: dict[str, Excerpt]) -> Entry:
+    named = entry.advisory.exhibits
+    filled = with_excerpts([each.exhibit for each in named], excerpts)
+    return replace(entry, exhibits=[Cited("", e, supplied=n.supplied) for n, e in zip(named, filled, strict=True)])

@@ -1,0 +1,61 @@
+"""How other systems name what an advisory is about, and where they find the advisory."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+from urllib.parse import quote
+
+from django.conf import settings
+from django.urls import reverse
+
+from findings.publishing.advisory import Advisory
+from findings.publishing.exports.entries import Entry
+
+
+class Ecosystem(NamedTuple):
+    osv: str
+    purl: str
+
+
+_ECOSYSTEMS = {
+    name.lower(): each
+    for each in (
+        Ecosystem("PyPI", "pypi"),
+        Ecosystem("npm", "npm"),
+        Ecosystem("Maven", "maven"),
+        Ecosystem("Go", "golang"),
+        Ecosystem("crates.io", "cargo"),
+        Ecosystem("RubyGems", "gem"),
+        Ecosystem("NuGet", "nuget"),
+        Ecosystem("Packagist", "composer"),
+        Ecosystem("Hex", "hex"),
+        Ecosystem("Pub", "pub"),
+    )
+    for name in each
+}
+
+
+def ecosystem(advisory: Advisory) -> Ecosystem | None:
+    """By the component's type. A WordPress plugin has none."""
+    return _ECOSYSTEMS.get(advisory.component_type.lower()) if advisory.component else None
+
+
+def package_url(advisory: Advisory) -> str:
+    kind = known.purl if (known := ecosystem(advisory)) else "generic"
+    name = advisory.component.replace(":", "/") if kind == "maven" else advisory.component
+    name = name.lower().replace("_", "-") if kind == "pypi" else name
+    version = f"@{quote(advisory.last_version, safe='')}" if advisory.last_version else ""
+    return f"pkg:{kind}/{quote(name, safe='/' if known else '')}{version}"
+
+
+def address_of(entry: Entry) -> str:
+    """The public page if there is one, and else the members'."""
+    if entry.publication:
+        name = "public-advisory" if entry.is_public or not entry.finding else "publication"
+        path = reverse(name, args=[entry.project.slug, entry.publication.number])
+    else:
+        path = reverse("finding", args=[entry.finding and entry.finding.pk])
+    return str(settings.PROOFDESK_BASE_URL) + path
+
+
+def timestamp(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,0 +1,78 @@
+"""What an export holds. It is read in batches, most severe first, so its size costs no memory."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from django.db.models import Case, QuerySet, When
+
+from findings.access import with_claim
+from findings.errors import NotFound, Refused
+from findings.models import Finding, Project, Publication
+from findings.publishing.exports.entries import Entry, draft_entries, frozen_entries
+from findings.publishing.publications import SEVERITY, unembargoed
+from findings.vocabulary import State
+from verifier.vocabulary import Severity
+
+BATCH = 250
+_MOST_SEVERE_FIRST = Case(*(When(severity=each.value, then=-each.rank) for each in Severity))
+
+
+@dataclass(frozen=True)
+class Selection:
+    project: Project
+    published: bool = False
+    public: bool = False  # Without what is embargoed, and without a trace of the findings behind the publications.
+    numbers: tuple[int, ...] = ()  # Of publications.
+    states: tuple[State, ...] = ()  # Of findings.
+
+    @property
+    def frozen(self) -> bool:
+        """It is of publications, and not of findings as they stand."""
+        return self.published or self.public or bool(self.numbers)
+
+    def check(self) -> None:
+        if self.frozen and self.states:
+            raise Refused("A state picks findings, so it cannot be combined with a choice of publications.")
+        found = self.publications().values_list("number", flat=True) if self.numbers else ()
+        if missing := sorted(set(self.numbers) - set(found)):
+            raise NotFound if self.public else NotFound(f"{self.project.name} has no publication {missing[0]}.")
+
+    def publications(self) -> QuerySet[Publication]:
+        every = unembargoed(self.project) if self.public else self.project.publications.all()
+        return _most_severe_first(every.filter(number__in=self.numbers) if self.numbers else every)
+
+    def findings(self) -> QuerySet[Finding]:
+        return self.project.findings.filter(state__in=self.states) if self.states else self.project.findings.all()
+
+    def entries(self, *, as_they_stand: bool = False) -> Iterator[Entry]:
+        """A published finding comes as its frozen text, unless `as_they_stand`. A merged one is left out."""
+        if self.frozen:
+            for ids in _batches(self.publications()):
+                batch = _most_severe_first(Publication.objects.filter(pk__in=ids))
+                yield from frozen_entries(self.project, batch, public=self.public)
+            return
+        for ids in _batches(self.findings().filter(merged_into=None).order_by("place", "id")):
+            findings = with_claim(Finding.objects.filter(pk__in=ids)).select_related("disclosure", "clock")
+            drafts = draft_entries(self.project, list(findings.order_by("place", "id")))
+            yield from drafts if as_they_stand else self._frozen_where_published(drafts)
+
+    def _frozen_where_published(self, drafts: list[Entry]) -> list[Entry]:
+        settled = (State.PUBLISHED, State.DISPUTED, State.RETRACTED)
+        publications = Publication.objects.filter(finding__in=[e.finding for e in drafts if e.state in settled])
+        if all(each.state not in settled for each in drafts):
+            return drafts
+        frozen = {(e.finding, e.state): e for e in frozen_entries(self.project, publications.order_by("number"))}
+        return [frozen.get((draft.finding, draft.state), draft) for draft in drafts]
+
+
+def _most_severe_first(publications: QuerySet[Publication]) -> QuerySet[Publication]:
+    return publications.alias(severity=SEVERITY).order_by(_MOST_SEVERE_FIRST, "number")
+
+
+def _batches(rows: QuerySet[Any]) -> Iterator[list[int]]:
+    """The order is fixed on the server when the export starts, so a decision meanwhile repeats or drops nothing."""
+    ids = rows.values_list("pk", flat=True).iterator()
+    while batch := list(islice(ids, BATCH)):
+        yield batch

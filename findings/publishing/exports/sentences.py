@@ -1,0 +1,206 @@
+"""The sentences of an advisory that Proofdesk writes. Every format takes them from here."""
+
+from datetime import date
+from typing import NamedTuple
+
+from findings.evidence.cvss_rubric import score_of
+from findings.evidence.cwe_names import weakness
+from findings.evidence.exhibits import Cited
+from findings.models import Correction
+from findings.publishing.advisory import Advisory
+from findings.publishing.exports.entries import Entry
+from findings.unknowns.runtime_results import ResultNote
+from findings.vocabulary import CorrectionKind, State
+from verifier.text import count
+from verifier.vocabulary import GapKind, Independence, Presence, Status, UnknownType
+
+Pairs = list[tuple[str, str]]
+
+_PRIVILEGES = {"N": "None: no account is needed", "L": "An ordinary account", "H": "An administrator's account"}
+_INDEPENDENCE = {
+    Independence.SAME_MODEL: "It is the model that made the claim, so this is an echo and not a check.",
+    Independence.SAME_FAMILY: "It is of the same model family as the one that made the claim.",
+    Independence.OTHER_FAMILY: "It is independent: of another model family than the one that made the claim.",
+    Independence.UNKNOWN: "Its independence from the claim's author is unknown.",
+}
+_UNKNOWNS = {
+    UnknownType.NEEDS_CONTEXT: "Needs more context",
+    UnknownType.NEEDS_RUNTIME_TEST: "Needs a runtime test",
+    UnknownType.OUTSIDE_BOUNDARY: "Lies in another system",
+}
+
+
+class Notice(NamedTuple):
+    """Stands on top of the text."""
+
+    heading: str
+    text: str
+    grave: bool = False
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%b %Y}"
+
+
+def notices(entry: Entry) -> list[Notice]:
+    found = [_correction(each) for each in entry.corrections]
+    if entry.publication and entry.state is State.DISPUTED:
+        found.append(Notice("Disputed", "The text below stands until the dispute is resolved."))
+    if entry.embargo:
+        found.append(Notice(f"Embargoed until {day(entry.embargo)}", "Do not make this public before that day."))
+    return found
+
+
+def _correction(correction: Correction) -> Notice:
+    kind = CorrectionKind(correction.kind)
+    heading, text = (
+        f"{kind.label} {correction.number}, {day(correction.at)}, by {correction.by.username}",
+        correction.text,
+    )
+    if correction.vector:
+        text += (
+            f"\nThe severity is now {correction.severity}: {score_of(correction.vector).score} ({correction.vector})."
+        )
+    return Notice(heading, text, kind is CorrectionKind.RETRACTION)
+
+
+def unpublished(entry: Entry) -> Notice | None:
+    """What an export says of a text that nobody approved."""
+    if entry.publication or not entry.finding:
+        return None
+    text = f"This finding is {entry.state}" + (
+        f" ({entry.finding.failed_gate})" if entry.state is State.REJECTED else ""
+    )
+    if (decision := entry.decision) and decision.by:
+        text += f", by {decision.by.username} on {day(decision.at)}"
+    text += f": {decision.reason}" if decision and decision.reason else "."
+    if entry.finding.presence == Presence.GONE:
+        text += " A later run found it gone."
+    return Notice("Not published", text, entry.state is State.REJECTED)
+
+
+def confirmation(advisory: Advisory) -> str:
+    return "Confirmed by a runtime test" if advisory.confirmed else "Unconfirmed: no runtime test has reproduced it"
+
+
+def facts(entry: Entry) -> Pairs:
+    advisory = entry.advisory
+    kind = f" ({advisory.component_type})" if advisory.component and advisory.component_type else ""
+    scored = f"{advisory.score} ({advisory.vector})" if advisory.vector else "Not scored"
+    if advisory.vector and (band := score_of(advisory.vector).severity) is not advisory.severity:
+        scored += f". That is {band}; reviewers rated it {advisory.severity}."
+    return _filled(
+        ("Component", advisory.component + kind),
+        ("Vendor", advisory.vendor),
+        ("Affected versions", versions(advisory)),
+        ("Revision", advisory.revision),
+        ("Least privilege", privilege(advisory)),
+        ("Weakness", "\n".join(map(weakness, advisory.cwe))),
+        ("CVSS", scored),
+        ("CVE", entry.cve),
+    )
+
+
+def versions(advisory: Advisory) -> str:
+    first, last = advisory.first_version, advisory.last_version
+    if first and last:
+        return last if first == last else f"All up to and including {last}" if first == "0" else f"{first} to {last}"
+    if first:
+        return "All" if first == "0" else f"{first} and later"
+    return last and f"{last}; other versions were not examined"
+
+
+def privilege(advisory: Advisory) -> str:
+    """As the score has it, unless a person named the role."""
+    return advisory.privilege or _PRIVILEGES.get(advisory.vector.partition("/PR:")[2][:1], "")
+
+
+def standing(cited: Cited) -> str:
+    """Why an exhibit is or is not evidence."""
+    exhibit = cited.exhibit
+    if exhibit.status is Status.NO_SOURCE:
+        return "Not checked against source: this is the tool's word alone."
+    if exhibit.status.refused:
+        return f"Refused ({exhibit.status.label.lower()}): the source does not hold this as the tool cited it."
+    if cited.supplied:
+        return "Analyst-supplied: a person picked these lines in the source."
+    return (
+        "Anchored in the source."
+        if exhibit.status is Status.ANCHORED
+        else "Located: the tool cited it and quoted nothing."
+    )
+
+
+def result(note: ResultNote) -> Pairs:
+    return _filled(
+        ("Outcome", f"{_label(note.outcome)}. {note.why}".strip()),
+        ("Evidence class", note.seen_by),
+        ("Tested by", f"{note.tester}, {day(note.at)}"),
+        ("Environment", note.environment),
+        ("Not checked", note.not_checked),
+        ("Caution", " ".join(note.cautions)),
+    )
+
+
+def verdict(advisory: Advisory) -> str:
+    if not (note := advisory.verdict):
+        return "No verifier gave one."
+    model = f" ({note.model})" if note.model else ""
+    advice = f", recommending the severity {note.severity}" if note.severity else ""
+    return f"{note.verdict.label}, by {note.verifier}{model}{advice}. {_INDEPENDENCE[note.independence]}"
+
+
+def not_checked(advisory: Advisory) -> list[str]:
+    lines = [] if advisory.confirmed else ["It was not reproduced in a running system."]
+    unshown = "The source alone does not show" if advisory.confirmed else "Not shown"
+    lines += [f"{unshown}: {text}" for text in (advisory.verdict.missing_preconditions if advisory.verdict else ())]
+    lines += [f"{_UNKNOWNS[each.type]} (next: {each.consumer}): {each.assertion}" for each in advisory.unknowns]
+    if advisory.run_status != "completed":
+        lines.append(f"The run that reported it is {advisory.run_status}.")
+    if not advisory.states_coverage:
+        lines.append("The tool does not state which files it examined.")
+    lines += [gap(each.path, each.kind, each.detail) for each in advisory.gaps]
+    if (more := advisory.gap_count - len(advisory.gaps)) > 0:
+        lines.append(f"The run has {count(more, 'more gap' if advisory.gaps else 'gap')}, not listed here.")
+    return lines or ["Nothing is recorded as left out."]
+
+
+def gap(path: str, kind: str, detail: str) -> str:
+    return f"{path or 'Part of the source'} was not examined ({GapKind(kind).label.lower()}). {detail}".strip()
+
+
+def dates(entry: Entry) -> list[tuple[str, date]]:
+    disclosure = entry.disclosure
+    days = (
+        ("Sent to the vendor", disclosure.sent_on),
+        ("Acknowledged", disclosure.acknowledged_on),
+        ("Fixed", disclosure.fixed_on),
+    )
+    return [(label, when) for label, when in days if when]
+
+
+def disclosure(entry: Entry) -> Pairs:
+    return _filled(*((label, day(when)) for label, when in dates(entry)), ("Fixed in", entry.disclosure.fixed_in))
+
+
+def signatures(entry: Entry) -> Pairs:
+    advisory = entry.advisory
+    model, rule = f" ({advisory.model})" if advisory.model else "", f", rule {advisory.rule}" if advisory.rule else ""
+    return _filled(
+        ("Credit", advisory.credit),
+        ("Reported by", advisory.tool + model + rule),
+        ("Promoted by", f"{advisory.promoted_by}, {day(advisory.promoted_at)}" if advisory.promoted_at else ""),
+        ("Approved by", f"{advisory.approved_by}, {day(advisory.approved_at)}" if advisory.approved_at else ""),
+        *(("Waived", f"{each.problem} The approver's reason: {each.reason}") for each in advisory.waivers),
+        *(("Note", remark) for remark in advisory.remarks),
+        ("Note", f"Reviewers struck {count(advisory.struck, 'other exhibit')}." if advisory.struck else ""),
+        ("Digest", entry.publication.digest if entry.publication else ""),
+    )
+
+
+def _label(word: str) -> str:
+    return word[:1].upper() + word[1:].replace("_", " ")
+
+
+def _filled(*pairs: tuple[str, str]) -> Pairs:
+    return [pair for pair in pairs if pair[1]]

@@ -1,0 +1,66 @@
+"""A page of publications, newest first."""
+
+from datetime import date, datetime
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.fields.json import KT
+from django.http import HttpRequest
+from django.utils import timezone
+
+from findings.evidence.purged_text import Purged
+from findings.models import Correction, Project, Publication
+from findings.publishing.exports.entries import publication_name
+from findings.publishing.publications import RETRACTED, SEVERITY
+from findings.vocabulary import State
+from reviewapp.http import whole_number
+
+PAGE = 50
+_COLUMNS = {
+    "title": KT("content__title"),
+    "component": KT("content__component"),
+    "severity": SEVERITY,
+    "retracted": RETRACTED,
+    "corrected": Exists(Correction.objects.filter(publication=OuterRef("pk"))),
+}
+_OF_ITS_FINDING = ("id", "version", "state", "disclosure__embargo_until", "disclosure__sent_on", "disclosure__fixed_on")
+
+
+class Row(NamedTuple):
+    name: str
+    number: int
+    at: datetime
+    title: str
+    component: str
+    severity: str
+    retracted: bool
+    corrected: bool
+    finding: int
+    version: int
+    state: str
+    embargo_until: date | None
+    sent_on: date | None
+    fixed_on: date | None
+
+    @property
+    def disputed(self) -> bool:
+        return self.state == State.DISPUTED and not self.retracted
+
+    @property
+    def embargoed(self) -> bool:
+        return bool(self.embargo_until and self.embargo_until > timezone.localdate())
+
+
+class Listed(NamedTuple):
+    rows: list[Row]
+    before: int | None  # Leads to the next page.
+
+
+def rows(project: Project, publications: QuerySet[Publication], request: HttpRequest, limit: int = PAGE) -> Listed:
+    if before := whole_number(request.GET.get("before")):
+        publications = publications.filter(number__lt=before)
+    columns = ("number", "at", *_COLUMNS, *(f"finding__{name}" for name in _OF_ITS_FINDING))
+    values = publications.annotate(**_COLUMNS).order_by("-number").values_list(*columns)[: limit + 1]
+    purged, found = Purged(project.pk), [Row(publication_name(project, each[0]), *each) for each in values]
+    found = [row._replace(title=purged.removed_from({"title": row.title})["title"]) for row in found]
+    return Listed(found[:limit], found[limit - 1].number if len(found) > limit else None)

@@ -1,0 +1,91 @@
+"""What needs no account. Each view starts from `public_project` and `unembargoed`, and knows no finding."""
+
+import re
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils.feedgenerator import Atom1Feed
+from django.utils.html import linebreaks
+from django.views.decorators.http import require_safe
+
+from findings.errors import NotFound
+from findings.publishing.exports import sentences
+from findings.publishing.exports.entries import frozen_entries
+from findings.publishing.exports.identifiers import address_of
+from findings.publishing.exports.selection import Selection
+from findings.publishing.publications import CHANGED, public_project, unembargoed
+from findings.vocabulary import State
+from reviewapp.addresses import address
+from reviewapp.exporting import FORMATS
+from reviewapp.exporting.download import download
+from reviewapp.pages.publishing.presenters.advisory import sheet
+from reviewapp.pages.publishing.presenters.listing import PAGE, rows
+from verifier.text import visible
+
+_OFFERED = {name: FORMATS[name] for name in ("html", "markdown", "json", "osv")}
+
+
+@login_not_required
+@require_safe
+def advisories(request: HttpRequest, slug: str) -> HttpResponse:
+    project = public_project(slug)
+    context = {"project": project, "listed": rows(project, unembargoed(project), request)}
+    return render(request, "publishing/public_list.html", context)
+
+
+@login_not_required
+@require_safe
+def advisory(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    project = public_project(slug)
+    if not (found := frozen_entries(project, unembargoed(project).filter(number=number), public=True)):
+        raise NotFound
+    return render(request, "publishing/public.html", sheet(found[0]) | {"project": project, "formats": _OFFERED})
+
+
+@login_not_required
+@require_safe
+def advisory_file(request: HttpRequest, slug: str, number: int, name: str) -> StreamingHttpResponse:
+    project = public_project(slug)
+    if name not in _OFFERED:
+        raise NotFound
+    return download(Selection(project, public=True, numbers=(number,)), name)
+
+
+@login_not_required
+@require_safe
+def feed(request: HttpRequest, slug: str) -> HttpResponse:
+    """What changed last, so that a correction to an old advisory reaches its readers."""
+    project = public_project(slug)
+    latest = unembargoed(project).annotate(changed=CHANGED).order_by("-changed", "-number")[:PAGE]
+    page, own = address("public-advisories", slug), address("public-feed", slug)
+    atom = Atom1Feed(
+        _xml(f"{project.name}: security advisories"), page, "", author_name=_xml(project.name), feed_url=own
+    )
+    for entry in frozen_entries(project, latest, public=True):
+        assert entry.publication
+        mark = "" if entry.state is State.PUBLISHED else f" ({entry.state})"
+        notices = [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
+        told = [*notices, f"{entry.severity.label}. {sentences.confirmation(entry.advisory)}.", entry.advisory.summary]
+        atom.add_item(
+            _xml(f"{entry.name}{mark}: {entry.advisory.title}"),
+            address_of(entry),
+            linebreaks(_xml("\n\n".join(told)), autoescape=True),  # A reader takes the summary as HTML.
+            unique_id=address_of(entry),
+            pubdate=entry.publication.at,
+            updateddate=vars(entry.publication)["changed"],
+        )
+    return HttpResponse(atom.writeString("utf-8"), content_type=atom.content_type)
+
+
+def _xml(text: str) -> str:
+    return re.sub("[\ufffe\uffff]", "\ufffd", visible(text))
+
+
+urlpatterns = [
+    path("advisories/<slug:slug>/", advisories, name="public-advisories"),
+    path("advisories/<slug:slug>/feed.xml", feed, name="public-feed"),
+    path("advisories/<slug:slug>/<int:number>/", advisory, name="public-advisory"),
+    path("advisories/<slug:slug>/<int:number>/<slug:name>", advisory_file, name="public-advisory-file"),
+]

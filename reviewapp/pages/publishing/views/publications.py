@@ -1,0 +1,56 @@
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from findings.access import Access, access_project
+from findings.errors import NotFound
+from findings.publishing.actions.open_to_public import open_to_public
+from findings.publishing.exports.entries import frozen_entries
+from findings.publishing.exports.selection import Selection
+from findings.vocabulary import State
+from reviewapp.exporting import FORMATS
+from reviewapp.exporting.download import download
+from reviewapp.http import Request, whole_number
+from reviewapp.pages.components.fields import cleaned
+from reviewapp.pages.projects.views.projects import owners_change
+from reviewapp.pages.publishing.forms import ExportForm
+from reviewapp.pages.publishing.presenters.advisory import sheet
+from reviewapp.pages.publishing.presenters.listing import rows
+
+
+def publications(request: Request, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug)
+    listed = rows(access.project, access.project.publications.all(), request)
+    return render(
+        request,
+        "publishing/list.html",
+        {"access": access, "listed": listed, "formats": FORMATS, "states": list(State)},
+    )
+
+
+def publication(request: Request, slug: str, number: int) -> HttpResponse:
+    access = access_project(request.user, slug)
+    if not (found := frozen_entries(access.project, access.project.publications.filter(number=number))):
+        raise NotFound
+    return render(request, "publishing/publication.html", sheet(found[0]) | {"access": access, "formats": FORMATS})
+
+
+def export(request: Request, slug: str) -> StreamingHttpResponse:
+    access, asked = access_project(request.user, slug), cleaned(ExportForm(request.GET))
+    numbers = tuple(map(whole_number, request.GET.getlist("number")))
+    selection = Selection(access.project, asked["published"], asked["public"], numbers, tuple(asked["state"]))
+    return download(selection, request.GET.get("format", "json").lower())
+
+
+def _open_to_public(request: Request, access: Access) -> str:
+    public = bool(request.POST.get("public"))
+    open_to_public(access, public=public)
+    return f"The advisory page is {'open to the public' if public else 'closed'}."
+
+
+urlpatterns = [
+    path("p/<slug:slug>/publications/", publications, name="publications"),
+    path("p/<slug:slug>/publications/<int:number>/", publication, name="publication"),
+    path("p/<slug:slug>/export/", export, name="export"),
+    path("p/<slug:slug>/settings/public/", owners_change(_open_to_public), name="open-to-public"),
+]

@@ -1,0 +1,102 @@
+import pytest
+
+from findings.access import access_project
+from findings.errors import Forbidden, Refused
+from findings.projects.actions.projects import work_alone
+from findings.publishing.actions.publish import Blocked, promote_and_publish, publish
+from findings.publishing.gate import blockers
+from findings.triage.actions.downgrade import downgrade
+from findings.triage.actions.promote import promote
+from findings.triage.actions.strike_exhibit import strike
+from tests.support.desk import ENTRY, VECTOR, claim, exhibit, verdict
+from verifier.vocabulary import Severity
+
+ENTRYPOINT = exhibit(ENTRY, 5, "entrypoint")
+
+
+def names(desk, finding, approver="approver"):
+    return [blocker.name for blocker in blockers(desk.case(finding), getattr(desk.cast, approver))]
+
+
+def promoted(desk, *exhibits, by="reviewer", **fields):
+    finding = desk.finding(*exhibits, **fields)
+    desk.promote(finding, by)
+    return finding
+
+
+def test_a_promotion_with_a_score_clears_the_gate(desk):
+    finding = desk.finding()
+    assert names(desk, finding) == ["not_promoted", "no_score"]
+    desk.promote(finding)
+    assert names(desk, finding) == []
+
+
+def test_the_promoter_is_not_the_second_person(desk):
+    finding = promoted(desk, by="approver")
+    assert (names(desk, finding), names(desk, finding, "owner")) == (["same_person"], [])
+
+
+@pytest.mark.parametrize(("bulk", "expected"), [(False, []), (True, ["no_sink"])])
+def test_a_located_sink_counts_once_it_was_promoted_with_its_lines_in_view(desk, bulk, expected):
+    finding = desk.finding(ENTRYPOINT, exhibit(quote=""))
+    desk.act(promote, finding, vector=VECTOR, bulk=bulk)
+    assert names(desk, finding) == expected
+
+
+def test_an_unchecked_sink_is_no_evidence(desk):
+    desk.scan(claim(), source=False)
+    finding = desk.project.findings.get()
+    desk.promote(finding)
+    assert "no_sink" in names(desk, finding)
+
+
+def test_a_refused_exhibit_blocks_until_it_is_struck_and_the_finding_is_promoted_again(desk):
+    finding = promoted(desk, ENTRYPOINT, exhibit(), exhibit("invented();", role="guard"))
+    assert names(desk, finding) == ["refused_exhibit"]
+    desk.act(strike, finding, key=desk.case(finding).cited[2].key)
+    assert names(desk, finding) == ["changed_since_promotion"]
+    desk.promote(finding)
+    assert names(desk, finding) == []
+
+
+def test_a_severity_that_changed_since_the_promotion_blocks(desk):
+    finding = promoted(desk)
+    desk.act(downgrade, finding, severity=Severity.LOW, reason="Unlikely.")
+    assert names(desk, finding) == ["changed_since_promotion"]
+
+
+@pytest.mark.parametrize(
+    ("name", "exhibits", "said"),
+    [
+        ("not_alone", [exhibit()], "supported"),
+        ("unsupported", [], "unsupported"),
+        ("test_open", [], "needs_runtime_test"),
+    ],
+)
+def test_a_soft_blocker_stops_publication_unless_it_is_waived_with_a_reason(desk, name, exhibits, said):
+    finding = promoted(desk, *exhibits, verifications=verdict(said))
+    assert names(desk, finding) == [name]
+    with pytest.raises(Blocked):
+        desk.act(publish, finding, "approver", waivers={name: " "})
+    desk.act(publish, finding, "approver", waivers={name: "I read it myself."})
+    assert finding.state == "published"
+
+
+def test_a_hard_blocker_cannot_be_waived(desk):
+    with pytest.raises(Blocked, match="You promoted it"):
+        desk.act(publish, promoted(desk, by="approver"), "approver", waivers={"same_person": "I am in a hurry."})
+
+
+def test_an_owner_who_works_alone_says_so_and_then_publishes_in_one_step(desk, cast):
+    finding = desk.finding()
+    with pytest.raises(Refused, match="another publishes"):
+        desk.act(promote_and_publish, finding, "owner", vector=VECTOR)
+    with pytest.raises(Forbidden):
+        work_alone(access_project(cast.approver, "shop"), alone=True, reason="Mine.")
+    work_alone(access_project(cast.owner, "shop"), alone=True, reason="A team of one.")
+    with pytest.raises(Blocked, match="no rubric score"):
+        desk.act(promote_and_publish, finding, "owner")
+    assert desk.case(finding).finding.state == "open"
+    desk.act(promote_and_publish, finding, "owner", vector=VECTOR)
+    assert finding.state == "published"
+    assert cast.project.events.latest("id").reason == "A team of one."
