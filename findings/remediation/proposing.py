@@ -18,7 +18,7 @@ from findings.models import Project
 from findings.models.remediation import Clock, ClockStatus, Proposal, Ratification
 from findings.remediation.facts import facts_of, terms_of
 from findings.remediation.subjects import basis_of, subject_of
-from findings.reviews.answers import StoredAnswers
+from findings.reviews.answer_cache import StoredAnswers
 from findings.reviews.policy import policy_of
 from verifier.passes.runner import Budget, Runner
 from verifier.proposals.rounds import run_rounds

@@ -7,8 +7,8 @@ from findings.importing.facets import apply_pending
 from findings.importing.insert_rows import verification_row
 from findings.importing.unknowns import file_unknowns
 from findings.models import Event, PendingFacets, Track, Verification
-from findings.reviews.claims import Batch
-from findings.reviews.questions import append_questions
+from findings.reviews.claims_to_verify import Batch
+from findings.reviews.question_log import append_questions
 from findings.vocabulary import Action
 from verifier.review import Verified
 

@@ -10,12 +10,12 @@ from findings.access import access_project
 from findings.actions.load_key import load_key
 from findings.actions.open_experiment import open_experiment
 from findings.actions.remediation_terms import switch_remediation
-from findings.actions.set_policy import set_policy
 from findings.importing.import_report import import_report
 from findings.importing.options import Options
 from findings.models import Finding
 from findings.publishing.actions.disclose import disclose
 from findings.queue.actions.mutes import mute
+from findings.reviews.actions.set_policy import set_policy
 from findings.source import uploads
 from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.assign import assign

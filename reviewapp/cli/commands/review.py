@@ -86,7 +86,7 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
     boot.ready()
     from findings.importing.options import Options as ImportOptions
     from findings.projects.actions.accounts import project_for_operator
-    from findings.reviews.reviewing import STEPS, make_review, plan_review
+    from findings.reviews.run_review import STEPS, make_review, plan_review
     from reviewapp.addresses import run_address
 
     project = project_for_operator(slug)

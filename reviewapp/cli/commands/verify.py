@@ -45,9 +45,9 @@ def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: 
     options = Options(**{name: given[name] for name in ("max_files", "max_bytes", "ecosystem", "pack")})
     boot.ready()
     from findings.projects.actions.accounts import existing_project
-    from findings.reviews.claims import Choice, batches
-    from findings.reviews.reviewing import STEPS
-    from findings.reviews.verifying import verifying
+    from findings.reviews.claims_to_verify import Choice, batches
+    from findings.reviews.run_review import STEPS
+    from findings.reviews.run_verification import verifying
 
     project = existing_project(slug)
     if missing := set(given["named"]) - set(

@@ -99,7 +99,7 @@ def test_an_identical_review_reuses_its_answers_and_again_keeps_both(run, site, 
 
 def test_a_review_that_died_before_filing_resumes_without_paying_twice(run, site, server, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("findings.reviews.reviewing.review", lambda *arguments: review(*arguments) and 1 / 0)
+        patch.setattr("findings.reviews.run_review.review", lambda *arguments: review(*arguments) and 1 / 0)
         run("review", site)
     assert (Run.objects.count(), run("review", site).json["new"], len(server.asked)) == (0, 1, 5)
 

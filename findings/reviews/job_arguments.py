@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from findings.jobs.progress import Cancelled, Progress
 from findings.models import Job
-from findings.reviews.answers import StoredAnswers
-from findings.reviews.claims import Choice
+from findings.reviews.answer_cache import StoredAnswers
+from findings.reviews.claims_to_verify import Choice
 from findings.reviews.endpoints import concurrency, configured
-from findings.reviews.reviewing import STEPS
+from findings.reviews.run_review import STEPS
 from verifier.review import Asking, Options, PassKind
 from verifier.vocabulary import RunStatus
 

@@ -4,7 +4,7 @@ from typing import Any
 from django import template
 
 from findings.models import Run
-from findings.reviews.questions import record_of, totals
+from findings.reviews.question_log import record_of, totals
 from verifier.report import Gap
 from verifier.review import PassKind, Plan, Record
 from verifier.review.planning import Planned

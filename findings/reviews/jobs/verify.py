@@ -7,9 +7,9 @@ import msgspec
 from findings.jobs.progress import Progress
 from findings.jobs.queues import Queue
 from findings.models import Job
-from findings.reviews.claims import batches
-from findings.reviews.orders import VerifyOrder, ending
-from findings.reviews.verifying import verifying
+from findings.reviews.claims_to_verify import batches
+from findings.reviews.job_arguments import VerifyOrder, ending
+from findings.reviews.run_verification import verifying
 from verifier.review import Options
 
 QUEUE = Queue.MODELS

@@ -8,18 +8,18 @@ from django.urls import path
 from msgspec.structs import replace
 
 from findings.access import access_project
-from findings.actions.start_review import start_review
 from findings.errors import NotFound, Refused
 from findings.models import PinnedSource, Project
+from findings.reviews.actions.start_review import start_review
 from findings.reviews.endpoints import offered
 from findings.reviews.policy import under_project
 from findings.reviews.reruns import Rerun, reruns_of, roots_of, scope_of, try_bundles
-from findings.reviews.reviewing import plan_review
+from findings.reviews.run_review import plan_review
 from findings.reviews.sources import offered_sources
 from findings.source.pinning import reopened
 from findings.vocabulary import MemberRole
-from reviewapp.forms.reviews import RerunForm
 from reviewapp.http import Request, whole_number
+from reviewapp.pages.reviews.forms import RerunForm
 from verifier.errors import BadInput
 from verifier.review import Options, Plan
 

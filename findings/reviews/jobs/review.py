@@ -10,9 +10,9 @@ from findings.importing.options import Options
 from findings.jobs.progress import Progress
 from findings.jobs.queues import Queue
 from findings.models import Job, Run
-from findings.reviews.orders import ReviewOrder, ending
+from findings.reviews.job_arguments import ReviewOrder, ending
 from findings.reviews.reruns import settle
-from findings.reviews.reviewing import make_review
+from findings.reviews.run_review import make_review
 from findings.source import uploads
 from findings.source.pinning import reopened
 

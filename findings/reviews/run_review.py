@@ -9,10 +9,10 @@ from findings.db.bulk import digest_of
 from findings.importing.import_report import Imported, import_report
 from findings.importing.options import Options as ImportOptions
 from findings.models import Project, Run
-from findings.reviews.answers import StoredAnswers
-from findings.reviews.guarding import Guarded
+from findings.reviews.answer_cache import StoredAnswers
 from findings.reviews.policy import under_project
-from findings.reviews.questions import append_questions, causes
+from findings.reviews.question_log import append_questions, causes
+from findings.reviews.redacted_source import Guarded
 from findings.vocabulary import Origin
 from verifier.report import Report
 from verifier.review import Asking, Options, PassKind, Plan, Review, plan, review

@@ -8,19 +8,19 @@ from django.urls import path
 from django.utils import timezone
 
 from findings.access import access_project
-from findings.actions.start_review import start_review
-from findings.actions.start_verifying import start_verifying
-from findings.actions.upload_for_review import upload_for_review
-from findings.reviews.claims import batches
+from findings.reviews.actions.start_review import start_review
+from findings.reviews.actions.start_verifying import start_verifying
+from findings.reviews.actions.upload_for_review import upload_for_review
+from findings.reviews.claims_to_verify import batches
 from findings.reviews.endpoints import configured, offered
-from findings.reviews.questions import causes
-from findings.reviews.reviewing import plan_review
+from findings.reviews.question_log import causes
+from findings.reviews.run_review import plan_review
+from findings.reviews.run_verification import verifying
 from findings.reviews.sources import offered_sources
-from findings.reviews.verifying import verifying
 from findings.source.pinning import reopened
 from findings.vocabulary import MemberRole
-from reviewapp.forms.reviews import ReviewForm, VerifyForm
 from reviewapp.http import Request, status_of
+from reviewapp.pages.reviews.forms import ReviewForm, VerifyForm
 from verifier.errors import BadInput
 from verifier.review import Options
 

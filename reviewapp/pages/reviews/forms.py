@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 
 from findings.models import PinnedSource
-from findings.reviews.claims import Choice
+from findings.reviews.claims_to_verify import Choice
 from findings.reviews.endpoints import REVIEWER, VERIFIER, offered
-from findings.reviews.orders import ReviewOrder, VerifyOrder
+from findings.reviews.job_arguments import ReviewOrder, VerifyOrder
 from reviewapp.pages.components.fields import filled_lines
 from verifier.ecosystems.wordpress import active_plugins
 from verifier.readers import loose

@@ -4,8 +4,8 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from findings.access import access_project
-from findings.actions.set_policy import set_policy
 from findings.errors import Refused
+from findings.reviews.actions.set_policy import set_policy
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request, whole_number
 

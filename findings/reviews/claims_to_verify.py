@@ -14,7 +14,7 @@ from findings.evidence.exhibits import Filed, load_excerpts, with_excerpts
 from findings.models import Project, Run
 from findings.models.findings import rated
 from findings.models.reviews import Question
-from findings.reviews.questions import record_of
+from findings.reviews.question_log import record_of
 from findings.source import file_lists
 from findings.vocabulary import Origin, State
 from verifier.exhibit_placement import Excerpt

@@ -6,7 +6,7 @@ from django.urls import path
 
 from findings.access import LARGEST_ID, access_project
 from findings.errors import NotFound
-from findings.reviews.questions import record_of
+from findings.reviews.question_log import record_of
 from reviewapp.http import Request, whole_number
 
 _PAGE = 100

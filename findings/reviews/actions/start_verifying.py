@@ -4,7 +4,7 @@ from findings.access import Access
 from findings.jobs.dispatch import enqueue
 from findings.models import Job
 from findings.reviews.endpoints import configured
-from findings.reviews.orders import VerifyOrder
+from findings.reviews.job_arguments import VerifyOrder
 from findings.vocabulary import MemberRole
 
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from findings.models import Project
-from findings.reviews.answers import StoredAnswers
-from findings.reviews.claims import Batch
-from findings.reviews.guarding import Guarded
+from findings.reviews.answer_cache import StoredAnswers
+from findings.reviews.claims_to_verify import Batch
 from findings.reviews.policy import under_project
-from findings.reviews.questions import causes
+from findings.reviews.question_log import causes
+from findings.reviews.redacted_source import Guarded
 from findings.reviews.verdicts import append_verdicts
 from findings.source.pinning import reopened
 from verifier.errors import BadInput

@@ -4,7 +4,7 @@ from findings.access import Access
 from findings.errors import NotFound, Refused
 from findings.jobs.dispatch import enqueue
 from findings.models import Job
-from findings.reviews.orders import ReviewOrder
+from findings.reviews.job_arguments import ReviewOrder
 from findings.vocabulary import MemberRole
 from verifier.review import PassKind
 from verifier.text import count
