@@ -14,5 +14,5 @@ class FindingsConfig(AppConfig):
         register_job("decide_many", "findings.triage.jobs.decide_many")
         register_job("review", "findings.reviews.jobs.review")
         register_job("verify", "findings.reviews.jobs.verify")
-        register_job("propose", "findings.jobs.kinds.propose")
+        register_job("propose", "findings.remediation.jobs.propose")
         register_job("count_scorecard", "findings.jobs.kinds.count_scorecard")

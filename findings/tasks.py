@@ -7,7 +7,7 @@ from findings.db.locks import Lock, holding
 from findings.importing.facets import apply_pending
 from findings.jobs import dispatch, runner
 from findings.models import PendingFacets
-from findings.remediation import ticking
+from findings.remediation import tick as ticking
 from findings.source import uploads
 
 

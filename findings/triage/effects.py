@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from findings.evidence.case import Case
 from findings.models import Event
-from findings.remediation.winding import follow_decision
+from findings.remediation.sync_clocks import follow_decision
 from findings.triage.merges import follow_undo
 from findings.triage.notifications import announce
 from findings.unknowns.effects import follow_event

@@ -75,6 +75,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "libraries": {
+                "remediation": "reviewapp.pages.remediation.tags",
                 "reviews": "reviewapp.pages.reviews.tags",
                 "publishing": "reviewapp.pages.publishing.tags",
                 "unknowns": "reviewapp.pages.unknowns.tags",

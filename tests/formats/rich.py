@@ -9,12 +9,12 @@ from django.core.files.base import ContentFile
 from findings.access import access_project
 from findings.actions.load_key import load_key
 from findings.actions.open_experiment import open_experiment
-from findings.actions.remediation_terms import switch_remediation
 from findings.importing.import_report import import_report
 from findings.importing.options import Options
 from findings.models import Finding
 from findings.publishing.actions.disclose import disclose
 from findings.queue.actions.mutes import mute
+from findings.remediation.actions.deadline_policy import switch_remediation
 from findings.reviews.actions.set_policy import set_policy
 from findings.source import uploads
 from findings.triage.actions.add_exhibit import add_exhibit

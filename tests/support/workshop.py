@@ -6,9 +6,9 @@ import pytest
 import time_machine
 
 from findings.access import access_project
-from findings.actions.remediation_terms import load_kev, switch_remediation
 from findings.models.remediation import Clock
-from findings.remediation.ticking import tick, tick_words
+from findings.remediation.actions.deadline_policy import load_kev, switch_remediation
+from findings.remediation.tick import tick, tick_words
 from tests.support.desk import ENTRY, SINK, claim, php
 from verifier.kev import Catalogue
 

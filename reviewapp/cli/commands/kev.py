@@ -16,9 +16,9 @@ def command(file: BinaryIO, slugs: tuple[str, ...]) -> None:
     """Load your copy of CISA's Known Exploited Vulnerabilities file (JSON or CSV), which shortens deadlines."""
     catalogue = read_catalogue(file.name, file.read(LARGEST_BYTES + 1))
     boot.ready()
-    from findings.actions.remediation_terms import load_kev
     from findings.models import Project
     from findings.projects.actions.accounts import existing_project
+    from findings.remediation.actions.deadline_policy import load_kev
 
     projects = [existing_project(slug) for slug in slugs] or list(Project.objects.filter(remediates=True))
     if not projects:

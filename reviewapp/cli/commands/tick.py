@@ -14,7 +14,7 @@ def command(as_json: bool) -> None:
     """Run one cycle of the remediation clocks, and send what waits. A second run does nothing twice."""
     boot.ready()
     from findings import outbox
-    from findings.remediation.ticking import tick, tick_words
+    from findings.remediation.tick import tick, tick_words
 
     ticks = tick()
     sent = outbox.deliver(_SECONDS_FOR_SENDING)

@@ -6,13 +6,13 @@ import pytest
 from click.testing import CliRunner
 from django.db import connection
 
-from findings.actions.accept_risk import accept_risk
-from findings.actions.plan_fix import plan_fix
-from findings.actions.record_fix import record_fix
-from findings.actions.remediation_terms import set_terms, switch_remediation
-from findings.actions.restart_clock import restart_clock
 from findings.errors import Forbidden, NotFound, Refused, Stale
 from findings.models.remediation import Clock
+from findings.remediation.actions.accept_risk import accept_risk
+from findings.remediation.actions.deadline_policy import set_terms, switch_remediation
+from findings.remediation.actions.plan_fix import plan_fix
+from findings.remediation.actions.record_fix import record_fix
+from findings.remediation.actions.restart_clock import restart_clock
 from findings.triage.actions.dispute import dispute
 from findings.triage.actions.downgrade import downgrade
 from findings.triage.actions.reopen import reopen

@@ -1,9 +1,9 @@
 from datetime import date
 
 from findings import outbox, tasks
-from findings.actions.accept_risk import accept_risk
-from findings.actions.plan_fix import plan_fix
-from findings.actions.record_fix import record_fix
+from findings.remediation.actions.accept_risk import accept_risk
+from findings.remediation.actions.plan_fix import plan_fix
+from findings.remediation.actions.record_fix import record_fix
 
 
 def test_a_clock_goes_through_reminder_escalation_acceptance_expiry_fix_and_regression_with_every_tick_twice(

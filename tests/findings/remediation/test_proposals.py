@@ -7,7 +7,7 @@ from django.db import DatabaseError, transaction
 
 from findings.jobs.runner import run_job
 from findings.models.remediation import Proposal, Ratification
-from findings.remediation.proposing import propose
+from findings.remediation.proposals import propose
 from reviewapp.cli import main
 from tests.support.desk import SINK
 from tests.support.model_server import ModelServer, error

@@ -4,10 +4,10 @@ from datetime import date
 
 import pytest
 
-from findings.actions.record_fix import record_fix
 from findings.errors import Forbidden, Refused
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.disclose import disclose
+from findings.remediation.actions.record_fix import record_fix
 from tests.support.publishing import LOW, check, edit, exported, loaded
 from tests.support.workshop import CVE, DEPENDENCY
 

@@ -8,8 +8,8 @@ from django.utils.safestring import SafeString
 from findings.access import Access
 from findings.evidence.case import Case
 from findings.models.remediation import Clock, ClockStatus
-from findings.remediation.rules import day
-from findings.remediation.ticking import tick_words
+from findings.remediation.clock_rules import day
+from findings.remediation.tick import tick_words
 from verifier.proposals.vocabulary import Reason
 from verifier.text import count
 

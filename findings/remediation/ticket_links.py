@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 from django.conf import settings
 
 from findings.models.remediation import Clock, Terms, Tracker
-from findings.remediation.telling import clock_path
+from findings.remediation.notifications import clock_path
 from verifier.text import one_line, shorten
 
 _LONGEST = 6000  # Characters. Servers refuse an address of about 8,000.

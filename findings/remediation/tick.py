@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from findings.models import Project
 from findings.models.remediation import Tick
-from findings.remediation.winding import weigh
+from findings.remediation.sync_clocks import weigh
 
 _QUIET_TICKS_KEPT = timedelta(days=1)  # Those that did something stay.
 

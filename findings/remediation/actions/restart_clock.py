@@ -1,8 +1,8 @@
 from django.contrib.auth.models import User
 
 from findings.models.remediation import ClockStatus
-from findings.remediation.rules import Happening, resume
-from findings.remediation.tending import tending
+from findings.remediation.clock_rules import Happening, resume
+from findings.remediation.locked_clock import tending
 from findings.user_text import require_text
 from findings.vocabulary import MemberRole
 

@@ -10,15 +10,15 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from findings.access import access_finding
-from findings.actions.accept_risk import accept_risk
-from findings.actions.plan_fix import plan_fix
-from findings.actions.record_fix import record_fix
-from findings.actions.restart_clock import restart_clock
 from findings.errors import Refused
 from findings.evidence.case import Case
+from findings.remediation.actions.accept_risk import accept_risk
+from findings.remediation.actions.plan_fix import plan_fix
+from findings.remediation.actions.record_fix import record_fix
+from findings.remediation.actions.restart_clock import restart_clock
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request, status_of, whole_number
-from reviewapp.presenting.clock import FORMS, ClockPage
+from reviewapp.pages.remediation.presenters.clock import FORMS, ClockPage
 
 
 def clock(request: Request, finding_id: int, refused: dict[str, Form] | None = None, status: int = 200) -> HttpResponse:

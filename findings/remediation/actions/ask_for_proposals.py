@@ -5,7 +5,7 @@ from findings.errors import Refused
 from findings.jobs.dispatch import enqueue
 from findings.models import Job
 from findings.models.jobs import UNFINISHED
-from findings.remediation.proposing import wanted_clocks
+from findings.remediation.proposals import wanted_clocks
 from findings.reviews.endpoints import configured
 from findings.vocabulary import MemberRole
 from verifier.text import count

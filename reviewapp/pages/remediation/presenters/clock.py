@@ -10,15 +10,15 @@ from findings.errors import NotFound
 from findings.evidence.case import Case
 from findings.models import Event
 from findings.models.remediation import Clock, ClockStatus, Proposal, Terms
-from findings.remediation.dependencies import is_dependency
-from findings.remediation.facts import cve_of
-from findings.remediation.subjects import basis_of
-from findings.remediation.tending import has_a_hand
-from findings.remediation.tickets import new_issue_link
-from findings.remediation.winding import LIVE
+from findings.remediation.finding_facts import cve_of
+from findings.remediation.fixed_versions import is_dependency
+from findings.remediation.locked_clock import has_a_hand
+from findings.remediation.proposal_input import basis_of
+from findings.remediation.sync_clocks import LIVE
+from findings.remediation.ticket_links import new_issue_link
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
-from reviewapp.forms.remediation import AcceptForm, FixedForm, PlanForm, RestartForm
+from reviewapp.pages.remediation.forms import AcceptForm, FixedForm, PlanForm, RestartForm
 from verifier.vocabulary import Severity
 
 FORMS: dict[str, type[Form]] = {"plan": PlanForm, "fixed": FixedForm, "accept": AcceptForm, "restart": RestartForm}

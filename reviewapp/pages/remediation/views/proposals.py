@@ -3,13 +3,13 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from findings.access import access_project
-from findings.actions.ask_for_proposals import ask_for_proposals
-from findings.queries.proposals import latest_proposals
+from findings.remediation.actions.ask_for_proposals import ask_for_proposals
+from findings.remediation.latest_proposals import latest_proposals
 from findings.reviews.endpoints import VERIFIER, offered
 from findings.vocabulary import MemberRole
-from reviewapp.forms.remediation import ProposeForm
 from reviewapp.http import Request, status_of, whole_number
 from reviewapp.pages.components.fields import cleaned
+from reviewapp.pages.remediation.forms import ProposeForm
 from verifier.errors import BadInput
 
 _PAGE = 50

@@ -12,9 +12,9 @@ from django.utils import timezone
 from findings.evidence.case import Case
 from findings.models import Event, Finding, Project
 from findings.models.remediation import Clock, ClockStatus
-from findings.remediation import rules
-from findings.remediation.facts import facts_of, terms_of
-from findings.remediation.telling import Telling
+from findings.remediation import clock_rules
+from findings.remediation.finding_facts import facts_of, terms_of
+from findings.remediation.notifications import Telling
 from findings.triage.workflow import TABLE
 from findings.vocabulary import Action, State
 
@@ -70,8 +70,8 @@ def wind_up(project: Project, finding_ids: Iterable[int], *, chasing: bool = Fal
             changed, told = [], []
             for clock in clocks:
                 before = _values(clock)
-                steps = rules.wind(clock, facts[clock.pk], terms, now)
-                steps += rules.chase(clock, terms, now.date()) if chasing else []
+                steps = clock_rules.wind(clock, facts[clock.pk], terms, now)
+                steps += clock_rules.chase(clock, terms, now.date()) if chasing else []
                 changed += [clock] if _values(clock) != before else []
                 told += [(clock, step) for step in steps]
                 weighing.left_alone += not steps

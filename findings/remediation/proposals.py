@@ -16,8 +16,8 @@ from findings.errors import Refused
 from findings.evidence.case import Case
 from findings.models import Project
 from findings.models.remediation import Clock, ClockStatus, Proposal, Ratification
-from findings.remediation.facts import facts_of, terms_of
-from findings.remediation.subjects import basis_of, subject_of
+from findings.remediation.finding_facts import facts_of, terms_of
+from findings.remediation.proposal_input import basis_of, subject_of
 from findings.reviews.answer_cache import StoredAnswers
 from findings.reviews.policy import policy_of
 from verifier.passes.runner import Budget, Runner

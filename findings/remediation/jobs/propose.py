@@ -5,7 +5,7 @@ from typing import Any
 from findings.jobs.progress import Progress
 from findings.jobs.queues import Queue
 from findings.models import Job
-from findings.remediation.proposing import propose
+from findings.remediation.proposals import propose
 from findings.reviews.endpoints import configured
 from verifier.review.options import Asking
 

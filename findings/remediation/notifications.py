@@ -9,7 +9,7 @@ from findings import outbox
 from findings.access import members
 from findings.models import Event, Project
 from findings.models.remediation import Clock, ClockStatus
-from findings.remediation.rules import Happening, Step, day, deadline_words
+from findings.remediation.clock_rules import Happening, Step, day, deadline_words
 from findings.vocabulary import Action, MemberRole
 
 _UNCALLED = (Happening.PLANNED, Happening.DEADLINE_MOVED, Happening.SET_ASIDE, Happening.STARTED)

@@ -6,8 +6,8 @@ from findings.db.bulk import digest_of
 from findings.evidence.case import Case
 from findings.evidence.cvss_rubric import score_of
 from findings.models.remediation import Clock, Terms
-from findings.remediation.dependencies import is_dependency
-from findings.remediation.rules import latest_deadline
+from findings.remediation.clock_rules import latest_deadline
+from findings.remediation.fixed_versions import is_dependency
 from verifier.proposals.values import Passage, Subject
 from verifier.text import shorten
 from verifier.vocabulary import Severity

@@ -6,9 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from findings.actions.accept_risk import accept_risk
-from findings.actions.record_fix import record_fix
-from findings.actions.remediation_terms import switch_remediation
+from findings.remediation.actions.accept_risk import accept_risk
+from findings.remediation.actions.deadline_policy import switch_remediation
+from findings.remediation.actions.record_fix import record_fix
 from tests.support.browser import serious_faults
 from tests.support.workshop import CVE, DEPENDENCY
 from verifier.vocabulary import Severity

@@ -7,10 +7,10 @@ from findings import outbox
 from findings.access import members
 from findings.errors import Refused
 from findings.models.remediation import Basis, ClockStatus
-from findings.remediation.dependencies import require_version
-from findings.remediation.rules import Happening, day, latest_deadline
-from findings.remediation.telling import clock_path
-from findings.remediation.tending import Tending, tending
+from findings.remediation.clock_rules import Happening, day, latest_deadline
+from findings.remediation.fixed_versions import require_version
+from findings.remediation.locked_clock import Tending, tending
+from findings.remediation.notifications import clock_path
 from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
 

@@ -3,9 +3,9 @@ from datetime import date, timedelta
 from django.contrib.auth.models import User
 
 from findings.errors import Refused
-from findings.remediation.rules import Happening, day, next_cycle
-from findings.remediation.tending import tending
-from findings.remediation.winding import LIVE
+from findings.remediation.clock_rules import Happening, day, next_cycle
+from findings.remediation.locked_clock import tending
+from findings.remediation.sync_clocks import LIVE
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
 

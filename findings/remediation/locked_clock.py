@@ -10,10 +10,10 @@ from django.utils import timezone
 from findings.access import Access, access_finding
 from findings.errors import Refused, Stale
 from findings.models.remediation import Clock, ClockStatus
-from findings.remediation import rules
-from findings.remediation.facts import facts_of, terms_of
-from findings.remediation.telling import Telling
-from findings.remediation.winding import locked, wind_up
+from findings.remediation import clock_rules
+from findings.remediation.finding_facts import facts_of, terms_of
+from findings.remediation.notifications import Telling
+from findings.remediation.sync_clocks import locked, wind_up
 from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
 
@@ -36,12 +36,12 @@ class Tending:
         if self.clock.status not in statuses:
             raise Refused(refusal)
 
-    def record(self, happening: rules.Happening, summary: str, reason: str = "") -> str:
+    def record(self, happening: clock_rules.Happening, summary: str, reason: str = "") -> str:
         """Saves the clock as the action left it, and returns `summary`."""
-        rules.settle(self.clock, self.facts, self.terms, self.today)
+        clock_rules.settle(self.clock, self.facts, self.terms, self.today)
         self.clock.version += 1
         self.clock.save()
-        step = rules.Step(happening, summary, clean_user_text(reason))
+        step = clock_rules.Step(happening, summary, clean_user_text(reason))
         Telling(self.access.project).tell([(self.clock, step)], by=self.access.user)
         return summary
 

@@ -12,14 +12,14 @@ from django.views.decorators.http import require_POST
 
 from findings import outbox
 from findings.access import Access, access_project
-from findings.actions.remediation_terms import load_kev, set_terms, switch_remediation
 from findings.models.outbox import Delivery
-from findings.remediation.facts import terms_of
+from findings.remediation.actions.deadline_policy import load_kev, set_terms, switch_remediation
+from findings.remediation.finding_facts import terms_of
 from findings.vocabulary import MemberRole
-from reviewapp.forms.remediation import TermsForm
 from reviewapp.http import Request
 from reviewapp.pages.projects.views.projects import owners_change
-from reviewapp.presenting.board import Board
+from reviewapp.pages.remediation.forms import TermsForm
+from reviewapp.pages.remediation.presenters.board import Board
 from verifier.errors import BadInput
 from verifier.kev import LARGEST_BYTES, read_catalogue
 from verifier.text import count

@@ -10,7 +10,7 @@ from findings.access import Access
 from findings.models import Project
 from findings.models.remediation import Exploited, Terms
 from findings.projects.actions.projects import log
-from findings.remediation.winding import cover
+from findings.remediation.sync_clocks import cover
 from findings.vocabulary import MemberRole
 from verifier.kev import Catalogue
 from verifier.text import count

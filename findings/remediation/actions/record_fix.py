@@ -1,10 +1,10 @@
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from findings.remediation.dependencies import require_version
-from findings.remediation.rules import Happening, end_pause
-from findings.remediation.tending import tending
-from findings.remediation.winding import LIVE
+from findings.remediation.clock_rules import Happening, end_pause
+from findings.remediation.fixed_versions import require_version
+from findings.remediation.locked_clock import tending
+from findings.remediation.sync_clocks import LIVE
 from findings.user_text import clean_user_text, require_text
 
 

@@ -10,7 +10,7 @@ from django.utils.functional import cached_property
 
 from findings.access import Access
 from findings.models.remediation import Clock, Tick
-from findings.queries.clocks import AGES, Overview, Shelf, on_shelf, overview, with_severity
+from findings.remediation.due_clocks import AGES, Overview, Shelf, on_shelf, overview, with_severity
 from reviewapp.http import whole_number
 from reviewapp.pages.components.charts import Bar, Chart, Series, Tone
 from verifier.readers.loose import word

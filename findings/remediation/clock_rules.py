@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils.dateformat import format as format_date
 
 from findings.models.remediation import Basis, Chased, Clock, ClockStatus, Terms
-from findings.remediation.facts import Facts
+from findings.remediation.finding_facts import Facts
 from findings.vocabulary import Action
 from verifier.text import count
 from verifier.vocabulary import Severity, Word
