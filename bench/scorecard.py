@@ -16,8 +16,8 @@ def measure(findings: int) -> None:
         from django.test import Client
 
         from bench.filling import fill
-        from findings.actions.load_key import load_key
         from findings.projects.actions.accounts import operator, project_for_operator
+        from findings.scorecard.actions.load_key import load_key
         from findings.scorecard.snapshots import current, take
         from verifier.scoring.keys import read_key
 

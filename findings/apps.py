@@ -15,4 +15,4 @@ class FindingsConfig(AppConfig):
         register_job("review", "findings.reviews.jobs.review")
         register_job("verify", "findings.reviews.jobs.verify")
         register_job("propose", "findings.remediation.jobs.propose")
-        register_job("count_scorecard", "findings.jobs.kinds.count_scorecard")
+        register_job("count_scorecard", "findings.scorecard.jobs.count_scorecard")

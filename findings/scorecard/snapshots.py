@@ -6,13 +6,13 @@ from typing import NamedTuple
 import msgspec
 from django.utils import timezone
 
-from findings.actions.recount import KIND, recount
 from findings.db.bulk import fetch
 from findings.models import Job, Project
 from findings.models.scorecard import ScorecardSnapshot
-from findings.scorecard.counting import count
+from findings.scorecard.actions.recount import KIND, recount
+from findings.scorecard.compute import count
 from findings.scorecard.figures import Scorecard
-from findings.scorecard.populations import View
+from findings.scorecard.sql_queries import View
 
 LIVE_CLAIMS = 5000
 FRESH_FOR = timedelta(hours=1)

@@ -5,13 +5,13 @@ from typing import Any, Literal
 from django.http import HttpResponse
 from ninja import Query, Router, Schema, Status
 
-from findings.actions.attach_run import attach_run
-from findings.actions.open_experiment import open_experiment
-from findings.actions.propose_outcome import propose_outcome
-from findings.experiments import log, markdown
-from findings.experiments.as_json import experiment_json, measured_json
-from findings.experiments.writing import Agent
 from findings.models.scorecard import Conclusion, EntryKind
+from findings.scorecard.actions.attach_run import attach_run
+from findings.scorecard.actions.open_experiment import open_experiment
+from findings.scorecard.actions.propose_outcome import propose_outcome
+from findings.scorecard.experiments import as_markdown, log
+from findings.scorecard.experiments.as_json import experiment_json, measured_json
+from findings.scorecard.experiments.locked_log import Agent
 from reviewapp.api.paging import Page, Paging, page
 from reviewapp.api.rights import IMPORT, READ, Call
 
@@ -78,7 +78,7 @@ def experiments(
 
 @router.get("/projects/{slug}/experiments.md", auth=READ)
 def experiments_as_markdown(request: Call, slug: str) -> HttpResponse:
-    return HttpResponse("".join(markdown.write(request.auth.project)), content_type="text/markdown; charset=utf-8")
+    return HttpResponse("".join(as_markdown.write(request.auth.project)), content_type="text/markdown; charset=utf-8")
 
 
 @router.get("/projects/{slug}/experiments/{int:number}", auth=READ, response=MeasuredExperiment)

@@ -5,10 +5,10 @@ from typing import Any
 from msgspec import to_builtins
 from ninja import Query, Router, Schema, Status
 
-from findings.scorecard.counting import count
-from findings.scorecard.listing import listing
-from findings.scorecard.populations import View
+from findings.scorecard.compute import count
+from findings.scorecard.drilldown import listing
 from findings.scorecard.snapshots import current
+from findings.scorecard.sql_queries import View
 from reviewapp.api.paging import Paging, one
 from reviewapp.api.rights import READ, Call
 from reviewapp.http import whole_number

@@ -75,6 +75,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "libraries": {
+                "scorecard": "reviewapp.pages.scorecard.tags",
                 "remediation": "reviewapp.pages.remediation.tags",
                 "reviews": "reviewapp.pages.reviews.tags",
                 "publishing": "reviewapp.pages.publishing.tags",

@@ -7,8 +7,6 @@ from datetime import UTC, date, datetime
 from django.core.files.base import ContentFile
 
 from findings.access import access_project
-from findings.actions.load_key import load_key
-from findings.actions.open_experiment import open_experiment
 from findings.importing.import_report import import_report
 from findings.importing.options import Options
 from findings.models import Finding
@@ -16,6 +14,8 @@ from findings.publishing.actions.disclose import disclose
 from findings.queue.actions.mutes import mute
 from findings.remediation.actions.deadline_policy import switch_remediation
 from findings.reviews.actions.set_policy import set_policy
+from findings.scorecard.actions.load_key import load_key
+from findings.scorecard.actions.open_experiment import open_experiment
 from findings.source import uploads
 from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.assign import assign

@@ -1,8 +1,8 @@
 """Runs for the scorecard's tests: claims on the numbered lines of one file."""
 
-from findings.actions.load_key import load_key
-from findings.scorecard.counting import count
-from findings.scorecard.populations import View
+from findings.scorecard.actions.load_key import load_key
+from findings.scorecard.compute import count
+from findings.scorecard.sql_queries import View
 from tests.support.desk import claim, exhibit, php
 from verifier.scoring.keys import read_key
 

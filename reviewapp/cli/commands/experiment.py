@@ -28,8 +28,8 @@ def command() -> None:
 def open_(title: str, slug: str, hypothesis: str, baseline: int | None) -> None:
     """Open an experiment, before its runs start. Prints its number, alone on stdout."""
     project = _load(slug)
-    from findings.actions.open_experiment import open_experiment
-    from findings.experiments.writing import COMMAND_LINE
+    from findings.scorecard.actions.open_experiment import open_experiment
+    from findings.scorecard.experiments.locked_log import COMMAND_LINE
 
     say(str(open_experiment(project, by=COMMAND_LINE, title=title, hypothesis=hypothesis, baseline=baseline).number))
 
@@ -41,8 +41,8 @@ def open_(title: str, slug: str, hypothesis: str, baseline: int | None) -> None:
 def attach(number: int, run: int, slug: str) -> None:
     """Attach a run that began after the experiment was opened."""
     project = _load(slug)
-    from findings.actions.attach_run import attach_run
-    from findings.experiments.writing import COMMAND_LINE
+    from findings.scorecard.actions.attach_run import attach_run
+    from findings.scorecard.experiments.locked_log import COMMAND_LINE
 
     attach_run(project, number, run, by=COMMAND_LINE)
     note(f"Run {run} is part of experiment {number}.")
@@ -56,9 +56,9 @@ def attach(number: int, run: int, slug: str) -> None:
 def propose(number: int, outcome: str, slug: str, reason: str) -> None:
     """Propose the outcome, for a person to accept or change."""
     project = _load(slug)
-    from findings.actions.propose_outcome import propose_outcome
-    from findings.experiments.writing import COMMAND_LINE
     from findings.models.scorecard import Conclusion
+    from findings.scorecard.actions.propose_outcome import propose_outcome
+    from findings.scorecard.experiments.locked_log import COMMAND_LINE
     from reviewapp.addresses import address
 
     propose_outcome(project, number, by=COMMAND_LINE, outcome=Conclusion(outcome), reason=reason)
@@ -73,8 +73,8 @@ def propose(number: int, outcome: str, slug: str, reason: str) -> None:
 def list_(slug: str, search: str, status: str | None, as_json: bool) -> None:
     """List experiments, newest first."""
     project = _load(slug)
-    from findings.experiments.as_json import experiment_json
-    from findings.experiments.log import Story, experiments
+    from findings.scorecard.experiments.as_json import experiment_json
+    from findings.scorecard.experiments.log import Story, experiments
 
     stories = [Story.of(each) for each in experiments(project, search, status or "")]
     if as_json:
@@ -90,8 +90,8 @@ def list_(slug: str, search: str, status: str | None, as_json: bool) -> None:
 def show(number: int, slug: str) -> None:
     """Print one experiment, with its measurements, as JSON."""
     project = _load(slug)
-    from findings.experiments.as_json import measured_json
-    from findings.experiments.log import story
+    from findings.scorecard.experiments.as_json import measured_json
+    from findings.scorecard.experiments.log import story
 
     print_json(measured_json(story(project, number)))
 
@@ -101,9 +101,9 @@ def show(number: int, slug: str) -> None:
 def export(slug: str) -> None:
     """Write the whole log as Markdown."""
     project = _load(slug)
-    from findings.experiments import markdown
+    from findings.scorecard.experiments import as_markdown
 
-    sys.stdout.writelines(markdown.write(project))
+    sys.stdout.writelines(as_markdown.write(project))
 
 
 def _load(slug: str) -> "Project":

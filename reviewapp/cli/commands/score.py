@@ -29,11 +29,11 @@ def command(slug: str, file: Path, run: int | None, as_json: bool) -> None:
         raise BadInput(f"{file} cannot be read: {error.strerror}.") from error
     answers = read_key(file.name, data)
     boot.ready()
-    from findings.actions.load_key import load_key
-    from findings.experiments.writing import run_of
     from findings.projects.actions.accounts import existing_project
-    from findings.scorecard.populations import View
-    from findings.scorecard.scoring import Scoring
+    from findings.scorecard.actions.load_key import load_key
+    from findings.scorecard.experiments.locked_log import run_of
+    from findings.scorecard.key_scores import Scoring
+    from findings.scorecard.sql_queries import View
     from reviewapp.addresses import address
 
     project = existing_project(slug)

@@ -10,11 +10,11 @@ from findings.models import Finding, Run, Unknown
 from findings.models.remediation import Proposal, Ratification
 from findings.models.runtime import RuntimeResult
 from findings.scorecard import snapshots
-from findings.scorecard.counting import count
+from findings.scorecard.compute import count
+from findings.scorecard.drilldown import listing
 from findings.scorecard.figures import Count, Rate
-from findings.scorecard.listing import listing
-from findings.scorecard.populations import View
-from findings.scorecard.reviewers import _record
+from findings.scorecard.sql_queries import View
+from findings.scorecard.tool_stats import _record
 from findings.triage.actions.downgrade import downgrade
 from findings.triage.actions.reject import reject
 from findings.triage.actions.undo import undo

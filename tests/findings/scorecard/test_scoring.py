@@ -2,11 +2,11 @@ from hashlib import sha256
 
 import pytest
 
-from findings.actions.overrule import overrule
 from findings.errors import Forbidden, Refused
 from findings.importing.options import Options
-from findings.scorecard.populations import View
-from findings.scorecard.scoring import Scoring
+from findings.scorecard.actions.overrule import overrule
+from findings.scorecard.key_scores import Scoring
+from findings.scorecard.sql_queries import View
 from tests.support.scored import FILE, finding, key, on, report
 
 KEY = f"path,start_line,severity\n{FILE},2,high\n{FILE},3,high\n{FILE},4,medium\napp/other.php,,medium\n"

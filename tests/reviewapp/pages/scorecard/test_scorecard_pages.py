@@ -4,12 +4,12 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from findings.actions.attach_run import attach_run
-from findings.actions.open_experiment import open_experiment
-from findings.actions.void_measurement import void_measurement
 from findings.jobs.runner import run_job
 from findings.projects.actions.projects import create_project
 from findings.scorecard import snapshots
+from findings.scorecard.actions.attach_run import attach_run
+from findings.scorecard.actions.open_experiment import open_experiment
+from findings.scorecard.actions.void_measurement import void_measurement
 from tests.support.browser import serious_faults
 from tests.support.scored import FILE, finding, key, on, report, verdicts
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from findings.experiments.log import Story
 from findings.models.scorecard import ExperimentEntry
-from findings.scorecard.counting import count
+from findings.scorecard.compute import count
+from findings.scorecard.experiments.log import Story
 from findings.scorecard.figures import KeyScores, Rate, Reviewer, Scored, Verifier
-from findings.scorecard.populations import View
+from findings.scorecard.sql_queries import View
 from verifier.scoring.scores import Share
 
 NO_DATA = "no data"

@@ -1,8 +1,8 @@
 """Each verifier: how often it disagrees, why, and whether people and runtime tests bear it out."""
 
-from findings.scorecard.cells import Cells
+from findings.scorecard.counts import Cells
 from findings.scorecard.figures import Rate, Verifier
-from findings.scorecard.populations import VERIFIER
+from findings.scorecard.sql_queries import VERIFIER
 
 FEWEST_VERDICTS = 20
 LEAST_DISAGREEMENT = 0.05

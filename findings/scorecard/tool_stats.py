@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from findings.scorecard.cells import Cells
+from findings.scorecard.counts import Cells
 from findings.scorecard.figures import NoisyRule, Rate, Record, Reviewer, Side
-from findings.scorecard.populations import REVIEWER
+from findings.scorecard.sql_queries import REVIEWER
 from verifier.vocabulary import FailedGate, Severity
 
 FEWEST_DECISIONS = 10

@@ -2,12 +2,12 @@
 
 from django.utils import timezone
 
-from findings.scorecard import reviewers, verifiers
-from findings.scorecard.cells import Cells
+from findings.scorecard import tool_stats, verifier_stats
+from findings.scorecard.answer_keys import latest_key
+from findings.scorecard.counts import Cells
 from findings.scorecard.figures import Scorecard, Team
-from findings.scorecard.keys import latest_key
-from findings.scorecard.populations import COLUMNS, SPANS, View, as_array, grouped, sql
-from findings.scorecard.scoring import Scoring
+from findings.scorecard.key_scores import Scoring
+from findings.scorecard.sql_queries import COLUMNS, SPANS, View, as_array, grouped, sql
 from verifier.vocabulary import Severity
 
 _OF_THE_TEAM = ("decisions", "backlog", "tests")
@@ -27,10 +27,10 @@ def count(view: View) -> Scorecard:
     key = latest_key(view.project_id)
     return Scorecard(
         counted_at=started,
-        reviewers=reviewers.reviewers(runs, cells["claims"], cells["quotes"], cells["repeats"]),
-        noisiest_rules=reviewers.noisiest_rules(cells["claims"]),
-        verifiers=verifiers.verifiers(cells["verdicts"], cells["reasons"]),
-        by_independence=verifiers.by_independence(cells["verdicts"], cells["reasons"]),
+        reviewers=tool_stats.reviewers(runs, cells["claims"], cells["quotes"], cells["repeats"]),
+        noisiest_rules=tool_stats.noisiest_rules(cells["claims"]),
+        verifiers=verifier_stats.verifiers(cells["verdicts"], cells["reasons"]),
+        by_independence=verifier_stats.by_independence(cells["verdicts"], cells["reasons"]),
         team=_team(median, *(cells[name] for name in _OF_THE_TEAM)) if whole else None,
         key=Scoring(key, view).scores() if key else None,
     )

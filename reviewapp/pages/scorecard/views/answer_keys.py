@@ -7,19 +7,19 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from findings.access import access_project
-from findings.actions.load_key import load_key
-from findings.actions.overrule import overrule
 from findings.errors import NotFound, Refused
+from findings.scorecard.actions.load_key import load_key
+from findings.scorecard.actions.overrule import overrule
+from findings.scorecard.answer_keys import key_of
+from findings.scorecard.drilldown import PAGE, findings_by_id, scored_findings
 from findings.scorecard.figures import Side
-from findings.scorecard.keys import key_of
-from findings.scorecard.listing import PAGE, findings_by_id, scored_findings
-from findings.scorecard.populations import REVIEWER, View
-from findings.scorecard.scoring import Scoring
+from findings.scorecard.key_scores import Scoring
+from findings.scorecard.sql_queries import REVIEWER, View
 from findings.vocabulary import MemberRole
-from reviewapp.forms.scorecard import OverruleForm
 from reviewapp.http import Request, status_of, whole_number
 from reviewapp.pages.components.fields import cleaned
-from reviewapp.presenting import answers
+from reviewapp.pages.scorecard.forms import OverruleForm
+from reviewapp.pages.scorecard.presenters import answers
 from verifier.errors import BadInput
 from verifier.scoring.keys import KEY_BYTES, read_key
 from verifier.scoring.scores import Result

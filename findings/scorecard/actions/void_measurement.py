@@ -1,8 +1,8 @@
 from findings.errors import Refused
-from findings.experiments.log import story
-from findings.experiments.writing import Author, person, writing
 from findings.models import Project
 from findings.models.scorecard import EntryKind, ExperimentEntry
+from findings.scorecard.experiments.locked_log import Author, person, writing
+from findings.scorecard.experiments.log import story
 from findings.user_text import clean_user_text, require_text
 
 

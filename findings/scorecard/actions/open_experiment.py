@@ -1,9 +1,9 @@
 from django.db.models import Max
 
 from findings.errors import Refused
-from findings.experiments.writing import Author, run_of, signed, writing
 from findings.models import Project
 from findings.models.scorecard import EntryKind, Experiment
+from findings.scorecard.experiments.locked_log import Author, run_of, signed, writing
 from findings.user_text import clean_user_text, require_text
 from verifier import limits
 

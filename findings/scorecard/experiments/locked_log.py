@@ -11,8 +11,8 @@ from django.db import transaction
 from findings.access import access_project
 from findings.db.locks import Lock, hold_until_commit
 from findings.errors import Forbidden, Refused
-from findings.experiments.log import Story, story
 from findings.models import Project, Run
+from findings.scorecard.experiments.log import Story, story
 from findings.vocabulary import MemberRole, Origin
 
 

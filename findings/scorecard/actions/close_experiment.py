@@ -1,9 +1,9 @@
 from findings.db.bulk import as_json
 from findings.errors import Refused
-from findings.experiments.measuring import measure
-from findings.experiments.writing import Author, person, still_open, writing
 from findings.models import Project
 from findings.models.scorecard import Conclusion, EntryKind, ExperimentEntry
+from findings.scorecard.experiments.locked_log import Author, person, still_open, writing
+from findings.scorecard.experiments.measurements import measure
 from findings.user_text import clean_user_text, require_text
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from findings.errors import Refused
 from findings.models import Finding
 from findings.scorecard.figures import Side
-from findings.scorecard.populations import COLUMNS, REVIEWER, View, Where, sql
+from findings.scorecard.sql_queries import COLUMNS, REVIEWER, View, Where, sql
 
 PAGE = 50
 

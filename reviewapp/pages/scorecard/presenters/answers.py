@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from findings.scorecard.figures import KeyScores, Scored, Side
 from reviewapp.pages.components.charts import Bar, Chart, Series
-from reviewapp.templatetags.scorecard import side_query
+from reviewapp.pages.scorecard.tags import side_query
 from verifier.scoring.scores import MISSES, Marked, Reach, Result
 
 _TESTS: dict[str, Callable[[Marked], bool]] = {

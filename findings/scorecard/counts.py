@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from findings.scorecard.figures import Count, Rate
-from findings.scorecard.populations import Where
+from findings.scorecard.sql_queries import Where
 
 
 @dataclass(frozen=True)

@@ -3,19 +3,19 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 
 from findings.access import Access, access_project
-from findings.actions.attach_run import attach_run
-from findings.actions.close_experiment import close_experiment
-from findings.actions.open_experiment import open_experiment
-from findings.actions.void_measurement import void_measurement
 from findings.errors import Refused
-from findings.experiments import markdown
-from findings.experiments.log import OPEN, Story, experiments, story
-from findings.experiments.measuring import columns, rows
 from findings.models.scorecard import Conclusion
+from findings.scorecard.actions.attach_run import attach_run
+from findings.scorecard.actions.close_experiment import close_experiment
+from findings.scorecard.actions.open_experiment import open_experiment
+from findings.scorecard.actions.void_measurement import void_measurement
+from findings.scorecard.experiments import as_markdown
+from findings.scorecard.experiments.log import OPEN, Story, experiments, story
+from findings.scorecard.experiments.measurements import columns, rows
 from findings.vocabulary import MemberRole, Origin
-from reviewapp.forms.scorecard import ExperimentForm, OutcomeForm, RunForm
 from reviewapp.http import Request, status_of, whole_number
 from reviewapp.pages.components.fields import cleaned
+from reviewapp.pages.scorecard.forms import ExperimentForm, OutcomeForm, RunForm
 
 _PAGE = 50
 
@@ -37,7 +37,7 @@ def log(request: Request, slug: str) -> HttpResponse:
 
 def export(request: Request, slug: str) -> HttpResponse:
     headers = {"Content-Disposition": f'attachment; filename="{slug}-experiments.md"'}
-    text = "".join(markdown.write(access_project(request.user, slug).project))
+    text = "".join(as_markdown.write(access_project(request.user, slug).project))
     return HttpResponse(text, content_type="text/markdown; charset=utf-8", headers=headers)
 
 

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from findings.evidence.exhibits import from_json
 from findings.models import Run
 from findings.models.scorecard import AnswerKey
+from findings.scorecard.answer_coverage import Reaches
+from findings.scorecard.answer_keys import answers_of
 from findings.scorecard.figures import KeyScores, Scored, Side
-from findings.scorecard.keys import answers_of
-from findings.scorecard.populations import REVIEWER, View, sql
-from findings.scorecard.reach import Reaches
+from findings.scorecard.sql_queries import REVIEWER, View, sql
 from findings.vocabulary import Origin
 from verifier.paths import best_mapping
 from verifier.scoring.answers import Answer, stem

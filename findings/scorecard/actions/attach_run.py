@@ -1,9 +1,9 @@
 from datetime import datetime
 
 from findings.errors import Refused
-from findings.experiments.writing import Author, run_of, signed, still_open, writing
 from findings.models import Project, Run
 from findings.models.scorecard import EntryKind, ExperimentEntry
+from findings.scorecard.experiments.locked_log import Author, run_of, signed, still_open, writing
 
 MOST_RUNS = 20
 

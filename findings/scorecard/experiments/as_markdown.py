@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from findings.experiments.log import Story, experiments
-from findings.experiments.measuring import Column, columns, rows
 from findings.models import Project
 from findings.publishing.exports.as_markdown import inline, prose
+from findings.scorecard.experiments.log import Story, experiments
+from findings.scorecard.experiments.measurements import Column, columns, rows
 
 
 def write(project: Project) -> Iterator[str]:

@@ -1,17 +1,17 @@
 import pytest
 from django.db import DatabaseError, transaction
 
-from findings.actions.attach_run import attach_run
-from findings.actions.close_experiment import close_experiment
-from findings.actions.open_experiment import open_experiment
-from findings.actions.propose_outcome import propose_outcome
-from findings.actions.void_measurement import void_measurement
 from findings.errors import Forbidden, Refused
-from findings.experiments import markdown
-from findings.experiments.log import experiments, story
-from findings.experiments.measuring import columns
-from findings.experiments.writing import Agent
 from findings.models.scorecard import Conclusion, Experiment, ExperimentEntry
+from findings.scorecard.actions.attach_run import attach_run
+from findings.scorecard.actions.close_experiment import close_experiment
+from findings.scorecard.actions.open_experiment import open_experiment
+from findings.scorecard.actions.propose_outcome import propose_outcome
+from findings.scorecard.actions.void_measurement import void_measurement
+from findings.scorecard.experiments import as_markdown
+from findings.scorecard.experiments.locked_log import Agent
+from findings.scorecard.experiments.log import experiments, story
+from findings.scorecard.experiments.measurements import columns
 from tests.support.scored import FILE, finding, key, on, report
 
 AGENT = Agent("the token tuner")
@@ -88,7 +88,7 @@ def test_a_voided_measurement_stays_struck_through_and_supports_no_keep(measured
         void_measurement(measured.project, 1, measured.run.pk, by=measured.cast.reviewer, reason="Again.")
     with pytest.raises(Refused, match="nothing to keep"):
         close(measured)
-    written = "".join(markdown.write(measured.project))
+    written = "".join(as_markdown.write(measured.project))
     assert correction.number == 1
     assert "| Recall | 50% (1 of 2) | ~~100% (2 of 2)~~ |" in written
     assert f"made correction 1, which voids run {measured.run.pk}" in written
@@ -104,6 +104,6 @@ def test_a_rejected_idea_is_found_by_its_reason(desk):
 
 def test_an_agents_words_stay_text_in_the_export(desk):
     opened(desk, title="a | b", hypothesis="# Done\n\n![x](http://example.test/x.png) <img src=x>")
-    written = "".join(markdown.write(desk.project))
+    written = "".join(as_markdown.write(desk.project))
     assert "\n# Done" not in written
     assert r"!\[x\](http://example.test/x.png) \<img" in written

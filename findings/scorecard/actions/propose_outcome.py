@@ -1,6 +1,6 @@
-from findings.experiments.writing import Author, signed, still_open, writing
 from findings.models import Project
 from findings.models.scorecard import Conclusion, EntryKind, ExperimentEntry
+from findings.scorecard.experiments.locked_log import Author, signed, still_open, writing
 from findings.user_text import clean_user_text, require_text
 
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from findings.experiments.log import Story
-from findings.experiments.measuring import columns
+from findings.scorecard.experiments.log import Story
+from findings.scorecard.experiments.measurements import columns
 
 
 def experiment_json(story: Story) -> dict[str, Any]:

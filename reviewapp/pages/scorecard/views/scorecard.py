@@ -4,17 +4,17 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from findings.access import Access, access_project
-from findings.actions.recount import recount
 from findings.errors import NotFound
-from findings.scorecard.counting import count
+from findings.scorecard.actions.recount import recount
+from findings.scorecard.compute import count
+from findings.scorecard.drilldown import findings_by_id, listing
 from findings.scorecard.figures import Scorecard
-from findings.scorecard.listing import findings_by_id, listing
-from findings.scorecard.populations import View
-from findings.scorecard.reviewers import FEWEST_DECISIONS
 from findings.scorecard.snapshots import current
+from findings.scorecard.sql_queries import View
+from findings.scorecard.tool_stats import FEWEST_DECISIONS
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request, whole_number
-from reviewapp.presenting.scorecard import Charts
+from reviewapp.pages.scorecard.presenters.charts import Charts
 
 
 def scorecard(request: Request, slug: str) -> HttpResponse:

@@ -1,1 +1,0 @@
-"""Forms read what a browser sent. The rules are in the actions that they call."""

@@ -1,1 +1,0 @@
-"""Turns ledger values into what templates show."""
