@@ -163,8 +163,8 @@ def main() -> None:
     parser.add_argument("--results", type=int, default=100_000)
     results = parser.parse_args().results
     with scratch_ledger() as folder, web_server() as address:
-        from findings.auditing import audit_project
         from findings.models import Event, Project
+        from findings.upkeep.audit import audit_project
 
         start_import(*write_workload(folder, results)).wait()
         project = Project.objects.get()

@@ -29,7 +29,7 @@ urlpatterns = [
     path("", include("reviewapp.pages.remediation.views.proposals")),
     path("", include("reviewapp.pages.publishing.views.public")),
     path("", include("reviewapp.pages.publishing.views.publications")),
-    path("", include("reviewapp.views.purges")),
+    path("", include("reviewapp.pages.upkeep.views")),
     path("", include("reviewapp.pages.reviews.views.questions")),
     path("", include("reviewapp.pages.queue.views.queue")),
     path("", include("reviewapp.pages.remediation.views.board")),

@@ -7,10 +7,10 @@ from django.core.management import call_command
 from django.test import Client
 from msgspec.structs import replace
 
-from findings.auditing import audit_guards, audit_project
 from findings.importing.import_report import import_report
 from findings.models import Project
 from findings.source.pinning import reopened
+from findings.upkeep.audit import audit_guards, audit_project
 from reviewapp.keeping.restore import restore
 from tests.formats import fixture
 from verifier.readers import read_report

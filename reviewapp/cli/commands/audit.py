@@ -13,10 +13,10 @@ from reviewapp.cli.terminal import Exit, note, print_json, say
 def command(slug: str | None, repair: bool, as_json: bool) -> None:
     """Recompute each finding's summary and each publication's digest. Exits with 1 if anything differs."""
     boot.ready()
-    from findings.actions.rebuild_summaries import rebuild_summaries
-    from findings.auditing import audit_guards, audit_project
     from findings.models import Project
     from findings.projects.actions.accounts import existing_project
+    from findings.upkeep.actions.rebuild_summaries import rebuild_summaries
+    from findings.upkeep.audit import audit_guards, audit_project
 
     found = [("", difference) for difference in audit_guards()]
     for project in [existing_project(slug)] if slug else Project.objects.order_by("slug"):

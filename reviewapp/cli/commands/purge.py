@@ -17,8 +17,8 @@ def project(slug: str, reason: str, confirm: str) -> None:
     """Delete every finding, run, publication and stored file of a project, as the operator."""
     boot.ready()
     from findings.access import access_project
-    from findings.actions.purge_project import purge_project
     from findings.projects.actions.accounts import existing_project, operator
+    from findings.upkeep.actions.purge_project import purge_project
 
     purge_project(access_project(operator(), existing_project(slug).slug), slug=confirm, reason=reason)
     note(f"The project {slug} is purged. Earlier backups still hold it.")

@@ -17,18 +17,18 @@ def command(name: str, new_password: bool, only_sql: bool, drop: bool) -> None:
     if new_password + only_sql + drop > 1:
         raise click.UsageError("Give only one of --new-password, --sql and --drop.")
     boot.ready()
-    from findings import reporting
+    from findings.upkeep import reporting_role
 
     if drop:
-        reporting.drop_role(name)
+        reporting_role.drop_role(name)
         note(f"The role {name} is removed.")
     elif only_sql:
-        for statement in reporting.statements(name):
+        for statement in reporting_role.statements(name):
             say(f"{statement};")
         note(f"Then give it a password, in psql with: \\password {name}")
     else:
         password = secrets.token_urlsafe(24)
-        _print_address(name, password if reporting.set_up_role(name, password, new_password=new_password) else "")
+        _print_address(name, password if reporting_role.set_up_role(name, password, new_password=new_password) else "")
 
 
 def _print_address(name: str, password: str) -> None:

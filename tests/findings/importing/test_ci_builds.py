@@ -2,10 +2,10 @@ from itertools import count
 
 import pytest
 
-from findings.auditing import audit_project
 from findings.importing.ci_builds import import_build
 from findings.importing.options import Options
 from findings.triage.actions.downgrade import downgrade
+from findings.upkeep.audit import audit_project
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
 from verifier.readers import read_bytes
 from verifier.sources import open_source

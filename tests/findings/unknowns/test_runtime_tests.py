@@ -5,7 +5,6 @@ from django.core.files.base import ContentFile
 from django.db import DatabaseError, transaction
 from django.utils import timezone
 
-from findings.auditing import audit_project
 from findings.errors import Forbidden, Refused
 from findings.models import Project
 from findings.models.runtime import ProbeSet, RuntimeResult
@@ -18,6 +17,7 @@ from findings.unknowns.actions.ask import ask
 from findings.unknowns.actions.assign import assign_unknown
 from findings.unknowns.actions.dispute_probe import dispute_probe, resolve_dispute, withdraw_dispute
 from findings.unknowns.runtime_results import runtime_record
+from findings.upkeep.audit import audit_project
 from tests.support.desk import claim
 from tests.support.runtime import BY_HAND, OVER_HTTP, freeze, open_test, probe, record, runner_output
 from verifier.errors import BadInput

@@ -9,10 +9,10 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
 
-from findings.auditing import audit_guards
 from findings.db.bulk import fetch
 from findings.models import Event, Project
 from findings.projects.actions.projects import create_project
+from findings.upkeep.audit import audit_guards
 from reviewapp.home import Home
 from reviewapp.keeping.backup import back_up
 from reviewapp.keeping.restore import restore

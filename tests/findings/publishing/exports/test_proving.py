@@ -6,10 +6,10 @@ import re
 import pytest
 
 from findings.access import access_project
-from findings.actions.purge_excerpt import purge_excerpt
 from findings.importing.import_report import import_report
 from findings.projects.actions.projects import create_project
 from findings.publishing.advisory import recomputed_digest
+from findings.upkeep.actions.purge_excerpt import purge_excerpt
 from reviewapp.exporting import FORMATS
 from tests.support.desk import ENTRY, SINK, exhibit, php
 from tests.support.publishing import ALONE, check, checked_exhibits, edit, exported, loaded

@@ -3,9 +3,9 @@ from html import unescape
 
 import pytest
 
-from findings.auditing import audit_project
 from findings.models import Finding, Unknown
 from findings.unknowns import listing as queries
+from findings.upkeep.audit import audit_project
 from tests.support.desk import SINK, claim
 
 LIST = "/p/shop/unknowns/"

@@ -9,9 +9,9 @@ from findings.errors import NotFound, Refused
 from findings.models import Project
 from findings.models.jobs import UNFINISHED
 from findings.projects.actions.projects import log
-from findings.purging.indexes import references_indexed
-from findings.purging.ownership import owned_rows
 from findings.source.stored_files import project_files
+from findings.upkeep.purging.indexes import references_indexed
+from findings.upkeep.purging.ownership import owned_rows
 from findings.user_text import require_text
 from findings.vocabulary import MemberRole
 

@@ -4,11 +4,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from findings.auditing import audit_project
 from findings.db.locks import Lock, holding
 from findings.importing.facets import apply_pending
 from findings.models import Event, Project, Track
 from findings.projects.actions.projects import log
+from findings.upkeep.audit import audit_project
 
 
 def rebuild_summaries(project: Project) -> int:

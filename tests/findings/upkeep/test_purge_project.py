@@ -8,7 +8,7 @@ from findings.db.bulk import fetch
 from findings.models import Event, Job, Project, ProjectEvent
 from findings.projects.actions.members import grant
 from findings.projects.actions.projects import create_project
-from findings.purging.ownership import owned_rows
+from findings.upkeep.purging.ownership import owned_rows
 from findings.vocabulary import MemberRole
 from tests.formats import rich
 from tests.formats.contents import everything

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from findings.auditing.difference import Difference
-from findings.auditing.replay import Sighted, replay_events, replay_runs
 from findings.evidence.exhibits import cite, from_json, standing
 from findings.importing.facets import claim_facets
 from findings.models import Anchoring, Discovery, Event, Finding, PendingFacets, Project
+from findings.upkeep.audit.difference import Difference
+from findings.upkeep.audit.replay import Sighted, replay_events, replay_runs
 from verifier import report
 from verifier.exhibit_placement import grade
 from verifier.vocabulary import Severity

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 import pgtrigger
 
-from findings.auditing.difference import Difference
 from findings.db.bulk import fetch
+from findings.upkeep.audit.difference import Difference
 
 
 def audit_guards() -> Iterator[Difference]:

@@ -4,10 +4,10 @@ import pgtrigger
 import pytest
 from click.testing import CliRunner
 
-from findings.actions.rebuild_summaries import rebuild_summaries
-from findings.auditing import audit_guards, audit_project
 from findings.db.bulk import fetch
 from findings.models import Event, Excerpt, Finding, PendingFacets, Publication, Track
+from findings.upkeep.actions.rebuild_summaries import rebuild_summaries
+from findings.upkeep.audit import audit_guards, audit_project
 from reviewapp import boot
 from reviewapp.cli import main
 from tests.formats import rich

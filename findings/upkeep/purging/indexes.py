@@ -8,7 +8,7 @@ from django.db.models import Model
 
 from findings.db.bulk import fetch
 from findings.models import Project
-from findings.purging.ownership import references
+from findings.upkeep.purging.ownership import references
 
 
 @contextmanager

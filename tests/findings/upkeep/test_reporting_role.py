@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from django.db import connection
 from psycopg.errors import InsufficientPrivilege
 
-from findings import reporting
 from findings.db.bulk import fetch
+from findings.upkeep import reporting_role
 from reviewapp.cli import main
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -57,7 +57,7 @@ def test_the_role_reads_findings_and_cannot_write_them_or_read_tokens_sessions_o
             assert refused(tool, statement), statement
         tables = connection.introspection.table_names()
         closed = {table for table in tables if refused(tool, f"SELECT count(*) FROM {table}")}
-        assert closed == set(tables) - {*reporting.WHOLE, *reporting.IN_PART}
+        assert closed == set(tables) - {*reporting_role.WHOLE, *reporting_role.IN_PART}
         assert closed >= {"django_session", "findings_token", "findings_signinlink", "findings_excerpt"}
 
 

@@ -13,8 +13,8 @@ from findings.evidence.purged_text import masked
 from findings.evidence.text_fields import rewritten
 from findings.models import Anchoring, Discovery, Excerpt, Project, Rule, Verification
 from findings.models.reviews import Answer
-from findings.purging.ownership import owned_rows
 from findings.source.stored_files import project_files
+from findings.upkeep.purging.ownership import owned_rows
 
 # Their digests only tell an import that it has seen a row before. Any other table's digest vouches for its text.
 _KNOWN_BY_DIGEST = (Excerpt, Discovery, Anchoring, Verification, Rule)

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from findings.auditing.difference import Difference
 from findings.models import Event, Finding, Run, Sightings
+from findings.upkeep.audit.difference import Difference
 from findings.vocabulary import Change
 from verifier.vocabulary import Presence
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from findings.auditing.difference import Difference
-from findings.auditing.digests import audit_excerpts, audit_publications
-from findings.auditing.guards import audit_guards
-from findings.auditing.summaries import audit_summaries
 from findings.db.snapshot import snapshot
 from findings.models import Project
+from findings.upkeep.audit.difference import Difference
+from findings.upkeep.audit.digests import audit_excerpts, audit_publications
+from findings.upkeep.audit.guards import audit_guards
+from findings.upkeep.audit.summaries import audit_summaries
 
 __all__ = ["Difference", "audit_guards", "audit_project"]
 

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import Q
 
 from findings.access import Access
-from findings.auditing.summaries import stored_claim_facets
 from findings.db.locks import Lock, holding
 from findings.evidence import purge_selection as purgeable
 from findings.evidence.identity_key import identity_key
@@ -15,8 +14,9 @@ from findings.evidence.purged_text import Trace, masked
 from findings.importing.facets import apply_pending
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project
 from findings.projects.actions.projects import log
-from findings.purging.places import Place, mask_everywhere, places_of
 from findings.source import file_lists
+from findings.upkeep.audit.summaries import stored_claim_facets
+from findings.upkeep.purging.leak_search import Place, mask_everywhere, places_of
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, MemberRole
 from verifier.recognition.line_hashes import Marker

@@ -1,12 +1,12 @@
 import pytest
 
 from findings.access import access_project
-from findings.actions.purge_excerpt import purge_excerpt
-from findings.auditing import audit_project
 from findings.errors import Refused
 from findings.models import Excerpt, Finding
 from findings.source.stored_files import project_files
 from findings.triage.actions.comment import comment
+from findings.upkeep.actions.purge_excerpt import purge_excerpt
+from findings.upkeep.audit import audit_project
 from tests.formats import rich
 from tests.formats.contents import rows
 from tests.support.browser import serious_faults

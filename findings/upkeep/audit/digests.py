@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from findings.auditing.difference import Difference
 from findings.models import Excerpt, Project
 from findings.publishing.advisory import recomputed_digest
+from findings.upkeep.audit.difference import Difference
 from verifier import exhibit_placement
 
 

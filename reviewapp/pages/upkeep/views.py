@@ -6,11 +6,11 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from findings.access import access_project
-from findings.actions.purge_excerpt import purge_excerpt
-from findings.actions.purge_project import purge_project
 from findings.errors import Refused
 from findings.evidence import purge_selection
-from findings.purging.places import places_of
+from findings.upkeep.actions.purge_excerpt import purge_excerpt
+from findings.upkeep.actions.purge_project import purge_project
+from findings.upkeep.purging.leak_search import places_of
 from findings.vocabulary import MemberRole
 from reviewapp.http import Request, whole_number
 
@@ -25,13 +25,13 @@ def excerpt_page(request: Request, slug: str, digest: str) -> HttpResponse:
     try:
         if request.POST.get("step") == "purge":
             left = purge_excerpt(access, digest, text=text, reason=reason)
-            return render(request, "purges/done.html", page | {"left": left})
+            return render(request, "upkeep/done.html", page | {"left": left})
         if request.POST.get("step") == "look":
             chosen = purge_selection.checked(excerpt, text)
             form |= {"pieces": chosen, "places": places_of(access.project, chosen)}
     except Refused as refusal:
-        return render(request, "purges/excerpt.html", form | {"refusal": str(refusal)}, status=400)
-    return render(request, "purges/excerpt.html", form)
+        return render(request, "upkeep/excerpt.html", form | {"refusal": str(refusal)}, status=400)
+    return render(request, "upkeep/excerpt.html", form)
 
 
 def project_page(request: Request, slug: str) -> HttpResponse:
@@ -45,7 +45,7 @@ def project_page(request: Request, slug: str) -> HttpResponse:
         except Refused as error:
             refusal = str(error)
     context = {"access": access, "typed": typed, "refusal": refusal}
-    return render(request, "purges/project.html", context, status=400 if refusal else 200)
+    return render(request, "upkeep/project.html", context, status=400 if refusal else 200)
 
 
 urlpatterns = [

@@ -1,0 +1,1 @@
+"""An operator's and an owner's tools: the audit, purges and the reporting role."""

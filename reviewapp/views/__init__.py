@@ -1,1 +1,0 @@
-"""Thin views. Each module lists its own routes."""
