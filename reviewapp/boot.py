@@ -4,7 +4,7 @@ import os
 
 from findings.db.outages import outage
 from reviewapp.cli.terminal import fail
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 from reviewapp.services.postgres import Cluster
 from verifier.errors import BadInput
 
@@ -38,7 +38,7 @@ def connect() -> None:
 def ready() -> None:
     """Also brings the tables up to date."""
     connect()
-    from reviewapp.keeping.upgrade import upgrade
+    from reviewapp.backups.upgrade import upgrade
 
     upgrade()
 

@@ -12,7 +12,7 @@ from hypothesis import settings as hypothesis_settings
 from findings.projects.actions.members import grant
 from findings.projects.actions.projects import create_project
 from findings.vocabulary import MemberRole
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 from reviewapp.services.postgres import Cluster
 from tests.support.desk import Desk
 

@@ -5,7 +5,7 @@ from ninja import Field, Query, Router, Schema
 from findings.coverage import FileState
 from findings.coverage import coverage as coverage_of
 from findings.coverage.values import Statement
-from reviewapp.api.rights import READ, Call
+from reviewapp.api.auth import READ, Call
 from reviewapp.http import whole_number
 from verifier.errors import BadInput
 

@@ -12,8 +12,8 @@ from findings.scorecard.actions.propose_outcome import propose_outcome
 from findings.scorecard.experiments import as_markdown, log
 from findings.scorecard.experiments.as_json import experiment_json, measured_json
 from findings.scorecard.experiments.locked_log import Agent
+from reviewapp.api.auth import IMPORT, READ, Call
 from reviewapp.api.paging import Page, Paging, page
-from reviewapp.api.rights import IMPORT, READ, Call
 
 router = Router()
 

@@ -5,7 +5,7 @@ from ninja import Field, Query, Router, Schema
 
 from findings.publishing.exports.selection import Selection
 from findings.vocabulary import State
-from reviewapp.api.rights import READ, Call
+from reviewapp.api.auth import READ, Call
 from reviewapp.exporting.download import download
 
 router = Router()

@@ -10,8 +10,8 @@ from findings.importing.run_importer import side_branch
 from findings.models.findings import rated
 from findings.publishing.exports.finding_records import finding_json, records_of
 from findings.vocabulary import REPORTED, Change, State
+from reviewapp.api.auth import READ, Call
 from reviewapp.api.paging import Page, Paging, one, page
-from reviewapp.api.rights import READ, Call
 from verifier.errors import BadInput
 from verifier.vocabulary import Independence, Presence, Role, Severity, Status, Verdict
 

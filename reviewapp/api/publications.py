@@ -8,9 +8,9 @@ from findings import models
 from findings.publishing.exports.as_json import published_json
 from findings.publishing.exports.entries import frozen_entries
 from findings.vocabulary import State
+from reviewapp.api.auth import READ, Call
 from reviewapp.api.findings import Exhibit
 from reviewapp.api.paging import Page, Paging, one, page
-from reviewapp.api.rights import READ, Call
 from verifier.vocabulary import Severity
 
 router = Router()

@@ -9,8 +9,8 @@ from findings import models
 from findings.importing.actions.upload import upload
 from findings.importing.run_importer import side_branch
 from findings.vocabulary import Origin
+from reviewapp.api.auth import IMPORT, READ, Call
 from reviewapp.api.paging import Page, Paging, one, page
-from reviewapp.api.rights import IMPORT, READ, Call
 from reviewapp.api.uploads import Job, job_json
 from verifier.vocabulary import GapKind, RunStatus, Severity
 

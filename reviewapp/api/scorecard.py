@@ -9,8 +9,8 @@ from findings.scorecard.compute import count
 from findings.scorecard.drilldown import listing
 from findings.scorecard.snapshots import current
 from findings.scorecard.sql_queries import View
+from reviewapp.api.auth import READ, Call
 from reviewapp.api.paging import Paging, one
-from reviewapp.api.rights import READ, Call
 from reviewapp.http import whole_number
 from verifier.errors import BadInput
 

@@ -4,8 +4,8 @@ from ninja import Query, Router, Schema
 
 from findings.publishing.exports.as_json import unknown_json
 from findings.vocabulary import UnknownState
+from reviewapp.api.auth import READ, Call
 from reviewapp.api.paging import Page, Paging, one, page
-from reviewapp.api.rights import READ, Call
 from verifier.vocabulary import Severity, UnknownType
 
 router = Router()

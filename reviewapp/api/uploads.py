@@ -10,9 +10,9 @@ from findings import models
 from findings.importing.files_to_upload import wanted_files as wanted
 from findings.source import uploads
 from findings.vocabulary import JobState
-from reviewapp.addresses import run_address
+from reviewapp.absolute_urls import run_address
+from reviewapp.api.auth import EITHER, IMPORT, Call
 from reviewapp.api.paging import one
-from reviewapp.api.rights import EITHER, IMPORT, Call
 from verifier.errors import BadInput
 from verifier.sources import open_source
 from verifier.text import storable

@@ -12,7 +12,7 @@ from ninja.errors import ValidationError
 
 from reviewapp import api as package
 from reviewapp.api import errors
-from reviewapp.api.rights import READ
+from reviewapp.api.auth import READ
 from verifier.errors import BadInput
 
 api = NinjaAPI(

@@ -7,9 +7,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from reviewapp.home import Home
-from reviewapp.services.account import Account
-from reviewapp.services.programs import find_programs
+from reviewapp.data_folder import Home
+from reviewapp.services.postgres_binaries import find_programs
+from reviewapp.services.postgres_user import Account
 from verifier.errors import BadInput
 
 USER = DATABASE = "proofdesk"

@@ -12,7 +12,7 @@ from contextlib import suppress
 from http.client import HTTPConnection
 
 from findings.jobs.queues import Queue
-from reviewapp.services import roles
+from reviewapp.services import process_types
 from verifier.errors import BadInput
 
 HOST = "127.0.0.1"
@@ -34,9 +34,9 @@ class Children:
         self._running: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self) -> None:
-        self._spawn("web server", roles.web(f"fd://{self._listener.fileno()}"), self._listener.fileno())
-        self._spawn("worker", [*roles.worker([Queue.IMPORTS, Queue.UPKEEP], 3), "--beat"])
-        self._spawn("worker for model calls", roles.worker([Queue.MODELS], 2))
+        self._spawn("web server", process_types.web(f"fd://{self._listener.fileno()}"), self._listener.fileno())
+        self._spawn("worker", [*process_types.worker([Queue.IMPORTS, Queue.UPKEEP], 3), "--beat"])
+        self._spawn("worker for model calls", process_types.worker([Queue.MODELS], 2))
 
     def _spawn(self, name: str, command: list[str], *descriptors: int) -> None:
         self._running[name] = subprocess.Popen(

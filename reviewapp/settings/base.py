@@ -20,7 +20,7 @@ def _shipped(name: str) -> Path:
 
 
 DEBUG = False
-ROOT_URLCONF = "reviewapp.routes"
+ROOT_URLCONF = "reviewapp.root_urls"
 WSGI_APPLICATION = "reviewapp.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"

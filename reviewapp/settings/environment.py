@@ -7,7 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 
 import dj_database_url
 
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 from verifier.errors import BadInput
 
 # A machine that vanishes closes no connection. These make both ends notice, so that its jobs' locks are freed.

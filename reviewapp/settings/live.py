@@ -2,7 +2,7 @@ import os
 import warnings
 from typing import Any
 
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 from reviewapp.services import postgres
 from reviewapp.settings import base, environment
 from reviewapp.settings.base import *  # noqa: F403
@@ -15,7 +15,7 @@ STORAGES = {
     "default": environment.file_storage(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-MIDDLEWARE = ["reviewapp.watching.Watching", *base.MIDDLEWARE]
+MIDDLEWARE = ["reviewapp.request_log.Watching", *base.MIDDLEWARE]
 PROOFDESK_METRICS_TOKEN = os.environ.get("PROOFDESK_METRICS_TOKEN", "")
 
 _address = environment.base_url(_home)

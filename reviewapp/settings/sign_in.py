@@ -47,7 +47,7 @@ MFA_TOTP_ISSUER = "Proofdesk"
 MFA_TOTP_TOLERANCE = 1
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 
-SOCIALACCOUNT_ADAPTER = "reviewapp.sign_in.single.ProviderAdapter"
+SOCIALACCOUNT_ADAPTER = "reviewapp.sign_in.oidc.ProviderAdapter"
 SOCIALACCOUNT_REAUTHENTICATION_REQUIRED = True
 
 

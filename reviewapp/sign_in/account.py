@@ -4,7 +4,7 @@ from django.shortcuts import render
 
 from findings.access import accessible, has_second_factor
 from reviewapp.http import Request
-from reviewapp.sign_in import single
+from reviewapp.sign_in import oidc
 
 
 def account(request: Request) -> HttpResponse:
@@ -14,7 +14,7 @@ def account(request: Request) -> HttpResponse:
         "has_factor": has_second_factor(user),
         "codes_left": len(codes.wrap().get_unused_codes()) if codes else 0,
         "waiting": [access for access in accessible(user) if access.withheld],
-        "provider": (single.provider() or {}).get("name"),
-        "connected": single.is_connected(user),
+        "provider": (oidc.provider() or {}).get("name"),
+        "connected": oidc.is_connected(user),
     }
-    return single.leading_to_provider(render(request, "sign_in/account.html", context))
+    return oidc.leading_to_provider(render(request, "sign_in/account.html", context))

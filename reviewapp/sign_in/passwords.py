@@ -16,7 +16,7 @@ from django.urls import reverse_lazy
 
 from findings.errors import Forbidden
 from reviewapp.http import Request
-from reviewapp.sign_in import single
+from reviewapp.sign_in import oidc
 from reviewapp.sign_in.sessions import came_by_link, sign_in
 
 
@@ -27,13 +27,13 @@ class SignIn(views.LoginView):
         return sign_in(self.request, form.get_user(), self.get_success_url())
 
     def render_to_response(self, context: dict[str, Any], **options: Any) -> HttpResponse:
-        context["provider"] = (single.provider() or {}).get("name")
-        return single.leading_to_provider(super().render_to_response(context, **options))
+        context["provider"] = (oidc.provider() or {}).get("name")
+        return oidc.leading_to_provider(super().render_to_response(context, **options))
 
 
 def change(request: Request) -> HttpResponse:
     has_one = request.user.has_usable_password()
-    if not has_one and not came_by_link(request) and single.is_connected(request.user):
+    if not has_one and not came_by_link(request) and oidc.is_connected(request.user):
         raise Forbidden("You sign in through your provider. A password here would outlast your account there.")
     if not ratelimit.consume(request, action="change_password", user=request.user):
         return _too_many(request)

@@ -8,9 +8,9 @@ from allauth.socialaccount.providers.openid_connect.views import callback
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from reviewapp.sign_in import passwords, single
+from reviewapp.sign_in import oidc, passwords
 from reviewapp.sign_in.account import account
-from reviewapp.sign_in.factor import EnterCode
+from reviewapp.sign_in.second_factor import EnterCode
 
 _sign_in = passwords.SignIn.as_view()
 _AGAIN = "sign_in/again.html"
@@ -46,6 +46,6 @@ urlpatterns = [
         codes.GenerateRecoveryCodesView.as_view(template_name="sign_in/codes_new.html"),
         name="mfa_generate_recovery_codes",
     ),
-    path("oidc/<slug:provider_id>/login/", single.begin, name="openid_connect_login"),
+    path("oidc/<slug:provider_id>/login/", oidc.begin, name="openid_connect_login"),
     path("oidc/<slug:provider_id>/login/callback/", callback, name="openid_connect_callback"),
 ]

@@ -20,7 +20,7 @@ TOKEN = "c" * 32  # For CSRF and for metrics.
 _SIGN_IN = """
 from django.test import Client
 from findings.projects.actions.accounts import operator, project_for_operator
-from reviewapp.keeping.upgrade import upgrade
+from reviewapp.backups.upgrade import upgrade
 upgrade()
 project_for_operator("shop")
 client = Client()

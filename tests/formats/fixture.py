@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 from findings.models import Event, Finding, Publication
-from reviewapp.keeping.backup import back_up
+from reviewapp.backups.backup import back_up
 from tests.formats import rich
 from verifier.readers import read_report
 

@@ -11,7 +11,7 @@ from findings.importing.import_report import import_report
 from findings.models import Project
 from findings.source.pinning import reopened
 from findings.upkeep.audit import audit_guards, audit_project
-from reviewapp.keeping.restore import restore
+from reviewapp.backups.restore import restore
 from tests.formats import fixture
 from verifier.readers import read_report
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from findings.evidence.identity_key import NAME
 from findings.models import Job
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 from reviewapp.logs import JsonLines
 from reviewapp.settings import environment
 from tests.support.desk import claim

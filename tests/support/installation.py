@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 from reviewapp.services.postgres import Cluster
 
 CHECKOUT = Path(__file__).parents[2]

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from reviewapp import boot
-from reviewapp.cli.imported import report_import
+from reviewapp.cli.import_output import report_import
 from verifier.errors import BadInput
 from verifier.sources import open_source
 
@@ -21,7 +21,7 @@ def command(run_id: int, slug: str, source: Path, rev: str, as_json: bool) -> No
         from findings.importing.options import Options
         from findings.importing.source_attachment import attach_source
         from findings.models import Run
-        from reviewapp.addresses import run_address
+        from reviewapp.absolute_urls import run_address
 
         if (run := Run.objects.filter(project__slug=slug, pk=run_id).first()) is None:
             raise BadInput(f"The project {slug} has no run {run_id}.")

@@ -19,6 +19,6 @@ def command(file: Path, overwrite: bool) -> None:
         raise BadInput(f"{file} exists. Choose another name, or pass --overwrite.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the unfinished file is removed.
     boot.connect()
-    from reviewapp.keeping.backup import back_up
+    from reviewapp.backups.backup import back_up
 
     note(f"Backed up {back_up(file.resolve())} to {file}. It holds keys and source: keep it private.")

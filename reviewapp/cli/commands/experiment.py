@@ -59,7 +59,7 @@ def propose(number: int, outcome: str, slug: str, reason: str) -> None:
     from findings.models.scorecard import Conclusion
     from findings.scorecard.actions.propose_outcome import propose_outcome
     from findings.scorecard.experiments.locked_log import COMMAND_LINE
-    from reviewapp.addresses import address
+    from reviewapp.absolute_urls import address
 
     propose_outcome(project, number, by=COMMAND_LINE, outcome=Conclusion(outcome), reason=reason)
     note(f"A person closes it at {address('experiment', slug, number)}")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from reviewapp.cli.imported import report_import
+from reviewapp.cli.import_output import report_import
 from reviewapp.cli.progress import progress_bar
 from verifier.readers import loose, read_reports
 from verifier.sources import Source, open_source
@@ -80,7 +80,7 @@ def _here(
     from findings.importing.ci_builds import import_build
     from findings.importing.options import Options
     from findings.projects.actions.accounts import project_for_operator
-    from reviewapp.addresses import run_address
+    from reviewapp.absolute_urls import run_address
 
     options, threshold = Options(full=full, branch=branch), Severity(fail_on) if fail_on else None
     with progress_bar() as progress:
@@ -91,8 +91,8 @@ def _here(
 def _on_server(
     url: str, timeout: int, reports: tuple[Path, ...], slug: str, source: Source | None, flags: dict[str, Any]
 ) -> Outcome:
-    from reviewapp.cli.sending import send
-    from reviewapp.cli.server import Server
+    from reviewapp.cli.api_client import Server
+    from reviewapp.cli.remote_import import send
 
     fields = {name: value for name, value in flags.items() if value is not None}
     with closing(Server(url, slug, timeout)) as server, progress_bar() as progress:

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from reviewapp import boot
-from reviewapp.cli.asking import MODEL_FLAGS, Endpoints, interruption
+from reviewapp.cli.model_options import MODEL_FLAGS, Endpoints, interruption
 from reviewapp.cli.progress import progress_bar
 from reviewapp.cli.terminal import Exit, print_json, say, warn
 from verifier.review.options import Asking

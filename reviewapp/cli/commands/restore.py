@@ -5,7 +5,7 @@ import click
 
 from reviewapp import boot
 from reviewapp.cli.terminal import note
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 from verifier.errors import BadInput
 
 
@@ -20,7 +20,7 @@ def command(file: Path, replace: bool) -> None:
         except BlockingIOError as error:
             raise BadInput("`proofdesk up` is using the data. Stop it first, with Ctrl-C or SIGTERM.") from error
         boot.connect()
-        from reviewapp.keeping.restore import restore
+        from reviewapp.backups.restore import restore
 
         manifest = restore(file, replace=replace, tell=note)
     note(f"Restored {manifest}, as they were at {manifest.made_at:%Y-%m-%d %H:%M} UTC.")

@@ -4,9 +4,9 @@ from typing import Any
 import click
 
 from reviewapp import boot
-from reviewapp.cli.asking import BUNDLE_FLAGS, FILE, MODEL_FLAGS, Endpoints, interruption, own_text
-from reviewapp.cli.imported import report_import
-from reviewapp.cli.planned import estimate, print_plan
+from reviewapp.cli.import_output import report_import
+from reviewapp.cli.model_options import BUNDLE_FLAGS, FILE, MODEL_FLAGS, Endpoints, interruption, own_text
+from reviewapp.cli.plan_output import estimate, print_plan
 from reviewapp.cli.progress import progress_bar
 from reviewapp.cli.terminal import note, print_json, warn
 from verifier.ecosystems.wordpress import active_plugins
@@ -87,7 +87,7 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
     from findings.importing.options import Options as ImportOptions
     from findings.projects.actions.accounts import project_for_operator
     from findings.reviews.run_review import STEPS, make_review, plan_review
-    from reviewapp.addresses import run_address
+    from reviewapp.absolute_urls import run_address
 
     project = project_for_operator(slug)
     note(estimate(plan_review(project, source, options)))

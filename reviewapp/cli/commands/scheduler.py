@@ -1,11 +1,11 @@
 import click
 
 from reviewapp import boot
-from reviewapp.services import roles
+from reviewapp.services import process_types
 
 
 @click.command()
 def command() -> None:
     """Send the recurring tasks, such as the sweep for lost jobs. One is enough, and a second does no harm."""
     boot.ready()
-    roles.become(roles.scheduler())
+    process_types.become(process_types.scheduler())

@@ -34,7 +34,7 @@ def command(slug: str, file: Path, run: int | None, as_json: bool) -> None:
     from findings.scorecard.experiments.locked_log import run_of
     from findings.scorecard.key_scores import Scoring
     from findings.scorecard.sql_queries import View
-    from reviewapp.addresses import address
+    from reviewapp.absolute_urls import address
 
     project = existing_project(slug)
     view = View(project.pk, (run_of(project, run).pk,) if run else None)

@@ -6,7 +6,7 @@ import click
 
 from reviewapp import boot
 from reviewapp.cli.terminal import note, say
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 from reviewapp.services.processes import HOST, Children, listen
 from verifier.errors import BadInput
 
@@ -50,7 +50,7 @@ def _sign_in_links(demo: bool) -> dict[str, str]:
     from django.db import connection
 
     from findings.projects.actions.accounts import operator
-    from reviewapp.addresses import sign_in_address
+    from reviewapp.absolute_urls import sign_in_address
     from reviewapp.demo import load_demo
 
     people = [operator(), *(load_demo() if demo else ())]
@@ -60,7 +60,7 @@ def _sign_in_links(demo: bool) -> dict[str, str]:
 
 
 def _greet(links: dict[str, str]) -> None:
-    from reviewapp.addresses import address
+    from reviewapp.absolute_urls import address
 
     say(f"Proofdesk is running at {address('home')}", bold=True)
     say("Sign in. Each link works once; `proofdesk user link NAME` prints another.")

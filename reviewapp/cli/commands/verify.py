@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import click
 
 from reviewapp import boot
-from reviewapp.cli.asking import BUNDLE_FLAGS, MODEL_FLAGS, Endpoints, interruption
+from reviewapp.cli.model_options import BUNDLE_FLAGS, MODEL_FLAGS, Endpoints, interruption
 from reviewapp.cli.progress import progress_bar
 from reviewapp.cli.terminal import Exit, note, print_json, say, warn
 from verifier.errors import BadInput

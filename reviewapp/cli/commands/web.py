@@ -1,7 +1,7 @@
 import click
 
 from reviewapp import boot
-from reviewapp.services import roles
+from reviewapp.services import process_types
 from reviewapp.services.processes import HOST, listen
 
 
@@ -15,4 +15,4 @@ def command(host: str, port: int, processes: int, threads: int) -> None:
     listener = listen(port, host)
     boot.ready()
     listener.set_inheritable(True)
-    roles.become(roles.web(f"fd://{listener.fileno()}", processes, threads))
+    process_types.become(process_types.web(f"fd://{listener.fileno()}", processes, threads))

@@ -2,7 +2,7 @@ import click
 
 from findings.jobs.queues import Queue
 from reviewapp import boot
-from reviewapp.services import roles
+from reviewapp.services import process_types
 
 
 @click.command()
@@ -13,4 +13,4 @@ from reviewapp.services import roles
 def command(queues: tuple[str, ...], processes: int) -> None:
     """Run imports, model calls and upkeep. Run as many as you like, and at least one for each queue."""
     boot.ready()
-    roles.become(roles.worker(queues or Queue, processes))
+    process_types.become(process_types.worker(queues or Queue, processes))

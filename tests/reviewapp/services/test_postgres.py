@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.files.base import ContentFile
 
-from reviewapp.home import Home, is_root
-from reviewapp.services import programs
+from reviewapp.data_folder import Home, is_root
+from reviewapp.services import postgres_binaries
 from reviewapp.services.storage import FolderStorage
 from tests.support.installation import Installation
 from verifier.errors import BadInput
@@ -43,15 +43,15 @@ def test_a_cluster_in_a_closed_home_starts_once_and_takes_no_other_process_for_i
 def test_a_stated_folder_without_the_programs_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PROOFDESK_POSTGRES_BIN", str(tmp_path))
     with pytest.raises(BadInput, match="does not hold the programs of PostgreSQL 16, which this data folder needs"):
-        programs.find_programs(Home(tmp_path), 16)
+        postgres_binaries.find_programs(Home(tmp_path), 16)
 
 
 def test_a_failed_fetch_names_the_cause_and_the_ways_out(tmp_path, monkeypatch):
     monkeypatch.delenv("PROOFDESK_POSTGRES_BIN", raising=False)
-    monkeypatch.setattr(programs, "_candidates", lambda home: [])
+    monkeypatch.setattr(postgres_binaries, "_candidates", lambda home: [])
     monkeypatch.setattr(subprocess, "run", lambda *_, **__: subprocess.CompletedProcess([], 1, "", "…\nno network"))
     with pytest.raises(BadInput, match=r"could not be fetched \(no network\). Install it, or set"):
-        programs.find_programs(Home(tmp_path), None)
+        postgres_binaries.find_programs(Home(tmp_path), None)
 
 
 def test_a_home_that_is_a_file_is_named(tmp_path):

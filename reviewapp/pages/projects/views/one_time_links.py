@@ -27,7 +27,7 @@ def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
 @login_not_required
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     """Only a POST uses it up, so a chat program's preview does not."""
-    from reviewapp.sign_in import sessions, single
+    from reviewapp.sign_in import oidc, sessions
 
     invited = find_invitation(token)
     person = request.user if isinstance(request.user, User) else None
@@ -38,9 +38,9 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
             accept_invitation(token, joining)
         queue = reverse("queue", args=[invited.project.slug])
         return redirect(queue) if person else sessions.sign_in(request, joining, queue)
-    context = {"invitation": invited, "form": form, "provider": (single.provider() or {}).get("name")}
+    context = {"invitation": invited, "form": form, "provider": (oidc.provider() or {}).get("name")}
     status = 400 if request.method == "POST" else 200
-    return single.leading_to_provider(render(request, "projects/invitation.html", context, status=status))
+    return oidc.leading_to_provider(render(request, "projects/invitation.html", context, status=status))
 
 
 def _second_factor(request: Request, access: Access) -> str:

@@ -17,7 +17,7 @@ from findings.publishing.exports.identifiers import address_of
 from findings.publishing.exports.selection import Selection
 from findings.publishing.publications import CHANGED, public_project, unembargoed
 from findings.vocabulary import State
-from reviewapp.addresses import address
+from reviewapp.absolute_urls import address
 from reviewapp.exporting import FORMATS
 from reviewapp.exporting.download import download
 from reviewapp.pages.publishing.presenters.advisory import sheet

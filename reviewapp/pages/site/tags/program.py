@@ -7,7 +7,7 @@ from pathlib import Path
 from django import template
 from django.contrib.auth.models import User
 
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 
 register = template.Library()
 

@@ -40,7 +40,7 @@ def home(request: Request) -> HttpResponse:
 
 
 def _signs_on(user: User) -> bool:
-    from reviewapp.sign_in.single import is_connected  # Slow to load, and commands load this module.
+    from reviewapp.sign_in.oidc import is_connected  # Slow to load, and commands load this module.
 
     return is_connected(user)
 

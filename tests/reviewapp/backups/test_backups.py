@@ -13,10 +13,10 @@ from findings.db.bulk import fetch
 from findings.models import Event, Project
 from findings.projects.actions.projects import create_project
 from findings.upkeep.audit import audit_guards
-from reviewapp.home import Home
-from reviewapp.keeping.backup import back_up
-from reviewapp.keeping.restore import restore
-from reviewapp.keeping.upgrade import upgrade
+from reviewapp.backups.backup import back_up
+from reviewapp.backups.restore import restore
+from reviewapp.backups.upgrade import upgrade
+from reviewapp.data_folder import Home
 from tests.formats import rich
 from tests.formats.contents import everything
 from verifier.errors import BadInput

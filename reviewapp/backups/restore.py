@@ -18,11 +18,11 @@ from findings.db.bulk import fetch
 from findings.db.locks import Lock, holding
 from findings.models import Project
 from findings.source.stored_files import SECRET_KEY_NAME, stored_files
-from reviewapp.keeping import schema
-from reviewapp.keeping.backup import back_up_before
-from reviewapp.keeping.manifest import Manifest, Table, file_entry, table_entry
-from reviewapp.keeping.opening import opened
-from reviewapp.keeping.upgrade import migrate
+from reviewapp.backups import schema
+from reviewapp.backups.backup import back_up_before
+from reviewapp.backups.manifest import Manifest, Table, file_entry, table_entry
+from reviewapp.backups.opening import opened
+from reviewapp.backups.upgrade import migrate
 from verifier.errors import BadInput
 
 _BUFFER = 1 << 20

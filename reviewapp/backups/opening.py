@@ -9,8 +9,8 @@ from zipfile import BadZipFile, ZipFile
 import msgspec
 from django.db.migrations.loader import MigrationLoader
 
-from reviewapp.keeping import schema
-from reviewapp.keeping.manifest import FAMILY, FORMAT, MANIFEST, Manifest, file_entry, table_entry
+from reviewapp.backups import schema
+from reviewapp.backups.manifest import FAMILY, FORMAT, MANIFEST, Manifest, file_entry, table_entry
 from verifier.errors import BadInput
 
 _DAMAGE = (BadZipFile, KeyError, EOFError, RuntimeError, ValueError, zlib.error, msgspec.MsgspecError)

@@ -10,7 +10,7 @@ from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from reviewapp.cli.server import Server
+from reviewapp.cli.api_client import Server
 from reviewapp.cli.terminal import note
 from verifier import limits
 from verifier.checking import check_report

@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from reviewapp.home import Home, is_root
+from reviewapp.data_folder import Home, is_root
 from verifier.errors import BadInput
 
 _AS_ANOTHER = ("unshare", "--user", "--map-user=1000", "--map-group=1000")

@@ -7,8 +7,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from findings.db.locks import Lock, holding
+from reviewapp.backups import schema
 from reviewapp.cli.terminal import note
-from reviewapp.keeping import schema
 from reviewapp.release import release
 from verifier.errors import BadInput
 
@@ -16,7 +16,7 @@ from verifier.errors import BadInput
 def upgrade() -> None:
     if not _is_behind():
         return
-    from reviewapp.keeping.backup import back_up_before
+    from reviewapp.backups.backup import back_up_before
 
     with holding(Lock.TABLES, 0):
         if not _is_behind():  # Another process did it meanwhile.

@@ -17,9 +17,9 @@ from findings.db.locks import Lock, holding
 from findings.db.outages import outage
 from findings.db.snapshot import snapshot
 from findings.source.stored_files import stored_files
-from reviewapp.home import Home
-from reviewapp.keeping import schema
-from reviewapp.keeping.manifest import FORMAT, MANIFEST, Manifest, Table, file_entry, table_entry
+from reviewapp.backups import schema
+from reviewapp.backups.manifest import FORMAT, MANIFEST, Manifest, Table, file_entry, table_entry
+from reviewapp.data_folder import Home
 from reviewapp.release import release
 from verifier.errors import BadInput
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from reviewapp.keeping.schema import Migration
+from reviewapp.backups.schema import Migration
 
 FAMILY = "proofdesk-backup/"
 FORMAT = f"{FAMILY}1"

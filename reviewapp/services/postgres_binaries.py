@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reviewapp.cli.terminal import note
-from reviewapp.home import Home
+from reviewapp.data_folder import Home
 from verifier.errors import BadInput
 
 OLDEST = 15
@@ -68,7 +68,14 @@ def _fetch(home: Home, major: int) -> Path:
     prefix = home.path / f"programs-{major}"
     note(f"No PostgreSQL programs were found. Fetching PostgreSQL {major} from conda-forge into {prefix}, once.")
     shutil.rmtree(prefix, ignore_errors=True)
-    command = [sys.executable, "-m", "reviewapp.services.fetch", str(major), str(prefix), str(home.folder("cache"))]
+    command = [
+        sys.executable,
+        "-m",
+        "reviewapp.services.install_postgres",
+        str(major),
+        str(prefix),
+        str(home.folder("cache")),
+    ]
     done = subprocess.run(command, capture_output=True, text=True, check=False, umask=0o022)
     shutil.rmtree(home.folder("cache"), ignore_errors=True)
     if done.returncode or not _fits(prefix / "bin", major):
