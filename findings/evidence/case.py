@@ -8,6 +8,7 @@ from django.utils.functional import cached_property
 from findings.db.prepared import Prepared, Slot
 from findings.evidence.exhibits import (
     Cited,
+    EvidenceChangeData,
     Filed,
     cite,
     evidence_digest,
@@ -16,6 +17,8 @@ from findings.evidence.exhibits import (
     standing,
     with_excerpts,
 )
+from findings.ledger.event_data import PublishData
+from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Gap, Unknown
 from findings.vocabulary import Action, State, UnknownState
 from verifier.exhibit_placement import Excerpt
@@ -59,7 +62,8 @@ class Case:
     @cached_property
     def excerpts(self) -> dict[str, Excerpt]:
         """Also those of the last change of evidence, which the page compares."""
-        changed = from_json(self.last_change.data["was"] + self.last_change.data["now"]) if self.last_change else []
+        change = EvidenceChangeData.of(self.last_change) if self.last_change else None
+        changed = change.was + change.now if change else []
         return load_excerpts(self.project.pk, [*(each.exhibit for each in self.cited), *changed])
 
     @property
@@ -76,8 +80,7 @@ class Case:
 
     def effective(self, *actions: Action) -> list[Event]:
         """The events of these kinds that were not undone."""
-        undone = {event.data["undoes"] for event in self.events if event.action == Action.UNDO}
-        return [event for event in self.events if event.action in actions and event.pk not in undone]
+        return [event for event in without_undone(self.events) if event.action in actions]
 
     def latest(self, *actions: Action) -> Event | None:
         return next(reversed(self.effective(*actions)), None)
@@ -92,6 +95,11 @@ class Case:
     @property
     def dispute(self) -> Event | None:
         return self.latest(Action.DISPUTE) if self.finding.state == State.DISPUTED else None
+
+    @property
+    def publication_number(self) -> int | None:
+        event = self.latest(Action.PUBLISH)
+        return PublishData.of(event).publication if event else None
 
     @property
     def last_change(self) -> Event | None:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
 from msgspec.structs import astuple, replace
@@ -11,6 +10,7 @@ from msgspec.structs import astuple, replace
 from findings import models
 from findings.db.bulk import copy_rows, digest_of, unknown_digests
 from findings.db.prepared import fetch_prepared
+from findings.ledger.event_data import EventData
 from verifier.exhibit_placement import Excerpt, Placed
 
 _EXCERPTS = "SELECT digest, text, before, after FROM findings_excerpt WHERE project_id = %s AND digest = ANY(%s)"
@@ -20,6 +20,15 @@ class Filed(Placed, frozen=True, gc=False, omit_defaults=True):
     """`excerpt` is empty in the database, and filled in by `with_excerpts`."""
 
     digest: str = ""
+
+
+class EvidenceChangeData(EventData, frozen=True):
+    """Of an event that says how a run changed a finding's exhibits, or the code next to them."""
+
+    was: list[Filed]
+    now: list[Filed]
+    reopens: bool = False
+    rewritten: bool = False  # An exhibit's own text changed.
 
 
 @dataclass(frozen=True)
@@ -40,15 +49,15 @@ def filed(exhibit: Placed, excerpts: dict[str, Excerpt]) -> Filed:
     return replace(Filed(*astuple(exhibit)), excerpt=None, digest=digest)
 
 
-def from_json(value: Any) -> list[Filed]:
+def from_json(value: object) -> list[Filed]:
     return msgspec.convert(value, list[Filed])
 
 
 def cite(
     claimed: Sequence[Filed],
     struck: Iterable[str] | None = None,
-    added: Mapping[str, Any] | None = None,
-    reanchored: Mapping[str, Any] | None = None,
+    added: Mapping[str, object] | None = None,
+    reanchored: Mapping[str, object] | None = None,
 ) -> list[Cited]:
     """A run's exhibits with people's changes. A key follows an exhibit's role and text, so a strike outlives a move."""
     struck, seen, cited = set(struck or ()), Counter[str](), []

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from findings.db.bulk import as_array, as_json, fetch
 from findings.evidence.exhibits import (
+    EvidenceChangeData,
     Filed,
     cite,
     evidence_digest,
@@ -18,7 +19,9 @@ from findings.evidence.exhibits import (
     store_excerpts,
 )
 from findings.importing.staging import Staged
-from findings.models import Event, Finding, Run, Track
+from findings.ledger.append import NewEvent, append_events
+from findings.models import Finding, Run, Track
+from findings.models.events import FindingFields
 from findings.source.known_secrets import claimed_secrets
 from findings.vocabulary import Action, Flag, State
 from verifier.evidence_changes import Difference, difference
@@ -77,7 +80,7 @@ class EvidenceReview:
                 if found is Difference.NEARBY and finding.state != State.OPEN and not finding.flag:
                     facets[finding.pk]["flag"] = Flag.NEARBY_CHANGED
 
-    def _reanchor(self, findings: list[Finding], staged: dict[int, Staged]) -> dict[int, dict[str, Any]]:
+    def _reanchor(self, findings: list[Finding], staged: dict[int, Staged]) -> dict[int, dict[str, object]]:
         """Analysts' exhibits belong to the finding, so they are searched for again in each new source."""
         if not self._source or not findings:
             return {}
@@ -92,7 +95,7 @@ class EvidenceReview:
             quote = texts[old.digest].text if old.digest in texts else ""
             asked.append(Exhibit(old.role, now.identity.path if renamed else old.path, old.lines, quote, old.note))
         excerpts: dict[str, Excerpt] = {}
-        placed: dict[int, dict[str, Any]] = {}
+        placed: dict[int, dict[str, object]] = {}
         for (finding, each), new in zip(supplied, self._place(self._source, asked), strict=True):
             unchanged = (new.sha256, new.path) == (each.exhibit.sha256, each.exhibit.path)
             kept = each.exhibit if unchanged else filed(replace(new, claimed=new.lines or new.claimed), excerpts)
@@ -125,20 +128,21 @@ class EvidenceReview:
             elif finding.state == State.OPEN:
                 continue
             elif not finding.flag:
-                event.before, event.after = {"flag": ""}, {"flag": Flag.NEARBY_CHANGED}
+                event.before, event.after = FindingFields(flag=""), FindingFields(flag=Flag.NEARBY_CHANGED)
             events.append(event)
-        Event.objects.bulk_create(events)
+        append_events(events)
         if saved:
             fetch(_SAVE, as_json(saved))
 
-    def _event(self, change: _Change) -> Event:
-        return Event(
-            finding=change.finding,
+    def _event(self, change: _Change) -> NewEvent:
+        rewritten = change.difference is Difference.TEXT
+        return NewEvent(
+            finding_id=change.finding.pk,
             action=Action.NEARBY_CHANGED if change.difference is Difference.NEARBY else Action.EVIDENCE_CHANGED,
-            run=self._run,
+            run_id=self._run.pk,
             summary=_WORDS[change.difference],
             evidence=evidence_digest(change.after),
-            data=msgspec.to_builtins({"was": change.before, "now": change.after}),
+            data=EvidenceChangeData(change.before, change.after, change.difference.reopens, rewritten),
         )
 
 
@@ -147,19 +151,15 @@ def _suspect(each: Staged) -> bool:
     return each.known.amended or (each.evidence, each.surroundings) != (each.known.evidence, each.known.surroundings)
 
 
-def _apply(change: _Change, event: Event) -> None:
-    finding = change.finding
-    fields: dict[str, str] = {}
+def _apply(change: _Change, event: NewEvent) -> None:
+    finding, fields = change.finding, FindingFields()
     if change.difference.reopens and finding.state in (State.PROMOTED, State.REJECTED):
-        fields["state"] = State.OPEN
+        fields |= FindingFields(state=State.OPEN)
         event.summary += ", which reopens the finding"
     if change.difference is Difference.TEXT and finding.decided_severity and finding.state in _UNPUBLISHED:
-        fields |= {"decided_severity": "", "vector": ""}
+        fields |= FindingFields(decided_severity="", vector="")
         event.summary += f". Its rating of {finding.decided_severity} was of the earlier code, and lapses"
-    if fields or finding.state != State.OPEN:
-        fields["flag"] = Flag.EVIDENCE_CHANGED
-    event.before, event.after = {name: getattr(finding, name) for name in fields}, fields
-    event.data |= {"reopens": change.difference.reopens, "rewritten": change.difference is Difference.TEXT}
+    if fields.as_dict() or finding.state != State.OPEN:
+        fields |= FindingFields(flag=Flag.EVIDENCE_CHANGED)
+    event.before, event.after = fields.apply_to(finding), fields
     finding.version = event.version = finding.version + 1
-    for name, value in fields.items():
-        setattr(finding, name, value)

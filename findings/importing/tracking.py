@@ -7,7 +7,8 @@ from findings.db.bulk import as_json, copy_rows, fetch
 from findings.importing.facets import claim_facets
 from findings.importing.missing_findings import Absent
 from findings.importing.staging import Staged
-from findings.models import Event, PendingFacets, Run, Track
+from findings.ledger.append import NewEvent, append_events
+from findings.models import PendingFacets, Run, Track
 from findings.vocabulary import Action
 from verifier.vocabulary import Presence
 
@@ -24,7 +25,7 @@ class Tracking:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._tracks: list[tuple[int, int, int | None, str, int | None]] = []
-        self._notes: list[tuple[int, Action, str, str]] = []
+        self._notes: list[NewEvent] = []
         self.facets: dict[int, dict[str, Any]] = defaultdict(dict)
 
     def start(self, fresh: list[Staged], *, late: bool) -> None:
@@ -48,7 +49,7 @@ class Tracking:
         if old.presence != Presence.PRESENT:
             self.facets[old.id]["presence"] = Presence.PRESENT
         if old.presence == Presence.GONE:
-            self._notes.append((old.id, Action.BACK, "reported it again", ""))
+            self._note(old.id, Action.BACK, "reported it again")
 
     def absent(self, each: Absent) -> None:
         old, (presence, reason) = each.known, each.judgement
@@ -57,16 +58,21 @@ class Tracking:
         if old.presence != presence:
             self.facets[old.id]["presence"] = presence
         if presence is Presence.GONE:
-            self._notes.append((old.id, Action.GONE, "found it gone", reason))
+            self._note(old.id, Action.GONE, "found it gone", reason)
+
+    def _note(self, finding_id: int, action: Action, summary: str, reason: str = "") -> None:
+        run = self._run
+        self._notes.append(
+            NewEvent(
+                finding_id=finding_id, action=action, summary=summary, reason=reason, run_id=run.pk, at=run.created_at
+            )
+        )
 
     def write(self) -> None:
         run = self._run
         if self._tracks:
             fetch(_UPDATE, as_json(self._tracks))
-        if self._notes:
-            alike = (run.pk, run.created_at.isoformat(), "", "{}", "{}", "{}")
-            columns = "finding_id action summary reason run_id at evidence before after data"
-            copy_rows(Event, columns, ((*note, *alike) for note in self._notes))
+        append_events(self._notes)
         if self.facets:
             rows = ((run.project_id, finding, as_json(facets)) for finding, facets in sorted(self.facets.items()))
             copy_rows(PendingFacets, "project_id finding_id facets", rows)

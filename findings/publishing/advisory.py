@@ -1,7 +1,6 @@
 """The advisory: what an approver reads, and what a publication freezes."""
 
 from datetime import datetime
-from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +9,7 @@ from msgspec.structs import asdict, replace
 from findings.evidence.case import Case
 from findings.evidence.cvss_rubric import score_of
 from findings.evidence.exhibits import Filed
+from findings.ledger.event_data import ResolveData
 from findings.models import Publication
 from findings.publishing.advisory_text import Wording, wording_of
 from findings.unknowns.runtime_results import ResultNote, runtime_record
@@ -131,7 +131,7 @@ def _remarks(case: Case) -> tuple[str, ...]:
     remarks = []
     if case.project.works_alone:
         remarks.append("The project's owner switched the second person off: one person may promote and approve.")
-    if any(event.data.get("by_owner") for event in case.effective(Action.RESOLVE)):
+    if any(ResolveData.of(event).by_owner for event in case.effective(Action.RESOLVE)):
         remarks.append("An owner who was party to a dispute resolved it, as nobody else was eligible.")
     return tuple(remarks)
 
@@ -141,5 +141,5 @@ def recomputed_digest(publication: Publication) -> str:
     return digest_of_content(publication.content)
 
 
-def from_content(content: Any) -> Advisory:
+def from_content(content: object) -> Advisory:
     return msgspec.convert(content, Advisory)

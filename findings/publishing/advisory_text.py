@@ -5,10 +5,11 @@ An edit is an event that holds the whole wording, so it has an author and can be
 
 from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
 
 from findings.evidence.case import Case
+from findings.ledger.event_data import EventData
+from findings.ledger.undone import without_undone
 from findings.models import Discovery, Event
 from findings.vocabulary import Action
 
@@ -28,6 +29,10 @@ class Wording(Struct, frozen=True, kw_only=True):
     proof: str = ""  # Commands or requests, kept as typed.
     fix: str = ""
     credit: str = ""
+
+
+class AdvisoryEditData(EventData, frozen=True):
+    wording: Wording
 
 
 LABELS = {
@@ -61,9 +66,8 @@ def wording_of(case: Case) -> Wording:
 
 def wording_at(case: Case, event: Event) -> Wording:
     """As it stood when the event happened. A later run may have reworded the claim since."""
-    earlier = [each for each in case.events if each.pk < event.pk]
-    undone = {each.data["undoes"] for each in earlier if each.action == Action.UNDO}
-    if edits := [each for each in earlier if each.action == Action.EDIT_ADVISORY and each.pk not in undone]:
+    earlier = without_undone([each for each in case.events if each.pk < event.pk])
+    if edits := [each for each in earlier if each.action == Action.EDIT_ADVISORY]:
         return _edited(edits[-1])
     if case.run.created_at <= event.at:
         return _claimed(case.discovery)
@@ -89,7 +93,7 @@ def differences(was: Wording, now: Wording) -> list[Difference]:
 
 
 def _edited(event: Event) -> Wording:
-    return msgspec.convert(event.data["wording"], Wording)
+    return AdvisoryEditData.of(event).wording
 
 
 def _claimed(discovery: Discovery) -> Wording:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 
 from findings.evidence.case import Case
+from findings.ledger.event_data import PromoteData
 from findings.unknowns.runtime_results import runtime_record
 from findings.vocabulary import Action, State
 from verifier.completeness import lacks
@@ -37,7 +38,7 @@ def _promoted(case: Case, approver: User | None) -> Blocker | None:
 def _sink(case: Case, approver: User | None) -> Blocker | None:
     statuses = {exhibit.status for exhibit in case.standing if exhibit.role is Role.SINK}
     promotion = case.promotion if case.finding.state == State.PROMOTED else None
-    if Status.ANCHORED in statuses or (Status.LOCATED in statuses and promotion and not promotion.data["bulk"]):
+    if Status.ANCHORED in statuses or (Status.LOCATED in statuses and promotion and not PromoteData.of(promotion).bulk):
         return None
     if Status.LOCATED in statuses:
         remedy = "Promote this one finding with its lines in view; a bulk promotion does not count."
@@ -65,7 +66,7 @@ def _unchanged(case: Case, approver: User | None) -> Blocker | None:
         return None
     differs = {
         "evidence": case.promotion.evidence != case.evidence,
-        "severity": case.promotion.data["severity"] != case.finding.severity,
+        "severity": PromoteData.of(case.promotion).severity != case.finding.severity,
     }
     if not (changed := [name for name, differing in differs.items() if differing]):
         return None
@@ -82,7 +83,7 @@ def _second_person(case: Case, approver: User | None) -> Blocker | None:
     if (edit := case.latest(Action.EDIT_ADVISORY)) and edit.by_id == approver.pk:
         return Blocker("same_person", "You were the last to edit its advisory.", remedy)
     scored, promotion = case.latest(Action.SCORE), case.promotion
-    rescored = scored and promotion and scored.pk > promotion.pk and scored.before.get("vector")
+    rescored = scored and promotion and scored.pk > promotion.pk and scored.old_fields.vector
     if scored and rescored and scored.by_id == approver.pk:
         return Blocker("same_person", "You changed its score after the promotion.", remedy)
     return None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Project, Sightings
 from findings.models.remediation import Clock, Terms
 from findings.vocabulary import Action, Change, State
@@ -51,14 +52,11 @@ def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, Facts]:
 
 def standing_promotion(events: Sequence[Event]) -> Event | None:
     """Reopening, waiting and a dispute leave it standing: doubt is no fix. A rejection or a retraction ends it."""
-    undone = {event.data["undoes"] for event in events if event.action == Action.UNDO}
     promotion = None
-    for event in events:
-        if event.pk in undone:
-            continue
+    for event in without_undone(events):
         if event.action == Action.PROMOTE:
             promotion = promotion or event
-        elif event.action in (Action.REJECT, Action.RETRACT) or event.after.get("state") == State.RETRACTED:
+        elif event.action in (Action.REJECT, Action.RETRACT) or event.new_fields.state is State.RETRACTED:
             promotion = None
     return promotion
 

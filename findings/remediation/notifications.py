@@ -7,7 +7,9 @@ from django.utils.functional import cached_property
 
 from findings import outbox
 from findings.access import members
-from findings.models import Event, Project
+from findings.ledger.append import NewEvent, append_events
+from findings.ledger.event_data import RemediationData
+from findings.models import Project
 from findings.models.remediation import Clock, ClockStatus
 from findings.remediation.clock_rules import Happening, Step, day, deadline_words
 from findings.vocabulary import Action, MemberRole
@@ -30,17 +32,18 @@ class Telling:
         self._project = project
 
     def tell(self, steps: Sequence[tuple[Clock, Step]], by: User | None = None) -> None:
-        Event.objects.bulk_create(
-            Event(
+        notes = [
+            NewEvent(
                 finding_id=clock.pk,
                 action=Action.REMEDIATION,
                 by=by,
                 summary=step.summary,
                 reason=step.reason,
-                data={"step": step.happening, "cycle": clock.cycle, "due_on": clock.due_on and str(clock.due_on)},
+                data=RemediationData(step.happening, clock.cycle, clock.due_on),
             )
             for clock, step in steps
-        )
+        ]
+        append_events(notes)
         for clock, step in steps:
             key = f"{clock.pk}:{step.happening}:{clock.cycle}"
             if outbox.has_webhook() and step.happening not in _UNCALLED:

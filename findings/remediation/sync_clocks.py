@@ -3,19 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from findings.evidence.case import Case
 from findings.models import Event, Finding, Project
 from findings.models.remediation import Clock, ClockStatus
 from findings.remediation import clock_rules
 from findings.remediation.finding_facts import facts_of, terms_of
 from findings.remediation.notifications import Telling
-from findings.triage.workflow import TABLE
 from findings.vocabulary import Action, State
 
 LIVE = (ClockStatus.RUNNING, ClockStatus.ACCEPTED)
@@ -31,11 +28,12 @@ class Weighing:
     steps: Counter[str] = field(default_factory=Counter)
 
 
-def follow_decision(case: Case, event: Event) -> None:
-    if case.project.remediates and TABLE[Action(event.action)].decides:
+def follow_decision(event: Event) -> None:
+    """An effect. The note that a merge leaves on the other finding makes no version, and moves no clock."""
+    if event.version and (project := event.finding.project).remediates:
         if event.action == Action.PROMOTE:
-            _give_clocks(case.project, [case.finding.pk])
-        wind_up(case.project, [case.finding.pk])
+            _give_clocks(project, [event.finding_id])
+        wind_up(project, [event.finding_id])
 
 
 def cover(project: Project) -> None:
@@ -97,5 +95,5 @@ def _give_clocks(project: Project, finding_ids: Iterable[int]) -> None:
     Clock.objects.bulk_create(clocks, ignore_conflicts=True, batch_size=_BATCH)
 
 
-def _values(clock: Clock) -> list[Any]:
+def _values(clock: Clock) -> list[object]:
     return [getattr(clock, name) for name in _FIELDS]

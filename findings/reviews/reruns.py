@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from findings.models import Event, Project, Run, Unknown
+from findings.ledger.append import NewEvent, append_event
+from findings.models import Project, Run, Unknown
 from findings.vocabulary import Action, UnknownState
 from verifier import report
 from verifier.errors import BadInput
@@ -83,7 +84,9 @@ def settle(ids: Sequence[int], run: Run, done: Review) -> None:
             context = ", ".join(file.path for file in record.files[1:]) or "no other file"
             summary = f"reviewed {record.root} again, with {context}. Its answer: {record.outcome.label.lower()}."
             if unknown.finding_id:
-                Event.objects.create(finding_id=unknown.finding_id, action=Action.UNKNOWN, run=run, summary=summary)
+                append_event(
+                    NewEvent(finding_id=unknown.finding_id, action=Action.UNKNOWN, run_id=run.pk, summary=summary)
+                )
             elif not unknown.raised_by_id:
                 unanswered = Unknown.objects.filter(pk=unknown.pk).exclude(state=UnknownState.ANSWERED)
                 unanswered.update(state=UnknownState.SUPERSEDED, answer=f"Run {run.pk} {summary}")

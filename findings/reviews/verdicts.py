@@ -6,7 +6,9 @@ from findings.db.locks import Lock, holding
 from findings.importing.facets import apply_pending
 from findings.importing.insert_rows import verification_row
 from findings.importing.unknowns import file_unknowns
-from findings.models import Event, PendingFacets, Track, Verification
+from findings.ledger.append import NewEvent, append_events
+from findings.ledger.event_data import VerifiedData
+from findings.models import PendingFacets, Track, Verification
 from findings.reviews.claims_to_verify import Batch
 from findings.reviews.question_log import append_questions
 from findings.vocabulary import Action
@@ -42,13 +44,14 @@ def _make_current(project_id: int, rows: list[Verification]) -> None:
     PendingFacets.objects.bulk_create(
         PendingFacets(project_id=project_id, finding_id=row.finding_id, facets={"verdict": row.verdict}) for row in rows
     )
-    Event.objects.bulk_create(
-        Event(
+    notes = [
+        NewEvent(
             finding_id=row.finding_id,
             action=Action.VERIFIED,
             summary=f"asked the verifier {row.model}, which says: {row.verdict.replace('_', ' ')}",
             reason=row.rationale,
-            data={"verification": row.pk},
+            data=VerifiedData(row.pk),
         )
         for row in rows
-    )
+    ]
+    append_events(notes)

@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from findings.access import Access, members
 from findings.evidence.case import Case
+from findings.evidence.exhibits import EvidenceChangeData
 from findings.models import Event
 from findings.triage.awaited_unknown import awaited
 from findings.vocabulary import Action, MemberRole, State
@@ -31,9 +32,9 @@ def standing_to_resolve(access: Access, parties: Collection[int], needed: Member
 
 def standing_on(case: Case, access: Access, dispute: Event) -> Standing:
     """The parties are the disputer, and whoever made the decision in dispute."""
-    published = dispute.before["state"] == State.PUBLISHED
+    published = dispute.old_fields.state == State.PUBLISHED
     decided = [case.latest(*_DISPUTABLE)]
-    if dispute.before["state"] in (State.PROMOTED, State.PUBLISHED):
+    if dispute.old_fields.state in (State.PROMOTED, State.PUBLISHED):
         decided += [case.promotion, case.latest(Action.PUBLISH) if published else None]
     parties = {event.by_id for event in (dispute, *decided) if event and event.by_id}
     return standing_to_resolve(access, parties, MemberRole.APPROVER if published else MemberRole.REVIEWER)
@@ -41,8 +42,10 @@ def standing_on(case: Case, access: Access, dispute: Event) -> Standing:
 
 def state_before(case: Case, dispute: Event) -> State:
     """Changed evidence or an answer during the dispute reopens the finding, as it would have at any other time."""
-    state = State(dispute.before["state"])
+    state = dispute.old_fields.state
+    assert state
     if state is State.WAITING and (question := awaited(case)) and not question.is_open:
         return State.OPEN
-    reopened = any(event.data.get("reopens") for event in case.since(dispute))
+    changes = [event for event in case.since(dispute) if event.action == Action.EVIDENCE_CHANGED]
+    reopened = any(EvidenceChangeData.of(event).reopens for event in changes)
     return State.OPEN if reopened and state in (State.PROMOTED, State.REJECTED) else state

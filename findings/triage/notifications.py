@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 
 from findings.access import Access, members
 from findings.evidence.case import Case
+from findings.ledger.event_data import PublishData
 from findings.models import Event
 from findings.outbox.enqueue import call_webhook, finding_path, has_mail, mail
 from findings.triage.disputes import Standing, standing_on
@@ -17,21 +18,25 @@ _CALLS = {
 }
 
 
-def announce(case: Case, event: Event) -> None:
+def announce(event: Event) -> None:
+    """An effect."""
+    case, changed = Case(event.finding), event.new_fields
     finding, key = case.finding, f"{case.finding.pk}:{event.action}:{event.pk}"
     who = event.by.username if event.by else "Somebody"
-    action = Action.RETRACT if event.after.get("state") == State.RETRACTED and event.version else Action(event.action)
-    if action in _CALLS and event.action != Action.UNDO:
-        call_webhook(key, _CALLS[action], finding, {"by": who, "publication": event.data.get("publication")})
+    action = Action.RETRACT if changed.state is State.RETRACTED else Action(event.action)  # Also an upheld dispute.
+    if action in _CALLS:
+        numbered = event.action in (Action.PUBLISH, Action.CORRECT, Action.RETRACT)
+        number = PublishData.of(event).publication if numbered else None
+        call_webhook(key, _CALLS[action], finding, {"by": who, "publication": number})
     if not has_mail():
         return
     path = finding_path(finding.pk)
-    if action is Action.ASSIGN and event.after.get("assignee_id"):
-        assignee = User.objects.filter(pk=event.after["assignee_id"])
+    if action is Action.ASSIGN and changed.assignee_id:
+        assignee = User.objects.filter(pk=changed.assignee_id)
         mail(key, case.project, assignee, f"{who} assigned finding #{finding.pk} to you", path, by=event.by)
     elif action is Action.DISPUTE:
         mail(key, case.project, _concerned(case, event), f"{who} disputed finding #{finding.pk}", path, by=event.by)
-    elif action is Action.PROMOTE and "state" in event.after and not case.project.works_alone:
+    elif action is Action.PROMOTE and changed.state and not case.project.works_alone:
         approvers = members(case.project, MemberRole.APPROVER)
         mail(key, case.project, approvers, f"Finding #{finding.pk} waits for approval", f"{path}approve/", by=event.by)
 

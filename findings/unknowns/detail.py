@@ -10,6 +10,7 @@ from findings.models import Finding, Unknown
 from findings.models.runtime import ProbeSet
 from findings.models.unknowns import UnknownEvent
 from findings.triage.disputes import Standing, standing_to_resolve
+from findings.unknowns.event_data import DisputeEndData, ProbeDisputeData
 from findings.vocabulary import Action, MemberRole, Origin, State, Step, UnknownState
 
 
@@ -49,13 +50,15 @@ class Inquiry:
     @property
     def disputes(self) -> list[UnknownEvent]:
         """Those that are open."""
-        ended = {event.data["dispute"] for event in self.events if event.step in (Step.RESOLVE, Step.WITHDRAW)}
+        ended = {
+            DisputeEndData.of(event).dispute for event in self.events if event.step in (Step.RESOLVE, Step.WITHDRAW)
+        }
         return [
             event
             for event in self.events
             if event.step == Step.DISPUTE
             and event.pk not in ended
-            and event.data["digest"] == self.unknown.probes_digest
+            and ProbeDisputeData.of(event).digest == self.unknown.probes_digest
         ]
 
     @property
@@ -63,7 +66,7 @@ class Inquiry:
         """Also while the publication is disputed."""
         if self.case is None:
             return False
-        return (self.case.dispute.before["state"] if self.case.dispute else self.case.finding.state) == State.PUBLISHED
+        return (self.case.dispute.old_fields.state if self.case.dispute else self.case.finding.state) == State.PUBLISHED
 
     @property
     def resolver(self) -> MemberRole:

@@ -1,4 +1,4 @@
-from findings.evidence.case import Case
+from findings.ledger.event_data import AskData, UndoData
 from findings.models import Event, Unknown
 from findings.models.unknowns import UnknownEvent
 from findings.vocabulary import Action, Step, UnknownState
@@ -6,15 +6,14 @@ from findings.vocabulary import Action, Step, UnknownState
 _UNDONE = "The request was undone."
 
 
-def follow_event(case: Case, event: Event) -> None:
-    """Undoing a request withdraws the unknown that it raised, unless somebody has worked on that since."""
-    if event.action != Action.UNDO or event.by is None:
+def withdraw_undone_request(event: Event) -> None:
+    """An effect: undoing a request withdraws the unknown that it raised, unless somebody has worked on that since."""
+    undone = Event.objects.get(pk=UndoData.of(event).undoes)
+    if undone.action != Action.ASK or not (request := AskData.of(undone)).raised:
         return
-    undone = next(each for each in case.events if each.pk == event.data["undoes"])
-    if undone.action != Action.ASK or not undone.data.get("raised"):
-        return
+    assert event.by
     # Whoever holds its lock is working on it, and waits for this finding's.
-    raised = Unknown.objects.filter(pk=undone.data["unknown"]).select_for_update(no_key=True, skip_locked=True).first()
+    raised = Unknown.objects.filter(pk=request.unknown).select_for_update(no_key=True, skip_locked=True).first()
     if raised and not raised.events.exclude(step=Step.RAISE).exists():
         raised.state, raised.answer = UnknownState.SUPERSEDED, _UNDONE
         raised.save(update_fields=["state", "answer"])

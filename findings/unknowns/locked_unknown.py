@@ -1,22 +1,45 @@
 """What every action on an unknown shares: the locks, access, its own record, and what its finding hears of it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from datetime import date, datetime
+from typing import TypedDict, Unpack
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from msgspec import to_builtins
 
 from findings.access import access_finding
 from findings.errors import Forbidden, Refused
 from findings.evidence.case import Case
-from findings.models import Event
+from findings.ledger.append import NewEvent, append_event
+from findings.ledger.event_data import EventData, UnknownNoteData
+from findings.models import Finding
+from findings.models.events import FindingFields
 from findings.models.unknowns import UnknownEvent
 from findings.triage.awaited_unknown import awaited
-from findings.triage.locked_finding import Deciding
+from findings.triage.locked_finding import LockedFinding
 from findings.unknowns.detail import Inquiry, access_unknown
 from findings.user_text import clean_user_text
-from findings.vocabulary import Action, Flag, MemberRole, State, Step
+from findings.vocabulary import Action, Flag, MemberRole, State, Step, UnknownState
+from verifier.vocabulary import UnknownType
+
+
+class UnknownFields(TypedDict, total=False):
+    """The fields of `Unknown` that a step can change."""
+
+    state: UnknownState
+    answer: str
+    type: UnknownType
+    system: str
+    consumer: str
+    finding: Finding
+    assignee: User | None
+    due: date | None
+    probes_digest: str
+    disputed: bool
+    owner_ruled: bool
+    tested_at: datetime
 
 
 class Working(Inquiry):
@@ -41,7 +64,7 @@ class Working(Inquiry):
             raise Forbidden(bar)
 
     def record(
-        self, step: Step, summary: str, reason: str = "", data: Mapping[str, Any] | None = None, **fields: Any
+        self, step: Step, summary: str, reason: str = "", data: EventData = EventData(), **fields: Unpack[UnknownFields]
     ) -> UnknownEvent:
         """Appends the event, and sets the unknown's `fields`."""
         for name, value in fields.items():
@@ -54,7 +77,7 @@ class Working(Inquiry):
             summary=summary,
             reason=clean_user_text(reason),
             assertion=self.unknown.assertion,
-            data=data or {},
+            data=to_builtins(data),
         )
 
     def tell_finding(self, event: UnknownEvent, *, weighs: bool = False) -> UnknownEvent:
@@ -64,23 +87,26 @@ class Working(Inquiry):
         finding = self.case.finding
         answers = event.step in (Step.ANSWER, Step.RESULT, Step.FILE) and not self.unknown.is_open
         if answers and finding.state == State.WAITING and awaited(self.case) == self.unknown:
-            Deciding(finding, self.access, Action.ANSWER).record(f"{event.summary}; it is open again", event.reason)
+            LockedFinding(finding, self.access, Action.ANSWER).record(
+                f"{event.summary}; it is open again", event.reason
+            )
             return event
         decided = finding.state not in (State.OPEN, State.WAITING, State.RETRACTED)
-        after = {"flag": Flag.TEST_RESULT} if weighs and decided and finding.flag in ("", Flag.NEARBY_CHANGED) else {}
-        Event.objects.create(
-            finding=finding,
+        flags = weighs and decided and finding.flag in ("", Flag.NEARBY_CHANGED)
+        after = FindingFields(flag=Flag.TEST_RESULT) if flags else FindingFields()
+        before = after.apply_to(finding)
+        finding.save(update_fields=list(after.as_dict()))
+        note = NewEvent(
+            finding_id=finding.pk,
             action=Action.TEST if self.unknown.is_test else Action.UNKNOWN,
             by=event.by,
             summary=event.summary,
             reason=event.reason,
-            before={name: getattr(finding, name) for name in after},
+            before=before,
             after=after,
-            data={"unknown": self.unknown.pk},
+            data=UnknownNoteData(self.unknown.pk),
         )
-        if after:
-            finding.flag = Flag.TEST_RESULT
-            finding.save(update_fields=["flag"])
+        append_event(note, finding)
         return event
 
 

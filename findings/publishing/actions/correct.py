@@ -1,7 +1,9 @@
 from django.contrib.auth.models import User
 
 from findings.evidence.cvss_rubric import score_of
+from findings.ledger.event_data import CorrectionData
 from findings.models import Event
+from findings.models.events import FindingFields
 from findings.publishing.corrections import append_correction
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text, require_text
@@ -19,6 +21,6 @@ def correct(finding_id: int, *, by: User, version: int, reason: str, vector: str
             f"added correction {correction.number} to publication {number}"
             + (f", which is now {score.severity}" if score else ""),
             reason,
-            {"publication": number, "correction": correction.number},
-            **({"vector": score.vector, "decided_severity": score.severity} if score else {}),
+            CorrectionData(number, correction.number),
+            sets=FindingFields(vector=score.vector, decided_severity=score.severity) if score else FindingFields(),
         )

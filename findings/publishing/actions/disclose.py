@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from findings.access import access_finding
 from findings.errors import Refused
+from findings.ledger.append import NewEvent, append_event
+from findings.ledger.event_data import DisclosureData
 from findings.models import Event, Publication
 from findings.models.advisories import Disclosure
 from findings.user_text import clean_user_text
@@ -76,5 +78,5 @@ def _locked(finding_id: int, by: User, needed: MemberRole) -> Disclosure:
 
 def _record(disclosure: Disclosure, by: User, summary: str, changed: dict[str, date | str | None]) -> Event:
     Disclosure.objects.filter(pk=disclosure.pk).update(**changed, changed_at=timezone.now())
-    data = {name: str(value or "") for name, value in changed.items()}
-    return Event.objects.create(finding_id=disclosure.pk, action=Action.DISCLOSURE, by=by, summary=summary, data=data)
+    data = DisclosureData(**{name: str(value or "") for name, value in changed.items()})
+    return append_event(NewEvent(finding_id=disclosure.pk, action=Action.DISCLOSURE, by=by, summary=summary, data=data))

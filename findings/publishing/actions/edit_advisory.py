@@ -1,12 +1,11 @@
 import re
 
-import msgspec
 from django.contrib.auth.models import User
 from msgspec.structs import asdict, replace
 
 from findings.errors import Refused
 from findings.models import Event
-from findings.publishing.advisory_text import Wording, differences, wording_of
+from findings.publishing.advisory_text import AdvisoryEditData, Wording, differences, wording_of
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action
@@ -27,7 +26,7 @@ def edit_advisory(finding_id: int, *, by: User, version: int, wording: Wording) 
         if not (changed := differences(wording_of(case), kept)):
             raise Refused("Nothing was changed.")
         fields = ", ".join(each.label if each.label.isupper() else each.label.lower() for each in changed)
-        return case.record(f"edited the advisory: {fields}", data={"wording": msgspec.to_builtins(kept)})
+        return case.record(f"edited the advisory: {fields}", data=AdvisoryEditData(kept))
 
 
 def _numbers(version: str) -> list[int]:

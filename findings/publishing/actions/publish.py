@@ -10,6 +10,7 @@ from django.utils import timezone
 from findings.access import access_finding
 from findings.db.locks import Lock, hold_until_commit
 from findings.errors import Refused, Stale
+from findings.ledger.event_data import PublishData
 from findings.models import Event, Publication
 from findings.publishing.actions.disclose import set_embargo
 from findings.publishing.advisory import Waiver, draft
@@ -70,7 +71,7 @@ def publish(
             content=content,
             digest=digest_of_content(content),
         )
-        return case.record(f"published it as number {number}", reason, {"publication": number})
+        return case.record(f"published it as number {number}", reason, PublishData(number))
 
 
 def promote_and_publish(

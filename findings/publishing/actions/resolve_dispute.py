@@ -1,7 +1,9 @@
 from django.contrib.auth.models import User
 
 from findings.errors import Forbidden
+from findings.ledger.event_data import ResolveData
 from findings.models import Event
+from findings.models.events import FindingFields
 from findings.publishing.corrections import append_correction
 from findings.triage.disputes import Standing, standing_on, state_before
 from findings.triage.locked_finding import deciding
@@ -28,6 +30,6 @@ def resolve(finding_id: int, *, by: User, version: int, upheld: bool, reason: st
         return case.record(
             f"{'upheld' if upheld else 'dismissed'} the dispute{remark}; it is {state}",
             reason,
-            {"upheld": upheld, "by_owner": by_owner, "of_publication": before is State.PUBLISHED},
-            state=state,
+            ResolveData(upheld, by_owner, of_publication=before is State.PUBLISHED),
+            sets=FindingFields(state=state),
         )

@@ -1,5 +1,6 @@
 from django.contrib.auth.models import User
 
+from findings.ledger.event_data import CorrectionData
 from findings.models import Event
 from findings.publishing.corrections import append_correction
 from findings.triage.locked_finding import deciding
@@ -12,6 +13,4 @@ def retract(finding_id: int, *, by: User, version: int, reason: str) -> Event:
         text = clean_user_text(require_text(reason, "A retraction needs a reason."))
         retraction = append_correction(case, CorrectionKind.RETRACTION, text, by)
         number = retraction.publication.number
-        return case.record(
-            f"retracted publication {number}", reason, {"publication": number, "correction": retraction.number}
-        )
+        return case.record(f"retracted publication {number}", reason, CorrectionData(number, retraction.number))

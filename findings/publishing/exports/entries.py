@@ -13,6 +13,7 @@ from findings.evidence.case import Case
 from findings.evidence.cvss_rubric import Score, score_of
 from findings.evidence.exhibits import Cited, load_excerpts, with_excerpts
 from findings.evidence.purged_text import Purged
+from findings.ledger.event_data import PublishData
 from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
 from findings.models.advisories import Disclosure
 from findings.publishing.advisory import Advisory, draft, from_content
@@ -53,7 +54,9 @@ class Entry:
     @property
     def published_as(self) -> str:
         """Also for a published finding as it stands."""
-        number = self.decision.data.get("publication") if self.decision else self.advisory.number
+        number = self.advisory.number
+        if self.decision and self.decision.action in (Action.PUBLISH, Action.RETRACT):
+            number = PublishData.of(self.decision).publication
         return publication_name(self.project, number) if number else ""
 
     @property

@@ -5,6 +5,7 @@ from findings import models
 from findings.errors import Refused
 from findings.evidence.exhibits import filed
 from findings.evidence.identity_key import identity_key
+from findings.models.events import FindingFields
 from findings.source.read_files import open_file
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text
@@ -64,4 +65,6 @@ def add_exhibit(
             ],
             ignore_conflicts=True,
         )
-        return case.record(f"added {path}:{lines} as {role}", reason, added=(case.finding.added or {}) | added)
+        return case.record(
+            f"added {path}:{lines} as {role}", reason, sets=FindingFields(added=(case.finding.added or {}) | added)
+        )

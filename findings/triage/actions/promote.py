@@ -1,7 +1,9 @@
 from django.contrib.auth.models import User
 
 from findings.evidence.cvss_rubric import score_of
+from findings.ledger.event_data import PromoteData
 from findings.models import Event
+from findings.models.events import FindingFields
 from findings.triage.locked_finding import deciding
 from findings.vocabulary import Action
 
@@ -19,7 +21,6 @@ def promote(
         return case.record(
             f"promoted it at {severity}" + (", in bulk" if bulk else ""),
             reason,
-            {"severity": severity, "bulk": bulk},
-            decided_severity=severity,
-            vector=scored,
+            PromoteData(severity, bulk),
+            sets=FindingFields(decided_severity=severity, vector=scored),
         )

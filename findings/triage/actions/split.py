@@ -1,7 +1,9 @@
 from django.contrib.auth.models import User
 
 from findings.errors import Refused
+from findings.ledger.event_data import SplitData
 from findings.models import Event
+from findings.models.events import FindingFields
 from findings.triage import merges
 from findings.triage.locked_finding import deciding
 from findings.vocabulary import Action
@@ -10,11 +12,13 @@ from findings.vocabulary import Action
 def split(finding_id: int, *, by: User, version: int, other: int, reason: str = "") -> Event:
     """Says that the finding is not the same as `other`, and takes it out of `other` if it was merged there."""
     with deciding(finding_id, Action.SPLIT, by=by, version=version) as case:
-        partner = merges.partner(case, other)
+        partner = merges.partner(case.finding, other)
         if partner.merged_into_id == finding_id:
             raise Refused(f"#{other} was merged into this finding. Split it off on its own page.")
         if case.finding.merged_into_id == other:
-            event = case.record(f"split it off #{other}", reason, {"apart": other}, merged_into_id=None)
-            merges.part(case, partner, event)
+            event = case.record(
+                f"split it off #{other}", reason, SplitData(other), sets=FindingFields(merged_into_id=None)
+            )
+            merges.part(partner, event)
             return event
-        return case.record(f"kept it apart from #{other} of {partner.tool}", reason, {"apart": other})
+        return case.record(f"kept it apart from #{other} of {partner.tool}", reason, SplitData(other))

@@ -2,6 +2,7 @@ from django.contrib.auth.models import User
 
 from findings.errors import Refused
 from findings.models import Event
+from findings.models.events import FindingFields
 from findings.triage.locked_finding import deciding
 from findings.vocabulary import Action
 
@@ -15,4 +16,5 @@ def strike(finding_id: int, *, by: User, version: int, key: str, reason: str = "
         if cited.struck != restore:
             raise Refused(f"That exhibit is {'already' if cited.struck else 'not'} struck.")
         summary = f"{'restored' if restore else 'struck'} the {cited.exhibit.role} in {cited.exhibit.path}"
-        return case.record(summary, reason, struck=sorted(set(case.finding.struck or ()) ^ {key}) or None)
+        struck = sorted(set(case.finding.struck or ()) ^ {key})
+        return case.record(summary, reason, sets=FindingFields(struck=struck or None))

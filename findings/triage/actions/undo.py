@@ -2,6 +2,7 @@ from django.contrib.auth.models import User
 
 from findings.errors import Forbidden, Refused
 from findings.evidence.case import Case
+from findings.ledger.event_data import ResolveData, UndoData
 from findings.models import Event
 from findings.triage.locked_finding import deciding
 from findings.triage.workflow import TABLE
@@ -16,7 +17,7 @@ def last_decision(case: Case) -> Event | None:
 
 
 def can_be_undone(event: Event) -> bool:
-    if event.action in _OF_A_PUBLICATION or event.data.get("of_publication"):
+    if event.action in _OF_A_PUBLICATION or (event.action == Action.RESOLVE and ResolveData.of(event).of_publication):
         return False
     return event.by_id is not None and event.version is not None and event.action not in (Action.UNDO, Action.ANSWER)
 
@@ -29,4 +30,4 @@ def undo(finding_id: int, *, by: User, version: int) -> Event:
         if event.by_id != by.pk:
             raise Forbidden("Only its author can undo a decision.")
         case.access.require(TABLE[Action(event.action)].role)
-        return case.record(f"undid “{event.summary}”", data={"undoes": event.pk}, **event.before)
+        return case.record(f"undid “{event.summary}”", data=UndoData(event.pk), sets=event.old_fields)

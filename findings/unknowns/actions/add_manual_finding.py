@@ -13,7 +13,8 @@ from findings.source.file_lists import files_of
 from findings.source.pinning import SourceUnavailable, reopened
 from findings.source.read_files import open_pinned
 from findings.triage.actions.add_exhibit import picked_quote
-from findings.unknowns.locked_unknown import working
+from findings.unknowns.event_data import FiledFindingData
+from findings.unknowns.locked_unknown import UnknownFields, working
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole, Origin, Step, UnknownState
 from verifier import limits, report
@@ -123,12 +124,12 @@ def _read_as_shown(source: Source, run: Run, texts: dict[str, tuple[str, SourceT
 def _link(access: Access, unknown_id: int, finding: Finding) -> None:
     """The finding answers a lack of context. A test or another system's question stays open, and goes with it."""
     with working(unknown_id, by=access.user, needed=MemberRole.REVIEWER) as work:
-        unknown, fields = work.unknown, dict[str, object]()
-        if any(event.data.get("finding") == finding.pk for event in work.events):
+        unknown, fields = work.unknown, UnknownFields()
+        if any(FiledFindingData.of(event).finding == finding.pk for event in work.events if event.step == Step.FILE):
             return
         if unknown.is_open and unknown.type == UnknownType.NEEDS_CONTEXT:
             fields = {"state": UnknownState.ANSWERED, "answer": f"Filed as finding #{finding.pk}."}
         elif unknown.finding_id is None:
             fields = {"finding": finding}
         summary = f"filed finding #{finding.pk} from {work.name}"
-        work.tell_finding(work.record(Step.FILE, summary, "", {"finding": finding.pk}, **fields))
+        work.tell_finding(work.record(Step.FILE, summary, "", FiledFindingData(finding.pk), **fields))

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 
 from findings.errors import Refused
+from findings.ledger.event_data import AskData
 from findings.models import Event
 from findings.triage.locked_finding import deciding
 from findings.unknowns.actions.raise_unknown import hint_list, new_unknown
@@ -34,4 +35,4 @@ def ask(
             work = new_unknown(case.access, case, kind, assertion, hints=[] if testing else hint_list(hints))
             work.record(Step.RAISE, f"raised {work.name}")
         summary = f"asked for {'a runtime test' if testing else 'context'} ({work.name})"
-        return case.record(summary, reason, {"unknown": work.unknown.pk, "raised": test is None})
+        return case.record(summary, reason, AskData(work.unknown.pk, raised=test is None))

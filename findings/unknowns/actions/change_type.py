@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 
 from findings.errors import Refused
 from findings.models.unknowns import UnknownEvent
-from findings.unknowns.locked_unknown import working
+from findings.unknowns.locked_unknown import UnknownFields, working
 from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole, Step
 from verifier import limits
@@ -23,8 +23,10 @@ def retype_unknown(
             raise Refused(f"{work.name.capitalize()} is of that type already.")
         where = f": {handed['system']}, owned by {handed['consumer']}" if handed["system"] else ""
         summary = f"retyped {work.name} as “{kind.label.lower()}”{where}"
-        released = {} if kind == unknown.type else {"assignee": None, "due": None}
-        return work.tell_finding(work.record(Step.RETYPE, summary, reason, None, type=kind, **handed, **released))
+        fields = UnknownFields(type=kind, system=handed["system"], consumer=handed["consumer"])
+        if kind != unknown.type:
+            fields |= {"assignee": None, "due": None}
+        return work.tell_finding(work.record(Step.RETYPE, summary, reason, **fields))
 
 
 def handed_to(kind: UnknownType, system: str, owner: str) -> dict[str, str]:

@@ -7,20 +7,21 @@ from findings.errors import Forbidden, Refused
 from findings.models.unknowns import UnknownEvent
 from findings.outbox import mail
 from findings.triage.disputes import Standing
-from findings.unknowns.locked_unknown import Working, working
+from findings.unknowns.event_data import DisputeEndData, ProbeDisputeData, ProbeResolveData
+from findings.unknowns.locked_unknown import UnknownFields, Working, working
 from findings.user_text import require_text
 from findings.vocabulary import MemberRole, Step, UnknownState
 
-_SET_ASIDE = {"state": UnknownState.OPEN, "answer": "", "probes_digest": "", "disputed": False}
+_SET_ASIDE: UnknownFields = {"state": UnknownState.OPEN, "answer": "", "probes_digest": "", "disputed": False}
 
 
 def dispute_probe(unknown_id: int, *, by: User, probe: int, reason: str) -> UnknownEvent:
     with working(unknown_id, by=by, needed=MemberRole.TESTER) as work:
         if work.frozen is None or all(each.number != probe for each in work.frozen.probes):
             raise Refused(f"This test has no frozen probe {probe}.")
-        if any(dispute.data["probe"] == probe for dispute in work.disputes):
+        if any(ProbeDisputeData.of(dispute).probe == probe for dispute in work.disputes):
             raise Refused(f"Probe {probe} is disputed already.")
-        summary, data = f"disputed probe {probe} of {work.name}", {"probe": probe, "digest": work.frozen.digest}
+        summary, data = f"disputed probe {probe} of {work.name}", ProbeDisputeData(probe, work.frozen.digest)
         event = work.record(
             Step.DISPUTE, summary, require_text(reason, "A dispute needs a reason."), data, disputed=True
         )
@@ -38,12 +39,15 @@ def resolve_dispute(unknown_id: int, *, by: User, dispute: int, upheld: bool, re
             raise Forbidden(f"This dispute needs {'an approver' if work.published else 'a reviewer'} who is no party.")
         require_text(reason, "Resolving a dispute needs a reason.")
         by_owner = standing is Standing.LAST_RESORT
-        summary = f"{'upheld' if upheld else 'dismissed'} the dispute of probe {disputed.data['probe']} of {work.name}"
+        probe = ProbeDisputeData.of(disputed).probe
+        summary = f"{'upheld' if upheld else 'dismissed'} the dispute of probe {probe} of {work.name}"
         summary += ", as an owner who is party to it, since nobody else is eligible" if by_owner else ""
-        data = {"dispute": dispute, "upheld": upheld, "by_owner": by_owner}
-        test, fields = work.unknown, _SET_ASIDE if upheld else {"disputed": len(work.disputes) > 1}
+        data = ProbeResolveData(dispute, upheld, by_owner)
+        test, fields = work.unknown, _SET_ASIDE if upheld else UnknownFields(disputed=len(work.disputes) > 1)
         loses_results = upheld and test.results.filter(probes_digest=test.probes_digest).exists()
-        event = work.record(Step.RESOLVE, summary, reason, data, owner_ruled=test.owner_ruled or by_owner, **fields)
+        event = work.record(
+            Step.RESOLVE, summary, reason, data, **(fields | {"owner_ruled": test.owner_ruled or by_owner})
+        )
         return work.tell_finding(event, weighs=loses_results)
 
 
@@ -51,9 +55,9 @@ def withdraw_dispute(unknown_id: int, *, by: User, dispute: int) -> UnknownEvent
     with working(unknown_id, by=by, needed=MemberRole.TESTER) as work:
         if (disputed := _open_dispute(work, dispute)).by != by:
             raise Forbidden("Only the person who raised a dispute can withdraw it.")
-        summary = f"withdrew the dispute of probe {disputed.data['probe']} of {work.name}"
+        summary = f"withdrew the dispute of probe {ProbeDisputeData.of(disputed).probe} of {work.name}"
         return work.tell_finding(
-            work.record(Step.WITHDRAW, summary, data={"dispute": dispute}, disputed=len(work.disputes) > 1)
+            work.record(Step.WITHDRAW, summary, data=DisputeEndData(dispute), disputed=len(work.disputes) > 1)
         )
 
 

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from findings.errors import Refused
 from findings.models.runtime import ProbeSet
 from findings.models.unknowns import UnknownEvent
+from findings.unknowns.event_data import FreezeData
 from findings.unknowns.locked_unknown import working
 from findings.vocabulary import MemberRole, Step
 from verifier.masking.redaction import redact
@@ -37,7 +38,7 @@ def freeze_probes(unknown_id: int, *, by: User, probes: Sequence[Probe]) -> Unkn
         summary = f"froze {count(len(probes), 'probe')} for {work.name}"
         assignee = work.unknown.assignee or by
         return work.tell_finding(
-            work.record(Step.FREEZE, summary, data={"digest": frozen}, probes_digest=frozen, assignee=assignee)
+            work.record(Step.FREEZE, summary, data=FreezeData(frozen), probes_digest=frozen, assignee=assignee)
         )
 
 

@@ -10,6 +10,7 @@ from findings.errors import Refused
 from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.models.unknowns import UnknownEvent
 from findings.unknowns import artifacts
+from findings.unknowns.event_data import ResultData
 from findings.unknowns.locked_unknown import Working, working
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole, Step, UnknownState
@@ -82,7 +83,7 @@ def append_result(work: Working, sitting: Sitting) -> UnknownEvent:
         Step.RESULT,
         f"recorded a result of {work.name}: {words}",
         sitting.notes,
-        {"result": result.pk},
+        ResultData(result.pk),
         state=UnknownState.ANSWERED,
         answer=f"{words.capitalize()}.",
         tested_at=result.at,

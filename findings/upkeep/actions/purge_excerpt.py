@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from typing import Any
 
 import pgtrigger
 from django.core.files.storage import default_storage
@@ -9,10 +8,12 @@ from django.db.models import Q
 from findings.access import Access
 from findings.db.locks import Lock, holding
 from findings.evidence import purge_selection as purgeable
+from findings.evidence.exhibits import from_json
 from findings.evidence.identity_key import identity_key
 from findings.evidence.purged_text import Trace, masked
 from findings.importing.facets import apply_pending
-from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project
+from findings.ledger.append import NewEvent, append_events
+from findings.models import Anchoring, Discovery, Excerpt, Finding, Project
 from findings.projects.actions.projects import log
 from findings.source import file_lists
 from findings.upkeep.audit.summaries import stored_claim_facets
@@ -53,21 +54,20 @@ def _renew_search(discoveries: Sequence[Discovery]) -> None:
 
 def _note_on_findings(access: Access, digests: list[str], reason: str) -> set[str]:
     """On each that shows or once showed one of these excerpts. Returns the files that they were cut from."""
-    cited: list[tuple[int, Any]] = []
     showing = Q.create([("exhibits__contains", [{"digest": digest}]) for digest in digests], Q.OR)
-    for finding_id, exhibits in Anchoring.objects.filter(showing, run__project=access.project).values_list(
-        "finding", "exhibits"
-    ):
-        cited += [(finding_id, exhibit) for exhibit in exhibits]
+    claimed = Anchoring.objects.filter(showing, run__project=access.project).values_list("finding", "exhibits")
+    cited = [(finding_id, exhibit) for finding_id, exhibits in claimed for exhibit in from_json(exhibits)]
     amended = access.project.findings.filter(added__isnull=False).values_list("pk", "added", "track__reanchored")
     for finding_id, added, reanchored in amended:
-        cited += [(finding_id, exhibit) for exhibit in [*(added or {}).values(), *(reanchored or {}).values()]]
-    cited = [(finding_id, exhibit) for finding_id, exhibit in cited if exhibit.get("digest") in digests]
-    Event.objects.bulk_create(
-        Event(finding_id=each, action=Action.PURGE, by=access.user, summary="purged leaked text", reason=reason)
+        supplied = from_json([*(added or {}).values(), *(reanchored or {}).values()])
+        cited += [(finding_id, exhibit) for exhibit in supplied]
+    cited = [(finding_id, exhibit) for finding_id, exhibit in cited if exhibit.digest in digests]
+    notes = [
+        NewEvent(finding_id=each, action=Action.PURGE, by=access.user, summary="purged leaked text", reason=reason)
         for each in sorted({finding_id for finding_id, _ in cited})
-    )
-    return {exhibit["path"] for _, exhibit in cited}
+    ]
+    append_events(notes)
+    return {exhibit.path for _, exhibit in cited}
 
 
 def _delete_uploads(project: Project, paths: set[str]) -> int:

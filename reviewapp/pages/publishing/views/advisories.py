@@ -82,12 +82,11 @@ def _record(request: Request, finding_id: int, form: forms.Form, act: Callable[[
 def _render_disclosure(request: Request, finding_id: int, refused: forms.Form | None = None) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
     case, recorded = Case(finding), disclosure_of(finding)
-    published = case.latest(Action.PUBLISH)
     context = {
         "access": access,
         "finding": finding,
         "title": wording_of(case).title,
-        "number": published and published.data["publication"],
+        "number": case.publication_number,
         "disclosure": recorded,
         "dates": refused if isinstance(refused, DisclosureForm) else DisclosureForm(initial=model_to_dict(recorded)),
         "embargo": refused

@@ -6,6 +6,7 @@ from django.urls import path
 from findings.access import access_finding, access_project
 from findings.errors import Refused, Stale
 from findings.evidence.case import Case
+from findings.ledger.event_data import PublishData
 from findings.publishing.actions.publish import publish
 from findings.publishing.advisory_text import differences, wording_at
 from findings.publishing.exports.entries import draft_entry
@@ -44,7 +45,7 @@ def approve(request: Request, finding_id: int) -> HttpResponse:
         problem = Problem(Action.PUBLISH, str(refusal), typed, refusal.seen if isinstance(refusal, Stale) else None)
         return _render(request, finding_id, problem, status_of(refusal))
     messages.success(request, f"You {event.summary}.")
-    return redirect("publication", access.project.slug, event.data["publication"])
+    return redirect("publication", access.project.slug, PublishData.of(event).publication)
 
 
 def _render(request: Request, finding_id: int, problem: Problem | None = None, status: int = 200) -> HttpResponse:

@@ -4,7 +4,7 @@ import difflib
 from typing import NamedTuple
 
 from findings.evidence.case import Case
-from findings.evidence.exhibits import Filed, from_json, with_excerpts
+from findings.evidence.exhibits import EvidenceChangeData, Filed, with_excerpts
 
 
 class DiffLine(NamedTuple):
@@ -19,7 +19,8 @@ class DiffLine(NamedTuple):
 def evidence_diff(case: Case) -> list[DiffLine]:
     if not (event := case.last_change):
         return []
-    was, now = (_lines(with_excerpts(from_json(event.data[side]), case.excerpts)) for side in ("was", "now"))
+    change = EvidenceChangeData.of(event)
+    was, now = (_lines(with_excerpts(side, case.excerpts)) for side in (change.was, change.now))
     diff = list(difflib.unified_diff(was, now, n=4, lineterm=""))[3:]
     return [DiffLine(" ", "⋯") if line.startswith("@@") else DiffLine(line[0], line[1:]) for line in diff]
 

@@ -120,8 +120,7 @@ class CasePage:
 
     @property
     def publication_number(self) -> int | None:
-        event = self.case.latest(Action.PUBLISH)
-        return event.data["publication"] if event else None
+        return self.case.publication_number
 
     @property
     def typed(self) -> dict[str, str]:

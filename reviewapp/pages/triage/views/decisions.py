@@ -7,6 +7,7 @@ from django_htmx.http import HttpResponseClientRedirect, reswap, trigger_client_
 
 from findings.access import access_finding
 from findings.errors import NotFound, Stale
+from findings.ledger.event_data import PublishData
 from findings.models import Event
 from findings.queue.rows import row_of
 from findings.triage.actions.undo import can_be_undone
@@ -49,13 +50,18 @@ def _done(request: Request, event: Event) -> HttpResponse:
         row = row_of(event.finding_id)
         html = row_html(row, selectable=True, replaces=True)
         context = {"row": row, "row_html": html, "event": event, "undoable": can_be_undone(event)}
-        detail = {"id": row.id, "from": event.before.get("state"), "to": row.state, "next": event.action in _MOVES_ON}
+        detail = {
+            "id": row.id,
+            "from": event.old_fields.state or None,
+            "to": row.state,
+            "next": event.action in _MOVES_ON,
+        }
         return trigger_client_event(
             reswap(render(request, "queue/decided.html", context), "none"), "decided", detail, after="settle"
         )
     messages.success(request, f"You {event.summary}.")
     if published:
-        response = redirect("publication", event.finding.project.slug, event.data["publication"])
+        response = redirect("publication", event.finding.project.slug, PublishData.of(event).publication)
         return HttpResponseClientRedirect(response.url) if request.htmx else response
     return redirect("finding", event.finding_id)
 

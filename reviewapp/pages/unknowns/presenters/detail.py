@@ -14,6 +14,7 @@ from findings.triage.disputes import Standing
 from findings.unknowns.actions.answer_unknown import may_answer
 from findings.unknowns.artifacts import Artifact
 from findings.unknowns.detail import Inquiry
+from findings.unknowns.event_data import ProbeDisputeData
 from findings.unknowns.listing import SHELVING
 from findings.unknowns.runtime_results import ResultNote, load_results, note_of, results_of
 from findings.vocabulary import MemberRole
@@ -90,7 +91,7 @@ class InquiryPage:
 
     @cached_property
     def probes(self) -> list[ShownProbe]:
-        disputes = {event.data["probe"]: self._dispute(event) for event in self.inquiry.disputes}
+        disputes = {ProbeDisputeData.of(event).probe: self._dispute(event) for event in self.inquiry.disputes}
         return [
             ShownProbe(
                 probe,

@@ -1,0 +1,83 @@
+"""The one way to put an event on a finding's timeline. It masks a person's words, and runs the event's effects."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from msgspec import Struct, field, to_builtins
+
+from findings.db.bulk import as_json, copy_rows, reserve_ids
+from findings.ledger.effects import has_effects, run_effects
+from findings.ledger.event_data import EventData
+from findings.models import Event, Finding
+from findings.models.events import FindingFields
+from findings.user_text import clean_user_text
+from findings.vocabulary import Action
+
+_COLUMNS = "id finding_id action by_id run_id at summary reason version evidence before after data"
+
+
+class NewEvent(Struct, kw_only=True):
+    """An `Event` that is not stored yet. The model says what each field means."""
+
+    finding_id: int
+    action: Action
+    summary: str
+    by: User | None = None
+    run_id: int | None = None
+    at: datetime = field(default_factory=timezone.now)
+    reason: str = ""
+    version: int | None = None
+    evidence: str = ""
+    before: FindingFields = FindingFields()
+    after: FindingFields = FindingFields()
+    data: EventData = EventData()
+
+
+def append_event(new: NewEvent, finding: Finding | None = None) -> Event:
+    """Call it inside the transaction that makes the change. Pass `finding` if it is loaded, to save a query."""
+    event = _as_model(new)
+    if finding:
+        event.finding = finding
+    event.save()
+    run_effects(event)
+    return event
+
+
+def append_events(events: Sequence[NewEvent]) -> None:
+    """`append_event` for any number of events, in two statements."""
+    numbered = list(zip(reserve_ids(Event, len(events)), events, strict=True))
+    if numbered:
+        copy_rows(Event, _COLUMNS, [_as_row(pk, new) for pk, new in numbered])
+    if with_effects := [pk for pk, new in numbered if has_effects(new.action)]:
+        for event in Event.objects.filter(pk__in=with_effects).select_related("finding__project", "by").order_by("id"):
+            run_effects(event)
+
+
+def _reason(new: NewEvent) -> str:
+    """A tool's or a model's words were masked when its report was read."""
+    return clean_user_text(new.reason) if new.by else new.reason
+
+
+def _as_model(new: NewEvent) -> Event:
+    return Event(
+        finding_id=new.finding_id,
+        action=new.action,
+        by=new.by,
+        run_id=new.run_id,
+        at=new.at,
+        summary=new.summary,
+        reason=_reason(new),
+        version=new.version,
+        evidence=new.evidence,
+        before=to_builtins(new.before),
+        after=to_builtins(new.after),
+        data=to_builtins(new.data),
+    )
+
+
+def _as_row(pk: int, new: NewEvent) -> tuple[object, ...]:
+    who = (new.by.pk if new.by else None, new.run_id, new.at)
+    what = (new.summary, _reason(new), new.version, new.evidence)
+    return (pk, new.finding_id, new.action.value, *who, *what, *map(as_json, (new.before, new.after, new.data)))
