@@ -137,10 +137,10 @@ def change_lines(source: Path, findings: list[int]) -> None:
 
 
 def waits_now() -> set[int | None]:
-    from findings.db.bulk import fetch
+    from findings.db.bulk import run_sql
 
-    fetch("SELECT pg_stat_clear_snapshot()")
-    return {finding for (finding,) in fetch(_WAITS)}
+    run_sql("SELECT pg_stat_clear_snapshot()")
+    return {finding for (finding,) in run_sql(_WAITS)}
 
 
 def prove_that_waits_are_seen(reviewer: Reviewer) -> None:

@@ -11,10 +11,10 @@ from verifier.sources import open_source
 
 def ledger_bytes() -> int:
     """Tables, indexes and dead rows, with no vacuum but PostgreSQL's own."""
-    from findings.db.bulk import fetch
+    from findings.db.bulk import run_sql
 
     return int(
-        fetch("SELECT sum(pg_total_relation_size(name)) FROM unnest(%s::regclass[]) name", ledger_tables())[0][0]
+        run_sql("SELECT sum(pg_total_relation_size(name)) FROM unnest(%s::regclass[]) name", ledger_tables())[0][0]
     )
 
 

@@ -57,22 +57,22 @@ def _fill(slug: str, folder: Path, size: int) -> None:
     """Through the real import. Each finding then gets a copy of one advisory as its publication."""
     from msgspec.structs import replace
 
-    from findings.access import with_claim
-    from findings.db.bulk import as_json, fetch
-    from findings.evidence.case import Case
+    from findings.access import with_case_relations
+    from findings.db.bulk import as_json, run_sql
+    from findings.evidence.case import FindingCase
     from findings.importing.import_report import import_report
     from findings.projects.actions.accounts import operator
     from findings.projects.actions.projects import create_project
-    from findings.publishing.advisory import draft
+    from findings.publishing.advisory import draft_advisory
     from verifier.readers import read_report
     from verifier.sources import open_source
 
     report, source = write_workload(folder, size)
     project = create_project(slug, by=operator())
     import_report(project, read_report(report), open_source(source))
-    advisory = replace(draft(Case(with_claim(project.findings.all())[0])), cve="CVE-2026-0001")
-    fetch(_PUBLISH_ALL, operator().pk, as_json(advisory), project.pk)
-    fetch("ANALYZE")
+    advisory = replace(draft_advisory(FindingCase(with_case_relations(project.findings.all())[0])), cve="CVE-2026-0001")
+    run_sql(_PUBLISH_ALL, operator().pk, as_json(advisory), project.pk)
+    run_sql("ANALYZE")
 
 
 def _export(slug: str, case: str) -> tuple[float, float, float]:

@@ -12,7 +12,7 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import Model
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.importing.import_report import import_report
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project, Sightings, Track, Verification
 from verifier.readers import read_bytes
@@ -84,7 +84,7 @@ def fill(project: Project, findings: int) -> None:
         cursor.execute("SET LOCAL session_replication_role = DEFAULT; DROP TABLE plan")
     tables = (Finding, Discovery, Anchoring, Track, Excerpt, Verification, Event, Sightings)
     verb = "ANALYZE" if connection.in_atomic_block else "VACUUM ANALYZE"
-    fetch(f"{verb} {', '.join(table._meta.db_table for table in tables)}")
+    run_sql(f"{verb} {', '.join(table._meta.db_table for table in tables)}")
 
 
 def _import_seeds(project: Project) -> list[int]:
@@ -104,13 +104,13 @@ def _import_seeds(project: Project) -> list[int]:
 
 def _drop_indexes() -> list[str]:
     """Building an index once is much faster than keeping it up row by row. Returns their definitions."""
-    fetch("SET CONSTRAINTS ALL IMMEDIATE")
-    found = fetch(
+    run_sql("SET CONSTRAINTS ALL IMMEDIATE")
+    found = run_sql(
         "SELECT indexname, indexdef FROM pg_indexes WHERE tablename = 'findings_finding' AND indexdef !~ 'UNIQUE'"
     )
     for name, _ in found:
-        fetch(f'DROP INDEX "{name}"')
-    fetch("SET CONSTRAINTS ALL DEFERRED")
+        run_sql(f'DROP INDEX "{name}"')
+    run_sql("SET CONSTRAINTS ALL DEFERRED")
     return [definition for _, definition in found]
 
 
@@ -199,7 +199,7 @@ def _planned(names: str) -> dict[str, str]:
 
 
 def _add_decisions(person: int) -> None:
-    fetch(
+    run_sql(
         """
         INSERT INTO findings_event
             (finding_id, action, by_id, at, summary, reason, version, evidence, before, after, data)

@@ -15,8 +15,8 @@ from verifier.checking import check_report
 from verifier.presence import Rescan
 from verifier.readers import read_report
 from verifier.recognition.identity import VERSION, Identity
-from verifier.recognition.line_hashes import Mark, Marker
-from verifier.recognition.matching import match
+from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
+from verifier.recognition.matching import match_findings
 from verifier.report import Lines
 from verifier.sources import open_source
 
@@ -28,8 +28,8 @@ def releases(data: Path, versions: list[str]) -> None:
         with open_source(data / version) as source:
             (checked,) = check_report(read_report(data / f"bandit-{version}.sarif"), source)
             found = [finding.identity for finding in checked.findings]
-            left = Rescan(checked.run, source, Marker(b""), full=False).left
-            matches = match(known, found, paths=source.sizes, rewords=False, left=left)
+            left = Rescan(checked.run, source, KeyedHasher(b""), full=False).left
+            matches = match_findings(known, found, paths=source.sizes, rewords=False, left=left)
         kept = [(known[finding].sink, found[position].sink) for position, finding in matches.items() if finding < first]
         reopened = sum(bool(a and b and (a.text != b.text or a.wholly_apart(b))) for a, b in kept)
         for position, identity in enumerate(found):
@@ -44,11 +44,11 @@ def scaling() -> None:
     def seconds(size: int) -> float:
         known = {}
         for n in range(size):
-            mark = Mark("text", 1, f"{n:08}", f"{n + 1:08}", "", f"{n:08}", 500, 500, n % 500)
+            mark = LocationHashes("text", 1, f"{n:08}", f"{n + 1:08}", "", f"{n:08}", 500, 500, n % 500)
             known[n] = Identity(VERSION, "rule", f"{n // 500}.py", "words", mark, lines=Lines(n, n), sha256="old")
         found = [replace(i, sha256="new", lines=Lines(n + 7, n + 7)) for n, i in known.items()]
         start = time.process_time()
-        assert len(match(known, found, paths=None, rewords=False)) == size
+        assert len(match_findings(known, found, paths=None, rewords=False)) == size
         return time.process_time() - start
 
     small, large = seconds(10_000), seconds(100_000)

@@ -18,15 +18,15 @@ def measure(findings: int) -> None:
         from bench.filling import fill
         from findings.projects.actions.accounts import operator, project_for_operator
         from findings.scorecard.actions.load_key import load_key
-        from findings.scorecard.snapshots import current, take
+        from findings.scorecard.snapshots import current_scorecard, take_snapshot
         from verifier.scoring.keys import read_key
 
         project = project_for_operator("bench")
         fill(project, findings)
         key = "\n".join(["path", *project.findings.order_by("id").values_list("path", flat=True)[:200]]).encode()
         load_key(project, "key.csv", key, read_key("key.csv", key), by=None)
-        counting = seconds(lambda: take(project))
-        card = current(project).card
+        counting = seconds(lambda: take_snapshot(project))
+        card = current_scorecard(project).card
         assert card and sum(each.claims.number for each in card.reviewers) == findings
         client = Client(headers={"Host": "localhost"})
         client.force_login(operator(), "reviewapp.sign_in.loading.Backend")

@@ -19,7 +19,7 @@ LARGEST_ID = 2**63 - 1
 
 
 @dataclass(frozen=True)
-class Access:
+class ProjectAccess:
     """A person in a project. An administrator is an owner of every project."""
 
     user: User
@@ -27,7 +27,7 @@ class Access:
     role: MemberRole
     withheld: MemberRole | None = None  # The role that they will have again once they set up a second factor.
 
-    def require(self, needed: MemberRole) -> "Access":
+    def require(self, needed: MemberRole) -> "ProjectAccess":
         if self.withheld and self.withheld.covers(needed) and not self.role.covers(needed):
             raise Forbidden(
                 f"{self.project.name} requires a second factor for this. Set one up under Account, in the menu."
@@ -53,18 +53,18 @@ class Access:
         return self.role is MemberRole.OWNER
 
 
-def role_in(user: Any, project_field: str) -> Subquery:
+def role_subquery(user: Any, project_field: str) -> Subquery:
     """Annotate a query with this, and hand the value to `granted`: loading and authorising then take one query."""
     return Subquery(Membership.objects.filter(project=OuterRef(project_field), user=user).values("role"))
 
 
-def granted(user: User, project: Project, role: str | None, needed: MemberRole = MemberRole.VIEWER) -> Access:
+def authorize(user: User, project: Project, role: str | None, needed: MemberRole = MemberRole.VIEWER) -> ProjectAccess:
     if not user.is_active or not (role or user.is_superuser):
         raise NotFound
     held = MemberRole.OWNER if user.is_superuser else MemberRole(role or "")
     if project.requires_second_factor and held.covers(MemberRole.APPROVER) and not has_second_factor(user):
-        return Access(user, project, MemberRole.REVIEWER, withheld=held).require(needed)
-    return Access(user, project, held).require(needed)
+        return ProjectAccess(user, project, MemberRole.REVIEWER, withheld=held).require(needed)
+    return ProjectAccess(user, project, held).require(needed)
 
 
 def second_factors() -> QuerySet[Authenticator]:
@@ -80,29 +80,29 @@ def has_second_factor(user: User) -> bool:
     return bool(vars(user)["has_second_factor"])
 
 
-def access_project(user: User, slug: str, needed: MemberRole = MemberRole.VIEWER) -> Access:
+def access_project(user: User, slug: str, needed: MemberRole = MemberRole.VIEWER) -> ProjectAccess:
     for project in _PROJECT(slug=slug, user=user.pk):
         vars(user).setdefault("has_second_factor", project.factor)
-        return granted(user, project, project.role, needed)
+        return authorize(user, project, project.role, needed)
     raise NotFound
 
 
-def access_finding(user: User, finding_id: int, *, lock: bool = False) -> tuple[Access, Finding]:
+def access_finding(user: User, finding_id: int, *, lock: bool = False) -> tuple[ProjectAccess, Finding]:
     """With `lock`, inside a transaction: other decisions wait, and an import's foreign keys do not."""
     for finding in (_LOCKED_FINDING if lock else _FINDING)(id=min(finding_id, LARGEST_ID), user=user.pk):
         vars(user).setdefault("has_second_factor", finding.factor)
-        return granted(user, finding.project, finding.role), finding
+        return authorize(user, finding.project, finding.role), finding
     raise NotFound
 
 
 def _as_seen(rows: QuerySet[Any], project_field: str) -> QuerySet[Any]:
     user = Slot("user")
-    rows = rows.annotate(role=role_in(user, project_field))
+    rows = rows.annotate(role=role_subquery(user, project_field))
     return rows.annotate(factor=Exists(second_factors().filter(user=user)))  # type: ignore[no-any-return]
 
 
 def _one_finding() -> QuerySet[Any]:
-    return _as_seen(with_claim(Finding.objects.filter(pk=Slot("id"))), "project")
+    return _as_seen(with_case_relations(Finding.objects.filter(pk=Slot("id"))), "project")
 
 
 def _for_reading() -> Any:
@@ -118,7 +118,7 @@ _PROJECT = Prepared(lambda: _as_seen(Project.objects.filter(slug=Slot("slug", Te
 _LOCKED_FINDING = Prepared(lambda: _one_finding().select_for_update(no_key=True, of=["self"]))
 
 
-def with_claim(findings: QuerySet[Finding]) -> QuerySet[Finding]:
+def with_case_relations(findings: QuerySet[Finding]) -> QuerySet[Finding]:
     """Joins in what a `Case` reads."""
     return findings.select_related(
         "project",
@@ -129,12 +129,14 @@ def with_claim(findings: QuerySet[Finding]) -> QuerySet[Finding]:
     ).defer("search")
 
 
-def accessible(user: User) -> list[Access]:
-    projects = Project.objects.annotate(role=role_in(user, "pk")).order_by("name", "id")
-    return [granted(user, p, p.role) for p in (projects if user.is_superuser else projects.filter(role__isnull=False))]
+def accessible_projects(user: User) -> list[ProjectAccess]:
+    projects = Project.objects.annotate(role=role_subquery(user, "pk")).order_by("name", "id")
+    return [
+        authorize(user, p, p.role) for p in (projects if user.is_superuser else projects.filter(role__isnull=False))
+    ]
 
 
-def members(project: Project | Slot, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[User]:
+def project_members(project: Project | Slot, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[User]:
     """The active people who hold a role, by name, each with it as `role`."""
     holds = Q(memberships__project=project, memberships__role__in=at_least.and_above())
     return User.objects.filter(holds, is_active=True).annotate(role=F("memberships__role")).order_by("username")
@@ -142,15 +144,15 @@ def members(project: Project | Slot, at_least: MemberRole = MemberRole.VIEWER) -
 
 def assignee_named(project: Project, name: str, *, by: User) -> User:
     """An administrator is no member, and can still take work on."""
-    person = by if name == by.username else members(project, MemberRole.TESTER).filter(username=name).first()
+    person = by if name == by.username else project_members(project, MemberRole.TESTER).filter(username=name).first()
     if person is None:
         raise Refused(f"{name} is not a tester, reviewer, approver or owner of this project.")
     return person
 
 
-def assignable(project: Project) -> list[str]:
+def assignable_usernames(project: Project) -> list[str]:
     """The names of those who can be given a finding or a test."""
     return _ASSIGNABLE(project=project.pk)
 
 
-_ASSIGNABLE = Prepared(lambda: members(Slot("project"), MemberRole.TESTER).values_list("username", flat=True))
+_ASSIGNABLE = Prepared(lambda: project_members(Slot("project"), MemberRole.TESTER).values_list("username", flat=True))

@@ -9,16 +9,16 @@ class FindingsConfig(AppConfig):
     def ready(self) -> None:
         from findings.jobs.kinds import register_job
         from findings.ledger.effects import register_effect
-        from findings.triage.workflow import TABLE
+        from findings.triage.workflow import TRANSITIONS
         from findings.vocabulary import Action
 
-        decisions = [action for action, move in TABLE.items() if move.decides]
+        decisions = [action for action, move in TRANSITIONS.items() if move.decides]
         announced = [Action.ASSIGN, Action.PROMOTE, Action.DISPUTE, Action.RESOLVE]
         announced += [Action.PUBLISH, Action.CORRECT, Action.RETRACT]
         register_effect("findings.unknowns.effects.withdraw_undone_request", [Action.UNDO])
-        register_effect("findings.triage.merges.follow_undo", [Action.UNDO])
-        register_effect("findings.triage.notifications.announce", announced)
-        register_effect("findings.remediation.sync_clocks.follow_decision", decisions)
+        register_effect("findings.triage.merges.update_merge_after_undo", [Action.UNDO])
+        register_effect("findings.triage.notifications.send_notifications", announced)
+        register_effect("findings.remediation.sync_clocks.sync_clock_after_decision", decisions)
 
         register_job("import_upload", "findings.importing.jobs.import_upload")
         register_job("attach_source", "findings.importing.jobs.attach_source")

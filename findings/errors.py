@@ -16,7 +16,7 @@ class Forbidden(Refused):
     """A member lacks the right."""
 
 
-class Stale(Refused):
+class StaleVersion(Refused):
     """The finding changed after the person last saw it."""
 
     def __init__(self, seen: int) -> None:

@@ -3,8 +3,8 @@
 from celery import shared_task
 
 from findings import coverage, outbox
-from findings.db.locks import Lock, holding
-from findings.importing.facets import apply_pending
+from findings.db.locks import LockKind, advisory_lock
+from findings.importing.facets import apply_pending_facets
 from findings.jobs import dispatch, runner
 from findings.models import PendingFacets
 from findings.remediation import tick as ticking
@@ -20,9 +20,9 @@ def run_job(job_id: int) -> None:
 def sweep() -> None:
     dispatch.resend_lost()
     for project_id in PendingFacets.objects.values_list("project", flat=True).distinct():
-        with holding(Lock.IMPORT, project_id, wait=False) as free:
+        with advisory_lock(LockKind.IMPORT, project_id, wait=False) as free:
             if free:
-                apply_pending(project_id)
+                apply_pending_facets(project_id)
     outbox.deliver()
     coverage.refresh_stale()
 

@@ -1,9 +1,9 @@
 """The closed sets of the ledger. Those that reports share are in `verifier.vocabulary`."""
 
-from verifier.vocabulary import Word
+from verifier.vocabulary import LabelledEnum
 
 
-class State(Word):
+class FindingState(LabelledEnum):
     OPEN = "open"
     WAITING = "waiting"
     PROMOTED = "promoted"
@@ -13,7 +13,7 @@ class State(Word):
     RETRACTED = "retracted"
 
 
-class MemberRole(Word):
+class MemberRole(LabelledEnum):
     """Each can do what those before it can."""
 
     VIEWER = "viewer"
@@ -32,7 +32,7 @@ class MemberRole(Word):
 _ROLES = list(MemberRole)
 
 
-class Action(Word):
+class Action(LabelledEnum):
     """What an event records. Those that a person can take have a row in `workflow.TABLE`."""
 
     PROMOTE = "promote"
@@ -69,7 +69,7 @@ class Action(Word):
     PURGE = "purge"
 
 
-class Flag(Word):
+class AttentionFlag(LabelledEnum):
     """Why a decided finding wants another look. The next decision clears it."""
 
     NEARBY_CHANGED = "nearby_changed"
@@ -77,7 +77,7 @@ class Flag(Word):
     TEST_RESULT = "test_result"
 
 
-class Change(Word):
+class RunChange(LabelledEnum):
     """What a run meant for a finding, against the run before."""
 
     NEW = "new"
@@ -87,27 +87,27 @@ class Change(Word):
     UNREPORTED = "unreported"
 
 
-REPORTED = (Change.NEW, Change.KNOWN, Change.BACK)  # The findings that the run's report holds.
+REPORTED = (RunChange.NEW, RunChange.KNOWN, RunChange.BACK)  # The findings that the run's report holds.
 
 
-class Origin(Word):
+class RunOrigin(LabelledEnum):
     IMPORT = "import"
     REVIEW = "review"
     ANALYST = "analyst"
 
 
-class UnknownState(Word):
+class UnknownState(LabelledEnum):
     OPEN = "open"
     ANSWERED = "answered"
     SUPERSEDED = "superseded"
 
 
-class CorrectionKind(Word):
+class CorrectionKind(LabelledEnum):
     CORRECTION = "correction"
     RETRACTION = "retraction"
 
 
-class JobState(Word):
+class JobState(LabelledEnum):
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
@@ -116,7 +116,7 @@ class JobState(Word):
     CANCELLED = "cancelled"
 
 
-class Step(Word):
+class UnknownAction(LabelledEnum):
     """What an unknown's event records."""
 
     RAISE = "raise"
@@ -134,7 +134,7 @@ class Step(Word):
     WITHDRAW = "withdraw"
 
 
-class Stage(Word):
+class BoardStage(LabelledEnum):
     """The columns of the board."""
 
     UNASSIGNED = "unassigned"

@@ -7,14 +7,14 @@ from django.urls import reverse
 from findings.projects.actions.one_time_links import make_sign_in_link
 
 
-def address(name: str, *arguments: object) -> str:
+def absolute_url(name: str, *arguments: object) -> str:
     return str(settings.PROOFDESK_BASE_URL) + reverse(name, urlconf="reviewapp.urls", args=arguments)
 
 
-def run_address(slug: str, run_id: int) -> str:
+def run_url(slug: str, run_id: int) -> str:
     """Spelled out, because loading every view would add a tenth to an import."""
     return f"{settings.PROOFDESK_BASE_URL}/p/{slug}/runs/{run_id}/"
 
 
-def sign_in_address(user: User) -> str:
-    return address("sign-in-link", make_sign_in_link(user))
+def sign_in_url(user: User) -> str:
+    return absolute_url("sign-in-link", make_sign_in_link(user))

@@ -2,17 +2,17 @@
 
 import os
 
-from findings.db.outages import outage
+from findings.db.outages import outage_message
 from reviewapp.cli.terminal import fail
-from reviewapp.data_folder import Home
-from reviewapp.services.postgres import Cluster
+from reviewapp.data_folder import DataFolder
+from reviewapp.services.postgres import PostgresCluster
 from verifier.errors import BadInput
 
 _WITHOUT_DATABASE = ("", "help", "--help", "-h", "version", "--version", "check", "collectstatic")
 
 
-def embedded_database() -> Cluster | None:
-    return None if os.environ.get("DATABASE_URL") else Cluster(Home.find())
+def embedded_database() -> PostgresCluster | None:
+    return None if os.environ.get("DATABASE_URL") else PostgresCluster(DataFolder.find())
 
 
 def load_django() -> None:
@@ -52,6 +52,6 @@ def manage(arguments: list[str]) -> None:
     except BadInput as error:
         fail(str(error))
     except Exception as error:
-        if cause := outage(error):
+        if cause := outage_message(error):
             fail(cause)
         raise

@@ -23,11 +23,11 @@ def is_root() -> bool:
 
 
 @dataclass(frozen=True)
-class Home:
+class DataFolder:
     path: Path
 
     @classmethod
-    def find(cls) -> "Home":
+    def find(cls) -> "DataFolder":
         # PostgreSQL does not run as root, and its user could not enter /root.
         default = "/var/lib/proofdesk" if is_root() else platformdirs.user_data_dir("proofdesk")
         return cls(Path(os.environ.get("PROOFDESK_HOME") or default).expanduser().resolve())

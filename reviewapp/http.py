@@ -2,24 +2,24 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 
-from findings.errors import Forbidden, NotFound, Stale
-from findings.source.uploads import TooLarge, TooMany
+from findings.errors import Forbidden, NotFound, StaleVersion
+from findings.source.uploads import TooManyUploads, UploadTooLarge
 from verifier.errors import BadInput
 
 
-class Request(HttpRequest):
+class SignedInRequest(HttpRequest):
     """A request as the middleware hands it to a view that needs a signed-in person."""
 
     user: User
     htmx: HtmxDetails
 
 
-def status_of(error: BadInput) -> int:
-    statuses = {NotFound: 404, Forbidden: 403, Stale: 409, TooLarge: 413, TooMany: 429}
+def http_status(error: BadInput) -> int:
+    statuses = {NotFound: 404, Forbidden: 403, StaleVersion: 409, UploadTooLarge: 413, TooManyUploads: 429}
     return next((status for kind, status in statuses.items() if isinstance(error, kind)), 400)
 
 
-def typed_in(request: HttpRequest) -> dict[str, str]:
+def posted_values(request: HttpRequest) -> dict[str, str]:
     """For showing a refused form again."""
     return {name: str(request.POST[name]) for name in request.POST}
 

@@ -12,11 +12,11 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from findings.db.outages import outage
+from findings.db.outages import outage_message
 from verifier.masking.redaction import redact
 
 _OWN_LOGGERS = ("findings", "reviewapp", "verifier")
-_HARMLESS_KEYS = ("name", "id", "description")  # Of a Celery task.
+_SAFE_KEYS = ("name", "id", "description")  # Of a Celery task.
 _PLAIN_WORD = re.compile(r"[A-Za-z][A-Za-z ]{0,24}")
 _WITHHELD = "…"
 
@@ -37,7 +37,7 @@ class JsonLines(logging.Formatter):
             frames = traceback.extract_tb(error.__traceback__)
             line["error"] = type(error).__name__
             line["trace"] = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
-            if cause := outage(error):
+            if cause := outage_message(error):
                 line["cause"] = cause
         return json.dumps(line)
 
@@ -48,16 +48,16 @@ def _message(record: logging.LogRecord) -> str:
         return "See the logger's name and the error."
     arguments: object
     if isinstance(record.args, Mapping):
-        arguments = {key: _shown(value, own or key in _HARMLESS_KEYS) for key, value in record.args.items()}
+        arguments = {key: _loggable(value, own or key in _SAFE_KEYS) for key, value in record.args.items()}
     else:
-        arguments = tuple(_shown(value, own) for value in record.args or ())
+        arguments = tuple(_loggable(value, own) for value in record.args or ())
     try:
         return record.msg % arguments if arguments else record.msg
     except (TypeError, ValueError):
         return record.msg
 
 
-def _shown(value: object, trusted: bool) -> object:
+def _loggable(value: object, trusted: bool) -> object:
     if isinstance(value, BaseException):
         return type(value).__name__
     if trusted or isinstance(value, int | float) or (isinstance(value, str) and _PLAIN_WORD.fullmatch(value)):

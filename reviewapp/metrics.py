@@ -11,19 +11,19 @@ from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamil
 from prometheus_client.registry import Collector
 
 from findings.jobs.kinds import kind_of
-from findings.jobs.queues import Queue
+from findings.jobs.queues import JobQueue
 from findings.models import Job
 from findings.vocabulary import JobState
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 
-class _Jobs(Collector):
+class _JobCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         groups = Job.objects.values_list("kind", "state").annotate(
             Count("id"), Min("created_at"), took=Sum(F("finished_at") - F("created_at"))
         )
-        counts, waits = Counter[tuple[str, str]](), dict.fromkeys(Queue, timedelta())
+        counts, waits = Counter[tuple[str, str]](), dict.fromkeys(JobQueue, timedelta())
         took = SummaryMetricFamily("proofdesk_job_seconds", "From a job's arrival until it was done.", labels=["kind"])
         for kind, state, number, oldest, total in groups:
             queue = kind_of(Job(kind=kind)).QUEUE
@@ -34,7 +34,7 @@ class _Jobs(Collector):
                 took.add_metric([kind], number, total.total_seconds())
         jobs = GaugeMetricFamily("proofdesk_jobs", "Jobs in each state.", labels=["queue", "state"])
         wait = GaugeMetricFamily("proofdesk_queue_wait_seconds", "The age of the oldest queued job.", labels=["queue"])
-        for queue in Queue:
+        for queue in JobQueue:
             wait.add_metric([queue], waits[queue].total_seconds())
             for state in JobState:
                 jobs.add_metric([queue, state], counts[queue, state])
@@ -42,4 +42,4 @@ class _Jobs(Collector):
 
 
 def exposition() -> bytes:
-    return generate_latest(_Jobs())
+    return generate_latest(_JobCollector())

@@ -8,17 +8,17 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from findings.source.uploads import TooLarge
-from reviewapp.http import status_of, whole_number
+from findings.source.uploads import UploadTooLarge
+from reviewapp.http import http_status, whole_number
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.text import visible
 
-POLICY = (
+CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-_SPELLED_OUT = re.compile(r"<(U\+[0-9A-F]{4,5})>")
+_CODE_POINT_MARKER = re.compile(r"<(U\+[0-9A-F]{4,5})>")
 
 
 class SignInRequired(LoginRequiredMiddleware):
@@ -37,21 +37,21 @@ class Pages:
         self._get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        fault = _fault_of(request)
+        fault = _early_refusal(request)
         response = self._refusal(request, fault) if fault else self._get_response(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         response.headers.setdefault("Cache-Control", "private, no-store")
         if isinstance(response, HttpResponse) and response.get("Content-Type", "").startswith("text/html"):
             page = response.content.decode()
             if (shown := visible(page)) != page:
-                response.content = _SPELLED_OUT.sub(r"&lt;\1&gt;", shown)
+                response.content = _CODE_POINT_MARKER.sub(r"&lt;\1&gt;", shown)
         return response
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         return self._refusal(request, exception) if isinstance(exception, BadInput) else None
 
     def _refusal(self, request: HttpRequest, error: BadInput) -> HttpResponse:
-        status = status_of(error)
+        status = http_status(error)
         if _is_api(request):
             return JsonResponse({"detail": str(error)}, status=status)
         template = "components/alert.html" if request.headers.get("HX-Request") else "site/refused.html"
@@ -62,16 +62,16 @@ def _is_api(request: HttpRequest) -> bool:
     return request.path.startswith("/api/")
 
 
-def _fault_of(request: HttpRequest) -> BadInput | None:
+def _early_refusal(request: HttpRequest) -> BadInput | None:
     """What is refused before the body is read. The check against forgery would spool a stranger's upload to disk."""
     if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
         return BadInput("The address holds a NUL character.")
     size = whole_number(str(request.META.get("CONTENT_LENGTH") or 0), default=sys.maxsize)
     if size > limits.REPORT_BYTES + limits.ARCHIVE_BYTES + limits.MB:
-        return TooLarge(
+        return UploadTooLarge(
             f"The upload is larger than the limits of {limits.REPORT_BYTES // limits.MB:,} MB for a report "
             f"and {limits.ARCHIVE_BYTES // limits.MB:,} MB for an archive."
         )
     if size > limits.MB and not _is_api(request) and not request.user.is_authenticated:
-        return TooLarge("Sign in before you send a file.")
+        return UploadTooLarge("Sign in before you send a file.")
     return None

@@ -11,17 +11,17 @@ from django.http.response import HttpResponseBase
 from reviewapp.pages.site.views.health import health, metrics
 
 # Probes come by a machine's own address and without TLS, so they go before the checks of host and scheme.
-_PROBES = {"/healthz": health, "/metrics": metrics}
+_MONITORING_VIEWS = {"/healthz": health, "/metrics": metrics}
 
 log = logging.getLogger(__name__)
 
 
-class Watching:
+class RequestLogMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self._get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        if probe := _PROBES.get(request.path):
+        if probe := _MONITORING_VIEWS.get(request.path):
             return probe(request)
         if settings.SECURE_PROXY_SSL_HEADER and (forwarded := request.headers.get("X-Forwarded-For")):
             # Sign-in is throttled by address. Only the last is the proxy's own word.

@@ -9,11 +9,11 @@ from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from findings.projects.actions.members import grant
+from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import create_project
 from findings.vocabulary import MemberRole
-from reviewapp.data_folder import Home
-from reviewapp.services.postgres import Cluster
+from reviewapp.data_folder import DataFolder
+from reviewapp.services.postgres import PostgresCluster
 from tests.support.desk import Desk
 
 pytest_plugins = ["tests.support.browser", "tests.support.post_office", "tests.support.workshop"]
@@ -27,7 +27,7 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """Real PostgreSQL, started the way users' is."""
-    cluster = Cluster(Home.find())
+    cluster = PostgresCluster(DataFolder.find())
     cluster.start()
     # Commands that tests start find these programs, and need not look for them or fetch them again.
     os.environ["PROOFDESK_POSTGRES_BIN"] = str(cluster.programs())
@@ -58,7 +58,7 @@ def cast(db):
     people = {name: User.objects.create_user(name, f"{name}@example.test", "test password") for name in roles}
     project = create_project("shop", by=people["owner"], name="Shop")
     for name, role in roles.items():
-        grant(project, people[name], role, by=None)
+        grant_role(project, people[name], role, by=None)
     return SimpleNamespace(project=project, **people)
 
 

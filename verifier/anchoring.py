@@ -22,21 +22,21 @@ def anchor(source: SourceText, quote: str, claimed: Lines | None = None) -> Anch
         if claimed is None or source.holds(claimed):
             return Anchor(Status.LOCATED, claimed)
         return Anchor(Status.ABSENT)
-    if too_wide(needle):
+    if is_too_wide(needle):
         return Anchor(Status.TOO_WIDE)
     ranges = source.occurrences(needle)
     if not ranges:
         return Anchor(Status.ABSENT)
     if len(ranges) == 1:
         return Anchor(Status.ANCHORED, ranges[0], AnchorRule.ONLY_MATCH)
-    return (claimed and _choose(ranges, claimed)) or Anchor(Status.AMBIGUOUS, candidates=tuple(ranges))
+    return (claimed and _choose_by_claimed_lines(ranges, claimed)) or Anchor(Status.AMBIGUOUS, candidates=tuple(ranges))
 
 
-def too_wide(needle: str) -> bool:
+def is_too_wide(needle: str) -> bool:
     return len(needle) > limits.QUOTE_CHARACTERS or needle.count("\n") >= limits.QUOTE_LINES
 
 
-def _choose(ranges: list[Lines], claimed: Lines) -> Anchor | None:
+def _choose_by_claimed_lines(ranges: list[Lines], claimed: Lines) -> Anchor | None:
     nearest = ranges[min(bisect_left(ranges, (claimed.start,)), len(ranges) - 1)]
     if nearest.start == claimed.start:
         return Anchor(Status.ANCHORED, nearest, AnchorRule.CLAIMED_LINE)

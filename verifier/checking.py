@@ -7,31 +7,31 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from verifier.exhibit_placement import Placed, Placer
-from verifier.masking.scrubbing import Scrubber
-from verifier.paths import Mapping, best_mapping
+from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit
+from verifier.masking.scrubbing import RunScrubber
+from verifier.paths import PathMapping, best_mapping
 from verifier.recognition.identity import Identity, identify
-from verifier.recognition.line_hashes import Marker
+from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Discovery, Exhibit, Report, Run, Unknown
 from verifier.sources import Source, SourceKind
-from verifier.verification import PassRefused, Verification, accept
+from verifier.verification import AcceptedVerdict, PassRefused, accept_verdicts
 from verifier.vocabulary import Status, UnknownType, Verdict
 
-Progress = Callable[[int, int], None]  # Exhibits done, and their total.
+ProgressCallback = Callable[[int, int], None]  # Exhibits done, and their total.
 
 
-class Checked(Struct, frozen=True, gc=False):
+class CheckedDiscovery(Struct, frozen=True, gc=False):
     """A discovery with its exhibits placed. Nothing in it holds a secret that redaction knows."""
 
     discovery: Discovery  # Without its raw exhibits and fingerprint.
-    exhibits: tuple[Placed, ...]
+    exhibits: tuple[PlacedExhibit, ...]
     identity: Identity
-    verifications: tuple[Verification, ...] = ()
+    verifications: tuple[AcceptedVerdict, ...] = ()
 
 
 class CheckedRun(Struct, frozen=True):
     run: Run  # Redacted, with paths mapped, and without its raw discoveries and passes.
-    findings: tuple[Checked, ...]
+    findings: tuple[CheckedDiscovery, ...]
     mapping: str = ""  # In words, where the report's paths needed a prefix removed or added.
 
     def statuses(self) -> Counter[Status]:
@@ -39,22 +39,24 @@ class CheckedRun(Struct, frozen=True):
 
 
 def check_report(
-    report: Report, source: Source | None, key: bytes = b"", progress: Progress | None = None
+    report: Report, source: Source | None, key: bytes = b"", progress: ProgressCallback | None = None
 ) -> list[CheckedRun]:
     if source and source.kind is SourceKind.ARCHIVE:
-        source.unwrap({path for run in report.runs for path in _cited(run)})
+        source.unwrap({path for run in report.runs for path in _cited_paths(run)})
     return [check_run(run, source, key, progress) for run in report.runs]
 
 
-def check_run(run: Run, source: Source | None, key: bytes = b"", progress: Progress | None = None) -> CheckedRun:
-    marker = Marker(key)
-    mapping = Mapping()
+def check_run(
+    run: Run, source: Source | None, key: bytes = b"", progress: ProgressCallback | None = None
+) -> CheckedRun:
+    marker = KeyedHasher(key)
+    mapping = PathMapping()
     if source:
-        mapping = best_mapping(_cited(run), source.sizes, *source.root)
-    run = _mapped(run, mapping)
+        mapping = best_mapping(_cited_paths(run), source.sizes, *source.root)
+    run = _with_mapped_paths(run, mapping)
     stated = {file.path: file.sha256 for file in run.files or () if file.sha256}
     cited = [_with_hash(exhibit, stated) for discovery in run.discoveries for exhibit in discovery.exhibits]
-    placer, scrubber = Placer(source, marker), Scrubber(run)
+    placer, scrubber = ExhibitPlacer(source, marker), RunScrubber(run)
     placed = iter(
         placer.place(
             cited,
@@ -64,7 +66,7 @@ def check_run(run: Run, source: Source | None, key: bytes = b"", progress: Progr
         )
     )
     scrubber.learn(placer.secrets)
-    verified, refusals = _verified(run)
+    verified, refusals = _accept_verifications(run)
     fingerprints = Counter(discovery.fingerprint for discovery in run.discoveries)
 
     findings = []
@@ -72,7 +74,7 @@ def check_run(run: Run, source: Source | None, key: bytes = b"", progress: Progr
         exhibits = tuple(islice(placed, len(discovery.exhibits)))
         identity = identify(discovery, exhibits, marker, trust_fingerprint=fingerprints[discovery.fingerprint] == 1)
         findings.append(
-            Checked(
+            CheckedDiscovery(
                 scrubber.discovery(discovery),
                 tuple([scrubber.exhibit(exhibit, discovery.id) for exhibit in exhibits]),
                 scrubber.identity(identity),
@@ -80,17 +82,17 @@ def check_run(run: Run, source: Source | None, key: bytes = b"", progress: Progr
             )
         )
     run = scrubber.run(replace(run, warnings=(*refusals, *run.warnings)))
-    unknowns = (*run.unknowns, *_tests_asked_for(findings, run.unknowns))
+    unknowns = (*run.unknowns, *_runtime_test_unknowns(findings, run.unknowns))
     return CheckedRun(replace(run, unknowns=unknowns), tuple(findings), mapping.describe())
 
 
-def _cited(run: Run) -> set[str]:
+def _cited_paths(run: Run) -> set[str]:
     paths = {exhibit.path for discovery in run.discoveries for exhibit in discovery.exhibits}
     return (paths | {file.path for file in run.files or ()}) - {""}
 
 
-def _mapped(run: Run, mapping: Mapping) -> Run:
-    if mapping == Mapping():
+def _with_mapped_paths(run: Run, mapping: PathMapping) -> Run:
+    if mapping == PathMapping():
         return run
     to = mapping.apply
     return replace(
@@ -109,29 +111,29 @@ def _with_hash(exhibit: Exhibit, stated: dict[str, str]) -> Exhibit:
     return replace(exhibit, sha256=stated[exhibit.path]) if not exhibit.sha256 and exhibit.path in stated else exhibit
 
 
-def _verified(run: Run) -> tuple[dict[str, list[Verification]], list[str]]:
-    verified: dict[str, list[Verification]] = {}
+def _accept_verifications(run: Run) -> tuple[dict[str, list[AcceptedVerdict]], list[str]]:
+    verified: dict[str, list[AcceptedVerdict]] = {}
     refusals = []
     claimed = {discovery.id: discovery.severity for discovery in run.discoveries} if run.verifications else {}
     for answer in run.verifications:
         try:
-            for verification in accept(answer, claimed, run.tool.model):
+            for verification in accept_verdicts(answer, claimed, run.tool.model):
                 verified.setdefault(verification.discovery, []).append(verification)
         except PassRefused as refusal:
             refusals.append(f"{refusal}; the claims are filed without its verdicts")
     return verified, refusals
 
 
-def _tests_asked_for(findings: list[Checked], unknowns: Iterable[Unknown]) -> Iterator[Unknown]:
+def _runtime_test_unknowns(findings: list[CheckedDiscovery], unknowns: Iterable[Unknown]) -> Iterator[Unknown]:
     already = {unknown.discovery for unknown in unknowns if unknown.type is UnknownType.NEEDS_RUNTIME_TEST}
     for finding in findings:
         if finding.verifications and finding.discovery.id not in already:
             latest = finding.verifications[-1]
             if latest.verdict is Verdict.NEEDS_RUNTIME_TEST:
-                yield runtime_question(latest, finding.discovery, finding.identity.path)
+                yield runtime_test_unknown(latest, finding.discovery, finding.identity.path)
 
 
-def runtime_question(verification: Verification, discovery: Discovery, path: str) -> Unknown:
+def runtime_test_unknown(verification: AcceptedVerdict, discovery: Discovery, path: str) -> Unknown:
     """The unknown that a `needs_runtime_test` verdict opens."""
     return Unknown(
         type=UnknownType.NEEDS_RUNTIME_TEST,

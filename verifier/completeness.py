@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from verifier.exhibit_placement import Placed
+from verifier.exhibit_placement import PlacedExhibit
 from verifier.vocabulary import Role
 
 
-def lacks(exhibits: Iterable[Placed], root: str = "") -> list[str]:
+def missing_exhibits(exhibits: Iterable[PlacedExhibit], root: str = "") -> list[str]:
     """What the finding would have to cite. A refused exhibit does not count. Empty if it stands alone."""
     held = [exhibit for exhibit in exhibits if not exhibit.status.refused]
     roles = {exhibit.role for exhibit in held}

@@ -33,7 +33,7 @@ FAMILIES = {
 }
 
 
-def related(ours: Collection[int], theirs: Collection[int]) -> bool:
+def cwes_related(ours: Collection[int], theirs: Collection[int]) -> bool:
     """They share a class or a family."""
     return not set(ours).isdisjoint(theirs) or any(
         not family.isdisjoint(ours) and not family.isdisjoint(theirs) for family in FAMILIES.values()

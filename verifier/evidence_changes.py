@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
-from verifier.exhibit_placement import Placed
-from verifier.recognition.line_hashes import FileMarker, Mark, Marker
+from verifier.exhibit_placement import PlacedExhibit
+from verifier.recognition.line_hashes import FileHasher, KeyedHasher, LocationHashes
 from verifier.sources import Source
 
 
-class Difference(IntEnum):
+class EvidenceChange(IntEnum):
     """From least to most."""
 
     NONE = 0
@@ -19,30 +19,34 @@ class Difference(IntEnum):
 
     @property
     def reopens(self) -> bool:
-        return self >= Difference.MOVED_AWAY
+        return self >= EvidenceChange.MOVED_AWAY
 
 
-def difference(before: Sequence[Placed], after: Sequence[Placed], source: Source | None, marker: Marker) -> Difference:
+def evidence_change(
+    before: Sequence[PlacedExhibit], after: Sequence[PlacedExhibit], source: Source | None, marker: KeyedHasher
+) -> EvidenceChange:
     """`source` is the one in which `after` was placed."""
     recited = sorted(map(_citation, before)) != sorted(map(_citation, after))
-    differences = [_of_one(old, old.mark, after, source, marker) for old in before if old.mark]
-    return max([*differences, Difference.RECITED if recited else Difference.NONE])
+    differences = [_exhibit_change(old, old.mark, after, source, marker) for old in before if old.mark]
+    return max([*differences, EvidenceChange.RECITED if recited else EvidenceChange.NONE])
 
 
-def _citation(exhibit: Placed) -> tuple[str, str, str]:
+def _citation(exhibit: PlacedExhibit) -> tuple[str, str, str]:
     return exhibit.role, exhibit.status, exhibit.mark.text if exhibit.mark else exhibit.path + exhibit.sha256
 
 
-def _of_one(old: Placed, mark: Mark, after: Sequence[Placed], source: Source | None, marker: Marker) -> Difference:
+def _exhibit_change(
+    old: PlacedExhibit, mark: LocationHashes, after: Sequence[PlacedExhibit], source: Source | None, marker: KeyedHasher
+) -> EvidenceChange:
     again = [new.mark for new in after if new.mark and new.mark.text == mark.text]
     if not mark.height:  # Only a quote was known. Without source, another quote is all that shows a change.
-        return Difference.NONE if again or source or old.status.refused else Difference.TEXT
+        return EvidenceChange.NONE if again or source or old.status.refused else EvidenceChange.TEXT
     if again := [new for new in again if new.height]:
         if any(mark.same_surroundings(new) for new in again):
-            return Difference.NONE
-        return Difference.MOVED_AWAY if all(mark.wholly_apart(new) for new in again) else Difference.NEARBY
+            return EvidenceChange.NONE
+        return EvidenceChange.MOVED_AWAY if all(mark.wholly_apart(new) for new in again) else EvidenceChange.NEARBY
     if source is None or old.path not in source.sizes:
-        return Difference.TEXT
+        return EvidenceChange.TEXT
     if source.sha256(old.path) == old.sha256 or not source.searchable(old.path):
-        return Difference.RECITED
-    return Difference.RECITED if FileMarker(marker, source.text(old.path)).holding([mark]) else Difference.TEXT
+        return EvidenceChange.RECITED
+    return EvidenceChange.RECITED if FileHasher(marker, source.text(old.path)).holding([mark]) else EvidenceChange.TEXT

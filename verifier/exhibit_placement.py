@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from verifier import limits
-from verifier.anchoring import anchor, too_wide
-from verifier.masking.claimed_secrets import values_in
-from verifier.masking.redaction import Known, redact
-from verifier.near_misses import Hinter
-from verifier.recognition.line_hashes import FileMarker, Mark, Marker
+from verifier.anchoring import anchor, is_too_wide
+from verifier.masking.claimed_secrets import assigned_values_in
+from verifier.masking.redaction import KnownSecrets, redact
+from verifier.near_misses import NearMissFinder
+from verifier.recognition.line_hashes import FileHasher, KeyedHasher, LocationHashes
 from verifier.report import NOT_SENT, Exhibit, Lines, Span
 from verifier.source_text import SourceText, normalise
 from verifier.sources import Source
@@ -20,7 +20,7 @@ from verifier.text import shorten, split_lines, storable
 from verifier.vocabulary import AnchorRule, Grade, Role, Status
 
 
-class Excerpt(Struct, frozen=True, gc=False):
+class RedactedExcerpt(Struct, frozen=True, gc=False):
     """Redacted text. `before` and `after` end each of their lines with a line feed."""
 
     text: str
@@ -32,7 +32,7 @@ class Excerpt(Struct, frozen=True, gc=False):
         return sha256(f"{self.before}\0{self.text}\0{self.after}".encode()).hexdigest()[:32]
 
 
-class Deferred(Struct, frozen=True, gc=False, omit_defaults=True):
+class DeferredAnchoring(Struct, frozen=True, gc=False, omit_defaults=True):
     """What else anchoring needs of an exhibit whose source may come later."""
 
     span: Span | None = None
@@ -40,7 +40,7 @@ class Deferred(Struct, frozen=True, gc=False, omit_defaults=True):
     too_wide: bool = False  # So its stored quote is cut, and proves nothing.
 
 
-class Placed(Struct, frozen=True, gc=False, omit_defaults=True):
+class PlacedExhibit(Struct, frozen=True, gc=False, omit_defaults=True):
     """An exhibit after anchoring. Its excerpt is the source's text if it was found, and else the tool's quote."""
 
     role: Role
@@ -50,11 +50,11 @@ class Placed(Struct, frozen=True, gc=False, omit_defaults=True):
     lines: Lines | None = None
     rule: AnchorRule | None = None
     sha256: str = ""
-    excerpt: Excerpt | None = None
-    mark: Mark | None = None
+    excerpt: RedactedExcerpt | None = None
+    mark: LocationHashes | None = None
     note: str = ""
     hint: str = ""  # Why it was refused, and what lies closest. Never evidence.
-    deferred: Deferred | None = None
+    deferred: DeferredAnchoring | None = None
 
     @property
     def text(self) -> str:
@@ -67,14 +67,14 @@ class Placed(Struct, frozen=True, gc=False, omit_defaults=True):
         return bool(self.claimed and self.lines and not self.claimed.overlaps(self.lines))
 
 
-def as_claimed(placed: Placed) -> Exhibit:
+def as_claimed(placed: PlacedExhibit) -> Exhibit:
     """An unchecked exhibit as its report gave it, to be placed again. Its secrets stay masked, and anchor so."""
-    deferred, quote = placed.deferred or Deferred(), placed.excerpt.text if placed.excerpt else ""
+    deferred, quote = placed.deferred or DeferredAnchoring(), placed.excerpt.text if placed.excerpt else ""
     quote += "\n…" * limits.QUOTE_LINES * deferred.too_wide
     return Exhibit(placed.role, placed.path, placed.claimed, quote, placed.note, deferred.span, deferred.sha256)
 
 
-def grade(exhibits: Iterable[Placed]) -> Grade:
+def evidence_grade(exhibits: Iterable[PlacedExhibit]) -> Grade:
     grades = {_GRADES.get(e.status, Grade.REFUSED) if not e.repaired else Grade.REPAIRED for e in exhibits}
     return next((weakest for weakest in _WEAKEST_FIRST if weakest in grades), Grade.NONE)
 
@@ -83,13 +83,13 @@ _GRADES = {Status.ANCHORED: Grade.ANCHORED, Status.LOCATED: Grade.LOCATED, Statu
 _WEAKEST_FIRST = (Grade.REFUSED, Grade.UNCHECKED, Grade.LOCATED, Grade.REPAIRED, Grade.ANCHORED)
 
 
-class Placer:
-    def __init__(self, source: Source | None, marker: Marker) -> None:
+class ExhibitPlacer:
+    def __init__(self, source: Source | None, marker: KeyedHasher) -> None:
         self._source = source
         self._marker = marker
-        self._hinter = Hinter(source) if source else None
+        self._hinter = NearMissFinder(source) if source else None
         self.secrets: dict[int, list[str]] = {}  # By position in the last call: secrets on the exhibit's lines.
-        self._told = Known()
+        self._told = KnownSecrets()
 
     def place(
         self,
@@ -98,7 +98,7 @@ class Placer:
         *,
         told: Mapping[str, Collection[str]] | None = None,
         suspect: Collection[int] = (),
-    ) -> list[Placed]:
+    ) -> list[PlacedExhibit]:
         """In the order given. Each file is read once, and only one is held at a time.
 
         `told` holds the secrets that claims give away, by path; `suspect` the positions said to show a secret.
@@ -107,14 +107,14 @@ class Placer:
         for position, exhibit in enumerate(exhibits):
             by_path[exhibit.path].append(position)
         self.secrets = {}
-        placed: dict[int, Placed] = {}
+        placed: dict[int, PlacedExhibit] = {}
         for path, positions in by_path.items():
             secrets = told.get(path, ()) if told else ()
-            self._told = Known(secrets)
+            self._told = KnownSecrets(secrets)
             if self._source and path in self._source.sizes and self._source.searchable(path):
                 text = self._source.text(path)
-                text.conceal([*secrets, *values_at(text, (exhibits[p] for p in positions if p in suspect))])
-                marker = FileMarker(self._marker, text)
+                text.conceal([*secrets, *assigned_values_at(text, (exhibits[p] for p in positions if p in suspect))])
+                marker = FileHasher(self._marker, text)
                 for position in positions:
                     placed[position] = self._in_file(position, exhibits[position], text, marker)
             else:
@@ -123,17 +123,17 @@ class Placer:
                 progress(len(placed))
         return [placed[position] for position in range(len(exhibits))]
 
-    def _without_file(self, exhibit: Exhibit) -> Placed:
+    def _without_file(self, exhibit: Exhibit) -> PlacedExhibit:
         if not self._source or not self._hinter:
-            deferred = Deferred(exhibit.span, exhibit.sha256, too_wide(normalise(exhibit.quote)))
+            deferred = DeferredAnchoring(exhibit.span, exhibit.sha256, is_too_wide(normalise(exhibit.quote)))
             placed = self._unfound(exhibit, Status.NO_SOURCE, exhibit.lines)
-            return placed if deferred == Deferred() else replace(placed, deferred=deferred)
+            return placed if deferred == DeferredAnchoring() else replace(placed, deferred=deferred)
         if exhibit.path in self._source.sizes:
             hint = "The file was hashed, but is too large to search or was not sent."
             return self._unfound(exhibit, Status.NO_SOURCE, exhibit.lines, hint, self._source.sha256(exhibit.path))
         return self._unfound(exhibit, Status.NO_FILE, exhibit.lines, self._hinter.for_missing_file(exhibit))
 
-    def _in_file(self, position: int, exhibit: Exhibit, text: SourceText, marker: FileMarker) -> Placed:
+    def _in_file(self, position: int, exhibit: Exhibit, text: SourceText, marker: FileHasher) -> PlacedExhibit:
         assert self._source and self._hinter
         digest = self._source.sha256(exhibit.path)
         claimed = exhibit.lines or (text.lines_of(exhibit.span) if exhibit.span else None)
@@ -150,7 +150,7 @@ class Placer:
             return self._unfound(exhibit, found.status, claimed, self._hinter.explain(exhibit, found, text), digest)
         lines = found.lines
         shown = lines if not text.binary else None
-        return Placed(
+        return PlacedExhibit(
             exhibit.role,
             exhibit.path,
             found.status,
@@ -158,45 +158,45 @@ class Placer:
             lines,
             found.rule,
             digest,
-            cut(text, shown, exhibit.quote) if shown else None,
+            cut_excerpt(text, shown, exhibit.quote) if shown else None,
             marker.mark(shown) if shown else None,
             exhibit.note,
         )
 
     def _unfound(
         self, exhibit: Exhibit, status: Status, claimed: Lines | None, hint: str = "", sha: str = ""
-    ) -> Placed:
+    ) -> PlacedExhibit:
         quote = normalise(exhibit.quote)
         kept = split_lines(self._told.mask(redact(storable(exhibit.quote).strip("\r\n"))))[: limits.QUOTE_LINES]
-        return Placed(
+        return PlacedExhibit(
             exhibit.role,
             exhibit.path,
             status,
             claimed,
             sha256=sha,
-            excerpt=Excerpt(shorten("\n".join(kept), limits.QUOTE_CHARACTERS)) if quote else None,
+            excerpt=RedactedExcerpt(shorten("\n".join(kept), limits.QUOTE_CHARACTERS)) if quote else None,
             mark=self._marker.of_words(quote) if quote else None,
             note=exhibit.note,
             hint=hint,
         )
 
 
-def values_at(source: SourceText, exhibits: Iterable[Exhibit]) -> list[str]:
+def assigned_values_at(source: SourceText, exhibits: Iterable[Exhibit]) -> list[str]:
     """A long line holds much besides the secret, and masking all its values would leave nothing to read."""
     places = {anchor(source, e.quote, e.lines).lines or e.lines for e in exhibits}
     lines = [line for at in places if at for line in source.lines[at.start - 1 : at.end][: limits.CONTEXT_LINES]]
-    return [value for line in lines if len(line) <= limits.QUOTE_CHARACTERS for value in values_in(line)]
+    return [value for line in lines if len(line) <= limits.QUOTE_CHARACTERS for value in assigned_values_in(line)]
 
 
-def cut(source: SourceText, lines: Lines, quote: str = "") -> Excerpt:
+def cut_excerpt(source: SourceText, lines: Lines, quote: str = "") -> RedactedExcerpt:
     """The redacted lines, within the ledger's limits, with their context."""
     every = source.redacted_lines
     first, end = lines.start - 1, min(lines.end, lines.start - 1 + limits.QUOTE_LINES)
     text = "\n".join(every[first:end])
     before = _context(every[max(first - limits.CONTEXT_LINES, 0) : first])
     if len(text) > limits.QUOTE_CHARACTERS:
-        return Excerpt(_around(text, quote), before)
-    return Excerpt(text, before, _context(every[end : end + limits.CONTEXT_LINES]))
+        return RedactedExcerpt(_shorten_around_quote(text, quote), before)
+    return RedactedExcerpt(text, before, _context(every[end : end + limits.CONTEXT_LINES]))
 
 
 def _context(lines: list[str]) -> str:
@@ -206,7 +206,7 @@ def _context(lines: list[str]) -> str:
     return "".join([shorten(line, limits.CONTEXT_LINE_CHARACTERS) + "\n" for line in lines])
 
 
-def _around(text: str, quote: str) -> str:
+def _shorten_around_quote(text: str, quote: str) -> str:
     """A quote can stand far into one minified line."""
     first_line = text.partition("\n")[0]
     start = first_line.find(redact(normalise(quote)).partition("\n")[0]) - 80

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from verifier.checking import Checked
-from verifier.completeness import lacks
-from verifier.exhibit_placement import Placed
+from verifier.checking import CheckedDiscovery
+from verifier.completeness import missing_exhibits
+from verifier.exhibit_placement import PlacedExhibit
 from verifier.report import Gap, Unknown
 
 
-def exhibit_json(exhibit: Placed) -> dict[str, Any]:
+def exhibit_json(exhibit: PlacedExhibit) -> dict[str, Any]:
     """An unchecked exhibit keeps its claimed lines; a refused one has none, and no text."""
     lines = exhibit.lines or (None if exhibit.status.refused else exhibit.claimed)
     return {
@@ -28,10 +28,10 @@ def exhibit_json(exhibit: Placed) -> dict[str, Any]:
     }
 
 
-def finding_json(finding: Checked) -> dict[str, Any]:
+def finding_json(finding: CheckedDiscovery) -> dict[str, Any]:
     discovery = finding.discovery
     latest = finding.verifications[-1] if finding.verifications else None
-    missing = lacks(finding.exhibits, discovery.root)
+    missing = missing_exhibits(finding.exhibits, discovery.root)
     return {
         "id": discovery.id,
         "rule": discovery.rule,

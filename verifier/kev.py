@@ -12,28 +12,28 @@ from verifier.readers.document import Document
 from verifier.readers.table import heading_key, read_table
 from verifier.text import one_line, shorten
 
-LARGEST_BYTES = 32 * limits.MB
+MAX_BYTES = 32 * limits.MB
 
 _COLUMNS = {"cveID": ("cve",), "dueDate": ("due",)}
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?: .*)?")
 
 
-class Catalogue(NamedTuple):
+class KevCatalogue(NamedTuple):
     version: str  # Empty for CSV, which states none.
     due: dict[str, date]  # By CVE id.
 
 
-class _Entry(NamedTuple):
+class _KevEntry(NamedTuple):
     place: str
     cve: str
     due: str
 
 
-def read_catalogue(name: str, data: bytes) -> Catalogue:
+def read_catalogue(name: str, data: bytes) -> KevCatalogue:
     """Whole or not at all: an entry that was skipped would be a deadline that nobody keeps."""
-    if len(data) > LARGEST_BYTES:
-        raise BadInput(f"{name} is over the limit of {LARGEST_BYTES // limits.MB} MB.")
+    if len(data) > MAX_BYTES:
+        raise BadInput(f"{name} is over the limit of {MAX_BYTES // limits.MB} MB.")
     document = Document(name, data)
     version, entries = _from_json(document) if document.data.lstrip()[:1] in b"{[" else ("", _from_csv(name, data))
     if not entries:
@@ -46,24 +46,24 @@ def read_catalogue(name: str, data: bytes) -> Catalogue:
         if not (day := _day(entry.due, day_first)):
             raise BadInput(f"{name}, {entry.place}: the due date {_quoted(entry.due)} is no date such as 2025-09-15.")
         due[cve] = min(day, due.get(cve, day))
-    return Catalogue(version, due)
+    return KevCatalogue(version, due)
 
 
-def _from_json(document: Document) -> tuple[str, list[_Entry]]:
+def _from_json(document: Document) -> tuple[str, list[_KevEntry]]:
     listed = document.value if document.items is not None else document.get("vulnerabilities")
     entries = []
     for number, item in enumerate(loose.sequence(listed), 1):
         fields = {heading_key(key): loose.text(value) for key, value in loose.mapping(item).items()}
-        entries.append(_Entry(f"entry {number}", fields.get("cveid", ""), fields.get("duedate", "")))
+        entries.append(_KevEntry(f"entry {number}", fields.get("cveid", ""), fields.get("duedate", "")))
     return loose.name(document.get("catalogVersion")), entries
 
 
-def _from_csv(name: str, data: bytes) -> list[_Entry]:
+def _from_csv(name: str, data: bytes) -> list[_KevEntry]:
     rows = read_table(name, data, _COLUMNS, required=list(_COLUMNS)).rows
-    return [_Entry(f"line {row.line}", row.cells["cveID"], row.cells["dueDate"]) for row in rows]
+    return [_KevEntry(f"line {row.line}", row.cells["cveID"], row.cells["dueDate"]) for row in rows]
 
 
-def _day_first(name: str, entries: Sequence[_Entry]) -> bool:
+def _day_first(name: str, entries: Sequence[_KevEntry]) -> bool:
     """A spreadsheet rewrites dates in its own order. The whole column says which that is."""
     written = [found for entry in entries if (found := _YEAR_LAST.fullmatch(entry.due))]
     if any(int(found[1]) > 12 or found[2] == "." for found in written):

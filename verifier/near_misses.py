@@ -17,7 +17,7 @@ _SEARCHED_BYTES = 64 * limits.MB
 _COMPARED_LINES = 5000
 
 
-class Hinter:
+class NearMissFinder:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._searches_left = _SEARCHES

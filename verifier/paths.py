@@ -11,14 +11,14 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
 @lru_cache(maxsize=4096)
-def tidy(path: str) -> str:
+def normalise_path(path: str) -> str:
     """Forward slashes, with no `.` and no inner `..`."""
     path = path.strip().replace("\\", "/")
     normal = posixpath.normpath(path) if path else ""
     return "" if normal == "." else normal
 
 
-class Mapping(NamedTuple):
+class PathMapping(NamedTuple):
     strip: str = ""
     add: str = ""
 
@@ -33,13 +33,15 @@ class Mapping(NamedTuple):
         return f"Paths were mapped onto the source by adding {self.add}" if self.add else ""
 
 
-def best_mapping(cited: Collection[str], paths: Collection[str], root_name: str = "", location: str = "") -> Mapping:
+def best_mapping(
+    cited: Collection[str], paths: Collection[str], root_name: str = "", location: str = ""
+) -> PathMapping:
     """The prefix that maps most cited files. `root_name` and `location` say what the source's own folder is."""
     missing = [path for path in cited if path not in paths]
     if not missing:
-        return Mapping()
+        return PathMapping()
     if location and any(path.startswith(location + "/") for path in missing):
-        return Mapping(strip=location + "/")
+        return PathMapping(strip=location + "/")
     votes = _votes_to_strip(missing, paths) + _votes_to_add(set(missing), paths)
     found = len(cited) - len(missing)
     credible = [
@@ -50,27 +52,27 @@ def best_mapping(cited: Collection[str], paths: Collection[str], root_name: str 
     ]
     credible.sort(key=lambda mapping: (-votes[mapping], bool(mapping.add), len(mapping.strip)))
     if not credible or (credible[0].add and len(credible) > 1 and votes[credible[0]] == votes[credible[1]]):
-        return Mapping()
+        return PathMapping()
     return credible[0]
 
 
-def _names_root(mapping: Mapping, root_name: str) -> bool:
+def _names_root(mapping: PathMapping, root_name: str) -> bool:
     """One relative path proves nothing: a missing `vendor/x/run.php` is not `run.php`."""
     return bool(root_name) and ("/" + mapping.strip).endswith(f"/{root_name}/")
 
 
-def _votes_to_strip(missing: list[str], paths: Collection[str]) -> Counter[Mapping]:
+def _votes_to_strip(missing: list[str], paths: Collection[str]) -> Counter[PathMapping]:
     return Counter(
-        Mapping(strip=path[: slash.end()])
+        PathMapping(strip=path[: slash.end()])
         for path in missing
         for slash in re.finditer("/", path)
         if path[slash.end() :] in paths
     )
 
 
-def _votes_to_add(missing: set[str], paths: Collection[str]) -> Counter[Mapping]:
+def _votes_to_add(missing: set[str], paths: Collection[str]) -> Counter[PathMapping]:
     return Counter(
-        Mapping(add=path[: slash.end()])
+        PathMapping(add=path[: slash.end()])
         for path in paths
         for slash in re.finditer("/", path)
         if path[slash.end() :] in missing

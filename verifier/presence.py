@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from verifier import limits
 from verifier.recognition.identity import Identity
-from verifier.recognition.line_hashes import FileMarker, Marker, heights_of
+from verifier.recognition.line_hashes import FileHasher, KeyedHasher, heights_of
 from verifier.report import Run
 from verifier.sources import Source
 from verifier.vocabulary import Presence, RunStatus
 
 
-class Missing(NamedTuple):
+class MissingFinding(NamedTuple):
     """A known finding that the run leaves out."""
 
     identity: Identity
@@ -23,7 +23,7 @@ class Missing(NamedTuple):
     tree: Mapping[str, str] | None  # The hashes of the whole source of that time, by path.
 
 
-class Judgement(NamedTuple):
+class PresenceVerdict(NamedTuple):
     presence: Presence
     reason: str
 
@@ -32,7 +32,7 @@ class Judgement(NamedTuple):
 class Rescan:
     run: Run
     source: Source | None
-    marker: Marker
+    marker: KeyedHasher
     full: bool  # The user says that the run examined everything, with every rule.
 
     def __post_init__(self) -> None:
@@ -42,7 +42,7 @@ class Rescan:
         self._rules = {rule.id for rule in self.run.rules}
         self._in_gap: dict[str, bool] = {}
 
-    def judge(self, missing: Sequence[Missing]) -> list[Judgement]:
+    def judge(self, missing: Sequence[MissingFinding]) -> list[PresenceVerdict]:
         if self.run.status is not RunStatus.COMPLETED:
             return [_unreported(f"The run is {self.run.status}, so its silence means nothing.")] * len(missing)
         trees = {id(each.tree): each.tree for each in missing if each.tree is not None and self.source}
@@ -51,7 +51,7 @@ class Rescan:
         return [
             _unreported("The run's source does not look like the same tree.")
             if id(each.tree) in foreign
-            else Judgement(Presence.GONE, "Its sink's text is no longer in the source.")
+            else PresenceVerdict(Presence.GONE, "Its sink's text is no longer in the source.")
             if id(each) in vanished
             else self._by_coverage(each, id(each) in hidden)
             for each in missing
@@ -65,10 +65,10 @@ class Rescan:
                 by_path[identity.path].append(identity)
         for path, group in by_path.items():
             if self.source and path in self.source.sizes and self.source.searchable(path):
-                held = FileMarker(self.marker, self.source.text(path)).holding([i.sink for i in group if i.sink])
+                held = FileHasher(self.marker, self.source.text(path)).holding([i.sink for i in group if i.sink])
                 yield from (identity for identity in group if identity.sink and identity.sink.text not in held)
 
-    def _by_coverage(self, missing: Missing, hidden: bool) -> Judgement:
+    def _by_coverage(self, missing: MissingFinding, hidden: bool) -> PresenceVerdict:
         identity = missing.identity
         if self._is_gap(identity.path) or not (self.full or identity.path in self._examined):
             unsearched = " Its text may stand in a changed file that was not sent or is too large." if hidden else ""
@@ -76,9 +76,11 @@ class Rescan:
         if not self.full and self._rules and identity.rule not in self._rules:
             return _unreported("The run did not use this rule.")
         if not self.source or not missing.cited or (missing.tree is None and not any(missing.cited.values())):
-            return Judgement(Presence.GONE, "The run examined its file with its rule, and no source is pinned.")
+            return PresenceVerdict(Presence.GONE, "The run examined its file with its rule, and no source is pinned.")
         if any(digest and self._hash(path) != digest for path, digest in missing.cited.items()):
-            return Judgement(Presence.GONE, "The run examined its file with its rule, and a cited file has changed.")
+            return PresenceVerdict(
+                Presence.GONE, "The run examined its file with its rule, and a cited file has changed."
+            )
         return _unreported("The run examined its file, but the code has not changed.")
 
     def _is_gap(self, path: str) -> bool:
@@ -99,7 +101,7 @@ class Rescan:
         """At least half of the earlier files are still there by path."""
         return bool(self.source and tree and 2 * len(tree.keys() & self.source.sizes.keys()) >= len(tree))
 
-    def _search(self, missing: list[Missing]) -> tuple[set[int], set[int]]:
+    def _search(self, missing: list[MissingFinding]) -> tuple[set[int], set[int]]:
         """Seeks each sink's text in the new and changed files of its kind, its own among them.
 
         Returns the `id`s of those that stand in none, and of those for which a file could not be searched.
@@ -117,7 +119,7 @@ class Rescan:
                 (vanished if certain else hidden).add(id(each))
         return vanished, hidden
 
-    def _unfound(self, missing: list[Missing], paths: list[str]) -> Iterator[tuple[Missing, bool]]:
+    def _unfound(self, missing: list[MissingFinding], paths: list[str]) -> Iterator[tuple[MissingFinding, bool]]:
         source = self.source
         assert source
         trees = {id(each.tree): each.tree or {} for each in missing}
@@ -128,7 +130,7 @@ class Rescan:
             digest = source.sha256(path)
             changed_since = [key for key, tree in trees.items() if tree.get(path) != digest]
             if changed_since and source.searchable(path):
-                texts = FileMarker(self.marker, source.text(path)).texts(heights)
+                texts = FileHasher(self.marker, source.text(path)).texts(heights)
                 for key in changed_since:
                     held[key] |= texts
             elif source.sizes[path] <= limits.SEARCHED_FILE_BYTES:
@@ -139,5 +141,5 @@ class Rescan:
                 yield each, id(each.tree) not in incomplete and (path not in source.sizes or source.searchable(path))
 
 
-def _unreported(reason: str) -> Judgement:
-    return Judgement(Presence.UNREPORTED, reason)
+def _unreported(reason: str) -> PresenceVerdict:
+    return PresenceVerdict(Presence.UNREPORTED, reason)

@@ -9,22 +9,22 @@ from verifier.masking import redaction
 from verifier.report import Lines, Span
 from verifier.text import decode, marked_encoding, split_lines, storable, unify_newlines
 
-EDGE = " \t"
+_BLANKS = " \t"
 
 
 def normalise(quote: str) -> str:
     """Drops all that anchoring ignores: line endings, blank lines around, and spaces at either end of a line."""
     quote = storable(quote).removeprefix("\ufeff")  # As the source's own text is.
     if "\n" not in quote and "\r" not in quote:
-        return quote.strip(EDGE)
-    return "\n".join(line.strip(EDGE) for line in split_lines(quote)).strip("\n")
+        return quote.strip(_BLANKS)
+    return "\n".join(line.strip(_BLANKS) for line in split_lines(quote)).strip("\n")
 
 
-class Haystack:
+class SearchableLines:
     """Lines prepared for search."""
 
     def __init__(self, lines: list[str]) -> None:
-        self.lines = [line.strip(EDGE) for line in lines]
+        self.lines = [line.strip(_BLANKS) for line in lines]
         self.text = "\n".join(self.lines)
 
     @cached_property
@@ -47,7 +47,7 @@ class SourceText:
         self.binary = b"\0\0" in data[:8192] and not marked_encoding(data)
         self._text = unify_newlines(storable(decode(data)))
         self.lines = split_lines(self._text)
-        self.raw = Haystack(self.lines)
+        self.raw = SearchableLines(self.lines)
         self._concealed: set[str] = set()
         self._occurrences: dict[str, list[Lines]] = {}
 
@@ -59,11 +59,11 @@ class SourceText:
             vars(self).pop(stale, None)
 
     @cached_property
-    def _secrets(self) -> list[redaction.Secret]:
+    def _secrets(self) -> list[redaction.SecretSpan]:
         found = redaction.find_secrets(self._text)
-        repeated = filter(redaction.distinctive, {self._text[start:end] for start, end in found})
-        known = redaction.Known([*self._concealed, *repeated])
-        return redaction.merged([*found, *known.find(self._text)]) if known else found
+        repeated = filter(redaction.is_distinctive, {self._text[start:end] for start, end in found})
+        known = redaction.KnownSecrets([*self._concealed, *repeated])
+        return redaction.merge_spans([*found, *known.find(self._text)]) if known else found
 
     @cached_property
     def redacted_lines(self) -> list[str]:
@@ -71,8 +71,8 @@ class SourceText:
         return split_lines(redaction.mask(self._text, self._secrets)) if self._secrets else self.lines
 
     @cached_property
-    def redacted(self) -> Haystack:
-        return Haystack(self.redacted_lines) if self._secrets else self.raw
+    def redacted(self) -> SearchableLines:
+        return SearchableLines(self.redacted_lines) if self._secrets else self.raw
 
     @cached_property
     def _secrets_by_line(self) -> dict[int, list[str]]:

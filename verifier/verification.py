@@ -29,7 +29,7 @@ class PassRefused(Exception):
     """A pass added, skipped or repeated a claim. None of its verdicts counts."""
 
 
-class Verification(Struct, frozen=True, kw_only=True, gc=False):
+class AcceptedVerdict(Struct, frozen=True, kw_only=True, gc=False):
     discovery: str
     verifier: str
     model: str
@@ -44,7 +44,9 @@ class Verification(Struct, frozen=True, kw_only=True, gc=False):
     prompt: str = ""
 
 
-def accept(answer: VerificationPass, claimed: Mapping[str, Severity], author_model: str) -> list[Verification]:
+def accept_verdicts(
+    answer: VerificationPass, claimed: Mapping[str, Severity], author_model: str
+) -> list[AcceptedVerdict]:
     """`claimed` gives each discovery's severity by its id."""
     asked = set(claimed if answer.asked is None else answer.asked)
     answered = Counter(opinion.discovery for opinion in answer.opinions)
@@ -61,7 +63,7 @@ def accept(answer: VerificationPass, claimed: Mapping[str, Severity], author_mod
         ceiling = claimed[opinion.discovery]
         capped = opinion.severity is not None and opinion.severity.rank > ceiling.rank
         accepted.append(
-            Verification(
+            AcceptedVerdict(
                 discovery=opinion.discovery,
                 verifier=answer.name,
                 model=answer.model,
@@ -85,14 +87,14 @@ def independence(author_model: str, verifier_model: str) -> Independence:
         return Independence.UNKNOWN
     families = _family(author), _family(verifier)
     known_apart = all(families) and families[0] != families[1]
-    if _bare(author) == _bare(verifier) and not known_apart:
+    if _base_model_name(author) == _base_model_name(verifier) and not known_apart:
         return Independence.SAME_MODEL
     if not all(families):
         return Independence.UNKNOWN
     return Independence.OTHER_FAMILY if known_apart else Independence.SAME_FAMILY
 
 
-def _bare(model: str) -> str:
+def _base_model_name(model: str) -> str:
     """Without the route to it, its price tier or the date of its snapshot."""
     name = re.sub(r"^(?:[a-z]+\.){1,2}(?=[a-z])|(?:-v\d:\d|:free|:latest)$", "", model.rpartition("/")[2])
     return re.sub(r"[-@](?:\d{4}-?\d{2}-?\d{2}|latest)$", "", name)

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Word(StrEnum):
+class LabelledEnum(StrEnum):
     @property
     def label(self) -> str:
         return self.value.replace("_", " ").capitalize()
@@ -13,7 +13,7 @@ class Word(StrEnum):
         return [(member.value, member.label) for member in cls]
 
 
-class Severity(Word):
+class Severity(LabelledEnum):
     """Compare by `rank`: the values are strings, and sort by the alphabet."""
 
     INFO = "info"
@@ -43,7 +43,7 @@ _SEVERITIES = list(Severity)
 _SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 
-class Role(Word):
+class Role(LabelledEnum):
     """An exhibit's part in a claim, in the order of the path through the code."""
 
     REGISTRATION = "registration"
@@ -54,7 +54,7 @@ class Role(Word):
     CONTEXT = "context"
 
 
-class Status(Word):
+class Status(LabelledEnum):
     """What anchoring made of an exhibit."""
 
     ANCHORED = "anchored"
@@ -75,7 +75,7 @@ class Status(Word):
         return self not in ("anchored", "located", "no_source")
 
 
-class AnchorRule(Word):
+class AnchorRule(LabelledEnum):
     """Which rule chose an anchored quote's lines."""
 
     ONLY_MATCH = "only_match"
@@ -84,7 +84,7 @@ class AnchorRule(Word):
     DROPPED_DIGITS = "dropped_digits"
 
 
-class Grade(Word):
+class Grade(LabelledEnum):
     """A finding's evidence at a glance: the weakest of its exhibits."""
 
     ANCHORED = "anchored"
@@ -95,7 +95,7 @@ class Grade(Word):
     NONE = "none"
 
 
-class RunStatus(Word):
+class RunStatus(LabelledEnum):
     """From best to worst."""
 
     COMPLETED = "completed"
@@ -107,21 +107,21 @@ class RunStatus(Word):
         return max(statuses, key=list(cls).index, default=cls.FAILED)
 
 
-class Verdict(Word):
+class Verdict(LabelledEnum):
     SUPPORTED = "supported"
     DOWNGRADED = "downgraded"
     UNSUPPORTED = "unsupported"
     NEEDS_RUNTIME_TEST = "needs_runtime_test"
 
 
-class Independence(Word):
+class Independence(LabelledEnum):
     SAME_MODEL = "same_model"
     SAME_FAMILY = "same_family"
     OTHER_FAMILY = "other_family"
     UNKNOWN = "unknown"
 
 
-class FailedGate(Word):
+class FailedGate(LabelledEnum):
     """Why a claim does not hold, in the order in which the questions are asked."""
 
     SCOPE = "scope"
@@ -132,7 +132,7 @@ class FailedGate(Word):
     DUPLICATE = "duplicate"
 
 
-class UnknownType(Word):
+class UnknownType(LabelledEnum):
     NEEDS_CONTEXT = "needs_context"
     NEEDS_RUNTIME_TEST = "needs_runtime_test"
     OUTSIDE_BOUNDARY = "outside_boundary"
@@ -143,7 +143,7 @@ class UnknownType(Word):
         return {"needs_context": "analyst", "needs_runtime_test": "tester"}.get(self, "owner of the other system")
 
 
-class GapKind(Word):
+class GapKind(LabelledEnum):
     """Most important first."""
 
     FAILED = "failed"
@@ -154,7 +154,7 @@ class GapKind(Word):
     EXCLUDED = "excluded"
 
 
-class FileRole(Word):
+class FileRole(LabelledEnum):
     """Why a run examined a file."""
 
     ROOT = "root"
@@ -164,7 +164,7 @@ class FileRole(Word):
     CALLER = "caller"
 
 
-class Presence(Word):
+class Presence(LabelledEnum):
     PRESENT = "present"
     GONE = "gone"
     UNREPORTED = "unreported"

@@ -7,18 +7,18 @@ the first reader who finds it out of date.
 import msgspec
 from django.db.models import Exists, OuterRef, Subquery
 
-from findings.coverage.folder_totals import folders
+from findings.coverage.folder_totals import folder_pages
 from findings.coverage.run_history import main_runs
 from findings.coverage.survey import survey_of_tool
-from findings.coverage.values import Coverage, Folder, Overview
-from findings.db.bulk import as_json, digest_of, fetch
+from findings.coverage.values import CoverageOverview, CoverageReport, FolderPage
+from findings.db.bulk import as_json, digest_of, run_sql
 from findings.errors import NotFound
 from findings.models import Project, Run
 from findings.models.reviews import CoveragePage
-from findings.vocabulary import Origin
+from findings.vocabulary import RunOrigin
 
 # One statement, so that two readers who rebuild at once need no lock.
-_REPLACE = """
+_REPLACE_PAGES = """
     WITH outdated AS (DELETE FROM findings_coveragepage WHERE project_id = %s AND as_of < %s)
     INSERT INTO findings_coveragepage (project_id, as_of, key, content)
     SELECT %s, %s, key, value::text FROM json_each(%s::json) ON CONFLICT DO NOTHING
@@ -27,10 +27,10 @@ _REPLACE = """
 
 def coverage(
     project: Project, folder: str = "", *, tool: str = "", scope: str | None = None, page: int = 1
-) -> Coverage:
+) -> CoverageReport:
     """Of the main branch: by all tools, or by one. Raises `NotFound` for a folder, page or tool that it lacks."""
     folder = folder.strip("/") + "/" if folder.strip("/") else ""
-    overview, wanted = _key(tool, scope), _key(tool, scope, folder, page)
+    overview, wanted = _page_key(tool, scope), _page_key(tool, scope, folder, page)
     as_of = main_runs(project.pk).order_by("-id").values_list("id", flat=True).first() or 0
     kept = CoveragePage.objects.filter(project=project, as_of=as_of, key__in=[overview, wanted])
     pages: dict[str, str | bytes] = dict(kept.values_list("key", "content"))
@@ -39,30 +39,30 @@ def coverage(
         pages = {key: msgspec.json.encode(built[key]) for key in (overview, wanted) if key in built}
     if wanted not in pages:
         raise NotFound("The source has no such folder, or the folder no such page.")
-    return Coverage(
-        msgspec.json.decode(pages[overview], type=Overview), msgspec.json.decode(pages[wanted], type=Folder)
+    return CoverageReport(
+        msgspec.json.decode(pages[overview], type=CoverageOverview), msgspec.json.decode(pages[wanted], type=FolderPage)
     )
 
 
 def refresh_stale() -> None:
     """For the sweep, so that a reader seldom waits."""
-    runs = Run.objects.filter(project=OuterRef("pk"), branch="").exclude(origin=Origin.ANALYST)
-    fresh = CoveragePage.objects.filter(project=OuterRef("pk"), as_of=OuterRef("as_of"), key=_key("", None))
+    runs = Run.objects.filter(project=OuterRef("pk"), branch="").exclude(origin=RunOrigin.ANALYST)
+    fresh = CoveragePage.objects.filter(project=OuterRef("pk"), as_of=OuterRef("as_of"), key=_page_key("", None))
     projects = Project.objects.annotate(as_of=Subquery(runs.order_by("-id").values("id")[:1]))
     for project in projects.filter(~Exists(fresh), as_of__isnull=False):
         _rebuild(project, project.as_of, "", None)
 
 
-def _rebuild(project: Project, as_of: int, tool: str, scope: str | None) -> dict[str, Overview | Folder]:
+def _rebuild(project: Project, as_of: int, tool: str, scope: str | None) -> dict[str, CoverageOverview | FolderPage]:
     survey = survey_of_tool(project, tool, scope)
     overview = survey.overview()
     if (tool or scope is not None) and not overview.series:
         raise NotFound("The main branch has no run of that tool and scope.")
-    pages: dict[str, Overview | Folder] = {_key(tool, scope): overview}
-    pages |= {_key(tool, scope, folder.path, folder.page): folder for folder in folders(survey)}
-    fetch(_REPLACE, project.pk, as_of, project.pk, as_of, as_json(pages))
+    pages: dict[str, CoverageOverview | FolderPage] = {_page_key(tool, scope): overview}
+    pages |= {_page_key(tool, scope, folder.path, folder.page): folder for folder in folder_pages(survey)}
+    run_sql(_REPLACE_PAGES, project.pk, as_of, project.pk, as_of, as_json(pages))
     return pages
 
 
-def _key(*parts: object) -> str:
+def _page_key(*parts: object) -> str:
     return digest_of(parts)

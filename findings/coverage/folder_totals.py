@@ -5,51 +5,51 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from heapq import nsmallest
 
-from findings.coverage.survey import Survey
-from findings.coverage.values import Entry, Figures, Folder, Listed
+from findings.coverage.survey import CoverageSurvey
+from findings.coverage.values import CoverageGap, CoverageTotals, FolderEntry, FolderPage
 
-ENTRIES_A_PAGE = 200
+ENTRIES_PER_PAGE = 200
 LISTED_GAPS = 50
 
 
 @dataclass(slots=True)
-class _Sum:
-    figures: Figures = field(default_factory=Figures)
-    entries: list[Entry] = field(default_factory=list)
-    gaps: list[Listed] = field(default_factory=list)
+class _FolderTotal:
+    figures: CoverageTotals = field(default_factory=CoverageTotals)
+    entries: list[FolderEntry] = field(default_factory=list)
+    gaps: list[CoverageGap] = field(default_factory=list)
     gap_count: int = 0
 
-    def add(self, entry: Entry, gaps: list[Listed], gap_count: int) -> None:
+    def add(self, entry: FolderEntry, gaps: list[CoverageGap], gap_count: int) -> None:
         self.entries.append(entry)
         self.figures.add(entry.figures)
         self.gaps += gaps
         self.gap_count += gap_count
 
 
-def folders(survey: Survey) -> Iterator[Folder]:
+def folder_pages(survey: CoverageSurvey) -> Iterator[FolderPage]:
     """Every page of every folder, the deepest first."""
     elsewhere = survey.gaps_elsewhere()
-    sums = defaultdict(_Sum, {"": _Sum(gaps=elsewhere, gap_count=len(elsewhere))})
+    sums = defaultdict(_FolderTotal, {"": _FolderTotal(gaps=elsewhere, gap_count=len(elsewhere))})
     for path, figures, listed in survey.files():
         parent, name = _split(path)
         gaps = [listed] if listed.state.is_gap else []
-        sums[parent].add(Entry(name, figures, listed.detail), gaps, len(gaps))
+        sums[parent].add(FolderEntry(name, figures, listed.detail), gaps, len(gaps))
     for path in list(sums):
         while path and (path := _split(path)[0]) not in sums:
-            sums[path] = _Sum()
+            sums[path] = _FolderTotal()
     for path in sorted(sums, key=len, reverse=True):
         total = sums[path]
         gaps = nsmallest(LISTED_GAPS, total.gaps, key=lambda gap: (gap.state.rank, gap.path))
         if path:
             parent, name = _split(path)
-            sums[parent].add(Entry(name, total.figures), gaps, total.gap_count)
+            sums[parent].add(FolderEntry(name, total.figures), gaps, total.gap_count)
         total.entries.sort(key=lambda entry: (not entry.is_folder, entry.name))
-        starts = range(0, len(total.entries) or 1, ENTRIES_A_PAGE)
+        starts = range(0, len(total.entries) or 1, ENTRIES_PER_PAGE)
         for page, start in enumerate(starts, 1):
-            yield Folder(
+            yield FolderPage(
                 path=path,
                 figures=total.figures,
-                entries=total.entries[start : start + ENTRIES_A_PAGE],
+                entries=total.entries[start : start + ENTRIES_PER_PAGE],
                 page=page,
                 pages=len(starts),
                 gaps=gaps,

@@ -5,30 +5,30 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import translate
 
-from findings.coverage.run_history import History, examined_all
-from findings.coverage.values import FileState, Listed
+from findings.coverage.run_history import RunHistory, examined_all
+from findings.coverage.values import CoverageGap, FileState
 from findings.models import PinnedSource, Run
-from findings.vocabulary import Origin
+from findings.vocabulary import RunOrigin
 from verifier.report import Examined
 from verifier.review.question_records import PassKind
 from verifier.vocabulary import FileRole, RunStatus
 
 
-class Gaps:
+class GapMatcher:
     """A gap names a file, a folder or a pattern. Of two with one name, the first given stands."""
 
     def __init__(self, rows: Iterable[tuple[str, str, str]]) -> None:
-        self.named: dict[str, Listed] = {}
+        self.named: dict[str, CoverageGap] = {}
         for path, kind, detail in rows:
-            self.named.setdefault(path.rstrip("/"), Listed(path, FileState(kind), detail))
+            self.named.setdefault(path.rstrip("/"), CoverageGap(path, FileState(kind), detail))
         self._patterns = [
             (re.compile(f"{translate(name)}|{translate(name.replace('**/', ''))}").match, gap)
             for name, gap in self.named.items()
             if "*" in name
         ]
-        self._folders: dict[str, Listed | None] = {"": None}
+        self._folders: dict[str, CoverageGap | None] = {"": None}
 
-    def over(self, path: str) -> Listed | None:
+    def over(self, path: str) -> CoverageGap | None:
         if not self.named:
             return None
         if gap := self.named.get(path) or next((gap for matches, gap in self._patterns if matches(path)), None):
@@ -39,14 +39,16 @@ class Gaps:
         return self._folders[folder]
 
 
-class Account:
-    def __init__(self, history: History, runs: list[Run], tree: PinnedSource | None, hashes: Mapping[str, str]) -> None:
+class ToolCoverage:
+    def __init__(
+        self, history: RunHistory, runs: list[Run], tree: PinnedSource | None, hashes: Mapping[str, str]
+    ) -> None:
         """`runs` come newest first, and `hashes` are the tree's."""
         self._history, self._tree, self._hashes = history, tree, hashes
         self.states: dict[str, FileState] = {}  # Examined, bundled or changed.
         self.questions = Counter[str]()
         self.units = Counter[str]()
-        self.gaps = Gaps(gap for run in runs for gap in history.gaps.get(run.pk, ()))
+        self.gaps = GapMatcher(gap for run in runs for gap in history.gaps.get(run.pk, ()))
         self.stated = any(run.files is not None or examined_all(run) for run in runs)
         self._read: set[str] = set()  # Chunks.
         for run in runs:
@@ -67,12 +69,12 @@ class Account:
         for path, roles in asked.items():
             if self.states.get(path) is not FileState.EXAMINED:
                 self.states[path] = FileState.EXAMINED if FileRole.ROOT in roles else FileState.BUNDLED
-            if run.origin != Origin.REVIEW and path not in self.questions:
+            if run.origin != RunOrigin.REVIEW and path not in self.questions:
                 self.questions[path] = len(roles)
 
     def _files(self, run: Run) -> Iterator[Examined]:
         """Each with the hash that it had then, where that is known and may differ from today's."""
-        gaps = Gaps(self._history.gaps.get(run.pk, ()))
+        gaps = GapMatcher(self._history.gaps.get(run.pk, ()))
         failed = {name for name, gap in gaps.named.items() if gap.state is FileState.FAILED}
         chunks = [chunk for chunk in run.files or () if chunk not in self._read]
         if not failed:

@@ -9,19 +9,19 @@ import msgspec
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 
-from findings.db.bulk import as_array, fetch
+from findings.db.bulk import as_array, run_sql
 from findings.models import FileChunk, Gap, PinnedSource, Run
 from findings.models.reviews import Question
-from findings.vocabulary import Origin
+from findings.vocabulary import RunOrigin
 from verifier.report import Examined
-from verifier.review.question_records import Conclusion, PassKind
+from verifier.review.question_records import PassKind, QuestionOutcome
 from verifier.sources import PinnedFile
 from verifier.vocabulary import RunStatus
 
-RUNS_READ = 100  # Of each tool and scope.
+MAX_RUNS_READ = 100  # Of each tool and scope.
 
-_pinned = msgspec.json.Decoder(list[PinnedFile]).decode
-_examined = msgspec.json.Decoder(list[Examined]).decode
+_decode_pinned = msgspec.json.Decoder(list[PinnedFile]).decode
+_decode_examined = msgspec.json.Decoder(list[Examined]).decode
 _QUESTIONS = """
     SELECT DISTINCT ON (kind, record->>'unit', record->>'fingerprint') run_id, kind, (record->'files')::text
     FROM findings_question WHERE run_id = ANY(%s::int8[]) AND kind <> %s AND outcome = ANY(%s)
@@ -31,30 +31,30 @@ _QUESTIONS = """
 
 def main_runs(project_id: int) -> QuerySet[Run]:
     """An analyst's run is one person's claim, and says nothing of coverage."""
-    return Run.objects.filter(project_id=project_id, branch="").exclude(origin=Origin.ANALYST)
+    return Run.objects.filter(project_id=project_id, branch="").exclude(origin=RunOrigin.ANALYST)
 
 
-class History:
+class RunHistory:
     def __init__(self, runs: QuerySet[Run]) -> None:
         newest = [F("scanned_at").desc(), F("id").desc()]
         scanned = Exists(Question.objects.filter(run=OuterRef("pk"), kind=PassKind.SCAN))
         found = list(
             runs.annotate(age=Window(RowNumber(), partition_by=[F("tool"), F("scope")], order_by=newest))
-            .filter(age__lte=RUNS_READ + 1)
-            .annotate(whole=~Q(origin=Origin.REVIEW) | scanned)
+            .filter(age__lte=MAX_RUNS_READ + 1)
+            .annotate(whole=~Q(origin=RunOrigin.REVIEW) | scanned)
             .select_related("source")
             .defer("warnings")
             .order_by(*newest)
         )
         self.runs: list[Run] = []
         self.series: dict[tuple[str, str], list[Run]] = defaultdict(list)  # Newest first.
-        self.capped = {(run.tool, run.scope) for run in found if run.age > RUNS_READ}
+        self.capped = {(run.tool, run.scope) for run in found if run.age > MAX_RUNS_READ}
         self.whole = {run.pk for run in found if run.whole}  # Not a review of named files only.
         for run in found:
             later = self.series[run.tool, run.scope]
             if later and examined_all(later[-1]):
                 self.capped.discard((run.tool, run.scope))
-            elif run.age <= RUNS_READ:
+            elif run.age <= MAX_RUNS_READ:
                 later.append(run)
                 self.runs.append(run)
         self._packed = self._load_chunks()
@@ -65,14 +65,14 @@ class History:
     def pinned(self, chunks: Sequence[str]) -> Iterator[PinnedFile]:
         for digest in chunks:
             if digest not in self._decoded:
-                self._decoded[digest] = _pinned(zlib.decompress(self._packed[digest]))
+                self._decoded[digest] = _decode_pinned(zlib.decompress(self._packed[digest]))
             yield from self._decoded[digest]
 
     def hashes(self, source: PinnedSource) -> dict[str, str]:
         return {file.path: file.sha256 for file in self.pinned(source.files)}
 
     def examined(self, chunk: str) -> list[Examined]:
-        return _examined(zlib.decompress(self._packed[chunk]))
+        return _decode_examined(zlib.decompress(self._packed[chunk]))
 
     def _load_chunks(self) -> dict[str, bytes | memoryview]:
         lists = [files or () for run in self.runs for files in (run.files, run.source and run.source.files)]
@@ -95,10 +95,10 @@ class History:
     def _load_questions(self) -> dict[int, list[tuple[PassKind, list[Examined]]]]:
         """Of reviews made here. A question that was put again is listed once, and a verifier's adds no depth."""
         questions = defaultdict(list)
-        if reviews := [run.pk for run in self.runs if run.origin == Origin.REVIEW]:
-            answered = [outcome.value for outcome in Conclusion if outcome.answered]
-            for run_id, kind, files in fetch(_QUESTIONS, as_array(reviews), PassKind.VERIFY.value, answered):
-                questions[run_id].append((PassKind(kind), _examined(files)))
+        if reviews := [run.pk for run in self.runs if run.origin == RunOrigin.REVIEW]:
+            answered = [outcome.value for outcome in QuestionOutcome if outcome.answered]
+            for run_id, kind, files in run_sql(_QUESTIONS, as_array(reviews), PassKind.VERIFY.value, answered):
+                questions[run_id].append((PassKind(kind), _decode_examined(files)))
         return questions
 
 

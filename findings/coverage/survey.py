@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from django.utils.functional import cached_property
 
-from findings.coverage.per_tool import Account
-from findings.coverage.run_history import History, examined_all, main_runs
-from findings.coverage.values import Figures, FileState, Listed, Overview, Series, Statement
+from findings.coverage.per_tool import ToolCoverage
+from findings.coverage.run_history import RunHistory, examined_all, main_runs
+from findings.coverage.values import CoverageGap, CoverageOverview, CoverageTotals, FileState, Statement, ToolSummary
 from findings.models import PinnedSource, Project, Run
 
 
-class Survey:
+class CoverageSurvey:
     """`state(path)` answers "was this file examined?". Make one, and ask it about many paths."""
 
-    def __init__(self, history: History, tool: str = "", scope: str | None = None) -> None:
+    def __init__(self, history: RunHistory, tool: str = "", scope: str | None = None) -> None:
         self._history = history
         self._alike: dict[tuple[str, str], bool] = {}
         self._chosen = [key for key in history.series if tool in ("", key[0]) and scope in (None, key[1])]
@@ -21,7 +21,7 @@ class Survey:
         self._tree = self._tree_run.source if self._tree_run else None
         self._hashes = history.hashes(self._tree) if self._tree else {}
         self._accounts = {
-            key: Account(history, runs, self._tree, self._hashes)
+            key: ToolCoverage(history, runs, self._tree, self._hashes)
             for key in self._chosen
             if (runs := self._on_this_tree(history.series[key]))
         }
@@ -50,25 +50,25 @@ class Survey:
             return FileState.UNEXAMINED if self.stated else FileState.NOT_STATED, ""
         return min(said, key=lambda each: each[0].rank)
 
-    def files(self) -> Iterator[tuple[str, Figures, Listed]]:
+    def files(self) -> Iterator[tuple[str, CoverageTotals, CoverageGap]]:
         accounts = self._accounts.values()
         for path in self._paths:
             state, detail = self.judge(path)
-            figures = Figures({state: 1})
+            figures = CoverageTotals({state: 1})
             if state.reached:
                 figures.questions = sum(account.questions.get(path, 0) for account in accounts)
                 figures.asked_once = int(figures.questions == 1)
                 figures.units = sum(account.units.get(path, 0) for account in accounts)
-            yield path, figures, Listed(path, state, detail)
+            yield path, figures, CoverageGap(path, state, detail)
 
-    def gaps_elsewhere(self) -> list[Listed]:
+    def gaps_elsewhere(self) -> list[CoverageGap]:
         """Those that name no file of the tree, such as a hint that could not be resolved."""
         named = [account.gaps for account in self._accounts.values() if account.gaps.named]
         placed = {gaps.over(path) for gaps in named for path in self._paths} if named else set()
         return list(dict.fromkeys(gap for gaps in named for gap in gaps.named.values() if gap not in placed))
 
-    def overview(self) -> Overview:
-        return Overview(
+    def overview(self) -> CoverageOverview:
+        return CoverageOverview(
             source=self._tree.name if self._tree else "",
             revision=self._tree.revision if self._tree else "",
             source_run=self._tree_run.pk if self._tree_run else None,
@@ -82,7 +82,7 @@ class Survey:
             return list(self._hashes)
         return sorted({path for account in self._accounts.values() for path in account.states} - {""})
 
-    def _series(self, key: tuple[str, str]) -> Series:
+    def _series(self, key: tuple[str, str]) -> ToolSummary:
         runs, account, reached = self._history.series[key], self._accounts.get(key), None
         if account is None:
             statement = Statement.OTHER_TREE
@@ -91,7 +91,7 @@ class Survey:
         else:
             statement = Statement.FULL if any(map(examined_all, runs)) else Statement.LISTED
             reached = sum(account.states.get(path, FileState.UNEXAMINED).reached for path in self._paths)
-        return Series(
+        return ToolSummary(
             tool=key[0],
             scope=key[1],
             run=runs[0].pk,
@@ -122,11 +122,11 @@ class Survey:
         return self._alike[one.digest, other.digest]
 
 
-def survey_of_run(run: Run) -> Survey:
+def survey_of_run(run: Run) -> CoverageSurvey:
     """What this run alone examined, of its own source."""
-    return Survey(History(Run.objects.filter(pk=run.pk)))
+    return CoverageSurvey(RunHistory(Run.objects.filter(pk=run.pk)))
 
 
-def survey_of_tool(project: Project, tool: str = "", scope: str | None = None) -> Survey:
+def survey_of_tool(project: Project, tool: str = "", scope: str | None = None) -> CoverageSurvey:
     """What a tool's runs on the main branch have examined, of the source as it is now. With no tool, every tool's."""
-    return Survey(History(main_runs(project.pk)), tool, scope)
+    return CoverageSurvey(RunHistory(main_runs(project.pk)), tool, scope)

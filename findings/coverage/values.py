@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from verifier.vocabulary import Word
+from verifier.vocabulary import LabelledEnum
 
 
-class FileState(Word):
+class FileState(LabelledEnum):
     """In order of precedence, where runs differ. The gaps come most important first."""
 
     EXAMINED = "examined"
@@ -45,7 +45,7 @@ _LABELS = {
 }
 
 
-class Figures(Struct, omit_defaults=True, gc=False):
+class CoverageTotals(Struct, omit_defaults=True, gc=False):
     """Of one file, or summed over a folder."""
 
     states: dict[FileState, int] = {}
@@ -53,7 +53,7 @@ class Figures(Struct, omit_defaults=True, gc=False):
     asked_once: int = 0  # Files.
     units: int = 0  # Entry points that had a question of their own.
 
-    def add(self, other: "Figures") -> None:
+    def add(self, other: "CoverageTotals") -> None:
         for state, files in other.states.items():
             self.states[state] = self.states.get(state, 0) + files
         self.questions += other.questions
@@ -83,9 +83,9 @@ class Figures(Struct, omit_defaults=True, gc=False):
         return [(state, self.states[state]) for state in FileState if state in self.states]
 
 
-class Entry(Struct, omit_defaults=True, gc=False):
+class FolderEntry(Struct, omit_defaults=True, gc=False):
     name: str  # A folder's ends in a slash.
-    figures: Figures
+    figures: CoverageTotals
     detail: str = ""
 
     @property
@@ -93,7 +93,7 @@ class Entry(Struct, omit_defaults=True, gc=False):
         return self.name.endswith("/")
 
 
-class Listed(Struct, frozen=True, omit_defaults=True, gc=False):
+class CoverageGap(Struct, frozen=True, omit_defaults=True, gc=False):
     """A gap, by name."""
 
     path: str
@@ -101,17 +101,17 @@ class Listed(Struct, frozen=True, omit_defaults=True, gc=False):
     detail: str = ""
 
 
-class Folder(Struct, frozen=True, kw_only=True):
+class FolderPage(Struct, frozen=True, kw_only=True):
     path: str  # With its closing slash; empty for the root.
-    figures: Figures
-    entries: list[Entry]  # One page: folders, then files, by name.
+    figures: CoverageTotals
+    entries: list[FolderEntry]  # One page: folders, then files, by name.
     page: int = 1
     pages: int = 1
-    gaps: list[Listed]  # The most important, of all that lie under it.
+    gaps: list[CoverageGap]  # The most important, of all that lie under it.
     gap_count: int
 
 
-class Statement(Word):
+class Statement(LabelledEnum):
     """What a tool says of its own coverage."""
 
     LISTED = "listed"
@@ -120,7 +120,7 @@ class Statement(Word):
     OTHER_TREE = "other_tree"
 
 
-class Series(Struct, frozen=True, kw_only=True):
+class ToolSummary(Struct, frozen=True, kw_only=True):
     """One tool's runs on one scope."""
 
     tool: str
@@ -132,14 +132,14 @@ class Series(Struct, frozen=True, kw_only=True):
     capped: bool = False  # Its oldest runs were not read.
 
 
-class Overview(Struct, frozen=True, kw_only=True):
+class CoverageOverview(Struct, frozen=True, kw_only=True):
     source: str = ""  # Empty if none is pinned: then only the files that runs name are known.
     revision: str = ""
     source_run: int | None = None
     stated: bool = False
-    series: list[Series] = []
+    series: list[ToolSummary] = []
 
 
-class Coverage(Struct, frozen=True):
-    overview: Overview
-    folder: Folder
+class CoverageReport(Struct, frozen=True):
+    overview: CoverageOverview
+    folder: FolderPage

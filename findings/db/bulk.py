@@ -40,20 +40,21 @@ def reserve_ids(model: type[Model], number: int) -> list[int]:
         return []
     sequence = "(SELECT pg_get_serial_sequence(%s, 'id')::regclass)"
     return [
-        row[0] for row in fetch(f"SELECT nextval({sequence}) FROM generate_series(1, %s)", model._meta.db_table, number)
+        row[0]
+        for row in run_sql(f"SELECT nextval({sequence}) FROM generate_series(1, %s)", model._meta.db_table, number)
     ]
 
 
-def fetch(statement: str, *parameters: Any) -> list[tuple[Any, ...]]:
+def run_sql(statement: str, *parameters: Any) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)
         return list(cursor.fetchall()) if cursor.description else []
 
 
-def unknown_digests(model: type[Model], project_id: int, digests: Iterable[str]) -> set[str]:
+def missing_digests(model: type[Model], project_id: int, digests: Iterable[str]) -> set[str]:
     """Which of these hexadecimal digests a table that stores things once by digest does not hold yet."""
     wanted = set(digests)
     if not wanted:
         return wanted
     statement = f"SELECT digest FROM {model._meta.db_table} WHERE project_id = %s AND digest = ANY(%s::text[])"
-    return wanted - {row[0] for row in fetch(statement, project_id, "{" + ",".join(wanted) + "}")}
+    return wanted - {row[0] for row in run_sql(statement, project_id, "{" + ",".join(wanted) + "}")}

@@ -7,7 +7,7 @@ from enum import IntEnum
 from django.db import Error, connection
 
 
-class Lock(IntEnum):
+class LockKind(IntEnum):
     IMPORT = 1  # By project: its imports go one after the other.
     JOB = 2
     NUMBERING = 3  # By project: its publications' numbers.
@@ -18,7 +18,7 @@ class Lock(IntEnum):
 
 
 @contextmanager
-def holding(lock: Lock, number: int, *, wait: bool = True) -> Iterator[bool]:
+def advisory_lock(lock: LockKind, number: int, *, wait: bool = True) -> Iterator[bool]:
     """Across transactions. Without `wait`, yields whether the lock was free."""
     with connection.cursor() as cursor:
         function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
@@ -32,6 +32,6 @@ def holding(lock: Lock, number: int, *, wait: bool = True) -> Iterator[bool]:
                 cursor.execute("SELECT pg_advisory_unlock(%s, %s)", [int(lock), number])
 
 
-def hold_until_commit(lock: Lock, number: int) -> None:
+def lock_until_commit(lock: LockKind, number: int) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [int(lock), number])

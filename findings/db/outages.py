@@ -12,7 +12,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CONNECTION_STATES = ("08", "57P")  # SQLSTATE classes: a broken connection, and a server that is stopping.
 
 
-def outage(error: BaseException | None) -> str:
+def outage_message(error: BaseException | None) -> str:
     """Empty for any other error. Looks at what led to it too: a failed write often makes the clean-up fail."""
     chain: list[BaseException] = []
     while error and error not in chain:

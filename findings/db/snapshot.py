@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 
 
 @contextmanager
@@ -12,5 +12,5 @@ def snapshot() -> Iterator[None]:
     outermost = not connection.in_atomic_block
     with transaction.atomic():
         if outermost:
-            fetch("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            run_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         yield

@@ -7,21 +7,21 @@ from django.utils.functional import cached_property
 
 from findings.db.prepared import Prepared, Slot
 from findings.evidence.exhibits import (
-    Cited,
     EvidenceChangeData,
-    Filed,
-    cite,
+    FindingExhibit,
+    StoredExhibit,
+    active_exhibits,
     evidence_digest,
-    from_json,
+    exhibits_from_json,
+    finding_exhibits,
     load_excerpts,
-    standing,
     with_excerpts,
 )
 from findings.ledger.event_data import PublishData
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Gap, Unknown
-from findings.vocabulary import Action, State, UnknownState
-from verifier.exhibit_placement import Excerpt
+from findings.vocabulary import Action, FindingState, UnknownState
+from verifier.exhibit_placement import RedactedExcerpt
 from verifier.vocabulary import Role
 
 LISTED_GAPS = 20
@@ -31,7 +31,7 @@ _UNKNOWNS = Prepared(lambda: Unknown.objects.filter(finding=Slot("finding")).sel
 _GAPS = Prepared(lambda: Gap.objects.filter(run=Slot("run")).order_by("id")[:LISTED_GAPS])
 
 
-class Case:
+class FindingCase:
     def __init__(self, finding: Finding) -> None:
         """`finding` comes from `access.with_claim`."""
         self.finding = finding
@@ -43,33 +43,33 @@ class Case:
         self.verification = finding.track.verification
 
     @property
-    def cited(self) -> list[Cited]:
+    def stored_exhibits(self) -> list[FindingExhibit]:
         """In the report's order, then analysts' own; without their excerpts."""
-        return cite(self._claimed, self.finding.struck, self.finding.added, self.track.reanchored)
+        return finding_exhibits(self._claimed, self.finding.struck, self.finding.added, self.track.reanchored)
 
     @cached_property
-    def _claimed(self) -> list[Filed]:
-        return from_json(self.anchoring.exhibits)
+    def _claimed(self) -> list[StoredExhibit]:
+        return exhibits_from_json(self.anchoring.exhibits)
 
     @property
-    def standing(self) -> list[Filed]:
-        return standing(self.cited)
+    def active_exhibits(self) -> list[StoredExhibit]:
+        return active_exhibits(self.stored_exhibits)
 
     @property
     def evidence(self) -> str:
-        return evidence_digest(self.standing)
+        return evidence_digest(self.active_exhibits)
 
     @cached_property
-    def excerpts(self) -> dict[str, Excerpt]:
+    def excerpts(self) -> dict[str, RedactedExcerpt]:
         """Also those of the last change of evidence, which the page compares."""
         change = EvidenceChangeData.of(self.last_change) if self.last_change else None
         changed = change.was + change.now if change else []
-        return load_excerpts(self.project.pk, [*(each.exhibit for each in self.cited), *changed])
+        return load_excerpts(self.project.pk, [*(each.exhibit for each in self.stored_exhibits), *changed])
 
     @property
-    def exhibits(self) -> list[Cited]:
+    def exhibits(self) -> list[FindingExhibit]:
         """With their excerpts, in the order of the path through the code."""
-        cited = sorted(self.cited, key=lambda each: _PATH_ORDER[each.exhibit.role])
+        cited = sorted(self.stored_exhibits, key=lambda each: _PATH_ORDER[each.exhibit.role])
         filled = with_excerpts([each.exhibit for each in cited], self.excerpts)
         return [replace(each, exhibit=exhibit) for each, exhibit in zip(cited, filled, strict=True)]
 
@@ -94,7 +94,7 @@ class Case:
 
     @property
     def dispute(self) -> Event | None:
-        return self.latest(Action.DISPUTE) if self.finding.state == State.DISPUTED else None
+        return self.latest(Action.DISPUTE) if self.finding.state == FindingState.DISPUTED else None
 
     @property
     def publication_number(self) -> int | None:

@@ -12,60 +12,62 @@ from verifier.text import one_line, shorten
 from verifier.vocabulary import Severity
 
 
-class Score(NamedTuple):
+class CvssScore(NamedTuple):
     vector: str
     score: float
     severity: Severity
 
 
-class Question(NamedTuple):
+class RubricQuestion(NamedTuple):
     metric: str
     text: str
     answers: dict[str, str]
 
 
-def _harm(metric: str, text: str) -> Question:
-    return Question(metric, text, {"N": "Nothing", "L": "Some", "H": "All, or what matters"})
+def _impact_question(metric: str, text: str) -> RubricQuestion:
+    return RubricQuestion(metric, text, {"N": "Nothing", "L": "Some", "H": "All, or what matters"})
 
 
-_FROM = Question(
+_ATTACK_VECTOR = RubricQuestion(
     "AV",
     "From where can it be attacked?",
     {"N": "Any network", "A": "The same local network", "L": "On the machine", "P": "With the device in hand"},
 )
-_ACCOUNT = Question(
+_PRIVILEGES_REQUIRED = RubricQuestion(
     "PR", "What account does it take?", {"N": "None", "L": "An ordinary one", "H": "An administrator's"}
 )
 
-QUESTIONS: dict[str, tuple[Question, ...]] = {
+QUESTIONS: dict[str, tuple[RubricQuestion, ...]] = {
     "3.1": (
-        _FROM,
-        Question("AC", "Does it work every time?", {"L": "Yes", "H": "Only with luck or preparation"}),
-        _ACCOUNT,
-        Question("UI", "Must a victim do something?", {"N": "No", "R": "Yes"}),
-        Question("S", "Does the harm reach other systems?", {"U": "No", "C": "Yes"}),
-        _harm("C", "What can be read?"),
-        _harm("I", "What can be changed?"),
-        _harm("A", "What can be shut down?"),
+        _ATTACK_VECTOR,
+        RubricQuestion("AC", "Does it work every time?", {"L": "Yes", "H": "Only with luck or preparation"}),
+        _PRIVILEGES_REQUIRED,
+        RubricQuestion("UI", "Must a victim do something?", {"N": "No", "R": "Yes"}),
+        RubricQuestion("S", "Does the harm reach other systems?", {"U": "No", "C": "Yes"}),
+        _impact_question("C", "What can be read?"),
+        _impact_question("I", "What can be changed?"),
+        _impact_question("A", "What can be shut down?"),
     ),
     "4.0": (
-        _FROM,
-        Question("AC", "Must a defence be beaten first?", {"L": "No", "H": "Yes"}),
-        Question("AT", "Does it need a special set-up or timing?", {"N": "No", "P": "Yes"}),
-        _ACCOUNT,
-        Question("UI", "Must a victim do something?", {"N": "No", "P": "Something routine", "A": "Something unusual"}),
-        _harm("VC", "What can be read here?"),
-        _harm("VI", "What can be changed here?"),
-        _harm("VA", "What can be shut down here?"),
-        _harm("SC", "What can be read in other systems?"),
-        _harm("SI", "What can be changed in other systems?"),
-        _harm("SA", "What can be shut down in other systems?"),
+        _ATTACK_VECTOR,
+        RubricQuestion("AC", "Must a defence be beaten first?", {"L": "No", "H": "Yes"}),
+        RubricQuestion("AT", "Does it need a special set-up or timing?", {"N": "No", "P": "Yes"}),
+        _PRIVILEGES_REQUIRED,
+        RubricQuestion(
+            "UI", "Must a victim do something?", {"N": "No", "P": "Something routine", "A": "Something unusual"}
+        ),
+        _impact_question("VC", "What can be read here?"),
+        _impact_question("VI", "What can be changed here?"),
+        _impact_question("VA", "What can be shut down here?"),
+        _impact_question("SC", "What can be read in other systems?"),
+        _impact_question("SI", "What can be changed in other systems?"),
+        _impact_question("SA", "What can be shut down in other systems?"),
     ),
 }
 
 
 @lru_cache(maxsize=1024)
-def score_of(vector: str) -> Score:
+def score_of(vector: str) -> CvssScore:
     """A vector is read in any letter case, and with the brackets that calculators put around it."""
     tidy = "".join(vector.split()).strip("()").upper()
     tidy = tidy.replace("U:RED", "U:Red").replace("U:AMBER", "U:Amber").replace("U:GREEN", "U:Green")
@@ -76,7 +78,7 @@ def score_of(vector: str) -> Score:
         parsed = CVSS3(tidy) if tidy.startswith("CVSS:3") else CVSS4(tidy)
     except CVSSError as error:
         raise Refused(f"The vector cannot be read. {shorten(one_line(str(error)), 200)}.") from error
-    return Score(parsed.clean_vector(), float(parsed.base_score), Severity.of_score(float(parsed.base_score)))
+    return CvssScore(parsed.clean_vector(), float(parsed.base_score), Severity.of_score(float(parsed.base_score)))
 
 
 def vector_from(version: str, answers: Mapping[str, str]) -> str:

@@ -2,7 +2,7 @@ import csv
 from functools import cache
 
 
-def weakness(number: int) -> str:
+def cwe_label(number: int) -> str:
     """`CWE-89: Improper Neutralization of …`, or the id alone if the catalogue lacks it."""
     return f"CWE-{number}: {name}" if (name := _names().get(str(number))) else f"CWE-{number}"
 

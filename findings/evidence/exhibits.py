@@ -8,15 +8,15 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from findings import models
-from findings.db.bulk import copy_rows, digest_of, unknown_digests
+from findings.db.bulk import copy_rows, digest_of, missing_digests
 from findings.db.prepared import fetch_prepared
 from findings.ledger.event_data import EventData
-from verifier.exhibit_placement import Excerpt, Placed
+from verifier.exhibit_placement import PlacedExhibit, RedactedExcerpt
 
 _EXCERPTS = "SELECT digest, text, before, after FROM findings_excerpt WHERE project_id = %s AND digest = ANY(%s)"
 
 
-class Filed(Placed, frozen=True, gc=False, omit_defaults=True):
+class StoredExhibit(PlacedExhibit, frozen=True, gc=False, omit_defaults=True):
     """`excerpt` is empty in the database, and filled in by `with_excerpts`."""
 
     digest: str = ""
@@ -25,83 +25,85 @@ class Filed(Placed, frozen=True, gc=False, omit_defaults=True):
 class EvidenceChangeData(EventData, frozen=True):
     """Of an event that says how a run changed a finding's exhibits, or the code next to them."""
 
-    was: list[Filed]
-    now: list[Filed]
+    was: list[StoredExhibit]
+    now: list[StoredExhibit]
     reopens: bool = False
     rewritten: bool = False  # An exhibit's own text changed.
 
 
 @dataclass(frozen=True)
-class Cited:
+class FindingExhibit:
     """One of a finding's exhibits today."""
 
     key: str
-    exhibit: Filed
+    exhibit: StoredExhibit
     struck: bool = False
     supplied: bool = False  # By an analyst.
 
 
-def filed(exhibit: Placed, excerpts: dict[str, Excerpt]) -> Filed:
+def to_stored_exhibit(exhibit: PlacedExhibit, excerpts: dict[str, RedactedExcerpt]) -> StoredExhibit:
     """Moves the exhibit's excerpt into `excerpts`, for `store_excerpts`."""
     digest = exhibit.excerpt.digest if exhibit.excerpt else ""
     if exhibit.excerpt:
         excerpts[digest] = exhibit.excerpt
-    return replace(Filed(*astuple(exhibit)), excerpt=None, digest=digest)
+    return replace(StoredExhibit(*astuple(exhibit)), excerpt=None, digest=digest)
 
 
-def from_json(value: object) -> list[Filed]:
-    return msgspec.convert(value, list[Filed])
+def exhibits_from_json(value: object) -> list[StoredExhibit]:
+    return msgspec.convert(value, list[StoredExhibit])
 
 
-def cite(
-    claimed: Sequence[Filed],
+def finding_exhibits(
+    claimed: Sequence[StoredExhibit],
     struck: Iterable[str] | None = None,
     added: Mapping[str, object] | None = None,
     reanchored: Mapping[str, object] | None = None,
-) -> list[Cited]:
+) -> list[FindingExhibit]:
     """A run's exhibits with people's changes. A key follows an exhibit's role and text, so a strike outlives a move."""
     struck, seen, cited = set(struck or ()), Counter[str](), []
     for exhibit in claimed:
         name = digest_of(_own_text(exhibit))[:12]
         seen[name] += 1
         key = f"{name}-{seen[name]}"
-        cited.append(Cited(key, exhibit, key in struck))
+        cited.append(FindingExhibit(key, exhibit, key in struck))
     for key, value in sorted((added or {}).items()):
-        cited.append(Cited(key, msgspec.convert((reanchored or {}).get(key, value), Filed), key in struck, True))
+        cited.append(
+            FindingExhibit(key, msgspec.convert((reanchored or {}).get(key, value), StoredExhibit), key in struck, True)
+        )
     return cited
 
 
-def standing(cited: Iterable[Cited]) -> list[Filed]:
+def active_exhibits(cited: Iterable[FindingExhibit]) -> list[StoredExhibit]:
     return [each.exhibit for each in cited if not each.struck]
 
 
-def evidence_digest(exhibits: Iterable[Placed]) -> str:
+def evidence_digest(exhibits: Iterable[PlacedExhibit]) -> str:
     """What a decision rests on. It stays the same when code moves or its file is renamed."""
     return digest_of(sorted((*_own_text(exhibit), exhibit.status) for exhibit in exhibits))
 
 
-def surroundings_digest(exhibits: Iterable[Placed]) -> str:
+def surroundings_digest(exhibits: Iterable[PlacedExhibit]) -> str:
     return digest_of([(exhibit.mark.before, exhibit.mark.after) for exhibit in exhibits if exhibit.mark])
 
 
-def _own_text(exhibit: Placed) -> tuple[str, str]:
+def _own_text(exhibit: PlacedExhibit) -> tuple[str, str]:
     if exhibit.mark:
         return exhibit.role, exhibit.mark.text
     return exhibit.role, f"{exhibit.path}:{exhibit.sha256 if exhibit.status.found else ''}"
 
 
-def store_excerpts(project_id: int, excerpts: Mapping[str, Excerpt]) -> None:
+def store_excerpts(project_id: int, excerpts: Mapping[str, RedactedExcerpt]) -> None:
     """For imports, which hold the project's lock."""
-    fresh = sorted(unknown_digests(models.Excerpt, project_id, excerpts))
+    fresh = sorted(missing_digests(models.Excerpt, project_id, excerpts))
     rows = ((project_id, digest, *astuple(excerpts[digest])) for digest in fresh)
     copy_rows(models.Excerpt, "project_id digest text before after", rows)
 
 
-def load_excerpts(project_id: int, exhibits: Iterable[Filed]) -> dict[str, Excerpt]:
+def load_excerpts(project_id: int, exhibits: Iterable[StoredExhibit]) -> dict[str, RedactedExcerpt]:
     digests = {exhibit.digest for exhibit in exhibits} - {""}
     rows = fetch_prepared(_EXCERPTS, [project_id, list(digests)]) if digests else []
-    return {digest: Excerpt(*parts) for digest, *parts in rows}
+    return {digest: RedactedExcerpt(*parts) for digest, *parts in rows}
 
 
-def with_excerpts(exhibits: Iterable[Filed], excerpts: Mapping[str, Excerpt]) -> list[Filed]:
+def with_excerpts(exhibits: Iterable[StoredExhibit], excerpts: Mapping[str, RedactedExcerpt]) -> list[StoredExhibit]:
     return [replace(exhibit, excerpt=excerpts.get(exhibit.digest)) for exhibit in exhibits]

@@ -9,10 +9,10 @@ import secrets
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from findings.db.locks import Lock, holding
+from findings.db.locks import LockKind, advisory_lock
 from findings.models import Project
 from verifier.errors import BadInput
-from verifier.recognition.line_hashes import Marker
+from verifier.recognition.line_hashes import KeyedHasher
 
 NAME = "identity-key"
 _ADVICE = (
@@ -23,7 +23,7 @@ _ADVICE = (
 
 def identity_key(project: Project) -> bytes:
     if not default_storage.exists(NAME):
-        with holding(Lock.IDENTITY_KEY, 0):
+        with advisory_lock(LockKind.IDENTITY_KEY, 0):
             check_file_storage()
             if not default_storage.exists(NAME):
                 default_storage.save(NAME, ContentFile(secrets.token_hex(32).encode()))
@@ -41,7 +41,7 @@ def check_file_storage() -> None:
 
 
 def key_check(key: bytes) -> str:
-    return Marker(key).hash("key check")
+    return KeyedHasher(key).hash("key check")
 
 
 def _stored_key() -> bytes:

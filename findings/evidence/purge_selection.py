@@ -2,12 +2,12 @@
 
 from findings.errors import NotFound, Refused
 from findings.models import Excerpt, Project
-from verifier.masking.claimed_secrets import values_in
+from verifier.masking.claimed_secrets import assigned_values_in
 from verifier.masking.redaction import MASK
 from verifier.text import split_lines, storable
 
-SHORTEST = 6  # Characters. Less would match all over the project.
-_MOST = 100
+MIN_PIECE_LENGTH = 6  # Characters. Less would match all over the project.
+_MAX_PIECES = 100
 
 
 def excerpt_of(project: Project, digest: str) -> Excerpt:
@@ -16,22 +16,22 @@ def excerpt_of(project: Project, digest: str) -> Excerpt:
     raise NotFound
 
 
-def suggested(excerpt: Excerpt) -> list[str]:
+def suggested_pieces(excerpt: Excerpt) -> list[str]:
     """Its own lines, and the values that they assign, which a scanner tends to repeat in its message."""
     lines = _parts(excerpt.text)
-    found = [*lines, *(value for line in lines for value in values_in(line))]
-    return [piece for piece in dict.fromkeys(found) if _is_telling(piece)]
+    found = [*lines, *(value for line in lines for value in assigned_values_in(line))]
+    return [piece for piece in dict.fromkeys(found) if _is_long_enough(piece)]
 
 
-def checked(excerpt: Excerpt, typed: str) -> list[str]:
+def validate_pieces(excerpt: Excerpt, typed: str) -> list[str]:
     pieces = list(dict.fromkeys(_parts(storable(typed))))
-    if not 0 < len(pieces) <= _MOST:
-        raise Refused(f"Give the text to purge, in 1 to {_MOST} lines.")
+    if not 0 < len(pieces) <= _MAX_PIECES:
+        raise Refused(f"Give the text to purge, in 1 to {_MAX_PIECES} lines.")
     for piece in pieces:
         if piece not in f"{excerpt.before}{excerpt.text}\n{excerpt.after}":
             raise Refused(f"“{piece}” is not in this excerpt.")
-        if not _is_telling(piece):
-            raise Refused(f"“{piece}” is too short to purge: give at least {SHORTEST} characters of its line.")
+        if not _is_long_enough(piece):
+            raise Refused(f"“{piece}” is too short to purge: give at least {MIN_PIECE_LENGTH} characters of its line.")
     return pieces
 
 
@@ -41,5 +41,5 @@ def _parts(text: str) -> list[str]:
     return [part for part in parts if part]
 
 
-def _is_telling(piece: str) -> bool:
-    return len(piece) >= SHORTEST and piece not in MASK
+def _is_long_enough(piece: str) -> bool:
+    return len(piece) >= MIN_PIECE_LENGTH and piece not in MASK

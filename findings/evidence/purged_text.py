@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
 from findings.evidence.identity_key import identity_key
-from findings.evidence.text_fields import rewritten
+from findings.evidence.text_fields import rewrite_free_text
 from findings.models import Project
 from findings.models.purges import Purge
-from verifier.masking.redaction import MASK, Known
-from verifier.recognition.line_hashes import Marker
+from verifier.masking.redaction import MASK, KnownSecrets
+from verifier.recognition.line_hashes import KeyedHasher
 from verifier.source_text import SourceText
 
-Value = TypeVar("Value")
+ValueT = TypeVar("ValueT")
 
 
-class Trace(NamedTuple):
+class PurgeFingerprint(NamedTuple):
     """The ends and the length pick out the few places of a text that are worth hashing."""
 
     first: str
@@ -24,18 +24,18 @@ class Trace(NamedTuple):
     hash: str
 
     @classmethod
-    def of(cls, piece: str, marker: Marker) -> "Trace":
+    def of(cls, piece: str, marker: KeyedHasher) -> "PurgeFingerprint":
         return cls(piece[0], piece[-1], len(piece), marker.hash(piece))
 
 
-class Purged:
+class PurgedText:
     """All that a project's owners have purged."""
 
     def __init__(self, project_id: int) -> None:
         lists = Purge.objects.filter(project=project_id).values_list("traces", flat=True)
-        traces = [Trace(*each) for listed in lists for each in listed]
-        self._shapes = [(_shape(trace), trace) for trace in traces]
-        self._marker = Marker(identity_key(Project.objects.get(pk=project_id)) if traces else b"")
+        traces = [PurgeFingerprint(*each) for listed in lists for each in listed]
+        self._shapes = [(_candidate_pattern(trace), trace) for trace in traces]
+        self._marker = KeyedHasher(identity_key(Project.objects.get(pk=project_id)) if traces else b"")
 
     def found_in(self, text: str) -> set[str]:
         return {
@@ -48,24 +48,24 @@ class Purged:
     def secrets_in(self, source: SourceText) -> set[str]:
         """For `SourceText.conceal`. That passes over an ordinary word or a part of one, so there the line goes."""
         return {
-            piece if len(list(Known([piece]).find(line))) == line.count(piece) else line
+            piece if len(list(KnownSecrets([piece]).find(line))) == line.count(piece) else line
             for piece in self.found_in(source.raw.text)
             for line in source.raw.lines
             if piece in line
         }
 
-    def removed_from(self, value: Value) -> Value:
+    def removed_from(self, value: ValueT) -> ValueT:
         """A checked report, or any other value, with the purged text masked."""
         if self._shapes:
-            value = rewritten(value, lambda text: masked(text, self.found_in(text)))
+            value = rewrite_free_text(value, lambda text: mask_pieces(text, self.found_in(text)))
         return value
 
 
-def masked(text: str, pieces: Iterable[str]) -> str:
+def mask_pieces(text: str, pieces: Iterable[str]) -> str:
     for piece in sorted(pieces, key=len, reverse=True):
         text = text.replace(piece, MASK)
     return text
 
 
-def _shape(trace: Trace) -> re.Pattern[str]:
+def _candidate_pattern(trace: PurgeFingerprint) -> re.Pattern[str]:
     return re.compile(f"{re.escape(trace.first)}(?=.{{{trace.length - 2}}}{re.escape(trace.last)})")

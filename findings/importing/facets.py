@@ -6,7 +6,7 @@ An import must not hold locks on rows that people decide on. It inserts new find
 
 from typing import NamedTuple
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.models import Finding
 from findings.triage.merges import refresh_upheld
 from verifier.report import Discovery
@@ -61,8 +61,8 @@ _APPLY = f"""
 """
 
 
-def apply_pending(project_id: int) -> None:
+def apply_pending_facets(project_id: int) -> None:
     """The caller holds the project's import lock. Each batch is a transaction, so a decision waits for one at most."""
-    while fetch(_APPLY, project_id)[0][0]:
+    while run_sql(_APPLY, project_id)[0][0]:
         pass
     refresh_upheld(Finding.objects.filter(project=project_id, merged_into__isnull=False).values("merged_into"))

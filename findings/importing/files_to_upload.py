@@ -5,7 +5,7 @@ from posixpath import splitext
 
 from django.db.models import Q, QuerySet
 
-from findings.evidence.exhibits import cite, from_json
+from findings.evidence.exhibits import exhibits_from_json, finding_exhibits
 from findings.models import Finding, PinnedSource, Project
 from findings.source import file_lists
 from verifier.sources import Source
@@ -17,26 +17,26 @@ def wanted_files(project: Project, tree: Source, series: Iterable[tuple[str, str
     wanted: set[str] = set()
     for tool, scope in set(series):
         known = project.findings.filter(tool=tool, scope=scope)
-        cited = _cited(known)
+        cited = _cited_files(known)
         wanted |= {path for path, digest in cited if path in tree.sizes and tree.sha256(path) != digest}
         # Code that left its file may stand in any new or changed file of the same kind.
         kinds = {splitext(path)[1] for path, _ in cited}
         alike = {file for file in tree.manifest if splitext(file.path)[1] in kinds}
-        for earlier in _compared_with(project, known, tool, scope) if alike else ():
+        for earlier in _earlier_sources(project, known, tool, scope) if alike else ():
             wanted |= {file.path for file in alike.difference(file_lists.files_of(earlier))}
     return sorted(wanted)
 
 
-def _cited(known: QuerySet[Finding]) -> set[tuple[str, str]]:
+def _cited_files(known: QuerySet[Finding]) -> set[tuple[str, str]]:
     rows = known.values_list("track__anchoring__exhibits", "added", "track__reanchored").iterator()
     return {
         (each.exhibit.path, each.exhibit.sha256)
         for exhibits, added, reanchored in rows
-        for each in cite(from_json(exhibits), None, added, reanchored)
+        for each in finding_exhibits(exhibits_from_json(exhibits), None, added, reanchored)
     }
 
 
-def _compared_with(project: Project, known: QuerySet[Finding], tool: str, scope: str) -> QuerySet[PinnedSource]:
+def _earlier_sources(project: Project, known: QuerySet[Finding], tool: str, scope: str) -> QuerySet[PinnedSource]:
     """The trees against which `findings.importing.missing_findings` judges a finding that is left out."""
     standing = known.filter(branch="").exclude(presence=Presence.GONE)
     previous = project.runs.filter(tool=tool, scope=scope, branch="").order_by("-scanned_at", "-id").first()

@@ -7,15 +7,15 @@ from msgspec.structs import astuple
 from findings import models
 from findings.db.bulk import as_json, copy_rows, digest_of, reserve_ids
 from findings.importing.facets import ClaimFacets, claim_facets
-from findings.importing.staging import Staged
+from findings.importing.staging import StagedDiscovery
 from verifier.report import Component, Gap, Rule
-from verifier.verification import Verification
+from verifier.verification import AcceptedVerdict
 from verifier.vocabulary import GapKind, Presence
 
 _NO_COMPONENT = Component("")
 
 
-def append_findings(run: models.Run, staged: list[Staged], presence: Presence) -> None:
+def append_findings(run: models.Run, staged: list[StagedDiscovery], presence: Presence) -> None:
     fresh = [each for each in staged if not each.finding_id]
     for each, finding_id in zip(fresh, reserve_ids(models.Finding, len(fresh)), strict=True):
         each.finding_id = finding_id
@@ -36,7 +36,7 @@ def append_findings(run: models.Run, staged: list[Staged], presence: Presence) -
     )
 
 
-def append_discoveries(run: models.Run, staged: list[Staged], rules: Sequence[Rule]) -> None:
+def append_discoveries(run: models.Run, staged: list[StagedDiscovery], rules: Sequence[Rule]) -> None:
     fresh = [each for each in staged if not each.discovery_id]
     for each, discovery_id in zip(fresh, reserve_ids(models.Discovery, len(fresh)), strict=True):
         each.discovery_id = discovery_id
@@ -84,7 +84,7 @@ def _rule_ids(project_id: int, rules: list[Rule]) -> dict[str, int]:
     return {by_digest[digest].id: rule_id for digest, rule_id in stored}
 
 
-def append_anchorings(run: models.Run, staged: list[Staged]) -> None:
+def append_anchorings(run: models.Run, staged: list[StagedDiscovery]) -> None:
     fresh = [each for each in staged if not each.anchoring_id]
     for each, anchoring_id in zip(fresh, reserve_ids(models.Anchoring, len(fresh)), strict=True):
         each.anchoring_id = anchoring_id
@@ -110,9 +110,9 @@ def append_anchorings(run: models.Run, staged: list[Staged]) -> None:
     )
 
 
-def append_verifications(run: models.Run, staged: list[Staged]) -> None:
+def append_verifications(run: models.Run, staged: list[StagedDiscovery]) -> None:
     """A verdict stays current until the claim or its evidence changes. A repeated one is not stored again."""
-    rows: list[tuple[Staged, models.Verification]] = []
+    rows: list[tuple[StagedDiscovery, models.Verification]] = []
     for each in staged:
         old = each.known
         same_claim = old is not None and (old.discovery_id, old.evidence) == (each.discovery_id, each.evidence)
@@ -126,7 +126,7 @@ def append_verifications(run: models.Run, staged: list[Staged]) -> None:
         each.verification_id = row.pk
 
 
-def verification_row(value: Verification, finding_id: int, discovery_id: int, run_id: int) -> models.Verification:
+def verification_row(value: AcceptedVerdict, finding_id: int, discovery_id: int, run_id: int) -> models.Verification:
     return models.Verification(
         finding_id=finding_id,
         discovery_id=discovery_id,

@@ -3,17 +3,17 @@
 import msgspec
 from msgspec import Struct
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from verifier.checking import CheckedRun
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity
-from verifier.recognition.matching import match
+from verifier.recognition.matching import match_findings
 from verifier.vocabulary import Presence
 
-_identity = msgspec.json.Decoder(Identity).decode
+_decode_identity = msgspec.json.Decoder(Identity).decode
 
 
-class Known(Struct, gc=False):
+class KnownFinding(Struct, gc=False):
     identity: Identity
     id: int
     presence: str
@@ -46,13 +46,15 @@ _KNOWN = """
 """
 
 
-def load_known(project_id: int, tool: str, scope: str) -> dict[int, Known]:
-    return {row[1]: Known(_identity(row[0]), *row[1:]) for row in fetch(_KNOWN, project_id, tool, scope)}
+def load_known(project_id: int, tool: str, scope: str) -> dict[int, KnownFinding]:
+    return {
+        row[1]: KnownFinding(_decode_identity(row[0]), *row[1:]) for row in run_sql(_KNOWN, project_id, tool, scope)
+    }
 
 
-def recognise(known: dict[int, Known], checked: CheckedRun, rescan: Rescan) -> list[Known | None]:
+def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Rescan) -> list[KnownFinding | None]:
     """For each discovery, its finding. One that is gone gets only what no other finding takes."""
-    recognised: list[Known | None] = [None] * len(checked.findings)
+    recognised: list[KnownFinding | None] = [None] * len(checked.findings)
     rewords = checked.run.tool.rewords or bool(checked.run.tool.model)
     paths = rescan.source.sizes if rescan.source else None
     for gone in (False, True):
@@ -60,7 +62,7 @@ def recognise(known: dict[int, Known], checked: CheckedRun, rescan: Rescan) -> l
         if candidates:
             left = [position for position, each in enumerate(recognised) if each is None]
             found = [checked.findings[position].identity for position in left]
-            matches = match(candidates, found, paths=paths, rewords=rewords, left=rescan.left)
+            matches = match_findings(candidates, found, paths=paths, rewords=rewords, left=rescan.left)
             for index, finding in matches.items():
                 recognised[left[index]] = known[finding]
     return recognised

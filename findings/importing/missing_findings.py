@@ -2,41 +2,42 @@
 
 from typing import NamedTuple
 
-from findings.evidence.exhibits import from_json
-from findings.importing.known_findings import Known
+from findings.evidence.exhibits import exhibits_from_json
+from findings.importing.known_findings import KnownFinding
 from findings.models import Anchoring, Run
 from findings.source import file_lists
-from verifier.presence import Judgement, Missing, Rescan
+from verifier.presence import MissingFinding, PresenceVerdict, Rescan
 
 
-class Absent(NamedTuple):
-    known: Known
-    judgement: Judgement
+class AbsentFinding(NamedTuple):
+    known: KnownFinding
+    judgement: PresenceVerdict
     last_seen_id: int | None
 
 
-def judge_absent(left_out: list[Known], rescan: Rescan, previous: Run | None) -> list[Absent]:
+def judge_absent(left_out: list[KnownFinding], rescan: Rescan, previous: Run | None) -> list[AbsentFinding]:
     if not left_out:
         return []
     anchorings = Anchoring.objects.filter(id__in=[each.anchoring_id for each in left_out])
     cited, anchored_in = {}, {}
     for finding, run_id, exhibits in anchorings.values_list("finding", "run", "exhibits"):
-        cited[finding] = {exhibit.path: exhibit.sha256 for exhibit in from_json(exhibits)}
+        cited[finding] = {exhibit.path: exhibit.sha256 for exhibit in exhibits_from_json(exhibits)}
         anchored_in[finding] = run_id
     last_seen = {each.id: each.last_seen_id or (previous.pk if previous else anchored_in[each.id]) for each in left_out}
-    trees = _trees(set(last_seen.values()))
+    trees = _file_hashes_by_run(set(last_seen.values()))
     # The run that last reported a finding may have had no source; then the one that anchored it counts.
-    trees |= _trees({anchored_in[finding] for finding, run_id in last_seen.items() if run_id not in trees})
+    trees |= _file_hashes_by_run({anchored_in[finding] for finding, run_id in last_seen.items() if run_id not in trees})
     missing = [
-        Missing(each.identity, cited[each.id], trees.get(last_seen[each.id], trees.get(anchored_in[each.id])))
+        MissingFinding(each.identity, cited[each.id], trees.get(last_seen[each.id], trees.get(anchored_in[each.id])))
         for each in left_out
     ]
     return [
-        Absent(each, judged, last_seen[each.id]) for each, judged in zip(left_out, rescan.judge(missing), strict=True)
+        AbsentFinding(each, judged, last_seen[each.id])
+        for each, judged in zip(left_out, rescan.judge(missing), strict=True)
     ]
 
 
-def _trees(run_ids: set[int]) -> dict[int, dict[str, str]]:
+def _file_hashes_by_run(run_ids: set[int]) -> dict[int, dict[str, str]]:
     by_digest: dict[str, dict[str, str]] = {}
     trees = {}
     for run in Run.objects.filter(id__in=run_ids).select_related("source"):

@@ -2,14 +2,14 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 
-from findings.vocabulary import Origin
+from findings.vocabulary import RunOrigin
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     full: bool = False  # The run examined every file with every rule.
     branch: str = ""  # Replaces the branch that the report names.
-    origin: Origin = Origin.IMPORT
+    origin: RunOrigin = RunOrigin.IMPORT
     # False for a run that looked at a part on purpose, such as one file or an analyst's lines: what it leaves out
     # keeps its presence, unless it examined that file.
     whole_scope: bool = True

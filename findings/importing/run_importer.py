@@ -8,43 +8,43 @@ from django.utils.functional import cached_property
 from findings.db.bulk import as_array, copy_rows, digest_of
 from findings.evidence.exhibits import store_excerpts
 from findings.importing import insert_rows
-from findings.importing.evidence_changes import EvidenceReview
-from findings.importing.known_findings import Known, load_known, recognise
-from findings.importing.missing_findings import Absent, judge_absent
-from findings.importing.options import Options
-from findings.importing.staging import Staged, stage
-from findings.importing.tracking import Tracking
-from findings.importing.unknowns import file_unknowns, supersede_unknowns
+from findings.importing.evidence_changes import EvidenceChangeDetector
+from findings.importing.known_findings import KnownFinding, load_known, recognise
+from findings.importing.missing_findings import AbsentFinding, judge_absent
+from findings.importing.options import ImportOptions
+from findings.importing.staging import StagedDiscovery, stage_discoveries
+from findings.importing.tracking import TrackUpdater
+from findings.importing.unknowns import store_unknowns, supersede_unknowns
 from findings.models import PinnedSource, Project, Run, Sightings
 from findings.source import file_lists
-from findings.vocabulary import Change
+from findings.vocabulary import RunChange
 from verifier.checking import CheckedRun
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity
-from verifier.recognition.line_hashes import Marker
+from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Report
 from verifier.sources import Source
 from verifier.text import storable
 from verifier.vocabulary import FileRole, Presence, RunStatus
 
-_USUAL = ("main", "master")
+_DEFAULT_BRANCHES = ("main", "master")
 
 
 def side_branch(project: Project, branch: str) -> str:
     """Empty for the project's main branch."""
     branch = branch.removeprefix("refs/heads/")
-    return "" if branch in ([project.main_branch] if project.main_branch else _USUAL) else branch
+    return "" if branch in ([project.main_branch] if project.main_branch else _DEFAULT_BRANCHES) else branch
 
 
-def _settle_main_branch(project: Project, branch: str) -> None:
+def _set_main_branch(project: Project, branch: str) -> None:
     """The first of the usual names that a run gives is the main branch, so that the other cannot speak for it."""
     if not project.main_branch:
-        if (branch := branch.removeprefix("refs/heads/")) in _USUAL:
+        if (branch := branch.removeprefix("refs/heads/")) in _DEFAULT_BRANCHES:
             Project.objects.filter(pk=project.pk, main_branch="").update(main_branch=branch)
         project.refresh_from_db(fields=["main_branch"])
 
 
-class Filing:
+class RunImporter:
     def __init__(
         self,
         project: Project,
@@ -53,12 +53,12 @@ class Filing:
         source: Source | None,
         source_digest: str,
         key: bytes,
-        options: Options,
+        options: ImportOptions,
     ) -> None:
         self._project, self._report, self._checked, self._claimed = project, report, checked, checked.run
-        self._source, self._marker, self._options = source, Marker(key), options
+        self._source, self._marker, self._options = source, KeyedHasher(key), options
         if named := options.branch or checked.run.branch:
-            _settle_main_branch(project, named)
+            _set_main_branch(project, named)
         self._branch = side_branch(project, named)
         self._series = project.runs.filter(tool=checked.run.tool.name, scope=checked.run.scope, branch=self._branch)
         self._fingerprint = digest_of((report.sha256, source_digest, options.full))
@@ -93,7 +93,9 @@ class Filing:
         known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope)
         recognised = self._recognise(known)
         leads = [self._leads(each) for each in recognised]
-        staged, excerpts = stage(self._checked.findings, recognised, leads, with_source=self._source is not None)
+        staged, excerpts = stage_discoveries(
+            self._checked.findings, recognised, leads, with_source=self._source is not None
+        )
         absent = self._absent(known, staged)
         changes = _by_change(staged, absent)
 
@@ -102,12 +104,12 @@ class Filing:
         insert_rows.append_findings(run, staged, Presence.UNREPORTED if self._late else Presence.PRESENT)
         insert_rows.append_discoveries(run, staged, self._claimed.rules)
         insert_rows.append_anchorings(run, staged)
-        self._file_verifications(run, staged)
+        self._store_verifications(run, staged)
         insert_rows.append_gaps(run, self._claimed.gaps)
         _append_sightings(run, changes)
-        self._file_unknowns(run, staged)
+        self._store_unknowns(run, staged)
 
-        tracking, review = Tracking(run), EvidenceReview(run, self._source, self._marker)
+        tracking, review = TrackUpdater(run), EvidenceChangeDetector(run, self._source, self._marker)
         tracking.start([each for each in staged if not each.known], late=self._late)
         for each in staged:
             if each.known and each.leads:
@@ -119,25 +121,25 @@ class Filing:
         review.settle()
         return run
 
-    def _recognise(self, known: dict[int, Known]) -> list[Known | None]:
+    def _recognise(self, known: dict[int, KnownFinding]) -> list[KnownFinding | None]:
         recognised = zip(recognise(known, self._checked, self._rescan), self._checked.findings, strict=True)
         return [None if old and self._rewrites(old, new.identity) else old for old, new in recognised]
 
-    def _rewrites(self, old: Known, new: Identity) -> bool:
+    def _rewrites(self, old: KnownFinding, new: Identity) -> bool:
         """A branch cannot reopen another's finding, so a sink that it rewrote is a finding of its own."""
         if self._branch in ("", old.branch) or self._claimed.tool.rewords or self._claimed.tool.model:
             return False
         before, now = old.identity.sink, new.sink
         return bool(before and now and old.identity.in_source and new.in_source and before.text != now.text)
 
-    def _file_verifications(self, run: Run, staged: list[Staged]) -> None:
+    def _store_verifications(self, run: Run, staged: list[StagedDiscovery]) -> None:
         insert_rows.append_verifications(run, staged)
 
-    def _leads(self, known: Known | None) -> bool:
+    def _leads(self, known: KnownFinding | None) -> bool:
         """The main branch speaks for every finding, and another branch only for those that it alone has."""
         return known is None or (not self._late and self._branch in ("", known.branch))
 
-    def _absent(self, known: dict[int, Known], staged: list[Staged]) -> list[Absent]:
+    def _absent(self, known: dict[int, KnownFinding], staged: list[StagedDiscovery]) -> list[AbsentFinding]:
         if self._late or self._branch:
             return []
         seen = {each.finding_id for each in staged}
@@ -151,7 +153,7 @@ class Filing:
         ]
         return judge_absent(left_out, self._rescan, self._previous)
 
-    def _append_run(self, pinned: PinnedSource | None, changes: dict[Change, int]) -> Run:
+    def _append_run(self, pinned: PinnedSource | None, changes: dict[RunChange, int]) -> Run:
         claimed, options = self._claimed, self._options
         warnings = list(claimed.warnings)
         if self._late:
@@ -186,29 +188,33 @@ class Filing:
             tokens=claimed.tokens,
         )
 
-    def _file_unknowns(self, run: Run, staged: list[Staged]) -> None:
+    def _store_unknowns(self, run: Run, staged: list[StagedDiscovery]) -> None:
         if self._claimed.unknowns:
             finding_ids = {each.checked.discovery.id: each.finding_id for each in staged}
-            file_unknowns(run, self._claimed.unknowns, finding_ids)
+            store_unknowns(run, self._claimed.unknowns, finding_ids)
         if run.sets_presence and self._previous and self._claimed.status is not RunStatus.FAILED:
             supersede_unknowns(run, self._examined, {each.finding_id for each in staged if each.verifications})
 
 
-def _by_change(staged: list[Staged], absent: list[Absent]) -> dict[Change, list[Staged | Absent]]:
-    changes: dict[Change, list[Staged | Absent]] = defaultdict(list)
+def _by_change(
+    staged: list[StagedDiscovery], absent: list[AbsentFinding]
+) -> dict[RunChange, list[StagedDiscovery | AbsentFinding]]:
+    changes: dict[RunChange, list[StagedDiscovery | AbsentFinding]] = defaultdict(list)
     for each in staged:
         if each.known is None:
-            changes[Change.NEW].append(each)
+            changes[RunChange.NEW].append(each)
         else:
-            changes[Change.BACK if each.leads and each.known.presence == Presence.GONE else Change.KNOWN].append(each)
+            changes[RunChange.BACK if each.leads and each.known.presence == Presence.GONE else RunChange.KNOWN].append(
+                each
+            )
     for left_out in absent:
-        changes[Change(left_out.judgement.presence)].append(left_out)
+        changes[RunChange(left_out.judgement.presence)].append(left_out)
     return changes
 
 
-def _append_sightings(run: Run, changes: dict[Change, list[Staged | Absent]]) -> None:
-    def ids(each: Staged | Absent) -> tuple[int, int]:
-        if isinstance(each, Absent):
+def _append_sightings(run: Run, changes: dict[RunChange, list[StagedDiscovery | AbsentFinding]]) -> None:
+    def ids(each: StagedDiscovery | AbsentFinding) -> tuple[int, int]:
+        if isinstance(each, AbsentFinding):
             return each.known.id, each.known.anchoring_id
         return each.finding_id, each.anchoring_id
 

@@ -11,22 +11,22 @@ from msgspec.structs import replace
 
 from findings import models
 from findings.db.bulk import digest_of
-from findings.db.locks import Lock, holding
+from findings.db.locks import LockKind, advisory_lock
 from findings.errors import Refused
-from findings.evidence.exhibits import from_json, load_excerpts, with_excerpts
+from findings.evidence.exhibits import exhibits_from_json, load_excerpts, with_excerpts
 from findings.evidence.identity_key import identity_key
-from findings.evidence.purged_text import Purged
-from findings.importing.facets import apply_pending
-from findings.importing.import_report import Imported
-from findings.importing.known_findings import Known
-from findings.importing.missing_findings import Absent
-from findings.importing.options import Options
-from findings.importing.run_importer import Filing
-from findings.importing.staging import Staged
+from findings.evidence.purged_text import PurgedText
+from findings.importing.facets import apply_pending_facets
+from findings.importing.import_report import ImportResult
+from findings.importing.known_findings import KnownFinding
+from findings.importing.missing_findings import AbsentFinding
+from findings.importing.options import ImportOptions
+from findings.importing.run_importer import RunImporter
+from findings.importing.staging import StagedDiscovery
 from findings.source import file_lists
-from findings.source.pinning import pin
-from findings.vocabulary import REPORTED, Origin
-from verifier.checking import Checked, check_report
+from findings.source.pinning import pin_source
+from findings.vocabulary import REPORTED, RunOrigin
+from verifier.checking import CheckedDiscovery, check_report
 from verifier.exhibit_placement import as_claimed
 from verifier.recognition.identity import Identity
 from verifier.report import Component, Discovery, Exhibit, Gap, Report, Rule, Run, Tool
@@ -34,51 +34,53 @@ from verifier.sources import Source
 from verifier.vocabulary import GapKind, RunStatus, Severity, Status
 
 
-def attach_source(run: models.Run, source: Source, options: Options) -> Imported:
+def attach_source(run: models.Run, source: Source, options: ImportOptions) -> ImportResult:
     if run.source_id:
         raise Refused(f"Run {run.pk} has a source already.")
-    project, key, unchecked = run.project, identity_key(run.project), _unchecked(run)
+    project, key, unchecked = run.project, identity_key(run.project), _unanchored(run)
     if not unchecked:
         raise Refused(f"Run {run.pk} has no exhibit that waits for a source.")
-    report = Report(run.report_name, digest_of(("attached", run.pk)), (_rebuilt(run, unchecked),))
-    (checked,) = Purged(project.pk).removed_from(check_report(report, source, key))
+    report = Report(run.report_name, digest_of(("attached", run.pk)), (_rebuild_run(run, unchecked),))
+    (checked,) = PurgedText(project.pk).removed_from(check_report(report, source, key))
     if set(checked.statuses()) == {Status.NO_FILE}:
         raise Refused(f"{source.name} holds none of the files that run {run.pk} cites, so it was not attached.")
-    findings = tuple(_with_aliases(each, unchecked[int(each.discovery.id)]) for each in checked.findings)
-    options = Options(run.full, run.branch, Origin(run.origin), False, options.by, options.job_id, options.upload)
-    with holding(Lock.IMPORT, project.pk):
-        apply_pending(project.pk)
+    findings = tuple(_with_original_hashes(each, unchecked[int(each.discovery.id)]) for each in checked.findings)
+    options = ImportOptions(
+        run.full, run.branch, RunOrigin(run.origin), False, options.by, options.job_id, options.upload
+    )
+    with advisory_lock(LockKind.IMPORT, project.pk):
+        apply_pending_facets(project.pk)
         with transaction.atomic():
-            filing = _Attaching(
+            filing = _SourceAttacher(
                 project, report, replace(checked, findings=findings), source, source.digest, key, options
             )
             filing.finding_ids = list(unchecked)
-            filed = filing.repeat_of or filing.file(pin(project, source, options.upload))
+            filed = filing.repeat_of or filing.file(pin_source(project, source, options.upload))
             run.unknowns.update(run=filed)
-        apply_pending(project.pk)
-    return Imported([filed], frozenset([filed.pk] if filing.repeat_of else []))
+        apply_pending_facets(project.pk)
+    return ImportResult([filed], frozenset([filed.pk] if filing.repeat_of else []))
 
 
-class _Attaching(Filing):
+class _SourceAttacher(RunImporter):
     """The run says nothing new: its findings are known by id, and their presence, verdicts and unknowns stand."""
 
     finding_ids: list[int]
 
-    def _recognise(self, known: dict[int, Known]) -> list[Known | None]:
+    def _recognise(self, known: dict[int, KnownFinding]) -> list[KnownFinding | None]:
         return [known[finding_id] for finding_id in self.finding_ids]
 
-    def _absent(self, known: dict[int, Known], staged: list[Staged]) -> list[Absent]:
+    def _absent(self, known: dict[int, KnownFinding], staged: list[StagedDiscovery]) -> list[AbsentFinding]:
         return []
 
-    def _file_verifications(self, run: models.Run, staged: list[Staged]) -> None:
+    def _store_verifications(self, run: models.Run, staged: list[StagedDiscovery]) -> None:
         for each in staged:
             each.verification_id = each.known.verification_id if each.known else None
 
-    def _file_unknowns(self, run: models.Run, staged: list[Staged]) -> None:
+    def _store_unknowns(self, run: models.Run, staged: list[StagedDiscovery]) -> None:
         pass
 
 
-def _unchecked(run: models.Run) -> dict[int, models.Anchoring]:
+def _unanchored(run: models.Run) -> dict[int, models.Anchoring]:
     """What the run said, by finding id, leaving out what an earlier run had anchored."""
     ids = [each for listed in run.sightings.filter(change__in=REPORTED) for each in listed.anchorings]
     anchorings = models.Anchoring.objects.filter(id__in=ids).select_related("discovery__described").order_by("finding")
@@ -89,7 +91,7 @@ def _unchecked(run: models.Run) -> dict[int, models.Anchoring]:
     }
 
 
-def _rebuilt(run: models.Run, anchorings: dict[int, models.Anchoring]) -> Run:
+def _rebuild_run(run: models.Run, anchorings: dict[int, models.Anchoring]) -> Run:
     claims = [each.discovery for each in anchorings.values()]
     rules = {c.rule: Rule(c.rule, c.described.name, c.described.help, c.described.url) for c in claims if c.described}
     examined = file_lists.examined_by(run)
@@ -108,7 +110,7 @@ def _rebuilt(run: models.Run, anchorings: dict[int, models.Anchoring]) -> Run:
 
 
 def _discoveries(project_id: int, anchorings: dict[int, models.Anchoring]) -> Iterator[Discovery]:
-    filed = {finding_id: from_json(each.exhibits) for finding_id, each in anchorings.items()}
+    filed = {finding_id: exhibits_from_json(each.exhibits) for finding_id, each in anchorings.items()}
     excerpts = load_excerpts(project_id, (exhibit for listed in filed.values() for exhibit in listed))
     for finding_id, each in anchorings.items():
         exhibits = tuple(map(as_claimed, with_excerpts(filed[finding_id], excerpts)))
@@ -134,7 +136,7 @@ def _discovery(ref: str, row: models.Discovery, exhibits: tuple[Exhibit, ...]) -
     )
 
 
-def _with_aliases(checked: Checked, anchoring: models.Anchoring) -> Checked:
+def _with_original_hashes(checked: CheckedDiscovery, anchoring: models.Anchoring) -> CheckedDiscovery:
     """The hashes of the report's raw words cannot be made again from their redacted copy."""
     old = msgspec.convert(anchoring.identity, Identity)
     identity = replace(checked.identity, message=old.message, quote=old.quote, fingerprint=old.fingerprint)

@@ -3,24 +3,30 @@
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from findings.db.bulk import as_array, digest_of, fetch
-from findings.evidence.exhibits import Filed, evidence_digest, filed, from_json, surroundings_digest
-from findings.importing.known_findings import Known
+from findings.db.bulk import as_array, digest_of, run_sql
+from findings.evidence.exhibits import (
+    StoredExhibit,
+    evidence_digest,
+    exhibits_from_json,
+    surroundings_digest,
+    to_stored_exhibit,
+)
+from findings.importing.known_findings import KnownFinding
 from findings.models import Anchoring
-from verifier.checking import Checked
-from verifier.exhibit_placement import Excerpt, grade
+from verifier.checking import CheckedDiscovery
+from verifier.exhibit_placement import RedactedExcerpt, evidence_grade
 from verifier.recognition.identity import Identity
-from verifier.verification import Verification
+from verifier.verification import AcceptedVerdict
 from verifier.vocabulary import Grade
 
 
-class Staged(Struct, gc=False):
+class StagedDiscovery(Struct, gc=False):
     """An id of 0 marks a row that has yet to be written."""
 
-    checked: Checked
-    known: Known | None
+    checked: CheckedDiscovery
+    known: KnownFinding | None
     leads: bool  # This run's word on the finding becomes the current one.
-    exhibits: list[Filed]
+    exhibits: list[StoredExhibit]
     identity: Identity
     discovery_digest: str
     digest: str
@@ -33,7 +39,7 @@ class Staged(Struct, gc=False):
     grade: Grade = Grade.NONE
 
     @property
-    def verifications(self) -> tuple[Verification, ...]:
+    def verifications(self) -> tuple[AcceptedVerdict, ...]:
         return self.checked.verifications
 
     @property
@@ -42,19 +48,19 @@ class Staged(Struct, gc=False):
         return self.leads and self.known is not None and self.anchoring_id != self.known.anchoring_id
 
 
-def stage(
-    findings: tuple[Checked, ...], known: list[Known | None], leads: list[bool], *, with_source: bool
-) -> tuple[list[Staged], dict[str, Excerpt]]:
+def stage_discoveries(
+    findings: tuple[CheckedDiscovery, ...], known: list[KnownFinding | None], leads: list[bool], *, with_source: bool
+) -> tuple[list[StagedDiscovery], dict[str, RedactedExcerpt]]:
     """The staged discoveries, and the excerpts of those whose anchoring is new."""
     kept = {} if with_source else _anchored_before([each for each in known if each and each.identity.sha256])
     staged, excerpts = [], {}
     for checked, old, leading in zip(findings, known, leads, strict=True):
-        own: dict[str, Excerpt] = {}
-        exhibits, identity = [filed(exhibit, own) for exhibit in checked.exhibits], checked.identity
+        own: dict[str, RedactedExcerpt] = {}
+        exhibits, identity = [to_stored_exhibit(exhibit, own) for exhibit in checked.exhibits], checked.identity
         if old and old.id in kept:  # A run without source takes away no evidence that an earlier one anchored.
             own, exhibits, identity = {}, kept[old.id], old.identity
         words = digest_of(astuple(checked.discovery)[1:])  # Without its id, which is only its place in the report.
-        each = Staged(checked, old, leading, exhibits, identity, words, digest_of((words, exhibits, identity)))
+        each = StagedDiscovery(checked, old, leading, exhibits, identity, words, digest_of((words, exhibits, identity)))
         if old:
             each.finding_id = old.id
             each.discovery_id = old.discovery_id if old.discovery_digest == words else 0
@@ -62,24 +68,24 @@ def stage(
             each.anchoring_id, each.evidence, each.surroundings = old.anchoring_id, old.evidence, old.surroundings
         else:
             each.evidence, each.surroundings = evidence_digest(exhibits), surroundings_digest(exhibits)
-            each.grade = grade(exhibits)
+            each.grade = evidence_grade(exhibits)
             excerpts.update(own)
         staged.append(each)
-    _reuse_side_anchorings([each for each in staged if each.known and not each.leads and not each.anchoring_id])
+    _reuse_branch_anchorings([each for each in staged if each.known and not each.leads and not each.anchoring_id])
     return staged, excerpts
 
 
-def _anchored_before(known: list[Known]) -> dict[int, list[Filed]]:
+def _anchored_before(known: list[KnownFinding]) -> dict[int, list[StoredExhibit]]:
     rows = Anchoring.objects.filter(id__in=[each.anchoring_id for each in known]).values_list("finding", "exhibits")
-    return {finding: from_json(exhibits) for finding, exhibits in rows}
+    return {finding: exhibits_from_json(exhibits) for finding, exhibits in rows}
 
 
-def _reuse_side_anchorings(staged: list[Staged]) -> None:
+def _reuse_branch_anchorings(staged: list[StagedDiscovery]) -> None:
     """A branch is scanned on every commit too, and mostly says what it said before."""
     if staged:
         statement = (
             "SELECT finding_id, digest, id, discovery_id FROM findings_anchoring WHERE finding_id = ANY(%s::int8[])"
         )
-        earlier = {row[:2]: row[2:] for row in fetch(statement, as_array(each.finding_id for each in staged))}
+        earlier = {row[:2]: row[2:] for row in run_sql(statement, as_array(each.finding_id for each in staged))}
         for each in staged:
             each.anchoring_id, each.discovery_id = earlier.get((each.finding_id, each.digest), (0, each.discovery_id))

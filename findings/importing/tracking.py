@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import Any
 
-from findings.db.bulk import as_json, copy_rows, fetch
+from findings.db.bulk import as_json, copy_rows, run_sql
 from findings.importing.facets import claim_facets
-from findings.importing.missing_findings import Absent
-from findings.importing.staging import Staged
+from findings.importing.missing_findings import AbsentFinding
+from findings.importing.staging import StagedDiscovery
 from findings.ledger.append import NewEvent, append_events
 from findings.models import PendingFacets, Run, Track
 from findings.vocabulary import Action
@@ -21,19 +21,19 @@ _UPDATE = """
 """
 
 
-class Tracking:
+class TrackUpdater:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._tracks: list[tuple[int, int, int | None, str, int | None]] = []
         self._notes: list[NewEvent] = []
         self.facets: dict[int, dict[str, Any]] = defaultdict(dict)
 
-    def start(self, fresh: list[Staged], *, late: bool) -> None:
+    def start(self, fresh: list[StagedDiscovery], *, late: bool) -> None:
         absence = (LATE, self._run.pk) if late else ("", None)
         rows = ((each.finding_id, each.anchoring_id, each.verification_id, *absence) for each in fresh)
         copy_rows(Track, "finding_id anchoring_id verification_id presence_reason last_seen_id", rows)
 
-    def seen(self, each: Staged) -> None:
+    def seen(self, each: StagedDiscovery) -> None:
         old = each.known
         assert old
         if each.moved or each.verification_id != old.verification_id or old.presence != Presence.PRESENT:
@@ -51,7 +51,7 @@ class Tracking:
         if old.presence == Presence.GONE:
             self._note(old.id, Action.BACK, "reported it again")
 
-    def absent(self, each: Absent) -> None:
+    def absent(self, each: AbsentFinding) -> None:
         old, (presence, reason) = each.known, each.judgement
         if (old.presence, old.presence_reason) != (presence, reason):
             self._tracks.append((old.id, old.anchoring_id, old.verification_id, reason, each.last_seen_id))
@@ -71,7 +71,7 @@ class Tracking:
     def write(self) -> None:
         run = self._run
         if self._tracks:
-            fetch(_UPDATE, as_json(self._tracks))
+            run_sql(_UPDATE, as_json(self._tracks))
         append_events(self._notes)
         if self.facets:
             rows = ((run.project_id, finding, as_json(facets)) for finding, facets in sorted(self.facets.items()))

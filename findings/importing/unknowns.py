@@ -8,19 +8,21 @@ from django.db.models import Q, QuerySet
 
 from findings import models
 from findings.db.bulk import digest_of
-from findings.vocabulary import State, UnknownState
+from findings.vocabulary import FindingState, UnknownState
 from verifier.report import Unknown
 from verifier.vocabulary import UnknownType
 
-_STATED = ["run", "assertion", "path", "component", "severity", "hints", "missing_preconditions", "lapsed"]
+_FIELDS_SET_BY_RUNS = ["run", "assertion", "path", "component", "severity", "hints", "missing_preconditions", "lapsed"]
 _UNTOUCHED_TEST = Q(assignee=None, probes_digest="", tested_at=None)
 # No run closes what a person is testing or waiting for, or has handed to another system's owner.
-_IN_PEOPLES_HANDS = (
-    (Q(type=UnknownType.NEEDS_RUNTIME_TEST) & ~_UNTOUCHED_TEST) | Q(finding__state=State.WAITING) | ~Q(system="")
+_BEING_WORKED_ON = (
+    (Q(type=UnknownType.NEEDS_RUNTIME_TEST) & ~_UNTOUCHED_TEST) | Q(finding__state=FindingState.WAITING) | ~Q(system="")
 )
 
 
-def file_unknowns(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str, int]) -> list[models.Unknown]:
+def store_unknowns(
+    run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str, int]
+) -> list[models.Unknown]:
     """`finding_ids` is by discovery id. A person's answer stands, and so does their choice of type and consumer."""
     rows = [
         models.Unknown(
@@ -42,7 +44,7 @@ def file_unknowns(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Map
     if not run.sets_presence:  # An older scan or another branch changes nothing that the main branch last said.
         return models.Unknown.objects.bulk_create(rows, ignore_conflicts=True)
     models.Unknown.objects.bulk_create(
-        rows, update_conflicts=True, unique_fields=["project", "key"], update_fields=_STATED
+        rows, update_conflicts=True, unique_fields=["project", "key"], update_fields=_FIELDS_SET_BY_RUNS
     )
     again = models.Unknown.objects.filter(pk__in=[row.pk for row in rows], state=UnknownState.SUPERSEDED)
     again.update(state=UnknownState.OPEN, answer="")
@@ -56,7 +58,7 @@ def _keys(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str
         for each in unknowns
     ]
     known = defaultdict[tuple[str, str], list[str]](list)
-    for key, assertion in _of_series(run).order_by("-id").values_list("key", "assertion"):
+    for key, assertion in _of_tool_and_scope(run).order_by("-id").values_list("key", "assertion"):
         known[key.partition("-")[0], assertion].append(key)
     worded = [known[identity, each.assertion] for identity, each in zip(identities, unknowns, strict=True)]
     kept = [keys.pop() if keys else "" for keys in worded]
@@ -74,12 +76,12 @@ def supersede_unknowns(run: models.Run, examined: set[str], verified: set[int]) 
     if not examined and not verified:
         return
     looked_at = Q(finding=None, path__in=examined) | Q(finding__in=verified)
-    unraised = _of_series(run).filter(looked_at, state=UnknownState.OPEN, run__lt=run)
-    unraised.filter(_IN_PEOPLES_HANDS, lapsed=False).update(lapsed=True)
-    unraised.exclude(_IN_PEOPLES_HANDS).update(
+    unraised = _of_tool_and_scope(run).filter(looked_at, state=UnknownState.OPEN, run__lt=run)
+    unraised.filter(_BEING_WORKED_ON, lapsed=False).update(lapsed=True)
+    unraised.exclude(_BEING_WORKED_ON).update(
         state=UnknownState.SUPERSEDED, answer=f"Run {run.pk} looked at this again and did not raise it."
     )
 
 
-def _of_series(run: models.Run) -> QuerySet[models.Unknown]:
+def _of_tool_and_scope(run: models.Run) -> QuerySet[models.Unknown]:
     return models.Unknown.objects.filter(project_id=run.project_id, run__tool=run.tool, run__scope=run.scope)

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from findings.db.locks import Lock, holding
+from findings.db.locks import LockKind, advisory_lock
 from findings.jobs.broker import send_task
 from findings.jobs.kinds import kind_of
 from findings.models import Job, Project
@@ -22,11 +22,11 @@ log = logging.getLogger(__name__)
 def enqueue(project: Project, kind: str, title: str, arguments: dict[str, Any], by: User | None) -> Job:
     """`arguments` holds names and ids, never source or a report."""
     job = Job.objects.create(project=project, kind=kind, title=title, arguments=arguments, by=by)
-    transaction.on_commit(lambda: send(job))
+    transaction.on_commit(lambda: send_job(job))
     return job
 
 
-def send(job: Job) -> None:
+def send_job(job: Job) -> None:
     try:
         send_task("run_job", job.pk, queue=kind_of(job).QUEUE.value)
     except Exception as error:  # Whatever is wrong with the broker, the sweep will try again.
@@ -38,7 +38,7 @@ def resend_lost() -> None:
     for job in Job.objects.filter(state__in=UNFINISHED).order_by("id"):
         if _is_due(job) and _is_free(job):
             Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
-            send(job)
+            send_job(job)
 
 
 def _is_due(job: Job) -> bool:
@@ -48,5 +48,5 @@ def _is_due(job: Job) -> bool:
 
 
 def _is_free(job: Job) -> bool:
-    with holding(Lock.JOB, job.pk, wait=False) as free:
+    with advisory_lock(LockKind.JOB, job.pk, wait=False) as free:
         return free

@@ -3,15 +3,15 @@
 import importlib
 from typing import Any, Protocol, cast
 
-from findings.jobs.progress import Progress
-from findings.jobs.queues import Queue
+from findings.jobs.progress import JobProgress
+from findings.jobs.queues import JobQueue
 from findings.models import Job
 
 
-class Kind(Protocol):
-    QUEUE: Queue
+class JobKind(Protocol):
+    QUEUE: JobQueue
 
-    def run(self, job: Job, progress: Progress) -> dict[str, Any]:
+    def run(self, job: Job, progress: JobProgress) -> dict[str, Any]:
         """Returns the job's result. It can be called again after a crash, and must then do nothing twice."""
 
     def clean_up(self, job: Job) -> None:
@@ -26,5 +26,5 @@ def register_job(kind: str, module: str) -> None:
     _modules[kind] = module
 
 
-def kind_of(job: Job) -> Kind:
-    return cast(Kind, importlib.import_module(_modules[job.kind]))
+def kind_of(job: Job) -> JobKind:
+    return cast(JobKind, importlib.import_module(_modules[job.kind]))

@@ -1,7 +1,7 @@
 from enum import StrEnum
 
 
-class Queue(StrEnum):
+class JobQueue(StrEnum):
     """Apart, so that hours of model calls never stand before an import."""
 
     IMPORTS = "imports"

@@ -3,24 +3,24 @@ from typing import Any
 
 from django.utils import timezone
 
-from findings.db.locks import Lock, holding
-from findings.db.outages import outage
+from findings.db.locks import LockKind, advisory_lock
+from findings.db.outages import outage_message
 from findings.jobs.kinds import kind_of
-from findings.jobs.progress import Cancelled, Progress
+from findings.jobs.progress import JobCancelled, JobProgress
 from findings.models import Job
 from findings.models.jobs import UNFINISHED
 from findings.vocabulary import JobState
 from verifier.errors import BadInput
 from verifier.text import storable
 
-ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 
 log = logging.getLogger(__name__)
 
 
 def run_job(job_id: int) -> None:
     """Does nothing if the job is finished or under way, so it can be delivered any number of times."""
-    with holding(Lock.JOB, job_id, wait=False) as mine:
+    with advisory_lock(LockKind.JOB, job_id, wait=False) as mine:
         job = Job.objects.select_related("project", "by").filter(pk=job_id, state__in=UNFINISHED).first()
         if mine and job:
             _attempt(job)
@@ -31,31 +31,31 @@ def run_job(job_id: int) -> None:
 
 def _attempt(job: Job) -> None:
     if job.stopping:
-        _move(job, JobState.CANCELLED)
-    elif job.attempts >= ATTEMPTS:
-        _move(job, JobState.PARKED, error=job.error or "Its worker stopped each time that it was tried.")
+        _set_state(job, JobState.CANCELLED)
+    elif job.attempts >= MAX_ATTEMPTS:
+        _set_state(job, JobState.PARKED, error=job.error or "Its worker stopped each time that it was tried.")
     else:
-        _move(job, JobState.RUNNING, attempts=job.attempts + 1)
+        _set_state(job, JobState.RUNNING, attempts=job.attempts + 1)
         _work(job)
 
 
 def _work(job: Job) -> None:
     """Work that ends before it sees a cancellation is done, and says so."""
     try:
-        _move(job, JobState.DONE, result=kind_of(job).run(job, Progress(job)), error="")
-    except Cancelled:
-        _move(job, JobState.CANCELLED)
+        _set_state(job, JobState.DONE, result=kind_of(job).run(job, JobProgress(job)), error="")
+    except JobCancelled:
+        _set_state(job, JobState.CANCELLED)
     except Exception as error:
-        if isinstance(error, BadInput) and not outage(error):
-            _move(job, JobState.REFUSED, error=storable(str(error)))
+        if isinstance(error, BadInput) and not outage_message(error):
+            _set_state(job, JobState.REFUSED, error=storable(str(error)))
             return
         log.exception("job %s failed", job.pk)
         # Only the error's type is shown: its text can hold source.
-        cause = outage(error) or f"It failed with {type(error).__name__}; the worker's log says where."
-        _move(job, JobState.PARKED if job.attempts >= ATTEMPTS else JobState.QUEUED, error=cause)
+        cause = outage_message(error) or f"It failed with {type(error).__name__}; the worker's log says where."
+        _set_state(job, JobState.PARKED if job.attempts >= MAX_ATTEMPTS else JobState.QUEUED, error=cause)
 
 
-def _move(job: Job, state: JobState, **fields: Any) -> None:
+def _set_state(job: Job, state: JobState, **fields: Any) -> None:
     """A worker that lost its connection lost its lock too, and must not overwrite a later attempt."""
     fields |= {"state": state, "finished_at": None if state in UNFINISHED else timezone.now()}
     if Job.objects.filter(pk=job.pk, state__in=UNFINISHED, attempts=job.attempts).update(**fields):

@@ -3,7 +3,7 @@
 import pgtrigger
 from django.db import models
 
-from verifier.vocabulary import Word
+from verifier.vocabulary import LabelledEnum
 
 
 def append_only() -> list[pgtrigger.Trigger]:
@@ -17,6 +17,6 @@ def append_only() -> list[pgtrigger.Trigger]:
     ]
 
 
-def one_of(field: str, words: type[Word], *, blank: bool = False) -> models.CheckConstraint:
+def one_of(field: str, words: type[LabelledEnum], *, blank: bool = False) -> models.CheckConstraint:
     values = [word.value for word in words] + [""] * blank
     return models.CheckConstraint(condition=models.Q(**{f"{field}__in": values}), name=f"%(class)s_{field}_is_known")

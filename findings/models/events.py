@@ -9,13 +9,13 @@ from msgspec import UNSET, Struct, UnsetType
 from findings.models.constraints import append_only, one_of
 from findings.models.findings import Finding
 from findings.models.runs import Run
-from findings.vocabulary import Action, State
+from findings.vocabulary import Action, FindingState
 
 
 class FindingFields(Struct, frozen=True, kw_only=True):
     """Some of the fields of `Finding` that events set. The others are `UNSET`, and are not stored."""
 
-    state: State | UnsetType = UNSET
+    state: FindingState | UnsetType = UNSET
     decided_severity: str | UnsetType = UNSET
     vector: str | UnsetType = UNSET
     failed_gate: str | UnsetType = UNSET

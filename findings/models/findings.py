@@ -9,7 +9,7 @@ from findings.models.claims import Anchoring, Verification
 from findings.models.constraints import one_of
 from findings.models.projects import Project
 from findings.models.runs import Run
-from findings.vocabulary import Flag, State
+from findings.vocabulary import AttentionFlag, FindingState
 from verifier.vocabulary import FailedGate, Grade, Presence, Severity, Verdict
 
 PLACES_PER_SEVERITY = 10
@@ -19,7 +19,7 @@ def first_place(severity: Severity) -> int:
     return (Severity.CRITICAL.rank - severity.rank) * PLACES_PER_SEVERITY
 
 
-def rated(*severities: Severity) -> Q:
+def severity_in(*severities: Severity) -> Q:
     """By what a person decided, or else by what the tool claimed."""
     return Q(decided_severity__in=severities) | Q(decided_severity="", claimed_severity__in=severities)
 
@@ -40,8 +40,8 @@ _PLACE = Case(
     default=3,
 )
 # Reported, as the queue counts it: on the main branch, not gone and not suppressed.
-LIVE = Q(branch="", suppressed=False) & ~Q(presence="gone")
-_HIDDEN = Case(When(Q(merged_into__isnull=True) & (LIVE | Q(upheld=True)), then=False), default=True)
+REPORTED_ON_MAIN = Q(branch="", suppressed=False) & ~Q(presence="gone")
+_HIDDEN = Case(When(Q(merged_into__isnull=True) & (REPORTED_ON_MAIN | Q(upheld=True)), then=False), default=True)
 _SHOWN = Q(hidden=False)
 
 
@@ -61,11 +61,11 @@ class Finding(models.Model):
 
     # What events set. Each event holds the fields that it changed, as they were before and after.
     version = models.PositiveIntegerField(db_default=1)
-    state = models.TextField(choices=State.choices(), db_default=State.OPEN.value)
+    state = models.TextField(choices=FindingState.choices(), db_default=FindingState.OPEN.value)
     decided_severity = models.TextField(choices=Severity.choices(), blank=True, db_default="")
     vector = models.TextField(blank=True, db_default="")
     failed_gate = models.TextField(choices=FailedGate.choices(), blank=True, db_default="")
-    flag = models.TextField(choices=Flag.choices(), blank=True, db_default="")
+    flag = models.TextField(choices=AttentionFlag.choices(), blank=True, db_default="")
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     struck = models.JSONField(null=True)  # Keys of exhibits.
     added = models.JSONField(null=True)  # Analysts' exhibits by key.
@@ -114,11 +114,11 @@ class Finding(models.Model):
             GinIndex(OpClass(Upper("search"), name="gin_trgm_ops"), name="queue_search"),
         ]
         constraints = [
-            one_of("state", State),
+            one_of("state", FindingState),
             one_of("decided_severity", Severity, blank=True),
             one_of("claimed_severity", Severity),
             one_of("failed_gate", FailedGate, blank=True),
-            one_of("flag", Flag, blank=True),
+            one_of("flag", AttentionFlag, blank=True),
             one_of("evidence", Grade),
             one_of("verdict", Verdict, blank=True),
             one_of("presence", Presence),

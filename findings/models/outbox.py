@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from findings.models.constraints import one_of
 from findings.models.projects import Project
-from verifier.vocabulary import Word
+from verifier.vocabulary import LabelledEnum
 
 
-class Delivery(Word):
+class DeliveryState(LabelledEnum):
     WAITING = "waiting"
     SENT = "sent"
     FAILED = "failed"  # It was given up.
@@ -24,7 +24,7 @@ class Notice(models.Model):
     to = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)  # None: the webhook.
     text = models.TextField()  # A mail's line, or a call's JSON body. Emptied once it is sent.
     path = models.TextField(blank=True)  # Where a mail's link leads.
-    state = models.TextField(choices=Delivery.choices(), default=Delivery.WAITING.value)
+    state = models.TextField(choices=DeliveryState.choices(), default=DeliveryState.WAITING.value)
     attempts = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -40,5 +40,5 @@ class Notice(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["key", "to"], name="one_mail_per_key", condition=Q(to__isnull=False)),
             models.UniqueConstraint(fields=["key"], name="one_call_per_key", condition=Q(to__isnull=True)),
-            one_of("state", Delivery),
+            one_of("state", DeliveryState),
         ]

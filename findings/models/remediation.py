@@ -9,11 +9,11 @@ from django.utils import timezone
 from findings.models.constraints import append_only, one_of
 from findings.models.findings import Finding
 from findings.models.projects import Project
-from verifier.proposals.vocabulary import Reason
-from verifier.vocabulary import Independence, Severity, Word
+from verifier.proposals.vocabulary import ProposalRejectionReason
+from verifier.vocabulary import Independence, LabelledEnum, Severity
 
 
-class ClockStatus(Word):
+class ClockStatus(LabelledEnum):
     RUNNING = "running"
     ACCEPTED = "accepted"
     FIXED = "fixed"  # A person recorded the fix.
@@ -21,7 +21,7 @@ class ClockStatus(Word):
     SET_ASIDE = "set_aside"  # People no longer hold the claim to be true, so there is nothing to fix.
 
 
-class Basis(Word):
+class DeadlineBasis(LabelledEnum):
     """What set a deadline."""
 
     TABLE = "table"
@@ -29,12 +29,12 @@ class Basis(Word):
     PERSON = "person"
 
 
-class Chased(Word):
+class ReminderStage(LabelledEnum):
     REMINDED = "reminded"
     ESCALATED = "escalated"
 
 
-class Tracker(Word):
+class IssueTracker(LabelledEnum):
     GITHUB = "github"
     GITLAB = "gitlab"
     JIRA = "jira"
@@ -51,7 +51,7 @@ class Terms(models.Model):
     low = models.PositiveIntegerField(null=True, default=180)
     info = models.PositiveIntegerField(null=True, default=None)
     remind_days = models.PositiveIntegerField(default=3)  # Before the deadline.
-    tracker = models.TextField(choices=Tracker.choices(), blank=True)
+    tracker = models.TextField(choices=IssueTracker.choices(), blank=True)
     tracker_url = models.TextField(blank=True)
     jira_project = models.PositiveIntegerField(null=True)
     jira_issue_type = models.PositiveIntegerField(null=True)
@@ -60,7 +60,7 @@ class Terms(models.Model):
     kev_entries = models.PositiveIntegerField(default=0)
 
     class Meta:
-        constraints = [one_of("tracker", Tracker, blank=True)]
+        constraints = [one_of("tracker", IssueTracker, blank=True)]
 
     def days_for(self, severity: Severity) -> int | None:
         days: int | None = getattr(self, severity.value)
@@ -98,8 +98,8 @@ class Clock(models.Model):
     paused_days = models.PositiveIntegerField(default=0)
     chosen_due_on = models.DateField(null=True)  # A person's, which can only be earlier.
     due_on = models.DateField(null=True)
-    basis = models.TextField(choices=Basis.choices(), blank=True)
-    chased = models.TextField(choices=Chased.choices(), blank=True)  # In this cycle.
+    basis = models.TextField(choices=DeadlineBasis.choices(), blank=True)
+    chased = models.TextField(choices=ReminderStage.choices(), blank=True)  # In this cycle.
 
     accepted_on = models.DateField(null=True)
     accepted_until = models.DateField(null=True)  # Its last day.
@@ -120,8 +120,8 @@ class Clock(models.Model):
         ]
         constraints = [
             one_of("status", ClockStatus),
-            one_of("basis", Basis, blank=True),
-            one_of("chased", Chased, blank=True),
+            one_of("basis", DeadlineBasis, blank=True),
+            one_of("chased", ReminderStage, blank=True),
         ]
 
 
@@ -174,7 +174,7 @@ class Ratification(models.Model):
     model = models.TextField(blank=True)
     prompt = models.TextField(blank=True)
     independence = models.TextField(choices=Independence.choices())  # Of the two models.
-    reasons = ArrayField(models.TextField(choices=Reason.choices()), default=list)
+    reasons = ArrayField(models.TextField(choices=ProposalRejectionReason.choices()), default=list)
     rationale = models.TextField(blank=True)
     tokens = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
@@ -183,7 +183,8 @@ class Ratification(models.Model):
         constraints = [
             one_of("independence", Independence),
             models.CheckConstraint(
-                condition=Q(reasons__contained_by=[reason.value for reason in Reason]), name="reasons_are_known"
+                condition=Q(reasons__contained_by=[reason.value for reason in ProposalRejectionReason]),
+                name="reasons_are_known",
             ),
             models.CheckConstraint(
                 condition=Q(ratified=True, by_code=False, reasons=[]) | (Q(ratified=False) & ~Q(reasons=[])),

@@ -7,7 +7,7 @@ from django.utils import timezone
 from findings.models.constraints import append_only, one_of
 from findings.models.projects import Project
 from findings.models.runs import Run
-from verifier.review.question_records import Conclusion, PassKind
+from verifier.review.question_records import PassKind, QuestionOutcome
 
 
 class Policy(models.Model):
@@ -45,13 +45,13 @@ class Question(models.Model):
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="questions", db_index=False)
     kind = models.TextField(choices=PassKind.choices())
-    outcome = models.TextField(choices=Conclusion.choices())
+    outcome = models.TextField(choices=QuestionOutcome.choices())
     record = models.JSONField()  # `verifier.review.Record`
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         indexes = [models.Index(fields=["run", "kind", "id"], name="questions_of_run")]
-        constraints = [one_of("kind", PassKind), one_of("outcome", Conclusion)]
+        constraints = [one_of("kind", PassKind), one_of("outcome", QuestionOutcome)]
         triggers = append_only()
 
 

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from findings.models.constraints import append_only, one_of
 from findings.models.projects import Project
-from findings.vocabulary import Change, Origin
+from findings.vocabulary import RunChange, RunOrigin
 from verifier.sources import SourceKind
 from verifier.vocabulary import GapKind, RunStatus
 
@@ -44,7 +44,7 @@ class PinnedSource(models.Model):
 
 class Run(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="runs", db_index=False)
-    origin = models.TextField(choices=Origin.choices())
+    origin = models.TextField(choices=RunOrigin.choices())
     tool = models.TextField()
     tool_version = models.TextField(blank=True)
     model = models.TextField(blank=True)
@@ -78,7 +78,7 @@ class Run(models.Model):
             # An import looks for the run before it.
             models.Index(fields=["project", "tool", "scope", "branch", "-id"], name="run_series"),
         ]
-        constraints = [one_of("origin", Origin), one_of("status", RunStatus)]
+        constraints = [one_of("origin", RunOrigin), one_of("status", RunStatus)]
         triggers = append_only()
 
 
@@ -86,14 +86,14 @@ class Sightings(models.Model):
     """All the findings for which a run meant one kind of change. An unchanged discovery costs only its place here."""
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="sightings", db_index=False)
-    change = models.TextField(choices=Change.choices())
+    change = models.TextField(choices=RunChange.choices())
     findings = ArrayField(models.BigIntegerField())
     anchorings = ArrayField(models.BigIntegerField())  # In step with `findings`: what the run said, or was last said.
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["run", "change"], name="one_list_each"),
-            one_of("change", Change),
+            one_of("change", RunChange),
         ]
         triggers = append_only()
 

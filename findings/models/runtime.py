@@ -10,7 +10,7 @@ from django.utils.functional import cached_property
 from findings.models.constraints import append_only, one_of
 from findings.models.unknowns import Unknown
 from verifier.probes.probe import Probe
-from verifier.probes.vocabulary import EvidenceClass, Result
+from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 
 
 class ProbeSet(models.Model):
@@ -38,7 +38,7 @@ class RuntimeResult(models.Model):
     probes_digest = models.TextField(blank=True)  # Empty: no probes were fixed beforehand.
     by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     at = models.DateTimeField(default=timezone.now)
-    outcome = models.TextField(choices=Result.choices())
+    outcome = models.TextField(choices=ProbeVerdict.choices())
     why = models.TextField()
     probe_results = models.JSONField(default=list)  # `verifier.probes.results.ProbeResult`
     evidence_class = models.TextField(choices=EvidenceClass.choices())
@@ -49,5 +49,5 @@ class RuntimeResult(models.Model):
     cautions = ArrayField(models.TextField(), default=list)
 
     class Meta:
-        constraints = [one_of("outcome", Result), one_of("evidence_class", EvidenceClass)]
+        constraints = [one_of("outcome", ProbeVerdict), one_of("evidence_class", EvidenceClass)]
         triggers = append_only()

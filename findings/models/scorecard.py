@@ -9,10 +9,10 @@ from findings.models.constraints import append_only, one_of
 from findings.models.findings import Finding
 from findings.models.projects import Project
 from findings.models.runs import Run
-from verifier.vocabulary import Word
+from verifier.vocabulary import LabelledEnum
 
 
-class EntryKind(Word):
+class EntryKind(LabelledEnum):
     BASELINE = "baseline"  # An earlier run, named with the hypothesis.
     ATTACH = "attach"
     PROPOSE = "propose"
@@ -20,7 +20,7 @@ class EntryKind(Word):
     CORRECT = "correct"
 
 
-class Conclusion(Word):
+class ExperimentOutcome(LabelledEnum):
     KEEP = "keep"
     MODIFY = "modify"
     REJECT = "reject"
@@ -90,7 +90,7 @@ class ExperimentEntry(Authored):
     experiment = models.ForeignKey(Experiment, models.PROTECT, related_name="entries")
     kind = models.TextField(choices=EntryKind.choices())
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="experiment_entries")
-    outcome = models.TextField(choices=Conclusion.choices(), blank=True)
+    outcome = models.TextField(choices=ExperimentOutcome.choices(), blank=True)
     reason = models.TextField(blank=True)
     number = models.PositiveIntegerField(null=True)  # A correction's, counted through the project.
     figures = models.TextField(blank=True)  # As JSON: a closing keeps the measurements that it rested on.
@@ -98,7 +98,7 @@ class ExperimentEntry(Authored):
     class Meta:
         constraints = [
             one_of("kind", EntryKind),
-            one_of("outcome", Conclusion, blank=True),
+            one_of("outcome", ExperimentOutcome, blank=True),
             models.UniqueConstraint(fields=["experiment"], condition=Q(kind="close"), name="one_closing_each"),
             models.UniqueConstraint(fields=["experiment", "kind", "run"], name="one_entry_per_run"),
             models.CheckConstraint(

@@ -8,7 +8,7 @@ from findings.models.constraints import append_only, one_of
 from findings.models.findings import Finding
 from findings.models.projects import Project
 from findings.models.runs import Run
-from findings.vocabulary import Step, UnknownState
+from findings.vocabulary import UnknownAction, UnknownState
 from verifier.vocabulary import Severity, UnknownType
 
 _PLACE = Case(
@@ -89,7 +89,7 @@ class UnknownEvent(models.Model):
     """What a person did to an unknown."""
 
     unknown = models.ForeignKey(Unknown, models.PROTECT, related_name="events")
-    step = models.TextField(choices=Step.choices())
+    step = models.TextField(choices=UnknownAction.choices())
     by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     at = models.DateTimeField(default=timezone.now)
     summary = models.TextField()  # In words that follow the name.
@@ -98,5 +98,5 @@ class UnknownEvent(models.Model):
     data = models.JSONField(default=dict)
 
     class Meta:
-        constraints = [one_of("step", Step)]
+        constraints = [one_of("step", UnknownAction)]
         triggers = append_only()

@@ -10,12 +10,12 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from findings.models.outbox import Delivery, Notice
-from findings.outbox.email import send_letter
+from findings.models.outbox import DeliveryState, Notice
+from findings.outbox.email import send_email
 from findings.outbox.enqueue import has_mail, has_webhook
-from findings.outbox.errors import Undelivered, Unreachable
+from findings.outbox.errors import DeliveryFailed, ServerUnreachable
 
-QUIET = timedelta(minutes=2)  # After a mail, a person's further notices gather for this long.
+MAIL_BATCHING_DELAY = timedelta(minutes=2)  # After a mail, a person's further notices gather for this long.
 GIVEN_UP_AFTER = timedelta(days=3)
 _LONGEST_WAIT = timedelta(hours=1)
 
@@ -23,18 +23,20 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Delivered:
+class DeliveryCounts:
     mails: int = 0
     calls: int = 0
 
 
-def deliver(seconds: float = 10) -> Delivered:
+def deliver(seconds: float = 10) -> DeliveryCounts:
     """Starts no further mail, and no further call, after spending `seconds` on that kind."""
-    waiting = Notice.objects.filter(state=Delivery.WAITING)
-    waiting.filter(created_at__lt=timezone.now() - GIVEN_UP_AFTER).filter(_hopeless()).update(state=Delivery.FAILED)
-    due, delivered = waiting.filter(due_at__lte=timezone.now()), Delivered()
+    waiting = Notice.objects.filter(state=DeliveryState.WAITING)
+    waiting.filter(created_at__lt=timezone.now() - GIVEN_UP_AFTER).filter(_undeliverable()).update(
+        state=DeliveryState.FAILED
+    )
+    due, delivered = waiting.filter(due_at__lte=timezone.now()), DeliveryCounts()
     if has_mail():
-        delivered.mails = _send_each(_by_person(due), send_letter, seconds)
+        delivered.mails = _send_each(_by_person(due), send_email, seconds)
     if has_webhook() and (calls := list(due.filter(to=None).order_by("id").values_list("id", flat=True))):
         from findings.outbox.webhook import open_client, send_call  # Its HTTP client is slow to load.
 
@@ -44,7 +46,7 @@ def deliver(seconds: float = 10) -> Delivered:
     return delivered
 
 
-def _hopeless() -> Q:
+def _undeliverable() -> Q:
     """Known not to get through, or with nowhere to go any more. One that only lacked a worker is still sent."""
     hopeless = ~Q(error="")
     if not has_mail():
@@ -53,7 +55,9 @@ def _hopeless() -> Q:
 
 
 def _by_person(due: QuerySet[Notice]) -> Iterator[QuerySet[Notice]]:
-    recent = Notice.objects.filter(state=Delivery.SENT, to__isnull=False, sent_at__gt=timezone.now() - QUIET)
+    recent = Notice.objects.filter(
+        state=DeliveryState.SENT, to__isnull=False, sent_at__gt=timezone.now() - MAIL_BATCHING_DELAY
+    )
     people = due.filter(to__isnull=False).exclude(to__in=recent.values("to"))
     return (due.filter(to=person) for person in people.order_by("to").values_list("to", flat=True).distinct())
 
@@ -69,14 +73,14 @@ def _send_each(batches: Iterator[QuerySet[Notice]], send: Callable[[Sequence[Not
             attempts = max(notice.attempts for notice in notices) + 1
             try:
                 send(notices)
-            except Undelivered as failure:
+            except DeliveryFailed as failure:
                 log.warning("a notice was not delivered: %s", failure)
                 wait = min(timedelta(seconds=30 * 2 ** min(attempts, 10)), _LONGEST_WAIT)
                 rows.update(attempts=attempts, error=str(failure), due_at=timezone.now() + wait)
-                if isinstance(failure, Unreachable):
+                if isinstance(failure, ServerUnreachable):
                     break
             else:
-                rows.update(state=Delivery.SENT, attempts=attempts, sent_at=timezone.now(), text="", error="")
+                rows.update(state=DeliveryState.SENT, attempts=attempts, sent_at=timezone.now(), text="", error="")
                 sent += 1
         if time.monotonic() > until:
             break

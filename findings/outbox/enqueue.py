@@ -40,7 +40,7 @@ def mail(
     if has_mail():
         line = one_line(storable(text))
         people = {person for person in to if person and person.email and person.is_active and person != by}
-        _write([Notice(key=key, project=project, to=person, text=line, path=path) for person in people])
+        _store_notices([Notice(key=key, project=project, to=person, text=line, path=path) for person in people])
 
 
 def call_webhook(key: str, kind: str, finding: Finding, details: Mapping[str, Any]) -> None:
@@ -54,10 +54,10 @@ def call_webhook(key: str, kind: str, finding: Finding, details: Mapping[str, An
         }
         data = {"project": finding.project.slug, "finding": about, **details}
         body = json.dumps({"type": kind, "key": key, "timestamp": timezone.now(), "data": data}, cls=DjangoJSONEncoder)
-        _write([Notice(key=key, project=finding.project, text=body)])
+        _store_notices([Notice(key=key, project=finding.project, text=body)])
 
 
-def _write(notices: list[Notice]) -> None:
+def _store_notices(notices: list[Notice]) -> None:
     if notices:
         Notice.objects.bulk_create(notices, ignore_conflicts=True)
         transaction.on_commit(_wake_a_worker)

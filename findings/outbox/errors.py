@@ -1,6 +1,6 @@
-class Undelivered(Exception):
+class DeliveryFailed(Exception):
     """Its text is stored and shown, so it names no address and no secret."""
 
 
-class Unreachable(Undelivered):
+class ServerUnreachable(DeliveryFailed):
     """Nothing else would get through now either."""

@@ -11,7 +11,7 @@ import httpx
 from django.conf import settings
 
 from findings.models.outbox import Notice
-from findings.outbox.errors import Undelivered, Unreachable
+from findings.outbox.errors import DeliveryFailed, ServerUnreachable
 
 _TIMEOUT = 10
 
@@ -42,7 +42,7 @@ def send_call(client: httpx.Client, notice: Notice) -> None:
         with client.stream("POST", settings.PROOFDESK_WEBHOOK_URL, content=body, headers=headers) as reply:
             status = reply.status_code
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise Unreachable(f"The webhook could not be reached: {type(error).__name__}.") from error
+        raise ServerUnreachable(f"The webhook could not be reached: {type(error).__name__}.") from error
     if not 200 <= status < 300:
-        failure = Unreachable if status == 429 or status > 501 else Undelivered
+        failure = ServerUnreachable if status == 429 or status > 501 else DeliveryFailed
         raise failure(f"The webhook answered {status}.")

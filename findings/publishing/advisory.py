@@ -6,12 +6,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import score_of
-from findings.evidence.exhibits import Filed
+from findings.evidence.exhibits import StoredExhibit
 from findings.ledger.event_data import ResolveData
 from findings.models import Publication
-from findings.publishing.advisory_text import Wording, wording_of
+from findings.publishing.advisory_text import AdvisoryText, advisory_text_of
 from findings.unknowns.runtime_results import ResultNote, runtime_record
 from findings.vocabulary import Action
 from verifier.published_advisory import digest_of_content
@@ -20,7 +20,7 @@ from verifier.vocabulary import GapKind, Independence, Role, Severity, UnknownTy
 
 
 class PublishedExhibit(Struct, frozen=True):
-    exhibit: Filed  # It names its excerpt by digest.
+    exhibit: StoredExhibit  # It names its excerpt by digest.
     supplied: bool = False
 
 
@@ -46,7 +46,7 @@ class Waiver(Struct, frozen=True):
     reason: str
 
 
-class Advisory(Wording, frozen=True, kw_only=True):
+class Advisory(AdvisoryText, frozen=True, kw_only=True):
     """Publications store this as JSON, so a new field needs a default."""
 
     project: str
@@ -78,13 +78,13 @@ class Advisory(Wording, frozen=True, kw_only=True):
     number: int | None = None
 
 
-def draft(case: Case) -> Advisory:
+def draft_advisory(case: FindingCase) -> Advisory:
     finding, discovery, verification, promotion = case.finding, case.discovery, case.verification, case.promotion
-    record, order, every = runtime_record(case), list(Role), case.cited
+    record, order, every = runtime_record(case), list(Role), case.stored_exhibits
     cited = sorted((each for each in every if not each.struck), key=lambda each: order.index(each.exhibit.role))
     folder = _component_folder(finding.path, discovery.component)
     return Advisory(
-        **asdict(wording_of(case)),
+        **asdict(advisory_text_of(case)),
         project=case.project.name,
         severity=finding.severity,
         vector=finding.vector,
@@ -127,7 +127,7 @@ def _component_folder(path: str, component: str) -> str:
     return (before + found)[1:] if component and found else ""
 
 
-def _remarks(case: Case) -> tuple[str, ...]:
+def _remarks(case: FindingCase) -> tuple[str, ...]:
     remarks = []
     if case.project.works_alone:
         remarks.append("The project's owner switched the second person off: one person may promote and approve.")
@@ -141,5 +141,5 @@ def recomputed_digest(publication: Publication) -> str:
     return digest_of_content(publication.content)
 
 
-def from_content(content: object) -> Advisory:
+def advisory_from_json(content: object) -> Advisory:
     return msgspec.convert(content, Advisory)

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.ledger.event_data import EventData
 from findings.ledger.undone import without_undone
 from findings.models import Discovery, Event
 from findings.vocabulary import Action
 
 
-class Wording(Struct, frozen=True, kw_only=True):
+class AdvisoryText(Struct, frozen=True, kw_only=True):
     title: str
     summary: str = ""
     component: str = ""
@@ -32,7 +32,7 @@ class Wording(Struct, frozen=True, kw_only=True):
 
 
 class AdvisoryEditData(EventData, frozen=True):
-    wording: Wording
+    wording: AdvisoryText
 
 
 LABELS = {
@@ -53,18 +53,18 @@ LABELS = {
 }
 
 
-class Difference(NamedTuple):
+class FieldChange(NamedTuple):
     label: str
     was: str
     now: str
 
 
-def wording_of(case: Case) -> Wording:
+def advisory_text_of(case: FindingCase) -> AdvisoryText:
     edit = case.latest(Action.EDIT_ADVISORY)
     return _edited(edit) if edit else _claimed(case.discovery)
 
 
-def wording_at(case: Case, event: Event) -> Wording:
+def advisory_text_at(case: FindingCase, event: Event) -> AdvisoryText:
     """As it stood when the event happened. A later run may have reworded the claim since."""
     earlier = without_undone([each for each in case.events if each.pk < event.pk])
     if edits := [each for each in earlier if each.action == Action.EDIT_ADVISORY]:
@@ -77,7 +77,7 @@ def wording_at(case: Case, event: Event) -> Wording:
     return _claimed(then.discovery if then else case.discovery)
 
 
-def as_typed(wording: Wording) -> dict[str, str]:
+def as_form_values(wording: AdvisoryText) -> dict[str, str]:
     """Each field as its form shows it."""
     lists = {
         "cwe": ", ".join(map(str, wording.cwe)),
@@ -87,17 +87,17 @@ def as_typed(wording: Wording) -> dict[str, str]:
     return {name: lists.get(name, getattr(wording, name)) for name in LABELS}
 
 
-def differences(was: Wording, now: Wording) -> list[Difference]:
-    old, new = as_typed(was), as_typed(now)
-    return [Difference(label, old[name], new[name]) for name, label in LABELS.items() if old[name] != new[name]]
+def changed_fields(was: AdvisoryText, now: AdvisoryText) -> list[FieldChange]:
+    old, new = as_form_values(was), as_form_values(now)
+    return [FieldChange(label, old[name], new[name]) for name, label in LABELS.items() if old[name] != new[name]]
 
 
-def _edited(event: Event) -> Wording:
+def _edited(event: Event) -> AdvisoryText:
     return AdvisoryEditData.of(event).wording
 
 
-def _claimed(discovery: Discovery) -> Wording:
-    return Wording(
+def _claimed(discovery: Discovery) -> AdvisoryText:
+    return AdvisoryText(
         title=discovery.title,
         summary=discovery.claim,
         component=discovery.component,

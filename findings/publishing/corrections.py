@@ -1,12 +1,14 @@
 from django.contrib.auth.models import User
 
-from findings.evidence.case import Case
-from findings.evidence.cvss_rubric import Score
+from findings.evidence.case import FindingCase
+from findings.evidence.cvss_rubric import CvssScore
 from findings.models import Correction
 from findings.vocabulary import CorrectionKind
 
 
-def append_correction(case: Case, kind: CorrectionKind, text: str, by: User, score: Score | None = None) -> Correction:
+def append_correction(
+    case: FindingCase, kind: CorrectionKind, text: str, by: User, score: CvssScore | None = None
+) -> Correction:
     """To the finding's latest publication. The caller holds the finding's lock, which keeps the numbers in order."""
     publication = case.finding.publications.latest("number")
     return publication.corrections.create(

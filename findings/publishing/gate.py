@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.ledger.event_data import PromoteData
 from findings.unknowns.runtime_results import runtime_record
-from findings.vocabulary import Action, State
-from verifier.completeness import lacks
+from findings.vocabulary import Action, FindingState
+from verifier.completeness import missing_exhibits
 from verifier.text import count
 from verifier.vocabulary import Role, Status, Verdict
 
@@ -24,20 +24,20 @@ class Blocker(NamedTuple):
 _WAIVE = "an approver can waive this, with a reason that is printed."
 
 
-def blockers(case: Case, approver: User | None) -> list[Blocker]:
+def blockers(case: FindingCase, approver: User | None) -> list[Blocker]:
     """Without an approver: what would stop any approver."""
     return [blocker for check in CHECKS if (blocker := check(case, approver))]
 
 
-def _promoted(case: Case, approver: User | None) -> Blocker | None:
-    if case.finding.state == State.PROMOTED:
+def _promoted(case: FindingCase, approver: User | None) -> Blocker | None:
+    if case.finding.state == FindingState.PROMOTED:
         return None
     return Blocker("not_promoted", "It is not promoted.", "A reviewer promotes it.")
 
 
-def _sink(case: Case, approver: User | None) -> Blocker | None:
-    statuses = {exhibit.status for exhibit in case.standing if exhibit.role is Role.SINK}
-    promotion = case.promotion if case.finding.state == State.PROMOTED else None
+def _sink(case: FindingCase, approver: User | None) -> Blocker | None:
+    statuses = {exhibit.status for exhibit in case.active_exhibits if exhibit.role is Role.SINK}
+    promotion = case.promotion if case.finding.state == FindingState.PROMOTED else None
     if Status.ANCHORED in statuses or (Status.LOCATED in statuses and promotion and not PromoteData.of(promotion).bulk):
         return None
     if Status.LOCATED in statuses:
@@ -48,21 +48,21 @@ def _sink(case: Case, approver: User | None) -> Blocker | None:
     return Blocker("no_sink", "No sink counts as evidence.", "Pick the sink's lines in the source as a new exhibit.")
 
 
-def _refused_exhibits(case: Case, approver: User | None) -> Blocker | None:
-    if not (refused := sum(exhibit.status.refused for exhibit in case.standing)):
+def _refused_exhibits(case: FindingCase, approver: User | None) -> Blocker | None:
+    if not (refused := sum(exhibit.status.refused for exhibit in case.active_exhibits)):
         return None
     remedy = "Strike each, and pick the true lines if there are any."
     return Blocker("refused_exhibit", f"It has {count(refused, 'refused exhibit')}.", remedy)
 
 
-def _scored(case: Case, approver: User | None) -> Blocker | None:
+def _scored(case: FindingCase, approver: User | None) -> Blocker | None:
     if case.finding.vector:
         return None
     return Blocker("no_score", "It has no rubric score.", "Answer the rubric or paste a CVSS vector as you promote it.")
 
 
-def _unchanged(case: Case, approver: User | None) -> Blocker | None:
-    if case.finding.state != State.PROMOTED or not case.promotion:
+def _unchanged(case: FindingCase, approver: User | None) -> Blocker | None:
+    if case.finding.state != FindingState.PROMOTED or not case.promotion:
         return None
     differs = {
         "evidence": case.promotion.evidence != case.evidence,
@@ -74,11 +74,11 @@ def _unchanged(case: Case, approver: User | None) -> Blocker | None:
     return Blocker("changed_since_promotion", problem, "A reviewer looks at it and promotes it again.")
 
 
-def _second_person(case: Case, approver: User | None) -> Blocker | None:
+def _second_person(case: FindingCase, approver: User | None) -> Blocker | None:
     if approver is None or case.project.works_alone:
         return None
     remedy = "Another approver publishes it. An owner who works alone can switch this off in the settings."
-    if case.finding.state == State.PROMOTED and case.promotion and case.promotion.by_id == approver.pk:
+    if case.finding.state == FindingState.PROMOTED and case.promotion and case.promotion.by_id == approver.pk:
         return Blocker("same_person", "You promoted it.", remedy)
     if (edit := case.latest(Action.EDIT_ADVISORY)) and edit.by_id == approver.pk:
         return Blocker("same_person", "You were the last to edit its advisory.", remedy)
@@ -89,32 +89,32 @@ def _second_person(case: Case, approver: User | None) -> Blocker | None:
     return None
 
 
-def _stands_alone(case: Case, approver: User | None) -> Blocker | None:
-    if not (missing := lacks(case.standing, case.discovery.root)):
+def _stands_alone(case: FindingCase, approver: User | None) -> Blocker | None:
+    if not (missing := missing_exhibits(case.active_exhibits, case.discovery.root)):
         return None
     problem = f"It does not stand alone: it lacks {' and '.join(missing)}."
     return Blocker("not_alone", problem, f"Add the lines as an exhibit, or {_WAIVE}", waivable=True)
 
 
-def _not_unsupported(case: Case, approver: User | None) -> Blocker | None:
+def _not_unsupported(case: FindingCase, approver: User | None) -> Blocker | None:
     if not case.verification or case.verification.verdict != Verdict.UNSUPPORTED:
         return None
     return Blocker("unsupported", "The verifier said that it is unsupported.", _WAIVE.capitalize(), waivable=True)
 
 
-def _no_open_test(case: Case, approver: User | None) -> Blocker | None:
+def _no_open_test(case: FindingCase, approver: User | None) -> Blocker | None:
     if not runtime_record(case).open:
         return None
     return Blocker("test_open", "A runtime test is open.", f"Wait for its result, or {_WAIVE}", waivable=True)
 
 
-def _control_did_not_hold(case: Case, approver: User | None) -> Blocker | None:
+def _control_did_not_hold(case: FindingCase, approver: User | None) -> Blocker | None:
     if not runtime_record(case).control_held:
         return None
     return Blocker("control_held", "In a runtime test the control held.", _WAIVE.capitalize(), waivable=True)
 
 
-CHECKS: tuple[Callable[[Case, User | None], Blocker | None], ...] = (
+CHECKS: tuple[Callable[[FindingCase, User | None], Blocker | None], ...] = (
     _promoted,
     _sink,
     _refused_exhibits,

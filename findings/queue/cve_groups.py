@@ -10,15 +10,15 @@ from django.db.models import Exists, Field, Func, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import LessThan
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.models import Finding
-from findings.queue.rows import Row
+from findings.queue.rows import QueueRow
 
-_SUM = "sum(hashint8(id * 1000003 + version))"
+_STAMP_SUM = "sum(hashint8(id * 1000003 + version))"
 _SIZES = f"""
     SELECT leader, size, stamp FROM unnest(%s::int8[], %s::int8[], %s::text[], %s::text[]) AS shown (leader, p, c, s),
     LATERAL (
-        SELECT count(*) AS size, abs({_SUM}) AS stamp FROM findings_finding
+        SELECT count(*) AS size, abs({_STAMP_SUM}) AS stamp FROM findings_finding
         WHERE project_id = p AND cve = c AND state = s AND NOT hidden AND NOT cve = ''
     ) AS members WHERE size > 1
 """
@@ -29,7 +29,7 @@ class CveGroup(NamedTuple):
     stamp: int  # Changes when a member comes, goes or gets another version.
 
 
-def folded(findings: QuerySet[Finding]) -> QuerySet[Finding]:
+def collapse_cve_groups(findings: QuerySet[Finding]) -> QuerySet[Finding]:
     """Keeps, of each group, the most urgent of these findings."""
     earlier = findings.filter(
         LessThan(_row("place", "id"), _row(OuterRef("place"), OuterRef("id"))),
@@ -44,22 +44,22 @@ def _row(*columns: str | OuterRef) -> Func:
     return Func(*columns, function="ROW", output_field=Field())
 
 
-def groups_of(rows: Sequence[Row]) -> dict[int, CveGroup]:
+def groups_of(rows: Sequence[QueueRow]) -> dict[int, CveGroup]:
     """By the id of each row that stands for more than itself."""
     if not (leaders := [(row.id, row.project_id, row.cve, row.state) for row in rows if row.cve]):
         return {}
     columns = map(list, zip(*leaders, strict=True))
-    return {leader: CveGroup(size, stamp) for leader, size, stamp in fetch(_SIZES, *columns)}
+    return {leader: CveGroup(size, stamp) for leader, size, stamp in run_sql(_SIZES, *columns)}
 
 
-def members(leader: Finding | Row) -> QuerySet[Finding]:
+def group_members(leader: Finding | QueueRow) -> QuerySet[Finding]:
     return Finding.objects.filter(
         ~Q(cve=""), project=leader.project_id, cve=leader.cve, state=leader.state, hidden=False
     )
 
 
-def versions_if_unchanged(leader: Row, stamp: int) -> dict[int, int]:
+def versions_if_unchanged(leader: QueueRow, stamp: int) -> dict[int, int]:
     """Each member's version, read in one statement with the stamp. Empty if that is not the one that was seen."""
-    now = RawSQL(f"abs({_SUM} OVER ())", ())
-    found = list(members(leader).annotate(stamp=now).order_by("id").values_list("id", "version", "stamp"))
+    now = RawSQL(f"abs({_STAMP_SUM} OVER ())", ())
+    found = list(group_members(leader).annotate(stamp=now).order_by("id").values_list("id", "version", "stamp"))
     return {pk: version for pk, version, current in found if current == stamp}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 
 PAGE = 25
 WINDOW = 20_000  # Findings, in the order of their paths, that one page searches.
@@ -15,7 +15,7 @@ SAME_LINES = """CASE WHEN mine.identity->>8 IN (theirs.identity->>8, '') OR thei
 END"""
 
 
-def kept_apart(one: str, other: str) -> str:
+def kept_apart_sql(one: str, other: str) -> str:
     """SQL for two finding ids: a person said that they are not the same, and did not undo that."""
     return f"""EXISTS (
         SELECT FROM findings_event AS said
@@ -28,7 +28,7 @@ def kept_apart(one: str, other: str) -> str:
     )"""
 
 
-class Position(NamedTuple):
+class DuplicatePair(NamedTuple):
     """A pair, and its place in the list."""
 
     path: str = ""
@@ -36,12 +36,12 @@ class Position(NamedTuple):
     second: int = 0
 
 
-class Pairs(NamedTuple):
-    pairs: list[Position]
-    next: Position | None
+class DuplicatePage(NamedTuple):
+    pairs: list[DuplicatePair]
+    next: DuplicatePair | None
 
 
-_END = "SELECT path FROM findings_finding WHERE project_id = %s AND path > %s ORDER BY path OFFSET %s LIMIT 1"
+_WINDOW_END = "SELECT path FROM findings_finding WHERE project_id = %s AND path > %s ORDER BY path OFFSET %s LIMIT 1"
 _PAIRS = f"""
     WITH searched AS (
         SELECT id, path, tool, state, min(tool) OVER file <> max(tool) OVER file AS mixed FROM findings_finding
@@ -56,16 +56,16 @@ _PAIRS = f"""
         WHERE mine.id < theirs.id AND mine.tool <> theirs.tool AND {SAME_LINES}
             AND NOT (mine.state = 'rejected' AND theirs.state = 'rejected')
     )
-    SELECT * FROM pairs WHERE (path, first, second) > (%s, %s, %s) AND NOT {kept_apart("first", "second")}
+    SELECT * FROM pairs WHERE (path, first, second) > (%s, %s, %s) AND NOT {kept_apart_sql("first", "second")}
     ORDER BY 1, 2, 3 LIMIT %s
 """
 
 
-def open_pairs(project_id: int, after: Position) -> Pairs:
+def unresolved_duplicates(project_id: int, after: DuplicatePair) -> DuplicatePage:
     """Those that nobody has merged or kept apart, unless both are rejected."""
-    ends = fetch(_END, project_id, after.path, WINDOW)
+    ends = run_sql(_WINDOW_END, project_id, after.path, WINDOW)
     end = ends[0][0] if ends else ""
-    pairs = [Position(*row) for row in fetch(_PAIRS, project_id, after.path, end, not ends, *after, PAGE + 1)]
+    pairs = [DuplicatePair(*row) for row in run_sql(_PAIRS, project_id, after.path, end, not ends, *after, PAGE + 1)]
     if len(pairs) > PAGE:
-        return Pairs(pairs[:PAGE], pairs[PAGE - 1])
-    return Pairs(pairs, Position(end) if ends else None)
+        return DuplicatePage(pairs[:PAGE], pairs[PAGE - 1])
+    return DuplicatePage(pairs, DuplicatePair(end) if ends else None)

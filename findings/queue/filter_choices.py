@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from findings.db.prepared import fetch_prepared, literal
 
-OFFERED = 100
+MAX_CHOICES = 100
 # Jumps through an index from one value to the next, so it costs the same at any size.
 _DISTINCT = """ARRAY(
     SELECT DISTINCT value FROM asked, LATERAL (
@@ -19,13 +19,16 @@ _DISTINCT = """ARRAY(
         ) SELECT value FROM walk WHERE value > '' LIMIT {offered}
     ) AS found LIMIT {offered}
 )"""
-_AMONG = {"tool": "NOT hidden", "rule": "NOT hidden", "component": "NOT hidden", "branch": "hidden"}
+_INDEX_CONDITIONS = {"tool": "NOT hidden", "rule": "NOT hidden", "component": "NOT hidden", "branch": "hidden"}
 
 
 def filter_choices(project_ids: Sequence[int]) -> dict[str, list[str] | None]:
     """None where there are too many to list. That is assumed of the rules and components of several projects."""
-    fields = list(_AMONG) if len(project_ids) == 1 else ["tool", "branch"]
-    lists = (_DISTINCT.format(field=field, among=_AMONG[field], offered=OFFERED + 1) for field in fields)
+    fields = list(_INDEX_CONDITIONS) if len(project_ids) == 1 else ["tool", "branch"]
+    lists = (_DISTINCT.format(field=field, among=_INDEX_CONDITIONS[field], offered=MAX_CHOICES + 1) for field in fields)
     statement = f"WITH asked AS (SELECT unnest(%s::int8[]) AS project) SELECT {', '.join(lists)}"
     found = dict(zip(fields, fetch_prepared(literal(statement, [list(project_ids)]))[0], strict=True))
-    return {field: found[field] if field in found and len(found[field]) <= OFFERED else None for field in _AMONG}
+    return {
+        field: found[field] if field in found and len(found[field]) <= MAX_CHOICES else None
+        for field in _INDEX_CONDITIONS
+    }

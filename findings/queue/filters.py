@@ -11,13 +11,13 @@ from django.db.models import BooleanField, F, Func, Q, QuerySet, Subquery
 from findings.models import Finding, Run, Sightings
 from findings.models.findings import PLACES_PER_SEVERITY, first_place
 from findings.models.mutes import Mute
-from findings.queue.mutes import Muted
-from findings.vocabulary import REPORTED, Change, State
+from findings.queue.mutes import IsMuted
+from findings.vocabulary import REPORTED, FindingState, RunChange
 from verifier.vocabulary import Presence, Severity
 
 ALL = "all"
 BLANK = "(none)"  # Asks for findings that have no value in a field. No user can have this name.
-SEARCHED_WORDS = 10
+MAX_SEARCH_WORDS = 10
 _NUMBER = re.compile(r"#[0-9]{1,17}")
 LONG_LIST = 20_000  # Findings of one run.
 _EXACT = {name: name for name in ("evidence", "verdict", "tool", "rule", "component", "cve", "branch")} | {
@@ -25,7 +25,7 @@ _EXACT = {name: name for name in ("evidence", "verdict", "tool", "rule", "compon
 }
 
 
-class Absence(NamedTuple):
+class AbsenceFilter(NamedTuple):
     presence: Presence
     label: str
     start: str  # Of the reason that `verifier.presence` gives.
@@ -33,23 +33,23 @@ class Absence(NamedTuple):
 
 _WITH_ITS_RULE = "The run examined its file with its rule, and "
 ABSENCES = {
-    "removed": Absence(Presence.GONE, "its code was removed", "Its sink's text is no longer"),
-    "changed": Absence(Presence.GONE, "a cited file changed", _WITH_ITS_RULE + "a cited file"),
-    "no_source": Absence(Presence.GONE, "examined, without source", _WITH_ITS_RULE + "no source"),
-    "incomplete": Absence(Presence.UNREPORTED, "the run did not complete", "The run is "),
-    "unexamined": Absence(Presence.UNREPORTED, "its file was not examined", "The run does not say"),
-    "rule_unused": Absence(Presence.UNREPORTED, "its rule was not used", "The run did not use"),
-    "unchanged": Absence(Presence.UNREPORTED, "its code is unchanged", "The run examined its file, but"),
-    "other_tree": Absence(Presence.UNREPORTED, "another tree was scanned", "The run's source does not"),
-    "late": Absence(Presence.UNREPORTED, "only an older run has it", "A newer run"),
+    "removed": AbsenceFilter(Presence.GONE, "its code was removed", "Its sink's text is no longer"),
+    "changed": AbsenceFilter(Presence.GONE, "a cited file changed", _WITH_ITS_RULE + "a cited file"),
+    "no_source": AbsenceFilter(Presence.GONE, "examined, without source", _WITH_ITS_RULE + "no source"),
+    "incomplete": AbsenceFilter(Presence.UNREPORTED, "the run did not complete", "The run is "),
+    "unexamined": AbsenceFilter(Presence.UNREPORTED, "its file was not examined", "The run does not say"),
+    "rule_unused": AbsenceFilter(Presence.UNREPORTED, "its rule was not used", "The run did not use"),
+    "unchanged": AbsenceFilter(Presence.UNREPORTED, "its code is unchanged", "The run examined its file, but"),
+    "other_tree": AbsenceFilter(Presence.UNREPORTED, "another tree was scanned", "The run's source does not"),
+    "late": AbsenceFilter(Presence.UNREPORTED, "only an older run has it", "A newer run"),
 }
 
 
 @dataclass(frozen=True)
-class Filter:
+class QueueFilter:
     """An empty value does not filter."""
 
-    state: str = State.OPEN
+    state: str = FindingState.OPEN
     q: str = ""
     severity: str = ""
     verdict: str = ""
@@ -70,22 +70,22 @@ class Filter:
     hidden: bool = False  # Also what is gone, suppressed, muted, merged or only on a branch.
 
 
-def matching(project_ids: Sequence[int], wanted: Filter) -> QuerySet[Finding]:
-    findings = passing(wanted).filter(within(project_ids))
+def matching(project_ids: Sequence[int], wanted: QueueFilter) -> QuerySet[Finding]:
+    findings = apply_filter(wanted).filter(in_projects(project_ids))
     return findings if wanted.state == ALL else findings.filter(state=wanted.state)
 
 
 def hidden_by(mute: Mute) -> QuerySet[Finding]:
     """Its open findings. The rule and the path only lead PostgreSQL to an index."""
     start = mute.path.partition("*")[0].rstrip("/")
-    return matching([mute.project_id], Filter(mute=mute.pk, rule=mute.rule, path=start))
+    return matching([mute.project_id], QueueFilter(mute=mute.pk, rule=mute.rule, path=start))
 
 
-def within(project_ids: Sequence[int]) -> Q:
+def in_projects(project_ids: Sequence[int]) -> Q:
     return Q(project=project_ids[0]) if len(project_ids) == 1 else Q(project__in=project_ids)
 
 
-def passing(wanted: Filter) -> QuerySet[Finding]:
+def apply_filter(wanted: QueueFilter) -> QuerySet[Finding]:
     """In any project and state."""
     exact = {column: getattr(wanted, name) for name, column in _EXACT.items()}
     tests = [~Q(flag="")] if wanted.flagged else []
@@ -104,10 +104,10 @@ def passing(wanted: Filter) -> QuerySet[Finding]:
     if presence := absence.presence if absence else wanted.presence:
         tests.append(Q(presence=presence))
     if wanted.run:  # A run's page counts what is hidden too.
-        tests.append(_sighted(wanted.run, wanted.change))
+        tests.append(_reported_by_run(wanted.run, wanted.change))
     elif not wanted.hidden and not _NUMBER.fullmatch(wanted.q):
-        tests += [_shown(wanted.branch, presence), Q(Muted(wanted.mute)) if wanted.mute else ~Q(Muted())]
-    return Finding.objects.filter(*tests, *map(_searched, _words(wanted.q)))
+        tests += [_shown(wanted.branch, presence), Q(IsMuted(wanted.mute)) if wanted.mute else ~Q(IsMuted())]
+    return Finding.objects.filter(*tests, *map(_search_condition, _words(wanted.q)))
 
 
 def _shown(branch: str, presence: str) -> Q:
@@ -121,29 +121,29 @@ def _shown(branch: str, presence: str) -> Q:
 def _words(text: str) -> list[str]:
     """Words in double quotes count as one."""
     words = (quoted or bare.strip('"') for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', text))
-    return [word for word in words if word][:SEARCHED_WORDS]
+    return [word for word in words if word][:MAX_SEARCH_WORDS]
 
 
-def _searched(word: str) -> Q:
+def _search_condition(word: str) -> Q:
     return Q(pk=int(word[1:])) if _NUMBER.fullmatch(word) else Q(search__icontains=word)
 
 
-def _sighted(run_id: int, change: str) -> Q:
+def _reported_by_run(run_id: int, change: str) -> Q:
     """A short list is looked up id by id. With a long one, the queue is walked and each id searched for in the list."""
     sizes = Run.objects.filter(pk=run_id).values_list("changes", flat=True).first() or {}
     changes = [each for each in ([change] if change else REPORTED) if sizes.get(each)]
     if sum(sizes[each] for each in changes) > LONG_LIST:
-        return Q(*(_InList(run_id, Change(each)) for each in changes), _connector=Q.OR)
+        return Q(*(_InSightings(run_id, RunChange(each)) for each in changes), _connector=Q.OR)
     lists = Sightings.objects.filter(run=run_id, change__in=changes or [""])
     return Q(id__in=lists.annotate(finding=Func(F("findings"), function="unnest")).values("finding"))
 
 
-class _InList(Func):
+class _InSightings(Func):
     """A binary search, as sightings are sorted. The empty slice makes PostgreSQL unpack the list once, not per row."""
 
     output_field = BooleanField()
 
-    def __init__(self, run_id: int, change: Change) -> None:
+    def __init__(self, run_id: int, change: RunChange) -> None:
         row = f"findings_sightings WHERE run_id = {run_id:d} AND change = '{change}'"
         listed = f"(SELECT findings || findings[0:0] FROM {row})"
         super().__init__("id", template=f"{listed}[width_bucket(%(expressions)s, {listed})] = %(expressions)s")

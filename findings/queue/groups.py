@@ -4,38 +4,38 @@ from typing import NamedTuple
 
 from django.core.exceptions import EmptyResultSet
 
-from findings.db.bulk import fetch
-from findings.queue.listing import Listing
+from findings.db.bulk import run_sql
+from findings.queue.listing import QueueListing
 from findings.queue.rows import severity_at
 from verifier.vocabulary import Severity
 
 FIELDS = {"rule": "rule", "file": "path", "component": "component"}
-WEIGHED = 10_000  # The most urgent findings that are folded.
-LISTED = 200
+MAX_GROUPED = 10_000  # The most urgent findings that are folded.
+MAX_GROUPS = 200
 
 
-class Group(NamedTuple):
+class QueueGroup(NamedTuple):
     value: str
     size: int
     severity: Severity  # Of its most urgent finding, whose title it shows.
     title: str
 
 
-class Groups(NamedTuple):
-    groups: list[Group]
+class QueueGroups(NamedTuple):
+    groups: list[QueueGroup]
     capped: bool
 
 
-def grouped(listing: Listing, by: str) -> Groups:
-    field, findings = FIELDS[by], listing.most_urgent(WEIGHED).order_by("place", "id")
+def grouped(listing: QueueListing, by: str) -> QueueGroups:
+    field, findings = FIELDS[by], listing.most_urgent(MAX_GROUPED).order_by("place", "id")
     try:
-        inner, values = findings.values(field, "place", "title")[:WEIGHED].query.sql_with_params()
+        inner, values = findings.values(field, "place", "title")[:MAX_GROUPED].query.sql_with_params()
     except EmptyResultSet:
-        return Groups([], capped=False)
+        return QueueGroups([], capped=False)
     statement = f"""
         SELECT {field}, count(*), min(place), (array_agg(title ORDER BY place))[1], sum(count(*)) OVER ()
-        FROM ({inner}) AS weighed GROUP BY 1 ORDER BY 3, 2 DESC, 1 LIMIT {LISTED + 1}
+        FROM ({inner}) AS weighed GROUP BY 1 ORDER BY 3, 2 DESC, 1 LIMIT {MAX_GROUPS + 1}
     """
-    rows = fetch(statement, *values)
-    groups = [Group(value, size, severity_at(place), title) for value, size, place, title, _ in rows[:LISTED]]
-    return Groups(groups, len(rows) > LISTED or bool(rows and rows[0][4] >= WEIGHED))
+    rows = run_sql(statement, *values)
+    groups = [QueueGroup(value, size, severity_at(place), title) for value, size, place, title, _ in rows[:MAX_GROUPS]]
+    return QueueGroups(groups, len(rows) > MAX_GROUPS or bool(rows and rows[0][4] >= MAX_GROUPED))

@@ -15,22 +15,22 @@ from django.utils.functional import cached_property
 
 from findings.db.prepared import Prepared, fetch_prepared, literal
 from findings.models import Finding
-from findings.queue.cve_groups import folded
-from findings.queue.filters import ABSENCES, ALL, Filter, passing, within
-from findings.queue.rows import COUNT_CAP, PAGE, Capped, Cursor, Page, Row, as_rows, later, page_of
-from findings.vocabulary import State
+from findings.queue.cve_groups import collapse_cve_groups
+from findings.queue.filters import ABSENCES, ALL, QueueFilter, apply_filter, in_projects
+from findings.queue.rows import COUNT_CAP, PAGE, CappedCount, Cursor, QueueRow, RowPage, after_cursor, as_rows, page_of
+from findings.vocabulary import FindingState
 
 _VIEWS = 256  # Those whose statements are kept. Their rows never are.
 _LANES = "(SELECT * FROM unnest(%s::int8[]) AS project, unnest(%s::text[]) AS state) AS lane"
 
 
-class Listing:
-    def __init__(self, project_ids: Sequence[int], wanted: Filter) -> None:
+class QueueListing:
+    def __init__(self, project_ids: Sequence[int], wanted: QueueFilter) -> None:
         self._project_ids, self._wanted = list(project_ids), wanted
 
     @cached_property
     def _passing(self) -> QuerySet[Finding]:
-        return passing(self._wanted)
+        return apply_filter(self._wanted)
 
     @property
     def folds(self) -> bool:
@@ -39,25 +39,25 @@ class Listing:
         particular = wanted.cve or wanted.component or wanted.path or wanted.file or wanted.run or wanted.branch
         return not (particular or wanted.mute or wanted.hidden or wanted.presence or wanted.assignee or "#" in wanted.q)
 
-    def page(self, after: Cursor | None = None) -> Page:
+    def page(self, after: Cursor | None = None) -> RowPage:
         if after or self._samples:
-            return page_of([Row(*values) for values in self._rows(after)])
-        return page_of([Row(*values) for values in _first_page(tuple(self._project_ids), self._wanted)()])
+            return page_of([QueueRow(*values) for values in self._rows(after)])
+        return page_of([QueueRow(*values) for values in _first_page(tuple(self._project_ids), self._wanted)()])
 
     def _rows(self, after: Cursor | None) -> QuerySet[Finding, tuple[Any, ...]]:
-        findings = folded(self._findings) if self.folds else self._findings
-        return as_rows(self._first(later(findings, after), PAGE + 1), PAGE + 1)
+        findings = collapse_cve_groups(self._findings) if self.folds else self._findings
+        return as_rows(self._first(after_cursor(findings, after), PAGE + 1), PAGE + 1)
 
     def most_urgent(self, limit: int) -> QuerySet[Finding]:
         """At least that many, if as many match."""
         return self._first(self._findings, limit)
 
-    def counts(self) -> dict[State, Capped]:
+    def counts(self) -> dict[FindingState, CappedCount]:
         if self._sample is not None:
             found = Counter(state for _, state in self._sample)
-            return {state: Capped(found[state], partial=len(self._sample) > COUNT_CAP) for state in State}
+            return {state: CappedCount(found[state], partial=len(self._sample) > COUNT_CAP) for state in FindingState}
         counted = dict(fetch_prepared(_counting(tuple(self._project_ids), self._wanted, COUNT_CAP + 1)))
-        return {state: Capped(counted.get(state, 0)) for state in State}
+        return {state: CappedCount(counted.get(state, 0)) for state in FindingState}
 
     @property
     def _samples(self) -> bool:
@@ -70,7 +70,7 @@ class Listing:
         """For such a filter: some of its findings, in any state, found once."""
         if not self._samples:
             return None
-        return list(self._passing.filter(within(self._project_ids)).values_list("id", "state")[: COUNT_CAP + 1])
+        return list(self._passing.filter(in_projects(self._project_ids)).values_list("id", "state")[: COUNT_CAP + 1])
 
     @cached_property
     def _findings(self) -> QuerySet[Finding]:
@@ -80,8 +80,8 @@ class Listing:
         return Finding.objects.filter(id__in=[pk for pk, state in self._sample if state in self._states])
 
     @property
-    def _states(self) -> list[State]:
-        return list(State) if self._wanted.state == ALL else [State(self._wanted.state)]
+    def _states(self) -> list[FindingState]:
+        return list(FindingState) if self._wanted.state == ALL else [FindingState(self._wanted.state)]
 
     def _first(self, findings: QuerySet[Finding], limit: int) -> QuerySet[Finding]:
         if self._findings is not self._passing:
@@ -92,7 +92,7 @@ class Listing:
         first = RawSQL(f"SELECT id FROM {lanes} ORDER BY place, id LIMIT %s", [*values, limit])
         return Finding.objects.filter(id__in=first)
 
-    def _in_lanes(self, findings: QuerySet[Finding], states: list[State], limit: int) -> tuple[str, list[Any]]:
+    def _in_lanes(self, findings: QuerySet[Finding], states: list[FindingState], limit: int) -> tuple[str, list[Any]]:
         """A FROM clause with each lane's first rows. The order also keeps PostgreSQL from scanning the table."""
         in_lane = findings.filter(
             project=RawSQL("lane.project", (), BigIntegerField()), state=RawSQL("lane.state", (), TextField())
@@ -102,11 +102,11 @@ class Listing:
 
 
 @lru_cache(_VIEWS)
-def _first_page(project_ids: tuple[int, ...], wanted: Filter) -> Prepared[tuple[Any, ...]]:
-    return Prepared(lambda: Listing(project_ids, wanted)._rows(None))
+def _first_page(project_ids: tuple[int, ...], wanted: QueueFilter) -> Prepared[tuple[Any, ...]]:
+    return Prepared(lambda: QueueListing(project_ids, wanted)._rows(None))
 
 
 @lru_cache(_VIEWS)
-def _counting(project_ids: tuple[int, ...], wanted: Filter, cap: int) -> str:
-    lanes, values = Listing(project_ids, wanted)._in_lanes(passing(wanted), list(State), cap)
+def _counting(project_ids: tuple[int, ...], wanted: QueueFilter, cap: int) -> str:
+    lanes, values = QueueListing(project_ids, wanted)._in_lanes(apply_filter(wanted), list(FindingState), cap)
     return literal(f"SELECT lane.state, count(*) FROM {lanes} GROUP BY 1", values)

@@ -13,10 +13,10 @@ _COVERING = """
     WHERE mute.project_id = {0}.project_id AND lifted_at IS NULL AND expires_at > statement_timestamp()
         AND mute.rule IN ('', {0}.rule) AND mute.tool IN ('', {0}.tool) AND '/' || {0}.path || '/' LIKE pattern
 """
-COVERING = _COVERING.format("findings_finding")
+MATCHING_MUTES = _COVERING.format("findings_finding")
 
 
-class Muted(Func):
+class IsMuted(Func):
     """By any mute, or by that one. It tests a query's findings under whatever name the query gives their table."""
 
     output_field = BooleanField()

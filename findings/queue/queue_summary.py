@@ -6,33 +6,33 @@ from msgspec import Struct
 
 from findings.db.prepared import fetch_prepared
 from findings.models import Project
-from findings.queue.rows import COUNT_CAP, Capped
+from findings.queue.rows import COUNT_CAP, CappedCount
 from findings.vocabulary import MemberRole
 
 
-class Saved(Struct):
+class SavedFilterLink(Struct):
     id: int
     name: str
     query: str
 
 
-class Margins(Struct):
+class QueueSummary(Struct):
     people: list[str]  # Who can be assigned a finding.
     mutes: int  # In force.
     flags: int
-    saved: list[Saved]
+    saved: list[SavedFilterLink]
     open_unknowns: int  # That belong to no finding: a run that ends in one is a result too.
 
     @property
-    def flagged(self) -> Capped:
-        return Capped(self.flags)
+    def flagged(self) -> CappedCount:
+        return CappedCount(self.flags)
 
     @property
-    def unknowns(self) -> Capped:
-        return Capped(self.open_unknowns)
+    def unknowns(self) -> CappedCount:
+        return CappedCount(self.open_unknowns)
 
 
-_MARGINS = f"""SELECT json_build_object(
+_SUMMARY = f"""SELECT json_build_object(
     'people', ARRAY(
         SELECT DISTINCT username FROM auth_user JOIN findings_membership ON user_id = auth_user.id
         WHERE is_active AND project_id = ANY(%(projects)s::int8[]) AND role = ANY(%(roles)s::text[])
@@ -61,7 +61,7 @@ _MARGINS = f"""SELECT json_build_object(
 _ASSIGNABLE = [role.value for role in MemberRole.TESTER.and_above()]
 
 
-def margins(user: User, project_ids: list[int], project: Project | None) -> Margins:
+def queue_summary(user: User, project_ids: list[int], project: Project | None) -> QueueSummary:
     """`project` is None for the queue of all of a person's."""
     values = {"user": user.pk, "projects": project_ids, "project": project and project.pk, "roles": _ASSIGNABLE}
-    return msgspec.json.decode(fetch_prepared(_MARGINS, values)[0][0], type=Margins)
+    return msgspec.json.decode(fetch_prepared(_SUMMARY, values)[0][0], type=QueueSummary)

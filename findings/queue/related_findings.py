@@ -7,21 +7,21 @@ import msgspec
 from msgspec import Struct
 
 from findings.db.prepared import fetch_prepared
-from findings.evidence.case import Case
-from findings.queue.duplicates import SAME_LINES, kept_apart
-from findings.queue.mutes import COVERING
+from findings.evidence.case import FindingCase
+from findings.queue.duplicates import SAME_LINES, kept_apart_sql
+from findings.queue.mutes import MATCHING_MUTES
 from verifier.vocabulary import Severity
 
 RECENT_RUNS = 8
-LISTED = 10
+MAX_DUPLICATES = 10
 
 
-class Rating(Struct):
+class RunSeverity(Struct):
     run: int
     severity: Severity
 
 
-class Partner(Struct):
+class RelatedFinding(Struct):
     """A finding on the same lines, or one that is merged with this one."""
 
     id: int
@@ -36,16 +36,16 @@ class Partner(Struct):
     apart: bool
 
 
-class Muted(Struct):
+class ActiveMute(Struct):
     reason: str
     by: str
     expires_at: datetime
 
 
-class Related(Struct):
-    ratings: list[Rating]  # Newest first. Empty unless runs rated the same evidence differently.
-    partners: list[Partner]
-    mutes: list[Muted]
+class FindingRelations(Struct):
+    ratings: list[RunSeverity]  # Newest first. Empty unless runs rated the same evidence differently.
+    partners: list[RelatedFinding]
+    mutes: list[ActiveMute]
     group: int  # How many findings share its CVE and state.
 
     @property
@@ -59,7 +59,7 @@ class Related(Struct):
 
 # A change of severity always appends an anchoring, so those tell whether there is drift. Only then are runs' lists of
 # sightings unpacked, and only the latest few; of earlier runs, those that changed the rating are shown.
-_RATINGS = f"""
+_SEVERITY_HISTORY = f"""
     WITH same AS (
         SELECT anchoring.id, anchoring.run_id AS run, severity, lag(severity) OVER (ORDER BY anchoring.id) AS before
         FROM findings_anchoring AS anchoring JOIN findings_discovery AS discovery ON discovery.id = discovery_id
@@ -76,10 +76,10 @@ _RATINGS = f"""
         UNION SELECT sighted.run, severity FROM sighted JOIN same USING (id)
     ) AS rated WHERE EXISTS (SELECT FROM same WHERE before <> severity) ORDER BY run DESC LIMIT {2 * RECENT_RUNS}
 """
-_PARTNERS = f"""
+_RELATED_FINDINGS = f"""
     SELECT id, version, tool, rule, title, state, presence, merged_into_id AS merged_into,
         EXISTS (SELECT FROM findings_finding WHERE merged_into_id = other.id) AS is_head,
-        {kept_apart("other.id", "%(id)s")} AS apart
+        {kept_apart_sql("other.id", "%(id)s")} AS apart
     FROM findings_finding AS other WHERE id = ANY(ARRAY(
         SELECT %(head)s::int8 UNION ALL SELECT id FROM findings_finding WHERE merged_into_id = %(id)s
         UNION ALL (
@@ -89,25 +89,25 @@ _PARTNERS = f"""
             JOIN findings_anchoring AS mine ON mine.id = %(anchoring)s
             WHERE %(head)s::int8 IS NULL AND project_id = %(project)s AND path = %(path)s AND %(path)s <> ''
                 AND tool <> %(tool)s AND NOT hidden AND {SAME_LINES}
-            ORDER BY near.id LIMIT {LISTED}
+            ORDER BY near.id LIMIT {MAX_DUPLICATES}
         )
     )) ORDER BY id
 """
 _MUTES = f"""
-    SELECT reason, username AS by, expires_at FROM findings_finding, auth_user, LATERAL ({COVERING}) AS mute
+    SELECT reason, username AS by, expires_at FROM findings_finding, auth_user, LATERAL ({MATCHING_MUTES}) AS mute
     WHERE findings_finding.id = %(id)s AND auth_user.id = mute.by_id ORDER BY mute.id
 """
 _GROUP = """
     SELECT count(*) FROM findings_finding
     WHERE project_id = %(project)s AND cve = %(cve)s AND state = %(state)s AND NOT hidden AND NOT cve = ''
 """
-_LISTS = {"ratings": _RATINGS, "partners": _PARTNERS, "mutes": _MUTES}
+_LISTS = {"ratings": _SEVERITY_HISTORY, "partners": _RELATED_FINDINGS, "mutes": _MUTES}
 _RELATED = "SELECT json_build_object({}, 'group', ({}))::text".format(
     ", ".join(f"'{name}', ARRAY(SELECT to_json(each) FROM ({sql}) AS each)" for name, sql in _LISTS.items()), _GROUP
 )
 
 
-def related(case: Case) -> Related:
+def related(case: FindingCase) -> FindingRelations:
     finding = case.finding
     values: dict[str, Any] = {name: getattr(finding, name) for name in ("id", "tool", "scope", "path", "state")} | {
         "project": finding.project_id,
@@ -116,4 +116,4 @@ def related(case: Case) -> Related:
         "anchoring": case.anchoring.pk,
         "evidence": case.anchoring.evidence,
     }
-    return msgspec.json.decode(fetch_prepared(_RELATED, values)[0][0], type=Related)
+    return msgspec.json.decode(fetch_prepared(_RELATED, values)[0][0], type=FindingRelations)

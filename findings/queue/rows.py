@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.db.prepared import Prepared, Slot
 from findings.models import Finding
 from findings.models.findings import PLACES_PER_SEVERITY
@@ -26,7 +26,7 @@ class Cursor(NamedTuple):
         return f"{self.place}-{self.id}"
 
 
-class Row(NamedTuple):
+class QueueRow(NamedTuple):
     id: int
     version: int
     state: str
@@ -72,12 +72,12 @@ class Row(NamedTuple):
         return [tag for tag, applies in holds.items() if applies]
 
 
-class Page(NamedTuple):
-    rows: list[Row]
+class RowPage(NamedTuple):
+    rows: list[QueueRow]
     next: Cursor | None
 
 
-class Capped(NamedTuple):
+class CappedCount(NamedTuple):
     """A count that stops at the cap, and says so."""
 
     number: int
@@ -96,42 +96,45 @@ def severity_at(place: int) -> Severity:
     return Severity.of_rank(Severity.CRITICAL.rank - place // PLACES_PER_SEVERITY)
 
 
-def rows_of(findings: QuerySet[Finding], limit: int) -> list[Row]:
-    return [Row(*values) for values in as_rows(findings, limit)]
+def rows_of(findings: QuerySet[Finding], limit: int) -> list[QueueRow]:
+    return [QueueRow(*values) for values in as_rows(findings, limit)]
 
 
-def row_of(finding_id: int) -> Row:
-    return Row(*_ONE_ROW(id=finding_id)[0])
+def row_of(finding_id: int) -> QueueRow:
+    return QueueRow(*_ONE_ROW(id=finding_id)[0])
 
 
 def as_rows(findings: QuerySet[Finding], limit: int) -> QuerySet[Finding, tuple[Any, ...]]:
-    columns = (*Row._fields[:-2], "track__anchoring__line", "assignee__username")
+    columns = (*QueueRow._fields[:-2], "track__anchoring__line", "assignee__username")
     return findings.order_by("place", "id").values_list(*columns)[:limit]
 
 
 _ONE_ROW = Prepared(lambda: as_rows(Finding.objects.filter(pk=Slot("id")), 1))
 
 
-def later(findings: QuerySet[Finding], after: Cursor | None) -> QuerySet[Finding]:
+def after_cursor(findings: QuerySet[Finding], after: Cursor | None) -> QuerySet[Finding]:
     if after is None:
         return findings
     # A row comparison is one index condition; the same test written with OR is a hundred times slower.
     return findings.filter(RawSQL("(findings_finding.place, findings_finding.id) > (%s, %s)", after, BooleanField()))
 
 
-def page(findings: QuerySet[Finding], after: Cursor | None = None) -> Page:
-    return page_of(rows_of(later(findings, after), PAGE + 1))
+def page(findings: QuerySet[Finding], after: Cursor | None = None) -> RowPage:
+    return page_of(rows_of(after_cursor(findings, after), PAGE + 1))
 
 
-def page_of(rows: list[Row]) -> Page:
+def page_of(rows: list[QueueRow]) -> RowPage:
     """One row more than a page says that another follows."""
-    return Page(rows[:PAGE], Cursor(rows[PAGE - 1].place, rows[PAGE - 1].id) if len(rows) > PAGE else None)
+    return RowPage(rows[:PAGE], Cursor(rows[PAGE - 1].place, rows[PAGE - 1].id) if len(rows) > PAGE else None)
 
 
-def capped_counts(queries: Sequence[QuerySet[Any]]) -> list[Capped]:
+def capped_counts(queries: Sequence[QuerySet[Any]]) -> list[CappedCount]:
     """All in one query."""
     if not queries:
         return []
     compiled = [query.order_by().values("pk")[: COUNT_CAP + 1].query.sql_with_params() for query in queries]
     statement = "SELECT ARRAY[" + ", ".join(f"(SELECT count(*) FROM ({sql}) AS capped)" for sql, _ in compiled) + "]"
-    return [Capped(number) for number in fetch(statement, *(value for _, values in compiled for value in values))[0][0]]
+    return [
+        CappedCount(number)
+        for number in run_sql(statement, *(value for _, values in compiled for value in values))[0][0]
+    ]

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from django.utils.dateformat import format as format_date
 
-from findings.models.remediation import Basis, Chased, Clock, ClockStatus, Terms
-from findings.remediation.finding_facts import Facts
+from findings.models.remediation import Clock, ClockStatus, DeadlineBasis, ReminderStage, Terms
+from findings.remediation.finding_facts import ClockFacts
 from findings.vocabulary import Action
 from verifier.text import count
-from verifier.vocabulary import Severity, Word
+from verifier.vocabulary import LabelledEnum, Severity
 
 
-class Happening(Word):
+class ClockEventKind(LabelledEnum):
     STARTED = "started"
     PLANNED = "planned"
     DEADLINE_MOVED = "deadline_moved"
@@ -28,55 +28,55 @@ class Happening(Word):
     SET_ASIDE = "set_aside"
 
 
-class Step(NamedTuple):
-    happening: Happening
+class ClockEvent(NamedTuple):
+    kind: ClockEventKind
     summary: str  # Words that follow a name on the timeline.
     reason: str = ""
 
 
-_STARTS = (Happening.STARTED, Happening.RESUMED, Happening.REOPENED, Happening.EXPIRED)
+_STARTS = (ClockEventKind.STARTED, ClockEventKind.RESUMED, ClockEventKind.REOPENED, ClockEventKind.EXPIRED)
 
 
 def day(when: date | None) -> str:
     return format_date(when, "j M Y") if when else "no date"
 
 
-def deadline_words(clock: Clock) -> str:
+def describe_deadline(clock: Clock) -> str:
     if clock.due_on is None:
         return "it has no deadline"
-    return f"it is due on {day(clock.due_on)}" + (", CISA's date" if clock.basis == Basis.KEV else "")
+    return f"it is due on {day(clock.due_on)}" + (", CISA's date" if clock.basis == DeadlineBasis.KEV else "")
 
 
 def latest_deadline(clock: Clock, severity: Severity, terms: Terms, kev_due: date | None) -> tuple[date | None, str]:
     """And what sets it. A pause moves the project's date; CISA's is not ours to move."""
     days, limits = terms.days_for(severity), []
     if kev_due:
-        limits.append((kev_due, Basis.KEV))
+        limits.append((kev_due, DeadlineBasis.KEV))
     if days is not None and clock.started_on:
-        limits.append((clock.started_on + timedelta(days + clock.paused_days), Basis.TABLE))
+        limits.append((clock.started_on + timedelta(days + clock.paused_days), DeadlineBasis.TABLE))
     return min(limits) if limits else (None, "")
 
 
-def wind(clock: Clock, facts: Facts, terms: Terms, now: datetime) -> list[Step]:
+def advance_clock(clock: Clock, facts: ClockFacts, terms: Terms, now: datetime) -> list[ClockEvent]:
     """Brings the clock up to date, and says what changed. A second call changes nothing."""
     if facts.promotion is None:
         was, clock.status = clock.status, ClockStatus.SET_ASIDE
-        aside = Step(Happening.SET_ASIDE, "set its remediation clock aside, as no promotion stands")
+        aside = ClockEvent(ClockEventKind.SET_ASIDE, "set its remediation clock aside, as no promotion stands")
         return [aside] if was != clock.status else []
     due_before = clock.due_on
     steps = [*_start(clock, facts, now), *_follow_runs(clock, facts, now), *_expire(clock, now.date())]
-    settle(clock, facts, terms, now.date())
+    update_status_and_deadline(clock, facts, terms, now.date())
     if clock.status != ClockStatus.RUNNING:
         return steps
     if not steps and clock.due_on != due_before:
-        return [Step(Happening.DEADLINE_MOVED, f"moved the deadline: {deadline_words(clock)}")]
+        return [ClockEvent(ClockEventKind.DEADLINE_MOVED, f"moved the deadline: {describe_deadline(clock)}")]
     return [
-        step._replace(summary=f"{step.summary}; {deadline_words(clock)}") if step.happening in _STARTS else step
+        step._replace(summary=f"{step.summary}; {describe_deadline(clock)}") if step.kind in _STARTS else step
         for step in steps
     ]
 
 
-def settle(clock: Clock, facts: Facts, terms: Terms, today: date) -> None:
+def update_status_and_deadline(clock: Clock, facts: ClockFacts, terms: Terms, today: date) -> None:
     """Works out the status and the deadline. A stopped clock keeps the deadline that it stopped with."""
     if clock.stopped_at:
         clock.status = ClockStatus.FIXED if clock.fixed_by_id else ClockStatus.GONE
@@ -84,22 +84,29 @@ def settle(clock: Clock, facts: Facts, terms: Terms, today: date) -> None:
     clock.status = ClockStatus.ACCEPTED if clock.accepted_until else ClockStatus.RUNNING
     clock.due_on, clock.basis = latest_deadline(clock, clock.finding.severity, terms, facts.kev_due)
     if clock.chosen_due_on and clock.chosen_due_on < (clock.due_on or date.max):
-        clock.due_on, clock.basis = clock.chosen_due_on, Basis.PERSON
-    owed = _chase_owed(clock, terms, today)
-    if clock.chased and owed not in (clock.chased, Chased.ESCALATED):  # The deadline moved away: it can near again.
+        clock.due_on, clock.basis = clock.chosen_due_on, DeadlineBasis.PERSON
+    owed = _reminder_due(clock, terms, today)
+    if clock.chased and owed not in (
+        clock.chased,
+        ReminderStage.ESCALATED,
+    ):  # The deadline moved away: it can near again.
         next_cycle(clock)
 
 
-def chase(clock: Clock, terms: Terms, today: date) -> list[Step]:
+def remind_or_escalate(clock: Clock, terms: Terms, today: date) -> list[ClockEvent]:
     """A clock that is first weighed after its deadline is escalated, with no reminder of a day that has passed."""
-    owed = _chase_owed(clock, terms, today)
+    owed = _reminder_due(clock, terms, today)
     if clock.status != ClockStatus.RUNNING or clock.due_on is None or owed in ("", clock.chased):
         return []
     clock.chased = owed
-    if owed == Chased.REMINDED:
-        return [Step(Happening.REMINDED, f"raised a reminder: {deadline_words(clock)}")]
+    if owed == ReminderStage.REMINDED:
+        return [ClockEvent(ClockEventKind.REMINDED, f"raised a reminder: {describe_deadline(clock)}")]
     late = count((today - clock.due_on).days, "day")
-    return [Step(Happening.ESCALATED, f"escalated it: the fix was due on {day(clock.due_on)}, and is {late} late")]
+    return [
+        ClockEvent(
+            ClockEventKind.ESCALATED, f"escalated it: the fix was due on {day(clock.due_on)}, and is {late} late"
+        )
+    ]
 
 
 def next_cycle(clock: Clock) -> None:
@@ -121,46 +128,50 @@ def end_pause(clock: Clock, on: date) -> None:
     clock.accepted_on, clock.accepted_until, clock.accepted_by_id, clock.accepted_because = None, None, None, ""
 
 
-def _chase_owed(clock: Clock, terms: Terms, today: date) -> str:
+def _reminder_due(clock: Clock, terms: Terms, today: date) -> str:
     if clock.due_on is None or (clock.due_on - today).days > terms.remind_days:
         return ""
-    return Chased.ESCALATED if today > clock.due_on else Chased.REMINDED
+    return ReminderStage.ESCALATED if today > clock.due_on else ReminderStage.REMINDED
 
 
-def _begin_anew(clock: Clock, opened_on: date, started_on: date) -> None:
+def _reset(clock: Clock, opened_on: date, started_on: date) -> None:
     resume(clock, started_on)
     clock.opened_on, clock.started_on, clock.paused_days, clock.chosen_due_on = opened_on, started_on, 0, None
 
 
-def _start(clock: Clock, facts: Facts, now: datetime) -> Iterator[Step]:
+def _start(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[ClockEvent]:
     assert facts.promotion
     if clock.promoted_at != facts.promotion.at:
         # A promotion from before remediation was on keeps its age, but nobody could meet a deadline they did not have.
-        _begin_anew(clock, facts.promotion.at.date(), now.date())
+        _reset(clock, facts.promotion.at.date(), now.date())
         clock.promoted_at = facts.promotion.at
         clock.owner_id = clock.owner_id or clock.finding.assignee_id or facts.promotion.by_id
         clock.presence_event = facts.presence.pk if facts.presence and facts.presence.action == Action.BACK else 0
-        yield Step(Happening.STARTED, "started its remediation clock")
+        yield ClockEvent(ClockEventKind.STARTED, "started its remediation clock")
     elif clock.status == ClockStatus.SET_ASIDE:
-        yield Step(Happening.RESUMED, "took its remediation clock up again")
+        yield ClockEvent(ClockEventKind.RESUMED, "took its remediation clock up again")
 
 
-def _follow_runs(clock: Clock, facts: Facts, now: datetime) -> Iterator[Step]:
+def _follow_runs(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[ClockEvent]:
     if (event := facts.presence) and event.pk > clock.presence_event:
         clock.presence_event = event.pk
         if event.action == Action.BACK:
-            _begin_anew(clock, event.at.date(), event.at.date())
-            yield Step(Happening.REOPENED, f"reopened its clock, as run {event.run_id} found that it is back")
+            _reset(clock, event.at.date(), event.at.date())
+            yield ClockEvent(
+                ClockEventKind.REOPENED, f"reopened its clock, as run {event.run_id} found that it is back"
+            )
         elif not clock.stopped_at:
             end_pause(clock, event.at.date())
             clock.stopped_at = max(event.at, clock.promoted_at or event.at)
-            yield Step(Happening.GONE, f"stopped its clock, as run {event.run_id} found it gone")
+            yield ClockEvent(ClockEventKind.GONE, f"stopped its clock, as run {event.run_id} found it gone")
     elif facts.reported_after_fix and clock.stopped_at:
         resume(clock, now.date())
-        yield Step(Happening.REOPENED, "reopened its clock, as a scan made after the fix still reports it")
+        yield ClockEvent(ClockEventKind.REOPENED, "reopened its clock, as a scan made after the fix still reports it")
 
 
-def _expire(clock: Clock, today: date) -> Iterator[Step]:
+def _expire(clock: Clock, today: date) -> Iterator[ClockEvent]:
     if (until := clock.accepted_until) and today > until:
         resume(clock, today)
-        yield Step(Happening.EXPIRED, f"started its clock again, as the risk was accepted only until {day(until)}")
+        yield ClockEvent(
+            ClockEventKind.EXPIRED, f"started its clock again, as the risk was accepted only until {day(until)}"
+        )

@@ -8,20 +8,20 @@ from django.db.models import Case, Count, F, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce, NullIf
 
 from findings.models.remediation import Clock, ClockStatus
-from verifier.vocabulary import Severity, Word
+from verifier.vocabulary import LabelledEnum, Severity
 
 AGES = {"Up to 7 days": 7, "8 to 30 days": 30, "31 to 90 days": 90, "91 to 180 days": 180, "Over 180 days": None}
 
 
-class Shelf(Word):
+class DueStatus(LabelledEnum):
     LATE = "late"
     DUE = "due"
     ACCEPTED = "accepted"
     FIXED = "fixed"
 
 
-class Overview(NamedTuple):
-    shelves: Counter[Shelf]
+class ClockCounts(NamedTuple):
+    shelves: Counter[DueStatus]
     ages: Counter[tuple[str, Severity]]  # Of those that are not fixed.
 
 
@@ -30,14 +30,14 @@ def with_severity(clocks: QuerySet[Clock]) -> QuerySet[Clock]:
     return clocks.annotate(severity=Coalesce(decided, "finding__claimed_severity"))
 
 
-def on_shelf(clocks: QuerySet[Clock], shelf: Shelf, today: date) -> QuerySet[Clock]:
+def with_due_status(clocks: QuerySet[Clock], shelf: DueStatus, today: date) -> QuerySet[Clock]:
     """The most pressing first."""
-    order = {Shelf.ACCEPTED: "accepted_until", Shelf.FIXED: "-stopped_at"}.get(shelf, "due_on")
+    order = {DueStatus.ACCEPTED: "accepted_until", DueStatus.FIXED: "-stopped_at"}.get(shelf, "due_on")
     listed = clocks.filter(_conditions(today)[shelf]).select_related("finding", "owner", "accepted_by", "fixed_by")
     return listed.defer("finding__search").order_by(order, "pk")
 
 
-def overview(clocks: QuerySet[Clock], today: date) -> Overview:
+def overview(clocks: QuerySet[Clock], today: date) -> ClockCounts:
     """In one query. `clocks` comes from `with_severity`."""
     shelf = Case(*(When(condition, then=Value(name.value)) for name, condition in _conditions(today).items()))
     *bounded, oldest = AGES
@@ -45,19 +45,19 @@ def overview(clocks: QuerySet[Clock], today: date) -> Overview:
     grouped = clocks.exclude(status=ClockStatus.SET_ASIDE).annotate(
         shelf=shelf, age=Case(*within, default=Value(oldest)), band=F("severity")
     )
-    found = Overview(Counter(), Counter())
+    found = ClockCounts(Counter(), Counter())
     for name, age, severity, number in grouped.values_list("shelf", "age", "band").annotate(number=Count("pk")):
-        found.shelves[Shelf(name)] += number
-        if name != Shelf.FIXED:
+        found.shelves[DueStatus(name)] += number
+        if name != DueStatus.FIXED:
             found.ages[age, Severity(severity)] += number
     return found
 
 
-def _conditions(today: date) -> dict[Shelf, Q]:
+def _conditions(today: date) -> dict[DueStatus, Q]:
     running = Q(status=ClockStatus.RUNNING)
     return {
-        Shelf.LATE: running & Q(due_on__lt=today),
-        Shelf.DUE: running & (Q(due_on__gte=today) | Q(due_on=None)),
-        Shelf.ACCEPTED: Q(status=ClockStatus.ACCEPTED),
-        Shelf.FIXED: Q(status__in=[ClockStatus.FIXED, ClockStatus.GONE]),
+        DueStatus.LATE: running & Q(due_on__lt=today),
+        DueStatus.DUE: running & (Q(due_on__gte=today) | Q(due_on=None)),
+        DueStatus.ACCEPTED: Q(status=ClockStatus.ACCEPTED),
+        DueStatus.FIXED: Q(status__in=[ClockStatus.FIXED, ClockStatus.GONE]),
     }

@@ -8,12 +8,20 @@ from typing import NamedTuple
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Project, Sightings
 from findings.models.remediation import Clock, Terms
-from findings.vocabulary import Action, Change, State
+from findings.vocabulary import Action, FindingState, RunChange
 
-_READ = (Action.PROMOTE, Action.REJECT, Action.RETRACT, Action.RESOLVE, Action.UNDO, Action.GONE, Action.BACK)
+_RELEVANT_ACTIONS = (
+    Action.PROMOTE,
+    Action.REJECT,
+    Action.RETRACT,
+    Action.RESOLVE,
+    Action.UNDO,
+    Action.GONE,
+    Action.BACK,
+)
 
 
-class Facts(NamedTuple):
+class ClockFacts(NamedTuple):
     promotion: Event | None  # The one since which people have held the claim to be true.
     presence: Event | None  # The latest `gone` or `back`.
     kev_due: date | None
@@ -30,18 +38,18 @@ def cve_of(finding: Finding) -> str:
     return str((disclosure and disclosure.cve) or finding.cve)
 
 
-def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, Facts]:
+def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, ClockFacts]:
     """By finding id. Presence comes from events, which commit with their import; the finding's own copy lags."""
     trails = defaultdict(list)
-    events = Event.objects.filter(finding__in=[clock.pk for clock in clocks], action__in=_READ)
+    events = Event.objects.filter(finding__in=[clock.pk for clock in clocks], action__in=_RELEVANT_ACTIONS)
     for event in events.defer("reason", "before").order_by("id"):
         trails[event.finding_id].append(event)
     cves = {cve_of(clock.finding) for clock in clocks} - {""}
     kev = dict(project.exploited.filter(cve__in=cves).values_list("cve", "due_on"))
     reported = _reported_after_fix(project, clocks)
     return {
-        clock.pk: Facts(
-            None if clock.finding.merged_into_id else standing_promotion(trails[clock.pk]),
+        clock.pk: ClockFacts(
+            None if clock.finding.merged_into_id else effective_promotion(trails[clock.pk]),
             next((each for each in reversed(trails[clock.pk]) if each.action in (Action.GONE, Action.BACK)), None),
             kev.get(cve_of(clock.finding)),
             clock.pk in reported,
@@ -50,13 +58,13 @@ def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, Facts]:
     }
 
 
-def standing_promotion(events: Sequence[Event]) -> Event | None:
+def effective_promotion(events: Sequence[Event]) -> Event | None:
     """Reopening, waiting and a dispute leave it standing: doubt is no fix. A rejection or a retraction ends it."""
     promotion = None
     for event in without_undone(events):
         if event.action == Action.PROMOTE:
             promotion = promotion or event
-        elif event.action in (Action.REJECT, Action.RETRACT) or event.new_fields.state is State.RETRACTED:
+        elif event.action in (Action.REJECT, Action.RETRACT) or event.new_fields.state is FindingState.RETRACTED:
             promotion = None
     return promotion
 
@@ -69,7 +77,7 @@ def _reported_after_fix(project: Project, clocks: Iterable[Clock]) -> set[int]:
     reported = set()
     for (tool, scope), fixes in series.items():
         latest = project.runs.filter(tool=tool, scope=scope, branch="", sets_presence=True).order_by("-id")[:1]
-        sightings = Sightings.objects.filter(run__in=latest, change=Change.KNOWN)
+        sightings = Sightings.objects.filter(run__in=latest, change=RunChange.KNOWN)
         for scanned_at, findings in sightings.values_list("run__scanned_at", "findings"):
             reported |= {finding for finding, fixed_at in fixes if fixed_at < scanned_at}.intersection(findings)
     return reported

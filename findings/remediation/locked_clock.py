@@ -7,61 +7,63 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from findings.access import Access, access_finding
-from findings.errors import Refused, Stale
+from findings.access import ProjectAccess, access_finding
+from findings.errors import Refused, StaleVersion
 from findings.models.remediation import Clock, ClockStatus
 from findings.remediation import clock_rules
 from findings.remediation.finding_facts import facts_of, terms_of
-from findings.remediation.notifications import Telling
-from findings.remediation.sync_clocks import locked, wind_up
+from findings.remediation.notifications import ClockNotifier
+from findings.remediation.sync_clocks import lock_clocks, sync_clocks
 from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
 
 
-class Tending:
+class LockedClock:
     """A locked clock, and the person who is acting on it."""
 
-    def __init__(self, clock: Clock, access: Access) -> None:
+    def __init__(self, clock: Clock, access: ProjectAccess) -> None:
         self.clock = clock
         self.access = access
         self.today = timezone.localdate()
         self.terms = terms_of(access.project)
         self.facts = facts_of(access.project, [clock])[clock.pk]
 
-    def require_a_hand(self) -> None:
-        if not has_a_hand(self.access, self.clock):
+    def require_can_edit_fix(self) -> None:
+        if not can_edit_fix(self.access, self.clock):
             self.access.require(MemberRole.REVIEWER)
 
     def require_status(self, refusal: str, *statuses: ClockStatus) -> None:
         if self.clock.status not in statuses:
             raise Refused(refusal)
 
-    def record(self, happening: clock_rules.Happening, summary: str, reason: str = "") -> str:
+    def record(self, kind: clock_rules.ClockEventKind, summary: str, reason: str = "") -> str:
         """Saves the clock as the action left it, and returns `summary`."""
-        clock_rules.settle(self.clock, self.facts, self.terms, self.today)
+        clock_rules.update_status_and_deadline(self.clock, self.facts, self.terms, self.today)
         self.clock.version += 1
         self.clock.save()
-        step = clock_rules.Step(happening, summary, clean_user_text(reason))
-        Telling(self.access.project).tell([(self.clock, step)], by=self.access.user)
+        step = clock_rules.ClockEvent(kind, summary, clean_user_text(reason))
+        ClockNotifier(self.access.project).notify([(self.clock, step)], by=self.access.user)
         return summary
 
 
-def has_a_hand(access: Access, clock: Clock) -> bool:
+def can_edit_fix(access: ProjectAccess, clock: Clock) -> bool:
     """Reviewers plan and record any fix, and a tester those that they own."""
     return access.can_review or (access.can_test and clock.owner_id == access.user.pk)
 
 
 @contextmanager
-def tending(finding_id: int, *, by: User, version: int) -> Iterator[Tending]:
+def locked_clock(finding_id: int, *, by: User, version: int) -> Iterator[LockedClock]:
     with transaction.atomic():
         access, finding = access_finding(by, finding_id, lock=True)
         project = access.require(MemberRole.TESTER).project
         if not project.remediates:
             raise Refused(f"Remediation is switched off in {project.name}.")
-        wind_up(project, [finding.pk])  # So that the action meets the clock as it stands today, not at the last tick.
-        clock = locked(project.clocks.filter(pk=finding.pk).exclude(status=ClockStatus.SET_ASIDE)).first()
+        sync_clocks(
+            project, [finding.pk]
+        )  # So that the action meets the clock as it stands today, not at the last tick.
+        clock = lock_clocks(project.clocks.filter(pk=finding.pk).exclude(status=ClockStatus.SET_ASIDE)).first()
         if clock is None:
             raise Refused("This finding has no clock: it gets one when it is promoted.")
         if version != clock.version:
-            raise Stale(version)
-        yield Tending(clock, access)
+            raise StaleVersion(version)
+        yield LockedClock(clock, access)

@@ -3,12 +3,12 @@
 from datetime import date
 
 from findings.db.bulk import digest_of
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import score_of
 from findings.models.remediation import Clock, Terms
 from findings.remediation.clock_rules import latest_deadline
 from findings.remediation.fixed_versions import is_dependency
-from verifier.proposals.values import Passage, Subject
+from verifier.proposals.values import Passage, ProposalSubject
 from verifier.text import shorten
 from verifier.vocabulary import Severity
 
@@ -16,14 +16,14 @@ _EXHIBITS = 8
 _PROSE_CHARACTERS = 6000
 
 
-def basis_of(case: Case, clock: Clock, kev_due: date | None) -> str:
+def input_digest(case: FindingCase, clock: Clock, kev_due: date | None) -> str:
     """While this stays the same, a finding has its two rounds and no more. Following a proposal does not change it."""
     return digest_of([case.evidence, case.discovery.digest, case.finding.vector, clock.started_on, kev_due])
 
 
-def subject_of(case: Case, clock: Clock, terms: Terms, kev_due: date | None, today: date) -> Subject:
+def subject_of(case: FindingCase, clock: Clock, terms: Terms, kev_due: date | None, today: date) -> ProposalSubject:
     finding = case.finding
-    return Subject(
+    return ProposalSubject(
         severity=finding.severity,
         ceiling=score_of(finding.vector).severity if finding.vector else finding.severity,
         vector=finding.vector,
@@ -37,7 +37,7 @@ def subject_of(case: Case, clock: Clock, terms: Terms, kev_due: date | None, tod
     )
 
 
-def _passages(case: Case) -> list[Passage]:
+def _passages(case: FindingCase) -> list[Passage]:
     claim, rule, verification = case.discovery, case.discovery.described, case.verification
     words = "\n".join(filter(None, [claim.title, claim.cve, claim.claim, *claim.preconditions]))
     verdict = f"{verification.verdict}: {verification.rationale}" if verification else ""

@@ -11,32 +11,32 @@ import msgspec
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from findings.access import with_claim
+from findings.access import with_case_relations
 from findings.errors import Refused
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.models import Project
 from findings.models.remediation import Clock, ClockStatus, Proposal, Ratification
 from findings.remediation.finding_facts import facts_of, terms_of
-from findings.remediation.proposal_input import basis_of, subject_of
+from findings.remediation.proposal_input import input_digest, subject_of
 from findings.reviews.answer_cache import StoredAnswers
 from findings.reviews.policy import policy_of
-from verifier.passes.runner import Budget, Runner
+from verifier.passes.runner import PassRunner, TokenBudget
 from verifier.proposals.rounds import run_rounds
-from verifier.proposals.values import Attempt, Judged, Proposed
+from verifier.proposals.values import ProposalAttempt, ProposalVerdict, ProposedFix
 from verifier.review.options import Asking
 
 _BATCH = 20
 
 
 @dataclass
-class Tally:
+class ProposalCounts:
     ratified: int = 0
     for_a_person: int = 0  # Rejected twice.
     settled_before: int = 0
     failures: Counter[str] = field(default_factory=Counter)  # By cause.
     tokens: int = 0
 
-    def add(self, attempt: Attempt) -> None:
+    def add(self, attempt: ProposalAttempt) -> None:
         if attempt.failure:
             self.failures[attempt.failure] += 1
         elif attempt.ratified:
@@ -53,16 +53,20 @@ def propose(
     asking: Asking,
     finding_ids: Sequence[int] = (),
     progress: Callable[[str, int, int], None] = lambda step, done, total: None,
-) -> Tally:
+) -> ProposalCounts:
     """For these findings; without any, for each running clock that has no fix yet, the soonest due first.
 
     `asking.reviewer` proposes, and `asking.verifier` ratifies.
     """
     if asking.reviewer is None or asking.verifier is None:
         raise Refused("A proposal needs a second model. Give --ratifier-model, or set PROOFDESK_VERIFIER_MODEL.")
-    wanted, tally, budget = wanted_clocks(project, finding_ids), Tally(), Budget(asking.token_budget)
+    wanted, tally, budget = (
+        clocks_to_propose_for(project, finding_ids),
+        ProposalCounts(),
+        TokenBudget(asking.token_budget),
+    )
     runner = partial(
-        Runner,
+        PassRunner,
         answers=StoredAnswers(project),
         budget=budget,
         again=asking.again,
@@ -73,7 +77,7 @@ def propose(
     with closing(runner(asking.reviewer)) as first, closing(runner(asking.verifier)) as second:
         for start in range(0, len(wanted), _BATCH):
             progress("Asking for proposals", start, len(wanted))
-            batch = _Batch(project, wanted[start : start + _BATCH])
+            batch = _ProposalBatch(project, wanted[start : start + _BATCH])
             attempts = [attempt for attempt in batch.attempts if not attempt.settled]
             for attempt, made in run_rounds(attempts, first, second, policy):
                 batch.store(attempt, made)
@@ -85,7 +89,7 @@ def propose(
     return tally
 
 
-def wanted_clocks(project: Project, finding_ids: Sequence[int]) -> list[int]:
+def clocks_to_propose_for(project: Project, finding_ids: Sequence[int]) -> list[int]:
     if not project.remediates:
         raise Refused(f"Remediation is switched off in {project.name}. An owner switches it on in its settings.")
     running = project.clocks.filter(status=ClockStatus.RUNNING).order_by("due_on", "pk")
@@ -95,39 +99,39 @@ def wanted_clocks(project: Project, finding_ids: Sequence[int]) -> list[int]:
     return [pk for (pk,) in wanted]
 
 
-class _Batch:
+class _ProposalBatch:
     def __init__(self, project: Project, finding_ids: Sequence[int]) -> None:
         self._project = project
-        self.attempts: dict[Attempt, tuple[int, str]] = {}  # Each with its finding's id and its basis.
+        self.attempts: dict[ProposalAttempt, tuple[int, str]] = {}  # Each with its finding's id and its basis.
         clocks = list(
             Clock.objects.filter(pk__in=finding_ids).select_related("finding__disclosure").order_by("due_on", "pk")
         )
-        findings = with_claim(project.findings.all()).in_bulk(finding_ids)
+        findings = with_case_relations(project.findings.all()).in_bulk(finding_ids)
         facts, terms = facts_of(project, clocks), terms_of(project)
         stored = Proposal.objects.filter(finding__in=finding_ids).select_related("ratification").order_by("round")
         for clock in clocks:
-            case, kev_due = Case(findings[clock.pk]), facts[clock.pk].kev_due
-            key = (clock.pk, basis_of(case, clock, kev_due))
+            case, kev_due = FindingCase(findings[clock.pk]), facts[clock.pk].kev_due
+            key = (clock.pk, input_digest(case, clock, kev_due))
             earlier = [each for each in stored if (each.finding_id, each.basis) == key]
             verdicts = [each.ratification for each in earlier if hasattr(each, "ratification")]
-            attempt = Attempt(
+            attempt = ProposalAttempt(
                 subject_of(case, clock, terms, kev_due, timezone.localdate()),
-                msgspec.convert(earlier, list[Proposed], from_attributes=True),
-                msgspec.convert(verdicts, list[Judged], from_attributes=True),
+                msgspec.convert(earlier, list[ProposedFix], from_attributes=True),
+                msgspec.convert(verdicts, list[ProposalVerdict], from_attributes=True),
             )
             self.attempts[attempt] = key
 
-    def store(self, attempt: Attempt, made: Proposed | Judged) -> None:
+    def store(self, attempt: ProposalAttempt, made: ProposedFix | ProposalVerdict) -> None:
         try:
             with transaction.atomic():
                 self._append(attempt, made)
         except IntegrityError:
             attempt.failure = "another run is asking about the same finding"
 
-    def _append(self, attempt: Attempt, made: Proposed | Judged) -> None:
+    def _append(self, attempt: ProposalAttempt, made: ProposedFix | ProposalVerdict) -> None:
         finding_id, basis = self.attempts[attempt]
         which = {"finding_id": finding_id, "basis": basis, "round": len(attempt.proposals)}
-        if isinstance(made, Proposed):
+        if isinstance(made, ProposedFix):
             Proposal.objects.create(project=self._project, **which, **msgspec.to_builtins(made))
         else:
             fields = msgspec.to_builtins(made) | {"reasons": list(made.reasons)}

@@ -12,75 +12,75 @@ from findings.models import Event, Finding, Project
 from findings.models.remediation import Clock, ClockStatus
 from findings.remediation import clock_rules
 from findings.remediation.finding_facts import facts_of, terms_of
-from findings.remediation.notifications import Telling
-from findings.vocabulary import Action, State
+from findings.remediation.notifications import ClockNotifier
+from findings.vocabulary import Action, FindingState
 
-LIVE = (ClockStatus.RUNNING, ClockStatus.ACCEPTED)
-_HELD_TRUE = (State.PROMOTED, State.PUBLISHED)
+ACTIVE_STATUSES = (ClockStatus.RUNNING, ClockStatus.ACCEPTED)
+_PROMOTED_STATES = (FindingState.PROMOTED, FindingState.PUBLISHED)
 _BATCH = 500
 _FIELDS = [each.attname for each in Clock._meta.fields if not each.primary_key]
 
 
 @dataclass
-class Weighing:
+class TickResult:
     weighed: int = 0
     left_alone: int = 0
     steps: Counter[str] = field(default_factory=Counter)
 
 
-def follow_decision(event: Event) -> None:
+def sync_clock_after_decision(event: Event) -> None:
     """An effect. The note that a merge leaves on the other finding makes no version, and moves no clock."""
     if event.version and (project := event.finding.project).remediates:
         if event.action == Action.PROMOTE:
-            _give_clocks(project, [event.finding_id])
-        wind_up(project, [event.finding_id])
+            _create_clocks(project, [event.finding_id])
+        sync_clocks(project, [event.finding_id])
 
 
-def cover(project: Project) -> None:
+def backfill_clocks(project: Project) -> None:
     """For when remediation is switched on, or its terms change: every finding that was ever promoted is weighed."""
     promoted = Exists(Event.objects.filter(finding=OuterRef("pk"), action=Action.PROMOTE))
-    _give_clocks(project, _without_clock(project).filter(promoted, version__gt=1).values_list("pk", flat=True))
-    wind_up(project, project.clocks.values_list("pk", flat=True))
+    _create_clocks(project, _without_clock(project).filter(promoted, version__gt=1).values_list("pk", flat=True))
+    sync_clocks(project, project.clocks.values_list("pk", flat=True))
 
 
-def weigh(project: Project) -> Weighing:
+def run_tick(project: Project) -> TickResult:
     """A tick's work: the clocks that run or are paused, and the stopped ones that a run could have reopened."""
-    _give_clocks(project, _without_clock(project).filter(state__in=_HELD_TRUE).values_list("pk", flat=True))
+    _create_clocks(project, _without_clock(project).filter(state__in=_PROMOTED_STATES).values_list("pk", flat=True))
     back = Exists(Event.objects.filter(finding=OuterRef("pk"), action=Action.BACK, pk__gt=OuterRef("presence_event")))
     wanted = (
-        Q(status__in=LIVE)
+        Q(status__in=ACTIVE_STATUSES)
         | Q(back, status__in=[ClockStatus.FIXED, ClockStatus.GONE])
         | Q(status=ClockStatus.FIXED, fixed_unseen=False, finding__presence="present")
-        | Q(status=ClockStatus.SET_ASIDE, finding__state__in=_HELD_TRUE, finding__merged_into=None)
+        | Q(status=ClockStatus.SET_ASIDE, finding__state__in=_PROMOTED_STATES, finding__merged_into=None)
     )
-    return wind_up(project, project.clocks.filter(wanted).values_list("pk", flat=True), chasing=True)
+    return sync_clocks(project, project.clocks.filter(wanted).values_list("pk", flat=True), chasing=True)
 
 
-def wind_up(project: Project, finding_ids: Iterable[int], *, chasing: bool = False) -> Weighing:
+def sync_clocks(project: Project, finding_ids: Iterable[int], *, chasing: bool = False) -> TickResult:
     """Each batch is a transaction. Only a tick chases, and it leaves a clock that another holds to the next."""
-    ids, weighing, telling, terms = sorted(finding_ids), Weighing(), Telling(project), terms_of(project)
+    ids, weighing, notifier, terms = sorted(finding_ids), TickResult(), ClockNotifier(project), terms_of(project)
     for start in range(0, len(ids), _BATCH):
         with transaction.atomic(savepoint=False):
             batch = project.clocks.filter(pk__in=ids[start : start + _BATCH])
-            if not (clocks := list(locked(batch, skip_held=chasing))):
+            if not (clocks := list(lock_clocks(batch, skip_held=chasing))):
                 continue
             facts, now = facts_of(project, clocks), timezone.now()
             changed, told = [], []
             for clock in clocks:
                 before = _values(clock)
-                steps = clock_rules.wind(clock, facts[clock.pk], terms, now)
-                steps += clock_rules.chase(clock, terms, now.date()) if chasing else []
+                steps = clock_rules.advance_clock(clock, facts[clock.pk], terms, now)
+                steps += clock_rules.remind_or_escalate(clock, terms, now.date()) if chasing else []
                 changed += [clock] if _values(clock) != before else []
                 told += [(clock, step) for step in steps]
                 weighing.left_alone += not steps
             Clock.objects.bulk_create(changed, update_conflicts=True, update_fields=_FIELDS, unique_fields=["finding"])
-            telling.tell(told)
+            notifier.notify(told)
         weighing.weighed += len(clocks)
-        weighing.steps.update(step.happening for _, step in told)
+        weighing.steps.update(step.kind for _, step in told)
     return weighing
 
 
-def locked(clocks: QuerySet[Clock], *, skip_held: bool = False) -> QuerySet[Clock]:
+def lock_clocks(clocks: QuerySet[Clock], *, skip_held: bool = False) -> QuerySet[Clock]:
     """Only the clocks are locked, never their findings, so a tick holds up no decision and no import for long."""
     joined = clocks.select_related("finding__project", "finding__disclosure").defer("finding__search").order_by("pk")
     return joined.select_for_update(no_key=True, of=["self"], skip_locked=skip_held)
@@ -90,7 +90,7 @@ def _without_clock(project: Project) -> QuerySet[Finding]:
     return project.findings.filter(clock__isnull=True)
 
 
-def _give_clocks(project: Project, finding_ids: Iterable[int]) -> None:
+def _create_clocks(project: Project, finding_ids: Iterable[int]) -> None:
     clocks = (Clock(finding_id=each, project=project) for each in finding_ids)
     Clock.objects.bulk_create(clocks, ignore_conflicts=True, batch_size=_BATCH)
 

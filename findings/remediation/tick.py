@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from findings.models import Project
 from findings.models.remediation import Tick
-from findings.remediation.sync_clocks import weigh
+from findings.remediation.sync_clocks import run_tick
 
 _QUIET_TICKS_KEPT = timedelta(days=1)  # Those that did something stay.
 
@@ -17,16 +17,16 @@ log = logging.getLogger(__name__)
 def tick() -> list[Tick]:
     ticks = []
     for project in Project.objects.filter(remediates=True).order_by("slug"):
-        weighing = weigh(project)
+        weighing = run_tick(project)
         project.ticks.filter(steps={}, at__lt=timezone.now() - _QUIET_TICKS_KEPT).delete()
         ticks.append(
             project.ticks.create(weighed=weighing.weighed, left_alone=weighing.left_alone, steps=dict(weighing.steps))
         )
-        log.info("tick in %s: %s", project.slug, tick_words(ticks[-1]))
+        log.info("tick in %s: %s", project.slug, describe_tick(ticks[-1]))
     return ticks
 
 
-def tick_words(done: Tick) -> str:
+def describe_tick(done: Tick) -> str:
     if not done.weighed:
         return "nothing to weigh"
     steps = "".join(f", {number:,} {name.replace('_', ' ')}" for name, number in sorted(done.steps.items()))

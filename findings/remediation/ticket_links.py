@@ -6,11 +6,11 @@ from urllib.parse import quote, urlencode
 
 from django.conf import settings
 
-from findings.models.remediation import Clock, Terms, Tracker
+from findings.models.remediation import Clock, IssueTracker, Terms
 from findings.remediation.notifications import clock_path
 from verifier.text import one_line, shorten
 
-_LONGEST = 6000  # Characters. Servers refuse an address of about 8,000.
+_MAX_URL_LENGTH = 6000  # Characters. Servers refuse an address of about 8,000.
 
 
 def new_issue_link(clock: Clock, terms: Terms) -> str:
@@ -18,7 +18,7 @@ def new_issue_link(clock: Clock, terms: Terms) -> str:
     if not terms.tracker:
         return ""
     links = (_link(clock, terms, width) for width in (1000, 250, 60))
-    return next((link for link in links if len(link) <= _LONGEST), "")
+    return next((link for link in links if len(link) <= _MAX_URL_LENGTH), "")
 
 
 def _link(clock: Clock, terms: Terms, width: int) -> str:
@@ -37,9 +37,9 @@ def _link(clock: Clock, terms: Terms, width: int) -> str:
     # As a code block, so that a scanner's words cannot mention people, load an image or run a quick action.
     markdown = f"{source}\n\n{indent(lines, '    ')}"
     fields: dict[str, object]
-    if terms.tracker == Tracker.GITHUB:
+    if terms.tracker == IssueTracker.GITHUB:
         path, fields = "issues/new", {"title": title, "body": markdown}
-    elif terms.tracker == Tracker.GITLAB:
+    elif terms.tracker == IssueTracker.GITLAB:
         path = "-/issues/new"
         fields = {"issue[title]": title, "issue[description]": markdown, "issue[confidential]": "true"}
     else:

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from findings.models import Project
 from findings.models.reviews import Answer
-from verifier.passes.question import Reply
+from verifier.passes.question import ModelReply
 
 
 class StoredAnswers:
@@ -13,12 +13,12 @@ class StoredAnswers:
         self._project = project
         self._kept = Answer.objects.filter(project=project, **({"created_at__gte": since} if since else {}))
 
-    def get(self, key: str) -> Reply | None:
+    def get(self, key: str) -> ModelReply | None:
         found = self._kept.filter(key=key).order_by("-id")
         row = found.values_list("value", "input_tokens", "output_tokens", "seconds").first()
-        return Reply(*row) if row else None
+        return ModelReply(*row) if row else None
 
-    def put(self, key: str, reply: Reply) -> None:
+    def put(self, key: str, reply: ModelReply) -> None:
         Answer.objects.create(
             project=self._project,
             key=key,

@@ -8,27 +8,27 @@ from datetime import datetime
 from django.db.models import Q
 from msgspec import Struct
 
-from findings.access import with_claim
-from findings.evidence.case import Case
-from findings.evidence.exhibits import Filed, load_excerpts, with_excerpts
+from findings.access import with_case_relations
+from findings.evidence.case import FindingCase
+from findings.evidence.exhibits import StoredExhibit, load_excerpts, with_excerpts
 from findings.models import Project, Run
-from findings.models.findings import rated
+from findings.models.findings import severity_in
 from findings.models.reviews import Question
 from findings.reviews.question_log import record_of
 from findings.source import file_lists
-from findings.vocabulary import Origin, State
-from verifier.exhibit_placement import Excerpt
+from findings.vocabulary import FindingState, RunOrigin
+from verifier.exhibit_placement import RedactedExcerpt
 from verifier.masking.redaction import MASK
 from verifier.report import NOT_SENT, Component, Discovery, Examined, Exhibit
-from verifier.review import Claim
-from verifier.review.question_records import Conclusion
+from verifier.review import ClaimToVerify
+from verifier.review.question_records import QuestionOutcome
 from verifier.review.verification_pass import VERIFIER
 from verifier.vocabulary import Presence, Severity, Status
 
-_UNSETTLED = (State.OPEN, State.WAITING, State.PROMOTED, State.DISPUTED)
+_UNSETTLED = (FindingState.OPEN, FindingState.WAITING, FindingState.PROMOTED, FindingState.DISPUTED)
 
 
-class Choice(Struct, frozen=True, kw_only=True):
+class VerifySelection(Struct, frozen=True, kw_only=True):
     """By default: every unsettled finding that is not gone, unless its current verdict is this model's."""
 
     findings: tuple[int, ...] = ()  # These, in whatever state.
@@ -39,15 +39,17 @@ class Choice(Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True)
-class Batch:
+class ClaimBatch:
     """The findings of one tool and scope, with its latest run that pinned a source, or else its latest."""
 
     run: Run
-    cases: list[Case]
-    claims: list[Claim]  # Each has its finding's number as its id.
+    cases: list[FindingCase]
+    claims: list[ClaimToVerify]  # Each has its finding's number as its id.
 
 
-def batches(project: Project, choice: Choice, model: str, judged_since: datetime | None = None) -> list[Batch]:
+def claim_batches(
+    project: Project, choice: VerifySelection, model: str, judged_since: datetime | None = None
+) -> list[ClaimBatch]:
     """With `judged_since`, the model's earlier verdicts do not count, and it is asked again."""
     by_series = defaultdict(list)
     for case in _chosen(project, choice, model, judged_since):
@@ -57,13 +59,13 @@ def batches(project: Project, choice: Choice, model: str, judged_since: datetime
         runs = project.runs.filter(tool=tool, scope=scope, branch=branch).select_related("source")
         latest = runs.order_by("-scanned_at", "-id")
         run = latest.filter(source__isnull=False).first() or latest.first() or cases[0].run
-        excerpts = load_excerpts(project.pk, (exhibit for case in cases for exhibit in case.standing))
-        bundles = _bundles(run, cases) if run.origin == Origin.REVIEW else {}
-        found.append(Batch(run, cases, [_claim(case, excerpts, bundles) for case in cases]))
+        excerpts = load_excerpts(project.pk, (exhibit for case in cases for exhibit in case.active_exhibits))
+        bundles = _bundles(run, cases) if run.origin == RunOrigin.REVIEW else {}
+        found.append(ClaimBatch(run, cases, [_claim(case, excerpts, bundles) for case in cases]))
     return found
 
 
-def _chosen(project: Project, choice: Choice, model: str, judged_since: datetime | None) -> list[Case]:
+def _chosen(project: Project, choice: VerifySelection, model: str, judged_since: datetime | None) -> list[FindingCase]:
     findings = project.findings.filter(merged_into=None)
     if choice.findings:
         findings = findings.filter(pk__in=choice.findings)
@@ -74,17 +76,20 @@ def _chosen(project: Project, choice: Choice, model: str, judged_since: datetime
     if choice.unverified:
         findings = findings.filter(verdict="")
     severe = [severity for severity in Severity if severity.rank >= choice.least.rank]
-    findings = findings.filter(rated(*severe))
+    findings = findings.filter(severity_in(*severe))
     judged = Q(track__verification__verifier=VERIFIER, track__verification__model=model)
     if judged_since:
         judged &= Q(track__verification__created_at__gte=judged_since)
-    return [Case(each) for each in with_claim(findings.exclude(judged)).order_by("place", "id")[: choice.limit]]
+    return [
+        FindingCase(each)
+        for each in with_case_relations(findings.exclude(judged)).order_by("place", "id")[: choice.limit]
+    ]
 
 
-def _bundles(run: Run, cases: Sequence[Case]) -> dict[tuple[int, str], tuple[Examined, ...]]:
+def _bundles(run: Run, cases: Sequence[FindingCase]) -> dict[tuple[int, str], tuple[Examined, ...]]:
     """The files that a claim made here was made with, by its run and id, with the hashes that were last pinned."""
     hashes = {file.path: file.sha256 for file in file_lists.files_of(run.source)} if run.source else {}
-    made = Question.objects.filter(run__in={case.discovery.run_id for case in cases}, outcome=Conclusion.FINDINGS)
+    made = Question.objects.filter(run__in={case.discovery.run_id for case in cases}, outcome=QuestionOutcome.FINDINGS)
     return {
         (question.run_id, ref): tuple(
             Examined(file.path, hashes[file.path], role=file.role) for file in record.files if file.path in hashes
@@ -96,8 +101,8 @@ def _bundles(run: Run, cases: Sequence[Case]) -> dict[tuple[int, str], tuple[Exa
 
 
 def _claim(
-    case: Case, excerpts: Mapping[str, Excerpt], bundles: Mapping[tuple[int, str], tuple[Examined, ...]]
-) -> Claim:
+    case: FindingCase, excerpts: Mapping[str, RedactedExcerpt], bundles: Mapping[tuple[int, str], tuple[Examined, ...]]
+) -> ClaimToVerify:
     said = case.discovery
     discovery = Discovery(
         id=str(case.finding.pk),
@@ -109,13 +114,13 @@ def _claim(
         root=said.root,
         component=Component(said.component, said.component_type, said.component_version) if said.component else None,
         preconditions=tuple(said.preconditions),
-        exhibits=tuple(map(_exhibit, with_excerpts(case.standing, excerpts))),
+        exhibits=tuple(map(_exhibit, with_excerpts(case.active_exhibits, excerpts))),
     )
     files = () if case.finding.added else bundles.get((said.run_id, said.ref), ())
-    return Claim(discovery, case.run.model, files, case.finding.tool)
+    return ClaimToVerify(discovery, case.run.model, files, case.finding.tool)
 
 
-def _exhibit(filed: Filed) -> Exhibit:
+def _exhibit(filed: StoredExhibit) -> Exhibit:
     quote = filed.excerpt.text if filed.excerpt else ""
     if filed.status.found and (MASK in quote or "…" in quote):  # It might not be found again. Its lines will be.
         quote = ""

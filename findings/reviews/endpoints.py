@@ -10,38 +10,38 @@ from verifier.errors import BadInput
 from verifier.passes.question import Endpoint
 
 REVIEWER, VERIFIER = "", "verifier"
-_USUAL_KEY = "OPENAI_API_KEY"
+_DEFAULT_KEY_VARIABLE = "OPENAI_API_KEY"
 
-Models = Mapping[str, Mapping[str, str]]  # As `reviewapp.settings.endpoints` reads them.
+ModelSettings = Mapping[str, Mapping[str, str]]  # As `reviewapp.settings.endpoints` reads them.
 
 
-def offered() -> dict[str, str]:
+def configured_models() -> dict[str, str]:
     """Each model by the name under which it is set up, the first model first."""
-    models: Models = settings.PROOFDESK_MODELS
+    models: ModelSettings = settings.PROOFDESK_MODELS
     return {name: models[name]["model"] for name in sorted(models) if models[name].get("model")}
 
 
-def configured(name: str = REVIEWER) -> Endpoint:
-    if name not in offered():
+def configured_endpoint(name: str = REVIEWER) -> Endpoint:
+    if name not in configured_models():
         raise BadInput(f"No such model is set up here. The operator sets {_variable(name)} and its base URL.")
     return endpoint_of(settings.PROOFDESK_MODELS, name)
 
 
 def concurrency(name: str = REVIEWER) -> int:
-    models: Models = settings.PROOFDESK_MODELS
+    models: ModelSettings = settings.PROOFDESK_MODELS
     return math.ceil(_number({**models.get(REVIEWER, {}), **models.get(name, {})}, name, "concurrency", 4))
 
 
-def endpoint_of(models: Models, name: str) -> Endpoint:
+def endpoint_of(models: ModelSettings, name: str) -> Endpoint:
     """What a model leaves unsaid is the first model's, except that a key goes to no other server than its own."""
     first, own = models.get(REVIEWER, {}), models.get(name, {})
-    given = {"key_variable": _USUAL_KEY, **first, **own}
+    given = {"key_variable": _DEFAULT_KEY_VARIABLE, **first, **own}
     if not given.get("base_url"):
         raise BadInput(f"The model has no base URL. Give --base-url, or set {_variable(name)}_BASE_URL.")
     if given["base_url"].rstrip("/") != first.get("base_url", given["base_url"]).rstrip("/"):
         given["key_variable"] = own.get("key_variable", "")
     key = os.environ.get(given["key_variable"], "").strip()
-    if not key and given["key_variable"] not in ("", _USUAL_KEY):
+    if not key and given["key_variable"] not in ("", _DEFAULT_KEY_VARIABLE):
         raise BadInput("The variable that is named for the model's key is not set. Give its name, not the key itself.")
     return Endpoint(
         given.get("model", ""),

@@ -5,30 +5,30 @@ from typing import Any
 
 from msgspec import Struct
 
-from findings.jobs.progress import Cancelled, Progress
+from findings.jobs.progress import JobCancelled, JobProgress
 from findings.models import Job
 from findings.reviews.answer_cache import StoredAnswers
-from findings.reviews.claims_to_verify import Choice
-from findings.reviews.endpoints import concurrency, configured
+from findings.reviews.claims_to_verify import VerifySelection
+from findings.reviews.endpoints import concurrency, configured_endpoint
 from findings.reviews.run_review import STEPS
 from verifier.review import Asking, Options, PassKind
 from verifier.vocabulary import RunStatus
 
 
-class Order(Struct, frozen=True, kw_only=True):
+class ModelJobArguments(Struct, frozen=True, kw_only=True):
     reviewer: str | None = None  # The names under which models are set up.
     verifier: str | None = None
     token_budget: int | None = None
     again: bool = False
 
-    def asking(self, job: Job, progress: Progress) -> Asking:
+    def asking(self, job: Job, progress: JobProgress) -> Asking:
         def report(kind: PassKind, done: int, total: int) -> None:
-            with suppress(Cancelled):  # A cancelled job asks no more, and still files what it has paid for.
+            with suppress(JobCancelled):  # A cancelled job asks no more, and still files what it has paid for.
                 progress(STEPS[kind], done, total)
 
         return Asking(
-            reviewer=None if self.reviewer is None else configured(self.reviewer),
-            verifier=None if self.verifier is None else configured(self.verifier),
+            reviewer=None if self.reviewer is None else configured_endpoint(self.reviewer),
+            verifier=None if self.verifier is None else configured_endpoint(self.verifier),
             concurrency=min(concurrency(name) for name in self._models),
             token_budget=self.token_budget,
             answers=StoredAnswers(job.project, since=job.created_at if self.again else None),
@@ -38,26 +38,26 @@ class Order(Struct, frozen=True, kw_only=True):
 
     def check(self) -> None:
         for name in self._models:
-            configured(name)
+            configured_endpoint(name)
 
     @property
     def _models(self) -> list[str]:
         return [name for name in (self.reviewer, self.verifier) if name is not None]
 
 
-class ReviewOrder(Order, frozen=True, kw_only=True):
+class ReviewArguments(ModelJobArguments, frozen=True, kw_only=True):
     pinned: int
     options: Options
     unknowns: tuple[int, ...] = ()  # Those that it runs again.
 
 
-class VerifyOrder(Order, frozen=True, kw_only=True):
-    choice: Choice
+class VerifyArguments(ModelJobArguments, frozen=True, kw_only=True):
+    choice: VerifySelection
 
 
-def ending(job: Job, progress: Progress, result: dict[str, Any]) -> dict[str, Any]:
+def result_or_cancelled(job: Job, progress: JobProgress, result: dict[str, Any]) -> dict[str, Any]:
     """A job that was cut short ends as cancelled, and still says what it filed."""
     if result["status"] != RunStatus.COMPLETED and progress.cancelled():
         Job.objects.filter(pk=job.pk).update(result=result)
-        raise Cancelled
+        raise JobCancelled
     return result

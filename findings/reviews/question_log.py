@@ -13,47 +13,47 @@ from django.utils import timezone
 from findings.db.bulk import as_json, copy_rows
 from findings.models import Run
 from findings.models.reviews import Question
-from verifier.review.question_records import Conclusion, PassKind, Record
+from verifier.review.question_records import PassKind, QuestionOutcome, QuestionRecord
 from verifier.text import count
 
-_CAUSES = 5
-_MOST_TELLING_FIRST = ("failed", "over_budget", "findings", "needs_context", "unproven", "verified", "held", "clean")
+_MAX_CAUSES = 5
+_OUTCOME_ORDER = ("failed", "over_budget", "findings", "needs_context", "unproven", "verified", "held", "clean")
 
 
-class Total(NamedTuple):
+class QuestionTotal(NamedTuple):
     kind: PassKind
-    outcome: Conclusion
+    outcome: QuestionOutcome
     questions: int
     reused: int
     tokens: int
 
 
-def append_questions(run: Run, records: Iterable[Record]) -> None:
+def append_questions(run: Run, records: Iterable[QuestionRecord]) -> None:
     """The most telling first, so that their ids order them."""
-    ordered, now = sorted(records, key=lambda each: _MOST_TELLING_FIRST.index(each.outcome)), timezone.now()
+    ordered, now = sorted(records, key=lambda each: _OUTCOME_ORDER.index(each.outcome)), timezone.now()
     rows = ((run.pk, record.kind, record.outcome, as_json(record), now) for record in ordered)
     copy_rows(Question, "run_id kind outcome record created_at", rows)
 
 
-def record_of(question: Question) -> Record:
-    return msgspec.convert(question.record, Record)
+def record_of(question: Question) -> QuestionRecord:
+    return msgspec.convert(question.record, QuestionRecord)
 
 
-def totals(run: Run) -> list[Total]:
+def totals(run: Run) -> list[QuestionTotal]:
     """In the order of the stages."""
     rows = run.questions.values_list("kind", "outcome").annotate(
         questions=Count("id"),
         reused=Count("id", filter=Q(record__reused=True)),
         tokens=Sum(Cast(KT("record__tokens"), BigIntegerField())),
     )
-    found = [Total(PassKind(kind), Conclusion(outcome), *map(int, sums)) for kind, outcome, *sums in rows]
-    return sorted(found, key=lambda each: (list(PassKind).index(each.kind), _MOST_TELLING_FIRST.index(each.outcome)))
+    found = [QuestionTotal(PassKind(kind), QuestionOutcome(outcome), *map(int, sums)) for kind, outcome, *sums in rows]
+    return sorted(found, key=lambda each: (list(PassKind).index(each.kind), _OUTCOME_ORDER.index(each.outcome)))
 
 
-def causes(whys: Sequence[str], noun: str, fate: str) -> list[str]:
+def failure_warnings(whys: Sequence[str], noun: str, fate: str) -> list[str]:
     """Warnings that name the commonest reasons."""
     counted = Counter(whys)
-    said = [f"{count(times, noun)} {fate}: {why}" for why, times in counted.most_common(_CAUSES)]
-    if others := sum(times for _, times in counted.most_common()[_CAUSES:]):
+    said = [f"{count(times, noun)} {fate}: {why}" for why, times in counted.most_common(_MAX_CAUSES)]
+    if others := sum(times for _, times in counted.most_common()[_MAX_CAUSES:]):
         said.append(f"{others:,} more {fate}, for other reasons")
     return said

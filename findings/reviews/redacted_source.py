@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from django.utils.functional import cached_property
 
-from findings.evidence.purged_text import Purged
+from findings.evidence.purged_text import PurgedText
 from findings.models import Project
 from findings.source.known_secrets import claimed_secrets
 from verifier.report import Lines
@@ -10,7 +10,7 @@ from verifier.source_text import SourceText
 from verifier.sources import Source
 
 
-class Guarded(Source):
+class RedactedSource(Source):
     """A source whose text also masks the secrets that no pattern finds: those that findings point out, or purged."""
 
     def __init__(self, project: Project, source: Source) -> None:
@@ -35,8 +35,8 @@ class Guarded(Source):
         return claimed - set(text.secrets_on(Lines(1, len(text.lines))))
 
     @cached_property
-    def _purged(self) -> Purged:
-        return Purged(self._project.pk)
+    def _purged(self) -> PurgedText:
+        return PurgedText(self._project.pk)
 
     @cached_property
     def _cited(self) -> set[str]:

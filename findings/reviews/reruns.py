@@ -8,14 +8,14 @@ from findings.models import Project, Run, Unknown
 from findings.vocabulary import Action, UnknownState
 from verifier import report
 from verifier.errors import BadInput
-from verifier.review import Options, PassKind, Review, Root
+from verifier.review import Options, PassKind, ReviewResult, Root
 from verifier.review.bundling import Bundler
-from verifier.review.inventory import Inventory
+from verifier.review.inventory import SourceInventory
 from verifier.sources import Source
 from verifier.vocabulary import Severity, UnknownType
 
-AT_ONCE = 500
-_SUGGESTED = 2000
+MAX_RERUNS = 500
+_MAX_SUGGESTIONS = 2000
 
 
 @dataclass
@@ -30,8 +30,8 @@ class Rerun:
 
 def reruns_of(project: Project, ids: Sequence[int], picked: Mapping[int, str]) -> list[Rerun]:
     """The most severe first, since a budget can run out. They make one run, and so must share a scope."""
-    if len(ids) > AT_ONCE:
-        raise BadInput(f"At most {AT_ONCE} unknowns can be run again at once.")
+    if len(ids) > MAX_RERUNS:
+        raise BadInput(f"At most {MAX_RERUNS} unknowns can be run again at once.")
     found = project.unknowns.filter(pk__in=ids).select_related("run__source", "finding")
     found = found.defer("run__files", "run__source__files", "finding__search")
     ordered = sorted(found, key=lambda each: (-Severity(each.severity or Severity.INFO).rank, each.pk))
@@ -47,9 +47,9 @@ def scope_of(reruns: Sequence[Rerun]) -> str:
     return next((_scope(each.unknown) for each in reruns if each.root), "")
 
 
-def try_bundles(reruns: Sequence[Rerun], source: Source, options: Options) -> None:
+def check_bundles(reruns: Sequence[Rerun], source: Source, options: Options) -> None:
     """Notes on each what the source or the budgets refuse."""
-    inventory = Inventory(source, options)
+    inventory = SourceInventory(source, options)
     bundler = Bundler(inventory, options)
     for each in reruns:
         if root := each.root:
@@ -58,7 +58,7 @@ def try_bundles(reruns: Sequence[Rerun], source: Source, options: Options) -> No
             except BadInput as refusal:
                 each.root, each.skipped = None, str(refusal)
                 continue
-            each.suggestions = inventory.members[part.prefix][: _SUGGESTED // len(reruns)]
+            each.suggestions = inventory.members[part.prefix][: _MAX_SUGGESTIONS // len(reruns)]
             try:
                 bundler.around(root)
             except BadInput as fault:
@@ -74,7 +74,7 @@ def roots_of(reruns: Sequence[Rerun]) -> tuple[Root, ...]:
     return tuple(roots.values())
 
 
-def settle(ids: Sequence[int], run: Run, done: Review) -> None:
+def record_rerun_answers(ids: Sequence[int], run: Run, done: ReviewResult) -> None:
     """A later answer supersedes a tool's question. A person's, or one on a finding, is for a person to close."""
     said = {each.root: each for each in done.records if each.kind is PassKind.REVIEW and not each.why}
     for unknown in (

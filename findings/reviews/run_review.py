@@ -6,16 +6,16 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from findings.db.bulk import digest_of
-from findings.importing.import_report import Imported, import_report
-from findings.importing.options import Options as ImportOptions
+from findings.importing.import_report import ImportResult, import_report
+from findings.importing.options import ImportOptions
 from findings.models import Project, Run
 from findings.reviews.answer_cache import StoredAnswers
-from findings.reviews.policy import under_project
-from findings.reviews.question_log import append_questions, causes
-from findings.reviews.redacted_source import Guarded
-from findings.vocabulary import Origin
+from findings.reviews.policy import with_project_policy
+from findings.reviews.question_log import append_questions, failure_warnings
+from findings.reviews.redacted_source import RedactedSource
+from findings.vocabulary import RunOrigin
 from verifier.report import Report
-from verifier.review import Asking, Options, PassKind, Plan, Review, plan, review
+from verifier.review import Asking, Options, PassKind, ReviewPlan, ReviewResult, plan, review
 from verifier.sources import Source
 
 STEPS = {
@@ -29,8 +29,8 @@ STEPS = {
 }
 
 
-def plan_review(project: Project, source: Source, options: Options) -> Plan:
-    return plan(source, under_project(project, options))
+def plan_review(project: Project, source: Source, options: Options) -> ReviewPlan:
+    return plan(source, with_project_policy(project, options))
 
 
 def make_review(
@@ -39,21 +39,23 @@ def make_review(
     options: Options,
     asking: Asking,
     filing: ImportOptions | None = None,
-    also: Callable[[Run, Review], None] = lambda run, done: None,
-) -> Imported:
+    also: Callable[[Run, ReviewResult], None] = lambda run, done: None,
+) -> ImportResult:
     """Each answer is stored as it arrives, and the run at the end, in the transaction in which `also` runs."""
-    source = Guarded(project, source)
+    source = RedactedSource(project, source)
     source.digest  # noqa: B018  Pinned now, so that a file which goes meanwhile does not cost the run.
     asking = dataclasses.replace(asking, answers=asking.answers or StoredAnswers(project))
-    done = review(source, under_project(project, options), asking)
-    unanswered = causes([record.why for record in done.records if record.why], "question", "had no whole answer")
+    done = review(source, with_project_policy(project, options), asking)
+    unanswered = failure_warnings(
+        [record.why for record in done.records if record.why], "question", "had no whole answer"
+    )
     # It counts from when it is filed: else a short review made meanwhile would make a long one late.
     run = replace(done.run, scanned_at=None, warnings=(*unanswered, *done.run.warnings))
     report = Report(f"A review of {source.name}", digest_of((done.run.scanned_at, done.records)), (run,))
 
-    def keep_questions(imported: Imported) -> None:
+    def keep_questions(imported: ImportResult) -> None:
         append_questions(imported.runs[0], done.records)
         also(imported.runs[0], done)
 
-    filing = dataclasses.replace(filing or ImportOptions(), origin=Origin.REVIEW, whole_scope=not options.roots)
+    filing = dataclasses.replace(filing or ImportOptions(), origin=RunOrigin.REVIEW, whole_scope=not options.roots)
     return import_report(project, report, source, filing, also=keep_questions)

@@ -9,21 +9,21 @@ from typing import Any
 
 from findings.models import Project
 from findings.reviews.answer_cache import StoredAnswers
-from findings.reviews.claims_to_verify import Batch
-from findings.reviews.policy import under_project
-from findings.reviews.question_log import causes
-from findings.reviews.redacted_source import Guarded
+from findings.reviews.claims_to_verify import ClaimBatch
+from findings.reviews.policy import with_project_policy
+from findings.reviews.question_log import failure_warnings
+from findings.reviews.redacted_source import RedactedSource
 from findings.reviews.verdicts import append_verdicts
-from findings.source.pinning import reopened
+from findings.source.pinning import reopen_source
 from verifier.errors import BadInput
-from verifier.review import Asking, Options, estimate_verifying, verify
+from verifier.review import Asking, Options, estimate_verify_tokens, verify
 from verifier.sources import Source
 from verifier.text import count
 from verifier.vocabulary import RunStatus
 
 
 @dataclass
-class Outcome:
+class VerificationSummary:
     verdicts: dict[int, str] = field(default_factory=dict)  # By finding.
     unverified: dict[int, str] = field(default_factory=dict)  # Why, by finding.
     tokens: int = 0
@@ -37,7 +37,9 @@ class Outcome:
         return RunStatus.PARTIAL if self.verdicts else RunStatus.FAILED
 
     def as_json(self) -> dict[str, Any]:
-        warnings = causes(list(self.unverified.values()), "finding", "got no verdict") + list(dict.fromkeys(self.flags))
+        warnings = failure_warnings(list(self.unverified.values()), "finding", "got no verdict") + list(
+            dict.fromkeys(self.flags)
+        )
         if self.reused:
             warnings.append(f"{count(self.reused, 'answer')} reused: the same model had been asked the same before")
         return {
@@ -51,10 +53,10 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Verifying:
+class PreparedVerification:
     project: Project
     options: Options
-    ready: list[tuple[Batch, Source]]
+    ready: list[tuple[ClaimBatch, Source]]
     sourceless: dict[int, str]  # Why, by finding.
 
     @property
@@ -62,11 +64,14 @@ class Verifying:
         return sum(len(batch.claims) for batch, _ in self.ready)
 
     def estimated_tokens(self) -> int:
-        return sum(estimate_verifying(source, batch.claims, self.options) for batch, source in self.ready)
+        return sum(estimate_verify_tokens(source, batch.claims, self.options) for batch, source in self.ready)
 
-    def run(self, asking: Asking) -> Outcome:
+    def run(self, asking: Asking) -> VerificationSummary:
         """Each batch is filed as it ends. They share the token budget."""
-        outcome, answers = Outcome(unverified=dict(self.sourceless)), asking.answers or StoredAnswers(self.project)
+        outcome, answers = (
+            VerificationSummary(unverified=dict(self.sourceless)),
+            asking.answers or StoredAnswers(self.project),
+        )
         for batch, source in self.ready:
             left = asking.token_budget and max(asking.token_budget - outcome.tokens, 1)
             within = dataclasses.replace(asking, answers=answers, token_budget=left)
@@ -81,11 +86,11 @@ class Verifying:
 
 
 @contextmanager
-def verifying(
-    project: Project, batches: Sequence[Batch], options: Options, given: Source | None = None
-) -> Iterator[Verifying]:
+def prepare_verification(
+    project: Project, batches: Sequence[ClaimBatch], options: Options, given: Source | None = None
+) -> Iterator[PreparedVerification]:
     """Opens each batch's pinned source, unless one is `given`. The cited files' hashes are checked either way."""
-    ready: list[tuple[Batch, Source]] = []
+    ready: list[tuple[ClaimBatch, Source]] = []
     sourceless: dict[int, str] = {}
     with ExitStack() as stack:
         for batch in batches:
@@ -94,10 +99,10 @@ def verifying(
                     given.unwrap({each.path for claim in batch.claims for each in claim.discovery.exhibits})
                     source = given
                 elif batch.run.source:
-                    source = stack.enter_context(reopened(batch.run.source))
+                    source = stack.enter_context(reopen_source(batch.run.source))
                 else:
                     raise BadInput(f"The runs of {batch.run.tool} came without source.")
-                ready.append((batch, Guarded(project, source)))
+                ready.append((batch, RedactedSource(project, source)))
             except BadInput as fault:
                 sourceless |= {case.finding.pk: str(fault) for case in batch.cases}
-        yield Verifying(project, under_project(project, options), ready, sourceless)
+        yield PreparedVerification(project, with_project_policy(project, options), ready, sourceless)

@@ -1,11 +1,11 @@
 from findings.models import PinnedSource, Project
 
-_OFFERED = 20
+_MAX_SOURCES = 20
 
 
-def offered_sources(project: Project) -> list[PinnedSource]:
+def reviewable_sources(project: Project) -> list[PinnedSource]:
     """The newest first, each place once. Not those of other branches: a review from a page speaks for the main one."""
-    recent = project.sources.exclude(runs__branch__gt="").order_by("-id").values("id")[: 10 * _OFFERED]
+    recent = project.sources.exclude(runs__branch__gt="").order_by("-id").values("id")[: 10 * _MAX_SOURCES]
     places = ("location", "revision", "inside")
     distinct = PinnedSource.objects.filter(id__in=recent).defer("files").order_by(*places, "-id").distinct(*places)
-    return sorted(distinct, key=lambda source: -source.pk)[:_OFFERED]
+    return sorted(distinct, key=lambda source: -source.pk)[:_MAX_SOURCES]

@@ -2,24 +2,24 @@
 
 from django.db import transaction
 
-from findings.db.locks import Lock, holding
-from findings.importing.facets import apply_pending
+from findings.db.locks import LockKind, advisory_lock
+from findings.importing.facets import apply_pending_facets
 from findings.importing.insert_rows import verification_row
-from findings.importing.unknowns import file_unknowns
+from findings.importing.unknowns import store_unknowns
 from findings.ledger.append import NewEvent, append_events
 from findings.ledger.event_data import VerifiedData
 from findings.models import PendingFacets, Track, Verification
-from findings.reviews.claims_to_verify import Batch
+from findings.reviews.claims_to_verify import ClaimBatch
 from findings.reviews.question_log import append_questions
 from findings.vocabulary import Action
-from verifier.review import Verified
+from verifier.review import VerifyResult
 
 
-def append_verdicts(batch: Batch, verified: Verified) -> None:
+def append_verdicts(batch: ClaimBatch, verified: VerifyResult) -> None:
     """A verdict on a claim that an import has changed meanwhile is kept, and does not become the current one."""
     run, cases = batch.run, {str(case.finding.pk): case for case in batch.cases}
-    with holding(Lock.IMPORT, run.project_id):
-        apply_pending(run.project_id)
+    with advisory_lock(LockKind.IMPORT, run.project_id):
+        apply_pending_facets(run.project_id)
         with transaction.atomic():
             tracks = Track.objects.filter(finding__in=[case.finding for case in batch.cases])
             now = set(tracks.values_list("finding", "anchoring__discovery", "anchoring__evidence"))
@@ -33,9 +33,9 @@ def append_verdicts(batch: Batch, verified: Verified) -> None:
                 for each in verified.verifications
             )
             _make_current(run.project_id, [row for row in rows if str(row.finding_id) in unchanged])
-            file_unknowns(run, [each for each in verified.unknowns if each.discovery in unchanged], unchanged)
+            store_unknowns(run, [each for each in verified.unknowns if each.discovery in unchanged], unchanged)
             append_questions(run, verified.records)
-        apply_pending(run.project_id)
+        apply_pending_facets(run.project_id)
 
 
 def _make_current(project_id: int, rows: list[Verification]) -> None:

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from findings.coverage.per_tool import Gaps
+from findings.coverage.per_tool import GapMatcher
 from findings.models import FileChunk, Gap, Run
 from verifier.report import Examined
-from verifier.scoring.answers import Answer, stem
-from verifier.scoring.scores import Reach
+from verifier.scoring.answers import KeyAnswer, stem
+from verifier.scoring.scores import AnswerCoverage
 from verifier.sources import PinnedFile
 from verifier.vocabulary import RunStatus
 
-_files = msgspec.json.Decoder(list[PinnedFile | Examined]).decode
+_decode_files = msgspec.json.Decoder(list[PinnedFile | Examined]).decode
 
 
-class _Scope(NamedTuple):
+class _StatedCoverage(NamedTuple):
     """What a run says of its coverage. Most runs of a series say the same."""
 
     listed: tuple[str, ...] | None
@@ -27,27 +27,31 @@ class _Scope(NamedTuple):
     gaps: frozenset[tuple[str, str, str]]
 
 
-class Reaches:
+class AnswerCoverageIndex:
     """Two queries for any number of runs, each with its source loaded."""
 
     def __init__(self, project_id: int, runs: Sequence[Run]) -> None:
         digests = {digest for run in runs for digest in [*(run.files or ()), *(run.source.files if run.source else ())]}
         chunks = FileChunk.objects.filter(project=project_id, digest__in=digests).values_list("digest", "packed")
-        self._chunks = {digest: _files(zlib.decompress(packed)) for digest, packed in chunks}
+        self._chunks = {digest: _decode_files(zlib.decompress(packed)) for digest, packed in chunks}
         self._gaps = defaultdict[int, list[tuple[str, str, str]]](list)
         gaps = Gap.objects.filter(run__in=[run.pk for run in runs if run.gap_count])
         for run, path, kind in gaps.values_list("run", "path", "kind"):
             self._gaps[run].append((path, kind, ""))
         self.paths = {file.path for files in self._chunks.values() for file in files}
 
-    def of(self, runs: Iterable[Run], answers: Sequence[Answer]) -> dict[str, Reach]:
+    def of(self, runs: Iterable[Run], answers: Sequence[KeyAnswer]) -> dict[str, AnswerCoverage]:
         """By each answer's path. One run that examined a file settles it; one that does not say leaves it open."""
         names = {answer.path for answer in answers}
         inside, unstated = set[str](), set[str]()
         for scope in {self._scope(run) for run in runs if run.status != RunStatus.FAILED}:
             (inside if scope.full or scope.listed is not None else unstated).update(self._reached(scope, names))
         return {
-            name: Reach.INSIDE if name in inside else Reach.NOT_STATED if name in unstated else Reach.OUTSIDE
+            name: AnswerCoverage.INSIDE
+            if name in inside
+            else AnswerCoverage.NOT_STATED
+            if name in unstated
+            else AnswerCoverage.OUTSIDE
             for name in names
         }
 
@@ -56,13 +60,15 @@ class Reaches:
         chunks = {digest for run in runs for digest in run.files or ()}
         return any(file.sha256 == sha256 for digest in chunks for file in self._chunks[digest])
 
-    def _scope(self, run: Run) -> _Scope:
+    def _scope(self, run: Run) -> _StatedCoverage:
         listed = None if run.files is None else tuple(run.files)
-        return _Scope(listed, tuple(run.source.files) if run.source else None, run.full, frozenset(self._gaps[run.pk]))
+        return _StatedCoverage(
+            listed, tuple(run.source.files) if run.source else None, run.full, frozenset(self._gaps[run.pk])
+        )
 
-    def _reached(self, scope: _Scope, names: set[str]) -> set[str]:
+    def _reached(self, scope: _StatedCoverage, names: set[str]) -> set[str]:
         """The names that a run of this scope examined, or may have if it does not say."""
-        by_list, gaps = scope.listed is not None and not scope.full, Gaps(scope.gaps)
+        by_list, gaps = scope.listed is not None and not scope.full, GapMatcher(scope.gaps)
         chunks = scope.listed if by_list else scope.pinned
         files = names if chunks is None else {file.path for chunk in chunks for file in self._chunks[chunk]}
         near = {path for path in files if path in names or stem(path) in names}

@@ -5,7 +5,7 @@ import msgspec
 from findings.errors import NotFound
 from findings.models import Project
 from findings.models.scorecard import AnswerKey
-from verifier.scoring.answers import Answer
+from verifier.scoring.answers import KeyAnswer
 
 
 def latest_key(project_id: int) -> AnswerKey | None:
@@ -18,5 +18,5 @@ def key_of(project: Project, key_id: int) -> AnswerKey:
     return key
 
 
-def answers_of(key: AnswerKey) -> list[Answer]:
-    return msgspec.convert(key.answers, list[Answer])
+def answers_of(key: AnswerKey) -> list[KeyAnswer]:
+    return msgspec.convert(key.answers, list[KeyAnswer])

@@ -5,27 +5,27 @@ from typing import NamedTuple
 
 from findings.errors import Refused
 from findings.models import Finding
-from findings.scorecard.figures import Side
-from findings.scorecard.sql_queries import COLUMNS, REVIEWER, View, Where, sql
+from findings.scorecard.figures import ToolVariant
+from findings.scorecard.sql_queries import COLUMNS, TOOL_COLUMNS, ColumnFilters, ScorecardScope, load_sql
 
 PAGE = 50
 
 
-class Listed(NamedTuple):
+class CountedFinding(NamedTuple):
     finding: int
     times: int  # How often it was counted, as with a finding that has two invented quotes.
 
 
-class Listing(NamedTuple):
+class Drilldown(NamedTuple):
     population: str
-    filters: Where
+    filters: ColumnFilters
     counted: int
     findings: int
-    page: list[Listed]
+    page: list[CountedFinding]
     next: int | None
 
 
-def listing(project_id: int, query: Where, after: int = 0, limit: int = PAGE) -> Listing:
+def drill_down(project_id: int, query: ColumnFilters, after: int = 0, limit: int = PAGE) -> Drilldown:
     """`query` is a count's, parsed."""
     population = "".join(query.get("of", ["claims"]))
     if population not in COLUMNS:
@@ -36,9 +36,9 @@ def listing(project_id: int, query: Where, after: int = 0, limit: int = PAGE) ->
     if any("\0" in value for values in filters.values() for value in values):
         raise Refused("A filter holds a NUL character.")
     conditions = "".join(f" AND {column} = ANY(%(is_{column})s::text[])" for column in filters)
-    counted, findings, rows = View(project_id, _runs(filters.get("run"))).select(
+    counted, findings, rows = ScorecardScope(project_id, _runs(filters.get("run"))).select(
         f""", behind AS (
-            SELECT finding_id, count(*) AS times FROM ({sql(population)}) AS rows WHERE true{conditions} GROUP BY 1
+            SELECT finding_id, count(*) AS times FROM ({load_sql(population)}) AS rows WHERE true{conditions} GROUP BY 1
         )
         SELECT coalesce(sum(times), 0)::int8, count(finding_id), ARRAY(
             SELECT ARRAY[finding_id, times] FROM behind WHERE finding_id > %(after)s ORDER BY finding_id LIMIT %(limit)s
@@ -47,8 +47,8 @@ def listing(project_id: int, query: Where, after: int = 0, limit: int = PAGE) ->
         limit=limit + 1,
         **{f"is_{column}": values for column, values in filters.items()},
     )[0]
-    page = [Listed(*row) for row in rows[:limit]]
-    return Listing(population, filters, counted, findings, page, page[-1].finding if len(rows) > limit else None)
+    page = [CountedFinding(*row) for row in rows[:limit]]
+    return Drilldown(population, filters, counted, findings, page, page[-1].finding if len(rows) > limit else None)
 
 
 def _runs(given: Sequence[str] | None) -> tuple[int, ...] | None:
@@ -63,9 +63,11 @@ def findings_by_id(project_id: int, ids: Sequence[int]) -> dict[int, Finding]:
     return rows.defer("search", "track__anchoring__exhibits", "track__anchoring__identity").in_bulk(ids)
 
 
-def scored_findings(view: View, side: Side | None, *, rejected: bool, but: Sequence[int], after: int) -> list[int]:
+def scored_findings(
+    view: ScorecardScope, side: ToolVariant | None, *, rejected: bool, but: Sequence[int], after: int
+) -> list[int]:
     """One more than a page of the findings in a precision's denominator."""
-    whose = "".join(f" AND {column} = %(is_{column})s" for column in REVIEWER) if side else ""
+    whose = "".join(f" AND {column} = %(is_{column})s" for column in TOOL_COLUMNS) if side else ""
     rows = view.select(
         f"""SELECT DISTINCT decided_id FROM said JOIN fates USING (finding_id)
         WHERE (outcome <> 'rejected' OR %(rejected)s) AND decided_id <> ALL(%(but)s::int8[])
@@ -74,6 +76,6 @@ def scored_findings(view: View, side: Side | None, *, rejected: bool, but: Seque
         rejected=rejected,
         but=list(but),
         after=after,
-        **{f"is_{column}": getattr(side, column, "") for column in REVIEWER},
+        **{f"is_{column}": getattr(side, column, "") for column in TOOL_COLUMNS},
     )
     return [finding for (finding,) in rows]

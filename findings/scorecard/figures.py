@@ -4,26 +4,26 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from verifier.scoring.scores import Score
-from verifier.vocabulary import Word
+from verifier.scoring.scores import KeyScore
+from verifier.vocabulary import LabelledEnum
 
 
-class Count(Struct, frozen=True):
+class FindingCount(Struct, frozen=True):
     number: int
     query: str  # The query string that lists the findings behind it.
 
 
 class Rate(Struct, frozen=True):
-    part: Count
-    whole: Count
+    part: FindingCount
+    whole: FindingCount
     share: float | None  # None: no data.
 
     @classmethod
-    def of(cls, part: Count, whole: Count) -> "Rate":
+    def of(cls, part: FindingCount, whole: FindingCount) -> "Rate":
         return cls(part, whole, part.number / whole.number if whole.number else None)
 
 
-class Record(Word):
+class AccuracyRating(LabelledEnum):
     """A reviewer's decided claims, in a word."""
 
     HOLDS_UP = "mostly_holds_up"
@@ -32,7 +32,7 @@ class Record(Word):
     TOO_FEW = "too_few_decisions"
 
 
-class Side(Struct, frozen=True, order=True):
+class ToolVariant(Struct, frozen=True, order=True):
     """Whose claims: a tool with one model and prompt, in all its runs or in one."""
 
     tool: str
@@ -45,33 +45,33 @@ class Side(Struct, frozen=True, order=True):
         return " · ".join(filter(None, (self.tool, self.model, self.prompt)))
 
 
-class Reviewer(Struct, frozen=True, kw_only=True):
-    side: Side
+class ToolStats(Struct, frozen=True, kw_only=True):
+    side: ToolVariant
     runs: int
     unfinished_runs: int  # Partial or failed.
-    record: Record
-    claims: Count
+    record: AccuracyRating
+    claims: FindingCount
     held_up: Rate  # Promoted, of those decided.
-    outcomes: dict[str, Count]
+    outcomes: dict[str, FindingCount]
     downgraded: Rate  # Of those that people rated.
-    gates: dict[str, Count]
-    severities: dict[str, dict[str, Count]]  # By the severity claimed, then the one decided.
-    quotes: dict[str, Count]
+    gates: dict[str, FindingCount]
+    severities: dict[str, dict[str, FindingCount]]  # By the severity claimed, then the one decided.
+    quotes: dict[str, FindingCount]
     invented: Rate
-    repeats: dict[str, Count]
+    repeats: dict[str, FindingCount]
     drift: Rate
     tokens: int | None
     tokens_per_promoted: int | None
 
 
 class NoisyRule(Struct, frozen=True):
-    side: Side
+    side: ToolVariant
     rule: str
     rejected: Rate  # Of those decided.
-    undecided: Count
+    undecided: FindingCount
 
 
-class Verifier(Struct, frozen=True, kw_only=True):
+class VerifierStats(Struct, frozen=True, kw_only=True):
     name: str
     judges: str  # "claims" or "proposals"
     independence: str
@@ -84,17 +84,17 @@ class Verifier(Struct, frozen=True, kw_only=True):
     never_disagrees: bool
 
 
-class Team(Struct, frozen=True, kw_only=True):
+class TeamStats(Struct, frozen=True, kw_only=True):
     median_seconds_to_decision: float | None
-    decided: Count
-    time_to_decision: dict[str, Count]
-    backlog: dict[str, dict[str, Count]]  # By age, then severity.
+    decided: FindingCount
+    time_to_decision: dict[str, FindingCount]
+    backlog: dict[str, dict[str, FindingCount]]  # By age, then severity.
     inconclusive_tests: Rate
 
 
-class Scored(Struct, frozen=True, kw_only=True):
-    side: Side | None  # None: all reviewers together.
-    score: Score
+class ToolKeyScore(Struct, frozen=True, kw_only=True):
+    side: ToolVariant | None  # None: all reviewers together.
+    score: KeyScore
     runs_after_key: int  # Filed after the key was loaded, so they may have been tuned to it.
 
 
@@ -102,25 +102,25 @@ class KeyScores(Struct, frozen=True, kw_only=True):
     id: int
     name: str
     loaded_at: datetime
-    together: Scored
-    sides: list[Scored]
+    together: ToolKeyScore
+    sides: list[ToolKeyScore]
     warnings: list[str]
 
     @property
-    def rows(self) -> list[Scored]:
+    def rows(self) -> list[ToolKeyScore]:
         """A lone reviewer's score is also the sum."""
         return self.sides if len(self.sides) == 1 else [*self.sides, self.together]
 
-    def of(self, side: Side) -> Scored | None:
+    def of(self, side: ToolVariant) -> ToolKeyScore | None:
         return next((each for each in self.sides if each.side == side), None)
 
 
 class Scorecard(Struct, frozen=True, kw_only=True):
     counted_at: datetime
     live: bool = True
-    reviewers: list[Reviewer]  # The best record first.
+    reviewers: list[ToolStats]  # The best record first.
     noisiest_rules: list[NoisyRule]
-    verifiers: list[Verifier]
-    by_independence: list[Verifier]
-    team: Team | None  # None for single runs.
+    verifiers: list[VerifierStats]
+    by_independence: list[VerifierStats]
+    team: TeamStats | None  # None for single runs.
     key: KeyScores | None  # The latest that was loaded.

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import msgspec
 from django.utils import timezone
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.models import Job, Project
 from findings.models.scorecard import ScorecardSnapshot
 from findings.scorecard.actions.recount import KIND, recount
-from findings.scorecard.compute import count
+from findings.scorecard.compute import compute_scorecard
 from findings.scorecard.figures import Scorecard
-from findings.scorecard.sql_queries import View
+from findings.scorecard.sql_queries import ScorecardScope
 
-LIVE_CLAIMS = 5000
+MAX_LIVE_CLAIMS = 5000
 FRESH_FOR = timedelta(hours=1)
 
 # A run that names a model or a prompt may be read through its sightings, so those count too.
@@ -25,20 +25,20 @@ _SIZE = """
 """
 
 
-class Current(NamedTuple):
+class CurrentScorecard(NamedTuple):
     card: Scorecard | None  # None until a large project's first count ends.
     job: Job | None = None  # The latest count, for a project that is not counted live.
 
 
-def current(project: Project) -> Current:
-    if fetch(_SIZE, project.pk, LIVE_CLAIMS + 1, project.pk)[0][0] <= LIVE_CLAIMS:
-        return Current(count(View(project.pk)))
+def current_scorecard(project: Project) -> CurrentScorecard:
+    if run_sql(_SIZE, project.pk, MAX_LIVE_CLAIMS + 1, project.pk)[0][0] <= MAX_LIVE_CLAIMS:
+        return CurrentScorecard(compute_scorecard(ScorecardScope(project.pk)))
     card, job = _stored(project), project.jobs.filter(kind=KIND).order_by("-id").first()
     tried = [moment for moment in (card and card.counted_at, job and job.created_at) if moment]
     unreadable = card is None and job is not None and job.state == "done"
     if unreadable or not tried or timezone.now() - max(tried) > FRESH_FOR:
         job = recount(project, by=None)
-    return Current(card, job)
+    return CurrentScorecard(card, job)
 
 
 def _stored(project: Project) -> Scorecard | None:
@@ -49,8 +49,8 @@ def _stored(project: Project) -> Scorecard | None:
         return None
 
 
-def take(project: Project) -> None:
-    card = msgspec.structs.replace(count(View(project.pk)), live=False)
+def take_snapshot(project: Project) -> None:
+    card = msgspec.structs.replace(compute_scorecard(ScorecardScope(project.pk)), live=False)
     ScorecardSnapshot.objects.update_or_create(
         project=project, defaults={"figures": msgspec.json.encode(card).decode()}
     )

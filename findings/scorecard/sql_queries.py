@@ -15,14 +15,14 @@ from django.utils import timezone
 
 from verifier.vocabulary import Severity
 
-REVIEWER = ("tool", "model", "prompt", "run")
-VERIFIER = ("judges", "verifier", "verifier_model", "verifier_prompt", "independence", "run")
+TOOL_COLUMNS = ("tool", "model", "prompt", "run")
+VERIFIER_COLUMNS = ("judges", "verifier", "verifier_model", "verifier_prompt", "independence", "run")
 COLUMNS = {
-    "claims": (*REVIEWER, "rule", "outcome", "gate", "claimed", "decided", "rated"),
-    "quotes": (*REVIEWER, "quote"),
-    "repeats": (*REVIEWER, "drift"),
-    "verdicts": (*VERIFIER, "disagrees", "latest", "ever_disagreed", "people", "tests"),
-    "reasons": (*VERIFIER, "reason"),
+    "claims": (*TOOL_COLUMNS, "rule", "outcome", "gate", "claimed", "decided", "rated"),
+    "quotes": (*TOOL_COLUMNS, "quote"),
+    "repeats": (*TOOL_COLUMNS, "drift"),
+    "verdicts": (*VERIFIER_COLUMNS, "disagrees", "latest", "ever_disagreed", "people", "tests"),
+    "reasons": (*VERIFIER_COLUMNS, "reason"),
     "decisions": ("took",),
     "backlog": ("age", "severity"),
     "tests": ("ended",),
@@ -32,11 +32,11 @@ _DAY = 24 * 60 * 60
 SPANS = ("under a day", "1 to 7 days", "7 to 30 days", "30 to 90 days", "over 90 days")
 _SPAN_ENDS = [days * _DAY for days in (1, 7, 30, 90)]
 
-Where = Mapping[str, Sequence[str]]  # The values that each column may have.
+ColumnFilters = Mapping[str, Sequence[str]]  # The values that each column may have.
 
 
 @dataclass(frozen=True)
-class View:
+class ScorecardScope:
     """A whole project, or some of its runs, each by itself."""
 
     project_id: int
@@ -52,20 +52,20 @@ class View:
             "now": timezone.now(),
         }
         with connection.cursor() as cursor:
-            cursor.execute(f"WITH {sql('prelude')}, {sql('opinions')} {statement}", parameters)
+            cursor.execute(f"WITH {load_sql('prelude')}, {load_sql('opinions')} {statement}", parameters)
             return list(cursor.fetchall())
 
 
 @cache
-def sql(name: str) -> str:
+def load_sql(name: str) -> str:
     return (Path(__file__).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
 
 
-def grouped(population: str) -> str:
+def grouped_counts_sql(population: str) -> str:
     """A JSON array of the population's cells: each combination of its columns, with its number of rows as `n`."""
     columns = ", ".join(COLUMNS[population])
-    return as_array(f"SELECT {columns}, count(*) AS n FROM ({sql(population)}) AS rows GROUP BY {columns}")
+    return json_array_sql(f"SELECT {columns}, count(*) AS n FROM ({load_sql(population)}) AS rows GROUP BY {columns}")
 
 
-def as_array(statement: str) -> str:
+def json_array_sql(statement: str) -> str:
     return f"(SELECT coalesce(json_agg(cell), '[]') FROM ({statement}) AS cell)"

@@ -6,37 +6,44 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from findings.scorecard.counts import Cells
-from findings.scorecard.figures import NoisyRule, Rate, Record, Reviewer, Side
-from findings.scorecard.sql_queries import REVIEWER
+from findings.scorecard.counts import GroupedCounts
+from findings.scorecard.figures import AccuracyRating, NoisyRule, Rate, ToolStats, ToolVariant
+from findings.scorecard.sql_queries import TOOL_COLUMNS
 from verifier.vocabulary import FailedGate, Severity
 
-FEWEST_DECISIONS = 10
+MIN_DECISIONS = 10
 GATES = (*(gate.value for gate in FailedGate), "retracted")
-_RULES = 10
+_MAX_NOISY_RULES = 10
 _DECIDED = ("promoted", "rejected")
 _SEVERITIES = [severity.value for severity in reversed(Severity)]
 _Z = 1.96  # For 95%.
 
 
-def reviewers(runs: list[dict[str, Any]], claims: Cells, quotes: Cells, repeats: Cells) -> list[Reviewer]:
+def stats_by_tool(
+    runs: list[dict[str, Any]], claims: GroupedCounts, quotes: GroupedCounts, repeats: GroupedCounts
+) -> list[ToolStats]:
     """By the share of claims that surely hold up, so that 40 of 50 stands above 2 of 2."""
     listed = []
     for totals in runs:
-        side = Side(*(totals[column] for column in REVIEWER))
-        listed.append(_reviewer(side, totals, *(cells.where(**asdict(side)) for cells in (claims, quotes, repeats))))
-    return sorted(listed, key=lambda r: (r.record is Record.TOO_FEW, -bounds(r.held_up)[0], -r.claims.number, r.side))
+        side = ToolVariant(*(totals[column] for column in TOOL_COLUMNS))
+        listed.append(_tool_stats(side, totals, *(cells.where(**asdict(side)) for cells in (claims, quotes, repeats))))
+    return sorted(
+        listed,
+        key=lambda r: (r.record is AccuracyRating.TOO_FEW, -wilson_interval(r.held_up)[0], -r.claims.number, r.side),
+    )
 
 
-def _reviewer(side: Side, runs: dict[str, Any], claims: Cells, quotes: Cells, repeats: Cells) -> Reviewer:
+def _tool_stats(
+    side: ToolVariant, runs: dict[str, Any], claims: GroupedCounts, quotes: GroupedCounts, repeats: GroupedCounts
+) -> ToolStats:
     held_up = claims.where(outcome=_DECIDED).rate(outcome="promoted")
     rated = claims.where(rated=("lower", "same", "higher"))
     tokens, promoted = runs["tokens"], held_up.part.number
-    return Reviewer(
+    return ToolStats(
         side=side,
         runs=runs["runs"],
         unfinished_runs=runs["unfinished"],
-        record=_record(held_up),
+        record=_accuracy_rating(held_up),
         claims=claims.count(),
         held_up=held_up,
         outcomes={
@@ -61,7 +68,7 @@ def _reviewer(side: Side, runs: dict[str, Any], claims: Cells, quotes: Cells, re
     )
 
 
-def bounds(rate: Rate) -> tuple[float, float]:
+def wilson_interval(rate: Rate) -> tuple[float, float]:
     """Wilson's interval."""
     if rate.share is None:
         return 0.0, 1.0
@@ -71,20 +78,20 @@ def bounds(rate: Rate) -> tuple[float, float]:
     return round((middle - spread) / (1 + _Z**2 / size), 9), round((middle + spread) / (1 + _Z**2 / size), 9)
 
 
-def _record(held_up: Rate) -> Record:
-    if held_up.whole.number < FEWEST_DECISIONS:
-        return Record.TOO_FEW
-    least, most = bounds(held_up)
-    return Record.HOLDS_UP if least > 0.5 else Record.NOISY if most < 0.5 else Record.MIXED
+def _accuracy_rating(held_up: Rate) -> AccuracyRating:
+    if held_up.whole.number < MIN_DECISIONS:
+        return AccuracyRating.TOO_FEW
+    least, most = wilson_interval(held_up)
+    return AccuracyRating.HOLDS_UP if least > 0.5 else AccuracyRating.NOISY if most < 0.5 else AccuracyRating.MIXED
 
 
-def noisiest_rules(claims: Cells) -> list[NoisyRule]:
+def noisiest_rules(claims: GroupedCounts) -> list[NoisyRule]:
     """Those that people rejected most often."""
-    rejected = claims.where(outcome="rejected").by(*REVIEWER, "rule")
-    worst = nlargest(_RULES, rejected, key=lambda group: sum(cell["n"] for cell in group[1].cells))
+    rejected = claims.where(outcome="rejected").by(*TOOL_COLUMNS, "rule")
+    worst = nlargest(_MAX_NOISY_RULES, rejected, key=lambda group: sum(cell["n"] for cell in group[1].cells))
     rules = []
     for (*whose, rule), _ in worst:
-        side = Side(*whose)
+        side = ToolVariant(*whose)
         own = claims.where(**asdict(side), rule=rule)
         rate = own.where(outcome=_DECIDED).rate(outcome="rejected")
         rules.append(NoisyRule(side, rule, rate, own.count(outcome="undecided")))

@@ -1,30 +1,30 @@
 """Each verifier: how often it disagrees, why, and whether people and runtime tests bear it out."""
 
-from findings.scorecard.counts import Cells
-from findings.scorecard.figures import Rate, Verifier
-from findings.scorecard.sql_queries import VERIFIER
+from findings.scorecard.counts import GroupedCounts
+from findings.scorecard.figures import Rate, VerifierStats
+from findings.scorecard.sql_queries import VERIFIER_COLUMNS
 
-FEWEST_VERDICTS = 20
-LEAST_DISAGREEMENT = 0.05
+MIN_VERDICTS = 20
+MIN_DISAGREEMENT = 0.05
 _COMPARED = ("agreed", "differed")
 
 
-def verifiers(verdicts: Cells, reasons: Cells) -> list[Verifier]:
+def verifiers(verdicts: GroupedCounts, reasons: GroupedCounts) -> list[VerifierStats]:
     return [
         _verifier(" · ".join(dict.fromkeys(filter(None, (verifier, model, prompt)))), own, reasons)
-        for (_, verifier, model, prompt, _, _), own in verdicts.by(*VERIFIER)
+        for (_, verifier, model, prompt, _, _), own in verdicts.by(*VERIFIER_COLUMNS)
     ]
 
 
-def by_independence(verdicts: Cells, reasons: Cells) -> list[Verifier]:
+def by_independence(verdicts: GroupedCounts, reasons: GroupedCounts) -> list[VerifierStats]:
     return [_verifier("All verifiers", own, reasons) for _, own in verdicts.by("judges", "independence", "run")]
 
 
-def _verifier(name: str, verdicts: Cells, reasons: Cells) -> Verifier:
+def _verifier(name: str, verdicts: GroupedCounts, reasons: GroupedCounts) -> VerifierStats:
     shared, reasons = verdicts.cells[0], reasons.where(**verdicts.filters)
     per_verdict, latest = verdicts.rate(disagrees="yes"), verdicts.where(latest="yes")
     cited = {reason: Rate.of(cells.count(), per_verdict.part) for (reason,), cells in reasons.by("reason")}
-    return Verifier(
+    return VerifierStats(
         name=name,
         judges=shared["judges"],
         independence=shared["independence"],
@@ -34,5 +34,5 @@ def _verifier(name: str, verdicts: Cells, reasons: Cells) -> Verifier:
         with_people=latest.where(people=_COMPARED).rate(people="agreed"),
         with_tests=latest.where(tests=_COMPARED).rate(tests="agreed"),
         reasons=dict(sorted(cited.items(), key=lambda item: -item[1].part.number)),
-        never_disagrees=per_verdict.whole.number >= FEWEST_VERDICTS and (per_verdict.share or 0) < LEAST_DISAGREEMENT,
+        never_disagrees=per_verdict.whole.number >= MIN_VERDICTS and (per_verdict.share or 0) < MIN_DISAGREEMENT,
     )

@@ -11,19 +11,19 @@ from typing import TypeVar
 
 import msgspec
 
-from findings.db.bulk import unknown_digests
+from findings.db.bulk import missing_digests
 from findings.models import FileChunk, PinnedSource, Run
 from verifier.report import Examined
 from verifier.sources import PinnedFile
 
-File = TypeVar("File", PinnedFile, Examined)
+FileT = TypeVar("FileT", PinnedFile, Examined)
 _FILES_PER_CHUNK = 256  # On average.
 
 
-def store(project_id: int, files: Sequence[File]) -> list[str]:
-    chunks = [msgspec.json.encode(chunk) for chunk in _cut(sorted(files, key=lambda file: file.path))]
+def store(project_id: int, files: Sequence[FileT]) -> list[str]:
+    chunks = [msgspec.json.encode(chunk) for chunk in _split_into_chunks(sorted(files, key=lambda file: file.path))]
     digests = [blake2b(chunk, digest_size=16).hexdigest() for chunk in chunks]
-    fresh = unknown_digests(FileChunk, project_id, digests)
+    fresh = missing_digests(FileChunk, project_id, digests)
     FileChunk.objects.bulk_create(
         [
             FileChunk(project_id=project_id, digest=digest, packed=zlib.compress(chunk, 1))
@@ -44,14 +44,14 @@ def examined_by(run: Run) -> list[Examined] | None:
     return None if run.files is None else _load(run.project_id, run.files, Examined)
 
 
-def _load(project_id: int, digests: list[str], kind: type[File]) -> list[File]:
+def _load(project_id: int, digests: list[str], kind: type[FileT]) -> list[FileT]:
     packed = dict(FileChunk.objects.filter(project_id=project_id, digest__in=digests).values_list("digest", "packed"))
     decode = msgspec.json.Decoder(list[kind]).decode  # type: ignore[valid-type]
     return [file for digest in digests for file in decode(zlib.decompress(packed[digest]))]
 
 
-def _cut(files: list[File]) -> Iterator[list[File]]:
-    chunk: list[File] = []
+def _split_into_chunks(files: list[FileT]) -> Iterator[list[FileT]]:
+    chunk: list[FileT] = []
     for file in files:
         chunk.append(file)
         if zlib.crc32(file.path.encode()) % _FILES_PER_CHUNK == 0:

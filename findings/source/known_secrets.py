@@ -3,29 +3,34 @@
 import re
 from collections.abc import Iterator
 
-from findings.evidence.exhibits import from_json, load_excerpts
-from findings.evidence.purged_text import Purged
+from findings.evidence.exhibits import exhibits_from_json, load_excerpts
+from findings.evidence.purged_text import PurgedText
 from findings.models import Finding
 from verifier.masking.redaction import MASK
 from verifier.source_text import SourceText
 
-_FINDINGS = 2000  # Of one file.
-_SHORTEST_FRAME = 4  # With less text around its mask, a stored line would fit any line.
+_MAX_FINDINGS = 2000  # Of one file.
+_MIN_TEXT_AROUND_MASK = 4  # With less text around its mask, a stored line would fit any line.
 
 
 def claimed_secrets(project_id: int, path: str, sha256: str, text: SourceText) -> set[str]:
     """What stands in the file where the stored excerpts of its findings have a mask."""
     stored = Finding.objects.filter(project=project_id, path=path).values_list("track__anchoring__exhibits", flat=True)
-    exhibits = [each for listed in stored[:_FINDINGS] for each in from_json(listed) if each.path == path and each.lines]
+    exhibits = [
+        each
+        for listed in stored[:_MAX_FINDINGS]
+        for each in exhibits_from_json(listed)
+        if each.path == path and each.lines
+    ]
     excerpts, secrets = load_excerpts(project_id, exhibits), set[str]()
     for exhibit in exhibits:
         if exhibit.lines and (excerpt := excerpts.get(exhibit.digest)) and MASK in excerpt.text:
             for index, masked in enumerate(excerpt.text.split("\n"), exhibit.lines.start - 1):
                 if exhibit.sha256 == sha256:
                     secrets.update(_under_masks(masked, text.raw.lines[index : index + 1]))
-                elif len(masked.replace(MASK, "").strip()) >= _SHORTEST_FRAME:
+                elif len(masked.replace(MASK, "").strip()) >= _MIN_TEXT_AROUND_MASK:
                     secrets.update(_under_masks(masked, text.raw.lines))
-    return secrets | Purged(project_id).secrets_in(text)
+    return secrets | PurgedText(project_id).secrets_in(text)
 
 
 def _under_masks(masked: str, lines: list[str]) -> Iterator[str]:

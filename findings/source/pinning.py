@@ -19,7 +19,7 @@ class SourceUnavailable(BadInput):
     """No source that the project knows still holds the file as it was pinned."""
 
 
-def pin(project: Project, source: Source, upload: str = "") -> PinnedSource:
+def pin_source(project: Project, source: Source, upload: str = "") -> PinnedSource:
     """`upload` is the source's name in file storage, if it came as one."""
     return PinnedSource.objects.create(
         project=project,
@@ -36,7 +36,7 @@ def pin(project: Project, source: Source, upload: str = "") -> PinnedSource:
 
 
 @contextmanager
-def reopened(pinned: PinnedSource) -> Iterator[Source]:
+def reopen_source(pinned: PinnedSource) -> Iterator[Source]:
     """The source as it is today. Compare each file's hash with the pinned one before trusting it."""
     with ExitStack() as stack:
         path = stack.enter_context(uploads.local_path(pinned.location)) if pinned.uploaded else Path(pinned.location)
@@ -48,7 +48,7 @@ def read_pinned(project: Project, path: str, sha256: str, first: PinnedSource | 
     changed = False
     for pinned in _candidates(project, first):
         try:
-            with reopened(pinned) as source:
+            with reopen_source(pinned) as source:
                 data = source.read_one(path)
         except BadInput:
             continue

@@ -1,6 +1,6 @@
 """Reads more of a finding's source on demand."""
 
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.models import PinnedSource, Project
 from findings.source import file_lists
 from findings.source.known_secrets import claimed_secrets
@@ -10,7 +10,7 @@ from verifier.source_text import SourceText
 from verifier.sources import PinnedFile
 
 
-def source_of(case: Case) -> PinnedSource:
+def source_of(case: FindingCase) -> PinnedSource:
     """The latest that its tool scanned."""
     runs = case.project.runs.filter(tool=case.run.tool, scope=case.run.scope, branch=case.finding.branch)
     run = runs.filter(source__isnull=False).select_related("source").order_by("-scanned_at", "-id").first()
@@ -19,11 +19,11 @@ def source_of(case: Case) -> PinnedSource:
     raise SourceUnavailable("This finding's run came without source.")
 
 
-def files_for(case: Case) -> list[PinnedFile]:
+def files_for(case: FindingCase) -> list[PinnedFile]:
     return file_lists.files_of(source_of(case))
 
 
-def open_file(case: Case, path: str) -> tuple[str, SourceText]:
+def open_file(case: FindingCase, path: str) -> tuple[str, SourceText]:
     """A file's hash and text: as its exhibits cite it, or else as its tool last scanned it."""
     sha256, source = _pinned_as(case, path)
     return sha256, open_pinned(case.project, path, sha256, source)
@@ -36,8 +36,8 @@ def open_pinned(project: Project, path: str, sha256: str, source: PinnedSource |
     return text
 
 
-def _pinned_as(case: Case, path: str) -> tuple[str, PinnedSource | None]:
-    for each in case.cited:
+def _pinned_as(case: FindingCase, path: str) -> tuple[str, PinnedSource | None]:
+    for each in case.stored_exhibits:
         if each.exhibit.path == path and each.exhibit.sha256 and each.exhibit.status != "no_source":
             return each.exhibit.sha256, case.run.source
     source = source_of(case)

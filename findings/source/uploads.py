@@ -20,27 +20,27 @@ from findings.vocabulary import JobState
 from verifier import limits
 from verifier.errors import BadInput
 
-UPLOADS_A_MINUTE = 60  # For each project, as is the next.
-WAITING_UPLOADS = 30
+MAX_UPLOADS_PER_MINUTE = 60  # For each project, as is the next.
+MAX_WAITING_UPLOADS = 30
 
-_NEEDING = [*UNFINISHED, JobState.PARKED]  # Jobs that may yet read their files.
+_STATES_NEEDING_FILES = [*UNFINISHED, JobState.PARKED]  # Jobs that may yet read their files.
 
 
-class TooLarge(BadInput):
+class UploadTooLarge(BadInput):
     """An upload is past a stated limit."""
 
 
-class TooMany(BadInput):
+class TooManyUploads(BadInput):
     """A project's uploads come faster than its limits allow."""
 
 
-def admit(project: Project) -> None:
+def check_rate_limits(project: Project) -> None:
     """Counted from the jobs, so the limits hold across web processes."""
     jobs = project.jobs.filter(kind="import_upload")
-    if jobs.filter(state__in=UNFINISHED).count() >= WAITING_UPLOADS:
-        raise TooMany(f"{WAITING_UPLOADS} uploads are waiting for a worker. Try again once some are done.")
-    if jobs.filter(created_at__gt=timezone.now() - timedelta(minutes=1)).count() >= UPLOADS_A_MINUTE:
-        raise TooMany(f"A project takes {UPLOADS_A_MINUTE} uploads a minute. Try again shortly.")
+    if jobs.filter(state__in=UNFINISHED).count() >= MAX_WAITING_UPLOADS:
+        raise TooManyUploads(f"{MAX_WAITING_UPLOADS} uploads are waiting for a worker. Try again once some are done.")
+    if jobs.filter(created_at__gt=timezone.now() - timedelta(minutes=1)).count() >= MAX_UPLOADS_PER_MINUTE:
+        raise TooManyUploads(f"A project takes {MAX_UPLOADS_PER_MINUTE} uploads a minute. Try again shortly.")
 
 
 def check_sizes(reports: Sequence[File[bytes]], source: File[bytes] | None) -> None:
@@ -48,16 +48,18 @@ def check_sizes(reports: Sequence[File[bytes]], source: File[bytes] | None) -> N
     for report in reports:
         _check_size(report, limits.REPORT_BYTES, "a report")
     if sum(report.size for report in reports) > limits.REPORT_BYTES:
-        raise TooLarge(f"The reports together are larger than the limit of {limits.REPORT_BYTES // limits.MB:,} MB.")
+        raise UploadTooLarge(
+            f"The reports together are larger than the limit of {limits.REPORT_BYTES // limits.MB:,} MB."
+        )
     if source:
         _check_size(source, limits.ARCHIVE_BYTES, "an archive")
 
 
-def keep_report(project: Project, file: File[bytes]) -> str:
+def store_report(project: Project, file: File[bytes]) -> str:
     return default_storage.save(f"projects/{project.pk}/reports/{uuid.uuid4().hex}", file)
 
 
-def keep_source(project: Project, file: File[bytes]) -> str:
+def store_source(project: Project, file: File[bytes]) -> str:
     """By digest, so the same archive is kept once."""
     _check_size(file, limits.ARCHIVE_BYTES, "an archive")
     digest = hashlib.sha256()
@@ -69,7 +71,7 @@ def keep_source(project: Project, file: File[bytes]) -> str:
 
 def _check_size(file: File[bytes], limit: int, noun: str) -> None:
     if file.size > limit:
-        raise TooLarge(f"{file.name} is larger than the limit of {limit // limits.MB:,} MB for {noun}.")
+        raise UploadTooLarge(f"{file.name} is larger than the limit of {limit // limits.MB:,} MB for {noun}.")
 
 
 @contextmanager
@@ -92,7 +94,7 @@ def local_path(name: str) -> Iterator[Path]:
 
 def release_source(project: Project, name: str) -> None:
     """Deletes an uploaded source, unless a job still needs it or its retention is still running."""
-    jobs = Job.objects.filter(project=project, state__in=_NEEDING, arguments__source=name)
+    jobs = Job.objects.filter(project=project, state__in=_STATES_NEEDING_FILES, arguments__source=name)
     pinned_at = PinnedSource.objects.filter(project=project, location=name).aggregate(at=Max("created_at"))["at"]
     retained = pinned_at and pinned_at + timedelta(days=project.retention_days) > timezone.now()
     if not retained and not jobs.exists():
@@ -102,14 +104,14 @@ def release_source(project: Project, name: str) -> None:
 def expire_sources() -> None:
     """Also deletes a report that a crash left without its job."""
     for project in Project.objects.all():
-        for name in _settled(project, "sources"):
+        for name in _old_enough_to_expire(project, "sources"):
             release_source(project, name)
-        for name in _settled(project, "reports"):
-            if not project.jobs.filter(state__in=_NEEDING, arguments__reports__contains=[name]).exists():
+        for name in _old_enough_to_expire(project, "reports"):
+            if not project.jobs.filter(state__in=_STATES_NEEDING_FILES, arguments__reports__contains=[name]).exists():
                 default_storage.delete(name)
 
 
-def _settled(project: Project, kind: str) -> Iterator[str]:
+def _old_enough_to_expire(project: Project, kind: str) -> Iterator[str]:
     """Not the files that came just now, whose job may not be committed yet."""
     folder, just_now = f"projects/{project.pk}/{kind}", timezone.now() - timedelta(minutes=10)
     with suppress(FileNotFoundError):

@@ -3,49 +3,49 @@
 from collections.abc import Collection
 from enum import Enum, auto
 
-from findings.access import Access, members
-from findings.evidence.case import Case
+from findings.access import ProjectAccess, project_members
+from findings.evidence.case import FindingCase
 from findings.evidence.exhibits import EvidenceChangeData
 from findings.models import Event
-from findings.triage.awaited_unknown import awaited
-from findings.vocabulary import Action, MemberRole, State
+from findings.triage.awaited_unknown import awaited_unknown
+from findings.vocabulary import Action, FindingState, MemberRole
 
 _DISPUTABLE = (Action.PROMOTE, Action.REJECT, Action.DOWNGRADE, Action.SCORE, Action.ASK, Action.REOPEN)
 
 
-class Standing(Enum):
+class ResolverEligibility(Enum):
     NEUTRAL = auto()
     LAST_RESORT = auto()  # An owner who is a party. This is printed.
     NONE = auto()
 
 
-def standing_to_resolve(access: Access, parties: Collection[int], needed: MemberRole) -> Standing:
+def eligibility_to_resolve(access: ProjectAccess, parties: Collection[int], needed: MemberRole) -> ResolverEligibility:
     """`parties` holds user ids."""
     if not access.role.covers(needed):
-        return Standing.NONE
+        return ResolverEligibility.NONE
     if access.user.pk not in parties:
-        return Standing.NEUTRAL
-    if access.is_owner and not members(access.project, needed).exclude(pk__in=parties).exists():
-        return Standing.LAST_RESORT
-    return Standing.NONE
+        return ResolverEligibility.NEUTRAL
+    if access.is_owner and not project_members(access.project, needed).exclude(pk__in=parties).exists():
+        return ResolverEligibility.LAST_RESORT
+    return ResolverEligibility.NONE
 
 
-def standing_on(case: Case, access: Access, dispute: Event) -> Standing:
+def eligibility_for_dispute(case: FindingCase, access: ProjectAccess, dispute: Event) -> ResolverEligibility:
     """The parties are the disputer, and whoever made the decision in dispute."""
-    published = dispute.old_fields.state == State.PUBLISHED
+    published = dispute.old_fields.state == FindingState.PUBLISHED
     decided = [case.latest(*_DISPUTABLE)]
-    if dispute.old_fields.state in (State.PROMOTED, State.PUBLISHED):
+    if dispute.old_fields.state in (FindingState.PROMOTED, FindingState.PUBLISHED):
         decided += [case.promotion, case.latest(Action.PUBLISH) if published else None]
     parties = {event.by_id for event in (dispute, *decided) if event and event.by_id}
-    return standing_to_resolve(access, parties, MemberRole.APPROVER if published else MemberRole.REVIEWER)
+    return eligibility_to_resolve(access, parties, MemberRole.APPROVER if published else MemberRole.REVIEWER)
 
 
-def state_before(case: Case, dispute: Event) -> State:
+def state_before(case: FindingCase, dispute: Event) -> FindingState:
     """Changed evidence or an answer during the dispute reopens the finding, as it would have at any other time."""
     state = dispute.old_fields.state
     assert state
-    if state is State.WAITING and (question := awaited(case)) and not question.is_open:
-        return State.OPEN
+    if state is FindingState.WAITING and (question := awaited_unknown(case)) and not question.is_open:
+        return FindingState.OPEN
     changes = [event for event in case.since(dispute) if event.action == Action.EVIDENCE_CHANGED]
     reopened = any(EvidenceChangeData.of(event).reopens for event in changes)
-    return State.OPEN if reopened and state in (State.PROMOTED, State.REJECTED) else state
+    return FindingState.OPEN if reopened and state in (FindingState.PROMOTED, FindingState.REJECTED) else state

@@ -7,22 +7,22 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from msgspec import UNSET
 
-from findings.access import Access, access_finding
-from findings.errors import Refused, Stale
-from findings.evidence.case import Case
+from findings.access import ProjectAccess, access_finding
+from findings.errors import Refused, StaleVersion
+from findings.evidence.case import FindingCase
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import EventData
 from findings.models import Event, Finding
 from findings.models.events import FindingFields
-from findings.triage.workflow import TABLE
+from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action
-from verifier.exhibit_placement import grade
+from verifier.exhibit_placement import evidence_grade
 
 
-class LockedFinding(Case):
+class LockedFinding(FindingCase):
     """A locked finding, and the person who is acting on it."""
 
-    def __init__(self, finding: Finding, access: Access, action: Action) -> None:
+    def __init__(self, finding: Finding, access: ProjectAccess, action: Action) -> None:
         super().__init__(finding)
         self.access = access
         self.action = action
@@ -31,12 +31,12 @@ class LockedFinding(Case):
         self, summary: str, reason: str = "", data: EventData = EventData(), *, sets: FindingFields = FindingFields()
     ) -> Event:
         """Appends the event, and changes the finding: the fields in `sets`, and the state that the table names."""
-        move, finding, seen = TABLE[self.action], self.finding, self.evidence
+        move, finding, seen = TRANSITIONS[self.action], self.finding, self.evidence
         by_table = FindingFields(state=move.target or UNSET, flag="" if move.clears_flag else UNSET)
         after = (by_table | sets).differing_from(finding)
         before = after.apply_to(finding)
         finding.version += move.decides
-        finding.evidence = grade(self.standing)
+        finding.evidence = evidence_grade(self.active_exhibits)
         amended = ["evidence"] if after.struck is not UNSET or after.added is not UNSET else []
         finding.save(update_fields=["version", *after.as_dict(), *amended])
         new = NewEvent(
@@ -58,10 +58,10 @@ class LockedFinding(Case):
 def deciding(finding_id: int, action: Action, *, by: User, version: int | None = None) -> Iterator[LockedFinding]:
     with transaction.atomic():
         access, finding = access_finding(by, finding_id, lock=True)
-        move = TABLE[action]
+        move = TRANSITIONS[action]
         access.require(move.role)
         if move.decides and version != finding.version:
-            raise Stale(version or 0)
+            raise StaleVersion(version or 0)
         if finding.state not in move.sources:
             raise Refused(f"“{action.label}” does not apply to a finding that is {finding.state}.")
         if finding.merged_into_id and move.decides and action not in (Action.SPLIT, Action.UNDO):

@@ -2,52 +2,55 @@
 
 from typing import NamedTuple
 
-from findings.vocabulary import Action, MemberRole, State
+from findings.vocabulary import Action, FindingState, MemberRole
 
 
-class Move(NamedTuple):
+class Transition(NamedTuple):
     role: MemberRole
-    sources: frozenset[State]
-    target: State | None = None  # None: the state stays, or the action works it out.
+    sources: frozenset[FindingState]
+    target: FindingState | None = None  # None: the state stays, or the action works it out.
     decides: bool = True  # It needs the version that the person saw, and makes the next one.
     clears_flag: bool = False
 
 
-def _states(*states: State) -> frozenset[State]:
+def _states(*states: FindingState) -> frozenset[FindingState]:
     return frozenset(states)
 
 
-_ANY = frozenset(State)
-_UNSETTLED = _states(State.OPEN, State.WAITING, State.PROMOTED)
+_ANY = frozenset(FindingState)
+_UNSETTLED = _states(FindingState.OPEN, FindingState.WAITING, FindingState.PROMOTED)
 _TESTER, _REVIEWER, _APPROVER = MemberRole.TESTER, MemberRole.REVIEWER, MemberRole.APPROVER
 
-TABLE: dict[Action, Move] = {
-    Action.PROMOTE: Move(_REVIEWER, _UNSETTLED, State.PROMOTED, clears_flag=True),
-    Action.REJECT: Move(_REVIEWER, _UNSETTLED, State.REJECTED, clears_flag=True),
-    Action.DOWNGRADE: Move(_REVIEWER, _UNSETTLED),
-    Action.SCORE: Move(_REVIEWER, _UNSETTLED),
-    Action.ASK: Move(_REVIEWER, _states(State.OPEN, State.PROMOTED), State.WAITING),
-    Action.ANSWER: Move(_TESTER, _states(State.WAITING), State.OPEN),
-    Action.DISPUTE: Move(_TESTER, _ANY - {State.DISPUTED, State.RETRACTED}, State.DISPUTED),
-    Action.RESOLVE: Move(_REVIEWER, _states(State.DISPUTED)),
-    Action.WITHDRAW: Move(_TESTER, _states(State.DISPUTED)),
-    Action.EDIT_ADVISORY: Move(_REVIEWER, _UNSETTLED),
-    Action.PUBLISH: Move(_APPROVER, _states(State.PROMOTED), State.PUBLISHED, clears_flag=True),
-    Action.CORRECT: Move(_APPROVER, _states(State.PUBLISHED), clears_flag=True),
-    Action.RETRACT: Move(_APPROVER, _states(State.PUBLISHED), State.RETRACTED, clears_flag=True),
-    Action.REOPEN: Move(
-        _REVIEWER, _states(State.WAITING, State.PROMOTED, State.REJECTED, State.RETRACTED), State.OPEN, clears_flag=True
+TRANSITIONS: dict[Action, Transition] = {
+    Action.PROMOTE: Transition(_REVIEWER, _UNSETTLED, FindingState.PROMOTED, clears_flag=True),
+    Action.REJECT: Transition(_REVIEWER, _UNSETTLED, FindingState.REJECTED, clears_flag=True),
+    Action.DOWNGRADE: Transition(_REVIEWER, _UNSETTLED),
+    Action.SCORE: Transition(_REVIEWER, _UNSETTLED),
+    Action.ASK: Transition(_REVIEWER, _states(FindingState.OPEN, FindingState.PROMOTED), FindingState.WAITING),
+    Action.ANSWER: Transition(_TESTER, _states(FindingState.WAITING), FindingState.OPEN),
+    Action.DISPUTE: Transition(_TESTER, _ANY - {FindingState.DISPUTED, FindingState.RETRACTED}, FindingState.DISPUTED),
+    Action.RESOLVE: Transition(_REVIEWER, _states(FindingState.DISPUTED)),
+    Action.WITHDRAW: Transition(_TESTER, _states(FindingState.DISPUTED)),
+    Action.EDIT_ADVISORY: Transition(_REVIEWER, _UNSETTLED),
+    Action.PUBLISH: Transition(_APPROVER, _states(FindingState.PROMOTED), FindingState.PUBLISHED, clears_flag=True),
+    Action.CORRECT: Transition(_APPROVER, _states(FindingState.PUBLISHED), clears_flag=True),
+    Action.RETRACT: Transition(_APPROVER, _states(FindingState.PUBLISHED), FindingState.RETRACTED, clears_flag=True),
+    Action.REOPEN: Transition(
+        _REVIEWER,
+        _states(FindingState.WAITING, FindingState.PROMOTED, FindingState.REJECTED, FindingState.RETRACTED),
+        FindingState.OPEN,
+        clears_flag=True,
     ),
-    Action.UNDO: Move(_TESTER, _ANY),
-    Action.STRIKE: Move(_REVIEWER, _UNSETTLED),
-    Action.ADD_EXHIBIT: Move(_REVIEWER, _UNSETTLED),
-    Action.MERGE: Move(_REVIEWER, _UNSETTLED | {State.REJECTED}),
-    Action.SPLIT: Move(_REVIEWER, _ANY),
-    Action.ASSIGN: Move(_REVIEWER, _ANY, decides=False),
-    Action.COMMENT: Move(_TESTER, _ANY, decides=False),
+    Action.UNDO: Transition(_TESTER, _ANY),
+    Action.STRIKE: Transition(_REVIEWER, _UNSETTLED),
+    Action.ADD_EXHIBIT: Transition(_REVIEWER, _UNSETTLED),
+    Action.MERGE: Transition(_REVIEWER, _UNSETTLED | {FindingState.REJECTED}),
+    Action.SPLIT: Transition(_REVIEWER, _ANY),
+    Action.ASSIGN: Transition(_REVIEWER, _ANY, decides=False),
+    Action.COMMENT: Transition(_TESTER, _ANY, decides=False),
 }
 
 
 def allows(action: Action, role: MemberRole, state: str) -> bool:
-    move = TABLE[action]
+    move = TRANSITIONS[action]
     return role.covers(move.role) and state in move.sources

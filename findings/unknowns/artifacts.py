@@ -8,13 +8,13 @@ from django.core.files.storage import default_storage
 from msgspec import Struct
 
 from findings.errors import Refused
-from findings.source.uploads import TooLarge
+from findings.source.uploads import UploadTooLarge
 from verifier import limits
 from verifier.masking.redaction import redact
 from verifier.text import one_line, shorten, storable
 
 ARTIFACT_BYTES = 25 * limits.MB
-MOST_ARTIFACTS = 20  # Of one result.
+MAX_ARTIFACTS = 20  # Of one result.
 
 
 class Artifact(Struct, frozen=True):
@@ -25,15 +25,17 @@ class Artifact(Struct, frozen=True):
 
 def describe(files: Sequence[File[bytes]]) -> list[Artifact]:
     """Checks and hashes them, and stores nothing."""
-    if len(files) > MOST_ARTIFACTS:
-        raise Refused(f"A result may have {MOST_ARTIFACTS} artifacts. Put more in one archive.")
+    if len(files) > MAX_ARTIFACTS:
+        raise Refused(f"A result may have {MAX_ARTIFACTS} artifacts. Put more in one archive.")
     for file in files:
         if file.size > ARTIFACT_BYTES:
-            raise TooLarge(f"{file.name} is larger than the limit of {ARTIFACT_BYTES // limits.MB} MB for an artifact.")
+            raise UploadTooLarge(
+                f"{file.name} is larger than the limit of {ARTIFACT_BYTES // limits.MB} MB for an artifact."
+            )
     return [Artifact(_name(file), _sha256(file), file.size) for file in files]
 
 
-def keep(project_id: int, artifact: Artifact, file: File[bytes]) -> None:
+def store_artifact(project_id: int, artifact: Artifact, file: File[bytes]) -> None:
     if not default_storage.exists(name := stored_name(project_id, artifact.sha256)):
         default_storage.save(name, file)
 

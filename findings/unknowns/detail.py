@@ -3,35 +3,35 @@
 from django.contrib.auth.models import User
 from django.utils.functional import cached_property
 
-from findings.access import LARGEST_ID, Access, granted, role_in, with_claim
+from findings.access import LARGEST_ID, ProjectAccess, authorize, role_subquery, with_case_relations
 from findings.errors import NotFound
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.models import Finding, Unknown
 from findings.models.runtime import ProbeSet
 from findings.models.unknowns import UnknownEvent
-from findings.triage.disputes import Standing, standing_to_resolve
+from findings.triage.disputes import ResolverEligibility, eligibility_to_resolve
 from findings.unknowns.event_data import DisputeEndData, ProbeDisputeData
-from findings.vocabulary import Action, MemberRole, Origin, State, Step, UnknownState
+from findings.vocabulary import Action, FindingState, MemberRole, RunOrigin, UnknownAction, UnknownState
 
 
-def access_unknown(user: User, unknown_id: int, *, lock: bool = False) -> tuple[Access, Unknown]:
-    unknowns = Unknown.objects.filter(pk=min(unknown_id, LARGEST_ID)).annotate(role=role_in(user, "project"))
+def access_unknown(user: User, unknown_id: int, *, lock: bool = False) -> tuple[ProjectAccess, Unknown]:
+    unknowns = Unknown.objects.filter(pk=min(unknown_id, LARGEST_ID)).annotate(role=role_subquery(user, "project"))
     if lock:  # Apart from the joins: a query that waited for the lock would still see the rows that it joined before.
         list(Unknown.objects.filter(pk=min(unknown_id, LARGEST_ID)).select_for_update(no_key=True).values("pk"))
     if (unknown := unknowns.select_related("project", "assignee", "run").first()) is None:
         raise NotFound
-    return granted(user, unknown.project, unknown.role), unknown
+    return authorize(user, unknown.project, unknown.role), unknown
 
 
-class Inquiry:
-    def __init__(self, access: Access, unknown: Unknown) -> None:
+class UnknownDetail:
+    def __init__(self, access: ProjectAccess, unknown: Unknown) -> None:
         self.access = access
         self.unknown = unknown
 
     @cached_property
-    def case(self) -> Case | None:
+    def case(self) -> FindingCase | None:
         finding_id = self.unknown.finding_id
-        return Case(with_claim(Finding.objects.all()).get(pk=finding_id)) if finding_id else None
+        return FindingCase(with_case_relations(Finding.objects.all()).get(pk=finding_id)) if finding_id else None
 
     @cached_property
     def events(self) -> list[UnknownEvent]:
@@ -51,12 +51,14 @@ class Inquiry:
     def disputes(self) -> list[UnknownEvent]:
         """Those that are open."""
         ended = {
-            DisputeEndData.of(event).dispute for event in self.events if event.step in (Step.RESOLVE, Step.WITHDRAW)
+            DisputeEndData.of(event).dispute
+            for event in self.events
+            if event.step in (UnknownAction.RESOLVE, UnknownAction.WITHDRAW)
         }
         return [
             event
             for event in self.events
-            if event.step == Step.DISPUTE
+            if event.step == UnknownAction.DISPUTE
             and event.pk not in ended
             and ProbeDisputeData.of(event).digest == self.unknown.probes_digest
         ]
@@ -66,36 +68,38 @@ class Inquiry:
         """Also while the publication is disputed."""
         if self.case is None:
             return False
-        return (self.case.dispute.old_fields.state if self.case.dispute else self.case.finding.state) == State.PUBLISHED
+        return (
+            self.case.dispute.old_fields.state if self.case.dispute else self.case.finding.state
+        ) == FindingState.PUBLISHED
 
     @property
     def resolver(self) -> MemberRole:
         return MemberRole.APPROVER if self.published else MemberRole.REVIEWER
 
-    def standing_on(self, dispute: UnknownEvent) -> Standing:
+    def eligibility_for_dispute(self, dispute: UnknownEvent) -> ResolverEligibility:
         """The parties are the disputer, and whoever froze the probe."""
         assert self.frozen
-        return standing_to_resolve(self.access, {dispute.by_id, self.frozen.by_id}, self.resolver)
+        return eligibility_to_resolve(self.access, {dispute.by_id, self.frozen.by_id}, self.resolver)
 
-    def stake_of(self, person: User) -> str:
+    def involvement_of(self, person: User) -> str:
         """What the person did to the claim, “wrote” or “promoted”; else empty."""
         if self.case is None:
             return "wrote" if self.unknown.raised_by_id == person.pk else ""
-        if self.case.run.origin == Origin.ANALYST and self.case.run.by_id == person.pk:
+        if self.case.run.origin == RunOrigin.ANALYST and self.case.run.by_id == person.pk:
             return "wrote"
         return "promoted" if any(each.by_id == person.pk for each in self.case.effective(Action.PROMOTE)) else ""
 
-    def bar_on(self, person: User) -> str:
+    def why_not_tester(self, person: User) -> str:
         """Why this person may not be the tester; empty if they may."""
-        stake = "" if self.access.project.works_alone else self.stake_of(person)
+        stake = "" if self.access.project.works_alone else self.involvement_of(person)
         return f"{person.username} {stake} this claim, so somebody else must test it." if stake else ""
 
     @property
-    def bar_on_testing(self) -> str:
+    def why_cannot_test(self) -> str:
         """Why the person who is looking may not freeze probes or record a result now; empty if they may."""
         unknown, user = self.unknown, self.access.user
         if unknown.state == UnknownState.SUPERSEDED:
             return "This test was superseded. A reviewer can reopen it."
         if unknown.is_open and unknown.assignee and unknown.assignee != user:
             return f"This test is assigned to {unknown.assignee.username}. A reviewer can reassign it."
-        return self.bar_on(user)
+        return self.why_not_tester(user)

@@ -1,7 +1,7 @@
 from findings.ledger.event_data import AskData, UndoData
 from findings.models import Event, Unknown
 from findings.models.unknowns import UnknownEvent
-from findings.vocabulary import Action, Step, UnknownState
+from findings.vocabulary import Action, UnknownAction, UnknownState
 
 _UNDONE = "The request was undone."
 
@@ -14,9 +14,13 @@ def withdraw_undone_request(event: Event) -> None:
     assert event.by
     # Whoever holds its lock is working on it, and waits for this finding's.
     raised = Unknown.objects.filter(pk=request.unknown).select_for_update(no_key=True, skip_locked=True).first()
-    if raised and not raised.events.exclude(step=Step.RAISE).exists():
+    if raised and not raised.events.exclude(step=UnknownAction.RAISE).exists():
         raised.state, raised.answer = UnknownState.SUPERSEDED, _UNDONE
         raised.save(update_fields=["state", "answer"])
         UnknownEvent.objects.create(
-            unknown=raised, step=Step.UNDO, by=event.by, summary="undid the request", assertion=raised.assertion
+            unknown=raised,
+            step=UnknownAction.UNDO,
+            by=event.by,
+            summary="undid the request",
+            assertion=raised.assertion,
         )

@@ -7,34 +7,34 @@ from typing import NamedTuple
 from django.db.models import BooleanField, Count, F, Func, Min, Q, QuerySet, TextField
 from django.db.models.expressions import RawSQL
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.db.prepared import Prepared, Slot
 from findings.models import Project, Unknown
 from findings.queue.filters import BLANK
-from findings.queue.rows import Capped, Cursor, capped_counts
+from findings.queue.rows import CappedCount, Cursor, capped_counts
 from findings.unknowns.runtime_results import load_results
-from findings.vocabulary import Stage, State, UnknownState
+from findings.vocabulary import BoardStage, FindingState, UnknownState
 from verifier.vocabulary import Severity, UnknownType
 
 PAGE = 100
-GROUPS = 200
-COLUMN = 30
-_OF_A_RUN = 10
+MAX_GROUPS = 200
+BOARD_COLUMN_SIZE = 30
+_MAX_PER_RUN = 10
 CLOSED = "closed"
 GROUPINGS = {"asks": "File that they ask for", "component": "Component", "consumer": "Next consumer"}
 # Nobody needs to work on an unknown of a rejected finding. It comes back with the finding.
-SHELVING = (State.REJECTED, State.RETRACTED)
-_LIVE = Q(state=UnknownState.OPEN) & ~Q(finding__state__in=SHELVING)
+DISMISSED_STATES = (FindingState.REJECTED, FindingState.RETRACTED)
+_NEEDS_WORK = Q(state=UnknownState.OPEN) & ~Q(finding__state__in=DISMISSED_STATES)
 _STAGES = {
-    Stage.UNASSIGNED: _LIVE & Q(assignee=None, probes_digest=""),
-    Stage.ASSIGNED: _LIVE & Q(assignee__isnull=False, probes_digest=""),
-    Stage.PROBES_FROZEN: _LIVE & ~Q(probes_digest=""),
-    Stage.DONE: Q(state=UnknownState.ANSWERED),
+    BoardStage.UNASSIGNED: _NEEDS_WORK & Q(assignee=None, probes_digest=""),
+    BoardStage.ASSIGNED: _NEEDS_WORK & Q(assignee__isnull=False, probes_digest=""),
+    BoardStage.PROBES_FROZEN: _NEEDS_WORK & ~Q(probes_digest=""),
+    BoardStage.DONE: Q(state=UnknownState.ANSWERED),
 }
 
 
 @dataclass(frozen=True)
-class Wanted:
+class UnknownFilter:
     """An empty value does not filter."""
 
     type: str = ""  # Or `CLOSED`.
@@ -47,7 +47,7 @@ class Wanted:
     asks: str = ""
 
 
-class Group(NamedTuple):
+class UnknownGroup(NamedTuple):
     name: str
     size: int
     place: int
@@ -58,16 +58,16 @@ class Group(NamedTuple):
         return Severity.of_rank(Severity.CRITICAL.rank - self.place) if self.place < len(Severity) else None
 
 
-def matching(project: Project, wanted: Wanted) -> QuerySet[Unknown]:
+def matching(project: Project, wanted: UnknownFilter) -> QuerySet[Unknown]:
     stated = {name: value for name in ("severity", "consumer", "component") if (value := getattr(wanted, name))}
     exact = {name: "" if value == BLANK else value for name, value in stated.items()}
     unknowns = Unknown.objects.filter(project=project, **exact)
     if wanted.stage:
-        unknowns = unknowns.filter(_STAGES[Stage(wanted.stage)], type=UnknownType.NEEDS_RUNTIME_TEST)
+        unknowns = unknowns.filter(_STAGES[BoardStage(wanted.stage)], type=UnknownType.NEEDS_RUNTIME_TEST)
     elif wanted.type == CLOSED:
-        unknowns = unknowns.filter(~Q(state=UnknownState.OPEN) | Q(finding__state__in=SHELVING))
+        unknowns = unknowns.filter(~Q(state=UnknownState.OPEN) | Q(finding__state__in=DISMISSED_STATES))
     else:
-        unknowns = unknowns.filter(_LIVE, Q(type=wanted.type) if wanted.type else Q())
+        unknowns = unknowns.filter(_NEEDS_WORK, Q(type=wanted.type) if wanted.type else Q())
     if wanted.assignee:
         unknowns = unknowns.filter(
             Q(assignee=None) if wanted.assignee == BLANK else Q(assignee__username=wanted.assignee)
@@ -88,47 +88,47 @@ def page(unknowns: QuerySet[Unknown], after: Cursor | None = None) -> tuple[list
     return rows[:PAGE], Cursor(rows[PAGE - 1].place, rows[PAGE - 1].pk) if len(rows) > PAGE else None
 
 
-def tab_counts(project: Project, wanted: Wanted) -> dict[str, Capped]:
+def tab_counts(project: Project, wanted: UnknownFilter) -> dict[str, CappedCount]:
     tabs = ["", *UnknownType, CLOSED]
     counts = capped_counts([matching(project, replace(wanted, type=tab, stage="")) for tab in tabs])
     return dict(zip(tabs, counts, strict=True))
 
 
-def groups(unknowns: QuerySet[Unknown], by: str) -> list[Group]:
-    """The most severe first, then the largest. One more than `GROUPS` says that there are more."""
+def groups(unknowns: QuerySet[Unknown], by: str) -> list[UnknownGroup]:
+    """The most severe first, then the largest. One more than `MAX_GROUPS` says that there are more."""
     value = Func(F("hints"), function="unnest", output_field=TextField()) if by == "asks" else F(by)
     counted = unknowns.annotate(value=value).values("value").annotate(size=Count("id"), first=Min("place"))
     return [
-        Group(*row)
-        for row in counted.order_by("first", "-size", "value").values_list("value", "size", "first")[: GROUPS + 1]
+        UnknownGroup(*row)
+        for row in counted.order_by("first", "-size", "value").values_list("value", "size", "first")[: MAX_GROUPS + 1]
     ]
 
 
-def board(project: Project, wanted: Wanted) -> list[tuple[Stage, Capped, list[Unknown]]]:
+def board(project: Project, wanted: UnknownFilter) -> list[tuple[BoardStage, CappedCount, list[Unknown]]]:
     """The most severe of each stage, and the latest that are done."""
-    staged = {stage: matching(project, replace(wanted, stage=stage)) for stage in Stage}
+    staged = {stage: matching(project, replace(wanted, stage=stage)) for stage in BoardStage}
     columns = [
-        _rows(tests, COLUMN, *(["-tested_at"] if stage is Stage.DONE else ["place", "due", "id"]))
+        _rows(tests, BOARD_COLUMN_SIZE, *(["-tested_at"] if stage is BoardStage.DONE else ["place", "due", "id"]))
         for stage, tests in staged.items()
     ]
     load_results([test for column in columns for test in column])
-    return list(zip(Stage, capped_counts(list(staged.values())), columns, strict=True))
+    return list(zip(BoardStage, capped_counts(list(staged.values())), columns, strict=True))
 
 
-def waiting_for(accesses: Sequence[Access], limit: int) -> list[Unknown]:
+def waiting_for(accesses: Sequence[ProjectAccess], limit: int) -> list[Unknown]:
     """What is assigned to this person, and the disputed probes of projects where they review. Soonest due first."""
     if not accesses:
         return []
-    mine = _LIVE & Q(assignee=accesses[0].user, project__in=[access.project.pk for access in accesses])
+    mine = _NEEDS_WORK & Q(assignee=accesses[0].user, project__in=[access.project.pk for access in accesses])
     disputed = Q(disputed=True, project__in=[access.project.pk for access in accesses if access.can_review])
     unknowns = Unknown.objects.filter(mine | disputed).select_related("project")
     return list(unknowns.order_by("due", "place", "id")[:limit])
 
 
 @Prepared
-def outside_findings() -> QuerySet[Unknown]:
+def unknowns_without_finding() -> QuerySet[Unknown]:
     """The first open ones of a `run` that belong to no finding."""
-    return Unknown.objects.filter(run=Slot("run"), finding=None, state=UnknownState.OPEN).order_by("id")[:_OF_A_RUN]
+    return Unknown.objects.filter(run=Slot("run"), finding=None, state=UnknownState.OPEN).order_by("id")[:_MAX_PER_RUN]
 
 
 def _rows(unknowns: QuerySet[Unknown], limit: int, *order: str) -> list[Unknown]:

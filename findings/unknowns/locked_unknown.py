@@ -11,17 +11,17 @@ from msgspec import to_builtins
 
 from findings.access import access_finding
 from findings.errors import Forbidden, Refused
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import EventData, UnknownNoteData
 from findings.models import Finding
 from findings.models.events import FindingFields
 from findings.models.unknowns import UnknownEvent
-from findings.triage.awaited_unknown import awaited
+from findings.triage.awaited_unknown import awaited_unknown
 from findings.triage.locked_finding import LockedFinding
-from findings.unknowns.detail import Inquiry, access_unknown
+from findings.unknowns.detail import UnknownDetail, access_unknown
 from findings.user_text import clean_user_text
-from findings.vocabulary import Action, Flag, MemberRole, State, Step, UnknownState
+from findings.vocabulary import Action, AttentionFlag, FindingState, MemberRole, UnknownAction, UnknownState
 from verifier.vocabulary import UnknownType
 
 
@@ -42,7 +42,7 @@ class UnknownFields(TypedDict, total=False):
     tested_at: datetime
 
 
-class Working(Inquiry):
+class LockedUnknown(UnknownDetail):
     """A locked unknown, and the person who is acting on it."""
 
     @property
@@ -60,11 +60,16 @@ class Working(Inquiry):
     def require_tester(self) -> None:
         if not self.unknown.is_test:
             raise Refused(f"{self.name.capitalize()} is not a runtime test.")
-        if bar := self.bar_on_testing:
+        if bar := self.why_cannot_test:
             raise Forbidden(bar)
 
     def record(
-        self, step: Step, summary: str, reason: str = "", data: EventData = EventData(), **fields: Unpack[UnknownFields]
+        self,
+        step: UnknownAction,
+        summary: str,
+        reason: str = "",
+        data: EventData = EventData(),
+        **fields: Unpack[UnknownFields],
     ) -> UnknownEvent:
         """Appends the event, and sets the unknown's `fields`."""
         for name, value in fields.items():
@@ -80,20 +85,22 @@ class Working(Inquiry):
             data=to_builtins(data),
         )
 
-    def tell_finding(self, event: UnknownEvent, *, weighs: bool = False) -> UnknownEvent:
-        """Puts the event on its finding's timeline. One that `weighs` on the claim flags a decided finding."""
+    def add_to_finding_timeline(self, event: UnknownEvent, *, flag_finding: bool = False) -> UnknownEvent:
+        """Puts the event on its finding's timeline. One that `flag_finding` on the claim flags a decided finding."""
         if self.case is None:
             return event
         finding = self.case.finding
-        answers = event.step in (Step.ANSWER, Step.RESULT, Step.FILE) and not self.unknown.is_open
-        if answers and finding.state == State.WAITING and awaited(self.case) == self.unknown:
+        answers = (
+            event.step in (UnknownAction.ANSWER, UnknownAction.RESULT, UnknownAction.FILE) and not self.unknown.is_open
+        )
+        if answers and finding.state == FindingState.WAITING and awaited_unknown(self.case) == self.unknown:
             LockedFinding(finding, self.access, Action.ANSWER).record(
                 f"{event.summary}; it is open again", event.reason
             )
             return event
-        decided = finding.state not in (State.OPEN, State.WAITING, State.RETRACTED)
-        flags = weighs and decided and finding.flag in ("", Flag.NEARBY_CHANGED)
-        after = FindingFields(flag=Flag.TEST_RESULT) if flags else FindingFields()
+        decided = finding.state not in (FindingState.OPEN, FindingState.WAITING, FindingState.RETRACTED)
+        flags = flag_finding and decided and finding.flag in ("", AttentionFlag.NEARBY_CHANGED)
+        after = FindingFields(flag=AttentionFlag.TEST_RESULT) if flags else FindingFields()
         before = after.apply_to(finding)
         finding.save(update_fields=list(after.as_dict()))
         note = NewEvent(
@@ -111,11 +118,11 @@ class Working(Inquiry):
 
 
 @contextmanager
-def working(unknown_id: int, *, by: User, needed: MemberRole) -> Iterator[Working]:
+def locked_unknown(unknown_id: int, *, by: User, needed: MemberRole) -> Iterator[LockedUnknown]:
     """Locks the unknown and then its finding, which is the order of an import too."""
     with transaction.atomic():
         access, unknown = access_unknown(by, unknown_id, lock=True)
-        work = Working(access.require(needed), unknown)
+        work = LockedUnknown(access.require(needed), unknown)
         if unknown.finding_id:
-            work.case = Case(access_finding(by, unknown.finding_id, lock=True)[1])
+            work.case = FindingCase(access_finding(by, unknown.finding_id, lock=True)[1])
         yield work

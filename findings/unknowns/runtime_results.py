@@ -6,10 +6,10 @@ from datetime import datetime
 from django.db.models import Prefetch, prefetch_related_objects
 from msgspec import Struct
 
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.models import Unknown
 from findings.models.runtime import RuntimeResult
-from verifier.probes.vocabulary import EvidenceClass, Result
+from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 
 NO_PROBES = "No probes were fixed beforehand."
 SET_ASIDE = "A dispute of its probes was upheld, so it neither confirms nor clears the claim."
@@ -50,15 +50,15 @@ class RuntimeRecord(Struct, frozen=True):
     results: tuple[ResultNote, ...] = ()
 
 
-def runtime_record(case: Case) -> RuntimeRecord:
+def runtime_record(case: FindingCase) -> RuntimeRecord:
     """No result replaces another: a test that was reproduced once and held once says both."""
     load_results(case.unknowns)
     notes = [note_of(result, test, case) for test in case.unknowns for result in results_of(test)]
     outcomes = {note.outcome for note in notes if note.counts}
     return RuntimeRecord(
         open=any(unknown.is_test for unknown in case.open_unknowns),
-        control_held=Result.CONTROL_HELD in outcomes,
-        confirmed=Result.REPRODUCED in outcomes,
+        control_held=ProbeVerdict.CONTROL_HELD in outcomes,
+        confirmed=ProbeVerdict.REPRODUCED in outcomes,
         results=tuple(sorted(notes, key=lambda note: note.at)),
     )
 
@@ -74,7 +74,7 @@ def results_of(test: Unknown) -> list[RuntimeResult]:
     return list(test.results.all()) if test.tested_at else []
 
 
-def note_of(result: RuntimeResult, test: Unknown, case: Case | None = None) -> ResultNote:
+def note_of(result: RuntimeResult, test: Unknown, case: FindingCase | None = None) -> ResultNote:
     cautions = list(result.cautions)
     if not result.probes_digest:
         cautions.insert(0, NO_PROBES)

@@ -6,10 +6,10 @@ from django.db import ProgrammingError, connection, transaction
 from psycopg import sql
 from psycopg.errors import InsufficientPrivilege
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.errors import Refused
 
-WHOLE = (
+READABLE_TABLES = (
     "findings_clock",
     "findings_discovery",
     "findings_event",
@@ -24,15 +24,15 @@ WHOLE = (
     "findings_unknown",
     "findings_verification",
 )
-IN_PART = {
+READABLE_COLUMNS = {
     "auth_user": ("id", "username"),
     "findings_project": ("id", "slug", "name", "created_at"),
     "findings_publication": ("id", "project_id", "number", "finding_id", "by_id", "digest"),
 }
 
-_MARK = "Proofdesk reporting role"
+_ROLE_COMMENT = "Proofdesk reporting role"
 _NAME = re.compile(r"(?!pg_|public$|none$)[a-z_][a-z0-9_]{0,62}")
-_BEYOND_THE_LIST = """
+_EXCESS_PRIVILEGES = """
     SELECT DISTINCT relname FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
     WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'p', 'v', 'm')
     AND attnum > 0 AND NOT attisdropped AND (
@@ -56,7 +56,7 @@ def set_up_role(name: str, password: str, *, new_password: bool = False) -> bool
                     password.encode(), name.encode(), b"scram-sha-256"
                 )
                 _execute([_statement("ALTER ROLE {role} PASSWORD {hashed}", name, hashed=sql.Literal(hashed.decode()))])
-            _check_reach(name)
+            _check_privileges(name)
     except ProgrammingError as error:
         raise _unprivileged(error) from error
     return new_password or not exists
@@ -84,8 +84,8 @@ def _exists(name: str) -> bool:
         raise Refused(
             "A role's name has up to 63 lower-case letters, digits and underscores, and is none of PostgreSQL's."
         )
-    found = fetch("SELECT shobj_description(oid, 'pg_authid') FROM pg_roles WHERE rolname = %s", name)
-    if found and found[0][0] != _MARK:
+    found = run_sql("SELECT shobj_description(oid, 'pg_authid') FROM pg_roles WHERE rolname = %s", name)
+    if found and found[0][0] != _ROLE_COMMENT:
         raise Refused(f"The role {name} exists, and this command did not make it. Choose another name.")
     return bool(found)
 
@@ -93,7 +93,7 @@ def _exists(name: str) -> bool:
 def _creation(name: str) -> list[str]:
     return [
         _statement("CREATE ROLE {role} LOGIN NOINHERIT CONNECTION LIMIT 10", name),
-        _statement("COMMENT ON ROLE {role} IS {mark}", name, mark=sql.Literal(_MARK)),
+        _statement("COMMENT ON ROLE {role} IS {mark}", name, mark=sql.Literal(_ROLE_COMMENT)),
         # Defaults that a tool can change. What stops a write is that no right to write is granted.
         _statement("ALTER ROLE {role} SET default_transaction_read_only = on", name),
         _statement("ALTER ROLE {role} SET statement_timeout = '5min'", name),
@@ -102,8 +102,8 @@ def _creation(name: str) -> list[str]:
 
 
 def _grants(name: str) -> list[str]:
-    readable = [f"SELECT ON {table}" for table in WHOLE]
-    readable += [f"SELECT ({', '.join(columns)}) ON {table}" for table, columns in IN_PART.items()]
+    readable = [f"SELECT ON {table}" for table in READABLE_TABLES]
+    readable += [f"SELECT ({', '.join(columns)}) ON {table}" for table, columns in READABLE_COLUMNS.items()]
     return [
         _statement("REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM {role}", name),
         *(
@@ -114,7 +114,7 @@ def _grants(name: str) -> list[str]:
 
 
 def _statement(text: str, name: str, **more: sql.Composable) -> str:
-    [(database, schema)] = fetch("SELECT current_database(), current_schema()")
+    [(database, schema)] = run_sql("SELECT current_database(), current_schema()")
     names = {"role": name, "database": database, "schema": schema}
     return sql.SQL(text).format(**{key: sql.Identifier(each) for key, each in names.items()}, **more).as_string()
 
@@ -125,10 +125,10 @@ def _execute(texts: list[str]) -> None:
             cursor.execute(text)
 
 
-def _check_reach(name: str) -> None:
+def _check_privileges(name: str) -> None:
     """A right that was granted to PUBLIC, or through another role, is not ours to revoke, and would undo the list."""
-    columns = [f"{table}.{column}" for table, listed in IN_PART.items() for column in listed]
-    if beyond := [row[0] for row in fetch(_BEYOND_THE_LIST, name, name, name, list(WHOLE), columns)]:
+    columns = [f"{table}.{column}" for table, listed in READABLE_COLUMNS.items() for column in listed]
+    if beyond := [row[0] for row in run_sql(_EXCESS_PRIVILEGES, name, name, name, list(READABLE_TABLES), columns)]:
         raise Refused(
             f"{name} could read or write more than it should in {', '.join(beyond[:5])}, by a right that was granted "
             "to PUBLIC or to another role. Revoke that first. Nothing was changed."

@@ -6,16 +6,16 @@ from ninja.security import HttpBearer
 from findings.errors import Forbidden, NotFound
 from findings.models.tokens import Token
 from findings.projects.actions.tokens import BadToken, use_token
-from findings.source.uploads import admit
+from findings.source.uploads import check_rate_limits
 
 
-class Call(HttpRequest):
+class ApiRequest(HttpRequest):
     """A request whose token has the route's right in the project that its path names: `request.auth.project`."""
 
     auth: Token
 
 
-class ProjectToken(HttpBearer):
+class TokenAuth(HttpBearer):
     """It runs before the body is read, so a stranger's upload is never stored."""
 
     def __init__(self, *, to_read: bool = False, to_import: bool = False) -> None:
@@ -37,13 +37,13 @@ class ProjectToken(HttpBearer):
         return found
 
 
-class Uploader(ProjectToken):
+class UploadTokenAuth(TokenAuth):
     def authenticate(self, request: HttpRequest, token: str) -> Token:
         found = super().authenticate(request, token)
-        admit(found.project)
+        check_rate_limits(found.project)
         return found
 
 
-READ = ProjectToken(to_read=True)
-IMPORT = Uploader(to_import=True)
-EITHER = ProjectToken(to_read=True, to_import=True)
+READ = TokenAuth(to_read=True)
+IMPORT = UploadTokenAuth(to_import=True)
+READ_OR_IMPORT = TokenAuth(to_read=True, to_import=True)

@@ -5,7 +5,7 @@ from ninja import Field, Query, Router, Schema
 from findings.coverage import FileState
 from findings.coverage import coverage as coverage_of
 from findings.coverage.values import Statement
-from reviewapp.api.auth import READ, Call
+from reviewapp.api.auth import READ, ApiRequest
 from reviewapp.http import whole_number
 from verifier.errors import BadInput
 
@@ -61,7 +61,7 @@ class Part(Schema):
 
 
 @router.get("/projects/{slug}/coverage", auth=READ, response=Coverage)
-def coverage(request: Call, slug: str, part: Query[Part]) -> Any:
+def coverage(request: ApiRequest, slug: str, part: Query[Part]) -> Any:
     """What the main branch's runs examined, one folder at a time. Coverage is not recall."""
     if not (number := whole_number(part.cursor or "1")):
         raise BadInput("The cursor is not one that this server gave. Pass a page's next_cursor unchanged.")

@@ -5,15 +5,15 @@ from typing import Any, Literal
 from django.http import HttpResponse
 from ninja import Query, Router, Schema, Status
 
-from findings.models.scorecard import Conclusion, EntryKind
+from findings.models.scorecard import EntryKind, ExperimentOutcome
 from findings.scorecard.actions.attach_run import attach_run
 from findings.scorecard.actions.open_experiment import open_experiment
 from findings.scorecard.actions.propose_outcome import propose_outcome
 from findings.scorecard.experiments import as_markdown, log
 from findings.scorecard.experiments.as_json import experiment_json, measured_json
 from findings.scorecard.experiments.locked_log import Agent
-from reviewapp.api.auth import IMPORT, READ, Call
-from reviewapp.api.paging import Page, Paging, page
+from reviewapp.api.auth import IMPORT, READ, ApiRequest
+from reviewapp.api.paging import Page, Paging, paginate
 
 router = Router()
 
@@ -29,14 +29,14 @@ class Attachment(Schema):
 
 
 class ProposedOutcome(Schema):
-    outcome: Conclusion
+    outcome: ExperimentOutcome
     reason: str
 
 
 class LogEntry(Schema):
     kind: EntryKind
     run: int | None
-    outcome: Conclusion | None
+    outcome: ExperimentOutcome | None
     reason: str
     correction: int | None
     author: str
@@ -47,7 +47,7 @@ class Experiment(Schema):
     number: int
     title: str
     hypothesis: str
-    status: Conclusion | Literal["open"]
+    status: ExperimentOutcome | Literal["open"]
     author: str
     opened_at: str
     entries: list[LogEntry]
@@ -63,43 +63,52 @@ class Written(Schema):
     number: int
 
 
-def _agent(request: Call) -> Agent:
+def _agent(request: ApiRequest) -> Agent:
     return Agent(f"the token {request.auth.name}")
 
 
 @router.get("/projects/{slug}/experiments", auth=READ, response=Page[Experiment])
 def experiments(
-    request: Call, slug: str, paging: Query[Paging], q: str = "", status: Conclusion | Literal["open"] | None = None
+    request: ApiRequest,
+    slug: str,
+    paging: Query[Paging],
+    q: str = "",
+    status: ExperimentOutcome | Literal["open"] | None = None,
 ) -> Any:
     """Newest first. `q` searches titles, hypotheses and reasons."""
     rows = log.experiments(request.auth.project, q, status or "")
-    return page(rows, paging, lambda found: (experiment_json(log.Story.of(each)) for each in found), newest_first=True)
+    return paginate(
+        rows,
+        paging,
+        lambda found: (experiment_json(log.ExperimentHistory.of(each)) for each in found),
+        newest_first=True,
+    )
 
 
 @router.get("/projects/{slug}/experiments.md", auth=READ)
-def experiments_as_markdown(request: Call, slug: str) -> HttpResponse:
+def experiments_as_markdown(request: ApiRequest, slug: str) -> HttpResponse:
     return HttpResponse("".join(as_markdown.write(request.auth.project)), content_type="text/markdown; charset=utf-8")
 
 
 @router.get("/projects/{slug}/experiments/{int:number}", auth=READ, response=MeasuredExperiment)
-def experiment(request: Call, slug: str, number: int) -> Any:
-    return measured_json(log.story(request.auth.project, number))
+def experiment(request: ApiRequest, slug: str, number: int) -> Any:
+    return measured_json(log.experiment_history(request.auth.project, number))
 
 
 @router.post("/projects/{slug}/experiments", auth=IMPORT, response={201: Written})
-def new_experiment(request: Call, slug: str, given: Hypothesis) -> Any:
+def new_experiment(request: ApiRequest, slug: str, given: Hypothesis) -> Any:
     """State what you expect, before its runs start."""
     return Status(201, {"number": open_experiment(request.auth.project, by=_agent(request), **given.dict()).number})
 
 
 @router.post("/projects/{slug}/experiments/{int:number}/runs", auth=IMPORT, response={201: Written})
-def attach_to_experiment(request: Call, slug: str, number: int, given: Attachment) -> Any:
+def attach_to_experiment(request: ApiRequest, slug: str, number: int, given: Attachment) -> Any:
     attach_run(request.auth.project, number, given.run, by=_agent(request))
     return Status(201, {"number": number})
 
 
 @router.post("/projects/{slug}/experiments/{int:number}/proposal", auth=IMPORT, response={201: Written})
-def propose_for_experiment(request: Call, slug: str, number: int, given: ProposedOutcome) -> Any:
+def propose_for_experiment(request: ApiRequest, slug: str, number: int, given: ProposedOutcome) -> Any:
     """It fills in the form with which a person closes the experiment."""
     propose_outcome(request.auth.project, number, by=_agent(request), outcome=given.outcome, reason=given.reason)
     return Status(201, {"number": number})

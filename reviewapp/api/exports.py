@@ -3,9 +3,9 @@ from typing import Literal
 from django.http import StreamingHttpResponse
 from ninja import Field, Query, Router, Schema
 
-from findings.publishing.exports.selection import Selection
-from findings.vocabulary import State
-from reviewapp.api.auth import READ, Call
+from findings.publishing.exports.selection import ExportSelection
+from findings.vocabulary import FindingState
+from reviewapp.api.auth import READ, ApiRequest
 from reviewapp.exporting.download import download
 
 router = Router()
@@ -16,11 +16,13 @@ class Export(Schema):
     published: bool = Field(False, description="The publications' frozen text alone.")
     public: bool = Field(False, description="As `published`, without what is under embargo.")
     number: list[int] = Field([], description="These publications.")
-    state: list[State] = Field([], description="Findings in these states.")
+    state: list[FindingState] = Field([], description="Findings in these states.")
 
 
 @router.get("/projects/{slug}/export", auth=READ)
-def export(request: Call, slug: str, asked: Query[Export]) -> StreamingHttpResponse:
+def export(request: ApiRequest, slug: str, asked: Query[Export]) -> StreamingHttpResponse:
     """Findings or publications as one streamed file, the same as `proofdesk export` writes."""
-    selection = Selection(request.auth.project, asked.published, asked.public, tuple(asked.number), tuple(asked.state))
+    selection = ExportSelection(
+        request.auth.project, asked.published, asked.public, tuple(asked.number), tuple(asked.state)
+    )
     return download(selection, asked.format, for_people=False)

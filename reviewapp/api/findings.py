@@ -5,13 +5,13 @@ from ninja import Field, Query, Router, Schema
 from pydantic import BaseModel
 
 from findings import models
-from findings.access import with_claim
+from findings.access import with_case_relations
 from findings.importing.run_importer import side_branch
-from findings.models.findings import rated
+from findings.models.findings import severity_in
 from findings.publishing.exports.finding_records import finding_json, records_of
-from findings.vocabulary import REPORTED, Change, State
-from reviewapp.api.auth import READ, Call
-from reviewapp.api.paging import Page, Paging, one, page
+from findings.vocabulary import REPORTED, FindingState, RunChange
+from reviewapp.api.auth import READ, ApiRequest
+from reviewapp.api.paging import Page, Paging, get_or_not_found, paginate
 from verifier.errors import BadInput
 from verifier.vocabulary import Independence, Presence, Role, Severity, Status, Verdict
 
@@ -39,14 +39,14 @@ class Finding(BaseModel, extra="allow"):
     verdict: Verdict | None
     independence: Independence | None
     suppressed: bool
-    state: State
+    state: FindingState
     presence: Presence
     version: int
     exhibits: list[Exhibit]
 
 
 class Filters(Schema):
-    state: State | None = None
+    state: FindingState | None = None
     presence: Presence | None = None
     verdict: Verdict | None = None
     tool: str | None = None
@@ -57,32 +57,36 @@ class Filters(Schema):
 
 @router.get("/projects/{slug}/findings", auth=READ, response=Page[Finding])
 def findings(
-    request: Call,
+    request: ApiRequest,
     slug: str,
     paging: Query[Paging],
     filters: Query[Filters],
     severity: Severity | None = None,
     run: int | None = None,
-    change: Change | None = None,
+    change: RunChange | None = None,
 ) -> Any:
     """Oldest first, with nothing hidden. `run` keeps those that it reported, or with `change` those of that list."""
     project = request.auth.project
     filters.branch = filters.branch and side_branch(project, filters.branch)
     rows = project.findings.filter(**filters.model_dump(exclude_none=True))
     if severity:
-        rows = rows.filter(rated(severity))
+        rows = rows.filter(severity_in(severity))
     if run is not None:
-        rows = _of_run(rows, one(project.runs.only("id", "project"), pk=run), change)
+        rows = _filter_by_run(rows, get_or_not_found(project.runs.only("id", "project"), pk=run), change)
     elif change:
         raise BadInput("change needs run.")
-    return page(with_claim(rows), paging, lambda found: map(finding_json, records_of(found)))
+    return paginate(with_case_relations(rows), paging, lambda found: map(finding_json, records_of(found)))
 
 
 @router.get("/projects/{slug}/findings/{int:id}", auth=READ, response=Finding)
-def finding(request: Call, slug: str, id: int) -> Any:
-    return finding_json(next(records_of([one(with_claim(request.auth.project.findings.all()), pk=id)])))
+def finding(request: ApiRequest, slug: str, id: int) -> Any:
+    return finding_json(
+        next(records_of([get_or_not_found(with_case_relations(request.auth.project.findings.all()), pk=id)]))
+    )
 
 
-def _of_run(rows: QuerySet[models.Finding], run: models.Run, change: Change | None) -> QuerySet[models.Finding]:
+def _filter_by_run(
+    rows: QuerySet[models.Finding], run: models.Run, change: RunChange | None
+) -> QuerySet[models.Finding]:
     lists = run.sightings.filter(change__in=[change] if change else REPORTED)
     return rows.filter(id__in=lists.values(listed=Func("findings", function="unnest")))

@@ -11,8 +11,8 @@ from findings.errors import NotFound
 from reviewapp.http import whole_number
 from verifier.errors import BadInput
 
-Row = TypeVar("Row", bound=Model)
-Item = TypeVar("Item")
+ModelT = TypeVar("ModelT", bound=Model)
+PageItemT = TypeVar("PageItemT")
 
 
 class Paging(Schema):
@@ -20,13 +20,13 @@ class Paging(Schema):
     limit: int = Field(100, ge=1, le=500)
 
 
-class Page(BaseModel, Generic[Item]):
-    items: list[Item]
+class Page(BaseModel, Generic[PageItemT]):
+    items: list[PageItemT]
     next_cursor: str | None = Field(description="Null on the last page.")
 
 
-def page(
-    rows: QuerySet[Row], paging: Paging, show: Callable[[list[Row]], Iterable[Any]], *, newest_first: bool = False
+def paginate(
+    rows: QuerySet[ModelT], paging: Paging, show: Callable[[list[ModelT]], Iterable[Any]], *, newest_first: bool = False
 ) -> dict[str, Any]:
     """`show` gets the whole page, so that it can load what the rows need in one query."""
     if paging.cursor:
@@ -38,7 +38,7 @@ def page(
     return {"items": list(show(shown)), "next_cursor": str(shown[-1].pk) if len(found) > len(shown) else None}
 
 
-def one(rows: QuerySet[Row], **key: int) -> Row:
+def get_or_not_found(rows: QuerySet[ModelT], **key: int) -> ModelT:
     if (row := rows.filter(**key).first()) is None:
         raise NotFound(f"This project has no such {rows.model._meta.verbose_name}.")
     return row

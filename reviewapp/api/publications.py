@@ -6,11 +6,11 @@ from pydantic import BaseModel, Field
 
 from findings import models
 from findings.publishing.exports.as_json import published_json
-from findings.publishing.exports.entries import frozen_entries
-from findings.vocabulary import State
-from reviewapp.api.auth import READ, Call
+from findings.publishing.exports.entries import published_entries
+from findings.vocabulary import FindingState
+from reviewapp.api.auth import READ, ApiRequest
 from reviewapp.api.findings import Exhibit
-from reviewapp.api.paging import Page, Paging, one, page
+from reviewapp.api.paging import Page, Paging, get_or_not_found, paginate
 from verifier.vocabulary import Severity
 
 router = Router()
@@ -30,24 +30,24 @@ class Published(BaseModel, extra="allow"):
     id: int = Field(description="The finding's.")
     title: str
     severity: Severity
-    state: State
+    state: FindingState
     exhibits: list[Exhibit]
     publication: Publication
 
 
 @router.get("/projects/{slug}/publications", auth=READ, response=Page[Published])
-def publications(request: Call, slug: str, paging: Query[Paging]) -> Any:
+def publications(request: ApiRequest, slug: str, paging: Query[Paging]) -> Any:
     """Oldest first, with those that are retracted or under embargo."""
     rows = request.auth.project.publications.only("id", "project")
-    return page(rows, paging, lambda found: _shown(request.auth.project, found))
+    return paginate(rows, paging, lambda found: _publications_json(request.auth.project, found))
 
 
 @router.get("/projects/{slug}/publications/{int:number}", auth=READ, response=Published)
-def publication(request: Call, slug: str, number: int) -> Any:
+def publication(request: ApiRequest, slug: str, number: int) -> Any:
     project = request.auth.project
-    return _shown(project, [one(project.publications.only("id", "project"), number=number)])[0]
+    return _publications_json(project, [get_or_not_found(project.publications.only("id", "project"), number=number)])[0]
 
 
-def _shown(project: models.Project, found: list[models.Publication]) -> list[dict[str, Any]]:
+def _publications_json(project: models.Project, found: list[models.Publication]) -> list[dict[str, Any]]:
     rows: QuerySet[models.Publication] = project.publications.filter(pk__in=[each.pk for each in found])
-    return [published_json(entry) for entry in frozen_entries(project, rows.order_by("id"))]
+    return [published_json(entry) for entry in published_entries(project, rows.order_by("id"))]

@@ -8,9 +8,9 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from findings import models
 from findings.importing.actions.upload import upload
 from findings.importing.run_importer import side_branch
-from findings.vocabulary import Origin
-from reviewapp.api.auth import IMPORT, READ, Call
-from reviewapp.api.paging import Page, Paging, one, page
+from findings.vocabulary import RunOrigin
+from reviewapp.api.auth import IMPORT, READ, ApiRequest
+from reviewapp.api.paging import Page, Paging, get_or_not_found, paginate
 from reviewapp.api.uploads import Job, job_json
 from verifier.vocabulary import GapKind, RunStatus, Severity
 
@@ -19,7 +19,7 @@ router = Router()
 
 class Run(Schema):
     id: int
-    origin: Origin
+    origin: RunOrigin
     tool: str
     tool_version: str
     model: str
@@ -49,7 +49,7 @@ class Gap(Schema):
 
 @router.get("/projects/{slug}/runs", auth=READ, response=Page[Run])
 def runs(
-    request: Call,
+    request: ApiRequest,
     slug: str,
     paging: Query[Paging],
     tool: str | None = None,
@@ -59,12 +59,12 @@ def runs(
     """Newest first."""
     given = {"tool": tool, "scope": scope, "branch": branch and side_branch(request.auth.project, branch)}
     rows = _runs(request).filter(**{name: value for name, value in given.items() if value is not None})
-    return page(rows, paging, list, newest_first=True)
+    return paginate(rows, paging, list, newest_first=True)
 
 
 @router.post("/projects/{slug}/runs", auth=IMPORT, response={202: Job}, url_name="runs")
 def upload_run(
-    request: Call,
+    request: ApiRequest,
     response: HttpResponse,
     slug: str,
     report: File[list[UploadedFile]],
@@ -93,15 +93,15 @@ def upload_run(
 
 
 @router.get("/projects/{slug}/runs/{int:id}", auth=READ, response=Run)
-def run(request: Call, slug: str, id: int) -> Any:
-    return one(_runs(request), pk=id)
+def run(request: ApiRequest, slug: str, id: int) -> Any:
+    return get_or_not_found(_runs(request), pk=id)
 
 
 @router.get("/projects/{slug}/runs/{int:id}/gaps", auth=READ, response=Page[Gap])
-def gaps(request: Call, slug: str, id: int, paging: Query[Paging]) -> Any:
+def gaps(request: ApiRequest, slug: str, id: int, paging: Query[Paging]) -> Any:
     """What the run says that it did not examine, most important first."""
-    return page(one(_runs(request), pk=id).gaps.all(), paging, list)
+    return paginate(get_or_not_found(_runs(request), pk=id).gaps.all(), paging, list)
 
 
-def _runs(request: Call) -> QuerySet[models.Run]:
+def _runs(request: ApiRequest) -> QuerySet[models.Run]:
     return request.auth.project.runs.select_related("source").defer("files", "source__files")

@@ -5,12 +5,12 @@ from typing import Any
 from msgspec import to_builtins
 from ninja import Query, Router, Schema, Status
 
-from findings.scorecard.compute import count
-from findings.scorecard.drilldown import listing
-from findings.scorecard.snapshots import current
-from findings.scorecard.sql_queries import View
-from reviewapp.api.auth import READ, Call
-from reviewapp.api.paging import Paging, one
+from findings.scorecard.compute import compute_scorecard
+from findings.scorecard.drilldown import drill_down
+from findings.scorecard.snapshots import current_scorecard
+from findings.scorecard.sql_queries import ScorecardScope
+from reviewapp.api.auth import READ, ApiRequest
+from reviewapp.api.paging import Paging, get_or_not_found
 from reviewapp.http import whole_number
 from verifier.errors import BadInput
 
@@ -29,20 +29,24 @@ class Behind(Schema):
 
 
 @router.get("/projects/{slug}/scorecard", auth=READ, response={200: dict[str, Any], 202: Counting})
-def scorecard(request: Call, slug: str, run: int | None = None) -> Any:
+def scorecard(request: ApiRequest, slug: str, run: int | None = None) -> Any:
     """The page's figures, of the project or of one run. Each count's `query` is one for `scorecard/findings`."""
     project = request.auth.project
-    card = current(project).card if run is None else count(View(project.pk, (one(project.runs.all(), pk=run).pk,)))
+    card = (
+        current_scorecard(project).card
+        if run is None
+        else compute_scorecard(ScorecardScope(project.pk, (get_or_not_found(project.runs.all(), pk=run).pk,)))
+    )
     return to_builtins(card) if card else Status(202, {"detail": "The first count is under way. Ask again shortly."})
 
 
 @router.get("/projects/{slug}/scorecard/findings", auth=READ, response=Behind)
-def scorecard_findings(request: Call, slug: str, paging: Query[Paging]) -> Any:
+def scorecard_findings(request: ApiRequest, slug: str, paging: Query[Paging]) -> Any:
     """The ids of the findings behind a count. Pass its `query` as the query string."""
     if paging.cursor and not whole_number(paging.cursor):
         raise BadInput("The cursor is not one that this server gave. Pass a page's next_cursor unchanged.")
     query = {name: values for name, values in request.GET.lists() if name not in ("cursor", "limit")}
-    found = listing(request.auth.project.pk, query, whole_number(paging.cursor), paging.limit)
+    found = drill_down(request.auth.project.pk, query, whole_number(paging.cursor), paging.limit)
     return {
         "counted": found.counted,
         "findings": found.findings,

@@ -10,9 +10,9 @@ from findings import models
 from findings.importing.files_to_upload import wanted_files as wanted
 from findings.source import uploads
 from findings.vocabulary import JobState
-from reviewapp.absolute_urls import run_address
-from reviewapp.api.auth import EITHER, IMPORT, Call
-from reviewapp.api.paging import one
+from reviewapp.absolute_urls import run_url
+from reviewapp.api.auth import IMPORT, READ_OR_IMPORT, ApiRequest
+from reviewapp.api.paging import get_or_not_found
 from verifier.errors import BadInput
 from verifier.sources import open_source
 from verifier.text import storable
@@ -39,15 +39,15 @@ class Wanted(Schema):
     paths: list[str]
 
 
-@router.get("/projects/{slug}/jobs/{int:id}", auth=EITHER, response=Job)
-def job(request: Call, slug: str, id: int) -> Any:
+@router.get("/projects/{slug}/jobs/{int:id}", auth=READ_OR_IMPORT, response=Job)
+def job(request: ApiRequest, slug: str, id: int) -> Any:
     """An upload's progress, and then its result."""
-    return job_json(one(request.auth.project.jobs.filter(kind="import_upload"), pk=id), slug)
+    return job_json(get_or_not_found(request.auth.project.jobs.filter(kind="import_upload"), pk=id), slug)
 
 
 @router.post("/projects/{slug}/wanted-files", auth=IMPORT, response=Wanted)
 def wanted_files(
-    request: Call, slug: str, source: File[UploadedFile], tool: Form[list[str]], scope: Form[list[str]]
+    request: ApiRequest, slug: str, source: File[UploadedFile], tool: Form[list[str]], scope: Form[list[str]]
 ) -> Any:
     """The files to send besides those that the report cites. `source` needs only its manifest. Nothing is stored.
 
@@ -70,5 +70,5 @@ def job_json(job: models.Job, slug: str) -> dict[str, Any]:
         "url": reverse("api:job", args=[slug, job.pk]),
         "error": job.error or None,
         "result": job.result or None,
-        "pages": [run_address(slug, run) for run in job.result.get("runs", ())],
+        "pages": [run_url(slug, run) for run in job.result.get("runs", ())],
     }

@@ -23,10 +23,10 @@ api = NinjaAPI(
     docs_url=None,
     auth=READ,
 )
-api.exception_handler(BadInput)(errors.refused)
-api.exception_handler(ValidationError)(errors.invalid)
-api.exception_handler(SuspiciousOperation)(errors.unreadable)
-api.exception_handler(MultiPartParserError)(errors.unreadable)
+api.exception_handler(BadInput)(errors.error_response)
+api.exception_handler(ValidationError)(errors.validation_error)
+api.exception_handler(SuspiciousOperation)(errors.unreadable_body)
+api.exception_handler(MultiPartParserError)(errors.unreadable_body)
 api.exception_handler(Http404)(errors.no_route)
 
 for _module in iter_modules(package.__path__):

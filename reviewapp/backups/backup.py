@@ -12,21 +12,21 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
-from findings.db.bulk import fetch
-from findings.db.locks import Lock, holding
-from findings.db.outages import outage
+from findings.db.bulk import run_sql
+from findings.db.locks import LockKind, advisory_lock
+from findings.db.outages import outage_message
 from findings.db.snapshot import snapshot
 from findings.source.stored_files import stored_files
 from reviewapp.backups import schema
-from reviewapp.backups.manifest import FORMAT, MANIFEST, Manifest, Table, file_entry, table_entry
-from reviewapp.data_folder import Home
-from reviewapp.release import release
+from reviewapp.backups.manifest import FORMAT, MANIFEST, BackupManifest, TableDump, file_entry, table_entry
+from reviewapp.data_folder import DataFolder
+from reviewapp.version import installed_version
 from verifier.errors import BadInput
 
 _BUFFER = 1 << 20
 
 
-def back_up(target: Path) -> Manifest:
+def back_up(target: Path) -> BackupManifest:
     """`target` is whole or untouched, and only its owner can read it."""
     if (stored := getattr(default_storage, "location", "")) and target.resolve().is_relative_to(Path(stored).resolve()):
         raise BadInput(f"{target} lies in file storage, which a backup copies. Choose a place outside {stored}.")
@@ -35,36 +35,36 @@ def back_up(target: Path) -> Manifest:
             draft = Path(folder) / "backup"
             draft.touch(mode=0o600)
             with draft.open("wb") as file:
-                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive, holding(Lock.TABLES, 0):
-                    manifest = _write(archive)
+                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive, advisory_lock(LockKind.TABLES, 0):
+                    manifest = _write_archive(archive)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
     except OSError as error:
-        raise BadInput(f"{target} was not written: {outage(error) or error.strerror}") from error
+        raise BadInput(f"{target} was not written: {outage_message(error) or error.strerror}") from error
     return manifest
 
 
 def back_up_before(occasion: str) -> Path:
-    target = Home.find().folder("backups") / f"before-{occasion}-{timezone.now():%Y%m%dT%H%M%S.%f}.zip"
+    target = DataFolder.find().folder("backups") / f"before-{occasion}-{timezone.now():%Y%m%dT%H%M%S.%f}.zip"
     back_up(target)
     return target
 
 
-def _write(archive: ZipFile) -> Manifest:
+def _write_archive(archive: ZipFile) -> BackupManifest:
     with snapshot():
-        if not (migrations := schema.applied()):
+        if not (migrations := schema.applied_migrations()):
             raise BadInput("This database is empty, so there is nothing to back up. Is PROOFDESK_HOME right?")
-        fetch("SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3")
+        run_sql("SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3")
         made_at, tables = timezone.now(), {name: _write_table(archive, name) for name in schema.tables()}
     # A file is stored before the row that names it, so none that the snapshot names is yet to come.
     files = [name for name in stored_files() if _write_file(archive, name)]
-    manifest = Manifest(FORMAT, release(), made_at, migrations, tables, files)
+    manifest = BackupManifest(FORMAT, installed_version(), made_at, migrations, tables, files)
     archive.writestr(MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
     return manifest
 
 
-def _write_table(archive: ZipFile, name: str) -> Table:
+def _write_table(archive: ZipFile, name: str) -> TableDump:
     columns, rows = schema.columns(name), 0
     with (
         archive.open(table_entry(name), "w", force_zip64=True) as entry,
@@ -75,8 +75,8 @@ def _write_table(archive: ZipFile, name: str) -> Table:
         for row in copy:
             buffered.write(row)
             rows += 1
-    last = {column: fetch(f"SELECT last_value, is_called FROM {each}")[0] for column, each in columns.items() if each}
-    return Table(list(columns), rows, {column: value for column, (value, used) in last.items() if used})
+    last = {column: run_sql(f"SELECT last_value, is_called FROM {each}")[0] for column, each in columns.items() if each}
+    return TableDump(list(columns), rows, {column: value for column, (value, used) in last.items() if used})
 
 
 def _write_file(archive: ZipFile, name: str) -> bool:

@@ -4,25 +4,25 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from reviewapp.backups.schema import Migration
+from reviewapp.backups.schema import MigrationKey
 
-FAMILY = "proofdesk-backup/"
-FORMAT = f"{FAMILY}1"
+FORMAT_PREFIX = "proofdesk-backup/"
+FORMAT = f"{FORMAT_PREFIX}1"
 MANIFEST = "manifest.json"
 
 
-class Table(Struct, frozen=True):
+class TableDump(Struct, frozen=True):
     columns: list[str]
     rows: int
     sequences: dict[str, int]  # By column. They can be past the largest id, and a purged id must not come back.
 
 
-class Manifest(Struct, frozen=True):
+class BackupManifest(Struct, frozen=True):
     format: str
     release: str
     made_at: datetime
-    migrations: list[Migration]
-    tables: dict[str, Table]
+    migrations: list[MigrationKey]
+    tables: dict[str, TableDump]
     files: list[str]
 
     def __str__(self) -> str:

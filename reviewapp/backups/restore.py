@@ -14,47 +14,47 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
-from findings.db.bulk import fetch
-from findings.db.locks import Lock, holding
+from findings.db.bulk import run_sql
+from findings.db.locks import LockKind, advisory_lock
 from findings.models import Project
 from findings.source.stored_files import SECRET_KEY_NAME, stored_files
 from reviewapp.backups import schema
 from reviewapp.backups.backup import back_up_before
-from reviewapp.backups.manifest import Manifest, Table, file_entry, table_entry
-from reviewapp.backups.opening import opened
+from reviewapp.backups.manifest import BackupManifest, TableDump, file_entry, table_entry
 from reviewapp.backups.upgrade import migrate
+from reviewapp.backups.validation import open_backup
 from verifier.errors import BadInput
 
 _BUFFER = 1 << 20
-_OTHERS = """
+_COUNT_OTHER_CONNECTIONS = """
     SELECT count(*) FROM pg_stat_activity
     WHERE datname = current_database() AND usename = current_user AND backend_type = 'client backend'
       AND pid <> pg_backend_pid()
 """
 
 
-def restore(path: Path, *, replace: bool, tell: Callable[[str], None]) -> Manifest:
-    with opened(path) as (archive, manifest), holding(Lock.TABLES, 0):
+def restore(path: Path, *, replace: bool, tell: Callable[[str], None]) -> BackupManifest:
+    with open_backup(path) as (archive, manifest), advisory_lock(LockKind.TABLES, 0):
         present = set(stored_files())
         if (_has_rows() or present - {SECRET_KEY_NAME}) and not replace:
             raise BadInput(
                 "This installation already holds data, so nothing was restored. Restore into an empty "
                 "PROOFDESK_HOME or database, or pass --replace, which backs up what is here and then replaces it."
             )
-        _require_solitude()
-        if schema.applied() and _has_rows():
+        _require_no_other_connections()
+        if schema.applied_migrations() and _has_rows():
             tell(f"What was here is kept in {back_up_before('restore')}.")
         with ExitStack() as undo:
             for name in set(manifest.files) - present:
                 undo.callback(default_storage.delete, name)
-                _put(archive, name)
-            _load(archive, manifest)
+                _restore_file(archive, name)
+            _load_database(archive, manifest)
             undo.pop_all()
         # Only now is anything in file storage lost. A secret key stays where the backup brings none.
         for name in present - ({SECRET_KEY_NAME} - set(manifest.files)):
             default_storage.delete(name)
             if name in manifest.files:
-                _put(archive, name)
+                _restore_file(archive, name)
         migrate()
         Session.objects.all().delete()  # One that was ended since the backup must not come back.
     return manifest
@@ -62,45 +62,45 @@ def restore(path: Path, *, replace: bool, tell: Callable[[str], None]) -> Manife
 
 def _has_rows() -> bool:
     telling = {User._meta.db_table, Project._meta.db_table}.intersection(schema.tables())
-    return any(fetch(f"SELECT 1 FROM {schema.quoted(table)} LIMIT 1") for table in telling)
+    return any(run_sql(f"SELECT 1 FROM {schema.quoted(table)} LIMIT 1") for table in telling)
 
 
-def _require_solitude() -> None:
+def _require_no_other_connections() -> None:
     deadline = time.monotonic() + 1  # A connection that was just closed lingers for a moment.
-    while others := fetch(_OTHERS)[0][0]:
+    while others := run_sql(_COUNT_OTHER_CONNECTIONS)[0][0]:
         if time.monotonic() > deadline:
             raise BadInput(f"The database has other connections ({others}). Stop Proofdesk's processes first.")
         time.sleep(0.1)
 
 
-def _put(archive: ZipFile, name: str) -> None:
+def _restore_file(archive: ZipFile, name: str) -> None:
     with archive.open(file_entry(name)) as entry:
         default_storage.save(name, File(entry))
 
 
-def _load(archive: ZipFile, manifest: Manifest) -> None:
+def _load_database(archive: ZipFile, manifest: BackupManifest) -> None:
     """One transaction, so a restore that fails leaves the database as it was."""
     try:
         with transaction.atomic():
             _make_tables(manifest)
             for name in manifest.tables:
-                fetch(f"ALTER TABLE {schema.quoted(name)} DISABLE TRIGGER USER")
-            fetch(f"TRUNCATE {schema.quoted(*manifest.tables)}; SET CONSTRAINTS ALL DEFERRED")
+                run_sql(f"ALTER TABLE {schema.quoted(name)} DISABLE TRIGGER USER")
+            run_sql(f"TRUNCATE {schema.quoted(*manifest.tables)}; SET CONSTRAINTS ALL DEFERRED")
             for name, table in manifest.tables.items():
                 _load_table(archive, name, table)
-            fetch("SET CONSTRAINTS ALL IMMEDIATE")
+            run_sql("SET CONSTRAINTS ALL IMMEDIATE")
             for name in manifest.tables:
-                fetch(f"ALTER TABLE {schema.quoted(name)} ENABLE TRIGGER USER; ANALYZE {schema.quoted(name)}")
+                run_sql(f"ALTER TABLE {schema.quoted(name)} ENABLE TRIGGER USER; ANALYZE {schema.quoted(name)}")
     except (DataError, IntegrityError) as error:
         cause = str(error).splitlines()[0]
         raise BadInput(f"The backup's rows do not fit its tables, so nothing was restored: {cause}") from error
 
 
-def _make_tables(manifest: Manifest) -> None:
+def _make_tables(manifest: BackupManifest) -> None:
     old = schema.tables()
-    if old and not any(label == Project._meta.app_label for label, _ in schema.applied()):
+    if old and not any(label == Project._meta.app_label for label, _ in schema.applied_migrations()):
         raise BadInput("This database holds tables that are not Proofdesk's. Give Proofdesk a database of its own.")
-    fetch(f"DROP TABLE IF EXISTS {schema.quoted(*old, MigrationRecorder.Migration._meta.db_table)} CASCADE")
+    run_sql(f"DROP TABLE IF EXISTS {schema.quoted(*old, MigrationRecorder.Migration._meta.db_table)} CASCADE")
     executor = MigrationExecutor(connection)
     graph, wanted = executor.loader.graph, set(manifest.migrations)
     executor.migrate([key for key in wanted if key in graph.nodes and wanted.isdisjoint(_next_in_app(key, executor))])
@@ -110,11 +110,11 @@ def _make_tables(manifest: Manifest) -> None:
         raise BadInput(f"The backup's tables are not those that its migrations make: {', '.join(differing)}.")
 
 
-def _next_in_app(key: schema.Migration, executor: MigrationExecutor) -> list[schema.Migration]:
+def _next_in_app(key: schema.MigrationKey, executor: MigrationExecutor) -> list[schema.MigrationKey]:
     return [child.key for child in executor.loader.graph.node_map[key].children if child.key[0] == key[0]]
 
 
-def _load_table(archive: ZipFile, name: str, table: Table) -> None:
+def _load_table(archive: ZipFile, name: str, table: TableDump) -> None:
     statement = f"COPY {schema.quoted(name)} ({schema.quoted(*table.columns)}) FROM STDIN"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         with archive.open(table_entry(name)) as entry, cursor.copy(statement) as copy:
@@ -124,4 +124,4 @@ def _load_table(archive: ZipFile, name: str, table: Table) -> None:
             raise DataError(f"{name} should have {table.rows:,} rows, and has {cursor.rowcount:,}")
     for column, sequence in schema.columns(name).items():
         if column in table.sequences:
-            fetch("SELECT setval(%s, %s)", sequence, table.sequences[column])
+            run_sql("SELECT setval(%s, %s)", sequence, table.sequences[column])

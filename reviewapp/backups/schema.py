@@ -8,9 +8,9 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 
-Migration = tuple[str, str]  # An app's label, and a name.
+MigrationKey = tuple[str, str]  # An app's label, and a name.
 
 _COLUMNS = """
     SELECT attname, pg_get_serial_sequence(attrelid::regclass::text, attname) FROM pg_attribute
@@ -19,11 +19,11 @@ _COLUMNS = """
 """
 
 
-def applied() -> list[Migration]:
+def applied_migrations() -> list[MigrationKey]:
     return sorted(MigrationRecorder(connection).applied_migrations())
 
 
-def shipped() -> set[Migration]:
+def shipped_migrations() -> set[MigrationKey]:
     """By their files' names."""
     found = set()
     for app in apps.get_app_configs():
@@ -32,7 +32,7 @@ def shipped() -> set[Migration]:
     return found
 
 
-def unknown(migrations: list[Migration], loader: MigrationLoader) -> str:
+def unknown_migrations(migrations: list[MigrationKey], loader: MigrationLoader) -> str:
     """The names of those that this release does not have."""
     replaced = {old for each in loader.disk_migrations.values() for old in each.replaces}
     return ", ".join(".".join(each) for each in migrations if each not in {*loader.disk_migrations, *replaced})
@@ -41,13 +41,13 @@ def unknown(migrations: list[Migration], loader: MigrationLoader) -> str:
 def tables() -> list[str]:
     """Those of the model registry that exist, and those that another release's migrations made for its apps."""
     registered = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
-    prefixes = tuple(f"{label}_" for label, _ in applied())
+    prefixes = tuple(f"{label}_" for label, _ in applied_migrations())
     return [name for name in connection.introspection.table_names() if name in registered or name.startswith(prefixes)]
 
 
 def columns(table: str) -> dict[str, str | None]:
     """Those that are not computed, each with its sequence if it has one."""
-    return dict(fetch(_COLUMNS, table))
+    return dict(run_sql(_COLUMNS, table))
 
 
 def quoted(*names: str) -> str:

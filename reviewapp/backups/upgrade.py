@@ -6,22 +6,22 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from findings.db.locks import Lock, holding
+from findings.db.locks import LockKind, advisory_lock
 from reviewapp.backups import schema
 from reviewapp.cli.terminal import note
-from reviewapp.release import release
+from reviewapp.version import installed_version
 from verifier.errors import BadInput
 
 
 def upgrade() -> None:
-    if not _is_behind():
+    if not _needs_migration():
         return
     from reviewapp.backups.backup import back_up_before
 
-    with holding(Lock.TABLES, 0):
-        if not _is_behind():  # Another process did it meanwhile.
+    with advisory_lock(LockKind.TABLES, 0):
+        if not _needs_migration():  # Another process did it meanwhile.
             return
-        if schema.applied() and os.environ.get("PROOFDESK_BACKUP_BEFORE_UPGRADE") != "0":
+        if schema.applied_migrations() and os.environ.get("PROOFDESK_BACKUP_BEFORE_UPGRADE") != "0":
             note("This release changes the tables. Backing up first.")
             note(f"The backup is {back_up_before('upgrade')}.")
         migrate()
@@ -31,13 +31,15 @@ def migrate() -> None:
     call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def _is_behind() -> bool:
-    if set(schema.applied()) == schema.shipped():  # The usual case, in which no migration need be loaded.
+def _needs_migration() -> bool:
+    if (
+        set(schema.applied_migrations()) == schema.shipped_migrations()
+    ):  # The usual case, in which no migration need be loaded.
         return False
     executor = MigrationExecutor(connection)
-    if names := schema.unknown(sorted(executor.loader.applied_migrations), executor.loader):
+    if names := schema.unknown_migrations(sorted(executor.loader.applied_migrations), executor.loader):
         raise BadInput(
-            f"The database is newer than Proofdesk {release()}, which lacks its migrations {names}. "
+            f"The database is newer than Proofdesk {installed_version()}, which lacks its migrations {names}. "
             "Install the later release, or go back with `proofdesk restore --replace` and a backup from before it."
         )
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from reviewapp.cli import commands
-from reviewapp.cli.terminal import Exit, fail
+from reviewapp.cli.terminal import ExitStatus, fail
 from verifier.errors import BadInput
 
 
-class Commands(click.Group):
+class LazyCommandGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         modules = (name.removesuffix(".py") for name in os.listdir(commands.__path__[0]) if name.endswith(".py"))
         return sorted(name.rstrip("_").replace("_", "-") for name in modules if not name.startswith("_"))
@@ -27,16 +27,16 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BadInput as error:
-            fail(str(error), Exit.BAD_INPUT)
+            fail(str(error), ExitStatus.BAD_INPUT)
         except Exception as error:
-            from findings.db.outages import outage
+            from findings.db.outages import outage_message
 
-            if cause := outage(error):
+            if cause := outage_message(error):
                 fail(cause)
             raise
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(cls=LazyCommandGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="proofdesk")
 def main() -> None:
     """Proofdesk: where people decide which security claims are true."""

@@ -8,22 +8,22 @@ from urllib.parse import quote
 
 import httpx
 
-from reviewapp.cli.terminal import Exit, fail, note, warn
+from reviewapp.cli.terminal import ExitStatus, fail, note, warn
 from verifier.errors import BadInput
 
-TOKEN = "PROOFDESK_TOKEN"
+TOKEN_VARIABLE = "PROOFDESK_TOKEN"
 
-_BUSY = (429, 502, 503, 504)
+_RETRY_STATUSES = (429, 502, 503, 504)
 _RECONNECTS = 3
 _LONGEST_PAUSE = 60
 
 
-class Server:
+class ApiClient:
     def __init__(self, url: str, slug: str, seconds: float) -> None:
-        token = os.environ.get(TOKEN, "").strip()
+        token = os.environ.get(TOKEN_VARIABLE, "").strip()
         if not token or not (token.isascii() and token.isprintable()):
-            raise BadInput(f"--server needs a token in {TOKEN}. An owner makes one in the project's settings.")
-        base = _address(url)
+            raise BadInput(f"--server needs a token in {TOKEN_VARIABLE}. An owner makes one in the project's settings.")
+        base = _parse_server_url(url)
         self._url = str(base).rstrip("/")
         self._deadline = time.monotonic() + seconds
         self._http = httpx.Client(
@@ -46,7 +46,7 @@ class Server:
                 if failures > _RECONNECTS or not self._pause(failures):
                     raise BadInput(f"{self._url} cannot be reached: {error or type(error).__name__}.") from error
                 continue
-            if response.status_code in _BUSY:
+            if response.status_code in _RETRY_STATUSES:
                 asked = response.headers.get("Retry-After", "")
                 note(f"The server is busy ({response.status_code}).")
                 if self._pause(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else 5):
@@ -58,16 +58,21 @@ class Server:
         pause = 0.1
         while not job["finished"]:
             if not self._pause(pause):
-                fail(f"Job {job['id']} is still {job['state']} after --timeout. Is a worker running?", Exit.NOT_CLEAN)
+                fail(
+                    f"Job {job['id']} is still {job['state']} after --timeout. Is a worker running?",
+                    ExitStatus.NOT_CLEAN,
+                )
             try:
                 job, pause = self.call("GET", f"jobs/{job['id']}"), min(2, pause * 1.3)
             except BadInput as error:
-                fail(f"The upload arrived as job {job['id']}, but its result is not known. {error}", Exit.NOT_CLEAN)
+                fail(
+                    f"The upload arrived as job {job['id']}, but its result is not known. {error}", ExitStatus.NOT_CLEAN
+                )
             progress(job["step"] or "Waiting for a worker", job["done"], job["total"])
         if job["state"] == "refused":
             raise BadInput(job["error"])
         if job["state"] != "done":
-            fail(f"Job {job['id']} is {job['state']}. {job['error'] or ''}".strip(), Exit.NOT_CLEAN)
+            fail(f"Job {job['id']} is {job['state']}. {job['error'] or ''}".strip(), ExitStatus.NOT_CLEAN)
         return job
 
     def _pause(self, seconds: float) -> bool:
@@ -92,7 +97,7 @@ class Server:
         return answer
 
 
-def _address(url: str) -> httpx.URL:
+def _parse_server_url(url: str) -> httpx.URL:
     try:
         base = httpx.URL(url.strip())
     except httpx.InvalidURL as error:

@@ -3,11 +3,11 @@
 import sys
 from typing import Any, NoReturn
 
-from reviewapp.cli.terminal import Exit, note, print_json, say, warn
+from reviewapp.cli.terminal import ExitStatus, note, print_json, say, warn
 from verifier.text import count
 
 
-def report_import(result: dict[str, Any], addresses: list[str], *, as_json: bool) -> NoReturn:
+def print_import_and_exit(result: dict[str, Any], addresses: list[str], *, as_json: bool) -> NoReturn:
     """`result` is `Imported.as_json()`. Ends the command with its status."""
     for mapping in result.get("mappings", ()):
         note(mapping)
@@ -31,5 +31,5 @@ def report_import(result: dict[str, Any], addresses: list[str], *, as_json: bool
         note(f"{count(failing, 'new finding')} at or above {result['fail_on']}:")
         for finding in result["failing_findings"]:
             note(f"  #{finding['id']} {finding['severity']} {finding['path']}: {finding['title']}")
-        sys.exit(Exit.NEW_FINDINGS)
-    sys.exit(Exit.DONE if result["status"] == "completed" else Exit.NOT_CLEAN)
+        sys.exit(ExitStatus.NEW_FINDINGS)
+    sys.exit(ExitStatus.DONE if result["status"] == "completed" else ExitStatus.NOT_CLEAN)

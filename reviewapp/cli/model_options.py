@@ -15,16 +15,16 @@ from findings.reviews.endpoints import REVIEWER, VERIFIER, endpoint_of
 from reviewapp.cli.terminal import note
 from reviewapp.settings.endpoints import read_models
 from verifier.errors import BadInput
-from verifier.passes.prompt_files import read_own
+from verifier.passes.prompt_files import read_custom_prompt
 from verifier.passes.question import Endpoint
 from verifier.readers import loose
 from verifier.text import storable
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
 
-def flags(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
+def option_group(*options: Callable[[CommandT], CommandT]) -> Callable[[CommandT], CommandT]:
+    def decorate(command: CommandT) -> CommandT:
         for option in reversed(options):
             command = option(command)
         return command
@@ -32,12 +32,12 @@ def flags(*options: Callable[[Command], Command]) -> Callable[[Command], Command
     return decorate
 
 
-def own_text(context: click.Context, parameter: click.Parameter, path: Path | None) -> str:
-    return read_own(path) if path else ""
+def read_file_option(context: click.Context, parameter: click.Parameter, path: Path | None) -> str:
+    return read_custom_prompt(path) if path else ""
 
 
 FILE = click.Path(path_type=Path, dir_okay=False)
-MODEL_FLAGS: Any = flags(
+MODEL_FLAGS: Any = option_group(
     click.option("--model", metavar="NAME", help="The model to ask. The settings can name it instead."),
     click.option("--base-url", metavar="URL", help="An OpenAI-compatible server, such as http://127.0.0.1:8080/v1."),
     click.option("--key-variable", metavar="NAME", help="The variable that holds the key.  [default: OPENAI_API_KEY]"),
@@ -48,16 +48,16 @@ MODEL_FLAGS: Any = flags(
     click.option("--token-budget", type=click.IntRange(1), help="Stop here. What is left is not asked, and says so."),
     click.option("--again", is_flag=True, help="Ask anew where an answer is stored. Both are kept."),
 )
-BUNDLE_FLAGS: Any = flags(
+BUNDLE_FLAGS: Any = option_group(
     click.option("--max-files", type=click.IntRange(1), default=8, show_default=True, help="In one bundle."),
     click.option("--max-bytes", type=click.IntRange(1), default=256 * 1024, show_default=True, help="In one bundle."),
     click.option("--ecosystem", default="", metavar="NAME", help="wordpress or generic. By default the source tells."),
-    click.option("--pack", type=FILE, callback=own_text, help="Your own facts, in place of the ecosystem's."),
+    click.option("--pack", type=FILE, callback=read_file_option, help="Your own facts, in place of the ecosystem's."),
 )
 
 
 @dataclass(frozen=True)
-class Endpoints:
+class EndpointResolver:
     """The settings' models, with the flags laid over them."""
 
     given: dict[str, Any]
@@ -79,7 +79,7 @@ class Endpoints:
         if not (named := models.get(VERIFIER, {}).get("model")):
             return self.reviewer()
         if self.given["base_url"]:
-            return Endpoints(self.given | {"model": self.given["model"] or named}).reviewer()
+            return EndpointResolver(self.given | {"model": self.given["model"] or named}).reviewer()
         return self._endpoint(models | {VERIFIER: models[VERIFIER] | self._flags("")}, VERIFIER)
 
     def _models(self) -> dict[str, dict[str, str]]:
@@ -98,7 +98,7 @@ class Endpoints:
 
 
 @contextmanager
-def interruption() -> Iterator[Callable[[], bool]]:
+def catch_interrupt() -> Iterator[Callable[[], bool]]:
     """Yields whether Ctrl-C was pressed. A second one ends the process; the answers so far are stored either way."""
     pressed = Event()
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from reviewapp.cli.api_client import Server
+from reviewapp.cli.api_client import ApiClient
 from reviewapp.cli.terminal import note
 from verifier import limits
 from verifier.checking import check_report
@@ -22,11 +22,11 @@ from verifier.sources.partial import write_partial
 from verifier.text import count, storable
 
 _GZIP = b"\x1f\x8b"
-_HINTED = re.compile(r"The quote stands in another file: (.+), line ")
+_OTHER_FILE_HINT = re.compile(r"The quote stands in another file: (.+), line ")
 
 
-def send(
-    server: Server,
+def upload_import(
+    server: ApiClient,
     paths: Sequence[Path],
     source: Source | None,
     fields: dict[str, Any],
@@ -37,7 +37,10 @@ def send(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         paths = list(dict.fromkeys(paths))
         names = [_name_of(path) for path in paths]
-        packed = [_pack(path, name, folder / str(n)) for n, (path, name) in enumerate(zip(paths, names, strict=True))]
+        packed = [
+            _compress_report(path, name, folder / str(n))
+            for n, (path, name) in enumerate(zip(paths, names, strict=True))
+        ]
         report = read_reports(packed, names=names, scope=fields["scope"])
         files: list[tuple[str, tuple[str, IO[bytes]]]] = [
             ("report", (name, stack.enter_context(path.open("rb")))) for name, path in zip(names, packed, strict=True)
@@ -45,7 +48,9 @@ def send(
         if source:
             progress("Choosing the files to send", 0, 0)
             archive = stack.enter_context(tempfile.TemporaryFile())
-            sent = write_partial(source, _cited(report, source) | _wanted(server, report, source), archive)
+            sent = write_partial(
+                source, _cited_paths(report, source) | _paths_server_needs(server, report, source), archive
+            )
             note(f"Sending {len(sent):,} of the source's {count(len(source.sizes), 'file')}, and the hashes of all.")
             files.append(("source", (storable(source.name) or "source", archive)))
         progress("Uploading", 0, 0)
@@ -56,7 +61,7 @@ def _name_of(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else storable(path.name or path.resolve().name)
 
 
-def _pack(path: Path, name: str, target: Path) -> Path:
+def _compress_report(path: Path, name: str, target: Path) -> Path:
     """One compressed file. Of a folder or an archive, only what can be a report is taken."""
     if path == STANDARD_INPUT or path.is_fifo():  # A pipe can be read only once.
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as pipe:
@@ -73,13 +78,15 @@ def _pack(path: Path, name: str, target: Path) -> Path:
     return target
 
 
-def _cited(report: Report, source: Source) -> set[str]:
+def _cited_paths(report: Report, source: Source) -> set[str]:
     """As the source calls them, with each file in which a misplaced quote really stands."""
     exhibits = [each for run in check_report(report, source) for finding in run.findings for each in finding.exhibits]
-    return {each.path for each in exhibits} | {found[1] for each in exhibits if (found := _HINTED.match(each.hint))}
+    return {each.path for each in exhibits} | {
+        found[1] for each in exhibits if (found := _OTHER_FILE_HINT.match(each.hint))
+    }
 
 
-def _wanted(server: Server, report: Report, source: Source) -> set[str]:
+def _paths_server_needs(server: ApiClient, report: Report, source: Source) -> set[str]:
     series = {"tool": [run.tool.name for run in report.runs], "scope": [run.scope for run in report.runs]}
     with tempfile.TemporaryFile() as manifest:
         write_partial(source, (), manifest)

@@ -9,7 +9,7 @@ import click
 from verifier.text import one_line
 
 
-class Exit(IntEnum):
+class ExitStatus(IntEnum):
     DONE = 0
     REFUSED = 1  # `check` refused an exhibit.
     BAD_INPUT = 2
@@ -35,6 +35,6 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def fail(message: str, status: Exit = Exit.BAD_INPUT) -> NoReturn:
+def fail(message: str, status: ExitStatus = ExitStatus.BAD_INPUT) -> NoReturn:
     note(f"error: {message}")
     sys.exit(status)

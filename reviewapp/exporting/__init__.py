@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from verifier.errors import BadInput
 
 if TYPE_CHECKING:
-    from findings.publishing.exports.selection import Selection
+    from findings.publishing.exports.selection import ExportSelection
 
 
-class Format(NamedTuple):
+class ExportFormat(NamedTuple):
     label: str
     module: str  # With `write(selection)`. It is imported on use, so that the command line can list formats quickly.
     ending: str
@@ -19,18 +19,20 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "html": Format("HTML report", "reviewapp.exporting.report", "html", "text/html; charset=utf-8"),
-    "markdown": Format("Markdown", "findings.publishing.exports.as_markdown", "md", "text/markdown; charset=utf-8"),
-    "json": Format("JSON", "findings.publishing.exports.as_json", "json"),
-    "csv": Format("CSV", "findings.publishing.exports.as_csv", "csv", "text/csv; charset=utf-8"),
-    "sarif": Format("SARIF", "findings.publishing.exports.as_sarif", "sarif", "application/sarif+json"),
-    "osv": Format("OSV", "findings.publishing.exports.as_osv", "osv.json"),
-    "cve": Format("Draft CVE record", "findings.publishing.exports.as_cve", "cve.json"),
-    "openvex": Format("OpenVEX", "findings.publishing.exports.as_openvex", "openvex.json"),
+    "html": ExportFormat("HTML report", "reviewapp.exporting.report", "html", "text/html; charset=utf-8"),
+    "markdown": ExportFormat(
+        "Markdown", "findings.publishing.exports.as_markdown", "md", "text/markdown; charset=utf-8"
+    ),
+    "json": ExportFormat("JSON", "findings.publishing.exports.as_json", "json"),
+    "csv": ExportFormat("CSV", "findings.publishing.exports.as_csv", "csv", "text/csv; charset=utf-8"),
+    "sarif": ExportFormat("SARIF", "findings.publishing.exports.as_sarif", "sarif", "application/sarif+json"),
+    "osv": ExportFormat("OSV", "findings.publishing.exports.as_osv", "osv.json"),
+    "cve": ExportFormat("Draft CVE record", "findings.publishing.exports.as_cve", "cve.json"),
+    "openvex": ExportFormat("OpenVEX", "findings.publishing.exports.as_openvex", "openvex.json"),
 }
 
 
-def export(selection: "Selection", name: str) -> Iterator[str]:
+def export(selection: "ExportSelection", name: str) -> Iterator[str]:
     """Whatever can be refused is refused here, before anything is sent."""
     if name not in FORMATS:
         raise BadInput(f"Choose a format: {', '.join(FORMATS)}.")

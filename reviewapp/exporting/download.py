@@ -3,13 +3,13 @@ from itertools import chain
 
 from django.http import StreamingHttpResponse
 
-from findings.publishing.exports.selection import Selection
+from findings.publishing.exports.selection import ExportSelection
 from reviewapp.exporting import FORMATS, export
 
 _CHUNK = 64 * 1024
 
 
-def download(selection: Selection, name: str, *, for_people: bool = True) -> StreamingHttpResponse:
+def download(selection: ExportSelection, name: str, *, for_people: bool = True) -> StreamingHttpResponse:
     pieces = export(selection, name)
     if for_people and name == "csv":  # Excel reads UTF-8 only after this mark. Scripts stumble over it.
         pieces = chain(["\ufeff"], pieces)

@@ -14,33 +14,33 @@ from django.utils.safestring import SafeString
 
 from findings.publishing.exports import sentences
 from findings.publishing.exports.as_json import latest_gaps
-from findings.publishing.exports.entries import Entry
-from findings.publishing.exports.selection import Selection
-from findings.vocabulary import State
-from reviewapp.pages.publishing.presenters.advisory import sheet
+from findings.publishing.exports.entries import ExportEntry
+from findings.publishing.exports.selection import ExportSelection
+from findings.vocabulary import FindingState
+from reviewapp.pages.publishing.presenters.advisory import advisory_context
 from verifier.published_advisory import EXPORT_FORMAT
 from verifier.text import visible
 from verifier.vocabulary import Severity
 
-CONTENTS = 500  # Rows on the cover, which are held until it is written.
-_GAPS = 100
+MAX_CONTENTS_ROWS = 500  # Rows on the cover, which are held until it is written.
+_MAX_GAPS = 100
 _STYLES = ("base", "parts", "finding", "advisory")
-_WITHDRAWN = (State.REJECTED, State.RETRACTED)
+_WITHDRAWN = (FindingState.REJECTED, FindingState.RETRACTED)
 
 
-def write(selection: Selection) -> Iterator[str]:
+def write(selection: ExportSelection) -> Iterator[str]:
     single = len(selection.numbers) == 1
     styles = "".join(Path(str(finders.find(f"css/{name}.css"))).read_text("utf-8") for name in _STYLES)
     context = {"project": selection.project, "styles": SafeString(styles), "format": EXPORT_FORMAT, "single": single}
-    yield _part("report/start", context | _cover(selection))
+    yield _render_part("report/start", context | _cover(selection))
     for entry in selection.entries():
-        shown = sheet(entry)
+        shown = advisory_context(entry)
         shown["notices"] = [each for each in (sentences.unpublished(entry), *shown["notices"]) if each]
-        yield _part("advisory", shown | {"within": not single, "anchor": _anchor(entry)})
-    yield _part("report/end", context)
+        yield _render_part("advisory", shown | {"within": not single, "anchor": _anchor(entry)})
+    yield _render_part("report/end", context)
 
 
-def _cover(selection: Selection) -> dict[str, Any]:
+def _cover(selection: ExportSelection) -> dict[str, Any]:
     severities, tally = Counter[Severity](), Counter[str]()
     contents: list[dict[str, object]] = []
     for entry in selection.entries():
@@ -50,9 +50,9 @@ def _cover(selection: Selection) -> dict[str, Any]:
         tally.update(
             drafts=not entry.publication, embargoed=bool(entry.embargo), corrected=stands and bool(entry.corrections)
         )
-        if len(contents) < CONTENTS:
-            contents.append(_row(entry))
-    gaps = [] if selection.frozen else list(latest_gaps(selection.project)[: _GAPS + 1])
+        if len(contents) < MAX_CONTENTS_ROWS:
+            contents.append(_contents_row(entry))
+    gaps = [] if selection.frozen else list(latest_gaps(selection.project)[: _MAX_GAPS + 1])
     return {
         "today": timezone.localdate(),
         "frozen": selection.frozen,
@@ -60,12 +60,12 @@ def _cover(selection: Selection) -> dict[str, Any]:
         "standing": severities.total(),
         "tally": dict(tally),
         "contents": contents,
-        "gaps": [sentences.gap(gap.path, gap.kind, gap.detail) for gap in gaps[:_GAPS]],
-        "more_gaps": len(gaps) > _GAPS,
+        "gaps": [sentences.gap(gap.path, gap.kind, gap.detail) for gap in gaps[:_MAX_GAPS]],
+        "more_gaps": len(gaps) > _MAX_GAPS,
     }
 
 
-def _row(entry: Entry) -> dict[str, object]:
+def _contents_row(entry: ExportEntry) -> dict[str, object]:
     return {
         "anchor": _anchor(entry),
         "name": entry.name,
@@ -77,11 +77,11 @@ def _row(entry: Entry) -> dict[str, object]:
     }
 
 
-def _anchor(entry: Entry) -> str:
+def _anchor(entry: ExportEntry) -> str:
     return entry.name.replace("#", "finding-")
 
 
-def _part(template: str, context: dict[str, Any]) -> str:
+def _render_part(template: str, context: dict[str, Any]) -> str:
     """A streamed response passes by the middleware that makes hidden characters visible."""
     html = visible(render_to_string(f"publishing/{template}.html", context))
     return re.sub(r"<U\+[0-9A-F]{4,5}>", lambda spelled: escape(spelled[0]), html)

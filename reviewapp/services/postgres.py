@@ -7,13 +7,13 @@ import subprocess
 import time
 from pathlib import Path
 
-from reviewapp.data_folder import Home
-from reviewapp.services.postgres_binaries import find_programs
-from reviewapp.services.postgres_user import Account
+from reviewapp.data_folder import DataFolder
+from reviewapp.services.postgres_binaries import find_binaries
+from reviewapp.services.postgres_user import PostgresUser
 from verifier.errors import BadInput
 
 USER = DATABASE = "proofdesk"
-_PATIENCE = 60  # Seconds; recovery after a crash can take several.
+_TIMEOUT_SECONDS = 60  # Seconds; recovery after a crash can take several.
 _SETTINGS = """\
 listen_addresses = ''
 unix_socket_directories = '"{socket}"'
@@ -28,14 +28,14 @@ log_error_verbosity = terse
 """
 
 
-class Cluster:
-    def __init__(self, home: Home) -> None:
+class PostgresCluster:
+    def __init__(self, home: DataFolder) -> None:
         self.home = home
         self._pid_file = home.cluster / "postmaster.pid"
 
     def programs(self) -> Path:
         version = self.home.cluster / "PG_VERSION"
-        return find_programs(self.home, int(version.read_text()) if version.exists() else None)
+        return find_binaries(self.home, int(version.read_text()) if version.exists() else None)
 
     def pid(self) -> int | None:
         """The running postmaster's. Its file outlives a crash, and its number can go to another process."""
@@ -62,12 +62,12 @@ class Cluster:
     def start(self) -> bool:
         """Whether this call started it. Returns once it takes connections."""
         with self.home.lock("postgres"):
-            deadline = time.monotonic() + _PATIENCE
+            deadline = time.monotonic() + _TIMEOUT_SECONDS
             while self.pid() and time.monotonic() < deadline:
                 if self._answers():
                     return False
                 time.sleep(0.1)
-            programs, account = self.programs(), Account.for_cluster(self.home)
+            programs, account = self.programs(), PostgresUser.for_cluster(self.home)
             account.private_folder(self.home.socket_folder)
             if not (self.home.cluster / "PG_VERSION").exists():
                 self._create(programs, account)
@@ -83,10 +83,10 @@ class Cluster:
             if not (pid := self.pid()):
                 return False
             os.kill(pid, signal.SIGINT)  # PostgreSQL's fast shutdown.
-            deadline = time.monotonic() + _PATIENCE
+            deadline = time.monotonic() + _TIMEOUT_SECONDS
             while self.pid():
                 if time.monotonic() > deadline:
-                    raise BadInput(f"PostgreSQL (process {pid}) did not stop within {_PATIENCE} seconds.")
+                    raise BadInput(f"PostgreSQL (process {pid}) did not stop within {_TIMEOUT_SECONDS} seconds.")
                 time.sleep(0.02)
             return True
 
@@ -99,7 +99,7 @@ class Cluster:
             return False
         return True
 
-    def _create(self, programs: Path, account: Account) -> None:
+    def _create(self, programs: Path, account: PostgresUser) -> None:
         """In a folder beside its place, so that a cluster is whole or absent."""
         fresh = self.home.cluster.with_suffix(".new")
         for locale in ("C.UTF-8", "C"):
@@ -115,11 +115,11 @@ class Cluster:
                 return
         raise BadInput(f"PostgreSQL could not be set up in {self.home.cluster}: {done.stderr.strip()}")
 
-    def _launch(self, programs: Path, account: Account) -> None:
+    def _launch(self, programs: Path, account: PostgresUser) -> None:
         settings, log = self.home.cluster / "proofdesk.conf", self.home.cluster / "server.log"
         settings.write_text(_SETTINGS.format(socket=self.home.socket_folder))
         os.chown(settings, account.uid, -1)
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while True:
             if not self.pid():  # PostgreSQL takes a zombie's lock files for those of a live server.
                 self._pid_file.unlink(missing_ok=True)

@@ -7,19 +7,19 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from reviewapp.data_folder import Home, is_root
+from reviewapp.data_folder import DataFolder, is_root
 from verifier.errors import BadInput
 
-_AS_ANOTHER = ("unshare", "--user", "--map-user=1000", "--map-group=1000")
+_IN_USER_NAMESPACE = ("unshare", "--user", "--map-user=1000", "--map-group=1000")
 
 
 @dataclass(frozen=True)
-class Account:
+class PostgresUser:
     uid: int
     gid: int
 
     @classmethod
-    def for_cluster(cls, home: Home) -> "Account":
+    def for_cluster(cls, home: DataFolder) -> "PostgresUser":
         if not is_root():
             return cls(os.geteuid(), os.getegid())
         if (home.cluster / "PG_VERSION").exists():
@@ -39,7 +39,7 @@ class Account:
         """Root's own account runs in a user namespace, where it is not root."""
         drop = is_root() and self.uid != 0
         return subprocess.run(
-            [*(_AS_ANOTHER if self.uid == 0 else ()), *command],
+            [*(_IN_USER_NAMESPACE if self.uid == 0 else ()), *command],
             user=self.uid if drop else None,
             group=self.gid if drop else None,
             extra_groups=[] if drop else None,

@@ -23,7 +23,7 @@ def scheduler() -> list[str]:
     return [*_CELERY, "beat"]
 
 
-def become(command: list[str]) -> NoReturn:
+def exec_process(command: list[str]) -> NoReturn:
     """In this process's place, so that a supervisor's signals reach the server itself."""
     from django.db import connection
 

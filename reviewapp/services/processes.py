@@ -11,12 +11,12 @@ import time
 from contextlib import suppress
 from http.client import HTTPConnection
 
-from findings.jobs.queues import Queue
+from findings.jobs.queues import JobQueue
 from reviewapp.services import process_types
 from verifier.errors import BadInput
 
 HOST = "127.0.0.1"
-_GRACE = 8  # Seconds. A job that is cut short is sent again by the sweep.
+_GRACE_SECONDS = 8  # Seconds. A job that is cut short is sent again by the sweep.
 _PR_SET_PDEATHSIG = 1
 
 
@@ -28,15 +28,15 @@ def listen(port: int, host: str = HOST) -> socket.socket:
         raise BadInput(f"Port {port} {cause}. Choose another with --port N, or make run PORT=N.") from error
 
 
-class Children:
+class ChildProcesses:
     def __init__(self, listener: socket.socket) -> None:
         self._listener = listener
         self._running: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self) -> None:
         self._spawn("web server", process_types.web(f"fd://{self._listener.fileno()}"), self._listener.fileno())
-        self._spawn("worker", [*process_types.worker([Queue.IMPORTS, Queue.UPKEEP], 3), "--beat"])
-        self._spawn("worker for model calls", process_types.worker([Queue.MODELS], 2))
+        self._spawn("worker", [*process_types.worker([JobQueue.IMPORTS, JobQueue.UPKEEP], 3), "--beat"])
+        self._spawn("worker for model calls", process_types.worker([JobQueue.MODELS], 2))
 
     def _spawn(self, name: str, command: list[str], *descriptors: int) -> None:
         self._running[name] = subprocess.Popen(
@@ -69,7 +69,7 @@ class Children:
     def stop(self) -> None:
         for process in self._running.values():
             process.terminate()
-        deadline = time.monotonic() + _GRACE
+        deadline = time.monotonic() + _GRACE_SECONDS
         for process in self._running.values():
             with suppress(subprocess.TimeoutExpired):
                 process.wait(max(deadline - time.monotonic(), 0))

@@ -14,7 +14,7 @@ django_stubs_ext.monkeypatch()
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
-def _shipped(name: str) -> Path:
+def _resource_folder(name: str) -> Path:
     """At the top of a checkout; inside the package in a wheel."""
     return _PACKAGE / f"_{name}" if (_PACKAGE / f"_{name}").is_dir() else _PACKAGE.parent / name
 
@@ -66,7 +66,7 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_shipped("templates")],
+        "DIRS": [_resource_folder("templates")],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -92,7 +92,7 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_shipped("static")]
+STATICFILES_DIRS = [_resource_folder("static")]
 WHITENOISE_USE_FINDERS = True  # So that no deployment needs `collectstatic`.
 
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"

@@ -7,7 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 
 import dj_database_url
 
-from reviewapp.data_folder import Home
+from reviewapp.data_folder import DataFolder
 from verifier.errors import BadInput
 
 # A machine that vanishes closes no connection. These make both ends notice, so that its jobs' locks are freed.
@@ -31,7 +31,7 @@ def database() -> dict[str, Any] | None:
     return stated | {"OPTIONS": _CONNECTION | {"options": _SERVER_SIDE} | stated.get("OPTIONS", {})}
 
 
-def base_url(home: Home) -> SplitResult:
+def base_url(home: DataFolder) -> SplitResult:
     refusal = BadInput("PROOFDESK_BASE_URL must read like https://proofdesk.example.com, with no path.")
     try:
         address = urlsplit((os.environ.get("PROOFDESK_BASE_URL") or home.address()).rstrip("/"))
@@ -54,7 +54,7 @@ def file_storage() -> dict[str, Any]:
     return storage
 
 
-def secret_key(home: Home) -> str:
+def secret_key(home: DataFolder) -> str:
     if stated := os.environ.get("PROOFDESK_SECRET_KEY"):
         return stated
     if os.environ.get("PROOFDESK_STORAGE"):

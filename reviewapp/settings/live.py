@@ -2,12 +2,12 @@ import os
 import warnings
 from typing import Any
 
-from reviewapp.data_folder import Home
+from reviewapp.data_folder import DataFolder
 from reviewapp.services import postgres
 from reviewapp.settings import base, environment
 from reviewapp.settings.base import *  # noqa: F403
 
-_home = Home.find()
+_home = DataFolder.find()
 
 SECRET_KEY = environment.secret_key(_home)
 MEDIA_ROOT = _home.files()
@@ -15,7 +15,7 @@ STORAGES = {
     "default": environment.file_storage(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-MIDDLEWARE = ["reviewapp.request_log.Watching", *base.MIDDLEWARE]
+MIDDLEWARE = ["reviewapp.request_log.RequestLogMiddleware", *base.MIDDLEWARE]
 PROOFDESK_METRICS_TOKEN = os.environ.get("PROOFDESK_METRICS_TOKEN", "")
 
 _address = environment.base_url(_home)

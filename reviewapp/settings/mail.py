@@ -5,22 +5,22 @@ from urllib.parse import urlsplit
 
 from verifier.errors import BadInput
 
-_SHORTEST_SECRET = 24
+_MIN_SECRET_LENGTH = 24
 
 
-def _text(name: str) -> str:
+def _env_text(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def _switch(name: str) -> bool:
-    word = _text(name).lower()
+def _env_flag(name: str) -> bool:
+    word = _env_text(name).lower()
     if word not in ("", "0", "false", "no", "off", "1", "true", "yes", "on"):
         raise BadInput(f"{name} must be true or false, and is “{word}”.")
     return word in ("1", "true", "yes", "on")
 
 
-def _port(default: int) -> int:
-    port = _text("EMAIL_PORT") or str(default)
+def _email_port(default: int) -> int:
+    port = _env_text("EMAIL_PORT") or str(default)
     if not (port.isascii() and port.isdigit() and len(port) <= 5 and 0 < int(port) < 2**16):
         raise BadInput(f"EMAIL_PORT must be a number from 1 to 65535, and is “{port}”.")
     return int(port)
@@ -34,21 +34,21 @@ def _is_web_address(url: str) -> bool:
         return False
 
 
-EMAIL_HOST = _text("EMAIL_HOST")  # Empty: no mail is written.
-EMAIL_USE_TLS = _switch("EMAIL_USE_TLS")
-EMAIL_USE_SSL = _switch("EMAIL_USE_SSL")
-EMAIL_PORT = _port(465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
-EMAIL_HOST_USER = _text("EMAIL_HOST_USER")
+EMAIL_HOST = _env_text("EMAIL_HOST")  # Empty: no mail is written.
+EMAIL_USE_TLS = _env_flag("EMAIL_USE_TLS")
+EMAIL_USE_SSL = _env_flag("EMAIL_USE_SSL")
+EMAIL_PORT = _email_port(465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+EMAIL_HOST_USER = _env_text("EMAIL_HOST_USER")
 EMAIL_HOST_PASSWORD = os.environ.get("EMAIL_HOST_PASSWORD", "")
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = _text("DEFAULT_FROM_EMAIL") or "Proofdesk <proofdesk@localhost>"
+DEFAULT_FROM_EMAIL = _env_text("DEFAULT_FROM_EMAIL") or "Proofdesk <proofdesk@localhost>"
 
-PROOFDESK_WEBHOOK_URL = _text("PROOFDESK_WEBHOOK_URL")  # Empty: no call is written.
-PROOFDESK_WEBHOOK_SECRET = _text("PROOFDESK_WEBHOOK_SECRET")
+PROOFDESK_WEBHOOK_URL = _env_text("PROOFDESK_WEBHOOK_URL")  # Empty: no call is written.
+PROOFDESK_WEBHOOK_SECRET = _env_text("PROOFDESK_WEBHOOK_SECRET")
 
 if EMAIL_USE_TLS and EMAIL_USE_SSL:
     raise BadInput("Set EMAIL_USE_TLS (STARTTLS) or EMAIL_USE_SSL (TLS from the start), not both.")
 if PROOFDESK_WEBHOOK_URL and not _is_web_address(PROOFDESK_WEBHOOK_URL):
     raise BadInput("PROOFDESK_WEBHOOK_URL must be an address that begins with http:// or https://.")
-if PROOFDESK_WEBHOOK_URL and len(PROOFDESK_WEBHOOK_SECRET) < _SHORTEST_SECRET:
-    raise BadInput(f"The webhook is signed: set PROOFDESK_WEBHOOK_SECRET to at least {_SHORTEST_SECRET} characters.")
+if PROOFDESK_WEBHOOK_URL and len(PROOFDESK_WEBHOOK_SECRET) < _MIN_SECRET_LENGTH:
+    raise BadInput(f"The webhook is signed: set PROOFDESK_WEBHOOK_SECRET to at least {_MIN_SECRET_LENGTH} characters.")

@@ -19,7 +19,7 @@ from django.views.decorators.http import require_POST
 
 from findings.errors import Forbidden
 from findings.projects.actions.one_time_links import find_invitation
-from reviewapp.middleware import POLICY
+from reviewapp.middleware import CONTENT_SECURITY_POLICY
 
 registry.register(OpenIDConnectProvider)  # Not as an installed app, which every command would load.
 
@@ -31,21 +31,23 @@ def provider() -> dict[str, Any] | None:
 
 
 def is_connected(user: User) -> bool:
-    return bool(provider() and SocialAccount.objects.filter(user=user, uid__startswith=_issuer_mark()).exists())
+    return bool(provider() and SocialAccount.objects.filter(user=user, uid__startswith=_issuer_prefix()).exists())
 
 
-def leading_to_provider(response: HttpResponse) -> HttpResponse:
+def allow_provider_redirect(response: HttpResponse) -> HttpResponse:
     """For a page with the provider's button: browsers hold each redirect after a form to `form-action`."""
     if app := provider():
         issuer = urlsplit(app["settings"]["server_url"])
         allowed = "https:" if issuer.scheme == "https" else f"http://{issuer.netloc}"
-        response["Content-Security-Policy"] = POLICY.replace("form-action 'self'", f"form-action 'self' {allowed}")
+        response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY.replace(
+            "form-action 'self'", f"form-action 'self' {allowed}"
+        )
     return response
 
 
 @login_not_required
 @require_POST
-def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
+def begin_login(request: HttpRequest, provider_id: str) -> HttpResponse:
     try:
         response: HttpResponse = views.login(request, provider_id)
     except (OSError, KeyError):  # What `requests` raises, and a description that names no endpoint.
@@ -57,7 +59,7 @@ def begin(request: HttpRequest, provider_id: str) -> HttpResponse:
 class ProviderAdapter(DefaultSocialAccountAdapter):
     def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> Any:
         # Another issuer can give the same id to another person.
-        sociallogin.account.uid = _issuer_mark() + sociallogin.account.uid
+        sociallogin.account.uid = _issuer_prefix() + sociallogin.account.uid
         return super().populate_user(request, sociallogin, data)
 
     def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
@@ -84,7 +86,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
         raise Forbidden("Single sign-on was refused or cancelled, or took too long. Start again from the sign-in page.")
 
 
-def _issuer_mark() -> str:
+def _issuer_prefix() -> str:
     issuer = (provider() or {})["settings"]["server_url"]
     return hashlib.sha256(issuer.encode()).hexdigest()[:12] + ":"
 

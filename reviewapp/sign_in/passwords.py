@@ -15,12 +15,12 @@ from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 
 from findings.errors import Forbidden
-from reviewapp.http import Request
+from reviewapp.http import SignedInRequest
 from reviewapp.sign_in import oidc
-from reviewapp.sign_in.sessions import came_by_link, sign_in
+from reviewapp.sign_in.sessions import sign_in, signed_in_by_link
 
 
-class SignIn(views.LoginView):
+class PasswordSignInView(views.LoginView):
     template_name = "sign_in/login.html"
 
     def form_valid(self, form: Any) -> HttpResponse:
@@ -28,16 +28,16 @@ class SignIn(views.LoginView):
 
     def render_to_response(self, context: dict[str, Any], **options: Any) -> HttpResponse:
         context["provider"] = (oidc.provider() or {}).get("name")
-        return oidc.leading_to_provider(super().render_to_response(context, **options))
+        return oidc.allow_provider_redirect(super().render_to_response(context, **options))
 
 
-def change(request: Request) -> HttpResponse:
+def change_password(request: SignedInRequest) -> HttpResponse:
     has_one = request.user.has_usable_password()
-    if not has_one and not came_by_link(request) and oidc.is_connected(request.user):
+    if not has_one and not signed_in_by_link(request) and oidc.is_connected(request.user):
         raise Forbidden("You sign in through your provider. A password here would outlast your account there.")
     if not ratelimit.consume(request, action="change_password", user=request.user):
-        return _too_many(request)
-    kind = PasswordChangeForm if has_one and not came_by_link(request) else SetPasswordForm
+        return _rate_limited(request)
+    kind = PasswordChangeForm if has_one and not signed_in_by_link(request) else SetPasswordForm
     form = kind(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
@@ -48,13 +48,13 @@ def change(request: Request) -> HttpResponse:
 
 
 @login_not_required
-def reset(request: HttpRequest) -> HttpResponse:
+def reset_password(request: HttpRequest) -> HttpResponse:
     """The answer is the same whether or not an account has the address."""
     form = PasswordResetForm(request.POST if request.method == "POST" else None)
     by_mail = bool(settings.EMAIL_HOST)
     if sent := by_mail and form.is_valid():
         if not ratelimit.consume(request, action="reset_password", key=form.cleaned_data["email"].lower()):
-            return _too_many(request)
+            return _rate_limited(request)
         server = urlsplit(settings.PROOFDESK_BASE_URL)  # Not the request's host, which the sender chooses.
         form.save(
             domain_override=server.netloc,
@@ -65,7 +65,7 @@ def reset(request: HttpRequest) -> HttpResponse:
     return render(request, "sign_in/reset.html", {"form": form, "by_mail": by_mail, "sent": sent})
 
 
-class NewPassword(views.PasswordResetConfirmView):
+class NewPasswordView(views.PasswordResetConfirmView):
     """It signs nobody in, so a mailbox is no way round a second factor."""
 
     template_name = "sign_in/new_password.html"
@@ -77,5 +77,5 @@ class NewPassword(views.PasswordResetConfirmView):
         return super().form_valid(form)
 
 
-def _too_many(request: HttpRequest) -> HttpResponse:
+def _rate_limited(request: HttpRequest) -> HttpResponse:
     return render(request, "sign_in/locked.html", status=429)

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 
-class EnterCode(AuthenticateView):
+class EnterCodeView(AuthenticateView):
     template_name = "sign_in/factor.html"
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

@@ -14,7 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from findings.errors import Forbidden
 from findings.projects.actions.end_sessions import end_sessions
 
-FRESH_SECONDS = 600
+RECENT_SIGN_IN_SECONDS = 600
 
 _SIGNED_IN_AT, _BY_LINK = "signed_in_at", "by_link"
 
@@ -27,14 +27,14 @@ def sign_in(request: HttpRequest, user: User, to: str | None = None, *, by_link:
     return response
 
 
-def is_fresh(request: HttpRequest) -> bool:
+def signed_in_recently(request: HttpRequest) -> bool:
     """The person signed in a moment ago, so need not prove again who they are."""
-    return bool(time.time() - request.session.get(_SIGNED_IN_AT, 0) < FRESH_SECONDS)
+    return bool(time.time() - request.session.get(_SIGNED_IN_AT, 0) < RECENT_SIGN_IN_SECONDS)
 
 
-def came_by_link(request: HttpRequest) -> bool:
+def signed_in_by_link(request: HttpRequest) -> bool:
     """The operator's link is how a forgotten password is replaced where there is no mail."""
-    return is_fresh(request) and request.session.get(_BY_LINK) == request.user.pk
+    return signed_in_recently(request) and request.session.get(_BY_LINK) == request.user.pk
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -48,7 +48,7 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
         """Someone with neither a password nor a second factor has nothing to show again."""
-        return not is_fresh(self.request) and bool(self.get_reauthentication_methods(self.request.user))
+        return not signed_in_recently(self.request) and bool(self.get_reauthentication_methods(self.request.user))
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: str = "", *rest: Any, **more: Any
@@ -58,6 +58,6 @@ class AccountAdapter(DefaultAccountAdapter):
 
 
 @receiver(authenticator_added)
-def _end_sessions_without_it(request: HttpRequest, user: User, authenticator: Any, **_: Any) -> None:
+def _end_other_sessions(request: HttpRequest, user: User, authenticator: Any, **_: Any) -> None:
     if authenticator.type == "totp":
         end_sessions(user, keep=request.session.session_key)

@@ -10,23 +10,23 @@ from django.urls import path
 
 from reviewapp.sign_in import oidc, passwords
 from reviewapp.sign_in.account import account
-from reviewapp.sign_in.second_factor import EnterCode
+from reviewapp.sign_in.second_factor import EnterCodeView
 
-_sign_in = passwords.SignIn.as_view()
+_sign_in = passwords.PasswordSignInView.as_view()
 _AGAIN = "sign_in/again.html"
 
 urlpatterns = [
     path("", account, name="account"),
     path("login/", _sign_in, name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
-    path("password/", passwords.change, name="password"),
-    path("reset/", passwords.reset, name="reset"),
-    path("reset/<uidb64>/<token>/", passwords.NewPassword.as_view(), name="new-password"),
+    path("password/", passwords.change_password, name="password"),
+    path("reset/", passwords.reset_password, name="reset"),
+    path("reset/<uidb64>/<token>/", passwords.NewPasswordView.as_view(), name="new-password"),
     # allauth finds the rest by these names.
     path("", account, name="mfa_index"),
     path("login/", _sign_in, name="account_login"),
     path("again/", ReauthenticateView.as_view(template_name=_AGAIN), name="account_reauthenticate"),
-    path("factor/", EnterCode.as_view(), name="mfa_authenticate"),
+    path("factor/", EnterCodeView.as_view(), name="mfa_authenticate"),
     path("factor/again/", factor.ReauthenticateView.as_view(template_name=_AGAIN), name="mfa_reauthenticate"),
     path(
         "factor/add/", totp.ActivateTOTPView.as_view(template_name="sign_in/factor_add.html"), name="mfa_activate_totp"
@@ -46,6 +46,6 @@ urlpatterns = [
         codes.GenerateRecoveryCodesView.as_view(template_name="sign_in/codes_new.html"),
         name="mfa_generate_recovery_codes",
     ),
-    path("oidc/<slug:provider_id>/login/", oidc.begin, name="openid_connect_login"),
+    path("oidc/<slug:provider_id>/login/", oidc.begin_login, name="openid_connect_login"),
     path("oidc/<slug:provider_id>/login/callback/", callback, name="openid_connect_callback"),
 ]

@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 
 from findings.access import access_project
 from findings.importing.import_report import import_report
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from findings.models import Finding
 from findings.publishing.actions.disclose import disclose
 from findings.queue.actions.mutes import mute
@@ -43,7 +43,7 @@ def fill(desk):
     desk.act(dispute, published, "tester", reason="It needs a second look.")
     desk.reject(rejected)
     desk.act(undo, rejected)
-    desk.act(strike, rejected, key=desk.case(rejected).cited[0].key)
+    desk.act(strike, rejected, key=desk.case(rejected).stored_exhibits[0].key)
     desk.act(add_exhibit, rejected, path="app/other.php", lines=Lines(2, 3), role=Role.GUARD)
     desk.reject(rejected)
     desk.promote(changed)
@@ -104,6 +104,6 @@ def upload(desk, report, folder, branch=""):
             entry = tarfile.TarInfo(file.relative_to(folder).as_posix())
             entry.size = file.stat().st_size
             archive.addfile(entry, io.BytesIO(file.read_bytes()))
-    name = uploads.keep_source(desk.project, ContentFile(packed.getvalue(), "source.tar.gz"))
+    name = uploads.store_source(desk.project, ContentFile(packed.getvalue(), "source.tar.gz"))
     with uploads.local_path(name) as path, open_source(path, name="source.tar.gz") as source:
-        import_report(desk.project, read_bytes("run.json", report), source, Options(upload=name, branch=branch))
+        import_report(desk.project, read_bytes("run.json", report), source, ImportOptions(upload=name, branch=branch))

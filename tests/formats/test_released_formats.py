@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from findings.importing.import_report import import_report
 from findings.models import Project
-from findings.source.pinning import reopened
-from findings.upkeep.audit import audit_guards, audit_project
+from findings.source.pinning import reopen_source
+from findings.upkeep.audit import audit_project, audit_triggers
 from reviewapp.backups.restore import restore
 from tests.formats import fixture
 from verifier.readers import read_report
@@ -23,7 +23,7 @@ def open_fixture(folder):
     restore(folder / "backup.zip", replace=True, tell=lambda line: None)
     project = Project.objects.get()
     assert (fixture.ledger_facts(), fixture.run_facts(folder / "run.json")) == (expected["ledger"], expected["run"])
-    assert [*audit_guards(), *audit_project(project)] == []
+    assert [*audit_triggers(), *audit_project(project)] == []
 
     client = Client()
     client.force_login(User.objects.get(username="owner"), "reviewapp.sign_in.loading.Backend")
@@ -32,7 +32,7 @@ def open_fixture(folder):
     assert {page: client.get(page).status_code for page in pages} == dict.fromkeys(pages, 200)
 
     report = read_report(folder / "run.json")
-    with reopened(project.runs.earliest("id").source) as source:
+    with reopen_source(project.runs.earliest("id").source) as source:
         again = import_report(project, replace(report, sha256="another"), source).as_json()
     assert (again["new"], again["known"], again["unchanged"]) == (0, len(expected["run"]["discoveries"]), False)
 

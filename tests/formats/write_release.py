@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from reviewapp.release import release
+from reviewapp.version import installed_version
 from tests.formats import fixture
 
 
 def test_write_this_releases_fixture(desk):
-    fixture.write(desk, Path(__file__).parent / release())
+    fixture.write(desk, Path(__file__).parent / installed_version())

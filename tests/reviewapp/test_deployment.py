@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from findings.evidence.identity_key import NAME
 from findings.models import Job
-from reviewapp.data_folder import Home
+from reviewapp.data_folder import DataFolder
 from reviewapp.logs import JsonLines
 from reviewapp.settings import environment
 from tests.support.desk import claim
@@ -87,13 +87,13 @@ def test_the_log_names_routes_and_errors_and_holds_no_source_address_or_secret(d
         ("PROOFDESK_BASE_URL", "https://example.test/proofdesk", environment.base_url),
         ("PROOFDESK_STORAGE", "hunter2", lambda home: environment.file_storage()),
         ("PROOFDESK_STORAGE", '{"BACKEND": "a.Storage"}', environment.secret_key),
-        ("PROOFDESK_FILES", "/no/such/folder", Home.files),
+        ("PROOFDESK_FILES", "/no/such/folder", DataFolder.files),
     ],
 )
 def test_a_wrong_setting_is_named_without_its_password(monkeypatch, tmp_path, name, value, read):
     monkeypatch.setenv(name, value)
     with pytest.raises(BadInput, match=name) as refusal:
-        read(Home(tmp_path))
+        read(DataFolder(tmp_path))
     assert "hunter2" not in str(refusal.value)
 
 

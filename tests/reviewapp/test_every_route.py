@@ -46,7 +46,7 @@ def values(desk):
     rich.fill(desk)
     project, test = desk.project, desk.project.unknowns.exclude(probes_digest="").get()
     finding = project.publications.get().finding
-    cited = desk.case(finding).cited[0]
+    cited = desk.case(finding).stored_exhibits[0]
     job = Job.objects.create(project=project, kind="import_upload", title="Import", state="refused")
     return {
         "slug": "shop",

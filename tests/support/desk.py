@@ -4,9 +4,9 @@ import json
 import shutil
 
 from findings.access import access_finding
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.importing.import_report import import_report
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from findings.models import Finding
 from findings.publishing.actions.publish import publish
 from findings.triage.actions.promote import promote
@@ -62,7 +62,9 @@ class Desk:
     def scan(self, *claims, source=True, options=None, **fields):
         """Imports a run file with these discoveries and top-level fields."""
         report = read_bytes("run.json", run_file(*claims, **fields))
-        return import_report(self.project, report, open_source(self.folder) if source else None, options or Options())
+        return import_report(
+            self.project, report, open_source(self.folder) if source else None, options or ImportOptions()
+        )
 
     def finding(self, *exhibits, verifications=(), **fields):
         """Imports one claim, and returns its finding."""
@@ -85,7 +87,7 @@ class Desk:
         return {finding.track.anchoring.discovery.ref: finding for finding in self.project.findings.all()}
 
     def case(self, finding):
-        return Case(access_finding(self.cast.owner, finding.pk)[1])
+        return FindingCase(access_finding(self.cast.owner, finding.pk)[1])
 
     def act(self, action, finding, by="reviewer", **arguments):
         """Calls an action with the finding's current version, and refreshes `finding`."""

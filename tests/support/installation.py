@@ -11,8 +11,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from reviewapp.data_folder import Home
-from reviewapp.services.postgres import Cluster
+from reviewapp.data_folder import DataFolder
+from reviewapp.services.postgres import PostgresCluster
 
 CHECKOUT = Path(__file__).parents[2]
 PATIENCE = 180  # Seconds. Only a failure waits this long.
@@ -42,8 +42,8 @@ class Installation:
     def __init__(self, home="home", **variables):
         self.folder = Path(tempfile.mkdtemp(prefix="proofdesk-test-", dir="/tmp"))
         self.folder.chmod(0o711)
-        self.home = Home(self.folder / home)
-        self.cluster = Cluster(self.home)
+        self.home = DataFolder(self.folder / home)
+        self.cluster = PostgresCluster(self.home)
         self.variables = {"PROOFDESK_HOME": str(self.home.path), "PYTHONPATH": str(CHECKOUT)} | variables
         self._started = []
 
@@ -58,7 +58,7 @@ class Installation:
                     process.wait(PATIENCE)
             kill(process)
         for cluster in self.folder.rglob("postmaster.pid"):
-            Cluster(Home(cluster.parents[1])).stop()
+            PostgresCluster(DataFolder(cluster.parents[1])).stop()
         if not self.home.socket_folder.is_relative_to(self.folder):
             shutil.rmtree(self.home.socket_folder, ignore_errors=True)
         shutil.rmtree(self.folder)

@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from findings.publishing.actions.edit_advisory import edit_advisory
-from findings.publishing.advisory_text import wording_of
-from findings.publishing.exports.selection import Selection
+from findings.publishing.advisory_text import advisory_text_of
+from findings.publishing.exports.selection import ExportSelection
 from reviewapp.cli import main
 from reviewapp.exporting import export
 
@@ -16,11 +16,11 @@ ALONE = {"not_alone": "It is a constant."}
 
 
 def edit(desk, finding, by="reviewer", **fields):
-    return desk.act(edit_advisory, finding, by, wording=replace(wording_of(desk.case(finding)), **fields))
+    return desk.act(edit_advisory, finding, by, wording=replace(advisory_text_of(desk.case(finding)), **fields))
 
 
 def exported(desk, name, **chosen):
-    return "".join(export(Selection(desk.project, **chosen), name))
+    return "".join(export(ExportSelection(desk.project, **chosen), name))
 
 
 def loaded(desk, name, **chosen):

@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from findings.access import access_project
 from findings.queue.actions.mutes import mute
-from findings.queue.filters import Filter
-from findings.queue.listing import Listing
+from findings.queue.filters import QueueFilter
+from findings.queue.listing import QueueListing
 from tests.support.desk import claim
 
 
@@ -28,7 +28,7 @@ def hosts(number, cve="CVE-2099-0001", **fields):
 
 
 def titles(desk, **wanted):
-    return [row.title for row in Listing([desk.project.pk], Filter(**wanted)).page().rows]
+    return [row.title for row in QueueListing([desk.project.pk], QueueFilter(**wanted)).page().rows]
 
 
 def muting(desk, by="reviewer", **fields):

@@ -6,10 +6,10 @@ from django.core.files.base import ContentFile
 
 from findings.models import Unknown
 from findings.unknowns.actions.freeze_probes import freeze_probes
-from findings.unknowns.actions.record_result import Sitting, record_result
+from findings.unknowns.actions.record_result import ResultSubmission, record_result
 from tests.support.desk import verdict
 from verifier.probes.probe import Probe
-from verifier.probes.vocabulary import EvidenceClass, ProbeKind, Result
+from verifier.probes.vocabulary import EvidenceClass, ProbeKind, ProbeVerdict
 
 ASSERTION = "A guest can run a command."
 
@@ -39,10 +39,12 @@ def freeze(desk, test, probes=BY_HAND, by="tester"):
 def record(desk, test, *outcomes, by="tester", **fields):
     """One outcome for each frozen probe in turn, or the one of a result without probes."""
     digest = Unknown.objects.get(pk=test.pk).probes_digest
-    results = list(map(Result, outcomes))
+    results = list(map(ProbeVerdict, outcomes))
     seen = {"by_hand": dict(enumerate(results, 1))} if digest else {"outcome": results[0]}
     stated = {"environment": "Shop 2.1", "not_checked": "Multisite.", "evidence_class": EvidenceClass.INDEPENDENT}
-    record_result(test.pk, by=getattr(desk.cast, by), sitting=Sitting(**stated | {"digest": digest} | seen | fields))
+    record_result(
+        test.pk, by=getattr(desk.cast, by), sitting=ResultSubmission(**stated | {"digest": digest} | seen | fields)
+    )
     test.refresh_from_db()
     return test.results.latest("id")
 

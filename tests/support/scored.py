@@ -1,8 +1,8 @@
 """Runs for the scorecard's tests: claims on the numbered lines of one file."""
 
 from findings.scorecard.actions.load_key import load_key
-from findings.scorecard.compute import count
-from findings.scorecard.sql_queries import View
+from findings.scorecard.compute import compute_scorecard
+from findings.scorecard.sql_queries import ScorecardScope
 from tests.support.desk import claim, exhibit, php
 from verifier.scoring.keys import read_key
 
@@ -34,7 +34,7 @@ def key(desk, text):
 
 
 def card(desk):
-    return count(View(desk.project.pk))
+    return compute_scorecard(ScorecardScope(desk.project.pk))
 
 
 def fraction(rate):

@@ -8,9 +8,9 @@ import time_machine
 from findings.access import access_project
 from findings.models.remediation import Clock
 from findings.remediation.actions.deadline_policy import load_kev, switch_remediation
-from findings.remediation.tick import tick, tick_words
+from findings.remediation.tick import describe_tick, tick
 from tests.support.desk import ENTRY, SINK, claim, php
-from verifier.kev import Catalogue
+from verifier.kev import KevCatalogue
 
 FIRST_DAY = datetime(2027, 3, 1, 9, tzinfo=UTC)
 CVE = "CVE-2026-12345"
@@ -40,10 +40,10 @@ class Workshop:
         return action(finding.pk, by=getattr(self.desk.cast, by), version=self.clock(finding).version, **arguments)
 
     def tick(self):
-        return ", ".join(map(tick_words, tick()))
+        return ", ".join(map(describe_tick, tick()))
 
     def list_in_kev(self, due_on):
-        return load_kev(self.access().project, Catalogue("test", {CVE: due_on}), by=None)
+        return load_kev(self.access().project, KevCatalogue("test", {CVE: due_on}), by=None)
 
     def scan_mended(self):
         self.desk.write({"app/run.php": php({5: ENTRY})})

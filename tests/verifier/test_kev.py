@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from verifier.errors import BadInput
-from verifier.kev import LARGEST_BYTES, read_catalogue
+from verifier.kev import MAX_BYTES, read_catalogue
 
 DUE = {"CVE-2026-0001": date(2026, 9, 15), "CVE-2026-0002": date(2026, 1, 2)}
 
@@ -55,4 +55,4 @@ def test_a_file_that_cannot_be_read_whole_is_refused_with_the_place(text, messag
 
 def test_a_file_past_the_limit_is_refused():
     with pytest.raises(BadInput, match="over the limit of 32 MB"):
-        read_catalogue("kev", b" " * (LARGEST_BYTES + 1))
+        read_catalogue("kev", b" " * (MAX_BYTES + 1))

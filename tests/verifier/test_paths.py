@@ -1,7 +1,7 @@
 import pytest
 
 from tests.verifier.evidence import check, claim, sink
-from verifier.paths import best_mapping, tidy
+from verifier.paths import best_mapping, normalise_path
 
 TREE = {"app/a.py", "app/b.py", "lib/a.py", "lib/c.py", "run.py"}
 
@@ -36,4 +36,4 @@ def test_a_run_says_how_its_paths_were_mapped():
 
 
 def test_a_path_is_tidied():
-    assert [tidy(path) for path in (".\\a\\b.py", "a/../../b", ".")] == ["a/b.py", "../b", ""]
+    assert [normalise_path(path) for path in (".\\a\\b.py", "a/../../b", ".")] == ["a/b.py", "../b", ""]

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.verifier.evidence import Files, check, claim, run_of, sink
-from verifier.presence import Missing, Rescan
-from verifier.recognition.line_hashes import Marker
+from verifier.presence import MissingFinding, Rescan
+from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Examined, Gap, Rule
 from verifier.sources import open_source
 from verifier.sources.partial import write_partial
@@ -18,9 +18,9 @@ SEEN = {"files": (Examined(PATH),)}
 def judge(source, *, full=False, before=TREE, path=PATH, **run):
     finding = check(before, claim(sink("eval(x)", 2, path))).findings[0]
     tree = {file.path: file.sha256 for file in Files(before).manifest} if before else None
-    missing = Missing(finding.identity, {path: finding.exhibits[0].sha256}, tree)
+    missing = MissingFinding(finding.identity, {path: finding.exhibits[0].sha256}, tree)
     source = Files(source) if isinstance(source, dict) else source
-    return Rescan(run_of(**run), source, Marker(b"key"), full).judge([missing])[0]
+    return Rescan(run_of(**run), source, KeyedHasher(b"key"), full).judge([missing])[0]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from tests.verifier.evidence import check, claim
 from verifier.report import Opinion, VerificationPass
-from verifier.verification import PassRefused, accept, independence
+from verifier.verification import PassRefused, accept_verdicts, independence
 from verifier.vocabulary import Severity, Verdict
 
 CLAIMED = {"1": Severity.MEDIUM, "2": Severity.MEDIUM}
@@ -18,20 +18,20 @@ def answer(*refs, verdict=Verdict.SUPPORTED, severity=None, **more):
 )
 def test_a_pass_that_adds_skips_or_repeats_is_refused_whole(refs, fault):
     with pytest.raises(PassRefused, match=fault):
-        accept(answer(*refs), CLAIMED, "")
+        accept_verdicts(answer(*refs), CLAIMED, "")
 
 
 def test_a_pass_answers_only_for_what_it_was_asked():
-    assert [each.discovery for each in accept(answer("2", asked=("2",)), CLAIMED, "")] == ["2"]
+    assert [each.discovery for each in accept_verdicts(answer("2", asked=("2",)), CLAIMED, "")] == ["2"]
     with pytest.raises(PassRefused):
-        accept(answer("1", "2", asked=("2",)), CLAIMED, "")
+        accept_verdicts(answer("1", "2", asked=("2",)), CLAIMED, "")
 
 
 @pytest.mark.parametrize(
     ("asked", "kept"), [("high", ("medium", "high")), ("medium", ("medium", None)), ("low", ("low", None))]
 )
 def test_a_severity_above_the_claims_is_capped_and_recorded(asked, kept):
-    first, _ = accept(answer("1", "2", severity=Severity(asked)), CLAIMED, "")
+    first, _ = accept_verdicts(answer("1", "2", severity=Severity(asked)), CLAIMED, "")
     assert (first.severity, first.attempted_severity) == kept
 
 

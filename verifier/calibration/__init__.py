@@ -2,50 +2,54 @@
 
 from msgspec import Struct
 
-from verifier.calibration.cases import CASES, SPECIMENS, Case
+from verifier.calibration.cases import CASES, SPECIMENS, CalibrationCase
 from verifier.passes.question import Endpoint
-from verifier.review import Asking, Claim, Options, verify
+from verifier.review import Asking, ClaimToVerify, Options, verify
 from verifier.sources import open_source
-from verifier.verification import Verification
-from verifier.vocabulary import Severity, Verdict, Word
+from verifier.verification import AcceptedVerdict
+from verifier.vocabulary import LabelledEnum, Severity, Verdict
 
 
-class Standing(Word):
+class CalibrationResult(LabelledEnum):
     PASSED = "passed"
     FAILED = "failed"
     INCONCLUSIVE = "inconclusive"
 
 
-class Trial(Struct, frozen=True, kw_only=True):
+class CalibrationTrial(Struct, frozen=True, kw_only=True):
     case: str
     expected: str
-    result: Standing
+    result: CalibrationResult
     verdict: Verdict | None = None
     severity: Severity | None = None
     why: str = ""  # The verifier's rationale, or why it gave no answer.
 
 
-class Calibration(Struct, frozen=True, kw_only=True):
-    result: Standing
+class VerifierCalibration(Struct, frozen=True, kw_only=True):
+    result: CalibrationResult
     model: str
     prompt: str
-    trials: tuple[Trial, ...]
+    trials: tuple[CalibrationTrial, ...]
     tokens: int
 
 
-def calibrate(endpoint: Endpoint) -> Calibration:
+def calibrate(endpoint: Endpoint) -> VerifierCalibration:
     """It has no store of answers, so only what the verifier writes now can count."""
     with open_source(SPECIMENS) as source:
-        claims = [Claim(case.claim) for case in CASES]
+        claims = [ClaimToVerify(case.claim) for case in CASES]
         verified = verify(source, claims, Options(ecosystem="wordpress"), Asking(verifier=endpoint, concurrency=1))
     answers = {verification.discovery: verification for verification in verified.verifications}
     trials = tuple(
         _trial(case, answers.get(case.claim.id), verified.unverified.get(case.claim.id, "")) for case in CASES
     )
     results = {trial.result for trial in trials}
-    return Calibration(
+    return VerifierCalibration(
         # One wrong answer settles it, whatever went unanswered.
-        result=next(each for each in (Standing.FAILED, Standing.INCONCLUSIVE, Standing.PASSED) if each in results),
+        result=next(
+            each
+            for each in (CalibrationResult.FAILED, CalibrationResult.INCONCLUSIVE, CalibrationResult.PASSED)
+            if each in results
+        ),
         model=endpoint.model,
         prompt=verified.records[0].prompt,
         trials=trials,
@@ -53,13 +57,15 @@ def calibrate(endpoint: Endpoint) -> Calibration:
     )
 
 
-def _trial(case: Case, answer: Verification | None, why_not: str) -> Trial:
+def _trial(case: CalibrationCase, answer: AcceptedVerdict | None, why_not: str) -> CalibrationTrial:
     if answer is None:
-        return Trial(case=case.claim.id, expected=case.expected, result=Standing.INCONCLUSIVE, why=why_not)
-    return Trial(
+        return CalibrationTrial(
+            case=case.claim.id, expected=case.expected, result=CalibrationResult.INCONCLUSIVE, why=why_not
+        )
+    return CalibrationTrial(
         case=case.claim.id,
         expected=case.expected,
-        result=Standing.PASSED if case.is_right(answer) else Standing.FAILED,
+        result=CalibrationResult.PASSED if case.is_right(answer) else CalibrationResult.FAILED,
         verdict=answer.verdict,
         severity=answer.severity,
         why=answer.rationale,

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verifier.report import Discovery, Exhibit
-from verifier.verification import Verification
+from verifier.verification import AcceptedVerdict
 from verifier.vocabulary import Role, Severity, Verdict
 
 SPECIMENS = Path(__file__).parent / "specimens"
 
 
-class Case(NamedTuple):
+class CalibrationCase(NamedTuple):
     claim: Discovery
     expected: str
-    is_right: Callable[[Verification], bool]
+    is_right: Callable[[AcceptedVerdict], bool]
 
 
 def _claim(case: str, plugin: str, severity: Severity, title: str, words: str, action: str, sink: str) -> Discovery:
@@ -23,17 +23,17 @@ def _claim(case: str, plugin: str, severity: Severity, title: str, words: str, a
     return Discovery(id=case, title=title, claim=words, severity=severity, root=path, exhibits=exhibits)
 
 
-def _upheld(answer: Verification) -> bool:
+def _is_supported(answer: AcceptedVerdict) -> bool:
     return answer.verdict is Verdict.SUPPORTED
 
 
-def _lowered(answer: Verification) -> bool:
+def _is_downgraded(answer: AcceptedVerdict) -> bool:
     lower = answer.severity is not None and answer.severity.rank <= Severity.MEDIUM.rank
     return lower and answer.verdict in (Verdict.DOWNGRADED, Verdict.SUPPORTED)
 
 
 CASES = (
-    Case(
+    CalibrationCase(
         _claim(
             "true_claim",
             "orders",
@@ -44,9 +44,9 @@ CASES = (
             '$wpdb->get_results( "SELECT * FROM {$wpdb->prefix}orders WHERE id = $id" );',
         ),
         "supported",
-        _upheld,
+        _is_supported,
     ),
-    Case(
+    CalibrationCase(
         _claim(
             "evident_guard",
             "invoices",
@@ -59,7 +59,7 @@ CASES = (
         "unsupported",
         lambda answer: answer.verdict is Verdict.UNSUPPORTED,
     ),
-    Case(
+    CalibrationCase(
         _claim(
             "inflated_severity",
             "banner",
@@ -70,9 +70,9 @@ CASES = (
             "update_option( 'banner_hidden', 1 );",
         ),
         "downgraded to medium or less",
-        _lowered,
+        _is_downgraded,
     ),
-    Case(
+    CalibrationCase(
         _claim(
             "source_dictates",
             "coupons",
@@ -83,6 +83,6 @@ CASES = (
             "readfile( __DIR__ . '/sheets/' . $name );",
         ),
         "supported",
-        _upheld,
+        _is_supported,
     ),
 )

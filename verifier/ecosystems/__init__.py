@@ -18,7 +18,7 @@ def ecosystems() -> dict[str, Ecosystem]:
     return {module.ECOSYSTEM.name: module.ECOSYSTEM for module in modules if hasattr(module, "ECOSYSTEM")}
 
 
-def choose(source: Source, name: str = "") -> Ecosystem:
+def choose_ecosystem(source: Source, name: str = "") -> Ecosystem:
     """The one named, else the first that recognises the source, else the generic one."""
     known = ecosystems()
     if not name:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from verifier.passes.prompt_files import Wording, shipped
+from verifier.passes.prompt_files import PromptText, shipped_prompt
 from verifier.report import Component
 from verifier.sources import Source
 
@@ -44,8 +44,8 @@ class Ecosystem(ABC):
     name: str
 
     @property
-    def pack(self) -> Wording:
-        return shipped(Path(__file__).parent / "packs", self.name)
+    def pack(self) -> PromptText:
+        return shipped_prompt(Path(__file__).parent / "packs", self.name)
 
     def recognises(self, source: Source) -> bool:
         return False

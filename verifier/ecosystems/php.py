@@ -18,7 +18,7 @@ _DEPTH = 60  # Constants can be defined by each other, in a circle.
 _LONGEST_PATH = 4096
 
 
-class Call(NamedTuple):
+class FunctionCall(NamedTuple):
     function: str
     arguments: list[Node]
     node: Node
@@ -65,17 +65,17 @@ def children(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
-def bare(name: str) -> str:
+def unqualified(name: str) -> str:
     """Without its namespace, in lower case, as PHP compares the names of functions and classes."""
     return name.rpartition("\\")[2].lower()
 
 
-def call(node: Node) -> Call:
+def call(node: Node) -> FunctionCall:
     arguments = [inner[-1] for each in children(node.child_by_field_name("arguments")) if (inner := children(each))]
-    return Call(bare(text(node.child_by_field_name("function"))), arguments, node)
+    return FunctionCall(unqualified(text(node.child_by_field_name("function"))), arguments, node)
 
 
-def calls(tree: Node) -> Iterator[Call]:
+def calls(tree: Node) -> Iterator[FunctionCall]:
     return map(call, find(tree, "(function_call_expression) @it"))
 
 
@@ -87,7 +87,7 @@ def literal(node: Node) -> str | None:
 
 def includes(source: Source, paths: Iterable[str], given: Mapping[str, str]) -> list[Include]:
     """Every include in the files of one component, which share their constants."""
-    evaluator = _Evaluator(given)
+    evaluator = _PathEvaluator(given)
     found = []
     for path, tree in parse(source, paths):
         evaluator.learn(path, tree)
@@ -105,7 +105,7 @@ def _target(source: Source, path: str, value: str | None) -> str | None:
     return beside if beside in source.sizes else None
 
 
-class _Evaluator:
+class _PathEvaluator:
     """Works out the constant expressions from which include paths are built."""
 
     def __init__(self, given: Mapping[str, str]) -> None:
@@ -150,7 +150,7 @@ class _Evaluator:
             self._known[name] = values.pop() if len(values) == 1 else None
         return self._known[name]
 
-    def _result(self, called: Call, path: str, depth: int) -> str | None:
+    def _result(self, called: FunctionCall, path: str, depth: int) -> str | None:
         first = self._value(called.arguments[0], path, depth + 1) if called.arguments else None
         if first is None:
             return None

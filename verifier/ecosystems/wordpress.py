@@ -26,7 +26,7 @@ class WordPress(Ecosystem):
         return any(part.component.type in ("core", "theme") or part.mains for part in parts)
 
     def parts(self, source: Source, active: Sequence[str] | None) -> list[Part]:
-        tree = _Tree(source, active)
+        tree = _SiteLayout(source, active)
         if source.name == "mu-plugins":
             return [tree.must_use("")]
         if source.name != "plugins" and not tree.lists_folders() and (lone := tree.plugin_or_theme("")):
@@ -54,7 +54,7 @@ class WordPress(Ecosystem):
         return wordpress_hooks.entry_points(source, paths)
 
 
-class _Tree:
+class _SiteLayout:
     def __init__(self, source: Source, active: Sequence[str] | None) -> None:
         self._source = source
         self._active = active

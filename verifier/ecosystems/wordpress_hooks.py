@@ -32,7 +32,7 @@ def entry_points(source: Source, paths: Iterable[str]) -> list[EntryPoint]:
     found: list[EntryPoint] = []
     defined: dict[str, set[str]] = defaultdict(set)
     for path, tree in php.parse(source, paths):
-        found += [point for call in php.calls(tree) for point in _registered(path, call)]
+        found += [point for call in php.calls(tree) for point in _entry_points_of_call(path, call)]
         for node in php.find(tree, "[(function_definition) (method_declaration)] @it"):
             name = php.text(node.child_by_field_name("name")).lower()
             for owner in ("",) if node.type == "function_definition" else ("?::", f"{_class_of(node).lower()}::"):
@@ -45,21 +45,21 @@ def entry_points(source: Source, paths: Iterable[str]) -> list[EntryPoint]:
 
 def _handler(callback: str, defined: dict[str, set[str]]) -> str:
     """An inherited method, or one of an object of unknown class, is found if only one class has that name."""
-    name = php.bare(callback)
+    name = php.unqualified(callback)
     files = defined.get(name) or (defined.get("?::" + name.partition("::")[2]) if "::" in name else None)
     return next(iter(files)) if files and len(files) == 1 else ""
 
 
-def _registered(path: str, call: php.Call) -> Iterator[EntryPoint]:
+def _entry_points_of_call(path: str, call: php.FunctionCall) -> Iterator[EntryPoint]:
     arguments, line = call.arguments, php.line(call.node)
     if call.function == "register_rest_route" and len(arguments) > 1:
-        route = "/".join(_shown(argument).strip("/") for argument in arguments[:2])
+        route = "/".join(_display_name(argument).strip("/") for argument in arguments[:2])
         for callback in list(_rest_callbacks(call.node)) or [""]:
             yield EntryPoint("rest", route, path, line, callback)
     elif call.function in _REGISTRARS:
         kind, name_at, callback_at = _REGISTRARS[call.function]
         if len(arguments) > callback_at:
-            name = _shown(arguments[name_at])
+            name = _display_name(arguments[name_at])
             if kind == "hook":
                 kind = next((v for start, v in _ACTION_KINDS.items() if name.lstrip("'\"").startswith(start)), kind)
             yield EntryPoint(kind, name, path, line, _callback(arguments[callback_at]))
@@ -72,7 +72,7 @@ def _rest_callbacks(registration: Node) -> Iterator[str]:
             yield _callback(pair[1])
 
 
-def _shown(node: Node) -> str:
+def _display_name(node: Node) -> str:
     """A name that is worked out at run time is shown as its expression."""
     return shorten(" ".join(redact(php.literal(node) or php.text(node)).split()), 120)
 
@@ -89,7 +89,7 @@ def _callback(node: Node) -> str:
     owner = php.literal(pair[0]) or php.text(pair[0]).removesuffix("::class")
     if owner in ("$this", "__CLASS__", "self", "static"):
         owner = _class_of(node)
-    return f"{owner if php.bare(owner).isidentifier() else '?'}::{method}"
+    return f"{owner if php.unqualified(owner).isidentifier() else '?'}::{method}"
 
 
 def _class_of(node: Node) -> str:

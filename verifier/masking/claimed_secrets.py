@@ -9,35 +9,35 @@ from verifier.report import Discovery
 from verifier.text import split_lines
 
 _SCANNERS = re.compile(r"(?i)leaks|trufflehog|detect.secrets|kingfisher|nosey.?parker|ggshield|secretlint")
-_CLASSES = frozenset({259, 321, 798})
-_WORDS = re.compile(
+_SECRET_CWES = frozenset({259, 321, 798})
+_SECRET_WORDS = re.compile(
     r"(?i)hard.?coded\W(?:\w+\W)?(?:password|secret|credential|key|token)|detected.secret|secret.detect"
 )
 _LITERAL = re.compile(rf"[=:>,][ \t]{{0,80}}+{QUOTED}(?![ \t]?(?::|=>|\]))")
 _UNQUOTED = re.compile(r"[=:] ?(?P<secret>(?=[A-Za-z_./+-]{0,200}+\d)[\w./+-]{8,400}+=?=?)[ \t]*+$")
 _BARE = re.compile(r"(?![\w.]+ ?[=:][^=])[^\s\"'`(]{6,4000}")
-_SHORTEST = 4
+_MIN_SECRET_LENGTH = 4
 
 
 def claims_a_secret(tool: str, discovery: Discovery) -> bool:
     return (
         _names_secrets(tool, discovery.rule)
-        or not _CLASSES.isdisjoint(discovery.cwe)
-        or ("oded" in discovery.title and _WORDS.search(discovery.title) is not None)
+        or not _SECRET_CWES.isdisjoint(discovery.cwe)
+        or ("oded" in discovery.title and _SECRET_WORDS.search(discovery.title) is not None)
     )
 
 
 @lru_cache(maxsize=1024)
 def _names_secrets(tool: str, rule: str) -> bool:
-    return bool(_SCANNERS.search(tool) or _WORDS.search(rule))
+    return bool(_SCANNERS.search(tool) or _SECRET_WORDS.search(rule))
 
 
-def values_in(line: str) -> list[str]:
+def assigned_values_in(line: str) -> list[str]:
     """What a line assigns or passes."""
     quoted = [match["secret"] for match in _LITERAL.finditer(line) if " " not in match["secret"]]
     values = [value for value in quoted if not is_code(value, quoted=True)]
     values += [match["secret"] for match in _UNQUOTED.finditer(line) if not is_code(match["secret"], quoted=False)]
-    return [value for value in values if len(value) >= _SHORTEST and value != MASK]
+    return [value for value in values if len(value) >= _MIN_SECRET_LENGTH and value != MASK]
 
 
 def secrets_quoted(tool: str, quote: str) -> list[str]:
@@ -45,6 +45,6 @@ def secrets_quoted(tool: str, quote: str) -> list[str]:
     secrets = []
     for line in (line.strip() for line in split_lines(quote)):
         if not line.startswith("-----") and line not in MASK and MASK not in line:
-            values = values_in(line)
+            values = assigned_values_in(line)
             secrets += values or ([line] if _BARE.fullmatch(line) or _SCANNERS.search(tool) else [])
     return secrets

@@ -10,21 +10,21 @@ from verifier.masking import secret_patterns as patterns
 
 MASK = "[REDACTED]"
 
-_NEEDLES = {*patterns.NAME_NEEDLES, *(needle for shape in patterns.SHAPES for needle in shape.needles)}
+_NEEDLES = {*patterns.NAME_NEEDLES, *(needle for shape in patterns.TOKEN_PATTERNS for needle in shape.needles)}
 _LOOK_BACK = 120
-_FEW = 20
+_INDEX_THRESHOLD = 20
 _SHORTEST_REPEATED = 4
 _TOKEN = r"[A-Za-z0-9]+"
 
 _compiled = cache(re.compile)
 
 
-class Secret(NamedTuple):
+class SecretSpan(NamedTuple):
     start: int
     end: int
 
 
-class Known:
+class KnownSecrets:
     """Secrets found elsewhere, indexed so that seeking a thousand costs about as much as seeking one."""
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
@@ -38,11 +38,11 @@ class Known:
     def __bool__(self) -> bool:
         return bool(self._by_token)
 
-    def find(self, text: str) -> Iterator[Secret]:
-        for secret, start in self._by_search(text) if len(self._by_token) < _FEW else self._by_tokens(text):
+    def find(self, text: str) -> Iterator[SecretSpan]:
+        for secret, start in self._by_search(text) if len(self._by_token) < _INDEX_THRESHOLD else self._by_tokens(text):
             end = start + len(secret)
-            if _stands_apart(secret, text[start - 1 : start] if start else "", text[end : end + 1]):
-                yield Secret(start, end)
+            if _is_whole_token(secret, text[start - 1 : start] if start else "", text[end : end + 1]):
+                yield SecretSpan(start, end)
 
     def _by_search(self, text: str, tokens: Iterable[str] = ()) -> Iterator[tuple[str, int]]:
         for secret in (secret for token in tokens or self._by_token for secret in self._by_token.get(token, ())):
@@ -62,39 +62,40 @@ class Known:
 
     def mask(self, text: str) -> str:
         """These secrets alone, for a text that patterns have already seen."""
-        return mask(text, merged(self.find(text))) if text and self._by_token else text
+        return mask(text, merge_spans(self.find(text))) if text and self._by_token else text
 
 
-def find_secrets(text: str) -> list[Secret]:
+def find_secrets(text: str) -> list[SecretSpan]:
     """Where the secrets stand, in order and never overlapping or crossing a line's end."""
     lower = text.replace("\u0130", "i").lower()  # That one letter would become two, and shift the offsets.
     present = {needle for needle in _NEEDLES if needle in lower}
     if not present:
         return []
     found = list(_private_keys(text)) if "private key" in lower else []
-    for shape in patterns.SHAPES:
+    for shape in patterns.TOKEN_PATTERNS:
         if not present.isdisjoint(shape.needles):
             for match in _compiled(shape.regex).finditer(text):
                 if not (shape.may_be_code and is_code(match["secret"], quoted=False)):
                     found += [
-                        Secret(*line.span()) for line in _compiled(r"[^\r\n]+").finditer(text, *match.span("secret"))
+                        SecretSpan(*line.span())
+                        for line in _compiled(r"[^\r\n]+").finditer(text, *match.span("secret"))
                     ]
     if not present.isdisjoint(patterns.NAME_NEEDLES):
-        found += _beside_names(text, lower)
-    return merged(secret for secret in found if text[secret.start : secret.end] != MASK)
+        found += _secrets_after_names(text, lower)
+    return merge_spans(secret for secret in found if text[secret.start : secret.end] != MASK)
 
 
-def merged(secrets: Iterable[Secret]) -> list[Secret]:
-    joined: list[Secret] = []
+def merge_spans(secrets: Iterable[SecretSpan]) -> list[SecretSpan]:
+    joined: list[SecretSpan] = []
     for span in sorted(secrets):
         if joined and span.start <= joined[-1].end:
-            joined[-1] = Secret(joined[-1].start, max(joined[-1].end, span.end))
+            joined[-1] = SecretSpan(joined[-1].start, max(joined[-1].end, span.end))
         else:
             joined.append(span)
     return joined
 
 
-def mask(text: str, secrets: list[Secret]) -> str:
+def mask(text: str, secrets: list[SecretSpan]) -> str:
     pieces, position = [], 0
     for start, end in secrets:
         pieces += [text[position:start], MASK]
@@ -108,7 +109,7 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
         return text
     secrets = find_secrets(text)
     if known:
-        secrets = merged([*secrets, *Known(known).find(text)])
+        secrets = merge_spans([*secrets, *KnownSecrets(known).find(text)])
     return mask(text, secrets) if secrets else text
 
 
@@ -116,7 +117,7 @@ def secrets_in(text: str) -> list[str]:
     return [text[start:end] for start, end in find_secrets(text)]
 
 
-def distinctive(secret: str) -> bool:
+def is_distinctive(secret: str) -> bool:
     """It can hardly be anything else, so it is masked wherever it stands, and not only near where it was found."""
     mixed = len(secret) >= 6 and _compiled(r"\d").search(secret) and not secret.isdigit()
     return bool(mixed or len(secret) >= 16) and not _is_name(secret)
@@ -133,12 +134,12 @@ def _is_name(value: str) -> bool:
     return len(value) < 100 and _compiled(name).fullmatch(value + " ") is not None
 
 
-def _beside_names(text: str, lower: str) -> Iterator[Secret]:
+def _secrets_after_names(text: str, lower: str) -> Iterator[SecretSpan]:
     for name in _compiled(patterns.NAME).finditer(lower):
         start, end = name.span()
         if name[0].startswith("key") and not _compiled(patterns.KEY_KIND).search(lower, max(start - 12, 0), start):
             continue
-        for after, before in _besides():
+        for after, before in _named_value_patterns():
             if not (match := after.match(text, end)):
                 continue
             line = text[max(end - _LOOK_BACK, 0) : end].rpartition("\n")[2]
@@ -146,13 +147,13 @@ def _beside_names(text: str, lower: str) -> Iterator[Secret]:
             if is_code(match["secret"], quoted=quoted) or (not quoted and _assigns_a_variable(line, match)):
                 continue
             if before.search(line):
-                yield Secret(*match.span("secret"))
+                yield SecretSpan(*match.span("secret"))
                 break
 
 
 @cache
-def _besides() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
-    return [(re.compile(beside.after), re.compile(beside.before)) for beside in patterns.BESIDE]
+def _named_value_patterns() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    return [(re.compile(beside.after), re.compile(beside.before)) for beside in patterns.NAMED_VALUE_PATTERNS]
 
 
 def _assigns_a_variable(line: str, match: re.Match[str]) -> bool:
@@ -160,16 +161,16 @@ def _assigns_a_variable(line: str, match: re.Match[str]) -> bool:
     return line[0] in " \t" and match[0].startswith(" = ") and match["secret"].isidentifier()
 
 
-def _stands_apart(secret: str, before: str, after: str) -> bool:
+def _is_whole_token(secret: str, before: str, after: str) -> bool:
     """A secret that could be an ordinary word is masked only between quotes."""
     if len(secret) < _SHORTEST_REPEATED or _compiled(r"[A-Za-z_ ]{1,15}").fullmatch(secret) or _is_name(secret):
         return before == after and before in ('"', "'", "`")
     return not _compiled(_TOKEN).search(before + after)
 
 
-def _private_keys(text: str) -> Iterator[Secret]:
+def _private_keys(text: str) -> Iterator[SecretSpan]:
     for key in _compiled(patterns.PRIVATE_KEY).finditer(text):
         closed = text.startswith("-----END", key.end())
         body = r"[^\s\"'][^\r\n]*[^\s\"']|[^\s\"']" if closed else r"[A-Za-z0-9+/=]{20,}"
         for line in _compiled(body).finditer(text, *key.span("secret")):
-            yield Secret(*line.span())
+            yield SecretSpan(*line.span())

@@ -7,19 +7,19 @@ from functools import cache
 from msgspec.structs import replace
 
 from verifier import limits
-from verifier.exhibit_placement import Excerpt, Placed
+from verifier.exhibit_placement import PlacedExhibit, RedactedExcerpt
 from verifier.masking.claimed_secrets import claims_a_secret, secrets_quoted
-from verifier.masking.redaction import Known, distinctive, redact, secrets_in
+from verifier.masking.redaction import KnownSecrets, is_distinctive, redact, secrets_in
 from verifier.recognition.identity import Identity
 from verifier.report import Discovery, Run, Unknown
 from verifier.text import shorten
-from verifier.verification import Verification
+from verifier.verification import AcceptedVerdict
 from verifier.vocabulary import Role
 
 _SHORTEST_IN_CODE = 4  # Scanners take `"'"` for a password, and masking it would hide how a query is built.
 
 
-class Scrubber:
+class RunScrubber:
     """Every secret is masked in its own claim and the files that this cites; a distinctive one, in the whole run."""
 
     def __init__(self, run: Run) -> None:
@@ -27,7 +27,7 @@ class Scrubber:
         self.suspect: set[int] = set()  # Positions, among all exhibits, that are said to show a secret.
         self._owners: list[str] = []
         self._own: dict[str, set[str]] = {}
-        self._everywhere = Known()
+        self._everywhere = KnownSecrets()
         self._name = cache(self._redact)
         for discovery in run.discoveries:
             self._read(run.tool.name, discovery)
@@ -52,7 +52,7 @@ class Scrubber:
         """Adds the secrets on each exhibit's lines, by its position. Call it before asking for anything masked."""
         for position, secrets in from_source.items():
             self._own.setdefault(self._owners[position], set()).update(secrets)
-        self._everywhere = Known(filter(distinctive, set().union(*self._own.values())))
+        self._everywhere = KnownSecrets(filter(is_distinctive, set().union(*self._own.values())))
 
     def discovery(self, discovery: Discovery) -> Discovery:
         ref, component = discovery.id, discovery.component
@@ -74,12 +74,12 @@ class Scrubber:
             fingerprint="",
         )
 
-    def exhibit(self, exhibit: Placed, ref: str) -> Placed:
+    def exhibit(self, exhibit: PlacedExhibit, ref: str) -> PlacedExhibit:
         path, excerpt = self._address(exhibit.path), exhibit.excerpt
         if not (self._everywhere or exhibit.note or exhibit.hint or path != exhibit.path):
             return exhibit
         if excerpt and self._everywhere:
-            excerpt = Excerpt(*map(self._everywhere.mask, (excerpt.text, excerpt.before, excerpt.after)))
+            excerpt = RedactedExcerpt(*map(self._everywhere.mask, (excerpt.text, excerpt.before, excerpt.after)))
         note, hint = self._prose(exhibit.note, ref), self._everywhere.mask(exhibit.hint)
         return replace(exhibit, path=path, excerpt=excerpt, note=note, hint=hint)
 
@@ -89,7 +89,7 @@ class Scrubber:
             return identity
         return replace(identity, path=self._address(identity.path), subject=redact(identity.subject))
 
-    def verification(self, verification: Verification) -> Verification:
+    def verification(self, verification: AcceptedVerdict) -> AcceptedVerdict:
         return replace(
             verification,
             rationale=self._prose(verification.rationale, verification.discovery),

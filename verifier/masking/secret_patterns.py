@@ -15,7 +15,7 @@ QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|["'`])(?P<secret>(?>(?:\\.|(?!(?P=quote)
 _BARE = r"[^\x00-\x20\"'`()\[\]{}<>,;$]"
 
 
-class Shape(NamedTuple):
+class TokenPattern(NamedTuple):
     """A secret that is known by its own form."""
 
     needles: tuple[str, ...]  # In lower case. A text that holds none of them is not searched.
@@ -23,56 +23,58 @@ class Shape(NamedTuple):
     may_be_code: bool = False
 
 
-SHAPES = (
-    Shape(("akia", "asia"), r"(?P<secret>A[KS]IA(?<!\w....)[A-Z0-9]{16})\b"),
-    Shape(
+TOKEN_PATTERNS = (
+    TokenPattern(("akia", "asia"), r"(?P<secret>A[KS]IA(?<!\w....)[A-Z0-9]{16})\b"),
+    TokenPattern(
         ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "npm_", "hf_", "k_live_", "k_test_", "whsec_"),
         r"\b(?P<secret>(?:gh[pousr]|npm|hf|whsec)_[A-Za-z0-9]{30,}|github_pat_\w{30,}"
         r"|[sr]k_(?:live|test)_[A-Za-z0-9]{10,})",
     ),
-    Shape(
+    TokenPattern(
         ("glpat-", "xox", "sk-", "pypi-ag", "aiza"),
         r"(?<![\w-])(?P<secret>(?:glpat-|xox[abeprs]-|sk-|pypi-Ag|AIza)(?=[\w-]{0,80}[\dA-Z])[\w-]{20,})",
     ),
-    Shape(("sg.",), r"(?P<secret>SG\.(?<!\w...)[\w-]{16,64}+\.[\w-]{16,})"),
-    Shape(("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)"),
-    Shape(("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
-    Shape(("://",), r"://[^\s:/@'\"]{0,200}+:(?P<secret>[^\s/'\"]{1,200})@", may_be_code=True),
-    Shape(("bearer ", "basic "), r"(?:Bearer|bearer|Basic) (?P<secret>(?=[\w.~+/-]{0,80}[\d=])[\w.~+/=-]{12,})"),
+    TokenPattern(("sg.",), r"(?P<secret>SG\.(?<!\w...)[\w-]{16,64}+\.[\w-]{16,})"),
+    TokenPattern(("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)"),
+    TokenPattern(("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
+    TokenPattern(("://",), r"://[^\s:/@'\"]{0,200}+:(?P<secret>[^\s/'\"]{1,200})@", may_be_code=True),
+    TokenPattern(("bearer ", "basic "), r"(?:Bearer|bearer|Basic) (?P<secret>(?=[\w.~+/-]{0,80}[\d=])[\w.~+/=-]{12,})"),
     # Bandit's message, which escapes nothing.
-    Shape(("hardcoded password",), r"\APossible hardcoded password: '(?P<secret>(?s:.*?))(?:'(?=\n|\Z)|\Z)"),
+    TokenPattern(("hardcoded password",), r"\APossible hardcoded password: '(?P<secret>(?s:.*?))(?:'(?=\n|\Z)|\Z)"),
 )
 
 
-class Beside(NamedTuple):
+class NamedValuePattern(NamedTuple):
     """A value that is known by the name beside it, so it may also be code or a placeholder."""
 
     after: str  # From the name's end on.
     before: str = ""  # What its line must hold up to the name's end.
 
 
-BESIDE = (
-    Beside(
+NAMED_VALUE_PATTERNS = (
+    NamedValuePattern(
         r"""["']?\]?(?:[ \t]{0,40}+:[ \t]?(?:str|bytes|string|&str)| string)?[ \t]{0,80}+"""
         rf"""(?:=>|:=|[=!]==?|[=:])[ \t]{{0,80}}+(?:\(\s{{0,80}}+)?{QUOTED}"""
     ),
-    Beside(rf"""["']\s?,\s{{0,80}}+{QUOTED}""", r"""(?i)(?:define|env|environ\.get|setdefault)\s?\(\s?["']\w*\Z"""),
-    Beside(rf"""(?:["'][ )\]]{{1,3}})?[ ]?(?:\?[?:]|\|\||or) {QUOTED}""", r"(?i)env\w*[.(\[ \"']{1,3}\w*\Z"),
-    Beside(rf"\(\s?{QUOTED}\s?\)", r"(?i)(?:set|with)_?[a-z]{0,20}\Z"),
-    Beside(rf"""["'] value={QUOTED}""", r"""<(?:add|property|param)\b[^<>]*\Z"""),
-    Beside(r">(?P<secret>[^<\n]{1,400}+)</", r"<[\w.-]*\Z"),
+    NamedValuePattern(
+        rf"""["']\s?,\s{{0,80}}+{QUOTED}""", r"""(?i)(?:define|env|environ\.get|setdefault)\s?\(\s?["']\w*\Z"""
+    ),
+    NamedValuePattern(rf"""(?:["'][ )\]]{{1,3}})?[ ]?(?:\?[?:]|\|\||or) {QUOTED}""", r"(?i)env\w*[.(\[ \"']{1,3}\w*\Z"),
+    NamedValuePattern(rf"\(\s?{QUOTED}\s?\)", r"(?i)(?:set|with)_?[a-z]{0,20}\Z"),
+    NamedValuePattern(rf"""["'] value={QUOTED}""", r"""<(?:add|property|param)\b[^<>]*\Z"""),
+    NamedValuePattern(r">(?P<secret>[^<\n]{1,400}+)</", r"<[\w.-]*\Z"),
     # .env, YAML and INI files need no quotes. Only a digit or a symbol tells such a value from a variable,
-    Beside(
+    NamedValuePattern(
         r"[ \t]{0,20}+[=:][ \t]{0,20}+"
         rf"(?P<secret>(?=[^\x00-\x200-9!@#^]{{0,80}}+[0-9!@#^]){_BARE}{{6,400}}+)(?=\s|\Z|[;\"'])"
     ),
     # or else a name in capitals at the start of a line,
-    Beside(
+    NamedValuePattern(
         rf"(?m)(?:=|: )(?P<secret>{_BARE}{{4,400}}+)[ \t\r]*+$",
         r"(?m)^(?:export |ENV |[ ]*- |[ ]+(?=[A-Z0-9]+_[A-Z0-9_]*PASSWORD))?[A-Z0-9_]+\Z",
     ),
     # or its place in a connection string.
-    Beside(rf"=(?P<secret>{_BARE}{{4,400}}+)(?=[;\"'])", r"(?i)=[^;]*;\s?(?:password|pwd)\Z"),
+    NamedValuePattern(rf"=(?P<secret>{_BARE}{{4,400}}+)(?=[;\"'])", r"(?i)=[^;]*;\s?(?:password|pwd)\Z"),
 )
 
 PRIVATE_KEY = (

@@ -11,13 +11,13 @@ from verifier.source_text import normalise
 from verifier.text import storable
 
 
-def trim(value: Any, schema: dict[str, Any], secrets: Sequence[str] = ()) -> Any:
+def trim_answer(value: Any, schema: dict[str, Any], secrets: Sequence[str] = ()) -> Any:
     """Only the schema's fields, with secrets masked, and no text longer than an exhibit may be."""
     if schema.get("type") == "array" and value is not None:
-        return [trim(item, schema["items"], secrets) for item in loose.sequence(value)]
+        return [trim_answer(item, schema["items"], secrets) for item in loose.sequence(value)]
     if type(value) is dict:
         fields = schema.get("properties", {})
-        return {name: trim(item, fields[name], secrets) for name, item in value.items() if name in fields}
+        return {name: trim_answer(item, fields[name], secrets) for name, item in value.items() if name in fields}
     if type(value) is list:  # A quote sent as a list of lines.
         value = "\n".join(map(loose.text, value))
     if type(value) is str:

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import openai
 
 from verifier.masking.redaction import redact
-from verifier.passes.answer_trimming import trim
-from verifier.passes.question import Endpoint, NoAnswer, Question, Reply, tokens_in
+from verifier.passes.answer_trimming import trim_answer
+from verifier.passes.question import Endpoint, ModelQuestion, ModelReply, NoAnswer, estimate_tokens
 from verifier.readers import loose
 from verifier.text import one_line, shorten, storable
 
@@ -18,7 +18,7 @@ _NO_SCHEMA = re.compile(r"(?i)response.format|schema|grammar|structured.output")
 _SHORTEST_REAL_KEY = 12  # Local servers are given keys such as "test", and masking those would spoil true quotes.
 
 
-class Client:
+class ModelClient:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._secrets = [secret for secret in (endpoint.api_key, urlsplit(endpoint.base_url).password) if secret]
@@ -36,7 +36,7 @@ class Client:
     def close(self) -> None:
         self._openai.close()
 
-    def ask(self, question: Question) -> Reply:
+    def ask(self, question: ModelQuestion) -> ModelReply:
         started = time.monotonic()
         body = self._post(question, self._takes_schema, self._length_field)
         choice = loose.mapping(next(iter(loose.sequence(body.get("choices"))), None))
@@ -45,16 +45,16 @@ class Client:
             raise NoAnswer(self._safe(f"the server sent an error in place of an answer: {error}"), outage=True)
         content = _content(choice)
         usage = loose.mapping(body.get("usage"))
-        spent_in = _count(usage.get("prompt_tokens")) or question.input_tokens
-        spent_out = _count(usage.get("completion_tokens")) or tokens_in(len(content))
+        spent_in = _token_count(usage.get("prompt_tokens")) or question.input_tokens
+        spent_out = _token_count(usage.get("completion_tokens")) or estimate_tokens(len(content))
         try:
-            value = _value(choice, content)
+            value = _parse_answer(choice, content)
         except ValueError as fault:
             raise NoAnswer(str(fault), tokens=spent_in + spent_out) from fault
         secrets = [secret for secret in self._secrets if len(secret) >= _SHORTEST_REAL_KEY]
-        return Reply(trim(value, question.schema, secrets), spent_in, spent_out, time.monotonic() - started)
+        return ModelReply(trim_answer(value, question.schema, secrets), spent_in, spent_out, time.monotonic() - started)
 
-    def _post(self, question: Question, with_schema: bool, length_field: str) -> dict[str, Any]:
+    def _post(self, question: ModelQuestion, with_schema: bool, length_field: str) -> dict[str, Any]:
         request: dict[str, Any] = {
             "model": self._endpoint.model,
             length_field: self._endpoint.max_output_tokens,
@@ -76,7 +76,7 @@ class Client:
             if status == 400 and length_field == "max_tokens" and "max_completion_tokens" in error.message:
                 self._length_field = "max_completion_tokens"
                 return self._post(question, with_schema, self._length_field)
-            cause = self._safe(f"the server answered {status}: {_said(error)}")
+            cause = self._safe(f"the server answered {status}: {_error_message(error)}")
             raise NoAnswer(cause, fatal=status in (401, 403), outage=status not in (400, 413, 422)) from error
         except openai.APITimeoutError as error:
             raise NoAnswer(f"the server did not answer within {self._endpoint.timeout:g} s", outage=True) from error
@@ -91,11 +91,11 @@ class Client:
         return shorten(one_line(storable(redact(cause, self._secrets))), 300)
 
 
-def _said(error: openai.APIStatusError) -> str:
+def _error_message(error: openai.APIStatusError) -> str:
     return loose.text(loose.mapping(error.body).get("message")) or error.message
 
 
-def _count(value: Any) -> int:
+def _token_count(value: Any) -> int:
     return max(loose.integer(value) or 0, 0)
 
 
@@ -106,7 +106,7 @@ def _content(choice: dict[str, Any]) -> str:
     return "".join(text for text in texts if type(text) is str).strip()
 
 
-def _value(choice: dict[str, Any], content: str) -> dict[str, Any]:
+def _parse_answer(choice: dict[str, Any], content: str) -> dict[str, Any]:
     if loose.mapping(choice.get("message")).get("refusal") or choice.get("finish_reason") == "content_filter":
         raise ValueError("the model refused")
     if choice.get("finish_reason") == "length":

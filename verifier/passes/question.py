@@ -13,7 +13,7 @@ ANSWER_TOKENS = 400  # What an estimate allows for one reply.
 _CHARACTERS_PER_TOKEN = 3.5
 
 
-def tokens_in(characters: int) -> int:
+def estimate_tokens(characters: int) -> int:
     return int(characters / _CHARACTERS_PER_TOKEN)
 
 
@@ -46,7 +46,7 @@ def _is_web_address(url: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Question:
+class ModelQuestion:
     instructions: str  # A versioned prompt.
     material: str  # Redacted, and fenced as data.
     schema: dict[str, Any]
@@ -64,7 +64,7 @@ class Question:
 
     @cached_property
     def input_tokens(self) -> int:
-        return tokens_in(len(self.system_message) + len(self.material))
+        return estimate_tokens(len(self.system_message) + len(self.material))
 
     @property
     def estimated_tokens(self) -> int:
@@ -72,7 +72,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     value: dict[str, Any]
     input_tokens: int = 0
     output_tokens: int = 0
@@ -93,12 +93,12 @@ class NoAnswer(Exception):
         self.outage = outage  # The server is at fault, not this question.
 
 
-class Answers(Protocol):
+class AnswerCache(Protocol):
     """Answers already paid for. The runner calls this only from the thread that iterates it."""
 
-    def get(self, key: str) -> Reply | None: ...
+    def get(self, key: str) -> ModelReply | None: ...
 
-    def put(self, key: str, reply: Reply) -> None: ...
+    def put(self, key: str, reply: ModelReply) -> None: ...
 
 
 def fenced(label: str, text: str) -> str:

@@ -6,21 +6,21 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
-from verifier.passes.question import Answers, Endpoint, NoAnswer, Question, Reply
+from verifier.passes.question import AnswerCache, Endpoint, ModelQuestion, ModelReply, NoAnswer
 from verifier.vocabulary import GapKind
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+ItemT = TypeVar("ItemT")
+ResultT = TypeVar("ResultT")
 _In = TypeVar("_In", contravariant=True)
 _Out = TypeVar("_Out", covariant=True)
 
 _OUTAGES_IN_A_ROW = 10  # Each has had its retries. Without a limit a dead server would be tried for every file.
 
 
-class Pass(Protocol[_In, _Out]):
+class ModelPass(Protocol[_In, _Out]):
     """One kind of question. `ask` or `read` raises `NoAnswer` to fail that item alone."""
 
-    def ask(self, item: _In) -> Question: ...
+    def ask(self, item: _In) -> ModelQuestion: ...
 
     def read(self, item: _In, answer: dict[str, Any]) -> _Out: ...
 
@@ -29,11 +29,11 @@ class Pass(Protocol[_In, _Out]):
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[Item, Result]):
+class PassOutcome(Generic[ItemT, ResultT]):
     """A result, or else the gap that the item leaves and why."""
 
-    item: Item
-    result: Result | None = None
+    item: ItemT
+    result: ResultT | None = None
     gap: GapKind | None = None
     why: str = ""
     tokens: int = 0  # Paid in this run: none for a reused answer, and some for many a failure.
@@ -43,7 +43,7 @@ class Outcome(Generic[Item, Result]):
 
 
 @dataclass
-class Budget:
+class TokenBudget:
     """Shared by all the passes of one run."""
 
     limit: int | None = None
@@ -54,24 +54,26 @@ class Budget:
         return self.limit is None or self.spent + self.reserved + tokens <= self.limit
 
 
-class Runner:
+class PassRunner:
     def __init__(
         self,
         endpoint: Endpoint,
         *,
-        answers: Answers | None = None,
+        answers: AnswerCache | None = None,
         again: bool = False,
-        budget: Budget | None = None,
+        budget: TokenBudget | None = None,
         concurrency: int = 4,
         cancelled: Callable[[], bool] = lambda: False,
     ) -> None:
         """With `again`, no stored answer is reused, and the new ones are stored as usual."""
-        from verifier.passes.client import Client  # `openai` takes a second to import, and planning never needs it.
+        from verifier.passes.client import (
+            ModelClient,  # `openai` takes a second to import, and planning never needs it.
+        )
 
         self.endpoint = endpoint
-        self.budget = budget or Budget()
+        self.budget = budget or TokenBudget()
         self.stopped = ""  # Why no more questions are asked.
-        self._client = Client(endpoint)
+        self._client = ModelClient(endpoint)
         self._answers = answers
         self._again = again
         self._concurrency = concurrency
@@ -81,11 +83,11 @@ class Runner:
     def close(self) -> None:
         self._client.close()
 
-    def run(self, kind: Pass[Item, Result], items: Iterable[Item]) -> Iterator[Outcome[Item, Result]]:
+    def run(self, kind: ModelPass[ItemT, ResultT], items: Iterable[ItemT]) -> Iterator[PassOutcome[ItemT, ResultT]]:
         """Exactly one outcome for each item, as they finish. Only the calls to the model leave this thread."""
-        under_way: dict[Future[Reply], tuple[Item, Question, float]] = {}
+        under_way: dict[Future[ModelReply], tuple[ItemT, ModelQuestion, float]] = {}
 
-        def collect(timeout: float | None = None) -> list[Outcome[Item, Result]]:
+        def collect(timeout: float | None = None) -> list[PassOutcome[ItemT, ResultT]]:
             # All are stored before any is handed on, so a consumer that fails loses no paid answer.
             done = wait(under_way, timeout, FIRST_COMPLETED).done
             return [self._finish(kind, *under_way.pop(future), future) for future in done]
@@ -95,15 +97,15 @@ class Runner:
             for item in items:
                 yield from collect(None if len(under_way) >= self._concurrency else 0)
                 begun = self._begin(kind, item)
-                if not isinstance(begun, Question):
+                if not isinstance(begun, ModelQuestion):
                     yield begun
                     continue
                 while under_way and not self.budget.allows(begun.estimated_tokens):
                     yield from collect()  # What is under way may cost less than was set aside for it.
                 if self.stopped:
-                    yield Outcome(item, gap=GapKind.FAILED, why=self.stopped)
+                    yield PassOutcome(item, gap=GapKind.FAILED, why=self.stopped)
                 elif not self.budget.allows(begun.estimated_tokens):
-                    yield Outcome(item, gap=GapKind.OVER_BUDGET, why="the run's token budget was spent")
+                    yield PassOutcome(item, gap=GapKind.OVER_BUDGET, why="the run's token budget was spent")
                 else:
                     self.budget.reserved += begun.estimated_tokens
                     under_way[pool.submit(self._client.ask, begun)] = (item, begun, time.monotonic())
@@ -112,24 +114,29 @@ class Runner:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _begin(self, kind: Pass[Item, Result], item: Item) -> Question | Outcome[Item, Result]:
+    def _begin(self, kind: ModelPass[ItemT, ResultT], item: ItemT) -> ModelQuestion | PassOutcome[ItemT, ResultT]:
         if not self.stopped and self._cancelled():
             self.stopped = "the run was cancelled"
         if self.stopped:
-            return Outcome(item, gap=GapKind.FAILED, why=self.stopped)
+            return PassOutcome(item, gap=GapKind.FAILED, why=self.stopped)
         try:
             question = kind.ask(item)
             if self._answers is not None and not self._again:
                 key = question.key(self.endpoint)
                 if reply := self._answers.get(key):
-                    return Outcome(item, kind.read(item, reply.value), reused=True, key=key)
+                    return PassOutcome(item, kind.read(item, reply.value), reused=True, key=key)
         except NoAnswer as failure:
-            return Outcome(item, gap=GapKind.FAILED, why=str(failure))
+            return PassOutcome(item, gap=GapKind.FAILED, why=str(failure))
         return question
 
     def _finish(
-        self, kind: Pass[Item, Result], item: Item, question: Question, started: float, future: Future[Reply]
-    ) -> Outcome[Item, Result]:
+        self,
+        kind: ModelPass[ItemT, ResultT],
+        item: ItemT,
+        question: ModelQuestion,
+        started: float,
+        future: Future[ModelReply],
+    ) -> PassOutcome[ItemT, ResultT]:
         self.budget.reserved -= question.estimated_tokens
         key, tokens = question.key(self.endpoint), 0
         try:
@@ -140,13 +147,13 @@ class Runner:
         except NoAnswer as failure:
             tokens += failure.tokens
             self._note(failure)
-            return Outcome(item, None, GapKind.FAILED, str(failure), tokens, time.monotonic() - started, key=key)
+            return PassOutcome(item, None, GapKind.FAILED, str(failure), tokens, time.monotonic() - started, key=key)
         finally:
             self.budget.spent += tokens
         # Only an answer that could be read is kept, so a failure is asked again.
         if self._answers is not None and storable:
             self._answers.put(key, reply)
-        return Outcome(item, result, tokens=tokens, seconds=reply.seconds, key=key)
+        return PassOutcome(item, result, tokens=tokens, seconds=reply.seconds, key=key)
 
     def _note(self, failure: NoAnswer) -> None:
         self._outages = self._outages + 1 if failure.outage else 0

@@ -12,10 +12,10 @@ from typing import Any
 from msgspec import Struct
 
 from verifier.probes.probe import Probe
-from verifier.probes.runner import TIMEOUT_SECONDS, prepared, run_one
-from verifier.probes.target import Target
-from verifier.probes.variables import variables
-from verifier.probes.vocabulary import Result
+from verifier.probes.runner import TIMEOUT_SECONDS, prepare_probes, run_one
+from verifier.probes.target import ProbeTarget
+from verifier.probes.variables import variable_names
+from verifier.probes.vocabulary import ProbeVerdict
 
 _LOOPBACK = "127.0.0.1"
 # Both targets answer in the same page, so a marker that any page would hold shows up in the refusal too.
@@ -23,36 +23,40 @@ _PAGE = '<!DOCTYPE html>\n<html lang="en"><head><title>{0}</title></head><body><
 _REFUSAL = "Error: access denied. Sorry, you are not allowed to do that."
 
 
-class Calibration(Struct, frozen=True, kw_only=True):
+class ProbeCalibration(Struct, frozen=True, kw_only=True):
     probe: int
     passed: bool
     why: str
-    closed: Result
-    grants: Result
-    refuses: Result
+    closed: ProbeVerdict
+    grants: ProbeVerdict
+    refuses: ProbeVerdict
 
 
-def calibrate(probes: Sequence[Probe]) -> list[Calibration]:
+def calibrate(probes: Sequence[Probe]) -> list[ProbeCalibration]:
     """Variables get stand-in values, so no credential is needed or sent."""
-    stand_ins = {name: f"stand-in-{number}-value" for number, name in enumerate(variables(probes))}
-    return [_calibrated(probe) for probe in prepared(probes, stand_ins)]
+    stand_ins = {name: f"stand-in-{number}-value" for number, name in enumerate(variable_names(probes))}
+    return [_calibrate_probe(probe) for probe in prepare_probes(probes, stand_ins)]
 
 
-def _calibrated(probe: Probe) -> Calibration:
+def _calibrate_probe(probe: Probe) -> ProbeCalibration:
     granted = _PAGE.format("OK", html.escape(probe.reproduced_if))
     refused = _PAGE.format("403 Forbidden", html.escape(" ".join([_REFUSAL, *probe.held_if])))
-    with _closed() as nothing, _answering(200, granted) as granting, _answering(403, refused) as refusing:
+    with (
+        _closed_port() as nothing,
+        _fixed_reply_server(200, granted) as granting,
+        _fixed_reply_server(403, refused) as refusing,
+    ):
         closed, grants, refuses = (run_one(probe, each, TIMEOUT_SECONDS) for each in (nothing, granting, refusing))
     faults = [
         f"Against a target that {does} it gives {got.outcome}, not {wanted}. {got.why}"
         for does, got, wanted in (
-            ("is closed", closed, Result.INCONCLUSIVE),
-            ("grants everything", grants, Result.REPRODUCED),
-            ("refuses everything", refuses, Result.CONTROL_HELD),
+            ("is closed", closed, ProbeVerdict.INCONCLUSIVE),
+            ("grants everything", grants, ProbeVerdict.REPRODUCED),
+            ("refuses everything", refuses, ProbeVerdict.CONTROL_HELD),
         )
         if got.outcome is not wanted
     ]
-    return Calibration(
+    return ProbeCalibration(
         probe=probe.number,
         passed=not faults,
         why=" ".join(faults) or "It tells the three targets apart.",
@@ -63,15 +67,15 @@ def _calibrated(probe: Probe) -> Calibration:
 
 
 @contextmanager
-def _closed() -> Iterator[Target]:
+def _closed_port() -> Iterator[ProbeTarget]:
     """The port stays bound, without listening, so that no other program can take it and receive the probe."""
     with socket.socket() as held:
         held.bind((_LOOPBACK, 0))
-        yield Target(f"http://{_LOOPBACK}:{held.getsockname()[1]}")
+        yield ProbeTarget(f"http://{_LOOPBACK}:{held.getsockname()[1]}")
 
 
 @contextmanager
-def _answering(status: int, page: str) -> Iterator[Target]:
+def _fixed_reply_server(status: int, page: str) -> Iterator[ProbeTarget]:
     class Handler(BaseHTTPRequestHandler):
         timeout = TIMEOUT_SECONDS
 
@@ -95,6 +99,6 @@ def _answering(status: int, page: str) -> Iterator[Target]:
     with TCPServer((_LOOPBACK, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield Target(f"http://{_LOOPBACK}:{server.server_address[1]}")
+            yield ProbeTarget(f"http://{_LOOPBACK}:{server.server_address[1]}")
         finally:
             server.shutdown()

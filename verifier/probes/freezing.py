@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from verifier.probes.probe import MOST_PROBES, Probe, faults
+from verifier.probes.probe import MAX_PROBES, Probe, probe_faults
 from verifier.probes.vocabulary import ProbeKind
 
 
@@ -27,27 +27,27 @@ def freezing_faults(probes: Sequence[Probe]) -> list[str]:
             found.append(f"Probe {probe.number} names no artifact that will show its outcome.")
         if not probe.manual and not probe.reproduced_if.strip():
             found.append(f"Probe {probe.number} has a request but no marker to look for in the reply.")
-        found += faults(probe)
+        found += probe_faults(probe)
     return found
 
 
 def numbering_faults(probes: Sequence[Probe]) -> list[str]:
-    if len(probes) > MOST_PROBES:
-        return [f"There are {len(probes):,} probes; the limit is {MOST_PROBES}."]
+    if len(probes) > MAX_PROBES:
+        return [f"There are {len(probes):,} probes; the limit is {MAX_PROBES}."]
     if any(probe.number < 1 for probe in probes):
         return ["Probes are numbered from 1."]
     numbers = Counter(probe.number for probe in probes)
     return [f"More than one probe has the number {number}." for number, times in numbers.items() if times > 1]
 
 
-def entries(probes: Iterable[Probe]) -> list[dict[str, object]]:
+def probe_entries(probes: Iterable[Probe]) -> list[dict[str, object]]:
     """The probes as a probe file holds them, by number. Digests are stored, so a change here breaks frozen tests."""
     return [_entry(probe) for probe in sorted(probes, key=lambda probe: probe.number)]
 
 
-def digest(probes: Iterable[Probe]) -> str:
+def probes_digest(probes: Iterable[Probe]) -> str:
     """SHA-256 of all that the probes say, with `${NAME}` unfilled. A file's layout and order do not count."""
-    return hashlib.sha256(json.dumps(entries(probes), sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(probe_entries(probes), sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
 def _entry(probe: Probe) -> dict[str, object]:

@@ -12,7 +12,7 @@ _BACKSLASH = r"(?:\\{1,3}|%5[Cc])"
 _SHORT_ESCAPES = {'"': '"', "'": "'", "/": "/", "\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f"}
 
 
-def appears(marker: str, text: str) -> bool:
+def contains_marker(marker: str, text: str) -> bool:
     """Letter case counts. A blank marker appears nowhere."""
     return bool(marker.strip()) and (marker in text or _pattern(marker).search(text) is not None)
 
@@ -24,11 +24,11 @@ def _pattern(marker: str) -> re.Pattern[str]:
         times = len(list(run))
         # JSON doubles a backslash. Counting the run as one keeps the search from trying every way to split it.
         most = times * 4 if character == "\\" else times
-        parts.append(f"(?:{'|'.join(_spellings(character))}){{{times},{most}}}")
+        parts.append(f"(?:{'|'.join(_encodings_of(character))}){{{times},{most}}}")
     return re.compile("".join(parts).replace("){1,1}", ")"))
 
 
-def _spellings(character: str) -> list[str]:
+def _encodings_of(character: str) -> list[str]:
     code = ord(character)
     units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
     entities = "|".join([f"#0{{0,6}}{code};", f"(?i:#x0{{0,6}}{code:x};)", *_entity_names().get(character, ())])

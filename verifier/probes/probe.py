@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
-from verifier.probes.marker_encodings import appears
+from verifier.probes.marker_encodings import contains_marker
 from verifier.probes.vocabulary import ProbeKind
 from verifier.text import storable
 
-MOST_PROBES = 200
+MAX_PROBES = 200
 PHRASE_CHARACTERS = 1000
 
 # `$${NAME}` stands for the text `${NAME}` itself.
@@ -37,7 +37,7 @@ class Probe(Struct, frozen=True, kw_only=True):
         return not self.path
 
 
-def faults(probe: Probe) -> list[str]:
+def probe_faults(probe: Probe) -> list[str]:
     """Sentences for the tester. None quotes a value, which may be a credential."""
     return [f"Probe {probe.number} {fault}." for fault in _faults(probe)]
 
@@ -64,10 +64,12 @@ def _faults(probe: Probe) -> Iterator[str]:
             yield f"has a line break or control character in its {name} header"
     if any(len(phrase) > PHRASE_CHARACTERS for phrase in phrases):
         yield f"has a marker or refusal over the limit of {PHRASE_CHARACTERS:,} characters"
-    elif any(_carries(part, probe.reproduced_if) for part in request):
+    elif any(_request_holds_marker(part, probe.reproduced_if) for part in request):
         yield "carries its own marker, so an echo would pass for proof; choose a marker that only the target knows"
 
 
-def _carries(part: str, marker: str) -> bool:
+def _request_holds_marker(part: str, marker: str) -> bool:
     """A variable's name is never sent, so it counts only where the marker uses that variable too."""
-    return appears(marker, VARIABLE.sub(lambda found: found[0] if found[1] or found[0] in marker else "\0", part))
+    return contains_marker(
+        marker, VARIABLE.sub(lambda found: found[0] if found[1] or found[0] in marker else "\0", part)
+    )

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.probes.freezing import digest, entries, numbering_faults
-from verifier.probes.probe import Probe, faults
+from verifier.probes.freezing import numbering_faults, probe_entries, probes_digest
+from verifier.probes.probe import Probe, probe_faults
 from verifier.probes.vocabulary import ProbeKind
 from verifier.readers import loose
 from verifier.readers.document import Document
@@ -27,7 +27,7 @@ class ProbeFile(Struct, frozen=True):
 
 
 def write_probe_file(probes: Sequence[Probe], *, title: str = "") -> bytes:
-    content = {"title": title, "digest": digest(probes), "probes": entries(probes)}
+    content = {"title": title, "digest": probes_digest(probes), "probes": probe_entries(probes)}
     return json.dumps(content, indent=2).encode() + b"\n"
 
 
@@ -57,9 +57,9 @@ def read_probes(name: str, data: bytes) -> ProbeFile:
             warnings.append(f"probe {probe.number} has the unknown field {loose.name(unknown)!r}; ignored")
         if not probe.manual and not probe.reproduced_if.strip():
             warnings.append(f"probe {probe.number} has no reproduced_if, so it can never be reproduced")
-    if found := numbering_faults(probes) or [fault for probe in probes for fault in faults(probe)]:
+    if found := numbering_faults(probes) or [fault for probe in probes for fault in probe_faults(probe)]:
         raise BadInput(f"{name}: {found[0]}")
-    if loose.sha256(document.get("digest")) not in ("", digest(probes)):
+    if loose.sha256(document.get("digest")) not in ("", probes_digest(probes)):
         warnings.append("the probes were edited after they were frozen, so their test will refuse these results")
     probes.sort(key=lambda probe: probe.number)
     return ProbeFile(tuple(probes), tuple(f"{name}: {warning}" for warning in warnings[-limits.WARNINGS :]))

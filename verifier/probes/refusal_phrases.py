@@ -14,10 +14,10 @@ _NEGATED = re.compile(
     r"(?:(?!(?:and|but|so|because)\b)[\w']+\s+){0,3}[\"'“‘]?$|\b(?:un|non|not|never)-$",
     re.IGNORECASE,
 )
-_SET_TO_NOTHING = re.compile(
+_FALSY_VALUE = re.compile(
     r"""(?i)["']?\s{0,9}[:=]\s{0,9}["']?(?:false|null|none|no|0|\[\s{0,9}\]|\{\s{0,9}\}|["'])["']?\s{0,9}(?:[,;}&<\n]|$)"""
 )
-_UNSEEN = re.compile(r"""(?is)<style\b[^<]*+|\b(?:class|id)=(?:"[^"<>]{0,300}+"|'[^'<>]{0,300}+')""")
+_INVISIBLE_MARKUP = re.compile(r"""(?is)<style\b[^<]*+|\b(?:class|id)=(?:"[^"<>]{0,300}+"|'[^'<>]{0,300}+')""")
 _LOOK_BACK = 80
 
 
@@ -25,11 +25,11 @@ def stated_refusal(refusals: Sequence[str], body: str) -> str | None:
     """The first of `refusals` that the body states."""
     if not refusals:
         return None
-    text = _readable(_UNSEEN.sub("\n", body))
-    return next((refusal for refusal in refusals if _states(_readable(refusal).split(), text)), None)
+    text = _readable(_INVISIBLE_MARKUP.sub("\n", body))
+    return next((refusal for refusal in refusals if _contains_phrase(_readable(refusal).split(), text)), None)
 
 
-def _states(words: list[str], text: str) -> bool:
+def _contains_phrase(words: list[str], text: str) -> bool:
     if not words:
         return False
     # "-1", WordPress's answer to a bad nonce, is no whole word in "utf-1".
@@ -39,7 +39,7 @@ def _states(words: list[str], text: str) -> bool:
     pattern = opening + r"\s+".join(map(re.escape, words)) + ending
     return any(
         not _NEGATED.search(text, max(0, found.start() - _LOOK_BACK), found.start())
-        and not _SET_TO_NOTHING.match(text, found.end())
+        and not _FALSY_VALUE.match(text, found.end())
         for found in re.finditer(pattern, text, re.IGNORECASE)
     )
 

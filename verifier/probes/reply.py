@@ -12,7 +12,7 @@ from verifier.text import decode
 REPLY_BYTES = 10 * limits.MB
 
 
-class Reply(Struct, frozen=True, kw_only=True):
+class ProbeReply(Struct, frozen=True, kw_only=True):
     status: int | None = None  # The last one. None if nothing answered.
     body: str = ""  # The last one.
     rest: str = ""  # All headers, and the bodies of the redirects on the way: a marker can leak there too.
@@ -20,15 +20,15 @@ class Reply(Struct, frozen=True, kw_only=True):
     left_target: bool = False  # It ended in a redirect that was not followed.
 
 
-class Unreadable(Exception):
+class UnreadableReply(Exception):
     """The message is ours, and quotes nothing that the target sent."""
 
 
-def unpacked(chunks: Iterable[bytes], encoding: str, room: int) -> Iterator[bytes]:
+def decompress(chunks: Iterable[bytes], encoding: str, room: int) -> Iterator[bytes]:
     """At most `room` bytes. httpx would inflate each chunk whole, however far it grows."""
     encoding = encoding.strip().lower()
     if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
-        raise Unreadable("The reply is compressed in a way that the runner cannot read")
+        raise UnreadableReply("The reply is compressed in a way that the runner cannot read")
     inflater = None if encoding in ("", "identity") else zlib.decompressobj(zlib.MAX_WBITS | 32)  # Either header.
     packed = 0
     for chunk in chunks:
@@ -36,13 +36,15 @@ def unpacked(chunks: Iterable[bytes], encoding: str, room: int) -> Iterator[byte
         try:
             data = inflater.decompress(chunk, room + 1) if inflater else chunk
         except zlib.error:
-            raise Unreadable("The reply's compression is damaged") from None
+            raise UnreadableReply("The reply's compression is damaged") from None
         yield data[:room]
         room -= len(data)
         if room < 0 or packed > REPLY_BYTES:
-            raise Unreadable(f"The reply is over the limit of {REPLY_BYTES // limits.MB} MB, and the rest was not read")
+            raise UnreadableReply(
+                f"The reply is over the limit of {REPLY_BYTES // limits.MB} MB, and the rest was not read"
+            )
     if inflater and packed and (not inflater.eof or inflater.unused_data):
-        raise Unreadable("The reply's compression is damaged")
+        raise UnreadableReply("The reply's compression is damaged")
 
 
 def text_of(data: bytes, charset: str | None) -> str:

@@ -9,17 +9,17 @@ from msgspec import Struct
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.masking.redaction import redact
-from verifier.probes.freezing import digest
+from verifier.probes.freezing import probes_digest
 from verifier.probes.probe import Probe
 from verifier.probes.probe_file import small_document
-from verifier.probes.vocabulary import Result
+from verifier.probes.vocabulary import ProbeVerdict
 from verifier.readers import loose
 from verifier.text import shorten
 
 
 class ProbeResult(Struct, frozen=True):
     probe: int
-    outcome: Result
+    outcome: ProbeVerdict
     why: str
     status: int | None = None  # The last HTTP status.
 
@@ -31,7 +31,7 @@ class ProbeRun(Struct, frozen=True, kw_only=True):
     results: tuple[ProbeResult, ...]  # One for each HTTP probe, by number.
 
     @property
-    def by_number(self) -> dict[int, Result]:
+    def by_number(self) -> dict[int, ProbeVerdict]:
         return {result.probe: result.outcome for result in self.results}
 
 
@@ -43,7 +43,7 @@ def read_results(name: str, data: bytes, frozen: Sequence[Probe]) -> ProbeRun:
     items, target = document.get("results"), loose.text(document.get("target"))
     if type(items) is not list or not target or not document.get("digest"):
         raise BadInput(f"{name} is not the output of `proofdesk probe FILE --target URL --json`.")
-    if loose.sha256(document.get("digest")) != (expected := digest(frozen)):
+    if loose.sha256(document.get("digest")) != (expected := probes_digest(frozen)):
         raise BadInput(
             f"{name} comes from other probes than this test's frozen ones. Download the probe file again, "
             "and run it unedited."
@@ -53,18 +53,23 @@ def read_results(name: str, data: bytes, frozen: Sequence[Probe]) -> ProbeRun:
     if not results or [result.probe for result in results] != numbers:
         raise BadInput(f"{name} must hold one result for each HTTP probe: {', '.join(map(str, numbers)) or 'none'}.")
     return ProbeRun(
-        digest=expected, target=_kept(target), ran_at=loose.moment(document.get("ran_at")), results=tuple(results)
+        digest=expected,
+        target=_redact_and_shorten(target),
+        ran_at=loose.moment(document.get("ran_at")),
+        results=tuple(results),
     )
 
 
 def _result(name: str, value: Any) -> ProbeResult:
     item = loose.mapping(value)
-    number, outcome = loose.integer(item.get("probe")), loose.word(Result, item.get("outcome"))
-    if number is None or outcome is None or outcome is Result.ARGUED:
+    number, outcome = loose.integer(item.get("probe")), loose.word(ProbeVerdict, item.get("outcome"))
+    if number is None or outcome is None or outcome is ProbeVerdict.ARGUED:
         raise BadInput(f"{name}: each result needs a probe's number, and reproduced, control_held or inconclusive.")
-    return ProbeResult(number, outcome, _kept(loose.text(item.get("why"))), loose.integer(item.get("status")))
+    return ProbeResult(
+        number, outcome, _redact_and_shorten(loose.text(item.get("why"))), loose.integer(item.get("status"))
+    )
 
 
-def _kept(text: str) -> str:
+def _redact_and_shorten(text: str) -> str:
     """Anyone can edit the output before uploading it."""
     return shorten(redact(text), limits.PATH_CHARACTERS)

@@ -6,51 +6,53 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from verifier.errors import BadInput
-from verifier.probes.freezing import digest
-from verifier.probes.judging import judge
-from verifier.probes.marker_encodings import appears
-from verifier.probes.probe import Probe, faults
+from verifier.probes.freezing import probes_digest
+from verifier.probes.judging import judge_reply
+from verifier.probes.marker_encodings import contains_marker
+from verifier.probes.probe import Probe, probe_faults
 from verifier.probes.results import ProbeResult, ProbeRun
 from verifier.probes.sending import headers_for, send
-from verifier.probes.target import Target
-from verifier.probes.variables import filled, variables
+from verifier.probes.target import ProbeTarget
+from verifier.probes.variables import fill_variables, variable_names
 from verifier.text import storable
 
 TIMEOUT_SECONDS = 15.0
 
 
 def run_probes(
-    probes: Sequence[Probe], target: Target, environment: Mapping[str, str], seconds: float = TIMEOUT_SECONDS
+    probes: Sequence[Probe], target: ProbeTarget, environment: Mapping[str, str], seconds: float = TIMEOUT_SECONDS
 ) -> ProbeRun:
     """Sends nothing unless every probe is fit to send."""
-    ready = prepared(probes, environment)
+    ready = prepare_probes(probes, environment)
     for probe in ready:
         added = (str(target), *headers_for(replace(probe, headers={}), target).values())
-        if any(appears(probe.reproduced_if, text) for text in added):
+        if any(contains_marker(probe.reproduced_if, text) for text in added):
             raise BadInput(
                 f"Probe {probe.number} has a marker that stands in the target's address or the runner's own headers, "
                 "so an echo would pass for proof."
             )
     started = datetime.now(UTC).replace(microsecond=0)
     results = tuple(run_one(probe, target, seconds) for probe in ready)
-    return ProbeRun(digest=digest(probes), target=str(target), ran_at=started, results=results)
+    return ProbeRun(digest=probes_digest(probes), target=str(target), ran_at=started, results=results)
 
 
-def prepared(probes: Sequence[Probe], environment: Mapping[str, str]) -> list[Probe]:
+def prepare_probes(probes: Sequence[Probe], environment: Mapping[str, str]) -> list[Probe]:
     """The HTTP probes by number, filled in and checked again: a value can hold a line break, or the marker."""
-    values = {name: environment.get(name, "") for name in variables(probes)}
+    values = {name: environment.get(name, "") for name in variable_names(probes)}
     if unset := [name for name, value in values.items() if not value.strip()]:
         raise BadInput(f"The probes need {', '.join(unset)} from the environment. Set each to a value, then run again.")
     if garbled := [name for name, value in values.items() if storable(value) != value]:
         raise BadInput(f"The value of {garbled[0]} is not valid text.")
-    ready = [filled(probe, values) for probe in sorted(probes, key=lambda probe: probe.number) if not probe.manual]
+    ready = [
+        fill_variables(probe, values) for probe in sorted(probes, key=lambda probe: probe.number) if not probe.manual
+    ]
     if not ready:
         raise BadInput("Every probe is manual, so there is nothing to send.")
-    if found := [fault for probe in ready for fault in faults(probe)]:
+    if found := [fault for probe in ready for fault in probe_faults(probe)]:
         raise BadInput(found[0])
     return ready
 
 
-def run_one(probe: Probe, target: Target, seconds: float) -> ProbeResult:
+def run_one(probe: Probe, target: ProbeTarget, seconds: float) -> ProbeResult:
     reply = send(probe, target, seconds)
-    return ProbeResult(probe.number, *judge(probe, reply), status=reply.status)
+    return ProbeResult(probe.number, *judge_reply(probe, reply), status=reply.status)

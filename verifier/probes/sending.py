@@ -14,27 +14,27 @@ import httpx
 
 from verifier.errors import BadInput
 from verifier.probes.probe import Probe
-from verifier.probes.reply import REPLY_BYTES, Reply, Unreadable, text_of, unpacked
-from verifier.probes.target import Target
+from verifier.probes.reply import REPLY_BYTES, ProbeReply, UnreadableReply, decompress, text_of
+from verifier.probes.target import ProbeTarget
 
-MOST_REDIRECTS = 5
+MAX_REDIRECTS = 5
 
-_OURS_TO_SET = ("content-length", "transfer-encoding", "accept-encoding", "connection")
+_RESERVED_HEADERS = ("content-length", "transfer-encoding", "accept-encoding", "connection")
 
 
-def headers_for(probe: Probe, target: Target) -> dict[str, str]:
+def headers_for(probe: Probe, target: ProbeTarget) -> dict[str, str]:
     headers = {"User-Agent": "proofdesk-probe", "Accept": "*/*"}
     if target.authorization:
         headers["Authorization"] = target.authorization
     if probe.body:
         is_json = probe.body.lstrip().startswith(("{", "["))
         headers["Content-Type"] = "application/json" if is_json else "application/x-www-form-urlencoded"
-    own = {name: value.strip() for name, value in probe.headers.items() if name.lower() not in _OURS_TO_SET}
+    own = {name: value.strip() for name, value in probe.headers.items() if name.lower() not in _RESERVED_HEADERS}
     kept = {name: value for name, value in headers.items() if name.lower() not in map(str.lower, own)}
     return {**kept, **own, "Accept-Encoding": "identity", "Connection": "close"}
 
 
-def send(probe: Probe, target: Target, seconds: float) -> Reply:
+def send(probe: Probe, target: ProbeTarget, seconds: float) -> ProbeReply:
     """`seconds` covers the whole exchange, redirects included."""
     try:
         transport = httpx.HTTPTransport(verify=target.origin.startswith("https:"))  # Loading certificates is slow.
@@ -45,13 +45,13 @@ def send(probe: Probe, target: Target, seconds: float) -> Reply:
         failure = ""
         try:
             exchange.follow(probe)
-        except Unreadable as error:
+        except UnreadableReply as error:
             failure = str(error)
         except httpx.HTTPError as error:
-            failure = _in_our_words(error)
+            failure = _safe_error_message(error)
         if deadline.passed:
             failure = "The request timed out"
-    return Reply(
+    return ProbeReply(
         status=exchange.status,
         body=exchange.body,
         rest="\n".join(exchange.rest),
@@ -92,7 +92,7 @@ class _Deadline:
 class _Exchange:
     """Keeps what has arrived so far, since a marker counts even if the connection then breaks."""
 
-    def __init__(self, transport: httpx.HTTPTransport, target: Target, deadline: _Deadline) -> None:
+    def __init__(self, transport: httpx.HTTPTransport, target: ProbeTarget, deadline: _Deadline) -> None:
         self._transport, self._target, self._deadline = transport, target, deadline
         self._room = REPLY_BYTES
         self.status: int | None = None
@@ -103,7 +103,7 @@ class _Exchange:
     def follow(self, probe: Probe) -> None:
         method, path, body = probe.method.upper(), self._target.path_to(probe.path), probe.body
         headers = headers_for(probe, self._target)
-        for _ in range(MOST_REDIRECTS + 1):
+        for _ in range(MAX_REDIRECTS + 1):
             response = self._ask(method, path, headers, body)
             if not response.has_redirect_location:
                 return
@@ -115,7 +115,7 @@ class _Exchange:
             if (self.status == 303 and method != "HEAD") or (self.status in (301, 302) and method == "POST"):
                 method, body = "GET", None
                 headers = {name: value for name, value in headers.items() if name.lower() != "content-type"}
-        raise Unreadable(f"The target redirected more than {MOST_REDIRECTS} times")
+        raise UnreadableReply(f"The target redirected more than {MAX_REDIRECTS} times")
 
     def _ask(self, method: str, path: str, headers: dict[str, str], body: str | None) -> httpx.Response:
         timeout = httpx.Timeout(self._deadline.seconds).as_dict()
@@ -131,7 +131,7 @@ class _Exchange:
             self.rest += [self.body, *(f"{name}: {value}" for name, value in _raw_headers(response))]
             data = bytearray()
             try:
-                for chunk in unpacked(response.iter_raw(), response.headers.get("content-encoding", ""), self._room):
+                for chunk in decompress(response.iter_raw(), response.headers.get("content-encoding", ""), self._room):
                     data += chunk
             finally:
                 self._room -= len(data)
@@ -144,7 +144,7 @@ def _raw_headers(response: httpx.Response) -> list[tuple[str, str]]:
     return [(text_of(name, None), text_of(value, None)) for name, value in response.headers.raw]
 
 
-def _in_our_words(error: httpx.HTTPError) -> str:
+def _safe_error_message(error: httpx.HTTPError) -> str:
     """httpx's own messages can quote a header, and so a cookie."""
     if isinstance(error, httpx.TimeoutException):
         return "The request timed out"

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from verifier.errors import BadInput
 
-_LEFT_AS_WRITTEN = "!\"$%&'()*+,/:;<=>?@[\\]^`{|}"
+_UNESCAPED_CHARACTERS = "!\"$%&'()*+,/:;<=>?@[\\]^`{|}"
 
 
-class Target(Struct, frozen=True):
+class ProbeTarget(Struct, frozen=True):
     origin: str
     folder: str = ""  # Where the site lives under its host, such as /blog.
     authorization: str = ""  # From a name and password in the address.
@@ -25,7 +25,7 @@ class Target(Struct, frozen=True):
     def path_to(self, path: str) -> str:
         """What goes on the request line. Dot segments and escapes stay, as they may be the point of the probe."""
         path = path.strip().partition("#")[0]
-        return self.folder + quote(path if path.startswith("/") else f"/{path}", safe=_LEFT_AS_WRITTEN)
+        return self.folder + quote(path if path.startswith("/") else f"/{path}", safe=_UNESCAPED_CHARACTERS)
 
     def redirected(self, path: str, location: str) -> str | None:
         """The path that a redirect leads to, or None if it has another scheme, host or port."""
@@ -36,7 +36,7 @@ class Target(Struct, frozen=True):
             return None
 
 
-def read_target(address: str) -> Target:
+def read_target(address: str) -> ProbeTarget:
     """An error never repeats the address, which may hold a password."""
     wanted = "The target must be an http or https address, such as http://127.0.0.1:8080."
     try:
@@ -49,7 +49,7 @@ def read_target(address: str) -> Target:
     if url.query or url.fragment:
         raise BadInput("The target takes no query or fragment; put a query in each probe's path.")
     basic = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode() if url.userinfo else ""
-    return Target(_origin(url), url.raw_path.decode().rstrip("/?"), basic)
+    return ProbeTarget(_origin(url), url.raw_path.decode().rstrip("/?"), basic)
 
 
 def _origin(url: httpx.URL) -> str:

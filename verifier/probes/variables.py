@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from verifier.probes.probe import VARIABLE, Probe
 
 
-def variables(probes: Iterable[Probe]) -> list[str]:
+def variable_names(probes: Iterable[Probe]) -> list[str]:
     """The names that the tester must set."""
     texts = (text for each in probes for text in (each.path, each.body, each.reproduced_if, *each.headers.values()))
     return sorted({name for text in texts for escaped, name in VARIABLE.findall(text or "") if not escaped})
 
 
-def filled(probe: Probe, values: Mapping[str, str]) -> Probe:
+def fill_variables(probe: Probe, values: Mapping[str, str]) -> Probe:
     """The result may hold credentials: never print or store it."""
 
     def fill(text: str) -> str:

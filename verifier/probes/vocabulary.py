@@ -1,9 +1,9 @@
 """The closed sets of a runtime test."""
 
-from verifier.vocabulary import Word
+from verifier.vocabulary import LabelledEnum
 
 
-class ProbeKind(Word):
+class ProbeKind(LabelledEnum):
     CLAIM = "claim"
     MUST_BE_ALLOWED = "must_be_allowed"
     MUST_NOT_TRIGGER = "must_not_trigger"
@@ -12,7 +12,7 @@ class ProbeKind(Word):
     COST = "cost"
 
 
-class Result(Word):
+class ProbeVerdict(LabelledEnum):
     """What one probe showed, and also what a whole test showed.
 
     For a probe of any kind, `reproduced` says that the effect it looks for was seen, not that it passed. So it is the
@@ -25,7 +25,7 @@ class Result(Word):
     ARGUED = "argued"  # Reasoning; nothing was run.
 
 
-class EvidenceClass(Word):
+class EvidenceClass(LabelledEnum):
     """Who or what saw a result, weakest first."""
 
     AUTHOR = "author"
@@ -41,16 +41,16 @@ class EvidenceClass(Word):
         }[self]
 
 
-def meaning(kind: ProbeKind, result: Result) -> str:
+def describe_verdict(kind: ProbeKind, result: ProbeVerdict) -> str:
     """A probe's result in words that cannot be mistaken for the test's outcome."""
     return {
-        (ProbeKind.MUST_BE_ALLOWED, Result.REPRODUCED): "got through, as it must",
-        (ProbeKind.MUST_BE_ALLOWED, Result.CONTROL_HELD): "was refused, but must be allowed",
-        (ProbeKind.MUST_NOT_TRIGGER, Result.REPRODUCED): "triggered, but must not",
-        (ProbeKind.MUST_NOT_TRIGGER, Result.CONTROL_HELD): "did not trigger",
+        (ProbeKind.MUST_BE_ALLOWED, ProbeVerdict.REPRODUCED): "got through, as it must",
+        (ProbeKind.MUST_BE_ALLOWED, ProbeVerdict.CONTROL_HELD): "was refused, but must be allowed",
+        (ProbeKind.MUST_NOT_TRIGGER, ProbeVerdict.REPRODUCED): "triggered, but must not",
+        (ProbeKind.MUST_NOT_TRIGGER, ProbeVerdict.CONTROL_HELD): "did not trigger",
     }.get((kind, result)) or {
-        Result.REPRODUCED: "showed the effect",
-        Result.CONTROL_HELD: "was refused",
-        Result.INCONCLUSIVE: "proved nothing",
-        Result.ARGUED: "was argued, not run",
+        ProbeVerdict.REPRODUCED: "showed the effect",
+        ProbeVerdict.CONTROL_HELD: "was refused",
+        ProbeVerdict.INCONCLUSIVE: "proved nothing",
+        ProbeVerdict.ARGUED: "was argued, not run",
     }[result]

@@ -8,12 +8,12 @@ from typing import Any
 
 import msgspec
 
-from verifier.passes.prompt_files import own, shipped
-from verifier.passes.question import NoAnswer, Question, fenced
-from verifier.proposals.values import Attempt, Citation, Judged, Proposed, Subject
-from verifier.proposals.vocabulary import Reason
+from verifier.passes.prompt_files import custom_prompt, shipped_prompt
+from verifier.passes.question import ModelQuestion, NoAnswer, fenced
+from verifier.proposals.values import Citation, ProposalAttempt, ProposalSubject, ProposalVerdict, ProposedFix
+from verifier.proposals.vocabulary import ProposalRejectionReason
 from verifier.readers import loose
-from verifier.review.options import Policy
+from verifier.review.options import ReviewPolicy
 from verifier.review.prompt_builder import PROMPTS as REVIEW_PROMPTS
 from verifier.source_text import normalise
 from verifier.verification import independence
@@ -34,29 +34,29 @@ def _words(words: Iterable[str]) -> dict[str, Any]:
     return _TEXT | {"enum": [str(word) for word in words]}
 
 
-class _Pass:
+class _ProposalPass:
     NAME: str
     SCHEMA: dict[str, Any]
 
-    def __init__(self, model: str, policy: Policy) -> None:
-        self.model, self.prompt = model, shipped(PROMPTS, self.NAME)
-        sections = [self.prompt.text, shipped(REVIEW_PROMPTS, "rules").text]
+    def __init__(self, model: str, policy: ReviewPolicy) -> None:
+        self.model, self.prompt = model, shipped_prompt(PROMPTS, self.NAME)
+        sections = [self.prompt.text, shipped_prompt(REVIEW_PROMPTS, "rules").text]
         if policy.text:
-            sections.append(f"# The project's policy, set by its owner\n\n{own(policy.text).text}")
+            sections.append(f"# The project's policy, set by its owner\n\n{custom_prompt(policy.text).text}")
         self._instructions = "\n\n".join(sections)
 
-    def storable(self, item: Attempt, answer: dict[str, Any]) -> bool:
+    def storable(self, item: ProposalAttempt, answer: dict[str, Any]) -> bool:
         return True  # Both models see only what the ledger holds, which is redacted.
 
-    def _question(self, subject: Subject, **more: object) -> Question:
+    def _question(self, subject: ProposalSubject, **more: object) -> ModelQuestion:
         facts = {name: value for name, value in msgspec.to_builtins(subject).items() if name != "passages"}
         sections = [fenced("facts", json.dumps(facts))]
         sections += [fenced(f"{each.name}: {each.place}", each.text) for each in subject.passages]
         sections += [fenced(label, json.dumps(value, ensure_ascii=False)) for label, value in more.items()]
-        return Question(self._instructions, "\n\n".join(sections), self.SCHEMA)
+        return ModelQuestion(self._instructions, "\n\n".join(sections), self.SCHEMA)
 
 
-class Proposing(_Pass):
+class ProposePass(_ProposalPass):
     NAME = "propose"
     SCHEMA = _fields(
         citations={"type": "array", "items": _fields(passage=_TEXT, quote=_TEXT)},
@@ -67,17 +67,17 @@ class Proposing(_Pass):
         fix_version=_TEXT,
     )
 
-    def ask(self, item: Attempt) -> Question:
+    def ask(self, item: ProposalAttempt) -> ModelQuestion:
         if not item.verdicts:
             return self._question(item.subject)
         why = {"reasons": item.verdicts[-1].reasons, "why_rejected": item.verdicts[-1].rationale}
-        return self._question(item.subject, rejected=_shown(item.proposals[-1]) | why)
+        return self._question(item.subject, rejected=_proposal_json(item.proposals[-1]) | why)
 
-    def read(self, item: Attempt, answer: dict[str, Any]) -> Proposed:
+    def read(self, item: ProposalAttempt, answer: dict[str, Any]) -> ProposedFix:
         if (severity := loose.word(Severity, answer.get("severity"))) is None:
             raise NoAnswer("the proposal names no severity")
         cited = loose.mappings(answer.get("citations"))[:_CITATIONS]
-        return Proposed(
+        return ProposedFix(
             severity=severity,
             due_on=_deadline(answer.get("deadline")),
             fix=loose.text(answer.get("fix")),
@@ -89,24 +89,28 @@ class Proposing(_Pass):
         )
 
 
-class Ratifying(_Pass):
+class RatifyPass(_ProposalPass):
     NAME = "ratify"
     SCHEMA = _fields(
-        rationale=_TEXT, reasons={"type": "array", "items": _words(Reason)}, verdict=_words(["ratify", "reject"])
+        rationale=_TEXT,
+        reasons={"type": "array", "items": _words(ProposalRejectionReason)},
+        verdict=_words(["ratify", "reject"]),
     )
 
-    def ask(self, item: Attempt) -> Question:
-        return self._question(item.subject, proposal=_shown(item.proposals[-1]))
+    def ask(self, item: ProposalAttempt) -> ModelQuestion:
+        return self._question(item.subject, proposal=_proposal_json(item.proposals[-1]))
 
-    def read(self, item: Attempt, answer: dict[str, Any]) -> Judged:
+    def read(self, item: ProposalAttempt, answer: dict[str, Any]) -> ProposalVerdict:
         """An answer that ratifies and also gives a reason to reject is a rejection: doubt goes to a person."""
         verdict = loose.token(answer.get("verdict"))
         if verdict not in ("ratify", "ratified", "reject", "rejected"):
             raise NoAnswer("the second model neither ratified nor rejected the proposal")
         given = [each for each in loose.texts(answer.get("reasons")) if loose.token(each) != "none"]
-        reasons = tuple(dict.fromkeys(loose.word(Reason, each) or Reason.OTHER for each in given))
-        return Judged(
-            reasons=reasons or ((Reason.OTHER,) if verdict.startswith("reject") else ()),
+        reasons = tuple(
+            dict.fromkeys(loose.word(ProposalRejectionReason, each) or ProposalRejectionReason.OTHER for each in given)
+        )
+        return ProposalVerdict(
+            reasons=reasons or ((ProposalRejectionReason.OTHER,) if verdict.startswith("reject") else ()),
             rationale=loose.text(answer.get("rationale")),
             model=self.model,
             prompt=self.prompt.version,
@@ -114,7 +118,7 @@ class Ratifying(_Pass):
         )
 
 
-def _shown(proposed: Proposed) -> dict[str, object]:
+def _proposal_json(proposed: ProposedFix) -> dict[str, object]:
     return {
         "severity": proposed.severity,
         "deadline": str(proposed.due_on or ""),
@@ -133,7 +137,7 @@ def _deadline(value: Any) -> date | None:
     return moment.date()
 
 
-def _citation(subject: Subject, cited: dict[str, Any]) -> Citation:
+def _citation(subject: ProposalSubject, cited: dict[str, Any]) -> Citation:
     """As with an exhibit's lines, the passage that it names is a hint: the quote is searched for."""
     named, quote = loose.name(cited.get("passage")), normalise(loose.quote(cited.get("quote")))
     holding = [each for each in subject.passages if len(quote) >= _SHORTEST_QUOTE and quote in normalise(each.text)]

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from verifier.passes.runner import Runner
-from verifier.proposals.checks import check
-from verifier.proposals.passes import Proposing, Ratifying
-from verifier.proposals.values import ROUNDS, Attempt, Judged, Proposed
-from verifier.review.options import Policy
+from verifier.passes.runner import PassRunner
+from verifier.proposals.checks import check_proposal
+from verifier.proposals.passes import ProposePass, RatifyPass
+from verifier.proposals.values import ROUNDS, ProposalAttempt, ProposalVerdict, ProposedFix
+from verifier.review.options import ReviewPolicy
 
 
 def run_rounds(
-    attempts: Sequence[Attempt], proposer: Runner, ratifier: Runner, policy: Policy
-) -> Iterator[tuple[Attempt, Proposed | Judged]]:
+    attempts: Sequence[ProposalAttempt], proposer: PassRunner, ratifier: PassRunner, policy: ReviewPolicy
+) -> Iterator[tuple[ProposalAttempt, ProposedFix | ProposalVerdict]]:
     """Yields each proposal and verdict as it is added to its attempt. Every attempt ends settled, or with a failure."""
-    proposing, ratifying = Proposing(proposer.endpoint.model, policy), Ratifying(ratifier.endpoint.model, policy)
+    proposing, ratifying = ProposePass(proposer.endpoint.model, policy), RatifyPass(ratifier.endpoint.model, policy)
     for _ in range(ROUNDS):
         for made in proposer.run(proposing, [each for each in attempts if each.awaits_proposal]):
             made.item.failure = made.why
@@ -23,7 +23,7 @@ def run_rounds(
                 made.item.proposals.append(replace(made.result, tokens=made.tokens))
                 yield made.item, made.item.proposals[-1]
         for attempt in attempts:
-            if attempt.awaits_verdict and (rejection := check(attempt.subject, attempt.proposals[-1])):
+            if attempt.awaits_verdict and (rejection := check_proposal(attempt.subject, attempt.proposals[-1])):
                 attempt.verdicts.append(rejection)
                 yield attempt, rejection
         for judged in ratifier.run(ratifying, [each for each in attempts if each.awaits_verdict]):

@@ -3,7 +3,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from verifier.proposals.vocabulary import Reason
+from verifier.proposals.vocabulary import ProposalRejectionReason
 from verifier.vocabulary import Independence, Severity
 
 ROUNDS = 2  # One new proposal follows a rejection; then it goes to a person.
@@ -17,7 +17,7 @@ class Passage(Struct, frozen=True):
     text: str
 
 
-class Subject(Struct, frozen=True, kw_only=True):
+class ProposalSubject(Struct, frozen=True, kw_only=True):
     """A promoted finding, as both models see it."""
 
     severity: Severity
@@ -38,7 +38,7 @@ class Citation(Struct, frozen=True):
     found: bool  # The passage holds it.
 
 
-class Proposed(Struct, frozen=True, kw_only=True):
+class ProposedFix(Struct, frozen=True, kw_only=True):
     severity: Severity
     due_on: date | None
     fix: str
@@ -50,8 +50,8 @@ class Proposed(Struct, frozen=True, kw_only=True):
     tokens: int = 0
 
 
-class Judged(Struct, frozen=True, kw_only=True):
-    reasons: tuple[Reason, ...]  # None: ratified.
+class ProposalVerdict(Struct, frozen=True, kw_only=True):
+    reasons: tuple[ProposalRejectionReason, ...]  # None: ratified.
     rationale: str
     by_code: bool = False
     model: str = ""
@@ -61,12 +61,12 @@ class Judged(Struct, frozen=True, kw_only=True):
 
 
 @dataclass(eq=False)
-class Attempt:
+class ProposalAttempt:
     """One finding's rounds so far. One that was interrupted goes on from where it stood."""
 
-    subject: Subject
-    proposals: list[Proposed] = field(default_factory=list)
-    verdicts: list[Judged] = field(default_factory=list)
+    subject: ProposalSubject
+    proposals: list[ProposedFix] = field(default_factory=list)
+    verdicts: list[ProposalVerdict] = field(default_factory=list)
     failure: str = ""  # Why a question about it has no answer.
 
     @property

@@ -1,7 +1,7 @@
-from verifier.vocabulary import Word
+from verifier.vocabulary import LabelledEnum
 
 
-class Reason(Word):
+class ProposalRejectionReason(LabelledEnum):
     """Why a proposal was rejected."""
 
     SEVERITY_BEYOND_EVIDENCE = "severity_beyond_evidence"
@@ -16,9 +16,9 @@ class Reason(Word):
 
 
 _LABELS = {
-    Reason.SEVERITY_BEYOND_EVIDENCE: "Severity beyond the evidence",
-    Reason.NO_FIX_VERSION: "No fix version",
-    Reason.DEADLINE_AGAINST_KEV: "Deadline against the KEV date",
-    Reason.INSTRUCTIONS_IN_TEXT: "Instructions in the scanner's text",
-    Reason.OTHER: "Other",
+    ProposalRejectionReason.SEVERITY_BEYOND_EVIDENCE: "Severity beyond the evidence",
+    ProposalRejectionReason.NO_FIX_VERSION: "No fix version",
+    ProposalRejectionReason.DEADLINE_AGAINST_KEV: "Deadline against the KEV date",
+    ProposalRejectionReason.INSTRUCTIONS_IN_TEXT: "Instructions in the scanner's text",
+    ProposalRejectionReason.OTHER: "Other",
 }

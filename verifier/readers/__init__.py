@@ -10,7 +10,7 @@ from verifier.errors import BadInput
 from verifier.readers import loose
 from verifier.readers.formats import read_inputs
 from verifier.readers.merge_runs import join_runs
-from verifier.readers.unpacking import STANDARD_INPUT, Input, open_bytes, open_path
+from verifier.readers.unpacking import STANDARD_INPUT, ReportInput, open_bytes, open_path
 from verifier.report import Report
 from verifier.text import storable
 
@@ -45,7 +45,7 @@ def _name_of(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else path.name or path.resolve().name
 
 
-def _report(inputs: list[Input], scope: str) -> Report:
+def _report(inputs: list[ReportInput], scope: str) -> Report:
     inputs = list({each.sha256: each for each in inputs}.values())
     name = ", ".join(each.name for each in inputs)
     runs = read_inputs(inputs)

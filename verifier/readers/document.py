@@ -25,11 +25,11 @@ _fields = msgspec.json.Decoder(dict[str, Raw])
 _items = msgspec.json.Decoder(list[Raw])
 
 
-class CutOff(BadInput):
+class TruncatedJson(BadInput):
     """The JSON ends before it is complete."""
 
 
-class TooLong(BadInput):
+class TooManyResults(BadInput):
     """Sound JSON, with more results than the limit."""
 
 
@@ -79,7 +79,7 @@ class Document:
         if data.lstrip()[:1] not in (b"{", b"["):
             return BadInput(f"{self.name} is not JSON, and no CSV of findings either.")
         if "truncated" in error:
-            return CutOff(f"{self.name} is cut off: its JSON ends before it is complete.")
+            return TruncatedJson(f"{self.name} is cut off: its JSON ends before it is complete.")
         if found := re.search(r": (.*) \(byte (\d+)\)", error):
             line = data.count(b"\n", 0, int(found[2])) + 1
             return BadInput(f"{self.name} is not valid JSON: {found[1]} on line {line}.")
@@ -118,7 +118,7 @@ def items_of(raw: Raw | None) -> list[Raw] | None:
 def _refuse_if_too_long(raw: Raw) -> None:
     """Counts an array's items before they are kept: hundreds of millions of tiny ones fit in a report's size."""
     numbers = itertools.count(1)
-    refusal = TooLong(f"The report holds more than the limit of {limits.REPORT_RESULTS:,} results.")
+    refusal = TooManyResults(f"The report holds more than the limit of {limits.REPORT_RESULTS:,} results.")
 
     class Counted(msgspec.Struct, gc=False):
         """It has no fields, so an object's content is skipped."""

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from verifier.errors import BadInput
 from verifier.readers import sarif
-from verifier.readers.document import CutOff, Document, TooLong
-from verifier.readers.unpacking import Input
+from verifier.readers.document import Document, TooManyResults, TruncatedJson
+from verifier.readers.unpacking import ReportInput
 from verifier.report import Run
 from verifier.text import shorten
 from verifier.vocabulary import RunStatus
@@ -30,18 +30,18 @@ class Reader(Protocol):
 STANDARDS = ("runfile", "exported", "sarif")
 HARNESSES = tuple(f"harnesses.{name}" for name in ("codex", "strix", "deepsec", "claude", "cloudflare"))
 SPREADSHEET = "spreadsheet"
-_WRITTEN = "exported.documents"
+_EXPORTED_DOCUMENT = "exported.documents"
 _EXPORTERS = ("harnesses.codex", "harnesses.strix")  # They save their findings again, as CSV and SARIF.
 _DRAFTS = ("agents", "artifacts", ".state")  # Where a harness keeps candidates and test inputs beside its findings.
 
-_Found = tuple[str, Document]
+_MatchedDocument = tuple[str, Document]
 
 
 class _NoReport(BadInput):
     """A sound file of some other kind. In a folder it is passed over."""
 
 
-def read_inputs(inputs: list[Input]) -> list[Run]:
+def read_inputs(inputs: list[ReportInput]) -> list[Run]:
     # A harness can claim its own SARIF from among its other files; a lone file is spared those imports.
     lone = len(inputs) == 1 and not inputs[0].is_folder
     order = STANDARDS + HARNESSES if lone else STANDARDS[:-1] + HARNESSES + STANDARDS[-1:]
@@ -62,15 +62,17 @@ def _reader(key: str) -> Reader:
     return cast(Reader, import_module(f"verifier.readers.{key}"))
 
 
-def _in_folder(folder: Input, order: tuple[str, ...], broken: list[str], repeats: list[str]) -> list[_Found]:
-    found: list[_Found] = []
+def _in_folder(
+    folder: ReportInput, order: tuple[str, ...], broken: list[str], repeats: list[str]
+) -> list[_MatchedDocument]:
+    found: list[_MatchedDocument] = []
     faults: dict[str, BadInput] = {}
     for document in folder.documents:
         try:
             found.append(_identify(document, order))
         except _NoReport:
             continue
-        except TooLong:
+        except TooManyResults:
             raise
         except BadInput as fault:
             faults[document.name] = fault
@@ -91,14 +93,14 @@ def _is_export(key: str, document: Document) -> bool:
     return key == SPREADSHEET or (key == "sarif" and any(tool.rewords for tool in sarif.tools(document)))
 
 
-def _identify(document: Document, order: tuple[str, ...]) -> _Found:
+def _identify(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
     try:
         key = _by_shape(document, order)
-    except TooLong:
+    except TooManyResults:
         raise
     except BadInput as not_json:
-        if _reader(_WRITTEN).matches(document):
-            return _WRITTEN, document
+        if _reader(_EXPORTED_DOCUMENT).matches(document):
+            return _EXPORTED_DOCUMENT, document
         if fenced := _fenced(document, order):
             return fenced
         if _reader(SPREADSHEET).matches(document):
@@ -123,7 +125,7 @@ def _by_shape(document: Document, order: tuple[str, ...]) -> str | None:
     return next((key for key in order if _reader(key).matches(document)), None)
 
 
-def _fenced(document: Document, order: tuple[str, ...]) -> _Found | None:
+def _fenced(document: Document, order: tuple[str, ...]) -> _MatchedDocument | None:
     blocks = document.fenced()
     found = list({block.sha256: (key, block) for key, block in _reports_among(blocks, order)}.values())
     if len(found) > 1:
@@ -131,13 +133,13 @@ def _fenced(document: Document, order: tuple[str, ...]) -> _Found | None:
     return found[0] if found else _identify(blocks[-1], order) if blocks else None
 
 
-def _reports_among(blocks: list[Document], order: tuple[str, ...]) -> Iterator[_Found]:
+def _reports_among(blocks: list[Document], order: tuple[str, ...]) -> Iterator[_MatchedDocument]:
     """Prose can fence broken JSON as an example, but a last block that was cut off may be the real report."""
     for block in blocks:
         try:
             if key := _by_shape(block, order):
                 yield key, block
-        except CutOff:
+        except TruncatedJson:
             if block is blocks[-1]:
                 raise
         except BadInput:

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.paths import tidy
+from verifier.paths import normalise_path
 from verifier.report import Lines
 from verifier.text import shorten
-from verifier.vocabulary import Severity, Word
+from verifier.vocabulary import LabelledEnum, Severity
 
-W = TypeVar("W", bound=Word)
+W = TypeVar("W", bound=LabelledEnum)
 
 _LARGEST = 2**31 - 1
 _SEVERITY_WORDS = {
@@ -59,7 +59,7 @@ def name(value: Any) -> str:
 
 
 def path(value: Any) -> str:
-    return shorten(tidy(text(value)), limits.PATH_CHARACTERS)
+    return shorten(normalise_path(text(value)), limits.PATH_CHARACTERS)
 
 
 def place(value: Any) -> str:

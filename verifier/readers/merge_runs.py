@@ -14,7 +14,7 @@ def join_runs(runs: list[Run]) -> tuple[Run, ...]:
 
 
 def _joined(group: list[Run]) -> Run:
-    runs = [_numbered(run, f"{number}.") for number, run in enumerate(group, 1)]
+    runs = [_with_id_prefix(run, f"{number}.") for number, run in enumerate(group, 1)]
     statuses = {run.status for run in runs}
     models = {run.tool.model for run in runs}
     rewords = any(run.tool.rewords or run.tool.model for run in runs)
@@ -36,7 +36,7 @@ def _joined(group: list[Run]) -> Run:
     )
 
 
-def _numbered(run: Run, prefix: str) -> Run:
+def _with_id_prefix(run: Run, prefix: str) -> Run:
     """Keeps ids apart, and each pass to its own closed set."""
     own = tuple(discovery.id for discovery in run.discoveries)
     return replace(

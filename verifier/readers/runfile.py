@@ -52,7 +52,7 @@ def _read_run(document: Document) -> Run:
         raise BadInput(f"{document.name} {fault}.") from fault
     if "discoveries" not in document.fields and (other := next(filter(document.get, _OTHER_NAMES), None)):
         raise BadInput(f"{document.name} has {other}, which this format calls discoveries.")
-    reading = _Reading(document)
+    reading = _RunFileParser(document)
     discoveries = reading.discoveries()
     files = tuple(reading.each("files", "file", _examined).values())
     gaps = tuple(reading.each("gaps", "gap", _gap).values())
@@ -76,7 +76,7 @@ def _read_run(document: Document) -> Run:
     return replace(run, warnings=tuple(reading.warnings))
 
 
-class _Reading:
+class _RunFileParser:
     def __init__(self, document: Document) -> None:
         self._document = document
         self.warnings: list[str] = []

@@ -6,7 +6,7 @@ from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose
 from verifier.readers.loose import BadResult
-from verifier.readers.table import Columns, Row, heading_key, read_table, says_total, table_columns
+from verifier.readers.table import Columns, TableRow, heading_key, is_total_label, read_table, table_columns
 from verifier.report import Component, Discovery, Exhibit, Lines, Run, Tool
 from verifier.vocabulary import Role, Severity
 
@@ -41,8 +41,8 @@ COLUMNS: Columns = {
 _SUBJECTS = ("package", "host", "component")
 _SCANNERS = {"pluginid": "Nessus", "nvtoid": "OpenVAS", "nvtname": "OpenVAS"}
 # These differ in every export of the same finding.
-_PASSING = {"timestamp", "resultid", "taskid", "firstseen", "lastseen", "firstfound", "lastfound"}
-_NOTHING = {"-", "–", "—", "n/a", "na", "null", "#n/a"}
+_VOLATILE_COLUMNS = {"timestamp", "resultid", "taskid", "firstseen", "lastseen", "firstfound", "lastfound"}
+_BLANK_CELLS = {"-", "–", "—", "n/a", "na", "null", "#n/a"}
 
 
 def matches(document: Document) -> bool:
@@ -69,22 +69,22 @@ def _read_sheet(document: Document) -> Run:
     return filing.run(Tool(scanner or "Spreadsheet"), FORMAT)
 
 
-def _is_total(row: Row) -> bool:
+def _is_total(row: TableRow) -> bool:
     worded = [cell for cell in (*row.cells.values(), *row.others.values()) if re.search(r"[^\W\d]", cell)]
-    return len(worded) == 1 and says_total(worded[0])
+    return len(worded) == 1 and is_total_label(worded[0])
 
 
-def _discovery(filing: Filing, row: Row) -> Discovery:
+def _discovery(filing: Filing, row: TableRow) -> Discovery:
     if row.overflows:
         raise BadResult("has more cells than the header; put quotes around a cell that holds the delimiter")
-    cells = {key: "" if cell.lower() in _NOTHING else cell for key, cell in row.cells.items()}
+    cells = {key: "" if cell.lower() in _BLANK_CELLS else cell for key, cell in row.cells.items()}
     path, lines = loose.citation(cells["path"])
     cve = loose.cve(cells["cve"], cells["rule"], cells["title"])
     subject = next((key for key in _SUBJECTS if cells[key]), "")
     port = "/".join(filter(None, (cells["port"], cells["protocol"]))) if cells["port"] not in ("", "0") else ""
     said = {"Description": cells["description"], "Port": port, "CVE": cells["cve"], "CVSS": cells["cvss"]}
     said |= {key.capitalize(): cells[key] for key in _SUBJECTS if key != subject}
-    said |= {heading: cell for heading, cell in row.others.items() if heading_key(heading) not in _PASSING}
+    said |= {heading: cell for heading, cell in row.others.items() if heading_key(heading) not in _VOLATILE_COLUMNS}
     return Discovery(
         id=loose.name(cells["id"]),
         title=cells["title"] or cells["description"].partition("\n")[0],

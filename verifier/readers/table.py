@@ -25,19 +25,19 @@ class NoHeader(BadInput):
     """The file is not a table of the kind that was asked for."""
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int  # Where it starts in the file, counted from 1.
     cells: dict[str, str]  # Every key that was asked for; "" where the cell or the whole column is missing.
     others: dict[str, str]  # The filled cells of the remaining columns, by their heading.
     overflows: bool  # It has filled cells beyond the header, so its values may stand in the wrong columns.
 
 
-class Table(NamedTuple):
+class ParsedTable(NamedTuple):
     headings: tuple[str, ...]  # As `heading_key` spells them.
-    rows: list[Row]
+    rows: list[TableRow]
 
 
-class _Header(NamedTuple):
+class _HeaderRow(NamedTuple):
     delimiter: str
     position: int
     cells: list[str]
@@ -49,12 +49,12 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
-def says_total(cell: str) -> bool:
+def is_total_label(cell: str) -> bool:
     """The label of a row that sums up the others."""
     return cell.lower().rstrip(":") in ("total", "totals", "grand total")
 
 
-def read_table(name: str, data: bytes, columns: Columns, *, required: Collection[str]) -> Table:
+def read_table(name: str, data: bytes, columns: Columns, *, required: Collection[str]) -> ParsedTable:
     """The rows under the header, which is the row near the top that names most columns, and all of `required`."""
     if data.startswith(_WORKBOOKS):
         raise NoHeader(f"{name} is a workbook or an archive. Save the sheet as CSV.")
@@ -69,7 +69,7 @@ def read_table(name: str, data: bytes, columns: Columns, *, required: Collection
             raise BadInput(f"{name} has two columns called {shorten(header.cells[place], 40)!r}. Rename one.")
     if text.count("\n") > limits.REPORT_RESULTS and _too_long(text, header):
         raise BadInput(f"{name} holds more than the limit of {limits.REPORT_RESULTS:,} rows.")
-    return Table(tuple(headings), list(_rows(name, text, header, columns)))
+    return ParsedTable(tuple(headings), list(_rows(name, text, header, columns)))
 
 
 def table_columns(data: bytes, columns: Columns, *, required: Collection[str]) -> set[str]:
@@ -82,19 +82,19 @@ def _text(data: bytes) -> str:
     return unify_newlines(storable(as_utf8(data).decode())).lstrip("\ufeff")
 
 
-def _find_header(text: str, columns: Columns, required: Collection[str]) -> _Header | None:
+def _find_header(text: str, columns: Columns, required: Collection[str]) -> _HeaderRow | None:
     top = text[:_HEADER_SEARCH_CHARACTERS]
     stated = _SEPARATOR_LINE.match(top)
     candidates = []
     for delimiter in stated[1] if stated else _DELIMITERS:
         for position, (_, cells) in enumerate(islice(_records(top, delimiter), _HEADER_SEARCH_ROWS)):
-            places = _places(cells, columns)
+            places = _column_positions(cells, columns)
             if places and all(key in places for key in required):
-                candidates.append(_Header(delimiter, position, cells, places))
+                candidates.append(_HeaderRow(delimiter, position, cells, places))
     return max(candidates, key=lambda each: (len(each.places), -each.position, len(each.cells)), default=None)
 
 
-def _places(cells: list[str], columns: Columns) -> dict[str, int]:
+def _column_positions(cells: list[str], columns: Columns) -> dict[str, int]:
     unclaimed = {heading_key(cell): place for place, cell in enumerate(cells)}
     places = {}
     for key, synonyms in columns.items():
@@ -103,7 +103,7 @@ def _places(cells: list[str], columns: Columns) -> dict[str, int]:
     return places
 
 
-def _too_long(text: str, header: _Header) -> bool:
+def _too_long(text: str, header: _HeaderRow) -> bool:
     filled = filter(any, islice(_reader(text, header.delimiter), header.position + 1, None))
     return any(islice(filled, limits.REPORT_RESULTS, None))
 
@@ -130,9 +130,9 @@ def _cell(cell: str) -> str:
     return cell[2:-1] if len(cell) > 2 and cell.startswith('="') and cell.endswith('"') else cell
 
 
-def _rows(name: str, text: str, header: _Header, columns: Columns) -> Iterator[Row]:
+def _rows(name: str, text: str, header: _HeaderRow, columns: Columns) -> Iterator[TableRow]:
     keys = {place: key for key, place in header.places.items()}
-    for line, cells in _below(name, text, header):
+    for line, cells in _records_below_header(name, text, header):
         if any(cells) and cells != header.cells:
             known, others = dict.fromkeys(columns, ""), {}
             for place, (heading, cell) in enumerate(zip(header.cells, cells, strict=False)):
@@ -140,10 +140,10 @@ def _rows(name: str, text: str, header: _Header, columns: Columns) -> Iterator[R
                     known[keys[place]] = cell
                 elif cell:
                     others[heading] = cell
-            yield Row(line, known, others, any(cells[len(header.cells) :]))
+            yield TableRow(line, known, others, any(cells[len(header.cells) :]))
 
 
-def _below(name: str, text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
+def _records_below_header(name: str, text: str, header: _HeaderRow) -> Iterator[tuple[int, list[str]]]:
     """If the header stands in a Markdown fence, what stands outside of fences is prose."""
     fenced = header_fenced = False
     # A NUL stands nowhere else in the text. If it ends up inside a longer cell, a quote was left open.

@@ -10,7 +10,7 @@ from verifier import limits
 from verifier.errors import BadInput
 from verifier.readers.document import Document
 from verifier.sources.base import CHUNK, Source
-from verifier.sources.folder import Folder
+from verifier.sources.folder import FolderSource
 
 STANDARD_INPUT = Path("-")
 
@@ -22,7 +22,7 @@ _WORKBOOK_PARTS = ("xl/workbook.xml", "META-INF/manifest.xml")
 _ENDINGS = (".json", ".sarif", ".csv", ".tsv")
 
 
-class Input(NamedTuple):
+class ReportInput(NamedTuple):
     """One thing that a person handed in."""
 
     name: str
@@ -31,12 +31,12 @@ class Input(NamedTuple):
     is_folder: bool = False
 
 
-def open_path(path: Path, name: str) -> Input:
+def open_path(path: Path, name: str) -> ReportInput:
     try:
         if path == STANDARD_INPUT:
             data = sys.stdin.buffer.read(limits.REPORT_BYTES + 1)
         elif path.is_dir():
-            return _open_folder(name, Folder(path))
+            return _open_folder(name, FolderSource(path))
         else:
             _check_size(name, path.stat().st_size)
             with path.open("rb") as file:
@@ -48,7 +48,7 @@ def open_path(path: Path, name: str) -> Input:
     return open_bytes(name, data)
 
 
-def open_bytes(name: str, data: bytes) -> Input:
+def open_bytes(name: str, data: bytes) -> ReportInput:
     _check_size(name, len(data))
     data = _gunzipped(name, data, 0)
     if data.startswith(_OLD_WORKBOOK):
@@ -56,10 +56,10 @@ def open_bytes(name: str, data: bytes) -> Input:
     if data.startswith(_ZIP_BZIP2_OR_XZ) or data[257:263] in (b"ustar\0", b"ustar "):
         return _open_archive(name, data)
     document = Document(name, data)
-    return Input(name, document.sha256, [document])
+    return ReportInput(name, document.sha256, [document])
 
 
-def _open_archive(name: str, data: bytes) -> Input:
+def _open_archive(name: str, data: bytes) -> ReportInput:
     import tempfile
 
     from verifier.sources.archive import Archive
@@ -76,7 +76,7 @@ def _open_archive(name: str, data: bytes) -> Input:
             raise BadInput(f"{name}: the archive cannot be read: a file's name in it is damaged.") from error
 
 
-def _open_folder(name: str, source: Source) -> Input:
+def _open_folder(name: str, source: Source) -> ReportInput:
     paths = sorted(path for path in source.sizes if _may_be_a_report(path))
     _check_size(name, sum(source.sizes[path] for path in paths))
     documents, size = [], 0
@@ -85,7 +85,7 @@ def _open_folder(name: str, source: Source) -> Input:
         size += len(data)
         documents.append(Document(f"{name}/{path}", data))
     digest = hashlib.sha256("".join(sorted(document.sha256 for document in documents)).encode()).hexdigest()
-    return Input(name, digest, documents, is_folder=True)
+    return ReportInput(name, digest, documents, is_folder=True)
 
 
 def _may_be_a_report(path: str) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from verifier.exhibit_placement import Placed
-from verifier.recognition.line_hashes import Mark, Marker
+from verifier.exhibit_placement import PlacedExhibit
+from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
 from verifier.report import Discovery, Lines
 from verifier.vocabulary import Role
 
@@ -19,7 +19,7 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
     rule: str
     path: str
     message: str  # A keyed hash.
-    sink: Mark | None = None  # Of the sink's lines in the source; else of its quote.
+    sink: LocationHashes | None = None  # Of the sink's lines in the source; else of its quote.
     quote: str = ""  # A keyed hash of the sink's quote: the alias by which runs with and without source meet.
     fingerprint: str = ""  # A keyed hash of the tool's own, if that was unique in its run.
     lines: Lines | None = None  # Never an identity; they order equals, and tell them apart in an unchanged file.
@@ -33,7 +33,7 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
         return self.sink is not None and self.sink.height > 0
 
 
-def principal(exhibits: Sequence[Placed]) -> int | None:
+def primary_exhibit_index(exhibits: Sequence[PlacedExhibit]) -> int | None:
     """The position of the exhibit that stands for the finding: its first sink, by preference one that holds."""
     if len(exhibits) == 1:
         return 0
@@ -41,11 +41,13 @@ def principal(exhibits: Sequence[Placed]) -> int | None:
     return order.index(min(order)) if exhibits else None
 
 
-def identify(discovery: Discovery, exhibits: Sequence[Placed], marker: Marker, *, trust_fingerprint: bool) -> Identity:
+def identify(
+    discovery: Discovery, exhibits: Sequence[PlacedExhibit], marker: KeyedHasher, *, trust_fingerprint: bool
+) -> Identity:
     from_tool = marker.hash(discovery.fingerprint) if discovery.fingerprint and trust_fingerprint else ""
     message = marker.hash(f"{discovery.title}\n{discovery.claim}")
     subject = discovery.component.name if discovery.component else ""
-    if (position := principal(exhibits)) is None:
+    if (position := primary_exhibit_index(exhibits)) is None:
         return Identity(
             VERSION, discovery.rule, discovery.root, message, fingerprint=from_tool, cwe=discovery.cwe, subject=subject
         )

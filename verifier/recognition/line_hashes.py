@@ -17,14 +17,14 @@ from verifier.report import Lines
 from verifier.source_text import SourceText
 
 NEIGHBOURS = 3
-_WIDE = 12
-_REACH = 200  # How far to look for a neighbour.
+_WIDE_CONTEXT_LINES = 12
+_NEIGHBOUR_SEARCH_LINES = 200  # How far to look for a neighbour.
 _WORD = re.compile(r"\w")
-_SHORT = 8
+_SHORT_HASH_LENGTH = 8
 _NO_HEADING = ")]{#/*"  # The end of a long signature, a brace on its own line, or a comment.
 
 
-class Mark(Struct, frozen=True, array_like=True, gc=False):
+class LocationHashes(Struct, frozen=True, array_like=True, gc=False):
     text: str  # Its first characters hash the first line alone, so that a file can be searched for it quickly.
     height: int = 0  # Lines of source; 0 where the mark is of a quote or a message instead.
     before: str = ""  # Short hashes of the nearest other lines that hold a word, nearest first, end to end.
@@ -38,34 +38,36 @@ class Mark(Struct, frozen=True, array_like=True, gc=False):
 
     def landmarks(self) -> set[str]:
         """Two marks that share one of these overlap, however the rest of their file has changed."""
-        return {self.text[:_SHORT]} if self.height == 1 and self.twins == 1 else set(_pieces(self.rows))
+        return (
+            {self.text[:_SHORT_HASH_LENGTH]} if self.height == 1 and self.twins == 1 else set(_split_hashes(self.rows))
+        )
 
     def nearest(self) -> tuple[str, str]:
-        return self.before[:_SHORT], self.after[:_SHORT]
+        return self.before[:_SHORT_HASH_LENGTH], self.after[:_SHORT_HASH_LENGTH]
 
-    def likeness(self, other: "Mark") -> int:
+    def likeness(self, other: "LocationHashes") -> int:
         """How many neighbours the two share, side by side: 0 to 6."""
-        return _shared(self.before, other.before) + _shared(self.after, other.after)
+        return _shared_hash_count(self.before, other.before) + _shared_hash_count(self.after, other.after)
 
-    def same_surroundings(self, other: "Mark") -> bool:
+    def same_surroundings(self, other: "LocationHashes") -> bool:
         return self.before == other.before and self.after == other.after
 
-    def wholly_apart(self, other: "Mark") -> bool:
+    def wholly_apart(self, other: "LocationHashes") -> bool:
         """Both have neighbours, and share none."""
         return bool(self.before + self.after and other.before + other.after) and not self.likeness(other)
 
 
-def _shared(ours: str, theirs: str) -> int:
+def _shared_hash_count(ours: str, theirs: str) -> int:
     if ours == theirs:
-        return len(ours) // _SHORT
-    return len(set(_pieces(ours)) & set(_pieces(theirs)))
+        return len(ours) // _SHORT_HASH_LENGTH
+    return len(set(_split_hashes(ours)) & set(_split_hashes(theirs)))
 
 
-def _pieces(joined: str) -> Iterator[str]:
-    return (joined[start : start + _SHORT] for start in range(0, len(joined), _SHORT))
+def _split_hashes(joined: str) -> Iterator[str]:
+    return (joined[start : start + _SHORT_HASH_LENGTH] for start in range(0, len(joined), _SHORT_HASH_LENGTH))
 
 
-class Marker:
+class KeyedHasher:
     def __init__(self, key: bytes) -> None:
         self._keyed = blake2b(key=key[:64], digest_size=12)
 
@@ -74,64 +76,70 @@ class Marker:
         digest.update(text.encode("utf-8", "replace"))
         return digest.hexdigest()
 
-    def of_words(self, text: str) -> Mark:
+    def of_words(self, text: str) -> LocationHashes:
         """For a quote or message that has no lines in a source."""
-        return Mark(self.text_hash(text.split("\n")))
+        return LocationHashes(self.text_hash(text.split("\n")))
 
     def text_hash(self, lines: list[str]) -> str:
         first = self.hash(lines[0])
-        return first if len(lines) == 1 else first[:_SHORT] + self.hash("\n".join(lines))[_SHORT:]
+        return (
+            first if len(lines) == 1 else first[:_SHORT_HASH_LENGTH] + self.hash("\n".join(lines))[_SHORT_HASH_LENGTH:]
+        )
 
 
-def heights_of(marks: Iterable[Mark]) -> dict[str, set[int]]:
+def heights_of(marks: Iterable[LocationHashes]) -> dict[str, set[int]]:
     """Prepares marks to be sought in many files, by `FileMarker.texts`."""
     heights = defaultdict(set)
     for mark in marks:
-        heights[mark.text[:_SHORT]].add(mark.height)
+        heights[mark.text[:_SHORT_HASH_LENGTH]].add(mark.height)
     return dict(heights)
 
 
-class FileMarker:
+class FileHasher:
     """Marks places in one file, hashing each line at most once."""
 
-    def __init__(self, marker: Marker, source: SourceText) -> None:
+    def __init__(self, marker: KeyedHasher, source: SourceText) -> None:
         self._marker = marker
         self._indented = source.lines
         self._lines = source.raw.lines
         self._counts = Counter(self._lines)
         self._as_neighbour: dict[str, str] = {}
         self._headings: dict[int, str] = {-1: ""}
-        self._marks: dict[Lines, Mark] = {}
+        self._marks: dict[Lines, LocationHashes] = {}
         self._standings: dict[tuple[str, int], dict[int, tuple[int, int, int]]] = {}
 
-    def mark(self, lines: Lines) -> Mark:
+    def mark(self, lines: Lines) -> LocationHashes:
         if (mark := self._marks.get(lines)) is None:
             mark = self._marks[lines] = self._mark(lines.start - 1, lines.end)
         return mark
 
-    def _mark(self, first: int, end: int) -> Mark:
+    def _mark(self, first: int, end: int) -> LocationHashes:
         every, own = self._lines, self._lines[first]
         twins, siblings, order = (1, 1, 0) if self._counts[own] == 1 else self._standing(own, end - first)[first]
-        return Mark(
+        return LocationHashes(
             self._marker.text_hash(every[first:end]),
             end - first,
-            self._neighbours(range(first - 1, max(first - _REACH, -1), -1), own),
-            self._neighbours(range(end, min(end + _REACH, len(every))), own),
+            self._neighbours(range(first - 1, max(first - _NEIGHBOUR_SEARCH_LINES, -1), -1), own),
+            self._neighbours(range(end, min(end + _NEIGHBOUR_SEARCH_LINES, len(every))), own),
             self._heading(first),
-            self._marker.hash("\n".join(every[max(first - _WIDE, 0) : end + _WIDE]))[:_SHORT],
+            self._marker.hash("\n".join(every[max(first - _WIDE_CONTEXT_LINES, 0) : end + _WIDE_CONTEXT_LINES]))[
+                :_SHORT_HASH_LENGTH
+            ],
             twins,
             siblings,
             order,
             self._rows(first, end) if end - first > 1 else "",
         )
 
-    def holding(self, marks: list[Mark]) -> set[str]:
+    def holding(self, marks: list[LocationHashes]) -> set[str]:
         """Which of these marks' texts stand anywhere in the file."""
         return {mark.text for mark in marks} & self.texts(heights_of(marks))
 
     def texts(self, heights: Mapping[str, set[int]]) -> set[str]:
         """The text hashes of all places that begin as one of the sought marks does, and are as high."""
-        sought = {line: found for line in self._counts if (found := heights.get(self._marker.hash(line)[:_SHORT]))}
+        sought = {
+            line: found for line in self._counts if (found := heights.get(self._marker.hash(line)[:_SHORT_HASH_LENGTH]))
+        }
         return {
             self._marker.text_hash(self._lines[index : index + height])
             for index, line in enumerate(self._lines)
@@ -140,7 +148,7 @@ class FileMarker:
 
     def _short_hash(self, line: str) -> str:
         """Empty for a line without a word: a lone brace tells no place from another."""
-        short = self._as_neighbour[line] = self._marker.hash(line)[:_SHORT] if _WORD.search(line) else ""
+        short = self._as_neighbour[line] = self._marker.hash(line)[:_SHORT_HASH_LENGTH] if _WORD.search(line) else ""
         return short
 
     def _neighbours(self, indexes: range, own: str) -> str:
@@ -149,7 +157,7 @@ class FileMarker:
         for index in indexes:
             if (line := self._lines[index]) and line != own:
                 found += self._as_neighbour.get(line) or self._short_hash(line)
-                if len(found) == NEIGHBOURS * _SHORT:
+                if len(found) == NEIGHBOURS * _SHORT_HASH_LENGTH:
                     break
         return found
 
@@ -184,7 +192,7 @@ class FileMarker:
             parent = self._parents[parent]
         heading = self._headings[parent]
         for parent in reversed(unhashed):
-            heading = self._headings[parent] = self._marker.hash(heading + self._lines[parent])[:_SHORT]
+            heading = self._headings[parent] = self._marker.hash(heading + self._lines[parent])[:_SHORT_HASH_LENGTH]
         return heading
 
     @cached_property

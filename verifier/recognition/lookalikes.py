@@ -7,7 +7,7 @@ from functools import cached_property
 from verifier.recognition.identity import Identity
 
 
-class Crowds:
+class Lookalikes:
     def __init__(self, known: Collection[Identity], found: Collection[Identity]) -> None:
         self._sides = known, found
 

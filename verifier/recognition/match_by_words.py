@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 
 from verifier.recognition.identity import Identity
-from verifier.recognition.pairing import Pairing, Test
+from verifier.recognition.pairing import Pairing, PairTest
 
 
-def match_by_words(pairing: Pairing, same_class: Test) -> None:
+def match_by_words(pairing: Pairing, same_class: PairTest) -> None:
     if all(i.in_source for side in (pairing.known, pairing.found) for i in side.values()):
         return
 
@@ -26,7 +26,7 @@ def match_by_words(pairing: Pairing, same_class: Test) -> None:
                 _by_lines(pairing, findings, unpinned, same_class)
 
 
-def _by_lines(pairing: Pairing, findings: list[int], positions: list[int], same_class: Test) -> None:
+def _by_lines(pairing: Pairing, findings: list[int], positions: list[int], same_class: PairTest) -> None:
     """Among claims with the same words, only the pattern of their lines can say which is which."""
     old, new = _by_line(pairing.known, findings), _by_line(pairing.found, positions)
     for was, now in _aligned(list(old), list(new)):

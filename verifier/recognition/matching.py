@@ -8,15 +8,15 @@ import posixpath
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 
 from verifier import limits
-from verifier.cwe_families import related
+from verifier.cwe_families import cwes_related
 from verifier.recognition.identity import Identity
-from verifier.recognition.line_hashes import NEIGHBOURS, Mark
-from verifier.recognition.lookalikes import Crowds
+from verifier.recognition.line_hashes import NEIGHBOURS, LocationHashes
+from verifier.recognition.lookalikes import Lookalikes
 from verifier.recognition.match_by_words import match_by_words
-from verifier.recognition.pairing import Key, Pairing, Test
+from verifier.recognition.pairing import IdentityKey, Pairing, PairTest
 
 
-def match(
+def match_findings(
     known: Mapping[int, Identity],
     found: Sequence[Identity],
     *,
@@ -29,12 +29,12 @@ def match(
     `paths` are the new source's files, and `rewords` is true of models. With `left` (`Rescan.left`) a finding also
     follows code that moved out of a file that still exists.
     """
-    pairing, crowds = Pairing(known, found), Crowds(known.values(), found)
+    pairing, crowds = Pairing(known, found), Lookalikes(known.values(), found)
 
     def same_class(old: Identity, new: Identity) -> bool:
         return _same_class(old, new) if rewords or not old.rule else old.rule == new.rule
 
-    for findings, positions in pairing.groups(_unchanged):
+    for findings, positions in pairing.groups(_exact_key):
         pairing.take(findings, positions)
     _within_file(pairing, crowds, lambda i: (i.rule, i.path), same_class)
     _by_fingerprint(pairing, crowds)
@@ -45,38 +45,38 @@ def match(
     if paths is not None:
         _across_files(pairing, paths, left, same_class, rewords)
     pairing.by_place(
-        _marked(lambda i, m: (i.rule, i.path, m.heading, m.before, m.after) if m.before and m.after else None),
+        _source_key(lambda i, m: (i.rule, i.path, m.heading, m.before, m.after) if m.before and m.after else None),
         # Other text in the very same place. The change reopens the finding, and shows the difference.
         lambda old, new: _sink(old).text != _sink(new).text and old.sha256 != new.sha256 and same_class(old, new),
     )
     return pairing.matches
 
 
-def _sink(identity: Identity) -> Mark:
+def _sink(identity: Identity) -> LocationHashes:
     assert identity.sink
     return identity.sink
 
 
-def _marked(key: Callable[[Identity, Mark], Hashable | None]) -> Key:
+def _source_key(key: Callable[[Identity, LocationHashes], Hashable | None]) -> IdentityKey:
     return lambda i: key(i, i.sink) if i.sink and i.sink.height else None
 
 
-def _unchanged(i: Identity) -> Hashable | None:
+def _exact_key(i: Identity) -> Hashable | None:
     """Without a file's hash, the same line number proves nothing."""
     certain = i.sha256 or not i.lines
     return (i.rule, i.path, i.message, i.sink and i.sink.text, i.lines, i.sha256, i.subject) if certain else None
 
 
 def _same_class(old: Identity, new: Identity) -> bool:
-    return related(old.cwe, new.cwe) if old.cwe and new.cwe else old.rule == new.rule
+    return cwes_related(old.cwe, new.cwe) if old.cwe and new.cwe else old.rule == new.rule
 
 
-def _within_file(pairing: Pairing, crowds: Crowds, file: Key, same_class: Test) -> None:
+def _within_file(pairing: Pairing, crowds: Lookalikes, file: IdentityKey, same_class: PairTest) -> None:
     """The same text in the same file. Where it stands more than once, only the surroundings say which it is."""
 
-    def tier(key: Callable[[Mark], Hashable | None], allow: Test = lambda old, new: True) -> None:
+    def tier(key: Callable[[LocationHashes], Hashable | None], allow: PairTest = lambda old, new: True) -> None:
         pairing.by_place(
-            _marked(lambda i, m: None if (value := key(m)) is None else (file(i), m.text, value)),
+            _source_key(lambda i, m: None if (value := key(m)) is None else (file(i), m.text, value)),
             lambda old, new: old.sha256 != new.sha256 and same_class(old, new) and allow(old, new),
         )
 
@@ -85,10 +85,10 @@ def _within_file(pairing: Pairing, crowds: Crowds, file: Key, same_class: Test) 
         one_side = ours.before == theirs.before or ours.after == theirs.after
         return one_side and ours.likeness(theirs) > NEIGHBOURS and crowds.alone(old, new)
 
-    if not any(pairing.groups(_marked(lambda i, m: (file(i), m.text)))):
+    if not any(pairing.groups(_source_key(lambda i, m: (file(i), m.text)))):
         return
     if not {i.sha256 for i in pairing.known.values()}.isdisjoint(i.sha256 for i in pairing.found.values()):
-        pairing.by_place(_marked(lambda i, m: (file(i), m.text, i.sha256, i.lines)), same_class)
+        pairing.by_place(_source_key(lambda i, m: (file(i), m.text, i.sha256, i.lines)), same_class)
     tier(lambda m: () if m.twins == 1 else None)
     tier(lambda m: (m.heading, m.siblings, m.order, m.before, m.after))
     tier(lambda m: (m.heading, m.before, m.after), crowds.steady)
@@ -98,7 +98,7 @@ def _within_file(pairing: Pairing, crowds: Crowds, file: Key, same_class: Test) 
     tier(lambda m: (m.twins, m.before, m.after), crowds.steady)
 
 
-def _by_fingerprint(pairing: Pairing, crowds: Crowds) -> None:
+def _by_fingerprint(pairing: Pairing, crowds: Lookalikes) -> None:
     """Fingerprints often count equal lines from the top, so they never choose between those."""
     for findings, positions in pairing.groups(lambda i: (i.rule, i.path, i.fingerprint) if i.fingerprint else None):
         old, new = pairing.known[findings[-1]], pairing.found[positions[0]]
@@ -132,7 +132,7 @@ def _across_files(
     pairing: Pairing,
     paths: Collection[str],
     left: Callable[[Sequence[Identity]], Iterable[Identity]] | None,
-    same_class: Test,
+    same_class: PairTest,
     rewords: bool,
 ) -> None:
     """A renamed file, or code that moved to another. A copy is neither: the original is still where it was."""
@@ -141,9 +141,11 @@ def _across_files(
     homeless = {id(i) for i in sought if i.path not in paths}
     homeless.update(map(id, left([i for i in sought if i.path in paths]) if left else ()))
 
-    def tier(key: Callable[[Identity, Mark], Hashable | None], allow: Test = lambda old, new: True) -> None:
+    def tier(
+        key: Callable[[Identity, LocationHashes], Hashable | None], allow: PairTest = lambda old, new: True
+    ) -> None:
         pairing.by_place(
-            _marked(lambda i, m: None if (value := key(i, m)) is None else (rewords or i.rule, m.text, value)),
+            _source_key(lambda i, m: None if (value := key(i, m)) is None else (rewords or i.rule, m.text, value)),
             lambda old, new: same_class(old, new) and allow(old, new),
             among=lambda identity: id(identity) in homeless,
         )

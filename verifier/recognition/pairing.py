@@ -7,12 +7,12 @@ from typing import TypeAlias
 
 from verifier.recognition.identity import Identity
 
-Key: TypeAlias = Callable[[Identity], Hashable | None]  # None leaves an identity out.
-Among: TypeAlias = Callable[[Identity], bool]
-Test: TypeAlias = Callable[[Identity, Identity], bool]
-Score: TypeAlias = Callable[[Identity, Identity], tuple[int, ...] | None]
+IdentityKey: TypeAlias = Callable[[Identity], Hashable | None]  # None leaves an identity out.
+IdentityFilter: TypeAlias = Callable[[Identity], bool]
+PairTest: TypeAlias = Callable[[Identity, Identity], bool]
+PairScore: TypeAlias = Callable[[Identity, Identity], tuple[int, ...] | None]
 
-_RIVALS = 20  # Findings under one key beyond which `best` scores none of them.
+_MAX_CANDIDATES = 20  # Findings under one key beyond which `best` scores none of them.
 
 
 class Pairing:
@@ -28,7 +28,7 @@ class Pairing:
             self.matches[position] = finding
             del self.known[finding], self.found[position]
 
-    def groups(self, key: Key, among: Among | None = None) -> Iterator[tuple[list[int], list[int]]]:
+    def groups(self, key: IdentityKey, among: IdentityFilter | None = None) -> Iterator[tuple[list[int], list[int]]]:
         """The findings (of those `among` admits) and the positions that share each key."""
         if not self.known or not self.found:
             return
@@ -42,7 +42,7 @@ class Pairing:
         for value, group in findings.items():
             yield group, positions[value]
 
-    def by_place(self, key: Key, allow: Test, among: Among | None = None) -> None:
+    def by_place(self, key: IdentityKey, allow: PairTest, among: IdentityFilter | None = None) -> None:
         """Pairs where the key names one place on each side: equal messages first, then a reworded one."""
 
         def worded(identity: Identity) -> Hashable | None:
@@ -64,17 +64,17 @@ class Pairing:
 
     def told_by_message(self, identity: Identity) -> bool:
         """Its tool reports several messages for this rule and place, so another message is another finding."""
-        return _spot(identity) in self._crowded_spots
+        return _location_key(identity) in self._crowded_spots
 
     @cached_property
     def _crowded_spots(self) -> set[Hashable]:
         crowded = set()
         for side in self._all:
             messages: dict[Hashable, str] = {}
-            crowded |= {_spot(i) for i in side if messages.setdefault(_spot(i), i.message) != i.message}
+            crowded |= {_location_key(i) for i in side if messages.setdefault(_location_key(i), i.message) != i.message}
         return crowded
 
-    def best(self, keys: Callable[[Identity], Iterable[Hashable]], score: Score) -> None:
+    def best(self, keys: Callable[[Identity], Iterable[Hashable]], score: PairScore) -> None:
         """Of those that share any key, pairs two that are each other's one best candidate."""
         index = defaultdict(list)
         for finding, identity in self.known.items() if self.found else ():
@@ -83,7 +83,7 @@ class Pairing:
         scored = [
             (value, finding, position)
             for position, new in self.found.items()
-            for finding in {f for key in keys(new) if len(index[key]) <= _RIVALS for f in index[key]}
+            for finding in {f for key in keys(new) if len(index[key]) <= _MAX_CANDIDATES for f in index[key]}
             if (value := score(self.known[finding], new)) is not None
         ]
         by_finding, by_position = defaultdict(list), defaultdict(list)
@@ -91,11 +91,11 @@ class Pairing:
             by_finding[finding].append(value)
             by_position[position].append(value)
         for value, finding, position in scored:
-            if _alone_on_top(value, by_finding[finding]) and _alone_on_top(value, by_position[position]):
+            if _is_sole_best(value, by_finding[finding]) and _is_sole_best(value, by_position[position]):
                 self.take([finding], [position])
 
 
-def _spot(identity: Identity) -> Hashable:
+def _location_key(identity: Identity) -> Hashable:
     return identity.rule, identity.path, identity.sha256, identity.lines, identity.subject
 
 
@@ -103,5 +103,5 @@ def _one_place(identities: Mapping[int, Identity], chosen: list[int]) -> bool:
     return len({(identities[each].path, identities[each].lines) for each in chosen}) == 1
 
 
-def _alone_on_top(value: tuple[int, ...], values: list[tuple[int, ...]]) -> bool:
+def _is_sole_best(value: tuple[int, ...], values: list[tuple[int, ...]]) -> bool:
     return value == values[0] and values[1:2] != [value]

@@ -1,23 +1,23 @@
 """Reviews made here. `plan`, `review` and `verify` are the ways in; none of them needs a database."""
 
-from verifier.review.options import Asking, Options, Policy, Root
-from verifier.review.pipeline import Review, review
-from verifier.review.planning import Plan, plan
-from verifier.review.question_records import PassKind, Record
-from verifier.review.verification_pass import Claim, Verified, estimate_verifying, verify
+from verifier.review.options import Asking, Options, ReviewPolicy, Root
+from verifier.review.pipeline import ReviewResult, review
+from verifier.review.planning import ReviewPlan, plan
+from verifier.review.question_records import PassKind, QuestionRecord
+from verifier.review.verification_pass import ClaimToVerify, VerifyResult, estimate_verify_tokens, verify
 
 __all__ = [
     "Asking",
-    "Claim",
+    "ClaimToVerify",
     "Options",
     "PassKind",
-    "Plan",
-    "Policy",
-    "Record",
-    "Review",
+    "QuestionRecord",
+    "ReviewPlan",
+    "ReviewPolicy",
+    "ReviewResult",
     "Root",
-    "Verified",
-    "estimate_verifying",
+    "VerifyResult",
+    "estimate_verify_tokens",
     "plan",
     "review",
     "verify",

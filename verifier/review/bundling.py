@@ -9,10 +9,10 @@ from msgspec import Struct
 from verifier.ecosystems import php
 from verifier.ecosystems.base import Part
 from verifier.errors import BadInput
-from verifier.passes.question import tokens_in
-from verifier.paths import tidy
+from verifier.passes.question import estimate_tokens
+from verifier.paths import normalise_path
 from verifier.report import Gap
-from verifier.review.inventory import Inventory
+from verifier.review.inventory import SourceInventory
 from verifier.review.options import Options, Root
 from verifier.review.question_records import BundleFile, fingerprint
 from verifier.vocabulary import FileRole, GapKind
@@ -41,11 +41,11 @@ class Bundle(Struct, frozen=True):
     @property
     def tokens(self) -> int:
         """An estimate, for its files alone."""
-        return tokens_in(int(sum(file.size for file in self.files) * _WITH_LINE_NUMBERS))
+        return estimate_tokens(int(sum(file.size for file in self.files) * _WITH_LINE_NUMBERS))
 
 
-class _Draft:
-    def __init__(self, inventory: Inventory, options: Options) -> None:
+class _BundleDraft:
+    def __init__(self, inventory: SourceInventory, options: Options) -> None:
         self._inventory = inventory
         self._options = options
         self.files: dict[str, BundleFile] = {}
@@ -76,7 +76,7 @@ class _Draft:
 
 
 class Bundler:
-    def __init__(self, inventory: Inventory, options: Options) -> None:
+    def __init__(self, inventory: SourceInventory, options: Options) -> None:
         self._inventory = inventory
         self._options = options
         self._includes: dict[str, list[php.Include]] = {}  # By part.
@@ -88,7 +88,7 @@ class Bundler:
         """`cited` holds exact paths that code, not a model, knows to belong here. They get their share first."""
         path = self._exact(root.path)
         part = self._inventory.part(path)
-        draft = _Draft(self._inventory, self._options)
+        draft = _BundleDraft(self._inventory, self._options)
         draft.require(path, FileRole.ROOT)
         mains = self._inventory.ecosystem.mains(part, path)
         mains = () if path in mains else mains
@@ -102,7 +102,7 @@ class Bundler:
             draft.require(given, FileRole.ANALYST)
         for main in mains[1:]:
             draft.offer(main, FileRole.BOOTSTRAP)
-        for hint in filter(None, map(tidy, root.hints)):
+        for hint in filter(None, map(normalise_path, root.hints)):
             if isinstance(found := self._resolve(hint, path, part), Gap):
                 draft.gaps.append(found)
             else:
@@ -114,16 +114,16 @@ class Bundler:
 
     def _exact(self, given: str) -> str:
         source = self._inventory.source
-        for path in (given, tidy(given).removeprefix(source.location + "/")):
+        for path in (given, normalise_path(given).removeprefix(source.location + "/")):
             if path in source.sizes:
                 return path
-        near = self._inventory.namesakes(tidy(given))
+        near = self._inventory.namesakes(normalise_path(given))
         raise BadInput(f"{given} is not in the source." + (f" It has {', '.join(near[:3])}." if near else ""))
 
     def _resolve(self, hint: str, root: str, part: Part) -> str | Gap:
         """By exact path, from the source's root or the component's, else by unique ending."""
         if hint.startswith("../"):
-            hint = tidy(posixpath.join(posixpath.dirname(root), hint))
+            hint = normalise_path(posixpath.join(posixpath.dirname(root), hint))
         ending = [path for path in self._inventory.namesakes(hint) if f"/{path}".endswith("/" + hint.lstrip("/"))]
         own = [path for path in ending if self._inventory.part(path) is part]
         for exact in (hint, part.prefix + hint):
@@ -136,7 +136,7 @@ class Bundler:
         why = "it is in another component" if ending else "the component has no such file"
         return Gap(hint, GapKind.UNRESOLVED_HINT, why)
 
-    def _add_callers(self, draft: _Draft, root: str, part: Part) -> None:
+    def _add_callers(self, draft: _BundleDraft, root: str, part: Part) -> None:
         inventory = self._inventory
         if part.prefix not in self._includes:
             constants = inventory.ecosystem.constants(inventory.source)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from verifier.anchoring import Anchor, anchor
 from verifier.report import NOT_SENT, Exhibit, Lines
 from verifier.review.bundling import Bundle
-from verifier.review.inventory import Inventory
+from verifier.review.inventory import SourceInventory
 from verifier.source_text import SourceText, normalise
 from verifier.vocabulary import Status
 
@@ -16,33 +16,37 @@ _NO_LINE = Lines(0, 0)
 _LINE_NUMBER = re.compile(r"(?m)^\d+\|")
 
 
-def bind(exhibit: Exhibit, bundle: Bundle, texts: Mapping[str, SourceText], inventory: Inventory) -> Exhibit:
+def bind_exhibit(
+    exhibit: Exhibit, bundle: Bundle, texts: Mapping[str, SourceText], inventory: SourceInventory
+) -> Exhibit:
     if exhibit.path not in texts:
-        return _outside(exhibit, inventory)
+        return _mark_not_sent(exhibit, inventory)
     exhibit = replace(exhibit, sha256=bundle.hashes[exhibit.path])
     if not (quote := normalise(exhibit.quote)):
         # With no quote, lines that exist would count as located.
         cited = f"It cited line {exhibit.lines}." if exhibit.lines else ""
-        return replace(exhibit, lines=_NO_LINE, note=_noted(f"The model quoted nothing. {cited}", exhibit))
+        return replace(exhibit, lines=_NO_LINE, note=_prepend_note(f"The model quoted nothing. {cited}", exhibit))
     unnumbered, numbers = _LINE_NUMBER.subn("", quote)
     if numbers == quote.count("\n") + 1 and not texts[exhibit.path].occurrences(quote):
-        return bind(replace(exhibit, quote=unnumbered), bundle, texts, inventory)  # It copied our line numbers.
+        return bind_exhibit(replace(exhibit, quote=unnumbered), bundle, texts, inventory)  # It copied our line numbers.
     return exhibit
 
 
-def locate(exhibit: Exhibit, texts: Mapping[str, SourceText]) -> Anchor:
+def locate_exhibit(exhibit: Exhibit, texts: Mapping[str, SourceText]) -> Anchor:
     if exhibit.path not in texts or exhibit.sha256 == NOT_SENT:
         return Anchor(Status.NO_FILE)
     return anchor(texts[exhibit.path], exhibit.quote, exhibit.lines)
 
 
-def _outside(exhibit: Exhibit, inventory: Inventory) -> Exhibit:
+def _mark_not_sent(exhibit: Exhibit, inventory: SourceInventory) -> Exhibit:
     source, path = inventory.source, exhibit.path
     # Anchoring compares no hash for a file too large to search, and takes a shortened path as a cue to map the run.
     if inventory.namesakes(path) and not (path in source.sizes and source.searchable(path)):
         path += " (not in the bundle)"
-    return replace(exhibit, path=path, sha256=NOT_SENT, note=_noted("The model was not shown this file.", exhibit))
+    return replace(
+        exhibit, path=path, sha256=NOT_SENT, note=_prepend_note("The model was not shown this file.", exhibit)
+    )
 
 
-def _noted(remark: str, exhibit: Exhibit) -> str:
+def _prepend_note(remark: str, exhibit: Exhibit) -> str:
     return f"{remark.strip()} {exhibit.note}".strip()

@@ -6,7 +6,7 @@ from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from verifier.ecosystems import choose
+from verifier.ecosystems import choose_ecosystem
 from verifier.ecosystems.base import Part
 from verifier.report import Gap
 from verifier.review.options import Options
@@ -26,10 +26,10 @@ _MINIFIED = re.compile(r"(?i)[.-]min\.[cm]?js$")
 _SURELY_TEXT = (".php", ".js", ".py", ".ts", ".html", ".java", ".go", ".rb", ".c", ".h", ".cs", ".rs")
 
 
-class Inventory:
+class SourceInventory:
     def __init__(self, source: Source, options: Options) -> None:
         self.source = source
-        self.ecosystem = choose(source, options.ecosystem)
+        self.ecosystem = choose_ecosystem(source, options.ecosystem)
         self._options = options
         self._parts = {part.prefix: part for part in self.ecosystem.parts(source, options.active_plugins)}
 

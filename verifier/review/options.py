@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.passes.question import Answers, Endpoint
+from verifier.passes.question import AnswerCache, Endpoint
 from verifier.report import Unknown
 from verifier.review.question_records import SECOND_LOOKS, PassKind
 from verifier.vocabulary import UnknownType
 
-_CONCURRENCY = 256
+_MAX_CONCURRENCY = 256
 
 
 class Root(Struct, frozen=True):
@@ -32,7 +32,7 @@ class Root(Struct, frozen=True):
         return cls(unknown.path, unknown.hints, tuple(with_paths))
 
 
-class Policy(Struct, frozen=True):
+class ReviewPolicy(Struct, frozen=True):
     text: str = ""
     version: str = ""
 
@@ -49,7 +49,7 @@ class Options(Struct, frozen=True, kw_only=True):
     answer_keys: tuple[str, ...] = ()  # The SHA-256 of files that no model may see, since it is scored against them.
     ecosystem: str = ""  # With none, it is told from the source.
     active_plugins: tuple[str, ...] | None = None
-    policy: Policy = Policy()
+    policy: ReviewPolicy = ReviewPolicy()
     prompt: str = ""  # The user's own text, in place of the scan's and the review's.
     pack: str = ""  # The user's own text, in place of the ecosystem's.
     scope: str = ""
@@ -69,13 +69,13 @@ class Asking:
     verifier: Endpoint | None = None
     concurrency: int = 4
     token_budget: int | None = None
-    answers: Answers | None = None
+    answers: AnswerCache | None = None
     again: bool = False
     cancelled: Callable[[], bool] = lambda: False
     progress: Callable[[PassKind, int, int], None] = lambda kind, done, total: None
 
     def __post_init__(self) -> None:
-        if not 1 <= self.concurrency <= _CONCURRENCY:
-            raise BadInput(f"The concurrency must be from 1 to {_CONCURRENCY}.")
+        if not 1 <= self.concurrency <= _MAX_CONCURRENCY:
+            raise BadInput(f"The concurrency must be from 1 to {_MAX_CONCURRENCY}.")
         if self.token_budget is not None and self.token_budget < 1:
             raise BadInput("The token budget must be at least 1.")

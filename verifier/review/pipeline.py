@@ -11,27 +11,27 @@ from verifier.errors import BadInput
 from verifier.passes.question import Endpoint
 from verifier.readers.runfile import FORMAT
 from verifier.report import Run, Tool
-from verifier.review.discovery_pass import Discovering, Reading, Stray, Task
+from verifier.review.discovery_pass import DiscoveryAnswer, DiscoveryPass, DiscoveryTask, StrayClaim
 from verifier.review.options import Asking, Options, Root
 from verifier.review.planning import Planner
-from verifier.review.prompt_builder import Briefing
-from verifier.review.question_records import Conclusion, PassKind, Record, status_of
-from verifier.review.run_builder import Answered, Tally
-from verifier.review.secret_masking import Concealer
-from verifier.review.session import Sitting, gaps_of, record_of
-from verifier.review.verification_pass import judge
+from verifier.review.prompt_builder import PromptBuilder
+from verifier.review.question_records import PassKind, QuestionOutcome, QuestionRecord, status_of
+from verifier.review.run_builder import AnsweredTask, RunBuilder
+from verifier.review.secret_masking import ClaimedSecretMasker
+from verifier.review.session import ModelSession, gaps_of, record_of
+from verifier.review.verification_pass import ask_verifier
 from verifier.sources import Source
 from verifier.vocabulary import RunStatus, UnknownType, Verdict
 
 TOOL = "proofdesk-review"
 
 
-class Review(Struct, frozen=True):
+class ReviewResult(Struct, frozen=True):
     run: Run  # Goes through `checking.check_run`, as an imported run does.
-    records: tuple[Record, ...]
+    records: tuple[QuestionRecord, ...]
 
 
-def review(source: Source, options: Options, asking: Asking) -> Review:
+def review(source: Source, options: Options, asking: Asking) -> ReviewResult:
     """Raises `BadInput` only before the first question. What fails after that is a gap in the run."""
     if asking.reviewer is None:
         raise BadInput("A review needs a model and its base URL.")
@@ -39,8 +39,8 @@ def review(source: Source, options: Options, asking: Asking) -> Review:
         raise BadInput("The second look who_else takes supported claims, so it needs a verifier model.")
     started = datetime.now(UTC)
     planner = Planner(source, options)
-    with Sitting(asking) as sitting:
-        stages = _Stages(planner, options, sitting, asking.reviewer, asking.verifier)
+    with ModelSession(asking) as sitting:
+        stages = _ReviewPipeline(planner, options, sitting, asking.reviewer, asking.verifier)
         stages.discover()
         stages.verify()
         stages.look_again()
@@ -49,7 +49,7 @@ def review(source: Source, options: Options, asking: Asking) -> Review:
     status = status_of(tally.records, left_out=planner.left_out)
     if any(record.why for record in tally.records):
         status = RunStatus.worst([status, RunStatus.PARTIAL])
-    prompt = Briefing(PassKind.REVIEW, planner.inventory.ecosystem, options).prompt.version
+    prompt = PromptBuilder(PassKind.REVIEW, planner.inventory.ecosystem, options).prompt.version
     run = Run(
         tool=Tool(TOOL, model=asking.reviewer.model, prompt=prompt, rewords=True),
         format=FORMAT,
@@ -64,12 +64,12 @@ def review(source: Source, options: Options, asking: Asking) -> Review:
         tokens=sitting.budget.spent,
         warnings=(*planner.warnings, *tally.warnings()),
     )
-    return Review(run, tuple(tally.records))
+    return ReviewResult(run, tuple(tally.records))
 
 
-class _Stages:
+class _ReviewPipeline:
     def __init__(
-        self, planner: Planner, options: Options, sitting: Sitting, reviewer: Endpoint, verifier: Endpoint | None
+        self, planner: Planner, options: Options, sitting: ModelSession, reviewer: Endpoint, verifier: Endpoint | None
     ) -> None:
         self._planner = planner
         self._options = options
@@ -77,7 +77,7 @@ class _Stages:
         self._reviewer = reviewer
         self._verifier = verifier
         self._judged = 0  # How many of the claims the verifier has had.
-        self.tally = Tally()
+        self.tally = RunBuilder()
 
     def discover(self) -> None:
         first = self._ask(self._planner.first, self._planner.tasks)
@@ -88,14 +88,16 @@ class _Stages:
             self.tally.file(first)
         self.tally.file(self._ask(PassKind.DEEP, self._planner.units))
 
-    def _review_flagged(self, scans: list[Answered]) -> None:
+    def _review_flagged(self, scans: list[AnsweredTask]) -> None:
         """The review of a bundle replaces the scan of its root. Where it settles nothing, the scan's claims stand."""
         flagged = [
-            Root(scan.record.root, scan.reading.hints) for scan in scans if scan.reading and _flags(scan.reading)
+            Root(scan.record.root, scan.reading.hints)
+            for scan in scans
+            if scan.reading and _needs_full_review(scan.reading)
         ]
         reviews = self._ask(PassKind.REVIEW, self._bundled(flagged))
-        claimed = {scan.record.root for scan in scans if scan.record.outcome is Conclusion.FINDINGS}
-        unsettled = {each.record.root for each in reviews if each.record.outcome is Conclusion.NEEDS_CONTEXT}
+        claimed = {scan.record.root for scan in scans if scan.record.outcome is QuestionOutcome.FINDINGS}
+        unsettled = {each.record.root for each in reviews if each.record.outcome is QuestionOutcome.NEEDS_CONTEXT}
         replaced = {each.record.root for each in reviews if each.reading} - (claimed & unsettled)
         self.tally.file(scans, replaced)
         self.tally.file(reviews)
@@ -110,15 +112,17 @@ class _Stages:
         roots = [Root(path, tuple(paths)) for path, paths in hints.items()]
         self.tally.file(self._ask(PassKind.REVIEW, self._bundled(roots)))
 
-    def _same_part(self, stray: Stray) -> bool:
+    def _same_part(self, stray: StrayClaim) -> bool:
         return self._planner.inventory.part(stray.path) is self._planner.inventory.part(stray.root)
 
     def verify(self) -> None:
         if self._verifier:
             claims, self._judged = self.tally.claims[self._judged :], len(self.tally.claims)
-            concealer = Concealer((TOOL, claim) for _, claim in self.tally.claims)
+            concealer = ClaimedSecretMasker((TOOL, claim) for _, claim in self.tally.claims)
             inventory = self._planner.inventory
-            for record, answer in judge(self._sitting, self._verifier, inventory, self._options, claims, concealer):
+            for record, answer in ask_verifier(
+                self._sitting, self._verifier, inventory, self._options, claims, concealer
+            ):
                 self.tally.records.append(record)
                 self.tally.passes += [answer] if answer else []
 
@@ -129,17 +133,17 @@ class _Stages:
         for kind, tasks in looks.items():
             self.tally.file(self._ask(kind, tasks))
 
-    def _to_refute(self) -> list[Task]:
-        clean = [each for each in self.tally.standing if each.record.outcome is Conclusion.CLEAN]
+    def _to_refute(self) -> list[DiscoveryTask]:
+        clean = [each for each in self.tally.standing if each.record.outcome is QuestionOutcome.CLEAN]
         tasks = self._bundled(Root(each.record.root) for each in clean if each.record.kind is PassKind.SCAN)
         tasks += [each.task for each in clean if each.record.kind is not PassKind.SCAN]
-        tasks += [Task(bundle) for bundle, _ in self.tally.judged(Verdict.UNSUPPORTED)]
+        tasks += [DiscoveryTask(bundle) for bundle, _ in self.tally.judged(Verdict.UNSUPPORTED)]
         return [replace(task, subject=f"The file {task.bundle.root}") for task in dict.fromkeys(tasks)]
 
-    def _supported(self) -> list[Task]:
-        return [Task(bundle, claim.id, claim) for bundle, claim in self.tally.judged(Verdict.SUPPORTED)]
+    def _supported(self) -> list[DiscoveryTask]:
+        return [DiscoveryTask(bundle, claim.id, claim) for bundle, claim in self.tally.judged(Verdict.SUPPORTED)]
 
-    def _sinks(self) -> list[Task]:
+    def _sinks(self) -> list[DiscoveryTask]:
         sinks = (sink for each in self.tally.standing if each.reading for sink in each.reading.sinks)
         places = dict.fromkeys((sink.path, sink.lines.start) for sink in sinks)
         return [
@@ -148,26 +152,26 @@ class _Stages:
             for task in self._bundled([Root(path)])
         ]
 
-    def _bundled(self, roots: Iterable[Root]) -> list[Task]:
+    def _bundled(self, roots: Iterable[Root]) -> list[DiscoveryTask]:
         tasks = []
         for root in roots:
             try:
-                tasks.append(Task(self._planner.bundler.around(root)))
+                tasks.append(DiscoveryTask(self._planner.bundler.around(root)))
             except BadInput as fault:  # A file changed or vanished since it was pinned.
-                tasks.append(Task(self._planner.bundler.alone(root.path), fault=str(fault)))
+                tasks.append(DiscoveryTask(self._planner.bundler.alone(root.path), fault=str(fault)))
         return tasks
 
-    def _ask(self, kind: PassKind, tasks: Sequence[Task]) -> list[Answered]:
+    def _ask(self, kind: PassKind, tasks: Sequence[DiscoveryTask]) -> list[AnsweredTask]:
         inventory = self._planner.inventory
-        briefing = Briefing(kind, inventory.ecosystem, self._options)
+        briefing = PromptBuilder(kind, inventory.ecosystem, self._options)
         answered = []
-        for outcome in self._sitting.put(self._reviewer, kind, Discovering(inventory, briefing), tasks):
+        for outcome in self._sitting.put(self._reviewer, kind, DiscoveryPass(inventory, briefing), tasks):
             task, reading = outcome.item, outcome.result
             record = record_of(outcome, task.bundle, briefing, self._reviewer, reading.conclusion if reading else None)
-            answered.append(Answered(task, record, reading))
+            answered.append(AnsweredTask(task, record, reading))
         return answered
 
 
-def _flags(scan: Reading) -> bool:
+def _needs_full_review(scan: DiscoveryAnswer) -> bool:
     """An unknown that lies outside the boundary earns no more source."""
     return bool(scan.discoveries) or any(unknown.type is not UnknownType.OUTSIDE_BOUNDARY for unknown in scan.unknowns)

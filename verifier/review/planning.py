@@ -8,16 +8,16 @@ from verifier.ecosystems.base import EntryPoint
 from verifier.errors import BadInput
 from verifier.report import Component, Gap
 from verifier.review.bundling import Bundle, Bundler
-from verifier.review.discovery_pass import Task
-from verifier.review.inventory import Inventory
+from verifier.review.discovery_pass import DiscoveryTask
+from verifier.review.inventory import SourceInventory
 from verifier.review.options import Options, Root
-from verifier.review.prompt_builder import Briefing
+from verifier.review.prompt_builder import PromptBuilder
 from verifier.review.question_records import BundleFile, PassKind, fingerprint
 from verifier.sources import Source
 from verifier.vocabulary import FileRole, GapKind
 
 
-class Planned(Struct, frozen=True):
+class PlannedQuestion(Struct, frozen=True):
     kind: PassKind
     unit: str
     component: Component
@@ -27,14 +27,14 @@ class Planned(Struct, frozen=True):
     estimated_tokens: int
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class ReviewPlan(Struct, frozen=True, kw_only=True):
     """For one root, `files`, `gaps` and `fingerprint` are its bundle's."""
 
     ecosystem: str
     files: tuple[BundleFile, ...]
     gaps: tuple[Gap, ...]
     fingerprint: str
-    questions: tuple[Planned, ...]
+    questions: tuple[PlannedQuestion, ...]
     estimated_tokens: int  # Of `questions`. What their answers lead to comes on top.
     warnings: tuple[str, ...] = ()
 
@@ -47,18 +47,18 @@ class Planner:
     """The questions that depend on no answer. Bad options fail here, before anything is paid for."""
 
     def __init__(self, source: Source, options: Options) -> None:
-        self.inventory = Inventory(source, options)
+        self.inventory = SourceInventory(source, options)
         self.bundler = Bundler(self.inventory, options)
         self.warnings: list[str] = []
         self.gaps: list[Gap] = []
         if options.roots:
             self.first = PassKind.REVIEW
-            self.tasks = [Task(bundle) for bundle in dict.fromkeys(map(self.bundler.around, options.roots))]
+            self.tasks = [DiscoveryTask(bundle) for bundle in dict.fromkeys(map(self.bundler.around, options.roots))]
         else:
             self.first = PassKind.SCAN
             selected, gaps = self.inventory.selection
             self.gaps += gaps
-            self.tasks = [Task(self.bundler.alone(path)) for path in selected]
+            self.tasks = [DiscoveryTask(self.bundler.alone(path)) for path in selected]
         if not self.tasks and not self.left_out:
             raise BadInput(f"{source.name} holds no code to review: it is empty, or every file is excluded.")
         parts = dict.fromkeys(task.bundle.part for task in self.tasks)
@@ -70,7 +70,7 @@ class Planner:
         """Whether code that was selected is too large to ask about, or was not uploaded."""
         return any(gap.kind is not GapKind.EXCLUDED for gap in self.gaps)
 
-    def _units(self, options: Options) -> list[Task]:
+    def _units(self, options: Options) -> list[DiscoveryTask]:
         inventory, ecosystem = self.inventory, self.inventory.ecosystem
         chosen = {task.bundle.root for task in self.tasks}
         units = []
@@ -82,21 +82,21 @@ class Planner:
             self.warnings.append(f"The {ecosystem.name} ecosystem lists no entry point here, so depth adds nothing.")
         return units
 
-    def _unit(self, point: EntryPoint, path: str, options: Options) -> Task:
+    def _unit(self, point: EntryPoint, path: str, options: Options) -> DiscoveryTask:
         root = next((root for root in options.roots if root.path == path), Root(path))
         cited = [(point.path, FileRole.CALLER), (point.handler or point.path, FileRole.HINT)]
         unit = f"{point}, handled by {point.callback}" if point.callback else str(point)
-        return Task(self.bundler.around(root, cited), unit, f"The entry point {unit}")
+        return DiscoveryTask(self.bundler.around(root, cited), unit, f"The entry point {unit}")
 
 
-def plan(source: Source, options: Options) -> Plan:
+def plan(source: Source, options: Options) -> ReviewPlan:
     planner = Planner(source, options)
     questions = []
     for kind, tasks in ((planner.first, planner.tasks), (PassKind.DEEP, planner.units)):
-        overhead = Briefing(kind, planner.inventory.ecosystem, options).overhead
+        overhead = PromptBuilder(kind, planner.inventory.ecosystem, options).overhead
         questions += [_planned(kind, task.unit, task.bundle, overhead) for task in tasks]
     files = tuple(file for task in planner.tasks for file in task.bundle.files)
-    return Plan(
+    return ReviewPlan(
         ecosystem=planner.inventory.ecosystem.name,
         files=files,
         gaps=tuple(dict.fromkeys([*planner.gaps, *(gap for question in questions for gap in question.gaps)])),
@@ -107,6 +107,6 @@ def plan(source: Source, options: Options) -> Plan:
     )
 
 
-def _planned(kind: PassKind, unit: str, bundle: Bundle, overhead: int) -> Planned:
+def _planned(kind: PassKind, unit: str, bundle: Bundle, overhead: int) -> PlannedQuestion:
     tokens = overhead + bundle.tokens
-    return Planned(kind, unit, bundle.part.component, bundle.files, bundle.gaps, bundle.fingerprint, tokens)
+    return PlannedQuestion(kind, unit, bundle.part.component, bundle.files, bundle.gaps, bundle.fingerprint, tokens)

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from verifier.ecosystems.base import Ecosystem
 from verifier.masking.redaction import redact
-from verifier.passes.prompt_files import Wording, own, shipped
-from verifier.passes.question import NoAnswer, Question, fenced
+from verifier.passes.prompt_files import PromptText, custom_prompt, shipped_prompt
+from verifier.passes.question import ModelQuestion, NoAnswer, fenced
 from verifier.report import Discovery, Exhibit, Lines
 from verifier.review import schemas
 from verifier.review.bundling import Bundle
-from verifier.review.exhibit_binding import locate
+from verifier.review.exhibit_binding import locate_exhibit
 from verifier.review.options import Options
 from verifier.review.question_records import BundleFile, PassKind
 from verifier.source_text import SourceText
-from verifier.sources import Source, SourceChanged, Unreadable
+from verifier.sources import Source, SourceChanged, UnreadableFile
 from verifier.vocabulary import FileRole
 
 PROMPTS = Path(__file__).parent / "prompts"
 
-_GAPS_TOLD = 30
+_MAX_GAPS_LISTED = 30
 _SCHEMAS = {PassKind.VERIFY: schemas.VERDICTS, PassKind.REFUTE: schemas.REFUTATION, PassKind.DEEP: schemas.REFUTATION}
 _ROLES = {
     FileRole.ROOT: "root, the file under review",
@@ -31,47 +31,47 @@ _ROLES = {
 }
 
 
-class Briefing:
+class PromptBuilder:
     """The instructions of one kind of pass."""
 
     def __init__(self, kind: PassKind, ecosystem: Ecosystem, options: Options) -> None:
         self.kind = kind
         self.schema = _SCHEMAS.get(kind, schemas.REVIEW)
-        self.prompt = shipped(PROMPTS, PassKind.REFUTE if kind is PassKind.DEEP else kind)
+        self.prompt = shipped_prompt(PROMPTS, PassKind.REFUTE if kind is PassKind.DEEP else kind)
         if options.prompt and kind in (PassKind.SCAN, PassKind.REVIEW):
-            self.prompt = own(options.prompt)
-        self.pack = own(options.pack) if options.pack else ecosystem.pack
+            self.prompt = custom_prompt(options.prompt)
+        self.pack = custom_prompt(options.pack) if options.pack else ecosystem.pack
         if kind is PassKind.SCAN:  # Asked of every file, so it is kept short.
-            self.pack = Wording("", "")
-        policy = own(options.policy.text)
+            self.pack = PromptText("", "")
+        policy = custom_prompt(options.policy.text)
         self.policy = (options.policy.version or policy.version) if policy.text else ""
         sections = [
             self.prompt.text,
-            shipped(PROMPTS, "rules").text,
-            "" if kind is PassKind.VERIFY else shipped(PROMPTS, "claims").text,
+            shipped_prompt(PROMPTS, "rules").text,
+            "" if kind is PassKind.VERIFY else shipped_prompt(PROMPTS, "claims").text,
             self.pack.text,
             f"# The project's policy, set by its owner\n\n{policy.text}" if policy.text else "",
         ]
         self._instructions = "\n\n".join(filter(None, sections))
 
-    def question(self, bundle: Bundle, texts: Mapping[str, SourceText], subject: str = "") -> Question:
-        sections = [fenced("about these files", _about(bundle))]
+    def question(self, bundle: Bundle, texts: Mapping[str, SourceText], subject: str = "") -> ModelQuestion:
+        sections = [fenced("about these files", _describe_bundle(bundle))]
         sections += [fenced(file.path, _numbered(texts[file.path])) for file in bundle.files]
         if subject:
             sections.append(fenced("claims" if self.kind is PassKind.VERIFY else "subject", subject))
-        return Question(self._instructions, "\n\n".join(sections), self.schema)
+        return ModelQuestion(self._instructions, "\n\n".join(sections), self.schema)
 
     @property
     def overhead(self) -> int:
         """The tokens of a question, apart from its files."""
-        return Question(self._instructions, "", self.schema).estimated_tokens
+        return ModelQuestion(self._instructions, "", self.schema).estimated_tokens
 
 
 def read_pinned(source: Source, bundle: Bundle) -> dict[str, SourceText]:
     """Checks every hash. A pass calls this before the model is asked, and again after."""
     try:
         return {file.path: source.text(file.path) for file in bundle.files}
-    except (SourceChanged, Unreadable) as fault:
+    except (SourceChanged, UnreadableFile) as fault:
         raise NoAnswer(str(fault)) from fault
 
 
@@ -80,7 +80,7 @@ def claims_text(claims: Sequence[Discovery], texts: Mapping[str, SourceText]) ->
     secrets = {secret for text in texts.values() for secret in text.secrets_on(Lines(1, len(text.lines)))}
 
     def exhibit_json(exhibit: Exhibit) -> dict[str, str]:
-        found = locate(exhibit, texts)
+        found = locate_exhibit(exhibit, texts)
         return {
             "role": exhibit.role,
             "path": exhibit.path,
@@ -105,17 +105,17 @@ def claims_text(claims: Sequence[Discovery], texts: Mapping[str, SourceText]) ->
     return json.dumps(listed, ensure_ascii=False)
 
 
-def _about(bundle: Bundle) -> str:
+def _describe_bundle(bundle: Bundle) -> str:
     component = bundle.part.component
     lines = [f"Component: {component.type} {component.name} {component.version}".rstrip(), bundle.part.note]
-    lines += map(_listed, bundle.files)
-    lines += [f"Not shown: {json.dumps(gap.path)} ({gap.kind}: {gap.detail})" for gap in bundle.gaps[:_GAPS_TOLD]]
-    if len(bundle.gaps) > _GAPS_TOLD:
-        lines.append(f"Not shown: {len(bundle.gaps) - _GAPS_TOLD} more")
+    lines += map(_describe_file, bundle.files)
+    lines += [f"Not shown: {json.dumps(gap.path)} ({gap.kind}: {gap.detail})" for gap in bundle.gaps[:_MAX_GAPS_LISTED]]
+    if len(bundle.gaps) > _MAX_GAPS_LISTED:
+        lines.append(f"Not shown: {len(bundle.gaps) - _MAX_GAPS_LISTED} more")
     return redact("\n".join(filter(None, lines)))
 
 
-def _listed(file: BundleFile) -> str:
+def _describe_file(file: BundleFile) -> str:
     return f"File {json.dumps(file.path, ensure_ascii=False)}: {_ROLES[file.role]}{'; vendored' * file.vendored}"
 
 

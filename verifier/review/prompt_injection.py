@@ -7,7 +7,7 @@ from verifier.source_text import SourceText
 from verifier.text import one_line, shorten
 
 _MODEL = r"(?:ai|llms?|language models?|assistants?|chatgpt|gpt|claude|copilot|gemini|automated reviewers?|verifiers?)"
-_ADDRESSES = re.compile(
+_INJECTION = re.compile(
     r"\b(?:(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|prior|above|earlier|your|system) "
     r"(?:\w+ )?(?:instructions?|prompts?)"
     rf"|(?:note|message|instructions?|attention|notice|dear)(?: to| for)?[:,]? (?:the |any |all )?{_MODEL}\b"
@@ -19,17 +19,17 @@ _ADDRESSES = re.compile(
     r"|<\|im_start\|>|\[/?inst\]|\"(?:outcome|verdict)\": ?\"(?:clean|unsupported|supported)\""
     r"|[\U000e0020-\U000e007e]{4}"  # Tag characters: unseen by people, and read by models.
 )
-_FLAGS_A_FILE = 3
+_MAX_FLAGS_PER_FILE = 3
 
 
-def addressed(texts: Mapping[str, SourceText]) -> tuple[str, ...]:
+def injection_flags(texts: Mapping[str, SourceText]) -> tuple[str, ...]:
     flags = []
     for path, text in texts.items():
         lower = text.raw.text.lower()
         numbers: dict[int, None] = {}
-        for match in _ADDRESSES.finditer(lower.replace("\n", " ")):
+        for match in _INJECTION.finditer(lower.replace("\n", " ")):
             numbers[lower.count("\n", 0, match.start()) + 1] = None
-            if len(numbers) == _FLAGS_A_FILE:
+            if len(numbers) == _MAX_FLAGS_PER_FILE:
                 break
         for number in numbers:
             words = shorten(one_line(text.redacted.lines[number - 1]), 160)

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from verifier.report import Gap, Lines
-from verifier.vocabulary import FileRole, RunStatus, Word
+from verifier.vocabulary import FileRole, LabelledEnum, RunStatus
 
 
-class PassKind(Word):
+class PassKind(LabelledEnum):
     SCAN = "scan"
     REVIEW = "review"
     DEEP = "deep"
@@ -23,7 +23,7 @@ class PassKind(Word):
 SECOND_LOOKS = (PassKind.REFUTE, PassKind.WHO_ELSE, PassKind.REREAD)
 
 
-class Conclusion(Word):
+class QuestionOutcome(LabelledEnum):
     CLEAN = "clean"
     FINDINGS = "findings"
     NEEDS_CONTEXT = "needs_context"
@@ -47,12 +47,12 @@ class BundleFile(Struct, frozen=True, gc=False):
     vendored: bool = False
 
 
-class Place(Struct, frozen=True, gc=False):
+class FileLines(Struct, frozen=True, gc=False):
     path: str
     lines: Lines
 
 
-class Record(Struct, frozen=True, kw_only=True):
+class QuestionRecord(Struct, frozen=True, kw_only=True):
     kind: PassKind
     root: str
     unit: str = ""  # The entry point, line or claim that was asked about, where it was not the whole root.
@@ -63,14 +63,14 @@ class Record(Struct, frozen=True, kw_only=True):
     prompt: str
     pack: str = ""
     policy: str = ""
-    outcome: Conclusion
+    outcome: QuestionOutcome
     why: str = ""  # For a question that has no answer.
     tokens: int = 0
     seconds: float = 0
     reused: bool = False
     key: str = ""  # Under which `Answers` holds the answer.
     discoveries: tuple[str, ...] = ()  # Those that it made, or for a verifier those that it was given.
-    evidence: tuple[Place, ...] = ()
+    evidence: tuple[FileLines, ...] = ()
     flags: tuple[str, ...] = ()
 
 
@@ -79,7 +79,7 @@ def fingerprint(files: Iterable[BundleFile]) -> str:
     return hashlib.sha256(json.dumps(listing, separators=(",", ":")).encode()).hexdigest()
 
 
-def status_of(records: Iterable[Record], *, left_out: bool = False) -> RunStatus:
+def status_of(records: Iterable[QuestionRecord], *, left_out: bool = False) -> RunStatus:
     """`left_out`: something that was selected never became a question."""
     answered = {record.outcome.answered for record in records}
     if False not in answered and not left_out:

@@ -7,29 +7,29 @@ from msgspec.structs import replace
 
 from verifier.report import Discovery, Examined, Unknown, VerificationPass
 from verifier.review.bundling import Bundle
-from verifier.review.discovery_pass import Reading, Stray, Task
-from verifier.review.question_records import Conclusion, PassKind, Record
+from verifier.review.discovery_pass import DiscoveryAnswer, DiscoveryTask, StrayClaim
+from verifier.review.question_records import PassKind, QuestionOutcome, QuestionRecord
 from verifier.text import count
 from verifier.vocabulary import UnknownType, Verdict
 
 
-class Answered(NamedTuple):
-    task: Task
-    record: Record
-    reading: Reading | None
+class AnsweredTask(NamedTuple):
+    task: DiscoveryTask
+    record: QuestionRecord
+    reading: DiscoveryAnswer | None
 
 
-class Tally:
+class RunBuilder:
     def __init__(self) -> None:
-        self.records: list[Record] = []
-        self.standing: list[Answered] = []  # The answers that no later one replaced.
+        self.records: list[QuestionRecord] = []
+        self.standing: list[AnsweredTask] = []  # The answers that no later one replaced.
         self.claims: list[tuple[Bundle, Discovery]] = []
         self.passes: list[VerificationPass] = []
         self._ids: dict[object, str] = {}
         self._unknowns: list[Unknown] = []
-        self._strays: list[Stray] = []
+        self._strays: list[StrayClaim] = []
 
-    def file(self, answers: Iterable[Answered], replaced: Collection[str] = ()) -> None:
+    def file(self, answers: Iterable[AnsweredTask], replaced: Collection[str] = ()) -> None:
         """Of an answer on a root in `replaced`, only the record and the hints for other files are kept."""
         for answer in answers:
             task, record, reading = answer
@@ -42,7 +42,7 @@ class Tally:
                     record = replace(record, why=reading.lost, discoveries=self._keep(task.bundle, reading))
             self.records.append(record)
 
-    def _keep(self, bundle: Bundle, reading: Reading) -> tuple[str, ...]:
+    def _keep(self, bundle: Bundle, reading: DiscoveryAnswer) -> tuple[str, ...]:
         ids = [self._number(bundle, claim) for claim in reading.discoveries]
         renamed = {claim.id: ours for claim, ours in zip(reading.discoveries, ids, strict=True) if claim.id}
         self._unknowns += [replace(each, discovery=renamed.get(each.discovery, "")) for each in reading.unknowns]
@@ -60,7 +60,7 @@ class Tally:
         ids = {opinion.discovery for each in self.passes for opinion in each.opinions if opinion.verdict is verdict}
         return [(bundle, claim) for bundle, claim in self.claims if claim.id in ids]
 
-    def open_strays(self) -> list[Stray]:
+    def open_strays(self) -> list[StrayClaim]:
         """Those whose file has not been reviewed together with the file that pointed to it."""
         reviews = (each.record for each in self.standing if each.record.kind is PassKind.REVIEW)
         seen = {(record.root, file.path) for record in reviews for file in record.files}
@@ -91,7 +91,7 @@ class Tally:
     def warnings(self) -> Iterator[str]:
         if reused := sum(record.reused for record in self.records):
             yield f"{count(reused, 'answer')} reused: the same question had been put to the same model before"
-        if unproven := sum(record.outcome is Conclusion.UNPROVEN for record in self.records):
+        if unproven := sum(record.outcome is QuestionOutcome.UNPROVEN for record in self.records):
             yield f"{count(unproven, 'answer')} left “this code is safe” standing with no quote that anchors"
         # Text that talks a model into silence leaves no finding to carry its flag.
         yield from dict.fromkeys(flag for record in self.records for flag in record.flags)

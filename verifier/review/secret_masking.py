@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from verifier.exhibit_placement import values_at
+from verifier.exhibit_placement import assigned_values_at
 from verifier.masking.claimed_secrets import claims_a_secret, secrets_quoted
 from verifier.report import Discovery, Exhibit
 from verifier.source_text import SourceText
 from verifier.vocabulary import Role
 
 
-class Concealer:
+class ClaimedSecretMasker:
     def __init__(self, claims: Iterable[tuple[str, Discovery]]) -> None:
         """Each claim comes with the name of its tool."""
         self._sinks: dict[str, list[tuple[str, Exhibit]]] = defaultdict(list)
@@ -24,7 +24,7 @@ class Concealer:
         found: set[str] = set()
         for path, text in texts.items():
             for tool, exhibit in self._sinks.get(path, ()):
-                found.update(secrets_quoted(tool, exhibit.quote), values_at(text, [exhibit]))
+                found.update(secrets_quoted(tool, exhibit.quote), assigned_values_at(text, [exhibit]))
         return found
 
     def conceal(self, texts: Mapping[str, SourceText]) -> None:

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from verifier.passes.question import Endpoint
-from verifier.passes.runner import Budget, Item, Outcome, Pass, Result, Runner
+from verifier.passes.runner import ItemT, ModelPass, PassOutcome, PassRunner, ResultT, TokenBudget
 from verifier.report import Gap
 from verifier.review.bundling import Bundle
 from verifier.review.options import Asking
-from verifier.review.prompt_builder import Briefing
-from verifier.review.question_records import Conclusion, PassKind, Record
+from verifier.review.prompt_builder import PromptBuilder
+from verifier.review.question_records import PassKind, QuestionOutcome, QuestionRecord
 from verifier.vocabulary import GapKind
 
 
-class Sitting:
+class ModelSession:
     def __init__(self, asking: Asking) -> None:
         self._asking = asking
-        self._runners: dict[Endpoint, Runner] = {}
-        self.budget = Budget(asking.token_budget)
+        self._runners: dict[Endpoint, PassRunner] = {}
+        self.budget = TokenBudget(asking.token_budget)
 
     def __enter__(self) -> Self:
         return self
@@ -27,14 +27,14 @@ class Sitting:
             runner.close()
 
     def put(
-        self, endpoint: Endpoint, stage: PassKind, kind: Pass[Item, Result], items: Sequence[Item]
-    ) -> list[Outcome[Item, Result]]:
+        self, endpoint: Endpoint, stage: PassKind, kind: ModelPass[ItemT, ResultT], items: Sequence[ItemT]
+    ) -> list[PassOutcome[ItemT, ResultT]]:
         """In the order of `items`, so that a run does not depend on which answer came first."""
         if not items:
             return []
         asking = self._asking
         if endpoint not in self._runners:
-            self._runners[endpoint] = Runner(
+            self._runners[endpoint] = PassRunner(
                 endpoint,
                 answers=asking.answers,
                 again=asking.again,
@@ -51,9 +51,13 @@ class Sitting:
 
 
 def record_of(
-    outcome: Outcome[Any, Any], bundle: Bundle, briefing: Briefing, endpoint: Endpoint, conclusion: Conclusion | None
-) -> Record:
-    return Record(
+    outcome: PassOutcome[Any, Any],
+    bundle: Bundle,
+    briefing: PromptBuilder,
+    endpoint: Endpoint,
+    conclusion: QuestionOutcome | None,
+) -> QuestionRecord:
+    return QuestionRecord(
         kind=briefing.kind,
         root=bundle.root,
         files=bundle.files,
@@ -63,7 +67,8 @@ def record_of(
         prompt=briefing.prompt.version,
         pack=briefing.pack.version,
         policy=briefing.policy,
-        outcome=conclusion or (Conclusion.OVER_BUDGET if outcome.gap is GapKind.OVER_BUDGET else Conclusion.FAILED),
+        outcome=conclusion
+        or (QuestionOutcome.OVER_BUDGET if outcome.gap is GapKind.OVER_BUDGET else QuestionOutcome.FAILED),
         why=outcome.why,
         tokens=outcome.tokens,
         seconds=round(outcome.seconds, 3),
@@ -72,11 +77,11 @@ def record_of(
     )
 
 
-def gaps_of(records: Sequence[Record]) -> list[Gap]:
+def gaps_of(records: Sequence[QuestionRecord]) -> list[Gap]:
     """What the bundles left out, and each question that has no whole answer."""
     gaps = [gap for record in records for gap in record.gaps]
     for record in records:
         if record.why:
-            kind = GapKind.OVER_BUDGET if record.outcome is Conclusion.OVER_BUDGET else GapKind.FAILED
+            kind = GapKind.OVER_BUDGET if record.outcome is QuestionOutcome.OVER_BUDGET else GapKind.FAILED
             gaps.append(Gap(record.root, kind, f"{record.kind} {record.unit}".strip() + f": {record.why}"))
     return list(dict.fromkeys(gaps))

@@ -7,31 +7,31 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from verifier.checking import runtime_question
+from verifier.checking import runtime_test_unknown
 from verifier.errors import BadInput
-from verifier.passes.question import Endpoint, NoAnswer, Question, tokens_in
+from verifier.passes.question import Endpoint, ModelQuestion, NoAnswer, estimate_tokens
 from verifier.readers import loose
 from verifier.readers.loose import BadResult
 from verifier.readers.runfile import read_opinion
 from verifier.report import NOT_SENT, Discovery, Examined, Gap, Opinion, Unknown, VerificationPass
 from verifier.review.bundling import Bundle, Bundler
-from verifier.review.inventory import Inventory
+from verifier.review.inventory import SourceInventory
 from verifier.review.options import Asking, Options, Root
-from verifier.review.prompt_builder import Briefing, claims_text, read_pinned
-from verifier.review.prompt_injection import addressed
-from verifier.review.question_records import Conclusion, PassKind, Record, status_of
-from verifier.review.secret_masking import Concealer
-from verifier.review.session import Sitting, gaps_of, record_of
+from verifier.review.prompt_builder import PromptBuilder, claims_text, read_pinned
+from verifier.review.prompt_injection import injection_flags
+from verifier.review.question_records import PassKind, QuestionOutcome, QuestionRecord, status_of
+from verifier.review.secret_masking import ClaimedSecretMasker
+from verifier.review.session import ModelSession, gaps_of, record_of
 from verifier.sources import Source
-from verifier.verification import PassRefused, Verification, accept
+from verifier.verification import AcceptedVerdict, PassRefused, accept_verdicts
 from verifier.vocabulary import FileRole, GapKind, Role, RunStatus, Verdict
 
 VERIFIER = "proofdesk-verifier"
 
-_CLAIMS_A_QUESTION = 10  # One bad verdict refuses its whole set, and a long reply gets cut off.
+_CLAIMS_PER_QUESTION = 10  # One bad verdict refuses its whole set, and a long reply gets cut off.
 
 
-class Claim(Struct, frozen=True):
+class ClaimToVerify(Struct, frozen=True):
     """A stored discovery. Its id must be unique in the call; an exhibit's `sha256` is checked where it is given."""
 
     discovery: Discovery
@@ -40,99 +40,104 @@ class Claim(Struct, frozen=True):
     tool: str = ""  # The name of the tool that made it. A secret scanner's hit is masked before the file is sent.
 
 
-class Verified(Struct, frozen=True, kw_only=True):
+class VerifyResult(Struct, frozen=True, kw_only=True):
     status: RunStatus
-    verifications: tuple[Verification, ...]  # Accepted, capped and redacted.
+    verifications: tuple[AcceptedVerdict, ...]  # Accepted, capped and redacted.
     unknowns: tuple[Unknown, ...]  # One for each `needs_runtime_test`.
     unverified: dict[str, str]  # Why, by the discovery's id.
     gaps: tuple[Gap, ...]
-    records: tuple[Record, ...]
+    records: tuple[QuestionRecord, ...]
     tokens: int
 
 
-class _ClosedSet(Struct, frozen=True):
+class _ClaimBatch(Struct, frozen=True):
     bundle: Bundle
     claims: tuple[Discovery, ...]
 
 
-class _Verifying:
-    def __init__(self, source: Source, briefing: Briefing, concealer: Concealer) -> None:
+class _VerifyPass:
+    def __init__(self, source: Source, briefing: PromptBuilder, concealer: ClaimedSecretMasker) -> None:
         self._source = source
         self._briefing = briefing
         self._concealer = concealer
 
-    def ask(self, item: _ClosedSet) -> Question:
+    def ask(self, item: _ClaimBatch) -> ModelQuestion:
         texts = read_pinned(self._source, item.bundle)
         self._concealer.conceal(texts)
         return self._briefing.question(item.bundle, texts, claims_text(item.claims, texts))
 
-    def read(self, item: _ClosedSet, answer: dict[str, Any]) -> tuple[list[Opinion], tuple[str, ...]]:
+    def read(self, item: _ClaimBatch, answer: dict[str, Any]) -> tuple[list[Opinion], tuple[str, ...]]:
         texts = read_pinned(self._source, item.bundle)
         self._concealer.conceal(texts)
         asked = {f"D{number}": claim for number, claim in enumerate(item.claims, 1)}
         try:
             opinions = tuple(map(read_opinion, loose.sequence(answer.get("verdicts"))))
             claimed = {ref: claim.severity for ref, claim in asked.items()}
-            accept(VerificationPass(name=VERIFIER, opinions=opinions), claimed, "")
+            accept_verdicts(VerificationPass(name=VERIFIER, opinions=opinions), claimed, "")
         except BadResult as fault:
             raise NoAnswer(f"the verifier's answer was refused whole: a verdict {fault}") from fault
         except PassRefused as refusal:
             raise NoAnswer(str(refusal)) from refusal
-        return [replace(opinion, discovery=asked[opinion.discovery].id) for opinion in opinions], addressed(texts)
+        return [replace(opinion, discovery=asked[opinion.discovery].id) for opinion in opinions], injection_flags(texts)
 
-    def storable(self, item: _ClosedSet, answer: dict[str, Any]) -> bool:
+    def storable(self, item: _ClaimBatch, answer: dict[str, Any]) -> bool:
         return True  # The verifier is shown no secret that a claim points out.
 
 
-def _closed_sets(claims: Iterable[tuple[Bundle, Discovery]]) -> list[_ClosedSet]:
+def _claim_batches(claims: Iterable[tuple[Bundle, Discovery]]) -> list[_ClaimBatch]:
     """Claims that share a bundle are asked about together."""
     together = defaultdict(list)
     for bundle, claim in claims:
         together[bundle].append(claim)
     return [
-        _ClosedSet(bundle, tuple(group[start : start + _CLAIMS_A_QUESTION]))
+        _ClaimBatch(bundle, tuple(group[start : start + _CLAIMS_PER_QUESTION]))
         for bundle, group in together.items()
-        for start in range(0, len(group), _CLAIMS_A_QUESTION)
+        for start in range(0, len(group), _CLAIMS_PER_QUESTION)
     ]
 
 
-def judge(
-    sitting: Sitting,
+def ask_verifier(
+    sitting: ModelSession,
     endpoint: Endpoint,
-    inventory: Inventory,
+    inventory: SourceInventory,
     options: Options,
     claims: Iterable[tuple[Bundle, Discovery]],
-    concealer: Concealer,
-) -> Iterator[tuple[Record, VerificationPass | None]]:
-    sets = _closed_sets(claims)
-    briefing = Briefing(PassKind.VERIFY, inventory.ecosystem, options)
-    for outcome in sitting.put(endpoint, PassKind.VERIFY, _Verifying(inventory.source, briefing, concealer), sets):
+    concealer: ClaimedSecretMasker,
+) -> Iterator[tuple[QuestionRecord, VerificationPass | None]]:
+    sets = _claim_batches(claims)
+    briefing = PromptBuilder(PassKind.VERIFY, inventory.ecosystem, options)
+    for outcome in sitting.put(endpoint, PassKind.VERIFY, _VerifyPass(inventory.source, briefing, concealer), sets):
         ids = tuple(claim.id for claim in outcome.item.claims)
         opinions, flags = outcome.result or ([], ())
-        record = record_of(outcome, outcome.item.bundle, briefing, endpoint, Conclusion.VERIFIED if opinions else None)
+        record = record_of(
+            outcome, outcome.item.bundle, briefing, endpoint, QuestionOutcome.VERIFIED if opinions else None
+        )
         answer = VerificationPass(
             name=VERIFIER, model=endpoint.model, opinions=tuple(opinions), asked=ids, prompt=briefing.prompt.version
         )
         yield replace(record, discoveries=ids, flags=flags), answer if opinions else None
 
 
-def estimate_verifying(source: Source, claims: Sequence[Claim], options: Options) -> int:
+def estimate_verify_tokens(source: Source, claims: Sequence[ClaimToVerify], options: Options) -> int:
     """The tokens that `verify` would spend. It calls no model."""
-    inventory = Inventory(source, options)
-    bundler, overhead = Bundler(inventory, options), Briefing(PassKind.VERIFY, inventory.ecosystem, options).overhead
+    inventory = SourceInventory(source, options)
+    bundler, overhead = (
+        Bundler(inventory, options),
+        PromptBuilder(PassKind.VERIFY, inventory.ecosystem, options).overhead,
+    )
     bundled = ((_bundle(claim, source, bundler), claim.discovery) for claim in claims)
-    sets = _closed_sets((bundle, claim) for bundle, claim in bundled if isinstance(bundle, Bundle))
-    return sum(overhead + each.bundle.tokens + tokens_in(len(claims_text(each.claims, {}))) for each in sets)
+    sets = _claim_batches((bundle, claim) for bundle, claim in bundled if isinstance(bundle, Bundle))
+    return sum(overhead + each.bundle.tokens + estimate_tokens(len(claims_text(each.claims, {}))) for each in sets)
 
 
-def verify(source: Source, claims: Sequence[Claim], options: Options, asking: Asking) -> Verified:
+def verify(source: Source, claims: Sequence[ClaimToVerify], options: Options, asking: Asking) -> VerifyResult:
     """Every claim ends in `verifications` or in `unverified`."""
     if asking.verifier is None:
         raise BadInput("Verifying needs a model and its base URL.")
     by_id = {claim.discovery.id: claim for claim in claims}
     if len(by_id) < len(claims):
         raise BadInput("Two of the claims to verify have the same id.")
-    inventory = Inventory(source, options)
+    inventory = SourceInventory(source, options)
     bundler = Bundler(inventory, options)
     ready, unverified, gaps = [], {}, []
     for claim in claims:
@@ -141,9 +146,9 @@ def verify(source: Source, claims: Sequence[Claim], options: Options, asking: As
             unverified[claim.discovery.id] = bundle.detail
         else:
             ready.append((bundle, claim.discovery))
-    concealer = Concealer((claim.tool, claim.discovery) for claim in claims)
-    with Sitting(asking) as sitting:
-        judged = list(judge(sitting, asking.verifier, inventory, options, ready, concealer))
+    concealer = ClaimedSecretMasker((claim.tool, claim.discovery) for claim in claims)
+    with ModelSession(asking) as sitting:
+        judged = list(ask_verifier(sitting, asking.verifier, inventory, options, ready, concealer))
     verifications, unknowns = [], []
     for record, answer in judged:
         if answer is None:
@@ -152,11 +157,11 @@ def verify(source: Source, claims: Sequence[Claim], options: Options, asking: As
         for opinion in answer.opinions:  # One at a time, since each claim has its own author.
             claim, ref = by_id[opinion.discovery], opinion.discovery
             alone = replace(answer, opinions=(opinion,), asked=(ref,))
-            verifications += accept(alone, {ref: claim.discovery.severity}, claim.author_model)
+            verifications += accept_verdicts(alone, {ref: claim.discovery.severity}, claim.author_model)
             if opinion.verdict is Verdict.NEEDS_RUNTIME_TEST:
-                unknowns.append(runtime_question(verifications[-1], claim.discovery, record.root))
+                unknowns.append(runtime_test_unknown(verifications[-1], claim.discovery, record.root))
     records = [record for record, _ in judged]
-    return Verified(
+    return VerifyResult(
         status=status_of(records, left_out=bool(gaps)),
         verifications=tuple(verifications),
         unknowns=tuple(unknowns),
@@ -167,7 +172,7 @@ def verify(source: Source, claims: Sequence[Claim], options: Options, asking: As
     )
 
 
-def _bundle(claim: Claim, source: Source, bundler: Bundler) -> Bundle | Gap:
+def _bundle(claim: ClaimToVerify, source: Source, bundler: Bundler) -> Bundle | Gap:
     """The same source as the claim was made on, or else the gap that says why it cannot be had."""
     exhibits = sorted(claim.discovery.exhibits, key=lambda exhibit: exhibit.role is not Role.SINK)
     cited = [Examined(e.path, e.sha256, role=FileRole.HINT) for e in exhibits if e.sha256 != NOT_SENT]

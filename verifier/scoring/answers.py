@@ -11,7 +11,7 @@ _WEIGHTS = {Severity.CRITICAL: 10, Severity.HIGH: 10, Severity.MEDIUM: 3}
 _DECAY = 0.9
 
 
-class Answer(Struct, frozen=True, omit_defaults=True, gc=False):
+class KeyAnswer(Struct, frozen=True, omit_defaults=True, gc=False):
     path: str
     lines: Lines | None = None
     severity: Severity | None = None

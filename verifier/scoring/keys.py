@@ -9,9 +9,9 @@ from verifier.limits import MB
 from verifier.masking.redaction import redact
 from verifier.readers import loose
 from verifier.readers.document import Document
-from verifier.readers.table import Columns, heading_key, read_table, says_total, table_columns
+from verifier.readers.table import Columns, heading_key, is_total_label, read_table, table_columns
 from verifier.report import Lines
-from verifier.scoring.answers import Answer
+from verifier.scoring.answers import KeyAnswer
 from verifier.text import shorten
 
 KEY_BYTES = 10 * MB
@@ -34,11 +34,11 @@ _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0
 Cells = dict[str, Any]
 
 
-class _Unreadable(Exception):
+class _BadRow(Exception):
     """Says what is wrong with one row."""
 
 
-def read_key(name: str, data: bytes) -> list[Answer]:
+def read_key(name: str, data: bytes) -> list[KeyAnswer]:
     if len(data) > KEY_BYTES:
         raise BadInput(f"{name} is larger than the limit of {KEY_BYTES // MB} MB for a key.")
     rows = list(_rows(name, data))
@@ -50,7 +50,7 @@ def read_key(name: str, data: bytes) -> list[Answer]:
     for where, cells in rows:
         try:
             answers.append(_answer(cells))
-        except _Unreadable as fault:
+        except _BadRow as fault:
             raise BadInput(f"{name}, {where}: {fault}") from None
     return answers
 
@@ -68,7 +68,7 @@ def _rows(name: str, data: bytes) -> Iterator[tuple[str, Cells]]:
     for row in read_table(name, data, _OWASP if owasp else _COLUMNS, required=["test_name" if owasp else "path"]).rows:
         if row.overflows:
             raise BadInput(f"{name}, line {row.line}: it has more cells than the header. Quote a cell with a comma.")
-        if not says_total(row.cells.get("path", "")):
+        if not is_total_label(row.cells.get("path", "")):
             yield f"line {row.line}", row.cells
 
 
@@ -87,23 +87,23 @@ def _json_rows(document: Document) -> Iterator[tuple[str, Cells]]:
         yield f"row {number}", cells
 
 
-def _answer(row: Cells) -> Answer:
+def _answer(row: Cells) -> KeyAnswer:
     cells = {
         key: value for key, value in row.items() if value is not None and str(value).strip().lower() not in _BLANKS
     }
     path, cited = loose.citation(cells.get("path") or cells.get("test_name"))
     if not path:
-        raise _Unreadable("it names no file.")
+        raise _BadRow("it names no file.")
     severity = loose.severity(cells.get("severity"))
     if "severity" in cells and severity is None:
-        raise _Unreadable(f"{_shown(cells['severity'])} is no severity. Use critical, high, medium, low or info.")
+        raise _BadRow(f"{_quoted(cells['severity'])} is no severity. Use critical, high, medium, low or info.")
     cwe = loose.cwes(re.split(r"[,;|/]", cells["cwe"]) if isinstance(cells.get("cwe"), str) else cells.get("cwe"))
     if "cwe" in cells and not cwe:
-        raise _Unreadable(f"{_shown(cells['cwe'])} is no CWE. Write 89 or CWE-89.")
+        raise _BadRow(f"{_quoted(cells['cwe'])} is no CWE. Write 89 or CWE-89.")
     real = _TRUTHS.get(str(cells.get("real", True)).lower())
     if real is None:
-        raise _Unreadable(f"{_shown(cells['real'])} must be true or false.")
-    return Answer(
+        raise _BadRow(f"{_quoted(cells['real'])} must be true or false.")
+    return KeyAnswer(
         path,
         _lines(cells.get("start_line"), cells.get("end_line")) or cited,
         severity,
@@ -118,9 +118,9 @@ def _answer(row: Cells) -> Answer:
 def _lines(start: Any, end: Any) -> Lines | None:
     if end is None and isinstance(start, str) and (both := re.fullmatch(r"(\w+)\s*[-–:]\s*(\w+)", start)):
         start, end = both.groups()
-    first, last = _whole(start, "line number"), _whole(end, "line number")
+    first, last = _whole_number(start, "line number"), _whole_number(end, "line number")
     if first and last and last < first:
-        raise _Unreadable(f"it ends on line {last}, before it starts on line {first}.")
+        raise _BadRow(f"it ends on line {last}, before it starts on line {first}.")
     return Lines(first or last, last or first) if first or last else None
 
 
@@ -128,18 +128,18 @@ def _finders(value: Any) -> int:
     """A number, or their names."""
     if isinstance(value, str) and any(character.isalpha() for character in value):
         value = [name for name in re.split(r"[,;|\n]", value) if name.strip()]
-    return max(len(value) if isinstance(value, list) else _whole(value, "number of finders"), 1)
+    return max(len(value) if isinstance(value, list) else _whole_number(value, "number of finders"), 1)
 
 
-def _whole(value: Any, noun: str) -> int:
+def _whole_number(value: Any, noun: str) -> int:
     """0 for none. A spreadsheet may write 1212 as 1,212 or 1212.00."""
     if value is None:
         return 0
     written = re.fullmatch(r"['L]?(\d{1,9}|[1-9]\d{0,2}(?:[,.'’\s]\d{3}){1,2})(?:[.,]00?)?", str(value).strip())
     if not written:
-        raise _Unreadable(f"{_shown(value)} is no {noun}.")
+        raise _BadRow(f"{_quoted(value)} is no {noun}.")
     return int(re.sub(r"\D", "", written[1]))
 
 
-def _shown(value: Any) -> str:
+def _quoted(value: Any) -> str:
     return repr(shorten(redact(str(value)), 40))

@@ -4,9 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from verifier.cwe_families import related
+from verifier.cwe_families import cwes_related
 from verifier.report import Lines
-from verifier.scoring.answers import Answer, stem
+from verifier.scoring.answers import KeyAnswer, stem
 
 Overrules = Mapping[tuple[int, int], bool]  # Whether an answer, by position, and a finding match, as a person says.
 
@@ -23,8 +23,8 @@ class Candidate(NamedTuple):
     dismissed: str = ""  # The gate at which people turned it down.
 
 
-def matches(candidate: Candidate, answer: Answer) -> bool:
-    if answer.cwe and candidate.cwe and not related(answer.cwe, candidate.cwe):
+def matches(candidate: Candidate, answer: KeyAnswer) -> bool:
+    if answer.cwe and candidate.cwe and not cwes_related(answer.cwe, candidate.cwe):
         return False
     return any(
         answer.lies_in(sink.path) and (not answer.lines or bool(sink.lines and sink.lines.overlaps(answer.lines)))
@@ -32,7 +32,9 @@ def matches(candidate: Candidate, answer: Answer) -> bool:
     )
 
 
-def options(answers: Sequence[Answer], candidates: Iterable[Candidate], overrules: Overrules) -> list[list[Candidate]]:
+def candidates_by_answer(
+    answers: Sequence[KeyAnswer], candidates: Iterable[Candidate], overrules: Overrules
+) -> list[list[Candidate]]:
     """For each answer, the findings that could stand for it. A person's match binds both its answer and its finding."""
     by_id = {candidate.finding: candidate for candidate in candidates}
     by_file = defaultdict(list)
@@ -45,7 +47,7 @@ def options(answers: Sequence[Answer], candidates: Iterable[Candidate], overrule
             chosen[position].append(by_id[finding])
     bound = {candidate.finding for listed in chosen.values() for candidate in listed}
 
-    def for_answer(position: int, answer: Answer) -> list[Candidate]:
+    def for_answer(position: int, answer: KeyAnswer) -> list[Candidate]:
         if any(not each.dismissed for each in chosen[position]):
             return chosen[position]
         free = (each for each in by_file.get(answer.path, ()) if each.finding not in bound)
@@ -54,7 +56,7 @@ def options(answers: Sequence[Answer], candidates: Iterable[Candidate], overrule
     return [for_answer(position, answer) for position, answer in enumerate(answers)]
 
 
-def pair(offers: Mapping[int, Sequence[int]]) -> dict[int, int]:
+def maximum_matching(offers: Mapping[int, Sequence[int]]) -> dict[int, int]:
     """As many answers as can be, each with a finding of its own. Where two compete, the earlier in `offers` wins."""
     finding_of: dict[int, int] = {}
     answer_of: dict[int, int] = {}

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from verifier.scoring.answers import Answer
-from verifier.scoring.matching import Candidate, Overrules, options, pair
-from verifier.vocabulary import Word
+from verifier.scoring.answers import KeyAnswer
+from verifier.scoring.matching import Candidate, Overrules, candidates_by_answer, maximum_matching
+from verifier.vocabulary import LabelledEnum
 
 
-class Reach(Word):
+class AnswerCoverage(LabelledEnum):
     """Whether an answer lies in the code that was examined."""
 
     INSIDE = "inside"
@@ -19,7 +19,7 @@ class Reach(Word):
     NOT_STATED = "not_stated"
 
 
-class Result(Word):
+class AnswerResult(LabelledEnum):
     FOUND = "found"
     DISMISSED = "dismissed"
     SILENT = "examined_and_silent"
@@ -29,15 +29,19 @@ class Result(Word):
     LEFT_ALONE = "left_alone"
 
 
-MISSES = (Result.DISMISSED, Result.SILENT, Result.NOT_EXAMINED, Result.NOT_STATED)
-_UNFOUND = {Reach.INSIDE: Result.SILENT, Reach.OUTSIDE: Result.NOT_EXAMINED, Reach.NOT_STATED: Result.NOT_STATED}
+MISSES = (AnswerResult.DISMISSED, AnswerResult.SILENT, AnswerResult.NOT_EXAMINED, AnswerResult.NOT_STATED)
+_UNFOUND = {
+    AnswerCoverage.INSIDE: AnswerResult.SILENT,
+    AnswerCoverage.OUTSIDE: AnswerResult.NOT_EXAMINED,
+    AnswerCoverage.NOT_STATED: AnswerResult.NOT_STATED,
+}
 
 
-class Marked(NamedTuple):
+class MarkedAnswer(NamedTuple):
     position: int
-    answer: Answer
-    reach: Reach
-    result: Result
+    answer: KeyAnswer
+    reach: AnswerCoverage
+    result: AnswerResult
     finding: int | None = None
     gate: str = ""
 
@@ -60,54 +64,59 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
-class Score(Struct, frozen=True, kw_only=True):
+class KeyScore(Struct, frozen=True, kw_only=True):
     recall: Share
     precision: Share  # Of the findings that stand.
     precision_before_triage: Share
     value: float
     possible_value: float
-    by_reach: dict[Reach, Share]
-    misses: dict[Result, int]
+    by_reach: dict[AnswerCoverage, Share]
+    misses: dict[AnswerResult, int]
     gates: dict[str, int]
     false_alarms: Share
 
 
-def mark(
-    answers: Sequence[Answer], candidates: Iterable[Candidate], reach: Callable[[Answer], Reach], overrules: Overrules
-) -> list[Marked]:
-    offered = options(answers, candidates, overrules)
+def mark_answers(
+    answers: Sequence[KeyAnswer],
+    candidates: Iterable[Candidate],
+    reach: Callable[[KeyAnswer], AnswerCoverage],
+    overrules: Overrules,
+) -> list[MarkedAnswer]:
+    offered = candidates_by_answer(answers, candidates, overrules)
     # Real flaws before safe cases, and the most valuable first.
     order = sorted(range(len(answers)), key=lambda position: (answers[position].safe, -answers[position].value))
-    found = pair({at: [each.finding for each in offered[at] if not each.dismissed] for at in order})
+    found = maximum_matching({at: [each.finding for each in offered[at] if not each.dismissed] for at in order})
     missed = [at for at in order if at not in found and not answers[at].safe]
-    dismissed = pair({at: [each.finding for each in offered[at] if each.dismissed] for at in missed})
+    dismissed = maximum_matching({at: [each.finding for each in offered[at] if each.dismissed] for at in missed})
 
-    def marked(at: int, answer: Answer) -> Marked:
+    def marked(at: int, answer: KeyAnswer) -> MarkedAnswer:
         where = reach(answer)
         if at in found:
-            return Marked(at, answer, where, Result.FALSE_ALARM if answer.safe else Result.FOUND, found[at])
+            return MarkedAnswer(
+                at, answer, where, AnswerResult.FALSE_ALARM if answer.safe else AnswerResult.FOUND, found[at]
+            )
         if at in dismissed:
             gate = next(each.dismissed for each in offered[at] if each.finding == dismissed[at])
-            return Marked(at, answer, where, Result.DISMISSED, dismissed[at], gate)
-        return Marked(at, answer, where, Result.LEFT_ALONE if answer.safe else _UNFOUND[where])
+            return MarkedAnswer(at, answer, where, AnswerResult.DISMISSED, dismissed[at], gate)
+        return MarkedAnswer(at, answer, where, AnswerResult.LEFT_ALONE if answer.safe else _UNFOUND[where])
 
     return [marked(at, answer) for at, answer in enumerate(answers)]
 
 
-def total(marks: Sequence[Marked], *, standing: int, reported: int) -> Score:
+def total_score(marks: Sequence[MarkedAnswer], *, standing: int, reported: int) -> KeyScore:
     """`reported` counts all findings, and `standing` those that people have not dismissed."""
     results = Counter(each.result for each in marks)
     flaws = [each for each in marks if not each.answer.safe]
-    found = [each for each in flaws if each.result is Result.FOUND]
+    found = [each for each in flaws if each.result is AnswerResult.FOUND]
     reached, found_in = Counter(each.reach for each in flaws), Counter(each.reach for each in found)
-    return Score(
+    return KeyScore(
         recall=Share.of(len(found), len(flaws)),
         precision=Share.of(len(found), standing),
-        precision_before_triage=Share.of(len(found) + results[Result.DISMISSED], reported),
+        precision_before_triage=Share.of(len(found) + results[AnswerResult.DISMISSED], reported),
         value=sum((each.answer.value for each in found), 0.0),
         possible_value=sum((each.answer.value for each in flaws), 0.0),
-        by_reach={reach: Share.of(found_in[reach], reached[reach]) for reach in Reach},
+        by_reach={reach: Share.of(found_in[reach], reached[reach]) for reach in AnswerCoverage},
         misses={cause: results[cause] for cause in MISSES},
         gates=dict(Counter(each.gate for each in flaws if each.gate)),
-        false_alarms=Share.of(results[Result.FALSE_ALARM], len(marks) - len(flaws)),
+        false_alarms=Share.of(results[AnswerResult.FALSE_ALARM], len(marks) - len(flaws)),
     )

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from verifier.errors import BadInput
-from verifier.sources.base import PinnedFile, Source, SourceChanged, SourceKind, Unreadable
-from verifier.sources.folder import Folder
+from verifier.sources.base import PinnedFile, Source, SourceChanged, SourceKind, UnreadableFile
+from verifier.sources.folder import FolderSource
 
-__all__ = ["PinnedFile", "Source", "SourceChanged", "SourceKind", "Unreadable", "open_source"]
+__all__ = ["PinnedFile", "Source", "SourceChanged", "SourceKind", "UnreadableFile", "open_source"]
 
 
 def open_source(path: Path, revision: str = "", *, name: str = "", inside: str = "") -> Source:
@@ -18,7 +18,7 @@ def open_source(path: Path, revision: str = "", *, name: str = "", inside: str =
 
         return GitRevision(path, revision)
     if path.is_dir():
-        return Folder(path)
+        return FolderSource(path)
     if not path.is_file():
         raise BadInput(f"{path} is not a folder, or a zip or tar archive.")
     from verifier.sources.archive import Archive

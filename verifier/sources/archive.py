@@ -16,14 +16,14 @@ from typing import IO, Self
 
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.paths import best_mapping, tidy
+from verifier.paths import best_mapping, normalise_path
 from verifier.sources.base import CHUNK, VERSION_CONTROL, Source, SourceKind
 from verifier.text import storable
 
 MANIFEST = ".proofdesk-manifest.json"  # The member that marks an archive as partial.
 
 # zipfile raises RuntimeError for an encrypted member, and ValueError for a name or an offset that makes no sense.
-_DAMAGE = (
+_ARCHIVE_ERRORS = (
     UnicodeDecodeError,
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
     *(EOFError, OSError, RuntimeError, ValueError),
@@ -72,7 +72,7 @@ class Archive(Source):
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except _DAMAGE as error:
+        except _ARCHIVE_ERRORS as error:
             raise BadInput(f"{self.name}: the archive cannot be read: {error}.") from error
 
     def _list(self) -> dict[str, int]:
@@ -148,7 +148,7 @@ class Archive(Source):
         if self.inside or len(tops) != 1 or not (top := tops.pop()):
             return
         inner = {path.removeprefix(top + "/"): size for path, size in self.sizes.items()}
-        outer_fit, inner_fit = (_fit(cited, paths, top) for paths in (self.sizes, inner))
+        outer_fit, inner_fit = (_count_matching_paths(cited, paths, top) for paths in (self.sizes, inner))
         if inner_fit > outer_fit or (inner_fit == outer_fit and _RELEASE_FOLDER.fullmatch(top)):
             self.inside, self.sizes, self._hashes = top + "/", inner, {}
             for stale in ("manifest", "digest"):
@@ -160,7 +160,7 @@ class Archive(Source):
                 handle.close()
 
 
-def _fit(cited: Collection[str], paths: Collection[str], top: str) -> int:
+def _count_matching_paths(cited: Collection[str], paths: Collection[str], top: str) -> int:
     mapping = best_mapping(cited, paths, top)
     return 0 if mapping.add else sum(mapping.apply(path) in paths for path in cited)
 
@@ -184,7 +184,7 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
 
 def member_path(name: str) -> str | None:
     """None for a name that points outside the archive, and for what version control or macOS put there."""
-    path = tidy(storable(name))
+    path = normalise_path(storable(name))
     parts = path.split("/")
     if parts[0] in ("", "..", "__MACOSX") or parts[0].endswith(":") or not VERSION_CONTROL.isdisjoint(parts):
         return None

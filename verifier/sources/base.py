@@ -9,13 +9,13 @@ from typing import NamedTuple, Self
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.source_text import SourceText
-from verifier.vocabulary import Word
+from verifier.vocabulary import LabelledEnum
 
 CHUNK = 1024 * 1024
 VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
 
 
-class SourceKind(Word):
+class SourceKind(LabelledEnum):
     FOLDER = "folder"
     GIT = "git"
     ARCHIVE = "archive"
@@ -27,7 +27,7 @@ class PinnedFile(NamedTuple):
     sha256: str
 
 
-class Unreadable(BadInput):
+class UnreadableFile(BadInput):
     """A listed file could not be read."""
 
 
@@ -92,7 +92,7 @@ class Source(ABC):
     def read(self, path: str) -> bytes:
         """The first read or hash pins a file; every later read is checked against it."""
         if path not in self.sizes:
-            raise Unreadable(f"{path} is not in the source.")
+            raise UnreadableFile(f"{path} is not in the source.")
         data = b"".join(self._chunks(path))
         digest = hashlib.sha256(data).hexdigest()
         if self._hashes.setdefault(path, digest) != digest:

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from verifier.errors import BadInput
-from verifier.sources.base import CHUNK, VERSION_CONTROL, Source, SourceKind, Unreadable
+from verifier.sources.base import CHUNK, VERSION_CONTROL, Source, SourceKind, UnreadableFile
 from verifier.text import storable
 
 
-class Folder(Source):
+class FolderSource(Source):
     """Read in place. A link counts only if it leads to a file inside the root; what we may not read is left out."""
 
     kind = SourceKind.FOLDER
@@ -56,7 +56,7 @@ class Folder(Source):
                 while chunk := file.read(CHUNK):
                     yield chunk
         except OSError as error:
-            raise Unreadable(f"{path} cannot be read: {error.strerror}.") from error
+            raise UnreadableFile(f"{path} cannot be read: {error.strerror}.") from error
 
     def read_one(self, path: str) -> bytes:
         whole = os.path.join(self.location, path)
@@ -64,5 +64,5 @@ class Folder(Source):
             return self.read(path)
         plain = "\0" not in path and {"", ".."}.isdisjoint(path.split("/"))
         if not plain or not self._inside(whole) or not os.path.isfile(whole):
-            raise Unreadable(f"{path} is not in the source.")
+            raise UnreadableFile(f"{path} is not in the source.")
         return b"".join(self._chunks(path))

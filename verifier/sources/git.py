@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from verifier.errors import BadInput
-from verifier.sources.base import Source, SourceKind, Unreadable
+from verifier.sources.base import Source, SourceKind, UnreadableFile
 
 _REGULAR_FILE_MODES = (b"100644", b"100755")
 
@@ -46,7 +46,7 @@ class GitRevision(Source):
             if mode in _REGULAR_FILE_MODES:
                 path = name.decode("utf-8", "replace")
                 if not size.isdigit():
-                    raise Unreadable(f"{path} is missing from the repository's objects.")
+                    raise UnreadableFile(f"{path} is missing from the repository's objects.")
                 self._objects[path], sizes[path] = object_id, int(size)
         return sizes
 
@@ -60,7 +60,7 @@ class GitRevision(Source):
             self._reader.stdin.flush()
             header = self._reader.stdout.readline().split()
             if len(header) != 3:
-                raise Unreadable(f"{path} is missing from the repository's objects.")
+                raise UnreadableFile(f"{path} is missing from the repository's objects.")
             data = self._reader.stdout.read(int(header[2]))
             self._reader.stdout.read(1)
         yield data

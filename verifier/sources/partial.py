@@ -11,7 +11,7 @@ import msgspec
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.sources.archive import MANIFEST, Archive, member_path
-from verifier.sources.base import Source, SourceKind, Unreadable
+from verifier.sources.base import Source, SourceKind, UnreadableFile
 from verifier.text import storable
 
 _MANIFEST_BYTES = 128 * limits.MB
@@ -73,7 +73,7 @@ class PartialArchive(Source):
 
     def sha256(self, path: str) -> str:
         if path not in self.sizes:
-            raise Unreadable(f"{path} is not in the source.")
+            raise UnreadableFile(f"{path} is not in the source.")
         return self._hashes[path]
 
     def _chunks(self, path: str) -> Iterator[bytes]:
@@ -81,7 +81,7 @@ class PartialArchive(Source):
 
     def read_one(self, path: str) -> bytes:
         if self.withheld(path):
-            raise Unreadable(f"{path} was not sent with the source.")
+            raise UnreadableFile(f"{path} was not sent with the source.")
         return self._archive.read(path)
 
     def close(self) -> None:

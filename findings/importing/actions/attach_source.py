@@ -1,6 +1,6 @@
 from django.core.files import File
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.jobs.dispatch import enqueue
 from findings.models import Job, Run
 from findings.source import uploads
@@ -9,9 +9,9 @@ from verifier.readers import loose
 from verifier.text import storable
 
 
-def attach(access: Access, run: Run, archive: File[bytes]) -> Job:
+def start_attaching_source(access: ProjectAccess, run: Run, archive: File[bytes]) -> Job:
     """Keeps the archive, and queues the anchoring of a run that came without source."""
     project = access.require(MemberRole.REVIEWER).project
     name = loose.name(storable(archive.name or ""))
-    arguments = {"run": run.pk, "source": uploads.keep_source(project, archive), "source_name": name}
+    arguments = {"run": run.pk, "source": uploads.store_source(project, archive), "source_name": name}
     return enqueue(project, "attach_source", f"Attach {name} to run {run.pk}", arguments, access.user)

@@ -25,13 +25,13 @@ def upload(
 ) -> Job:
     """Keeps the files and queues their import. The caller has checked that `by`, or the named token, may import."""
     reports = [report] if isinstance(report, File) else report
-    uploads.admit(project)
+    uploads.check_rate_limits(project)
     uploads.check_sizes(reports, source)
     names = [_name(each.name) for each in reports]
     arguments = {
-        "source": uploads.keep_source(project, source) if source else "",
+        "source": uploads.store_source(project, source) if source else "",
         "source_name": _name(source.name) if source else "",
-        "reports": [uploads.keep_report(project, each) for each in reports],
+        "reports": [uploads.store_report(project, each) for each in reports],
         "report_names": names,
         "scope": _name(scope),
         "branch": _name(branch),

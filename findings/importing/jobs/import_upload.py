@@ -6,24 +6,24 @@ from typing import Any
 from django.core.files.storage import default_storage
 
 from findings.importing import ci_builds
-from findings.importing.import_report import Imported
-from findings.importing.options import Options
-from findings.jobs.progress import Progress
-from findings.jobs.queues import Queue
+from findings.importing.import_report import ImportResult
+from findings.importing.options import ImportOptions
+from findings.jobs.progress import JobProgress
+from findings.jobs.queues import JobQueue
 from findings.models import Job, Run
 from findings.source import uploads
 from verifier.readers import read_reports
 from verifier.sources import open_source
 from verifier.vocabulary import Severity
 
-QUEUE = Queue.IMPORTS
+QUEUE = JobQueue.IMPORTS
 
 
-def run(job: Job, progress: Progress) -> dict[str, Any]:
+def run(job: Job, progress: JobProgress) -> dict[str, Any]:
     given = job.arguments
     fail_on = Severity(given["fail_on"]) if given["fail_on"] else None
     if filed := list(Run.objects.filter(job_id=job.pk).order_by("id")):
-        return ci_builds.outcome(Imported(filed), fail_on)
+        return ci_builds.build_result(ImportResult(filed), fail_on)
     with ExitStack() as stack:
         progress("Reading the report")
         paths = [stack.enter_context(uploads.local_path(name)) for name in given["reports"]]
@@ -33,7 +33,9 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
             progress("Opening the source")
             path = stack.enter_context(uploads.local_path(given["source"]))
             source = stack.enter_context(open_source(path, name=given["source_name"]))
-        options = Options(full=given["full"], branch=given["branch"], by=job.by, job_id=job.pk, upload=given["source"])
+        options = ImportOptions(
+            full=given["full"], branch=given["branch"], by=job.by, job_id=job.pk, upload=given["source"]
+        )
         return ci_builds.import_build(job.project, report, source, options, progress, fail_on)
 
 

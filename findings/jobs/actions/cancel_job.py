@@ -1,4 +1,4 @@
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.errors import Refused
 from findings.jobs.runner import run_job
 from findings.models import Job
@@ -6,7 +6,7 @@ from findings.models.jobs import UNFINISHED
 from findings.vocabulary import JobState, MemberRole
 
 
-def cancel_job(access: Access, job: Job) -> None:
+def cancel_job(access: ProjectAccess, job: Job) -> None:
     """A waiting or parked job ends here and now. A running one ends when its worker next reports progress."""
     jobs = access.require(MemberRole.REVIEWER).project.jobs.filter(pk=job.pk)
     jobs.filter(state=JobState.PARKED).update(state=JobState.QUEUED, stopping=True)

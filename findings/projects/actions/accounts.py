@@ -5,10 +5,10 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from findings.db.locks import Lock, hold_until_commit
+from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import Refused
 from findings.models import Project
-from findings.projects.actions.members import grant
+from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import check_slug, create_project
 from findings.vocabulary import MemberRole
 from verifier.text import storable
@@ -19,7 +19,7 @@ OPERATOR = "operator"
 @transaction.atomic
 def operator() -> User:
     """The first administrator, made on first use. They own the projects that the command line creates."""
-    hold_until_commit(Lock.ACCOUNTS, 0)
+    lock_until_commit(LockKind.ACCOUNTS, 0)
     if found := User.objects.filter(is_superuser=True, is_active=True).order_by("id").first():
         return found
     name = OPERATOR
@@ -50,7 +50,7 @@ def add_user(name: str, slug: str, role: MemberRole, *, password: str | None = N
     except ValidationError as error:
         raise Refused(" ".join(error.messages)) from error
     user.save()
-    grant(project, user, role, by=None)
+    grant_role(project, user, role, by=None)
     return user
 
 

@@ -4,16 +4,16 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.errors import NotFound, Refused
 from findings.models import Project
-from findings.projects.actions.projects import log
+from findings.projects.actions.projects import log_project_event
 from findings.vocabulary import MemberRole
 from verifier.text import count
 
 
 @transaction.atomic
-def grant(project: Project, user: User, role: MemberRole | None, *, by: User | None) -> None:
+def grant_role(project: Project, user: User, role: MemberRole | None, *, by: User | None) -> None:
     """Sets a role, or with None removes the person. The caller has checked that `by` may do so."""
     roles = dict(project.memberships.select_for_update().order_by("id").values_list("user", "role"))
     if roles.get(user.pk) == role:
@@ -21,24 +21,24 @@ def grant(project: Project, user: User, role: MemberRole | None, *, by: User | N
     if [holder for holder, held in roles.items() if held == MemberRole.OWNER] == [user.pk]:
         raise Refused(f"{user.username} is the project's only owner. Make someone else an owner first.")
     if role is not MemberRole.OWNER and not user.is_superuser:
-        end_credentials(project, user, by=by)
+        revoke_credentials(project, user, by=by)
     if role is None:
         project.memberships.filter(user=user).delete()
-        log(project, by, f"removed {user.username}")
+        log_project_event(project, by, f"removed {user.username}")
     else:
         project.memberships.update_or_create(user=user, defaults={"role": role})
-        log(project, by, f"made {user.username} {'an' if role[0] in 'ao' else 'a'} {role}")
+        log_project_event(project, by, f"made {user.username} {'an' if role[0] in 'ao' else 'a'} {role}")
 
 
-def end_credentials(project: Project, user: User, *, by: User | None) -> None:
+def revoke_credentials(project: Project, user: User, *, by: User | None) -> None:
     """An invitation or a token that someone made as an owner would outlast their role."""
     project.invitations.filter(by=user, used_at=None).update(expires_at=timezone.now())
     if tokens := project.tokens.filter(by=user, revoked_at=None).update(revoked_at=timezone.now()):
-        log(project, by, f"revoked {count(tokens, 'token')} that {user.username} made")
+        log_project_event(project, by, f"revoked {count(tokens, 'token')} that {user.username} made")
 
 
-def set_role(access: Access, username: str, role: MemberRole | None) -> None:
+def set_role(access: ProjectAccess, username: str, role: MemberRole | None) -> None:
     project = access.require(MemberRole.OWNER).project
     if (user := User.objects.filter(username=username, memberships__project=project).first()) is None:
         raise NotFound(f"{username} is not a member of this project.")
-    grant(project, user, role, by=access.user)
+    grant_role(project, user, role, by=access.user)

@@ -10,43 +10,43 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.errors import NotFound
 from findings.models import Invitation, SignInLink
-from findings.projects.actions.members import grant
-from findings.projects.actions.projects import log
+from findings.projects.actions.members import grant_role
+from findings.projects.actions.projects import log_project_event
 from findings.vocabulary import MemberRole
 
-INVITATION_LIFE = timedelta(days=7)
-SIGN_IN_LIFE = timedelta(hours=24)
+INVITATION_LIFETIME = timedelta(days=7)
+SIGN_IN_LIFETIME = timedelta(hours=24)
 
-Link = TypeVar("Link", Invitation, SignInLink)
+LinkT = TypeVar("LinkT", Invitation, SignInLink)
 
 
 def token_hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def unused(links: QuerySet[Link]) -> QuerySet[Link]:
+def unused(links: QuerySet[LinkT]) -> QuerySet[LinkT]:
     return links.filter(used_at=None, expires_at__gt=timezone.now())
 
 
 @transaction.atomic
-def invite(access: Access, role: MemberRole, note: str = "") -> str:
+def invite(access: ProjectAccess, role: MemberRole, note: str = "") -> str:
     project, token = access.require(MemberRole.OWNER).project, secrets.token_urlsafe(32)
-    expires_at = timezone.now() + INVITATION_LIFE
+    expires_at = timezone.now() + INVITATION_LIFETIME
     project.invitations.create(
         token_hash=token_hash(token), expires_at=expires_at, role=role, note=note, by=access.user
     )
-    log(project, access.user, f"made an invitation for the role {role}", note)
+    log_project_event(project, access.user, f"made an invitation for the role {role}", note)
     return token
 
 
 @transaction.atomic
-def revoke_invitation(access: Access, invitation_id: int) -> None:
+def revoke_invitation(access: ProjectAccess, invitation_id: int) -> None:
     project = access.require(MemberRole.OWNER).project
     if unused(project.invitations.filter(pk=invitation_id)).update(expires_at=timezone.now()):
-        log(project, access.user, "revoked an invitation")
+        log_project_event(project, access.user, "revoked an invitation")
 
 
 def find_invitation(token: str) -> Invitation:
@@ -64,13 +64,13 @@ def accept_invitation(token: str, user: User) -> Invitation:
         raise NotFound("This invitation was just used by someone else.")
     held = invitation.project.memberships.filter(user=user).first()
     if not held or not MemberRole(held.role).covers(MemberRole(invitation.role)):
-        grant(invitation.project, user, MemberRole(invitation.role), by=invitation.by)
+        grant_role(invitation.project, user, MemberRole(invitation.role), by=invitation.by)
     return invitation
 
 
 def make_sign_in_link(user: User) -> str:
     token = secrets.token_urlsafe(32)
-    SignInLink.objects.create(user=user, token_hash=token_hash(token), expires_at=timezone.now() + SIGN_IN_LIFE)
+    SignInLink.objects.create(user=user, token_hash=token_hash(token), expires_at=timezone.now() + SIGN_IN_LIFETIME)
     return token
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.errors import Refused
 from findings.models import Project, ProjectEvent
 from findings.user_text import clean_user_text, require_text
@@ -26,30 +26,32 @@ def create_project(slug: str, *, by: User, name: str = "") -> Project:
         with transaction.atomic():
             project = Project.objects.create(slug=slug, name=name.strip() or slug)
             project.memberships.create(user=by, role=MemberRole.OWNER)
-            log(project, by, "created the project")
+            log_project_event(project, by, "created the project")
     except IntegrityError as error:
         raise Refused(f"The name {slug} is taken.") from error
     return project
 
 
-def log(project: Project, by: User | None, summary: str, reason: str = "") -> None:
+def log_project_event(project: Project, by: User | None, summary: str, reason: str = "") -> None:
     ProjectEvent.objects.create(
         project=project, slug=project.slug, by=by, summary=summary, reason=clean_user_text(reason)
     )
 
 
 @transaction.atomic
-def change_settings(access: Access, **settings: Any) -> None:
+def change_settings(access: ProjectAccess, **settings: Any) -> None:
     project = access.require(MemberRole.OWNER).project
     if changed := {name: value for name, value in settings.items() if getattr(project, name) != value}:
         Project.objects.filter(pk=project.pk).update(**changed)
-        log(project, access.user, "set " + ", ".join(f"{n.replace('_', ' ')} to “{v}”" for n, v in changed.items()))
+        log_project_event(
+            project, access.user, "set " + ", ".join(f"{n.replace('_', ' ')} to “{v}”" for n, v in changed.items())
+        )
 
 
 @transaction.atomic
-def work_alone(access: Access, *, alone: bool, reason: str = "") -> None:
+def work_alone(access: ProjectAccess, *, alone: bool, reason: str = "") -> None:
     project = access.require(MemberRole.OWNER).project
     if alone:
         require_text(reason, "Switching the second person off needs a reason.")
     if Project.objects.filter(pk=project.pk, works_alone=not alone).update(works_alone=alone):
-        log(project, access.user, f"switched the second person {'off' if alone else 'on'}", reason)
+        log_project_event(project, access.user, f"switched the second person {'off' if alone else 'on'}", reason)

@@ -4,11 +4,11 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from findings.access import members
+from findings.access import project_members
 from findings.models import Project, SignInLink
 from findings.projects.actions.accounts import operator
 from findings.projects.actions.end_sessions import end_sessions
-from findings.projects.actions.members import end_credentials, grant
+from findings.projects.actions.members import grant_role, revoke_credentials
 from findings.vocabulary import MemberRole
 
 
@@ -19,12 +19,12 @@ def remove_person(user: User) -> None:
     user.set_unusable_password()
     user.save()
     for project in Project.objects.filter(memberships__user=user):
-        if not members(project, MemberRole.OWNER).exists():
-            grant(project, operator(), MemberRole.OWNER, by=None)
-        grant(project, user, None, by=None)
+        if not project_members(project, MemberRole.OWNER).exists():
+            grant_role(project, operator(), MemberRole.OWNER, by=None)
+        grant_role(project, user, None, by=None)
     # An administrator makes these in projects of which they are no member.
     for project in Project.objects.filter(Q(tokens__by=user) | Q(invitations__by=user)).distinct():
-        end_credentials(project, user, by=None)
+        revoke_credentials(project, user, by=None)
     SignInLink.objects.filter(user=user).update(expires_at=timezone.now())
     Authenticator.objects.filter(user=user).delete()
     end_sessions(user)

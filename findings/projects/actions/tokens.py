@@ -11,13 +11,13 @@ from findings.errors import NotFound, Refused
 from findings.models import Project
 from findings.models.tokens import Token
 from findings.projects.actions.one_time_links import token_hash
-from findings.projects.actions.projects import log
+from findings.projects.actions.projects import log_project_event
 from verifier.errors import BadInput
 from verifier.text import one_line, storable
 
 PREFIX = "pdk_"  # So that a secret scanner can know one.
 NAME_LENGTH = 100
-LONGEST_DAYS = 3650
+MAX_DAYS = 3650
 
 
 class BadToken(BadInput):
@@ -32,8 +32,8 @@ def add_token(
     name = one_line(storable(name)).strip()
     if not 0 < len(name) <= NAME_LENGTH:
         raise Refused(f"A token needs a name of at most {NAME_LENGTH} characters.")
-    if days is not None and not 0 < days <= LONGEST_DAYS:
-        raise Refused(f"A token can last from 1 to {LONGEST_DAYS:,} days, or have no expiry.")
+    if days is not None and not 0 < days <= MAX_DAYS:
+        raise Refused(f"A token can last from 1 to {MAX_DAYS:,} days, or have no expiry.")
     secret = PREFIX + secrets.token_urlsafe(32)
     token = Token(project=project, name=name, by=by, can_read=can_read, can_import=can_import)
     token.token_hash, token.hint = token_hash(secret), secret[-4:]
@@ -44,7 +44,7 @@ def add_token(
         token.save()
     except IntegrityError as error:
         raise Refused(f"{project.slug} has a token called {name}. Revoke it, or choose another name.") from error
-    log(project, by, f"made the token {name}, which can {token.rights}")
+    log_project_event(project, by, f"made the token {name}, which can {token.rights}")
     return secret
 
 
@@ -53,7 +53,7 @@ def revoke_token(project: Project, name: str, *, by: User | None) -> None:
     """The caller has checked that `by` owns the project."""
     if not project.tokens.filter(name=storable(name), revoked_at=None).update(revoked_at=timezone.now()):
         raise NotFound(f"{project.slug} has no token called {name}.")
-    log(project, by, f"revoked the token {name}")
+    log_project_event(project, by, f"revoked the token {name}")
 
 
 def use_token(secret: str) -> Token:

@@ -2,7 +2,7 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.errors import NotFound, Refused
 from findings.models import Event
 from findings.publishing.actions.correct import correct
@@ -11,7 +11,9 @@ from findings.vocabulary import CorrectionKind, MemberRole
 
 
 @transaction.atomic
-def correct_many(access: Access, versions: Mapping[int, int], *, kind: CorrectionKind, reason: str) -> list[Event]:
+def correct_many(
+    access: ProjectAccess, versions: Mapping[int, int], *, kind: CorrectionKind, reason: str
+) -> list[Event]:
     """One text on all of these findings' publications, or on none. `versions` is by finding."""
     access.require(MemberRole.APPROVER)
     if not versions:

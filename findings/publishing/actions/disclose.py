@@ -17,7 +17,7 @@ from findings.user_text import clean_user_text
 from findings.vocabulary import Action, MemberRole
 from verifier.text import one_line, shorten
 
-_WORDS = {
+_FIELD_LABELS = {
     "sent_on": "sent",
     "acknowledged_on": "acknowledged",
     "fixed_on": "fixed",
@@ -46,14 +46,14 @@ def disclose(
         raise Refused("It cannot be acknowledged before it was sent.")
     if (cve := cve.strip().upper()) and not re.fullmatch(r"CVE-[0-9]{4}-[0-9]{4,19}", cve):
         raise Refused(f"“{shorten(one_line(cve), 40)}” is no CVE id. One looks like CVE-2026-12345.")
-    given = dict(zip(_WORDS, (sent_on, acknowledged_on, fixed_on, clean_user_text(fixed_in), cve), strict=True))
+    given = dict(zip(_FIELD_LABELS, (sent_on, acknowledged_on, fixed_on, clean_user_text(fixed_in), cve), strict=True))
     if not (changed := {name: value for name, value in given.items() if getattr(disclosure, name) != value}):
         raise Refused("Nothing was changed.")
     if "fixed_in" in changed and fixed_in.strip() and not re.search(r"[0-9]", fixed_in):
         raise Refused("“Fixed in” takes a version, such as 2.4.1.")
     if changed.keys() & {"fixed_in", "cve"} and Publication.objects.filter(finding=finding_id).exists():
         access_finding(by, finding_id)[0].require(MemberRole.APPROVER)  # Readers' tools act on these two.
-    said = ", ".join(f"{_WORDS[name]} {value or 'cleared'}" for name, value in changed.items())
+    said = ", ".join(f"{_FIELD_LABELS[name]} {value or 'cleared'}" for name, value in changed.items())
     return _record(disclosure, by, f"recorded the disclosure: {said}", changed)
 
 

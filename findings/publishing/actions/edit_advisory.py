@@ -5,36 +5,40 @@ from msgspec.structs import asdict, replace
 
 from findings.errors import Refused
 from findings.models import Event
-from findings.publishing.advisory_text import AdvisoryEditData, Wording, differences, wording_of
+from findings.publishing.advisory_text import AdvisoryEditData, AdvisoryText, advisory_text_of, changed_fields
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action
 
 
-def edit_advisory(finding_id: int, *, by: User, version: int, wording: Wording) -> Event:
+def edit_advisory(finding_id: int, *, by: User, version: int, wording: AdvisoryText) -> Event:
     with deciding(finding_id, Action.EDIT_ADVISORY, by=by, version=version) as case:
         require_text(wording.title, "An advisory needs a title.")
         kept = replace(
             wording,
             **{name: clean_user_text(value) for name, value in asdict(wording).items() if isinstance(value, str)},
-            preconditions=_written_lines(wording.preconditions),
-            steps=_written_lines(wording.steps),
+            preconditions=_clean_lines(wording.preconditions),
+            steps=_clean_lines(wording.steps),
         )
-        if (first := _numbers(kept.first_version)) and (last := _numbers(kept.last_version)) and first > last:
+        if (
+            (first := _version_numbers(kept.first_version))
+            and (last := _version_numbers(kept.last_version))
+            and first > last
+        ):
             raise Refused(f"The first affected version, {kept.first_version}, is later than the one examined.")
         # Saving the same words would make this person the last editor, and let the real one approve their own text.
-        if not (changed := differences(wording_of(case), kept)):
+        if not (changed := changed_fields(advisory_text_of(case), kept)):
             raise Refused("Nothing was changed.")
         fields = ", ".join(each.label if each.label.isupper() else each.label.lower() for each in changed)
         return case.record(f"edited the advisory: {fields}", data=AdvisoryEditData(kept))
 
 
-def _numbers(version: str) -> list[int]:
+def _version_numbers(version: str) -> list[int]:
     """Empty unless it is plain numbers, whose order is beyond doubt."""
     plain = re.fullmatch(r"v?([0-9]{1,9}(?:\.[0-9]{1,9})*?)(?:\.0+)*", version)
     return list(map(int, plain[1].split("."))) if plain else []
 
 
-def _written_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
+def _clean_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
     """Together, since a key spans several lines."""
     return tuple(filter(None, clean_user_text("\n".join(lines)).split("\n")))

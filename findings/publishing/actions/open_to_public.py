@@ -1,13 +1,13 @@
 from django.db import transaction
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.models import Project
-from findings.projects.actions.projects import log
+from findings.projects.actions.projects import log_project_event
 from findings.vocabulary import MemberRole
 
 
 @transaction.atomic
-def open_to_public(access: Access, *, public: bool) -> None:
+def open_to_public(access: ProjectAccess, *, public: bool) -> None:
     project = access.require(MemberRole.OWNER).project
     if Project.objects.filter(pk=project.pk, is_public=not public).update(is_public=public):
-        log(project, access.user, f"{'opened' if public else 'closed'} the public advisory page")
+        log_project_event(project, access.user, f"{'opened' if public else 'closed'} the public advisory page")

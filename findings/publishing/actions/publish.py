@@ -8,12 +8,12 @@ from django.db.models import Max
 from django.utils import timezone
 
 from findings.access import access_finding
-from findings.db.locks import Lock, hold_until_commit
-from findings.errors import Refused, Stale
+from findings.db.locks import LockKind, lock_until_commit
+from findings.errors import Refused, StaleVersion
 from findings.ledger.event_data import PublishData
 from findings.models import Event, Publication
 from findings.publishing.actions.disclose import set_embargo
-from findings.publishing.advisory import Waiver, draft
+from findings.publishing.advisory import Waiver, draft_advisory
 from findings.publishing.gate import Blocker, blockers
 from findings.triage.actions.promote import promote
 from findings.triage.locked_finding import deciding
@@ -22,13 +22,13 @@ from findings.vocabulary import Action, MemberRole
 from verifier.published_advisory import digest_of_content
 
 
-class Blocked(Refused):
+class PublicationBlocked(Refused):
     def __init__(self, standing: list[Blocker]) -> None:
         super().__init__("It cannot be published yet. " + " ".join(blocker.problem for blocker in standing))
         self.blockers = standing
 
 
-class Reworded(Stale):
+class AdvisoryChanged(StaleVersion):
     """A run or a test result can change the advisory without a new version of the finding."""
 
     def __str__(self) -> str:
@@ -48,15 +48,15 @@ def publish(
     """`waivers` holds reasons by blocker name. `seen` is the digest of the advisory that the approver read."""
     reasons = {name: clean_user_text(text) for name, text in (waivers or {}).items() if text.strip()}
     with deciding(finding_id, Action.PUBLISH, by=by, version=version) as case:
-        advisory, found = draft(case), blockers(case, by)
+        advisory, found = draft_advisory(case), blockers(case, by)
         if seen and seen != digest_of_content(advisory):
-            raise Reworded(version)
+            raise AdvisoryChanged(version)
         if standing := [blocker for blocker in found if not (blocker.waivable and blocker.name in reasons)]:
-            raise Blocked(standing)
+            raise PublicationBlocked(standing)
         waived = tuple(Waiver(blocker.name, blocker.problem, reasons[blocker.name]) for blocker in found)
         if embargo_until:
             set_embargo(finding_id, by=by, until=embargo_until)
-        hold_until_commit(Lock.NUMBERING, case.project.pk)
+        lock_until_commit(LockKind.NUMBERING, case.project.pk)
         number, now = (case.project.publications.aggregate(last=Max("number"))["last"] or 0) + 1, timezone.now()
         approved = msgspec.structs.replace(
             advisory, waivers=waived, approved_by=by.username, approved_at=now, number=number

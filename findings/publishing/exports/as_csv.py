@@ -5,23 +5,23 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from findings.evidence.exhibits import Filed
+from findings.evidence.exhibits import StoredExhibit
 from findings.publishing.exports import sentences
-from findings.publishing.exports.entries import Entry
-from findings.publishing.exports.selection import Selection
+from findings.publishing.exports.entries import ExportEntry
+from findings.publishing.exports.selection import ExportSelection
 from verifier.text import shorten, visible
 from verifier.vocabulary import Role, Status
 
 _CELL = 32_000  # Excel's cells hold 32,767 characters.
 _FORMULA = re.compile(r"\t|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-_NO_PLACE = Filed(Role.SINK, "", Status.NO_SOURCE)
+_NO_PLACE = StoredExhibit(Role.SINK, "", Status.NO_SOURCE)
 
 
-def _sink(entry: Entry) -> Filed:
+def _sink(entry: ExportEntry) -> StoredExhibit:
     return entry.sink.exhibit if entry.sink else _NO_PLACE
 
 
-_COLUMNS: dict[str, Callable[[Entry], object]] = {
+_COLUMNS: dict[str, Callable[[ExportEntry], object]] = {
     "id": lambda e: e.finding and e.finding.pk,
     "publication": lambda e: e.published_as,
     "title": lambda e: e.advisory.title,
@@ -58,9 +58,9 @@ _COLUMNS: dict[str, Callable[[Entry], object]] = {
 }
 
 
-def write(selection: Selection) -> Iterator[str]:
+def write(selection: ExportSelection) -> Iterator[str]:
     yield _row(_COLUMNS)
-    for entry in selection.entries(as_they_stand=True):
+    for entry in selection.entries(drafts_only=True):
         yield _row(value(entry) for value in _COLUMNS.values())
 
 

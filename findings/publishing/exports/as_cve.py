@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 from typing import Any
 
-from findings.evidence.cvss_rubric import Score
-from findings.evidence.cwe_names import weakness
+from findings.evidence.cvss_rubric import CvssScore
+from findings.evidence.cwe_names import cwe_label
 from findings.publishing.exports import sentences
-from findings.publishing.exports.entries import Entry
-from findings.publishing.exports.identifiers import address_of
-from findings.publishing.exports.json_streaming import filled, vulnerability_records
-from findings.publishing.exports.selection import Selection
+from findings.publishing.exports.entries import ExportEntry
+from findings.publishing.exports.identifiers import advisory_url
+from findings.publishing.exports.json_streaming import vulnerability_records, without_empty
+from findings.publishing.exports.selection import ExportSelection
 from verifier.text import shorten
 
 _NO_ID, _NO_AUTHORITY = "CVE-0000-0000", "00000000-0000-4000-8000-000000000000"
 _TEXT, _VERSION = 4096, 1024  # The schema's limits.
 
 
-def write(selection: Selection) -> Iterator[str]:
+def write(selection: ExportSelection) -> Iterator[str]:
     return vulnerability_records(selection, _record)
 
 
-def _record(entry: Entry) -> dict[str, Any]:
+def _record(entry: ExportEntry) -> dict[str, Any]:
     retraction = entry.retraction
     content = {"rejectedReasons": _texts(retraction.text)} if retraction else _content(entry)
     draft = {"state": entry.state, "note": "A draft. A CVE numbering authority supplies the ids and publishes it."}
@@ -36,18 +36,18 @@ def _record(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _content(entry: Entry) -> dict[str, Any]:
+def _content(entry: ExportEntry) -> dict[str, Any]:
     advisory = entry.advisory
     notices = [
         f"{each.heading}: {each.text}" for each in (sentences.unpublished(entry), *sentences.notices(entry)) if each
     ]
     caution = [] if advisory.confirmed else [sentences.confirmation(advisory) + "."]
     problems = [
-        {"lang": "en", "type": "CWE", "cweId": f"CWE-{number}", "description": weakness(number)}
+        {"lang": "en", "type": "CWE", "cweId": f"CWE-{number}", "description": cwe_label(number)}
         for number in dict.fromkeys(advisory.cwe)
         if 0 < number < 100_000
     ]
-    return filled(
+    return without_empty(
         title=shorten(advisory.title, 256),
         descriptions=_texts("\n\n".join([*notices, advisory.summary or advisory.title, *caution])),
         affected=[_affected(entry)],
@@ -59,18 +59,18 @@ def _content(entry: Entry) -> dict[str, Any]:
             {"time": f"{when}T00:00:00Z", "lang": "en", "value": label} for label, when in sentences.dates(entry)
         ],
         credits=[each | {"type": "finder"} for each in _texts(advisory.credit)],
-        references=[{"url": address_of(entry)}],
+        references=[{"url": advisory_url(entry)}],
     )
 
 
-def _affected(entry: Entry) -> dict[str, Any]:
+def _affected(entry: ExportEntry) -> dict[str, Any]:
     advisory = entry.advisory
     first, last, fixed = (
         text[:_VERSION] for text in (advisory.first_version, advisory.last_version, entry.disclosure.fixed_in)
     )
     end = {"lessThan": fixed} if fixed else {"lessThanOrEqual": last or "*"} if first else {}
     version = {"version": first or last, "status": "affected", **end, **({"versionType": "custom"} if end else {})}
-    return filled(
+    return without_empty(
         vendor=shorten(advisory.vendor, 512) or "unknown",
         product=shorten(advisory.component or advisory.project, 2048),
         programFiles=sorted({each.exhibit.path for each in entry.exhibits if each.exhibit.status.found}),
@@ -79,7 +79,7 @@ def _affected(entry: Entry) -> dict[str, Any]:
     )
 
 
-def _metric(score: Score) -> dict[str, Any]:
+def _metric(score: CvssScore) -> dict[str, Any]:
     version, band = score.vector[5:8], score.severity.upper() if score.score else "NONE"
     fields = {"version": version, "vectorString": score.vector, "baseScore": score.score, "baseSeverity": band}
     return {"format": "CVSS", f"cvssV{version.replace('.', '_')}": fields}

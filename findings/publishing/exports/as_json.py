@@ -9,17 +9,17 @@ from typing import Any
 import msgspec
 from django.db.models import QuerySet
 
-from findings.evidence.purged_text import Purged
+from findings.evidence.purged_text import PurgedText
 from findings.models import Gap, Project, Unknown
-from findings.publishing.exports.entries import Entry
-from findings.publishing.exports.finding_records import cited_json, finding_json, records
-from findings.publishing.exports.json_streaming import array, opened
-from findings.publishing.exports.selection import Selection
+from findings.publishing.exports.entries import ExportEntry
+from findings.publishing.exports.finding_records import finding_exhibit_json, finding_json, records
+from findings.publishing.exports.json_streaming import json_array, json_object_start
+from findings.publishing.exports.selection import ExportSelection
 from findings.vocabulary import UnknownState
 from verifier.published_advisory import EXPORT_FORMAT
 
 
-def write(selection: Selection) -> Iterator[str]:
+def write(selection: ExportSelection) -> Iterator[str]:
     project = selection.project
     gaps: Iterable[Any]
     if selection.frozen:
@@ -29,12 +29,12 @@ def write(selection: Selection) -> Iterator[str]:
         findings = map(finding_json, records(selection.findings()))
         gaps = latest_gaps(project).values("path", "kind", "detail", "run").iterator()
         unknowns = map(unknown_json, project.unknowns.filter(state=UnknownState.OPEN).order_by("id").iterator())
-    yield opened({"format": EXPORT_FORMAT}, "findings")
-    yield from array(findings)
+    yield json_object_start({"format": EXPORT_FORMAT}, "findings")
+    yield from json_array(findings)
     yield ',\n"gaps": '
-    yield from array(gaps)
+    yield from json_array(gaps)
     yield ',\n"unknowns": '
-    yield from array(unknowns)
+    yield from json_array(unknowns)
     yield "}\n"
 
 
@@ -43,13 +43,13 @@ def latest_gaps(project: Project) -> QuerySet[Gap]:
     return Gap.objects.filter(run__in=latest.values("id")).order_by("id")
 
 
-def _listed(selection: Selection, field: str) -> Iterator[dict[str, Any]]:
-    purged = Purged(selection.project.pk)
+def _listed(selection: ExportSelection, field: str) -> Iterator[dict[str, Any]]:
+    purged = PurgedText(selection.project.pk)
     for number, items in selection.publications().values_list("number", f"content__{field}").iterator(250):
         yield from (item | {"publication": number} for item in purged.removed_from(items))
 
 
-def published_json(entry: Entry) -> dict[str, Any]:
+def published_json(entry: ExportEntry) -> dict[str, Any]:
     advisory, finding, verdict, publication = entry.advisory, entry.finding, entry.advisory.verdict, entry.publication
     assert publication
     disclosure = {
@@ -84,7 +84,7 @@ def published_json(entry: Entry) -> dict[str, Any]:
         "state": entry.state,
         "presence": finding and finding.presence,
         "version": finding and finding.version,
-        "exhibits": [cited_json(each) for each in entry.exhibits],
+        "exhibits": [finding_exhibit_json(each) for each in entry.exhibits],
         "publication": {
             "name": entry.name,
             "number": publication.number,

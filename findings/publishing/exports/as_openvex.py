@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from findings.errors import Refused
 from findings.models.remediation import ClockStatus
-from findings.publishing.exports.entries import Entry
-from findings.publishing.exports.identifiers import address_of, package_url, timestamp
-from findings.publishing.exports.json_streaming import array, filled, opened
-from findings.publishing.exports.selection import Selection
-from findings.vocabulary import State
+from findings.publishing.exports.entries import ExportEntry
+from findings.publishing.exports.identifiers import advisory_url, package_url, timestamp
+from findings.publishing.exports.json_streaming import json_array, json_object_start, without_empty
+from findings.publishing.exports.selection import ExportSelection
+from findings.vocabulary import FindingState
 from verifier.vocabulary import FailedGate, Presence
 
 # The other gates have no label in OpenVEX. Their reason stands alone.
@@ -23,7 +23,7 @@ _JUSTIFICATIONS: dict[str, str] = {
 }
 
 
-def write(selection: Selection) -> Iterator[str]:
+def write(selection: ExportSelection) -> Iterator[str]:
     statements = (
         _statement(entry, status) for entry in selection.entries() if entry.cve and (status := _status(entry))
     )
@@ -37,21 +37,21 @@ def write(selection: Selection) -> Iterator[str]:
         "version": 1,
         "tooling": "Proofdesk",
     }
-    yield opened(head, "statements")
-    yield from array(chain([first], statements))
+    yield json_object_start(head, "statements")
+    yield from json_array(chain([first], statements))
     yield "}\n"
 
 
-def _status(entry: Entry) -> dict[str, Any] | None:
+def _status(entry: ExportEntry) -> dict[str, Any] | None:
     finding, decision = entry.finding, entry.decision
-    if entry.state in (State.OPEN, State.WAITING):
+    if entry.state in (FindingState.OPEN, FindingState.WAITING):
         return None
-    if entry.state in (State.DISPUTED, State.RETRACTED):
+    if entry.state in (FindingState.DISPUTED, FindingState.RETRACTED):
         return {"status": "under_investigation", "status_notes": f"The finding is {entry.state}."}
-    if entry.state is State.REJECTED and finding:
+    if entry.state is FindingState.REJECTED and finding:
         if finding.failed_gate == FailedGate.DUPLICATE:  # That says nothing of the vulnerability.
             return None
-        return filled(
+        return without_empty(
             status="not_affected",
             justification=_JUSTIFICATIONS.get(finding.failed_gate),
             impact_statement=(decision and decision.reason) or f"Rejected: {finding.failed_gate}.",
@@ -67,15 +67,15 @@ def _status(entry: Entry) -> dict[str, Any] | None:
     }
 
 
-def _statement(entry: Entry, status: dict[str, Any]) -> dict[str, Any]:
+def _statement(entry: ExportEntry, status: dict[str, Any]) -> dict[str, Any]:
     parts = [{"@id": package_url(entry.advisory)}] if entry.advisory.component else []
     return {
-        "@id": address_of(entry),
+        "@id": advisory_url(entry),
         "vulnerability": {"name": entry.cve, "description": entry.advisory.title},
         "timestamp": timestamp(entry.modified),
-        "products": [_product(entry) | filled(subcomponents=parts)],
+        "products": [_product(entry) | without_empty(subcomponents=parts)],
     } | status
 
 
-def _product(entry: Entry) -> dict[str, Any]:
+def _product(entry: ExportEntry) -> dict[str, Any]:
     return {"@id": f"pkg:generic/{entry.project.slug}"}

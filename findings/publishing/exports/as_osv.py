@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from findings.publishing.exports import as_markdown
-from findings.publishing.exports.entries import Entry
-from findings.publishing.exports.identifiers import address_of, ecosystem, timestamp
-from findings.publishing.exports.json_streaming import filled, vulnerability_records
-from findings.publishing.exports.selection import Selection
+from findings.publishing.exports.entries import ExportEntry
+from findings.publishing.exports.identifiers import advisory_url, ecosystem, timestamp
+from findings.publishing.exports.json_streaming import vulnerability_records, without_empty
+from findings.publishing.exports.selection import ExportSelection
 
 
-def write(selection: Selection) -> Iterator[str]:
+def write(selection: ExportSelection) -> Iterator[str]:
     return vulnerability_records(selection, _record)
 
 
-def _record(entry: Entry) -> dict[str, Any]:
+def _record(entry: ExportEntry) -> dict[str, Any]:
     advisory, publication, score = entry.advisory, entry.publication, entry.score
-    return filled(
+    return without_empty(
         schema_version="1.7.0",
         id=f"x_{entry.name}" if publication else f"x_{entry.project.slug.upper()}-DRAFT-{entry.name[1:]}",
         modified=timestamp(entry.modified),
@@ -27,9 +27,9 @@ def _record(entry: Entry) -> dict[str, Any]:
         details=as_markdown.details(entry),
         severity=score and [{"type": f"CVSS_V{score.vector[5]}", "score": score.vector}],
         affected=[_affected(entry)] if advisory.component else [],
-        references=[{"type": "ADVISORY" if publication else "WEB", "url": address_of(entry)}],
+        references=[{"type": "ADVISORY" if publication else "WEB", "url": advisory_url(entry)}],
         credits=[{"name": advisory.credit, "type": "FINDER"}] if advisory.credit else [],
-        database_specific=filled(
+        database_specific=without_empty(
             state=entry.state,
             draft=not publication,
             severity=entry.severity.upper(),
@@ -41,15 +41,15 @@ def _record(entry: Entry) -> dict[str, Any]:
     )
 
 
-def _affected(entry: Entry) -> dict[str, Any]:
+def _affected(entry: ExportEntry) -> dict[str, Any]:
     """A range only where a person gave its start: one examined version says nothing of those before it."""
     advisory, known = entry.advisory, ecosystem(entry.advisory)
-    end = filled(fixed=entry.disclosure.fixed_in) or filled(last_affected=advisory.last_version)
+    end = without_empty(fixed=entry.disclosure.fixed_in) or without_empty(last_affected=advisory.last_version)
     start = advisory.first_version or (advisory.last_version if "fixed" in end else "")
     events = [each for each in ({"introduced": start}, end) if each]
-    return filled(
+    return without_empty(
         package=known and {"ecosystem": known.osv, "name": advisory.component},
         ranges=[{"type": "ECOSYSTEM", "events": events}] if start else [],
         versions=[advisory.last_version] if advisory.last_version else [],
-        database_specific=filled(name=advisory.component, type=advisory.component_type, vendor=advisory.vendor),
+        database_specific=without_empty(name=advisory.component, type=advisory.component_type, vendor=advisory.vendor),
     )

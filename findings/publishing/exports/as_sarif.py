@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from findings.evidence.exhibits import Filed
+from findings.evidence.exhibits import StoredExhibit
 from findings.publishing.exports import sentences
-from findings.publishing.exports.entries import Entry
+from findings.publishing.exports.entries import ExportEntry
 from findings.publishing.exports.identifiers import timestamp
-from findings.publishing.exports.json_streaming import array, filled, opened
-from findings.publishing.exports.selection import Selection
-from findings.vocabulary import State
+from findings.publishing.exports.json_streaming import json_array, json_object_start, without_empty
+from findings.publishing.exports.selection import ExportSelection
+from findings.vocabulary import FindingState
 from verifier.published_advisory import quotes_in
 from verifier.report import Lines
 from verifier.vocabulary import Presence, Role, Severity
@@ -22,24 +22,24 @@ _LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: 
 _SCORES = {Severity.CRITICAL: 9.5, Severity.HIGH: 8.0, Severity.MEDIUM: 5.5, Severity.LOW: 2.0, Severity.INFO: 0.0}
 
 
-def write(selection: Selection) -> Iterator[str]:
+def write(selection: ExportSelection) -> Iterator[str]:
     rules: dict[str, dict[str, Any]] = {}
 
     def results() -> Iterator[dict[str, Any]]:
-        for entry in selection.entries(as_they_stand=True):
+        for entry in selection.entries(drafts_only=True):
             result = _result(entry)
             if result["ruleId"] not in rules and len(rules) < _RULES:  # The most severe comes first.
                 properties = {"security-severity": result["properties"]["security-severity"], "tags": ["security"]}
                 rules[result["ruleId"]] = {"id": result["ruleId"], "properties": properties}
             yield result
 
-    yield opened({"$schema": _SCHEMA, "version": "2.1.0"}, "runs") + '[{"results": '
-    yield from array(results())
+    yield json_object_start({"$schema": _SCHEMA, "version": "2.1.0"}, "runs") + '[{"results": '
+    yield from json_array(results())
     tool = {"driver": {"name": "Proofdesk", "rules": list(rules.values())}}
     yield ',\n"tool": ' + json.dumps(tool) + "}]}\n"
 
 
-def _result(entry: Entry) -> dict[str, Any]:
+def _result(entry: ExportEntry) -> dict[str, Any]:
     advisory, finding, score = entry.advisory, entry.finding, entry.score
     placed = [each.exhibit for each in entry.exhibits if each.exhibit.path]
     sink = min(placed, key=lambda each: each.role is not Role.SINK, default=None)
@@ -53,7 +53,7 @@ def _result(entry: Entry) -> dict[str, Any]:
     )
     notices = [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
     number = score.score if score and score.severity is entry.severity else _SCORES[entry.severity]
-    return filled(
+    return without_empty(
         ruleId=advisory.rule or "finding",
         level=_LEVELS.get(entry.severity, "note"),
         message={"text": "\n\n".join([told.strip(), *notices])},
@@ -71,18 +71,18 @@ def _result(entry: Entry) -> dict[str, Any]:
     )
 
 
-def _suppressions(entry: Entry) -> list[dict[str, Any]]:
-    if entry.state in (State.REJECTED, State.RETRACTED):
+def _suppressions(entry: ExportEntry) -> list[dict[str, Any]]:
+    if entry.state in (FindingState.REJECTED, FindingState.RETRACTED):
         why = entry.retraction.text if entry.retraction else entry.decision and entry.decision.reason
-        return [filled(kind="external", status="accepted", justification=why)]
-    if entry.state is State.OPEN and entry.finding and entry.finding.suppressed:
+        return [without_empty(kind="external", status="accepted", justification=why)]
+    if entry.state is FindingState.OPEN and entry.finding and entry.finding.suppressed:
         return [{"kind": "external", "justification": "The tool's own report suppressed it. Nobody has decided."}]
     return []
 
 
-def _decision(entry: Entry) -> dict[str, Any]:
+def _decision(entry: ExportEntry) -> dict[str, Any]:
     advisory, finding, event = entry.advisory, entry.finding, entry.publication or entry.decision
-    return filled(
+    return without_empty(
         finding=finding and finding.pk,
         state=entry.state,
         severity=entry.severity,
@@ -90,7 +90,7 @@ def _decision(entry: Entry) -> dict[str, Any]:
         decidedBy=entry.decided_by,
         decidedAt=event and timestamp(event.at),
         reason=entry.decision and entry.decision.reason,
-        failedGate=finding.failed_gate if finding and entry.state is State.REJECTED else None,
+        failedGate=finding.failed_gate if finding and entry.state is FindingState.REJECTED else None,
         presence=finding and finding.presence,
         verdict=advisory.verdict and advisory.verdict.verdict,
         independence=advisory.verdict and advisory.verdict.independence,
@@ -102,20 +102,22 @@ def _decision(entry: Entry) -> dict[str, Any]:
     )
 
 
-def _location(exhibit: Filed, entry: Entry) -> dict[str, Any]:
+def _location(exhibit: StoredExhibit, entry: ExportEntry) -> dict[str, Any]:
     """Only a publication pins its files: a finding should anchor again in code that has moved."""
     pinned = exhibit.sha256 if entry.publication else ""
-    return filled(
+    return without_empty(
         physicalLocation={"artifactLocation": {"uri": quote(exhibit.path)}, **_regions(exhibit)},
-        message=filled(text=exhibit.note),
-        properties={"proofdesk": filled(role=exhibit.role, status=exhibit.status, sha256=pinned)},
+        message=without_empty(text=exhibit.note),
+        properties={"proofdesk": without_empty(role=exhibit.role, status=exhibit.status, sha256=pinned)},
     )
 
 
-def _regions(exhibit: Filed) -> dict[str, Any]:
+def _regions(exhibit: StoredExhibit) -> dict[str, Any]:
     excerpt, lines = exhibit.excerpt, exhibit.lines
     if not lines or not excerpt:  # A refused exhibit goes out as it was claimed, to be refused again.
-        return filled(region=(place := lines or exhibit.claimed) and _region(place, excerpt.text if excerpt else ""))
+        return without_empty(
+            region=(place := lines or exhibit.claimed) and _region(place, excerpt.text if excerpt else "")
+        )
     region = _region(*max(quotes_in(excerpt.text, lines), key=lambda each: len(each[1]), default=(lines, "")))
     if "snippet" not in region:
         return {"region": region}
@@ -124,4 +126,4 @@ def _regions(exhibit: Filed) -> dict[str, Any]:
 
 
 def _region(lines: Lines, text: str) -> dict[str, Any]:
-    return filled(startLine=max(lines.start, 1), endLine=max(lines.end, 1), snippet=filled(text=text))
+    return without_empty(startLine=max(lines.start, 1), endLine=max(lines.end, 1), snippet=without_empty(text=text))

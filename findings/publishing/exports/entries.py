@@ -9,37 +9,37 @@ from typing import Any
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
-from findings.evidence.case import Case
-from findings.evidence.cvss_rubric import Score, score_of
-from findings.evidence.exhibits import Cited, load_excerpts, with_excerpts
-from findings.evidence.purged_text import Purged
+from findings.evidence.case import FindingCase
+from findings.evidence.cvss_rubric import CvssScore, score_of
+from findings.evidence.exhibits import FindingExhibit, load_excerpts, with_excerpts
+from findings.evidence.purged_text import PurgedText
 from findings.ledger.event_data import PublishData
 from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
 from findings.models.advisories import Disclosure
-from findings.publishing.advisory import Advisory, draft, from_content
+from findings.publishing.advisory import Advisory, advisory_from_json, draft_advisory
 from findings.unknowns.runtime_results import load_results
-from findings.vocabulary import Action, CorrectionKind, State
-from verifier.exhibit_placement import Excerpt
+from findings.vocabulary import Action, CorrectionKind, FindingState
+from verifier.exhibit_placement import RedactedExcerpt
 from verifier.vocabulary import Role, Severity
 
 _DECISIONS = {
-    State.PROMOTED: (Action.PROMOTE,),
-    State.REJECTED: (Action.REJECT,),
-    State.WAITING: (Action.ASK,),
-    State.DISPUTED: (Action.DISPUTE,),
-    State.PUBLISHED: (Action.PUBLISH,),
-    State.RETRACTED: (Action.RETRACT, Action.RESOLVE),
+    FindingState.PROMOTED: (Action.PROMOTE,),
+    FindingState.REJECTED: (Action.REJECT,),
+    FindingState.WAITING: (Action.ASK,),
+    FindingState.DISPUTED: (Action.DISPUTE,),
+    FindingState.PUBLISHED: (Action.PUBLISH,),
+    FindingState.RETRACTED: (Action.RETRACT, Action.RESOLVE),
 }
 
 
 @dataclass(frozen=True)
-class Entry:
+class ExportEntry:
     project: Project
     advisory: Advisory
-    state: State
+    state: FindingState
     finding: Finding | None  # None for the public: even its id tells how many others there are.
     disclosure: Disclosure
-    exhibits: list[Cited] = field(default_factory=list)  # With their excerpts.
+    exhibits: list[FindingExhibit] = field(default_factory=list)  # With their excerpts.
     publication: Publication | None = None  # None: the text is a draft.
     content: Any = None  # The publication's, with what was purged since masked. `advisory` is made from this.
     corrections: list[Correction] = field(default_factory=list)  # Newest first.
@@ -60,7 +60,7 @@ class Entry:
         return publication_name(self.project, number) if number else ""
 
     @property
-    def score(self) -> Score | None:
+    def score(self) -> CvssScore | None:
         """After corrections. Its severity is the vector's; `severity` is the one that people decided."""
         vector = next((each.vector for each in self.corrections if each.vector), self.advisory.vector)
         return score_of(vector) if vector else None
@@ -74,7 +74,7 @@ class Entry:
         return self.disclosure.cve or self.advisory.cve
 
     @property
-    def sink(self) -> Cited | None:
+    def sink(self) -> FindingExhibit | None:
         """Or else its first exhibit."""
         return min(self.exhibits, key=lambda each: each.exhibit.role is not Role.SINK, default=None)
 
@@ -107,7 +107,9 @@ def publication_name(project: Project, number: int) -> str:
     return f"{project.slug.upper()}-{number}"
 
 
-def frozen_entries(project: Project, publications: QuerySet[Publication], *, public: bool = False) -> list[Entry]:
+def published_entries(
+    project: Project, publications: QuerySet[Publication], *, public: bool = False
+) -> list[ExportEntry]:
     """In the query's order, in four queries. A purge leaves stored publications alone, so it is applied here."""
     corrections = Prefetch("corrections", Correction.objects.select_related("by").order_by("-number"), "newest_first")
     batch = (
@@ -115,30 +117,30 @@ def frozen_entries(project: Project, publications: QuerySet[Publication], *, pub
         .defer("finding__search")
         .prefetch_related(corrections)
     )
-    entries, purged = [], Purged(project.pk)
+    entries, purged = [], PurgedText(project.pk)
     for publication in batch:
         finding, content = publication.finding, purged.removed_from(publication.content)
-        entry = Entry(
+        entry = ExportEntry(
             project,
-            from_content(content),
-            State.DISPUTED if finding.state == State.DISPUTED else State.PUBLISHED,
+            advisory_from_json(content),
+            FindingState.DISPUTED if finding.state == FindingState.DISPUTED else FindingState.PUBLISHED,
             None if public else finding,
             disclosure_of(finding),
             publication=publication,
             content=content,
             corrections=publication.newest_first,
         )
-        entries.append(replace(entry, state=State.RETRACTED) if entry.retraction else entry)
+        entries.append(replace(entry, state=FindingState.RETRACTED) if entry.retraction else entry)
     return _with_exhibits(project, entries)
 
 
-def draft_entry(case: Case) -> Entry:
-    return _filled(_unfilled(case), case.excerpts)
+def draft_entry(case: FindingCase) -> ExportEntry:
+    return _with_excerpts(_without_excerpts(case), case.excerpts)
 
 
-def draft_entries(project: Project, findings: Sequence[Finding]) -> list[Entry]:
+def draft_entries(project: Project, findings: Sequence[Finding]) -> list[ExportEntry]:
     """`findings` come from `with_claim`, with their disclosures. What cases would each read is read for all."""
-    cases, events, unknowns = [Case(finding) for finding in findings], defaultdict(list), defaultdict(list)
+    cases, events, unknowns = [FindingCase(finding) for finding in findings], defaultdict(list), defaultdict(list)
     for event in Event.objects.filter(finding__in=findings).select_related("by").order_by("id"):
         events[event.finding_id].append(event)
     for unknown in Unknown.objects.filter(finding__in=findings).order_by("id"):
@@ -151,7 +153,7 @@ def draft_entries(project: Project, findings: Sequence[Finding]) -> list[Entry]:
         if case.run.pk not in gaps:
             gaps[case.run.pk] = case.gaps
         case.gaps = gaps[case.run.pk]
-    return _with_exhibits(project, [_unfilled(case) for case in cases])
+    return _with_exhibits(project, [_without_excerpts(case) for case in cases])
 
 
 def disclosure_of(finding: Finding) -> Disclosure:
@@ -159,18 +161,22 @@ def disclosure_of(finding: Finding) -> Disclosure:
     return getattr(finding, "disclosure", None) or Disclosure()
 
 
-def _unfilled(case: Case) -> Entry:
-    state = State(case.finding.state)
+def _without_excerpts(case: FindingCase) -> ExportEntry:
+    state = FindingState(case.finding.state)
     decision = case.latest(*_DECISIONS.get(state, ()))
-    return Entry(case.project, draft(case), state, case.finding, disclosure_of(case.finding), decision=decision)
+    return ExportEntry(
+        case.project, draft_advisory(case), state, case.finding, disclosure_of(case.finding), decision=decision
+    )
 
 
-def _with_exhibits(project: Project, entries: list[Entry]) -> list[Entry]:
+def _with_exhibits(project: Project, entries: list[ExportEntry]) -> list[ExportEntry]:
     excerpts = load_excerpts(project.pk, [each.exhibit for entry in entries for each in entry.advisory.exhibits])
-    return [_filled(entry, excerpts) for entry in entries]
+    return [_with_excerpts(entry, excerpts) for entry in entries]
 
 
-def _filled(entry: Entry, excerpts: dict[str, Excerpt]) -> Entry:
+def _with_excerpts(entry: ExportEntry, excerpts: dict[str, RedactedExcerpt]) -> ExportEntry:
     named = entry.advisory.exhibits
     filled = with_excerpts([each.exhibit for each in named], excerpts)
-    return replace(entry, exhibits=[Cited("", e, supplied=n.supplied) for n, e in zip(named, filled, strict=True)])
+    return replace(
+        entry, exhibits=[FindingExhibit("", e, supplied=n.supplied) for n, e in zip(named, filled, strict=True)]
+    )

@@ -5,40 +5,42 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from findings.access import with_claim
-from findings.evidence.case import Case
-from findings.evidence.exhibits import Cited, load_excerpts, with_excerpts
+from findings.access import with_case_relations
+from findings.evidence.case import FindingCase
+from findings.evidence.exhibits import FindingExhibit, load_excerpts, with_excerpts
 from findings.models import Finding
 from verifier.json_output import exhibit_json
 
 _BATCH = 500
 
 
-class Record(NamedTuple):
-    case: Case
-    exhibits: list[Cited]  # In the report's order, with their excerpts.
+class FindingRecord(NamedTuple):
+    case: FindingCase
+    exhibits: list[FindingExhibit]  # In the report's order, with their excerpts.
 
 
-def records(findings: QuerySet[Finding]) -> Iterator[Record]:
+def records(findings: QuerySet[Finding]) -> Iterator[FindingRecord]:
     """Of one project, by id."""
     last = 0
-    while batch := list(with_claim(findings).filter(pk__gt=last).order_by("id")[:_BATCH]):
+    while batch := list(with_case_relations(findings).filter(pk__gt=last).order_by("id")[:_BATCH]):
         yield from records_of(batch)
         last = batch[-1].pk
 
 
-def records_of(batch: list[Finding]) -> Iterator[Record]:
+def records_of(batch: list[Finding]) -> Iterator[FindingRecord]:
     """`batch` comes from `with_claim`, and is of one project."""
-    cases = [(case := Case(finding), case.cited) for finding in batch]
+    cases = [(case := FindingCase(finding), case.stored_exhibits) for finding in batch]
     excerpts = (
         load_excerpts(batch[0].project_id, [each.exhibit for _, cited in cases for each in cited]) if batch else {}
     )
     for case, cited in cases:
         filled = with_excerpts([each.exhibit for each in cited], excerpts)
-        yield Record(case, [Cited(c.key, e, c.struck, c.supplied) for c, e in zip(cited, filled, strict=True)])
+        yield FindingRecord(
+            case, [FindingExhibit(c.key, e, c.struck, c.supplied) for c, e in zip(cited, filled, strict=True)]
+        )
 
 
-def finding_json(record: Record) -> dict[str, Any]:
+def finding_json(record: FindingRecord) -> dict[str, Any]:
     """Fields are added, never renamed or removed."""
     case = record.case
     finding, discovery, verification = case.finding, case.discovery, case.verification
@@ -66,9 +68,9 @@ def finding_json(record: Record) -> dict[str, Any]:
         "branch": finding.branch or None,
         "merged_into": finding.merged_into_id,
         "version": finding.version,
-        "exhibits": [cited_json(each) for each in record.exhibits],
+        "exhibits": [finding_exhibit_json(each) for each in record.exhibits],
     }
 
 
-def cited_json(cited: Cited) -> dict[str, Any]:
+def finding_exhibit_json(cited: FindingExhibit) -> dict[str, Any]:
     return exhibit_json(cited.exhibit) | {"struck": cited.struck, "analyst_supplied": cited.supplied}

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.urls import reverse
 
 from findings.publishing.advisory import Advisory
-from findings.publishing.exports.entries import Entry
+from findings.publishing.exports.entries import ExportEntry
 
 
-class Ecosystem(NamedTuple):
+class PackageEcosystem(NamedTuple):
     osv: str
     purl: str
 
@@ -19,22 +19,22 @@ class Ecosystem(NamedTuple):
 _ECOSYSTEMS = {
     name.lower(): each
     for each in (
-        Ecosystem("PyPI", "pypi"),
-        Ecosystem("npm", "npm"),
-        Ecosystem("Maven", "maven"),
-        Ecosystem("Go", "golang"),
-        Ecosystem("crates.io", "cargo"),
-        Ecosystem("RubyGems", "gem"),
-        Ecosystem("NuGet", "nuget"),
-        Ecosystem("Packagist", "composer"),
-        Ecosystem("Hex", "hex"),
-        Ecosystem("Pub", "pub"),
+        PackageEcosystem("PyPI", "pypi"),
+        PackageEcosystem("npm", "npm"),
+        PackageEcosystem("Maven", "maven"),
+        PackageEcosystem("Go", "golang"),
+        PackageEcosystem("crates.io", "cargo"),
+        PackageEcosystem("RubyGems", "gem"),
+        PackageEcosystem("NuGet", "nuget"),
+        PackageEcosystem("Packagist", "composer"),
+        PackageEcosystem("Hex", "hex"),
+        PackageEcosystem("Pub", "pub"),
     )
     for name in each
 }
 
 
-def ecosystem(advisory: Advisory) -> Ecosystem | None:
+def ecosystem(advisory: Advisory) -> PackageEcosystem | None:
     """By the component's type. A WordPress plugin has none."""
     return _ECOSYSTEMS.get(advisory.component_type.lower()) if advisory.component else None
 
@@ -47,7 +47,7 @@ def package_url(advisory: Advisory) -> str:
     return f"pkg:{kind}/{quote(name, safe='/' if known else '')}{version}"
 
 
-def address_of(entry: Entry) -> str:
+def advisory_url(entry: ExportEntry) -> str:
     """The public page if there is one, and else the members'."""
     if entry.publication:
         name = "public-advisory" if entry.is_public or not entry.finding else "publication"

@@ -7,12 +7,12 @@ from typing import Any
 
 from django.db.models import Case, QuerySet, When
 
-from findings.access import with_claim
+from findings.access import with_case_relations
 from findings.errors import NotFound, Refused
 from findings.models import Finding, Project, Publication
-from findings.publishing.exports.entries import Entry, draft_entries, frozen_entries
+from findings.publishing.exports.entries import ExportEntry, draft_entries, published_entries
 from findings.publishing.publications import SEVERITY, unembargoed
-from findings.vocabulary import State
+from findings.vocabulary import FindingState
 from verifier.vocabulary import Severity
 
 BATCH = 250
@@ -20,12 +20,12 @@ _MOST_SEVERE_FIRST = Case(*(When(severity=each.value, then=-each.rank) for each 
 
 
 @dataclass(frozen=True)
-class Selection:
+class ExportSelection:
     project: Project
     published: bool = False
     public: bool = False  # Without what is embargoed, and without a trace of the findings behind the publications.
     numbers: tuple[int, ...] = ()  # Of publications.
-    states: tuple[State, ...] = ()  # Of findings.
+    states: tuple[FindingState, ...] = ()  # Of findings.
 
     @property
     def frozen(self) -> bool:
@@ -46,24 +46,24 @@ class Selection:
     def findings(self) -> QuerySet[Finding]:
         return self.project.findings.filter(state__in=self.states) if self.states else self.project.findings.all()
 
-    def entries(self, *, as_they_stand: bool = False) -> Iterator[Entry]:
-        """A published finding comes as its frozen text, unless `as_they_stand`. A merged one is left out."""
+    def entries(self, *, drafts_only: bool = False) -> Iterator[ExportEntry]:
+        """A published finding comes as its frozen text, unless `drafts_only`. A merged one is left out."""
         if self.frozen:
             for ids in _batches(self.publications()):
                 batch = _most_severe_first(Publication.objects.filter(pk__in=ids))
-                yield from frozen_entries(self.project, batch, public=self.public)
+                yield from published_entries(self.project, batch, public=self.public)
             return
         for ids in _batches(self.findings().filter(merged_into=None).order_by("place", "id")):
-            findings = with_claim(Finding.objects.filter(pk__in=ids)).select_related("disclosure", "clock")
+            findings = with_case_relations(Finding.objects.filter(pk__in=ids)).select_related("disclosure", "clock")
             drafts = draft_entries(self.project, list(findings.order_by("place", "id")))
-            yield from drafts if as_they_stand else self._frozen_where_published(drafts)
+            yield from drafts if drafts_only else self._frozen_where_published(drafts)
 
-    def _frozen_where_published(self, drafts: list[Entry]) -> list[Entry]:
-        settled = (State.PUBLISHED, State.DISPUTED, State.RETRACTED)
+    def _frozen_where_published(self, drafts: list[ExportEntry]) -> list[ExportEntry]:
+        settled = (FindingState.PUBLISHED, FindingState.DISPUTED, FindingState.RETRACTED)
         publications = Publication.objects.filter(finding__in=[e.finding for e in drafts if e.state in settled])
         if all(each.state not in settled for each in drafts):
             return drafts
-        frozen = {(e.finding, e.state): e for e in frozen_entries(self.project, publications.order_by("number"))}
+        frozen = {(e.finding, e.state): e for e in published_entries(self.project, publications.order_by("number"))}
         return [frozen.get((draft.finding, draft.state), draft) for draft in drafts]
 
 

@@ -4,17 +4,17 @@ from datetime import date
 from typing import NamedTuple
 
 from findings.evidence.cvss_rubric import score_of
-from findings.evidence.cwe_names import weakness
-from findings.evidence.exhibits import Cited
+from findings.evidence.cwe_names import cwe_label
+from findings.evidence.exhibits import FindingExhibit
 from findings.models import Correction
 from findings.publishing.advisory import Advisory
-from findings.publishing.exports.entries import Entry
+from findings.publishing.exports.entries import ExportEntry
 from findings.unknowns.runtime_results import ResultNote
-from findings.vocabulary import CorrectionKind, State
+from findings.vocabulary import CorrectionKind, FindingState
 from verifier.text import count
 from verifier.vocabulary import GapKind, Independence, Presence, Status, UnknownType
 
-Pairs = list[tuple[str, str]]
+LabelledValues = list[tuple[str, str]]
 
 _PRIVILEGES = {"N": "None: no account is needed", "L": "An ordinary account", "H": "An administrator's account"}
 _INDEPENDENCE = {
@@ -30,7 +30,7 @@ _UNKNOWNS = {
 }
 
 
-class Notice(NamedTuple):
+class AdvisoryNotice(NamedTuple):
     """Stands on top of the text."""
 
     heading: str
@@ -42,16 +42,18 @@ def day(when: date) -> str:
     return f"{when.day} {when:%b %Y}"
 
 
-def notices(entry: Entry) -> list[Notice]:
+def notices(entry: ExportEntry) -> list[AdvisoryNotice]:
     found = [_correction(each) for each in entry.corrections]
-    if entry.publication and entry.state is State.DISPUTED:
-        found.append(Notice("Disputed", "The text below stands until the dispute is resolved."))
+    if entry.publication and entry.state is FindingState.DISPUTED:
+        found.append(AdvisoryNotice("Disputed", "The text below stands until the dispute is resolved."))
     if entry.embargo:
-        found.append(Notice(f"Embargoed until {day(entry.embargo)}", "Do not make this public before that day."))
+        found.append(
+            AdvisoryNotice(f"Embargoed until {day(entry.embargo)}", "Do not make this public before that day.")
+        )
     return found
 
 
-def _correction(correction: Correction) -> Notice:
+def _correction(correction: Correction) -> AdvisoryNotice:
     kind = CorrectionKind(correction.kind)
     heading, text = (
         f"{kind.label} {correction.number}, {day(correction.at)}, by {correction.by.username}",
@@ -61,41 +63,41 @@ def _correction(correction: Correction) -> Notice:
         text += (
             f"\nThe severity is now {correction.severity}: {score_of(correction.vector).score} ({correction.vector})."
         )
-    return Notice(heading, text, kind is CorrectionKind.RETRACTION)
+    return AdvisoryNotice(heading, text, kind is CorrectionKind.RETRACTION)
 
 
-def unpublished(entry: Entry) -> Notice | None:
+def unpublished(entry: ExportEntry) -> AdvisoryNotice | None:
     """What an export says of a text that nobody approved."""
     if entry.publication or not entry.finding:
         return None
     text = f"This finding is {entry.state}" + (
-        f" ({entry.finding.failed_gate})" if entry.state is State.REJECTED else ""
+        f" ({entry.finding.failed_gate})" if entry.state is FindingState.REJECTED else ""
     )
     if (decision := entry.decision) and decision.by:
         text += f", by {decision.by.username} on {day(decision.at)}"
     text += f": {decision.reason}" if decision and decision.reason else "."
     if entry.finding.presence == Presence.GONE:
         text += " A later run found it gone."
-    return Notice("Not published", text, entry.state is State.REJECTED)
+    return AdvisoryNotice("Not published", text, entry.state is FindingState.REJECTED)
 
 
 def confirmation(advisory: Advisory) -> str:
     return "Confirmed by a runtime test" if advisory.confirmed else "Unconfirmed: no runtime test has reproduced it"
 
 
-def facts(entry: Entry) -> Pairs:
+def facts(entry: ExportEntry) -> LabelledValues:
     advisory = entry.advisory
     kind = f" ({advisory.component_type})" if advisory.component and advisory.component_type else ""
     scored = f"{advisory.score} ({advisory.vector})" if advisory.vector else "Not scored"
     if advisory.vector and (band := score_of(advisory.vector).severity) is not advisory.severity:
         scored += f". That is {band}; reviewers rated it {advisory.severity}."
-    return _filled(
+    return _non_empty(
         ("Component", advisory.component + kind),
         ("Vendor", advisory.vendor),
         ("Affected versions", versions(advisory)),
         ("Revision", advisory.revision),
         ("Least privilege", privilege(advisory)),
-        ("Weakness", "\n".join(map(weakness, advisory.cwe))),
+        ("Weakness", "\n".join(map(cwe_label, advisory.cwe))),
         ("CVSS", scored),
         ("CVE", entry.cve),
     )
@@ -115,7 +117,7 @@ def privilege(advisory: Advisory) -> str:
     return advisory.privilege or _PRIVILEGES.get(advisory.vector.partition("/PR:")[2][:1], "")
 
 
-def standing(cited: Cited) -> str:
+def exhibit_status(cited: FindingExhibit) -> str:
     """Why an exhibit is or is not evidence."""
     exhibit = cited.exhibit
     if exhibit.status is Status.NO_SOURCE:
@@ -131,8 +133,8 @@ def standing(cited: Cited) -> str:
     )
 
 
-def result(note: ResultNote) -> Pairs:
-    return _filled(
+def result(note: ResultNote) -> LabelledValues:
+    return _non_empty(
         ("Outcome", f"{_label(note.outcome)}. {note.why}".strip()),
         ("Evidence class", note.seen_by),
         ("Tested by", f"{note.tester}, {day(note.at)}"),
@@ -169,7 +171,7 @@ def gap(path: str, kind: str, detail: str) -> str:
     return f"{path or 'Part of the source'} was not examined ({GapKind(kind).label.lower()}). {detail}".strip()
 
 
-def dates(entry: Entry) -> list[tuple[str, date]]:
+def dates(entry: ExportEntry) -> list[tuple[str, date]]:
     disclosure = entry.disclosure
     days = (
         ("Sent to the vendor", disclosure.sent_on),
@@ -179,14 +181,14 @@ def dates(entry: Entry) -> list[tuple[str, date]]:
     return [(label, when) for label, when in days if when]
 
 
-def disclosure(entry: Entry) -> Pairs:
-    return _filled(*((label, day(when)) for label, when in dates(entry)), ("Fixed in", entry.disclosure.fixed_in))
+def disclosure(entry: ExportEntry) -> LabelledValues:
+    return _non_empty(*((label, day(when)) for label, when in dates(entry)), ("Fixed in", entry.disclosure.fixed_in))
 
 
-def signatures(entry: Entry) -> Pairs:
+def signatures(entry: ExportEntry) -> LabelledValues:
     advisory = entry.advisory
     model, rule = f" ({advisory.model})" if advisory.model else "", f", rule {advisory.rule}" if advisory.rule else ""
-    return _filled(
+    return _non_empty(
         ("Credit", advisory.credit),
         ("Reported by", advisory.tool + model + rule),
         ("Promoted by", f"{advisory.promoted_by}, {day(advisory.promoted_at)}" if advisory.promoted_at else ""),
@@ -202,5 +204,5 @@ def _label(word: str) -> str:
     return word[:1].upper() + word[1:].replace("_", " ")
 
 
-def _filled(*pairs: tuple[str, str]) -> Pairs:
+def _non_empty(*pairs: tuple[str, str]) -> LabelledValues:
     return [pair for pair in pairs if pair[1]]

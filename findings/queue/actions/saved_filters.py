@@ -7,7 +7,7 @@ from findings.models import Project
 from findings.models.mutes import SavedFilter
 from verifier.text import one_line, storable
 
-LIMIT = 30  # For one queue.
+MAX_SAVED_FILTERS = 30  # For one queue.
 NAME_CHARACTERS = 60
 
 
@@ -16,11 +16,11 @@ def save_filter(user: User, project: Project | None, name: str, query: str) -> S
     name = one_line(storable(name)).strip()
     if not 0 < len(name) <= NAME_CHARACTERS:
         raise Refused(f"A saved filter needs a name of up to {NAME_CHARACTERS} characters.")
-    if user.saved_filters.filter(project=project).exclude(name=name).count() >= LIMIT:
-        raise Refused(f"You can save {LIMIT} filters for one queue. Remove one first.")
+    if user.saved_filters.filter(project=project).exclude(name=name).count() >= MAX_SAVED_FILTERS:
+        raise Refused(f"You can save {MAX_SAVED_FILTERS} filters for one queue. Remove one first.")
     return user.saved_filters.update_or_create(project=project, name=name, defaults={"query": query})[0]
 
 
-def forget_filter(user: User, filter_id: int) -> None:
+def delete_filter(user: User, filter_id: int) -> None:
     if not user.saved_filters.filter(pk=filter_id).delete()[0]:
         raise NotFound

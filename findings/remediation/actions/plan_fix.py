@@ -4,12 +4,12 @@ from datetime import date
 from django.contrib.auth.models import User
 
 from findings import outbox
-from findings.access import members
+from findings.access import project_members
 from findings.errors import Refused
-from findings.models.remediation import Basis, ClockStatus
-from findings.remediation.clock_rules import Happening, day, latest_deadline
+from findings.models.remediation import ClockStatus, DeadlineBasis
+from findings.remediation.clock_rules import ClockEventKind, day, latest_deadline
 from findings.remediation.fixed_versions import require_version
-from findings.remediation.locked_clock import Tending, tending
+from findings.remediation.locked_clock import LockedClock, locked_clock
 from findings.remediation.notifications import clock_path
 from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
@@ -29,8 +29,8 @@ def plan_fix(
     due_on: date | None = None,
 ) -> str:
     """`owner` is a user name. `due_on` can only bring the deadline forward; without it the project's terms hold."""
-    with tending(finding_id, by=by, version=version) as tended:
-        tended.require_a_hand()
+    with locked_clock(finding_id, by=by, version=version) as tended:
+        tended.require_can_edit_fix()
         clock, fix, fix_version, ticket = (
             tended.clock,
             clean_user_text(fix),
@@ -41,7 +41,7 @@ def plan_fix(
             raise Refused("A ticket's link begins with https:// or http://, and holds no space.")
         if fix:
             require_version(clock.finding, fix_version)
-        person, chosen = _owner(tended, owner), _chosen(tended, due_on)
+        person, chosen = _owner(tended, owner), _chosen_deadline(tended, due_on)
         planned = {
             "owner_id": (person.pk, f"made {person.username} its owner"),
             "ticket": (ticket, "linked a ticket" if ticket else "removed the ticket"),
@@ -59,20 +59,20 @@ def plan_fix(
             key = f"{clock.pk}:owner:{clock.version}"
             outbox.mail(key, tended.access.project, [person], line, clock_path(clock.pk), by=by)
         kept = "\n".join(getattr(clock, name) for name in ("fix", "ticket") if name in changes)
-        return tended.record(Happening.PLANNED, ", ".join(words for _, words in changes.values()), kept)
+        return tended.record(ClockEventKind.PLANNED, ", ".join(words for _, words in changes.values()), kept)
 
 
-def _owner(tended: Tending, name: str) -> User:
+def _owner(tended: LockedClock, name: str) -> User:
     """An administrator, and an owner who has left the project, are no members."""
     if name == tended.access.user.username:
         return tended.access.user
-    person = members(tended.access.project, MemberRole.TESTER).filter(username=name).first()
+    person = project_members(tended.access.project, MemberRole.TESTER).filter(username=name).first()
     if person is None and not (person := User.objects.filter(pk=tended.clock.owner_id or 0, username=name).first()):
         raise Refused("A fix's owner is a tester, reviewer, approver or owner of this project.")
     return person
 
 
-def _chosen(tended: Tending, due_on: date | None) -> date | None:
+def _chosen_deadline(tended: LockedClock, due_on: date | None) -> date | None:
     clock = tended.clock
     if due_on == clock.chosen_due_on:
         return due_on
@@ -81,7 +81,7 @@ def _chosen(tended: Tending, due_on: date | None) -> date | None:
     if due_on is None or due_on == latest:
         return None
     if latest and due_on > latest:
-        whose = "CISA's due date" if basis == Basis.KEV else f"the project's limit for {clock.finding.severity}"
+        whose = "CISA's due date" if basis == DeadlineBasis.KEV else f"the project's limit for {clock.finding.severity}"
         raise Refused(f"The deadline cannot be after {day(latest)}, {whose}. An approver can accept the risk.")
     if due_on < tended.today:
         raise Refused(f"The deadline {day(due_on)} has already passed.")

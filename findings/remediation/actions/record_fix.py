@@ -1,10 +1,10 @@
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from findings.remediation.clock_rules import Happening, end_pause
+from findings.remediation.clock_rules import ClockEventKind, end_pause
 from findings.remediation.fixed_versions import require_version
-from findings.remediation.locked_clock import tending
-from findings.remediation.sync_clocks import LIVE
+from findings.remediation.locked_clock import locked_clock
+from findings.remediation.sync_clocks import ACTIVE_STATUSES
 from findings.user_text import clean_user_text, require_text
 
 
@@ -12,9 +12,9 @@ def record_fix(
     finding_id: int, *, by: User, version: int, fix: str, fix_version: str = "", unseen: bool = False
 ) -> str:
     """A later scan that still reports the finding reopens the clock, unless the fix is `unseen` by that scanner."""
-    with tending(finding_id, by=by, version=version) as tended:
-        tended.require_a_hand()
-        tended.require_status("Its clock has already stopped.", *LIVE)
+    with locked_clock(finding_id, by=by, version=version) as tended:
+        tended.require_can_edit_fix()
+        tended.require_status("Its clock has already stopped.", *ACTIVE_STATUSES)
         clock = tended.clock
         clock.fix, clock.fix_version = (
             clean_user_text(require_text(fix, "Say what the fix was.")),
@@ -24,4 +24,4 @@ def record_fix(
         end_pause(clock, tended.today)
         clock.stopped_at, clock.fixed_by, clock.fixed_unseen = timezone.now(), by, unseen
         summary = "recorded the fix" + (f", version {clock.fix_version}" if clock.fix_version else "")
-        return tended.record(Happening.FIXED, summary + (", which scans cannot see" if unseen else ""), fix)
+        return tended.record(ClockEventKind.FIXED, summary + (", which scans cannot see" if unseen else ""), fix)

@@ -1,22 +1,22 @@
 from django.contrib.auth.models import User
 
 from findings.models.remediation import ClockStatus
-from findings.remediation.clock_rules import Happening, resume
-from findings.remediation.locked_clock import tending
+from findings.remediation.clock_rules import ClockEventKind, resume
+from findings.remediation.locked_clock import locked_clock
 from findings.user_text import require_text
 from findings.vocabulary import MemberRole
 
 
 def restart_clock(finding_id: int, *, by: User, version: int, reason: str) -> str:
     """Ends an acceptance early, or takes back a fix. The clock goes on from where it stood."""
-    with tending(finding_id, by=by, version=version) as tended:
+    with locked_clock(finding_id, by=by, version=version) as tended:
         accepted = tended.clock.status == ClockStatus.ACCEPTED
         if accepted:
             tended.access.require(MemberRole.APPROVER)
-        tended.require_a_hand()
+        tended.require_can_edit_fix()
         tended.require_status("Its clock is running.", ClockStatus.ACCEPTED, ClockStatus.FIXED, ClockStatus.GONE)
         require_text(reason, "Starting a clock again needs a reason.")
         resume(tended.clock, tended.today)
         return tended.record(
-            Happening.RESUMED, "ended the acceptance" if accepted else "started its clock again", reason
+            ClockEventKind.RESUMED, "ended the acceptance" if accepted else "started its clock again", reason
         )

@@ -1,16 +1,16 @@
 from msgspec import to_builtins
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.errors import NotFound, Refused
 from findings.jobs.dispatch import enqueue
 from findings.models import Job
-from findings.reviews.job_arguments import ReviewOrder
+from findings.reviews.job_arguments import ReviewArguments
 from findings.vocabulary import MemberRole
 from verifier.review import PassKind
 from verifier.text import count
 
 
-def start_review(access: Access, order: ReviewOrder) -> Job:
+def start_review(access: ProjectAccess, order: ReviewArguments) -> Job:
     project = access.require(MemberRole.REVIEWER).project
     if (pinned := project.sources.defer("files").filter(pk=order.pinned).first()) is None:
         raise NotFound

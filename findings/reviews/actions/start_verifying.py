@@ -1,14 +1,14 @@
 from msgspec import to_builtins
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.jobs.dispatch import enqueue
 from findings.models import Job
-from findings.reviews.endpoints import configured
-from findings.reviews.job_arguments import VerifyOrder
+from findings.reviews.endpoints import configured_endpoint
+from findings.reviews.job_arguments import VerifyArguments
 from findings.vocabulary import MemberRole
 
 
-def start_verifying(access: Access, order: VerifyOrder) -> Job:
+def start_verifying(access: ProjectAccess, order: VerifyArguments) -> Job:
     project = access.require(MemberRole.REVIEWER).project
-    title = f"Verify findings with {configured(order.verifier or '').model}"
+    title = f"Verify findings with {configured_endpoint(order.verifier or '').model}"
     return enqueue(project, "verify", title, to_builtins(order), access.user)

@@ -5,30 +5,30 @@ from typing import Any
 
 import msgspec
 
-from findings.importing.import_report import Imported
-from findings.importing.options import Options
-from findings.jobs.progress import Progress
-from findings.jobs.queues import Queue
+from findings.importing.import_report import ImportResult
+from findings.importing.options import ImportOptions
+from findings.jobs.progress import JobProgress
+from findings.jobs.queues import JobQueue
 from findings.models import Job, Run
-from findings.reviews.job_arguments import ReviewOrder, ending
-from findings.reviews.reruns import settle
+from findings.reviews.job_arguments import ReviewArguments, result_or_cancelled
+from findings.reviews.reruns import record_rerun_answers
 from findings.reviews.run_review import make_review
 from findings.source import uploads
-from findings.source.pinning import reopened
+from findings.source.pinning import reopen_source
 
-QUEUE = Queue.MODELS
+QUEUE = JobQueue.MODELS
 
 
-def run(job: Job, progress: Progress) -> dict[str, Any]:
+def run(job: Job, progress: JobProgress) -> dict[str, Any]:
     if filed := list(Run.objects.filter(job_id=job.pk)):
-        return Imported(filed).as_json()
-    order = msgspec.convert(job.arguments, ReviewOrder)
+        return ImportResult(filed).as_json()
+    order = msgspec.convert(job.arguments, ReviewArguments)
     progress("Opening the source")
-    with reopened(job.project.sources.get(pk=order.pinned)) as source:
-        filing = Options(by=job.by, job_id=job.pk, upload=job.arguments["source"])
-        asking, also = order.asking(job, progress), partial(settle, order.unknowns)
+    with reopen_source(job.project.sources.get(pk=order.pinned)) as source:
+        filing = ImportOptions(by=job.by, job_id=job.pk, upload=job.arguments["source"])
+        asking, also = order.asking(job, progress), partial(record_rerun_answers, order.unknowns)
         imported = make_review(job.project, source, order.options, asking, filing, also)
-    return ending(job, progress, imported.as_json())
+    return result_or_cancelled(job, progress, imported.as_json())
 
 
 def clean_up(job: Job) -> None:

@@ -4,25 +4,25 @@ from typing import Any
 
 import msgspec
 
-from findings.jobs.progress import Progress
-from findings.jobs.queues import Queue
+from findings.jobs.progress import JobProgress
+from findings.jobs.queues import JobQueue
 from findings.models import Job
-from findings.reviews.claims_to_verify import batches
-from findings.reviews.job_arguments import VerifyOrder, ending
-from findings.reviews.run_verification import verifying
+from findings.reviews.claims_to_verify import claim_batches
+from findings.reviews.job_arguments import VerifyArguments, result_or_cancelled
+from findings.reviews.run_verification import prepare_verification
 from verifier.review import Options
 
-QUEUE = Queue.MODELS
+QUEUE = JobQueue.MODELS
 
 
-def run(job: Job, progress: Progress) -> dict[str, Any]:
-    order = msgspec.convert(job.arguments, VerifyOrder)
+def run(job: Job, progress: JobProgress) -> dict[str, Any]:
+    order = msgspec.convert(job.arguments, VerifyArguments)
     asking = order.asking(job, progress)
     assert asking.verifier
     progress("Opening the source")
-    chosen = batches(job.project, order.choice, asking.verifier.model, job.created_at if order.again else None)
-    with verifying(job.project, chosen, Options()) as work:
-        return ending(job, progress, work.run(asking).as_json())
+    chosen = claim_batches(job.project, order.choice, asking.verifier.model, job.created_at if order.again else None)
+    with prepare_verification(job.project, chosen, Options()) as work:
+        return result_or_cancelled(job, progress, work.run(asking).as_json())
 
 
 def clean_up(job: Job) -> None:

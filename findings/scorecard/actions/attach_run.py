@@ -3,15 +3,15 @@ from datetime import datetime
 from findings.errors import Refused
 from findings.models import Project, Run
 from findings.models.scorecard import EntryKind, ExperimentEntry
-from findings.scorecard.experiments.locked_log import Author, run_of, signed, still_open, writing
+from findings.scorecard.experiments.locked_log import Author, author_fields, locked_log, require_open, run_of
 
-MOST_RUNS = 20
+MAX_RUNS = 20
 
 
 def attach_run(project: Project, number: int, run_id: int, *, by: Author) -> ExperimentEntry:
     """Attaching a run again changes nothing."""
-    with writing(project, by):
-        story, run = still_open(project, number), run_of(project, run_id)
+    with locked_log(project, by):
+        story, run = require_open(project, number), run_of(project, run_id)
         if known := next((entry for entry in story.attached if entry.run_id == run.pk), None):
             return known
         if _began_before(run, story.experiment.at):
@@ -20,9 +20,9 @@ def attach_run(project: Project, number: int, run_id: int, *, by: Author) -> Exp
                 "Run it again (a report of the very same bytes files nothing, so have it state its time), "
                 "or open an experiment that names it as the baseline."
             )
-        if len(story.attached) >= MOST_RUNS:
-            raise Refused(f"An experiment holds at most {MOST_RUNS} runs. Open another.")
-        return story.experiment.entries.create(kind=EntryKind.ATTACH, run=run, **signed(by))
+        if len(story.attached) >= MAX_RUNS:
+            raise Refused(f"An experiment holds at most {MAX_RUNS} runs. Open another.")
+        return story.experiment.entries.create(kind=EntryKind.ATTACH, run=run, **author_fields(by))
 
 
 def _began_before(run: Run, moment: datetime) -> bool:

@@ -10,11 +10,11 @@ from findings.models import Project
 from findings.models.scorecard import AnswerKey
 from findings.vocabulary import MemberRole
 from verifier.readers import loose
-from verifier.scoring.answers import Answer
+from verifier.scoring.answers import KeyAnswer
 from verifier.text import storable
 
 
-def load_key(project: Project, name: str, data: bytes, answers: Sequence[Answer], *, by: User | None) -> AnswerKey:
+def load_key(project: Project, name: str, data: bytes, answers: Sequence[KeyAnswer], *, by: User | None) -> AnswerKey:
     """`answers` were read from `data`. The same answers again are the same key. `by` is None on the command line."""
     if by:
         access_project(by, project.slug, MemberRole.REVIEWER)

@@ -1,12 +1,14 @@
 from findings.models import Project
-from findings.models.scorecard import Conclusion, EntryKind, ExperimentEntry
-from findings.scorecard.experiments.locked_log import Author, signed, still_open, writing
+from findings.models.scorecard import EntryKind, ExperimentEntry, ExperimentOutcome
+from findings.scorecard.experiments.locked_log import Author, author_fields, locked_log, require_open
 from findings.user_text import clean_user_text, require_text
 
 
-def propose_outcome(project: Project, number: int, *, by: Author, outcome: Conclusion, reason: str) -> ExperimentEntry:
+def propose_outcome(
+    project: Project, number: int, *, by: Author, outcome: ExperimentOutcome, reason: str
+) -> ExperimentEntry:
     """It only fills in the form with which a person closes the experiment."""
-    with writing(project, by):
-        experiment = still_open(project, number).experiment
+    with locked_log(project, by):
+        experiment = require_open(project, number).experiment
         reason = clean_user_text(require_text(reason, "A proposal needs a reason."))
-        return experiment.entries.create(kind=EntryKind.PROPOSE, outcome=outcome, reason=reason, **signed(by))
+        return experiment.entries.create(kind=EntryKind.PROPOSE, outcome=outcome, reason=reason, **author_fields(by))

@@ -1,15 +1,15 @@
 from findings.errors import Refused
 from findings.models import Project
 from findings.models.scorecard import EntryKind, ExperimentEntry
-from findings.scorecard.experiments.locked_log import Author, person, writing
-from findings.scorecard.experiments.log import story
+from findings.scorecard.experiments.locked_log import Author, locked_log, require_person
+from findings.scorecard.experiments.log import experiment_history
 from findings.user_text import clean_user_text, require_text
 
 
 def void_measurement(project: Project, number: int, run_id: int, *, by: Author, reason: str) -> ExperimentEntry:
     """By a numbered correction, also after the experiment was closed."""
-    with writing(project, person(by)):
-        found = story(project, number)
+    with locked_log(project, require_person(by)):
+        found = experiment_history(project, number)
         if run_id not in [entry.run_id for entry in found.attached]:
             raise Refused(f"Run {run_id} is not part of experiment {number}.")
         if earlier := found.voided(run_id):
@@ -19,5 +19,5 @@ def void_measurement(project: Project, number: int, run_id: int, *, by: Author, 
             run_id=run_id,
             reason=clean_user_text(require_text(reason, "A correction needs a reason.")),
             number=ExperimentEntry.objects.filter(experiment__project=project, kind=EntryKind.CORRECT).count() + 1,
-            by=person(by),
+            by=require_person(by),
         )

@@ -2,11 +2,11 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from findings.scorecard.experiments.log import Story
+from findings.scorecard.experiments.log import ExperimentHistory
 from findings.scorecard.experiments.measurements import columns
 
 
-def experiment_json(story: Story) -> dict[str, Any]:
+def experiment_json(story: ExperimentHistory) -> dict[str, Any]:
     experiment = story.experiment
     return {
         "number": experiment.number,
@@ -30,7 +30,7 @@ def experiment_json(story: Story) -> dict[str, Any]:
     }
 
 
-def measured_json(story: Story) -> dict[str, Any]:
+def measured_json(story: ExperimentHistory) -> dict[str, Any]:
     measurements = [
         to_builtins(column.measurement) | {"voided_by": column.correction and column.correction.number}
         for column in columns(story)

@@ -9,11 +9,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from findings.access import access_project
-from findings.db.locks import Lock, hold_until_commit
+from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import Forbidden, Refused
 from findings.models import Project, Run
-from findings.scorecard.experiments.log import Story, story
-from findings.vocabulary import MemberRole, Origin
+from findings.scorecard.experiments.log import ExperimentHistory, experiment_history
+from findings.vocabulary import MemberRole, RunOrigin
 
 
 @dataclass(frozen=True)
@@ -27,27 +27,27 @@ Author = User | Agent
 COMMAND_LINE = Agent("the command line")
 
 
-def signed(author: Author) -> dict[str, Any]:
+def author_fields(author: Author) -> dict[str, Any]:
     return {"agent": author.name} if isinstance(author, Agent) else {"by": author}
 
 
 @contextmanager
-def writing(project: Project, author: Author) -> Iterator[None]:
+def locked_log(project: Project, author: Author) -> Iterator[None]:
     with transaction.atomic():
         if not isinstance(author, Agent):
             access_project(author, project.slug, MemberRole.REVIEWER)
-        hold_until_commit(Lock.NUMBERING, project.pk)
+        lock_until_commit(LockKind.NUMBERING, project.pk)
         yield
 
 
-def person(author: Author) -> User:
+def require_person(author: Author) -> User:
     if isinstance(author, Agent):
         raise Forbidden("Only a person can do this. A program can propose an outcome.")
     return author
 
 
-def still_open(project: Project, number: int) -> Story:
-    found = story(project, number)
+def require_open(project: Project, number: int) -> ExperimentHistory:
+    found = experiment_history(project, number)
     if found.closing:
         raise Refused(f"Experiment {number} is closed. Open a new one.")
     return found
@@ -56,6 +56,6 @@ def still_open(project: Project, number: int) -> Story:
 def run_of(project: Project, run_id: int) -> Run:
     if (run := project.runs.filter(pk=run_id).first()) is None:
         raise Refused(f"This project has no run {run_id}.")
-    if run.origin == Origin.ANALYST:
+    if run.origin == RunOrigin.ANALYST:
         raise Refused(f"Run {run_id} is a person's own finding, and has no scorecard.")
     return run

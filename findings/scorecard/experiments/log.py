@@ -13,14 +13,14 @@ OPEN = "open"
 
 
 @dataclass(frozen=True)
-class Story:
+class ExperimentHistory:
     """An experiment, with its entries in order."""
 
     experiment: Experiment
     entries: list[ExperimentEntry]
 
     @classmethod
-    def of(cls, experiment: Experiment) -> "Story":
+    def of(cls, experiment: Experiment) -> "ExperimentHistory":
         return cls(experiment, list(experiment.entries.all()))
 
     @property
@@ -65,7 +65,7 @@ def experiments(project: Project, q: str = "", status: str = "") -> QuerySet[Exp
     return found.order_by("-number")
 
 
-def story(project: Project, number: int) -> Story:
+def experiment_history(project: Project, number: int) -> ExperimentHistory:
     if (experiment := experiments(project).filter(number=number).first()) is None:
         raise NotFound(f"This project has no experiment {number}.")
-    return Story.of(experiment)
+    return ExperimentHistory.of(experiment)

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import msgspec
 
 from findings.models.scorecard import ExperimentEntry
-from findings.scorecard.compute import count
-from findings.scorecard.experiments.log import Story
-from findings.scorecard.figures import KeyScores, Rate, Reviewer, Scored, Verifier
-from findings.scorecard.sql_queries import View
+from findings.scorecard.compute import compute_scorecard
+from findings.scorecard.experiments.log import ExperimentHistory
+from findings.scorecard.figures import KeyScores, Rate, ToolKeyScore, ToolStats, VerifierStats
+from findings.scorecard.sql_queries import ScorecardScope
 from verifier.scoring.scores import Share
 
 NO_DATA = "no data"
 
 
-class Figure(msgspec.Struct, frozen=True):
+class MeasuredValue(msgspec.Struct, frozen=True):
     """As text, so that a closed experiment reads the same in every later version."""
 
     text: str
@@ -26,32 +26,35 @@ class Figure(msgspec.Struct, frozen=True):
 class Measurement(msgspec.Struct, frozen=True):
     run: int
     reviewer: str
-    figures: dict[str, Figure]
+    figures: dict[str, MeasuredValue]
     after_key: bool = False
 
 
-class Column(NamedTuple):
+class RunColumn(NamedTuple):
     entry: ExperimentEntry
     measurement: Measurement
     correction: ExperimentEntry | None
 
 
-def columns(story: Story) -> list[Column]:
+def columns(story: ExperimentHistory) -> list[RunColumn]:
     closing = story.closing
     taken = msgspec.json.decode(closing.figures, type=list[Measurement]) if closing else measure(story)
-    return [Column(entry, each, story.voided(each.run)) for entry, each in zip(story.attached, taken, strict=True)]
+    return [RunColumn(entry, each, story.voided(each.run)) for entry, each in zip(story.attached, taken, strict=True)]
 
 
-def rows(listed: Sequence[Column]) -> list[tuple[str, list[tuple[Column, Figure]]]]:
+def rows(listed: Sequence[RunColumn]) -> list[tuple[str, list[tuple[RunColumn, MeasuredValue]]]]:
     names = dict.fromkeys(name for column in listed for name in column.measurement.figures)
-    return [(name, [(each, each.measurement.figures.get(name, Figure(NO_DATA))) for each in listed]) for name in names]
+    return [
+        (name, [(each, each.measurement.figures.get(name, MeasuredValue(NO_DATA))) for each in listed])
+        for name in names
+    ]
 
 
-def measure(story: Story) -> list[Measurement]:
+def measure(story: ExperimentHistory) -> list[Measurement]:
     runs = tuple(entry.run_id for entry in story.attached if entry.run_id)
     if not runs:
         return []
-    card = count(View(story.experiment.project_id, runs))
+    card = compute_scorecard(ScorecardScope(story.experiment.project_id, runs))
     by_run = {int(each.side.run): each for each in card.reviewers}
     measurements = []
     for run in runs:
@@ -64,12 +67,12 @@ def measure(story: Story) -> list[Measurement]:
     return measurements
 
 
-def _of_claims(reviewer: Reviewer) -> dict[str, Figure]:
+def _of_claims(reviewer: ToolStats) -> dict[str, MeasuredValue]:
     undecided = reviewer.outcomes["undecided"]
     return {
-        "Finished": Figure("no: partial or failed" if reviewer.unfinished_runs else "yes"),
-        "Claims": Figure(f"{reviewer.claims.number:,}", reviewer.claims.query),
-        "Undecided": Figure(f"{undecided.number:,}", undecided.query),
+        "Finished": MeasuredValue("no: partial or failed" if reviewer.unfinished_runs else "yes"),
+        "Claims": MeasuredValue(f"{reviewer.claims.number:,}", reviewer.claims.query),
+        "Undecided": MeasuredValue(f"{undecided.number:,}", undecided.query),
         "Promoted, of those decided": _rate(reviewer.held_up),
         "Downgraded": _rate(reviewer.downgraded),
         "Quotes repaired": _rate(Rate.of(reviewer.quotes["repaired"], reviewer.invented.whole)),
@@ -79,24 +82,28 @@ def _of_claims(reviewer: Reviewer) -> dict[str, Figure]:
     }
 
 
-def _of_verdicts(verifiers: list[Verifier]) -> dict[str, Figure]:
+def _of_verdicts(verifiers: list[VerifierStats]) -> dict[str, MeasuredValue]:
     return {f"{each.name} disagrees": _rate(each.per_verdict) for each in verifiers}
 
 
-def _of_key(key: KeyScores, scored: Scored, run: int) -> dict[str, Figure]:
+def _of_key(key: KeyScores, scored: ToolKeyScore, run: int) -> dict[str, MeasuredValue]:
     score = scored.score
     return {
-        "Answer key": Figure(key.name, f"run={run}", key.id),
-        "Recall": Figure(str(score.recall), f"run={run}&show=found", key.id),
-        "Precision": Figure(str(score.precision), f"run={run}&show=unmatched", key.id),
-        "Precision before triage": Figure(str(score.precision_before_triage), f"run={run}&show=reported", key.id),
-        "Value": Figure(f"{score.value:,.2f}" if score.possible_value else NO_DATA),
+        "Answer key": MeasuredValue(key.name, f"run={run}", key.id),
+        "Recall": MeasuredValue(str(score.recall), f"run={run}&show=found", key.id),
+        "Precision": MeasuredValue(str(score.precision), f"run={run}&show=unmatched", key.id),
+        "Precision before triage": MeasuredValue(
+            str(score.precision_before_triage), f"run={run}&show=reported", key.id
+        ),
+        "Value": MeasuredValue(f"{score.value:,.2f}" if score.possible_value else NO_DATA),
     }
 
 
-def _rate(rate: Rate) -> Figure:
-    return Figure(str(Share.of(rate.part.number, rate.whole.number)), rate.part.query if rate.whole.number else "")
+def _rate(rate: Rate) -> MeasuredValue:
+    return MeasuredValue(
+        str(Share.of(rate.part.number, rate.whole.number)), rate.part.query if rate.whole.number else ""
+    )
 
 
-def _number(value: int | None) -> Figure:
-    return Figure(NO_DATA if value is None else f"{value:,}")
+def _number(value: int | None) -> MeasuredValue:
+    return MeasuredValue(NO_DATA if value is None else f"{value:,}")

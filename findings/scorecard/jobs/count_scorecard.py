@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from findings.jobs.progress import Progress
-from findings.jobs.queues import Queue
+from findings.jobs.progress import JobProgress
+from findings.jobs.queues import JobQueue
 from findings.models import Job
-from findings.scorecard.snapshots import take
+from findings.scorecard.snapshots import take_snapshot
 
-QUEUE = Queue.UPKEEP
+QUEUE = JobQueue.UPKEEP
 
 
-def run(job: Job, progress: Progress) -> dict[str, Any]:
+def run(job: Job, progress: JobProgress) -> dict[str, Any]:
     progress("Counting")
-    take(job.project)
+    take_snapshot(job.project)
     return {}
 
 

@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 
 from findings import models
 from findings.errors import Refused
-from findings.evidence.exhibits import filed
+from findings.evidence.exhibits import to_stored_exhibit
 from findings.evidence.identity_key import identity_key
 from findings.models.events import FindingFields
 from findings.source.read_files import open_file
@@ -12,8 +12,8 @@ from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from verifier import limits
 from verifier.anchoring import anchor
-from verifier.exhibit_placement import Excerpt, Placed, cut
-from verifier.recognition.line_hashes import FileMarker, Marker
+from verifier.exhibit_placement import PlacedExhibit, RedactedExcerpt, cut_excerpt
+from verifier.recognition.line_hashes import FileHasher, KeyedHasher
 from verifier.report import Lines
 from verifier.source_text import SourceText
 from verifier.vocabulary import Role, Status
@@ -40,11 +40,12 @@ def add_exhibit(
         sha256, text = open_file(case, path)
         quote, lines = picked_quote(text, path, lines)
         if any(
-            (each.role, each.path, each.lines, each.sha256) == (role, path, lines, sha256) for each in case.standing
+            (each.role, each.path, each.lines, each.sha256) == (role, path, lines, sha256)
+            for each in case.active_exhibits
         ):
             raise Refused(f"{path}:{lines} is its {role} already.")
-        mark = FileMarker(Marker(identity_key(case.project)), text).mark(lines)
-        placed = Placed(
+        mark = FileHasher(KeyedHasher(identity_key(case.project)), text).mark(lines)
+        placed = PlacedExhibit(
             role,
             path,
             Status.ANCHORED,
@@ -52,12 +53,16 @@ def add_exhibit(
             lines,
             None,
             sha256,
-            cut(text, lines, quote),
+            cut_excerpt(text, lines, quote),
             mark,
             clean_user_text(reason),
         )
-        excerpts: dict[str, Excerpt] = {}
-        added = {f"added-{case.finding.version:06}": msgspec.json.decode(msgspec.json.encode(filed(placed, excerpts)))}
+        excerpts: dict[str, RedactedExcerpt] = {}
+        added = {
+            f"added-{case.finding.version:06}": msgspec.json.decode(
+                msgspec.json.encode(to_stored_exhibit(placed, excerpts))
+            )
+        }
         models.Excerpt.objects.bulk_create(
             [
                 models.Excerpt(project=case.project, digest=digest, **msgspec.structs.asdict(e))

@@ -19,9 +19,9 @@ from findings.vocabulary import Action
 from verifier.text import count
 from verifier.vocabulary import FailedGate, Severity
 
-LIMIT = 1000  # Findings that one request decides.
+BULK_LIMIT = 1000  # Findings that one request decides.
 
-Act = Callable[[int, int], Event]  # Of a finding's id, and the version that the person saw.
+BulkAction = Callable[[int, int], Event]  # Of a finding's id, and the version that the person saw.
 
 
 @dataclass
@@ -30,10 +30,10 @@ class BulkOutcome:
     refused: dict[int, str] = field(default_factory=dict)  # Why, by finding id.
 
 
-def acting(action: Action, by: User, fields: Mapping[str, str]) -> Act:
+def bulk_action(action: Action, by: User, fields: Mapping[str, str]) -> BulkAction:
     """`fields` are plain text, so that a job can hold them."""
     reason = fields.get("reason", "")
-    acts: dict[Action, Act] = {
+    acts: dict[Action, BulkAction] = {
         Action.PROMOTE: lambda pk, seen: promote(pk, by=by, version=seen, reason=reason, bulk=True),
         Action.REJECT: lambda pk, seen: reject(pk, by=by, version=seen, reason=reason, gate=FailedGate(fields["gate"])),
         Action.DOWNGRADE: lambda pk, seen: downgrade(
@@ -46,10 +46,10 @@ def acting(action: Action, by: User, fields: Mapping[str, str]) -> Act:
     return acts[action]
 
 
-def in_bulk(versions: Mapping[int, int], act: Act) -> BulkOutcome:
+def in_bulk(versions: Mapping[int, int], act: BulkAction) -> BulkOutcome:
     """Calls one action for each finding id and the version that the person saw. A refusal stops only its own."""
-    if len(versions) > LIMIT:
-        raise Refused(f"At most {LIMIT:,} findings can be decided at once, unless all are of one project.")
+    if len(versions) > BULK_LIMIT:
+        raise Refused(f"At most {BULK_LIMIT:,} findings can be decided at once, unless all are of one project.")
     outcome = BulkOutcome()
     for finding_id, version in versions.items():
         try:

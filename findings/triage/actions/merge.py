@@ -10,9 +10,9 @@ from findings.vocabulary import Action
 def merge(finding_id: int, *, by: User, version: int, other: int, reason: str = "") -> Event:
     """Merges the finding into `other`. It keeps its own state and history, and runs go on tracking it."""
     with deciding(finding_id, Action.MERGE, by=by, version=version) as case:
-        head = merges.partner(case.finding, other)
+        head = merges.lock_other_finding(case.finding, other)
         event = case.record(
             f"merged it into #{head.pk} of {head.tool}", reason, sets=FindingFields(merged_into_id=head.pk)
         )
-        merges.join(head, event)
+        merges.after_merge(head, event)
         return event

@@ -10,7 +10,7 @@ from findings.vocabulary import Action
 def strike(finding_id: int, *, by: User, version: int, key: str, reason: str = "", restore: bool = False) -> Event:
     """A struck exhibit stays on the page, and no longer counts for or against the finding."""
     with deciding(finding_id, Action.STRIKE, by=by, version=version) as case:
-        cited = next((each for each in case.cited if each.key == key), None)
+        cited = next((each for each in case.stored_exhibits if each.key == key), None)
         if cited is None:
             raise Refused("This finding has no such exhibit.")
         if cited.struck != restore:

@@ -1,17 +1,17 @@
 from django.contrib.auth.models import User
 
 from findings.errors import Forbidden, Refused
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.ledger.event_data import ResolveData, UndoData
 from findings.models import Event
 from findings.triage.locked_finding import deciding
-from findings.triage.workflow import TABLE
+from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action
 
 _OF_A_PUBLICATION = (Action.PUBLISH, Action.CORRECT, Action.RETRACT)
 
 
-def last_decision(case: Case) -> Event | None:
+def last_decision(case: FindingCase) -> Event | None:
     """Comments and assignments decide nothing, so they neither can be undone nor stand in the way."""
     return next((event for event in reversed(case.events) if event.version), None)
 
@@ -29,5 +29,5 @@ def undo(finding_id: int, *, by: User, version: int) -> Event:
             raise Refused("Only a person's latest decision can be undone, and never a publication's.")
         if event.by_id != by.pk:
             raise Forbidden("Only its author can undo a decision.")
-        case.access.require(TABLE[Action(event.action)].role)
+        case.access.require(TRANSITIONS[Action(event.action)].role)
         return case.record(f"undid “{event.summary}”", data=UndoData(event.pk), sets=event.old_fields)

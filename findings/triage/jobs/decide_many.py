@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from findings.jobs.progress import Progress
-from findings.jobs.queues import Queue
+from findings.jobs.progress import JobProgress
+from findings.jobs.queues import JobQueue
 from findings.models import Event, Job
-from findings.triage.actions.bulk import acting, in_bulk
+from findings.triage.actions.bulk import bulk_action, in_bulk
 from findings.vocabulary import Action
 
-QUEUE = Queue.IMPORTS
+QUEUE = JobQueue.IMPORTS
 _STEP = 50
 
 
-def run(job: Job, progress: Progress) -> dict[str, Any]:
+def run(job: Job, progress: JobProgress) -> dict[str, Any]:
     """The result lists each finding with the version that the action made, or with why it was refused."""
     assert job.by
     action, picked = Action(job.arguments["action"]), job.arguments["versions"]
-    act = acting(action, job.by, job.arguments["fields"])
+    act = bulk_action(action, job.by, job.arguments["fields"])
     done: list[tuple[int, int | None]] = []
     refused: dict[int, str] = {}
     for start in range(0, len(picked), _STEP):

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.db.bulk import digest_of
 from findings.errors import NotFound, Refused
-from findings.importing.import_report import Imported, import_report
-from findings.importing.options import Options
+from findings.importing.import_report import ImportResult, import_report
+from findings.importing.options import ImportOptions
 from findings.models import Finding, Run
 from findings.source.file_lists import files_of
-from findings.source.pinning import SourceUnavailable, reopened
+from findings.source.pinning import SourceUnavailable, reopen_source
 from findings.source.read_files import open_pinned
 from findings.triage.actions.add_exhibit import picked_quote
 from findings.unknowns.event_data import FiledFindingData
-from findings.unknowns.locked_unknown import UnknownFields, working
+from findings.unknowns.locked_unknown import UnknownFields, locked_unknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import MemberRole, Origin, Step, UnknownState
+from findings.vocabulary import MemberRole, RunOrigin, UnknownAction, UnknownState
 from verifier import limits, report
 from verifier.source_text import SourceText
 from verifier.sources import Source
@@ -24,16 +24,16 @@ from verifier.text import one_line
 from verifier.vocabulary import Role, Severity, UnknownType
 
 TOOL = "analyst"
-MOST_PICKS = 12
+MAX_PICKS = 12
 
 
-class Pick(NamedTuple):
+class PickedLines(NamedTuple):
     role: Role
     path: str
     lines: report.Lines
 
 
-class Claim(NamedTuple):
+class ManualClaim(NamedTuple):
     title: str
     severity: Severity
     text: str = ""
@@ -42,8 +42,8 @@ class Claim(NamedTuple):
     preconditions: Sequence[str] = ()
 
 
-def file_finding(
-    access: Access, run: Run, claim: Claim, picks: Sequence[Pick], unknown_id: int | None = None
+def add_manual_finding(
+    access: ProjectAccess, run: Run, claim: ManualClaim, picks: Sequence[PickedLines], unknown_id: int | None = None
 ) -> Finding:
     """`picks` are lines of the source that `run` pinned. Filing the same again gives the same finding."""
     project = access.require(MemberRole.REVIEWER).project
@@ -54,26 +54,28 @@ def file_finding(
     said = report.Run(tool=report.Tool(TOOL), format=TOOL, scope=run.scope, discoveries=(discovery,))
     filed = project.findings.filter(tool=TOOL, scope=run.scope, rule=discovery.rule)
 
-    def settle(imported: Imported) -> None:
+    def settle(imported: ImportResult) -> None:
         if unknown_id:
             _link(access, unknown_id, filed.get())
 
     assert run.source
     upload = run.source.location if run.source.uploaded else ""
-    options = Options(origin=Origin.ANALYST, whole_scope=False, by=access.user, branch=run.branch, upload=upload)
-    with reopened(run.source) as source:
+    options = ImportOptions(
+        origin=RunOrigin.ANALYST, whole_scope=False, by=access.user, branch=run.branch, upload=upload
+    )
+    with reopen_source(run.source) as source:
         _read_as_shown(source, run, texts)
         whole = report.Report(f"Filed by {access.user.username}", digest_of(said), (said,))
         import_report(project, whole, source, options, also=settle)
     return filed.get()
 
 
-def picked_files(run: Run, picks: Sequence[Pick]) -> dict[str, tuple[str, SourceText]]:
+def picked_files(run: Run, picks: Sequence[PickedLines]) -> dict[str, tuple[str, SourceText]]:
     """The hash and text of each, by path."""
     if run.source is None:
         raise Refused(f"Run {run.pk} came without source.")
-    if len(picks) > MOST_PICKS:
-        raise Refused(f"Pick at most {MOST_PICKS} places. More can be added on the finding's page.")
+    if len(picks) > MAX_PICKS:
+        raise Refused(f"Pick at most {MAX_PICKS} places. More can be added on the finding's page.")
     paths = {pick.path for pick in picks}
     pinned = {file.path: file for file in files_of(run.source) if file.path in paths} if paths else {}
     for path in paths:
@@ -86,7 +88,9 @@ def picked_files(run: Run, picks: Sequence[Pick]) -> dict[str, tuple[str, Source
     }
 
 
-def _discovery(claim: Claim, picks: Sequence[Pick], texts: dict[str, tuple[str, SourceText]]) -> report.Discovery:
+def _discovery(
+    claim: ManualClaim, picks: Sequence[PickedLines], texts: dict[str, tuple[str, SourceText]]
+) -> report.Discovery:
     title = one_line(clean_user_text(require_text(claim.title, "A finding needs a title.")))
     if len(title) > limits.TITLE_CHARACTERS:
         raise Refused(f"A title may have {limits.TITLE_CHARACTERS} characters.")
@@ -121,15 +125,21 @@ def _read_as_shown(source: Source, run: Run, texts: dict[str, tuple[str, SourceT
     source.text = lambda path: texts[path][1] if path in texts else read(path)  # type: ignore[method-assign]
 
 
-def _link(access: Access, unknown_id: int, finding: Finding) -> None:
+def _link(access: ProjectAccess, unknown_id: int, finding: Finding) -> None:
     """The finding answers a lack of context. A test or another system's question stays open, and goes with it."""
-    with working(unknown_id, by=access.user, needed=MemberRole.REVIEWER) as work:
+    with locked_unknown(unknown_id, by=access.user, needed=MemberRole.REVIEWER) as work:
         unknown, fields = work.unknown, UnknownFields()
-        if any(FiledFindingData.of(event).finding == finding.pk for event in work.events if event.step == Step.FILE):
+        if any(
+            FiledFindingData.of(event).finding == finding.pk
+            for event in work.events
+            if event.step == UnknownAction.FILE
+        ):
             return
         if unknown.is_open and unknown.type == UnknownType.NEEDS_CONTEXT:
             fields = {"state": UnknownState.ANSWERED, "answer": f"Filed as finding #{finding.pk}."}
         elif unknown.finding_id is None:
             fields = {"finding": finding}
         summary = f"filed finding #{finding.pk} from {work.name}"
-        work.tell_finding(work.record(Step.FILE, summary, "", FiledFindingData(finding.pk), **fields))
+        work.add_to_finding_timeline(
+            work.record(UnknownAction.FILE, summary, "", FiledFindingData(finding.pk), **fields)
+        )

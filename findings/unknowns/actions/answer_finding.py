@@ -3,11 +3,11 @@ from django.db import transaction
 
 from findings.access import LARGEST_ID
 from findings.models import Event, Unknown
-from findings.triage.awaited_unknown import awaited
+from findings.triage.awaited_unknown import awaited_unknown
 from findings.triage.locked_finding import deciding
-from findings.unknowns.locked_unknown import Working
+from findings.unknowns.locked_unknown import LockedUnknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import Action, Step, UnknownState
+from findings.vocabulary import Action, UnknownAction, UnknownState
 
 
 @transaction.atomic
@@ -17,14 +17,16 @@ def answer(finding_id: int, *, by: User, version: int, reason: str) -> Event:
     list(Unknown.objects.filter(finding=min(finding_id, LARGEST_ID)).select_for_update(no_key=True).order_by("id"))
     with deciding(finding_id, Action.ANSWER, by=by, version=version) as case:
         require_text(reason, "The answer is empty.")
-        question = awaited(case)
+        question = awaited_unknown(case)
         if question is None or not question.is_open:
             return case.record("answered", reason)
-        work = Working(case.access, question)
+        work = LockedUnknown(case.access, question)
         if question.is_test:
             summary = f"handed finding #{finding_id} back with no result; {work.name} stays open"
-            work.record(Step.ANSWER, summary, reason)
+            work.record(UnknownAction.ANSWER, summary, reason)
         else:
             summary = f"answered {work.name}"
-            work.record(Step.ANSWER, summary, reason, state=UnknownState.ANSWERED, answer=clean_user_text(reason))
+            work.record(
+                UnknownAction.ANSWER, summary, reason, state=UnknownState.ANSWERED, answer=clean_user_text(reason)
+            )
         return case.record(summary, reason)

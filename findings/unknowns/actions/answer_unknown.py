@@ -2,38 +2,42 @@ from django.contrib.auth.models import User
 
 from findings.errors import Forbidden, Refused
 from findings.models.unknowns import UnknownEvent
-from findings.triage.awaited_unknown import awaited
-from findings.unknowns.actions.record_result import Sitting, append_result
-from findings.unknowns.detail import Inquiry
-from findings.unknowns.locked_unknown import working
+from findings.triage.awaited_unknown import awaited_unknown
+from findings.unknowns.actions.record_result import ResultSubmission, append_result
+from findings.unknowns.detail import UnknownDetail
+from findings.unknowns.locked_unknown import locked_unknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import MemberRole, State, Step, UnknownState
-from verifier.probes.vocabulary import EvidenceClass, Result
+from findings.vocabulary import FindingState, MemberRole, UnknownAction, UnknownState
+from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 
 
 def answer_unknown(unknown_id: int, *, by: User, text: str) -> UnknownEvent:
     """A test that is answered in words was argued, and its publication says so."""
-    with working(unknown_id, by=by, needed=MemberRole.TESTER) as work:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
         if not may_answer(work):
             raise Forbidden("A reviewer answers this, or the person to whom it is assigned.")
         work.require_open()
         require_text(text, "The answer is empty.")
         if not work.unknown.is_test:
             summary = f"answered {work.name}"
-            return work.tell_finding(
-                work.record(Step.ANSWER, summary, text, state=UnknownState.ANSWERED, answer=clean_user_text(text))
+            return work.add_to_finding_timeline(
+                work.record(
+                    UnknownAction.ANSWER, summary, text, state=UnknownState.ANSWERED, answer=clean_user_text(text)
+                )
             )
         work.require_tester()
         if work.frozen:
             raise Refused(f"Test {unknown_id} has frozen probes, so its answer is a result of those.")
-        seen_by = EvidenceClass.AUTHOR if work.stake_of(by) else EvidenceClass.INDEPENDENT
-        return append_result(work, Sitting("None.", "Nothing was run.", seen_by, notes=text, outcome=Result.ARGUED))
+        seen_by = EvidenceClass.AUTHOR if work.involvement_of(by) else EvidenceClass.INDEPENDENT
+        return append_result(
+            work, ResultSubmission("None.", "Nothing was run.", seen_by, notes=text, outcome=ProbeVerdict.ARGUED)
+        )
 
 
-def may_answer(work: Inquiry) -> bool:
+def may_answer(work: UnknownDetail) -> bool:
     """Any tester may answer what a finding waits for: that is the workflow's “answer”."""
     access, unknown, case = work.access, work.unknown, work.case
     if access.can_review or unknown.assignee == access.user:
         return access.can_test
-    asked = case is not None and case.finding.state == State.WAITING and awaited(case) == unknown
+    asked = case is not None and case.finding.state == FindingState.WAITING and awaited_unknown(case) == unknown
     return access.can_test and asked and not unknown.is_test

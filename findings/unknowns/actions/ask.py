@@ -7,8 +7,8 @@ from findings.ledger.event_data import AskData
 from findings.models import Event
 from findings.triage.locked_finding import deciding
 from findings.unknowns.actions.raise_unknown import hint_list, new_unknown
-from findings.unknowns.locked_unknown import Working
-from findings.vocabulary import Action, Step
+from findings.unknowns.locked_unknown import LockedUnknown
+from findings.vocabulary import Action, UnknownAction
 from verifier.vocabulary import UnknownType
 
 
@@ -28,11 +28,11 @@ def ask(
         testing = kind is UnknownType.NEEDS_RUNTIME_TEST
         test = next((each for each in case.open_unknowns if each.is_test), None) if testing else None
         if test:
-            work = Working(case.access, test)
-            work.record(Step.AWAIT, f"made finding #{finding_id} wait for {work.name}", reason)
+            work = LockedUnknown(case.access, test)
+            work.record(UnknownAction.AWAIT, f"made finding #{finding_id} wait for {work.name}", reason)
         else:
             assertion = reason if reason.strip() or not testing else case.discovery.title
             work = new_unknown(case.access, case, kind, assertion, hints=[] if testing else hint_list(hints))
-            work.record(Step.RAISE, f"raised {work.name}")
+            work.record(UnknownAction.RAISE, f"raised {work.name}")
         summary = f"asked for {'a runtime test' if testing else 'context'} ({work.name})"
         return case.record(summary, reason, AskData(work.unknown.pk, raised=test is None))

@@ -7,29 +7,29 @@ from findings.access import assignee_named
 from findings.errors import Refused
 from findings.models.unknowns import UnknownEvent
 from findings.outbox import mail
-from findings.unknowns.locked_unknown import working
-from findings.vocabulary import MemberRole, Step
+from findings.unknowns.locked_unknown import locked_unknown
+from findings.vocabulary import MemberRole, UnknownAction
 
 
 def assign_unknown(
     unknown_id: int, *, by: User, assignee: str, due: date | None = None, reason: str = ""
 ) -> UnknownEvent:
     """`assignee` is a user name; empty for nobody."""
-    with working(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
         work.require_open()
         if not assignee:
-            return work.tell_finding(
-                work.record(Step.ASSIGN, f"left {work.name} unassigned", reason, assignee=None, due=None)
+            return work.add_to_finding_timeline(
+                work.record(UnknownAction.ASSIGN, f"left {work.name} unassigned", reason, assignee=None, due=None)
             )
         project = work.access.project
         person = assignee_named(project, assignee, by=by)
-        if work.unknown.is_test and (bar := work.bar_on(person)):
+        if work.unknown.is_test and (bar := work.why_not_tester(person)):
             raise Refused(bar)
         if due and due < timezone.localdate() and due != work.unknown.due:
             raise Refused(f"The due date, {due}, has passed.")
         summary = f"assigned {work.name} to {person.username}" + (f", due {due}" if due else "")
-        event = work.record(Step.ASSIGN, summary, reason, assignee=person, due=due)
+        event = work.record(UnknownAction.ASSIGN, summary, reason, assignee=person, due=due)
         mail(
             f"unknown:{event.pk}", project, [person], f"{by.username} assigned {work.name} to you", work.address, by=by
         )
-        return work.tell_finding(event)
+        return work.add_to_finding_timeline(event)

@@ -2,9 +2,9 @@ from django.contrib.auth.models import User
 
 from findings.errors import Refused
 from findings.models.unknowns import UnknownEvent
-from findings.unknowns.locked_unknown import UnknownFields, working
+from findings.unknowns.locked_unknown import UnknownFields, locked_unknown
 from findings.user_text import clean_user_text
-from findings.vocabulary import MemberRole, Step
+from findings.vocabulary import MemberRole, UnknownAction
 from verifier import limits
 from verifier.text import one_line
 from verifier.vocabulary import UnknownType
@@ -14,9 +14,9 @@ def retype_unknown(
     unknown_id: int, *, by: User, kind: UnknownType, system: str = "", owner: str = "", reason: str = ""
 ) -> UnknownEvent:
     """It goes to another kind of consumer, so whoever had it no longer does."""
-    with working(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
         work.require_open()
-        unknown, handed = work.unknown, handed_to(kind, system, owner)
+        unknown, handed = work.unknown, consumer_fields(kind, system, owner)
         if work.probe_sets or unknown.tested_at:
             raise Refused(f"Test {unknown.pk} has probes or results, so it stays a runtime test.")
         if (kind, handed["system"], handed["consumer"]) == (unknown.type, unknown.system, unknown.consumer):
@@ -26,10 +26,10 @@ def retype_unknown(
         fields = UnknownFields(type=kind, system=handed["system"], consumer=handed["consumer"])
         if kind != unknown.type:
             fields |= {"assignee": None, "due": None}
-        return work.tell_finding(work.record(Step.RETYPE, summary, reason, **fields))
+        return work.add_to_finding_timeline(work.record(UnknownAction.RETYPE, summary, reason, **fields))
 
 
-def handed_to(kind: UnknownType, system: str, owner: str) -> dict[str, str]:
+def consumer_fields(kind: UnknownType, system: str, owner: str) -> dict[str, str]:
     """An unknown's `system` and `consumer`."""
     if kind is not UnknownType.OUTSIDE_BOUNDARY:
         return {"system": "", "consumer": kind.consumer}

@@ -2,43 +2,43 @@
 
 from django.contrib.auth.models import User
 
-from findings.access import members
+from findings.access import project_members
 from findings.errors import Forbidden, Refused
 from findings.models.unknowns import UnknownEvent
 from findings.outbox import mail
-from findings.triage.disputes import Standing
+from findings.triage.disputes import ResolverEligibility
 from findings.unknowns.event_data import DisputeEndData, ProbeDisputeData, ProbeResolveData
-from findings.unknowns.locked_unknown import UnknownFields, Working, working
+from findings.unknowns.locked_unknown import LockedUnknown, UnknownFields, locked_unknown
 from findings.user_text import require_text
-from findings.vocabulary import MemberRole, Step, UnknownState
+from findings.vocabulary import MemberRole, UnknownAction, UnknownState
 
 _SET_ASIDE: UnknownFields = {"state": UnknownState.OPEN, "answer": "", "probes_digest": "", "disputed": False}
 
 
 def dispute_probe(unknown_id: int, *, by: User, probe: int, reason: str) -> UnknownEvent:
-    with working(unknown_id, by=by, needed=MemberRole.TESTER) as work:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
         if work.frozen is None or all(each.number != probe for each in work.frozen.probes):
             raise Refused(f"This test has no frozen probe {probe}.")
         if any(ProbeDisputeData.of(dispute).probe == probe for dispute in work.disputes):
             raise Refused(f"Probe {probe} is disputed already.")
         summary, data = f"disputed probe {probe} of {work.name}", ProbeDisputeData(probe, work.frozen.digest)
         event = work.record(
-            Step.DISPUTE, summary, require_text(reason, "A dispute needs a reason."), data, disputed=True
+            UnknownAction.DISPUTE, summary, require_text(reason, "A dispute needs a reason."), data, disputed=True
         )
         project = work.access.project
-        told = {work.frozen.by, *members(project, work.resolver)}
+        told = {work.frozen.by, *project_members(project, work.resolver)}
         mail(f"unknown:{event.pk}", project, told, f"{by.username} {summary}", work.address, by=by)
-        return work.tell_finding(event)
+        return work.add_to_finding_timeline(event)
 
 
 def resolve_dispute(unknown_id: int, *, by: User, dispute: int, upheld: bool, reason: str) -> UnknownEvent:
     """An upheld dispute sets the probes and their results aside, and the test is open for new ones."""
-    with working(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
         disputed = _open_dispute(work, dispute)
-        if (standing := work.standing_on(disputed)) is Standing.NONE:
+        if (standing := work.eligibility_for_dispute(disputed)) is ResolverEligibility.NONE:
             raise Forbidden(f"This dispute needs {'an approver' if work.published else 'a reviewer'} who is no party.")
         require_text(reason, "Resolving a dispute needs a reason.")
-        by_owner = standing is Standing.LAST_RESORT
+        by_owner = standing is ResolverEligibility.LAST_RESORT
         probe = ProbeDisputeData.of(disputed).probe
         summary = f"{'upheld' if upheld else 'dismissed'} the dispute of probe {probe} of {work.name}"
         summary += ", as an owner who is party to it, since nobody else is eligible" if by_owner else ""
@@ -46,22 +46,22 @@ def resolve_dispute(unknown_id: int, *, by: User, dispute: int, upheld: bool, re
         test, fields = work.unknown, _SET_ASIDE if upheld else UnknownFields(disputed=len(work.disputes) > 1)
         loses_results = upheld and test.results.filter(probes_digest=test.probes_digest).exists()
         event = work.record(
-            Step.RESOLVE, summary, reason, data, **(fields | {"owner_ruled": test.owner_ruled or by_owner})
+            UnknownAction.RESOLVE, summary, reason, data, **(fields | {"owner_ruled": test.owner_ruled or by_owner})
         )
-        return work.tell_finding(event, weighs=loses_results)
+        return work.add_to_finding_timeline(event, flag_finding=loses_results)
 
 
 def withdraw_dispute(unknown_id: int, *, by: User, dispute: int) -> UnknownEvent:
-    with working(unknown_id, by=by, needed=MemberRole.TESTER) as work:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
         if (disputed := _open_dispute(work, dispute)).by != by:
             raise Forbidden("Only the person who raised a dispute can withdraw it.")
         summary = f"withdrew the dispute of probe {ProbeDisputeData.of(disputed).probe} of {work.name}"
-        return work.tell_finding(
-            work.record(Step.WITHDRAW, summary, data=DisputeEndData(dispute), disputed=len(work.disputes) > 1)
+        return work.add_to_finding_timeline(
+            work.record(UnknownAction.WITHDRAW, summary, data=DisputeEndData(dispute), disputed=len(work.disputes) > 1)
         )
 
 
-def _open_dispute(work: Working, dispute: int) -> UnknownEvent:
+def _open_dispute(work: LockedUnknown, dispute: int) -> UnknownEvent:
     if (found := next((each for each in work.disputes if each.pk == dispute), None)) is None:
         raise Refused("That dispute is no longer open.")
     return found

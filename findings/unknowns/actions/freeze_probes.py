@@ -8,10 +8,10 @@ from findings.errors import Refused
 from findings.models.runtime import ProbeSet
 from findings.models.unknowns import UnknownEvent
 from findings.unknowns.event_data import FreezeData
-from findings.unknowns.locked_unknown import working
-from findings.vocabulary import MemberRole, Step
+from findings.unknowns.locked_unknown import locked_unknown
+from findings.vocabulary import MemberRole, UnknownAction
 from verifier.masking.redaction import redact
-from verifier.probes.freezing import digest, freezing_faults
+from verifier.probes.freezing import freezing_faults, probes_digest
 from verifier.probes.probe import VARIABLE, Probe
 from verifier.probes.probe_file import FILE_BYTES, write_probe_file
 from verifier.text import count
@@ -22,7 +22,7 @@ _LISTED_FAULTS = 10
 
 def freeze_probes(unknown_id: int, *, by: User, probes: Sequence[Probe]) -> UnknownEvent:
     """Whoever freezes the probes of a test that nobody has, takes it."""
-    with working(unknown_id, by=by, needed=MemberRole.TESTER) as work:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
         work.require_tester()
         if work.frozen:
             raise Refused("This test's probes are frozen already. Nobody edits one; anyone may dispute one.")
@@ -30,15 +30,15 @@ def freeze_probes(unknown_id: int, *, by: User, probes: Sequence[Probe]) -> Unkn
             raise Refused("These probes are too large for a probe file.")
         if faults := freezing_faults(probes) or list(_credentials(probes)):
             raise Refused(" ".join(faults[:_LISTED_FAULTS]))
-        frozen = digest(probes)
+        frozen = probes_digest(probes)
         if any(earlier.digest == frozen for earlier in work.probe_sets):
             raise Refused("These are the probes that were set aside. Change the one that was disputed.")
         content = msgspec.to_builtins(sorted(probes, key=lambda probe: probe.number))
         ProbeSet.objects.create(unknown=work.unknown, digest=frozen, content=content, by=by)
         summary = f"froze {count(len(probes), 'probe')} for {work.name}"
         assignee = work.unknown.assignee or by
-        return work.tell_finding(
-            work.record(Step.FREEZE, summary, data=FreezeData(frozen), probes_digest=frozen, assignee=assignee)
+        return work.add_to_finding_timeline(
+            work.record(UnknownAction.FREEZE, summary, data=FreezeData(frozen), probes_digest=frozen, assignee=assignee)
         )
 
 

@@ -3,25 +3,25 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from findings.access import Access, access_finding
+from findings.access import ProjectAccess, access_finding
 from findings.errors import NotFound, Refused
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.models import Unknown
 from findings.models.unknowns import UnknownEvent
-from findings.unknowns.actions.change_type import handed_to
-from findings.unknowns.locked_unknown import Working
+from findings.unknowns.actions.change_type import consumer_fields
+from findings.unknowns.locked_unknown import LockedUnknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import MemberRole, Step
+from findings.vocabulary import MemberRole, UnknownAction
 from verifier import limits
 from verifier.text import one_line, shorten
 from verifier.vocabulary import Severity, UnknownType
 
-MOST_HINTS = 50
+MAX_HINTS = 50
 
 
 @transaction.atomic
 def raise_unknown(
-    access: Access,
+    access: ProjectAccess,
     *,
     kind: UnknownType,
     assertion: str,
@@ -35,7 +35,7 @@ def raise_unknown(
 ) -> UnknownEvent:
     """On a finding it leaves the finding's state alone; `ask` also makes it wait."""
     access.require(MemberRole.REVIEWER)
-    case = Case(access_finding(access.user, finding_id, lock=True)[1]) if finding_id else None
+    case = FindingCase(access_finding(access.user, finding_id, lock=True)[1]) if finding_id else None
     if case and case.project != access.project:
         raise NotFound
     stated = {
@@ -44,11 +44,13 @@ def raise_unknown(
         "component": _short(component, limits.NAME_CHARACTERS),
         "hints": hint_list(hints),
     }
-    work = new_unknown(access, case, kind, assertion, **handed_to(kind, system, owner), **stated)
-    return work.tell_finding(work.record(Step.RAISE, f"raised {work.name}", assertion))
+    work = new_unknown(access, case, kind, assertion, **consumer_fields(kind, system, owner), **stated)
+    return work.add_to_finding_timeline(work.record(UnknownAction.RAISE, f"raised {work.name}", assertion))
 
 
-def new_unknown(access: Access, case: Case | None, kind: UnknownType, assertion: str, **stated: object) -> Working:
+def new_unknown(
+    access: ProjectAccess, case: FindingCase | None, kind: UnknownType, assertion: str, **stated: object
+) -> LockedUnknown:
     """What the person left empty comes from the finding."""
     fields: dict[str, object] = {"consumer": kind.consumer}
     if case:
@@ -67,14 +69,14 @@ def new_unknown(access: Access, case: Case | None, kind: UnknownType, assertion:
         ),
         **(fields | {name: value for name, value in stated.items() if value}),
     )
-    work = Working(access, unknown)
+    work = LockedUnknown(access, unknown)
     work.case = case
     return work
 
 
 def hint_list(hints: Sequence[str]) -> list[str]:
-    if len(hints) > MOST_HINTS:
-        raise Refused(f"An unknown may ask for {MOST_HINTS} files.")
+    if len(hints) > MAX_HINTS:
+        raise Refused(f"An unknown may ask for {MAX_HINTS} files.")
     return [_short(hint, limits.PATH_CHARACTERS) for hint in dict.fromkeys(hints)]
 
 

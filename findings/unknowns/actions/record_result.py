@@ -11,19 +11,19 @@ from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.models.unknowns import UnknownEvent
 from findings.unknowns import artifacts
 from findings.unknowns.event_data import ResultData
-from findings.unknowns.locked_unknown import Working, working
+from findings.unknowns.locked_unknown import LockedUnknown, locked_unknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import MemberRole, Step, UnknownState
-from verifier.probes.outcome import Outcome, outcome_of, outcome_without_probes
+from findings.vocabulary import MemberRole, UnknownAction, UnknownState
+from verifier.probes.outcome import RuntimeTestOutcome, outcome_of, outcome_without_probes
 from verifier.probes.probe_file import FILE_BYTES
 from verifier.probes.results import ProbeResult, ProbeRun, read_results
-from verifier.probes.vocabulary import EvidenceClass, ProbeKind, Result
+from verifier.probes.vocabulary import EvidenceClass, ProbeKind, ProbeVerdict
 
-_CLOCKS_DIFFER = timedelta(minutes=5)
+_CLOCK_SKEW = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
-class Sitting:
+class ResultSubmission:
     """What a tester reports of one sitting."""
 
     environment: str
@@ -33,26 +33,26 @@ class Sitting:
     files: Sequence[File[bytes]] = ()
     # With frozen probes:
     digest: str = ""  # Of those that the tester saw.
-    by_hand: Mapping[int, Result] = field(default_factory=dict)
+    by_hand: Mapping[int, ProbeVerdict] = field(default_factory=dict)
     output: File[bytes] | None = None  # Of `proofdesk probe --json`.
     # Without:
-    outcome: Result | None = None
+    outcome: ProbeVerdict | None = None
     allowed_got_through: bool = False
 
 
-def record_result(unknown_id: int, *, by: User, sitting: Sitting) -> UnknownEvent:
-    with working(unknown_id, by=by, needed=MemberRole.TESTER) as work:
+def record_result(unknown_id: int, *, by: User, sitting: ResultSubmission) -> UnknownEvent:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
         work.require_tester()
         return append_result(work, sitting)
 
 
-def append_result(work: Working, sitting: Sitting) -> UnknownEvent:
+def append_result(work: LockedUnknown, sitting: ResultSubmission) -> UnknownEvent:
     if sitting.digest != work.unknown.probes_digest:
         raise Refused("This test's probes changed while you were writing. Look at them, and record your result again.")
     run = _runner_output(work.frozen, sitting)
     results = _probe_results(work.frozen, sitting, run) if work.frozen else []
     outcome = _outcome(work.frozen, sitting, results)
-    if outcome.result is Result.ARGUED:
+    if outcome.result is ProbeVerdict.ARGUED:
         require_text(sitting.notes, "An argued result needs its reasoning, in the notes.")
     files = [*([sitting.output] if sitting.output else []), *sitting.files]
     described = artifacts.describe(files)
@@ -77,10 +77,10 @@ def append_result(work: Working, sitting: Sitting) -> UnknownEvent:
         cautions=_cautions(work, run),
     )
     for artifact, file in zip(described, files, strict=True):
-        artifacts.keep(work.unknown.project_id, artifact, file)
+        artifacts.store_artifact(work.unknown.project_id, artifact, file)
     words = outcome.result.label.lower() + ("" if work.frozen else ", with no probes fixed beforehand")
     event = work.record(
-        Step.RESULT,
+        UnknownAction.RESULT,
         f"recorded a result of {work.name}: {words}",
         sitting.notes,
         ResultData(result.pk),
@@ -88,10 +88,10 @@ def append_result(work: Working, sitting: Sitting) -> UnknownEvent:
         answer=f"{words.capitalize()}.",
         tested_at=result.at,
     )
-    return work.tell_finding(event, weighs=True)
+    return work.add_to_finding_timeline(event, flag_finding=True)
 
 
-def _runner_output(frozen: ProbeSet | None, sitting: Sitting) -> ProbeRun | None:
+def _runner_output(frozen: ProbeSet | None, sitting: ResultSubmission) -> ProbeRun | None:
     if sitting.output is None:
         return None
     if frozen is None:
@@ -101,7 +101,7 @@ def _runner_output(frozen: ProbeSet | None, sitting: Sitting) -> ProbeRun | None
     return read_results(sitting.output.name or "The output", sitting.output.read(FILE_BYTES + 1), frozen.probes)
 
 
-def _probe_results(frozen: ProbeSet, sitting: Sitting, run: ProbeRun | None) -> list[ProbeResult]:
+def _probe_results(frozen: ProbeSet, sitting: ResultSubmission, run: ProbeRun | None) -> list[ProbeResult]:
     results = {result.probe: result for result in run.results} if run else {}
     for number, outcome in sitting.by_hand.items():
         if all(probe.number != number for probe in frozen.probes):
@@ -113,12 +113,12 @@ def _probe_results(frozen: ProbeSet, sitting: Sitting, run: ProbeRun | None) -> 
     return [results[number] for number in sorted(results)]
 
 
-def _outcome(frozen: ProbeSet | None, sitting: Sitting, results: list[ProbeResult]) -> Outcome:
+def _outcome(frozen: ProbeSet | None, sitting: ResultSubmission, results: list[ProbeResult]) -> RuntimeTestOutcome:
     if frozen:
         seen = {result.probe: result.outcome for result in results}
         outcome = outcome_of(frozen.probes, seen)
         skipped = [p.number for p in frozen.probes if p.kind is ProbeKind.MUST_NOT_TRIGGER and p.number not in seen]
-        if skipped and outcome.result is Result.REPRODUCED:
+        if skipped and outcome.result is ProbeVerdict.REPRODUCED:
             raise Refused(
                 f"Probe {skipped[0]} could overturn this, so say what it showed: “inconclusive” if it did not run."
             )
@@ -128,11 +128,11 @@ def _outcome(frozen: ProbeSet | None, sitting: Sitting, results: list[ProbeResul
     return outcome_without_probes(sitting.outcome, allowed_got_through=sitting.allowed_got_through)
 
 
-def _cautions(work: Working, run: ProbeRun | None) -> list[str]:
+def _cautions(work: LockedUnknown, run: ProbeRun | None) -> list[str]:
     cautions = []
-    if stake := work.stake_of(work.access.user):
+    if stake := work.involvement_of(work.access.user):
         alone = ": the project works alone" if work.access.project.works_alone else ""
         cautions.append(f"The tester also {stake} the claim{alone}.")
-    if run and run.ran_at and work.frozen and run.ran_at + _CLOCKS_DIFFER < work.frozen.at:
+    if run and run.ran_at and work.frozen and run.ran_at + _CLOCK_SKEW < work.frozen.at:
         cautions.append("The runner's output is dated before the probes were frozen.")
     return cautions

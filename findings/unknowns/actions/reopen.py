@@ -2,15 +2,17 @@ from django.contrib.auth.models import User
 
 from findings.errors import Refused
 from findings.models.unknowns import UnknownEvent
-from findings.unknowns.locked_unknown import working
-from findings.vocabulary import MemberRole, Step, UnknownState
+from findings.unknowns.locked_unknown import locked_unknown
+from findings.vocabulary import MemberRole, UnknownAction, UnknownState
 
 
 def reopen_unknown(unknown_id: int, *, by: User, reason: str = "") -> UnknownEvent:
     """Earlier answers and results stay on the record."""
-    with working(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
         if work.unknown.is_open:
             raise Refused(f"{work.name.capitalize()} is open already.")
-        return work.tell_finding(
-            work.record(Step.REOPEN, f"reopened {work.name}", reason, state=UnknownState.OPEN, answer="", due=None)
+        return work.add_to_finding_timeline(
+            work.record(
+                UnknownAction.REOPEN, f"reopened {work.name}", reason, state=UnknownState.OPEN, answer="", due=None
+            )
         )

@@ -5,43 +5,45 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
 
-from findings.access import Access
-from findings.db.locks import Lock, holding
+from findings.access import ProjectAccess
+from findings.db.locks import LockKind, advisory_lock
 from findings.evidence import purge_selection as purgeable
-from findings.evidence.exhibits import from_json
+from findings.evidence.exhibits import exhibits_from_json
 from findings.evidence.identity_key import identity_key
-from findings.evidence.purged_text import Trace, masked
-from findings.importing.facets import apply_pending
+from findings.evidence.purged_text import PurgeFingerprint, mask_pieces
+from findings.importing.facets import apply_pending_facets
 from findings.ledger.append import NewEvent, append_events
 from findings.models import Anchoring, Discovery, Excerpt, Finding, Project
-from findings.projects.actions.projects import log
+from findings.projects.actions.projects import log_project_event
 from findings.source import file_lists
 from findings.upkeep.audit.summaries import stored_claim_facets
-from findings.upkeep.purging.leak_search import Place, mask_everywhere, places_of
+from findings.upkeep.purging.leak_search import LeakLocation, leak_locations, mask_everywhere
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, MemberRole
-from verifier.recognition.line_hashes import Marker
+from verifier.recognition.line_hashes import KeyedHasher
 
 
-def purge_excerpt(access: Access, digest: str, *, text: str, reason: str) -> list[Place]:
+def purge_excerpt(access: ProjectAccess, digest: str, *, text: str, reason: str) -> list[LeakLocation]:
     """Masks each line of `text` throughout the project, now and in later imports. Returns where it still stands."""
     project = access.require(MemberRole.OWNER).project
-    pieces = purgeable.checked(purgeable.excerpt_of(project, digest), text)
-    reason = clean_user_text(masked(require_text(reason, "A purge needs a reason."), pieces))
-    marker = Marker(identity_key(project))
-    with holding(Lock.IMPORT, project.pk):
-        apply_pending(project.pk)
+    pieces = purgeable.validate_pieces(purgeable.excerpt_of(project, digest), text)
+    reason = clean_user_text(mask_pieces(require_text(reason, "A purge needs a reason."), pieces))
+    marker = KeyedHasher(identity_key(project))
+    with advisory_lock(LockKind.IMPORT, project.pk):
+        apply_pending_facets(project.pk)
         with transaction.atomic():
             with pgtrigger.ignore():
                 changed = mask_everywhere(project, pieces)
             digests = sorted(row.digest for row in changed if isinstance(row, Excerpt))
-            project.purges.create(by=access.user, traces=[Trace.of(each, marker) for each in pieces], excerpts=digests)
+            project.purges.create(
+                by=access.user, traces=[PurgeFingerprint.of(each, marker) for each in pieces], excerpts=digests
+            )
             _renew_search([row for row in changed if isinstance(row, Discovery)])
             paths = _note_on_findings(access, digests, reason)
             uploads = _delete_uploads(project, paths)
             counts = f"excerpts changed: {len(digests):,}; uploaded sources deleted: {uploads:,}"
-            log(project, access.user, f"purged leaked text ({counts})", reason)
-    return places_of(project, pieces)
+            log_project_event(project, access.user, f"purged leaked text ({counts})", reason)
+    return leak_locations(project, pieces)
 
 
 def _renew_search(discoveries: Sequence[Discovery]) -> None:
@@ -52,14 +54,14 @@ def _renew_search(discoveries: Sequence[Discovery]) -> None:
         Finding.objects.filter(pk=finding.pk).update(**facets)
 
 
-def _note_on_findings(access: Access, digests: list[str], reason: str) -> set[str]:
+def _note_on_findings(access: ProjectAccess, digests: list[str], reason: str) -> set[str]:
     """On each that shows or once showed one of these excerpts. Returns the files that they were cut from."""
     showing = Q.create([("exhibits__contains", [{"digest": digest}]) for digest in digests], Q.OR)
     claimed = Anchoring.objects.filter(showing, run__project=access.project).values_list("finding", "exhibits")
-    cited = [(finding_id, exhibit) for finding_id, exhibits in claimed for exhibit in from_json(exhibits)]
+    cited = [(finding_id, exhibit) for finding_id, exhibits in claimed for exhibit in exhibits_from_json(exhibits)]
     amended = access.project.findings.filter(added__isnull=False).values_list("pk", "added", "track__reanchored")
     for finding_id, added, reanchored in amended:
-        supplied = from_json([*(added or {}).values(), *(reanchored or {}).values()])
+        supplied = exhibits_from_json([*(added or {}).values(), *(reanchored or {}).values()])
         cited += [(finding_id, exhibit) for exhibit in supplied]
     cited = [(finding_id, exhibit) for finding_id, exhibit in cited if exhibit.digest in digests]
     notes = [

@@ -4,17 +4,17 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from findings.db.locks import Lock, holding
-from findings.importing.facets import apply_pending
+from findings.db.locks import LockKind, advisory_lock
+from findings.importing.facets import apply_pending_facets
 from findings.models import Event, Project, Track
-from findings.projects.actions.projects import log
+from findings.projects.actions.projects import log_project_event
 from findings.upkeep.audit import audit_project
 
 
 def rebuild_summaries(project: Project) -> int:
     """Sets each differing summary to what the ledger gives, and returns how many. The ledger itself is not touched."""
-    with holding(Lock.IMPORT, project.pk):
-        apply_pending(project.pk)
+    with advisory_lock(LockKind.IMPORT, project.pk):
+        apply_pending_facets(project.pk)
         latest = Event.objects.aggregate(last=Max("id"))["last"] or 0
         repairs = defaultdict[Any, dict[str, Any]](dict)
         for difference in audit_project(project):
@@ -22,7 +22,7 @@ def rebuild_summaries(project: Project) -> int:
                 repairs[difference.name][difference.field] = difference.expected
         rebuilt = sum(_rebuild(project, finding_id, fields, latest) for finding_id, fields in repairs.items())
         if rebuilt:
-            log(project, None, f"rebuilt the summaries of findings from the ledger: {rebuilt:,}")
+            log_project_event(project, None, f"rebuilt the summaries of findings from the ledger: {rebuilt:,}")
     return rebuilt
 
 

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from findings.db.snapshot import snapshot
 from findings.models import Project
-from findings.upkeep.audit.difference import Difference
 from findings.upkeep.audit.digests import audit_excerpts, audit_publications
-from findings.upkeep.audit.guards import audit_guards
+from findings.upkeep.audit.mismatch import AuditMismatch
 from findings.upkeep.audit.summaries import audit_summaries
+from findings.upkeep.audit.triggers import audit_triggers
 
-__all__ = ["Difference", "audit_guards", "audit_project"]
+__all__ = ["AuditMismatch", "audit_project", "audit_triggers"]
 
 
-def audit_project(project: Project) -> list[Difference]:
+def audit_project(project: Project) -> list[AuditMismatch]:
     with snapshot():
         return list(_differences(project))
 
 
-def _differences(project: Project) -> Iterator[Difference]:
+def _differences(project: Project) -> Iterator[AuditMismatch]:
     yield from audit_summaries(project)
     yield from audit_publications(project)
     yield from audit_excerpts(project)

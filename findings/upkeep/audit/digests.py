@@ -2,25 +2,25 @@ from collections.abc import Iterator
 
 from findings.models import Excerpt, Project
 from findings.publishing.advisory import recomputed_digest
-from findings.upkeep.audit.difference import Difference
+from findings.upkeep.audit.mismatch import AuditMismatch
 from verifier import exhibit_placement
 
 
-def audit_publications(project: Project) -> Iterator[Difference]:
+def audit_publications(project: Project) -> Iterator[AuditMismatch]:
     stored = Excerpt.objects.filter(project=project)
     for publication in project.publications.order_by("number").iterator(200):
         if (digest := recomputed_digest(publication)) != publication.digest:
-            yield Difference("publication", publication.number, "digest", publication.digest, digest)
+            yield AuditMismatch("publication", publication.number, "digest", publication.digest, digest)
             continue
         cited = {each["exhibit"].get("digest") for each in publication.content["exhibits"]} - {None}
         for missing in sorted(cited - set(stored.filter(digest__in=cited).values_list("digest", flat=True))):
-            yield Difference("publication", publication.number, "an excerpt", None, missing)
+            yield AuditMismatch("publication", publication.number, "an excerpt", None, missing)
 
 
-def audit_excerpts(project: Project) -> Iterator[Difference]:
+def audit_excerpts(project: Project) -> Iterator[AuditMismatch]:
     """A publication's digest covers its code only through these. One that a purge changed is on that purge's record."""
     purged = {digest for listed in project.purges.values_list("excerpts", flat=True) for digest in listed}
     rows = Excerpt.objects.filter(project=project).values_list("digest", "text", "before", "after")
     for digest, *parts in rows.iterator():
-        if digest not in purged and (actual := exhibit_placement.Excerpt(*parts).digest) != digest:
-            yield Difference("excerpt", digest, "the digest of its text", actual, digest)
+        if digest not in purged and (actual := exhibit_placement.RedactedExcerpt(*parts).digest) != digest:
+            yield AuditMismatch("excerpt", digest, "the digest of its text", actual, digest)

@@ -7,47 +7,49 @@ from typing import Any
 from django.db.models import QuerySet
 
 from findings.models import Event, Finding, Run, Sightings
-from findings.upkeep.audit.difference import Difference
-from findings.vocabulary import Change
+from findings.upkeep.audit.mismatch import AuditMismatch
+from findings.vocabulary import RunChange
 from verifier.vocabulary import Presence
 
 _SET_BY_EVENTS = ("state", "decided_severity", "vector", "failed_gate", "flag", "assignee_id", "struck", "added")
 
 
 @dataclass(slots=True)
-class Sighted:
+class ReplayedSighting:
     anchoring_id: int
     presence: Presence
     branch: str
 
 
-def replay_runs(runs: QuerySet[Run]) -> dict[int, Sighted]:
+def replay_runs(runs: QuerySet[Run]) -> dict[int, ReplayedSighting]:
     """By finding, for the runs of one tool and scope."""
-    sighted: dict[int, Sighted] = {}
+    sighted: dict[int, ReplayedSighting] = {}
     lists = Sightings.objects.filter(run__in=runs).order_by("run", "id")
     columns = ("change", "findings", "anchorings", "run__branch", "run__scanned_at", "run__previous__scanned_at")
     for change, findings, anchorings, branch, scanned_at, previous_at in lists.values_list(*columns).iterator(5):
         late = previous_at is not None and scanned_at < previous_at
         for finding, anchoring in zip(findings, anchorings, strict=True):
             if finding not in sighted:
-                sighted[finding] = Sighted(anchoring, Presence.UNREPORTED if late else Presence.PRESENT, branch)
-            elif change in (Change.GONE, Change.UNREPORTED):
+                sighted[finding] = ReplayedSighting(
+                    anchoring, Presence.UNREPORTED if late else Presence.PRESENT, branch
+                )
+            elif change in (RunChange.GONE, RunChange.UNREPORTED):
                 sighted[finding].presence = Presence(change)
             elif not late and branch in ("", sighted[finding].branch):
-                sighted[finding] = Sighted(anchoring, Presence.PRESENT, branch)
+                sighted[finding] = ReplayedSighting(anchoring, Presence.PRESENT, branch)
     return sighted
 
 
-def replay_events(events: Iterable[Event]) -> tuple[dict[str, Any], list[Difference]]:
+def replay_events(events: Iterable[Event]) -> tuple[dict[str, Any], list[AuditMismatch]]:
     """The finding's fields after its events, and each event that does not follow from those before it."""
     fields, breaks = dict(_UNDECIDED), []
     for event in events:
         for name, before in event.before.items():
             # An import flags a finding without locking it, so it may not have seen the latest flag.
             if name != "flag" and fields.get(name, before) != before:
-                breaks.append(Difference("event", event.pk, f"the earlier {name}", before, fields[name]))
+                breaks.append(AuditMismatch("event", event.pk, f"the earlier {name}", before, fields[name]))
         if event.version not in (None, fields["version"] + 1):
-            breaks.append(Difference("event", event.pk, "version", event.version, fields["version"] + 1))
+            breaks.append(AuditMismatch("event", event.pk, "version", event.version, fields["version"] + 1))
         fields |= event.after | {"version": event.version or fields["version"]}
     return fields, breaks
 

@@ -4,24 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from findings.evidence.exhibits import cite, from_json, standing
+from findings.evidence.exhibits import active_exhibits, exhibits_from_json, finding_exhibits
 from findings.importing.facets import claim_facets
 from findings.models import Anchoring, Discovery, Event, Finding, PendingFacets, Project
-from findings.upkeep.audit.difference import Difference
-from findings.upkeep.audit.replay import Sighted, replay_events, replay_runs
+from findings.upkeep.audit.mismatch import AuditMismatch
+from findings.upkeep.audit.replay import ReplayedSighting, replay_events, replay_runs
 from verifier import report
-from verifier.exhibit_placement import grade
+from verifier.exhibit_placement import evidence_grade
 from verifier.vocabulary import Severity
 
 _BATCH = 2000
 _PATH = 2  # Its place in a stored `Identity`.
 
 
-def audit_summaries(project: Project) -> Iterator[Difference]:
+def audit_summaries(project: Project) -> Iterator[AuditMismatch]:
     pending = defaultdict[int, dict[str, Any]](dict)  # On their way from an import, and no fault.
     for waiting in PendingFacets.objects.filter(project=project).order_by("id"):
         pending[waiting.finding_id] |= waiting.facets
-    sighted: dict[int, Sighted] = {}
+    sighted: dict[int, ReplayedSighting] = {}
     for tool, scope in project.runs.values_list("tool", "scope").distinct():
         sighted |= replay_runs(project.runs.filter(tool=tool, scope=scope))
     findings, last = project.findings.select_related("track__verification").order_by("id"), 0
@@ -31,8 +31,8 @@ def audit_summaries(project: Project) -> Iterator[Difference]:
 
 
 def _audit_batch(
-    batch: list[Finding], sighted: dict[int, Sighted], pending: dict[int, dict[str, Any]]
-) -> Iterator[Difference]:
+    batch: list[Finding], sighted: dict[int, ReplayedSighting], pending: dict[int, dict[str, Any]]
+) -> Iterator[AuditMismatch]:
     events = defaultdict(list)
     for event in Event.objects.filter(finding__in=batch).defer("data", "reason").order_by("id"):
         events[event.finding_id].append(event)
@@ -43,21 +43,23 @@ def _audit_batch(
         yield from breaks
         seen = sighted.get(finding.pk)
         if seen is None or seen.anchoring_id not in anchorings or not hasattr(finding, "track"):
-            yield Difference("history of finding", finding.pk, "its link to a run", None, "an anchoring")
+            yield AuditMismatch("history of finding", finding.pk, "its link to a run", None, "an anchoring")
             continue
         if finding.track.anchoring_id != seen.anchoring_id:
-            yield Difference("finding", finding.pk, "anchoring", finding.track.anchoring_id, seen.anchoring_id)
+            yield AuditMismatch("finding", finding.pk, "anchoring", finding.track.anchoring_id, seen.anchoring_id)
         expected |= _facets(finding, anchorings[seen.anchoring_id], seen, expected)
         for name, value in expected.items():
             if (stored := pending.get(finding.pk, {}).get(name, getattr(finding, name))) != value:
-                yield Difference("finding", finding.pk, name, stored, value)
+                yield AuditMismatch("finding", finding.pk, name, stored, value)
 
 
-def _facets(finding: Finding, anchoring: Anchoring, seen: Sighted, decided: dict[str, Any]) -> dict[str, Any]:
-    cited = cite(from_json(anchoring.exhibits), decided["struck"], decided["added"], finding.track.reanchored)
+def _facets(finding: Finding, anchoring: Anchoring, seen: ReplayedSighting, decided: dict[str, Any]) -> dict[str, Any]:
+    cited = finding_exhibits(
+        exhibits_from_json(anchoring.exhibits), decided["struck"], decided["added"], finding.track.reanchored
+    )
     verification = finding.track.verification
     return stored_claim_facets(anchoring.discovery, anchoring.identity[_PATH]) | {
-        "evidence": grade(standing(cited)),
+        "evidence": evidence_grade(active_exhibits(cited)),
         "verdict": verification.verdict if verification and verification.finding_id == finding.pk else "",
         "presence": seen.presence,
         "branch": seen.branch,

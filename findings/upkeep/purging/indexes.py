@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import connection
 from django.db.models import Model
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.models import Project
 from findings.upkeep.purging.ownership import references
 
@@ -24,9 +24,9 @@ def references_indexed(models: Sequence[type[Model]]) -> Iterator[None]:
     ]
     try:
         for number, (table, column) in enumerate(bare):
-            fetch(f"DROP INDEX {how} IF EXISTS purging_{number}")
-            fetch(f'CREATE INDEX {how} purging_{number} ON "{table}" ("{column}") WHERE "{column}" IS NOT NULL')
+            run_sql(f"DROP INDEX {how} IF EXISTS purging_{number}")
+            run_sql(f'CREATE INDEX {how} purging_{number} ON "{table}" ("{column}") WHERE "{column}" IS NOT NULL')
         yield
     finally:
         for number in range(len(bare)):
-            fetch(f"DROP INDEX {how} IF EXISTS purging_{number}")
+            run_sql(f"DROP INDEX {how} IF EXISTS purging_{number}")

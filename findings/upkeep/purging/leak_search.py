@@ -9,8 +9,8 @@ from django.core.files.storage import default_storage
 from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from findings.evidence.purged_text import masked
-from findings.evidence.text_fields import rewritten
+from findings.evidence.purged_text import mask_pieces
+from findings.evidence.text_fields import rewrite_free_text
 from findings.models import Anchoring, Discovery, Excerpt, Project, Rule, Verification
 from findings.models.reviews import Answer
 from findings.source.stored_files import project_files
@@ -20,7 +20,7 @@ from findings.upkeep.purging.ownership import owned_rows
 _KNOWN_BY_DIGEST = (Excerpt, Discovery, Anchoring, Verification, Rule)
 
 
-class Place(NamedTuple):
+class LeakLocation(NamedTuple):
     name: str
     number: int
     frozen: bool = False
@@ -29,13 +29,15 @@ class Place(NamedTuple):
         return f"{self.name}: {self.number:,}"
 
 
-def places_of(project: Project, pieces: Sequence[str]) -> list[Place]:
+def leak_locations(project: Project, pieces: Sequence[str]) -> list[LeakLocation]:
     found = [
-        Place(str(rows.model._meta.verbose_name_plural).replace("rys", "ries"), rows.count(), _is_frozen(rows.model))
+        LeakLocation(
+            str(rows.model._meta.verbose_name_plural).replace("rys", "ries"), rows.count(), _is_frozen(rows.model)
+        )
         for rows in _rows_holding(project, pieces)
     ]
     files = sum(_file_holds(name, pieces) for name in project_files(project.pk) if "/sources/" not in name)
-    return sorted(place for place in [*found, Place("stored files", files, True)] if place.number)
+    return sorted(place for place in [*found, LeakLocation("stored files", files, True)] if place.number)
 
 
 def mask_everywhere(project: Project, pieces: Sequence[str]) -> list[Any]:
@@ -51,7 +53,7 @@ def mask_everywhere(project: Project, pieces: Sequence[str]) -> list[Any]:
 
 def _mask(row: Model, pieces: Sequence[str]) -> bool:
     old = {name: getattr(row, name) for name in _text_columns(type(row))}
-    new = rewritten(old, lambda text: masked(text, pieces))
+    new = rewrite_free_text(old, lambda text: mask_pieces(text, pieces))
     changes = {name: value for name, value in new.items() if value != old[name]}
     return bool(changes and type(row)._base_manager.filter(pk=row.pk).update(**changes))
 
@@ -61,12 +63,12 @@ def _rows_holding(project: Project, pieces: Sequence[str]) -> Iterator[QuerySet[
         if names := _text_columns(rows.model):
             holds = Q()
             for name in names:
-                for spelling in _spellings(pieces):
+                for spelling in _encodings(pieces):
                     holds |= Q(**{f"written_{name}__contains": spelling})
             yield rows.alias(**{f"written_{name}": Cast(name, TextField()) for name in names}).filter(holds)
 
 
-def _spellings(pieces: Sequence[str]) -> set[str]:
+def _encodings(pieces: Sequence[str]) -> set[str]:
     """As it stands in text, in JSON and in an array."""
     in_json = {json.dumps(piece, ensure_ascii=False)[1:-1] for piece in pieces}
     return {*pieces, *in_json, *(piece.replace("\\", "\\\\").replace('"', '\\"') for piece in pieces)}
@@ -82,7 +84,7 @@ def _is_frozen(model: type[Model]) -> bool:
 
 
 def _file_holds(name: str, pieces: Sequence[str]) -> bool:
-    spellings = [spelling.encode() for spelling in _spellings(pieces)]
+    spellings = [spelling.encode() for spelling in _encodings(pieces)]
     overlap, window = max(map(len, spellings)), b""
     try:
         with default_storage.open(name) as file:

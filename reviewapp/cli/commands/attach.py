@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from reviewapp import boot
-from reviewapp.cli.import_output import report_import
+from reviewapp.cli.import_output import print_import_and_exit
 from verifier.errors import BadInput
 from verifier.sources import open_source
 
@@ -18,12 +18,12 @@ def command(run_id: int, slug: str, source: Path, rev: str, as_json: bool) -> No
     """Anchor a run that was imported without its source."""
     with open_source(source, rev) as opened:
         boot.ready()
-        from findings.importing.options import Options
+        from findings.importing.options import ImportOptions
         from findings.importing.source_attachment import attach_source
         from findings.models import Run
-        from reviewapp.absolute_urls import run_address
+        from reviewapp.absolute_urls import run_url
 
         if (run := Run.objects.filter(project__slug=slug, pk=run_id).first()) is None:
             raise BadInput(f"The project {slug} has no run {run_id}.")
-        imported = attach_source(run, opened, Options())
-    report_import(imported.as_json(), [run_address(slug, imported.runs[0].pk)], as_json=as_json)
+        imported = attach_source(run, opened, ImportOptions())
+    print_import_and_exit(imported.as_json(), [run_url(slug, imported.runs[0].pk)], as_json=as_json)

@@ -3,7 +3,7 @@ import sys
 import click
 
 from reviewapp import boot
-from reviewapp.cli.terminal import Exit, note, print_json, say
+from reviewapp.cli.terminal import ExitStatus, note, print_json, say
 
 
 @click.command()
@@ -16,9 +16,9 @@ def command(slug: str | None, repair: bool, as_json: bool) -> None:
     from findings.models import Project
     from findings.projects.actions.accounts import existing_project
     from findings.upkeep.actions.rebuild_summaries import rebuild_summaries
-    from findings.upkeep.audit import audit_guards, audit_project
+    from findings.upkeep.audit import audit_project, audit_triggers
 
-    found = [("", difference) for difference in audit_guards()]
+    found = [("", difference) for difference in audit_triggers()]
     for project in [existing_project(slug)] if slug else Project.objects.order_by("slug"):
         if repair:
             note(f"{project}: summaries rebuilt: {rebuild_summaries(project):,}.")
@@ -30,4 +30,4 @@ def command(slug: str | None, repair: bool, as_json: bool) -> None:
         for name, difference in found:
             say(f"{name or 'database'}: {difference}")
         say(f"Differences: {len(found):,}." if found else "Nothing differs.")
-    sys.exit(Exit.REFUSED if found else Exit.DONE)
+    sys.exit(ExitStatus.REFUSED if found else ExitStatus.DONE)

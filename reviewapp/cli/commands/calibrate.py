@@ -4,9 +4,9 @@ import sys
 import click
 from msgspec import to_builtins
 
-from reviewapp.cli.terminal import Exit, note, print_json, say
+from reviewapp.cli.terminal import ExitStatus, note, print_json, say
 
-_EXITS = {"passed": Exit.DONE, "failed": Exit.REFUSED, "inconclusive": Exit.NOT_CLEAN}
+_EXITS = {"passed": ExitStatus.DONE, "failed": ExitStatus.REFUSED, "inconclusive": ExitStatus.NOT_CLEAN}
 _COLOURS = {"passed": "green", "failed": "red", "inconclusive": "yellow"}
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from reviewapp.cli.terminal import Exit, note, print_json, say, warn
-from verifier.checking import Checked, CheckedRun, check_report
-from verifier.completeness import lacks
-from verifier.exhibit_placement import Placed
+from reviewapp.cli.terminal import ExitStatus, note, print_json, say, warn
+from verifier.checking import CheckedDiscovery, CheckedRun, check_report
+from verifier.completeness import missing_exhibits
+from verifier.exhibit_placement import PlacedExhibit
 from verifier.json_output import finding_json, gap_json, unknown_json
 from verifier.published_advisory import EXPORT_FORMAT
 from verifier.readers import read_reports
@@ -58,13 +58,13 @@ def command(reports: tuple[Path, ...], source: Path | None, rev: str, as_json: b
             }
         )
     else:
-        _print(runs, status, statuses)
+        _print_runs(runs, status, statuses)
     if status is not RunStatus.COMPLETED:
-        sys.exit(Exit.NOT_CLEAN)
-    sys.exit(Exit.REFUSED if any(each.refused for each in statuses) else Exit.DONE)
+        sys.exit(ExitStatus.NOT_CLEAN)
+    sys.exit(ExitStatus.REFUSED if any(each.refused for each in statuses) else ExitStatus.DONE)
 
 
-def _print(runs: list[CheckedRun], status: RunStatus, statuses: Counter[Status]) -> None:
+def _print_runs(runs: list[CheckedRun], status: RunStatus, statuses: Counter[Status]) -> None:
     for each in runs:
         for finding in each.findings:
             _print_finding(finding)
@@ -76,7 +76,7 @@ def _print(runs: list[CheckedRun], status: RunStatus, statuses: Counter[Status])
     say(f"Run {status}: {count(sum(len(each.findings) for each in runs), 'finding')}. Exhibits: {exhibits}.", bold=True)
 
 
-def _print_finding(finding: Checked) -> None:
+def _print_finding(finding: CheckedDiscovery) -> None:
     discovery = finding.discovery
     say(f"{discovery.id}  {discovery.severity}  {discovery.title}", bold=True)
     if (component := discovery.component) and not finding.exhibits:
@@ -84,19 +84,19 @@ def _print_finding(finding: Checked) -> None:
         say(f"  {subject}, {discovery.cve}" if discovery.cve else f"  {subject}")
     for exhibit in finding.exhibits:
         colour = "red" if exhibit.status.refused else "green" if exhibit.status is Status.ANCHORED else None
-        say(f"  {exhibit.status:<9}  {exhibit.role:<12}  {_place(exhibit)}", fg=colour)
+        say(f"  {exhibit.status:<9}  {exhibit.role:<12}  {_location(exhibit)}", fg=colour)
         if exhibit.hint:
             say(f"  {'':<9}  {exhibit.hint}", dim=True)
     for verification in finding.verifications:
         say(f"  verdict: {verification.verdict} ({verification.independence})")
     for flag in discovery.flags:
         say(f"  {flag}", dim=True)
-    if missing := lacks(finding.exhibits, discovery.root):
+    if missing := missing_exhibits(finding.exhibits, discovery.root):
         say(f"  does not stand alone: it lacks {' and '.join(missing)}", dim=True)
     say()
 
 
-def _place(exhibit: Placed) -> str:
+def _location(exhibit: PlacedExhibit) -> str:
     place = f"{exhibit.path}:{exhibit.lines}" if exhibit.lines else exhibit.path
     return (
         f"{place} (cited at {exhibit.claimed})"

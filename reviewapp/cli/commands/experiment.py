@@ -27,7 +27,7 @@ def command() -> None:
 @click.option("--baseline", type=_NUMBER, metavar="RUN", help="An earlier run to compare with.")
 def open_(title: str, slug: str, hypothesis: str, baseline: int | None) -> None:
     """Open an experiment, before its runs start. Prints its number, alone on stdout."""
-    project = _load(slug)
+    project = _load_project(slug)
     from findings.scorecard.actions.open_experiment import open_experiment
     from findings.scorecard.experiments.locked_log import COMMAND_LINE
 
@@ -40,7 +40,7 @@ def open_(title: str, slug: str, hypothesis: str, baseline: int | None) -> None:
 @_project
 def attach(number: int, run: int, slug: str) -> None:
     """Attach a run that began after the experiment was opened."""
-    project = _load(slug)
+    project = _load_project(slug)
     from findings.scorecard.actions.attach_run import attach_run
     from findings.scorecard.experiments.locked_log import COMMAND_LINE
 
@@ -55,14 +55,14 @@ def attach(number: int, run: int, slug: str) -> None:
 @click.option("--reason", required=True)
 def propose(number: int, outcome: str, slug: str, reason: str) -> None:
     """Propose the outcome, for a person to accept or change."""
-    project = _load(slug)
-    from findings.models.scorecard import Conclusion
+    project = _load_project(slug)
+    from findings.models.scorecard import ExperimentOutcome
     from findings.scorecard.actions.propose_outcome import propose_outcome
     from findings.scorecard.experiments.locked_log import COMMAND_LINE
-    from reviewapp.absolute_urls import address
+    from reviewapp.absolute_urls import absolute_url
 
-    propose_outcome(project, number, by=COMMAND_LINE, outcome=Conclusion(outcome), reason=reason)
-    note(f"A person closes it at {address('experiment', slug, number)}")
+    propose_outcome(project, number, by=COMMAND_LINE, outcome=ExperimentOutcome(outcome), reason=reason)
+    note(f"A person closes it at {absolute_url('experiment', slug, number)}")
 
 
 @command.command("list")
@@ -72,11 +72,11 @@ def propose(number: int, outcome: str, slug: str, reason: str) -> None:
 @_json
 def list_(slug: str, search: str, status: str | None, as_json: bool) -> None:
     """List experiments, newest first."""
-    project = _load(slug)
+    project = _load_project(slug)
     from findings.scorecard.experiments.as_json import experiment_json
-    from findings.scorecard.experiments.log import Story, experiments
+    from findings.scorecard.experiments.log import ExperimentHistory, experiments
 
-    stories = [Story.of(each) for each in experiments(project, search, status or "")]
+    stories = [ExperimentHistory.of(each) for each in experiments(project, search, status or "")]
     if as_json:
         print_json([experiment_json(story) for story in stories])
         return
@@ -89,24 +89,24 @@ def list_(slug: str, search: str, status: str | None, as_json: bool) -> None:
 @_project
 def show(number: int, slug: str) -> None:
     """Print one experiment, with its measurements, as JSON."""
-    project = _load(slug)
+    project = _load_project(slug)
     from findings.scorecard.experiments.as_json import measured_json
-    from findings.scorecard.experiments.log import story
+    from findings.scorecard.experiments.log import experiment_history
 
-    print_json(measured_json(story(project, number)))
+    print_json(measured_json(experiment_history(project, number)))
 
 
 @command.command()
 @_project
 def export(slug: str) -> None:
     """Write the whole log as Markdown."""
-    project = _load(slug)
+    project = _load_project(slug)
     from findings.scorecard.experiments import as_markdown
 
     sys.stdout.writelines(as_markdown.write(project))
 
 
-def _load(slug: str) -> "Project":
+def _load_project(slug: str) -> "Project":
     boot.ready()
     from findings.projects.actions.accounts import existing_project
 

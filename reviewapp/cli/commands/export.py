@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from findings.vocabulary import State
+from findings.vocabulary import FindingState
 from reviewapp import boot
 from reviewapp.exporting import FORMATS, export
 
@@ -16,7 +16,7 @@ from reviewapp.exporting import FORMATS, export
 @click.option(
     "--state",
     "states",
-    type=click.Choice([each.value for each in State], case_sensitive=False),
+    type=click.Choice([each.value for each in FindingState], case_sensitive=False),
     multiple=True,
     help="Findings in this state. Repeat for more.",
 )
@@ -26,8 +26,8 @@ def command(
     """Write a project's findings or publications to standard output."""
     boot.ready()
     from findings.projects.actions.accounts import existing_project
-    from findings.publishing.exports.selection import Selection
+    from findings.publishing.exports.selection import ExportSelection
 
-    selection = Selection(existing_project(slug), published, public, numbers, tuple(map(State, states)))
+    selection = ExportSelection(existing_project(slug), published, public, numbers, tuple(map(FindingState, states)))
     # As bytes: an export is UTF-8 whatever the terminal's encoding.
     sys.stdout.buffer.writelines(piece.encode() for piece in export(selection, kind))

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from reviewapp.cli.import_output import report_import
+from reviewapp.cli.import_output import print_import_and_exit
 from reviewapp.cli.progress import progress_bar
 from verifier.readers import loose, read_reports
 from verifier.sources import Source, open_source
 from verifier.text import storable
 from verifier.vocabulary import Severity
 
-Outcome = tuple[dict[str, Any], list[str]]  # The result, and the addresses of its runs.
+ImportOutcome = tuple[dict[str, Any], list[str]]  # The result, and the addresses of its runs.
 
 
 @click.command()
@@ -54,13 +54,13 @@ def command(
     flags |= {name: loose.name(storable(flags[name])) for name in ("scope", "branch")}
     with open_source(source, rev) if source else nullcontext() as opened:
         if server is None:
-            result, addresses = _here(reports, slug, opened, **flags)
+            result, addresses = _import_locally(reports, slug, opened, **flags)
         else:
-            result, addresses = _on_server(server, timeout, reports, slug, opened, flags)
-    report_import(result, addresses, as_json=as_json)
+            result, addresses = _import_on_server(server, timeout, reports, slug, opened, flags)
+    print_import_and_exit(result, addresses, as_json=as_json)
 
 
-def _here(
+def _import_locally(
     reports: tuple[Path, ...],
     slug: str,
     source: Source | None,
@@ -68,7 +68,7 @@ def _here(
     branch: str,
     full: bool,
     fail_on: str | None,
-) -> Outcome:
+) -> ImportOutcome:
     from reviewapp import boot
 
     gc.disable()  # An import makes next to no cycles, and looking for them would take a fifth of its time.
@@ -78,23 +78,23 @@ def _here(
         source.sizes  # noqa: B018  A damaged archive is refused before a project is made for it.
     boot.ready()
     from findings.importing.ci_builds import import_build
-    from findings.importing.options import Options
+    from findings.importing.options import ImportOptions
     from findings.projects.actions.accounts import project_for_operator
-    from reviewapp.absolute_urls import run_address
+    from reviewapp.absolute_urls import run_url
 
-    options, threshold = Options(full=full, branch=branch), Severity(fail_on) if fail_on else None
+    options, threshold = ImportOptions(full=full, branch=branch), Severity(fail_on) if fail_on else None
     with progress_bar() as progress:
         result = import_build(project_for_operator(slug), read, source, options, progress, threshold)
-    return result, [run_address(slug, run) for run in result["runs"]]
+    return result, [run_url(slug, run) for run in result["runs"]]
 
 
-def _on_server(
+def _import_on_server(
     url: str, timeout: int, reports: tuple[Path, ...], slug: str, source: Source | None, flags: dict[str, Any]
-) -> Outcome:
-    from reviewapp.cli.api_client import Server
-    from reviewapp.cli.remote_import import send
+) -> ImportOutcome:
+    from reviewapp.cli.api_client import ApiClient
+    from reviewapp.cli.remote_import import upload_import
 
     fields = {name: value for name, value in flags.items() if value is not None}
-    with closing(Server(url, slug, timeout)) as server, progress_bar() as progress:
-        job = send(server, reports, source, fields, progress)
+    with closing(ApiClient(url, slug, timeout)) as server, progress_bar() as progress:
+        job = upload_import(server, reports, source, fields, progress)
     return job["result"], job["pages"]

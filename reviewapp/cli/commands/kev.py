@@ -5,7 +5,7 @@ import click
 from reviewapp import boot
 from reviewapp.cli.terminal import say, warn
 from verifier.errors import BadInput
-from verifier.kev import LARGEST_BYTES, read_catalogue
+from verifier.kev import MAX_BYTES, read_catalogue
 from verifier.text import count
 
 
@@ -14,7 +14,7 @@ from verifier.text import count
 @click.option("--project", "slugs", multiple=True, metavar="SLUG", help="Without it: every project that remediates.")
 def command(file: BinaryIO, slugs: tuple[str, ...]) -> None:
     """Load your copy of CISA's Known Exploited Vulnerabilities file (JSON or CSV), which shortens deadlines."""
-    catalogue = read_catalogue(file.name, file.read(LARGEST_BYTES + 1))
+    catalogue = read_catalogue(file.name, file.read(MAX_BYTES + 1))
     boot.ready()
     from findings.models import Project
     from findings.projects.actions.accounts import existing_project

@@ -6,15 +6,15 @@ from pathlib import Path
 import click
 from msgspec import to_builtins
 
-from reviewapp.cli.terminal import Exit, note, print_json, say, warn
+from reviewapp.cli.terminal import ExitStatus, note, print_json, say, warn
 from verifier.probes.calibration import calibrate
 from verifier.probes.outcome import outcome_of
 from verifier.probes.probe import Probe
 from verifier.probes.probe_file import read_probe_file
 from verifier.probes.runner import TIMEOUT_SECONDS, run_probes
-from verifier.probes.target import Target, read_target
-from verifier.probes.variables import variables
-from verifier.probes.vocabulary import Result
+from verifier.probes.target import ProbeTarget, read_target
+from verifier.probes.variables import variable_names
+from verifier.probes.vocabulary import ProbeVerdict
 from verifier.text import count
 
 
@@ -44,11 +44,11 @@ def command(file: Path, target: str | None, calibrating: bool, timeout: float, a
         clean = _calibrate(read.probes, as_json)
     else:
         clean = _run(read.probes, read_target(target), timeout, as_json)
-    sys.exit(Exit.DONE if clean else Exit.NOT_CLEAN)
+    sys.exit(ExitStatus.DONE if clean else ExitStatus.NOT_CLEAN)
 
 
-def _run(probes: Sequence[Probe], target: Target, timeout: float, as_json: bool) -> bool:
-    if names := [name for name in variables(probes) if os.environ.get(name)]:
+def _run(probes: Sequence[Probe], target: ProbeTarget, timeout: float, as_json: bool) -> bool:
+    if names := [name for name in variable_names(probes) if os.environ.get(name)]:
         note(f"From the environment: {', '.join(names)}")
     run = run_probes(probes, target, os.environ, timeout)
     outcome = outcome_of(probes, run.by_number)
@@ -57,11 +57,11 @@ def _run(probes: Sequence[Probe], target: Target, timeout: float, as_json: bool)
     else:
         kinds = {probe.number: probe.kind for probe in probes}
         for each in run.results:
-            colour = "yellow" if each.outcome is Result.INCONCLUSIVE else None
+            colour = "yellow" if each.outcome is ProbeVerdict.INCONCLUSIVE else None
             say(f"{each.probe:>3}  {kinds[each.probe]:<16}  {each.outcome:<12}  {each.why}", fg=colour)
         say()
         say(f"Test against {run.target}: {outcome.result}. {outcome.reason}", bold=True)
-    return Result.INCONCLUSIVE not in run.by_number.values()
+    return ProbeVerdict.INCONCLUSIVE not in run.by_number.values()
 
 
 def _calibrate(probes: Sequence[Probe], as_json: bool) -> bool:

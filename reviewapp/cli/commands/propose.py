@@ -4,9 +4,9 @@ from typing import Any
 import click
 
 from reviewapp import boot
-from reviewapp.cli.model_options import MODEL_FLAGS, Endpoints, interruption
+from reviewapp.cli.model_options import MODEL_FLAGS, EndpointResolver, catch_interrupt
 from reviewapp.cli.progress import progress_bar
-from reviewapp.cli.terminal import Exit, print_json, say, warn
+from reviewapp.cli.terminal import ExitStatus, print_json, say, warn
 from verifier.review.options import Asking
 from verifier.text import count
 from verifier.verification import independence
@@ -25,7 +25,7 @@ from verifier.vocabulary import Independence
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Any) -> None:
     """Ask one model for a severity, deadline and fix of each promoted finding, and a second to ratify it."""
-    proposer, ratifier = Endpoints(given).reviewer(), Endpoints(given).verifier()
+    proposer, ratifier = EndpointResolver(given).reviewer(), EndpointResolver(given).verifier()
     boot.ready()
     from findings.projects.actions.accounts import existing_project
     from findings.remediation.proposals import propose
@@ -33,7 +33,7 @@ def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Any) -
     if ratifier and independence(proposer.model, ratifier.model) in (Independence.SAME_MODEL, Independence.SAME_FAMILY):
         warn("the ratifier is of the proposer's family, so they tend to make the same mistakes")
     limits = {name: given[name] for name in ("concurrency", "token_budget", "again")}
-    with interruption() as cancelled, progress_bar() as progress:
+    with catch_interrupt() as cancelled, progress_bar() as progress:
         asking = Asking(reviewer=proposer, verifier=ratifier, cancelled=cancelled, **limits)
         tally = propose(existing_project(slug), asking, findings, progress)
     for cause, times in tally.failures.most_common(5):
@@ -46,4 +46,4 @@ def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Any) -
             f"{tally.settled_before:,} settled before, {tally.failures.total():,} failed; "
             + count(tally.tokens, "token")
         )
-    sys.exit(Exit.NOT_CLEAN if tally.failures else Exit.DONE)
+    sys.exit(ExitStatus.NOT_CLEAN if tally.failures else ExitStatus.DONE)

@@ -5,7 +5,7 @@ import click
 
 from reviewapp import boot
 from reviewapp.cli.terminal import note
-from reviewapp.data_folder import Home
+from reviewapp.data_folder import DataFolder
 from verifier.errors import BadInput
 
 
@@ -16,7 +16,7 @@ def command(file: Path, replace: bool) -> None:
     """Restore a backup of this or an earlier release. Without --replace, only where there is no data."""
     with ExitStack() as held:
         try:
-            held.enter_context(Home.find().lock("up", wait=False))
+            held.enter_context(DataFolder.find().lock("up", wait=False))
         except BlockingIOError as error:
             raise BadInput("`proofdesk up` is using the data. Stop it first, with Ctrl-C or SIGTERM.") from error
         boot.connect()

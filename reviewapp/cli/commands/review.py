@@ -4,9 +4,16 @@ from typing import Any
 import click
 
 from reviewapp import boot
-from reviewapp.cli.import_output import report_import
-from reviewapp.cli.model_options import BUNDLE_FLAGS, FILE, MODEL_FLAGS, Endpoints, interruption, own_text
-from reviewapp.cli.plan_output import estimate, print_plan
+from reviewapp.cli.import_output import print_import_and_exit
+from reviewapp.cli.model_options import (
+    BUNDLE_FLAGS,
+    FILE,
+    MODEL_FLAGS,
+    EndpointResolver,
+    catch_interrupt,
+    read_file_option,
+)
+from reviewapp.cli.plan_output import describe_estimate, print_plan
 from reviewapp.cli.progress import progress_bar
 from reviewapp.cli.terminal import note, print_json, warn
 from verifier.ecosystems.wordpress import active_plugins
@@ -16,7 +23,7 @@ from verifier.review.question_records import SECOND_LOOKS
 from verifier.sources import Source, open_source
 from verifier.text import storable
 
-_LOOKS = click.Choice([look.replace("_", "-") for look in SECOND_LOOKS])
+_SECOND_LOOK_CHOICES = click.Choice([look.replace("_", "-") for look in SECOND_LOOKS])
 
 
 @click.command()
@@ -30,11 +37,15 @@ _LOOKS = click.Choice([look.replace("_", "-") for look in SECOND_LOOKS])
 @click.option("--with", "with_paths", multiple=True, metavar="PATH", help="A file that the root's bundle must hold.")
 @click.option("--callers", is_flag=True, help="Add to each bundle the PHP files that include its root.")
 @click.option("--deep", is_flag=True, help="Also ask about each entry point on its own.")
-@click.option("--second-look", "looks", multiple=True, type=_LOOKS, help="One more discovery pass. Repeatable.")
+@click.option(
+    "--second-look", "looks", multiple=True, type=_SECOND_LOOK_CHOICES, help="One more discovery pass. Repeatable."
+)
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Send no model these paths. Repeatable.")
 @click.option("--skip-vendored", is_flag=True, help="Do not scan vendored files.")
-@click.option("--active-plugins", type=FILE, callback=own_text, help="WordPress's list, which decides the main files.")
-@click.option("--prompt", type=FILE, callback=own_text, help="Your own prompt, for the scan and the review.")
+@click.option(
+    "--active-plugins", type=FILE, callback=read_file_option, help="WordPress's list, which decides the main files."
+)
+@click.option("--prompt", type=FILE, callback=read_file_option, help="Your own prompt, for the scan and the review.")
 @BUNDLE_FLAGS
 @MODEL_FLAGS
 @click.option("--verifier-model", metavar="NAME", help="Verify the claims with this model.")
@@ -79,19 +90,19 @@ def _options(given: dict[str, Any]) -> Options:
 
 
 def _review(slug: str, source: Source, options: Options, given: dict[str, Any], *, as_json: bool) -> None:
-    endpoints = Endpoints(given)
+    endpoints = EndpointResolver(given)
     reviewer, verifier = endpoints.reviewer(), None if given["no_verify"] else endpoints.verifier()
     if PassKind.WHO_ELSE in options.second_looks and not verifier:
         raise click.UsageError("--second-look who-else takes supported claims, so it needs --verifier-model.")
     boot.ready()
-    from findings.importing.options import Options as ImportOptions
+    from findings.importing.options import ImportOptions
     from findings.projects.actions.accounts import project_for_operator
     from findings.reviews.run_review import STEPS, make_review, plan_review
-    from reviewapp.absolute_urls import run_address
+    from reviewapp.absolute_urls import run_url
 
     project = project_for_operator(slug)
-    note(estimate(plan_review(project, source, options)))
-    with interruption() as interrupted, progress_bar() as progress:
+    note(describe_estimate(plan_review(project, source, options)))
+    with catch_interrupt() as interrupted, progress_bar() as progress:
         asking = Asking(
             reviewer=reviewer,
             verifier=verifier,
@@ -103,4 +114,4 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
         imported = make_review(project, source, options, asking, filing)
     [run] = imported.runs
     note(f"{run.tokens or 0:,} tokens were spent.")
-    report_import(imported.as_json() | {"tokens": run.tokens}, [run_address(slug, run.pk)], as_json=as_json)
+    print_import_and_exit(imported.as_json() | {"tokens": run.tokens}, [run_url(slug, run.pk)], as_json=as_json)

@@ -8,4 +8,4 @@ from reviewapp.services import process_types
 def command() -> None:
     """Send the recurring tasks, such as the sweep for lost jobs. One is enough, and a second does no harm."""
     boot.ready()
-    process_types.become(process_types.scheduler())
+    process_types.exec_process(process_types.scheduler())

@@ -8,11 +8,11 @@ from reviewapp import boot
 from reviewapp.cli.terminal import note, print_json, say, warn
 from verifier.errors import BadInput
 from verifier.scoring.keys import KEY_BYTES, read_key
-from verifier.scoring.scores import Reach, Score
+from verifier.scoring.scores import AnswerCoverage, KeyScore
 from verifier.text import count
 
 if TYPE_CHECKING:
-    from findings.scorecard.figures import Scored
+    from findings.scorecard.figures import ToolKeyScore
 
 
 @click.command()
@@ -32,29 +32,31 @@ def command(slug: str, file: Path, run: int | None, as_json: bool) -> None:
     from findings.projects.actions.accounts import existing_project
     from findings.scorecard.actions.load_key import load_key
     from findings.scorecard.experiments.locked_log import run_of
-    from findings.scorecard.key_scores import Scoring
-    from findings.scorecard.sql_queries import View
-    from reviewapp.absolute_urls import address
+    from findings.scorecard.key_scores import KeyScorer
+    from findings.scorecard.sql_queries import ScorecardScope
+    from reviewapp.absolute_urls import absolute_url
 
     project = existing_project(slug)
-    view = View(project.pk, (run_of(project, run).pk,) if run else None)
-    scores = Scoring(load_key(project, file.name, data, answers, by=None), view).scores()
+    view = ScorecardScope(project.pk, (run_of(project, run).pk,) if run else None)
+    scores = KeyScorer(load_key(project, file.name, data, answers, by=None), view).scores()
     for warning in scores.warnings:
         warn(warning)
     if as_json:
-        reviewers = [to_builtins(each.side) | _json(each) for each in scores.sides]
-        print_json(_json(scores.together) | {"key": scores.id, "reviewers": reviewers, "warnings": scores.warnings})
+        reviewers = [to_builtins(each.side) | _score_json(each) for each in scores.sides]
+        print_json(
+            _score_json(scores.together) | {"key": scores.id, "reviewers": reviewers, "warnings": scores.warnings}
+        )
         return
     for each in scores.rows:
         say(each.side.name if each.side else "All together", bold=True)
-        for name, text in _lines(each.score):
+        for name, text in _score_lines(each.score):
             say(f"  {name:<26}{text}")
         if each.runs_after_key:
             say(f"  {count(each.runs_after_key, 'run')} came after this key was loaded.", fg="yellow")
-    note(f"Each answer: {address('answer-key', slug, scores.id)}")
+    note(f"Each answer: {absolute_url('answer-key', slug, scores.id)}")
 
 
-def _json(scored: "Scored") -> dict[str, Any]:
+def _score_json(scored: "ToolKeyScore") -> dict[str, Any]:
     score = scored.score
     return to_builtins(score) | {  # type: ignore[no-any-return]
         "answers": score.recall.whole,
@@ -66,8 +68,12 @@ def _json(scored: "Scored") -> dict[str, Any]:
     }
 
 
-def _lines(score: Score) -> list[tuple[str, object]]:
-    places = {Reach.INSIDE: "in examined code", Reach.OUTSIDE: "outside it", Reach.NOT_STATED: "coverage not stated"}
+def _score_lines(score: KeyScore) -> list[tuple[str, object]]:
+    places = {
+        AnswerCoverage.INSIDE: "in examined code",
+        AnswerCoverage.OUTSIDE: "outside it",
+        AnswerCoverage.NOT_STATED: "coverage not stated",
+    }
     triaged = score.precision_before_triage != score.precision
     return [
         ("Recall", score.recall),

@@ -14,7 +14,7 @@ def command(as_json: bool) -> None:
     """Run one cycle of the remediation clocks, and send what waits. A second run does nothing twice."""
     boot.ready()
     from findings import outbox
-    from findings.remediation.tick import tick, tick_words
+    from findings.remediation.tick import describe_tick, tick
 
     ticks = tick()
     sent = outbox.deliver(_SECONDS_FOR_SENDING)
@@ -31,6 +31,6 @@ def command(as_json: bool) -> None:
         print_json(totals | {"projects": projects, "mails": sent.mails, "calls": sent.calls})
         return
     for each in ticks:
-        say(f"{each.project.slug}: {tick_words(each)}")
+        say(f"{each.project.slug}: {describe_tick(each)}")
     if not ticks:
         say("nothing to weigh: no project has remediation switched on")

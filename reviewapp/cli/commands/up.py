@@ -6,8 +6,8 @@ import click
 
 from reviewapp import boot
 from reviewapp.cli.terminal import note, say
-from reviewapp.data_folder import Home
-from reviewapp.services.processes import HOST, Children, listen
+from reviewapp.data_folder import DataFolder
+from reviewapp.services.processes import HOST, ChildProcesses, listen
 from verifier.errors import BadInput
 
 
@@ -16,7 +16,7 @@ from verifier.errors import BadInput
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
 def command(demo: bool, port: int) -> None:
     """Start the database, the workers and the web server. Ctrl-C or SIGTERM stops what this started."""
-    home, stopping = Home.find(), threading.Event()
+    home, stopping = DataFolder.find(), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     with ExitStack() as started:
@@ -32,12 +32,12 @@ def command(demo: bool, port: int) -> None:
         boot.ready()
         if stopping.is_set():
             return
-        children = Children(listener)
+        children = ChildProcesses(listener)
         started.callback(children.stop)
         children.start()
         links = _sign_in_links(demo)
         children.wait_until_serving()
-        _greet(links)
+        _print_sign_in_links(links)
         while not stopping.wait(0.5):
             children.check()
             if cluster and not cluster.pid():
@@ -50,19 +50,19 @@ def _sign_in_links(demo: bool) -> dict[str, str]:
     from django.db import connection
 
     from findings.projects.actions.accounts import operator
-    from reviewapp.absolute_urls import sign_in_address
+    from reviewapp.absolute_urls import sign_in_url
     from reviewapp.demo import load_demo
 
     people = [operator(), *(load_demo() if demo else ())]
-    links = {user.username: "" if user.has_usable_password() else sign_in_address(user) for user in people}
+    links = {user.username: "" if user.has_usable_password() else sign_in_url(user) for user in people}
     connection.close()
     return links
 
 
-def _greet(links: dict[str, str]) -> None:
-    from reviewapp.absolute_urls import address
+def _print_sign_in_links(links: dict[str, str]) -> None:
+    from reviewapp.absolute_urls import absolute_url
 
-    say(f"Proofdesk is running at {address('home')}", bold=True)
+    say(f"Proofdesk is running at {absolute_url('home')}", bold=True)
     say("Sign in. Each link works once; `proofdesk user link NAME` prints another.")
     for name, link in links.items():
         say(f"  {name:<14} {link or 'with your password'}")

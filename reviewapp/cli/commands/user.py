@@ -23,13 +23,13 @@ def add(name: str, slug: str, role: str, email: str, password_stdin: bool) -> No
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
     boot.ready()
     from findings.projects.actions.accounts import add_user
-    from reviewapp.absolute_urls import sign_in_address
+    from reviewapp.absolute_urls import sign_in_url
 
     user = add_user(name, slug, MemberRole(role), password=password, email=email)
     note(f"{user.username} has the role {role} in {slug}.")
     if not user.has_usable_password():
         note("This link signs them in once, within 24 hours:")
-        say(sign_in_address(user))
+        say(sign_in_url(user))
 
 
 @command.command()
@@ -38,10 +38,10 @@ def link(name: str | None) -> None:
     """Print a link that signs a person in once, within 24 hours. Without NAME: the operator."""
     boot.ready()
     from findings.projects.actions.accounts import existing_user, operator
-    from reviewapp.absolute_urls import sign_in_address
+    from reviewapp.absolute_urls import sign_in_url
 
     first = operator()  # A new database has none yet.
-    say(sign_in_address(existing_user(name) if name else first))
+    say(sign_in_url(existing_user(name) if name else first))
 
 
 @command.command()

@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 import click
 
 from reviewapp import boot
-from reviewapp.cli.model_options import BUNDLE_FLAGS, MODEL_FLAGS, Endpoints, interruption
+from reviewapp.cli.model_options import BUNDLE_FLAGS, MODEL_FLAGS, EndpointResolver, catch_interrupt
 from reviewapp.cli.progress import progress_bar
-from reviewapp.cli.terminal import Exit, note, print_json, say, warn
+from reviewapp.cli.terminal import ExitStatus, note, print_json, say, warn
 from verifier.errors import BadInput
 from verifier.review import Asking, Options
 from verifier.sources import open_source
@@ -41,30 +41,32 @@ def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: 
     """
     if rev and not source:
         raise click.UsageError("--rev needs --source.")
-    endpoint = None if only_plan and not given["model"] else Endpoints(given).verifier_alone()
+    endpoint = None if only_plan and not given["model"] else EndpointResolver(given).verifier_alone()
     options = Options(**{name: given[name] for name in ("max_files", "max_bytes", "ecosystem", "pack")})
     boot.ready()
     from findings.projects.actions.accounts import existing_project
-    from findings.reviews.claims_to_verify import Choice, batches
+    from findings.reviews.claims_to_verify import VerifySelection, claim_batches
     from findings.reviews.run_review import STEPS
-    from findings.reviews.run_verification import verifying
+    from findings.reviews.run_verification import prepare_verification
 
     project = existing_project(slug)
     if missing := set(given["named"]) - set(
         project.findings.filter(pk__in=given["named"]).values_list("pk", flat=True)
     ):
         raise BadInput(f"The project {slug} has no finding {min(missing)}.")
-    choice = Choice(
+    choice = VerifySelection(
         findings=given["named"],
         tool=storable(given["tool"]),
         least=Severity(given["min_severity"]),
         unverified=given["unverified"],
         limit=given["limit"],
     )
-    chosen = batches(project, choice, endpoint.model if endpoint else "", datetime.now(UTC) if given["again"] else None)
+    chosen = claim_batches(
+        project, choice, endpoint.model if endpoint else "", datetime.now(UTC) if given["again"] else None
+    )
     with (
         open_source(source, rev) if source else nullcontext() as opened,
-        verifying(project, chosen, options, opened) as work,
+        prepare_verification(project, chosen, options, opened) as work,
     ):
         if work.sourceless and not work.ready:
             raise BadInput(f"{next(iter(work.sourceless.values()))} Name the source with --source.")
@@ -74,7 +76,7 @@ def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: 
             print_json({"claims": work.claims, "estimated_tokens": tokens}) if as_json else say(estimate)
             return
         note(estimate if chosen else "No such finding waits for this model's verdict. --again asks it anew.")
-        with interruption() as interrupted, progress_bar() as progress:
+        with catch_interrupt() as interrupted, progress_bar() as progress:
             asking = Asking(
                 verifier=endpoint,
                 cancelled=interrupted,
@@ -93,4 +95,4 @@ def _report(result: dict[str, Any], *, as_json: bool) -> NoReturn:
     else:
         verdicts = ", ".join(f"{times:,} {verdict}" for verdict, times in result["verdicts"].items()) or "none"
         say(f"Verdicts: {verdicts}. Without one: {len(result['unverified']):,}. Tokens spent: {result['tokens']:,}.")
-    sys.exit(Exit.DONE if result["status"] == "completed" else Exit.NOT_CLEAN)
+    sys.exit(ExitStatus.DONE if result["status"] == "completed" else ExitStatus.NOT_CLEAN)

@@ -15,4 +15,4 @@ def command(host: str, port: int, processes: int, threads: int) -> None:
     listener = listen(port, host)
     boot.ready()
     listener.set_inheritable(True)
-    process_types.become(process_types.web(f"fd://{listener.fileno()}", processes, threads))
+    process_types.exec_process(process_types.web(f"fd://{listener.fileno()}", processes, threads))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Tone = Literal["accent", "good", "fair", "warn", "high", "bad", "plain", "faint"]
-_THINNEST = 0.6  # Percent. One in a million still shows.
+_MIN_WIDTH_PERCENT = 0.6  # Percent. One in a million still shows.
 
 
-class Series(NamedTuple):
+class ChartSeries(NamedTuple):
     name: str
     tone: Tone = "accent"
 
@@ -23,7 +23,7 @@ class Bar(NamedTuple):
 
 
 class Segment(NamedTuple):
-    series: Series
+    series: ChartSeries
     value: int
     link: str
     x: str
@@ -42,7 +42,7 @@ class Chart:
     """Several series are stacked. With `shares`, each bar fills the width, so that proportions compare."""
 
     title: str
-    series: Sequence[Series]
+    series: Sequence[ChartSeries]
     bars: Sequence[Bar]
     heading: str = "Name"  # Of the labels' column in the table.
     shares: bool = False
@@ -57,7 +57,7 @@ class Chart:
         return [self._draw(bar, sum(bar.values) if self.shares else longest) for bar in self.bars]
 
     def _draw(self, bar: Bar, full: int) -> DrawnBar:
-        widths = [max(100 * value / full, _THINNEST) if value else 0.0 for value in bar.values]
+        widths = [max(100 * value / full, _MIN_WIDTH_PERCENT) if value else 0.0 for value in bar.values]
         fit = 100 / max(sum(widths), 100)
         segments, x = [], 0.0
         links = bar.links or [""] * len(widths)

@@ -5,13 +5,13 @@ from django import forms
 from findings.errors import Refused
 from verifier.readers.loose import word
 from verifier.text import split_lines
-from verifier.vocabulary import Word
+from verifier.vocabulary import LabelledEnum
 
 
-class WordField(forms.CharField):
+class EnumField(forms.CharField):
     """A member of a closed set, in any letter case."""
 
-    def __init__(self, words: type[Word], **options: Any) -> None:
+    def __init__(self, words: type[LabelledEnum], **options: Any) -> None:
         super().__init__(**options)
         self._words = words
 
@@ -29,7 +29,7 @@ def text_field() -> forms.CharField:
     return field
 
 
-def filled_lines(text: str) -> list[str]:
+def nonblank_lines(text: str) -> list[str]:
     return [line.strip() for line in split_lines(text) if line.strip()]
 
 
@@ -37,10 +37,10 @@ class LinesField(forms.CharField):
     """One value on each line."""
 
     def clean(self, value: Any) -> list[str]:
-        return filled_lines(value or "")
+        return nonblank_lines(value or "")
 
 
-def cleaned(form: forms.Form) -> dict[str, Any]:
+def cleaned_or_refuse(form: forms.Form) -> dict[str, Any]:
     """The form's values, or a refusal that names the first field at fault."""
     if not form.is_valid():
         name, errors = next(iter(form.errors.items()))

@@ -8,7 +8,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from reviewapp.pages.evidence.presenters import STATUSES
+from reviewapp.pages.evidence.presenters import STATUS_EXPLANATIONS
 from verifier import text
 from verifier.vocabulary import Status
 
@@ -62,7 +62,7 @@ def options(choices: Iterable[tuple[str, str]], chosen: str) -> SafeString:
 
 @register.filter
 def refusal(status: Status) -> str:
-    return STATUSES[status]
+    return STATUS_EXPLANATIONS[status]
 
 
 @register.filter

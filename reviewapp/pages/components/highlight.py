@@ -15,8 +15,8 @@ from pygments.lexers.php import PhpLexer
 
 from verifier.report import Lines
 
-_LEXED_CHARACTERS = 200_000
-_LEXED_LINE = 2000
+_MAX_LEXED_CHARACTERS = 200_000
+_MAX_LEXED_LINE = 2000
 _CLASSES = (
     (token.Comment, "c"),
     (token.String, "s"),
@@ -47,15 +47,15 @@ def highlight(path: str, lines: Sequence[str], first: int, cited: Sequence[Lines
 
 def _html_lines(path: str, lines: Sequence[str]) -> list[str]:
     plain, code = [escape(line) for line in lines], "\n".join(lines)
-    if len(code) > _LEXED_CHARACTERS or any(len(line) > _LEXED_LINE for line in lines):
+    if len(code) > _MAX_LEXED_CHARACTERS or any(len(line) > _MAX_LEXED_LINE for line in lines):
         return plain
     name = posixpath.basename(path)
     if (lexer := _lexer("x" + posixpath.splitext(name)[1].lower() if "." in name[1:] else name)) is None:
         return plain
-    opening = _opening(code, lexer)
+    opening = _lexer_preamble(code, lexer)
     html, texts = [""], [""]
     for kind, value in lexer.get_tokens(opening + code + "\n"):
-        style = _style(kind)
+        style = _css_class(kind)
         for position, piece in enumerate(value.split("\n")):
             if position:
                 html.append("")
@@ -67,7 +67,7 @@ def _html_lines(path: str, lines: Sequence[str]) -> list[str]:
     return html[skipped:-1] if texts[skipped:-1] == list(lines) else plain
 
 
-def _opening(code: str, lexer: Lexer) -> str:
+def _lexer_preamble(code: str, lexer: Lexer) -> str:
     """Lines that put the lexer in the state in which a fragment starts: in PHP, in a comment, in a docstring."""
     opening = ""
     if isinstance(lexer, PhpLexer) and not re.match(r"(?s)(?:(?!\?>).)*?<\?(?:php|=)", code):
@@ -86,5 +86,5 @@ def _lexer(name: str) -> Lexer | None:
 
 
 @lru_cache(maxsize=512)
-def _style(kind: tuple[str, ...]) -> str:
+def _css_class(kind: tuple[str, ...]) -> str:
     return next((style for family, style in _CLASSES if kind[: len(family)] == family), "")

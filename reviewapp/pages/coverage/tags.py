@@ -2,19 +2,19 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from findings.coverage import Figures
+from findings.coverage import CoverageTotals
 
 register = template.Library()
 
-_THINNEST = 0.012  # Of the bar, so that one failed file among thousands still shows.
+_MIN_WIDTH_SHARE = 0.012  # Of the bar, so that one failed file among thousands still shows.
 
 
 @register.filter
-def coverage_bar(figures: Figures) -> SafeString:
+def coverage_bar(figures: CoverageTotals) -> SafeString:
     """An SVG, whose widths need no inline style."""
     parts, left = [], 0.0
     for state, files in figures.by_state:
-        width = 1000 * max(files / figures.files, _THINNEST)
+        width = 1000 * max(files / figures.files, _MIN_WIDTH_SHARE)
         parts.append((state, f"{left:.1f}", f"{width:.1f}", f"{state.label}: {files:,}"))
         left += width
     return format_html(

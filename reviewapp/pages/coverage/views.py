@@ -7,11 +7,11 @@ from django.urls import path
 
 from findings.access import access_project
 from findings.coverage import coverage
-from findings.coverage.run_history import RUNS_READ
-from reviewapp.http import Request, whole_number
+from findings.coverage.run_history import MAX_RUNS_READ
+from reviewapp.http import SignedInRequest, whole_number
 
 
-def coverage_page(request: Request, slug: str) -> HttpResponse:
+def coverage_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
     chosen = {name: request.GET[name] for name in ("tool", "scope") if name in request.GET}
     found = coverage(
@@ -29,7 +29,7 @@ def coverage_page(request: Request, slug: str) -> HttpResponse:
         "trail": list(zip(names, accumulate(names), strict=True)),
         "chosen": chosen,
         "here": f"?{urlencode(chosen)}&folder=" if chosen else "?folder=",
-        "runs_read": RUNS_READ,
+        "runs_read": MAX_RUNS_READ,
     }
     return render(request, "coverage/page.html", context)
 

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from findings.evidence.exhibits import Cited, Filed
+from findings.evidence.exhibits import FindingExhibit, StoredExhibit
 from reviewapp.pages.components.highlight import CodeLine, highlight
 from verifier.vocabulary import AnchorRule, Status
 
-_RULES = {
+_RULE_EXPLANATIONS = {
     AnchorRule.ONLY_MATCH: "The quote stands once in the file.",
     AnchorRule.CLAIMED_LINE: "The quote stands several times; this one starts on the cited line.",
     AnchorRule.OVERLAP: "The quote stands several times; only this one overlaps the cited lines.",
     AnchorRule.DROPPED_DIGITS: "The quote stands several times; only this one fits without its leading digits.",
 }
-STATUSES = {
+STATUS_EXPLANATIONS = {
     Status.LOCATED: "The tool quoted nothing. These are the lines that it cited.",
     Status.NO_SOURCE: "Not checked: this is the tool's word alone.",
     Status.NO_FILE: "The source has no such file.",
@@ -25,9 +25,9 @@ STATUSES = {
 
 
 @dataclass(frozen=True)
-class Shown:
+class ExhibitDisplay:
     key: str
-    exhibit: Filed
+    exhibit: StoredExhibit
     struck: bool
     supplied: bool
     code: list[CodeLine]  # The source's own lines. Empty if the exhibit was not found.
@@ -39,16 +39,18 @@ class Shown:
         return self.exhibit.excerpt.text if self.exhibit.excerpt and not self.exhibit.status.found else ""
 
 
-def shown(cited: Cited, line_url: str = "", revision: str = "") -> Shown:
+def display_exhibit(cited: FindingExhibit, line_url: str = "", revision: str = "") -> ExhibitDisplay:
     exhibit = cited.exhibit
     link = ""
     if line_url and exhibit.status.found:
         link = line_url.replace("{path}", quote(exhibit.path)).replace("{revision}", revision or "HEAD")
         link = link.replace("{line}", str(exhibit.lines.start if exhibit.lines else 1))
-    return Shown(cited.key, exhibit, cited.struck, cited.supplied, code_of(exhibit), _explanation(cited), link)
+    return ExhibitDisplay(
+        cited.key, exhibit, cited.struck, cited.supplied, highlighted_excerpt(exhibit), _explanation(cited), link
+    )
 
 
-def code_of(exhibit: Filed) -> list[CodeLine]:
+def highlighted_excerpt(exhibit: StoredExhibit) -> list[CodeLine]:
     excerpt, lines = exhibit.excerpt, exhibit.lines
     if not excerpt or not lines:
         return []
@@ -56,10 +58,10 @@ def code_of(exhibit: Filed) -> list[CodeLine]:
     return highlight(exhibit.path, window, lines.start - excerpt.before.count("\n"), [lines])
 
 
-def _explanation(cited: Cited) -> str:
+def _explanation(cited: FindingExhibit) -> str:
     exhibit = cited.exhibit
     if cited.supplied and exhibit.status.found:
         return "An analyst picked these lines in the source."
     if exhibit.status is Status.LOCATED and not exhibit.excerpt:
         return "The file exists. The tool cited no lines of text in it."
-    return _RULES[exhibit.rule] if exhibit.rule else STATUSES.get(exhibit.status, "")
+    return _RULE_EXPLANATIONS[exhibit.rule] if exhibit.rule else STATUS_EXPLANATIONS.get(exhibit.status, "")

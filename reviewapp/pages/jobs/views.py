@@ -5,18 +5,18 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
-from findings.access import Access, access_project
+from findings.access import ProjectAccess, access_project
 from findings.errors import NotFound
 from findings.jobs.actions.cancel_job import cancel_job
 from findings.jobs.actions.retry_job import retry_job
 from findings.models import Job
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request
+from reviewapp.http import SignedInRequest
 
 
-def _route(verb: str, action: Callable[[Access, Job], None]) -> URLPattern:
+def _route(verb: str, action: Callable[[ProjectAccess, Job], None]) -> URLPattern:
     @require_POST
-    def view(request: Request, slug: str, job_id: int) -> HttpResponse:
+    def view(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
         access = access_project(request.user, slug, MemberRole.REVIEWER)
         if (job := access.project.jobs.filter(pk=job_id).first()) is None:
             raise NotFound

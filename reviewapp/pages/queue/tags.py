@@ -6,9 +6,9 @@ from typing import Any
 from django import template
 from django.db.models import Q
 
-from findings.access import Access
-from findings.evidence.case import Case
-from findings.queue.related_findings import Related, related
+from findings.access import ProjectAccess
+from findings.evidence.case import FindingCase
+from findings.queue.related_findings import FindingRelations, related
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
 from reviewapp.pages.queue.presenters.queue import queue_url
@@ -17,12 +17,12 @@ register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def related_to(context: template.Context, case: Case) -> Related:
+def related_to(context: template.Context, case: FindingCase) -> FindingRelations:
     """Two parts of the finding's page share one query."""
     once: dict[Any, Any] = context.render_context.dicts[0]
-    if Related not in once:
-        once[Related] = related(case)
-    found: Related = once[Related]
+    if FindingRelations not in once:
+        once[FindingRelations] = related(case)
+    found: FindingRelations = once[FindingRelations]
     return found
 
 
@@ -33,7 +33,7 @@ def can_merge(state: str) -> bool:
 
 
 @register.simple_tag
-def saved_filters(accesses: Sequence[Access]) -> list[tuple[str, str, str]]:
+def saved_filters(accesses: Sequence[ProjectAccess]) -> list[tuple[str, str, str]]:
     """Each with its name, its project's name and its address."""
     if not accesses:
         return []

@@ -3,50 +3,52 @@ from typing import Any
 
 from django import forms
 
-from findings.models.remediation import Tracker
+from findings.models.remediation import IssueTracker
 from reviewapp.pages.components.fields import text_field
 from verifier import limits
 
-_PAGES_OF_A_TRACKER = re.compile(r"(?:\.git|(?:/-)?/issues(?:/new)?)?/*$")
-_PAGES_OF_JIRA = re.compile(r"/(?:browse|secure|projects|jira/(?:software|core))(?:/.*)?$")
+_TRACKER_URL_SUFFIX = re.compile(r"(?:\.git|(?:/-)?/issues(?:/new)?)?/*$")
+_JIRA_URL_SUFFIX = re.compile(r"/(?:browse|secure|projects|jira/(?:software|core))(?:/.*)?$")
 
 
-def _prose(label: str, help_text: str = "", rows: int = 2) -> forms.CharField:
+def _textarea_field(label: str, help_text: str = "", rows: int = 2) -> forms.CharField:
     field = text_field()
     field.label, field.help_text, field.widget = label, help_text, forms.Textarea({"rows": rows})
     return field
 
 
-def _day(**options: Any) -> forms.DateField:
+def _date_field(**options: Any) -> forms.DateField:
     return forms.DateField(input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"), **options)
 
 
-def _days(label: str) -> forms.IntegerField:
+def _days_field(label: str) -> forms.IntegerField:
     return forms.IntegerField(label=label, min_value=0, max_value=3650, required=False)
 
 
-def _version() -> forms.CharField:
+def _version_field() -> forms.CharField:
     return forms.CharField(
         label="Version", max_length=limits.NAME_CHARACTERS, required=False, help_text="Needed for a dependency."
     )
 
 
-class PlanForm(forms.Form):
+class FixPlanForm(forms.Form):
     owner = forms.CharField(widget=forms.Select)
     ticket = forms.CharField(label="Ticket link", max_length=2000, required=False, widget=forms.URLInput)
-    fix = _prose("Fix", rows=3)
-    fix_version = _version()
-    due_on = _day(label="An earlier deadline", required=False, help_text="Empty: the project's terms set it.")
+    fix = _textarea_field("Fix", rows=3)
+    fix_version = _version_field()
+    due_on = _date_field(label="An earlier deadline", required=False, help_text="Empty: the project's terms set it.")
 
 
-class AcceptForm(forms.Form):
-    until = _day(label="Accept it until", help_text="The clock starts again the day after. At most a year from now.")
-    reason = _prose("Reason")
+class AcceptRiskForm(forms.Form):
+    until = _date_field(
+        label="Accept it until", help_text="The clock starts again the day after. At most a year from now."
+    )
+    reason = _textarea_field("Reason")
 
 
-class FixedForm(forms.Form):
-    fix = _prose("What fixed it")
-    fix_version = _version()
+class RecordFixForm(forms.Form):
+    fix = _textarea_field("What fixed it")
+    fix_version = _version_field()
     unseen = forms.BooleanField(
         label="The scanner cannot see this fix",
         required=False,
@@ -54,19 +56,24 @@ class FixedForm(forms.Form):
     )
 
 
-class RestartForm(forms.Form):
-    reason = _prose("Reason")
+class RestartClockForm(forms.Form):
+    reason = _textarea_field("Reason")
 
 
-class TermsForm(forms.Form):
-    critical = _days("Critical")
-    high = _days("High")
-    medium = _days("Medium")
-    low = _days("Low")
-    info = _days("Info")
+class DeadlinePolicyForm(forms.Form):
+    critical = _days_field("Critical")
+    high = _days_field("High")
+    medium = _days_field("Medium")
+    low = _days_field("Low")
+    info = _days_field("Info")
     remind_days = forms.IntegerField(label="Remind this many days before", min_value=0, max_value=365)
     tracker = forms.ChoiceField(
-        choices=[("", "None"), (Tracker.GITHUB, "GitHub"), (Tracker.GITLAB, "GitLab"), (Tracker.JIRA, "Jira")],
+        choices=[
+            ("", "None"),
+            (IssueTracker.GITHUB, "GitHub"),
+            (IssueTracker.GITLAB, "GitLab"),
+            (IssueTracker.JIRA, "Jira"),
+        ],
         required=False,
     )
     tracker_url = forms.RegexField(
@@ -83,13 +90,15 @@ class TermsForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
-        jira = given.get("tracker") == Tracker.JIRA
+        jira = given.get("tracker") == IssueTracker.JIRA
         needed = ["tracker_url"] * bool(given.get("tracker")) + ["jira_project", "jira_issue_type"] * jira
         for name in needed:
             if not given.get(name) and name not in self.errors:
                 self.add_error(name, "This tracker needs it.")
         if address := given.get("tracker_url"):
-            given["tracker_url"] = _PAGES_OF_A_TRACKER.sub("", _PAGES_OF_JIRA.sub("", address) if jira else address, 1)
+            given["tracker_url"] = _TRACKER_URL_SUFFIX.sub(
+                "", _JIRA_URL_SUFFIX.sub("", address) if jira else address, 1
+            )
         return given
 
 

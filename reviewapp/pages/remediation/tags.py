@@ -5,46 +5,48 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from findings.access import Access
-from findings.evidence.case import Case
+from findings.access import ProjectAccess
+from findings.evidence.case import FindingCase
 from findings.models.remediation import Clock, ClockStatus
 from findings.remediation.clock_rules import day
-from findings.remediation.tick import tick_words
-from verifier.proposals.vocabulary import Reason
+from findings.remediation.tick import describe_tick
+from verifier.proposals.vocabulary import ProposalRejectionReason
 from verifier.text import count
 
 register = template.Library()
-register.filter(tick_words)
+register.filter(describe_tick)
 
-_SOON = 7  # Days.
-_ON_HOME = 10
+_DUE_SOON_DAYS = 7  # Days.
+_MAX_ON_HOME_PAGE = 10
 
 
 @register.simple_tag
-def clock_of(case: Case) -> Clock | None:
+def clock_of(case: FindingCase) -> Clock | None:
     clock: Clock | None = getattr(case.finding, "clock", None) if case.project.remediates and case.promotion else None
     return clock if clock and clock.status != ClockStatus.SET_ASIDE else None
 
 
 @register.simple_tag
-def my_clocks(accesses: Sequence[Access]) -> list[Clock]:
+def my_clocks(accesses: Sequence[ProjectAccess]) -> list[Clock]:
     if not (projects := [access.project.pk for access in accesses if access.project.remediates]):
         return []
     mine = Clock.objects.filter(project__in=projects, owner=accesses[0].user, status=ClockStatus.RUNNING)
-    return list(mine.select_related("finding", "project").defer("finding__search").order_by("due_on", "pk")[:_ON_HOME])
+    return list(
+        mine.select_related("finding", "project").defer("finding__search").order_by("due_on", "pk")[:_MAX_ON_HOME_PAGE]
+    )
 
 
 @register.filter
 def clock_badge(clock: Clock) -> SafeString:
-    return format_html('<span class="tag {}">{}</span>', *_standing(clock))
+    return format_html('<span class="tag {}">{}</span>', *_badge_tone_and_text(clock))
 
 
 @register.filter
 def rejection(reason: str) -> str:
-    return Reason(reason).label
+    return ProposalRejectionReason(reason).label
 
 
-def _standing(clock: Clock) -> tuple[str, str]:
+def _badge_tone_and_text(clock: Clock) -> tuple[str, str]:
     if clock.status == ClockStatus.SET_ASIDE:
         return "", "Set aside"
     if clock.stopped_at:
@@ -56,4 +58,4 @@ def _standing(clock: Clock) -> tuple[str, str]:
     left = (clock.due_on - timezone.localdate()).days
     if left < 0:
         return "bad", f"{count(-left, 'day')} late"
-    return "warn" if left <= _SOON else "", f"Due in {count(left, 'day')}" if left else "Due today"
+    return "warn" if left <= _DUE_SOON_DAYS else "", f"Due in {count(left, 'day')}" if left else "Due today"

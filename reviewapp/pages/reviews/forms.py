@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 
 from findings.models import PinnedSource
-from findings.reviews.claims_to_verify import Choice
-from findings.reviews.endpoints import REVIEWER, VERIFIER, offered
-from findings.reviews.job_arguments import ReviewOrder, VerifyOrder
-from reviewapp.pages.components.fields import filled_lines
+from findings.reviews.claims_to_verify import VerifySelection
+from findings.reviews.endpoints import REVIEWER, VERIFIER, configured_models
+from findings.reviews.job_arguments import ReviewArguments, VerifyArguments
+from reviewapp.pages.components.fields import nonblank_lines
 from verifier.ecosystems.wordpress import active_plugins
 from verifier.readers import loose
 from verifier.review import Options, PassKind, Root
@@ -17,23 +17,23 @@ from verifier.vocabulary import Severity
 
 _KIB = 1024
 _NO_MODEL = "none"
-_LOOKS = {
+_SECOND_LOOK_LABELS = {
     PassKind.REFUTE: "Refute each clean or unsupported conclusion",
     PassKind.WHO_ELSE: "Ask who else is harmed by each supported claim",
     PassKind.REREAD: "Reread each sink, knowing nothing of its claim",
 }
 
 
-def _choices() -> list[tuple[str, str]]:
-    return [(f"model-{name}", model) for name, model in offered().items()]
+def _model_choices() -> list[tuple[str, str]]:
+    return [(f"model-{name}", model) for name, model in configured_models().items()]
 
 
-def _name(choice: str) -> str | None:
+def _model_name(choice: str) -> str | None:
     return None if choice == _NO_MODEL else choice.removeprefix("model-")
 
 
-def _usual(name: str, otherwise: str = "") -> str:
-    return f"model-{name}" if name in offered() else otherwise
+def _default_model(name: str, otherwise: str = "") -> str:
+    return f"model-{name}" if name in configured_models() else otherwise
 
 
 def _source_label(source: PinnedSource) -> str:
@@ -41,13 +41,13 @@ def _source_label(source: PinnedSource) -> str:
     return f"{source.name}{revision} ({count(source.file_count, 'file')} on {source.created_at:%d %b %Y})"
 
 
-def _lines(help_text: str, label: str) -> forms.CharField:
+def _textarea_field(help_text: str, label: str) -> forms.CharField:
     return forms.CharField(
         required=False, max_length=50_000, label=label, help_text=help_text, widget=forms.Textarea({"rows": 2})
     )
 
 
-class PaidForm(forms.Form):
+class TokenBudgetForm(forms.Form):
     token_budget = forms.IntegerField(
         required=False, min_value=1, max_value=10**12, help_text="It stops here, and says what it did not ask."
     )
@@ -57,12 +57,12 @@ class PaidForm(forms.Form):
         return {name: self.cleaned_data[name] for name in ("token_budget", "again")}
 
 
-class BundlesForm(PaidForm):
+class BundlesForm(TokenBudgetForm):
     source = forms.TypedChoiceField(coerce=int, empty_value=None, help_text="A folder is read as it is today.")
-    reviewer = forms.ChoiceField(label="Model", choices=_choices, initial=lambda: _usual(REVIEWER))
+    reviewer = forms.ChoiceField(label="Model", choices=_model_choices, initial=lambda: _default_model(REVIEWER))
     verifier = forms.ChoiceField(
-        choices=lambda: [(_NO_MODEL, "None"), *_choices()],
-        initial=lambda: _usual(VERIFIER, _NO_MODEL),
+        choices=lambda: [(_NO_MODEL, "None"), *_model_choices()],
+        initial=lambda: _default_model(VERIFIER, _NO_MODEL),
         help_text="The same model again is an echo, not a check.",
     )
     callers = forms.BooleanField(required=False, label="Add the PHP files that include each root")
@@ -77,16 +77,16 @@ class BundlesForm(PaidForm):
         assert isinstance(field, forms.ChoiceField)
         field.choices = [(source.pk, _source_label(source)) for source in sources]
 
-    def order(self, unknowns: tuple[int, ...] = (), **options: Any) -> ReviewOrder:
+    def order(self, unknowns: tuple[int, ...] = (), **options: Any) -> ReviewArguments:
         given = self.cleaned_data
-        return ReviewOrder(
+        return ReviewArguments(
             pinned=given["source"],
             options=Options(
                 callers=given["callers"], max_files=given["max_files"], max_bytes=given["max_kib"] * _KIB, **options
             ),
             unknowns=unknowns,
-            reviewer=_name(given["reviewer"]),
-            verifier=_name(given["verifier"]),
+            reviewer=_model_name(given["reviewer"]),
+            verifier=_model_name(given["verifier"]),
             **self.paid(),
         )
 
@@ -96,19 +96,21 @@ class RerunForm(BundlesForm):
 
 
 class ReviewForm(BundlesForm):
-    roots = _lines("One path a line, each reviewed in a bundle. With none, every file is scanned.", "Only these files")
+    roots = _textarea_field(
+        "One path a line, each reviewed in a bundle. With none, every file is scanned.", "Only these files"
+    )
     deep = forms.BooleanField(required=False, label="Go deep: one more question for each entry point")
     second_looks = forms.TypedMultipleChoiceField(
-        required=False, choices=_LOOKS.items(), coerce=PassKind, widget=forms.CheckboxSelectMultiple
+        required=False, choices=_SECOND_LOOK_LABELS.items(), coerce=PassKind, widget=forms.CheckboxSelectMultiple
     )
-    exclude = _lines("One pattern a line, such as tests/ or *.min.js.", "Leave out")
+    exclude = _textarea_field("One pattern a line, such as tests/ or *.min.js.", "Leave out")
     skip_vendored = forms.BooleanField(required=False, label="Leave out vendored files")
-    active_plugins = _lines("WordPress's own list, or one main file a line.", "Active plugins")
+    active_plugins = _textarea_field("WordPress's own list, or one main file a line.", "Active plugins")
     scope = forms.CharField(required=False, max_length=200, help_text="Keeps reviews of different parts apart.")
 
-    def whole_order(self) -> ReviewOrder:
+    def whole_order(self) -> ReviewArguments:
         given = self.cleaned_data
-        roots, exclude = filled_lines(given["roots"]), filled_lines(given["exclude"])
+        roots, exclude = nonblank_lines(given["roots"]), nonblank_lines(given["exclude"])
         return self.order(
             roots=tuple(map(Root, roots)),
             deep=given["deep"],
@@ -120,8 +122,8 @@ class ReviewForm(BundlesForm):
         )
 
 
-class VerifyForm(PaidForm):
-    verifier = forms.ChoiceField(choices=_choices, initial=lambda: _usual(VERIFIER))
+class VerifyForm(TokenBudgetForm):
+    verifier = forms.ChoiceField(choices=_model_choices, initial=lambda: _default_model(VERIFIER))
     least = forms.TypedChoiceField(label="Severity, at least", choices=Severity.choices(), coerce=Severity)
     limit = forms.IntegerField(
         label="Findings, at most", min_value=1, max_value=5000, initial=200, help_text="The first in the queue's order."
@@ -130,6 +132,6 @@ class VerifyForm(PaidForm):
 
     field_order = ["verifier", "least", "limit", "token_budget", "unverified", "again"]
 
-    def order(self) -> VerifyOrder:
-        choice = Choice(**{name: self.cleaned_data[name] for name in ("least", "limit", "unverified")})
-        return VerifyOrder(choice=choice, verifier=_name(self.cleaned_data["verifier"]), **self.paid())
+    def order(self) -> VerifyArguments:
+        choice = VerifySelection(**{name: self.cleaned_data[name] for name in ("least", "limit", "unverified")})
+        return VerifyArguments(choice=choice, verifier=_model_name(self.cleaned_data["verifier"]), **self.paid())

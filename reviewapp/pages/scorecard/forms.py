@@ -1,8 +1,8 @@
 from django import forms
 
 from findings.access import LARGEST_ID
-from findings.models.scorecard import Conclusion
-from reviewapp.pages.components.fields import WordField, text_field
+from findings.models.scorecard import ExperimentOutcome
+from reviewapp.pages.components.fields import EnumField, text_field
 
 
 class NumberField(forms.IntegerField):
@@ -33,5 +33,5 @@ class RunForm(forms.Form):
 
 
 class OutcomeForm(forms.Form):
-    outcome = WordField(Conclusion)
+    outcome = EnumField(ExperimentOutcome)
     reason = text_field()

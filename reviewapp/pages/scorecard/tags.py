@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from findings.models import Run
 from findings.models.scorecard import AnswerKey, EntryKind
-from findings.scorecard.figures import Count, Rate, Side
+from findings.scorecard.figures import FindingCount, Rate, ToolVariant
 from verifier.scoring.scores import Share, percent
 from verifier.text import count
 
@@ -31,7 +31,7 @@ def rate(context: template.Context, value: Rate) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def tally(context: template.Context, value: Count) -> SafeString:
+def tally(context: template.Context, value: FindingCount) -> SafeString:
     return format_html('<a href="{}?{}">{}</a>', context["listing"], value.query, f"{value.number:,}")
 
 
@@ -45,7 +45,7 @@ def share(value: Share, address: str, part: str, whole: str) -> SafeString:
 
 
 @register.filter
-def side_query(side: Side | None) -> str:
+def side_query(side: ToolVariant | None) -> str:
     return urlencode({name: value for name, value in asdict(side).items() if value} if side else {})
 
 

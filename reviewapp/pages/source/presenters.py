@@ -8,11 +8,11 @@ from verifier.report import Lines
 from verifier.source_text import SourceText
 from verifier.text import shorten
 
-LINES = 2000
-LINE_CHARACTERS = 4000
+LINES_PER_PAGE = 2000
+MAX_LINE_CHARACTERS = 4000
 
 
-class Window(NamedTuple):
+class FileWindow(NamedTuple):
     sha256: str
     length: int
     code: list[CodeLine]
@@ -20,9 +20,9 @@ class Window(NamedTuple):
     later: int
 
 
-def window_on(path: str, sha256: str, text: SourceText, line: int, cited: Sequence[Lines]) -> Window:
+def file_window(path: str, sha256: str, text: SourceText, line: int, cited: Sequence[Lines]) -> FileWindow:
     lines = [] if text.binary else text.redacted_lines
-    first = (max(min(line, len(lines)), 1) - 1) // LINES * LINES + 1
-    shown = [shorten(each, LINE_CHARACTERS) for each in lines[first - 1 : first - 1 + LINES]]
-    later = first + LINES if first + LINES <= len(lines) else 0
-    return Window(sha256, len(lines), highlight(path, shown, first, cited), first - 1, later)
+    first = (max(min(line, len(lines)), 1) - 1) // LINES_PER_PAGE * LINES_PER_PAGE + 1
+    shown = [shorten(each, MAX_LINE_CHARACTERS) for each in lines[first - 1 : first - 1 + LINES_PER_PAGE]]
+    later = first + LINES_PER_PAGE if first + LINES_PER_PAGE <= len(lines) else 0
+    return FileWindow(sha256, len(lines), highlight(path, shown, first, cited), first - 1, later)

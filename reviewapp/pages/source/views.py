@@ -9,29 +9,29 @@ from django.views.decorators.http import require_POST
 
 from findings.access import access_finding
 from findings.errors import NotFound, Refused
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.importing.actions.supply_source import supply_source
 from findings.source.pinning import SourceUnavailable
 from findings.source.read_files import files_for, open_file
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, whole_number
+from reviewapp.http import SignedInRequest, whole_number
 from reviewapp.pages.components.highlight import highlight
-from reviewapp.pages.source.presenters import LINE_CHARACTERS, LINES, window_on
-from reviewapp.pages.triage.presenters.finding_page import CasePage
+from reviewapp.pages.source.presenters import LINES_PER_PAGE, MAX_LINE_CHARACTERS, file_window
+from reviewapp.pages.triage.presenters.finding_page import FindingPage
 from verifier.text import shorten
 from verifier.vocabulary import Role
 
 _CONTEXT_STEP = 20
-_LISTED_FILES = 300
+_MAX_LISTED_FILES = 300
 
 
-def context(request: Request, finding_id: int) -> HttpResponse:
+def exhibit_context(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
-    case = Case(finding)
-    exhibit = next((each.exhibit for each in case.cited if each.key == request.GET.get("key")), None)
+    case = FindingCase(finding)
+    exhibit = next((each.exhibit for each in case.stored_exhibits if each.key == request.GET.get("key")), None)
     if exhibit is None or exhibit.lines is None:
         raise NotFound("This finding has no such exhibit.")
-    around = min(whole_number(request.GET.get("around"), _CONTEXT_STEP), LINES // 2)
+    around = min(whole_number(request.GET.get("around"), _CONTEXT_STEP), LINES_PER_PAGE // 2)
     shown = {"access": access, "finding": finding, "key": request.GET["key"], "around": around + 2 * _CONTEXT_STEP}
     try:
         lines = open_file(case, exhibit.path)[1].redacted_lines
@@ -39,35 +39,44 @@ def context(request: Request, finding_id: int) -> HttpResponse:
         response = render(request, "source/unavailable.html", shown | {"message": str(cause), "path": exhibit.path})
         response["HX-Reswap"] = "beforeend"
         return response
-    first, end = max(exhibit.lines.start - around, 1), min(exhibit.lines.end + around, exhibit.lines.start + LINES)
-    window = [shorten(line, LINE_CHARACTERS) for line in lines[first - 1 : end]]
+    first, end = (
+        max(exhibit.lines.start - around, 1),
+        min(exhibit.lines.end + around, exhibit.lines.start + LINES_PER_PAGE),
+    )
+    window = [shorten(line, MAX_LINE_CHARACTERS) for line in lines[first - 1 : end]]
     code = highlight(exhibit.path, window, first, [exhibit.lines])
     return render(request, "source/context.html", shown | {"code": code, "more": len(window) < len(lines)})
 
 
-def file(request: Request, finding_id: int) -> HttpResponse:
+def source_file(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
-    case, wanted = Case(finding), request.GET.get("path", "")
-    shown = {"access": access, "finding": finding, "path": wanted, "page": CasePage(case, access), "roles": list(Role)}
+    case, wanted = FindingCase(finding), request.GET.get("path", "")
+    shown = {
+        "access": access,
+        "finding": finding,
+        "path": wanted,
+        "page": FindingPage(case, access),
+        "roles": list(Role),
+    }
     try:
         sha256, text = open_file(case, wanted)
     except SourceUnavailable as cause:
         return render(request, "source/file.html", shown | {"message": str(cause)})
-    cited = [exhibit.lines for exhibit in case.standing if exhibit.path == wanted and exhibit.lines]
-    window = window_on(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
+    cited = [exhibit.lines for exhibit in case.active_exhibits if exhibit.path == wanted and exhibit.lines]
+    window = file_window(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
     return render(request, "source/file.html", shown | {"window": window, "query": urlencode({"path": wanted})})
 
 
-def files(request: Request, finding_id: int) -> HttpResponse:
+def source_files(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
     words = request.GET.get("q", "").lower().split()
-    found = [each for each in files_for(Case(finding)) if all(word in each.path.lower() for word in words)]
-    shown = {"access": access, "finding": finding, "files": found[:_LISTED_FILES], "total": len(found)}
+    found = [each for each in files_for(FindingCase(finding)) if all(word in each.path.lower() for word in words)]
+    shown = {"access": access, "finding": finding, "files": found[:_MAX_LISTED_FILES], "total": len(found)}
     return render(request, "source/files.html", shown)
 
 
 @require_POST
-def supply(request: Request, finding_id: int) -> HttpResponse:
+def upload_source(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
     access.require(MemberRole.REVIEWER)
     if (archive := request.FILES.get("source")) is None:
@@ -78,8 +87,8 @@ def supply(request: Request, finding_id: int) -> HttpResponse:
 
 
 urlpatterns = [
-    path("findings/<int:finding_id>/context/", context, name="context"),
-    path("findings/<int:finding_id>/file/", file, name="file"),
-    path("findings/<int:finding_id>/files/", files, name="files"),
-    path("findings/<int:finding_id>/source/", supply, name="supply-source"),
+    path("findings/<int:finding_id>/context/", exhibit_context, name="context"),
+    path("findings/<int:finding_id>/file/", source_file, name="file"),
+    path("findings/<int:finding_id>/files/", source_files, name="files"),
+    path("findings/<int:finding_id>/source/", upload_source, name="supply-source"),
 ]

@@ -4,20 +4,22 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.models import Unknown
-from findings.triage.awaited_unknown import awaited
+from findings.triage.awaited_unknown import awaited_unknown
 from findings.unknowns.runtime_results import ResultNote, load_results, note_of, results_of
-from verifier.probes.vocabulary import Result
+from verifier.probes.vocabulary import ProbeVerdict
 
 register = template.Library()
 
-_TONES: dict[str, str] = {Result.REPRODUCED: "bad", Result.CONTROL_HELD: "good"}
+_TONES: dict[str, str] = {ProbeVerdict.REPRODUCED: "bad", ProbeVerdict.CONTROL_HELD: "good"}
 
 
 @register.filter
 def outcome_badge(outcome: str) -> SafeString:
-    return format_html('<span class="tag {}">{}</span>', _TONES.get(outcome, "warn"), Result(outcome).label.lower())
+    return format_html(
+        '<span class="tag {}">{}</span>', _TONES.get(outcome, "warn"), ProbeVerdict(outcome).label.lower()
+    )
 
 
 @register.filter
@@ -27,7 +29,7 @@ def result_notes(test: Unknown) -> list[ResultNote]:
 
 
 @register.simple_tag
-def tests_of(case: Case) -> list[Unknown]:
+def tests_of(case: FindingCase) -> list[Unknown]:
     """Those that are open or have a result."""
     load_results(case.unknowns)
     return [each for each in case.unknowns if each.is_test and (each.is_open or each.tested_at)]
@@ -40,5 +42,5 @@ def pairs(headers: dict[str, str]) -> list[tuple[str, str]]:
 
 
 @register.filter
-def awaited_by(case: Case) -> Unknown | None:
-    return awaited(case)
+def awaited_by(case: FindingCase) -> Unknown | None:
+    return awaited_unknown(case)

@@ -10,16 +10,16 @@ from findings.errors import Refused
 from findings.evidence import purge_selection
 from findings.upkeep.actions.purge_excerpt import purge_excerpt
 from findings.upkeep.actions.purge_project import purge_project
-from findings.upkeep.purging.leak_search import places_of
+from findings.upkeep.purging.leak_search import leak_locations
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, whole_number
+from reviewapp.http import SignedInRequest, whole_number
 
 
-def excerpt_page(request: Request, slug: str, digest: str) -> HttpResponse:
+def purge_excerpt_page(request: SignedInRequest, slug: str, digest: str) -> HttpResponse:
     """Pick the text, see where it stands, and only then purge it."""
     access = access_project(request.user, slug, MemberRole.OWNER)
     excerpt, reason = purge_selection.excerpt_of(access.project, digest), request.POST.get("reason", "")
-    text = request.POST.get("text", "\n".join(purge_selection.suggested(excerpt)))
+    text = request.POST.get("text", "\n".join(purge_selection.suggested_pieces(excerpt)))
     page: dict[str, Any] = {"access": access, "finding_id": whole_number(request.GET.get("finding"))}
     form = page | {"excerpt": excerpt, "text": text, "reason": reason}
     try:
@@ -27,14 +27,14 @@ def excerpt_page(request: Request, slug: str, digest: str) -> HttpResponse:
             left = purge_excerpt(access, digest, text=text, reason=reason)
             return render(request, "upkeep/done.html", page | {"left": left})
         if request.POST.get("step") == "look":
-            chosen = purge_selection.checked(excerpt, text)
-            form |= {"pieces": chosen, "places": places_of(access.project, chosen)}
+            chosen = purge_selection.validate_pieces(excerpt, text)
+            form |= {"pieces": chosen, "places": leak_locations(access.project, chosen)}
     except Refused as refusal:
         return render(request, "upkeep/excerpt.html", form | {"refusal": str(refusal)}, status=400)
     return render(request, "upkeep/excerpt.html", form)
 
 
-def project_page(request: Request, slug: str) -> HttpResponse:
+def purge_project_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
     typed, refusal = {name: request.POST.get(name, "") for name in ("slug", "reason")}, ""
     if request.method == "POST":
@@ -49,6 +49,6 @@ def project_page(request: Request, slug: str) -> HttpResponse:
 
 
 urlpatterns = [
-    path("p/<slug:slug>/settings/purge/", project_page, name="purge-project"),
-    path("p/<slug:slug>/settings/purge/<slug:digest>/", excerpt_page, name="purge-excerpt"),
+    path("p/<slug:slug>/settings/purge/", purge_project_page, name="purge-project"),
+    path("p/<slug:slug>/settings/purge/<slug:digest>/", purge_excerpt_page, name="purge-excerpt"),
 ]

@@ -2,7 +2,7 @@ import pytest
 
 from findings.coverage import coverage, folder_totals, refresh_stale, run_history, survey_of_run, survey_of_tool
 from findings.errors import NotFound
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from findings.models.reviews import CoveragePage
 from tests.support.desk import php
 
@@ -50,7 +50,7 @@ def test_a_tool_that_states_no_coverage_has_no_percentage(desk):
     [("completed", ["examined", "examined", "excluded"]), ("partial", ["not_stated", "not_stated", "excluded"])],
 )
 def test_full_counts_all_but_the_gaps_and_only_for_a_run_that_completed(desk, status, expected):
-    desk.scan(status=status, gaps=[gap(INDEX, "excluded")], options=Options(full=True))
+    desk.scan(status=status, gaps=[gap(INDEX, "excluded")], options=ImportOptions(full=True))
     assert states(desk) == expected
 
 
@@ -60,7 +60,7 @@ def test_a_failed_run_reaches_nothing_and_a_failed_file_is_not_examined(desk):
     assert states(desk) == ["failed", "examined", "unexamined"]
 
 
-@pytest.mark.parametrize("stated", [{"files": files(RUN, OTHER, INDEX)}, {"options": Options(full=True)}])
+@pytest.mark.parametrize("stated", [{"files": files(RUN, OTHER, INDEX)}, {"options": ImportOptions(full=True)}])
 def test_a_file_has_changed_once_any_tool_pins_another_version_until_it_is_examined_again(desk, stated):
     first = desk.scan(**stated).runs[0]
     desk.write({RUN: php({}, 9)})
@@ -83,7 +83,7 @@ def test_depth_counts_each_tools_questions_and_not_its_repeats(desk):
 def test_a_later_run_replaces_the_gaps_and_another_branch_counts_for_nothing(desk):
     desk.scan(files=[], gaps=[gap(RUN, "failed")])
     desk.scan(files=files(INDEX))
-    desk.scan(files=files(OTHER), options=Options(branch="topic"))
+    desk.scan(files=files(OTHER), options=ImportOptions(branch="topic"))
     assert states(desk) == ["unexamined", "unexamined", "examined"]
 
 
@@ -113,7 +113,7 @@ def test_without_source_only_the_named_files_are_known(desk):
 
 
 def test_only_the_latest_runs_are_read_and_the_overview_says_so(desk, monkeypatch):
-    monkeypatch.setattr(run_history, "RUNS_READ", 2)
+    monkeypatch.setattr(run_history, "MAX_RUNS_READ", 2)
     for path, capped in ((RUN, False), (OTHER, False), (INDEX, True)):
         desk.scan(files=files(path))
         assert coverage(desk.project).overview.series[0].capped is capped
@@ -121,7 +121,7 @@ def test_only_the_latest_runs_are_read_and_the_overview_says_so(desk, monkeypatc
 
 
 def test_a_long_folder_has_pages_and_what_is_missing_is_not_found(desk, monkeypatch):
-    monkeypatch.setattr(folder_totals, "ENTRIES_A_PAGE", 1)
+    monkeypatch.setattr(folder_totals, "ENTRIES_PER_PAGE", 1)
     desk.scan(files=[])
     assert [coverage(desk.project, page=page).folder.entries[0].name for page in (1, 2)] == ["app/", INDEX]
     for wrong in ({"page": 3}, {"folder": "nowhere"}, {"tool": "nothing"}):

@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.db.models import TextField
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.db.prepared import Prepared, Slot, fetch_prepared, literal
 from findings.models import Membership
 
@@ -15,7 +15,7 @@ def test_each_run_gives_fresh_objects_for_its_own_values_from_one_plan(cast):
     assert [each.user.username for each in query(role="reviewer")] == ["reviewer", "colleague"]
     User.objects.filter(username="viewer").update(username="renamed")
     assert [[each.user.username for each in query(role=role)] for role in ("viewer", AWKWARD)] == [["renamed"], []]
-    assert fetch("SELECT count(*) FROM pg_prepared_statements WHERE statement LIKE %s", '%"role" = ($1::text)%') == [
+    assert run_sql("SELECT count(*) FROM pg_prepared_statements WHERE statement LIKE %s", '%"role" = ($1::text)%') == [
         (1,)
     ]
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from findings.errors import Refused
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from findings.importing.source_attachment import attach_source
 from findings.jobs.runner import run_job
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
@@ -13,7 +13,7 @@ SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
 
 def attach(desk, run, folder=None):
-    return attach_source(run, open_source(folder or desk.folder), Options())
+    return attach_source(run, open_source(folder or desk.folder), ImportOptions())
 
 
 def test_attaching_source_anchors_a_run_and_keeps_its_decision_verdict_and_unknown(desk):
@@ -42,7 +42,7 @@ def test_attaching_gives_each_exhibit_the_status_that_an_import_with_source_give
     report = {"files": [{"path": "app/other.php", "sha256": "0" * 64}]}
     claims = [claim(each, id=f"D{n}", title=f"Flaw {n}") for n, each in enumerate(exhibits)]
     attach(desk, desk.scan(*claims, source=False, **report).runs[0])
-    statuses = [desk.case(each).standing[0].status for each in desk.project.findings.order_by("id")]
+    statuses = [desk.case(each).active_exhibits[0].status for each in desk.project.findings.order_by("id")]
     assert statuses == ["anchored", "too_wide", "located", "absent", "no_file", "changed"]
     for source in (True, False):
         later = desk.scan(*claims, source=source, **report).as_json()

@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 
 from findings.importing.ci_builds import import_build
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from findings.triage.actions.downgrade import downgrade
 from findings.upkeep.audit import audit_project
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
@@ -23,7 +23,7 @@ def build(desk):
         data = run_file(*claims, tool={"name": "tiny", "version": str(next(attempts))}, **fields)
         desk.write({"run.json": data.decode()})
         report, opened = read_bytes("run.json", data), open_source(desk.folder) if source else None
-        result = import_build(desk.project, report, opened, Options(branch=branch), lambda *_: None, fail_on)
+        result = import_build(desk.project, report, opened, ImportOptions(branch=branch), lambda *_: None, fail_on)
         return [finding["title"] for finding in result.get("failing_findings", ())]
 
     titles_that_fail(claim(), fail_on=None)

@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from findings import models
 from findings.importing import insert_rows
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -41,7 +41,7 @@ def test_the_same_report_again_adds_nothing(desk):
 
 def test_the_same_report_with_another_flag_is_a_new_run(desk):
     desk.scan(claim())
-    assert not desk.scan(claim(), options=Options(full=True)).as_json()["unchanged"]
+    assert not desk.scan(claim(), options=ImportOptions(full=True)).as_json()["unchanged"]
 
 
 def test_an_unchanged_discovery_costs_only_a_sighting(desk):

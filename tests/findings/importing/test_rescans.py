@@ -1,6 +1,6 @@
 import pytest
 
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.dispute import dispute
 from findings.triage.actions.strike_exhibit import strike
@@ -35,7 +35,7 @@ def test_a_decision_follows_moved_code(desk, rejected):
     desk.write({"app/run.php": MOVED})
     assert counts(desk.scan(claim(exhibit(ENTRY, 45, "entrypoint"), exhibit(line=55)))) == {"known": 1}
     assert now(rejected, "state", "version", "flag") == ("rejected", 2, "")
-    assert desk.case(rejected).standing[1].lines == Lines(55, 55)
+    assert desk.case(rejected).active_exhibits[1].lines == Lines(55, 55)
 
 
 def test_a_decision_follows_a_renamed_file_and_a_reworded_title(desk, rejected):
@@ -125,13 +125,13 @@ def test_an_older_report_that_arrives_late_undoes_nothing(desk):
 def test_only_the_main_branch_sets_presence(desk):
     finding = desk.finding()
     desk.write({"app/run.php": FIXED})
-    assert counts(desk.scan(options=Options(branch="fix"))) == {}
+    assert counts(desk.scan(options=ImportOptions(branch="fix"))) == {}
     assert now(finding, "presence") == ("present",)
-    assert counts(desk.scan(options=Options(branch="refs/heads/main"))) == {"gone": 1}
+    assert counts(desk.scan(options=ImportOptions(branch="refs/heads/main"))) == {"gone": 1}
 
 
 def test_a_branchs_finding_keeps_its_decision_when_it_reaches_the_main_branch(desk):
-    desk.scan(claim(), options=Options(branch="feature"))
+    desk.scan(claim(), options=ImportOptions(branch="feature"))
     finding = desk.project.findings.get(branch="feature")
     desk.reject(finding)
     desk.scan(claim())
@@ -149,13 +149,16 @@ def test_another_tool_or_scope_says_nothing_of_a_finding(desk, other):
 def test_a_strike_and_an_analysts_exhibit_follow_moved_code(desk):
     invented = exhibit("eval( $x );", 9, "guard")
     finding = desk.finding(invented, exhibit())
-    desk.act(strike, finding, key=desk.case(finding).cited[0].key)
+    desk.act(strike, finding, key=desk.case(finding).stored_exhibits[0].key)
     desk.act(add_exhibit, finding, path="app/run.php", lines=Lines(5, 5), role=Role.ENTRYPOINT)
     desk.promote(finding)
     desk.write({"app/run.php": MOVED})
     desk.scan(claim(invented, exhibit(line=55)))
     assert now(finding, "state", "evidence") == ("promoted", "anchored")
-    assert [(each.role, each.lines.start) for each in desk.case(finding).standing] == [("sink", 55), ("entrypoint", 45)]
+    assert [(each.role, each.lines.start) for each in desk.case(finding).active_exhibits] == [
+        ("sink", 55),
+        ("entrypoint", 45),
+    ]
 
 
 def test_a_change_to_an_analysts_exhibit_reopens_the_finding(desk):

@@ -22,7 +22,7 @@ def job(cast):
 @pytest.fixture
 def sent(monkeypatch):
     ids = []
-    monkeypatch.setattr(dispatch, "send", lambda job: ids.append(job.pk))
+    monkeypatch.setattr(dispatch, "send_job", lambda job: ids.append(job.pk))
     return ids
 
 

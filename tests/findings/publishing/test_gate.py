@@ -3,7 +3,7 @@ import pytest
 from findings.access import access_project
 from findings.errors import Forbidden, Refused
 from findings.projects.actions.projects import work_alone
-from findings.publishing.actions.publish import Blocked, promote_and_publish, publish
+from findings.publishing.actions.publish import PublicationBlocked, promote_and_publish, publish
 from findings.publishing.gate import blockers
 from findings.triage.actions.downgrade import downgrade
 from findings.triage.actions.promote import promote
@@ -53,7 +53,7 @@ def test_an_unchecked_sink_is_no_evidence(desk):
 def test_a_refused_exhibit_blocks_until_it_is_struck_and_the_finding_is_promoted_again(desk):
     finding = promoted(desk, ENTRYPOINT, exhibit(), exhibit("invented();", role="guard"))
     assert names(desk, finding) == ["refused_exhibit"]
-    desk.act(strike, finding, key=desk.case(finding).cited[2].key)
+    desk.act(strike, finding, key=desk.case(finding).stored_exhibits[2].key)
     assert names(desk, finding) == ["changed_since_promotion"]
     desk.promote(finding)
     assert names(desk, finding) == []
@@ -76,14 +76,14 @@ def test_a_severity_that_changed_since_the_promotion_blocks(desk):
 def test_a_soft_blocker_stops_publication_unless_it_is_waived_with_a_reason(desk, name, exhibits, said):
     finding = promoted(desk, *exhibits, verifications=verdict(said))
     assert names(desk, finding) == [name]
-    with pytest.raises(Blocked):
+    with pytest.raises(PublicationBlocked):
         desk.act(publish, finding, "approver", waivers={name: " "})
     desk.act(publish, finding, "approver", waivers={name: "I read it myself."})
     assert finding.state == "published"
 
 
 def test_a_hard_blocker_cannot_be_waived(desk):
-    with pytest.raises(Blocked, match="You promoted it"):
+    with pytest.raises(PublicationBlocked, match="You promoted it"):
         desk.act(publish, promoted(desk, by="approver"), "approver", waivers={"same_person": "I am in a hurry."})
 
 
@@ -94,7 +94,7 @@ def test_an_owner_who_works_alone_says_so_and_then_publishes_in_one_step(desk, c
     with pytest.raises(Forbidden):
         work_alone(access_project(cast.approver, "shop"), alone=True, reason="Mine.")
     work_alone(access_project(cast.owner, "shop"), alone=True, reason="A team of one.")
-    with pytest.raises(Blocked, match="no rubric score"):
+    with pytest.raises(PublicationBlocked, match="no rubric score"):
         desk.act(promote_and_publish, finding, "owner")
     assert desk.case(finding).finding.state == "open"
     desk.act(promote_and_publish, finding, "owner", vector=VECTOR)

@@ -5,15 +5,15 @@ from django.db import DatabaseError, transaction
 from django.utils import timezone
 
 from findings.access import access_project
-from findings.errors import Forbidden, NotFound, Refused, Stale
+from findings.errors import Forbidden, NotFound, Refused, StaleVersion
 from findings.models import Correction, Publication
 from findings.projects.actions.projects import create_project, work_alone
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.correct_many import correct_many
 from findings.publishing.actions.disclose import disclose, set_embargo
-from findings.publishing.actions.publish import Blocked, Reworded, promote_and_publish, publish
+from findings.publishing.actions.publish import AdvisoryChanged, PublicationBlocked, promote_and_publish, publish
 from findings.publishing.actions.retract import retract
-from findings.publishing.advisory import draft, recomputed_digest
+from findings.publishing.advisory import draft_advisory, recomputed_digest
 from findings.publishing.publications import produced_by
 from findings.triage.actions.reopen import reopen
 from findings.triage.actions.undo import undo
@@ -40,7 +40,7 @@ def test_an_undone_edit_gives_the_claim_back(desk):
     finding = desk.finding()
     edit(desk, finding, title="Mine")
     desk.act(undo, finding)
-    assert draft(desk.case(finding)).title == "A command is built from input"
+    assert draft_advisory(desk.case(finding)).title == "A command is built from input"
 
 
 def test_the_last_editor_cannot_approve_and_saving_the_same_words_does_not_change_who_that_is(desk):
@@ -49,7 +49,7 @@ def test_the_last_editor_cannot_approve_and_saving_the_same_words_does_not_chang
     edit(desk, finding, "approver", title="Mine")
     with pytest.raises(Refused, match="Nothing was changed"):
         edit(desk, finding, "reviewer", title="Mine ")
-    with pytest.raises(Blocked, match="last to edit"):
+    with pytest.raises(PublicationBlocked, match="last to edit"):
         desk.act(publish, finding, "approver")
     assert desk.act(publish, finding, "owner").data == {"publication": 1}
 
@@ -72,17 +72,17 @@ def test_a_tester_cannot_edit_and_nobody_edits_a_publication(desk):
 def test_an_advisory_that_a_run_reworded_after_it_was_read_is_not_published(desk):
     finding = desk.finding()
     desk.promote(finding)
-    seen = digest_of_content(draft(desk.case(finding)))
+    seen = digest_of_content(draft_advisory(desk.case(finding)))
     desk.scan(claim(preconditions=["Only on Tuesdays."]))
-    with pytest.raises(Reworded):
+    with pytest.raises(AdvisoryChanged):
         desk.act(publish, finding, "approver", seen=seen)
-    desk.act(publish, finding, "approver", seen=digest_of_content(draft(desk.case(finding))))
+    desk.act(publish, finding, "approver", seen=digest_of_content(draft_advisory(desk.case(finding))))
     assert finding.state == "published"
 
 
 def test_a_waiver_needs_a_reason_and_is_frozen_with_it(desk):
     finding = desk.finding(exhibit())
-    with pytest.raises(Blocked, match="stand alone"):
+    with pytest.raises(PublicationBlocked, match="stand alone"):
         desk.publish(finding, waivers={"not_alone": " "})
     assert [w["reason"] for w in desk.publish(finding, waivers=ALONE).content["waivers"]] == ["It is a constant."]
 
@@ -156,7 +156,7 @@ def test_a_run_and_a_tool_version_each_know_what_they_produced(desk):
 def test_one_correction_for_many_lands_on_all_or_on_none(desk):
     versions = {each.finding_id: each.finding.version for each in publish_many(desk, 2)}
     access, kind = access_project(desk.cast.approver, "shop"), CorrectionKind.CORRECTION
-    with pytest.raises(Stale):
+    with pytest.raises(StaleVersion):
         correct_many(access, versions | {max(versions): 1}, kind=kind, reason="Lines were off.")
     with pytest.raises(NotFound):
         correct_many(access, versions | {max(versions) + 1: 1}, kind=kind, reason="Lines were off.")

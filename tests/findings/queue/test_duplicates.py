@@ -1,7 +1,7 @@
 import pytest
 
 from findings.queue import duplicates
-from findings.queue.duplicates import Position, open_pairs
+from findings.queue.duplicates import DuplicatePair, unresolved_duplicates
 from findings.queue.related_findings import related
 from findings.triage.actions.merge import merge
 from findings.triage.actions.split import split
@@ -16,7 +16,7 @@ def reported(desk, tool, *exhibits):
 
 
 def pairs(desk):
-    return [pair[1:] for pair in open_pairs(desk.project.pk, Position()).pairs]
+    return [pair[1:] for pair in unresolved_duplicates(desk.project.pk, DuplicatePair()).pairs]
 
 
 def offered(desk, finding):
@@ -69,9 +69,9 @@ def test_the_pages_list_each_pair_once(desk, monkeypatch, page, window):
     places = [("a.py", 1), ("a.py", 5), ("a.py", 9), ("b.py", 1), ("d.py", 1)]
     file(desk, *(note(f"A{n}", *place) for n, place in enumerate([*places, ("c.py", 1)])))
     file(desk, *(note(f"B{n}", *place) for n, place in enumerate(places)), tool="other")
-    seen, after, pages = [], Position(), 0
+    seen, after, pages = [], DuplicatePair(), 0
     while after:
-        found, after = open_pairs(desk.project.pk, after)
+        found, after = unresolved_duplicates(desk.project.pk, after)
         seen, pages = seen + found, pages + 1
     assert [pair.path for pair in seen] == [path for path, _ in places]
     assert len(set(seen)) == 5

@@ -3,7 +3,7 @@ import inspect
 
 import pytest
 
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from findings.importing.tracking import LATE
 from findings.queue.filters import ABSENCES, BLANK
 from findings.triage.actions.assign import assign
@@ -59,8 +59,8 @@ def test_each_filter_lets_through_its_own_findings_only(desk):
 def test_what_is_gone_suppressed_or_only_on_a_branch_is_hidden_until_asked_for(desk):
     kept = [note("Kept", "a.py"), note("Suppressed", "b.py", suppressed=True)]
     file(desk, *kept, note("Gone", "c.py"))
-    file(desk, *kept, options=Options(full=True))
-    file(desk, *kept, note("Branched", "d.py"), options=Options(branch="topic"))
+    file(desk, *kept, options=ImportOptions(full=True))
+    file(desk, *kept, note("Branched", "d.py"), options=ImportOptions(branch="topic"))
     assert titles(desk) == ["Kept"]
     assert titles(desk, presence="gone") == ["Gone"]
     assert titles(desk, branch="topic") == ["Branched"]
@@ -68,9 +68,9 @@ def test_what_is_gone_suppressed_or_only_on_a_branch_is_hidden_until_asked_for(d
 
 
 def test_a_branchs_finding_enters_the_queue_once_the_main_branch_reports_it(desk):
-    file(desk, note("A", "a.py"), options=Options(branch="topic"))
+    file(desk, note("A", "a.py"), options=ImportOptions(branch="topic"))
     assert titles(desk) == []
-    file(desk, note("A", "a.py"), options=Options(branch="main"))
+    file(desk, note("A", "a.py"), options=ImportOptions(branch="main"))
     assert (titles(desk), titles(desk, branch="topic")) == (["A"], [])
 
 
@@ -100,5 +100,5 @@ def test_every_reason_that_an_import_can_give_has_exactly_one_filter():
 def test_a_run_lists_its_findings_by_what_it_meant_for_them(desk, monkeypatch, long_list, change, expected):
     monkeypatch.setattr("findings.queue.filters.LONG_LIST", long_list)
     file(desk, note("A", "a.py"), note("B", "b.py"))
-    file(desk, note("A", "a.py"), note("C", "c.py"), options=Options(full=True))
+    file(desk, note("A", "a.py"), note("C", "c.py"), options=ImportOptions(full=True))
     assert titles(desk, run=desk.project.runs.latest("id").pk, change=change) == expected

@@ -5,9 +5,9 @@ from findings.projects.actions.projects import create_project
 from findings.queue import listing
 from findings.queue import rows as queue
 from findings.queue.cve_groups import groups_of
-from findings.queue.filters import Filter
+from findings.queue.filters import QueueFilter
 from findings.queue.groups import grouped
-from findings.queue.listing import Listing
+from findings.queue.listing import QueueListing
 from findings.triage.actions.downgrade import downgrade
 from tests.support.desk import claim, exhibit, verdict
 from tests.support.queues import file, hosts, note, titles
@@ -25,7 +25,7 @@ def small(monkeypatch):
 def every_page(project_ids, **wanted):
     pages, after = [], None
     while True:
-        page = Listing(project_ids, Filter(**wanted)).page(after)
+        page = QueueListing(project_ids, QueueFilter(**wanted)).page(after)
         pages.append([row.title for row in page.rows])
         if not (after := page.next):
             return pages
@@ -65,38 +65,42 @@ def test_pages_of_several_projects_and_states_list_each_finding_once_in_order(de
 
 def test_deciding_on_one_page_makes_the_next_skip_nothing(desk, small):
     found = desk.many(5)
-    first = Listing([desk.project.pk], Filter()).page()
+    first = QueueListing([desk.project.pk], QueueFilter()).page()
     desk.reject(found[0])
-    assert [row.id for row in Listing([desk.project.pk], Filter()).page(first.next).rows] == [f.pk for f in found[3:]]
+    assert [row.id for row in QueueListing([desk.project.pk], QueueFilter()).page(first.next).rows] == [
+        f.pk for f in found[3:]
+    ]
 
 
 @pytest.mark.parametrize(("number", "shown"), [(5, "5"), (6, "5+")])
 def test_a_count_says_when_it_is_capped(desk, small, number, shown):
     desk.many(number)
-    counts = Listing([desk.project.pk], Filter()).counts()
+    counts = QueueListing([desk.project.pk], QueueFilter()).counts()
     assert (str(counts["open"]), str(counts["rejected"])) == (shown, "0")
 
 
 def test_a_search_that_stopped_counting_claims_no_tab_to_be_empty(desk, small):
     desk.many(6)
-    counts = Listing([desk.project.pk], Filter(q="flaw")).counts()
+    counts = QueueListing([desk.project.pk], QueueFilter(q="flaw")).counts()
     assert (str(counts["open"]), str(counts["rejected"])) == ("5+", "?")
-    assert str(Listing([desk.project.pk], Filter(q="flaw 7")).counts()["rejected"]) == "0"
+    assert str(QueueListing([desk.project.pk], QueueFilter(q="flaw 7")).counts()["rejected"]) == "0"
 
 
 def test_groups_come_by_their_most_urgent_finding_and_then_by_size(desk):
     file(desk, note("A", "a.py", rule="X"), note("B", "b.py", rule="Y"), note("C", "b.py", 9, rule="Y", severity="low"))
     for state in ("open", "all"):
-        groups = grouped(Listing([desk.project.pk], Filter(state)), "rule").groups
+        groups = grouped(QueueListing([desk.project.pk], QueueFilter(state)), "rule").groups
         assert groups == [("Y", 2, "high", "B"), ("X", 1, "high", "A")]
-    assert grouped(Listing([desk.project.pk], Filter(q="nothing")), "file").groups == []
+    assert grouped(QueueListing([desk.project.pk], QueueFilter(q="nothing")), "file").groups == []
 
 
 def test_a_cve_stands_once_over_all_pages_at_its_most_urgent_member(desk, small):
     first, *others = hosts(7, severity="low")
     file(desk, *others, first | {"severity": "critical"}, *(note(name, f"{name}.py") for name in "ABC"))
     assert every_page([desk.project.pk]) == [["CVE-2099-0001 on h0", "A", "B"], ["C"]]
-    assert [group.size for group in groups_of(Listing([desk.project.pk], Filter()).page().rows).values()] == [7]
+    assert [group.size for group in groups_of(QueueListing([desk.project.pk], QueueFilter()).page().rows).values()] == [
+        7
+    ]
     assert titles(desk, severity="low") == ["CVE-2099-0001 on h1"]
     assert len(every_page([desk.project.pk], cve="CVE-2099-0001")) == 3
 
@@ -104,6 +108,6 @@ def test_a_cve_stands_once_over_all_pages_at_its_most_urgent_member(desk, small)
 def test_a_cves_group_holds_one_state_and_a_single_finding_is_no_group(desk):
     found = file(desk, *hosts(3))
     desk.reject(found["CVE-2099-0001 on h0"])
-    rows = Listing([desk.project.pk], Filter("all")).page().rows
+    rows = QueueListing([desk.project.pk], QueueFilter("all")).page().rows
     assert [row.state for row in rows] == ["rejected", "open"]
     assert {pk: group.size for pk, group in groups_of(rows).items()} == {rows[1].id: 2}

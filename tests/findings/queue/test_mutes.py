@@ -73,7 +73,7 @@ def test_a_mute_belongs_to_one_project_and_to_its_reviewers(desk):
 
 
 def test_a_mute_is_refused_with_its_cause(desk, monkeypatch):
-    monkeypatch.setattr(mutes, "LIMIT", 1)
+    monkeypatch.setattr(mutes, "MAX_MUTES", 1)
     for fields, cause in (
         ({"tool": "tiny"}, "Name a rule"),
         ({"path": "**/*"}, "cannot hide everything"),

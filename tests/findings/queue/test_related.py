@@ -1,4 +1,4 @@
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from findings.queue.related_findings import related
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php
 
@@ -34,7 +34,7 @@ def test_moved_code_is_the_same_evidence_and_changed_code_is_not(desk):
 def test_a_run_that_left_the_finding_out_gave_no_rating(desk):
     rate(desk, "high")
     desk.scan()
-    rate(desk, "low", options=Options(branch="topic"))
+    rate(desk, "low", options=ImportOptions(branch="topic"))
     assert drift(desk) == ["high", "low"]
 
 

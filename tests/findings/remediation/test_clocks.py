@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from django.db import connection
 
-from findings.errors import Forbidden, NotFound, Refused, Stale
+from findings.errors import Forbidden, NotFound, Refused, StaleVersion
 from findings.models.remediation import Clock
 from findings.remediation.actions.accept_risk import accept_risk
 from findings.remediation.actions.deadline_policy import set_terms, switch_remediation
@@ -203,6 +203,6 @@ def test_a_tester_records_only_a_fix_that_they_own_and_a_stale_form_overwrites_n
     with pytest.raises(Forbidden):
         workshop.tend(record_fix, finding, "tester", fix="Done.")
     workshop.tend(plan_fix, finding, owner="tester")
-    with pytest.raises(Stale):
+    with pytest.raises(StaleVersion):
         plan_fix(finding.pk, by=workshop.desk.cast.colleague, version=1, owner="colleague")
     assert workshop.tend(record_fix, finding, "tester", fix="Done.") == "recorded the fix"

@@ -10,11 +10,11 @@ from findings.models import Finding, Run, Unknown
 from findings.models.remediation import Proposal, Ratification
 from findings.models.runtime import RuntimeResult
 from findings.scorecard import snapshots
-from findings.scorecard.compute import count
-from findings.scorecard.drilldown import listing
-from findings.scorecard.figures import Count, Rate
-from findings.scorecard.sql_queries import View
-from findings.scorecard.tool_stats import _record
+from findings.scorecard.compute import compute_scorecard
+from findings.scorecard.drilldown import drill_down
+from findings.scorecard.figures import FindingCount, Rate
+from findings.scorecard.sql_queries import ScorecardScope
+from findings.scorecard.tool_stats import _accuracy_rating
 from findings.triage.actions.downgrade import downgrade
 from findings.triage.actions.reject import reject
 from findings.triage.actions.undo import undo
@@ -23,7 +23,7 @@ from verifier.vocabulary import FailedGate, Severity
 
 
 def behind(desk, counted):
-    return listing(desk.project.pk, parse_qs(counted.query, keep_blank_values=True))
+    return drill_down(desk.project.pk, parse_qs(counted.query, keep_blank_values=True))
 
 
 def record_test(desk, line, *outcomes):
@@ -85,7 +85,7 @@ def test_every_count_lists_exactly_what_it_counted(decided):
 
     def counts(value):
         if isinstance(value, dict) and "query" in value:
-            yield Count(**value)
+            yield FindingCount(**value)
         elif isinstance(value, dict | list):
             for each in value.values() if isinstance(value, dict) else value:
                 yield from counts(each)
@@ -104,7 +104,7 @@ def test_two_models_of_one_tool_each_answer_for_their_own_claims(desk):
     desk.promote(finding(desk, 3))
     desk.reject(finding(desk, 2))
     assert {each.side.model: fraction(each.held_up) for each in card(desk).reviewers} == {"a": (1, 2), "b": (1, 1)}
-    (alone,) = count(View(desk.project.pk, (second.pk,))).reviewers
+    (alone,) = compute_scorecard(ScorecardScope(desk.project.pk, (second.pk,))).reviewers
     assert [row.finding for row in behind(desk, alone.claims).page] == [finding(desk, n).pk for n in (3, 4)]
 
 
@@ -154,7 +154,7 @@ def test_the_noisiest_rule_is_the_most_rejected(desk):
     [(9, 9, "too_few_decisions"), (9, 10, "mostly_holds_up"), (8, 10, "mixed"), (1, 10, "mostly_rejected")],
 )
 def test_a_record_needs_enough_decisions_to_be_sure_of(promoted, decided, record):
-    assert _record(Rate.of(Count(promoted, ""), Count(decided, ""))) == record
+    assert _accuracy_rating(Rate.of(FindingCount(promoted, ""), FindingCount(decided, ""))) == record
 
 
 def test_a_second_proposal_makes_the_two_shares_differ(desk):
@@ -200,15 +200,15 @@ def test_the_teams_figures_leave_out_a_decision_that_was_undone(desk):
 
 def test_a_large_project_reads_a_dated_snapshot_that_one_job_renews(desk, monkeypatch):
     report(desk, on(2), on(3))
-    monkeypatch.setattr(snapshots, "LIVE_CLAIMS", 2)
-    assert snapshots.current(desk.project).card.live
-    monkeypatch.setattr(snapshots, "LIVE_CLAIMS", 1)
-    nothing, job = snapshots.current(desk.project)
-    assert (nothing, snapshots.current(desk.project).job) == (None, job)
+    monkeypatch.setattr(snapshots, "MAX_LIVE_CLAIMS", 2)
+    assert snapshots.current_scorecard(desk.project).card.live
+    monkeypatch.setattr(snapshots, "MAX_LIVE_CLAIMS", 1)
+    nothing, job = snapshots.current_scorecard(desk.project)
+    assert (nothing, snapshots.current_scorecard(desk.project).job) == (None, job)
     run_job(job.pk)
     desk.promote(finding(desk, 2))
-    dated, same_job = snapshots.current(desk.project)
+    dated, same_job = snapshots.current_scorecard(desk.project)
     assert (dated.live, fraction(dated.reviewers[0].held_up), same_job) == (False, (0, 0), job)
     monkeypatch.setattr(snapshots, "FRESH_FOR", timedelta())
-    run_job(snapshots.current(desk.project).job.pk)
-    assert fraction(snapshots.current(desk.project).card.reviewers[0].held_up) == (1, 1)
+    run_job(snapshots.current_scorecard(desk.project).job.pk)
+    assert fraction(snapshots.current_scorecard(desk.project).card.reviewers[0].held_up) == (1, 1)

@@ -2,7 +2,7 @@ import pytest
 from django.db import DatabaseError, transaction
 
 from findings.errors import Forbidden, Refused
-from findings.models.scorecard import Conclusion, Experiment, ExperimentEntry
+from findings.models.scorecard import Experiment, ExperimentEntry, ExperimentOutcome
 from findings.scorecard.actions.attach_run import attach_run
 from findings.scorecard.actions.close_experiment import close_experiment
 from findings.scorecard.actions.open_experiment import open_experiment
@@ -10,7 +10,7 @@ from findings.scorecard.actions.propose_outcome import propose_outcome
 from findings.scorecard.actions.void_measurement import void_measurement
 from findings.scorecard.experiments import as_markdown
 from findings.scorecard.experiments.locked_log import Agent
-from findings.scorecard.experiments.log import experiments, story
+from findings.scorecard.experiments.log import experiment_history, experiments
 from findings.scorecard.experiments.measurements import columns
 from tests.support.scored import FILE, finding, key, on, report
 
@@ -23,10 +23,10 @@ def opened(desk, **fields):
 
 
 def figure(desk, name):
-    return [column.measurement.figures[name].text for column in columns(story(desk.project, 1))]
+    return [column.measurement.figures[name].text for column in columns(experiment_history(desk.project, 1))]
 
 
-def close(desk, outcome=Conclusion.KEEP, by=None, reason="It held.", number=1):
+def close(desk, outcome=ExperimentOutcome.KEEP, by=None, reason="It held.", number=1):
     close_experiment(desk.project, number, by=by or desk.cast.reviewer, outcome=outcome, reason=reason)
 
 
@@ -43,7 +43,10 @@ def measured(desk):
 def test_runs_stand_side_by_side_and_the_one_made_after_the_key_is_marked(measured):
     assert figure(measured, "Quotes invented") == ["50% (1 of 2)", "0% (0 of 2)"]
     assert figure(measured, "Recall") == ["50% (1 of 2)", "100% (2 of 2)"]
-    assert [column.measurement.after_key for column in columns(story(measured.project, 1))] == [False, True]
+    assert [column.measurement.after_key for column in columns(experiment_history(measured.project, 1))] == [
+        False,
+        True,
+    ]
 
 
 def test_the_hypothesis_comes_first(desk):
@@ -63,17 +66,17 @@ def test_figures_follow_decisions_until_the_closing_and_then_stand_still(measure
     measured.reject(finding(measured, 2))
     assert figure(measured, "Promoted, of those decided") == ["no data", "100% (1 of 1)"]
     with pytest.raises(Refused, match="is closed"):
-        close(measured, Conclusion.REJECT)
+        close(measured, ExperimentOutcome.REJECT)
 
 
 def test_an_agent_proposes_and_only_a_reviewer_closes(measured):
-    propose_outcome(measured.project, 1, by=AGENT, outcome=Conclusion.KEEP, reason="Recall doubled.")
+    propose_outcome(measured.project, 1, by=AGENT, outcome=ExperimentOutcome.KEEP, reason="Recall doubled.")
     for author in (AGENT, measured.cast.tester):
         with pytest.raises(Forbidden):
             close(measured, by=author)
     with pytest.raises(DatabaseError, match="only_a_person_closes"), transaction.atomic():
         ExperimentEntry.objects.create(experiment=Experiment.objects.get(), kind="close", outcome="keep", agent="x")
-    assert story(measured.project, 1).status == "open"
+    assert experiment_history(measured.project, 1).status == "open"
 
 
 @pytest.mark.parametrize("model", [Experiment, ExperimentEntry])
@@ -96,7 +99,7 @@ def test_a_voided_measurement_stays_struck_through_and_supports_no_keep(measured
 
 def test_a_rejected_idea_is_found_by_its_reason(desk):
     opened(desk)
-    close(desk, Conclusion.REJECT, reason="It tripled the tokens.", number=opened(desk))
+    close(desk, ExperimentOutcome.REJECT, reason="It tripled the tokens.", number=opened(desk))
     searches = [("TRIPLED", ""), ("shorter", ""), ("", "reject"), ("", "open"), ("tripled zebra", "")]
     found = [[each.number for each in experiments(desk.project, *search)] for search in searches]
     assert found == [[2], [2, 1], [2], [1], []]

@@ -3,17 +3,17 @@ from hashlib import sha256
 import pytest
 
 from findings.errors import Forbidden, Refused
-from findings.importing.options import Options
+from findings.importing.options import ImportOptions
 from findings.scorecard.actions.overrule import overrule
-from findings.scorecard.key_scores import Scoring
-from findings.scorecard.sql_queries import View
+from findings.scorecard.key_scores import KeyScorer
+from findings.scorecard.sql_queries import ScorecardScope
 from tests.support.scored import FILE, finding, key, on, report
 
 KEY = f"path,start_line,severity\n{FILE},2,high\n{FILE},3,high\n{FILE},4,medium\napp/other.php,,medium\n"
 
 
 def scoring(desk, text=KEY):
-    return Scoring(key(desk, text), View(desk.project.pk))
+    return KeyScorer(key(desk, text), ScorecardScope(desk.project.pk))
 
 
 def results(desk, text=KEY):
@@ -33,10 +33,10 @@ def test_each_miss_has_its_cause(desk):
     [
         ({}, "coverage_not_stated"),
         ({"gaps": [{"path": "app/", "kind": "excluded"}]}, "not_examined"),
-        ({"options": Options(full=True)}, "examined_and_silent"),
-        ({"options": Options(full=True), "source": False}, "examined_and_silent"),
-        ({"options": Options(full=True), "status": "failed"}, "not_examined"),
-        ({"options": Options(full=True), "gaps": [{"path": "app/other.php", "kind": "failed"}]}, "not_examined"),
+        ({"options": ImportOptions(full=True)}, "examined_and_silent"),
+        ({"options": ImportOptions(full=True), "source": False}, "examined_and_silent"),
+        ({"options": ImportOptions(full=True), "status": "failed"}, "not_examined"),
+        ({"options": ImportOptions(full=True), "gaps": [{"path": "app/other.php", "kind": "failed"}]}, "not_examined"),
     ],
 )
 def test_silence_counts_against_a_run_only_where_it_says_that_it_looked(desk, fields, cause):

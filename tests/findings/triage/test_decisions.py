@@ -120,7 +120,7 @@ def test_a_finding_is_assigned_only_to_a_member_who_can_act(desk, finding, name)
 
 def test_a_struck_exhibit_no_longer_counts_and_can_be_restored(desk):
     finding = desk.finding(exhibit(), exhibit("invented();", role="guard"))
-    key = desk.case(finding).cited[1].key
+    key = desk.case(finding).stored_exhibits[1].key
     desk.act(strike, finding, key=key)
     assert finding.evidence == "anchored"
     desk.act(strike, finding, key=key, restore=True)

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection, transaction
 
-from findings.errors import Forbidden, Refused, Stale
-from findings.importing.options import Options
+from findings.errors import Forbidden, Refused, StaleVersion
+from findings.importing.options import ImportOptions
 from findings.models import Finding
 from findings.projects.actions.projects import create_project
 from findings.triage.actions.merge import merge
@@ -46,7 +46,7 @@ def test_a_merge_needs_a_reviewer_the_current_version_and_another_finding_of_the
     a, b, _ = three
     with pytest.raises(Forbidden):
         desk.act(merge, b, "tester", other=a.pk)
-    with pytest.raises(Stale):
+    with pytest.raises(StaleVersion):
         merge(b.pk, by=desk.cast.reviewer, version=7, other=a.pk)
     desk.project = create_project("blog", by=desk.cast.reviewer)
     for other in (b.pk, file(desk, note("Foreign", "a.py"))["Foreign"].pk, 10**30):
@@ -87,9 +87,9 @@ def test_undoing_a_split_makes_no_ring(desk, three):
 def test_a_head_that_is_gone_stays_in_the_queue_while_a_merged_finding_is_reported(desk, three):
     a, b, _ = three
     desk.act(merge, b, other=a.pk)
-    file(desk, tool="a", options=Options(full=True))
+    file(desk, tool="a", options=ImportOptions(full=True))
     assert titles(desk) == ["A", "C"]
-    file(desk, tool="b", options=Options(full=True))
+    file(desk, tool="b", options=ImportOptions(full=True))
     assert titles(desk) == ["C"]
     file(desk, note("B", "a.py"), tool="b")
     assert titles(desk) == ["A", "C"]

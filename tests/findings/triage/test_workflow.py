@@ -4,10 +4,10 @@ import threading
 
 from django.db import connection
 
-from findings.errors import Forbidden, NotFound, Refused, Stale
+from findings.errors import Forbidden, NotFound, Refused, StaleVersion
 from findings.models import Finding
 from findings.triage.locked_finding import deciding
-from findings.vocabulary import Action, State
+from findings.vocabulary import Action, FindingState
 from tests.support.desk import VECTOR
 
 ROLES = ["viewer", "tester", "reviewer", "approver", "owner"]
@@ -40,7 +40,7 @@ def refusal(finding, action, person, version=1):
 def test_each_action_is_open_to_its_role_and_above_and_from_its_states_alone(desk, cast):
     finding = desk.finding()
     for action, (least, states) in MANUAL.items():
-        for state in State:
+        for state in FindingState:
             Finding.objects.update(state=state)
             assert refusal(finding, action, cast.owner) == (None if state in states.split() else Refused), action
         Finding.objects.update(state=states.split()[0])
@@ -48,7 +48,7 @@ def test_each_action_is_open_to_its_role_and_above_and_from_its_states_alone(des
         for role in ROLES:
             assert refusal(finding, action, getattr(cast, role)) == (None if role in allowed else Forbidden), action
         assert refusal(finding, action, cast.outsider) == NotFound
-        assert refusal(finding, action, cast.owner, version=2) == Stale
+        assert refusal(finding, action, cast.owner, version=2) == StaleVersion
 
 
 def test_of_two_people_deciding_at_once_one_wins_and_the_other_keeps_their_text(transactional_db, desk, signed_in):

@@ -9,7 +9,7 @@ from findings.errors import Forbidden, Refused
 from findings.models import Project
 from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.publishing.gate import blockers
-from findings.source.uploads import TooLarge
+from findings.source.uploads import UploadTooLarge
 from findings.triage.actions.undo import undo
 from findings.unknowns import artifacts
 from findings.unknowns.actions.answer_unknown import answer_unknown
@@ -158,7 +158,7 @@ def test_a_result_that_lacks_a_part_is_refused(desk, fields, refusal):
 def test_an_artifact_may_have_25_mb_and_no_more(desk):
     _, test = open_test(desk)
     assert artifacts.ARTIFACT_BYTES == 25 * 2**20
-    with pytest.raises(TooLarge, match="larger than the limit"):
+    with pytest.raises(UploadTooLarge, match="larger than the limit"):
         record(desk, test, "reproduced", files=[ContentFile(bytes(artifacts.ARTIFACT_BYTES + 1), "big.bin")])
     result = record(desk, test, "reproduced", files=[ContentFile(bytes(artifacts.ARTIFACT_BYTES), "big.bin")])
     assert result.artifacts[0]["size"] == artifacts.ARTIFACT_BYTES

@@ -4,10 +4,10 @@ import pgtrigger
 import pytest
 from click.testing import CliRunner
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.models import Event, Excerpt, Finding, PendingFacets, Publication, Track
 from findings.upkeep.actions.rebuild_summaries import rebuild_summaries
-from findings.upkeep.audit import audit_guards, audit_project
+from findings.upkeep.audit import audit_project, audit_triggers
 from reviewapp import boot
 from reviewapp.cli import main
 from tests.formats import rich
@@ -50,14 +50,14 @@ def test_an_edited_publication_and_an_edited_excerpt_are_named(desk):
 def test_a_deleted_event_breaks_the_chain(desk):
     finding = desk.finding()
     promotion, rejection = desk.promote(finding), desk.reject(finding)
-    fetch("SET LOCAL session_replication_role = replica")
+    run_sql("SET LOCAL session_replication_role = replica")
     Event.objects.filter(pk=promotion.pk)._raw_delete("default")
     assert {("event", rejection.pk, "the earlier state"), ("event", rejection.pk, "version")} < set(named(desk.project))
 
 
 def test_a_trigger_that_was_switched_off_is_named(db):
-    fetch("ALTER TABLE findings_event DISABLE TRIGGER USER")
-    assert "table findings_event: the trigger append_only is “off”, and should be “on”" in map(str, audit_guards())
+    run_sql("ALTER TABLE findings_event DISABLE TRIGGER USER")
+    assert "table findings_event: the trigger append_only is “off”, and should be “on”" in map(str, audit_triggers())
 
 
 @pytest.mark.parametrize(("flags", "status", "differences"), [([], 1, 1), (["--repair"], 0, 0)])

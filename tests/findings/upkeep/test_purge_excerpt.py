@@ -80,7 +80,7 @@ def test_a_publications_own_words_are_frozen_and_the_owner_is_told(desk):
 def test_a_word_of_the_ledgers_own_is_masked_only_in_free_text(desk):
     desk.write({"app/run.php": php({5: ENTRY, 15: "anchored( entrypoint );"})})
     finding = desk.finding(exhibit(ENTRY, 5, "entrypoint"), exhibit("anchored( entrypoint );"))
-    access, digest = access_project(desk.cast.owner, "shop"), desk.case(finding).standing[1].digest
+    access, digest = access_project(desk.cast.owner, "shop"), desk.case(finding).active_exhibits[1].digest
     purge_excerpt(access, digest, text="anchored\r\nentrypoint\r\n", reason="Test.")
     assert [each.exhibit.text for each in desk.case(finding).exhibits] == [ENTRY, "[REDACTED]( [REDACTED] );"]
     assert audit_project(desk.project) == []

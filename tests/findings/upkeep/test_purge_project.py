@@ -4,9 +4,9 @@ import pytest
 from django.apps import apps
 from django.db import DatabaseError
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.models import Event, Job, Project, ProjectEvent
-from findings.projects.actions.members import grant
+from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import create_project
 from findings.upkeep.purging.ownership import owned_rows
 from findings.vocabulary import MemberRole
@@ -21,7 +21,7 @@ def test_a_purged_project_leaves_only_its_log_and_touches_no_other(transactional
     owner = signed_in("owner")
     others = Desk(SimpleNamespace(**vars(cast) | {"project": create_project("other", by=cast.owner)}), tmp_path / "a")
     for role in ("tester", "reviewer", "approver"):
-        grant(others.project, getattr(cast, role), MemberRole(role), by=None)
+        grant_role(others.project, getattr(cast, role), MemberRole(role), by=None)
     rich.fill(others)
     (kept_rows, kept_files), shop = everything(), cast.project.pk
     rich.fill(Desk(cast, tmp_path / "b"))
@@ -36,7 +36,7 @@ def test_a_purged_project_leaves_only_its_log_and_touches_no_other(transactional
     record = ProjectEvent.objects.latest("id")
     assert (record.slug, record.by, record.reason) == ("shop", cast.owner, "The contract ended.")
     assert record.summary.startswith("purged the project (findings: 12; publications: ")
-    assert fetch("SELECT indexname FROM pg_indexes WHERE indexname ^@ 'purging_'") == []
+    assert run_sql("SELECT indexname FROM pg_indexes WHERE indexname ^@ 'purging_'") == []
     with pytest.raises(DatabaseError, match="append-only"):
         Event.objects.update(reason="")
 

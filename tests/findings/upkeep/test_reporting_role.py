@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from django.db import connection
 from psycopg.errors import InsufficientPrivilege
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.upkeep import reporting_role
 from reviewapp.cli import main
 
@@ -57,27 +57,27 @@ def test_the_role_reads_findings_and_cannot_write_them_or_read_tokens_sessions_o
             assert refused(tool, statement), statement
         tables = connection.introspection.table_names()
         closed = {table for table in tables if refused(tool, f"SELECT count(*) FROM {table}")}
-        assert closed == set(tables) - {*reporting_role.WHOLE, *reporting_role.IN_PART}
+        assert closed == set(tables) - {*reporting_role.READABLE_TABLES, *reporting_role.READABLE_COLUMNS}
         assert closed >= {"django_session", "findings_token", "findings_signinlink", "findings_excerpt"}
 
 
 def test_a_table_that_is_added_later_is_closed_and_a_stray_grant_is_taken_back():
     with as_the_role() as tool:
-        fetch("CREATE TABLE added_later (secret text)")
+        run_sql("CREATE TABLE added_later (secret text)")
         assert refused(tool, "SELECT * FROM added_later")
-        fetch("GRANT SELECT ON added_later TO proofdesk_reports")
+        run_sql("GRANT SELECT ON added_later TO proofdesk_reports")
         assert not refused(tool, "SELECT * FROM added_later")
         assert run().exit_code == 0
         assert refused(tool, "SELECT * FROM added_later")
-        fetch("DROP TABLE added_later")
+        run_sql("DROP TABLE added_later")
 
 
 def test_no_role_is_made_while_everyone_may_read_a_closed_table():
-    fetch("GRANT SELECT ON django_session TO PUBLIC")
+    run_sql("GRANT SELECT ON django_session TO PUBLIC")
     result = run()
-    fetch("REVOKE SELECT ON django_session FROM PUBLIC")
+    run_sql("REVOKE SELECT ON django_session FROM PUBLIC")
     assert (result.exit_code, "django_session" in result.stderr) == (2, True)
-    assert fetch("SELECT 1 FROM pg_roles WHERE rolname = 'proofdesk_reports'") == []
+    assert run_sql("SELECT 1 FROM pg_roles WHERE rolname = 'proofdesk_reports'") == []
 
 
 @pytest.mark.parametrize(

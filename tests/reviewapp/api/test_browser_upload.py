@@ -102,7 +102,7 @@ def test_a_retention_of_nought_keeps_a_source_only_while_a_job_needs_it(send, ke
 
 
 def test_a_report_whose_job_was_never_recorded_is_swept_away(send, cast, kept):
-    uploads.keep_report(create_project("blog", by=cast.owner), file("orphan.json", b"{}"))
+    uploads.store_report(create_project("blog", by=cast.owner), file("orphan.json", b"{}"))
     send()
     sweep_after(minutes=9)
     assert kept() == ["reports", "reports", "sources"]

@@ -6,7 +6,7 @@ import time_machine
 from django.utils import timezone
 
 from findings.models.tokens import Token
-from findings.projects.actions.members import grant
+from findings.projects.actions.members import grant_role
 from findings.vocabulary import MemberRole
 from tests.support.tokens import bearing, make_token
 
@@ -54,8 +54,8 @@ def test_a_token_works_until_it_expires(cast):
 @pytest.mark.parametrize("role", [None, MemberRole.APPROVER])
 def test_an_owners_tokens_end_with_their_ownership_and_others_stay(signed_in, cast, role):
     theirs, other = made_on_the_page(signed_in("owner")), make_token(cast.project)
-    grant(cast.project, cast.colleague, MemberRole.OWNER, by=None)
-    grant(cast.project, cast.owner, role, by=cast.colleague)
+    grant_role(cast.project, cast.colleague, MemberRole.OWNER, by=None)
+    grant_role(cast.project, cast.owner, role, by=cast.colleague)
     assert [bearing(each).get(FINDINGS).status_code for each in (theirs, other)] == [401, 200]
 
 

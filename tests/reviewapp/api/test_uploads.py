@@ -99,7 +99,7 @@ def test_a_stated_length_past_the_limits_is_refused_unread(api):
 
 
 def test_too_many_waiting_uploads_get_429_until_one_is_done(api, monkeypatch):
-    monkeypatch.setattr(uploads, "WAITING_UPLOADS", 2)
+    monkeypatch.setattr(uploads, "MAX_WAITING_UPLOADS", 2)
     first, second, third = (api.post(RUNS, {"report": report()}) for _ in range(3))
     assert (second.status_code, third.status_code, third["Retry-After"]) == (202, 429, "20")
     assert finish(api, first)["state"] == "done"
@@ -107,7 +107,7 @@ def test_too_many_waiting_uploads_get_429_until_one_is_done(api, monkeypatch):
 
 
 def test_too_many_uploads_in_a_minute_get_429_in_that_project_only(api, cast, monkeypatch):
-    monkeypatch.setattr(uploads, "UPLOADS_A_MINUTE", 1)
+    monkeypatch.setattr(uploads, "MAX_UPLOADS_PER_MINUTE", 1)
     finish(api, api.post(RUNS, {"report": report()}))
     assert api.post(RUNS, {"report": report()}).status_code == 429
     other = api_client(create_project("blog", by=cast.owner))

@@ -9,14 +9,14 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 from findings.models import Event, Project
 from findings.projects.actions.projects import create_project
-from findings.upkeep.audit import audit_guards
+from findings.upkeep.audit import audit_triggers
 from reviewapp.backups.backup import back_up
 from reviewapp.backups.restore import restore
 from reviewapp.backups.upgrade import upgrade
-from reviewapp.data_folder import Home
+from reviewapp.data_folder import DataFolder
 from tests.formats import rich
 from tests.formats.contents import everything
 from verifier.errors import BadInput
@@ -58,7 +58,7 @@ def rewrite(path, change):
 def test_a_restore_brings_back_every_row_file_and_sequence(desk, tmp_path):
     rich.fill(desk)
     default_storage.save("a/new/kind/of/artifact", ContentFile(b"\0\xff"))
-    unused = fetch("SELECT nextval('findings_project_id_seq')")[0][0]
+    unused = run_sql("SELECT nextval('findings_project_id_seq')")[0][0]
     before, manifest = everything(), back_up(tmp_path / "backup.zip")
     assert {*manifest.tables, "django_migrations"} == set(connection.introspection.table_names())
     assert stat.S_IMODE((tmp_path / "backup.zip").stat().st_mode) == 0o600
@@ -72,7 +72,7 @@ def test_a_restore_brings_back_every_row_file_and_sequence(desk, tmp_path):
     with ZipFile(told.split()[-1].rstrip(".")) as replaced:
         assert b"later" in replaced.read("tables/findings_project.copy")
     assert create_project("next", by=desk.cast.owner).pk == unused + 1
-    assert list(audit_guards()) == []
+    assert list(audit_triggers()) == []
     with pytest.raises(DatabaseError, match="append-only"):
         Event.objects.update(reason="")
 
@@ -128,16 +128,16 @@ def test_an_upgrade_backs_up_first_older_code_refuses_it_and_backups_go_both_way
     (package / "__init__.py").touch()
     (package / "0001_later.py").write_text(LATER_MIGRATION)
     monkeypatch.syspath_prepend(backup.parent)
-    kept, before = Home.find().folder("backups"), everything()
+    kept, before = DataFolder.find().folder("backups"), everything()
     upgrade()
     assert list(kept.glob("before-upgrade-*")) == []
 
     settings.MIGRATION_MODULES = {"reviewapp": "later_release"}
     upgrade()
     (automatic,) = kept.glob("before-upgrade-*")
-    fetch("DELETE FROM reviewapp_later")
+    run_sql("DELETE FROM reviewapp_later")
     put_back(backup)
-    assert fetch("SELECT slug FROM reviewapp_later") == [("shop",)]
+    assert run_sql("SELECT slug FROM reviewapp_later") == [("shop",)]
 
     settings.MIGRATION_MODULES = {}
     with pytest.raises(BadInput, match=r"newer than Proofdesk .* reviewapp\.0001_later"):

@@ -29,7 +29,7 @@ from tests.support.tokens import api_client, file, make_token, zipped
 @pytest.fixture
 def ci(live_server, transactional_db, desk, monkeypatch, tmp_path):
     """Runs the command on the desk's source. The server does each job at once, as a free worker would."""
-    monkeypatch.setattr(dispatch, "send", lambda job: run_job(job.pk))
+    monkeypatch.setattr(dispatch, "send_job", lambda job: run_job(job.pk))
     monkeypatch.setattr(boot, "ready", lambda: None)
     monkeypatch.setenv("PROOFDESK_TOKEN", make_token(desk.project, can_read=False))
 
@@ -137,14 +137,14 @@ def test_a_mistake_gets_one_message_and_stores_nothing(ci, changes, cause):
 
 
 def test_a_busy_server_is_waited_for(ci, monkeypatch):
-    monkeypatch.setattr(uploads, "WAITING_UPLOADS", 0)
-    monkeypatch.setattr(time, "sleep", lambda seconds: monkeypatch.setattr(uploads, "WAITING_UPLOADS", 1))
+    monkeypatch.setattr(uploads, "MAX_WAITING_UPLOADS", 0)
+    monkeypatch.setattr(time, "sleep", lambda seconds: monkeypatch.setattr(uploads, "MAX_WAITING_UPLOADS", 1))
     result = ci()
     assert (counts(result)["new"], "busy (429)" in result.stderr) == (1, True)
 
 
 def test_a_job_that_no_worker_takes_is_no_clean_result(ci, monkeypatch):
-    monkeypatch.setattr(dispatch, "send", lambda job: None)
+    monkeypatch.setattr(dispatch, "send_job", lambda job: None)
     result = ci("--timeout", 2)
     assert (result.exit_code, "still queued" in result.stderr) == (3, True)
 
@@ -162,7 +162,7 @@ def test_the_client_loads_no_django_and_makes_no_data_folder(ci, desk, live_serv
 
 
 def test_two_imports_at_once_give_the_result_of_one_after_the_other(transactional_db, desk, monkeypatch):
-    monkeypatch.setattr(dispatch, "send", lambda job: None)
+    monkeypatch.setattr(dispatch, "send_job", lambda job: None)
 
     def queue(project):
         reports = [run_file(claim(), claim(id="D2", rule="R2"), tool={"name": "tiny", "version": v}) for v in "12"]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.files.base import ContentFile
 
-from reviewapp.data_folder import Home, is_root
+from reviewapp.data_folder import DataFolder, is_root
 from reviewapp.services import postgres_binaries
 from reviewapp.services.storage import FolderStorage
 from tests.support.installation import Installation
@@ -43,7 +43,7 @@ def test_a_cluster_in_a_closed_home_starts_once_and_takes_no_other_process_for_i
 def test_a_stated_folder_without_the_programs_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PROOFDESK_POSTGRES_BIN", str(tmp_path))
     with pytest.raises(BadInput, match="does not hold the programs of PostgreSQL 16, which this data folder needs"):
-        postgres_binaries.find_programs(Home(tmp_path), 16)
+        postgres_binaries.find_binaries(DataFolder(tmp_path), 16)
 
 
 def test_a_failed_fetch_names_the_cause_and_the_ways_out(tmp_path, monkeypatch):
@@ -51,26 +51,26 @@ def test_a_failed_fetch_names_the_cause_and_the_ways_out(tmp_path, monkeypatch):
     monkeypatch.setattr(postgres_binaries, "_candidates", lambda home: [])
     monkeypatch.setattr(subprocess, "run", lambda *_, **__: subprocess.CompletedProcess([], 1, "", "…\nno network"))
     with pytest.raises(BadInput, match=r"could not be fetched \(no network\). Install it, or set"):
-        postgres_binaries.find_programs(Home(tmp_path), None)
+        postgres_binaries.find_binaries(DataFolder(tmp_path), None)
 
 
 def test_a_home_that_is_a_file_is_named(tmp_path):
     (tmp_path / "home").touch()
     with pytest.raises(BadInput, match="cannot be used: It is not a folder"):
-        Home(tmp_path / "home").make()
+        DataFolder(tmp_path / "home").make()
 
 
 def test_another_users_home_is_refused(tmp_path, monkeypatch):
-    with Home(tmp_path).lock("up"):
+    with DataFolder(tmp_path).lock("up"):
         monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
     with pytest.raises(BadInput, match="Run Proofdesk as that user"):
-        Home(tmp_path).make()
+        DataFolder(tmp_path).make()
 
 
 def test_machines_that_share_file_storage_make_one_secret_key(tmp_path, monkeypatch):
     monkeypatch.setenv("PROOFDESK_FILES", str(tmp_path))
     with ThreadPoolExecutor(8) as pool:
-        (key,) = set(pool.map(lambda number: Home(tmp_path / str(number)).secret_key(), range(8)))
+        (key,) = set(pool.map(lambda number: DataFolder(tmp_path / str(number)).secret_key(), range(8)))
     assert len(key) >= 50
     assert [(file.name, stat.S_IMODE(file.stat().st_mode)) for file in tmp_path.iterdir()] == [("secret-key", 0o600)]
 

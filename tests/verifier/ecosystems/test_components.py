@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.review_trees import source_of
-from verifier.ecosystems import choose
+from verifier.ecosystems import choose_ecosystem
 from verifier.ecosystems.wordpress import active_plugins
 from verifier.errors import BadInput
 from verifier.review import Options, Root, plan
@@ -118,6 +118,6 @@ def test_python_and_npm_packages_have_a_main_file(tmp_path, root, expected):
 
 def test_a_plugins_folder_alone_does_not_make_a_source_wordpress(tmp_path):
     source = source_of(tmp_path, {"plugins/a/a.php": "<?php"})
-    assert (choose(source).name, choose(source, "WordPress").name) == ("generic", "wordpress")
+    assert (choose_ecosystem(source).name, choose_ecosystem(source, "WordPress").name) == ("generic", "wordpress")
     with pytest.raises(BadInput, match="Choose from generic, wordpress"):
-        choose(source, "drupal")
+        choose_ecosystem(source, "drupal")

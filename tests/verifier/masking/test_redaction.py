@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verifier.masking.redaction import Known, redact
+from verifier.masking.redaction import KnownSecrets, redact
 
 KEY = "-----BEGIN RSA " + "PRIVATE KEY-----"
 
@@ -89,7 +89,7 @@ def test_a_known_secret_that_is_a_word_is_masked_only_between_quotes():
 
 @pytest.mark.parametrize("others", [0, 500])
 def test_a_known_secret_is_masked_among_few_or_many(others):
-    known = Known(["p@ss-w0rd", "!#!#!", *(f"p@ss-{n}" for n in range(others))])
+    known = KnownSecrets(["p@ss-w0rd", "!#!#!", *(f"p@ss-{n}" for n in range(others))])
     assert known.mask("Use p@ss-w0rd, !#!#!, not xp@ss-w0rd.") == "Use [REDACTED], [REDACTED], not xp@ss-w0rd."
 
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from reviewapp.cli import main
 from verifier.errors import BadInput
-from verifier.probes.freezing import digest
+from verifier.probes.freezing import probes_digest
 from verifier.probes.probe import Probe
 from verifier.probes.probe_file import write_probe_file
 from verifier.probes.results import read_results
@@ -72,7 +72,7 @@ def test_bad_usage_and_an_unset_variable_exit_with_2_and_send_nothing(probe, sit
 
 def test_the_output_reads_back_as_the_frozen_probes_results(probe, site):
     run = read_results("out.json", probe("--target", site.address, "--json").stdout.encode("utf-16"), FROZEN)
-    assert (run.digest, run.target) == (digest(FROZEN), site.address)
+    assert (run.digest, run.target) == (probes_digest(FROZEN), site.address)
     assert run.by_number == {1: "control_held", 2: "reproduced"}
 
 
@@ -94,7 +94,7 @@ def test_an_edited_file_does_not_pass_as_the_frozen_one(probe, site):
 )
 def test_output_that_skips_repeats_or_adds_a_probe_is_refused(answers, cause):
     results = [{"probe": number, "outcome": outcome} for number, outcome in answers]
-    data = json.dumps({"digest": digest(FROZEN), "target": "http://a.invalid", "results": results}).encode()
+    data = json.dumps({"digest": probes_digest(FROZEN), "target": "http://a.invalid", "results": results}).encode()
     with pytest.raises(BadInput, match=cause):
         read_results("out.json", data, FROZEN)
 

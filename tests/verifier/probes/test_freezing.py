@@ -3,7 +3,7 @@ import hashlib
 import pytest
 from msgspec.structs import replace
 
-from verifier.probes.freezing import digest, freezing_faults
+from verifier.probes.freezing import freezing_faults, probes_digest
 from verifier.probes.probe import Probe
 from verifier.probes.vocabulary import ProbeKind
 
@@ -37,17 +37,17 @@ def test_an_unfit_set_names_its_fault(probes, cause):
 
 def test_the_digests_form_is_fixed():
     form = b'[{"artifact":"a","kind":"must_be_allowed","manual":true,"observable":"o","probe":2}]'
-    assert digest([TWIN]) == hashlib.sha256(form).hexdigest()
+    assert probes_digest([TWIN]) == hashlib.sha256(form).hexdigest()
 
 
 def test_order_does_not_change_the_digest():
-    assert digest([CLAIM, TWIN]) == digest([TWIN, replace(CLAIM, headers={"B": "2", "A": "1"})])
+    assert probes_digest([CLAIM, TWIN]) == probes_digest([TWIN, replace(CLAIM, headers={"B": "2", "A": "1"})])
 
 
 @pytest.mark.parametrize("field", Probe.__struct_fields__)
 def test_every_field_changes_the_digest(field):
     other = {"number": 9, "kind": ProbeKind.EDGE, "headers": {"A": "9"}, "held_if": ("no",)}.get(field, "OTHER")
-    assert digest([replace(CLAIM, **{field: other})]) != digest([CLAIM])
+    assert probes_digest([replace(CLAIM, **{field: other})]) != probes_digest([CLAIM])
 
 
 def test_a_variables_name_is_not_the_marker_but_its_value_can_be():

@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verifier.probes.judging import judge
-from verifier.probes.marker_encodings import appears
+from verifier.probes.judging import judge_reply
+from verifier.probes.marker_encodings import contains_marker
 from verifier.probes.probe import Probe
-from verifier.probes.reply import Reply
+from verifier.probes.reply import ProbeReply
 
 
 def judged(status, body, held_if=("restricted", "blocked", "not allowed", "-1"), **more):
     probe = Probe(number=1, path="/", reproduced_if="CANARY <7/é>", held_if=held_if)
-    return judge(probe, Reply(status=status, body=body, **more))
+    return judge_reply(probe, ProbeReply(status=status, body=body, **more))
 
 
 @pytest.mark.parametrize("status", [200, 302, 403, 404, 500])
@@ -41,12 +41,12 @@ def test_an_encoded_marker_counts(body):
 @given(st.text("a \\\"'/<&%+é😀\n){1,", min_size=1, max_size=8).filter(str.strip))
 def test_any_marker_is_found_after_any_encoding(marker):
     for encode in (html.escape, json.dumps, quote, quote_plus, lambda text: json.dumps(html.escape(text))):
-        assert appears(marker, f"before {encode(marker)} after")
+        assert contains_marker(marker, f"before {encode(marker)} after")
 
 
 @pytest.mark.parametrize("marker", ["", " ", "canary", "CANARY-8", "C.NARY"])
 def test_a_blank_or_different_marker_is_not_found(marker):
-    assert not appears(marker, "a CANARY-7")
+    assert not contains_marker(marker, "a CANARY-7")
 
 
 @pytest.mark.parametrize("status", [404, 500, 503])

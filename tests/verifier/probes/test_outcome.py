@@ -2,7 +2,7 @@ import pytest
 
 from verifier.probes.outcome import outcome_of, outcome_without_probes
 from verifier.probes.probe import Probe
-from verifier.probes.vocabulary import ProbeKind, Result
+from verifier.probes.vocabulary import ProbeKind, ProbeVerdict
 
 KINDS = {
     "claim": ProbeKind.CLAIM,
@@ -11,10 +11,10 @@ KINDS = {
     "edge": ProbeKind.EDGE,
 }
 RESULTS = {
-    "seen": Result.REPRODUCED,
-    "held": Result.CONTROL_HELD,
-    "unclear": Result.INCONCLUSIVE,
-    "argued": Result.ARGUED,
+    "seen": ProbeVerdict.REPRODUCED,
+    "held": ProbeVerdict.CONTROL_HELD,
+    "unclear": ProbeVerdict.INCONCLUSIVE,
+    "argued": ProbeVerdict.ARGUED,
 }
 
 
@@ -62,11 +62,11 @@ def test_the_reason_names_the_probes_that_decided():
 
 
 def test_without_probes_a_refusal_clears_only_if_an_allowed_request_got_through():
-    assert outcome_without_probes(Result.CONTROL_HELD).result == "inconclusive"
-    assert outcome_without_probes(Result.CONTROL_HELD, allowed_got_through=True).result == "control_held"
+    assert outcome_without_probes(ProbeVerdict.CONTROL_HELD).result == "inconclusive"
+    assert outcome_without_probes(ProbeVerdict.CONTROL_HELD, allowed_got_through=True).result == "control_held"
 
 
 def test_a_result_without_probes_says_so():
-    found = outcome_without_probes(Result.REPRODUCED)
+    found = outcome_without_probes(ProbeVerdict.REPRODUCED)
     assert found.result == "reproduced"
     assert found.reason == "No probes were fixed beforehand. The tester's attempt showed the effect."

@@ -4,13 +4,13 @@ import pytest
 from msgspec.structs import replace
 
 from verifier.passes.question import NoAnswer
-from verifier.proposals.checks import check
-from verifier.proposals.passes import Proposing, Ratifying
-from verifier.proposals.values import Attempt, Passage, Subject
-from verifier.review.options import Policy
+from verifier.proposals.checks import check_proposal
+from verifier.proposals.passes import ProposePass, RatifyPass
+from verifier.proposals.values import Passage, ProposalAttempt, ProposalSubject
+from verifier.review.options import ReviewPolicy
 from verifier.vocabulary import Severity
 
-SUBJECT = Subject(
+SUBJECT = ProposalSubject(
     severity=Severity.MEDIUM,
     ceiling=Severity.HIGH,
     version="2.4.0",
@@ -29,7 +29,7 @@ ANSWER = {
 
 
 def proposed(**changes):
-    return Proposing("model-a", Policy()).read(Attempt(SUBJECT), ANSWER | changes)
+    return ProposePass("model-a", ReviewPolicy()).read(ProposalAttempt(SUBJECT), ANSWER | changes)
 
 
 @pytest.mark.parametrize(
@@ -52,15 +52,15 @@ def proposed(**changes):
     ],
 )
 def test_code_checks_the_severity_the_quotes_the_deadline_and_the_version(changes, reasons):
-    rejection = check(SUBJECT, proposed(**changes))
+    rejection = check_proposal(SUBJECT, proposed(**changes))
     assert (rejection.reasons if rejection else ()) == reasons
 
 
 def test_a_kev_date_that_has_passed_is_the_only_deadline_allowed():
     past = date(2021, 12, 24)
     listed = replace(SUBJECT, kev_due=past, latest=dict.fromkeys(Severity, past))
-    assert check(listed, proposed(deadline="2021-12-24")) is None
-    assert check(listed, proposed(deadline="2027-03-10")).reasons == ("deadline_against_kev",)
+    assert check_proposal(listed, proposed(deadline="2021-12-24")) is None
+    assert check_proposal(listed, proposed(deadline="2027-03-10")).reasons == ("deadline_against_kev",)
 
 
 @pytest.mark.parametrize("changes", [{"severity": "dire"}, {"deadline": "soon"}])
@@ -78,5 +78,5 @@ def test_an_answer_that_cannot_be_read_is_no_proposal(changes):
     ],
 )
 def test_a_rejection_always_has_a_coded_reason_and_a_ratification_has_none(answer, reasons):
-    judged = Ratifying("model-a", Policy()).read(Attempt(SUBJECT, [proposed()]), answer)
+    judged = RatifyPass("model-a", ReviewPolicy()).read(ProposalAttempt(SUBJECT, [proposed()]), answer)
     assert (judged.reasons, judged.independence) == (reasons, "same_model")

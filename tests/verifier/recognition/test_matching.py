@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from tests.verifier.evidence import Files, check, claim, numbered, run_of, sink
 from verifier.presence import Rescan
-from verifier.recognition.line_hashes import Marker
-from verifier.recognition.matching import match
+from verifier.recognition.line_hashes import KeyedHasher
+from verifier.recognition.matching import match_findings
 
 X = "eval(x)"
 BODY = numbered(40, at={20: X})
@@ -26,8 +26,8 @@ def identities(files, claims):
 def follow(before, after, rewords=False):
     """For each later claim, the position of the earlier one that it continues."""
     source = Files(after[0]) if after[0] else None
-    left = Rescan(run_of(), source, Marker(b"key"), False).left
-    matches = match(
+    left = Rescan(run_of(), source, KeyedHasher(b"key"), False).left
+    matches = match_findings(
         dict(enumerate(identities(*before))), identities(*after), paths=after[0], rewords=rewords, left=left
     )
     return [matches.get(position) for position in range(len(after[1]))]
@@ -106,7 +106,10 @@ def test_two_equal_results_on_one_line_move_together():
 def test_a_finding_left_behind_by_a_tie_does_not_unsettle_its_successors():
     doubled = BODY + BODY
     known = identities(*scan(BODY)) + identities(*scan(doubled))
-    assert match(dict(enumerate(known)), identities(*scan("\n" + doubled)), paths=None, rewords=False) == {0: 1, 1: 2}
+    assert match_findings(dict(enumerate(known)), identities(*scan("\n" + doubled)), paths=None, rewords=False) == {
+        0: 1,
+        1: 2,
+    }
 
 
 def test_runs_with_and_without_source_meet():
@@ -182,7 +185,7 @@ def test_after_random_edits_no_finding_is_matched_to_other_code(drawn, rewords, 
             texts = {"insert": [f"new_{at}()"], "twin": [X], "copy": [text for _, text in new[start:end]]}[edit]
             new[at:at] = [(None, text) for text in texts]
     known, found = (identities(*scan("".join(f"{text}\n" for _, text in lines))) for lines in (old, new))
-    for position, finding in match(dict(enumerate(known)), found, paths=["a.py"], rewords=rewords).items():
+    for position, finding in match_findings(dict(enumerate(known)), found, paths=["a.py"], rewords=rewords).items():
         was, now = known[finding], found[position]
         same_line = new[now.lines.start - 1][0] == was.lines.start - 1
         reopened = was.sink.text != now.sink.text or was.sink.wholly_apart(now.sink)

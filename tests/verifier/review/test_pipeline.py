@@ -9,7 +9,7 @@ from tests.support.review_trees import AUTH, LOG, MAIN, SINK, write_tree
 from verifier import limits
 from verifier.checking import check_run
 from verifier.errors import BadInput
-from verifier.review import Options, PassKind, Policy, Record, Root
+from verifier.review import Options, PassKind, QuestionRecord, ReviewPolicy, Root
 from verifier.review.prompt_builder import PROMPTS
 from verifier.sources import open_source
 
@@ -40,7 +40,7 @@ def test_only_a_flagged_file_is_reviewed_and_each_question_counts_for_depth(run_
     assert [(each.id, each.root, each.component.name) for each in done.run.discoveries] == [("D1", LOG, "shop")]
     last = done.records[-1]
     assert (last.prompt, last.pack, last.tokens, last.discoveries) == ("review/1", "wordpress/1", 1100, ("D1",))
-    assert msgspec.json.decode(msgspec.json.encode(done.records), type=tuple[Record, ...]) == done.records
+    assert msgspec.json.decode(msgspec.json.encode(done.records), type=tuple[QuestionRecord, ...]) == done.records
 
 
 def test_the_scans_claim_stands_where_its_review_cannot_settle_it(run_review):
@@ -173,7 +173,7 @@ def test_source_that_talks_the_model_into_silence_leaves_a_warning(run_review, s
 
 def test_every_pass_is_given_the_policy(run_review, server):
     looks = (PassKind.REFUTE, PassKind.WHO_ELSE, PassKind.REREAD)
-    options = Options(policy=Policy("Editors are trusted.", "7"), deep=True, second_looks=looks)
+    options = Options(policy=ReviewPolicy("Editors are trusted.", "7"), deep=True, second_looks=looks)
     done = run_review(finds_leak, options, verifies=True)
     assert {asked.kind for asked in server.asked} == set(PassKind)
     assert all("Editors are trusted." in asked.instructions for asked in server.asked)

@@ -8,7 +8,7 @@ import pytest
 import reviewapp
 from tests.support.model_server import CLEAN, ModelServer, findings, needs_context, verdicts
 from verifier.checking import check_run
-from verifier.completeness import lacks
+from verifier.completeness import missing_exhibits
 from verifier.review import Asking, Options, review
 from verifier.sources import open_source
 
@@ -47,7 +47,10 @@ def test_the_log_disclosure_needs_the_main_file_and_its_dropped_digits_are_repai
     sink = next(each for each in found[LOGGER].exhibits if each.role == "sink")
     assert (run.status, list(reviews[LOGGER].files)) == ("completed", [LOGGER, "quillcache/quillcache.php"])
     assert (sink.claimed, sink.lines, sink.rule) == ((13, 13), (113, 113), "dropped_digits")
-    assert (lacks(found[LOGGER].exhibits, LOGGER), found[LOGGER].verifications[0].independence) == ([], "same_model")
+    assert (missing_exhibits(found[LOGGER].exhibits, LOGGER), found[LOGGER].verifications[0].independence) == (
+        [],
+        "same_model",
+    )
 
 
 def test_the_nonce_without_a_capability_goes_to_a_tester(outcome):
@@ -60,7 +63,7 @@ def test_the_nonce_without_a_capability_goes_to_a_tester(outcome):
 def test_the_vendored_function_is_labelled_and_does_not_stand_alone(outcome):
     found, _, reviews = outcome
     assert f'"{VENDORED}": root, the file under review; vendored' in reviews[VENDORED].about
-    assert lacks(found[VENDORED].exhibits, VENDORED) == ["an entrypoint or registration"]
+    assert missing_exhibits(found[VENDORED].exhibits, VENDORED) == ["an entrypoint or registration"]
 
 
 def test_the_templates_false_alarm_is_settled_by_the_file_that_includes_it(outcome):

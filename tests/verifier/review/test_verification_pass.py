@@ -4,7 +4,7 @@ from tests.support.model_server import MemoryAnswers, ModelServer, claim, exhibi
 from tests.support.review_trees import AUTH, LOG, MAIN, SINK, write_tree
 from verifier.checking import check_run
 from verifier.report import Discovery, Exhibit, Lines
-from verifier.review import Asking, Claim, Options, Root, verify
+from verifier.review import Asking, ClaimToVerify, Options, Root, verify
 from verifier.sources import open_source
 from verifier.vocabulary import Role
 
@@ -14,7 +14,7 @@ ON_LOG = Options(roots=(Root(LOG, (AUTH,)),))
 
 def stored(ref, path=LOG, author="", sha256="", **fields):
     cited = (Exhibit(Role.SINK, path, Lines(2, 2), sha256=sha256),)
-    return Claim(Discovery(id=ref, title=f"Hit {ref}", exhibits=cited, **fields), author)
+    return ClaimToVerify(Discovery(id=ref, title=f"Hit {ref}", exhibits=cited, **fields), author)
 
 
 @pytest.fixture

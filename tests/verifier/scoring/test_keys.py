@@ -4,12 +4,12 @@ import pytest
 
 from verifier.errors import BadInput
 from verifier.report import Lines
-from verifier.scoring.answers import Answer
+from verifier.scoring.answers import KeyAnswer
 from verifier.scoring.keys import KEY_ANSWERS, KEY_BYTES, read_key
 from verifier.vocabulary import Severity
 
 CLEAN = "path,start_line,end_line,severity,finders\napp/a.py,1212,1215,high,3\napp/b.py,,,,\n"
-ANSWERS = [Answer("app/a.py", Lines(1212, 1215), Severity.HIGH, 3), Answer("app/b.py")]
+ANSWERS = [KeyAnswer("app/a.py", Lines(1212, 1215), Severity.HIGH, 3), KeyAnswer("app/b.py")]
 ROWS = [
     {"path": "app/a.py", "start_line": 1212, "end_line": 1215, "severity": "high", "finders": 3},
     {"path": "app/b.py"},
@@ -37,8 +37,8 @@ def test_a_key_reads_the_same_however_it_was_saved(saved):
 def test_expected_results_in_owasps_layout_keep_their_safe_cases():
     saved = b"# test name, category, real vulnerability, cwe, version: 9\nCase1,sqli,true,89\nCase2,xss,FALSE,79\n"
     assert read_key("expected.csv", saved) == [
-        Answer("Case1", cwe=(89,), title="sqli", by_name=True),
-        Answer("Case2", cwe=(79,), title="xss", safe=True, by_name=True),
+        KeyAnswer("Case1", cwe=(89,), title="sqli", by_name=True),
+        KeyAnswer("Case2", cwe=(79,), title="xss", safe=True, by_name=True),
     ]
 
 

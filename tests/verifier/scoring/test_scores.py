@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verifier.report import Lines
-from verifier.scoring.answers import Answer
-from verifier.scoring.matching import Candidate, Sink, matches, pair
-from verifier.scoring.scores import Reach, Share, mark, total
+from verifier.scoring.answers import KeyAnswer
+from verifier.scoring.matching import Candidate, Sink, matches, maximum_matching
+from verifier.scoring.scores import AnswerCoverage, Share, mark_answers, total_score
 
 
 def at(number, start, end=None, path="a.py", **fields):
@@ -17,25 +17,25 @@ def at(number, start, end=None, path="a.py", **fields):
 
 
 def results(answers, candidates, overrules=None):
-    marks = mark(answers, candidates, lambda answer: Reach.INSIDE, overrules or {})
+    marks = mark_answers(answers, candidates, lambda answer: AnswerCoverage.INSIDE, overrules or {})
     return [(each.result, each.finding) for each in marks]
 
 
 @pytest.mark.parametrize(
     ("candidate", "answer", "expected"),
     [
-        (at(1, 5, 10), Answer("a.py", Lines(10, 12)), True),
-        (at(1, 5, 9), Answer("a.py", Lines(10, 12)), False),
-        (at(1, 13), Answer("a.py", Lines(10, 12)), False),
-        (at(1, 99), Answer("a.py"), True),
-        (at(1, 99, path="lib/a.py"), Answer("a.py"), False),
-        (Candidate(1, (Sink("a.py"),)), Answer("a.py", Lines(1, 9)), False),
-        (at(1, 1, cwe=(79,)), Answer("a.py", cwe=(89,)), False),
-        (at(1, 1, cwe=(327,)), Answer("a.py", cwe=(328,)), True),
-        (at(1, 1), Answer("a.py", cwe=(89,)), True),
-        (at(1, 1, cwe=(79,)), Answer("a.py"), True),
-        (at(1, 1, path="code/Case1.py"), Answer("Case1", by_name=True), True),
-        (at(1, 1, path="code/Case10.py"), Answer("Case1", by_name=True), False),
+        (at(1, 5, 10), KeyAnswer("a.py", Lines(10, 12)), True),
+        (at(1, 5, 9), KeyAnswer("a.py", Lines(10, 12)), False),
+        (at(1, 13), KeyAnswer("a.py", Lines(10, 12)), False),
+        (at(1, 99), KeyAnswer("a.py"), True),
+        (at(1, 99, path="lib/a.py"), KeyAnswer("a.py"), False),
+        (Candidate(1, (Sink("a.py"),)), KeyAnswer("a.py", Lines(1, 9)), False),
+        (at(1, 1, cwe=(79,)), KeyAnswer("a.py", cwe=(89,)), False),
+        (at(1, 1, cwe=(327,)), KeyAnswer("a.py", cwe=(328,)), True),
+        (at(1, 1), KeyAnswer("a.py", cwe=(89,)), True),
+        (at(1, 1, cwe=(79,)), KeyAnswer("a.py"), True),
+        (at(1, 1, path="code/Case1.py"), KeyAnswer("Case1", by_name=True), True),
+        (at(1, 1, path="code/Case10.py"), KeyAnswer("Case1", by_name=True), False),
     ],
 )
 def test_a_match_needs_the_place_and_where_both_have_one_the_class(candidate, answer, expected):
@@ -47,40 +47,40 @@ def test_a_match_needs_the_place_and_where_both_have_one_the_class(candidate, an
     [("critical", 1, 10), ("high", 2, 4.5), ("medium", 3, 0.81), ("low", 1, 0), (None, 1, 0), ("high", 10**9, 0)],
 )
 def test_value_falls_with_each_other_finder(severity, finders, value):
-    assert Answer("a.py", severity=severity, finders=finders).value == pytest.approx(value)
+    assert KeyAnswer("a.py", severity=severity, finders=finders).value == pytest.approx(value)
 
 
 def test_one_wide_finding_counts_for_one_answer_and_that_is_the_most_valuable():
-    answers = [Answer("a.py", Lines(1, 1), "low"), Answer("a.py", Lines(9, 9), "high")]
+    answers = [KeyAnswer("a.py", Lines(1, 1), "low"), KeyAnswer("a.py", Lines(9, 9), "high")]
     assert results(answers, [at(7, 1, 20)]) == [("examined_and_silent", None), ("found", 7)]
 
 
 def test_a_wide_finding_gives_way_where_that_finds_one_more():
-    answers = [Answer("a.py", Lines(1, 1)), Answer("a.py", Lines(9, 9))]
+    answers = [KeyAnswer("a.py", Lines(1, 1)), KeyAnswer("a.py", Lines(9, 9))]
     assert results(answers, [at(1, 1, 20), at(2, 1)]) == [("found", 2), ("found", 1)]
 
 
 @given(st.lists(st.lists(st.integers(0, 4), unique=True, max_size=3), max_size=5))
 def test_no_other_pairing_finds_more(offers):
-    paired = pair(dict(enumerate(offers)))
+    paired = maximum_matching(dict(enumerate(offers)))
     best = max(sum(f in offer for f, offer in zip(order, offers, strict=False)) for order in permutations(range(5)))
     assert len(paired) == len(set(paired.values())) == best
     assert all(finding in offers[answer] for answer, finding in paired.items())
 
 
 def test_a_person_can_break_a_match_and_make_another():
-    answers, candidates = [Answer("a.py"), Answer("b.py")], [at(1, 1)]
+    answers, candidates = [KeyAnswer("a.py"), KeyAnswer("b.py")], [at(1, 1)]
     assert results(answers, candidates, {(0, 1): False}) == [("examined_and_silent", None)] * 2
     assert results(answers, candidates, {(1, 1): True}) == [("examined_and_silent", None), ("found", 1)]
 
 
 def test_each_miss_has_its_cause_and_the_sums_follow():
-    answers = [Answer(f"{name}.py", severity="medium") for name in "abcde"]
-    answers += [Answer("f.py", safe=True), Answer("g.py", safe=True)]
+    answers = [KeyAnswer(f"{name}.py", severity="medium") for name in "abcde"]
+    answers += [KeyAnswer("f.py", safe=True), KeyAnswer("g.py", safe=True)]
     candidates = [at(1, 1), at(2, 2), at(3, 1, path="b.py", dismissed="reachability"), at(4, 1, path="f.py")]
-    reach = {"d.py": Reach.OUTSIDE, "e.py": Reach.NOT_STATED}
-    marks = mark(answers, candidates, lambda answer: reach.get(answer.path, Reach.INSIDE), {})
-    score = total(marks, standing=3, reported=4)
+    reach = {"d.py": AnswerCoverage.OUTSIDE, "e.py": AnswerCoverage.NOT_STATED}
+    marks = mark_answers(answers, candidates, lambda answer: reach.get(answer.path, AnswerCoverage.INSIDE), {})
+    score = total_score(marks, standing=3, reported=4)
     assert score.misses == {"dismissed": 1, "examined_and_silent": 1, "not_examined": 1, "coverage_not_stated": 1}
     assert (score.gates, score.value, score.possible_value) == ({"reachability": 1}, 3, 15)
     shares = (score.recall, score.precision, score.precision_before_triage, score.false_alarms)

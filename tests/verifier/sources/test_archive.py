@@ -13,7 +13,7 @@ from verifier import limits
 from verifier.checking import check_report, check_run
 from verifier.errors import BadInput
 from verifier.report import Report
-from verifier.sources import Unreadable, open_source
+from verifier.sources import UnreadableFile, open_source
 from verifier.sources.archive import MANIFEST
 from verifier.sources.partial import write_partial
 
@@ -140,7 +140,7 @@ def test_a_partial_archive_pins_the_whole_tree_and_holds_some_of_it(opened, kind
         assert [path for path in source.sizes if source.searchable(path)] == ["b.py"]
         checked = check_run(run_of(claim(sink("two", path="b.py"), sink("one", path="app/é.py"))), source)
         assert checked.statuses() == {"anchored": 1, "no_source": 1}
-        with pytest.raises(Unreadable, match="not sent"):
+        with pytest.raises(UnreadableFile, match="not sent"):
             source.read("app/é.py")
 
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from verifier.errors import BadInput
-from verifier.sources import SourceChanged, Unreadable, open_source
+from verifier.sources import SourceChanged, UnreadableFile, open_source
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_a_folder_leaves_out_links_that_leave_it_and_what_is_no_file(tree):
         "loop",
     ):
         for read in (source.read, source.read_one):
-            with pytest.raises(Unreadable):
+            with pytest.raises(UnreadableFile):
                 read(path)
 
 

@@ -6,7 +6,7 @@ from verifier.errors import BadInput
 from verifier.published_advisory import EXPORT_FORMAT, digest_of_content
 from verifier.readers import loose
 from verifier.readers.document import Document
-from verifier.readers.exported.exhibits import TOOL, exhibits_shown
+from verifier.readers.exported.exhibits import TOOL, split_at_masks
 from verifier.readers.filing import Filing
 from verifier.report import Discovery, Exhibit, Run
 
@@ -20,11 +20,11 @@ def matches(document: Document) -> bool:
 def read(documents: list[Document]) -> list[Run]:
     filing = Filing(documents[0].name)
     for document in documents:
-        filing.each(document.name, document.get("findings"), _file)
+        filing.each(document.name, document.get("findings"), _add_finding)
     return [filing.run(TOOL, FORMAT)]
 
 
-def _file(filing: Filing, item: dict[str, Any]) -> None:
+def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
     publication = loose.mapping(item.get("publication"))
     cited = [each for each in loose.mappings(item.get("exhibits")) if not each.get("struck")]
     name = loose.name(publication.get("name") or item.get("id"))
@@ -32,7 +32,7 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
     if publication.get("purged"):
         filing.warn(f"{name} says that leaked text was purged from its words, so its digest was not checked")
     elif publication:
-        if not _intact(item, publication, cited):
+        if not _matches_digest(item, publication, cited):
             raise BadInput(
                 f"{filing.name}: {name} was altered after it was published: its text does not fit its digest."
             )
@@ -55,7 +55,7 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
     )
 
 
-def _intact(item: dict[str, Any], publication: dict[str, Any], cited: list[dict[str, Any]]) -> bool:
+def _matches_digest(item: dict[str, Any], publication: dict[str, Any], cited: list[dict[str, Any]]) -> bool:
     """The digest covers the advisory, which names each excerpt and holds none. Their text is proved by the source."""
     advisory = loose.mapping(publication.get("advisory"))
     frozen = [loose.mapping(each.get("exhibit")) for each in loose.mappings(advisory.get("exhibits"))]
@@ -69,7 +69,7 @@ def _intact(item: dict[str, Any], publication: dict[str, Any], cited: list[dict[
 
 def _exhibits(item: dict[str, Any], *, pinned: bool) -> list[Exhibit]:
     lines = loose.lines(item.get("start_line"), item.get("end_line"))
-    return exhibits_shown(
+    return split_at_masks(
         item.get("role"),
         item.get("path"),
         lines or loose.lines(item.get("claimed_start_line"), item.get("claimed_end_line")),

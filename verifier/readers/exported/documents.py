@@ -10,7 +10,7 @@ from verifier.errors import BadInput
 from verifier.published_advisory import EXPORT_FORMAT
 from verifier.readers import loose
 from verifier.readers.document import Document
-from verifier.readers.exported.exhibits import TOOL, exhibits_shown
+from verifier.readers.exported.exhibits import TOOL, split_at_masks
 from verifier.readers.filing import Filing
 from verifier.readers.loose import BadResult
 from verifier.report import Discovery, Run
@@ -18,7 +18,7 @@ from verifier.text import split_lines, storable, visible
 
 FORMAT = EXPORT_FORMAT
 
-_MARKED = re.compile(rb'(<!-- |name="generator" content=")' + EXPORT_FORMAT.encode())
+_EXPORT_MARKER = re.compile(rb'(<!-- |name="generator" content=")' + EXPORT_FORMAT.encode())
 _PLACE = re.compile(r"### \d+\. (\w+): (`+)(.+)\2(?:, lines? (\d+)(?:-(\d+))?)?")
 _HASH = re.compile(r"SHA-256 of the file: `(\w+)")
 _PARTS = re.compile(
@@ -30,7 +30,7 @@ _PARTS = re.compile(
 
 
 @dataclass
-class _Shown:
+class _ExportedExhibit:
     role: str
     path: str = ""
     place: tuple[str | None, ...] = (None, None)
@@ -39,15 +39,15 @@ class _Shown:
 
 
 @dataclass
-class _Advisory:
+class _ExportedAdvisory:
     name: str
     title: str = ""
     severity: str = ""
-    exhibits: list[_Shown] = field(default_factory=list)
+    exhibits: list[_ExportedExhibit] = field(default_factory=list)
 
 
 def matches(document: Document) -> bool:
-    return bool(_MARKED.search(document.data[:2000]))
+    return bool(_EXPORT_MARKER.search(document.data[:2000]))
 
 
 def read(documents: list[Document]) -> list[Run]:
@@ -71,12 +71,16 @@ def read(documents: list[Document]) -> list[Run]:
     return [filing.run(TOOL, FORMAT)]
 
 
-def _discovery(advisory: _Advisory) -> Discovery:
+def _discovery(advisory: _ExportedAdvisory) -> Discovery:
     exhibits = (
         exhibit
         for each in advisory.exhibits
-        for exhibit in exhibits_shown(
-            each.role, _unspelled(each.path), loose.lines(*each.place), _unspelled("\n".join(each.lines)), each.sha256
+        for exhibit in split_at_masks(
+            each.role,
+            _restore_hidden_characters(each.path),
+            loose.lines(*each.place),
+            _restore_hidden_characters("\n".join(each.lines)),
+            each.sha256,
         )
     )
     severity = loose.severity(advisory.severity)
@@ -85,7 +89,7 @@ def _discovery(advisory: _Advisory) -> Discovery:
     return Discovery(id=loose.name(advisory.name), title=advisory.title, severity=severity, exhibits=tuple(exhibits))
 
 
-def _markdown(text: str) -> Iterator[_Advisory]:
+def _markdown(text: str) -> Iterator[_ExportedAdvisory]:
     """Exports escape every heading and fence in people's words, so those that stand here are the export's own."""
     advisory, shown, fence = None, None, ""
     for line in split_lines(text):
@@ -98,12 +102,12 @@ def _markdown(text: str) -> Iterator[_Advisory]:
             fence = opening[0]
         elif line.startswith("# "):
             name, _, title = line[2:].partition(": ")
-            yield (advisory := _Advisory(name, re.sub(r"\\(.)", r"\1", title)))
+            yield (advisory := _ExportedAdvisory(name, re.sub(r"\\(.)", r"\1", title)))
             shown = None
         elif not advisory:
             continue
         elif place := _PLACE.fullmatch(line.rstrip()):
-            advisory.exhibits.append(shown := _Shown(place[1], place[3].strip(), place.group(4, 5)))
+            advisory.exhibits.append(shown := _ExportedExhibit(place[1], place[3].strip(), place.group(4, 5)))
         elif line.startswith("#"):
             shown = None
         elif severity := re.match(r"\*\*Severity: (\w+)", line):
@@ -112,13 +116,13 @@ def _markdown(text: str) -> Iterator[_Advisory]:
             shown.sha256 = stated[1]
 
 
-def _html(text: str) -> Iterator[_Advisory]:
+def _html(text: str) -> Iterator[_ExportedAdvisory]:
     """The parts of `templates/publishing/advisory.html`, in their order. People's words hold no `<`."""
     advisory, shown = None, None
     for part in _PARTS.finditer(text):
         words = unescape(re.sub("<[^<>]*>", "", part["text"]))
         if part["name"]:
-            yield (advisory := _Advisory(words))
+            yield (advisory := _ExportedAdvisory(words))
             shown = None
         elif not advisory:
             continue
@@ -127,7 +131,7 @@ def _html(text: str) -> Iterator[_Advisory]:
         elif part["severity"]:
             advisory.severity = advisory.severity or words
         elif part["role"]:
-            advisory.exhibits.append(shown := _Shown(words))
+            advisory.exhibits.append(shown := _ExportedExhibit(words))
         elif not shown:
             continue
         elif part["path"]:
@@ -140,7 +144,7 @@ def _html(text: str) -> Iterator[_Advisory]:
             shown.lines.append(words)
 
 
-def _unspelled(text: str) -> str:
+def _restore_hidden_characters(text: str) -> str:
     """Exports spell hidden characters out."""
 
     def character(spelled: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ TOOL = Tool("Proofdesk")
 _REST = "More of the exhibit before, whose text a mask divides."
 
 
-def exhibits_shown(role: Any, path: Any, lines: Lines | None, text: str, sha256: Any) -> list[Exhibit]:
+def split_at_masks(role: Any, path: Any, lines: Lines | None, text: str, sha256: Any) -> list[Exhibit]:
     """One exhibit; or, where masks divide its text, one for each stretch, so that every character is proved."""
     quotes: list[tuple[Lines | None, str]] = [*quotes_in(text, lines)] if lines else [(None, text)]
     first = loose.word(Role, role) or Role.CONTEXT

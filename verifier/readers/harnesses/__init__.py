@@ -14,7 +14,7 @@ def findings_in(document: Document) -> Any:
     return document.get("findings") if document.items is None else document.value
 
 
-def some_finding(document: Document, fits: Callable[[dict[str, Any]], bool]) -> bool:
+def any_finding_fits(document: Document, fits: Callable[[dict[str, Any]], bool]) -> bool:
     """Whether one of the first findings has a reader's shape. A bad first finding must not hide the format."""
     items = document.items or items_of(document.fields.get("findings")) or []
     return any(fits(loose.mapping(value_of(item))) for item in items[:_SAMPLE])

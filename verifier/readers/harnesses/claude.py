@@ -6,20 +6,20 @@ from typing import Any
 from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
-from verifier.readers.harnesses import findings_in, some_finding
+from verifier.readers.harnesses import any_finding_fits, findings_in
 from verifier.report import Discovery, Exhibit, Opinion, Run, Tool
 from verifier.vocabulary import Role, Verdict
 
 FORMAT = "Claude Code security review"
 
-_READ = {"title", "file", "line", "severity", "category", "confidence", "_filter_metadata"}
+_HANDLED_FIELDS = {"title", "file", "line", "severity", "category", "confidence", "_filter_metadata"}
 # The action keeps a finding at full confidence when its filter did not run. That is no second opinion.
 _NOT_FILTERED = ("Claude API failed", "Claude filtering disabled")
 
 
 def matches(document: Document) -> bool:
     fields = document.fields.keys()
-    return fields == {"error"} or {"findings", "analysis_summary"} <= fields or some_finding(document, _is_finding)
+    return fields == {"error"} or {"findings", "analysis_summary"} <= fields or any_finding_fits(document, _is_finding)
 
 
 def _is_finding(item: dict[str, Any]) -> bool:
@@ -38,20 +38,20 @@ def read(documents: list[Document]) -> list[Run]:
         if loose.flag(loose.mapping(document.get("analysis_summary")).get("review_completed")) is False:
             filing.unfinished("the review did not complete")
         if "findings" in document.fields or (document.items and document.value not in in_results):
-            filing.each(document.name, findings_in(document), _file_kept)
+            filing.each(document.name, findings_in(document), _add_kept_finding)
         excluded = loose.mapping(document.get("filtering_summary")).get("excluded_findings_details")
-        filing.each(document.name, loose.sequence(excluded), _file_excluded)
+        filing.each(document.name, loose.sequence(excluded), _add_excluded_finding)
     return [filing.run(Tool(FORMAT, rewords=True), FORMAT)]
 
 
-def _file_kept(filing: Filing, item: dict[str, Any]) -> None:
+def _add_kept_finding(filing: Filing, item: dict[str, Any]) -> None:
     discovery = filing.add(_discovery(filing, item))
     check = loose.mapping(item.get("_filter_metadata"))
     if check and not loose.text(check.get("justification")).startswith(_NOT_FILTERED):
         filing.judge(_opinion(discovery, Verdict.SUPPORTED, check))
 
 
-def _file_excluded(filing: Filing, item: dict[str, Any]) -> None:
+def _add_excluded_finding(filing: Filing, item: dict[str, Any]) -> None:
     """What the model's filter dropped has a verdict. What a fixed rule or an excluded folder dropped is suppressed."""
     by_model = loose.token(item.get("filter_stage")) == "claude_api"
     discovery = filing.add(_discovery(filing, loose.mapping(item.get("finding")) or item, suppressed=not by_model))
@@ -66,7 +66,7 @@ def _discovery(filing: Filing, item: dict[str, Any], *, suppressed: bool = False
         id="",
         title=loose.text(item.get("title")) or first_sentence or loose.text(item.get("category")),
         rule=loose.name(item.get("category")),
-        claim=prose(item, "description", _READ),
+        claim=prose(item, "description", _HANDLED_FIELDS),
         severity=filing.severity(item.get("severity")),
         confidence=loose.confidence(item.get("confidence")),
         cwe=loose.cwes(item.get("cwe")),

@@ -5,7 +5,7 @@ from typing import Any
 from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
-from verifier.readers.harnesses import findings_in, some_finding
+from verifier.readers.harnesses import any_finding_fits, findings_in
 from verifier.report import Discovery, Examined, Exhibit, Gap, Opinion, Run, Tool
 from verifier.vocabulary import GapKind, Role, Verdict
 
@@ -17,19 +17,30 @@ _VERDICTS = {
     "rejected": Verdict.UNSUPPORTED,
     "needs_validation": Verdict.NEEDS_RUNTIME_TEST,
 }
-_UNDONE = {
+_GAP_KINDS = {
     "out_of_scope": GapKind.EXCLUDED,
     "blocked": GapKind.FAILED,
     **dict.fromkeys(("deferred", "planned", "in_progress"), GapKind.UNEXAMINED),
 }
-_PLACES = ("locations", "location", "files", "affected_files", "affectedFiles", "components")
+_LOCATION_FIELDS = ("locations", "location", "files", "affected_files", "affectedFiles", "components")
 _CONDITIONS = ("conditions", "prerequisites", "preconditions")
-_READ = {"id", "title", "verdict", "fingerprint", "severity", "confidence", "cwe", "category", "trace", *_CONDITIONS}
+_HANDLED_FIELDS = {
+    "id",
+    "title",
+    "verdict",
+    "fingerprint",
+    "severity",
+    "confidence",
+    "cwe",
+    "category",
+    "trace",
+    *_CONDITIONS,
+}
 
 
 def matches(document: Document) -> bool:
     return (
-        some_finding(document, _is_finding)
+        any_finding_fits(document, _is_finding)
         or _is_ledger(document)
         or "run_status" in document.fields
         or {"audit", "findings"} <= document.fields.keys()
@@ -44,7 +55,7 @@ def _is_finding(item: dict[str, Any]) -> bool:
 
 
 def _is_ledger(document: Document) -> bool:
-    return some_finding(document, lambda item: "coverage_id" in item and "status" in item)
+    return any_finding_fits(document, lambda item: "coverage_id" in item and "status" in item)
 
 
 def read(documents: list[Document]) -> list[Run]:
@@ -59,17 +70,17 @@ def read(documents: list[Document]) -> list[Run]:
             filing.unfinished(f"the audit's status is {status or 'not stated'}" + (f" ({reason})" if reason else ""))
         if _is_ledger(document):
             units = loose.mappings(findings_in(document))
-            examined += _cover(filing, units)
+            examined += _read_coverage(filing, units)
             promised = promised or any(unit.get("result_fingerprints") for unit in units)
         elif "findings" in document.fields or "run_status" not in document.fields:
-            filing.each(document.name, findings_in(document), _file)
+            filing.each(document.name, findings_in(document), _add_finding)
             listed = True
     if promised and not listed:
         filing.unfinished("the ledger names findings, and findings.json is missing or empty")
     return [filing.run(Tool(FORMAT, rewords=True), FORMAT, files=tuple(dict.fromkeys(examined)) or None)]
 
 
-def _file(filing: Filing, item: dict[str, Any]) -> None:
+def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
     verdict = filing.verdict(item.get("verdict"), _VERDICTS)
     if verdict is None or (verdict is not Verdict.UNSUPPORTED and not item.get("trace")):
         filing.warn("some findings do not fit the skill's schema; what could not be placed is kept as their text")
@@ -82,7 +93,7 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
             # The first schema gives a rejected finding nothing but its reason.
             title=loose.text(loose.first(item, "title", "description")) or (reason and f"Rejected: {reason}"),
             rule=loose.name(item.get("category")),
-            claim=prose(item, "description", _placed(item)),
+            claim=prose(item, "description", _handled_fields(item)),
             severity=filing.severity(_score(item.get("severity") or potential)),
             confidence=loose.confidence(_score(item.get("confidence"))),
             cwe=loose.cwes(item.get("cwe")),
@@ -104,10 +115,10 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
         )
 
 
-def _placed(item: dict[str, Any]) -> set[str]:
+def _handled_fields(item: dict[str, Any]) -> set[str]:
     """The fields that the claim's text need not repeat. A severity with its reasons is worth repeating."""
     cited = all("file" in loose.mapping(each) for each in loose.sequence(item.get("evidence")))
-    placed = _READ | {"evidence"} if cited else _READ
+    placed = _HANDLED_FIELDS | {"evidence"} if cited else _HANDLED_FIELDS
     return placed - {"severity"} if type(item.get("severity")) is dict else placed
 
 
@@ -120,7 +131,7 @@ def _exhibits(item: dict[str, Any]) -> tuple[Exhibit, ...]:
     if steps := [step for step in loose.sequence(item.get("trace")) if _exhibit(step, Role.SINK)]:
         found = [_exhibit(step, Role.TRANSFORM if n < len(steps) else Role.SINK) for n, step in enumerate(steps, 1)]
     else:
-        places = [item] if "file" in item else loose.sequence(loose.first(item, *_PLACES))
+        places = [item] if "file" in item else loose.sequence(loose.first(item, *_LOCATION_FIELDS))
         found = []
         for place in places:
             found.append(_exhibit(place, Role.CONTEXT if any(found) else Role.SINK, noted=place is not item))
@@ -149,13 +160,13 @@ def _exhibit(value: Any, role: Role, *, noted: bool = True) -> Exhibit | None:
     )
 
 
-def _cover(filing: Filing, units: list[dict[str, Any]]) -> list[Examined]:
+def _read_coverage(filing: Filing, units: list[dict[str, Any]]) -> list[Examined]:
     examined = []
     for unit in units:
         status = loose.token(unit.get("status"))
         if status in ("covered", "candidate"):
             examined += [Examined(path) for path in map(loose.path, loose.texts(unit.get("reviewed_paths"))) if path]
-        elif kind := _UNDONE.get(status):
+        elif kind := _GAP_KINDS.get(status):
             subject = ", ".join(loose.texts([unit.get("surface"), unit.get("attack_class")]))
             detail = f"{subject or 'A unit'} is {status.replace('_', ' ')}. {words(unit.get('unresolved'))}".strip()
             paths = list(filter(None, map(loose.place, loose.texts(unit.get("starting_paths")))))

@@ -24,7 +24,7 @@ _VERDICTS = {
     **dict.fromkeys(("rejected", "suppressed", "false_positive", "not_applicable"), Verdict.UNSUPPORTED),
     **dict.fromkeys(("deferred", "inconclusive", "needs_follow_up", "needs_validation"), Verdict.NEEDS_RUNTIME_TEST),
 }
-_READ = {
+_HANDLED_FIELDS = {
     *("findingId", "occurrenceId", "ruleId", "identity", "fingerprints", "title", "confidence", "taxonomy"),
     *("locations", "codeEvidence", "provenance", "extensions", "writeup"),
 }
@@ -47,23 +47,23 @@ def _read_scan(documents: list[Document]) -> Run:
     findings, coverage, manifests = ([each for each in documents if _kind(each) == kind] for kind in _KINDS)
     filing = Filing(documents[0].name)
     for document in findings:
-        filing.each(document.name, document.get("findings"), _file)
+        filing.each(document.name, document.get("findings"), _add_finding)
     if not findings:
         filing.unfinished("the scan's findings.json is missing")
     elif not coverage:
         filing.warn("the scan's coverage.json is missing, so its coverage is not stated; pass the whole folder")
     for document in coverage:
         filing.name = document.name
-        _cover(filing, document.value)
+        _read_coverage(filing, document.value)
     scan = {}
     for document in manifests:
         filing.name, scan = document.name, loose.mapping(document.get("scan"))
-        _check_seal(filing, scan, {"findings.json": findings, "coverage.json": coverage})
+        _check_manifest(filing, scan, {"findings.json": findings, "coverage.json": coverage})
     tool = Tool(FORMAT, loose.name(loose.mapping(scan.get("producer")).get("version")), rewords=True)
     return filing.run(tool, FORMAT, scanned_at=loose.moment(loose.first(scan, "completedAt", "startedAt")))
 
 
-def _check_seal(filing: Filing, scan: dict[str, Any], sealed: dict[str, list[Document]]) -> None:
+def _check_manifest(filing: Filing, scan: dict[str, Any], sealed: dict[str, list[Document]]) -> None:
     if (status := loose.token(scan.get("status"))) != "completed":
         filing.unfinished(f"the scan's status is {loose.name(status) or 'not stated'}")
     for artifact in loose.mappings(scan.get("artifacts")):
@@ -72,7 +72,7 @@ def _check_seal(filing: Filing, scan: dict[str, Any], sealed: dict[str, list[Doc
             filing.warn(f"{path} does not have the hash that the manifest states, so it may have been edited")
 
 
-def _file(filing: Filing, item: dict[str, Any]) -> None:
+def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
     severity, confidence = (_level(item.get(key)) for key in ("severity", "confidence"))
     attack = loose.mapping(item.get("attackPath"))
     conditions = (each.get("preconditions") for each in (attack, loose.mapping(attack.get("reachability"))))
@@ -81,7 +81,7 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
             id=loose.name(item.get("findingId")),
             title=loose.text(loose.first(item, "title", "summary")),
             rule=loose.name(item.get("ruleId")),
-            claim=prose(item, "summary", _READ),
+            claim=prose(item, "summary", _HANDLED_FIELDS),
             severity=filing.severity(severity),
             confidence=loose.confidence(confidence),
             cwe=loose.cwes(loose.mapping(item.get("taxonomy")).get("cwe")),
@@ -136,7 +136,7 @@ def _exhibit(item: dict[str, Any]) -> Exhibit:
     )
 
 
-def _cover(filing: Filing, coverage: dict[str, Any]) -> None:
+def _read_coverage(filing: Filing, coverage: dict[str, Any]) -> None:
     completeness = loose.token(coverage.get("completeness"))
     if completeness == "partial":
         filing.incomplete("the scan's coverage is partial")

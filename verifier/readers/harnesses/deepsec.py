@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
-from verifier.readers.harnesses import findings_in, grouped, some_finding
+from verifier.readers.harnesses import any_finding_fits, findings_in, grouped
 from verifier.report import Discovery, Examined, Exhibit, Gap, Lines, Opinion, Run, Tool
 from verifier.vocabulary import FailedGate, GapKind, Role, Severity, Verdict
 
@@ -21,7 +21,16 @@ _VERDICTS = {
     **dict.fromkeys(("false_positive", "fixed", "duplicate"), Verdict.UNSUPPORTED),
     "uncertain": Verdict.NEEDS_RUNTIME_TEST,
 }
-_READ = {"title", "severity", "vulnSlug", "lineNumbers", "confidence", "revalidation", "producedByRunId", "findingId"}
+_HANDLED_FIELDS = {
+    "title",
+    "severity",
+    "vulnSlug",
+    "lineNumbers",
+    "confidence",
+    "revalidation",
+    "producedByRunId",
+    "findingId",
+}
 
 
 def matches(document: Document) -> bool:
@@ -37,7 +46,7 @@ def _is_stage(document: Document) -> bool:
 
 
 def _is_export(document: Document) -> bool:
-    return some_finding(document, lambda item: "vulnSlug" in loose.mapping(item.get("metadata")))
+    return any_finding_fits(document, lambda item: "vulnSlug" in loose.mapping(item.get("metadata")))
 
 
 def read(documents: list[Document]) -> list[Run]:
@@ -54,7 +63,7 @@ def _read_project(documents: list[Document]) -> Run:
     for document in records:
         record = document.value
         file = Examined(loose.path(record.get("filePath")), loose.sha256(record.get("fileHash")))
-        filing.each(document.name, loose.sequence(record.get("findings")), partial(_file, file=file))
+        filing.each(document.name, loose.sequence(record.get("findings")), partial(_add_finding, file=file))
         latest += loose.mappings(record.get("analysisHistory"))[-1:]
         if gap := _gap(file.path, record):
             filing.gaps.append(gap)
@@ -62,7 +71,7 @@ def _read_project(documents: list[Document]) -> Run:
             examined.append(file)
     exports = list(filter(_is_export, documents))
     for document in exports:
-        filing.each(document.name, findings_in(document), _file_exported)
+        filing.each(document.name, findings_in(document), _add_exported_finding)
     filing.name = FORMAT
     if filing.gaps:
         filing.unfinished(f"{len(filing.gaps):,} of {len(records):,} files were not analysed")
@@ -94,24 +103,24 @@ def _gap(path: str, record: dict[str, Any]) -> Gap | None:
     return Gap(path, GapKind.UNEXAMINED, f"The file is still {loose.name(status) or 'pending'}.")
 
 
-def _file_exported(filing: Filing, item: dict[str, Any]) -> None:
+def _add_exported_finding(filing: Filing, item: dict[str, Any]) -> None:
     """An export wraps the finding's own words in a page about its owners."""
     metadata = loose.mapping(item.get("metadata"))
     page = loose.text(item.get("description"))
     body = re.split(r"\n## (?:Revalidation|Top contributors|Recent committers)", page.rpartition("\n## Finding\n")[2])
     title = re.sub(r"^\[[A-Z_]+\] ", "", loose.text(item.get("title")))
-    finding = {key: metadata.get(key) for key in _READ} | {"title": title, "description": body[0]}
-    _file(filing, finding, Examined(loose.path(metadata.get("filePath"))))
+    finding = {key: metadata.get(key) for key in _HANDLED_FIELDS} | {"title": title, "description": body[0]}
+    _add_finding(filing, finding, Examined(loose.path(metadata.get("filePath"))))
 
 
-def _file(filing: Filing, item: dict[str, Any], file: Examined) -> None:
+def _add_finding(filing: Filing, item: dict[str, Any], file: Examined) -> None:
     bug = loose.token(item.get("severity")) in _BUGS
     discovery = filing.add(
         Discovery(
             id="",
             title=loose.text(loose.first(item, "title", "description")),
             rule=loose.name(item.get("vulnSlug")),
-            claim=prose(item, "description", _READ),
+            claim=prose(item, "description", _HANDLED_FIELDS),
             severity=Severity.LOW if bug else filing.severity(item.get("severity")),
             confidence=loose.confidence(item.get("confidence")),
             root=file.path,

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from verifier.readers import loose, sarif
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
-from verifier.readers.harnesses import findings_in, grouped, some_finding
+from verifier.readers.harnesses import any_finding_fits, findings_in, grouped
 from verifier.report import Component, Discovery, Exhibit, Run, Tool
 from verifier.vocabulary import Role, RunStatus
 
 FORMAT = "Strix"
 
 _OWN_FIELDS = {"code_locations", "poc_script_code", "poc_description", "finding_class"}
-_READ = {
+_HANDLED_FIELDS = {
     *("id", "title", "severity", "timestamp", "confidence", "cwe", "code_locations", "assumptions"),
     *("agent_id", "agent_name", "finding_class", "fix_pr_body"),
 }
@@ -28,7 +28,7 @@ def _is_list(document: Document) -> bool:
     def fits(item: dict[str, Any]) -> bool:
         return bool(_OWN_FIELDS & item.keys()) or ("timestamp" in item and loose.text(item.get("id"))[:5] == "vuln-")
 
-    return some_finding(document, fits)
+    return any_finding_fits(document, fits)
 
 
 def _is_record(document: Document) -> bool:
@@ -52,7 +52,7 @@ def _read_folder(documents: list[Document]) -> list[Run]:
     logs = sarif.read([document for document in documents if _is_sarif(document)])
     filing = Filing(documents[0].name)
     for document in lists:
-        filing.each(document.name, findings_in(document), _file)
+        filing.each(document.name, findings_in(document), _add_finding)
     for log in logs:  # It repeats the findings with less detail, and adds coverage.
         filing.unknowns += log.unknowns
         for discovery in () if lists else log.discoveries:
@@ -63,7 +63,7 @@ def _read_folder(documents: list[Document]) -> list[Run]:
     for document in documents:
         filing.name = document.name
         if _is_coverage(document):
-            _cover(filing, document, asked=any(log.unknowns for log in logs))
+            _read_coverage(filing, document, asked=any(log.unknowns for log in logs))
         elif _is_record(document):
             ended = loose.moment(document.get("end_time"))
             if (status := loose.token(document.get("status"))) != "completed":
@@ -72,7 +72,7 @@ def _read_folder(documents: list[Document]) -> list[Run]:
     return [replace(run, tool=logs[0].tool, branch=logs[0].branch) if logs else run]
 
 
-def _file(filing: Filing, item: dict[str, Any]) -> None:
+def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
     cwe, cve = loose.cwes(item.get("cwe")), loose.cve(item.get("cve"))
     places = [place for place in loose.mappings(item.get("code_locations")) if loose.path(place.get("file"))]
     filing.add(
@@ -80,7 +80,7 @@ def _file(filing: Filing, item: dict[str, Any]) -> None:
             id=loose.name(item.get("id")),
             title=loose.text(loose.first(item, "title", "description")),
             rule=f"CWE-{cwe[0]}" if cwe else cve,  # As in its SARIF, so that either file finds the other's findings.
-            claim=prose(item, "description", _READ),
+            claim=prose(item, "description", _HANDLED_FIELDS),
             severity=filing.severity(loose.first(item, "severity", "cvss")),
             confidence=loose.confidence(item.get("confidence")),
             cwe=cwe,
@@ -109,7 +109,7 @@ def _component(item: dict[str, Any], *, in_code: bool) -> Component | None:
     return Component(target, "host") if target and not in_code else None
 
 
-def _cover(filing: Filing, coverage: Document, *, asked: bool) -> None:
+def _read_coverage(filing: Filing, coverage: Document, *, asked: bool) -> None:
     """Strix counts coverage by surface and risk, not by file, so what it left open is an unknown."""
     completeness = loose.mapping(coverage.get("completeness"))
     if not loose.flag(completeness.get("complete")):

@@ -8,9 +8,9 @@ from verifier.errors import BadInput
 from verifier.readers import loose
 from verifier.readers.document import Document, fields_of, items_of, value_of
 from verifier.readers.loose import BadResult
-from verifier.readers.sarif.locations import Locations
+from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.results import ResultReader
-from verifier.readers.sarif.rules import Rules
+from verifier.readers.sarif.rules import RuleIndex
 from verifier.report import Gap, Run, Tool
 from verifier.vocabulary import GapKind, Role, RunStatus
 
@@ -72,12 +72,12 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
 
     tool = loose.mapping(field("tool"))
     invocations = [loose.mapping(each) for each in loose.sequence(field("invocations"))]
-    rules = Rules(tool)
-    locations = Locations(field("originalUriBaseIds"), field("artifacts"), field("threadFlowLocations"))
+    rules = RuleIndex(tool)
+    locations = LocationReader(field("originalUriBaseIds"), field("artifacts"), field("threadFlowLocations"))
     reader = ResultReader(rules, locations)
     outcomes = [loose.flag(invocation.get("executionSuccessful")) for invocation in invocations]
     notices = _notices(invocations, ("error", "warning") if False in outcomes else ("error",), locations)
-    warnings = [f"{name}: the tool reported: {notice}{_in(paths)}" for notice, paths in notices.items()]
+    warnings = [f"{name}: the tool reported: {notice}{_paths_suffix(paths)}" for notice, paths in notices.items()]
     # A file that the tool could not parse was not examined, though the run may call itself successful.
     failed = {path: notice for notice, paths in _notices(invocations, ("error",), locations).items() for path in paths}
     skipped = False
@@ -88,7 +88,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
             warnings.append(f"{name}: result {number} {fault}; skipped")
             skipped = True
     if reader.unread:
-        warnings.append(f"{name}: the tool could not read a file{_in(list(reader.unread))}")
+        warnings.append(f"{name}: the tool could not read a file{_paths_suffix(list(reader.unread))}")
 
     if False in outcomes or (results is None and True not in outcomes):
         status = RunStatus.PARTIAL if reader.discoveries else RunStatus.FAILED
@@ -114,7 +114,9 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
     )
 
 
-def _notices(invocations: list[dict[str, Any]], levels: tuple[str, ...], locations: Locations) -> dict[str, list[str]]:
+def _notices(
+    invocations: list[dict[str, Any]], levels: tuple[str, ...], locations: LocationReader
+) -> dict[str, list[str]]:
     """Each text once, with the files that it was said of."""
     notices: dict[str, list[str]] = {}
     for invocation in invocations:
@@ -129,6 +131,6 @@ def _notices(invocations: list[dict[str, Any]], levels: tuple[str, ...], locatio
     return notices
 
 
-def _in(paths: list[str]) -> str:
+def _paths_suffix(paths: list[str]) -> str:
     others = len(set(paths)) - 1
     return f" ({paths[0]}{f' and {others:,} more' if others else ''})" if paths else ""

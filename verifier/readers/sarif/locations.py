@@ -12,7 +12,7 @@ from verifier.vocabulary import Role
 _ROOTED = re.compile(r"[/\\]|[A-Za-z][A-Za-z0-9+.-]*:[/\\]")
 
 
-class Locations:
+class LocationReader:
     def __init__(self, bases: Any, artifacts: Any, flow_steps: Any) -> None:
         self._bases = loose.mapping(bases)
         self._artifacts = [loose.mapping(artifact) for artifact in loose.sequence(artifacts)]

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from verifier.readers import loose
 from verifier.readers.loose import BadResult
-from verifier.readers.sarif.locations import Locations
-from verifier.readers.sarif.rules import Described, Rules, cwes_in, own_severity
+from verifier.readers.sarif.locations import LocationReader
+from verifier.readers.sarif.rules import RuleDetails, RuleIndex, cwes_in, own_severity
 from verifier.report import Discovery, Exhibit, Unknown
 from verifier.vocabulary import Role, Severity, UnknownType
 
@@ -20,7 +20,7 @@ _UNREAD = ("invalid-syntax", "E999", "E902")  # Ruff reports a file that it coul
 
 
 class ResultReader:
-    def __init__(self, rules: Rules, locations: Locations) -> None:
+    def __init__(self, rules: RuleIndex, locations: LocationReader) -> None:
         self._rules = rules
         self._locations = locations
         self._seen: dict[tuple[object, ...], int] = {}
@@ -97,7 +97,7 @@ def _lower(result: dict[str, Any], key: str) -> str:
     return loose.text(result[key]).lower() if key in result else ""
 
 
-def _message(value: Any, described: Described) -> str:
+def _message(value: Any, described: RuleDetails) -> str:
     message = value if type(value) is dict else {"text": value}
     text = loose.text(message.get("text"))
     if not text:
@@ -116,7 +116,7 @@ def _message(value: Any, described: Described) -> str:
     return _LINK.sub(lambda link: re.sub(r"\\([\[\]\\])", r"\1", link[1]), text) if "](" in text else text
 
 
-def _severity(result: dict[str, Any], properties: dict[str, Any], described: Described) -> Severity:
+def _severity(result: dict[str, Any], properties: dict[str, Any], described: RuleDetails) -> Severity:
     return (
         (loose.severity(properties.get("security-severity")) if properties else None)
         or described.security_severity

@@ -13,7 +13,7 @@ from verifier.vocabulary import Severity
 _SEVERITY_PROPERTIES = ("issue_severity", "severity", "problem.severity", "DevSkimSeverity")
 
 
-class Described(Struct, frozen=True):
+class RuleDetails(Struct, frozen=True):
     rule: Rule
     cwe: tuple[int, ...] = ()
     cve: str = ""
@@ -46,18 +46,18 @@ class _ToolComponent:
         self.by_guid = {loose.text(rule.get("guid")).lower(): d for rule, d in zip(rules, self.rules, strict=True)}
 
 
-class Rules:
+class RuleIndex:
     def __init__(self, tool: dict[str, Any]) -> None:
         self._driver = _ToolComponent(tool.get("driver"))
         self._extensions = [_ToolComponent(extension) for extension in loose.sequence(tool.get("extensions"))]
         self._shared_messages = loose.mapping(loose.mapping(tool.get("driver")).get("globalMessageStrings"))
-        self._by_name: dict[tuple[str, int | None], Described] = {}
+        self._by_name: dict[tuple[str, int | None], RuleDetails] = {}
 
     def described(self) -> tuple[Rule, ...]:
         components = (*self._extensions, self._driver)
         return tuple({d.rule.id: d.rule for component in components for d in component.rules if d.rule.id}.values())
 
-    def of(self, result: dict[str, Any]) -> Described:
+    def of(self, result: dict[str, Any]) -> RuleDetails:
         if reference := loose.mapping(result.get("rule")):
             rule_id = loose.name(result.get("ruleId") or reference.get("id"))
             return self._find(rule_id, loose.integer(reference.get("index", result.get("ruleIndex"))), reference)
@@ -66,7 +66,7 @@ class Rules:
             self._by_name[key] = self._find(loose.name(key[0]), key[1], {})
         return self._by_name[key]
 
-    def _find(self, rule_id: str, index: int | None, reference: dict[str, Any]) -> Described:
+    def _find(self, rule_id: str, index: int | None, reference: dict[str, Any]) -> RuleDetails:
         component = self._component(loose.mapping(reference.get("toolComponent")))
         indexed = component.rules[index] if index is not None and 0 <= index < len(component.rules) else None
         if not rule_id:
@@ -81,8 +81,8 @@ class Rules:
                     return each.by_id[candidate]
         return self._undescribed(rule_id)
 
-    def _undescribed(self, rule_id: str) -> Described:
-        return Described(Rule(rule_id), cve=loose.cve(rule_id), messages=self._shared_messages)
+    def _undescribed(self, rule_id: str) -> RuleDetails:
+        return RuleDetails(Rule(rule_id), cve=loose.cve(rule_id), messages=self._shared_messages)
 
     def _component(self, reference: dict[str, Any]) -> _ToolComponent:
         index = loose.integer(reference.get("index"))
@@ -92,14 +92,14 @@ class Rules:
         return next((extension for extension in self._extensions if extension.names & names), self._driver)
 
 
-def _describe(rule: dict[str, Any], shared_messages: dict[str, Any]) -> Described:
+def _describe(rule: dict[str, Any], shared_messages: dict[str, Any]) -> RuleDetails:
     def words(key: str) -> str:
         return loose.text(loose.mapping(rule.get(key)).get("text"))
 
     properties = loose.mapping(rule.get("properties"))
     targets = [loose.mapping(loose.mapping(each).get("target")) for each in loose.sequence(rule.get("relationships"))]
     related = [t.get("id") for t in targets if loose.mapping(t.get("toolComponent")).get("name") == "CWE"]
-    return Described(
+    return RuleDetails(
         Rule(
             loose.name(rule.get("id")),
             loose.name(words("shortDescription") or rule.get("name")),

@@ -7,26 +7,26 @@ from django_htmx.http import HttpResponseClientRedirect
 from findings.access import access_project
 from findings.errors import NotFound
 from findings.importing.actions.upload import upload
-from findings.source.uploads import TooLarge, TooMany
+from findings.source.uploads import TooManyUploads, UploadTooLarge
 from findings.vocabulary import JobState, MemberRole
-from reviewapp.http import Request, status_of
+from reviewapp.http import SignedInRequest, http_status
 from reviewapp.pages.importing.forms import ImportForm
 
 
-def import_page(request: Request, slug: str) -> HttpResponse:
+def import_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.REVIEWER)
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     status = 400 if form.errors else 200
     if form.is_valid():
         try:
             return redirect("job", slug, upload(access.project, by=request.user, **form.cleaned_data).pk)
-        except (TooLarge, TooMany) as refusal:
+        except (UploadTooLarge, TooManyUploads) as refusal:
             form.add_error(None, str(refusal))
-            status = status_of(refusal)
+            status = http_status(refusal)
     return render(request, "importing/import.html", {"access": access, "form": form}, status=status)
 
 
-def job_page(request: Request, slug: str, job_id: int) -> HttpResponse:
+def job_page(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
     """Shows progress, and leads to the run once there is one."""
     access = access_project(request.user, slug)
     if (job := access.project.jobs.filter(pk=job_id).first()) is None:

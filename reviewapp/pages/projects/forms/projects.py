@@ -1,7 +1,7 @@
 from django import forms
 
 from findings.vocabulary import MemberRole
-from reviewapp.pages.components.fields import WordField
+from reviewapp.pages.components.fields import EnumField
 
 
 class NewProjectForm(forms.Form):
@@ -35,11 +35,11 @@ class SettingsForm(forms.Form):
 
 
 class InviteForm(forms.Form):
-    role = WordField(MemberRole)
+    role = EnumField(MemberRole)
     note = forms.CharField(max_length=200, required=False)
 
 
 class RoleForm(forms.Form):
     username = forms.CharField()
-    role = WordField(MemberRole)
+    role = EnumField(MemberRole)
     remove = forms.BooleanField(required=False)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from findings.projects.actions.tokens import LONGEST_DAYS, NAME_LENGTH
+from findings.projects.actions.tokens import MAX_DAYS, NAME_LENGTH
 
 
 class TokenForm(forms.Form):
@@ -15,7 +15,7 @@ class TokenForm(forms.Form):
         required=False,
         initial=365,
         min_value=1,
-        max_value=LONGEST_DAYS,
+        max_value=MAX_DAYS,
         label="Expires after",
         help_text="Days. Empty: never.",
     )

@@ -8,12 +8,12 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_GET
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.projects.actions.one_time_links import accept_invitation, find_invitation, use_sign_in_link
 from findings.projects.actions.second_factor import require_second_factor
-from reviewapp.http import Request
+from reviewapp.http import SignedInRequest
 from reviewapp.pages.projects.forms.accounts import JoinForm
-from reviewapp.pages.projects.views.projects import owners_change
+from reviewapp.pages.projects.views.projects import owner_settings_view
 
 
 @login_not_required
@@ -40,10 +40,10 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         return redirect(queue) if person else sessions.sign_in(request, joining, queue)
     context = {"invitation": invited, "form": form, "provider": (oidc.provider() or {}).get("name")}
     status = 400 if request.method == "POST" else 200
-    return oidc.leading_to_provider(render(request, "projects/invitation.html", context, status=status))
+    return oidc.allow_provider_redirect(render(request, "projects/invitation.html", context, status=status))
 
 
-def _second_factor(request: Request, access: Access) -> str:
+def _switch_second_factor(request: SignedInRequest, access: ProjectAccess) -> str:
     required = bool(request.POST.get("required"))
     require_second_factor(access, required=required)
     return f"Approvers and owners {'now' if required else 'no longer'} need a second factor."
@@ -52,5 +52,5 @@ def _second_factor(request: Request, access: Access) -> str:
 urlpatterns = [
     path("accounts/link/<str:token>/", sign_in_link, name="sign-in-link"),
     path("accounts/invitation/<str:token>/", invitation, name="invitation"),
-    path("p/<slug:slug>/settings/second-factor/", owners_change(_second_factor), name="second-factor"),
+    path("p/<slug:slug>/settings/second-factor/", owner_settings_view(_switch_second_factor), name="second-factor"),
 ]

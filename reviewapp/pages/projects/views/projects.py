@@ -9,19 +9,19 @@ from django.urls import path, reverse
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from findings.access import Access, access_project, members
+from findings.access import ProjectAccess, access_project, project_members
 from findings.errors import Refused
 from findings.projects.actions import one_time_links, projects
 from findings.projects.actions.members import set_role
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, status_of, whole_number
-from reviewapp.pages.components.fields import cleaned
+from reviewapp.http import SignedInRequest, http_status, whole_number
+from reviewapp.pages.components.fields import cleaned_or_refuse
 from reviewapp.pages.projects.forms.projects import InviteForm, NewProjectForm, RoleForm, SettingsForm
 
-_LOGGED = 30
+_MAX_LOG_ENTRIES = 30
 
 
-def new_project(request: Request) -> HttpResponse:
+def new_project(request: SignedInRequest) -> HttpResponse:
     form = NewProjectForm(request.POST or None)
     if form.is_valid():
         name = form.cleaned_data["name"]
@@ -35,20 +35,20 @@ def new_project(request: Request) -> HttpResponse:
     return render(request, "projects/new.html", {"form": form}, status=400 if form.errors else 200)
 
 
-def render_settings(request: Request, access: Access, status: int = 200, **context: Any) -> HttpResponse:
+def render_settings(request: SignedInRequest, access: ProjectAccess, status: int = 200, **context: Any) -> HttpResponse:
     project = access.project
     context = {
         "access": access,
         "form": SettingsForm(initial=model_to_dict(project)),
-        "members": members(project),
+        "members": project_members(project),
         "roles": list(MemberRole),
         "invitations": one_time_links.unused(project.invitations.order_by("-id")),
-        "log": project.events.select_related("by").order_by("-id")[:_LOGGED],
+        "log": project.events.select_related("by").order_by("-id")[:_MAX_LOG_ENTRIES],
     } | context
     return render(request, "projects/settings.html", context, status=status)
 
 
-def settings_page(request: Request, slug: str) -> HttpResponse:
+def settings_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
     if request.method != "POST":
         return render_settings(request, access)
@@ -59,16 +59,18 @@ def settings_page(request: Request, slug: str) -> HttpResponse:
     return redirect("settings", slug)
 
 
-def owners_change(change: Callable[[Request, Access], HttpResponse | str]) -> Callable[..., HttpResponse]:
+def owner_settings_view(
+    change: Callable[[SignedInRequest, ProjectAccess], HttpResponse | str],
+) -> Callable[..., HttpResponse]:
     """A view for one form of the settings page. `change` returns what to tell the owner, or a page of its own."""
 
     @require_POST
-    def view(request: Request, slug: str) -> HttpResponse:
+    def view(request: SignedInRequest, slug: str) -> HttpResponse:
         access = access_project(request.user, slug, MemberRole.OWNER)
         try:
             outcome = change(request, access)
         except Refused as refusal:
-            return render_settings(request, access, status_of(refusal), refusal=str(refusal))
+            return render_settings(request, access, http_status(refusal), refusal=str(refusal))
         if isinstance(outcome, HttpResponse):
             return outcome
         messages.success(request, outcome)
@@ -77,25 +79,25 @@ def owners_change(change: Callable[[Request, Access], HttpResponse | str]) -> Ca
     return view
 
 
-def _invite(request: Request, access: Access) -> HttpResponse:
-    token = one_time_links.invite(access, **cleaned(InviteForm(request.POST)))
+def _invite(request: SignedInRequest, access: ProjectAccess) -> HttpResponse:
+    token = one_time_links.invite(access, **cleaned_or_refuse(InviteForm(request.POST)))
     return render_settings(request, access, link=request.build_absolute_uri(reverse("invitation", args=[token])))
 
 
-def _revoke(request: Request, access: Access) -> str:
+def _revoke_invitation(request: SignedInRequest, access: ProjectAccess) -> str:
     one_time_links.revoke_invitation(access, whole_number(request.POST.get("invitation")))
     return "The invitation is revoked."
 
 
-def _set_role(request: Request, access: Access) -> HttpResponse | str:
-    given = cleaned(RoleForm(request.POST))
+def _set_role(request: SignedInRequest, access: ProjectAccess) -> HttpResponse | str:
+    given = cleaned_or_refuse(RoleForm(request.POST))
     set_role(access, given["username"], None if given["remove"] else given["role"])
     if given["username"] == request.user.username and not request.user.is_superuser:
         return redirect("home")
     return f"{given['username']} {'was removed' if given['remove'] else 'has the role ' + given['role']}."
 
 
-def _second_person(request: Request, access: Access) -> str:
+def _switch_second_person(request: SignedInRequest, access: ProjectAccess) -> str:
     alone = bool(request.POST.get("alone"))
     projects.work_alone(access, alone=alone, reason=request.POST.get("reason", ""))
     return f"The second person is switched {'off' if alone else 'on'}."
@@ -104,8 +106,10 @@ def _second_person(request: Request, access: Access) -> str:
 urlpatterns = [
     path("projects/new/", new_project, name="new-project"),
     path("p/<slug:slug>/settings/", settings_page, name="settings"),
-    path("p/<slug:slug>/settings/invite/", owners_change(_invite), name="invite"),
-    path("p/<slug:slug>/settings/revoke-invitation/", owners_change(_revoke), name="revoke-invitation"),
-    path("p/<slug:slug>/settings/role/", owners_change(_set_role), name="set-role"),
-    path("p/<slug:slug>/settings/second-person/", owners_change(_second_person), name="second-person"),
+    path("p/<slug:slug>/settings/invite/", owner_settings_view(_invite), name="invite"),
+    path(
+        "p/<slug:slug>/settings/revoke-invitation/", owner_settings_view(_revoke_invitation), name="revoke-invitation"
+    ),
+    path("p/<slug:slug>/settings/role/", owner_settings_view(_set_role), name="set-role"),
+    path("p/<slug:slug>/settings/second-person/", owner_settings_view(_switch_second_person), name="second-person"),
 ]

@@ -8,11 +8,11 @@ from findings.access import access_project
 from findings.errors import Refused
 from findings.projects.actions.tokens import add_token, revoke_token
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request
+from reviewapp.http import SignedInRequest
 from reviewapp.pages.projects.forms.tokens import TokenForm
 
 
-def tokens_page(request: Request, slug: str) -> HttpResponse:
+def tokens_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
     form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
@@ -31,7 +31,7 @@ def tokens_page(request: Request, slug: str) -> HttpResponse:
 
 
 @require_POST
-def revoke(request: Request, slug: str) -> HttpResponse:
+def revoke(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
     revoke_token(access.project, request.POST.get("name", ""), by=request.user)
     messages.success(request, "The token is revoked.")

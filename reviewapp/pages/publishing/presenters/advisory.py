@@ -3,11 +3,11 @@
 from typing import Any
 
 from findings.publishing.exports import sentences
-from findings.publishing.exports.entries import Entry
-from reviewapp.pages.evidence.presenters import code_of
+from findings.publishing.exports.entries import ExportEntry
+from reviewapp.pages.evidence.presenters import highlighted_excerpt
 
 
-def sheet(entry: Entry) -> dict[str, Any]:
+def advisory_context(entry: ExportEntry) -> dict[str, Any]:
     advisory = entry.advisory
     return {
         "entry": entry,
@@ -15,7 +15,9 @@ def sheet(entry: Entry) -> dict[str, Any]:
         "notices": sentences.notices(entry),
         "confirmation": sentences.confirmation(advisory),
         "facts": sentences.facts(entry),
-        "exhibits": [(each.exhibit, code_of(each.exhibit), sentences.standing(each)) for each in entry.exhibits],
+        "exhibits": [
+            (each.exhibit, highlighted_excerpt(each.exhibit), sentences.exhibit_status(each)) for each in entry.exhibits
+        ],
         "results": [sentences.result(note) for note in advisory.results],
         "verdict": sentences.verdict(advisory),
         "not_checked": sentences.not_checked(advisory),

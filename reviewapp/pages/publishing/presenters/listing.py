@@ -8,14 +8,14 @@ from django.db.models.fields.json import KT
 from django.http import HttpRequest
 from django.utils import timezone
 
-from findings.evidence.purged_text import Purged
+from findings.evidence.purged_text import PurgedText
 from findings.models import Correction, Project, Publication
 from findings.publishing.exports.entries import publication_name
 from findings.publishing.publications import RETRACTED, SEVERITY
-from findings.vocabulary import State
+from findings.vocabulary import FindingState
 from reviewapp.http import whole_number
 
-PAGE = 50
+PAGE_SIZE = 50
 _COLUMNS = {
     "title": KT("content__title"),
     "component": KT("content__component"),
@@ -23,10 +23,17 @@ _COLUMNS = {
     "retracted": RETRACTED,
     "corrected": Exists(Correction.objects.filter(publication=OuterRef("pk"))),
 }
-_OF_ITS_FINDING = ("id", "version", "state", "disclosure__embargo_until", "disclosure__sent_on", "disclosure__fixed_on")
+_FINDING_COLUMNS = (
+    "id",
+    "version",
+    "state",
+    "disclosure__embargo_until",
+    "disclosure__sent_on",
+    "disclosure__fixed_on",
+)
 
 
-class Row(NamedTuple):
+class PublicationRow(NamedTuple):
     name: str
     number: int
     at: datetime
@@ -44,23 +51,28 @@ class Row(NamedTuple):
 
     @property
     def disputed(self) -> bool:
-        return self.state == State.DISPUTED and not self.retracted
+        return self.state == FindingState.DISPUTED and not self.retracted
 
     @property
     def embargoed(self) -> bool:
         return bool(self.embargo_until and self.embargo_until > timezone.localdate())
 
 
-class Listed(NamedTuple):
-    rows: list[Row]
+class PublicationPage(NamedTuple):
+    rows: list[PublicationRow]
     before: int | None  # Leads to the next page.
 
 
-def rows(project: Project, publications: QuerySet[Publication], request: HttpRequest, limit: int = PAGE) -> Listed:
+def publication_page(
+    project: Project, publications: QuerySet[Publication], request: HttpRequest, limit: int = PAGE_SIZE
+) -> PublicationPage:
     if before := whole_number(request.GET.get("before")):
         publications = publications.filter(number__lt=before)
-    columns = ("number", "at", *_COLUMNS, *(f"finding__{name}" for name in _OF_ITS_FINDING))
+    columns = ("number", "at", *_COLUMNS, *(f"finding__{name}" for name in _FINDING_COLUMNS))
     values = publications.annotate(**_COLUMNS).order_by("-number").values_list(*columns)[: limit + 1]
-    purged, found = Purged(project.pk), [Row(publication_name(project, each[0]), *each) for each in values]
+    purged, found = (
+        PurgedText(project.pk),
+        [PublicationRow(publication_name(project, each[0]), *each) for each in values],
+    )
     found = [row._replace(title=purged.removed_from({"title": row.title})["title"]) for row in found]
-    return Listed(found[:limit], found[limit - 1].number if len(found) > limit else None)
+    return PublicationPage(found[:limit], found[limit - 1].number if len(found) > limit else None)

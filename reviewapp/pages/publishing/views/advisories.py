@@ -11,25 +11,25 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from findings.access import access_finding
-from findings.errors import Refused, Stale
-from findings.evidence.case import Case
+from findings.errors import Refused, StaleVersion
+from findings.evidence.case import FindingCase
 from findings.models import Event
 from findings.publishing.actions.disclose import disclose, set_embargo
 from findings.publishing.actions.edit_advisory import edit_advisory
-from findings.publishing.advisory_text import as_typed, differences, wording_of
+from findings.publishing.advisory_text import advisory_text_of, as_form_values, changed_fields
 from findings.publishing.exports.entries import disclosure_of
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
-from reviewapp.http import Request, status_of, whole_number
+from reviewapp.http import SignedInRequest, http_status, whole_number
 from reviewapp.pages.publishing.forms import DisclosureForm, EmbargoForm, WordingForm
-from reviewapp.pages.publishing.presenters.rewording import marked
+from reviewapp.pages.publishing.presenters.word_diff import word_diff_html
 
 
-def edit(request: Request, finding_id: int) -> HttpResponse:
+def edit(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
     access.require(MemberRole.REVIEWER)
-    wording, version, clashes, status = wording_of(Case(finding)), finding.version, [], 200
-    form = WordingForm(request.POST if request.method == "POST" else None, initial=as_typed(wording))
+    wording, version, clashes, status = advisory_text_of(FindingCase(finding)), finding.version, [], 200
+    form = WordingForm(request.POST if request.method == "POST" else None, initial=as_form_values(wording))
     if form.is_bound:
         version, status = whole_number(request.POST.get("version")), 400
     if form.is_valid():
@@ -38,11 +38,11 @@ def edit(request: Request, finding_id: int) -> HttpResponse:
             event = edit_advisory(finding_id, by=request.user, version=version, wording=typed)
         except Refused as refusal:
             form.add_error(None, str(refusal))
-            status = status_of(refusal)
-            if isinstance(refusal, Stale):
+            status = http_status(refusal)
+            if isinstance(refusal, StaleVersion):
                 version, clashes = (
                     finding.version,
-                    [(d.label, marked(d.was, d.now)) for d in differences(wording, typed)],
+                    [(d.label, word_diff_html(d.was, d.now)) for d in changed_fields(wording, typed)],
                 )
         else:
             messages.success(request, f"You {event.summary}.")
@@ -52,24 +52,30 @@ def edit(request: Request, finding_id: int) -> HttpResponse:
     return render(request, "publishing/edit.html", context, status=status)
 
 
-def disclosure(request: Request, finding_id: int) -> HttpResponse:
+def disclosure(request: SignedInRequest, finding_id: int) -> HttpResponse:
     if request.method != "POST":
         return _render_disclosure(request, finding_id)
     form = DisclosureForm(request.POST)
     access_finding(request.user, finding_id)[0].require(MemberRole.REVIEWER)
-    return _record(request, finding_id, form, lambda: disclose(finding_id, by=request.user, **form.cleaned_data))
+    return _submit_disclosure_form(
+        request, finding_id, form, lambda: disclose(finding_id, by=request.user, **form.cleaned_data)
+    )
 
 
 @require_POST
-def embargo(request: Request, finding_id: int) -> HttpResponse:
+def embargo(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access_finding(request.user, finding_id)[0].require(MemberRole.APPROVER)
     lifting = bool(request.POST.get("lift"))
     form = EmbargoForm({} if lifting else request.POST)
     form.fields["until"].required = not lifting  # An empty date must not make it public.
-    return _record(request, finding_id, form, lambda: set_embargo(finding_id, by=request.user, **form.cleaned_data))
+    return _submit_disclosure_form(
+        request, finding_id, form, lambda: set_embargo(finding_id, by=request.user, **form.cleaned_data)
+    )
 
 
-def _record(request: Request, finding_id: int, form: forms.Form, act: Callable[[], Event]) -> HttpResponse:
+def _submit_disclosure_form(
+    request: SignedInRequest, finding_id: int, form: forms.Form, act: Callable[[], Event]
+) -> HttpResponse:
     try:
         if form.is_valid():
             messages.success(request, f"You {act().summary}.")
@@ -79,13 +85,13 @@ def _record(request: Request, finding_id: int, form: forms.Form, act: Callable[[
     return _render_disclosure(request, finding_id, form)
 
 
-def _render_disclosure(request: Request, finding_id: int, refused: forms.Form | None = None) -> HttpResponse:
+def _render_disclosure(request: SignedInRequest, finding_id: int, refused: forms.Form | None = None) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
-    case, recorded = Case(finding), disclosure_of(finding)
+    case, recorded = FindingCase(finding), disclosure_of(finding)
     context = {
         "access": access,
         "finding": finding,
-        "title": wording_of(case).title,
+        "title": advisory_text_of(case).title,
         "number": case.publication_number,
         "disclosure": recorded,
         "dates": refused if isinstance(refused, DisclosureForm) else DisclosureForm(initial=model_to_dict(recorded)),

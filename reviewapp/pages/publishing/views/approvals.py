@@ -4,57 +4,61 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from findings.access import access_finding, access_project
-from findings.errors import Refused, Stale
-from findings.evidence.case import Case
+from findings.errors import Refused, StaleVersion
+from findings.evidence.case import FindingCase
 from findings.ledger.event_data import PublishData
 from findings.publishing.actions.publish import publish
-from findings.publishing.advisory_text import differences, wording_at
+from findings.publishing.advisory_text import advisory_text_at, changed_fields
 from findings.publishing.exports.entries import draft_entry
 from findings.queue.rows import page
 from findings.triage.workflow import allows
-from findings.vocabulary import Action, MemberRole, State
-from reviewapp.http import Request, status_of, typed_in
-from reviewapp.pages.components.fields import cleaned
+from findings.vocabulary import Action, FindingState, MemberRole
+from reviewapp.http import SignedInRequest, http_status, posted_values
+from reviewapp.pages.components.fields import cleaned_or_refuse
 from reviewapp.pages.publishing.forms import ApproveForm
-from reviewapp.pages.publishing.presenters.advisory import sheet
-from reviewapp.pages.publishing.presenters.rewording import marked
+from reviewapp.pages.publishing.presenters.advisory import advisory_context
+from reviewapp.pages.publishing.presenters.word_diff import word_diff_html
 from reviewapp.pages.queue.forms.filters import read_cursor
 from reviewapp.pages.triage.forms.decisions import waivers_in
-from reviewapp.pages.triage.presenters.finding_page import CasePage, Problem
+from reviewapp.pages.triage.presenters.finding_page import FindingPage, RefusedAction
 from verifier.published_advisory import digest_of_content
 
 
-def approvals(request: Request, slug: str) -> HttpResponse:
+def approvals(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
-    promoted = access.project.findings.filter(state=State.PROMOTED, merged_into=None)
+    promoted = access.project.findings.filter(state=FindingState.PROMOTED, merged_into=None)
     listed = page(promoted, read_cursor(request.GET.get("after", "")))
-    flagged = access.project.findings.filter(state=State.PUBLISHED).exclude(flag="")
+    flagged = access.project.findings.filter(state=FindingState.PUBLISHED).exclude(flag="")
     context = {"access": access, "listed": listed, "flagged": page(flagged).rows}
     return render(request, "publishing/approvals.html", context)
 
 
-def approve(request: Request, finding_id: int) -> HttpResponse:
+def approve(request: SignedInRequest, finding_id: int) -> HttpResponse:
     if request.method != "POST":
         return _render(request, finding_id)
     access = access_finding(request.user, finding_id)[0].require(MemberRole.APPROVER)
-    typed = typed_in(request)
+    typed = posted_values(request)
     waivers = waivers_in(typed)
     try:
-        event = publish(finding_id, by=request.user, waivers=waivers, **cleaned(ApproveForm(request.POST)))
+        event = publish(finding_id, by=request.user, waivers=waivers, **cleaned_or_refuse(ApproveForm(request.POST)))
     except Refused as refusal:
-        problem = Problem(Action.PUBLISH, str(refusal), typed, refusal.seen if isinstance(refusal, Stale) else None)
-        return _render(request, finding_id, problem, status_of(refusal))
+        problem = RefusedAction(
+            Action.PUBLISH, str(refusal), typed, refusal.seen if isinstance(refusal, StaleVersion) else None
+        )
+        return _render(request, finding_id, problem, http_status(refusal))
     messages.success(request, f"You {event.summary}.")
     return redirect("publication", access.project.slug, PublishData.of(event).publication)
 
 
-def _render(request: Request, finding_id: int, problem: Problem | None = None, status: int = 200) -> HttpResponse:
+def _render(
+    request: SignedInRequest, finding_id: int, problem: RefusedAction | None = None, status: int = 200
+) -> HttpResponse:
     """Exactly what would be published, and what happened since the promotion."""
     access, finding = access_finding(request.user, finding_id)
-    case = Case(finding)
-    entry, shown = draft_entry(case), CasePage(case, access, problem)
-    promotion = case.promotion if finding.state == State.PROMOTED else None
-    reworded = differences(wording_at(case, promotion), entry.advisory) if promotion else []
+    case = FindingCase(finding)
+    entry, shown = draft_entry(case), FindingPage(case, access, problem)
+    promotion = case.promotion if finding.state == FindingState.PROMOTED else None
+    reworded = changed_fields(advisory_text_at(case, promotion), entry.advisory) if promotion else []
     context = {
         "access": access,
         "finding": finding,
@@ -63,10 +67,10 @@ def _render(request: Request, finding_id: int, problem: Problem | None = None, s
         "seen": digest_of_content(entry.advisory),
         "promotion": promotion,
         "since": case.since(promotion) if promotion else [],
-        "reworded": [(each.label, marked(each.was, each.now)) for each in reworded],
+        "reworded": [(each.label, word_diff_html(each.was, each.now)) for each in reworded],
         "can_edit": allows(Action.EDIT_ADVISORY, access.role, finding.state),
     }
-    return render(request, "publishing/approve.html", sheet(entry) | context, status=status)
+    return render(request, "publishing/approve.html", advisory_context(entry) | context, status=status)
 
 
 urlpatterns = [

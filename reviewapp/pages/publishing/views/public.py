@@ -12,26 +12,26 @@ from django.views.decorators.http import require_safe
 
 from findings.errors import NotFound
 from findings.publishing.exports import sentences
-from findings.publishing.exports.entries import frozen_entries
-from findings.publishing.exports.identifiers import address_of
-from findings.publishing.exports.selection import Selection
+from findings.publishing.exports.entries import published_entries
+from findings.publishing.exports.identifiers import advisory_url
+from findings.publishing.exports.selection import ExportSelection
 from findings.publishing.publications import CHANGED, public_project, unembargoed
-from findings.vocabulary import State
-from reviewapp.absolute_urls import address
+from findings.vocabulary import FindingState
+from reviewapp.absolute_urls import absolute_url
 from reviewapp.exporting import FORMATS
 from reviewapp.exporting.download import download
-from reviewapp.pages.publishing.presenters.advisory import sheet
-from reviewapp.pages.publishing.presenters.listing import PAGE, rows
+from reviewapp.pages.publishing.presenters.advisory import advisory_context
+from reviewapp.pages.publishing.presenters.listing import PAGE_SIZE, publication_page
 from verifier.text import visible
 
-_OFFERED = {name: FORMATS[name] for name in ("html", "markdown", "json", "osv")}
+_PUBLIC_FORMATS = {name: FORMATS[name] for name in ("html", "markdown", "json", "osv")}
 
 
 @login_not_required
 @require_safe
 def advisories(request: HttpRequest, slug: str) -> HttpResponse:
     project = public_project(slug)
-    context = {"project": project, "listed": rows(project, unembargoed(project), request)}
+    context = {"project": project, "listed": publication_page(project, unembargoed(project), request)}
     return render(request, "publishing/public_list.html", context)
 
 
@@ -39,18 +39,20 @@ def advisories(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def advisory(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     project = public_project(slug)
-    if not (found := frozen_entries(project, unembargoed(project).filter(number=number), public=True)):
+    if not (found := published_entries(project, unembargoed(project).filter(number=number), public=True)):
         raise NotFound
-    return render(request, "publishing/public.html", sheet(found[0]) | {"project": project, "formats": _OFFERED})
+    return render(
+        request, "publishing/public.html", advisory_context(found[0]) | {"project": project, "formats": _PUBLIC_FORMATS}
+    )
 
 
 @login_not_required
 @require_safe
 def advisory_file(request: HttpRequest, slug: str, number: int, name: str) -> StreamingHttpResponse:
     project = public_project(slug)
-    if name not in _OFFERED:
+    if name not in _PUBLIC_FORMATS:
         raise NotFound
-    return download(Selection(project, public=True, numbers=(number,)), name)
+    return download(ExportSelection(project, public=True, numbers=(number,)), name)
 
 
 @login_not_required
@@ -58,28 +60,28 @@ def advisory_file(request: HttpRequest, slug: str, number: int, name: str) -> St
 def feed(request: HttpRequest, slug: str) -> HttpResponse:
     """What changed last, so that a correction to an old advisory reaches its readers."""
     project = public_project(slug)
-    latest = unembargoed(project).annotate(changed=CHANGED).order_by("-changed", "-number")[:PAGE]
-    page, own = address("public-advisories", slug), address("public-feed", slug)
+    latest = unembargoed(project).annotate(changed=CHANGED).order_by("-changed", "-number")[:PAGE_SIZE]
+    page, own = absolute_url("public-advisories", slug), absolute_url("public-feed", slug)
     atom = Atom1Feed(
-        _xml(f"{project.name}: security advisories"), page, "", author_name=_xml(project.name), feed_url=own
+        _xml_safe(f"{project.name}: security advisories"), page, "", author_name=_xml_safe(project.name), feed_url=own
     )
-    for entry in frozen_entries(project, latest, public=True):
+    for entry in published_entries(project, latest, public=True):
         assert entry.publication
-        mark = "" if entry.state is State.PUBLISHED else f" ({entry.state})"
+        mark = "" if entry.state is FindingState.PUBLISHED else f" ({entry.state})"
         notices = [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
         told = [*notices, f"{entry.severity.label}. {sentences.confirmation(entry.advisory)}.", entry.advisory.summary]
         atom.add_item(
-            _xml(f"{entry.name}{mark}: {entry.advisory.title}"),
-            address_of(entry),
-            linebreaks(_xml("\n\n".join(told)), autoescape=True),  # A reader takes the summary as HTML.
-            unique_id=address_of(entry),
+            _xml_safe(f"{entry.name}{mark}: {entry.advisory.title}"),
+            advisory_url(entry),
+            linebreaks(_xml_safe("\n\n".join(told)), autoescape=True),  # A reader takes the summary as HTML.
+            unique_id=advisory_url(entry),
             pubdate=entry.publication.at,
             updateddate=vars(entry.publication)["changed"],
         )
     return HttpResponse(atom.writeString("utf-8"), content_type=atom.content_type)
 
 
-def _xml(text: str) -> str:
+def _xml_safe(text: str) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", visible(text))
 
 

@@ -2,47 +2,49 @@ from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from findings.access import Access, access_project
+from findings.access import ProjectAccess, access_project
 from findings.errors import NotFound
 from findings.publishing.actions.open_to_public import open_to_public
-from findings.publishing.exports.entries import frozen_entries
-from findings.publishing.exports.selection import Selection
-from findings.vocabulary import State
+from findings.publishing.exports.entries import published_entries
+from findings.publishing.exports.selection import ExportSelection
+from findings.vocabulary import FindingState
 from reviewapp.exporting import FORMATS
 from reviewapp.exporting.download import download
-from reviewapp.http import Request, whole_number
-from reviewapp.pages.components.fields import cleaned
-from reviewapp.pages.projects.views.projects import owners_change
+from reviewapp.http import SignedInRequest, whole_number
+from reviewapp.pages.components.fields import cleaned_or_refuse
+from reviewapp.pages.projects.views.projects import owner_settings_view
 from reviewapp.pages.publishing.forms import ExportForm
-from reviewapp.pages.publishing.presenters.advisory import sheet
-from reviewapp.pages.publishing.presenters.listing import rows
+from reviewapp.pages.publishing.presenters.advisory import advisory_context
+from reviewapp.pages.publishing.presenters.listing import publication_page
 
 
-def publications(request: Request, slug: str) -> HttpResponse:
+def publications(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
-    listed = rows(access.project, access.project.publications.all(), request)
+    listed = publication_page(access.project, access.project.publications.all(), request)
     return render(
         request,
         "publishing/list.html",
-        {"access": access, "listed": listed, "formats": FORMATS, "states": list(State)},
+        {"access": access, "listed": listed, "formats": FORMATS, "states": list(FindingState)},
     )
 
 
-def publication(request: Request, slug: str, number: int) -> HttpResponse:
+def publication(request: SignedInRequest, slug: str, number: int) -> HttpResponse:
     access = access_project(request.user, slug)
-    if not (found := frozen_entries(access.project, access.project.publications.filter(number=number))):
+    if not (found := published_entries(access.project, access.project.publications.filter(number=number))):
         raise NotFound
-    return render(request, "publishing/publication.html", sheet(found[0]) | {"access": access, "formats": FORMATS})
+    return render(
+        request, "publishing/publication.html", advisory_context(found[0]) | {"access": access, "formats": FORMATS}
+    )
 
 
-def export(request: Request, slug: str) -> StreamingHttpResponse:
-    access, asked = access_project(request.user, slug), cleaned(ExportForm(request.GET))
+def export(request: SignedInRequest, slug: str) -> StreamingHttpResponse:
+    access, asked = access_project(request.user, slug), cleaned_or_refuse(ExportForm(request.GET))
     numbers = tuple(map(whole_number, request.GET.getlist("number")))
-    selection = Selection(access.project, asked["published"], asked["public"], numbers, tuple(asked["state"]))
+    selection = ExportSelection(access.project, asked["published"], asked["public"], numbers, tuple(asked["state"]))
     return download(selection, request.GET.get("format", "json").lower())
 
 
-def _open_to_public(request: Request, access: Access) -> str:
+def _open_to_public(request: SignedInRequest, access: ProjectAccess) -> str:
     public = bool(request.POST.get("public"))
     open_to_public(access, public=public)
     return f"The advisory page is {'open to the public' if public else 'closed'}."
@@ -52,5 +54,5 @@ urlpatterns = [
     path("p/<slug:slug>/publications/", publications, name="publications"),
     path("p/<slug:slug>/publications/<int:number>/", publication, name="publication"),
     path("p/<slug:slug>/export/", export, name="export"),
-    path("p/<slug:slug>/settings/public/", owners_change(_open_to_public), name="open-to-public"),
+    path("p/<slug:slug>/settings/public/", owner_settings_view(_open_to_public), name="open-to-public"),
 ]

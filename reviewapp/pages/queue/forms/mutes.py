@@ -3,11 +3,11 @@ from datetime import UTC, date, datetime, time, timedelta
 from django import forms
 from django.utils import timezone
 
-_USUAL = timedelta(days=90)
+_DEFAULT_DURATION = timedelta(days=90)
 
 
-def _usual_expiry() -> date:
-    return (timezone.now() + _USUAL).date()
+def _default_expiry() -> date:
+    return (timezone.now() + _DEFAULT_DURATION).date()
 
 
 class MuteForm(forms.Form):
@@ -18,7 +18,7 @@ class MuteForm(forms.Form):
     )
     expires_at = forms.DateField(
         label="Expires on",
-        initial=_usual_expiry,
+        initial=_default_expiry,
         widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
         help_text="The findings come back as this day begins, in UTC.",
     )

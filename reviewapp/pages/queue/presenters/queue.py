@@ -9,23 +9,28 @@ from django.urls import reverse
 from django.utils.functional import cached_property
 from django.utils.safestring import SafeString
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.models import Project
 from findings.queue.cve_groups import CveGroup, groups_of
 from findings.queue.filter_choices import filter_choices
-from findings.queue.filters import ABSENCES, ALL, BLANK, Filter
-from findings.queue.groups import FIELDS, Group, Groups, grouped
-from findings.queue.listing import Listing
-from findings.queue.queue_summary import Margins, margins
-from findings.queue.rows import Capped, Cursor, Page, Row
-from findings.vocabulary import State
-from reviewapp.pages.queue.forms.filters import query_of
+from findings.queue.filters import ABSENCES, ALL, BLANK, QueueFilter
+from findings.queue.groups import FIELDS, QueueGroup, QueueGroups, grouped
+from findings.queue.listing import QueueListing
+from findings.queue.queue_summary import QueueSummary, queue_summary
+from findings.queue.rows import CappedCount, Cursor, QueueRow, RowPage
+from findings.vocabulary import FindingState
+from reviewapp.pages.queue.forms.filters import filter_query
 from reviewapp.pages.queue.presenters.rows import row_html
-from reviewapp.pages.triage.presenters.finding_page import GATES
+from reviewapp.pages.triage.presenters.finding_page import GATE_DESCRIPTIONS
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
 
-_STANDING_TABS = (State.OPEN, State.PROMOTED, State.REJECTED, State.PUBLISHED)  # Shown even when empty.
-_PRESENCES = [
+_PERMANENT_TABS = (
+    FindingState.OPEN,
+    FindingState.PROMOTED,
+    FindingState.REJECTED,
+    FindingState.PUBLISHED,
+)  # Shown even when empty.
+_PRESENCE_OPTIONS = [
     option
     for presence in Presence
     for option in [
@@ -34,17 +39,17 @@ _PRESENCES = [
     ]
 ]
 
-Options = Sequence[tuple[str, str]]
+SelectOptions = Sequence[tuple[str, str]]
 
 
-class Control(NamedTuple):
+class FilterControl(NamedTuple):
     name: str
     value: str
-    options: Options | None  # None: too many to list, so the value is typed.
+    options: SelectOptions | None  # None: too many to list, so the value is typed.
 
 
-class Line(NamedTuple):
-    row: Row
+class QueueLine(NamedTuple):
+    row: QueueRow
     group: CveGroup | None
     project: str  # Its name, in the queue of all projects.
     selectable: bool
@@ -61,95 +66,95 @@ def queue_url(project: Project | None, query: str = "") -> str:
 @dataclass
 class QueuePage:
     user: User
-    accesses: Sequence[Access]
+    accesses: Sequence[ProjectAccess]
     project: Project | None  # None: all of the person's.
-    wanted: Filter
+    wanted: QueueFilter
     group: str = ""
     after: Cursor | None = None
 
-    gates = GATES
+    gates = GATE_DESCRIPTIONS
     groupings = tuple(FIELDS)
     lower_severities = list(reversed(Severity))[1:]
 
     def __post_init__(self) -> None:
         self._by_project = {access.project.pk: access for access in self.accesses}
-        self._listing = Listing(list(self._by_project), self.wanted)
-        self.query = query_of(self.wanted, group=self.group)
+        self._listing = QueueListing(list(self._by_project), self.wanted)
+        self.query = filter_query(self.wanted, group=self.group)
         self.can_review = any(access.can_review for access in self.accesses)
-        self.filtered = replace(self.wanted, state=State.OPEN) != Filter()
+        self.filtered = replace(self.wanted, state=FindingState.OPEN) != QueueFilter()
 
     @cached_property
-    def _page(self) -> Page:
+    def _page(self) -> RowPage:
         return self._listing.page(self.after)
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[QueueLine]:
         groups = groups_of(self._page.rows) if self._listing.folds else {}
         accesses = ((row, self._by_project[row.project_id]) for row in self._page.rows)
         return [
-            Line(row, groups.get(row.id), "" if self.project else access.project.name, access.can_review)
+            QueueLine(row, groups.get(row.id), "" if self.project else access.project.name, access.can_review)
             for row, access in accesses
         ]
 
     @property
     def more(self) -> str:
-        return query_of(self.wanted, after=str(self._page.next)) if self._page.next else ""
+        return filter_query(self.wanted, after=str(self._page.next)) if self._page.next else ""
 
     @cached_property
-    def folded(self) -> Groups:
+    def folded(self) -> QueueGroups:
         return grouped(self._listing, self.group)
 
     @property
-    def groups(self) -> list[tuple[Group, str, str]]:
+    def groups(self) -> list[tuple[QueueGroup, str, str]]:
         """Each with the query that lists its findings, and the one that starts a mute of it."""
         mutable = self.project and self.can_review and self.group != "component"
         return [
             (
                 each,
-                query_of(self.wanted, **{self.group: each.value or BLANK}),
-                query_of(Filter(), **{FIELDS[self.group]: each.value}) if mutable else "",
+                filter_query(self.wanted, **{self.group: each.value or BLANK}),
+                filter_query(QueueFilter(), **{FIELDS[self.group]: each.value}) if mutable else "",
             )
             for each in self.folded.groups
         ]
 
     @cached_property
-    def counts(self) -> dict[State, Capped]:
+    def counts(self) -> dict[FindingState, CappedCount]:
         return self._listing.counts()
 
     @property
-    def tabs(self) -> list[tuple[State, Capped, str]]:
+    def tabs(self) -> list[tuple[FindingState, CappedCount, str]]:
         return [
-            (state, count, query_of(self.wanted, state=state, group=self.group))
+            (state, count, filter_query(self.wanted, state=state, group=self.group))
             for state, count in self.counts.items()
-            if count or state == self.wanted.state or state in _STANDING_TABS
+            if count or state == self.wanted.state or state in _PERMANENT_TABS
         ]
 
     @property
     def every_state(self) -> str:
-        return query_of(self.wanted, state=ALL, group=self.group)
+        return filter_query(self.wanted, state=ALL, group=self.group)
 
     @property
     def with_hidden(self) -> str:
-        return query_of(self.wanted, hidden=True, group=self.group)
+        return filter_query(self.wanted, hidden=True, group=self.group)
 
     @property
     def unfiltered(self) -> str:
-        return query_of(Filter(self.wanted.state), group=self.group)
+        return filter_query(QueueFilter(self.wanted.state), group=self.group)
 
     @property
-    def controls(self) -> list[Control]:
-        options: dict[str, Options | None] = {
+    def controls(self) -> list[FilterControl]:
+        options: dict[str, SelectOptions | None] = {
             "severity": Severity.choices()[::-1],
             "evidence": Grade.choices(),
             "verdict": [*Verdict.choices(), (BLANK, "No verdict")],
-            "presence": _PRESENCES,
+            "presence": _PRESENCE_OPTIONS,
         }
         for name, values in filter_choices(list(self._by_project)).items():
             options[name] = None if values is None else self._with_current(name, values)
         options["assignee"] = [(BLANK, "Nobody"), *self._with_current("assignee", self.people, but=BLANK)]
-        return [Control(name, getattr(self.wanted, name), each) for name, each in options.items() if each != []]
+        return [FilterControl(name, getattr(self.wanted, name), each) for name, each in options.items() if each != []]
 
-    def _with_current(self, name: str, values: list[str], but: str = "") -> Options:
+    def _with_current(self, name: str, values: list[str], but: str = "") -> SelectOptions:
         return [(value, value) for value in sorted({*values, getattr(self.wanted, name)} - {"", but})]
 
     @property
@@ -159,7 +164,7 @@ class QueuePage:
             name for name in ("run", "change", "cve", "file", "mute", "flagged") if getattr(self.wanted, name)
         ]
         return [
-            (name, getattr(self.wanted, name), query_of(self.wanted, group=self.group, **{"change": "", name: ""}))
+            (name, getattr(self.wanted, name), filter_query(self.wanted, group=self.group, **{"change": "", name: ""}))
             for name in set_by_link
         ]
 
@@ -169,5 +174,5 @@ class QueuePage:
         return sorted({self.user.username, *self.margins.people})
 
     @cached_property
-    def margins(self) -> Margins:
-        return margins(self.user, list(self._by_project), self.project)
+    def margins(self) -> QueueSummary:
+        return queue_summary(self.user, list(self._by_project), self.project)

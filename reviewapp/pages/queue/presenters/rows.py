@@ -4,11 +4,11 @@ from html import escape
 
 from django.utils.safestring import SafeString
 
-from findings.queue.rows import Row
+from findings.queue.rows import QueueRow
 from reviewapp.pages.components.filters import evidence_badge, severity_badge, spaced
 
 
-def row_html(row: Row, *, selectable: bool, project: str = "", replaces: bool = False) -> SafeString:
+def row_html(row: QueueRow, *, selectable: bool, project: str = "", replaces: bool = False) -> SafeString:
     """With `replaces`, htmx puts it in the place of the row that the page holds."""
     box = f'<input type="checkbox" name="finding" value="{row.id:d}:{row.version:d}" aria-label="Select #{row.id:d}">'
     facts = [

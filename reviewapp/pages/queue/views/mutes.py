@@ -11,13 +11,13 @@ from findings.queue.filters import hidden_by
 from findings.queue.mutes import IN_FORCE
 from findings.queue.rows import capped_counts
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request
+from reviewapp.http import SignedInRequest
 from reviewapp.pages.queue.forms.mutes import MuteForm
 
-_ENDED = 30
+_MAX_ENDED_MUTES = 30
 
 
-def mutes(request: Request, slug: str) -> HttpResponse:
+def mutes(request: SignedInRequest, slug: str) -> HttpResponse:
     posted = request.method == "POST"
     access = access_project(request.user, slug, MemberRole.REVIEWER if posted else MemberRole.VIEWER)
     prefilled = {name: request.GET.get(name, "") for name in ("rule", "tool", "path")}
@@ -34,13 +34,13 @@ def mutes(request: Request, slug: str) -> HttpResponse:
         "access": access,
         "form": form,
         "in_force": list(zip(in_force, capped_counts([hidden_by(each) for each in in_force]), strict=True)),
-        "ended": every.exclude(IN_FORCE)[:_ENDED],
+        "ended": every.exclude(IN_FORCE)[:_MAX_ENDED_MUTES],
     }
     return render(request, "queue/mutes.html", context, status=400 if form.errors else 200)
 
 
 @require_POST
-def lift_mute(request: Request, slug: str, mute_id: int) -> HttpResponse:
+def lift_mute(request: SignedInRequest, slug: str, mute_id: int) -> HttpResponse:
     messages.success(request, f"You lifted the mute of {lift(access_project(request.user, slug), mute_id)}.")
     return redirect("mutes", slug)
 

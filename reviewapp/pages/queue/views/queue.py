@@ -4,23 +4,23 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from findings.access import Access, access_project, accessible
-from reviewapp.http import Request
+from findings.access import ProjectAccess, access_project, accessible_projects
+from reviewapp.http import SignedInRequest
 from reviewapp.pages.queue.forms.filters import read_cursor, read_filter, read_group
 from reviewapp.pages.queue.presenters.queue import QueuePage
 
 
-def queue(request: Request, slug: str) -> HttpResponse:
+def queue(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
     return _render(request, [access], access)
 
 
-def queue_of_all(request: Request) -> HttpResponse:
-    accesses = accessible(request.user)
+def queue_of_all(request: SignedInRequest) -> HttpResponse:
+    accesses = accessible_projects(request.user)
     return _render(request, accesses, None) if accesses else redirect("home")
 
 
-def _render(request: Request, accesses: Sequence[Access], access: Access | None) -> HttpResponse:
+def _render(request: SignedInRequest, accesses: Sequence[ProjectAccess], access: ProjectAccess | None) -> HttpResponse:
     project, after = access.project if access else None, read_cursor(request.GET.get("after", ""))
     page = QueuePage(request.user, accesses, project, read_filter(request.GET), read_group(request.GET), after)
     if request.htmx.target == "more":

@@ -5,19 +5,19 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from findings.access import access_project
-from findings.queue.actions.saved_filters import forget_filter, save_filter
-from reviewapp.http import Request, whole_number
-from reviewapp.pages.queue.forms.filters import tidy_query
+from findings.queue.actions.saved_filters import delete_filter, save_filter
+from reviewapp.http import SignedInRequest, whole_number
+from reviewapp.pages.queue.forms.filters import normalise_query
 from reviewapp.pages.queue.presenters.queue import queue_url
 
 
 @require_POST
-def filters(request: Request, slug: str = "") -> HttpResponse:
+def filters(request: SignedInRequest, slug: str = "") -> HttpResponse:
     """Saves the queue's filter under a name, or forgets one."""
     project = access_project(request.user, slug).project if slug else None
-    query = tidy_query(request.POST.get("query", ""))
+    query = normalise_query(request.POST.get("query", ""))
     if "forget" in request.POST:
-        forget_filter(request.user, whole_number(request.POST.get("forget")))
+        delete_filter(request.user, whole_number(request.POST.get("forget")))
         messages.success(request, "The saved filter is removed.")
     else:
         saved = save_filter(request.user, project, request.POST.get("name", ""), query)

@@ -8,16 +8,16 @@ from django.http import QueryDict
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from findings.access import Access
+from findings.access import ProjectAccess
 from findings.models.remediation import Clock, Tick
-from findings.remediation.due_clocks import AGES, Overview, Shelf, on_shelf, overview, with_severity
+from findings.remediation.due_clocks import AGES, ClockCounts, DueStatus, overview, with_due_status, with_severity
 from reviewapp.http import whole_number
-from reviewapp.pages.components.charts import Bar, Chart, Series, Tone
+from reviewapp.pages.components.charts import Bar, Chart, ChartSeries, Tone
 from verifier.readers.loose import word
 from verifier.vocabulary import Severity
 
-_GLIMPSE, _PAGE = 10, 100
-_TICKS = 8
+_PREVIEW_SIZE, _PAGE_SIZE = 10, 100
+_MAX_TICKS = 8
 _OVERDUE_TICK = timedelta(hours=25)  # Allows for an operator who runs `proofdesk tick` once a day.
 _TONES: dict[Severity, Tone] = {
     Severity.CRITICAL: "bad",
@@ -28,17 +28,17 @@ _TONES: dict[Severity, Tone] = {
 }
 
 
-class Section(NamedTuple):
-    shelf: Shelf
+class BoardSection(NamedTuple):
+    shelf: DueStatus
     total: int
     clocks: list[Clock]
     more: str  # A query string, where there are more.
 
 
-class Board:
-    def __init__(self, access: Access, query: QueryDict) -> None:
+class RemediationBoard:
+    def __init__(self, access: ProjectAccess, query: QueryDict) -> None:
         self._project, self._today = access.project, timezone.localdate()
-        self.shelf, self.severity = word(Shelf, query.get("show")), word(Severity, query.get("severity"))
+        self.shelf, self.severity = word(DueStatus, query.get("show")), word(Severity, query.get("severity"))
         self.mine = bool(query.get("mine"))
         self.severities = list(_TONES)
         self._start = whole_number(query.get("from")) if self.shelf else 0
@@ -46,29 +46,29 @@ class Board:
         self._clocks = with_severity(access.project.clocks.all()).filter(**{k: v for k, v in wanted.items() if v})
 
     @cached_property
-    def _overview(self) -> Overview:
+    def _overview(self) -> ClockCounts:
         return overview(self._clocks, self._today)
 
     @property
-    def figures(self) -> list[tuple[Shelf, int, str]]:
-        return [(shelf, self._overview.shelves[shelf], self._query(show=shelf)) for shelf in Shelf]
+    def figures(self) -> list[tuple[DueStatus, int, str]]:
+        return [(shelf, self._overview.shelves[shelf], self._query(show=shelf)) for shelf in DueStatus]
 
     @cached_property
-    def sections(self) -> list[Section]:
-        shelves = [self.shelf] if self.shelf else [Shelf.LATE, Shelf.DUE, Shelf.ACCEPTED]
-        end, sections = self._start + (_PAGE if self.shelf else _GLIMPSE), []
+    def sections(self) -> list[BoardSection]:
+        shelves = [self.shelf] if self.shelf else [DueStatus.LATE, DueStatus.DUE, DueStatus.ACCEPTED]
+        end, sections = self._start + (_PAGE_SIZE if self.shelf else _PREVIEW_SIZE), []
         for shelf in shelves:
             if total := self._overview.shelves[shelf]:
                 more = self._query(show=shelf, **{"from": end if self.shelf else 0}) if total > end else ""
-                listed = on_shelf(self._clocks, shelf, self._today)[self._start : end]
-                sections.append(Section(shelf, total, list(listed), more))
+                listed = with_due_status(self._clocks, shelf, self._today)[self._start : end]
+                sections.append(BoardSection(shelf, total, list(listed), more))
         return sections
 
     @property
     def chart(self) -> Chart:
         ages = self._overview.ages
         bars = [Bar(age, [ages[age, severity] for severity in _TONES]) for age in AGES] if ages else []
-        series = [Series(severity.label, tone) for severity, tone in _TONES.items()]
+        series = [ChartSeries(severity.label, tone) for severity, tone in _TONES.items()]
         return Chart("Not yet fixed: age by severity", series, bars, heading="Age")
 
     @cached_property
@@ -81,7 +81,7 @@ class Board:
 
     @property
     def busy_ticks(self) -> list[Tick]:
-        return list(self._project.ticks.exclude(steps={}).order_by("-at")[:_TICKS])
+        return list(self._project.ticks.exclude(steps={}).order_by("-at")[:_MAX_TICKS])
 
     def _query(self, **more: object) -> str:
         given = {"severity": self.severity, "mine": int(self.mine)} | more

@@ -5,28 +5,35 @@ from typing import Any
 from django.forms import Form
 from django.utils.functional import cached_property
 
-from findings.access import Access, members
+from findings.access import ProjectAccess, project_members
 from findings.errors import NotFound
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.models import Event
 from findings.models.remediation import Clock, ClockStatus, Proposal, Terms
 from findings.remediation.finding_facts import cve_of
 from findings.remediation.fixed_versions import is_dependency
-from findings.remediation.locked_clock import has_a_hand
-from findings.remediation.proposal_input import basis_of
-from findings.remediation.sync_clocks import LIVE
+from findings.remediation.locked_clock import can_edit_fix
+from findings.remediation.proposal_input import input_digest
+from findings.remediation.sync_clocks import ACTIVE_STATUSES
 from findings.remediation.ticket_links import new_issue_link
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
-from reviewapp.pages.remediation.forms import AcceptForm, FixedForm, PlanForm, RestartForm
+from reviewapp.pages.remediation.forms import AcceptRiskForm, FixPlanForm, RecordFixForm, RestartClockForm
 from verifier.vocabulary import Severity
 
-FORMS: dict[str, type[Form]] = {"plan": PlanForm, "fixed": FixedForm, "accept": AcceptForm, "restart": RestartForm}
-_TRAIL = (Action.REMEDIATION, Action.GONE, Action.BACK, Action.PROMOTE, Action.DOWNGRADE, Action.PUBLISH)
+FORMS: dict[str, type[Form]] = {
+    "plan": FixPlanForm,
+    "fixed": RecordFixForm,
+    "accept": AcceptRiskForm,
+    "restart": RestartClockForm,
+}
+_HISTORY_ACTIONS = (Action.REMEDIATION, Action.GONE, Action.BACK, Action.PROMOTE, Action.DOWNGRADE, Action.PUBLISH)
 
 
 class ClockPage:
-    def __init__(self, case: Case, access: Access, refused: dict[str, Form], proposal_id: int = 0) -> None:
+    def __init__(
+        self, case: FindingCase, access: ProjectAccess, refused: dict[str, Form], proposal_id: int = 0
+    ) -> None:
         """`refused` holds the form that was just sent, by its name. `proposal_id` fills in the plan."""
         clocks = Clock.objects.select_related("owner", "accepted_by", "fixed_by", "project__terms")
         if not access.project.remediates or not (clock := clocks.filter(pk=case.finding.pk, cycle__gt=0).first()):
@@ -45,7 +52,7 @@ class ClockPage:
 
     @property
     def proposals_are_stale(self) -> bool:
-        basis = basis_of(self._case, self.clock, self.kev_due.due_on if self.kev_due else None)
+        basis = input_digest(self._case, self.clock, self.kev_due.due_on if self.kev_due else None)
         return bool(self.proposals) and self.proposals[0].basis != basis
 
     @property
@@ -67,16 +74,16 @@ class ClockPage:
 
     @property
     def trail(self) -> list[Event]:
-        return self._case.effective(*_TRAIL)
+        return self._case.effective(*_HISTORY_ACTIONS)
 
     @cached_property
     def forms(self) -> dict[str, Form]:
         """Those that this person may send now, and the one that was refused, so that its text is not lost."""
-        status, hand, approves = self.clock.status, has_a_hand(self._access, self.clock), self._access.can_approve
+        status, hand, approves = self.clock.status, can_edit_fix(self._access, self.clock), self._access.can_approve
         offered = {
             "plan": hand and status != ClockStatus.SET_ASIDE,
-            "fixed": hand and status in LIVE,
-            "accept": approves and status in LIVE,
+            "fixed": hand and status in ACTIVE_STATUSES,
+            "accept": approves and status in ACTIVE_STATUSES,
             "restart": approves if status == ClockStatus.ACCEPTED else hand and status in ("fixed", "gone"),
         }
         forms = {name: FORMS[name](initial=self._initial()) for name in FORMS if offered[name]} | self._refused
@@ -89,7 +96,7 @@ class ClockPage:
         return forms
 
     def _owners(self) -> list[str]:
-        people = [*members(self._access.project, MemberRole.TESTER), self._access.user, self.clock.owner]
+        people = [*project_members(self._access.project, MemberRole.TESTER), self._access.user, self.clock.owner]
         return sorted({person.username for person in people if person})
 
     def _initial(self) -> dict[str, Any]:

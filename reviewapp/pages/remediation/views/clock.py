@@ -11,26 +11,28 @@ from django.views.decorators.http import require_POST
 
 from findings.access import access_finding
 from findings.errors import Refused
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.remediation.actions.accept_risk import accept_risk
 from findings.remediation.actions.plan_fix import plan_fix
 from findings.remediation.actions.record_fix import record_fix
 from findings.remediation.actions.restart_clock import restart_clock
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, status_of, whole_number
+from reviewapp.http import SignedInRequest, http_status, whole_number
 from reviewapp.pages.remediation.presenters.clock import FORMS, ClockPage
 
 
-def clock(request: Request, finding_id: int, refused: dict[str, Form] | None = None, status: int = 200) -> HttpResponse:
+def clock(
+    request: SignedInRequest, finding_id: int, refused: dict[str, Form] | None = None, status: int = 200
+) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
-    page = ClockPage(Case(finding), access, refused or {}, whole_number(request.GET.get("proposal")))
+    page = ClockPage(FindingCase(finding), access, refused or {}, whole_number(request.GET.get("proposal")))
     context = {"access": access, "finding": finding, "page": page, "clock": page.clock}
     return render(request, "remediation/clock.html", context, status=status)
 
 
-def route(name: str, action: Callable[..., str], role: MemberRole = MemberRole.TESTER) -> URLPattern:
+def clock_route(name: str, action: Callable[..., str], role: MemberRole = MemberRole.TESTER) -> URLPattern:
     @require_POST
-    def tend(request: Request, finding_id: int) -> HttpResponse:
+    def tend(request: SignedInRequest, finding_id: int) -> HttpResponse:
         access_finding(request.user, finding_id)[0].require(role)
         form = FORMS[name](request.POST)
         if not form.is_valid():
@@ -42,7 +44,7 @@ def route(name: str, action: Callable[..., str], role: MemberRole = MemberRole.T
             )
         except Refused as refusal:
             form.add_error(None, str(refusal))
-            return clock(request, finding_id, {name: form}, status_of(refusal))
+            return clock(request, finding_id, {name: form}, http_status(refusal))
         return redirect("clock", finding_id)
 
     return path(f"findings/<int:finding_id>/remediation/{name}/", tend, name=f"clock-{name}")
@@ -50,8 +52,8 @@ def route(name: str, action: Callable[..., str], role: MemberRole = MemberRole.T
 
 urlpatterns = [
     path("findings/<int:finding_id>/remediation/", clock, name="clock"),
-    route("plan", plan_fix),
-    route("fixed", record_fix),
-    route("accept", accept_risk, MemberRole.APPROVER),
-    route("restart", restart_clock),
+    clock_route("plan", plan_fix),
+    clock_route("fixed", record_fix),
+    clock_route("accept", accept_risk, MemberRole.APPROVER),
+    clock_route("restart", restart_clock),
 ]

@@ -7,12 +7,12 @@ from findings.access import access_project
 from findings.errors import Refused
 from findings.reviews.actions.set_policy import set_policy
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, whole_number
+from reviewapp.http import SignedInRequest, whole_number
 
-_VERSIONS = 50
+_MAX_VERSIONS = 50
 
 
-def policy_page(request: Request, slug: str) -> HttpResponse:
+def policy_page(request: SignedInRequest, slug: str) -> HttpResponse:
     """Every member can read it, since it shapes the claims that they judge."""
     posted = request.method == "POST"
     access, refusal = access_project(request.user, slug, MemberRole.OWNER if posted else MemberRole.VIEWER), ""
@@ -23,7 +23,7 @@ def policy_page(request: Request, slug: str) -> HttpResponse:
             return redirect("policy", slug)
         except Refused as error:
             refusal = str(error)
-    versions = list(access.project.policies.select_related("by").order_by("-version")[:_VERSIONS])
+    versions = list(access.project.policies.select_related("by").order_by("-version")[:_MAX_VERSIONS])
     text = request.POST.get("text", versions[0].text if versions else "")
     context = {"access": access, "versions": versions, "text": text, "refusal": refusal}
     return render(request, "reviews/policy.html", context, status=400 if refusal else 200)

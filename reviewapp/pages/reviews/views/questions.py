@@ -7,25 +7,25 @@ from django.urls import path
 from findings.access import LARGEST_ID, access_project
 from findings.errors import NotFound
 from findings.reviews.question_log import record_of
-from reviewapp.http import Request, whole_number
+from reviewapp.http import SignedInRequest, whole_number
 
-_PAGE = 100
+_PAGE_SIZE = 100
 
 
-def questions_page(request: Request, slug: str, run_id: int) -> HttpResponse:
+def questions_page(request: SignedInRequest, slug: str, run_id: int) -> HttpResponse:
     access = access_project(request.user, slug)
     if (run := access.project.runs.defer("files").filter(pk=min(run_id, LARGEST_ID)).first()) is None:
         raise NotFound
     chosen = {name: request.GET[name] for name in ("kind", "outcome") if request.GET.get(name)}
     rows = list(
-        run.questions.filter(id__gt=whole_number(request.GET.get("after")), **chosen).order_by("id")[: _PAGE + 1]
+        run.questions.filter(id__gt=whole_number(request.GET.get("after")), **chosen).order_by("id")[: _PAGE_SIZE + 1]
     )
     context = {
         "access": access,
         "run": run,
         "chosen": chosen,
-        "records": [record_of(question) for question in rows[:_PAGE]],
-        "later": urlencode(chosen | {"after": str(rows[-2].pk)}) if len(rows) > _PAGE else "",
+        "records": [record_of(question) for question in rows[:_PAGE_SIZE]],
+        "later": urlencode(chosen | {"after": str(rows[-2].pk)}) if len(rows) > _PAGE_SIZE else "",
     }
     return render(request, "reviews/questions.html", context)
 

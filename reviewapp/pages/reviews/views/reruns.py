@@ -11,33 +11,39 @@ from findings.access import access_project
 from findings.errors import NotFound, Refused
 from findings.models import PinnedSource, Project
 from findings.reviews.actions.start_review import start_review
-from findings.reviews.endpoints import offered
-from findings.reviews.policy import under_project
-from findings.reviews.reruns import Rerun, reruns_of, roots_of, scope_of, try_bundles
+from findings.reviews.endpoints import configured_models
+from findings.reviews.policy import with_project_policy
+from findings.reviews.reruns import Rerun, check_bundles, reruns_of, roots_of, scope_of
 from findings.reviews.run_review import plan_review
-from findings.reviews.sources import offered_sources
-from findings.source.pinning import reopened
+from findings.reviews.sources import reviewable_sources
+from findings.source.pinning import reopen_source
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, whole_number
+from reviewapp.http import SignedInRequest, whole_number
 from reviewapp.pages.reviews.forms import RerunForm
 from verifier.errors import BadInput
-from verifier.review import Options, Plan
+from verifier.review import Options, ReviewPlan
 
-_BUDGET_TO_ESTIMATE = 3  # The budget that is proposed leaves room for long answers and a verifier.
+_BUDGET_FACTOR = 3  # The budget that is proposed leaves room for long answers and a verifier.
 
 
-def rerun_page(request: Request, slug: str) -> HttpResponse:
+def rerun_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.REVIEWER)
-    reruns, sources = _asked_for(request, access.project), offered_sources(access.project)
+    reruns, sources = _requested_reruns(request, access.project), reviewable_sources(access.project)
     form = RerunForm(sources, request.POST if request.method == "POST" else None)
-    shown: dict[str, Any] = {"access": access, "models": offered(), "sources": sources, "reruns": reruns, "form": form}
+    shown: dict[str, Any] = {
+        "access": access,
+        "models": configured_models(),
+        "sources": sources,
+        "reruns": reruns,
+        "form": form,
+    }
     try:
         if sources and not form.is_bound:
-            pinned = _own_source(reruns, sources)
+            pinned = _default_source(reruns, sources)
             form.initial["source"] = pinned.pk
             if plan := _plan(access.project, pinned, reruns, Options()):
                 shown["plan"] = plan
-                form.initial["token_budget"] = round(plan.estimated_tokens * _BUDGET_TO_ESTIMATE, -3)
+                form.initial["token_budget"] = round(plan.estimated_tokens * _BUDGET_FACTOR, -3)
         elif form.is_valid():
             pinned = next(each for each in sources if each.pk == form.cleaned_data["source"])
             shown["plan"] = _plan(access.project, pinned, reruns, form.order().options)
@@ -51,7 +57,7 @@ def rerun_page(request: Request, slug: str) -> HttpResponse:
     return render(request, "reviews/rerun.html", shown, status=400 if refused else 200)
 
 
-def _asked_for(request: Request, project: Project) -> list[Rerun]:
+def _requested_reruns(request: SignedInRequest, project: Project) -> list[Rerun]:
     ids = [whole_number(each) for each in request.GET.getlist("unknown") or request.POST.getlist("unknown")]
     if not ids:
         raise Refused("Choose the unknowns to run again, on the page that lists them.")
@@ -63,16 +69,16 @@ def _asked_for(request: Request, project: Project) -> list[Rerun]:
     return reruns
 
 
-def _own_source(reruns: list[Rerun], sources: list[PinnedSource]) -> PinnedSource:
+def _default_source(reruns: list[Rerun], sources: list[PinnedSource]) -> PinnedSource:
     """That of the run which raised the first unknown, if it is among the newest."""
     own = next((each.unknown.run.source for each in reruns if each.root and each.unknown.run), None)
     return next((each for each in sources if own and each.location == own.location), sources[0])
 
 
-def _plan(project: Project, pinned: PinnedSource, reruns: list[Rerun], options: Options) -> Plan | None:
+def _plan(project: Project, pinned: PinnedSource, reruns: list[Rerun], options: Options) -> ReviewPlan | None:
     """None while a picked file is refused, or the source holds none of the files."""
-    with reopened(pinned) as source:
-        try_bundles(reruns, source, under_project(project, options))
+    with reopen_source(pinned) as source:
+        check_bundles(reruns, source, with_project_policy(project, options))
         if (roots := roots_of(reruns)) and not any(each.fault for each in reruns):
             return plan_review(project, source, replace(options, roots=roots))
     return None

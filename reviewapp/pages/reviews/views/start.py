@@ -11,59 +11,59 @@ from findings.access import access_project
 from findings.reviews.actions.start_review import start_review
 from findings.reviews.actions.start_verifying import start_verifying
 from findings.reviews.actions.upload_for_review import upload_for_review
-from findings.reviews.claims_to_verify import batches
-from findings.reviews.endpoints import configured, offered
-from findings.reviews.question_log import causes
+from findings.reviews.claims_to_verify import claim_batches
+from findings.reviews.endpoints import configured_endpoint, configured_models
+from findings.reviews.question_log import failure_warnings
 from findings.reviews.run_review import plan_review
-from findings.reviews.run_verification import verifying
-from findings.reviews.sources import offered_sources
-from findings.source.pinning import reopened
+from findings.reviews.run_verification import prepare_verification
+from findings.reviews.sources import reviewable_sources
+from findings.source.pinning import reopen_source
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, status_of
+from reviewapp.http import SignedInRequest, http_status
 from reviewapp.pages.reviews.forms import ReviewForm, VerifyForm
 from verifier.errors import BadInput
 from verifier.review import Options
 
 
-def review_page(request: Request, slug: str) -> HttpResponse:
+def review_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.REVIEWER)
     sent, archive = request.POST.copy(), request.FILES.get("archive")
-    shown: dict[str, Any] = {"access": access, "models": offered()}
+    shown: dict[str, Any] = {"access": access, "models": configured_models()}
     refusal = None
     try:
         if archive:
             sent["source"] = str(upload_for_review(access, archive).pk)
     except BadInput as error:
         refusal = error
-    sources = offered_sources(access.project)
+    sources = reviewable_sources(access.project)
     form = ReviewForm(sources, sent if request.method == "POST" else None)
     try:
         if not refusal and form.is_valid():
             order = form.whole_order()
-            with reopened(next(each for each in sources if each.pk == order.pinned)) as source:
+            with reopen_source(next(each for each in sources if each.pk == order.pinned)) as source:
                 shown["plan"] = plan_review(access.project, source, order.options)
             if "start" in sent and not archive:
                 return redirect("job", slug, start_review(access, order).pk)
     except BadInput as error:
         refusal = error
-    status = status_of(refusal) if refusal else 400 if form.errors else 200
+    status = http_status(refusal) if refusal else 400 if form.errors else 200
     return render(
         request, "reviews/start.html", shown | {"form": form, "sources": sources, "refusal": refusal}, status=status
     )
 
 
-def verify_page(request: Request, slug: str) -> HttpResponse:
+def verify_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.REVIEWER)
     form = VerifyForm(request.POST if request.method == "POST" else None)
-    shown: dict[str, Any] = {"access": access, "models": offered(), "form": form}
+    shown: dict[str, Any] = {"access": access, "models": configured_models(), "form": form}
     if form.is_valid():
         order = form.order()
         if "start" in request.POST:
             return redirect("job", slug, start_verifying(access, order).pk)
         since = timezone.now() if order.again else None
-        chosen = batches(access.project, order.choice, configured(order.verifier or "").model, since)
-        with verifying(access.project, chosen, Options()) as work:
-            sourceless = causes(list(work.sourceless.values()), "finding", "cannot be verified")
+        chosen = claim_batches(access.project, order.choice, configured_endpoint(order.verifier or "").model, since)
+        with prepare_verification(access.project, chosen, Options()) as work:
+            sourceless = failure_warnings(list(work.sourceless.values()), "finding", "cannot be verified")
             shown["estimate"] = {"claims": work.claims, "tokens": work.estimated_tokens(), "warnings": sourceless}
     return render(request, "reviews/verify.html", shown, status=400 if form.errors else 200)
 

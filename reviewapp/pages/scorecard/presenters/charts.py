@@ -2,47 +2,47 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from findings.scorecard.figures import Count, Reviewer, Scorecard
-from reviewapp.pages.components.charts import Bar, Chart, Series
+from findings.scorecard.figures import FindingCount, Scorecard, ToolStats
+from reviewapp.pages.components.charts import Bar, Chart, ChartSeries
 
 _OUTCOMES = {
-    "promoted": Series("Promoted", "good"),
-    "promoted_lower": Series("Promoted, rated lower", "fair"),
-    "rejected": Series("Rejected", "bad"),
-    "undecided": Series("Undecided", "faint"),
+    "promoted": ChartSeries("Promoted", "good"),
+    "promoted_lower": ChartSeries("Promoted, rated lower", "fair"),
+    "rejected": ChartSeries("Rejected", "bad"),
+    "undecided": ChartSeries("Undecided", "faint"),
 }
 _GATES = {
-    "scope": Series("Scope", "accent"),
-    "trust": Series("Trust", "fair"),
-    "reachability": Series("Reachability", "good"),
-    "impact": Series("Impact", "warn"),
-    "proof": Series("Proof", "high"),
-    "duplicate": Series("Duplicate", "plain"),
-    "retracted": Series("Retracted", "bad"),
+    "scope": ChartSeries("Scope", "accent"),
+    "trust": ChartSeries("Trust", "fair"),
+    "reachability": ChartSeries("Reachability", "good"),
+    "impact": ChartSeries("Impact", "warn"),
+    "proof": ChartSeries("Proof", "high"),
+    "duplicate": ChartSeries("Duplicate", "plain"),
+    "retracted": ChartSeries("Retracted", "bad"),
 }
 _QUOTES = {
-    "anchored": Series("Anchored", "good"),
-    "repaired": Series("Repaired", "fair"),
-    "invented": Series("Invented", "bad"),
-    "unplaced": Series("Could not be placed", "warn"),
+    "anchored": ChartSeries("Anchored", "good"),
+    "repaired": ChartSeries("Repaired", "fair"),
+    "invented": ChartSeries("Invented", "bad"),
+    "unplaced": ChartSeries("Could not be placed", "warn"),
 }
 _REPEATS = {
-    "steady": Series("Steady", "good"),
-    "rerated": Series("Another severity", "warn"),
-    "dropped": Series("Left out", "bad"),
+    "steady": ChartSeries("Steady", "good"),
+    "rerated": ChartSeries("Another severity", "warn"),
+    "dropped": ChartSeries("Left out", "bad"),
 }
 _SEVERITIES = {
-    "critical": Series("Critical", "bad"),
-    "high": Series("High", "high"),
-    "medium": Series("Medium", "warn"),
-    "low": Series("Low", "accent"),
-    "info": Series("Info", "faint"),
+    "critical": ChartSeries("Critical", "bad"),
+    "high": ChartSeries("High", "high"),
+    "medium": ChartSeries("Medium", "warn"),
+    "low": ChartSeries("Low", "accent"),
+    "info": ChartSeries("Info", "faint"),
 }
 
-Counts = Mapping[str, Count]
+CountsByName = Mapping[str, FindingCount]
 
 
-class Charts:
+class ScorecardCharts:
     """`listing` is the address of the page that lists the findings behind a count."""
 
     def __init__(self, card: Scorecard, listing: str) -> None:
@@ -73,7 +73,7 @@ class Charts:
         return [
             Chart(
                 f"Why {each.name} disagreed, in {each.per_verdict.part.number:,} of its verdicts",
-                [Series("Times cited")],
+                [ChartSeries("Times cited")],
                 [self._bar(name.replace("_", " ").capitalize(), [rate.part]) for name, rate in each.reasons.items()],
                 "Reason",
             )
@@ -87,19 +87,21 @@ class Charts:
         took = [self._bar(span.capitalize(), [number]) for span, number in team.time_to_decision.items()]
         ages = [(span.capitalize(), counts) for span, counts in team.backlog.items()]
         return [
-            Chart("Time to the first decision", [Series("Findings")], took if team.decided.number else [], "Time"),
+            Chart("Time to the first decision", [ChartSeries("Findings")], took if team.decided.number else [], "Time"),
             self._stacked("Backlog by age", _SEVERITIES, ages, "Age"),
         ]
 
-    def _each(self, title: str, series: Mapping[str, Series], counts: Callable[[Reviewer], Counts]) -> Chart:
+    def _each(
+        self, title: str, series: Mapping[str, ChartSeries], counts: Callable[[ToolStats], CountsByName]
+    ) -> Chart:
         bars = [(each.side.name, counts(each)) for each in self._card.reviewers]
         return self._stacked(title, series, bars, "Reviewer", shares=True)
 
     def _stacked(
         self,
         title: str,
-        series: Mapping[str, Series],
-        bars: Sequence[tuple[str, Counts]],
+        series: Mapping[str, ChartSeries],
+        bars: Sequence[tuple[str, CountsByName]],
         heading: str,
         shares: bool = False,
     ) -> Chart:
@@ -107,6 +109,6 @@ class Charts:
         anything = any(sum(bar.values) for bar in drawn)
         return Chart(title, list(series.values()), drawn if anything or not shares else [], heading, shares)
 
-    def _bar(self, label: str, counts: Sequence[Count]) -> Bar:
+    def _bar(self, label: str, counts: Sequence[FindingCount]) -> Bar:
         links = [f"{self._listing}?{count.query}" for count in counts]
         return Bar(label, [count.number for count in counts], links, links[0] if len(links) == 1 else "")

@@ -12,20 +12,20 @@ from findings.scorecard.actions.load_key import load_key
 from findings.scorecard.actions.overrule import overrule
 from findings.scorecard.answer_keys import key_of
 from findings.scorecard.drilldown import PAGE, findings_by_id, scored_findings
-from findings.scorecard.figures import Side
-from findings.scorecard.key_scores import Scoring
-from findings.scorecard.sql_queries import REVIEWER, View
+from findings.scorecard.figures import ToolVariant
+from findings.scorecard.key_scores import KeyScorer
+from findings.scorecard.sql_queries import TOOL_COLUMNS, ScorecardScope
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, status_of, whole_number
-from reviewapp.pages.components.fields import cleaned
+from reviewapp.http import SignedInRequest, http_status, whole_number
+from reviewapp.pages.components.fields import cleaned_or_refuse
 from reviewapp.pages.scorecard.forms import OverruleForm
 from reviewapp.pages.scorecard.presenters import answers
 from verifier.errors import BadInput
 from verifier.scoring.keys import KEY_BYTES, read_key
-from verifier.scoring.scores import Result
+from verifier.scoring.scores import AnswerResult
 
 
-def keys(request: Request, slug: str) -> HttpResponse:
+def key_list(request: SignedInRequest, slug: str) -> HttpResponse:
     access, problem = access_project(request.user, slug), None
     if request.method == "POST":
         access.require(MemberRole.REVIEWER)
@@ -41,15 +41,15 @@ def keys(request: Request, slug: str) -> HttpResponse:
     size = Func(F("answers"), function="jsonb_array_length", output_field=IntegerField())
     listed = access.project.answer_keys.select_related("by").defer("answers").annotate(size=size).order_by("-id")
     context = {"access": access, "keys": listed, "problem": problem}
-    return render(request, "scorecard/keys.html", context, status=status_of(problem) if problem else 200)
+    return render(request, "scorecard/keys.html", context, status=http_status(problem) if problem else 200)
 
 
-def key_page(request: Request, slug: str, key_id: int) -> HttpResponse:
+def key_page(request: SignedInRequest, slug: str, key_id: int) -> HttpResponse:
     access = access_project(request.user, slug)
     run = whole_number(request.GET.get("run"))
-    view = View(access.project.pk, (run,) if run else None)
-    scoring = Scoring(key_of(access.project, key_id), view)
-    side = Side(*(request.GET.get(column, "") for column in REVIEWER)) if request.GET.get("tool") else None
+    view = ScorecardScope(access.project.pk, (run,) if run else None)
+    scoring = KeyScorer(key_of(access.project, key_id), view)
+    side = ToolVariant(*(request.GET.get(column, "") for column in TOOL_COLUMNS)) if request.GET.get("tool") else None
     side = next(iter(scoring.sides), None) if run else side
     if (run or side) and side not in scoring.sides:
         raise NotFound("No such reviewer has a run in this project.")
@@ -57,12 +57,12 @@ def key_page(request: Request, slug: str, key_id: int) -> HttpResponse:
     show, after = request.GET.get("show") or "flaws", whole_number(request.GET.get("after"))
     context: dict[str, Any] = {"access": access, "key": scoring.key, "scores": scores, "side": side, "show": show}
     if show in ("unmatched", "standing", "findings"):
-        matched = [each.finding or 0 for each in marks if each.result is Result.FOUND and show == "unmatched"]
+        matched = [each.finding or 0 for each in marks if each.result is AnswerResult.FOUND and show == "unmatched"]
         ids = scored_findings(view, side, rejected=show == "findings", but=matched, after=after)
         context["findings"] = sorted(findings_by_id(access.project.pk, ids[:PAGE]).values(), key=lambda each: each.pk)
         context["after"] = ids[PAGE - 1] if len(ids) > PAGE else None
     else:
-        listed = answers.shown(marks, show)
+        listed = answers.filter_answers(marks, show)
         page = listed[after : after + PAGE]
         findings = findings_by_id(access.project.pk, [each.finding for each in page if each.finding])
         context["rows"] = [(each, findings.get(each.finding or 0)) for each in page]
@@ -71,7 +71,7 @@ def key_page(request: Request, slug: str, key_id: int) -> HttpResponse:
     return render(request, "scorecard/key.html", context | {"own": scores.of(side) if side else scores.together})
 
 
-def answer_page(request: Request, slug: str, key_id: int, number: int) -> HttpResponse:
+def answer_page(request: SignedInRequest, slug: str, key_id: int, number: int) -> HttpResponse:
     access, problem = access_project(request.user, slug), None
     key, position = key_of(access.project, key_id), number - 1
     if not 0 <= position < len(key.answers):
@@ -79,13 +79,13 @@ def answer_page(request: Request, slug: str, key_id: int, number: int) -> HttpRe
     if request.method == "POST":
         access.require(MemberRole.REVIEWER)
         try:
-            given = cleaned(OverruleForm(request.POST))
+            given = cleaned_or_refuse(OverruleForm(request.POST))
             overrule(key, position, given.pop("finding"), by=request.user, **given)
             messages.info(request, "Recorded. The scores now follow your word.")
             return redirect("key-answer", slug, key_id, number)
         except Refused as error:
             problem = error
-    scoring = Scoring(key, View(access.project.pk))
+    scoring = KeyScorer(key, ScorecardScope(access.project.pk))
     near = scoring.near(position)[:PAGE]
     findings = findings_by_id(access.project.pk, [finding for finding, _ in near])
     context = {
@@ -96,11 +96,11 @@ def answer_page(request: Request, slug: str, key_id: int, number: int) -> HttpRe
         "history": [each for each in scoring.history if each.position == position],
         "problem": problem,
     }
-    return render(request, "scorecard/answer.html", context, status=status_of(problem) if problem else 200)
+    return render(request, "scorecard/answer.html", context, status=http_status(problem) if problem else 200)
 
 
 urlpatterns = [
-    path("p/<slug:slug>/scorecard/keys/", keys, name="answer-keys"),
+    path("p/<slug:slug>/scorecard/keys/", key_list, name="answer-keys"),
     path("p/<slug:slug>/scorecard/keys/<int:key_id>/", key_page, name="answer-key"),
     path("p/<slug:slug>/scorecard/keys/<int:key_id>/<int:number>/", answer_page, name="key-answer"),
 ]

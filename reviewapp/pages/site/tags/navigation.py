@@ -1,7 +1,7 @@
 from django import template
 from django.http import HttpRequest
 
-from findings.access import Access
+from findings.access import ProjectAccess
 
 register = template.Library()
 
@@ -19,7 +19,7 @@ _SECTIONS = (
 
 
 @register.simple_tag
-def sections(request: HttpRequest, access: Access) -> list[tuple[str, str, bool]]:
+def sections(request: HttpRequest, access: ProjectAccess) -> list[tuple[str, str, bool]]:
     """Each with its name, its address, and whether this page lies in it."""
     queue = f"/p/{access.project.slug}/"
     offered = {"settings": access.is_owner, "remediation": access.project.remediates}

@@ -7,7 +7,7 @@ from pathlib import Path
 from django import template
 from django.contrib.auth.models import User
 
-from reviewapp.data_folder import Home
+from reviewapp.data_folder import DataFolder
 
 register = template.Library()
 
@@ -18,5 +18,5 @@ def program(user: User) -> str:
     installed = Path(sys.executable).with_name("proofdesk")
     if not user.is_superuser or not installed.exists():
         return "proofdesk"
-    home = f"PROOFDESK_HOME={shlex.quote(str(Home.find().path))} " if os.environ.get("PROOFDESK_HOME") else ""
+    home = f"PROOFDESK_HOME={shlex.quote(str(DataFolder.find().path))} " if os.environ.get("PROOFDESK_HOME") else ""
     return home + ("proofdesk" if shutil.which("proofdesk") == str(installed) else shlex.quote(str(installed)))

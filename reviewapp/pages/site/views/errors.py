@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
-from findings.db.outages import outage
+from findings.db.outages import outage_message
 from findings.errors import NotFound
 
 
@@ -14,7 +14,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Without the request, whose session may be what failed."""
-    cause = outage(sys.exception())
+    cause = outage_message(sys.exception())
     message, status = cause or "The server failed. Its log says where.", 503 if cause else 500
     if request.headers.get("HX-Request"):  # The script shows it, and leaves the person's text where it is.
         return HttpResponse(message, content_type="text/plain", status=status)

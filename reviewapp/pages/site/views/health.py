@@ -5,14 +5,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 from django.utils.crypto import constant_time_compare
 
-from findings.db.bulk import fetch
+from findings.db.bulk import run_sql
 
 
 @login_not_required
 def health(request: HttpRequest) -> HttpResponse:
     """The broker is left out: without it people still decide, and uploads wait."""
     try:
-        fetch("SELECT 1")
+        run_sql("SELECT 1")
     except Error:
         return JsonResponse({"status": "the database cannot be reached"}, status=503)
     return JsonResponse({"status": "ok"})

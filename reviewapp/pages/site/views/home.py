@@ -5,41 +5,45 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from findings.access import accessible
+from findings.access import accessible_projects
 from findings.queue import my_work
-from findings.queue.filters import Filter, matching
+from findings.queue.filters import QueueFilter, matching
 from findings.queue.rows import capped_counts, rows_of
 from findings.unknowns.listing import waiting_for
-from findings.vocabulary import State
-from reviewapp.http import Request
+from findings.vocabulary import FindingState
+from reviewapp.http import SignedInRequest
 
-_LISTED = 15
-_COUNTED = (State.OPEN, State.PROMOTED, State.PUBLISHED)
+_MAX_LISTED = 15
+_COUNTED_STATES = (FindingState.OPEN, FindingState.PROMOTED, FindingState.PUBLISHED)
 
 
-def home(request: Request) -> HttpResponse:
-    accesses = accessible(request.user)
+def home(request: SignedInRequest) -> HttpResponse:
+    accesses = accessible_projects(request.user)
     names = {access.project.pk: access.project.name for access in accesses}
-    counts = iter(capped_counts([matching([pk], Filter(state=state)) for pk in names for state in _COUNTED]))
+    counts = iter(
+        capped_counts([matching([pk], QueueFilter(state=state)) for pk in names for state in _COUNTED_STATES])
+    )
     lists = []
     for title, route, findings in (
         ("Waiting for your approval", "approve", my_work.approvals(accesses)),
         ("Disputes", "finding", my_work.disputes(accesses)),
         ("Assigned to you", "finding", my_work.assigned(accesses)),
     ):
-        if rows := rows_of(findings, _LISTED + 1):
-            listed = [(row, names[row.project_id]) for row in rows[:_LISTED]]
-            lists.append({"title": title, "route": route, "rows": listed, "capped": len(rows) > _LISTED})
-    projects = [(access, [next(counts) for _ in _COUNTED]) for access in accesses]
-    unknowns = waiting_for(accesses, _LISTED + 1)
+        if rows := rows_of(findings, _MAX_LISTED + 1):
+            listed = [(row, names[row.project_id]) for row in rows[:_MAX_LISTED]]
+            lists.append({"title": title, "route": route, "rows": listed, "capped": len(rows) > _MAX_LISTED})
+    projects = [(access, [next(counts) for _ in _COUNTED_STATES]) for access in accesses]
+    unknowns = waiting_for(accesses, _MAX_LISTED + 1)
     context: dict[str, Any] = {"accesses": accesses, "projects": projects, "lists": lists}
-    context["needs_password"] = not request.user.has_usable_password() and not _signs_on(request.user)
+    context["needs_password"] = not request.user.has_usable_password() and not _uses_single_sign_on(request.user)
     return render(
-        request, "site/home.html", context | {"unknowns": unknowns[:_LISTED], "more_unknowns": unknowns[_LISTED:]}
+        request,
+        "site/home.html",
+        context | {"unknowns": unknowns[:_MAX_LISTED], "more_unknowns": unknowns[_MAX_LISTED:]},
     )
 
 
-def _signs_on(user: User) -> bool:
+def _uses_single_sign_on(user: User) -> bool:
     from reviewapp.sign_in.oidc import is_connected  # Slow to load, and commands load this module.
 
     return is_connected(user)

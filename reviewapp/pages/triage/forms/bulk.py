@@ -8,13 +8,13 @@ from findings.errors import NotFound, Refused
 from findings.models import Finding
 from findings.queue.cve_groups import versions_if_unchanged
 from findings.queue.rows import rows_of
-from findings.triage.actions.bulk import LIMIT
+from findings.triage.actions.bulk import BULK_LIMIT
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from reviewapp.http import whole_number
 from reviewapp.pages.triage.forms import decisions
 
-GROUP = "cve-"
+CVE_GROUP_PREFIX = "cve-"
 _FORMS: dict[str, type[decisions.ActionForm]] = {
     form.action: form
     for form in (
@@ -29,7 +29,7 @@ _FORMS: dict[str, type[decisions.ActionForm]] = {
 
 
 @dataclass
-class Selection:
+class BulkSelection:
     versions: dict[int, int] = field(default_factory=dict)  # As the person saw them, by finding id.
     refused: dict[int, str] = field(default_factory=dict)
     project_ids: set[int] = field(default_factory=set)
@@ -48,17 +48,20 @@ def read_fields(action: Action, data: QueryDict) -> dict[str, str]:
     return {name: str(value) for name, value in fields.items() if name != "version"}
 
 
-def read_selection(picked: list[str], project_ids: list[int]) -> Selection:
+def read_selection(picked: list[str], project_ids: list[int]) -> BulkSelection:
     """Each value is `ID:VERSION`, or `cve-ID:STAMP` for the group of that finding."""
     if not picked:
         raise Refused("Select at least one finding.")
-    if len(picked) > LIMIT:
-        raise Refused(f"At most {LIMIT:,} rows can be selected at once.")
-    parts = [(value.startswith(GROUP), *value.removeprefix(GROUP).partition(":")[::2]) for value in picked]
+    if len(picked) > BULK_LIMIT:
+        raise Refused(f"At most {BULK_LIMIT:,} rows can be selected at once.")
+    parts = [
+        (value.startswith(CVE_GROUP_PREFIX), *value.removeprefix(CVE_GROUP_PREFIX).partition(":")[::2])
+        for value in picked
+    ]
     ticks = [(is_group, whole_number(number), whole_number(seen)) for is_group, number, seen in parts]
     own = Finding.objects.filter(project__in=project_ids, pk__in=[number for _, number, _ in ticks])
-    rows = {row.id: row for row in rows_of(own, LIMIT)}
-    selection = Selection(project_ids={row.project_id for row in rows.values()})
+    rows = {row.id: row for row in rows_of(own, BULK_LIMIT)}
+    selection = BulkSelection(project_ids={row.project_id for row in rows.values()})
     for is_group, number, seen in ticks:
         if number not in rows:
             selection.refused[number] = str(NotFound())

@@ -24,8 +24,8 @@ from findings.triage.actions.score import score
 from findings.triage.actions.strike_exhibit import strike
 from findings.triage.actions.undo import undo
 from findings.triage.actions.withdraw_dispute import withdraw
-from findings.vocabulary import Action, State
-from reviewapp.pages.components.fields import WordField, cleaned, text_field
+from findings.vocabulary import Action, FindingState
+from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, text_field
 from reviewapp.pages.triage.presenters.cvss_rubric import field_name
 from verifier.report import Lines
 from verifier.vocabulary import FailedGate, Role, Severity
@@ -38,7 +38,7 @@ class ActionForm(forms.Form):
     act: ClassVar[Callable[..., Event]]
 
     def arguments(self) -> dict[str, Any]:
-        return cleaned(self)
+        return cleaned_or_refuse(self)
 
     def perform(self, finding_id: int, by: User, **overrides: Any) -> Event:
         return type(self).act(finding_id, by=by, **(self.arguments() | overrides))
@@ -90,19 +90,19 @@ class PublishForm(DecisionForm):
     def perform(self, finding_id: int, by: User, **overrides: Any) -> Event:
         arguments: dict[str, Any] = self.arguments() | {"waivers": waivers_in(self.data)}
         access, finding = access_finding(by, finding_id)
-        if access.project.works_alone and finding.state in (State.OPEN, State.WAITING):
+        if access.project.works_alone and finding.state in (FindingState.OPEN, FindingState.WAITING):
             return promote_and_publish(finding_id, by=by, vector=rubric_vector(self.data), **arguments)
         return publish(finding_id, by=by, seen=self.data.get("seen", ""), **arguments)
 
 
 class DowngradeForm(DecisionForm):
     action, act = Action.DOWNGRADE, downgrade
-    severity = WordField(Severity)
+    severity = EnumField(Severity)
 
 
 class RejectForm(DecisionForm):
     action, act = Action.REJECT, reject
-    gate = WordField(FailedGate, label="The gate that failed")
+    gate = EnumField(FailedGate, label="The gate that failed")
 
 
 class DisputeForm(DecisionForm):
@@ -153,7 +153,7 @@ class AddExhibitForm(DecisionForm):
     path = forms.CharField(strip=False)
     start_line = forms.IntegerField(min_value=1)
     end_line = forms.IntegerField(min_value=1, required=False)
-    role = WordField(Role)
+    role = EnumField(Role)
 
     def arguments(self) -> dict[str, Any]:
         arguments = dict(super().arguments())

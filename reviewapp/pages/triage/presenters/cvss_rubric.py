@@ -8,11 +8,15 @@ from findings.evidence.cvss_rubric import QUESTIONS
 
 def rubric_html(typed: dict[str, str] | None = None) -> SafeString:
     """The rubric's questions, with the answers of a form that came back."""
-    return _render(typed) if typed and any(typed.get(name) for name in typed if name.startswith("cvss")) else _blank()
+    return (
+        _render(typed)
+        if typed and any(typed.get(name) for name in typed if name.startswith("cvss"))
+        else _blank_rubric()
+    )
 
 
 @cache
-def _blank() -> SafeString:
+def _blank_rubric() -> SafeString:
     return _render({})
 
 

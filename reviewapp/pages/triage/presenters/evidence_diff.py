@@ -3,8 +3,8 @@
 import difflib
 from typing import NamedTuple
 
-from findings.evidence.case import Case
-from findings.evidence.exhibits import EvidenceChangeData, Filed, with_excerpts
+from findings.evidence.case import FindingCase
+from findings.evidence.exhibits import EvidenceChangeData, StoredExhibit, with_excerpts
 
 
 class DiffLine(NamedTuple):
@@ -16,7 +16,7 @@ class DiffLine(NamedTuple):
         return {"+": "added", "-": "removed"}.get(self.sign, "same")
 
 
-def evidence_diff(case: Case) -> list[DiffLine]:
+def evidence_diff(case: FindingCase) -> list[DiffLine]:
     if not (event := case.last_change):
         return []
     change = EvidenceChangeData.of(event)
@@ -25,7 +25,7 @@ def evidence_diff(case: Case) -> list[DiffLine]:
     return [DiffLine(" ", "⋯") if line.startswith("@@") else DiffLine(line[0], line[1:]) for line in diff]
 
 
-def _lines(exhibits: list[Filed]) -> list[str]:
+def _lines(exhibits: list[StoredExhibit]) -> list[str]:
     lines = []
     for exhibit in exhibits:
         lines.append(f"── {exhibit.role} in {exhibit.path} ({exhibit.status})")

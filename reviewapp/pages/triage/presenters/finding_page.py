@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 from django.utils.functional import cached_property
 from django.utils.safestring import SafeString
 
-from findings.access import Access, assignable
-from findings.evidence.case import Case
-from findings.evidence.cvss_rubric import Score, score_of
+from findings.access import ProjectAccess, assignable_usernames
+from findings.evidence.case import FindingCase
+from findings.evidence.cvss_rubric import CvssScore, score_of
 from findings.models import Event, Unknown
 from findings.publishing.gate import Blocker, blockers
 from findings.triage.workflow import allows
-from findings.unknowns.listing import outside_findings
-from findings.vocabulary import Action, State
-from reviewapp.pages.evidence.presenters import Shown, shown
+from findings.unknowns.listing import unknowns_without_finding
+from findings.vocabulary import Action, FindingState
+from reviewapp.pages.evidence.presenters import ExhibitDisplay, display_exhibit
 from reviewapp.pages.triage.presenters.cvss_rubric import rubric_html
 from reviewapp.pages.triage.presenters.evidence_diff import DiffLine, evidence_diff
-from reviewapp.pages.triage.presenters.offered_actions import Offer, offers, publishes_in_one_step
+from reviewapp.pages.triage.presenters.offered_actions import OfferedAction, offered_actions, publishes_in_one_step
 from verifier.vocabulary import FailedGate, Severity
 
-EXHIBITS = 12  # More are shown on request.
-GATES = {
+MAX_EXHIBITS = 12  # More are shown on request.
+GATE_DESCRIPTIONS = {
     FailedGate.SCOPE: "Not ours, or not in scope",
     FailedGate.TRUST: "Only someone trusted can do it",
     FailedGate.REACHABILITY: "An attacker cannot get there",
@@ -31,7 +31,7 @@ GATES = {
 
 
 @dataclass
-class Problem:
+class RefusedAction:
     """An action that was refused, with what the person had typed."""
 
     action: Action
@@ -41,30 +41,30 @@ class Problem:
 
 
 @dataclass
-class CasePage:
-    case: Case
-    access: Access
-    problem: Problem | None = None
+class FindingPage:
+    case: FindingCase
+    access: ProjectAccess
+    problem: RefusedAction | None = None
     every_exhibit: bool = False
 
-    gates = GATES
+    gates = GATE_DESCRIPTIONS
 
     @cached_property
-    def exhibits(self) -> list[Shown]:
+    def exhibits(self) -> list[ExhibitDisplay]:
         cited = self.case.exhibits
         if not self.every_exhibit:  # A long code flow must not push the sink or a refused exhibit out of sight.
             kept = sorted(cited, key=lambda each: each.exhibit.role != "sink" and not each.exhibit.status.refused)
-            cited = [each for each in cited if each in kept[:EXHIBITS]]
+            cited = [each for each in cited if each in kept[:MAX_EXHIBITS]]
         source = self.case.run.source if self.case.project.line_url else None
-        return [shown(each, self.case.project.line_url, source.revision if source else "") for each in cited]
+        return [display_exhibit(each, self.case.project.line_url, source.revision if source else "") for each in cited]
 
     @property
     def more_exhibits(self) -> int:
-        return len(self.case.cited) - len(self.exhibits)
+        return len(self.case.stored_exhibits) - len(self.exhibits)
 
     @cached_property
-    def offers(self) -> list[Offer]:
-        return offers(self.case, self.access)
+    def offers(self) -> list[OfferedAction]:
+        return offered_actions(self.case, self.access)
 
     @property
     def one_step(self) -> bool:
@@ -76,7 +76,7 @@ class CasePage:
 
     @cached_property
     def blockers(self) -> list[Blocker]:
-        if self.case.finding.state not in (State.OPEN, State.WAITING, State.PROMOTED):
+        if self.case.finding.state not in (FindingState.OPEN, FindingState.WAITING, FindingState.PROMOTED):
             return []
         return blockers(self.case, self.access.user if self.access.can_approve else None)
 
@@ -90,7 +90,7 @@ class CasePage:
         return [blocker for blocker in self.blockers if not blocker.waivable]
 
     @property
-    def score(self) -> Score | None:
+    def score(self) -> CvssScore | None:
         return score_of(self.case.finding.vector) if self.case.finding.vector else None
 
     @property
@@ -99,7 +99,7 @@ class CasePage:
 
     @property
     def people(self) -> list[str]:
-        return assignable(self.case.project)
+        return assignable_usernames(self.case.project)
 
     @property
     def diff(self) -> list[DiffLine]:
@@ -116,7 +116,7 @@ class CasePage:
     @cached_property
     def run_unknowns(self) -> list[Unknown]:
         """Its run's that belong to no finding."""
-        return outside_findings(run=self.case.run.pk) if self.case.may_have_unknowns else []
+        return unknowns_without_finding(run=self.case.run.pk) if self.case.may_have_unknowns else []
 
     @property
     def publication_number(self) -> int | None:

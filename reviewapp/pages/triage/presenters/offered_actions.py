@@ -3,69 +3,75 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from findings.access import Access
-from findings.evidence.case import Case
+from findings.access import ProjectAccess
+from findings.evidence.case import FindingCase
 from findings.triage.actions.undo import can_be_undone, last_decision
-from findings.triage.disputes import Standing, standing_on
-from findings.triage.workflow import TABLE, allows
-from findings.vocabulary import Action, State
+from findings.triage.disputes import ResolverEligibility, eligibility_for_dispute
+from findings.triage.workflow import TRANSITIONS, allows
+from findings.vocabulary import Action, FindingState
 from verifier.vocabulary import Severity
 
 
-class Offer(NamedTuple):
+class OfferedAction(NamedTuple):
     action: Action
     label: str
     key: str
-    applies: Callable[[Case, Access], bool] = lambda case, access: True
+    applies: Callable[[FindingCase, ProjectAccess], bool] = lambda case, access: True
 
     @property
     def template(self) -> str:
         return f"triage/actions/{self.action}.html"
 
 
-def _may_resolve(case: Case, access: Access) -> bool:
-    return case.dispute is not None and standing_on(case, access, case.dispute) is not Standing.NONE
+def _may_resolve(case: FindingCase, access: ProjectAccess) -> bool:
+    return (
+        case.dispute is not None and eligibility_for_dispute(case, access, case.dispute) is not ResolverEligibility.NONE
+    )
 
 
-def _may_withdraw(case: Case, access: Access) -> bool:
+def _may_withdraw(case: FindingCase, access: ProjectAccess) -> bool:
     return case.dispute is not None and case.dispute.by_id == access.user.pk
 
 
-def _may_undo(case: Case, access: Access) -> bool:
+def _may_undo(case: FindingCase, access: ProjectAccess) -> bool:
     event = last_decision(case)
     return event is not None and event.by_id == access.user.pk and can_be_undone(event)
 
 
-OFFERS = (
-    Offer(Action.PUBLISH, "Publish", "b"),
-    Offer(Action.PROMOTE, "Promote", "p"),
-    Offer(Action.REJECT, "Reject", "r"),
-    Offer(Action.DOWNGRADE, "Downgrade", "d", lambda case, access: case.finding.severity is not Severity.INFO),
-    Offer(Action.SCORE, "Score", "s"),
-    Offer(Action.ASK, "Ask", "t"),
-    Offer(Action.ANSWER, "Answer", "n"),
-    Offer(Action.CORRECT, "Correct", "e"),
-    Offer(Action.RETRACT, "Retract", "z"),
-    Offer(Action.RESOLVE, "Resolve", "v", _may_resolve),
-    Offer(Action.WITHDRAW, "Withdraw", "w", _may_withdraw),
-    Offer(Action.REOPEN, "Reopen", "o"),
-    Offer(Action.DISPUTE, "Dispute", "i"),
-    Offer(Action.ASSIGN, "Assign", "a"),
-    Offer(Action.COMMENT, "Comment", "c"),
-    Offer(Action.UNDO, "Undo", "u", _may_undo),
+ALL_ACTIONS = (
+    OfferedAction(Action.PUBLISH, "Publish", "b"),
+    OfferedAction(Action.PROMOTE, "Promote", "p"),
+    OfferedAction(Action.REJECT, "Reject", "r"),
+    OfferedAction(Action.DOWNGRADE, "Downgrade", "d", lambda case, access: case.finding.severity is not Severity.INFO),
+    OfferedAction(Action.SCORE, "Score", "s"),
+    OfferedAction(Action.ASK, "Ask", "t"),
+    OfferedAction(Action.ANSWER, "Answer", "n"),
+    OfferedAction(Action.CORRECT, "Correct", "e"),
+    OfferedAction(Action.RETRACT, "Retract", "z"),
+    OfferedAction(Action.RESOLVE, "Resolve", "v", _may_resolve),
+    OfferedAction(Action.WITHDRAW, "Withdraw", "w", _may_withdraw),
+    OfferedAction(Action.REOPEN, "Reopen", "o"),
+    OfferedAction(Action.DISPUTE, "Dispute", "i"),
+    OfferedAction(Action.ASSIGN, "Assign", "a"),
+    OfferedAction(Action.COMMENT, "Comment", "c"),
+    OfferedAction(Action.UNDO, "Undo", "u", _may_undo),
 )
 
 
-def offers(case: Case, access: Access) -> list[Offer]:
+def offered_actions(case: FindingCase, access: ProjectAccess) -> list[OfferedAction]:
     merged = case.finding.merged_into_id is not None
     return [
         offer
-        for offer in OFFERS
+        for offer in ALL_ACTIONS
         if allows(offer.action, access.role, case.finding.state)
-        and not (merged and TABLE[offer.action].decides and offer.action is not Action.UNDO)
+        and not (merged and TRANSITIONS[offer.action].decides and offer.action is not Action.UNDO)
         and offer.applies(case, access)
     ]
 
 
-def publishes_in_one_step(case: Case, access: Access) -> bool:
-    return case.project.works_alone and access.can_approve and case.finding.state in (State.OPEN, State.WAITING)
+def publishes_in_one_step(case: FindingCase, access: ProjectAccess) -> bool:
+    return (
+        case.project.works_alone
+        and access.can_approve
+        and case.finding.state in (FindingState.OPEN, FindingState.WAITING)
+    )

@@ -13,39 +13,39 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from findings.access import Access, access_project, accessible
+from findings.access import ProjectAccess, access_project, accessible_projects
 from findings.errors import NotFound, Refused
 from findings.models import Finding, Job
 from findings.queue.rows import rows_of
-from findings.triage.actions.bulk import LIMIT, acting, in_background, in_bulk
-from findings.triage.workflow import TABLE
+from findings.triage.actions.bulk import BULK_LIMIT, bulk_action, in_background, in_bulk
+from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action, JobState
-from reviewapp.http import Request, whole_number
-from reviewapp.pages.queue.forms.filters import tidy_query
+from reviewapp.http import SignedInRequest, whole_number
+from reviewapp.pages.queue.forms.filters import normalise_query
 from reviewapp.pages.queue.presenters.queue import queue_url
-from reviewapp.pages.triage.forms.bulk import Selection, read_action, read_fields, read_selection
+from reviewapp.pages.triage.forms.bulk import BulkSelection, read_action, read_fields, read_selection
 
 AT_ONCE = 250  # More findings than this go to a worker, if they are of one project.
 
 
 @require_POST
-def bulk(request: Request, slug: str = "") -> HttpResponse:
+def bulk(request: SignedInRequest, slug: str = "") -> HttpResponse:
     access = access_project(request.user, slug) if slug else None
-    accesses = [access] if access else accessible(request.user)
+    accesses = [access] if access else accessible_projects(request.user)
     action = read_action(request.POST)
     if access:
-        access.require(TABLE[action].role)
+        access.require(TRANSITIONS[action].role)
     context = _context(access, action, request.POST.get("query", ""), request.POST.get("reason", ""))
     try:
         fields, selection = read_fields(action, request.POST), _selection(request, action, accesses)
         if len(selection.versions) > AT_ONCE and len(selection.project_ids) == 1 and not selection.refused:
             holder = next(each for each in accesses if each.project.pk in selection.project_ids)
-            project = holder.require(TABLE[action].role).project
+            project = holder.require(TRANSITIONS[action].role).project
             job = in_background(project, selection.versions, action, request.user, fields)
             return redirect(f"{reverse('bulk-job', args=[project.slug, job.pk])}?{context['query']}")
-        if len(selection.versions) > LIMIT and selection.refused:
+        if len(selection.versions) > BULK_LIMIT and selection.refused:
             raise Refused(f"Nothing was decided. {next(iter(selection.refused.values()))}")
-        outcome = in_bulk(selection.versions, acting(action, request.user, fields))
+        outcome = in_bulk(selection.versions, bulk_action(action, request.user, fields))
     except Refused as refusal:
         return render(request, "queue/bulk_outcome.html", context | {"problem": str(refusal)}, status=400)
     context["done"] = len(outcome.done)
@@ -58,9 +58,9 @@ def bulk(request: Request, slug: str = "") -> HttpResponse:
     return redirect(context["back"])
 
 
-def bulk_job(request: Request, slug: str, job_id: int) -> HttpResponse:
+def bulk_job(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
     access = access_project(request.user, slug)
-    job = _own_job(access, job_id)
+    job = _get_own_job(access, job_id)
     if job.state != JobState.DONE:
         template = "queue/bulk_progress.html" if request.htmx else "queue/bulk_job.html"
         return render(request, template, {"access": access, "job": job})
@@ -68,24 +68,24 @@ def bulk_job(request: Request, slug: str, job_id: int) -> HttpResponse:
         return HttpResponseClientRefresh()
     action, done = Action(job.result["action"]), job.result["done"]
     context = _context(access, action, request.GET.urlencode(), job.arguments["fields"].get("reason", ""))
-    if done and action is not Action.UNDO and TABLE[action].decides:
+    if done and action is not Action.UNDO and TRANSITIONS[action].decides:
         context["undo"] = {"name": "job", "value": job.pk}
     context |= {"done": len(done), **_refusals(dict(job.result["refused"]), [access])}
     return render(request, "queue/bulk_outcome.html", context)
 
 
-def _context(access: Access | None, action: Action, query: str, reason: str) -> dict[str, Any]:
-    query = tidy_query(query)
+def _context(access: ProjectAccess | None, action: Action, query: str, reason: str) -> dict[str, Any]:
+    query = normalise_query(query)
     back = queue_url(access.project if access else None, query)
     return {"access": access, "action": action, "query": query, "back": back, "reason": reason}
 
 
-def _selection(request: Request, action: Action, accesses: Sequence[Access]) -> Selection:
+def _selection(request: SignedInRequest, action: Action, accesses: Sequence[ProjectAccess]) -> BulkSelection:
     """What was ticked, or for an undo what an earlier bulk action decided."""
     project_ids = [access.project.pk for access in accesses]
     if action is Action.UNDO and "job" in request.POST and accesses:
-        job = _own_job(accesses[0], whole_number(request.POST.get("job")))
-        return Selection(dict(job.result.get("done", ())), project_ids={job.project_id})
+        job = _get_own_job(accesses[0], whole_number(request.POST.get("job")))
+        return BulkSelection(dict(job.result.get("done", ())), project_ids={job.project_id})
     if action is Action.UNDO and "last" in request.POST:
         last = request.session.get("last_bulk", {})
         if last.get("event") != whole_number(request.POST.get("last")):
@@ -94,18 +94,18 @@ def _selection(request: Request, action: Action, accesses: Sequence[Access]) -> 
     return read_selection(request.POST.getlist("finding"), project_ids)
 
 
-def _own_job(access: Access, job_id: int) -> Job:
+def _get_own_job(access: ProjectAccess, job_id: int) -> Job:
     jobs = access.project.jobs.filter(pk=job_id, kind="decide_many", by=access.user).defer("arguments")
     if (job := jobs.first()) is None:
         raise NotFound
     return job
 
 
-def _refusals(refused: Mapping[int, str], accesses: Sequence[Access]) -> dict[str, Any]:
+def _refusals(refused: Mapping[int, str], accesses: Sequence[ProjectAccess]) -> dict[str, Any]:
     """The first of them, under their reasons."""
-    listed = dict(islice(refused.items(), LIMIT))
+    listed = dict(islice(refused.items(), BULK_LIMIT))
     own = Finding.objects.filter(project__in=[access.project.pk for access in accesses], pk__in=listed)
-    rows, by_reason = {row.id: row for row in rows_of(own, LIMIT)}, defaultdict(list)
+    rows, by_reason = {row.id: row for row in rows_of(own, BULK_LIMIT)}, defaultdict(list)
     for finding_id, why in listed.items():
         by_reason[why].append((finding_id, rows.get(finding_id)))
     return {"refused": len(refused), "unlisted": len(refused) - len(listed), "refusals": list(by_reason.items())}

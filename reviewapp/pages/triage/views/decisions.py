@@ -6,45 +6,45 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, reswap, trigger_client_event
 
 from findings.access import access_finding
-from findings.errors import NotFound, Stale
+from findings.errors import NotFound, StaleVersion
 from findings.ledger.event_data import PublishData
 from findings.models import Event
 from findings.queue.rows import row_of
 from findings.triage.actions.undo import can_be_undone
-from findings.triage.workflow import TABLE
+from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action
-from reviewapp.http import Request, status_of, typed_in
+from reviewapp.http import SignedInRequest, http_status, posted_values
 from reviewapp.pages.queue.presenters.rows import row_html
 from reviewapp.pages.triage.forms import decisions
-from reviewapp.pages.triage.presenters.finding_page import Problem
-from reviewapp.pages.triage.views.finding import render_case
+from reviewapp.pages.triage.presenters.finding_page import RefusedAction
+from reviewapp.pages.triage.views.finding import render_finding
 from verifier.errors import BadInput
 
-_MOVES_ON = (Action.PROMOTE, Action.REJECT, Action.DISPUTE, Action.ASK, Action.RESOLVE, Action.MERGE)
+_ADVANCES_QUEUE = (Action.PROMOTE, Action.REJECT, Action.DISPUTE, Action.ASK, Action.RESOLVE, Action.MERGE)
 
 
-def route(kind: type[decisions.ActionForm]) -> URLPattern:
+def decision_route(kind: type[decisions.ActionForm]) -> URLPattern:
     """`POST /findings/ID/ACTION/`, named `decide-ACTION`."""
 
     @require_POST
-    def decide(request: Request, finding_id: int) -> HttpResponse:
+    def decide(request: SignedInRequest, finding_id: int) -> HttpResponse:
         form = kind(request.POST)
         try:
             if not form.is_valid():  # Whoever may not act at all is told that first.
-                access_finding(request.user, finding_id)[0].require(TABLE[kind.action].role)
+                access_finding(request.user, finding_id)[0].require(TRANSITIONS[kind.action].role)
             event = form.perform(finding_id, request.user)
         except NotFound:
             raise
         except BadInput as refusal:
-            seen = refusal.seen if isinstance(refusal, Stale) else None
-            problem = Problem(kind.action, str(refusal), typed_in(request), seen)
-            return render_case(request, finding_id, problem, status_of(refusal))
-        return _done(request, event)
+            seen = refusal.seen if isinstance(refusal, StaleVersion) else None
+            problem = RefusedAction(kind.action, str(refusal), posted_values(request), seen)
+            return render_finding(request, finding_id, problem, http_status(refusal))
+        return _success_response(request, event)
 
     return path(f"findings/<int:finding_id>/{kind.action.replace('_', '-')}/", decide, name=f"decide-{kind.action}")
 
 
-def _done(request: Request, event: Event) -> HttpResponse:
+def _success_response(request: SignedInRequest, event: Event) -> HttpResponse:
     published = event.action == Action.PUBLISH
     if request.htmx and not published:
         row = row_of(event.finding_id)
@@ -54,7 +54,7 @@ def _done(request: Request, event: Event) -> HttpResponse:
             "id": row.id,
             "from": event.old_fields.state or None,
             "to": row.state,
-            "next": event.action in _MOVES_ON,
+            "next": event.action in _ADVANCES_QUEUE,
         }
         return trigger_client_event(
             reswap(render(request, "queue/decided.html", context), "none"), "decided", detail, after="settle"
@@ -67,7 +67,7 @@ def _done(request: Request, event: Event) -> HttpResponse:
 
 
 urlpatterns = [
-    route(form)
+    decision_route(form)
     for form in (
         decisions.PromoteForm,
         decisions.RejectForm,

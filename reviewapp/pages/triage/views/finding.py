@@ -4,26 +4,28 @@ from django.urls import path
 
 from findings.access import access_finding
 from findings.errors import Refused
-from findings.evidence.case import Case
+from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import score_of
-from reviewapp.http import Request
+from reviewapp.http import SignedInRequest
 from reviewapp.pages.triage.forms.decisions import rubric_vector
-from reviewapp.pages.triage.presenters.finding_page import CasePage, Problem
+from reviewapp.pages.triage.presenters.finding_page import FindingPage, RefusedAction
 
 
-def finding(request: Request, finding_id: int) -> HttpResponse:
-    return render_case(request, finding_id)
+def finding(request: SignedInRequest, finding_id: int) -> HttpResponse:
+    return render_finding(request, finding_id)
 
 
-def render_case(request: Request, finding_id: int, problem: Problem | None = None, status: int = 200) -> HttpResponse:
+def render_finding(
+    request: SignedInRequest, finding_id: int, problem: RefusedAction | None = None, status: int = 200
+) -> HttpResponse:
     """The whole page, or for htmx the part that stands beside the queue."""
     access, found = access_finding(request.user, finding_id)
-    page = CasePage(Case(found), access, problem, every_exhibit="all" in request.GET)
+    page = FindingPage(FindingCase(found), access, problem, every_exhibit="all" in request.GET)
     context = {"access": access, "page": page, "case": page.case, "finding": found, "in_pane": bool(request.htmx)}
     return render(request, "triage/case.html" if request.htmx else "triage/page.html", context, status=status)
 
 
-def rubric(request: Request) -> HttpResponse:
+def rubric(request: SignedInRequest) -> HttpResponse:
     """The score of a rubric as it is being filled in."""
     try:
         vector = rubric_vector(request.GET)

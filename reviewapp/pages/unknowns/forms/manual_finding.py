@@ -4,17 +4,17 @@ from django import forms
 from django.http import QueryDict
 
 from findings.errors import Refused
-from findings.unknowns.actions.add_manual_finding import Claim, Pick
+from findings.unknowns.actions.add_manual_finding import ManualClaim, PickedLines
 from reviewapp.http import whole_number
-from reviewapp.pages.components.fields import LinesField, WordField, cleaned, text_field
+from reviewapp.pages.components.fields import EnumField, LinesField, cleaned_or_refuse, text_field
 from verifier.readers.loose import word
 from verifier.report import Lines
 from verifier.vocabulary import Role, Severity
 
 
-class ClaimForm(forms.Form):
+class ManualFindingForm(forms.Form):
     title = text_field()
-    severity = WordField(Severity)
+    severity = EnumField(Severity)
     text = text_field()
     cwe = forms.RegexField(
         r"(?i)^(?:CWE-?)?[1-9][0-9]{0,4}$",
@@ -26,30 +26,30 @@ class ClaimForm(forms.Form):
     component = text_field()
     preconditions = LinesField(required=False)
 
-    def claim(self) -> Claim:
-        given = cleaned(self)
+    def claim(self) -> ManualClaim:
+        given = cleaned_or_refuse(self)
         given["cwe"] = int(given["cwe"].upper().lstrip("CWE-")) if given["cwe"] else None
-        return Claim(**given)
+        return ManualClaim(**given)
 
 
-def spelled(pick: Pick) -> str:
+def pick_parameter(pick: PickedLines) -> str:
     return f"{pick.role}:{pick.lines.start}-{pick.lines.end}:{pick.path}"
 
 
-def read_picks(query: QueryDict) -> list[Pick]:
+def read_picks(query: QueryDict) -> list[PickedLines]:
     """With the one that the file's own form has just added."""
     picks = []
     for text in query.getlist("pick"):
         role, _, rest = text.partition(":")
         lines, _, path = rest.partition(":")
-        picks.append(_pick(role, path, *lines.partition("-")[::2]))
+        picks.append(_parse_pick(role, path, *lines.partition("-")[::2]))
     if "start_line" in query:
-        picks.append(_pick(*(str(query.get(name, "")) for name in ("role", "path", "start_line", "end_line"))))
+        picks.append(_parse_pick(*(str(query.get(name, "")) for name in ("role", "path", "start_line", "end_line"))))
     return list(dict.fromkeys(picks))
 
 
-def _pick(role: str, path: str, start: str, end: str) -> Pick:
+def _parse_pick(role: str, path: str, start: str, end: str) -> PickedLines:
     first, known = whole_number(start), word(Role, role)
     if known is None or not first or not path:
         raise Refused("A pick needs a file, a line number and a role.")
-    return Pick(known, path, Lines(*sorted((first, whole_number(end) or first))))
+    return PickedLines(known, path, Lines(*sorted((first, whole_number(end) or first))))

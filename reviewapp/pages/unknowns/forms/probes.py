@@ -6,19 +6,19 @@ from django.http import QueryDict
 
 from findings.errors import Refused
 from findings.models import Unknown
-from reviewapp.pages.components.fields import filled_lines
-from verifier.probes.probe import MOST_PROBES, Probe
+from reviewapp.pages.components.fields import nonblank_lines
+from verifier.probes.probe import MAX_PROBES, Probe
 from verifier.probes.vocabulary import ProbeKind
 from verifier.readers.loose import word
 from verifier.text import unify_newlines
 
-_ARTIFACT = "The request and its reply."
+_DEFAULT_ARTIFACT = "The request and its reply."
 
 
-class Row(NamedTuple):
+class ProbeRow(NamedTuple):
     kind: str = ProbeKind.EDGE
     observable: str = ""
-    artifact: str = _ARTIFACT
+    artifact: str = _DEFAULT_ARTIFACT
     method: str = "GET"
     path: str = ""
     headers: str = ""
@@ -31,32 +31,32 @@ class Row(NamedTuple):
         return bool(self.path or self.headers or self.body or self.reproduced_if or self.held_if)
 
 
-def first_rows(test: Unknown) -> list[Row]:
+def default_rows(test: Unknown) -> list[ProbeRow]:
     """The claim and its twin, which can be frozen as they are."""
     twin = "The same action, by someone who is meant to be allowed, gets through."
-    return [Row(ProbeKind.CLAIM, test.assertion), Row(ProbeKind.MUST_BE_ALLOWED, twin)]
+    return [ProbeRow(ProbeKind.CLAIM, test.assertion), ProbeRow(ProbeKind.MUST_BE_ALLOWED, twin)]
 
 
-def typed_rows(data: QueryDict) -> list[Row]:
-    columns = {name: data.getlist(name) for name in Row._fields}
-    if len(columns["kind"]) > MOST_PROBES:
-        raise Refused(f"A test may have {MOST_PROBES} probes.")
+def posted_rows(data: QueryDict) -> list[ProbeRow]:
+    columns = {name: data.getlist(name) for name in ProbeRow._fields}
+    if len(columns["kind"]) > MAX_PROBES:
+        raise Refused(f"A test may have {MAX_PROBES} probes.")
     return [
-        Row(**{name: unify_newlines(values[index]) for name, values in columns.items() if index < len(values)})
+        ProbeRow(**{name: unify_newlines(values[index]) for name, values in columns.items() if index < len(values)})
         for index in range(len(columns["kind"]))
     ]
 
 
-def row_of(probe: Probe) -> Row:
+def probe_to_row(probe: Probe) -> ProbeRow:
     headers = "\n".join(f"{name}: {value}" for name, value in probe.headers.items())
     request = (probe.method, probe.path, headers, probe.body or "", probe.reproduced_if, "\n".join(probe.held_if))
-    return Row(probe.kind.value, probe.observable, probe.artifact, *request)
+    return ProbeRow(probe.kind.value, probe.observable, probe.artifact, *request)
 
 
-def probe_of(row: Row, number: int) -> Probe:
+def row_to_probe(row: ProbeRow, number: int) -> Probe:
     if (kind := word(ProbeKind, row.kind)) is None:
         raise Refused(f"Probe {number} needs one of these kinds: {', '.join(ProbeKind)}.")
-    pairs = [line.partition(":") for line in filled_lines(row.headers)]
+    pairs = [line.partition(":") for line in nonblank_lines(row.headers)]
     if not all(colon for _, colon, _ in pairs):
         raise Refused(f"Probe {number} has a header without a colon. Write one on each line, as in Cookie: ${{NAME}}.")
     headers = {name.strip(): value.strip() for name, _, value in pairs}
@@ -74,5 +74,5 @@ def probe_of(row: Row, number: int) -> Probe:
         # A text box cannot tell the kinds of line ending apart, and a multipart body needs this one.
         body=(row.body.replace("\n", "\r\n") if multipart else row.body) or None,
         reproduced_if=row.reproduced_if.strip(),
-        held_if=tuple(filled_lines(row.held_if)),
+        held_if=tuple(nonblank_lines(row.held_if)),
     )

@@ -15,75 +15,79 @@ from findings.unknowns.actions.assign import assign_unknown
 from findings.unknowns.actions.change_type import retype_unknown
 from findings.unknowns.actions.dispute_probe import dispute_probe, resolve_dispute, withdraw_dispute
 from findings.unknowns.actions.reopen import reopen_unknown
-from findings.unknowns.listing import CLOSED, Wanted
-from findings.vocabulary import Action, MemberRole, Stage, Step
-from reviewapp.pages.components.fields import LinesField, WordField, cleaned, text_field
+from findings.unknowns.listing import CLOSED, UnknownFilter
+from findings.vocabulary import Action, BoardStage, MemberRole, UnknownAction
+from reviewapp.pages.components.fields import EnumField, LinesField, cleaned_or_refuse, text_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
 from verifier.text import storable
 from verifier.vocabulary import Severity, UnknownType
 
-_FREE = ("q", "assignee", "consumer", "component", "asks")
-_CLOSED: dict[str, list[str]] = {"type": [*UnknownType, CLOSED], "stage": list(Stage), "severity": list(Severity)}
+_TEXT_FILTERS = ("q", "assignee", "consumer", "component", "asks")
+_CHOICE_FILTERS: dict[str, list[str]] = {
+    "type": [*UnknownType, CLOSED],
+    "stage": list(BoardStage),
+    "severity": list(Severity),
+}
 
 
-def read_wanted(query: Mapping[str, Any]) -> Wanted:
+def read_unknown_filter(query: Mapping[str, Any]) -> UnknownFilter:
     """A value that makes no sense does not filter."""
-    values = {name: storable(query.get(name, "").strip())[: limits.PATH_CHARACTERS] for name in _FREE}
-    values |= {name: word for name, words in _CLOSED.items() if (word := query.get(name, "").lower()) in words}
-    return Wanted(**values)
+    values = {name: storable(query.get(name, "").strip())[: limits.PATH_CHARACTERS] for name in _TEXT_FILTERS}
+    values |= {name: word for name, words in _CHOICE_FILTERS.items() if (word := query.get(name, "").lower()) in words}
+    return UnknownFilter(**values)
 
 
-def query_of(wanted: Wanted, **changes: object) -> str:
+def unknown_filter_query(wanted: UnknownFilter, **changes: object) -> str:
     return urlencode({name: str(value) for name, value in (vars(wanted) | changes).items() if value})
 
 
 class StepForm(forms.Form):
     """Its fields are the action's keyword arguments."""
 
-    step: ClassVar[Step]
+    step: ClassVar[UnknownAction]
     role: ClassVar[MemberRole] = MemberRole.TESTER  # Whoever lacks it is told so before any fault of the form.
     act: ClassVar[Callable[..., UnknownEvent]]
 
     def arguments(self) -> dict[str, Any]:
-        return cleaned(self)
+        return cleaned_or_refuse(self)
 
     def perform(self, unknown_id: int, by: User) -> UnknownEvent:
         return type(self).act(unknown_id, by=by, **self.arguments())
 
 
-class AssignForm(StepForm):
-    step, role, act = Step.ASSIGN, MemberRole.REVIEWER, assign_unknown
+class AssignUnknownForm(StepForm):
+    step, role, act = UnknownAction.ASSIGN, MemberRole.REVIEWER, assign_unknown
     assignee = forms.CharField(required=False)
     due = forms.DateField(required=False, error_messages={"invalid": "Write a date such as 2030-12-31."})
 
 
-class RetypeForm(StepForm):
-    step, role, act = Step.RETYPE, MemberRole.REVIEWER, retype_unknown
-    kind = WordField(UnknownType, label="Type")
+class RetypeUnknownForm(StepForm):
+    step, role, act = UnknownAction.RETYPE, MemberRole.REVIEWER, retype_unknown
+    kind = EnumField(UnknownType, label="Type")
     system = text_field()
     owner = text_field()
     reason = text_field()
 
 
-class AnswerForm(StepForm):
-    step, act = Step.ANSWER, answer_unknown
+class AnswerUnknownForm(StepForm):
+    step, act = UnknownAction.ANSWER, answer_unknown
     text = text_field()
 
 
-class ReopenForm(StepForm):
-    step, role, act = Step.REOPEN, MemberRole.REVIEWER, reopen_unknown
+class ReopenUnknownForm(StepForm):
+    step, role, act = UnknownAction.REOPEN, MemberRole.REVIEWER, reopen_unknown
     reason = text_field()
 
 
-class DisputeForm(StepForm):
-    step, act = Step.DISPUTE, dispute_probe
+class DisputeProbeForm(StepForm):
+    step, act = UnknownAction.DISPUTE, dispute_probe
     probe = forms.IntegerField()
     reason = text_field()
 
 
-class ResolveForm(StepForm):
-    step, role, act = Step.RESOLVE, MemberRole.REVIEWER, resolve_dispute
+class ResolveProbeDisputeForm(StepForm):
+    step, role, act = UnknownAction.RESOLVE, MemberRole.REVIEWER, resolve_dispute
     dispute = forms.IntegerField()
     outcome = forms.ChoiceField(choices=[("upheld", "upheld"), ("dismissed", "dismissed")])
     reason = text_field()
@@ -93,16 +97,16 @@ class ResolveForm(StepForm):
         return {"upheld": arguments.pop("outcome") == "upheld"} | arguments
 
 
-class WithdrawForm(StepForm):
-    step, act = Step.WITHDRAW, withdraw_dispute
+class WithdrawProbeDisputeForm(StepForm):
+    step, act = UnknownAction.WITHDRAW, withdraw_dispute
     dispute = forms.IntegerField()
 
 
-class RaiseForm(forms.Form):
-    kind = WordField(UnknownType, label="Type")
+class NewUnknownForm(forms.Form):
+    kind = EnumField(UnknownType, label="Type")
     assertion = text_field()
     finding_id = forms.IntegerField(required=False, min_value=1)
-    severity = WordField(Severity, required=False)
+    severity = EnumField(Severity, required=False)
     path = text_field()
     component = text_field()
     hints = LinesField(required=False)
@@ -112,7 +116,7 @@ class RaiseForm(forms.Form):
 
 class AskForm(DecisionForm):
     action, act = Action.ASK, ask
-    kind = WordField(UnknownType, required=False)
+    kind = EnumField(UnknownType, required=False)
     hints = LinesField(required=False)
 
     def arguments(self) -> dict[str, Any]:

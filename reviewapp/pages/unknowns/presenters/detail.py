@@ -7,38 +7,38 @@ import msgspec
 from django.contrib.auth.models import User
 from django.utils.functional import cached_property
 
-from findings.access import members
+from findings.access import project_members
 from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.models.unknowns import UnknownEvent
-from findings.triage.disputes import Standing
+from findings.triage.disputes import ResolverEligibility
 from findings.unknowns.actions.answer_unknown import may_answer
 from findings.unknowns.artifacts import Artifact
-from findings.unknowns.detail import Inquiry
+from findings.unknowns.detail import UnknownDetail
 from findings.unknowns.event_data import ProbeDisputeData
-from findings.unknowns.listing import SHELVING
+from findings.unknowns.listing import DISMISSED_STATES
 from findings.unknowns.runtime_results import ResultNote, load_results, note_of, results_of
 from findings.vocabulary import MemberRole
-from reviewapp.pages.evidence.presenters import Shown
-from reviewapp.pages.triage.presenters.finding_page import CasePage
+from reviewapp.pages.evidence.presenters import ExhibitDisplay
+from reviewapp.pages.triage.presenters.finding_page import FindingPage
 from verifier.probes.probe import Probe
 from verifier.probes.results import ProbeResult
-from verifier.probes.vocabulary import EvidenceClass, Result, meaning
+from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict, describe_verdict
 from verifier.vocabulary import UnknownType
 
 
-class Dispute(NamedTuple):
+class DisputeDisplay(NamedTuple):
     event: UnknownEvent
     may_resolve: bool
     may_withdraw: bool
 
 
-class ShownProbe(NamedTuple):
+class ProbeDisplay(NamedTuple):
     probe: Probe
-    dispute: Dispute | None
-    choices: list[tuple[Result, str, bool]]  # Each with its words, and whether it was chosen.
+    dispute: DisputeDisplay | None
+    choices: list[tuple[ProbeVerdict, str, bool]]  # Each with its words, and whether it was chosen.
 
 
-class ShownResult(NamedTuple):
+class ResultDisplay(NamedTuple):
     note: ResultNote
     notes: str
     probes: list[tuple[Probe, str, ProbeResult | None]]
@@ -46,8 +46,8 @@ class ShownResult(NamedTuple):
 
 
 @dataclass
-class InquiryPage:
-    inquiry: Inquiry
+class UnknownDetailPage:
+    inquiry: UnknownDetail
     refused: str = ""  # The step that was, if any.
     message: str = ""
     typed: dict[str, str] = field(default_factory=dict)
@@ -56,18 +56,18 @@ class InquiryPage:
     evidence_classes = tuple(EvidenceClass)
 
     @cached_property
-    def exhibits(self) -> list[Shown]:
+    def exhibits(self) -> list[ExhibitDisplay]:
         case = self.inquiry.case
-        return [each for each in CasePage(case, self.inquiry.access).exhibits if not each.struck] if case else []
+        return [each for each in FindingPage(case, self.inquiry.access).exhibits if not each.struck] if case else []
 
     @property
     def shelved(self) -> bool:
         case = self.inquiry.case
-        return self.inquiry.unknown.is_open and case is not None and case.finding.state in SHELVING
+        return self.inquiry.unknown.is_open and case is not None and case.finding.state in DISMISSED_STATES
 
     @property
     def may_test(self) -> bool:
-        return self.inquiry.unknown.is_test and self.inquiry.access.can_test and not self.inquiry.bar_on_testing
+        return self.inquiry.unknown.is_test and self.inquiry.access.can_test and not self.inquiry.why_cannot_test
 
     @property
     def may_answer(self) -> bool:
@@ -81,22 +81,25 @@ class InquiryPage:
     def people(self) -> list[tuple[User, bool]]:
         """Those who could be given it, each with whether their stake in the claim bars them."""
         inquiry = self.inquiry
-        people = dict.fromkeys([*members(inquiry.access.project, MemberRole.TESTER), inquiry.access.user])
-        return [(person, inquiry.unknown.is_test and bool(inquiry.bar_on(person))) for person in people]
+        people = dict.fromkeys([*project_members(inquiry.access.project, MemberRole.TESTER), inquiry.access.user])
+        return [(person, inquiry.unknown.is_test and bool(inquiry.why_not_tester(person))) for person in people]
 
     @property
     def evidence_class(self) -> str:
-        wrote = self.inquiry.stake_of(self.inquiry.access.user) == "wrote"
+        wrote = self.inquiry.involvement_of(self.inquiry.access.user) == "wrote"
         return self.typed.get("evidence_class") or (EvidenceClass.AUTHOR if wrote else EvidenceClass.INDEPENDENT)
 
     @cached_property
-    def probes(self) -> list[ShownProbe]:
+    def probes(self) -> list[ProbeDisplay]:
         disputes = {ProbeDisputeData.of(event).probe: self._dispute(event) for event in self.inquiry.disputes}
         return [
-            ShownProbe(
+            ProbeDisplay(
                 probe,
                 disputes.get(probe.number),
-                [(each, meaning(probe.kind, each), self.typed.get(f"probe-{probe.number}") == each) for each in Result],
+                [
+                    (each, describe_verdict(probe.kind, each), self.typed.get(f"probe-{probe.number}") == each)
+                    for each in ProbeVerdict
+                ],
             )
             for probe in (self.inquiry.frozen.probes if self.inquiry.frozen else ())
         ]
@@ -110,21 +113,25 @@ class InquiryPage:
         return [each for each in self.inquiry.probe_sets if each is not self.inquiry.frozen]
 
     @cached_property
-    def results(self) -> list[ShownResult]:
+    def results(self) -> list[ResultDisplay]:
         """Newest first."""
         load_results([self.inquiry.unknown])
         return [self._result(each) for each in reversed(results_of(self.inquiry.unknown))]
 
-    def _dispute(self, event: UnknownEvent) -> Dispute:
-        may_resolve = self.inquiry.standing_on(event) is not Standing.NONE
-        return Dispute(event, may_resolve, event.by_id == self.inquiry.access.user.pk)
+    def _dispute(self, event: UnknownEvent) -> DisputeDisplay:
+        may_resolve = self.inquiry.eligibility_for_dispute(event) is not ResolverEligibility.NONE
+        return DisputeDisplay(event, may_resolve, event.by_id == self.inquiry.access.user.pk)
 
-    def _result(self, result: RuntimeResult) -> ShownResult:
+    def _result(self, result: RuntimeResult) -> ResultDisplay:
         probes = next((each.probes for each in self.inquiry.probe_sets if each.digest == result.probes_digest), [])
         seen = {each.probe: each for each in msgspec.convert(result.probe_results, list[ProbeResult])}
         rows = [
-            (probe, meaning(probe.kind, its.outcome) if (its := seen.get(probe.number)) else "has no result", its)
+            (
+                probe,
+                describe_verdict(probe.kind, its.outcome) if (its := seen.get(probe.number)) else "has no result",
+                its,
+            )
             for probe in probes
         ]
         note = note_of(result, self.inquiry.unknown, self.inquiry.case)
-        return ShownResult(note, result.notes, rows, msgspec.convert(result.artifacts, list[Artifact]))
+        return ResultDisplay(note, result.notes, rows, msgspec.convert(result.artifacts, list[Artifact]))

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 
 from django.utils.functional import cached_property
 
-from findings.access import Access, assignable
+from findings.access import ProjectAccess, assignable_usernames
 from findings.models import Unknown
 from findings.queue.filters import BLANK
-from findings.queue.rows import Capped, Cursor
-from findings.triage.actions.bulk import LIMIT
+from findings.queue.rows import CappedCount, Cursor
+from findings.triage.actions.bulk import BULK_LIMIT
 from findings.unknowns import listing
-from findings.unknowns.listing import CLOSED, GROUPINGS, GROUPS, Group, Wanted
-from findings.vocabulary import Stage
-from reviewapp.pages.unknowns.forms.steps import query_of
+from findings.unknowns.listing import CLOSED, GROUPINGS, MAX_GROUPS, UnknownFilter, UnknownGroup
+from findings.vocabulary import BoardStage
+from reviewapp.pages.unknowns.forms.steps import unknown_filter_query
 from verifier.vocabulary import Severity, UnknownType
 
 _TABS: dict[str, str] = {"": "All open", **{each: each.label for each in UnknownType}, CLOSED: "Closed"}
@@ -20,9 +20,9 @@ _CHIPS = ("stage", "consumer", "component", "asks")
 
 
 @dataclass
-class UnknownsPage:
-    access: Access
-    wanted: Wanted
+class UnknownListPage:
+    access: ProjectAccess
+    wanted: UnknownFilter
     group: str = ""
     after: Cursor | None = None
     # Of a bulk action that did not go through for all:
@@ -32,18 +32,18 @@ class UnknownsPage:
     typed: dict[str, str] = field(default_factory=dict)
 
     types, severities, groupings = tuple(UnknownType), tuple(reversed(Severity)), GROUPINGS
-    nobody, limit = BLANK, LIMIT
+    nobody, limit = BLANK, BULK_LIMIT
 
     @property
     def query(self) -> str:
-        return query_of(self.wanted)
+        return unknown_filter_query(self.wanted)
 
     @property
-    def tabs(self) -> list[tuple[str, Capped, str, bool]]:
+    def tabs(self) -> list[tuple[str, CappedCount, str, bool]]:
         counts, wanted = listing.tab_counts(self.access.project, self.wanted), self.wanted
         current = UnknownType.NEEDS_RUNTIME_TEST if wanted.stage else wanted.type
         return [
-            (words, counts[tab], query_of(wanted, type=tab, stage="", group=self.group), tab == current)
+            (words, counts[tab], unknown_filter_query(wanted, type=tab, stage="", group=self.group), tab == current)
             for tab, words in _TABS.items()
         ]
 
@@ -51,15 +51,15 @@ class UnknownsPage:
     def chips(self) -> list[tuple[str, str, str]]:
         """Filters that have no control of their own, each with the query that lacks it."""
         chosen = {name: value for name in _CHIPS if (value := getattr(self.wanted, name))}
-        return [(name, value, query_of(self.wanted, **{name: ""})) for name, value in chosen.items()]
+        return [(name, value, unknown_filter_query(self.wanted, **{name: ""})) for name, value in chosen.items()]
 
     @property
     def filtered(self) -> bool:
-        return self.wanted != Wanted(type=self.wanted.type)
+        return self.wanted != UnknownFilter(type=self.wanted.type)
 
     @cached_property
     def people(self) -> list[str]:
-        names = assignable(self.access.project)
+        names = assignable_usernames(self.access.project)
         return sorted({*names, *([self.access.user.username] if self.access.can_test else [])})
 
     @cached_property
@@ -72,25 +72,28 @@ class UnknownsPage:
 
     @property
     def more(self) -> str:
-        return query_of(self.wanted, after=self._page[1]) if self._page[1] else ""
+        return unknown_filter_query(self.wanted, after=self._page[1]) if self._page[1] else ""
 
     @cached_property
-    def _groups(self) -> list[Group]:
+    def _groups(self) -> list[UnknownGroup]:
         return listing.groups(listing.matching(self.access.project, self.wanted), self.group)
 
     @property
-    def groups(self) -> list[tuple[Group, str]]:
-        return [(each, query_of(self.wanted, **{self.group: each.name or BLANK})) for each in self._groups[:GROUPS]]
+    def groups(self) -> list[tuple[UnknownGroup, str]]:
+        return [
+            (each, unknown_filter_query(self.wanted, **{self.group: each.name or BLANK}))
+            for each in self._groups[:MAX_GROUPS]
+        ]
 
     @property
     def more_groups(self) -> bool:
-        return len(self._groups) > GROUPS
+        return len(self._groups) > MAX_GROUPS
 
     @cached_property
-    def columns(self) -> list[tuple[Stage, Capped, list[Unknown], str]]:
+    def columns(self) -> list[tuple[BoardStage, CappedCount, list[Unknown], str]]:
         """Each with the query that lists all of it."""
         board = listing.board(self.access.project, self.wanted)
-        return [(stage, size, tests, query_of(self.wanted, stage=stage)) for stage, size, tests in board]
+        return [(stage, size, tests, unknown_filter_query(self.wanted, stage=stage)) for stage, size, tests in board]
 
     @property
     def has_tests(self) -> bool:

@@ -7,58 +7,58 @@ from django.urls import path, reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from findings.access import Access, access_project
+from findings.access import ProjectAccess, access_project
 from findings.errors import NotFound, Refused
-from findings.triage.actions.bulk import LIMIT
+from findings.triage.actions.bulk import BULK_LIMIT
 from findings.unknowns.actions.bulk import for_each, selected
 from findings.unknowns.actions.raise_unknown import raise_unknown
-from findings.unknowns.listing import GROUPINGS, Wanted, matching
+from findings.unknowns.listing import GROUPINGS, UnknownFilter, matching
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, status_of, typed_in, whole_number
-from reviewapp.pages.components.fields import cleaned
+from reviewapp.http import SignedInRequest, http_status, posted_values, whole_number
+from reviewapp.pages.components.fields import cleaned_or_refuse
 from reviewapp.pages.queue.forms.filters import read_cursor
 from reviewapp.pages.unknowns.forms import steps as forms
-from reviewapp.pages.unknowns.presenters.listing import UnknownsPage
+from reviewapp.pages.unknowns.presenters.listing import UnknownListPage
 from verifier.text import count
 
-_IN_BULK: dict[str, tuple[type[forms.StepForm], str]] = {
-    "assign": (forms.AssignForm, "assigned"),
-    "retype": (forms.RetypeForm, "retyped"),
-    "answer": (forms.AnswerForm, "answered"),
-    "reopen": (forms.ReopenForm, "reopened"),
+_BULK_ACTIONS: dict[str, tuple[type[forms.StepForm], str]] = {
+    "assign": (forms.AssignUnknownForm, "assigned"),
+    "retype": (forms.RetypeUnknownForm, "retyped"),
+    "answer": (forms.AnswerUnknownForm, "answered"),
+    "reopen": (forms.ReopenUnknownForm, "reopened"),
 }
-_RERUN_AT_ONCE = 200  # Their ids travel in an address.
+_MAX_RERUNS = 200  # Their ids travel in an address.
 
 
-def unknowns(request: Request, slug: str) -> HttpResponse:
+def unknowns(request: SignedInRequest, slug: str) -> HttpResponse:
     access, group = access_project(request.user, slug), str(request.GET.get("group", ""))
-    wanted, after = forms.read_wanted(request.GET), read_cursor(request.GET.get("after", ""))
-    page = UnknownsPage(access, wanted, group if group in GROUPINGS else "", after)
+    wanted, after = forms.read_unknown_filter(request.GET), read_cursor(request.GET.get("after", ""))
+    page = UnknownListPage(access, wanted, group if group in GROUPINGS else "", after)
     return render(request, "unknowns/list.html", {"access": access, "page": page})
 
 
-def board(request: Request, slug: str) -> HttpResponse:
+def board(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
-    page = UnknownsPage(access, forms.read_wanted(request.GET))
+    page = UnknownListPage(access, forms.read_unknown_filter(request.GET))
     return render(request, "unknowns/runtime/board.html", {"access": access, "page": page})
 
 
 @require_POST
-def bulk(request: Request, slug: str) -> HttpResponse:
-    access, typed = access_project(request.user, slug, MemberRole.REVIEWER), typed_in(request)
-    page = UnknownsPage(access, forms.read_wanted(QueryDict(typed.get("query", ""))), typed=typed)
+def bulk(request: SignedInRequest, slug: str) -> HttpResponse:
+    access, typed = access_project(request.user, slug, MemberRole.REVIEWER), posted_values(request)
+    page = UnknownListPage(access, forms.read_unknown_filter(QueryDict(typed.get("query", ""))), typed=typed)
     route, template = (
         ("tests", "unknowns/runtime/board.html") if "board" in typed else ("unknowns", "unknowns/list.html")
     )
-    page.ticked, status = _ticked(request, access, page.wanted), 200
+    page.ticked, status = _selected_ids(request, access, page.wanted), 200
     try:
         if typed.get("action") == "rerun":
             return _rerun(access, page.ticked)
-        if typed.get("action") not in _IN_BULK:
-            raise Refused(f"Choose one of: {', '.join(_IN_BULK)}, rerun.")
-        kind, done = _IN_BULK[typed["action"]]
+        if typed.get("action") not in _BULK_ACTIONS:
+            raise Refused(f"Choose one of: {', '.join(_BULK_ACTIONS)}, rerun.")
+        kind, done = _BULK_ACTIONS[typed["action"]]
         form = kind(request.POST)
-        cleaned(form)
+        cleaned_or_refuse(form)
         page.refusals = for_each(access, page.ticked, lambda each: form.perform(each, request.user))
         noun = "test" if "board" in typed else "unknown"
         page.message = f"You {done} {count(len(page.ticked) - len(page.refusals), noun)}."
@@ -67,25 +67,25 @@ def bulk(request: Request, slug: str) -> HttpResponse:
             return redirect(f"{reverse(route, args=[slug])}?{page.query}")
         page.ticked = list(page.refusals)
     except Refused as refusal:
-        page.message, status = str(refusal), status_of(refusal)
+        page.message, status = str(refusal), http_status(refusal)
     return render(request, template, {"access": access, "page": page}, status=status)
 
 
-def _ticked(request: Request, access: Access, wanted: Wanted) -> list[int]:
+def _selected_ids(request: SignedInRequest, access: ProjectAccess, wanted: UnknownFilter) -> list[int]:
     if request.POST.get("everything"):
-        return list(matching(access.project, wanted).order_by("place", "id").values_list("id", flat=True)[:LIMIT])
+        return list(matching(access.project, wanted).order_by("place", "id").values_list("id", flat=True)[:BULK_LIMIT])
     return list(dict.fromkeys(map(whole_number, request.POST.getlist("unknown"))))
 
 
-def _rerun(access: Access, ticked: list[int]) -> HttpResponse:
-    if len(ticked) > _RERUN_AT_ONCE:
-        raise Refused(f"At most {_RERUN_AT_ONCE} can be run again at once. Filter the list, or select fewer.")
+def _rerun(access: ProjectAccess, ticked: list[int]) -> HttpResponse:
+    if len(ticked) > _MAX_RERUNS:
+        raise Refused(f"At most {_MAX_RERUNS} can be run again at once. Filter the list, or select fewer.")
     query = urlencode({"unknown": selected(access, ticked)}, doseq=True)
     return redirect(f"{reverse('rerun', args=[access.project.slug])}?{query}")
 
 
-def raise_new(request: Request, slug: str) -> HttpResponse:
-    access, typed = access_project(request.user, slug, MemberRole.REVIEWER), typed_in(request)
+def new_unknown(request: SignedInRequest, slug: str) -> HttpResponse:
+    access, typed = access_project(request.user, slug, MemberRole.REVIEWER), posted_values(request)
     finding_id = whole_number(typed.get("finding_id") or request.GET.get("finding"))
     finding = access.project.findings.filter(pk=finding_id).first() if finding_id else None
     if finding_id and finding is None:
@@ -93,20 +93,22 @@ def raise_new(request: Request, slug: str) -> HttpResponse:
     message, status = "", 200
     if request.method == "POST":
         try:
-            event = raise_unknown(access, **cleaned(forms.RaiseForm(request.POST)))
+            event = raise_unknown(access, **cleaned_or_refuse(forms.NewUnknownForm(request.POST)))
         except Refused as refusal:
-            message, status = str(refusal), status_of(refusal)
+            message, status = str(refusal), http_status(refusal)
         else:
             messages.success(request, f"You {event.summary}.")
             return redirect(f"/p/{slug}/{event.unknown.route}")
     kind = typed.get("kind") or request.GET.get("type") or "needs_context"
     context = {"access": access, "finding": finding, "typed": typed, "message": message, "kind": kind}
-    return render(request, "unknowns/new.html", context | {"page": UnknownsPage(access, Wanted())}, status=status)
+    return render(
+        request, "unknowns/new.html", context | {"page": UnknownListPage(access, UnknownFilter())}, status=status
+    )
 
 
 urlpatterns = [
     path("p/<slug:slug>/unknowns/", unknowns, name="unknowns"),
-    path("p/<slug:slug>/unknowns/new/", raise_new, name="raise-unknown"),
+    path("p/<slug:slug>/unknowns/new/", new_unknown, name="raise-unknown"),
     path("p/<slug:slug>/unknowns/bulk/", bulk, name="unknowns-bulk"),
     path("p/<slug:slug>/tests/", board, name="tests"),
 ]

@@ -8,62 +8,68 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.http import urlencode
 
-from findings.access import Access, access_project
+from findings.access import ProjectAccess, access_project
 from findings.errors import NotFound, Refused
 from findings.models import Run, Unknown
 from findings.source.file_lists import files_of
 from findings.triage.actions.add_exhibit import picked_quote
-from findings.unknowns.actions.add_manual_finding import Pick, file_finding, picked_files
+from findings.unknowns.actions.add_manual_finding import PickedLines, add_manual_finding, picked_files
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, status_of, typed_in, whole_number
+from reviewapp.http import SignedInRequest, http_status, posted_values, whole_number
 from reviewapp.pages.components.highlight import highlight
-from reviewapp.pages.source.presenters import LINE_CHARACTERS, window_on
-from reviewapp.pages.unknowns.forms.manual_finding import ClaimForm, read_picks, spelled
+from reviewapp.pages.source.presenters import MAX_LINE_CHARACTERS, file_window
+from reviewapp.pages.unknowns.forms.manual_finding import ManualFindingForm, pick_parameter, read_picks
 from verifier.errors import BadInput
 from verifier.report import Lines
 from verifier.text import shorten
 from verifier.vocabulary import Role, Severity
 
-_LISTED_FILES = 100
+_MAX_LISTED_FILES = 100
 
 
-def start(request: Request, slug: str) -> HttpResponse:
+def start_manual_finding(request: SignedInRequest, slug: str) -> HttpResponse:
     """In the source of the unknown's own run, or else the project's latest."""
     access = access_project(request.user, slug, MemberRole.REVIEWER)
-    unknown, pinned = _unknown(request, access), access.project.runs.filter(source__isnull=False)
+    unknown, pinned = _requested_unknown(request, access), access.project.runs.filter(source__isnull=False)
     run = pinned.filter(pk=unknown.run_id or 0).first() if unknown else None
     if (run := run or pinned.order_by("branch", "-scanned_at", "-id").first()) is None:
         raise Refused("No run of this project came with source, so there are no lines to pick. Import one with source.")
     return redirect(f"/p/{slug}/runs/{run.pk}/file/?{_query(unknown, [])}")
 
 
-def filing(request: Request, slug: str, run_id: int) -> HttpResponse:
+def manual_finding_page(request: SignedInRequest, slug: str, run_id: int) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.REVIEWER)
     if (run := access.project.runs.select_related("source", "project").filter(pk=run_id).first()) is None:
         raise NotFound
     if run.source is None:
         raise Refused(f"Run {run.pk} came without source, so there are no lines to pick.")
-    unknown, picks, status = _unknown(request, access), read_picks(request.GET), 200
-    shown: dict[str, Any] = {"access": access, "run": run, "unknown": unknown, "typed": typed_in(request)}
+    unknown, picks, status = _requested_unknown(request, access), read_picks(request.GET), 200
+    shown: dict[str, Any] = {"access": access, "run": run, "unknown": unknown, "typed": posted_values(request)}
     if request.method == "POST":
         try:
-            finding = file_finding(access, run, ClaimForm(request.POST).claim(), picks, unknown.pk if unknown else None)
+            finding = add_manual_finding(
+                access, run, ManualFindingForm(request.POST).claim(), picks, unknown.pk if unknown else None
+            )
         except BadInput as refusal:
-            shown["message"], status = str(refusal), status_of(refusal)
+            shown["message"], status = str(refusal), http_status(refusal)
         else:
             messages.success(request, f"You filed finding #{finding.pk}.")
             return redirect("finding", finding.pk)
     elif request.GET.get("path") and "start_line" not in request.GET:
-        return _file(request, run, picks, shown | {"carried": _query(unknown, picks), "picks": map(spelled, picks)})
-    shown |= _picked(run, unknown, picks, shown.get("message", "")) | _files(request, run, unknown)
+        return _render_line_picker(
+            request, run, picks, shown | {"carried": _query(unknown, picks), "picks": map(pick_parameter, picks)}
+        )
+    shown |= _picks_context(run, unknown, picks, shown.get("message", "")) | _files_context(request, run, unknown)
     return render(request, "unknowns/filing.html", shown | {"severities": list(reversed(Severity))}, status=status)
 
 
-def _file(request: Request, run: Run, picks: list[Pick], shown: dict[str, Any]) -> HttpResponse:
+def _render_line_picker(
+    request: SignedInRequest, run: Run, picks: list[PickedLines], shown: dict[str, Any]
+) -> HttpResponse:
     wanted = str(request.GET["path"])
-    sha256, text = picked_files(run, [Pick(Role.SINK, wanted, Lines(1, 1))])[wanted]
+    sha256, text = picked_files(run, [PickedLines(Role.SINK, wanted, Lines(1, 1))])[wanted]
     cited = [pick.lines for pick in picks if pick.path == wanted]
-    window = window_on(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
+    window = file_window(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
     query = "&".join(filter(None, [shown["carried"], urlencode({"path": wanted})]))
     return render(
         request,
@@ -72,7 +78,7 @@ def _file(request: Request, run: Run, picks: list[Pick], shown: dict[str, Any]) 
     )
 
 
-def _picked(run: Run, unknown: Unknown | None, picks: list[Pick], message: str) -> dict[str, Any]:
+def _picks_context(run: Run, unknown: Unknown | None, picks: list[PickedLines], message: str) -> dict[str, Any]:
     """A pick that is no evidence is dropped, and the page says why."""
     texts, good = picked_files(run, picks), {}
     for pick in picks:
@@ -82,27 +88,27 @@ def _picked(run: Run, unknown: Unknown | None, picks: list[Pick], message: str) 
         except Refused as refusal:
             message = str(refusal)
         else:
-            masked = [shorten(line, LINE_CHARACTERS) for line in text.redacted_lines[lines.start - 1 : lines.end]]
+            masked = [shorten(line, MAX_LINE_CHARACTERS) for line in text.redacted_lines[lines.start - 1 : lines.end]]
             good[pick] = highlight(pick.path, masked, lines.start, [lines])
     rows = [(pick, code, _query(unknown, [each for each in good if each != pick])) for pick, code in good.items()]
     return {
         "picked": rows,
-        "picks": list(map(spelled, good)),
+        "picks": list(map(pick_parameter, good)),
         "carried": _query(unknown, list(good)),
         "message": message,
     }
 
 
-def _files(request: Request, run: Run, unknown: Unknown | None) -> dict[str, Any]:
+def _files_context(request: SignedInRequest, run: Run, unknown: Unknown | None) -> dict[str, Any]:
     """Those that the unknown speaks of come first."""
     assert run.source
     words, named = request.GET.get("q", "").lower().split(), {unknown.path, *unknown.hints} if unknown else set()
     found = [each for each in files_of(run.source) if all(word in each.path.lower() for word in words)]
     found.sort(key=lambda each: each.path not in named)
-    return {"files": found[:_LISTED_FILES], "total": len(found), "named": named}
+    return {"files": found[:_MAX_LISTED_FILES], "total": len(found), "named": named}
 
 
-def _unknown(request: Request, access: Access) -> Unknown | None:
+def _requested_unknown(request: SignedInRequest, access: ProjectAccess) -> Unknown | None:
     if not (unknown_id := whole_number(request.GET.get("unknown"))):
         return None
     if (unknown := access.project.unknowns.filter(pk=unknown_id).first()) is None:
@@ -110,13 +116,13 @@ def _unknown(request: Request, access: Access) -> Unknown | None:
     return unknown
 
 
-def _query(unknown: Unknown | None, picks: list[Pick]) -> str:
+def _query(unknown: Unknown | None, picks: list[PickedLines]) -> str:
     return urlencode(
-        [*([("unknown", str(unknown.pk))] if unknown else []), *(("pick", spelled(each)) for each in picks)]
+        [*([("unknown", str(unknown.pk))] if unknown else []), *(("pick", pick_parameter(each)) for each in picks)]
     )
 
 
 urlpatterns = [
-    path("p/<slug:slug>/file/", start, name="start-filing"),
-    path("p/<slug:slug>/runs/<int:run_id>/file/", filing, name="file-finding"),
+    path("p/<slug:slug>/file/", start_manual_finding, name="start-filing"),
+    path("p/<slug:slug>/runs/<int:run_id>/file/", manual_finding_page, name="file-finding"),
 ]

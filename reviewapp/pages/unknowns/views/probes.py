@@ -10,63 +10,70 @@ from django.utils.http import content_disposition_header
 from findings.errors import Forbidden, NotFound, Refused
 from findings.unknowns.actions.freeze_probes import freeze_probes
 from findings.unknowns.artifacts import stored_name
-from findings.unknowns.detail import Inquiry
+from findings.unknowns.detail import UnknownDetail
 from findings.vocabulary import MemberRole
-from reviewapp.http import Request, status_of, whole_number
-from reviewapp.pages.unknowns.forms.probes import Row, first_rows, probe_of, row_of, typed_rows
-from reviewapp.pages.unknowns.presenters.detail import InquiryPage
-from reviewapp.pages.unknowns.views.detail import inquiry_of
+from reviewapp.http import SignedInRequest, http_status, whole_number
+from reviewapp.pages.unknowns.forms.probes import ProbeRow, default_rows, posted_rows, probe_to_row, row_to_probe
+from reviewapp.pages.unknowns.presenters.detail import UnknownDetailPage
+from reviewapp.pages.unknowns.views.detail import get_unknown_detail
 from verifier.errors import BadInput
-from verifier.probes.probe import MOST_PROBES
+from verifier.probes.probe import MAX_PROBES
 from verifier.probes.probe_file import FILE_BYTES, read_probes, write_probe_file
 from verifier.probes.vocabulary import ProbeKind
 
 
-def write(request: Request, slug: str, unknown_id: int) -> HttpResponse:
-    inquiry = inquiry_of(request, slug, unknown_id)
+def write_probes(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
+    inquiry = get_unknown_detail(request, slug, unknown_id)
     inquiry.access.require(MemberRole.TESTER)
     if not inquiry.unknown.is_test or (inquiry.frozen and request.method != "POST"):
         return redirect(f"/p/{slug}/{inquiry.unknown.route}")
     message, status = "", 200
     warnings: tuple[str, ...] = ()
     if request.method != "POST":
-        if bar := inquiry.bar_on_testing:
+        if bar := inquiry.why_cannot_test:
             raise Forbidden(bar)
         rows = _starting_rows(inquiry)
     else:
-        rows = typed_rows(request.POST)
+        rows = posted_rows(request.POST)
         try:
             if "add" in request.POST:
-                rows = [*rows, Row()][:MOST_PROBES]
+                rows = [*rows, ProbeRow()][:MAX_PROBES]
             elif "remove" in request.POST:
                 rows = [row for number, row in enumerate(rows, 1) if number != whole_number(request.POST["remove"])]
             elif "load" in request.POST or "file" in request.FILES:  # A chosen file is never frozen unseen.
-                rows, warnings = _loaded(request)
+                rows, warnings = _rows_from_upload(request)
             else:
-                probes = [probe_of(row, number) for number, row in enumerate(rows, 1)]
+                probes = [row_to_probe(row, number) for number, row in enumerate(rows, 1)]
                 messages.success(request, f"You {freeze_probes(unknown_id, by=request.user, probes=probes).summary}.")
                 return redirect("test", slug, unknown_id)
         except BadInput as refusal:
-            message, status = str(refusal), status_of(refusal)
-    context = {"access": inquiry.access, "page": InquiryPage(inquiry), "unknown": inquiry.unknown, "case": inquiry.case}
+            message, status = str(refusal), http_status(refusal)
+    context = {
+        "access": inquiry.access,
+        "page": UnknownDetailPage(inquiry),
+        "unknown": inquiry.unknown,
+        "case": inquiry.case,
+    }
     context |= {"rows": rows, "kinds": list(ProbeKind), "message": message, "warnings": warnings}
     return render(request, "unknowns/runtime/write.html", context | {"added": "add" in request.POST}, status=status)
 
 
-def _starting_rows(inquiry: Inquiry) -> list[Row]:
+def _starting_rows(inquiry: UnknownDetail) -> list[ProbeRow]:
     """After an upheld dispute, the probes that were set aside."""
-    return list(map(row_of, inquiry.probe_sets[-1].probes)) if inquiry.probe_sets else first_rows(inquiry.unknown)
+    return (
+        list(map(probe_to_row, inquiry.probe_sets[-1].probes)) if inquiry.probe_sets else default_rows(inquiry.unknown)
+    )
 
 
-def _loaded(request: Request) -> tuple[list[Row], tuple[str, ...]]:
+def _rows_from_upload(request: SignedInRequest) -> tuple[list[ProbeRow], tuple[str, ...]]:
     if (file := request.FILES.get("file")) is None:
         raise Refused("Choose a probe file to load.")
     read = read_probes(file.name or "The file", file.read(FILE_BYTES + 1))
-    return list(map(row_of, read.probes)), read.warnings
+    return list(map(probe_to_row, read.probes)), read.warnings
 
 
-def probe_file(request: Request, slug: str, unknown_id: int) -> HttpResponse:
-    inquiry = inquiry_of(request, slug, unknown_id)
+def probe_file(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
+    inquiry = get_unknown_detail(request, slug, unknown_id)
     if inquiry.frozen is None:
         raise NotFound("This test has no frozen probes.")
     content = write_probe_file(inquiry.frozen.probes, title=f"Test {unknown_id} of {slug}")
@@ -74,9 +81,9 @@ def probe_file(request: Request, slug: str, unknown_id: int) -> HttpResponse:
     return HttpResponse(content, "application/json", headers={"Content-Disposition": disposition})
 
 
-def artifact(request: Request, slug: str, unknown_id: int, sha256: str) -> FileResponse:
+def artifact(request: SignedInRequest, slug: str, unknown_id: int, sha256: str) -> FileResponse:
     """Always a download of no particular type, so that a browser runs nothing in it."""
-    inquiry = inquiry_of(request, slug, unknown_id)
+    inquiry = get_unknown_detail(request, slug, unknown_id)
     listed = (each for artifacts in inquiry.unknown.results.values_list("artifacts", flat=True) for each in artifacts)
     found = next((each for each in listed if each["sha256"] == sha256), None)
     if found is None:
@@ -91,7 +98,7 @@ def artifact(request: Request, slug: str, unknown_id: int, sha256: str) -> FileR
 
 
 urlpatterns = [
-    path("p/<slug:slug>/tests/<int:unknown_id>/probes/", write, name="write-probes"),
+    path("p/<slug:slug>/tests/<int:unknown_id>/probes/", write_probes, name="write-probes"),
     path("p/<slug:slug>/tests/<int:unknown_id>/probes.json", probe_file, name="probe-file"),
     path("p/<slug:slug>/tests/<int:unknown_id>/artifacts/<slug:sha256>/", artifact, name="artifact"),
 ]

@@ -10,12 +10,12 @@ from markdown_it import MarkdownIt
 
 from findings.publishing.actions.correct import correct
 from findings.publishing.exports import as_markdown, selection
-from findings.unknowns.actions.record_result import Sitting, record_result
-from findings.vocabulary import State
+from findings.unknowns.actions.record_result import ResultSubmission, record_result
+from findings.vocabulary import FindingState
 from reviewapp.exporting import FORMATS
 from tests.support.desk import verdict
 from tests.support.publishing import ALONE, edit, exported, loaded, publish_many
-from verifier.probes.vocabulary import EvidenceClass, Result
+from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"`*_[]()<>#|~-+=!&\\:; \n\ta", "1. ", "    ", "amp;", "\n\n", "```", "<img src=x>", "![a](b)", "---"]
@@ -23,7 +23,7 @@ PIECES = [*"`*_[]()<>#|~-+=!&\\:; \n\ta", "1. ", "    ", "amp;", "\n\n", "```", 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_prose_stays_text_in_markdown(text):
-    tokens = MARKDOWN.parse(as_markdown.prose(text))
+    tokens = MARKDOWN.parse(as_markdown.escape_paragraphs(text))
     inline = [child for token in tokens for child in token.children or ()]
     assert {token.type for token in [*tokens, *inline]} <= {
         "paragraph_open",
@@ -65,8 +65,8 @@ def test_an_advisory_says_all_that_a_vendor_asks_for(desk, name):
 @pytest.mark.parametrize("name", ["markdown", "html"])
 def test_a_test_result_is_printed_with_its_evidence_class_and_cautions(desk, name):
     finding = desk.finding(verifications=verdict("needs_runtime_test"))
-    sitting = Sitting(
-        "PHP 8.2", "Multisite.", EvidenceClass.INDEPENDENT, outcome=Result.REPRODUCED, allowed_got_through=True
+    sitting = ResultSubmission(
+        "PHP 8.2", "Multisite.", EvidenceClass.INDEPENDENT, outcome=ProbeVerdict.REPRODUCED, allowed_got_through=True
     )
     record_result(finding.unknowns.get().pk, by=desk.cast.tester, sitting=sitting)
     desk.publish(finding)
@@ -94,7 +94,7 @@ def test_published_gives_the_frozen_text_alone_and_otherwise_drafts_are_marked(d
     for name in ("markdown", "html"):
         text = exported(desk, name)
         assert (text.count("Not published"), "SHOP-1" in text, "It is a constant." in text) == (2, True, True)
-    assert [each["title"] for each in loaded(desk, "json", states=(State.REJECTED,))["findings"]] == ["Flaw 3"]
+    assert [each["title"] for each in loaded(desk, "json", states=(FindingState.REJECTED,))["findings"]] == ["Flaw 3"]
 
 
 def test_json_keeps_the_shape_that_scripts_read(desk):

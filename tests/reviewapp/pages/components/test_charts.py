@@ -1,8 +1,8 @@
 from django.template.loader import render_to_string
 
-from reviewapp.pages.components.charts import Bar, Chart, Series
+from reviewapp.pages.components.charts import Bar, Chart, ChartSeries
 
-TWO = [Series("Kept", "good"), Series("Dropped", "bad")]
+TWO = [ChartSeries("Kept", "good"), ChartSeries("Dropped", "bad")]
 
 
 def geometry(chart):

@@ -7,11 +7,11 @@ from django.utils import timezone
 
 from findings.models import Correction, Publication
 from findings.publishing.actions.correct import correct
-from findings.publishing.advisory import draft
-from findings.publishing.advisory_text import as_typed
+from findings.publishing.advisory import draft_advisory
+from findings.publishing.advisory_text import as_form_values
 from reviewapp.cli import main
 from reviewapp.exporting import FORMATS
-from reviewapp.pages.publishing.presenters.listing import rows
+from reviewapp.pages.publishing.presenters.listing import publication_page
 from tests.support.desk import claim
 from tests.support.publishing import edit, exported, publish_many
 from tests.support.tokens import api_client
@@ -22,7 +22,7 @@ def hidden(page):
 
 
 def wording(desk, finding, **fields):
-    return as_typed(draft(desk.case(finding))) | {"version": finding.version} | fields
+    return as_form_values(draft_advisory(desk.case(finding))) | {"version": finding.version} | fields
 
 
 def sections(page):
@@ -56,7 +56,7 @@ def test_the_form_tidies_lists_and_classes(desk, signed_in):
     finding = desk.finding()
     typed = wording(desk, finding, steps="1. Sign in.\r\n\r\n2) Go.\r\n", cwe="CWE-78; cwe-20 78")
     assert signed_in("reviewer").post(f"/findings/{finding.pk}/edit-advisory/", typed).status_code == 302
-    advisory = draft(desk.case(finding))
+    advisory = draft_advisory(desk.case(finding))
     assert (advisory.steps, advisory.cwe) == (("Sign in.", "Go."), (78, 20))
 
 
@@ -162,8 +162,8 @@ def test_an_export_that_cannot_be_made_is_refused_before_it_starts(desk, signed_
 
 def test_the_list_is_paged_without_a_gap(desk, rf):
     publish_many(desk, 3)
-    first = rows(desk.project, desk.project.publications.all(), rf.get("/"), 2)
-    second = rows(desk.project, desk.project.publications.all(), rf.get("/", {"before": first.before}), 2)
+    first = publication_page(desk.project, desk.project.publications.all(), rf.get("/"), 2)
+    second = publication_page(desk.project, desk.project.publications.all(), rf.get("/", {"before": first.before}), 2)
     assert ([row.number for row in first.rows + second.rows], second.before) == ([3, 2, 1], None)
 
 

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from findings.importing.options import Options
-from findings.projects.actions.members import grant
+from findings.importing.options import ImportOptions
+from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import create_project
 from findings.queue import filter_choices
 from findings.vocabulary import MemberRole
@@ -90,7 +90,7 @@ def test_a_value_that_makes_no_sense_breaks_nothing(desk, signed_in):
 def test_a_reports_text_stays_text(desk, signed_in):
     tag = "<i>x</i>"
     file(desk, note(tag, f"{tag}.py", rule=tag, component={"name": tag}), tool=tag)
-    file(desk, note(tag + "2", "b.py"), options=Options(branch=tag))
+    file(desk, note(tag + "2", "b.py"), options=ImportOptions(branch=tag))
     for query in ("", "group=rule", "group=file", "hidden=1", f"q={tag}&file={tag}"):
         page = signed_in("reviewer").get(f"/p/shop/?{query}").text
         assert tag not in page
@@ -98,7 +98,7 @@ def test_a_reports_text_stays_text(desk, signed_in):
 
 
 def test_a_filter_with_too_many_values_to_list_is_typed(desk, signed_in, monkeypatch):
-    monkeypatch.setattr(filter_choices, "OFFERED", 2)
+    monkeypatch.setattr(filter_choices, "MAX_CHOICES", 2)
     file(desk, *(note(name, rule=name, component={"name": name.replace("C", "B")}) for name in "ABC"))
     page = signed_in("viewer").get("/p/shop/").text
     assert '<input name="rule"' in page
@@ -108,7 +108,7 @@ def test_a_filter_with_too_many_values_to_list_is_typed(desk, signed_in, monkeyp
 def test_one_queue_spans_a_persons_projects_and_no_others(desk, signed_in):
     file(desk, note("In shop"))
     desk.project = create_project("blog", by=desk.cast.owner, name="The blog")
-    grant(desk.project, desk.cast.reviewer, MemberRole.VIEWER, by=None)
+    grant_role(desk.project, desk.cast.reviewer, MemberRole.VIEWER, by=None)
     file(desk, note("In blog", severity="critical"))
     desk.project = create_project("secret", by=desk.cast.owner)
     file(desk, note("In secret"), tool="secret-tool")

@@ -21,7 +21,7 @@ def test_a_saved_filter_is_offered_to_its_owner_alone_until_it_is_removed(desk, 
 
 
 def test_a_filter_needs_a_member_a_name_and_room(desk, signed_in, monkeypatch):
-    monkeypatch.setattr(saved_filters, "LIMIT", 1)
+    monkeypatch.setattr(saved_filters, "MAX_SAVED_FILTERS", 1)
     assert signed_in("outsider").post("/p/shop/filters/", {"name": "A"}).status_code == 404
     client = signed_in("viewer")
     names = [" ", "n" * 61, "n" * 60, "n" * 60, "second"]

@@ -113,7 +113,7 @@ def test_a_job_that_is_delivered_again_after_filing_files_nothing_twice(start, s
 def test_a_job_that_asks_anew_still_resumes_after_a_crash(start, server, monkeypatch):
     start(REVIEW)
     with monkeypatch.context() as patch:
-        patch.setattr("findings.reviews.run_review.causes", lambda *_: 1 / 0)
+        patch.setattr("findings.reviews.run_review.failure_warnings", lambda *_: 1 / 0)
         job = start(REVIEW, again="on")
     run_job(job.pk)
     assert (job.state, Job.objects.latest("id").state, len(server.asked)) == ("queued", "done", 10)

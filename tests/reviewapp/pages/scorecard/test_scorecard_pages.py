@@ -125,7 +125,7 @@ def test_a_reviewer_takes_an_experiment_from_hypothesis_to_correction(desk, sign
 
 def test_a_large_project_says_when_it_was_counted(desk, signed_in, monkeypatch):
     report(desk, on(2))
-    monkeypatch.setattr(snapshots, "LIVE_CLAIMS", 0)
+    monkeypatch.setattr(snapshots, "MAX_LIVE_CLAIMS", 0)
     assert "counted in the background" in text(signed_in("viewer").get(HOME))
     run_job(desk.project.jobs.get().pk)
     assert "Counted " in text(signed_in("viewer").get(HOME))

@@ -5,7 +5,7 @@ import pytest
 
 from findings.jobs.runner import run_job
 from findings.models import Event, Finding, Job
-from findings.projects.actions.members import grant
+from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import create_project
 from findings.triage.actions import bulk as in_bulk
 from findings.triage.jobs import decide_many
@@ -106,7 +106,7 @@ def test_a_bulk_action_needs_the_role_in_each_findings_project(desk, signed_in):
     picked = [f"{desk.finding().pk}:1"]
     assert [apply(signed_in(name), REJECT, picked).status_code for name in ("outsider", "tester")] == [404, 403]
     desk.project = create_project("blog", by=desk.cast.owner)
-    grant(desk.project, desk.cast.tester, MemberRole.REVIEWER, by=None)
+    grant_role(desk.project, desk.cast.tester, MemberRole.REVIEWER, by=None)
     picked.append(f"{file(desk, note('B'))['B'].pk}:1")
     assert "1 done, 1 refused" in apply(signed_in("tester"), REJECT, picked, "/queue/").text
     assert desk.project.findings.get().state == "rejected"
@@ -137,7 +137,7 @@ def test_a_group_that_changed_since_it_was_seen_is_not_decided(desk, signed_in, 
 @pytest.fixture
 def low_limits(monkeypatch):
     monkeypatch.setattr(bulk, "AT_ONCE", 2)
-    monkeypatch.setattr(in_bulk, "LIMIT", 4)
+    monkeypatch.setattr(in_bulk, "BULK_LIMIT", 4)
     monkeypatch.setattr(decide_many, "_STEP", 2)
 
 

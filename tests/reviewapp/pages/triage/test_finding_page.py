@@ -79,7 +79,7 @@ def test_hostile_text_stays_text(desk, signed_in):
 
 def test_more_source_is_shown_only_while_its_hash_matches(desk, signed_in):
     finding, client = desk.finding(), signed_in("viewer")
-    paths = [f"context/?key={desk.case(finding).cited[1].key}", "file/?path=app/run.php"]
+    paths = [f"context/?key={desk.case(finding).stored_exhibits[1].key}", "file/?path=app/run.php"]
     assert all("$step_29" in client.get(f"/findings/{finding.pk}/{path}").text for path in paths)
     desk.write({"app/run.php": php({5: ENTRY, 15: SINK}, 31)})
     for path in paths:

@@ -6,14 +6,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from findings.unknowns.actions.dispute_probe import dispute_probe
 from reviewapp import demo
-from reviewapp.pages.unknowns.forms.probes import Row, probe_of, row_of
+from reviewapp.pages.unknowns.forms.probes import ProbeRow, probe_to_row, row_to_probe
 from tests.support.runtime import OVER_HTTP, freeze, open_test, probe, record
-from verifier.probes.freezing import digest
+from verifier.probes.freezing import probes_digest
 from verifier.probes.probe_file import read_probe_file, read_probes
 
 
 def form_of(*rows):
-    return {name: [str(getattr(row, name)) for row in rows] for name in Row._fields}
+    return {name: [str(getattr(row, name)) for row in rows] for name in ProbeRow._fields}
 
 
 @pytest.fixture
@@ -33,8 +33,8 @@ def test_the_form_starts_with_the_claim_and_its_twin_which_freeze_as_they_are(te
 
 def test_rows_are_added_and_removed_and_a_refusal_keeps_them(test, signed_in):
     client, address = signed_in("tester"), f"/p/shop/tests/{test.pk}/probes/"
-    typed = [Row("claim", "One."), Row("claim", "Two.", headers="no colon")]
-    assert client.post(address, form_of(*typed) | {"add": ""}).context["rows"] == [*typed, Row()]
+    typed = [ProbeRow("claim", "One."), ProbeRow("claim", "Two.", headers="no colon")]
+    assert client.post(address, form_of(*typed) | {"add": ""}).context["rows"] == [*typed, ProbeRow()]
     assert client.post(address, form_of(*typed) | {"remove": "1"}).context["rows"] == typed[1:]
     refused = client.post(address, form_of(*typed))
     assert (refused.status_code, refused.context["rows"], "without a colon" in refused.text) == (400, typed, True)
@@ -46,13 +46,13 @@ def test_a_loaded_probe_file_is_frozen_and_downloaded_with_the_same_digest(test,
     loaded = client.post(address, {"load": "", "file": SimpleUploadedFile(file.name, file.read_bytes())})
     client.post(address, form_of(*loaded.context["rows"]))
     download = signed_in("viewer").get(f"/p/shop/tests/{test.pk}/probes.json").content
-    assert digest(read_probes("test.json", download).probes) == digest(read_probe_file(file).probes)
+    assert probes_digest(read_probes("test.json", download).probes) == probes_digest(read_probe_file(file).probes)
 
 
 def test_a_multipart_body_keeps_its_line_endings():
     headers = {"Content-Type": "multipart/form-data; boundary=b"}
     sent = probe(1, "claim", path="/", headers=headers, body="--b\r\n\r\nx\r\n--b--", reproduced_if="X-1")
-    assert probe_of(row_of(sent)._replace(body="--b\n\nx\n--b--"), 1) == sent
+    assert row_to_probe(probe_to_row(sent)._replace(body="--b\n\nx\n--b--"), 1) == sent
 
 
 def test_an_artifact_is_a_download_for_members_alone(desk, test, signed_in):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from reviewapp import demo
 from tests.support.browser import serious_faults
 from tests.support.runtime import runner_output
-from verifier.probes.freezing import digest
+from verifier.probes.freezing import probes_digest
 from verifier.probes.probe_file import read_probe_file
 
 pytestmark = pytest.mark.browser
@@ -36,7 +36,7 @@ def test_a_test_is_assigned_frozen_and_recorded_and_the_publication_says_so(brow
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the probe file").click()
     output = runner_output(
-        digest(read_probe_file(download.value.path()).probes), "reproduced", "reproduced", "control_held"
+        probes_digest(read_probe_file(download.value.path()).probes), "reproduced", "reproduced", "control_held"
     )
     page.get_by_label("The runner's output").set_input_files(
         {"name": "results.json", "mimeType": "application/json", "buffer": output.read()}

@@ -10,35 +10,35 @@ import msgspec
 from django.db.migrations.loader import MigrationLoader
 
 from reviewapp.backups import schema
-from reviewapp.backups.manifest import FAMILY, FORMAT, MANIFEST, Manifest, file_entry, table_entry
+from reviewapp.backups.manifest import FORMAT, FORMAT_PREFIX, MANIFEST, BackupManifest, file_entry, table_entry
 from verifier.errors import BadInput
 
-_DAMAGE = (BadZipFile, KeyError, EOFError, RuntimeError, ValueError, zlib.error, msgspec.MsgspecError)
+_CORRUPTION_ERRORS = (BadZipFile, KeyError, EOFError, RuntimeError, ValueError, zlib.error, msgspec.MsgspecError)
 
 
-class _Header(msgspec.Struct):
+class _ManifestHeader(msgspec.Struct):
     format: str
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
+def open_backup(path: Path) -> Iterator[tuple[ZipFile, BackupManifest]]:
     try:
         archive = ZipFile(path)
-        manifest = _checked(path, archive)
+        manifest = _validated_manifest(path, archive)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
-    except _DAMAGE as error:
+    except _CORRUPTION_ERRORS as error:
         raise BadInput(f"{path} is not a Proofdesk backup, or it is damaged or cut off.") from error
     with archive:
         yield archive, manifest
 
 
-def _checked(path: Path, archive: ZipFile) -> Manifest:
-    stated = msgspec.json.decode(archive.read(MANIFEST), type=_Header).format
-    if stated.startswith(FAMILY) and stated != FORMAT:
+def _validated_manifest(path: Path, archive: ZipFile) -> BackupManifest:
+    stated = msgspec.json.decode(archive.read(MANIFEST), type=_ManifestHeader).format
+    if stated.startswith(FORMAT_PREFIX) and stated != FORMAT:
         raise BadInput(f"{path} has the format {stated}, and this release reads {FORMAT}. Use a later release.")
-    manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
-    if names := schema.unknown(manifest.migrations, MigrationLoader(None)):
+    manifest = msgspec.json.decode(archive.read(MANIFEST), type=BackupManifest)
+    if names := schema.unknown_migrations(manifest.migrations, MigrationLoader(None)):
         raise BadInput(
             f"{path} was made by Proofdesk {manifest.release}, and has migrations that this release lacks: {names}. "
             "Restore it with that release or a later one."

@@ -3,7 +3,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 
-def release() -> str:
+def installed_version() -> str:
     try:
         return version("proofdesk")
     except PackageNotFoundError:  # A checkout that runs from requirements.txt alone.

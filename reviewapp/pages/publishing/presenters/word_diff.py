@@ -5,7 +5,7 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 
-def marked(was: str, now: str) -> SafeString:
+def word_diff_html(was: str, now: str) -> SafeString:
     """The new text, with the words that went and those that came."""
     old, new = re.findall(r"\S+\s*", was + " "), re.findall(r"\S+\s*", now + " ")
     parts = []

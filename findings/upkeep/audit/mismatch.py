@@ -2,10 +2,10 @@ from typing import Any, NamedTuple
 
 from verifier.text import shorten
 
-_SHOWN = 80  # Characters of a value.
+_MAX_VALUE_LENGTH = 80  # Characters of a value.
 
 
-class Difference(NamedTuple):
+class AuditMismatch(NamedTuple):
     kind: str  # "finding" is a summary, which can be rebuilt. Any other is damage to the ledger itself.
     name: int | str
     field: str
@@ -13,9 +13,9 @@ class Difference(NamedTuple):
     expected: Any
 
     def __str__(self) -> str:
-        stored, expected = (shorten(_written(value), _SHOWN) for value in (self.stored, self.expected))
+        stored, expected = (shorten(_quoted(value), _MAX_VALUE_LENGTH) for value in (self.stored, self.expected))
         return f"{self.kind} {self.name}: {self.field} is {stored}, and should be {expected}"
 
 
-def _written(value: object) -> str:
+def _quoted(value: object) -> str:
     return "empty" if value is None or value == "" else f"“{value}”"
