@@ -12,7 +12,61 @@ from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import FileHasher, KeyedHasher, heights_of
 from verifier.report import Run
 from verifier.sources import Source
-from verifier.vocabulary import Presence, RunStatus
+from verifier.vocabulary import LabelledEnum, Presence, RunStatus
+
+
+class AbsenceReason(LabelledEnum):
+    """Why a known finding counts as gone or unreported. The values are stored."""
+
+    REMOVED = "removed"
+    CHANGED = "changed"
+    NO_SOURCE = "no_source"
+    RUN_PARTIAL = "run_partial"
+    RUN_FAILED = "run_failed"
+    UNEXAMINED = "unexamined"
+    UNSEARCHED = "unsearched"
+    RULE_UNUSED = "rule_unused"
+    UNCHANGED = "unchanged"
+    OTHER_TREE = "other_tree"
+    LATE = "late"  # Only a run that arrived after a newer one reports it. The importer decides this.
+
+    @property
+    def presence(self) -> Presence:
+        return Presence.GONE if self in _GONE else Presence.UNREPORTED
+
+    @property
+    def sentence(self) -> str:
+        """The reason as pages and exports show it."""
+        return _SENTENCES[self]
+
+    @property
+    def filter_key(self) -> str:
+        """The value of the queue's `presence` filter that finds it. Similar reasons share one."""
+        return _SHARED_FILTER_KEYS.get(self, self.value)
+
+
+_GONE = (AbsenceReason.REMOVED, AbsenceReason.CHANGED, AbsenceReason.NO_SOURCE)
+_SHARED_FILTER_KEYS = {
+    AbsenceReason.RUN_PARTIAL: "incomplete",
+    AbsenceReason.RUN_FAILED: "incomplete",
+    AbsenceReason.UNSEARCHED: "unexamined",
+}
+_SENTENCES = {
+    AbsenceReason.REMOVED: "Its sink's text is no longer in the source.",
+    AbsenceReason.CHANGED: "The run examined its file with its rule, and a cited file has changed.",
+    AbsenceReason.NO_SOURCE: "The run examined its file with its rule, and no source is pinned.",
+    AbsenceReason.RUN_PARTIAL: "The run is partial, so its silence means nothing.",
+    AbsenceReason.RUN_FAILED: "The run is failed, so its silence means nothing.",
+    AbsenceReason.UNEXAMINED: "The run does not say that it examined this file.",
+    AbsenceReason.UNSEARCHED: (
+        "The run does not say that it examined this file. "
+        "Its text may stand in a changed file that was not sent or is too large."
+    ),
+    AbsenceReason.RULE_UNUSED: "The run did not use this rule.",
+    AbsenceReason.UNCHANGED: "The run examined its file, but the code has not changed.",
+    AbsenceReason.OTHER_TREE: "The run's source does not look like the same tree.",
+    AbsenceReason.LATE: "A newer run does not report it.",
+}
 
 
 class MissingFinding(NamedTuple):
@@ -43,15 +97,20 @@ class Rescan:
         self._in_gap: dict[str, bool] = {}
 
     def judge(self, missing: Sequence[MissingFinding]) -> list[PresenceVerdict]:
+        return [PresenceVerdict(reason.presence, reason.sentence) for reason in self.absence_reasons(missing)]
+
+    def absence_reasons(self, missing: Sequence[MissingFinding]) -> list[AbsenceReason]:
+        """One reason for each missing finding, in order."""
         if self.run.status is not RunStatus.COMPLETED:
-            return [_unreported(f"The run is {self.run.status}, so its silence means nothing.")] * len(missing)
+            failed = self.run.status is RunStatus.FAILED
+            return [AbsenceReason.RUN_FAILED if failed else AbsenceReason.RUN_PARTIAL] * len(missing)
         trees = {id(each.tree): each.tree for each in missing if each.tree is not None and self.source}
         foreign = {key for key, tree in trees.items() if not self._recognises(tree)}
         vanished, hidden = self._search([m for m in missing if id(m.tree) in trees and id(m.tree) not in foreign])
         return [
-            _unreported("The run's source does not look like the same tree.")
+            AbsenceReason.OTHER_TREE
             if id(each.tree) in foreign
-            else PresenceVerdict(Presence.GONE, "Its sink's text is no longer in the source.")
+            else AbsenceReason.REMOVED
             if id(each) in vanished
             else self._by_coverage(each, id(each) in hidden)
             for each in missing
@@ -68,20 +127,17 @@ class Rescan:
                 held = FileHasher(self.marker, self.source.text(path)).holding([i.sink for i in group if i.sink])
                 yield from (identity for identity in group if identity.sink and identity.sink.text not in held)
 
-    def _by_coverage(self, missing: MissingFinding, hidden: bool) -> PresenceVerdict:
+    def _by_coverage(self, missing: MissingFinding, hidden: bool) -> AbsenceReason:
         identity = missing.identity
         if self._is_gap(identity.path) or not (self.full or identity.path in self._examined):
-            unsearched = " Its text may stand in a changed file that was not sent or is too large." if hidden else ""
-            return _unreported(f"The run does not say that it examined this file.{unsearched}")
+            return AbsenceReason.UNSEARCHED if hidden else AbsenceReason.UNEXAMINED
         if not self.full and self._rules and identity.rule not in self._rules:
-            return _unreported("The run did not use this rule.")
+            return AbsenceReason.RULE_UNUSED
         if not self.source or not missing.cited or (missing.tree is None and not any(missing.cited.values())):
-            return PresenceVerdict(Presence.GONE, "The run examined its file with its rule, and no source is pinned.")
+            return AbsenceReason.NO_SOURCE
         if any(digest and self._hash(path) != digest for path, digest in missing.cited.items()):
-            return PresenceVerdict(
-                Presence.GONE, "The run examined its file with its rule, and a cited file has changed."
-            )
-        return _unreported("The run examined its file, but the code has not changed.")
+            return AbsenceReason.CHANGED
+        return AbsenceReason.UNCHANGED
 
     def _is_gap(self, path: str) -> bool:
         """A gap names a file, a folder or a pattern."""
@@ -139,7 +195,3 @@ class Rescan:
             path, sink = each.identity.path, each.identity.sink
             if sink and sink.text not in held[id(each.tree)]:
                 yield each, id(each.tree) not in incomplete and (path not in source.sizes or source.searchable(path))
-
-
-def _unreported(reason: str) -> PresenceVerdict:
-    return PresenceVerdict(Presence.UNREPORTED, reason)

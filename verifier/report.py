@@ -127,6 +127,11 @@ class Tool(Struct, frozen=True):
     prompt: str = ""  # The prompt's version.
     rewords: bool = False  # Made by a model, even if the report does not say which.
 
+    @property
+    def is_model(self) -> bool:
+        """A model writes its claims, so the same flaw may come in other words each time."""
+        return self.rewords or bool(self.model)
+
 
 class Run(Struct, frozen=True, kw_only=True):
     tool: Tool

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.verifier.evidence import Files, check, claim, run_of, sink
-from verifier.presence import MissingFinding, Rescan
+from verifier.presence import AbsenceReason, MissingFinding, Rescan
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Examined, Gap, Rule
 from verifier.sources import open_source
@@ -20,7 +20,7 @@ def judge(source, *, full=False, before=TREE, path=PATH, **run):
     tree = {file.path: file.sha256 for file in Files(before).manifest} if before else None
     missing = MissingFinding(finding.identity, {path: finding.exhibits[0].sha256}, tree)
     source = Files(source) if isinstance(source, dict) else source
-    return Rescan(run_of(**run), source, KeyedHasher(b"key"), full).judge([missing])[0]
+    return Rescan(run_of(**run), source, KeyedHasher(b"key"), full).absence_reasons([missing])[0]
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def judge(source, *, full=False, before=TREE, path=PATH, **run):
 )
 def test_a_finding_left_out_is_gone_only_by_the_rule(source, more, presence, reason):
     judgement = judge(source, **more)
-    assert judgement.presence == presence and reason in judgement.reason
+    assert judgement.presence == presence and reason in judgement.sentence
 
 
 @pytest.mark.parametrize(
@@ -77,3 +77,20 @@ def test_nothing_is_gone_because_a_file_was_not_sent(tmp_path, files, sent, pres
     write_partial(Files(files), sent, tmp_path / "up.zip")
     with open_source(tmp_path / "up.zip") as source:
         assert judge(source).presence == presence
+
+
+def test_the_stored_reasons_keep_their_values_and_the_queues_filter_keys():
+    assert {reason.value: (reason.presence, reason.filter_key) for reason in AbsenceReason} == {
+        "removed": ("gone", "removed"),
+        "changed": ("gone", "changed"),
+        "no_source": ("gone", "no_source"),
+        "run_partial": ("unreported", "incomplete"),
+        "run_failed": ("unreported", "incomplete"),
+        "unexamined": ("unreported", "unexamined"),
+        "unsearched": ("unreported", "unexamined"),
+        "rule_unused": ("unreported", "rule_unused"),
+        "unchanged": ("unreported", "unchanged"),
+        "other_tree": ("unreported", "other_tree"),
+        "late": ("unreported", "late"),
+    }
+    assert len({reason.sentence for reason in AbsenceReason}) == len(AbsenceReason)

@@ -5,9 +5,9 @@ import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
-from urllib.parse import urlsplit
 
 from verifier.errors import BadInput
+from verifier.web_addresses import is_web_address
 
 ANSWER_TOKENS = 400  # What an estimate allows for one reply.
 _CHARACTERS_PER_TOKEN = 3.5
@@ -31,18 +31,10 @@ class Endpoint:
     def __post_init__(self) -> None:
         if not self.model.strip():
             raise BadInput("No model is named.")
-        if not _is_web_address(self.base_url):
+        if not is_web_address(self.base_url):
             raise BadInput("The model's base URL must be an http or https address, such as http://127.0.0.1:8080/v1.")
         if not (self.api_key.isascii() and self.api_key.isprintable()):
             raise BadInput("The model's key holds a line break or another character that a header cannot carry.")
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
-    except ValueError:
-        return False
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from verifier import limits
+from verifier.cve_ids import find_cve_id
 from verifier.errors import BadInput
 from verifier.paths import normalise_path
 from verifier.report import Lines
@@ -158,8 +159,7 @@ def cwes(value: Any) -> tuple[int, ...]:
 
 
 def cve(*values: Any) -> str:
-    found = re.search(r"(?i)\bCVE-\d{4}-\d{4,10}", " ".join(map(text, values)))
-    return found[0].upper() if found else ""
+    return find_cve_id(" ".join(map(text, values)))
 
 
 def sha256(value: Any) -> str:

@@ -17,7 +17,7 @@ def _joined(group: list[Run]) -> Run:
     runs = [_with_id_prefix(run, f"{number}.") for number, run in enumerate(group, 1)]
     statuses = {run.status for run in runs}
     models = {run.tool.model for run in runs}
-    rewords = any(run.tool.rewords or run.tool.model for run in runs)
+    rewords = any(run.tool.is_model for run in runs)
     stated = [run.files for run in runs if run.files is not None]
     return replace(
         runs[0],

@@ -1,0 +1,16 @@
+"""The form of a CVE id: `cveId` in the CVE Record Format's JSON schema."""
+
+import re
+
+_CVE_ID = "CVE-[0-9]{4}-[0-9]{4,19}"
+
+
+def is_cve_id(text: str) -> bool:
+    """Whether the whole text is one id, in upper case."""
+    return re.fullmatch(_CVE_ID, text) is not None
+
+
+def find_cve_id(text: str) -> str:
+    """The first id in the text, in upper case. Empty if there is none."""
+    found = re.search(rf"(?i)\b{_CVE_ID}(?![0-9])", text)
+    return found[0].upper() if found else ""
