@@ -1,0 +1,65 @@
+"""A project that release 0.1.0 wrote, with every kind of event and job. That release also gave the expected answers."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from django.core.files.storage import default_storage
+from django.utils.html import escape
+
+from findings.jobs.runner import run_job
+from findings.models import Event, Job, Project, Unknown
+from findings.upkeep.audit import audit_guards, audit_project
+from reviewapp.backups.restore import restore
+from tests.formats import history
+
+FOLDER = Path(__file__).parent / "0.1.0"
+JOB_KINDS = ["attach_source", "count_scorecard", "decide_many", "import_upload", "propose", "review", "verify"]
+
+
+@pytest.fixture
+def expected(transactional_db):
+    with history.at_the_time():
+        restore(FOLDER / "history.zip", replace=True, tell=lambda line: None)
+        yield json.loads(gzip.decompress((FOLDER / "history.json.gz").read_bytes()))
+
+
+def differences(expected, found):
+    """A later release may add values."""
+    pairs = {path: (value, found.get(path, "(absent)")) for path, value in expected.items()}
+    return {path: {"0.1.0": old, "today": new} for path, (old, new) in pairs.items() if old != new}
+
+
+def audit():
+    return [*audit_guards(), *audit_project(Project.objects.get())]
+
+
+def test_every_kind_of_event_is_shown_exported_audited_and_undone_as_in_0_1_0(expected):
+    assert audit() == []
+    pages = history.pages()
+    assert differences(expected["pages"], {path: status for path, (status, _) in pages.items()}) == {}
+    shown = [(f"/findings/{event.finding_id}/", event.summary) for event in Event.objects.all()]
+    shown += [
+        (f"/p/shop/unknowns/{pk}/", summary) for pk, summary in Unknown.objects.values_list("pk", "events__summary")
+    ]
+    assert [(path, summary) for path, summary in shown if summary and escape(summary) not in pages[path][1]] == []
+    assert differences(expected["api"], history.api_answers()) == {}
+    assert differences(expected["undone"], history.undo_last_decisions()) == {}
+    assert audit() == []
+
+
+def test_a_job_of_each_kind_that_0_1_0_queued_ends_as_it_would_have_there(expected):
+    queued = list(Job.objects.filter(state="queued").order_by("kind").values("id", "kind", "arguments"))
+    assert [job["kind"] for job in queued] == JOB_KINDS
+    reports = queued[JOB_KINDS.index("import_upload")]["arguments"]["reports"]
+    assert [default_storage.exists(name) for name in reports] == [True, True]
+
+    assert differences(expected["jobs"], history.run_waiting_jobs(run_job)) == {}
+
+    client = history.signed_in("owner")
+    for job in queued:
+        assert Job.objects.get(pk=job["id"]).state == "done"
+        assert client.get(f"/p/shop/jobs/{job['id']}/", follow=True).status_code == 200
+    assert [default_storage.exists(name) for name in reports] == [False, False]
+    assert audit() == []
