@@ -5,6 +5,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.db import connection
 from django.db.backends.postgresql.operations import DatabaseOperations
+from django.db.migrations.executor import MigrationExecutor
 from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -15,6 +16,7 @@ from findings.vocabulary import MemberRole
 from reviewapp.data_folder import DataFolder
 from reviewapp.services.postgres import PostgresCluster
 from tests.support.desk import Desk
+from tests.support.migrations import migrate_or_replay
 
 pytest_plugins = ["tests.support.browser", "tests.support.post_office", "tests.support.workshop"]
 
@@ -33,6 +35,7 @@ def django_db_modify_db_settings():
     os.environ["PROOFDESK_POSTGRES_BIN"] = str(cluster.programs())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(DatabaseOperations, "execute_sql_flush", _empty_the_ledger)
+        patch.setattr(MigrationExecutor, "migrate", migrate_or_replay)
         yield
     cluster.stop()
 

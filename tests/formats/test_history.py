@@ -10,7 +10,7 @@ from django.utils.html import escape
 
 from findings.jobs.runner import run_job
 from findings.models import Event, Job, Project, Unknown
-from findings.upkeep.audit import audit_guards, audit_project
+from findings.upkeep.audit import audit_project, audit_triggers
 from reviewapp.backups.restore import restore
 from tests.formats import history
 
@@ -32,7 +32,7 @@ def differences(expected, found):
 
 
 def audit():
-    return [*audit_guards(), *audit_project(Project.objects.get())]
+    return [*audit_triggers(), *audit_project(Project.objects.get())]
 
 
 def test_every_kind_of_event_is_shown_exported_audited_and_undone_as_in_0_1_0(expected):

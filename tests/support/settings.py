@@ -1,9 +1,16 @@
 """The live settings, with a data folder and a PostgreSQL cluster of this test process's own."""
 
 import atexit
+import gc
 import os
 import shutil
+import sys
 import tempfile
+
+# Some images forbid bytecode files. Each test process, and each command that a test starts, would compile everything.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+gc.set_threshold(50_000, 20, 100)  # At the default, Python spends much of a run scanning Django's and pytest's objects.
 
 for _name in [name for name in os.environ if name.startswith("PROOFDESK_") and not name.startswith("PROOFDESK_TEST_")]:
     if _name != "PROOFDESK_POSTGRES_BIN":
