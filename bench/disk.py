@@ -35,7 +35,7 @@ def main() -> None:
         for commit in range(given.rescans):
             for file in chance.sample(files, max(len(files) // 100, 1)):
                 file.write_text(f"{file.read_text()}COMMIT = {commit}\n")
-            assert import_report(project, report, open_source(source)).as_json()["known"] == given.results
+            assert import_report(project, report, open_source(source)).summary().known == given.results
         total = ledger_bytes() - empty
     print(
         f"the first import: {first / 1e6:.0f} MB; with {given.rescans} rescans: {total / first:.2f} times (target: 5)"

@@ -35,7 +35,7 @@ def timed_import(slug: str, report: Path, source: Path) -> Cost:
     with open_source(source) as opened:
         imported = import_report(project, read_report(report), opened)
     seconds = time.perf_counter() - start
-    assert set(imported.as_json()["exhibits"]) == {"anchored"}
+    assert set(imported.summary().exhibits) == {"anchored"}
     return Cost(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from posixpath import basename, splitext
-from typing import Any
 
 from django.db.models import QuerySet
+from msgspec.structs import replace
 
 from findings.importing.import_report import ImportProgress, ImportResult, import_report
 from findings.importing.options import ImportOptions
+from findings.importing.summary import FailingFinding, ImportSummary
 from findings.models import Event, Finding, Project, Run, Sightings
 from findings.models.findings import severity_in
 from findings.models.tokens import Build
@@ -30,22 +31,22 @@ def import_build(
     options: ImportOptions,
     progress: ImportProgress,
     fail_on: Severity | None,
-) -> dict[str, Any]:
+) -> ImportSummary:
     """Imports, and returns what the command line prints and a job keeps."""
     also = _record_build if fail_on else lambda imported: None
     return build_result(import_report(project, report, source, options, progress, also), fail_on)
 
 
-def build_result(imported: ImportResult, fail_on: Severity | None) -> dict[str, Any]:
-    result = imported.as_json() | {"mappings": sorted({run.mapping for run in imported.runs} - {""})}
+def build_result(imported: ImportResult, fail_on: Severity | None) -> ImportSummary:
+    result = replace(imported.summary(), mappings=sorted({run.mapping for run in imported.runs} - {""}))
     if fail_on is None:
         return result
     failing = _failing_findings({finding for run in imported.runs for finding in _new_findings(run)}, fail_on)
     listed = [
-        {"id": each.pk, "severity": each.severity, "path": each.path, "title": each.title}
+        FailingFinding(each.pk, each.severity, each.path, each.title)
         for each in failing.defer("search").order_by("place", "id")[:MAX_LISTED]
     ]
-    return result | {"fail_on": fail_on, "failing": failing.count(), "failing_findings": listed}
+    return replace(result, fail_on=fail_on, failing=failing.count(), failing_findings=listed)
 
 
 def _record_build(imported: ImportResult) -> None:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from django.db import transaction
 
@@ -13,6 +12,7 @@ from findings.evidence.purged_text import PurgedText
 from findings.importing.facets import apply_pending_facets
 from findings.importing.options import ImportOptions
 from findings.importing.run_importer import RunImporter
+from findings.importing.summary import ImportSummary
 from findings.models import Project, Run
 from findings.source.pinning import pin_source
 from findings.vocabulary import RunChange
@@ -47,23 +47,22 @@ class ImportResult:
             total += counts
         return total
 
-    def as_json(self) -> dict[str, Any]:
-        """`known` includes those that came back."""
+    def summary(self) -> ImportSummary:
         changes = self.changes()
-        return {
-            "run": self.runs[0].pk,
-            "runs": [run.pk for run in self.runs],
-            "branches": sorted({run.branch for run in self.runs} - {""}),  # Other than the main one.
-            "status": self.status,
-            "new": changes[RunChange.NEW],
-            "known": changes[RunChange.KNOWN] + changes[RunChange.BACK],
-            "back": changes[RunChange.BACK],
-            "gone": changes[RunChange.GONE],
-            "unreported": changes[RunChange.UNREPORTED],
-            "exhibits": dict(sum((Counter[str](run.statuses) for run in self.runs), Counter[str]())),
-            "warnings": self.warnings,
-            "unchanged": len(self.repeated) == len(self.runs),
-        }
+        return ImportSummary(
+            run=self.runs[0].pk,
+            runs=[run.pk for run in self.runs],
+            branches=sorted({run.branch for run in self.runs} - {""}),
+            status=self.status,
+            new=changes[RunChange.NEW],
+            known=changes[RunChange.KNOWN] + changes[RunChange.BACK],
+            back=changes[RunChange.BACK],
+            gone=changes[RunChange.GONE],
+            unreported=changes[RunChange.UNREPORTED],
+            exhibits=dict(sum((Counter[str](run.statuses) for run in self.runs), Counter[str]())),
+            warnings=self.warnings,
+            unchanged=len(self.repeated) == len(self.runs),
+        )
 
 
 def import_report(
@@ -86,15 +85,17 @@ def import_report(
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)
         with transaction.atomic():
-            filings = [RunImporter(project, report, each, source, source_digest, key, options) for each in checked]
-            repeated = frozenset(filing.repeat_of.pk for filing in filings if filing.repeat_of)
+            importers = [RunImporter(project, report, each, source, source_digest, key, options) for each in checked]
+            repeated = frozenset(importer.repeat_of.pk for importer in importers if importer.repeat_of)
             # An upload is pinned again even for a repeat: that is how a source that expired is brought back.
             pinned = (
                 pin_source(project, source, options.upload)
-                if source and (options.upload or len(repeated) < len(filings))
+                if source and (options.upload or len(repeated) < len(importers))
                 else None
             )
-            imported = ImportResult([filing.repeat_of or filing.file(pinned) for filing in filings], repeated)
+            imported = ImportResult(
+                [importer.repeat_of or importer.import_run(pinned) for importer in importers], repeated
+            )
             if not project.key_check:
                 Project.objects.filter(pk=project.pk).update(key_check=key_check(key))
             also(imported)

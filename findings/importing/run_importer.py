@@ -89,7 +89,7 @@ class RunImporter:
         roots = {file.path for file in self._claimed.files or () if file.role is FileRole.ROOT}
         return roots - {gap.path for gap in self._claimed.gaps}
 
-    def file(self, pinned: PinnedSource | None) -> Run:
+    def import_run(self, pinned: PinnedSource | None) -> Run:
         known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope)
         recognised = self._recognise(known)
         leads = [self._leads(each) for each in recognised]

@@ -55,7 +55,7 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
                 project, report, replace(checked, findings=findings), source, source.digest, key, options
             )
             filing.finding_ids = list(unchecked)
-            filed = filing.repeat_of or filing.file(pin_source(project, source, options.upload))
+            filed = filing.repeat_of or filing.import_run(pin_source(project, source, options.upload))
             run.unknowns.update(run=filed)
         apply_pending_facets(project.pk)
     return ImportResult([filed], frozenset([filed.pk] if filing.repeat_of else []))

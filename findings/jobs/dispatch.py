@@ -1,10 +1,10 @@
 import logging
 from datetime import timedelta
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from msgspec import Struct, to_builtins
 
 from findings.db.locks import LockKind, advisory_lock
 from findings.jobs.broker import send_task
@@ -19,9 +19,9 @@ _LONGEST_PAUSE = timedelta(minutes=5)
 log = logging.getLogger(__name__)
 
 
-def enqueue(project: Project, kind: str, title: str, arguments: dict[str, Any], by: User | None) -> Job:
+def enqueue(project: Project, kind: str, title: str, arguments: Struct | None, by: User | None) -> Job:
     """`arguments` holds names and ids, never source or a report."""
-    job = Job.objects.create(project=project, kind=kind, title=title, arguments=arguments, by=by)
+    job = Job.objects.create(project=project, kind=kind, title=title, arguments=to_builtins(arguments or {}), by=by)
     transaction.on_commit(lambda: send_job(job))
     return job
 

@@ -1,7 +1,9 @@
 """The kinds of job. Each is a module in its feature's `jobs` folder, and is registered at start-up."""
 
 import importlib
-from typing import Any, Protocol, cast
+from typing import Protocol, cast
+
+from msgspec import Struct
 
 from findings.jobs.progress import JobProgress
 from findings.jobs.queues import JobQueue
@@ -11,7 +13,7 @@ from findings.models import Job
 class JobKind(Protocol):
     QUEUE: JobQueue
 
-    def run(self, job: Job, progress: JobProgress) -> dict[str, Any]:
+    def run(self, job: Job, progress: JobProgress) -> Struct | None:
         """Returns the job's result. It can be called again after a crash, and must then do nothing twice."""
 
     def clean_up(self, job: Job) -> None:

@@ -1,7 +1,7 @@
 import logging
-from typing import Any
 
 from django.utils import timezone
+from msgspec import to_builtins
 
 from findings.db.locks import LockKind, advisory_lock
 from findings.db.outages import outage_message
@@ -42,7 +42,7 @@ def _attempt(job: Job) -> None:
 def _work(job: Job) -> None:
     """Work that ends before it sees a cancellation is done, and says so."""
     try:
-        _set_state(job, JobState.DONE, result=kind_of(job).run(job, JobProgress(job)), error="")
+        _set_state(job, JobState.DONE, result=to_builtins(kind_of(job).run(job, JobProgress(job)) or {}), error="")
     except JobCancelled:
         _set_state(job, JobState.CANCELLED)
     except Exception as error:
@@ -55,7 +55,7 @@ def _work(job: Job) -> None:
         _set_state(job, JobState.PARKED if job.attempts >= MAX_ATTEMPTS else JobState.QUEUED, error=cause)
 
 
-def _set_state(job: Job, state: JobState, **fields: Any) -> None:
+def _set_state(job: Job, state: JobState, **fields: object) -> None:
     """A worker that lost its connection lost its lock too, and must not overwrite a later attempt."""
     fields |= {"state": state, "finished_at": None if state in UNFINISHED else timezone.now()}
     if Job.objects.filter(pk=job.pk, state__in=UNFINISHED, attempts=job.attempts).update(**fields):

@@ -13,7 +13,7 @@ class Job(models.Model):
     """Slow work. This row is the record; the broker only carries its id."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
-    kind = models.TextField()  # A module of `findings.jobs.kinds`.
+    kind = models.TextField()  # As `findings.apps` registers it. The kind's module types `arguments` and `result`.
     title = models.TextField()
     arguments = models.JSONField(default=dict)
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)

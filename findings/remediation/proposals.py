@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import msgspec
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from msgspec import Struct
 
 from findings.access import with_case_relations
 from findings.errors import Refused
@@ -28,6 +28,17 @@ from verifier.review.options import Asking
 _BATCH = 20
 
 
+class ProposalSummary(Struct, frozen=True):
+    """`ProposalCounts`, as the command line prints it and a job keeps it."""
+
+    ratified: int
+    for_a_person: int
+    settled_before: int
+    failures: dict[str, int]  # The most common causes.
+    tokens: int
+    failed: int
+
+
 @dataclass
 class ProposalCounts:
     ratified: int = 0
@@ -44,8 +55,11 @@ class ProposalCounts:
         else:
             self.for_a_person += 1
 
-    def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"failed": self.failures.total(), "failures": dict(self.failures.most_common(5))}
+    def summary(self) -> ProposalSummary:
+        failures = dict(self.failures.most_common(5))
+        return ProposalSummary(
+            self.ratified, self.for_a_person, self.settled_before, failures, self.tokens, self.failures.total()
+        )
 
 
 def propose(

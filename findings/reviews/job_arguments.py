@@ -1,18 +1,22 @@
 """Reviews and verifications as a job row holds them: names and numbers, and never an address or a key."""
 
 from contextlib import suppress
-from typing import Any
+from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
+from findings.importing.summary import ImportSummary
 from findings.jobs.progress import JobCancelled, JobProgress
 from findings.models import Job
 from findings.reviews.answer_cache import StoredAnswers
 from findings.reviews.claims_to_verify import VerifySelection
 from findings.reviews.endpoints import concurrency, configured_endpoint
 from findings.reviews.run_review import STEPS
+from findings.reviews.run_verification import VerificationSummary
 from verifier.review import Asking, Options, PassKind
 from verifier.vocabulary import RunStatus
+
+SummaryT = TypeVar("SummaryT", ImportSummary, VerificationSummary)
 
 
 class ModelJobArguments(Struct, frozen=True, kw_only=True):
@@ -49,15 +53,16 @@ class ReviewArguments(ModelJobArguments, frozen=True, kw_only=True):
     pinned: int
     options: Options
     unknowns: tuple[int, ...] = ()  # Those that it runs again.
+    source: str = ""  # If the source was uploaded, its name in the file storage, so that it is kept until the job ends.
 
 
 class VerifyArguments(ModelJobArguments, frozen=True, kw_only=True):
     choice: VerifySelection
 
 
-def result_or_cancelled(job: Job, progress: JobProgress, result: dict[str, Any]) -> dict[str, Any]:
+def result_or_cancelled(job: Job, progress: JobProgress, result: SummaryT) -> SummaryT:
     """A job that was cut short ends as cancelled, and still says what it filed."""
-    if result["status"] != RunStatus.COMPLETED and progress.cancelled():
-        Job.objects.filter(pk=job.pk).update(result=result)
+    if result.status != RunStatus.COMPLETED and progress.cancelled():
+        Job.objects.filter(pk=job.pk).update(result=to_builtins(result))
         raise JobCancelled
     return result

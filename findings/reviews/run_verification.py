@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+
+from msgspec import Struct
 
 from findings.models import Project
 from findings.reviews.answer_cache import StoredAnswers
@@ -22,8 +23,24 @@ from verifier.text import count
 from verifier.vocabulary import RunStatus
 
 
+class UnverifiedFinding(Struct, frozen=True):
+    id: int
+    why: str
+
+
+class VerificationSummary(Struct, frozen=True, kw_only=True):
+    """`VerificationCounts`, as the command line prints it and a job keeps it."""
+
+    status: RunStatus
+    verified: int
+    verdicts: dict[str, int]  # How many findings got each.
+    unverified: list[UnverifiedFinding]
+    tokens: int
+    warnings: list[str]
+
+
 @dataclass
-class VerificationSummary:
+class VerificationCounts:
     verdicts: dict[int, str] = field(default_factory=dict)  # By finding.
     unverified: dict[int, str] = field(default_factory=dict)  # Why, by finding.
     tokens: int = 0
@@ -36,20 +53,20 @@ class VerificationSummary:
             return RunStatus.COMPLETED
         return RunStatus.PARTIAL if self.verdicts else RunStatus.FAILED
 
-    def as_json(self) -> dict[str, Any]:
+    def summary(self) -> VerificationSummary:
         warnings = failure_warnings(list(self.unverified.values()), "finding", "got no verdict") + list(
             dict.fromkeys(self.flags)
         )
         if self.reused:
             warnings.append(f"{count(self.reused, 'answer')} reused: the same model had been asked the same before")
-        return {
-            "status": self.status,
-            "verified": len(self.verdicts),
-            "verdicts": dict(Counter(self.verdicts.values())),
-            "unverified": [{"id": finding, "why": why} for finding, why in sorted(self.unverified.items())],
-            "tokens": self.tokens,
-            "warnings": warnings,
-        }
+        return VerificationSummary(
+            status=self.status,
+            verified=len(self.verdicts),
+            verdicts=dict(Counter(self.verdicts.values())),
+            unverified=[UnverifiedFinding(finding, why) for finding, why in sorted(self.unverified.items())],
+            tokens=self.tokens,
+            warnings=warnings,
+        )
 
 
 @dataclass(frozen=True)
@@ -66,10 +83,10 @@ class PreparedVerification:
     def estimated_tokens(self) -> int:
         return sum(estimate_verify_tokens(source, batch.claims, self.options) for batch, source in self.ready)
 
-    def run(self, asking: Asking) -> VerificationSummary:
+    def run(self, asking: Asking) -> VerificationCounts:
         """Each batch is filed as it ends. They share the token budget."""
         outcome, answers = (
-            VerificationSummary(unverified=dict(self.sourceless)),
+            VerificationCounts(unverified=dict(self.sourceless)),
             asking.answers or StoredAnswers(self.project),
         )
         for batch, source in self.ready:

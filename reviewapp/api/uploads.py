@@ -8,6 +8,7 @@ from ninja import Field, File, Form, Router, Schema, UploadedFile
 
 from findings import models
 from findings.importing.files_to_upload import wanted_files as wanted
+from findings.importing.summary import import_summary_in
 from findings.source import uploads
 from findings.vocabulary import JobState
 from reviewapp.absolute_urls import run_url
@@ -65,10 +66,11 @@ def wanted_files(
 
 
 def job_json(job: models.Job, slug: str) -> dict[str, Any]:
+    summary = import_summary_in(job.result)
     fields = ("id", "state", "finished", "step", "done", "total", "created_at", "finished_at")
     return {name: getattr(job, name) for name in fields} | {
         "url": reverse("api:job", args=[slug, job.pk]),
         "error": job.error or None,
         "result": job.result or None,
-        "pages": [run_url(slug, run) for run in job.result.get("runs", ())],
+        "pages": [run_url(slug, run) for run in summary.runs] if summary else [],
     }

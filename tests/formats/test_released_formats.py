@@ -33,8 +33,8 @@ def open_fixture(folder):
 
     report = read_report(folder / "run.json")
     with reopen_source(project.runs.earliest("id").source) as source:
-        again = import_report(project, replace(report, sha256="another"), source).as_json()
-    assert (again["new"], again["known"], again["unchanged"]) == (0, len(expected["run"]["discoveries"]), False)
+        again = import_report(project, replace(report, sha256="another"), source).summary()
+    assert (again.new, again.known, again.unchanged) == (0, len(expected["run"]["discoveries"]), False)
 
 
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)

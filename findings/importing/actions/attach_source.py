@@ -1,6 +1,7 @@
 from django.core.files import File
 
 from findings.access import ProjectAccess
+from findings.importing.jobs.attach_source import AttachArguments
 from findings.jobs.dispatch import enqueue
 from findings.models import Job, Run
 from findings.source import uploads
@@ -13,5 +14,5 @@ def start_attaching_source(access: ProjectAccess, run: Run, archive: File[bytes]
     """Keeps the archive, and queues the anchoring of a run that came without source."""
     project = access.require(MemberRole.REVIEWER).project
     name = loose.name(storable(archive.name or ""))
-    arguments = {"run": run.pk, "source": uploads.store_source(project, archive), "source_name": name}
+    arguments = AttachArguments(run.pk, uploads.store_source(project, archive), name)
     return enqueue(project, "attach_source", f"Attach {name} to run {run.pk}", arguments, access.user)

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.core.files import File
 
+from findings.importing.jobs.import_upload import UploadArguments
 from findings.jobs.dispatch import enqueue
 from findings.models import Job, Project
 from findings.source import uploads
@@ -28,16 +29,16 @@ def upload(
     uploads.check_rate_limits(project)
     uploads.check_sizes(reports, source)
     names = [_name(each.name) for each in reports]
-    arguments = {
-        "source": uploads.store_source(project, source) if source else "",
-        "source_name": _name(source.name) if source else "",
-        "reports": [uploads.store_report(project, each) for each in reports],
-        "report_names": names,
-        "scope": _name(scope),
-        "branch": _name(branch),
-        "full": full,
-        "fail_on": fail_on,
-    }
+    arguments = UploadArguments(
+        source=uploads.store_source(project, source) if source else "",
+        source_name=_name(source.name) if source else "",
+        reports=[uploads.store_report(project, each) for each in reports],
+        report_names=names,
+        scope=_name(scope),
+        branch=_name(branch),
+        full=full,
+        fail_on=fail_on,
+    )
     title = f"Import {_name(', '.join(names))}" + (f", sent with the token {token}" if token else "")
     return enqueue(project, "import_upload", title, arguments, by)
 

@@ -1,13 +1,14 @@
 """Imports uploaded reports, with their source archive if one came."""
 
 from contextlib import ExitStack
-from typing import Any
 
 from django.core.files.storage import default_storage
+from msgspec import Struct, convert
 
 from findings.importing import ci_builds
 from findings.importing.import_report import ImportResult
 from findings.importing.options import ImportOptions
+from findings.importing.summary import ImportSummary
 from findings.jobs.progress import JobProgress
 from findings.jobs.queues import JobQueue
 from findings.models import Job, Run
@@ -19,28 +20,37 @@ from verifier.vocabulary import Severity
 QUEUE = JobQueue.IMPORTS
 
 
-def run(job: Job, progress: JobProgress) -> dict[str, Any]:
-    given = job.arguments
-    fail_on = Severity(given["fail_on"]) if given["fail_on"] else None
+class UploadArguments(Struct, frozen=True, kw_only=True):
+    source: str  # The archive's name in the file storage; empty if none came.
+    source_name: str  # As it was uploaded.
+    reports: list[str]
+    report_names: list[str]
+    scope: str
+    branch: str
+    full: bool
+    fail_on: Severity | None
+
+
+def run(job: Job, progress: JobProgress) -> ImportSummary:
+    given = convert(job.arguments, UploadArguments)
     if filed := list(Run.objects.filter(job_id=job.pk).order_by("id")):
-        return ci_builds.build_result(ImportResult(filed), fail_on)
+        return ci_builds.build_result(ImportResult(filed), given.fail_on)
     with ExitStack() as stack:
         progress("Reading the report")
-        paths = [stack.enter_context(uploads.local_path(name)) for name in given["reports"]]
-        report = read_reports(paths, names=given["report_names"], scope=given["scope"])
+        paths = [stack.enter_context(uploads.local_path(name)) for name in given.reports]
+        report = read_reports(paths, names=given.report_names, scope=given.scope)
         source = None
-        if given["source"]:
+        if given.source:
             progress("Opening the source")
-            path = stack.enter_context(uploads.local_path(given["source"]))
-            source = stack.enter_context(open_source(path, name=given["source_name"]))
-        options = ImportOptions(
-            full=given["full"], branch=given["branch"], by=job.by, job_id=job.pk, upload=given["source"]
-        )
-        return ci_builds.import_build(job.project, report, source, options, progress, fail_on)
+            path = stack.enter_context(uploads.local_path(given.source))
+            source = stack.enter_context(open_source(path, name=given.source_name))
+        options = ImportOptions(full=given.full, branch=given.branch, by=job.by, job_id=job.pk, upload=given.source)
+        return ci_builds.import_build(job.project, report, source, options, progress, given.fail_on)
 
 
 def clean_up(job: Job) -> None:
-    for name in job.arguments["reports"]:
+    given = convert(job.arguments, UploadArguments)
+    for name in given.reports:
         default_storage.delete(name)
-    if job.arguments["source"]:
-        uploads.release_source(job.project, job.arguments["source"])
+    if given.source:
+        uploads.release_source(job.project, given.source)

@@ -5,6 +5,7 @@ from findings.errors import Refused
 from findings.jobs.dispatch import enqueue
 from findings.models import Job
 from findings.models.jobs import UNFINISHED
+from findings.remediation.jobs.propose import ProposeArguments
 from findings.remediation.proposals import clocks_to_propose_for
 from findings.reviews.endpoints import configured_endpoint
 from findings.vocabulary import MemberRole
@@ -27,5 +28,5 @@ def ask_for_proposals(
         raise Refused("Every running clock already has a fix, so there is nothing to propose.")
     if project.jobs.filter(kind="propose", state__in=UNFINISHED).exists():
         raise Refused("Proposals are already being asked for. Wait until that job ends, or cancel it.")
-    arguments = {"proposer": proposer, "ratifier": ratifier, "findings": list(findings), "token_budget": token_budget}
+    arguments = ProposeArguments(proposer, ratifier, list(findings), token_budget)
     return enqueue(project, "propose", f"Proposals for {count(len(wanted), 'finding')}", arguments, access.user)

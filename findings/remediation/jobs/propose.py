@@ -1,25 +1,32 @@
 """Asks the operator's models for remediation proposals."""
 
-from typing import Any
+from msgspec import Struct, convert
 
 from findings.jobs.progress import JobProgress
 from findings.jobs.queues import JobQueue
 from findings.models import Job
-from findings.remediation.proposals import propose
+from findings.remediation.proposals import ProposalSummary, propose
 from findings.reviews.endpoints import configured_endpoint
 from verifier.review.options import Asking
 
 QUEUE = JobQueue.MODELS
 
 
-def run(job: Job, progress: JobProgress) -> dict[str, Any]:
-    given = job.arguments
+class ProposeArguments(Struct, frozen=True):
+    proposer: str  # The names under which the operator set the models up.
+    ratifier: str
+    findings: list[int]  # Empty: each that has no fix yet.
+    token_budget: int | None
+
+
+def run(job: Job, progress: JobProgress) -> ProposalSummary:
+    given = convert(job.arguments, ProposeArguments)
     asking = Asking(
-        reviewer=configured_endpoint(given["proposer"]),
-        verifier=configured_endpoint(given["ratifier"]),
-        token_budget=given["token_budget"],
+        reviewer=configured_endpoint(given.proposer),
+        verifier=configured_endpoint(given.ratifier),
+        token_budget=given.token_budget,
     )
-    return propose(job.project, asking, given["findings"], progress).as_json()
+    return propose(job.project, asking, given.findings, progress).summary()
 
 
 def clean_up(job: Job) -> None:

@@ -1,4 +1,4 @@
-from msgspec import to_builtins
+from msgspec.structs import replace
 
 from findings.access import ProjectAccess
 from findings.errors import NotFound, Refused
@@ -18,5 +18,5 @@ def start_review(access: ProjectAccess, order: ReviewArguments) -> Job:
     if PassKind.WHO_ELSE in order.options.second_looks and order.verifier is None:
         raise Refused("“Who else is harmed” takes supported claims, so it needs a verifier.")
     title = f"Run {count(len(order.unknowns), 'unknown')} again" if order.unknowns else f"Review {pinned.name}"
-    upload = pinned.location if pinned.uploaded else ""  # Named so that it is kept until the job ends.
-    return enqueue(project, "review", title, to_builtins(order) | {"source": upload}, access.user)
+    upload = pinned.location if pinned.uploaded else ""
+    return enqueue(project, "review", title, replace(order, source=upload), access.user)

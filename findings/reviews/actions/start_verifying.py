@@ -1,5 +1,3 @@
-from msgspec import to_builtins
-
 from findings.access import ProjectAccess
 from findings.jobs.dispatch import enqueue
 from findings.models import Job
@@ -11,4 +9,4 @@ from findings.vocabulary import MemberRole
 def start_verifying(access: ProjectAccess, order: VerifyArguments) -> Job:
     project = access.require(MemberRole.REVIEWER).project
     title = f"Verify findings with {configured_endpoint(order.verifier or '').model}"
-    return enqueue(project, "verify", title, to_builtins(order), access.user)
+    return enqueue(project, "verify", title, order, access.user)

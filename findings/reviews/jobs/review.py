@@ -1,12 +1,12 @@
 """Reviews a pinned source. After a crash it starts over, and the stored answers carry it to where it was."""
 
 from functools import partial
-from typing import Any
 
 import msgspec
 
 from findings.importing.import_report import ImportResult
 from findings.importing.options import ImportOptions
+from findings.importing.summary import ImportSummary
 from findings.jobs.progress import JobProgress
 from findings.jobs.queues import JobQueue
 from findings.models import Job, Run
@@ -19,18 +19,18 @@ from findings.source.pinning import reopen_source
 QUEUE = JobQueue.MODELS
 
 
-def run(job: Job, progress: JobProgress) -> dict[str, Any]:
+def run(job: Job, progress: JobProgress) -> ImportSummary:
     if filed := list(Run.objects.filter(job_id=job.pk)):
-        return ImportResult(filed).as_json()
+        return ImportResult(filed).summary()
     order = msgspec.convert(job.arguments, ReviewArguments)
     progress("Opening the source")
     with reopen_source(job.project.sources.get(pk=order.pinned)) as source:
-        filing = ImportOptions(by=job.by, job_id=job.pk, upload=job.arguments["source"])
+        filing = ImportOptions(by=job.by, job_id=job.pk, upload=order.source)
         asking, also = order.asking(job, progress), partial(record_rerun_answers, order.unknowns)
         imported = make_review(job.project, source, order.options, asking, filing, also)
-    return result_or_cancelled(job, progress, imported.as_json())
+    return result_or_cancelled(job, progress, imported.summary())
 
 
 def clean_up(job: Job) -> None:
-    if job.arguments["source"]:
-        uploads.release_source(job.project, job.arguments["source"])
+    if upload := msgspec.convert(job.arguments, ReviewArguments).source:
+        uploads.release_source(job.project, upload)

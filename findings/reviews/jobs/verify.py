@@ -1,7 +1,5 @@
 """Puts findings to a verifier. After a crash it passes over those that have their verdict."""
 
-from typing import Any
-
 import msgspec
 
 from findings.jobs.progress import JobProgress
@@ -9,20 +7,20 @@ from findings.jobs.queues import JobQueue
 from findings.models import Job
 from findings.reviews.claims_to_verify import claim_batches
 from findings.reviews.job_arguments import VerifyArguments, result_or_cancelled
-from findings.reviews.run_verification import prepare_verification
+from findings.reviews.run_verification import VerificationSummary, prepare_verification
 from verifier.review import Options
 
 QUEUE = JobQueue.MODELS
 
 
-def run(job: Job, progress: JobProgress) -> dict[str, Any]:
+def run(job: Job, progress: JobProgress) -> VerificationSummary:
     order = msgspec.convert(job.arguments, VerifyArguments)
     asking = order.asking(job, progress)
     assert asking.verifier
     progress("Opening the source")
     chosen = claim_batches(job.project, order.choice, asking.verifier.model, job.created_at if order.again else None)
     with prepare_verification(job.project, chosen, Options()) as work:
-        return result_or_cancelled(job, progress, work.run(asking).as_json())
+        return result_or_cancelled(job, progress, work.run(asking).summary())
 
 
 def clean_up(job: Job) -> None:

@@ -10,4 +10,4 @@ KIND = "count_scorecard"
 def recount(project: Project, *, by: User | None) -> Job:
     """Asks for a new snapshot of the scorecard, unless one is on its way."""
     waiting = project.jobs.filter(kind=KIND, state__in=UNFINISHED).first()
-    return waiting or enqueue(project, KIND, "Count the scorecard", {}, by)
+    return waiting or enqueue(project, KIND, "Count the scorecard", None, by)

@@ -1,7 +1,5 @@
 """Renews a large project's scorecard."""
 
-from typing import Any
-
 from findings.jobs.progress import JobProgress
 from findings.jobs.queues import JobQueue
 from findings.models import Job
@@ -10,10 +8,9 @@ from findings.scorecard.snapshots import take_snapshot
 QUEUE = JobQueue.UPKEEP
 
 
-def run(job: Job, progress: JobProgress) -> dict[str, Any]:
+def run(job: Job, progress: JobProgress) -> None:
     progress("Counting")
     take_snapshot(job.project)
-    return {}
 
 
 def clean_up(job: Job) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
+from msgspec import Struct
 
 from findings.errors import NotFound, Refused
 from findings.jobs.dispatch import enqueue
@@ -28,6 +29,22 @@ BulkAction = Callable[[int, int], Event]  # Of a finding's id, and the version t
 class BulkOutcome:
     done: list[Event] = field(default_factory=list)
     refused: dict[int, str] = field(default_factory=dict)  # Why, by finding id.
+
+
+class BulkArguments(Struct, frozen=True, omit_defaults=True):
+    """Of a job. Once it has ended, only `fields` is kept."""
+
+    fields: dict[str, str]
+    action: Action | None = None
+    versions: list[tuple[int, int]] = []  # Each finding's id, with the version that the person saw.
+
+
+class BulkResult(Struct, frozen=True):
+    """Of a job."""
+
+    action: Action
+    done: list[tuple[int, int | None]]  # Each finding's id, with the version that the action made.
+    refused: list[tuple[int, str]]  # Each finding's id, with why.
 
 
 def bulk_action(action: Action, by: User, fields: Mapping[str, str]) -> BulkAction:
@@ -64,5 +81,5 @@ def in_background(
 ) -> Job:
     """For any number of findings. See `findings.triage.jobs.decide_many`."""
     fields = {name: clean_user_text(text) if name == "reason" else text for name, text in fields.items()}
-    arguments = {"action": action, "fields": fields, "versions": list(versions.items())}
+    arguments = BulkArguments(fields, action, list(versions.items()))
     return enqueue(project, "decide_many", f"{action.label} {count(len(versions), 'finding')}", arguments, by)

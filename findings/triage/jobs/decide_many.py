@@ -1,22 +1,22 @@
 """Carries out one person's bulk action on more findings than a request has time for, such as a large CVE group."""
 
-from typing import Any
+from msgspec import convert, to_builtins
 
 from findings.jobs.progress import JobProgress
 from findings.jobs.queues import JobQueue
 from findings.models import Event, Job
-from findings.triage.actions.bulk import bulk_action, in_bulk
+from findings.triage.actions.bulk import BulkArguments, BulkResult, bulk_action, in_bulk
 from findings.vocabulary import Action
 
 QUEUE = JobQueue.IMPORTS
 _STEP = 50
 
 
-def run(job: Job, progress: JobProgress) -> dict[str, Any]:
-    """The result lists each finding with the version that the action made, or with why it was refused."""
-    assert job.by
-    action, picked = Action(job.arguments["action"]), job.arguments["versions"]
-    act = bulk_action(action, job.by, job.arguments["fields"])
+def run(job: Job, progress: JobProgress) -> BulkResult:
+    given = convert(job.arguments, BulkArguments)
+    assert job.by and given.action
+    action, picked = given.action, given.versions
+    act = bulk_action(action, job.by, given.fields)
     done: list[tuple[int, int | None]] = []
     refused: dict[int, str] = {}
     for start in range(0, len(picked), _STEP):
@@ -26,7 +26,7 @@ def run(job: Job, progress: JobProgress) -> dict[str, Any]:
         outcome = in_bulk({pk: seen for pk, seen in versions.items() if pk not in earlier}, act)
         done += [*earlier.items(), *((event.finding_id, event.version) for event in outcome.done)]
         refused |= outcome.refused
-    return {"action": action, "done": done, "refused": list(refused.items())}
+    return BulkResult(action, done, list(refused.items()))
 
 
 def _done_before_a_crash(job: Job, action: Action, versions: dict[int, int]) -> dict[int, int | None]:
@@ -35,4 +35,5 @@ def _done_before_a_crash(job: Job, action: Action, versions: dict[int, int]) -> 
 
 
 def clean_up(job: Job) -> None:
-    Job.objects.filter(pk=job.pk).update(arguments={"fields": job.arguments["fields"]})
+    kept = BulkArguments(convert(job.arguments, BulkArguments).fields)
+    Job.objects.filter(pk=job.pk).update(arguments=to_builtins(kept))

@@ -26,4 +26,4 @@ def command(run_id: int, slug: str, source: Path, rev: str, as_json: bool) -> No
         if (run := Run.objects.filter(project__slug=slug, pk=run_id).first()) is None:
             raise BadInput(f"The project {slug} has no run {run_id}.")
         imported = attach_source(run, opened, ImportOptions())
-    print_import_and_exit(imported.as_json(), [run_url(slug, imported.runs[0].pk)], as_json=as_json)
+    print_import_and_exit(imported.summary(), [run_url(slug, imported.runs[0].pk)], as_json=as_json)

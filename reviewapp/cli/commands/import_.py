@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import convert
 
+from findings.importing.summary import ImportSummary
 from reviewapp.cli.import_output import print_import_and_exit
 from reviewapp.cli.progress import progress_bar
 from verifier.readers import loose, read_reports
@@ -12,7 +14,7 @@ from verifier.sources import Source, open_source
 from verifier.text import storable
 from verifier.vocabulary import Severity
 
-ImportOutcome = tuple[dict[str, Any], list[str]]  # The result, and the addresses of its runs.
+ImportOutcome = tuple[ImportSummary, list[str]]  # The result, and the addresses of its runs.
 
 
 @click.command()
@@ -85,7 +87,7 @@ def _import_locally(
     options, threshold = ImportOptions(full=full, branch=branch), Severity(fail_on) if fail_on else None
     with progress_bar() as progress:
         result = import_build(project_for_operator(slug), read, source, options, progress, threshold)
-    return result, [run_url(slug, run) for run in result["runs"]]
+    return result, [run_url(slug, run) for run in result.runs]
 
 
 def _import_on_server(
@@ -97,4 +99,4 @@ def _import_on_server(
     fields = {name: value for name, value in flags.items() if value is not None}
     with closing(ApiClient(url, slug, timeout)) as server, progress_bar() as progress:
         job = upload_import(server, reports, source, fields, progress)
-    return job["result"], job["pages"]
+    return convert(job["result"], ImportSummary), job["pages"]

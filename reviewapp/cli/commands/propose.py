@@ -2,6 +2,7 @@ import sys
 from typing import Any
 
 import click
+from msgspec import to_builtins
 
 from reviewapp import boot
 from reviewapp.cli.model_options import MODEL_FLAGS, EndpointResolver, catch_interrupt
@@ -39,7 +40,7 @@ def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Any) -
     for cause, times in tally.failures.most_common(5):
         warn(f"no answer for {count(times, 'finding')}: {cause}")
     if as_json:
-        print_json(tally.as_json())
+        print_json(to_builtins(tally.summary()))
     else:
         say(
             f"{tally.ratified:,} ratified, {tally.for_a_person:,} rejected twice and left to a person, "

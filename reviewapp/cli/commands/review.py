@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from reviewapp import boot
 from reviewapp.cli.import_output import print_import_and_exit
@@ -114,4 +115,4 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
         imported = make_review(project, source, options, asking, filing)
     [run] = imported.runs
     note(f"{run.tokens or 0:,} tokens were spent.")
-    print_import_and_exit(imported.as_json() | {"tokens": run.tokens}, [run_url(slug, run.pk)], as_json=as_json)
+    print_import_and_exit(replace(imported.summary(), tokens=run.tokens), [run_url(slug, run.pk)], as_json=as_json)

@@ -2,9 +2,10 @@ import sys
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
+from msgspec import to_builtins
 
 from reviewapp import boot
 from reviewapp.cli.model_options import BUNDLE_FLAGS, MODEL_FLAGS, EndpointResolver, catch_interrupt
@@ -18,6 +19,9 @@ from verifier.vocabulary import Severity
 
 _SEVERITIES = click.Choice([severity.value for severity in Severity], case_sensitive=False)
 _NUMBER = click.IntRange(1, 2**62)
+
+if TYPE_CHECKING:
+    from findings.reviews.run_verification import VerificationSummary
 
 
 @click.command()
@@ -84,15 +88,15 @@ def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: 
                 **{name: given[name] for name in ("concurrency", "token_budget", "again")},
             )
             outcome = work.run(asking)
-    _report(outcome.as_json(), as_json=as_json)
+    _report(outcome.summary(), as_json=as_json)
 
 
-def _report(result: dict[str, Any], *, as_json: bool) -> NoReturn:
-    for warning in result["warnings"]:
+def _report(result: "VerificationSummary", *, as_json: bool) -> NoReturn:
+    for warning in result.warnings:
         warn(warning)
     if as_json:
-        print_json(result)
+        print_json(to_builtins(result))
     else:
-        verdicts = ", ".join(f"{times:,} {verdict}" for verdict, times in result["verdicts"].items()) or "none"
-        say(f"Verdicts: {verdicts}. Without one: {len(result['unverified']):,}. Tokens spent: {result['tokens']:,}.")
-    sys.exit(ExitStatus.DONE if result["status"] == "completed" else ExitStatus.NOT_CLEAN)
+        verdicts = ", ".join(f"{times:,} {verdict}" for verdict, times in result.verdicts.items()) or "none"
+        say(f"Verdicts: {verdicts}. Without one: {len(result.unverified):,}. Tokens spent: {result.tokens:,}.")
+    sys.exit(ExitStatus.DONE if result.status == "completed" else ExitStatus.NOT_CLEAN)

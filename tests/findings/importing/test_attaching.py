@@ -21,9 +21,9 @@ def test_attaching_source_anchors_a_run_and_keeps_its_decision_verdict_and_unkno
     (run,) = desk.scan(claim(), source=False, verifications=verdict("needs_runtime_test"), gaps=gaps).runs
     finding = desk.project.findings.get(evidence="unchecked")
     desk.promote(finding)
-    result = attach(desk, run).as_json()
+    result = attach(desk, run).summary()
     case = desk.case(finding)
-    assert (result["new"], result["known"], result["exhibits"]) == (0, 1, {"anchored": 2})
+    assert (result.new, result.known, result.exhibits) == (0, 1, {"anchored": 2})
     assert (case.finding.state, case.finding.evidence) == ("promoted", "anchored")
     assert (case.verification.verdict, len(case.open_unknowns), case.gaps[0].path) == (
         "needs_runtime_test",
@@ -31,7 +31,7 @@ def test_attaching_source_anchors_a_run_and_keeps_its_decision_verdict_and_unkno
         "big.php",
     )
     assert [each.exhibit.text for each in case.exhibits] == [ENTRY, SINK]
-    assert attach(desk, run).as_json()["unchanged"]
+    assert attach(desk, run).summary().unchanged
 
 
 def test_attaching_gives_each_exhibit_the_status_that_an_import_with_source_gives(desk):
@@ -45,8 +45,8 @@ def test_attaching_gives_each_exhibit_the_status_that_an_import_with_source_give
     statuses = [desk.case(each).active_exhibits[0].status for each in desk.project.findings.order_by("id")]
     assert statuses == ["anchored", "too_wide", "located", "absent", "no_file", "changed"]
     for source in (True, False):
-        later = desk.scan(*claims, source=source, **report).as_json()
-        assert (later["new"], later["known"]) == (0, 6)
+        later = desk.scan(*claims, source=source, **report).summary()
+        assert (later.new, later.known) == (0, 6)
 
 
 def test_a_source_without_any_cited_file_is_refused(desk, tmp_path):

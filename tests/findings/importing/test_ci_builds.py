@@ -24,7 +24,7 @@ def build(desk):
         desk.write({"run.json": data.decode()})
         report, opened = read_bytes("run.json", data), open_source(desk.folder) if source else None
         result = import_build(desk.project, report, opened, ImportOptions(branch=branch), lambda *_: None, fail_on)
-        return [finding["title"] for finding in result.get("failing_findings", ())]
+        return [finding.title for finding in result.failing_findings or ()]
 
     titles_that_fail(claim(), fail_on=None)
     return titles_that_fail

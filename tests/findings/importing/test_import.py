@@ -27,21 +27,21 @@ def test_an_import_files_the_claim_with_the_sources_own_text_and_true_lines(desk
 
 def test_an_invented_quote_is_filed_and_refused(desk):
     imported = desk.scan(claim(exhibit("eval( $x );")))
-    assert imported.as_json()["exhibits"] == {"absent": 1}
+    assert imported.summary().exhibits == {"absent": 1}
     assert desk.project.findings.get().evidence == "refused"
 
 
 def test_the_same_report_again_adds_nothing(desk):
     first = desk.scan(claim(), verifications=verdict("needs_runtime_test"))
     before = ledger_text()
-    again = desk.scan(claim(), verifications=verdict("needs_runtime_test")).as_json()
-    assert (again["run"], again["new"], again["known"], again["unchanged"]) == (first.runs[0].pk, 0, 1, True)
+    again = desk.scan(claim(), verifications=verdict("needs_runtime_test")).summary()
+    assert (again.run, again.new, again.known, again.unchanged) == (first.runs[0].pk, 0, 1, True)
     assert ledger_text() == before
 
 
 def test_the_same_report_with_another_flag_is_a_new_run(desk):
     desk.scan(claim())
-    assert not desk.scan(claim(), options=ImportOptions(full=True)).as_json()["unchanged"]
+    assert not desk.scan(claim(), options=ImportOptions(full=True)).summary().unchanged
 
 
 def test_an_unchanged_discovery_costs_only_a_sighting(desk):

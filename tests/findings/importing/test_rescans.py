@@ -15,8 +15,10 @@ FIXED = php({5: ENTRY, 15: "run_safely( $cmd );"})
 
 
 def counts(imported):
-    result = imported.as_json()
-    return {name: result[name] for name in ("new", "known", "back", "gone", "unreported") if result[name]}
+    result = imported.summary()
+    return {
+        name: getattr(result, name) for name in ("new", "known", "back", "gone", "unreported") if getattr(result, name)
+    }
 
 
 def now(finding, *fields):

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 from click.testing import CliRunner
 from django.db import DatabaseError, transaction
+from msgspec import to_builtins
 
 from findings.jobs.runner import run_job
 from findings.models.remediation import Proposal, Ratification
@@ -35,7 +36,7 @@ def models(*proposals, verdicts=(RATIFY,)):
 
 def ask(workshop, server, **asking):
     both = Asking(reviewer=server.endpoint(PROPOSER), verifier=server.endpoint(RATIFIER), **asking)
-    return propose(workshop.access().project, both).as_json()
+    return to_builtins(propose(workshop.access().project, both).summary())
 
 
 def verdicts():

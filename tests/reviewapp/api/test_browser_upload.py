@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import time_machine
 from django.utils import timezone
+from msgspec import to_builtins
 
 from findings.importing.jobs import import_upload
 from findings.jobs.runner import run_job
@@ -77,7 +78,7 @@ def test_a_job_that_is_run_again_files_nothing_twice(send):
     send()
     work()
     job = Job.objects.get()
-    assert (import_upload.run(job, None), Run.objects.count()) == (job.result, 1)
+    assert (to_builtins(import_upload.run(job, None)), Run.objects.count()) == (job.result, 1)
 
 
 def test_a_source_is_kept_once_and_for_the_projects_retention(send, kept):

@@ -7,6 +7,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from findings.access import access_project
 from findings.errors import NotFound
 from findings.importing.actions.upload import upload
+from findings.importing.summary import import_summary_in
 from findings.source.uploads import TooManyUploads, UploadTooLarge
 from findings.vocabulary import JobState, MemberRole
 from reviewapp.http import SignedInRequest, http_status
@@ -31,14 +32,14 @@ def job_page(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
     access = access_project(request.user, slug)
     if (job := access.project.jobs.filter(pk=job_id).first()) is None:
         raise NotFound
-    if job.state == JobState.DONE and job.result.get("run"):
-        if job.result.get("unchanged"):
+    if job.state == JobState.DONE and (summary := import_summary_in(job.result)):
+        if summary.unchanged:
             messages.info(request, "Nothing changed: this run had the same report, source and flags.")
-        if len(job.result.get("runs", ())) > 1:
-            messages.info(request, f"The report made {len(job.result['runs'])} runs, one for each tool and scope.")
+        if len(summary.runs) > 1:
+            messages.info(request, f"The report made {len(summary.runs)} runs, one for each tool and scope.")
             response = redirect("runs", slug)
         else:
-            response = redirect("run", slug, job.result["run"])
+            response = redirect("run", slug, summary.run)
         return HttpResponseClientRedirect(response.url) if request.htmx else response
     return render(request, "jobs/progress.html" if request.htmx else "jobs/job.html", {"access": access, "job": job})
 

@@ -12,12 +12,13 @@ from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
+from msgspec import convert
 
 from findings.access import ProjectAccess, access_project, accessible_projects
 from findings.errors import NotFound, Refused
 from findings.models import Finding, Job
 from findings.queue.rows import rows_of
-from findings.triage.actions.bulk import BULK_LIMIT, bulk_action, in_background, in_bulk
+from findings.triage.actions.bulk import BULK_LIMIT, BulkArguments, BulkResult, bulk_action, in_background, in_bulk
 from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action, JobState
 from reviewapp.http import SignedInRequest, whole_number
@@ -66,11 +67,12 @@ def bulk_job(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
         return render(request, template, {"access": access, "job": job})
     if request.htmx:
         return HttpResponseClientRefresh()
-    action, done = Action(job.result["action"]), job.result["done"]
-    context = _context(access, action, request.GET.urlencode(), job.arguments["fields"].get("reason", ""))
+    given, result = convert(job.arguments, BulkArguments), convert(job.result, BulkResult)
+    action, done = result.action, result.done
+    context = _context(access, action, request.GET.urlencode(), given.fields.get("reason", ""))
     if done and action is not Action.UNDO and TRANSITIONS[action].decides:
         context["undo"] = {"name": "job", "value": job.pk}
-    context |= {"done": len(done), **_refusals(dict(job.result["refused"]), [access])}
+    context |= {"done": len(done), **_refusals(dict(result.refused), [access])}
     return render(request, "queue/bulk_outcome.html", context)
 
 
@@ -85,7 +87,8 @@ def _selection(request: SignedInRequest, action: Action, accesses: Sequence[Proj
     project_ids = [access.project.pk for access in accesses]
     if action is Action.UNDO and "job" in request.POST and accesses:
         job = _get_own_job(accesses[0], whole_number(request.POST.get("job")))
-        return BulkSelection(dict(job.result.get("done", ())), project_ids={job.project_id})
+        done = convert(job.result, BulkResult).done if job.result else []
+        return BulkSelection({pk: version or 0 for pk, version in done}, project_ids={job.project_id})
     if action is Action.UNDO and "last" in request.POST:
         last = request.session.get("last_bulk", {})
         if last.get("event") != whole_number(request.POST.get("last")):

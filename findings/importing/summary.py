@@ -1,0 +1,38 @@
+"""What an import came to, as the command line prints it and a job keeps it. This module needs no database."""
+
+from msgspec import UNSET, Struct, UnsetType, convert
+
+from verifier.vocabulary import RunStatus, Severity
+
+
+class FailingFinding(Struct, frozen=True):
+    id: int
+    severity: Severity
+    path: str
+    title: str
+
+
+class ImportSummary(Struct, frozen=True, kw_only=True):
+    run: int  # The first of `runs`.
+    runs: list[int]
+    branches: list[str]  # Other than the main one.
+    status: RunStatus
+    new: int
+    known: int  # With those that came back.
+    back: int
+    gone: int
+    unreported: int
+    exhibits: dict[str, int]  # By status.
+    warnings: list[str]
+    unchanged: bool  # Each run was there already.
+    mappings: list[str] | UnsetType = UNSET  # How the report's paths were mapped to the source's.
+    tokens: int | UnsetType = UNSET  # Of a review.
+    # With `--fail-on`:
+    fail_on: Severity | UnsetType = UNSET
+    failing: int | UnsetType = UNSET
+    failing_findings: list[FailingFinding] | UnsetType = UNSET  # The most severe of them.
+
+
+def import_summary_in(job_result: dict[str, object]) -> ImportSummary | None:
+    """None for a job that has stored no run."""
+    return convert(job_result, ImportSummary) if "run" in job_result else None
