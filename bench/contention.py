@@ -121,7 +121,7 @@ def hire(address: str, findings: list[int]) -> list[Reviewer]:
     reviewers = []
     for number in range(REVIEWERS):
         client, user = Client(), add_user(f"reviewer-{number}", "bench", MemberRole.REVIEWER)
-        client.force_login(user, "reviewapp.sign_in.loading.Backend")
+        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
         reviewers.append(Reviewer(address, client.cookies["sessionid"].value, findings[number::REVIEWERS]))
     return reviewers
 

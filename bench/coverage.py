@@ -54,7 +54,7 @@ def main() -> None:
         from findings.projects.actions.accounts import operator, project_for_operator
 
         client = Client(headers={"host": "localhost"})
-        client.force_login(operator(), "reviewapp.sign_in.loading.Backend")
+        client.force_login(operator(), "django.contrib.auth.backends.ModelBackend")
 
         def view(files: int) -> None:
             if (status := client.get(f"/p/tree{files}/coverage/").status_code) != 200:

@@ -36,7 +36,7 @@ def signed_in() -> Iterator[httpx.Client]:
     from findings.projects.actions.accounts import operator
 
     session = Client()
-    session.force_login(operator(), "reviewapp.sign_in.loading.Backend")
+    session.force_login(operator(), "django.contrib.auth.backends.ModelBackend")
     cookies = {"sessionid": session.cookies["sessionid"].value}
     with subprocess.Popen([*PROOFDESK, "up", "--port=0"], stdout=subprocess.PIPE, text=True) as up:
         try:

@@ -84,7 +84,7 @@ def requests(ledger: Any) -> dict[str, Request]:
 
     client = Client(HTTP_HOST="127.0.0.1")
     with using(ledger):
-        client.force_login(User.objects.get(username="bench"), "reviewapp.sign_in.loading.Backend")
+        client.force_login(User.objects.get(username="bench"), "django.contrib.auth.backends.ModelBackend")
         shown = Finding.objects.filter(state="open", hidden=False).order_by("place", "id")
         number = shown.count()
         middle, last = ("{}-{}".format(*shown.values_list("place", "id")[n]) for n in (number // 2, number - 60))

@@ -29,7 +29,7 @@ def measure(findings: int) -> None:
         card = current_scorecard(project).card
         assert card and sum(each.claims.number for each in card.reviewers) == findings
         client = Client(headers={"Host": "localhost"})
-        client.force_login(operator(), "reviewapp.sign_in.loading.Backend")
+        client.force_login(operator(), "django.contrib.auth.backends.ModelBackend")
 
         def load(address: str) -> None:
             assert b"lintel" in client.get(f"/p/bench/scorecard/{address}").content

@@ -4,13 +4,11 @@ An outsider gets `NotFound`, and a member without the right gets `Forbidden`.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
-from findings.db.prepared import Prepared, Slot
 from findings.errors import Forbidden, NotFound, Refused
 from findings.models import Event, Finding, Membership, Project, Unknown
 from findings.vocabulary import MemberRole
@@ -53,8 +51,8 @@ class ProjectAccess:
         return self.role is MemberRole.OWNER
 
 
-def role_subquery(user: Any, project_field: str) -> Subquery:
-    """Annotate a query with this, and hand the value to `granted`: loading and authorising then take one query."""
+def role_subquery(user: User, project_field: str) -> Subquery:
+    """Annotate a query with this, and hand the value to `authorize`: loading and authorising then take one query."""
     return Subquery(Membership.objects.filter(project=OuterRef(project_field), user=user).values("role"))
 
 
@@ -81,45 +79,21 @@ def has_second_factor(user: User) -> bool:
 
 
 def access_project(user: User, slug: str, needed: MemberRole = MemberRole.VIEWER) -> ProjectAccess:
-    for project in _PROJECT(slug=slug, user=user.pk):
-        vars(user).setdefault("has_second_factor", project.factor)
+    for project in Project.objects.filter(slug=slug).annotate(role=role_subquery(user, "pk")):
         return authorize(user, project, project.role, needed)
     raise NotFound
 
 
 def access_finding(user: User, finding_id: int, *, lock: bool = False) -> tuple[ProjectAccess, Finding]:
     """With `lock`, inside a transaction: other decisions wait, and an import's foreign keys do not."""
-    for finding in (_LOCKED_FINDING if lock else _FINDING)(id=min(finding_id, LARGEST_ID), user=user.pk):
-        vars(user).setdefault("has_second_factor", finding.factor)
+    findings = (_FOR_UPDATE if lock else _FOR_READING).filter(pk=min(finding_id, LARGEST_ID))
+    for finding in findings.annotate(role=role_subquery(user, "project")):
         return authorize(user, finding.project, finding.role), finding
     raise NotFound
 
 
-def _as_seen(rows: QuerySet[Any], project_field: str) -> QuerySet[Any]:
-    user = Slot("user")
-    rows = rows.annotate(role=role_subquery(user, project_field))
-    return rows.annotate(factor=Exists(second_factors().filter(user=user)))  # type: ignore[no-any-return]
-
-
-def _one_finding() -> QuerySet[Any]:
-    return _as_seen(with_case_relations(Finding.objects.filter(pk=Slot("id"))), "project")
-
-
-def _for_reading() -> Any:
-    """Most findings have neither events nor unknowns. Knowing that spares their page those queries."""
-    findings = _one_finding().select_related("clock__owner", "disclosure", "track__anchoring__run__source")
-    events, unknowns = (model.objects.filter(finding=OuterRef("pk")) for model in (Event, Unknown))
-    of_run = Unknown.objects.filter(run=OuterRef("track__anchoring__run"))
-    return findings.annotate(has_events=Exists(events), has_unknowns=Exists(unknowns) | Exists(of_run))
-
-
-_FINDING = Prepared[Any](_for_reading)
-_PROJECT = Prepared(lambda: _as_seen(Project.objects.filter(slug=Slot("slug", TextField())), "pk"))
-_LOCKED_FINDING = Prepared(lambda: _one_finding().select_for_update(no_key=True, of=["self"]))
-
-
 def with_case_relations(findings: QuerySet[Finding]) -> QuerySet[Finding]:
-    """Joins in what a `Case` reads."""
+    """Joins in what a `FindingCase` reads."""
     return findings.select_related(
         "project",
         "assignee",
@@ -129,6 +103,19 @@ def with_case_relations(findings: QuerySet[Finding]) -> QuerySet[Finding]:
     ).defer("search")
 
 
+_FOR_UPDATE = with_case_relations(Finding.objects.all()).select_for_update(no_key=True, of=["self"])
+# Most findings have neither events nor unknowns. Knowing that spares their page those queries.
+_FOR_READING: QuerySet[Finding] = (
+    with_case_relations(Finding.objects.all())
+    .select_related("clock__owner", "disclosure", "track__anchoring__run__source")
+    .annotate(
+        has_events=Exists(Event.objects.filter(finding=OuterRef("pk"))),
+        has_unknowns=Exists(Unknown.objects.filter(finding=OuterRef("pk")))
+        | Exists(Unknown.objects.filter(run=OuterRef("track__anchoring__run"))),
+    )
+)
+
+
 def accessible_projects(user: User) -> list[ProjectAccess]:
     projects = Project.objects.annotate(role=role_subquery(user, "pk")).order_by("name", "id")
     return [
@@ -136,7 +123,7 @@ def accessible_projects(user: User) -> list[ProjectAccess]:
     ]
 
 
-def project_members(project: Project | Slot, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[User]:
+def project_members(project: Project, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[User]:
     """The active people who hold a role, by name, each with it as `role`."""
     holds = Q(memberships__project=project, memberships__role__in=at_least.and_above())
     return User.objects.filter(holds, is_active=True).annotate(role=F("memberships__role")).order_by("username")
@@ -152,7 +139,4 @@ def assignee_named(project: Project, name: str, *, by: User) -> User:
 
 def assignable_usernames(project: Project) -> list[str]:
     """The names of those who can be given a finding or a test."""
-    return _ASSIGNABLE(project=project.pk)
-
-
-_ASSIGNABLE = Prepared(lambda: project_members(Slot("project"), MemberRole.TESTER).values_list("username", flat=True))
+    return list(project_members(project, MemberRole.TESTER).values_list("username", flat=True))

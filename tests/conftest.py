@@ -76,7 +76,7 @@ def signed_in(cast):
 
     def client_for(name):
         client = Client()
-        client.force_login(getattr(cast, name), "reviewapp.sign_in.loading.Backend")
+        client.force_login(getattr(cast, name), "django.contrib.auth.backends.ModelBackend")
         return client
 
     return client_for

@@ -1,12 +1,14 @@
 """Many rows in a fixed number of statements. COPY is four times as fast as `bulk_create`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any
 
 import msgspec
 from django.db import connection
 from django.db.models import Model
+
+SqlRow = tuple[Any, ...]  # A cursor types neither its columns nor its parameters.
 
 _encode = msgspec.json.Encoder().encode
 
@@ -25,7 +27,7 @@ def as_array(numbers: Iterable[int]) -> str:
     return "{" + ",".join(map(str, numbers)) + "}"
 
 
-def copy_rows(model: type[Model], columns: str, rows: Iterable[Sequence[Any]]) -> None:
+def copy_rows(model: type[Model], columns: str, rows: Iterable[Sequence[object]]) -> None:
     """`columns` is separated by spaces. JSON goes in as text."""
     names = ", ".join(f'"{name}"' for name in columns.split())
     statement = f"COPY {model._meta.db_table} ({names}) FROM STDIN"
@@ -45,10 +47,18 @@ def reserve_ids(model: type[Model], number: int) -> list[int]:
     ]
 
 
-def run_sql(statement: str, *parameters: Any) -> list[tuple[Any, ...]]:
+def run_sql(statement: str, *parameters: Any) -> list[SqlRow]:
+    """For a statement with `%s` placeholders. Returns its rows, if it has any."""
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)
         return list(cursor.fetchall()) if cursor.description else []
+
+
+def run_named_sql(query: str, parameters: Mapping[str, Any]) -> list[SqlRow]:
+    """For a query with `%(name)s` placeholders."""
+    with connection.cursor() as cursor:
+        cursor.execute(query, parameters)
+        return list(cursor.fetchall())
 
 
 def missing_digests(model: type[Model], project_id: int, digests: Iterable[str]) -> set[str]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from django.utils.functional import cached_property
 
-from findings.db.prepared import Prepared, Slot
 from findings.evidence.exhibits import (
     EvidenceChangeData,
     FindingExhibit,
@@ -26,9 +25,6 @@ from verifier.vocabulary import Role
 
 LISTED_GAPS = 20
 _PATH_ORDER = {role: position for position, role in enumerate(Role)}
-_EVENTS = Prepared(lambda: Event.objects.filter(finding=Slot("finding")).select_related("by").order_by("id"))
-_UNKNOWNS = Prepared(lambda: Unknown.objects.filter(finding=Slot("finding")).select_related("assignee").order_by("id"))
-_GAPS = Prepared(lambda: Gap.objects.filter(run=Slot("run")).order_by("id")[:LISTED_GAPS])
 
 
 class FindingCase:
@@ -76,7 +72,9 @@ class FindingCase:
     @cached_property
     def events(self) -> list[Event]:
         """Oldest first."""
-        return _EVENTS(finding=self.finding.pk) if getattr(self.finding, "has_events", True) else []
+        if not getattr(self.finding, "has_events", True):
+            return []
+        return list(Event.objects.filter(finding=self.finding.pk).select_related("by").order_by("id"))
 
     def effective(self, *actions: Action) -> list[Event]:
         """The events of these kinds that were not undone."""
@@ -108,7 +106,9 @@ class FindingCase:
     @cached_property
     def unknowns(self) -> list[Unknown]:
         """Its own, in every state."""
-        return _UNKNOWNS(finding=self.finding.pk) if self.may_have_unknowns else []
+        if not self.may_have_unknowns:
+            return []
+        return list(Unknown.objects.filter(finding=self.finding.pk).select_related("assignee").order_by("id"))
 
     @property
     def may_have_unknowns(self) -> bool:
@@ -126,4 +126,4 @@ class FindingCase:
     @cached_property
     def gaps(self) -> list[Gap]:
         """The most important of its run's; `run.gap_count` counts them all."""
-        return _GAPS(run=self.run.pk) if self.run.gap_count else []
+        return list(Gap.objects.filter(run=self.run.pk).order_by("id")[:LISTED_GAPS]) if self.run.gap_count else []

@@ -8,8 +8,7 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from findings import models
-from findings.db.bulk import copy_rows, digest_of, missing_digests
-from findings.db.prepared import fetch_prepared
+from findings.db.bulk import copy_rows, digest_of, missing_digests, run_sql
 from findings.ledger.event_data import EventData
 from verifier.exhibit_placement import PlacedExhibit, RedactedExcerpt
 
@@ -101,7 +100,7 @@ def store_excerpts(project_id: int, excerpts: Mapping[str, RedactedExcerpt]) -> 
 
 def load_excerpts(project_id: int, exhibits: Iterable[StoredExhibit]) -> dict[str, RedactedExcerpt]:
     digests = {exhibit.digest for exhibit in exhibits} - {""}
-    rows = fetch_prepared(_EXCERPTS, [project_id, list(digests)]) if digests else []
+    rows = run_sql(_EXCERPTS, project_id, list(digests)) if digests else []
     return {digest: RedactedExcerpt(*parts) for digest, *parts in rows}
 
 

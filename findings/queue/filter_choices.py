@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from findings.db.prepared import fetch_prepared, literal
+from findings.db.bulk import run_sql
 
 MAX_CHOICES = 100
 # Jumps through an index from one value to the next, so it costs the same at any size.
@@ -27,7 +27,7 @@ def filter_choices(project_ids: Sequence[int]) -> dict[str, list[str] | None]:
     fields = list(_INDEX_CONDITIONS) if len(project_ids) == 1 else ["tool", "branch"]
     lists = (_DISTINCT.format(field=field, among=_INDEX_CONDITIONS[field], offered=MAX_CHOICES + 1) for field in fields)
     statement = f"WITH asked AS (SELECT unnest(%s::int8[]) AS project) SELECT {', '.join(lists)}"
-    found = dict(zip(fields, fetch_prepared(literal(statement, [list(project_ids)]))[0], strict=True))
+    found = dict(zip(fields, run_sql(statement, list(project_ids))[0], strict=True))
     return {
         field: found[field] if field in found and len(found[field]) <= MAX_CHOICES else None
         for field in _INDEX_CONDITIONS

@@ -7,20 +7,22 @@ the first rows of each, and sorts those.
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 from django.db.models import BigIntegerField, QuerySet, TextField
 from django.db.models.expressions import RawSQL
 from django.utils.functional import cached_property
 
-from findings.db.prepared import Prepared, fetch_prepared, literal
+from findings.db.bulk import SqlRow, run_sql
 from findings.models import Finding
 from findings.queue.cve_groups import collapse_cve_groups
 from findings.queue.filters import ABSENCES, ALL, QueueFilter, apply_filter, in_projects
 from findings.queue.rows import COUNT_CAP, PAGE, CappedCount, Cursor, QueueRow, RowPage, after_cursor, as_rows, page_of
 from findings.vocabulary import FindingState
 
-_VIEWS = 256  # Those whose statements are kept. Their rows never are.
+_Statement = tuple[str, Sequence[object]]  # SQL and its parameters.
+
+# Building a view's SQL takes about a fifth of its request, so the SQL of recent views is cached. Rows never are.
+_CACHED_VIEWS = 256
 _LANES = "(SELECT * FROM unnest(%s::int8[]) AS project, unnest(%s::text[]) AS state) AS lane"
 
 
@@ -42,9 +44,10 @@ class QueueListing:
     def page(self, after: Cursor | None = None) -> RowPage:
         if after or self._samples:
             return page_of([QueueRow(*values) for values in self._rows(after)])
-        return page_of([QueueRow(*values) for values in _first_page(tuple(self._project_ids), self._wanted)()])
+        sql, parameters = _first_page_sql(tuple(self._project_ids), self._wanted)
+        return page_of([QueueRow(*values) for values in run_sql(sql, *parameters)])
 
-    def _rows(self, after: Cursor | None) -> QuerySet[Finding, tuple[Any, ...]]:
+    def _rows(self, after: Cursor | None) -> QuerySet[Finding, SqlRow]:
         findings = collapse_cve_groups(self._findings) if self.folds else self._findings
         return as_rows(self._first(after_cursor(findings, after), PAGE + 1), PAGE + 1)
 
@@ -56,7 +59,8 @@ class QueueListing:
         if self._sample is not None:
             found = Counter(state for _, state in self._sample)
             return {state: CappedCount(found[state], partial=len(self._sample) > COUNT_CAP) for state in FindingState}
-        counted = dict(fetch_prepared(_counting(tuple(self._project_ids), self._wanted, COUNT_CAP + 1)))
+        sql, parameters = _tab_counts_sql(tuple(self._project_ids), self._wanted, COUNT_CAP + 1)
+        counted: dict[str, int] = dict(run_sql(sql, *parameters))
         return {state: CappedCount(counted.get(state, 0)) for state in FindingState}
 
     @property
@@ -92,7 +96,7 @@ class QueueListing:
         first = RawSQL(f"SELECT id FROM {lanes} ORDER BY place, id LIMIT %s", [*values, limit])
         return Finding.objects.filter(id__in=first)
 
-    def _in_lanes(self, findings: QuerySet[Finding], states: list[FindingState], limit: int) -> tuple[str, list[Any]]:
+    def _in_lanes(self, findings: QuerySet[Finding], states: list[FindingState], limit: int) -> _Statement:
         """A FROM clause with each lane's first rows. The order also keeps PostgreSQL from scanning the table."""
         in_lane = findings.filter(
             project=RawSQL("lane.project", (), BigIntegerField()), state=RawSQL("lane.state", (), TextField())
@@ -101,12 +105,12 @@ class QueueListing:
         return f"{_LANES}, LATERAL ({sql}) AS first", [self._project_ids, list(map(str, states)), *values]
 
 
-@lru_cache(_VIEWS)
-def _first_page(project_ids: tuple[int, ...], wanted: QueueFilter) -> Prepared[tuple[Any, ...]]:
-    return Prepared(lambda: QueueListing(project_ids, wanted)._rows(None))
+@lru_cache(_CACHED_VIEWS)
+def _first_page_sql(project_ids: tuple[int, ...], wanted: QueueFilter) -> _Statement:
+    return QueueListing(project_ids, wanted)._rows(None).query.sql_with_params()
 
 
-@lru_cache(_VIEWS)
-def _counting(project_ids: tuple[int, ...], wanted: QueueFilter, cap: int) -> str:
-    lanes, values = QueueListing(project_ids, wanted)._in_lanes(apply_filter(wanted), list(FindingState), cap)
-    return literal(f"SELECT lane.state, count(*) FROM {lanes} GROUP BY 1", values)
+@lru_cache(_CACHED_VIEWS)
+def _tab_counts_sql(project_ids: tuple[int, ...], wanted: QueueFilter, cap: int) -> _Statement:
+    lanes, parameters = QueueListing(project_ids, wanted)._in_lanes(apply_filter(wanted), list(FindingState), cap)
+    return f"SELECT lane.state, count(*) FROM {lanes} GROUP BY 1", parameters

@@ -4,7 +4,7 @@ import msgspec
 from django.contrib.auth.models import User
 from msgspec import Struct
 
-from findings.db.prepared import fetch_prepared
+from findings.db.bulk import run_named_sql
 from findings.models import Project
 from findings.queue.rows import COUNT_CAP, CappedCount
 from findings.vocabulary import MemberRole
@@ -64,4 +64,4 @@ _ASSIGNABLE = [role.value for role in MemberRole.TESTER.and_above()]
 def queue_summary(user: User, project_ids: list[int], project: Project | None) -> QueueSummary:
     """`project` is None for the queue of all of a person's."""
     values = {"user": user.pk, "projects": project_ids, "project": project and project.pk, "roles": _ASSIGNABLE}
-    return msgspec.json.decode(fetch_prepared(_SUMMARY, values)[0][0], type=QueueSummary)
+    return msgspec.json.decode(run_named_sql(_SUMMARY, values)[0][0], type=QueueSummary)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from findings.db.prepared import fetch_prepared
+from findings.db.bulk import run_named_sql
 from findings.evidence.case import FindingCase
 from findings.queue.duplicates import SAME_LINES, kept_apart_sql
 from findings.queue.mutes import MATCHING_MUTES
@@ -116,4 +116,4 @@ def related(case: FindingCase) -> FindingRelations:
         "anchoring": case.anchoring.pk,
         "evidence": case.anchoring.evidence,
     }
-    return msgspec.json.decode(fetch_prepared(_RELATED, values)[0][0], type=FindingRelations)
+    return msgspec.json.decode(run_named_sql(_RELATED, values)[0][0], type=FindingRelations)

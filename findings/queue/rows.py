@@ -7,7 +7,6 @@ from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 
 from findings.db.bulk import run_sql
-from findings.db.prepared import Prepared, Slot
 from findings.models import Finding
 from findings.models.findings import PLACES_PER_SEVERITY
 from verifier.text import shorten
@@ -101,15 +100,12 @@ def rows_of(findings: QuerySet[Finding], limit: int) -> list[QueueRow]:
 
 
 def row_of(finding_id: int) -> QueueRow:
-    return QueueRow(*_ONE_ROW(id=finding_id)[0])
+    return rows_of(Finding.objects.filter(pk=finding_id), 1)[0]
 
 
 def as_rows(findings: QuerySet[Finding], limit: int) -> QuerySet[Finding, tuple[Any, ...]]:
     columns = (*QueueRow._fields[:-2], "track__anchoring__line", "assignee__username")
     return findings.order_by("place", "id").values_list(*columns)[:limit]
-
-
-_ONE_ROW = Prepared(lambda: as_rows(Finding.objects.filter(pk=Slot("id")), 1))
 
 
 def after_cursor(findings: QuerySet[Finding], after: Cursor | None) -> QuerySet[Finding]:

@@ -8,7 +8,6 @@ from django.db.models import BooleanField, Count, F, Func, Min, Q, QuerySet, Tex
 from django.db.models.expressions import RawSQL
 
 from findings.access import ProjectAccess
-from findings.db.prepared import Prepared, Slot
 from findings.models import Project, Unknown
 from findings.queue.filters import BLANK
 from findings.queue.rows import CappedCount, Cursor, capped_counts
@@ -125,10 +124,9 @@ def waiting_for(accesses: Sequence[ProjectAccess], limit: int) -> list[Unknown]:
     return list(unknowns.order_by("due", "place", "id")[:limit])
 
 
-@Prepared
-def unknowns_without_finding() -> QuerySet[Unknown]:
-    """The first open ones of a `run` that belong to no finding."""
-    return Unknown.objects.filter(run=Slot("run"), finding=None, state=UnknownState.OPEN).order_by("id")[:_MAX_PER_RUN]
+def unknowns_without_finding(run: int) -> list[Unknown]:
+    """The first open ones of the run with this id that belong to no finding."""
+    return list(Unknown.objects.filter(run=run, finding=None, state=UnknownState.OPEN).order_by("id")[:_MAX_PER_RUN])
 
 
 def _rows(unknowns: QuerySet[Unknown], limit: int, *order: str) -> list[Unknown]:

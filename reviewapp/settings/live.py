@@ -34,10 +34,10 @@ _embedded: dict[str, Any] = {
     "PORT": 5432,
     "USER": postgres.USER,
     "NAME": postgres.DATABASE,
+    "OPTIONS": {},
 }
 _database = environment.database() or _embedded
 PROOFDESK_EMBEDDED_DATABASE = _home.cluster if _database is _embedded else None
-_database.setdefault("OPTIONS", {})["prepare_threshold"] = 1  # See `findings.prepared`.
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://"

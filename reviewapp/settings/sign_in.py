@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from verifier.errors import BadInput
 
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "reviewapp.sign_in.loading.Backend"]
-SESSION_ENGINE = "reviewapp.sign_in.loading"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+SESSION_ENGINE = "reviewapp.sign_in.session_store"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

@@ -39,7 +39,7 @@ def signed_in_by_link(request: HttpRequest) -> bool:
 
 class AccountAdapter(DefaultAccountAdapter):
     def login(self, request: HttpRequest, user: User) -> None:
-        user.backend = "reviewapp.sign_in.loading.Backend"  # type: ignore[attr-defined]
+        user.backend = "django.contrib.auth.backends.ModelBackend"  # type: ignore[attr-defined]
         super().login(request, user)
         request.session[_SIGNED_IN_AT] = time.time()
 

@@ -24,7 +24,7 @@ from reviewapp.backups.upgrade import upgrade
 upgrade()
 project_for_operator("shop")
 client = Client()
-client.force_login(operator(), "reviewapp.sign_in.loading.Backend")
+client.force_login(operator(), "django.contrib.auth.backends.ModelBackend")
 print(client.cookies["sessionid"].value)
 """
 

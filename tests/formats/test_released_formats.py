@@ -26,7 +26,7 @@ def open_fixture(folder):
     assert [*audit_triggers(), *audit_project(project)] == []
 
     client = Client()
-    client.force_login(User.objects.get(username="owner"), "reviewapp.sign_in.loading.Backend")
+    client.force_login(User.objects.get(username="owner"), "django.contrib.auth.backends.ModelBackend")
     pages = [f"/findings/{finding.pk}/" for finding in project.findings.all()]
     pages += [f"/p/shop/publications/{each.number}/" for each in project.publications.all()]
     assert {page: client.get(page).status_code for page in pages} == dict.fromkeys(pages, 200)

@@ -111,3 +111,12 @@ def test_a_cves_group_holds_one_state_and_a_single_finding_is_no_group(desk):
     rows = QueueListing([desk.project.pk], QueueFilter("all")).page().rows
     assert [row.state for row in rows] == ["rejected", "open"]
     assert {pk: group.size for pk, group in groups_of(rows).items()} == {rows[1].id: 2}
+
+
+def test_a_view_whose_sql_is_cached_lists_the_current_rows_for_its_own_values(desk):
+    awkward = "100% 'quoted' $1 %s %(name)s \\"
+    file(desk, note("First", "a.py", rule=awkward), note("Second", "b.py", rule="plain"))
+    assert [titles(desk, rule=rule) for rule in (awkward, "plain")] == [["First"], ["Second"]]
+    Finding.objects.filter(title="First").update(title="Renamed")
+    assert titles(desk, rule=awkward) == ["Renamed"]
+    assert QueueListing([desk.project.pk], QueueFilter(rule=awkward)).counts()["open"].number == 1

@@ -32,7 +32,7 @@ def test_a_case_of_several_steps_gives_its_expected_values(proofdesk, case):
 
 def test_import_prints_an_address_that_the_operator_can_open(proofdesk, client):
     address = proofdesk("import", GOOD / "report.sarif", "--source", GOOD / "source").stdout.split()[-1]
-    client.force_login(Project.objects.get().memberships.get().user, "reviewapp.sign_in.loading.Backend")
+    client.force_login(Project.objects.get().memberships.get().user, "django.contrib.auth.backends.ModelBackend")
     assert "1</b>new" in client.get(address).text
 
 
