@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from verifier.masking import redaction
 from verifier.report import Lines, Span
-from verifier.text import decode, marked_encoding, split_lines, storable, unify_newlines
+from verifier.text import decode, has_byte_order_mark, split_lines, storable, unify_newlines
 
 _BLANKS = " \t"
 
@@ -44,7 +44,7 @@ class SearchableLines:
 class SourceText:
     def __init__(self, data: bytes) -> None:
         self._data = data
-        self.binary = b"\0\0" in data[:8192] and not marked_encoding(data)
+        self.binary = b"\0\0" in data[:8192] and not has_byte_order_mark(data)
         self._text = unify_newlines(storable(decode(data)))
         self.lines = split_lines(self._text)
         self.raw = SearchableLines(self.lines)

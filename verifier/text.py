@@ -9,31 +9,40 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 _HIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
 )
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_BYTE_ORDER_MARKS = (
+    codecs.BOM_UTF8,
+    codecs.BOM_UTF16_LE,
+    codecs.BOM_UTF16_BE,
+    codecs.BOM_UTF32_LE,
+    codecs.BOM_UTF32_BE,
 )
+# Latin-1 fits any bytes, so there is always an answer. Only with "ascii" listed does the library stop at clean UTF-8.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
-def marked_encoding(data: bytes) -> str | None:
-    """The encoding that a byte order mark names."""
-    return next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
+def has_byte_order_mark(data: bytes) -> bool:
+    return data.startswith(_BYTE_ORDER_MARKS)
 
 
-def decode(data: bytes) -> str:
-    """Text by its byte order mark, else UTF-8, else Windows-1252."""
-    if encoding := marked_encoding(data):
-        return data.decode(encoding, "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        damaged = data.decode("utf-8", "replace")
-        holds_real_utf8 = not damaged.replace("\ufffd", "").isascii()
-        return damaged if holds_real_utf8 else data.decode("cp1252", "replace")
+def decode(data: bytes, *, unmarked_utf16: bool = False) -> str:
+    """A whole file as text. Never pass a slice: UTF-8 that is cut inside a character reads as Windows-1252.
+
+    `unmarked_utf16` also allows UTF-16 with no byte order mark, which the library can only guess from a sample. Leave
+    it off for source code, where a wrong guess would hide a whole file from anchoring, redaction and review.
+    """
+    from charset_normalizer import from_bytes  # Slow to import, and most commands decode nothing.
+
+    match = from_bytes(
+        data,
+        cp_isolation=[*_ENCODINGS, "utf_16_le", "utf_16_be"] if unmarked_utf16 else _ENCODINGS,
+        steps=1,
+        chunk_size=1024 if unmarked_utf16 else 1,  # With no sample to judge, the first encoding that fits wins.
+        threshold=1000,  # Code looks like noise to the library, so refuse nothing for its looks.
+        language_threshold=2,  # Out of reach: do not guess by language.
+        preemptive_behaviour=False,  # An encoding that the text declares is often wrong.
+    ).best()
+    assert match is not None
+    return str(match)
 
 
 def storable(text: str) -> str:

@@ -131,7 +131,8 @@ class _SiteLayout:
         """As `get_file_data()` reads it."""
         if path not in self._source.sizes or not self._source.searchable(path):
             return ""
-        start = unify_newlines(storable(decode(self._source.read(path)[:_HEADER_BYTES])))
+        text = decode(self._source.read(path))
+        start = unify_newlines(storable(text.encode()[:_HEADER_BYTES].decode(errors="ignore")))
         found = re.search(rf"(?im)^(?:[ \t]*<\?php)?[ \t/*#@]*{field}:(.*)$", start)
         return loose.name(re.split(r"\*/|\?>", found[1])[0]) if found else ""
 

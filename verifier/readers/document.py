@@ -12,7 +12,7 @@ from msgspec import Raw
 
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.text import decode, marked_encoding
+from verifier.text import decode
 
 _ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
@@ -34,11 +34,11 @@ class TooManyResults(BadInput):
 
 
 class Document:
-    def __init__(self, name: str, data: bytes) -> None:
+    def __init__(self, name: str, data: bytes, *, is_utf8: bool = False) -> None:
         self.name = name
         self.folder = name.rpartition("/")[0]
         self.sha256 = hashlib.sha256(data).hexdigest()
-        self.data = as_utf8(data)
+        self.data = data if is_utf8 else decode(data, unmarked_utf16=True).encode()
 
     @cached_property
     def _json(self) -> Raw:
@@ -73,7 +73,11 @@ class Document:
     def fenced(self) -> list["Document"]:
         """The JSON that stands in Markdown fences. Doubled quotes mean that the fence is inside a CSV cell."""
         blocks = (found[1] for found in re.finditer(_FENCE, self.data))
-        return [Document(self.name, block) for block in blocks if re.match(rb'[\s\[]*\{\s*"[^"]|\s*\[\s*\]\s*$', block)]
+        return [
+            Document(self.name, block, is_utf8=True)
+            for block in blocks
+            if re.match(rb'[\s\[]*\{\s*"[^"]|\s*\[\s*\]\s*$', block)
+        ]
 
     def _explain(self, data: bytes, error: str) -> BadInput:
         if data.lstrip()[:1] not in (b"{", b"["):
@@ -130,12 +134,6 @@ def _refuse_if_too_long(raw: Raw) -> None:
     with contextlib.suppress(msgspec.ValidationError):
         if len(msgspec.json.decode(raw, type=list[Counted | int | float | str | bool | None])) > limits.REPORT_RESULTS:
             raise refusal
-
-
-def as_utf8(data: bytes) -> bytes:
-    if not marked_encoding(data) and len(data) > 1 and (data[0] == 0) != (data[1] == 0):
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace").encode()
-    return data if data.isascii() else decode(data).encode()
 
 
 def _without_unstorable_escapes(data: bytes) -> bytes:

@@ -46,7 +46,7 @@ _BLANK_CELLS = {"-", "–", "—", "n/a", "na", "null", "#n/a"}
 
 
 def matches(document: Document) -> bool:
-    found = table_columns(document.data, COLUMNS, required=["title"])
+    found = table_columns(document, COLUMNS, required=["title"])
     return not found.isdisjoint({"severity", "cvss", "path", *_SUBJECTS})
 
 

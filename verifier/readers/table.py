@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.readers.document import as_utf8
-from verifier.text import shorten, storable, unify_newlines
+from verifier.readers.document import Document
+from verifier.text import decode, shorten, storable, unify_newlines
 
 Columns = Mapping[str, Sequence[str]]  # Each column's key, and the other headings that mean it, best first.
 
@@ -58,7 +58,7 @@ def read_table(name: str, data: bytes, columns: Columns, *, required: Collection
     """The rows under the header, which is the row near the top that names most columns, and all of `required`."""
     if data.startswith(_WORKBOOKS):
         raise NoHeader(f"{name} is a workbook or an archive. Save the sheet as CSV.")
-    text = _text(data)
+    text = _cleaned(decode(data, unmarked_utf16=True))
     header = _find_header(text, columns, required)
     if header is None:
         wanted = " and ".join(f"{key!r}" for key in required)
@@ -72,14 +72,15 @@ def read_table(name: str, data: bytes, columns: Columns, *, required: Collection
     return ParsedTable(tuple(headings), list(_rows(name, text, header, columns)))
 
 
-def table_columns(data: bytes, columns: Columns, *, required: Collection[str]) -> set[str]:
+def table_columns(document: Document, columns: Columns, *, required: Collection[str]) -> set[str]:
     """The keys that the header names, from a look at the top of the file only. Empty if there is no such header."""
-    header = _find_header(_text(data[: 4 * _HEADER_SEARCH_CHARACTERS]), columns, required)
+    top = document.data[: 4 * _HEADER_SEARCH_CHARACTERS].decode(errors="ignore")  # It is UTF-8 already.
+    header = _find_header(_cleaned(top), columns, required)
     return set(header.places) if header else set()
 
 
-def _text(data: bytes) -> str:
-    return unify_newlines(storable(as_utf8(data).decode())).lstrip("\ufeff")
+def _cleaned(text: str) -> str:
+    return unify_newlines(storable(text)).lstrip("\ufeff")
 
 
 def _find_header(text: str, columns: Columns, required: Collection[str]) -> _HeaderRow | None:

@@ -12,7 +12,7 @@ from verifier.report import Gap
 from verifier.review.options import Options
 from verifier.review.question_records import BundleFile
 from verifier.sources import Source
-from verifier.text import marked_encoding
+from verifier.text import has_byte_order_mark
 from verifier.vocabulary import FileRole, GapKind
 
 _KEYS = re.compile(r"(?i)(?:^|/)(?:\.env(?:\.[^/]*)?|\.netrc|\.htpasswd|id_[a-z]+sa|id_ed25519)$|\.(?:pem|key|p12)$")
@@ -74,7 +74,7 @@ class SourceInventory:
             return "missing from the upload"
         if not path.endswith(_SURELY_TEXT) and self.source.searchable(path):
             data = self.source.read(path)
-            if b"\0" in data[:8192] and not marked_encoding(data):
+            if b"\0" in data[:8192] and not has_byte_order_mark(data):
                 return "a binary file"
         return ""
 

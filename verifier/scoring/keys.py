@@ -62,8 +62,8 @@ def _rows(name: str, data: bytes) -> Iterator[tuple[str, Cells]]:
     if re.match(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"\d]|$))', document.data):
         yield from _json_rows(document)
         return
-    owasp = not table_columns(data, _COLUMNS, required=["path"]) and table_columns(
-        data, _OWASP, required=["test_name", "real"]
+    owasp = not table_columns(document, _COLUMNS, required=["path"]) and table_columns(
+        document, _OWASP, required=["test_name", "real"]
     )
     for row in read_table(name, data, _OWASP if owasp else _COLUMNS, required=["test_name" if owasp else "path"]).rows:
         if row.overflows:
