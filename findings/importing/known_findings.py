@@ -55,7 +55,7 @@ def load_known(project_id: int, tool: str, scope: str) -> dict[int, KnownFinding
 def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Rescan) -> list[KnownFinding | None]:
     """For each discovery, its finding. One that is gone gets only what no other finding takes."""
     recognised: list[KnownFinding | None] = [None] * len(checked.findings)
-    rewords = checked.run.tool.rewords or bool(checked.run.tool.model)
+    rewords = checked.run.tool.is_model
     paths = rescan.source.sizes if rescan.source else None
     for gone in (False, True):
         candidates = {each.id: each.identity for each in known.values() if (each.presence == Presence.GONE) == gone}

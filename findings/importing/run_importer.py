@@ -127,7 +127,7 @@ class RunImporter:
 
     def _rewrites(self, old: KnownFinding, new: Identity) -> bool:
         """A branch cannot reopen another's finding, so a sink that it rewrote is a finding of its own."""
-        if self._branch in ("", old.branch) or self._claimed.tool.rewords or self._claimed.tool.model:
+        if self._branch in ("", old.branch) or self._claimed.tool.is_model:
             return False
         before, now = old.identity.sink, new.sink
         return bool(before and now and old.identity.in_source and new.in_source and before.text != now.text)

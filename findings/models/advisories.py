@@ -1,6 +1,18 @@
+from datetime import date
+
 from django.db import models
+from django.utils import timezone
 
 from findings.models.findings import Finding
+
+
+def under_embargo(until: date | None) -> bool:
+    return until is not None and until > timezone.localdate()
+
+
+def not_under_embargo(field: str) -> models.Q:
+    """The opposite of `under_embargo`, for a query. `field` leads to `Disclosure.embargo_until`."""
+    return models.Q(**{field: None}) | models.Q(**{f"{field}__lte": timezone.localdate()})
 
 
 class Disclosure(models.Model):
@@ -14,3 +26,12 @@ class Disclosure(models.Model):
     cve = models.TextField(blank=True)
     embargo_until = models.DateField(null=True)  # The first day on which it may be public, in UTC.
     changed_at = models.DateTimeField(null=True)
+
+    def cve_or(self, claimed: str) -> str:
+        """The CVE id that a person recorded counts before the one that a tool claimed."""
+        return self.cve or claimed
+
+
+def disclosure_of(finding: Finding) -> Disclosure:
+    """An empty one where nothing was recorded."""
+    return getattr(finding, "disclosure", None) or Disclosure()

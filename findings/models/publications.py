@@ -17,7 +17,7 @@ class Publication(models.Model):
     finding = models.ForeignKey(Finding, models.PROTECT, related_name="publications")
     by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     at = models.DateTimeField(default=timezone.now)
-    content = models.JSONField()  # `findings.advisory.Advisory`
+    content = models.JSONField()  # An `Advisory`. The digest covers this JSON, so a new default changes no old digest.
     digest = models.TextField()
 
     class Meta:

@@ -2,7 +2,6 @@ import json
 import logging
 import time
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -43,7 +42,7 @@ def mail(
         _store_notices([Notice(key=key, project=project, to=person, text=line, path=path) for person in people])
 
 
-def call_webhook(key: str, kind: str, finding: Finding, details: Mapping[str, Any]) -> None:
+def call_webhook(key: str, kind: str, finding: Finding, details: Mapping[str, object]) -> None:
     if has_webhook():
         about = {
             "id": finding.pk,

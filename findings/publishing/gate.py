@@ -7,8 +7,9 @@ from django.contrib.auth.models import User
 
 from findings.evidence.case import FindingCase
 from findings.ledger.event_data import PromoteData
+from findings.publishing.second_person import why_not_second_person
 from findings.unknowns.runtime_results import runtime_record
-from findings.vocabulary import Action, FindingState
+from findings.vocabulary import FindingState
 from verifier.completeness import missing_exhibits
 from verifier.text import count
 from verifier.vocabulary import Role, Status, Verdict
@@ -75,18 +76,10 @@ def _unchanged(case: FindingCase, approver: User | None) -> Blocker | None:
 
 
 def _second_person(case: FindingCase, approver: User | None) -> Blocker | None:
-    if approver is None or case.project.works_alone:
+    if approver is None or not (problem := why_not_second_person(case, approver)):
         return None
     remedy = "Another approver publishes it. An owner who works alone can switch this off in the settings."
-    if case.finding.state == FindingState.PROMOTED and case.promotion and case.promotion.by_id == approver.pk:
-        return Blocker("same_person", "You promoted it.", remedy)
-    if (edit := case.latest(Action.EDIT_ADVISORY)) and edit.by_id == approver.pk:
-        return Blocker("same_person", "You were the last to edit its advisory.", remedy)
-    scored, promotion = case.latest(Action.SCORE), case.promotion
-    rescored = scored and promotion and scored.pk > promotion.pk and scored.old_fields.vector
-    if scored and rescored and scored.by_id == approver.pk:
-        return Blocker("same_person", "You changed its score after the promotion.", remedy)
-    return None
+    return Blocker("same_person", problem, remedy)
 
 
 def _stands_alone(case: FindingCase, approver: User | None) -> Blocker | None:

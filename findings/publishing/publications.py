@@ -1,12 +1,12 @@
 """Publications, for members and for the public."""
 
-from django.db.models import DateTimeField, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models import DateTimeField, Exists, F, Func, OuterRef, QuerySet, Subquery, TextField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce, Greatest
-from django.utils import timezone
 
 from findings.errors import NotFound
 from findings.models import Correction, Project, Publication, Run, Sightings
+from findings.models.advisories import not_under_embargo
 from findings.vocabulary import REPORTED, CorrectionKind
 
 _CORRECTIONS = Correction.objects.filter(publication=OuterRef("pk")).order_by("-number")
@@ -31,9 +31,7 @@ def public_project(slug: str) -> Project:
 
 def unembargoed(project: Project) -> QuerySet[Publication]:
     """All that the public may see of an open project. Every public route starts here."""
-    return project.publications.filter(
-        Q(finding__disclosure__embargo_until=None) | Q(finding__disclosure__embargo_until__lte=timezone.localdate())
-    )
+    return project.publications.filter(not_under_embargo("finding__disclosure__embargo_until"))
 
 
 def produced_by(run: Run, *, whole_version: bool) -> QuerySet[Publication]:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from django.utils.dateformat import format as format_date
-
+from findings.dates import format_day
 from findings.models.remediation import Clock, ClockStatus, DeadlineBasis, ReminderStage, Terms
 from findings.remediation.finding_facts import ClockFacts
 from findings.vocabulary import Action
@@ -37,14 +36,10 @@ class ClockEvent(NamedTuple):
 _STARTS = (ClockEventKind.STARTED, ClockEventKind.RESUMED, ClockEventKind.REOPENED, ClockEventKind.EXPIRED)
 
 
-def day(when: date | None) -> str:
-    return format_date(when, "j M Y") if when else "no date"
-
-
 def describe_deadline(clock: Clock) -> str:
     if clock.due_on is None:
         return "it has no deadline"
-    return f"it is due on {day(clock.due_on)}" + (", CISA's date" if clock.basis == DeadlineBasis.KEV else "")
+    return f"it is due on {format_day(clock.due_on)}" + (", CISA's date" if clock.basis == DeadlineBasis.KEV else "")
 
 
 def latest_deadline(clock: Clock, severity: Severity, terms: Terms, kev_due: date | None) -> tuple[date | None, str]:
@@ -104,7 +99,7 @@ def remind_or_escalate(clock: Clock, terms: Terms, today: date) -> list[ClockEve
     late = count((today - clock.due_on).days, "day")
     return [
         ClockEvent(
-            ClockEventKind.ESCALATED, f"escalated it: the fix was due on {day(clock.due_on)}, and is {late} late"
+            ClockEventKind.ESCALATED, f"escalated it: the fix was due on {format_day(clock.due_on)}, and is {late} late"
         )
     ]
 
@@ -173,5 +168,5 @@ def _expire(clock: Clock, today: date) -> Iterator[ClockEvent]:
     if (until := clock.accepted_until) and today > until:
         resume(clock, today)
         yield ClockEvent(
-            ClockEventKind.EXPIRED, f"started its clock again, as the risk was accepted only until {day(until)}"
+            ClockEventKind.EXPIRED, f"started its clock again, as the risk was accepted only until {format_day(until)}"
         )

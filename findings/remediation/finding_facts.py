@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Project, Sightings
+from findings.models.advisories import disclosure_of
 from findings.models.remediation import Clock, Terms
 from findings.vocabulary import Action, FindingState, RunChange
 
@@ -33,9 +34,7 @@ def terms_of(project: Project) -> Terms:
 
 
 def cve_of(finding: Finding) -> str:
-    """The one that its disclosure got, or else its tool's."""
-    disclosure = getattr(finding, "disclosure", None)
-    return str((disclosure and disclosure.cve) or finding.cve)
+    return disclosure_of(finding).cve_or(finding.cve)
 
 
 def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, ClockFacts]:

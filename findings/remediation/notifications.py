@@ -7,11 +7,12 @@ from django.utils.functional import cached_property
 
 from findings import outbox
 from findings.access import project_members
+from findings.dates import format_day
 from findings.ledger.append import NewEvent, append_events
 from findings.ledger.event_data import RemediationData
 from findings.models import Project
 from findings.models.remediation import Clock, ClockStatus
-from findings.remediation.clock_rules import ClockEvent, ClockEventKind, day, describe_deadline
+from findings.remediation.clock_rules import ClockEvent, ClockEventKind, describe_deadline
 from findings.vocabulary import Action, MemberRole
 
 _WITHOUT_WEBHOOK = (
@@ -55,7 +56,7 @@ class ClockNotifier:
                 outbox.call_webhook(key, f"remediation.{step.kind}", clock.finding, self._details(clock, by))
             if outbox.has_mail() and step.kind in _MAIL_LINES and clock.status == ClockStatus.RUNNING:
                 line = _MAIL_LINES[step.kind].format(
-                    number=clock.pk, due=day(clock.due_on), deadline=describe_deadline(clock)
+                    number=clock.pk, due=format_day(clock.due_on), deadline=describe_deadline(clock)
                 )
                 outbox.mail(key, self._project, self._recipients(clock, step), line, clock_path(clock.pk))
 

@@ -12,9 +12,10 @@ from findings.errors import Refused
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import DisclosureData
 from findings.models import Event, Publication
-from findings.models.advisories import Disclosure
+from findings.models.advisories import Disclosure, under_embargo
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action, MemberRole
+from verifier.cve_ids import is_cve_id
 from verifier.text import one_line, shorten
 
 _FIELD_LABELS = {
@@ -44,7 +45,7 @@ def disclose(
         raise Refused(f"{wrong[0]} is not between 2000 and today. Record what has happened.")
     if acknowledged_on and not (sent_on and sent_on <= acknowledged_on):
         raise Refused("It cannot be acknowledged before it was sent.")
-    if (cve := cve.strip().upper()) and not re.fullmatch(r"CVE-[0-9]{4}-[0-9]{4,19}", cve):
+    if (cve := cve.strip().upper()) and not is_cve_id(cve):
         raise Refused(f"“{shorten(one_line(cve), 40)}” is no CVE id. One looks like CVE-2026-12345.")
     given = dict(zip(_FIELD_LABELS, (sent_on, acknowledged_on, fixed_on, clean_user_text(fixed_in), cve), strict=True))
     if not (changed := {name: value for name, value in given.items() if getattr(disclosure, name) != value}):
@@ -61,7 +62,7 @@ def disclose(
 def set_embargo(finding_id: int, *, by: User, until: date | None) -> Event:
     """None lifts it. That can make a publication public, so it takes an approver."""
     disclosure = _locked(finding_id, by, MemberRole.APPROVER)
-    if until and until <= timezone.localdate():
+    if until and not under_embargo(until):
         raise Refused(f"An embargo until {until} would hold nothing back. Choose a day after today.")
     if not until and not disclosure.embargo_until:
         raise Refused("It has no embargo to lift.")

@@ -1,7 +1,6 @@
 """Draft CVE 5 records. Only a numbering authority can issue one, so it fills in the placeholders."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from findings.evidence.cvss_rubric import CvssScore
 from findings.evidence.cwe_names import cwe_label
@@ -20,7 +19,7 @@ def write(selection: ExportSelection) -> Iterator[str]:
     return vulnerability_records(selection, _record)
 
 
-def _record(entry: ExportEntry) -> dict[str, Any]:
+def _record(entry: ExportEntry) -> dict[str, object]:
     retraction = entry.retraction
     content = {"rejectedReasons": _texts(retraction.text)} if retraction else _content(entry)
     draft = {"state": entry.state, "note": "A draft. A CVE numbering authority supplies the ids and publishes it."}
@@ -36,7 +35,7 @@ def _record(entry: ExportEntry) -> dict[str, Any]:
     }
 
 
-def _content(entry: ExportEntry) -> dict[str, Any]:
+def _content(entry: ExportEntry) -> dict[str, object]:
     advisory = entry.advisory
     notices = [
         f"{each.heading}: {each.text}" for each in (sentences.unpublished(entry), *sentences.notices(entry)) if each
@@ -63,7 +62,7 @@ def _content(entry: ExportEntry) -> dict[str, Any]:
     )
 
 
-def _affected(entry: ExportEntry) -> dict[str, Any]:
+def _affected(entry: ExportEntry) -> dict[str, object]:
     advisory = entry.advisory
     first, last, fixed = (
         text[:_VERSION] for text in (advisory.first_version, advisory.last_version, entry.disclosure.fixed_in)
@@ -79,7 +78,7 @@ def _affected(entry: ExportEntry) -> dict[str, Any]:
     )
 
 
-def _metric(score: CvssScore) -> dict[str, Any]:
+def _metric(score: CvssScore) -> dict[str, object]:
     version, band = score.vector[5:8], score.severity.upper() if score.score else "NONE"
     fields = {"version": version, "vectorString": score.vector, "baseScore": score.score, "baseSeverity": band}
     return {"format": "CVSS", f"cvssV{version.replace('.', '_')}": fields}

@@ -4,7 +4,6 @@ Of findings: the gaps of each tool's latest run, and the unknowns that are open.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
@@ -21,7 +20,7 @@ from verifier.published_advisory import EXPORT_FORMAT
 
 def write(selection: ExportSelection) -> Iterator[str]:
     project = selection.project
-    gaps: Iterable[Any]
+    gaps: Iterable[object]
     if selection.frozen:
         findings = map(published_json, selection.entries())
         gaps, unknowns = _listed(selection, "gaps"), _listed(selection, "unknowns")
@@ -43,13 +42,13 @@ def latest_gaps(project: Project) -> QuerySet[Gap]:
     return Gap.objects.filter(run__in=latest.values("id")).order_by("id")
 
 
-def _listed(selection: ExportSelection, field: str) -> Iterator[dict[str, Any]]:
+def _listed(selection: ExportSelection, field: str) -> Iterator[dict[str, object]]:
     purged = PurgedText(selection.project.pk)
     for number, items in selection.publications().values_list("number", f"content__{field}").iterator(250):
         yield from (item | {"publication": number} for item in purged.removed_from(items))
 
 
-def published_json(entry: ExportEntry) -> dict[str, Any]:
+def published_json(entry: ExportEntry) -> dict[str, object]:
     advisory, finding, verdict, publication = entry.advisory, entry.finding, entry.advisory.verdict, entry.publication
     assert publication
     disclosure = {
@@ -91,13 +90,13 @@ def published_json(entry: ExportEntry) -> dict[str, Any]:
             "corrections": msgspec.to_builtins(corrections),
             "disclosure": msgspec.to_builtins(disclosure | {"embargo_until": entry.embargo}),
             "digest": publication.digest,
-            "purged": entry.content != publication.content,  # Then the text below no longer fits the digest.
-            "advisory": entry.content,
+            "purged": entry.stored_json != publication.content,  # Then the text below no longer fits the digest.
+            "advisory": entry.stored_json,
         },
     }
 
 
-def unknown_json(unknown: Unknown) -> dict[str, Any]:
+def unknown_json(unknown: Unknown) -> dict[str, object]:
     return {
         "id": unknown.pk,
         "type": unknown.type,

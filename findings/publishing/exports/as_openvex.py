@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
 from uuid import uuid4
 
 from django.utils import timezone
@@ -42,7 +41,7 @@ def write(selection: ExportSelection) -> Iterator[str]:
     yield "}\n"
 
 
-def _status(entry: ExportEntry) -> dict[str, Any] | None:
+def _status(entry: ExportEntry) -> dict[str, object] | None:
     finding, decision = entry.finding, entry.decision
     if entry.state in (FindingState.OPEN, FindingState.WAITING):
         return None
@@ -67,7 +66,7 @@ def _status(entry: ExportEntry) -> dict[str, Any] | None:
     }
 
 
-def _statement(entry: ExportEntry, status: dict[str, Any]) -> dict[str, Any]:
+def _statement(entry: ExportEntry, status: dict[str, object]) -> dict[str, object]:
     parts = [{"@id": package_url(entry.advisory)}] if entry.advisory.component else []
     return {
         "@id": advisory_url(entry),
@@ -77,5 +76,5 @@ def _statement(entry: ExportEntry, status: dict[str, Any]) -> dict[str, Any]:
     } | status
 
 
-def _product(entry: ExportEntry) -> dict[str, Any]:
+def _product(entry: ExportEntry) -> dict[str, object]:
     return {"@id": f"pkg:generic/{entry.project.slug}"}

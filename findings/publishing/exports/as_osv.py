@@ -1,7 +1,6 @@
 """OSV records. Their ids begin with `x_`, as those of a private database must."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from findings.publishing.exports import as_markdown
 from findings.publishing.exports.entries import ExportEntry
@@ -14,7 +13,7 @@ def write(selection: ExportSelection) -> Iterator[str]:
     return vulnerability_records(selection, _record)
 
 
-def _record(entry: ExportEntry) -> dict[str, Any]:
+def _record(entry: ExportEntry) -> dict[str, object]:
     advisory, publication, score = entry.advisory, entry.publication, entry.score
     return without_empty(
         schema_version="1.7.0",
@@ -41,7 +40,7 @@ def _record(entry: ExportEntry) -> dict[str, Any]:
     )
 
 
-def _affected(entry: ExportEntry) -> dict[str, Any]:
+def _affected(entry: ExportEntry) -> dict[str, object]:
     """A range only where a person gave its start: one examined version says nothing of those before it."""
     advisory, known = entry.advisory, ecosystem(entry.advisory)
     end = without_empty(fixed=entry.disclosure.fixed_in) or without_empty(last_affected=advisory.last_version)

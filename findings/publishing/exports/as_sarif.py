@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import quote
 
 from findings.evidence.exhibits import StoredExhibit
@@ -23,15 +22,14 @@ _SCORES = {Severity.CRITICAL: 9.5, Severity.HIGH: 8.0, Severity.MEDIUM: 5.5, Sev
 
 
 def write(selection: ExportSelection) -> Iterator[str]:
-    rules: dict[str, dict[str, Any]] = {}
+    rules: dict[str, dict[str, object]] = {}
 
-    def results() -> Iterator[dict[str, Any]]:
+    def results() -> Iterator[dict[str, object]]:
         for entry in selection.entries(drafts_only=True):
-            result = _result(entry)
-            if result["ruleId"] not in rules and len(rules) < _RULES:  # The most severe comes first.
-                properties = {"security-severity": result["properties"]["security-severity"], "tags": ["security"]}
-                rules[result["ruleId"]] = {"id": result["ruleId"], "properties": properties}
-            yield result
+            if (rule := _rule_id(entry)) not in rules and len(rules) < _RULES:  # The most severe comes first.
+                properties = {"security-severity": _security_severity(entry), "tags": ["security"]}
+                rules[rule] = {"id": rule, "properties": properties}
+            yield _result(entry)
 
     yield json_object_start({"$schema": _SCHEMA, "version": "2.1.0"}, "runs") + '[{"results": '
     yield from json_array(results())
@@ -39,8 +37,17 @@ def write(selection: ExportSelection) -> Iterator[str]:
     yield ',\n"tool": ' + json.dumps(tool) + "}]}\n"
 
 
-def _result(entry: ExportEntry) -> dict[str, Any]:
-    advisory, finding, score = entry.advisory, entry.finding, entry.score
+def _rule_id(entry: ExportEntry) -> str:
+    return entry.advisory.rule or "finding"
+
+
+def _security_severity(entry: ExportEntry) -> str:
+    score = entry.score
+    return str(score.score if score and score.severity is entry.severity else _SCORES[entry.severity])
+
+
+def _result(entry: ExportEntry) -> dict[str, object]:
+    advisory, finding = entry.advisory, entry.finding
     placed = [each.exhibit for each in entry.exhibits if each.exhibit.path]
     sink = min(placed, key=lambda each: each.role is not Role.SINK, default=None)
     path = [each for each in placed if each.role is not Role.CONTEXT]
@@ -52,9 +59,8 @@ def _result(entry: ExportEntry) -> dict[str, Any]:
         else f"{advisory.title}\n\n{advisory.summary}"
     )
     notices = [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
-    number = score.score if score and score.severity is entry.severity else _SCORES[entry.severity]
     return without_empty(
-        ruleId=advisory.rule or "finding",
+        ruleId=_rule_id(entry),
         level=_LEVELS.get(entry.severity, "note"),
         message={"text": "\n\n".join([told.strip(), *notices])},
         locations=sink and [_location(sink, entry)],
@@ -64,14 +70,14 @@ def _result(entry: ExportEntry) -> dict[str, Any]:
         baselineState="absent" if not entry.publication and finding and finding.presence == Presence.GONE else None,
         suppressions=_suppressions(entry),
         properties={
-            "security-severity": str(number),
+            "security-severity": _security_severity(entry),
             "tags": [f"external/cwe/cwe-{number}" for number in dict.fromkeys(advisory.cwe)],
             "proofdesk": _decision(entry),
         },
     )
 
 
-def _suppressions(entry: ExportEntry) -> list[dict[str, Any]]:
+def _suppressions(entry: ExportEntry) -> list[dict[str, object]]:
     if entry.state in (FindingState.REJECTED, FindingState.RETRACTED):
         why = entry.retraction.text if entry.retraction else entry.decision and entry.decision.reason
         return [without_empty(kind="external", status="accepted", justification=why)]
@@ -80,7 +86,7 @@ def _suppressions(entry: ExportEntry) -> list[dict[str, Any]]:
     return []
 
 
-def _decision(entry: ExportEntry) -> dict[str, Any]:
+def _decision(entry: ExportEntry) -> dict[str, object]:
     advisory, finding, event = entry.advisory, entry.finding, entry.publication or entry.decision
     return without_empty(
         finding=finding and finding.pk,
@@ -102,7 +108,7 @@ def _decision(entry: ExportEntry) -> dict[str, Any]:
     )
 
 
-def _location(exhibit: StoredExhibit, entry: ExportEntry) -> dict[str, Any]:
+def _location(exhibit: StoredExhibit, entry: ExportEntry) -> dict[str, object]:
     """Only a publication pins its files: a finding should anchor again in code that has moved."""
     pinned = exhibit.sha256 if entry.publication else ""
     return without_empty(
@@ -112,7 +118,7 @@ def _location(exhibit: StoredExhibit, entry: ExportEntry) -> dict[str, Any]:
     )
 
 
-def _regions(exhibit: StoredExhibit) -> dict[str, Any]:
+def _regions(exhibit: StoredExhibit) -> dict[str, object]:
     excerpt, lines = exhibit.excerpt, exhibit.lines
     if not lines or not excerpt:  # A refused exhibit goes out as it was claimed, to be refused again.
         return without_empty(
@@ -125,5 +131,5 @@ def _regions(exhibit: StoredExhibit) -> dict[str, Any]:
     return {"region": region, "contextRegion": _region(Lines(first, first + window.count("\n") - 1), window)}
 
 
-def _region(lines: Lines, text: str) -> dict[str, Any]:
+def _region(lines: Lines, text: str) -> dict[str, object]:
     return without_empty(startLine=max(lines.start, 1), endLine=max(lines.end, 1), snippet=without_empty(text=text))

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Any
 
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.utils import timezone
@@ -15,7 +14,7 @@ from findings.evidence.exhibits import FindingExhibit, load_excerpts, with_excer
 from findings.evidence.purged_text import PurgedText
 from findings.ledger.event_data import PublishData
 from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
-from findings.models.advisories import Disclosure
+from findings.models.advisories import Disclosure, disclosure_of, under_embargo
 from findings.publishing.advisory import Advisory, advisory_from_json, draft_advisory
 from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, FindingState
@@ -41,7 +40,7 @@ class ExportEntry:
     disclosure: Disclosure
     exhibits: list[FindingExhibit] = field(default_factory=list)  # With their excerpts.
     publication: Publication | None = None  # None: the text is a draft.
-    content: Any = None  # The publication's, with what was purged since masked. `advisory` is made from this.
+    stored_json: object = None  # The JSON that the publication's digest covers, with what was purged since masked.
     corrections: list[Correction] = field(default_factory=list)  # Newest first.
     decision: Event | None = None  # What put a draft's finding in its state.
 
@@ -71,7 +70,7 @@ class ExportEntry:
 
     @property
     def cve(self) -> str:
-        return self.disclosure.cve or self.advisory.cve
+        return self.disclosure.cve_or(self.advisory.cve)
 
     @property
     def sink(self) -> FindingExhibit | None:
@@ -86,7 +85,7 @@ class ExportEntry:
     def embargo(self) -> date | None:
         """While it lasts."""
         until = self.disclosure.embargo_until
-        return until if until and until > timezone.localdate() else None
+        return until if under_embargo(until) else None
 
     @property
     def is_public(self) -> bool:
@@ -127,7 +126,7 @@ def published_entries(
             None if public else finding,
             disclosure_of(finding),
             publication=publication,
-            content=content,
+            stored_json=content,
             corrections=publication.newest_first,
         )
         entries.append(replace(entry, state=FindingState.RETRACTED) if entry.retraction else entry)
@@ -154,11 +153,6 @@ def draft_entries(project: Project, findings: Sequence[Finding]) -> list[ExportE
             gaps[case.run.pk] = case.gaps
         case.gaps = gaps[case.run.pk]
     return _with_exhibits(project, [_without_excerpts(case) for case in cases])
-
-
-def disclosure_of(finding: Finding) -> Disclosure:
-    """An empty one where nothing was recorded."""
-    return getattr(finding, "disclosure", None) or Disclosure()
 
 
 def _without_excerpts(case: FindingCase) -> ExportEntry:

@@ -1,7 +1,7 @@
 """Findings with their exhibits' text, read in batches."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -40,7 +40,7 @@ def records_of(batch: list[Finding]) -> Iterator[FindingRecord]:
         )
 
 
-def finding_json(record: FindingRecord) -> dict[str, Any]:
+def finding_json(record: FindingRecord) -> dict[str, object]:
     """Fields are added, never renamed or removed."""
     case = record.case
     finding, discovery, verification = case.finding, case.discovery, case.verification
@@ -72,5 +72,5 @@ def finding_json(record: FindingRecord) -> dict[str, Any]:
     }
 
 
-def finding_exhibit_json(cited: FindingExhibit) -> dict[str, Any]:
+def finding_exhibit_json(cited: FindingExhibit) -> dict[str, object]:
     return exhibit_json(cited.exhibit) | {"struck": cited.struck, "analyst_supplied": cited.supplied}

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from django.db.models import Case, QuerySet, When
 
@@ -71,7 +70,7 @@ def _most_severe_first(publications: QuerySet[Publication]) -> QuerySet[Publicat
     return publications.alias(severity=SEVERITY).order_by(_MOST_SEVERE_FIRST, "number")
 
 
-def _batches(rows: QuerySet[Any]) -> Iterator[list[int]]:
+def _batches(rows: QuerySet[Finding] | QuerySet[Publication]) -> Iterator[list[int]]:
     """The order is fixed on the server when the export starts, so a decision meanwhile repeats or drops nothing."""
     ids = rows.values_list("pk", flat=True).iterator()
     while batch := list(islice(ids, BATCH)):

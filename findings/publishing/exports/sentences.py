@@ -3,6 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
+from findings.dates import format_day
 from findings.evidence.cvss_rubric import score_of
 from findings.evidence.cwe_names import cwe_label
 from findings.evidence.exhibits import FindingExhibit
@@ -38,17 +39,13 @@ class AdvisoryNotice(NamedTuple):
     grave: bool = False
 
 
-def day(when: date) -> str:
-    return f"{when.day} {when:%b %Y}"
-
-
 def notices(entry: ExportEntry) -> list[AdvisoryNotice]:
     found = [_correction(each) for each in entry.corrections]
     if entry.publication and entry.state is FindingState.DISPUTED:
         found.append(AdvisoryNotice("Disputed", "The text below stands until the dispute is resolved."))
     if entry.embargo:
         found.append(
-            AdvisoryNotice(f"Embargoed until {day(entry.embargo)}", "Do not make this public before that day.")
+            AdvisoryNotice(f"Embargoed until {format_day(entry.embargo)}", "Do not make this public before that day.")
         )
     return found
 
@@ -56,7 +53,7 @@ def notices(entry: ExportEntry) -> list[AdvisoryNotice]:
 def _correction(correction: Correction) -> AdvisoryNotice:
     kind = CorrectionKind(correction.kind)
     heading, text = (
-        f"{kind.label} {correction.number}, {day(correction.at)}, by {correction.by.username}",
+        f"{kind.label} {correction.number}, {format_day(correction.at)}, by {correction.by.username}",
         correction.text,
     )
     if correction.vector:
@@ -74,7 +71,7 @@ def unpublished(entry: ExportEntry) -> AdvisoryNotice | None:
         f" ({entry.finding.failed_gate})" if entry.state is FindingState.REJECTED else ""
     )
     if (decision := entry.decision) and decision.by:
-        text += f", by {decision.by.username} on {day(decision.at)}"
+        text += f", by {decision.by.username} on {format_day(decision.at)}"
     text += f": {decision.reason}" if decision and decision.reason else "."
     if entry.finding.presence == Presence.GONE:
         text += " A later run found it gone."
@@ -137,7 +134,7 @@ def result(note: ResultNote) -> LabelledValues:
     return _non_empty(
         ("Outcome", f"{_label(note.outcome)}. {note.why}".strip()),
         ("Evidence class", note.seen_by),
-        ("Tested by", f"{note.tester}, {day(note.at)}"),
+        ("Tested by", f"{note.tester}, {format_day(note.at)}"),
         ("Environment", note.environment),
         ("Not checked", note.not_checked),
         ("Caution", " ".join(note.cautions)),
@@ -182,7 +179,9 @@ def dates(entry: ExportEntry) -> list[tuple[str, date]]:
 
 
 def disclosure(entry: ExportEntry) -> LabelledValues:
-    return _non_empty(*((label, day(when)) for label, when in dates(entry)), ("Fixed in", entry.disclosure.fixed_in))
+    return _non_empty(
+        *((label, format_day(when)) for label, when in dates(entry)), ("Fixed in", entry.disclosure.fixed_in)
+    )
 
 
 def signatures(entry: ExportEntry) -> LabelledValues:
@@ -191,8 +190,8 @@ def signatures(entry: ExportEntry) -> LabelledValues:
     return _non_empty(
         ("Credit", advisory.credit),
         ("Reported by", advisory.tool + model + rule),
-        ("Promoted by", f"{advisory.promoted_by}, {day(advisory.promoted_at)}" if advisory.promoted_at else ""),
-        ("Approved by", f"{advisory.approved_by}, {day(advisory.approved_at)}" if advisory.approved_at else ""),
+        ("Promoted by", f"{advisory.promoted_by}, {format_day(advisory.promoted_at)}" if advisory.promoted_at else ""),
+        ("Approved by", f"{advisory.approved_by}, {format_day(advisory.approved_at)}" if advisory.approved_at else ""),
         *(("Waived", f"{each.problem} The approver's reason: {each.reason}") for each in advisory.waivers),
         *(("Note", remark) for remark in advisory.remarks),
         ("Note", f"Reviewers struck {count(advisory.struck, 'other exhibit')}." if advisory.struck else ""),

@@ -2,8 +2,9 @@ from datetime import date, timedelta
 
 from django.contrib.auth.models import User
 
+from findings.dates import format_day
 from findings.errors import Refused
-from findings.remediation.clock_rules import ClockEventKind, day, next_cycle
+from findings.remediation.clock_rules import ClockEventKind, next_cycle
 from findings.remediation.locked_clock import locked_clock
 from findings.remediation.sync_clocks import ACTIVE_STATUSES
 from findings.user_text import clean_user_text, require_text
@@ -19,10 +20,12 @@ def accept_risk(finding_id: int, *, by: User, version: int, until: date, reason:
         tended.require_status("Its clock has stopped, so there is no risk to accept.", *ACTIVE_STATUSES)
         require_text(reason, "Accepting a risk needs a reason.")
         if not tended.today <= until <= tended.today + MAX_ACCEPTANCE:
-            raise Refused(f"The expiry must be from today to {day(tended.today + MAX_ACCEPTANCE)}. It can be renewed.")
+            raise Refused(
+                f"The expiry must be from today to {format_day(tended.today + MAX_ACCEPTANCE)}. It can be renewed."
+            )
         clock = tended.clock
         if clock.accepted_until:
             next_cycle(clock)
         clock.accepted_on, clock.accepted_until = clock.accepted_on or tended.today, until
         clock.accepted_by, clock.accepted_because = by, clean_user_text(reason)
-        return tended.record(ClockEventKind.ACCEPTED, f"accepted the risk until {day(until)}", reason)
+        return tended.record(ClockEventKind.ACCEPTED, f"accepted the risk until {format_day(until)}", reason)

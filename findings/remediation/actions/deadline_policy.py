@@ -1,7 +1,5 @@
 """Switching remediation on, and what sets its deadlines. Each change reaches the clocks that already run."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
@@ -25,7 +23,7 @@ def switch_remediation(access: ProjectAccess, *, on: bool) -> None:
     _update_clocks(project)
 
 
-def set_terms(access: ProjectAccess, **given: Any) -> None:
+def set_terms(access: ProjectAccess, **given: int | str | None) -> None:
     project = access.require(MemberRole.OWNER).project
     with transaction.atomic():
         terms = _locked_terms(project)

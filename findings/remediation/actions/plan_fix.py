@@ -5,9 +5,10 @@ from django.contrib.auth.models import User
 
 from findings import outbox
 from findings.access import project_members
+from findings.dates import format_day
 from findings.errors import Refused
 from findings.models.remediation import ClockStatus, DeadlineBasis
-from findings.remediation.clock_rules import ClockEventKind, day, latest_deadline
+from findings.remediation.clock_rules import ClockEventKind, latest_deadline
 from findings.remediation.fixed_versions import require_version
 from findings.remediation.locked_clock import LockedClock, locked_clock
 from findings.remediation.notifications import clock_path
@@ -47,7 +48,10 @@ def plan_fix(
             "ticket": (ticket, "linked a ticket" if ticket else "removed the ticket"),
             "fix": (fix, "described the fix" if fix else "removed the fix"),
             "fix_version": (fix_version, f"named version {fix_version}" if fix_version else "removed the version"),
-            "chosen_due_on": (chosen, f"set the deadline to {day(chosen)}" if chosen else "restored the deadline"),
+            "chosen_due_on": (
+                chosen,
+                f"set the deadline to {format_day(chosen)}" if chosen else "restored the deadline",
+            ),
         }
         changes = {name: change for name, change in planned.items() if getattr(clock, name) != change[0]}
         if not changes:
@@ -82,7 +86,7 @@ def _chosen_deadline(tended: LockedClock, due_on: date | None) -> date | None:
         return None
     if latest and due_on > latest:
         whose = "CISA's due date" if basis == DeadlineBasis.KEV else f"the project's limit for {clock.finding.severity}"
-        raise Refused(f"The deadline cannot be after {day(latest)}, {whose}. An approver can accept the risk.")
+        raise Refused(f"The deadline cannot be after {format_day(latest)}, {whose}. An approver can accept the risk.")
     if due_on < tended.today:
-        raise Refused(f"The deadline {day(due_on)} has already passed.")
+        raise Refused(f"The deadline {format_day(due_on)} has already passed.")
     return due_on

@@ -1,5 +1,4 @@
 from collections import defaultdict
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
@@ -16,10 +15,10 @@ def rebuild_summaries(project: Project) -> int:
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)
         latest = Event.objects.aggregate(last=Max("id"))["last"] or 0
-        repairs = defaultdict[Any, dict[str, Any]](dict)
+        repairs = defaultdict[int, dict[str, object]](dict)
         for difference in audit_project(project):
             if difference.kind == "finding":
-                repairs[difference.name][difference.field] = difference.expected
+                repairs[int(difference.name)][difference.field] = difference.expected
         rebuilt = sum(_rebuild(project, finding_id, fields, latest) for finding_id, fields in repairs.items())
         if rebuilt:
             log_project_event(project, None, f"rebuilt the summaries of findings from the ledger: {rebuilt:,}")
@@ -27,7 +26,7 @@ def rebuild_summaries(project: Project) -> int:
 
 
 @transaction.atomic
-def _rebuild(project: Project, finding_id: int, fields: dict[str, Any], latest_event: int) -> bool:
+def _rebuild(project: Project, finding_id: int, fields: dict[str, object], latest_event: int) -> bool:
     """A finding that someone acted on since the audit is left for the next one."""
     finding = project.findings.select_for_update(no_key=True).get(pk=finding_id)
     if finding.events.filter(pk__gt=latest_event).exists():

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from findings.models import Excerpt, Project
-from findings.publishing.advisory import recomputed_digest
+from findings.publishing.advisory import advisory_from_json, recomputed_digest
 from findings.upkeep.audit.mismatch import AuditMismatch
 from verifier import exhibit_placement
 
@@ -12,7 +12,7 @@ def audit_publications(project: Project) -> Iterator[AuditMismatch]:
         if (digest := recomputed_digest(publication)) != publication.digest:
             yield AuditMismatch("publication", publication.number, "digest", publication.digest, digest)
             continue
-        cited = {each["exhibit"].get("digest") for each in publication.content["exhibits"]} - {None}
+        cited = {each.exhibit.digest for each in advisory_from_json(publication.content).exhibits} - {""}
         for missing in sorted(cited - set(stored.filter(digest__in=cited).values_list("digest", flat=True))):
             yield AuditMismatch("publication", publication.number, "an excerpt", None, missing)
 

@@ -1,4 +1,4 @@
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from verifier.text import shorten
 
@@ -9,8 +9,8 @@ class AuditMismatch(NamedTuple):
     kind: str  # "finding" is a summary, which can be rebuilt. Any other is damage to the ledger itself.
     name: int | str
     field: str
-    stored: Any
-    expected: Any
+    stored: object
+    expected: object
 
     def __str__(self) -> str:
         stored, expected = (shorten(_quoted(value), _MAX_VALUE_LENGTH) for value in (self.stored, self.expected))

@@ -7,11 +7,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from findings.models import Event, Finding, Run, Sightings
+from findings.models.events import FindingFields
 from findings.upkeep.audit.mismatch import AuditMismatch
 from findings.vocabulary import RunChange
 from verifier.vocabulary import Presence
-
-_SET_BY_EVENTS = ("state", "decided_severity", "vector", "failed_gate", "flag", "assignee_id", "struck", "added")
 
 
 @dataclass(slots=True)
@@ -41,7 +40,10 @@ def replay_runs(runs: QuerySet[Run]) -> dict[int, ReplayedSighting]:
 
 
 def replay_events(events: Iterable[Event]) -> tuple[dict[str, Any], list[AuditMismatch]]:
-    """The finding's fields after its events, and each event that does not follow from those before it."""
+    """The finding's fields after its events, and each event that does not follow from those before it.
+
+    It reads the events' JSON untyped, since an audit must name a damaged value and not fail on it.
+    """
     fields, breaks = dict(_UNDECIDED), []
     for event in events:
         for name, before in event.before.items():
@@ -59,4 +61,4 @@ def _default(name: str) -> Any:
     return field.db_default if field.has_db_default() else field.get_default()
 
 
-_UNDECIDED = {name: _default(name) for name in ("version", "merged_into_id", *_SET_BY_EVENTS)}
+_UNDECIDED = {name: _default(name) for name in ("version", *FindingFields.__struct_fields__)}

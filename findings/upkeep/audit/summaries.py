@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import convert
+
 from findings.evidence.exhibits import active_exhibits, exhibits_from_json, finding_exhibits
 from findings.importing.facets import claim_facets
 from findings.models import Anchoring, Discovery, Event, Finding, PendingFacets, Project
@@ -11,10 +13,10 @@ from findings.upkeep.audit.mismatch import AuditMismatch
 from findings.upkeep.audit.replay import ReplayedSighting, replay_events, replay_runs
 from verifier import report
 from verifier.exhibit_placement import evidence_grade
+from verifier.recognition.identity import Identity
 from verifier.vocabulary import Severity
 
 _BATCH = 2000
-_PATH = 2  # Its place in a stored `Identity`.
 
 
 def audit_summaries(project: Project) -> Iterator[AuditMismatch]:
@@ -58,7 +60,7 @@ def _facets(finding: Finding, anchoring: Anchoring, seen: ReplayedSighting, deci
         exhibits_from_json(anchoring.exhibits), decided["struck"], decided["added"], finding.track.reanchored
     )
     verification = finding.track.verification
-    return stored_claim_facets(anchoring.discovery, anchoring.identity[_PATH]) | {
+    return stored_claim_facets(anchoring.discovery, convert(anchoring.identity, Identity).path) | {
         "evidence": evidence_grade(active_exhibits(cited)),
         "verdict": verification.verdict if verification and verification.finding_id == finding.pk else "",
         "presence": seen.presence,

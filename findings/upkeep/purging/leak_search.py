@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.contrib.postgres.fields import ArrayField
 from django.core.files.storage import default_storage
@@ -40,9 +40,9 @@ def leak_locations(project: Project, pieces: Sequence[str]) -> list[LeakLocation
     return sorted(place for place in [*found, LeakLocation("stored files", files, True)] if place.number)
 
 
-def mask_everywhere(project: Project, pieces: Sequence[str]) -> list[Any]:
+def mask_everywhere(project: Project, pieces: Sequence[str]) -> list[Model]:
     """Returns the rows that it changed. The caller has lifted the append-only triggers."""
-    changed = []
+    changed: list[Model] = []
     for rows in _rows_holding(project, pieces):
         if rows.model is Answer:  # Only kept so that it need not be paid for again.
             rows.delete()
@@ -58,7 +58,7 @@ def _mask(row: Model, pieces: Sequence[str]) -> bool:
     return bool(changes and type(row)._base_manager.filter(pk=row.pk).update(**changes))
 
 
-def _rows_holding(project: Project, pieces: Sequence[str]) -> Iterator[QuerySet[Any]]:
+def _rows_holding(project: Project, pieces: Sequence[str]) -> Iterator[QuerySet[Model]]:
     for rows in owned_rows(project):
         if names := _text_columns(rows.model):
             holds = Q()

@@ -1,14 +1,12 @@
 """Which rows are a project's. The model registry says, so a new table needs no entry anywhere."""
 
-from typing import Any
-
 from django.apps import apps
 from django.db.models import DO_NOTHING, ForeignKey, Model, Q, QuerySet
 
 from findings.models import Project
 
 
-def owned_rows(project: Project) -> list[QuerySet[Any]]:
+def owned_rows(project: Project) -> list[QuerySet[Model]]:
     """One query for each table, in an order in which they can be deleted: rows before those that they hang from."""
     paths = {model: _paths(model, ()) for model in apps.get_models(include_auto_created=True)}
     models = sorted(filter(paths.get, paths), key=lambda model: -max(map(len, paths[model])))
@@ -18,7 +16,7 @@ def owned_rows(project: Project) -> list[QuerySet[Any]]:
     ]
 
 
-def references(model: type[Model]) -> list["ForeignKey[Any, Any]"]:
+def references(model: type[Model]) -> list["ForeignKey[Model, Model]"]:
     """A reference that does nothing on deletion marks a row that outlives what it names."""
     keys = (field for field in model._meta.concrete_fields if isinstance(field, ForeignKey))
     return [key for key in keys if key.remote_field.on_delete is not DO_NOTHING]

@@ -6,9 +6,9 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from findings.access import ProjectAccess
+from findings.dates import format_day
 from findings.evidence.case import FindingCase
 from findings.models.remediation import Clock, ClockStatus
-from findings.remediation.clock_rules import day
 from findings.remediation.tick import describe_tick
 from verifier.proposals.vocabulary import ProposalRejectionReason
 from verifier.text import count
@@ -50,9 +50,9 @@ def _badge_tone_and_text(clock: Clock) -> tuple[str, str]:
     if clock.status == ClockStatus.SET_ASIDE:
         return "", "Set aside"
     if clock.stopped_at:
-        return "good", f"{ClockStatus(clock.status).label} on {day(clock.stopped_at.date())}"
+        return "good", f"{ClockStatus(clock.status).label} on {format_day(clock.stopped_at.date())}"
     if clock.accepted_until:
-        return "", f"Accepted until {day(clock.accepted_until)}"
+        return "", f"Accepted until {format_day(clock.accepted_until)}"
     if clock.due_on is None:
         return "", "No deadline"
     left = (clock.due_on - timezone.localdate()).days

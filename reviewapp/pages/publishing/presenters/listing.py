@@ -6,10 +6,10 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.fields.json import KT
 from django.http import HttpRequest
-from django.utils import timezone
 
 from findings.evidence.purged_text import PurgedText
 from findings.models import Correction, Project, Publication
+from findings.models.advisories import under_embargo
 from findings.publishing.exports.entries import publication_name
 from findings.publishing.publications import RETRACTED, SEVERITY
 from findings.vocabulary import FindingState
@@ -55,7 +55,7 @@ class PublicationRow(NamedTuple):
 
     @property
     def embargoed(self) -> bool:
-        return bool(self.embargo_until and self.embargo_until > timezone.localdate())
+        return under_embargo(self.embargo_until)
 
 
 class PublicationPage(NamedTuple):

@@ -14,10 +14,10 @@ from findings.access import access_finding
 from findings.errors import Refused, StaleVersion
 from findings.evidence.case import FindingCase
 from findings.models import Event
+from findings.models.advisories import disclosure_of
 from findings.publishing.actions.disclose import disclose, set_embargo
 from findings.publishing.actions.edit_advisory import edit_advisory
 from findings.publishing.advisory_text import advisory_text_of, as_form_values, changed_fields
-from findings.publishing.exports.entries import disclosure_of
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
 from reviewapp.http import SignedInRequest, http_status, whole_number

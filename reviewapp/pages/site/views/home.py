@@ -6,6 +6,7 @@ from django.shortcuts import render
 from django.urls import path
 
 from findings.access import accessible_projects
+from findings.publishing.second_person import awaiting_approval
 from findings.queue import my_work
 from findings.queue.filters import QueueFilter, matching
 from findings.queue.rows import capped_counts, rows_of
@@ -25,7 +26,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     )
     lists = []
     for title, route, findings in (
-        ("Waiting for your approval", "approve", my_work.approvals(accesses)),
+        ("Waiting for your approval", "approve", awaiting_approval(accesses)),
         ("Disputes", "finding", my_work.disputes(accesses)),
         ("Assigned to you", "finding", my_work.assigned(accesses)),
     ):

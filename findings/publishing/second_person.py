@@ -1,0 +1,47 @@
+"""The two-person rule: whoever promoted a finding, last edited its advisory, or changed its score cannot approve it.
+
+The gate asks about one finding, and the home page lists many. A test holds the two forms together.
+"""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+
+from findings.access import ProjectAccess
+from findings.evidence.case import FindingCase
+from findings.ledger.undone import events_not_undone
+from findings.models import Event, Finding
+from findings.vocabulary import Action, FindingState
+
+
+def why_not_second_person(case: FindingCase, approver: User) -> str:
+    """Empty if this person may approve the finding."""
+    if case.project.works_alone:
+        return ""
+    promotion, edit, score = case.promotion, case.latest(Action.EDIT_ADVISORY), case.latest(Action.SCORE)
+    if case.finding.state == FindingState.PROMOTED and promotion and promotion.by_id == approver.pk:
+        return "You promoted it."
+    if edit and edit.by_id == approver.pk:
+        return "You were the last to edit its advisory."
+    if score and score.by_id == approver.pk and promotion and score.pk > promotion.pk and score.old_fields.vector:
+        return "You changed its score after the promotion."
+    return ""
+
+
+def awaiting_approval(accesses: Sequence[ProjectAccess]) -> QuerySet[Finding]:
+    """The promoted findings of these projects that their one user may approve."""
+    projects = [access.project for access in accesses if access.can_approve]
+    if not projects:
+        return Finding.objects.none()
+    promoted = Finding.objects.filter(project__in=projects, state=FindingState.PROMOTED, merged_into=None).alias(
+        promotion=_latest(Action.PROMOTE), edit=_latest(Action.EDIT_ADVISORY), score=_latest(Action.SCORE)
+    )
+    rescored = Q(pk=OuterRef("score"), pk__gt=OuterRef("promotion"), before__has_key="vector") & ~Q(before__vector="")
+    own = Event.objects.filter(Q(pk=OuterRef("promotion")) | Q(pk=OuterRef("edit")) | rescored, by=accesses[0].user)
+    alone = [project for project in projects if project.works_alone]
+    return promoted.filter(Q(project__in=alone) | ~Exists(own.filter(finding=OuterRef("pk"))))
+
+
+def _latest(action: Action) -> Subquery:
+    return Subquery(events_not_undone().filter(finding=OuterRef("pk"), action=action).order_by("-id").values("pk")[:1])

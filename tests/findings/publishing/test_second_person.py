@@ -1,0 +1,61 @@
+import pytest
+
+from findings.access import access_project, accessible_projects
+from findings.projects.actions.projects import work_alone
+from findings.publishing.actions.edit_advisory import edit_advisory
+from findings.publishing.advisory_text import AdvisoryText
+from findings.publishing.second_person import awaiting_approval, why_not_second_person
+from findings.triage.actions.promote import promote
+from findings.triage.actions.score import score
+from findings.triage.actions.undo import undo
+from tests.support.desk import VECTOR
+
+OTHER_VECTOR = "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:H/A:N"
+
+
+def may_approve(desk, finding):
+    """Who the gate lets approve it, after checking that the home page lists it for exactly those people."""
+    people = [desk.cast.approver, desk.cast.owner]
+    allowed = [each for each in people if not why_not_second_person(desk.case(finding), each)]
+    assert [each for each in people if finding in awaiting_approval(accessible_projects(each))] == allowed
+    return [each.username for each in allowed]
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ("reviewer:promote", ["approver", "owner"]),
+        ("approver:promote", ["owner"]),
+        ("approver:promote reviewer:promote", ["approver", "owner"]),
+        ("approver:promote owner:promote owner:undo", ["owner"]),
+        ("reviewer:promote approver:edit", ["owner"]),
+        ("approver:edit reviewer:promote", ["owner"]),
+        ("reviewer:promote approver:edit owner:edit", ["approver"]),
+        ("reviewer:promote approver:edit approver:undo", ["approver", "owner"]),
+        ("owner:promote approver:edit", []),
+        ("reviewer:promote approver:score", ["owner"]),
+        ("reviewer:promote approver:score approver:undo", ["approver", "owner"]),
+        ("reviewer:promote approver:score reviewer:promote", ["approver", "owner"]),
+        ("reviewer:promote_unscored approver:score", ["approver", "owner"]),
+    ],
+)
+def test_the_home_page_offers_a_finding_to_those_whom_the_gate_lets_approve_it(desk, steps, expected):
+    finding = desk.finding()
+    for number, step in enumerate(steps.split()):
+        by, name = step.split(":")
+        action, arguments = {
+            "promote": (promote, {"vector": VECTOR}),
+            "promote_unscored": (promote, {}),
+            "edit": (edit_advisory, {"wording": AdvisoryText(title=f"Title {number}")}),
+            "score": (score, {"vector": OTHER_VECTOR}),
+            "undo": (undo, {}),
+        }[name]
+        desk.act(action, finding, by, **arguments)
+    assert may_approve(desk, finding) == expected
+
+
+def test_in_a_project_that_works_alone_the_promoter_may_approve(desk):
+    finding = desk.finding()
+    desk.promote(finding, "owner")
+    work_alone(access_project(desk.cast.owner, "shop"), alone=True, reason="One maintainer.")
+    assert may_approve(desk, finding) == ["approver", "owner"]
