@@ -1,14 +1,64 @@
 """The JSON shapes that users' scripts read. Fields are added, never renamed or removed."""
 
-from typing import Any
+from typing import TypedDict
 
 from verifier.checking import CheckedDiscovery
 from verifier.completeness import missing_exhibits
 from verifier.exhibit_placement import PlacedExhibit
 from verifier.report import Gap, Unknown
+from verifier.vocabulary import AnchorRule, GapKind, Independence, Role, Severity, Status, UnknownType, Verdict
 
 
-def exhibit_json(exhibit: PlacedExhibit) -> dict[str, Any]:
+class ExhibitJson(TypedDict):
+    role: Role
+    path: str
+    status: Status
+    start_line: int | None
+    end_line: int | None
+    text: str | None
+    quote: str | None
+    claimed_start_line: int | None
+    claimed_end_line: int | None
+    anchored_by: AnchorRule | None
+    sha256: str | None
+    note: str
+    hint: str
+
+
+class CheckedFindingJson(TypedDict):
+    id: str
+    rule: str
+    title: str
+    claim: str
+    cwe: tuple[int, ...]
+    severity: Severity
+    verdict: Verdict | None
+    recommended_severity: Severity | None
+    independence: Independence | None
+    suppressed: bool
+    stands_alone: bool
+    lacks: list[str]
+    exhibits: list[ExhibitJson]
+
+
+class CheckedGapJson(TypedDict):
+    path: str
+    kind: GapKind
+    detail: str
+
+
+class CheckedUnknownJson(TypedDict):
+    type: UnknownType
+    assertion: str
+    consumer: str
+    discovery: str | None
+    path: str | None
+    severity: Severity | None
+    hints: tuple[str, ...]
+    missing_preconditions: tuple[str, ...]
+
+
+def exhibit_json(exhibit: PlacedExhibit) -> ExhibitJson:
     """An unchecked exhibit keeps its claimed lines; a refused one has none, and no text."""
     lines = exhibit.lines or (None if exhibit.status.refused else exhibit.claimed)
     return {
@@ -28,7 +78,7 @@ def exhibit_json(exhibit: PlacedExhibit) -> dict[str, Any]:
     }
 
 
-def finding_json(finding: CheckedDiscovery) -> dict[str, Any]:
+def finding_json(finding: CheckedDiscovery) -> CheckedFindingJson:
     discovery = finding.discovery
     latest = finding.verifications[-1] if finding.verifications else None
     missing = missing_exhibits(finding.exhibits, discovery.root)
@@ -49,11 +99,11 @@ def finding_json(finding: CheckedDiscovery) -> dict[str, Any]:
     }
 
 
-def gap_json(gap: Gap) -> dict[str, Any]:
+def gap_json(gap: Gap) -> CheckedGapJson:
     return {"path": gap.path, "kind": gap.kind, "detail": gap.detail}
 
 
-def unknown_json(unknown: Unknown) -> dict[str, Any]:
+def unknown_json(unknown: Unknown) -> CheckedUnknownJson:
     return {
         "type": unknown.type,
         "assertion": unknown.assertion,

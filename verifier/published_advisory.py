@@ -1,10 +1,10 @@
 """What a publication's author and a third party must work out alike: its digest, and the quotes that prove it."""
 
 import hashlib
-from typing import Any
 
 import msgspec
 
+from verifier.json_value import Json
 from verifier.masking.redaction import MASK
 from verifier.report import Lines
 
@@ -14,7 +14,7 @@ EXPORT_FORMAT = "proofdesk-export/1"
 _decode = msgspec.json.Decoder(float_hook=lambda text: int(n) if (n := float(text)).is_integer() else n).decode
 
 
-def digest_of_content(content: Any) -> str:
+def digest_of_content(content: Json) -> str:
     """SHA-256 over an advisory's JSON with its keys sorted, which is the same before and after it is stored."""
     return hashlib.sha256(msgspec.json.encode(_decode(msgspec.json.encode(content)), order="sorted")).hexdigest()
 

@@ -4,9 +4,9 @@ import json
 import posixpath
 import tomllib
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from verifier.ecosystems.base import Ecosystem, Part
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.report import Component
 from verifier.sources import Source
@@ -51,7 +51,7 @@ def _part(source: Source, folder: str, python_mains: list[str]) -> Part:
     return Part(component, folder, tuple(mains))
 
 
-def _manifest(source: Source, path: str, parse: Callable[[str], Any]) -> dict[str, Any]:
+def _manifest(source: Source, path: str, parse: Callable[[str], Json]) -> dict[str, Json]:
     """A manifest that cannot be read names nothing; its files are reviewed all the same."""
     if path not in source.sizes or not source.searchable(path):
         return {}
@@ -61,7 +61,7 @@ def _manifest(source: Source, path: str, parse: Callable[[str], Any]) -> dict[st
         return {}
 
 
-def _npm_main(source: Source, folder: str, manifest: dict[str, Any]) -> list[str]:
+def _npm_main(source: Source, folder: str, manifest: dict[str, Json]) -> list[str]:
     exported = manifest.get("exports")
     while type(exported) is dict:
         exported = next((exported[key] for key in (".", "node", "import", "require", "default") if key in exported), "")

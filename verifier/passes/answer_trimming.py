@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from verifier import limits
+from verifier.anchoring import is_too_wide
+from verifier.json_value import Json
 from verifier.masking.redaction import redact
+from verifier.passes.json_schema import JsonSchema
 from verifier.readers import loose
 from verifier.source_text import normalise
 from verifier.text import storable
 
 
-def trim_answer(value: Any, schema: dict[str, Any], secrets: Sequence[str] = ()) -> Any:
+def trim_answer(value: Json, schema: JsonSchema, secrets: Sequence[str] = ()) -> Json:
     """Only the schema's fields, with secrets masked, and no text longer than an exhibit may be."""
-    if schema.get("type") == "array" and value is not None:
+    if schema["type"] == "array" and value is not None:
         return [trim_answer(item, schema["items"], secrets) for item in loose.sequence(value)]
     if type(value) is dict:
         fields = schema.get("properties", {})
@@ -28,6 +30,6 @@ def trim_answer(value: Any, schema: dict[str, Any], secrets: Sequence[str] = ())
 def _bounded(text: str) -> str:
     """What is cut stays just over the limit, so that anchoring still refuses it as too wide."""
     tight = normalise(text)
-    if len(tight) <= limits.QUOTE_CHARACTERS and tight.count("\n") < limits.QUOTE_LINES:
+    if not is_too_wide(tight):
         return text
     return "\n".join(tight.split("\n")[: limits.QUOTE_LINES])[: limits.QUOTE_CHARACTERS] + "\n…"

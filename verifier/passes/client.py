@@ -3,11 +3,11 @@
 import json
 import re
 import time
-from typing import Any
 from urllib.parse import urlsplit
 
 import openai
 
+from verifier.json_value import Json
 from verifier.masking.redaction import redact
 from verifier.passes.answer_trimming import trim_answer
 from verifier.passes.question import Endpoint, ModelQuestion, ModelReply, NoAnswer, estimate_tokens
@@ -54,8 +54,8 @@ class ModelClient:
         secrets = [secret for secret in self._secrets if len(secret) >= _SHORTEST_REAL_KEY]
         return ModelReply(trim_answer(value, question.schema, secrets), spent_in, spent_out, time.monotonic() - started)
 
-    def _post(self, question: ModelQuestion, with_schema: bool, length_field: str) -> dict[str, Any]:
-        request: dict[str, Any] = {
+    def _post(self, question: ModelQuestion, with_schema: bool, length_field: str) -> dict[str, Json]:
+        request: dict[str, object] = {
             "model": self._endpoint.model,
             length_field: self._endpoint.max_output_tokens,
             "messages": [
@@ -95,18 +95,18 @@ def _error_message(error: openai.APIStatusError) -> str:
     return loose.text(loose.mapping(error.body).get("message")) or error.message
 
 
-def _token_count(value: Any) -> int:
+def _token_count(value: Json) -> int:
     return max(loose.integer(value) or 0, 0)
 
 
-def _content(choice: dict[str, Any]) -> str:
+def _content(choice: dict[str, Json]) -> str:
     """Text, or a list of parts."""
     parts = loose.sequence(loose.mapping(choice.get("message")).get("content"))
     texts = (part.get("text") if type(part) is dict else part for part in parts)
     return "".join(text for text in texts if type(text) is str).strip()
 
 
-def _parse_answer(choice: dict[str, Any], content: str) -> dict[str, Any]:
+def _parse_answer(choice: dict[str, Json], content: str) -> dict[str, Json]:
     if loose.mapping(choice.get("message")).get("refusal") or choice.get("finish_reason") == "content_filter":
         raise ValueError("the model refused")
     if choice.get("finish_reason") == "length":

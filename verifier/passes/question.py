@@ -4,9 +4,11 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Protocol
 
 from verifier.errors import BadInput
+from verifier.json_value import Json
+from verifier.passes.json_schema import JsonSchema
 from verifier.web_addresses import is_web_address
 
 ANSWER_TOKENS = 400  # What an estimate allows for one reply.
@@ -41,7 +43,7 @@ class Endpoint:
 class ModelQuestion:
     instructions: str  # A versioned prompt.
     material: str  # Redacted, and fenced as data.
-    schema: dict[str, Any]
+    schema: JsonSchema
 
     def key(self, endpoint: Endpoint) -> str:
         """The same for an identical question to the same model."""
@@ -65,7 +67,7 @@ class ModelQuestion:
 
 @dataclass(frozen=True)
 class ModelReply:
-    value: dict[str, Any]
+    value: dict[str, Json]
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
+from verifier.json_value import Json
 from verifier.passes.question import AnswerCache, Endpoint, ModelQuestion, ModelReply, NoAnswer
 from verifier.vocabulary import GapKind
 
@@ -22,9 +23,9 @@ class ModelPass(Protocol[_In, _Out]):
 
     def ask(self, item: _In) -> ModelQuestion: ...
 
-    def read(self, item: _In, answer: dict[str, Any]) -> _Out: ...
+    def read(self, item: _In, answer: dict[str, Json]) -> _Out: ...
 
-    def storable(self, item: _In, answer: dict[str, Any]) -> bool:
+    def storable(self, item: _In, answer: dict[str, Json]) -> bool:
         """False for an answer that gives away a secret: it is better paid for twice than kept."""
 
 

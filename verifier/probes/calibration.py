@@ -3,11 +3,10 @@
 import html
 import socket
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from socketserver import TCPServer
-from typing import Any
 
 from msgspec import Struct
 
@@ -79,7 +78,7 @@ def _fixed_reply_server(status: int, page: str) -> Iterator[ProbeTarget]:
     class Handler(BaseHTTPRequestHandler):
         timeout = TIMEOUT_SECONDS
 
-        def __getattr__(self, name: str) -> Any:
+        def __getattr__(self, name: str) -> Callable[[], None]:
             """http.server looks for do_GET, do_PROPFIND and so on."""
             if name.startswith("do_"):
                 return self._answer
@@ -93,7 +92,7 @@ def _fixed_reply_server(status: int, page: str) -> Iterator[ProbeTarget]:
             if self.command != "HEAD":
                 self.wfile.write(page.encode())
 
-        def log_message(self, format: str, *args: Any) -> None:
+        def log_message(self, format: str, *args: object) -> None:
             """Silent: a request line is not ours to print."""
 
     with TCPServer((_LOOPBACK, 0), Handler) as server:

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlencode
 
 from msgspec import Struct
 
 from verifier import limits
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.probes.freezing import numbering_faults, probe_entries, probes_digest
 from verifier.probes.probe import Probe, probe_faults
 from verifier.probes.vocabulary import ProbeKind
@@ -74,7 +74,7 @@ def small_document(name: str, data: bytes) -> Document:
     return document
 
 
-def _probe(item: Any, position: int) -> Probe:
+def _probe(item: Json, position: int) -> Probe:
     if type(item) is not dict:
         raise loose.BadResult("is not an object")
     number = position if item.get("probe") is None else loose.integer(item["probe"])
@@ -102,20 +102,20 @@ def _probe(item: Any, position: int) -> Probe:
     )
 
 
-def _text(value: Any, field: str) -> str:
+def _text(value: Json, field: str) -> str:
     """Never trimmed: the digest covers every character."""
     if value is not None and type(value) not in (str, int):
         raise loose.BadResult(f"needs text in {field}")
     return "" if value is None else str(value)
 
 
-def _headers(value: Any) -> dict[str, str]:
+def _headers(value: Json) -> dict[str, str]:
     if value and type(value) is not dict:
         raise loose.BadResult('needs an object in headers, such as {"Cookie": "${COOKIE}"}')
     return {name: _text(text, "each header") for name, text in (value or {}).items()}
 
 
-def _body(value: Any, headers: dict[str, str]) -> str | None:
+def _body(value: Json, headers: dict[str, str]) -> str | None:
     """An object is sent as JSON, or as a form where the Content-Type says so."""
     if value is None or type(value) is str:
         return value

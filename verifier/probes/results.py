@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 from msgspec import Struct
 
 from verifier import limits
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.masking.redaction import redact
 from verifier.probes.freezing import probes_digest
 from verifier.probes.probe import Probe
@@ -60,7 +60,7 @@ def read_results(name: str, data: bytes, frozen: Sequence[Probe]) -> ProbeRun:
     )
 
 
-def _result(name: str, value: Any) -> ProbeResult:
+def _result(name: str, value: Json) -> ProbeResult:
     item = loose.mapping(value)
     number, outcome = loose.integer(item.get("probe")), loose.word(ProbeVerdict, item.get("outcome"))
     if number is None or outcome is None or outcome is ProbeVerdict.ARGUED:

@@ -7,8 +7,9 @@ would carry one probe's session into the next, and no redirect but those followe
 import socket
 import ssl
 import threading
+from collections.abc import Mapping
 from contextlib import closing, suppress
-from typing import Any
+from typing import Literal, Protocol
 
 import httpx
 
@@ -60,6 +61,12 @@ def send(probe: Probe, target: ProbeTarget, seconds: float) -> ProbeReply:
     )
 
 
+class _Stream(Protocol):
+    """What httpcore's trace hands over when a connection opens."""
+
+    def get_extra_info(self, info: Literal["socket"]) -> socket.socket: ...
+
+
 class _Deadline:
     """Cuts the connection when time is up. httpx only times each read, so a slow drip would never end."""
 
@@ -70,7 +77,7 @@ class _Deadline:
         self._timer = threading.Timer(seconds, self._cut)
         self._timer.start()
 
-    def trace(self, event: str, info: dict[str, Any]) -> None:
+    def trace(self, event: str, info: Mapping[str, _Stream]) -> None:
         if event == "connection.connect_tcp.complete":
             self._sockets.append(info["return_value"].get_extra_info("socket").dup())  # TLS takes over the original.
             if self.passed:

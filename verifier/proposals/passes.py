@@ -1,13 +1,13 @@
 """The two questions, and how their answers are read."""
 
 import json
-from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
+from verifier.json_value import Json
+from verifier.passes.json_schema import STRING, JsonSchema, array_of, object_of, one_of
 from verifier.passes.prompt_files import custom_prompt, shipped_prompt
 from verifier.passes.question import ModelQuestion, NoAnswer, fenced
 from verifier.proposals.values import Citation, ProposalAttempt, ProposalSubject, ProposalVerdict, ProposedFix
@@ -15,6 +15,7 @@ from verifier.proposals.vocabulary import ProposalRejectionReason
 from verifier.readers import loose
 from verifier.review.options import ReviewPolicy
 from verifier.review.prompt_builder import PROMPTS as REVIEW_PROMPTS
+from verifier.review.prompt_builder import policy_section
 from verifier.source_text import normalise
 from verifier.verification import independence
 from verifier.vocabulary import Severity
@@ -23,29 +24,20 @@ PROMPTS = Path(__file__).parent / "prompts"
 
 _CITATIONS = 8
 _SHORTEST_QUOTE = 4  # A letter or two occurs anywhere.
-_TEXT = {"type": "string"}
-
-
-def _fields(**fields: object) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-
-
-def _words(words: Iterable[str]) -> dict[str, Any]:
-    return _TEXT | {"enum": [str(word) for word in words]}
 
 
 class _ProposalPass:
     NAME: str
-    SCHEMA: dict[str, Any]
+    SCHEMA: JsonSchema
 
     def __init__(self, model: str, policy: ReviewPolicy) -> None:
         self.model, self.prompt = model, shipped_prompt(PROMPTS, self.NAME)
         sections = [self.prompt.text, shipped_prompt(REVIEW_PROMPTS, "rules").text]
         if policy.text:
-            sections.append(f"# The project's policy, set by its owner\n\n{custom_prompt(policy.text).text}")
+            sections.append(policy_section(custom_prompt(policy.text)))
         self._instructions = "\n\n".join(sections)
 
-    def storable(self, item: ProposalAttempt, answer: dict[str, Any]) -> bool:
+    def storable(self, item: ProposalAttempt, answer: dict[str, Json]) -> bool:
         return True  # Both models see only what the ledger holds, which is redacted.
 
     def _question(self, subject: ProposalSubject, **more: object) -> ModelQuestion:
@@ -58,13 +50,13 @@ class _ProposalPass:
 
 class ProposePass(_ProposalPass):
     NAME = "propose"
-    SCHEMA = _fields(
-        citations={"type": "array", "items": _fields(passage=_TEXT, quote=_TEXT)},
-        rationale=_TEXT,
-        severity=_words(Severity),
-        deadline=_TEXT,
-        fix=_TEXT,
-        fix_version=_TEXT,
+    SCHEMA = object_of(
+        citations=array_of(object_of(passage=STRING, quote=STRING)),
+        rationale=STRING,
+        severity=one_of(Severity),
+        deadline=STRING,
+        fix=STRING,
+        fix_version=STRING,
     )
 
     def ask(self, item: ProposalAttempt) -> ModelQuestion:
@@ -73,7 +65,7 @@ class ProposePass(_ProposalPass):
         why = {"reasons": item.verdicts[-1].reasons, "why_rejected": item.verdicts[-1].rationale}
         return self._question(item.subject, rejected=_proposal_json(item.proposals[-1]) | why)
 
-    def read(self, item: ProposalAttempt, answer: dict[str, Any]) -> ProposedFix:
+    def read(self, item: ProposalAttempt, answer: dict[str, Json]) -> ProposedFix:
         if (severity := loose.word(Severity, answer.get("severity"))) is None:
             raise NoAnswer("the proposal names no severity")
         cited = loose.mappings(answer.get("citations"))[:_CITATIONS]
@@ -91,16 +83,16 @@ class ProposePass(_ProposalPass):
 
 class RatifyPass(_ProposalPass):
     NAME = "ratify"
-    SCHEMA = _fields(
-        rationale=_TEXT,
-        reasons={"type": "array", "items": _words(ProposalRejectionReason)},
-        verdict=_words(["ratify", "reject"]),
+    SCHEMA = object_of(
+        rationale=STRING,
+        reasons=array_of(one_of(ProposalRejectionReason)),
+        verdict=one_of(["ratify", "reject"]),
     )
 
     def ask(self, item: ProposalAttempt) -> ModelQuestion:
         return self._question(item.subject, proposal=_proposal_json(item.proposals[-1]))
 
-    def read(self, item: ProposalAttempt, answer: dict[str, Any]) -> ProposalVerdict:
+    def read(self, item: ProposalAttempt, answer: dict[str, Json]) -> ProposalVerdict:
         """An answer that ratifies and also gives a reason to reject is a rejection: doubt goes to a person."""
         verdict = loose.token(answer.get("verdict"))
         if verdict not in ("ratify", "ratified", "reject", "rejected"):
@@ -129,7 +121,7 @@ def _proposal_json(proposed: ProposedFix) -> dict[str, object]:
     }
 
 
-def _deadline(value: Any) -> date | None:
+def _deadline(value: Json) -> date | None:
     if loose.token(value) in ("", "none", "null"):
         return None
     if (moment := loose.moment(loose.text(value)[:10])) is None:
@@ -137,7 +129,7 @@ def _deadline(value: Any) -> date | None:
     return moment.date()
 
 
-def _citation(subject: ProposalSubject, cited: dict[str, Any]) -> Citation:
+def _citation(subject: ProposalSubject, cited: dict[str, Json]) -> Citation:
     """As with an exhibit's lines, the passage that it names is a hint: the quote is searched for."""
     named, quote = loose.name(cited.get("passage")), normalise(loose.quote(cited.get("quote")))
     holding = [each for each in subject.passages if len(quote) >= _SHORTEST_QUOTE and quote in normalise(each.text)]

@@ -5,13 +5,13 @@ import hashlib
 import itertools
 import re
 from functools import cached_property
-from typing import Any
 
 import msgspec
 from msgspec import Raw
 
 from verifier import limits
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.text import decode
 
 _ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
@@ -63,11 +63,11 @@ class Document:
         return items_of(self._json)
 
     @cached_property
-    def value(self) -> Any:
+    def value(self) -> Json:
         """The whole document. Readers of formats that grow large use `fields` or `items`."""
         return value_of(self._json)
 
-    def get(self, field: str) -> Any:
+    def get(self, field: str) -> Json:
         return value_of(self.fields.get(field))
 
     def fenced(self) -> list["Document"]:
@@ -90,7 +90,7 @@ class Document:
         return BadInput(f"{self.name} is not valid JSON: {error}.")
 
 
-def value_of(raw: Raw | None) -> Any:
+def value_of(raw: Raw | None) -> Json:
     if raw is None:
         return None
     try:

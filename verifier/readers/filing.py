@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from datetime import datetime
-from typing import Any
 
 from msgspec.structs import replace
 
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.loose import BadResult
 from verifier.report import Discovery, Examined, Gap, Opinion, Run, Tool, Unknown, VerificationPass
@@ -43,7 +43,7 @@ class Filing:
         if assertion:
             self.unknowns.append(Unknown(type=UnknownType.NEEDS_CONTEXT, assertion=assertion, path=path))
 
-    def each(self, name: str, findings: Any, file_one: Callable[["Filing", dict[str, Any]], None]) -> None:
+    def each(self, name: str, findings: Json, file_one: Callable[["Filing", dict[str, Json]], None]) -> None:
         """`file_one` raises `BadResult` for a finding that it cannot read."""
         self.name = name
         if type(findings) is not list:
@@ -58,7 +58,7 @@ class Filing:
             except BadResult as fault:
                 self.skip(f"finding {number} {fault}")
 
-    def severity(self, value: Any) -> Severity:
+    def severity(self, value: Json) -> Severity:
         known = loose.severity(value)
         if known is None and loose.text(value):
             self.warn(f"the severity {loose.name(value)!r} is unknown; filed as medium")
@@ -74,7 +74,7 @@ class Filing:
         self.discoveries[ref] = replace(discovery, id=ref, title=title)
         return self.discoveries[ref]
 
-    def verdict(self, value: Any, meanings: Mapping[str, Verdict]) -> Verdict | None:
+    def verdict(self, value: Json, meanings: Mapping[str, Verdict]) -> Verdict | None:
         known = meanings.get(loose.token(value))
         if known is None and loose.text(value):
             self.warn(f"the verdict {loose.name(value)!r} is unknown; the finding is filed without it")
@@ -116,13 +116,13 @@ class Filing:
         return RunStatus.PARTIAL if self._unfinished or self._skipped else RunStatus.COMPLETED
 
 
-def prose(item: Mapping[str, Any], lead: str, read: Collection[str]) -> str:
+def prose(item: Mapping[str, Json], lead: str, read: Collection[str]) -> str:
     """A claim's text: the field `lead`, then under its own label each field that the reader has not `read`."""
     rest = {key: value for key, value in item.items() if key != lead and key not in read}
     return "\n\n".join(filter(None, [words(item.get(lead)), *_labelled(rest)]))
 
 
-def words(value: Any) -> str:
+def words(value: Json) -> str:
     """Any JSON value as plain text."""
     if type(value) is dict:
         return "\n".join(_labelled(value))
@@ -132,7 +132,7 @@ def words(value: Any) -> str:
     return ("yes" if value else "no") if type(value) is bool else loose.text(value)
 
 
-def _labelled(fields: Mapping[str, Any]) -> Iterable[str]:
+def _labelled(fields: Mapping[str, Json]) -> Iterable[str]:
     for key, value in fields.items():
         if text := words(value):
             label = key if key[:1].isupper() else "".join(f" {c}" if c.isupper() else c for c in key).capitalize()

@@ -4,11 +4,12 @@ import math
 import re
 import unicodedata
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from verifier import limits
 from verifier.cve_ids import find_cve_id
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.paths import normalise_path
 from verifier.report import Lines
 from verifier.text import shorten
@@ -32,54 +33,54 @@ class BadResult(Exception):
     """One result cannot be read. The reader skips it with a warning, and the run is partial."""
 
 
-def mapping(value: Any) -> dict[str, Any]:
+def mapping(value: Json) -> dict[str, Json]:
     return value if type(value) is dict else {}
 
 
-def mappings(value: Any) -> list[dict[str, Any]]:
+def mappings(value: Json) -> list[dict[str, Json]]:
     return [item for item in sequence(value) if type(item) is dict]
 
 
-def sequence(value: Any) -> list[Any]:
+def sequence(value: Json) -> list[Json]:
     """A lone value counts as a list of one."""
     return value if type(value) is list else [] if value is None else [value]
 
 
-def text(value: Any) -> str:
+def text(value: Json) -> str:
     if type(value) is str:
         return value.strip()
     return str(value) if type(value) in (int, float) else ""
 
 
-def texts(value: Any) -> tuple[str, ...]:
+def texts(value: Json) -> tuple[str, ...]:
     return tuple(filter(None, map(text, sequence(value))))
 
 
-def name(value: Any) -> str:
+def name(value: Json) -> str:
     return shorten(" ".join(text(value).split()), limits.NAME_CHARACTERS)
 
 
-def path(value: Any) -> str:
+def path(value: Json) -> str:
     return shorten(normalise_path(text(value)), limits.PATH_CHARACTERS)
 
 
-def place(value: Any) -> str:
+def place(value: Json) -> str:
     """A gap's path, where a closing slash means a folder."""
     tidied = path(value)
     return tidied + "/" if tidied.strip("/") and text(value).endswith(("/", "\\")) else tidied
 
 
-def quote(value: Any) -> str:
+def quote(value: Json) -> str:
     """Code as it was written, or as a list of its lines."""
     return value if type(value) is str else "\n".join(map(text, sequence(value)))
 
 
-def first(item: dict[str, Any], *keys: str) -> Any:
+def first(item: dict[str, Json], *keys: str) -> Json:
     """The value under the first of these spellings that has one."""
     return next((item[key] for key in keys if item.get(key) not in (None, "", [], {})), None)
 
 
-def citation(value: Any) -> tuple[str, Lines | None]:
+def citation(value: Json) -> tuple[str, Lines | None]:
     """From "src/a.py", "src/a.py:12-15", "src/a.py:12:4" or "src/a.py#L12"."""
     cited = text(value).strip("`")
     if found := re.search(r"(?::L?|#L)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d{1,9})?$", cited):
@@ -87,7 +88,7 @@ def citation(value: Any) -> tuple[str, Lines | None]:
     return path(cited), None
 
 
-def number(value: Any) -> float | None:
+def number(value: Json) -> float | None:
     if type(value) not in (int, float, str):
         return None
     try:
@@ -97,18 +98,18 @@ def number(value: Any) -> float | None:
     return parsed if math.isfinite(parsed) else None
 
 
-def integer(value: Any) -> int | None:
+def integer(value: Json) -> int | None:
     if value is None or (type(value) is int and -_LARGEST <= value <= _LARGEST):
         return value
     parsed = value if type(value) is int else number(value)
     return None if parsed is None else int(max(-_LARGEST, min(parsed, _LARGEST)))
 
 
-def flag(value: Any) -> bool | None:
+def flag(value: Json) -> bool | None:
     return value if type(value) is bool else {"true": True, "false": False}.get(text(value).lower())
 
 
-def lines(start: Any, end: Any = None) -> Lines | None:
+def lines(start: Json, end: Json = None) -> Lines | None:
     """Line 0 means that no line is known. A range can also come as "12-15"."""
     if type(start) is int and type(end) is int and 0 < start <= end <= _LARGEST:
         return Lines(start, end)
@@ -120,13 +121,13 @@ def lines(start: Any, end: Any = None) -> Lines | None:
     return Lines(top, max(top, integer(end) or top))
 
 
-def token(value: Any) -> str:
+def token(value: Json) -> str:
     """A keyword in lower case, with underscores for spaces and hyphens, and without the marks around it."""
     typed = unicodedata.normalize("NFKC", text(value)).lower()
     return typed if typed.isalpha() else re.sub(r"[\s-]+", "_", typed.strip(".!*` "))
 
 
-def word(kind: type[W], value: Any) -> W | None:
+def word(kind: type[W], value: Json) -> W | None:
     """A member of a closed set, in any letter case, with spaces or hyphens for underscores."""
     try:
         return kind(token(value))
@@ -134,7 +135,7 @@ def word(kind: type[W], value: Any) -> W | None:
         return None
 
 
-def severity(value: Any) -> Severity | None:
+def severity(value: Json) -> Severity | None:
     """A word, or a score from 0 to 10."""
     if value is None:
         return None
@@ -144,7 +145,7 @@ def severity(value: Any) -> Severity | None:
     return Severity.of_score(score) if score is not None and 0 <= score <= 10 else None
 
 
-def confidence(value: Any) -> float | None:
+def confidence(value: Json) -> float | None:
     """From 0 to 1. A larger number is a percentage."""
     parsed = _CONFIDENCE_WORDS.get(token(value)) or number(text(value).removesuffix("%"))
     if parsed is None or not 0 <= parsed <= 100:
@@ -152,21 +153,21 @@ def confidence(value: Any) -> float | None:
     return parsed / 100 if parsed > 1 else parsed
 
 
-def cwes(value: Any) -> tuple[int, ...]:
+def cwes(value: Json) -> tuple[int, ...]:
     """From 79, "79", "CWE-79: …" or "external/cwe/cwe-079"."""
     found = (re.findall(r"(?i)(?:^(?=\d+(?:\.0)?$)|\bcwe[-_: ]?)(\d{1,5})\b", item) for item in texts(value))
     return tuple(dict.fromkeys(int(digits) for each in found for digits in each))
 
 
-def cve(*values: Any) -> str:
+def cve(*values: Json) -> str:
     return find_cve_id(" ".join(map(text, values)))
 
 
-def sha256(value: Any) -> str:
+def sha256(value: Json) -> str:
     return text(value).lower().removeprefix("sha256:")[:64]
 
 
-def moment(value: Any) -> datetime | None:
+def moment(value: Json) -> datetime | None:
     """ISO 8601. A time with no zone is UTC."""
     try:
         parsed = datetime.fromisoformat(text(value).upper().removesuffix(" UTC"))

@@ -1,11 +1,12 @@
 """`proofdesk-run/1`, the project's own format. A model answers in the same objects, so their readers are public."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.document import Document, items_of, value_of
 from verifier.readers.loose import BadResult, W
@@ -85,14 +86,14 @@ class _RunFileParser:
     def warn(self, warning: str) -> None:
         self.warnings.append(f"{self._document.name}: {warning}")
 
-    def _list(self, field: str) -> Iterable[Any]:
+    def _list(self, field: str) -> Iterable[Json]:
         items = items_of(self._document.fields.get(field))
         if items is None and self._document.get(field) is not None:
             raise BadInput(f"{self._document.name}: {field} must be a list.")
         loose.check_count(self._document.name, len(items or ()))
         return map(value_of, items or ())
 
-    def each(self, field: str, noun: str, read_one: Callable[[Any], T]) -> dict[int, T]:
+    def each(self, field: str, noun: str, read_one: Callable[[Json], T]) -> dict[int, T]:
         """By their number in the file."""
         kept = {}
         for number, item in enumerate(self._list(field), 1):
@@ -139,7 +140,7 @@ class _RunFileParser:
         return tuple(passes)
 
 
-def read_discovery(value: Any, warn: Callable[[str], None]) -> Discovery:
+def read_discovery(value: Json, warn: Callable[[str], None]) -> Discovery:
     item = _object(value)
     if not (title := " ".join(loose.text(item.get("title")).split())):
         raise BadResult("has no title")
@@ -166,7 +167,7 @@ def read_discovery(value: Any, warn: Callable[[str], None]) -> Discovery:
     )
 
 
-def _exhibit(value: Any, label: str, warn: Callable[[str], None]) -> Exhibit:
+def _exhibit(value: Json, label: str, warn: Callable[[str], None]) -> Exhibit:
     """A malformed exhibit is kept, to be refused by anchoring: it never drops its claim."""
     item = value if type(value) is dict else {"path": value}
     role = loose.word(Role, item.get("role"))
@@ -182,13 +183,13 @@ def _exhibit(value: Any, label: str, warn: Callable[[str], None]) -> Exhibit:
     )
 
 
-def _component(value: Any) -> Component | None:
+def _component(value: Json) -> Component | None:
     item = value if type(value) is dict else {"name": value}
     name, kind, version = (loose.name(item.get(field)) for field in ("name", "type", "version"))
     return Component(name, kind, version) if name else None
 
 
-def read_opinion(value: Any) -> Opinion:
+def read_opinion(value: Json) -> Opinion:
     item = _object(value)
     return Opinion(
         discovery=loose.name(item.get("discovery")),
@@ -201,7 +202,7 @@ def read_opinion(value: Any) -> Opinion:
     )
 
 
-def read_unknown(value: Any) -> Unknown:
+def read_unknown(value: Json) -> Unknown:
     item = _object(value)
     kind = _member(UnknownType, item.get("type"), "type", UnknownType.NEEDS_CONTEXT)
     component = _component(item.get("component"))
@@ -218,13 +219,13 @@ def read_unknown(value: Any) -> Unknown:
     )
 
 
-def _gap(value: Any) -> Gap:
+def _gap(value: Json) -> Gap:
     item = _object(value)
     kind = _member(GapKind, item.get("kind"), "kind", GapKind.UNEXAMINED)
     return Gap(loose.place(item.get("path")), kind, loose.text(item.get("detail")))
 
 
-def _examined(value: Any) -> Examined:
+def _examined(value: Json) -> Examined:
     item = value if type(value) is dict else {"path": value}
     if not (path := loose.path(item.get("path"))):
         raise BadResult("has no path")
@@ -232,13 +233,13 @@ def _examined(value: Any) -> Examined:
     return Examined(path, loose.sha256(item.get("sha256")), loose.integer(item.get("size")), role)
 
 
-def _object(value: Any) -> dict[str, Any]:
+def _object(value: Json) -> dict[str, Json]:
     if type(value) is not dict:
         raise BadResult("is not an object")
     return value
 
 
-def _member(kind: type[W], value: Any, field: str, default: W | None = None) -> W:
+def _member(kind: type[W], value: Json, field: str, default: W | None = None) -> W:
     member = default if value is None or value == "" else loose.word(kind, value)
     if member is None:
         raise BadResult(f"has the {field} {loose.name(value)!r}, which is none of {', '.join(kind)}")

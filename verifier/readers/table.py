@@ -5,12 +5,15 @@ import io
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.readers.document import Document
 from verifier.text import decode, shorten, storable, unify_newlines
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 Columns = Mapping[str, Sequence[str]]  # Each column's key, and the other headings that mean it, best first.
 
@@ -109,7 +112,7 @@ def _too_long(text: str, header: _HeaderRow) -> bool:
     return any(islice(filled, limits.REPORT_RESULTS, None))
 
 
-def _reader(text: str, delimiter: str) -> Any:
+def _reader(text: str, delimiter: str) -> "Reader":
     # The limit is the whole process's, and a host scanner's output column outgrows the default of 128 KB.
     csv.field_size_limit(max(csv.field_size_limit(), limits.REPORT_BYTES + 2))
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)

@@ -171,7 +171,7 @@ class FileHasher:
         if key not in self._standings:
             places = {i: (tuple(self._lines[i : i + key[1]]), self._heading(i)) for i in self._repeats[line]}
             twins, siblings = Counter(text for text, _ in places.values()), Counter(places.values())
-            earlier: Counter[object] = Counter()
+            earlier: Counter[tuple[tuple[str, ...], str]] = Counter()
             standings = self._standings[key] = {}
             for index, place in places.items():
                 standings[index] = twins[place[0]], siblings[place], earlier[place]

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from verifier.json_value import Json
 from verifier.masking.claimed_secrets import claims_a_secret
 from verifier.passes.question import ModelQuestion, NoAnswer
 from verifier.readers import loose
@@ -65,7 +65,7 @@ class DiscoveryPass:
         subject = item.subject if isinstance(item.subject, str) else claims_text([item.subject], texts)
         return self.briefing.question(item.bundle, texts, subject)
 
-    def read(self, item: DiscoveryTask, answer: dict[str, Any]) -> DiscoveryAnswer:
+    def read(self, item: DiscoveryTask, answer: dict[str, Json]) -> DiscoveryAnswer:
         bundle = item.bundle
         texts = read_pinned(self._inventory.source, bundle)
         stated = loose.word(QuestionOutcome, answer.get("outcome"))
@@ -113,7 +113,7 @@ class DiscoveryPass:
             lost=lost,
         )
 
-    def storable(self, item: DiscoveryTask, answer: dict[str, Any]) -> bool:
+    def storable(self, item: DiscoveryTask, answer: dict[str, Json]) -> bool:
         claims = _parse_claims(answer, [])[0] + ([] if isinstance(item.subject, str) else [item.subject])
         if not any(claims_a_secret("", claim) for claim in claims):
             return True
@@ -135,7 +135,7 @@ class DiscoveryPass:
         return replace(claim, root=bundle.root, component=bundle.part.component, exhibits=exhibits)
 
 
-def _parse_claims(answer: dict[str, Any], warnings: list[str]) -> tuple[list[Discovery], list[Unknown], str]:
+def _parse_claims(answer: dict[str, Json], warnings: list[str]) -> tuple[list[Discovery], list[Unknown], str]:
     claims, unknowns, lost = [], [], ""
     for item in loose.sequence(answer.get("discoveries")):
         try:

@@ -1,11 +1,10 @@
 """What a review would ask first, worked out without a model."""
 
-from typing import Any
-
 from msgspec import Struct, to_builtins
 
 from verifier.ecosystems.base import EntryPoint
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.report import Component, Gap
 from verifier.review.bundling import Bundle, Bundler
 from verifier.review.discovery_pass import DiscoveryTask
@@ -38,8 +37,8 @@ class ReviewPlan(Struct, frozen=True, kw_only=True):
     estimated_tokens: int  # Of `questions`. What their answers lead to comes on top.
     warnings: tuple[str, ...] = ()
 
-    def as_json(self) -> dict[str, Any]:
-        value: dict[str, Any] = to_builtins(self)
+    def as_json(self) -> dict[str, Json]:
+        value: dict[str, Json] = to_builtins(self)
         return value
 
 

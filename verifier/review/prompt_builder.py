@@ -50,7 +50,7 @@ class PromptBuilder:
             shipped_prompt(PROMPTS, "rules").text,
             "" if kind is PassKind.VERIFY else shipped_prompt(PROMPTS, "claims").text,
             self.pack.text,
-            f"# The project's policy, set by its owner\n\n{policy.text}" if policy.text else "",
+            policy_section(policy) if policy.text else "",
         ]
         self._instructions = "\n\n".join(filter(None, sections))
 
@@ -65,6 +65,10 @@ class PromptBuilder:
     def overhead(self) -> int:
         """The tokens of a question, apart from its files."""
         return ModelQuestion(self._instructions, "", self.schema).estimated_tokens
+
+
+def policy_section(policy: PromptText) -> str:
+    return f"# The project's policy, set by its owner\n\n{policy.text}"
 
 
 def read_pinned(source: Source, bundle: Bundle) -> dict[str, SourceText]:

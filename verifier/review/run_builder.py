@@ -1,6 +1,6 @@
 """Gathers the answers of one review into the parts of a run."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,7 +25,7 @@ class RunBuilder:
         self.standing: list[AnsweredTask] = []  # The answers that no later one replaced.
         self.claims: list[tuple[Bundle, Discovery]] = []
         self.passes: list[VerificationPass] = []
-        self._ids: dict[object, str] = {}
+        self._ids: dict[Hashable, str] = {}
         self._unknowns: list[Unknown] = []
         self._strays: list[StrayClaim] = []
 

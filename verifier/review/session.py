@@ -1,7 +1,7 @@
 """One run's use of the pass runner: a shared budget, progress, and a record of every question."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 from verifier.passes.question import Endpoint
 from verifier.passes.runner import ItemT, ModelPass, PassOutcome, PassRunner, ResultT, TokenBudget
@@ -51,7 +51,7 @@ class ModelSession:
 
 
 def record_of(
-    outcome: PassOutcome[Any, Any],
+    outcome: PassOutcome[ItemT, ResultT],
     bundle: Bundle,
     briefing: PromptBuilder,
     endpoint: Endpoint,

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from verifier.checking import runtime_test_unknown
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.passes.question import Endpoint, ModelQuestion, NoAnswer, estimate_tokens
 from verifier.readers import loose
 from verifier.readers.loose import BadResult
@@ -66,7 +66,7 @@ class _VerifyPass:
         self._concealer.conceal(texts)
         return self._briefing.question(item.bundle, texts, claims_text(item.claims, texts))
 
-    def read(self, item: _ClaimBatch, answer: dict[str, Any]) -> tuple[list[Opinion], tuple[str, ...]]:
+    def read(self, item: _ClaimBatch, answer: dict[str, Json]) -> tuple[list[Opinion], tuple[str, ...]]:
         texts = read_pinned(self._source, item.bundle)
         self._concealer.conceal(texts)
         asked = {f"D{number}": claim for number, claim in enumerate(item.claims, 1)}
@@ -80,7 +80,7 @@ class _VerifyPass:
             raise NoAnswer(str(refusal)) from refusal
         return [replace(opinion, discovery=asked[opinion.discovery].id) for opinion in opinions], injection_flags(texts)
 
-    def storable(self, item: _ClaimBatch, answer: dict[str, Any]) -> bool:
+    def storable(self, item: _ClaimBatch, answer: dict[str, Json]) -> bool:
         return True  # The verifier is shown no secret that a claim points out.
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.limits import MB
 from verifier.masking.redaction import redact
 from verifier.readers import loose
@@ -31,7 +31,7 @@ _OWASP: Columns = {"test_name": (), "real": ("real vulnerability",), "cwe": (), 
 _BLANKS = ("", "-", "–", "—", "n/a", "#n/a", "na", "null", "nan")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
-Cells = dict[str, Any]
+Cells = dict[str, Json]
 
 
 class _BadRow(Exception):
@@ -115,7 +115,7 @@ def _answer(row: Cells) -> KeyAnswer:
     )
 
 
-def _lines(start: Any, end: Any) -> Lines | None:
+def _lines(start: Json, end: Json) -> Lines | None:
     if end is None and isinstance(start, str) and (both := re.fullmatch(r"(\w+)\s*[-–:]\s*(\w+)", start)):
         start, end = both.groups()
     first, last = _whole_number(start, "line number"), _whole_number(end, "line number")
@@ -124,14 +124,14 @@ def _lines(start: Any, end: Any) -> Lines | None:
     return Lines(first or last, last or first) if first or last else None
 
 
-def _finders(value: Any) -> int:
+def _finders(value: Json) -> int:
     """A number, or their names."""
     if isinstance(value, str) and any(character.isalpha() for character in value):
         value = [name for name in re.split(r"[,;|\n]", value) if name.strip()]
     return max(len(value) if isinstance(value, list) else _whole_number(value, "number of finders"), 1)
 
 
-def _whole_number(value: Any, noun: str) -> int:
+def _whole_number(value: Json, noun: str) -> int:
     """0 for none. A spreadsheet may write 1212 as 1,212 or 1212.00."""
     if value is None:
         return 0
@@ -141,5 +141,5 @@ def _whole_number(value: Any, noun: str) -> int:
     return int(re.sub(r"\D", "", written[1]))
 
 
-def _quoted(value: Any) -> str:
+def _quoted(value: Json) -> str:
     return repr(shorten(redact(str(value)), 40))

@@ -1,8 +1,7 @@
 """Proofdesk's own JSON export. Reading one back is how a third party proves a publication's exhibits."""
 
-from typing import Any
-
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.published_advisory import EXPORT_FORMAT, digest_of_content
 from verifier.readers import loose
 from verifier.readers.document import Document
@@ -24,7 +23,7 @@ def read(documents: list[Document]) -> list[Run]:
     return [filing.run(TOOL, FORMAT)]
 
 
-def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
+def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
     publication = loose.mapping(item.get("publication"))
     cited = [each for each in loose.mappings(item.get("exhibits")) if not each.get("struck")]
     name = loose.name(publication.get("name") or item.get("id"))
@@ -55,7 +54,7 @@ def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
     )
 
 
-def _matches_digest(item: dict[str, Any], publication: dict[str, Any], cited: list[dict[str, Any]]) -> bool:
+def _matches_digest(item: dict[str, Json], publication: dict[str, Json], cited: list[dict[str, Json]]) -> bool:
     """The digest covers the advisory, which names each excerpt and holds none. Their text is proved by the source."""
     advisory = loose.mapping(publication.get("advisory"))
     frozen = [loose.mapping(each.get("exhibit")) for each in loose.mappings(advisory.get("exhibits"))]
@@ -67,7 +66,7 @@ def _matches_digest(item: dict[str, Any], publication: dict[str, Any], cited: li
     )
 
 
-def _exhibits(item: dict[str, Any], *, pinned: bool) -> list[Exhibit]:
+def _exhibits(item: dict[str, Json], *, pinned: bool) -> list[Exhibit]:
     lines = loose.lines(item.get("start_line"), item.get("end_line"))
     return split_at_masks(
         item.get("role"),

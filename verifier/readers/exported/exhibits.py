@@ -1,5 +1,4 @@
-from typing import Any
-
+from verifier.json_value import Json
 from verifier.published_advisory import quotes_in
 from verifier.readers import loose
 from verifier.report import Exhibit, Lines, Tool
@@ -9,7 +8,7 @@ TOOL = Tool("Proofdesk")
 _REST = "More of the exhibit before, whose text a mask divides."
 
 
-def split_at_masks(role: Any, path: Any, lines: Lines | None, text: str, sha256: Any) -> list[Exhibit]:
+def split_at_masks(role: Json, path: Json, lines: Lines | None, text: str, sha256: Json) -> list[Exhibit]:
     """One exhibit; or, where masks divide its text, one for each stretch, so that every character is proved."""
     quotes: list[tuple[Lines | None, str]] = [*quotes_in(text, lines)] if lines else [(None, text)]
     first = loose.word(Role, role) or Role.CONTEXT

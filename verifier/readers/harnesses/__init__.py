@@ -1,20 +1,20 @@
 """Model harnesses. They often ignore their own schemas, so what a reader cannot place joins the claim's text."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.document import Document, items_of, value_of
 
 _SAMPLE = 20
 
 
-def findings_in(document: Document) -> Any:
+def findings_in(document: Document) -> Json:
     """The document itself if it is an array, else its field `findings`."""
     return document.get("findings") if document.items is None else document.value
 
 
-def any_finding_fits(document: Document, fits: Callable[[dict[str, Any]], bool]) -> bool:
+def any_finding_fits(document: Document, fits: Callable[[dict[str, Json]], bool]) -> bool:
     """Whether one of the first findings has a reader's shape. A bad first finding must not hide the format."""
     items = document.items or items_of(document.fields.get("findings")) or []
     return any(fits(loose.mapping(value_of(item))) for item in items[:_SAMPLE])

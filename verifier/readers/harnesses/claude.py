@@ -1,8 +1,8 @@
 """Claude Code security review: the action's results, the bare list of findings that it also saves, or its error."""
 
 import re
-from typing import Any
 
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
@@ -22,7 +22,7 @@ def matches(document: Document) -> bool:
     return fields == {"error"} or {"findings", "analysis_summary"} <= fields or any_finding_fits(document, _is_finding)
 
 
-def _is_finding(item: dict[str, Any]) -> bool:
+def _is_finding(item: dict[str, Json]) -> bool:
     if "file" not in item or "trace" in item or "verdict" in item:
         return False
     return "exploit_scenario" in item or ("title" not in item and {"description", "severity"} <= item.keys())
@@ -44,14 +44,14 @@ def read(documents: list[Document]) -> list[Run]:
     return [filing.run(Tool(FORMAT, rewords=True), FORMAT)]
 
 
-def _add_kept_finding(filing: Filing, item: dict[str, Any]) -> None:
+def _add_kept_finding(filing: Filing, item: dict[str, Json]) -> None:
     discovery = filing.add(_discovery(filing, item))
     check = loose.mapping(item.get("_filter_metadata"))
     if check and not loose.text(check.get("justification")).startswith(_NOT_FILTERED):
         filing.judge(_opinion(discovery, Verdict.SUPPORTED, check))
 
 
-def _add_excluded_finding(filing: Filing, item: dict[str, Any]) -> None:
+def _add_excluded_finding(filing: Filing, item: dict[str, Json]) -> None:
     """What the model's filter dropped has a verdict. What a fixed rule or an excluded folder dropped is suppressed."""
     by_model = loose.token(item.get("filter_stage")) == "claude_api"
     discovery = filing.add(_discovery(filing, loose.mapping(item.get("finding")) or item, suppressed=not by_model))
@@ -59,7 +59,7 @@ def _add_excluded_finding(filing: Filing, item: dict[str, Any]) -> None:
         filing.judge(_opinion(discovery, Verdict.UNSUPPORTED, item))
 
 
-def _discovery(filing: Filing, item: dict[str, Any], *, suppressed: bool = False) -> Discovery:
+def _discovery(filing: Filing, item: dict[str, Json], *, suppressed: bool = False) -> Discovery:
     path, lines = loose.citation(item.get("file"))
     first_sentence = re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n", loose.text(item.get("description")), maxsplit=1)[0]
     return Discovery(
@@ -75,7 +75,7 @@ def _discovery(filing: Filing, item: dict[str, Any], *, suppressed: bool = False
     )
 
 
-def _opinion(discovery: Discovery, verdict: Verdict, check: dict[str, Any]) -> Opinion:
+def _opinion(discovery: Discovery, verdict: Verdict, check: dict[str, Json]) -> Opinion:
     """The score, out of ten, is the filter's belief in the finding, so it backs only a verdict that agrees."""
     score = loose.number(check.get("confidence_score")) if verdict is Verdict.SUPPORTED else None
     return Opinion(

@@ -1,7 +1,6 @@
 """Cloudflare's security-audit skill: its findings, and in a folder its coverage ledger and run metadata."""
 
-from typing import Any
-
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
@@ -47,7 +46,7 @@ def matches(document: Document) -> bool:
     )
 
 
-def _is_finding(item: dict[str, Any]) -> bool:
+def _is_finding(item: dict[str, Json]) -> bool:
     fits = loose.token(item.get("verdict")) in _VERDICTS or (
         "title" in item and ("severity" in item or "trace" in item)
     )
@@ -80,7 +79,7 @@ def read(documents: list[Document]) -> list[Run]:
     return [filing.run(Tool(FORMAT, rewords=True), FORMAT, files=tuple(dict.fromkeys(examined)) or None)]
 
 
-def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
+def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
     verdict = filing.verdict(item.get("verdict"), _VERDICTS)
     if verdict is None or (verdict is not Verdict.UNSUPPORTED and not item.get("trace")):
         filing.warn("some findings do not fit the skill's schema; what could not be placed is kept as their text")
@@ -115,18 +114,18 @@ def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
         )
 
 
-def _handled_fields(item: dict[str, Any]) -> set[str]:
+def _handled_fields(item: dict[str, Json]) -> set[str]:
     """The fields that the claim's text need not repeat. A severity with its reasons is worth repeating."""
     cited = all("file" in loose.mapping(each) for each in loose.sequence(item.get("evidence")))
     placed = _HANDLED_FIELDS | {"evidence"} if cited else _HANDLED_FIELDS
     return placed - {"severity"} if type(item.get("severity")) is dict else placed
 
 
-def _score(value: Any) -> Any:
+def _score(value: Json) -> Json:
     return loose.first(value, "overall_severity", "overall", "score", "level") if type(value) is dict else value
 
 
-def _exhibits(item: dict[str, Any]) -> tuple[Exhibit, ...]:
+def _exhibits(item: dict[str, Json]) -> tuple[Exhibit, ...]:
     """The trace; or, in a file that has none, whatever places it names, the first as the sink."""
     if steps := [step for step in loose.sequence(item.get("trace")) if _exhibit(step, Role.SINK)]:
         found = [_exhibit(step, Role.TRANSFORM if n < len(steps) else Role.SINK) for n, step in enumerate(steps, 1)]
@@ -146,7 +145,7 @@ def _exhibits(item: dict[str, Any]) -> tuple[Exhibit, ...]:
     return tuple(exhibits)
 
 
-def _exhibit(value: Any, role: Role, *, noted: bool = True) -> Exhibit | None:
+def _exhibit(value: Json, role: Role, *, noted: bool = True) -> Exhibit | None:
     step = value if type(value) is dict else {"file": value}
     path, lines = loose.citation(loose.first(step, "file", "path"))
     if not path or (step is not value and not lines and (" " in path or not {".", "/"} & set(path))):
@@ -160,7 +159,7 @@ def _exhibit(value: Any, role: Role, *, noted: bool = True) -> Exhibit | None:
     )
 
 
-def _read_coverage(filing: Filing, units: list[dict[str, Any]]) -> list[Examined]:
+def _read_coverage(filing: Filing, units: list[dict[str, Json]]) -> list[Examined]:
     examined = []
     for unit in units:
         status = loose.token(unit.get("status"))

@@ -1,9 +1,8 @@
 """Codex Security: a scan's findings, its coverage, and the manifest that seals both."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
@@ -63,7 +62,7 @@ def _read_scan(documents: list[Document]) -> Run:
     return filing.run(tool, FORMAT, scanned_at=loose.moment(loose.first(scan, "completedAt", "startedAt")))
 
 
-def _check_manifest(filing: Filing, scan: dict[str, Any], sealed: dict[str, list[Document]]) -> None:
+def _check_manifest(filing: Filing, scan: dict[str, Json], sealed: dict[str, list[Document]]) -> None:
     if (status := loose.token(scan.get("status"))) != "completed":
         filing.unfinished(f"the scan's status is {loose.name(status) or 'not stated'}")
     for artifact in loose.mappings(scan.get("artifacts")):
@@ -72,7 +71,7 @@ def _check_manifest(filing: Filing, scan: dict[str, Any], sealed: dict[str, list
             filing.warn(f"{path} does not have the hash that the manifest states, so it may have been edited")
 
 
-def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
+def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
     severity, confidence = (_level(item.get(key)) for key in ("severity", "confidence"))
     attack = loose.mapping(item.get("attackPath"))
     conditions = (each.get("preconditions") for each in (attack, loose.mapping(attack.get("reachability"))))
@@ -104,11 +103,11 @@ def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
         )
 
 
-def _level(value: Any) -> Any:
+def _level(value: Json) -> Json:
     return loose.first(value, "level", "score") if type(value) is dict else value
 
 
-def _exhibits(item: dict[str, Any]) -> tuple[Exhibit, ...]:
+def _exhibits(item: dict[str, Json]) -> tuple[Exhibit, ...]:
     """Each location, or in its place the code that is quoted from it; then the other quotes."""
     quotes = [_exhibit(each) for each in loose.mappings(item.get("codeEvidence")) if each.get("path")]
     exhibits = []
@@ -126,7 +125,7 @@ def _exhibits(item: dict[str, Any]) -> tuple[Exhibit, ...]:
     return tuple(exhibits)
 
 
-def _exhibit(item: dict[str, Any]) -> Exhibit:
+def _exhibit(item: dict[str, Json]) -> Exhibit:
     return Exhibit(
         loose.word(Role, item.get("role")) or _ROLES.get(loose.token(item.get("role")), Role.CONTEXT),
         loose.path(item.get("path")),
@@ -136,7 +135,7 @@ def _exhibit(item: dict[str, Any]) -> Exhibit:
     )
 
 
-def _read_coverage(filing: Filing, coverage: dict[str, Any]) -> None:
+def _read_coverage(filing: Filing, coverage: dict[str, Json]) -> None:
     completeness = loose.token(coverage.get("completeness"))
     if completeness == "partial":
         filing.incomplete("the scan's coverage is partial")

@@ -2,10 +2,10 @@
 
 import re
 from functools import partial
-from typing import Any
 
 from msgspec.structs import replace
 
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
@@ -90,7 +90,7 @@ def _read_project(documents: list[Document]) -> Run:
     )
 
 
-def _gap(path: str, record: dict[str, Any]) -> Gap | None:
+def _gap(path: str, record: dict[str, Json]) -> Gap | None:
     status = loose.token(record.get("status"))
     history = loose.mappings(record.get("analysisHistory"))
     refusal = loose.mapping(history[-1].get("refusal")) if history else {}
@@ -103,7 +103,7 @@ def _gap(path: str, record: dict[str, Any]) -> Gap | None:
     return Gap(path, GapKind.UNEXAMINED, f"The file is still {loose.name(status) or 'pending'}.")
 
 
-def _add_exported_finding(filing: Filing, item: dict[str, Any]) -> None:
+def _add_exported_finding(filing: Filing, item: dict[str, Json]) -> None:
     """An export wraps the finding's own words in a page about its owners."""
     metadata = loose.mapping(item.get("metadata"))
     page = loose.text(item.get("description"))
@@ -113,7 +113,7 @@ def _add_exported_finding(filing: Filing, item: dict[str, Any]) -> None:
     _add_finding(filing, finding, Examined(loose.path(metadata.get("filePath"))))
 
 
-def _add_finding(filing: Filing, item: dict[str, Any], file: Examined) -> None:
+def _add_finding(filing: Filing, item: dict[str, Json], file: Examined) -> None:
     bug = loose.token(item.get("severity")) in _BUGS
     discovery = filing.add(
         Discovery(
@@ -146,7 +146,7 @@ def _add_finding(filing: Filing, item: dict[str, Any], file: Examined) -> None:
         filing.judge(opinion, loose.name(check.get("model")))
 
 
-def _ranges(numbers: Any) -> list[Lines | None]:
+def _ranges(numbers: Json) -> list[Lines | None]:
     """Neighbouring lines make one range. With no line, the whole file is cited."""
     ranges: list[Lines] = []
     for lines in filter(None, map(loose.lines, loose.sequence(numbers))):

@@ -1,9 +1,8 @@
 """Strix: vulnerabilities.json, and in a run's folder its record, its coverage and its SARIF."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
+from verifier.json_value import Json
 from verifier.readers import loose, sarif
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
@@ -25,7 +24,7 @@ def matches(document: Document) -> bool:
 
 
 def _is_list(document: Document) -> bool:
-    def fits(item: dict[str, Any]) -> bool:
+    def fits(item: dict[str, Json]) -> bool:
         return bool(_OWN_FIELDS & item.keys()) or ("timestamp" in item and loose.text(item.get("id"))[:5] == "vuln-")
 
     return any_finding_fits(document, fits)
@@ -72,7 +71,7 @@ def _read_folder(documents: list[Document]) -> list[Run]:
     return [replace(run, tool=logs[0].tool, branch=logs[0].branch) if logs else run]
 
 
-def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
+def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
     cwe, cve = loose.cwes(item.get("cwe")), loose.cve(item.get("cve"))
     places = [place for place in loose.mappings(item.get("code_locations")) if loose.path(place.get("file"))]
     filing.add(
@@ -101,7 +100,7 @@ def _add_finding(filing: Filing, item: dict[str, Any]) -> None:
     )
 
 
-def _component(item: dict[str, Any], *, in_code: bool) -> Component | None:
+def _component(item: dict[str, Json], *, in_code: bool) -> Component | None:
     package = loose.mapping(item.get("dependency_metadata"))
     if name := loose.name(package.get("package_name")):
         return Component(name, "package", loose.name(package.get("installed_version")))

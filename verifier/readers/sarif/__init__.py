@@ -1,10 +1,9 @@
 """SARIF 2.1.0. Real files break the schema in harmless ways, so this reads what is there."""
 
-from typing import Any
-
 from msgspec import Raw
 
 from verifier.errors import BadInput
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.document import Document, fields_of, items_of, value_of
 from verifier.readers.loose import BadResult
@@ -33,7 +32,7 @@ def tools(document: Document) -> list[Tool]:
     return [_tool(loose.mapping(value_of(run.get("tool")))) for run in runs]
 
 
-def _tool(tool: dict[str, Any]) -> Tool:
+def _tool(tool: dict[str, Json]) -> Tool:
     driver = loose.mapping(tool.get("driver"))
     name = loose.name(driver.get("name")) or _NO_TOOL
     version = loose.name(driver.get("semanticVersion") or driver.get("version"))
@@ -67,7 +66,7 @@ def _run_fields(name: str, raw: Raw) -> dict[str, Raw]:
 
 
 def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
-    def field(key: str) -> Any:
+    def field(key: str) -> Json:
         return value_of(run.get(key))
 
     tool = loose.mapping(field("tool"))
@@ -115,7 +114,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
 
 
 def _notices(
-    invocations: list[dict[str, Any]], levels: tuple[str, ...], locations: LocationReader
+    invocations: list[dict[str, Json]], levels: tuple[str, ...], locations: LocationReader
 ) -> dict[str, list[str]]:
     """Each text once, with the files that it was said of."""
     notices: dict[str, list[str]] = {}

@@ -1,9 +1,9 @@
 """SARIF locations as exhibits: URIs become paths, and regions become lines and quotes."""
 
 import re
-from typing import Any
 from urllib.parse import unquote
 
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.report import Examined, Exhibit, Lines, Span
 from verifier.text import split_lines, storable
@@ -13,7 +13,7 @@ _ROOTED = re.compile(r"[/\\]|[A-Za-z][A-Za-z0-9+.-]*:[/\\]")
 
 
 class LocationReader:
-    def __init__(self, bases: Any, artifacts: Any, flow_steps: Any) -> None:
+    def __init__(self, bases: Json, artifacts: Json, flow_steps: Json) -> None:
         self._bases = loose.mapping(bases)
         self._artifacts = [loose.mapping(artifact) for artifact in loose.sequence(artifacts)]
         self._flow_steps = loose.sequence(flow_steps)
@@ -25,14 +25,14 @@ class LocationReader:
         targets = [artifact for artifact in self._artifacts if "analysisTarget" in loose.texts(artifact.get("roles"))]
         return tuple(Examined(path, _hash(a)) for a in targets if (path := self._path(a.get("location")))) or None
 
-    def step(self, value: Any) -> dict[str, Any]:
+    def step(self, value: Json) -> dict[str, Json]:
         """A code flow's step, which can be kept once for the run and named by index."""
         step = loose.mapping(value)
         index = loose.integer(step.get("index"))
         shared = self._flow_steps[index] if index is not None and 0 <= index < len(self._flow_steps) else None
         return loose.mapping(shared) | step
 
-    def exhibit(self, value: Any, role: Role) -> Exhibit | None:
+    def exhibit(self, value: Json, role: Role) -> Exhibit | None:
         location = loose.mapping(value)
         physical = loose.mapping(location.get("physicalLocation"))
         if not (path := self._path(physical.get("artifactLocation"))):
@@ -50,7 +50,7 @@ class LocationReader:
             role, digest = loose.word(Role, ours.get("role")) or role, loose.sha256(ours.get("sha256")) or digest
         return Exhibit(role, path, lines, quote, note, None if lines else _span(region), digest)
 
-    def _path(self, value: Any) -> str:
+    def _path(self, value: Json) -> str:
         location = loose.mapping(value)
         if "uri" not in location:
             index = loose.integer(location.get("index"))
@@ -82,19 +82,19 @@ def _as_path(uri: str) -> str:
     return loose.path(re.sub(r"^/(?=[A-Za-z]:)", "", path))
 
 
-def _hash(artifact: dict[str, Any]) -> str:
+def _hash(artifact: dict[str, Json]) -> str:
     hashes = {key.lower().replace("-", ""): value for key, value in loose.mapping(artifact.get("hashes")).items()}
     return loose.sha256(hashes.get("sha256"))
 
 
-def _lines(region: dict[str, Any]) -> Lines | None:
+def _lines(region: dict[str, Json]) -> Lines | None:
     lines = loose.lines(region.get("startLine"), region.get("endLine"))
     if lines and lines.end > lines.start and loose.integer(region.get("endColumn")) == 1:
         return Lines(lines.start, lines.end - 1)  # The end column is exclusive.
     return lines
 
 
-def _span(region: dict[str, Any]) -> Span | None:
+def _span(region: dict[str, Json]) -> Span | None:
     for unit in ("char", "byte"):
         offset = loose.integer(region.get(f"{unit}Offset"))
         if offset is not None and offset >= 0:
@@ -102,13 +102,13 @@ def _span(region: dict[str, Any]) -> Span | None:
     return None
 
 
-def _snippet(region: dict[str, Any]) -> str:
+def _snippet(region: dict[str, Json]) -> str:
     """A `rendered` snippet is not a quote: it has a gutter or markup."""
     text = loose.mapping(region.get("snippet")).get("text")
     return text if type(text) is str else ""
 
 
-def _with_context(lines: Lines | None, quote: str, context: dict[str, Any]) -> tuple[Lines | None, str]:
+def _with_context(lines: Lines | None, quote: str, context: dict[str, Json]) -> tuple[Lines | None, str]:
     """The region's own quote, else its lines cut out of its context's snippet."""
     around, text = _lines(context), _snippet(context)
     if lines and around and lines.start < around.start:

@@ -1,10 +1,11 @@
 """SARIF results as discoveries."""
 
 import re
-from typing import Any
+from collections.abc import Hashable
 
 from msgspec.structs import replace
 
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.loose import BadResult
 from verifier.readers.sarif.locations import LocationReader
@@ -23,12 +24,12 @@ class ResultReader:
     def __init__(self, rules: RuleIndex, locations: LocationReader) -> None:
         self._rules = rules
         self._locations = locations
-        self._seen: dict[tuple[object, ...], int] = {}
+        self._seen: dict[Hashable, int] = {}
         self.discoveries: list[Discovery] = []
         self.unknowns: list[Unknown] = []
         self.unread: dict[str, str] = {}  # Why, by path.
 
-    def add(self, number: int, result: Any) -> None:
+    def add(self, number: int, result: Json) -> None:
         if type(result) is not dict:
             raise BadResult("is not an object")
         if ("kind" in result or "baselineState" in result) and _is_no_finding(result):
@@ -64,7 +65,7 @@ class ResultReader:
         elif not discovery.suppressed:
             self.discoveries[earlier] = replace(self.discoveries[earlier], suppressed=False)
 
-    def _exhibits(self, result: dict[str, Any]) -> tuple[Exhibit, ...]:
+    def _exhibits(self, result: dict[str, Json]) -> tuple[Exhibit, ...]:
         """The sink, the other locations, each code flow from its entrypoint on, and the related locations."""
         exhibit = self._locations.exhibit
         found: list[Exhibit | None] = []
@@ -81,7 +82,7 @@ class ResultReader:
         if "proofdesk" in loose.mapping(result.get("properties")):  # Its steps are exhibits, each in its own role.
             return tuple(dict.fromkeys(filter(None, found)))
         # A flow ends at the sink and walks one line several times. An entrypoint on the sink's line still counts.
-        distinct: dict[tuple[object, ...], Exhibit] = {}
+        distinct: dict[Hashable, Exhibit] = {}
         for each in filter(None, found):
             place = (each.path, each.lines, each.span)
             if each.role is Role.ENTRYPOINT or (*place, True) not in distinct:
@@ -89,15 +90,15 @@ class ResultReader:
         return tuple(distinct.values())
 
 
-def _is_no_finding(result: dict[str, Any]) -> bool:
+def _is_no_finding(result: dict[str, Json]) -> bool:
     return _lower(result, "kind") in _NOT_FINDINGS or _lower(result, "baselineState") == "absent"
 
 
-def _lower(result: dict[str, Any], key: str) -> str:
+def _lower(result: dict[str, Json], key: str) -> str:
     return loose.text(result[key]).lower() if key in result else ""
 
 
-def _message(value: Any, described: RuleDetails) -> str:
+def _message(value: Json, described: RuleDetails) -> str:
     message = value if type(value) is dict else {"text": value}
     text = loose.text(message.get("text"))
     if not text:
@@ -116,7 +117,7 @@ def _message(value: Any, described: RuleDetails) -> str:
     return _LINK.sub(lambda link: re.sub(r"\\([\[\]\\])", r"\1", link[1]), text) if "](" in text else text
 
 
-def _severity(result: dict[str, Any], properties: dict[str, Any], described: RuleDetails) -> Severity:
+def _severity(result: dict[str, Json], properties: dict[str, Json], described: RuleDetails) -> Severity:
     return (
         (loose.severity(properties.get("security-severity")) if properties else None)
         or described.security_severity
@@ -128,19 +129,19 @@ def _severity(result: dict[str, Any], properties: dict[str, Any], described: Rul
     )
 
 
-def _suppressed(value: Any) -> bool:
+def _suppressed(value: Json) -> bool:
     if not value:
         return False
     statuses = [_lower(loose.mapping(entry), "status") for entry in loose.sequence(value)]
     return "rejected" not in statuses and "underreview" not in statuses
 
 
-def _fingerprint(result: dict[str, Any]) -> str:
+def _fingerprint(result: dict[str, Json]) -> str:
     prints = result.get("fingerprints") or result.get("partialFingerprints")
     return repr(sorted(prints.items())) if prints and type(prints) is dict else ""
 
 
-def _columns(result: dict[str, Any]) -> str:
+def _columns(result: dict[str, Json]) -> str:
     """What tells two results apart that an exhibit does not hold."""
     location = loose.mapping(next(iter(loose.sequence(result.get("locations"))), None))
     region = loose.mapping(loose.mapping(location.get("physicalLocation")).get("region"))

@@ -1,10 +1,9 @@
 """A run's rules, which a result names by id, index or guid, in the driver or in an extension."""
 
-from typing import Any
-
 from msgspec import Struct
 
 from verifier import limits
+from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.report import Rule
 from verifier.text import shorten
@@ -20,10 +19,10 @@ class RuleDetails(Struct, frozen=True):
     security_severity: Severity | None = None
     own_severity: Severity | None = None
     level: Severity | None = None
-    messages: dict[str, Any] = {}
+    messages: dict[str, Json] = {}
 
 
-def own_severity(properties: dict[str, Any]) -> Severity | None:
+def own_severity(properties: dict[str, Json]) -> Severity | None:
     """The tool's own property counts only as a word: its numbers follow no common scale."""
     for key in _SEVERITY_PROPERTIES:
         if key in properties and loose.number(properties[key]) is None and (found := loose.severity(properties[key])):
@@ -31,13 +30,13 @@ def own_severity(properties: dict[str, Any]) -> Severity | None:
     return None
 
 
-def cwes_in(properties: dict[str, Any]) -> tuple[int, ...]:
+def cwes_in(properties: dict[str, Json]) -> tuple[int, ...]:
     tagged = [tag for tag in loose.texts(properties.get("tags")) if "cwe" in tag.lower()]
     return loose.cwes([*loose.sequence(properties.get("cwe")), *tagged])
 
 
 class _ToolComponent:
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: Json) -> None:
         component = loose.mapping(value)
         self.names = {loose.text(component.get(key)).lower() for key in ("name", "guid")} - {""}
         rules = [loose.mapping(rule) for rule in loose.sequence(component.get("rules"))]
@@ -47,7 +46,7 @@ class _ToolComponent:
 
 
 class RuleIndex:
-    def __init__(self, tool: dict[str, Any]) -> None:
+    def __init__(self, tool: dict[str, Json]) -> None:
         self._driver = _ToolComponent(tool.get("driver"))
         self._extensions = [_ToolComponent(extension) for extension in loose.sequence(tool.get("extensions"))]
         self._shared_messages = loose.mapping(loose.mapping(tool.get("driver")).get("globalMessageStrings"))
@@ -57,7 +56,7 @@ class RuleIndex:
         components = (*self._extensions, self._driver)
         return tuple({d.rule.id: d.rule for component in components for d in component.rules if d.rule.id}.values())
 
-    def of(self, result: dict[str, Any]) -> RuleDetails:
+    def of(self, result: dict[str, Json]) -> RuleDetails:
         if reference := loose.mapping(result.get("rule")):
             rule_id = loose.name(result.get("ruleId") or reference.get("id"))
             return self._find(rule_id, loose.integer(reference.get("index", result.get("ruleIndex"))), reference)
@@ -66,7 +65,7 @@ class RuleIndex:
             self._by_name[key] = self._find(loose.name(key[0]), key[1], {})
         return self._by_name[key]
 
-    def _find(self, rule_id: str, index: int | None, reference: dict[str, Any]) -> RuleDetails:
+    def _find(self, rule_id: str, index: int | None, reference: dict[str, Json]) -> RuleDetails:
         component = self._component(loose.mapping(reference.get("toolComponent")))
         indexed = component.rules[index] if index is not None and 0 <= index < len(component.rules) else None
         if not rule_id:
@@ -84,7 +83,7 @@ class RuleIndex:
     def _undescribed(self, rule_id: str) -> RuleDetails:
         return RuleDetails(Rule(rule_id), cve=loose.cve(rule_id), messages=self._shared_messages)
 
-    def _component(self, reference: dict[str, Any]) -> _ToolComponent:
+    def _component(self, reference: dict[str, Json]) -> _ToolComponent:
         index = loose.integer(reference.get("index"))
         if index is not None and 0 <= index < len(self._extensions):
             return self._extensions[index]
@@ -92,7 +91,7 @@ class RuleIndex:
         return next((extension for extension in self._extensions if extension.names & names), self._driver)
 
 
-def _describe(rule: dict[str, Any], shared_messages: dict[str, Any]) -> RuleDetails:
+def _describe(rule: dict[str, Json], shared_messages: dict[str, Json]) -> RuleDetails:
     def words(key: str) -> str:
         return loose.text(loose.mapping(rule.get(key)).get("text"))
 
