@@ -9,6 +9,7 @@ from findings.queue.actions.mutes import mute
 from findings.queue.filters import QueueFilter
 from findings.queue.listing import QueueListing
 from tests.support.desk import claim
+from tests.support.markup import unwrapped
 
 
 def note(title, path="", line=1, **fields):
@@ -39,8 +40,8 @@ def muting(desk, by="reviewer", **fields):
 def listed(response):
     """The titles of a queue page's rows."""
     assert response.status_code == 200
-    return re.findall(r'<li id="row-.*?<b>(.*?)</b>', response.text)
+    return re.findall(r'<li id="row-.*?<b>(.*?)</b>', unwrapped(response))
 
 
 def ticks(response):
-    return re.findall(r'type="checkbox" name="finding" value="(.*?)"', response.text)
+    return re.findall(r'type="checkbox" name="finding" value="(.*?)"', unwrapped(response))

@@ -6,6 +6,7 @@ from findings.triage.actions.dispute import dispute
 from findings.triage.actions.strike_exhibit import strike
 from findings.triage.actions.withdraw_dispute import withdraw
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
+from tests.support.markup import unwrapped
 from verifier.report import Lines
 from verifier.vocabulary import Role
 
@@ -191,6 +192,6 @@ def test_a_runs_page_compares_it_with_the_one_before(desk, signed_in):
     desk.finding()
     desk.write({"app/run.php": FIXED})
     run = desk.scan(claim(exhibit("$step_3 = 3;", 3, path="app/other.php"), rule="R2")).runs[0]
-    page = signed_in("viewer").get(f"/p/shop/runs/{run.pk}/").text
-    for figure in ("1</b>new", "0</b>known", "0</b>back again", "1</b>gone", "0</b>unreported"):
+    page = unwrapped(signed_in("viewer").get(f"/p/shop/runs/{run.pk}/"))
+    for figure in ("1</b> new", "0</b> known", "0</b> back again", "1</b> gone", "0</b> unreported"):
         assert figure in page

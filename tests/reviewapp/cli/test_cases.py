@@ -9,6 +9,7 @@ from findings.models import Project
 from reviewapp import boot
 from reviewapp.cli import main
 from tests.reviewapp.cli.test_check import TESTS, cut_to
+from tests.support.markup import unwrapped
 
 CASES = sorted(case for case in (TESTS / "cases").iterdir() if (case / "2").exists())
 GOOD = TESTS / "cases/moved-code/1"
@@ -33,7 +34,7 @@ def test_a_case_of_several_steps_gives_its_expected_values(proofdesk, case):
 def test_import_prints_an_address_that_the_operator_can_open(proofdesk, client):
     address = proofdesk("import", GOOD / "report.sarif", "--source", GOOD / "source").stdout.split()[-1]
     client.force_login(Project.objects.get().memberships.get().user, "django.contrib.auth.backends.ModelBackend")
-    assert "1</b>new" in client.get(address).text
+    assert "1</b> new" in unwrapped(client.get(address))
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from reviewapp.cli import main
 from reviewapp.exporting import FORMATS
 from reviewapp.pages.publishing.presenters.listing import publication_page
 from tests.support.desk import claim
+from tests.support.markup import unwrapped
 from tests.support.publishing import edit, exported, publish_many
 from tests.support.tokens import api_client
 
@@ -96,7 +97,7 @@ def test_one_form_retracts_what_a_run_produced(desk, signed_in):
     approver, run = signed_in("approver"), desk.project.runs.get(scope="many")
     address = f"/p/shop/runs/{run.pk}/correct/"
     assert address in approver.get(f"/p/shop/runs/{run.pk}/").text
-    ticked = re.findall(r'name="finding" value="([\d:]+)" checked', approver.get(address).text)
+    ticked = re.findall(r'name="finding" value="([\d:]+)" checked', unwrapped(approver.get(address)))
     assert approver.post(address, {"kind": "retraction", "reason": "Kept."}).text.count("Kept.</textarea>") == 1
     approver.post(address, {"finding": ticked, "kind": "retraction", "reason": "The model saw old code."})
     assert sorted(Correction.objects.filter(kind="retraction").values_list("publication__number", flat=True)) == [

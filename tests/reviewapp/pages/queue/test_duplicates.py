@@ -2,6 +2,7 @@ import re
 
 from django.db import connection
 
+from tests.support.markup import unwrapped
 from tests.support.queues import file, hosts, listed, muting, note
 
 
@@ -59,7 +60,7 @@ def test_drift_duplicates_mutes_and_the_group_cost_the_findings_page_one_query(d
     client = signed_in("reviewer")
     queries = []
     with connection.execute_wrapper(lambda execute, sql, *rest: queries.append(sql) or execute(sql, *rest)):
-        page = client.get(f"/findings/{found['A'].pk}/").text
+        page = unwrapped(client.get(f"/findings/{found['A'].pk}/"))
     text = re.sub("<.*?>", "", page)
     for words in ("evidence HIGH, HIGH, MEDIUM.", "Merge this into it", "Muted until", "2 open findings share"):
         assert words in text

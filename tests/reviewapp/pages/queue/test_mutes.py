@@ -1,4 +1,5 @@
 from findings.models.mutes import Mute
+from tests.support.markup import unwrapped
 from tests.support.queues import listed, muting
 
 FORM = {"rule": "R1", "path": "app", "expires_at": "2999-03-01", "reason": "Known <noise>."}
@@ -6,11 +7,11 @@ FORM = {"rule": "R1", "path": "app", "expires_at": "2999-03-01", "reason": "Know
 
 def test_a_mute_is_listed_shown_on_its_finding_and_lifted(desk, signed_in):
     finding, client = desk.finding(), signed_in("reviewer")
-    page = client.post("/p/shop/mutes/", FORM, follow=True).text
+    page = unwrapped(client.post("/p/shop/mutes/", FORM, follow=True))
     for words in ("Rule R1 in app", "hides 1 open", "Known &lt;noise&gt;.", "Expires on 1 Mar 2999"):
         assert words in page
     assert listed(client.get("/p/shop/")) == []
-    assert "until 1 Mar 2999</b> by reviewer: Known &lt;noise&gt;." in client.get(f"/findings/{finding.pk}/").text
+    assert "until 1 Mar 2999</b> by reviewer: Known &lt;noise&gt;." in unwrapped(client.get(f"/findings/{finding.pk}/"))
     assert "Lifted by reviewer" in client.post(f"/p/shop/mutes/{Mute.objects.get().pk}/lift/", follow=True).text
     assert "Known &lt;noise" not in client.get(f"/findings/{finding.pk}/").text
 

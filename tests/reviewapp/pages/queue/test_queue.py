@@ -8,11 +8,12 @@ from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import create_project
 from findings.queue import filter_choices
 from findings.vocabulary import MemberRole
+from tests.support.markup import unwrapped
 from tests.support.queues import file, hosts, listed, muting, note, ticks
 
 
 def link(response, words):
-    return html.unescape(re.search(rf'<a [^>]*?href="([^"]*)"[^>]*>{words}', response.text)[1])
+    return html.unescape(re.search(rf'<a [^>]*?href="([^"]*)"[^>]*>\s*{words}', unwrapped(response))[1])
 
 
 def tabs(response):

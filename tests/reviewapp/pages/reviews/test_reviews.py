@@ -9,6 +9,7 @@ from findings.jobs.runner import run_job
 from findings.models import Job, Run, Unknown
 from findings.models.reviews import Answer, Question
 from tests.support import desk as imported
+from tests.support.markup import unwrapped
 from tests.support.model_server import CLEAN, ModelServer, claim, exhibit, findings, needs_context, verdicts
 from tests.support.review_trees import AUTH, LOG, MAIN, SHOP, SINK
 
@@ -75,8 +76,8 @@ def test_with_no_model_the_page_says_what_the_operator_must_set(signed_in):
 
 
 def test_the_plan_shows_the_estimate_and_calls_no_model(send, server):
-    page = send(REVIEW).text
-    assert ("<b>4</b>files to scan" in page, "tokens, estimated" in page) == (True, True)
+    page = unwrapped(send(REVIEW))
+    assert ("<b>4</b> files to scan" in page, "tokens, estimated" in page) == (True, True)
     assert (server.asked, Job.objects.count()) == ([], 0)
 
 

@@ -11,6 +11,7 @@ from findings.triage.actions import bulk as in_bulk
 from findings.triage.jobs import decide_many
 from findings.vocabulary import MemberRole
 from reviewapp.pages.triage.views import bulk
+from tests.support.markup import unwrapped
 from tests.support.queues import file, hosts, listed, note, ticks
 
 REJECT = {"action": "reject", "gate": "scope", "reason": "Test code."}
@@ -25,7 +26,7 @@ def apply(client, fields, picked=None, queue="/p/shop/"):
 
 
 def press_undo(client, page):
-    address, form = re.search(r'action="([^"]*)">((?:(?!<form).)*)<button data-undo', page.text).groups()
+    address, form = re.search(r'action="([^"]*)">((?:(?!<form).)*)<button data-undo', unwrapped(page)).groups()
     return client.post(address, dict(re.findall(r'name="(\w+)" value="([^"]*)"', form)), follow=True)
 
 

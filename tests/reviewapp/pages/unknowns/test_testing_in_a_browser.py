@@ -20,7 +20,7 @@ def test_a_test_is_assigned_frozen_and_recorded_and_the_publication_says_so(brow
     page.get_by_label("Due").fill("2099-01-31")
     assert serious_faults(page) == {}
     page.get_by_role("button", name="Assign").click()
-    expect(page.locator(".board section").nth(1)).to_contain_text("@testerdue 31 Jan 2099")
+    expect(page.locator(".board section").nth(1)).to_contain_text("@tester due 31 Jan 2099")
 
     page = browse("tester")
     page.locator("section", has_text="My tests").get_by_role("link").click()

@@ -7,6 +7,7 @@ from findings.models import Finding, Unknown
 from findings.unknowns import listing as queries
 from findings.upkeep.audit import audit_project
 from tests.support.desk import SINK, claim
+from tests.support.markup import unwrapped
 
 LIST = "/p/shop/unknowns/"
 
@@ -53,8 +54,8 @@ def test_the_list_ranks_by_severity_and_filters(three, signed_in, query, shown):
 
 
 def test_groups_count_what_asks_for_each_file(three, signed_in):
-    page = signed_in("viewer").get(f"{LIST}?group=asks").text
-    assert re.findall(r"<code>(.*?)</code></a><b>(\d+)", page) == [("app/auth.php", "2"), ("app/db.php", "1")]
+    page = unwrapped(signed_in("viewer").get(f"{LIST}?group=asks"))
+    assert re.findall(r"<code>(.*?)</code> </a> <b>(\d+)", page) == [("app/auth.php", "2"), ("app/db.php", "1")]
 
 
 def test_pages_follow_each_other_within_12_queries(desk, signed_in, monkeypatch, django_assert_max_num_queries):
@@ -88,9 +89,9 @@ def test_a_retyped_unknown_is_found_at_its_old_address(three, signed_in):
 def test_a_bulk_answer_reports_each_refusal_and_keeps_the_text(three, signed_in):
     client, (first, second, third) = signed_in("reviewer"), three
     client.post(f"{LIST}{first.pk}/answer/", {"text": "It is checked."})
-    page = client.post(
-        f"{LIST}bulk/", {"action": "answer", "text": "No.", "unknown": [first.pk, second.pk, 10**9]}
-    ).text
+    page = unwrapped(
+        client.post(f"{LIST}bulk/", {"action": "answer", "text": "No.", "unknown": [first.pk, second.pk, 10**9]})
+    )
     assert "You answered 1 unknown. 2 were refused" in page
     assert f"Unknown {first.pk} is answered. Reopen it first." in page
     assert 'value="No."' in page
