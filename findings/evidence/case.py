@@ -29,7 +29,7 @@ _PATH_ORDER = {role: position for position, role in enumerate(Role)}
 
 class FindingCase:
     def __init__(self, finding: Finding) -> None:
-        """`finding` comes from `access.with_claim`."""
+        """`finding` comes from `access.with_case_relations`."""
         self.finding = finding
         self.project = finding.project
         self.track = finding.track
@@ -57,7 +57,7 @@ class FindingCase:
 
     @cached_property
     def excerpts(self) -> dict[str, RedactedExcerpt]:
-        """Also those of the last change of evidence, which the page compares."""
+        """By digest: its exhibits' excerpts, and those of the last change of evidence, which the page compares."""
         change = EvidenceChangeData.of(self.last_change) if self.last_change else None
         changed = change.was + change.now if change else []
         return load_excerpts(self.project.pk, [*(each.exhibit for each in self.stored_exhibits), *changed])
@@ -105,14 +105,14 @@ class FindingCase:
 
     @cached_property
     def unknowns(self) -> list[Unknown]:
-        """Its own, in every state."""
+        """The finding's own unknowns, in every state."""
         if not self.may_have_unknowns:
             return []
         return list(Unknown.objects.filter(finding=self.finding.pk).select_related("assignee").order_by("id"))
 
     @property
     def may_have_unknowns(self) -> bool:
-        """It, or its run."""
+        """False if neither the finding nor its run has any, which saves the queries."""
         return getattr(self.finding, "has_unknowns", True)
 
     @property
@@ -125,5 +125,5 @@ class FindingCase:
 
     @cached_property
     def gaps(self) -> list[Gap]:
-        """The most important of its run's; `run.gap_count` counts them all."""
+        """Its run's most important coverage gaps. `run.gap_count` counts them all."""
         return list(Gap.objects.filter(run=self.run.pk).order_by("id")[:LISTED_GAPS]) if self.run.gap_count else []

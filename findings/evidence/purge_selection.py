@@ -1,4 +1,4 @@
-"""What of an excerpt an owner can purge: single lines, or parts of them."""
+"""The text that an owner can pick to purge from an excerpt: single lines, or parts of them."""
 
 from findings.errors import NotFound, Refused
 from findings.models import Excerpt, Project

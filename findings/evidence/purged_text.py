@@ -46,7 +46,7 @@ class PurgedText:
         }
 
     def secrets_in(self, source: SourceText) -> set[str]:
-        """For `SourceText.conceal`. That passes over an ordinary word or a part of one, so there the line goes."""
+        """For `SourceText.conceal`. That skips ordinary words, so for one of those the whole line is returned."""
         return {
             piece if len(list(KnownSecrets([piece]).find(line))) == line.count(piece) else line
             for piece in self.found_in(source.raw.text)

@@ -56,7 +56,7 @@ def _record_build(imported: ImportResult) -> None:
 
 
 def _introduced_by(run: Run) -> set[int]:
-    """What the run before lacked, and what is other code than it was."""
+    """Findings that the previous run lacked, and those whose code was rewritten."""
     reported, before = _reported(run), _not_gone_after(run.previous_id)
     rewritten = Event.objects.filter(finding__in=reported & before, run=run, data__rewritten=True)
     return (reported - before) | set(rewritten.values_list("finding", flat=True))

@@ -1,4 +1,4 @@
-"""What changed evidence does to a finding: the one automatic move, back to open, and the flags short of it."""
+"""Reopens or flags a finding when an import changes its evidence. Only here does a run change a state."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -54,7 +54,7 @@ class _DetectedChange:
 
 
 class EvidenceChangeDetector:
-    """`prepare` runs before the tracks move. `settle` locks findings, so it is the import's last step."""
+    """`prepare` runs before the tracks move. `apply` locks findings, so it is the import's last step."""
 
     def __init__(self, run: Run, source: Source | None, marker: KeyedHasher) -> None:
         self._run = run
@@ -63,7 +63,9 @@ class EvidenceChangeDetector:
         self._changes: list[_DetectedChange] = []
 
     def prepare(self, staged: list[StagedDiscovery], facets: dict[int, dict[str, Any]]) -> None:
-        suspects = {each.finding_id: each for each in staged if each.known and each.leads and _may_have_changed(each)}
+        suspects = {
+            each.finding_id: each for each in staged if each.known and each.is_current and _may_have_changed(each)
+        }
         findings = list(Finding.objects.filter(id__in=suspects).select_related("track__anchoring"))
         reanchored = self._reanchor([finding for finding in findings if finding.added], suspects)
         for finding in findings:
@@ -124,12 +126,12 @@ class EvidenceChangeDetector:
         }
         return ExhibitPlacer(source, self._marker).place(asked, told=told)
 
-    def settle(self) -> None:
-        weighty = as_array(change.finding.pk for change in self._changes if change.difference > EvidenceChange.NEARBY)
+    def apply(self) -> None:
+        to_lock = as_array(change.finding.pk for change in self._changes if change.difference > EvidenceChange.NEARBY)
         locking = (
             f"SELECT id, {', '.join(_DECISION_FIELDS)} FROM findings_finding WHERE id = ANY(%s::int8[]) ORDER BY id"
         )
-        locked = {row[0]: row[1:] for row in run_sql(locking + " FOR NO KEY UPDATE", weighty)} if self._changes else {}
+        locked = {row[0]: row[1:] for row in run_sql(locking + " FOR NO KEY UPDATE", to_lock)} if self._changes else {}
         events, saved = [], []
         for change in self._changes:
             finding, event = change.finding, self._event(change)

@@ -38,14 +38,14 @@ def _cited_files(known: QuerySet[Finding]) -> set[tuple[str, str]]:
 
 def _earlier_sources(project: Project, known: QuerySet[Finding], tool: str, scope: str) -> QuerySet[PinnedSource]:
     """The trees against which `findings.importing.missing_findings` judges a finding that is left out."""
-    standing = known.filter(branch="").exclude(presence=Presence.GONE)
+    not_gone = known.filter(branch="").exclude(presence=Presence.GONE)
     previous = project.runs.filter(tool=tool, scope=scope, branch="").order_by("-scanned_at", "-id").first()
     unpinned = Q(track__last_seen__isnull=False, track__last_seen__source=None)
     if previous is None or previous.source_id is None:
         unpinned |= Q(track__last_seen=None)
     trees = {
         previous.source_id if previous else None,
-        *standing.values_list("track__last_seen__source", flat=True).distinct(),
-        *standing.filter(unpinned).values_list("track__anchoring__run__source", flat=True).distinct(),
+        *not_gone.values_list("track__last_seen__source", flat=True).distinct(),
+        *not_gone.filter(unpinned).values_list("track__anchoring__run__source", flat=True).distinct(),
     }
     return project.sources.filter(id__in=[each for each in trees if each]).order_by("digest").distinct("digest")

@@ -1,4 +1,4 @@
-"""Files a report in the ledger. An import and a review made here take this same path."""
+"""Stores a report in the ledger. An import and a review made here take this same path."""
 
 from collections import Counter
 from collections.abc import Callable

@@ -53,7 +53,7 @@ def load_known(project_id: int, tool: str, scope: str) -> dict[int, KnownFinding
 
 
 def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Rescan) -> list[KnownFinding | None]:
-    """For each discovery, its finding. One that is gone gets only what no other finding takes."""
+    """For each discovery, its finding. A gone finding is matched only if no other one is."""
     recognised: list[KnownFinding | None] = [None] * len(checked.findings)
     rewords = checked.run.tool.is_model
     paths = rescan.source.sizes if rescan.source else None

@@ -1,4 +1,4 @@
-"""Files one run: recognises its discoveries, appends what is new, and judges what it leaves out."""
+"""Stores one run: recognises its discoveries, appends what is new, and judges what it leaves out."""
 
 from collections import defaultdict
 
@@ -37,7 +37,7 @@ def side_branch(project: Project, branch: str) -> str:
 
 
 def _set_main_branch(project: Project, branch: str) -> None:
-    """The first of the usual names that a run gives is the main branch, so that the other cannot speak for it."""
+    """Whichever of "main" and "master" a run names first becomes the project's main branch."""
     if not project.main_branch:
         if (branch := branch.removeprefix("refs/heads/")) in _DEFAULT_BRANCHES:
             Project.objects.filter(pk=project.pk, main_branch="").update(main_branch=branch)
@@ -85,16 +85,16 @@ class RunImporter:
 
     @cached_property
     def _examined(self) -> set[str]:
-        """The files that the run answered for."""
+        """The files that the run examined."""
         roots = {file.path for file in self._claimed.files or () if file.role is FileRole.ROOT}
         return roots - {gap.path for gap in self._claimed.gaps}
 
     def import_run(self, pinned: PinnedSource | None) -> Run:
         known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope)
         recognised = self._recognise(known)
-        leads = [self._leads(each) for each in recognised]
+        is_current = [self._is_current(each) for each in recognised]
         staged, excerpts = stage_discoveries(
-            self._checked.findings, recognised, leads, with_source=self._source is not None
+            self._checked.findings, recognised, is_current, with_source=self._source is not None
         )
         absent = self._absent(known, staged)
         changes = _by_change(staged, absent)
@@ -112,13 +112,13 @@ class RunImporter:
         tracking, review = TrackUpdater(run), EvidenceChangeDetector(run, self._source, self._marker)
         tracking.start([each for each in staged if not each.known], late=self._late)
         for each in staged:
-            if each.known and each.leads:
+            if each.known and each.is_current:
                 tracking.seen(each)
         for left_out in absent:
             tracking.absent(left_out)
         review.prepare(staged, tracking.facets)
         tracking.write()
-        review.settle()
+        review.apply()
         return run
 
     def _recognise(self, known: dict[int, KnownFinding]) -> list[KnownFinding | None]:
@@ -135,8 +135,8 @@ class RunImporter:
     def _store_verifications(self, run: Run, staged: list[StagedDiscovery]) -> None:
         insert_rows.append_verifications(run, staged)
 
-    def _leads(self, known: KnownFinding | None) -> bool:
-        """The main branch speaks for every finding, and another branch only for those that it alone has."""
+    def _is_current(self, known: KnownFinding | None) -> bool:
+        """A run on the main branch updates every finding. Another branch updates only its own findings."""
         return known is None or (not self._late and self._branch in ("", known.branch))
 
     def _absent(self, known: dict[int, KnownFinding], staged: list[StagedDiscovery]) -> list[AbsentFinding]:
@@ -204,9 +204,9 @@ def _by_change(
         if each.known is None:
             changes[RunChange.NEW].append(each)
         else:
-            changes[RunChange.BACK if each.leads and each.known.presence == Presence.GONE else RunChange.KNOWN].append(
-                each
-            )
+            changes[
+                RunChange.BACK if each.is_current and each.known.presence == Presence.GONE else RunChange.KNOWN
+            ].append(each)
     for left_out in absent:
         changes[RunChange(left_out.judgement.presence)].append(left_out)
     return changes

@@ -1,6 +1,6 @@
 """Anchors a run that came without source.
 
-Runs are append-only and raw reports are not kept, so it is rebuilt from the ledger and filed again with its source.
+Runs are append-only and raw reports are not kept, so it is rebuilt from the ledger and imported again with its source.
 """
 
 from collections.abc import Iterator
@@ -51,14 +51,14 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)
         with transaction.atomic():
-            filing = _SourceAttacher(
+            importer = _SourceAttacher(
                 project, report, replace(checked, findings=findings), source, source.digest, key, options
             )
-            filing.finding_ids = list(unchecked)
-            filed = filing.repeat_of or filing.import_run(pin_source(project, source, options.upload))
+            importer.finding_ids = list(unchecked)
+            filed = importer.repeat_of or importer.import_run(pin_source(project, source, options.upload))
             run.unknowns.update(run=filed)
         apply_pending_facets(project.pk)
-    return ImportResult([filed], frozenset([filed.pk] if filing.repeat_of else []))
+    return ImportResult([filed], frozenset([filed.pk] if importer.repeat_of else []))
 
 
 class _SourceAttacher(RunImporter):

@@ -25,7 +25,7 @@ class StagedDiscovery(Struct, gc=False):
 
     checked: CheckedDiscovery
     known: KnownFinding | None
-    leads: bool  # This run's word on the finding becomes the current one.
+    is_current: bool  # What this run says of the finding replaces what earlier runs said.
     exhibits: list[StoredExhibit]
     identity: Identity
     discovery_digest: str
@@ -45,22 +45,26 @@ class StagedDiscovery(Struct, gc=False):
     @property
     def moved(self) -> bool:
         """A known finding gets another anchoring as its current one."""
-        return self.leads and self.known is not None and self.anchoring_id != self.known.anchoring_id
+        return self.is_current and self.known is not None and self.anchoring_id != self.known.anchoring_id
 
 
 def stage_discoveries(
-    findings: tuple[CheckedDiscovery, ...], known: list[KnownFinding | None], leads: list[bool], *, with_source: bool
+    findings: tuple[CheckedDiscovery, ...],
+    known: list[KnownFinding | None],
+    is_current: list[bool],
+    *,
+    with_source: bool,
 ) -> tuple[list[StagedDiscovery], dict[str, RedactedExcerpt]]:
     """The staged discoveries, and the excerpts of those whose anchoring is new."""
     kept = {} if with_source else _anchored_before([each for each in known if each and each.identity.sha256])
     staged, excerpts = [], {}
-    for checked, old, leading in zip(findings, known, leads, strict=True):
+    for checked, old, current in zip(findings, known, is_current, strict=True):
         own: dict[str, RedactedExcerpt] = {}
         exhibits, identity = [to_stored_exhibit(exhibit, own) for exhibit in checked.exhibits], checked.identity
         if old and old.id in kept:  # A run without source takes away no evidence that an earlier one anchored.
             own, exhibits, identity = {}, kept[old.id], old.identity
         words = digest_of(astuple(checked.discovery)[1:])  # Without its id, which is only its place in the report.
-        each = StagedDiscovery(checked, old, leading, exhibits, identity, words, digest_of((words, exhibits, identity)))
+        each = StagedDiscovery(checked, old, current, exhibits, identity, words, digest_of((words, exhibits, identity)))
         if old:
             each.finding_id = old.id
             each.discovery_id = old.discovery_id if old.discovery_digest == words else 0
@@ -71,7 +75,7 @@ def stage_discoveries(
             each.grade = evidence_grade(exhibits)
             excerpts.update(own)
         staged.append(each)
-    _reuse_branch_anchorings([each for each in staged if each.known and not each.leads and not each.anchoring_id])
+    _reuse_branch_anchorings([each for each in staged if each.known and not each.is_current and not each.anchoring_id])
     return staged, excerpts
 
 

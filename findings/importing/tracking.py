@@ -1,4 +1,4 @@
-"""Points each finding at what the run said of it, and touches nothing where that is what was said before."""
+"""Updates each finding's `Track` to what the run said of it. An unchanged finding is not written."""
 
 from collections import defaultdict
 from typing import Any

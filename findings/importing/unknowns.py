@@ -1,4 +1,4 @@
-"""Files a run's unknowns. Each keeps its identity across runs, and a later answer supersedes it."""
+"""Stores a run's unknowns. Each keeps its identity across runs, and a later answer supersedes it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

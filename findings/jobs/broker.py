@@ -1,3 +1,5 @@
+"""Sends a task to Celery."""
+
 from django.conf import settings
 from django.utils.module_loading import import_string
 

@@ -1,3 +1,5 @@
+"""Creates jobs, sends them to workers, and sends again those that were lost."""
+
 import logging
 from datetime import timedelta
 
@@ -42,7 +44,7 @@ def resend_lost() -> None:
 
 
 def _is_due(job: Job) -> bool:
-    """One that only waits is harmless to send twice. The pause grows, so that a backlog does not flood the broker."""
+    """Sending a queued job twice does no harm. The pause grows, so that a backlog does not flood the broker."""
     pause = min(max(job.sent_at - job.created_at, _SHORTEST_PAUSE), _LONGEST_PAUSE)
     return job.state == JobState.RUNNING or job.sent_at + pause < timezone.now()
 

@@ -2,7 +2,7 @@ from enum import StrEnum
 
 
 class JobQueue(StrEnum):
-    """Apart, so that hours of model calls never stand before an import."""
+    """Separate queues, so that hours of model calls never delay an import."""
 
     IMPORTS = "imports"
     MODELS = "models"

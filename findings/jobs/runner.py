@@ -1,3 +1,5 @@
+"""Runs one job in a worker, with retries and cancellation."""
+
 import logging
 
 from django.utils import timezone
@@ -40,7 +42,7 @@ def _attempt(job: Job) -> None:
 
 
 def _work(job: Job) -> None:
-    """Work that ends before it sees a cancellation is done, and says so."""
+    """A job that finishes before it notices its cancellation counts as done."""
     try:
         _set_state(job, JobState.DONE, result=to_builtins(kind_of(job).run(job, JobProgress(job)) or {}), error="")
     except JobCancelled:

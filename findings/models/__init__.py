@@ -1,4 +1,4 @@
-"""The tables. No rule lives here: `findings.actions` and `findings.importing` are the only code that writes."""
+"""The tables. No rule lives here: each feature's actions, and `findings.importing`, write them."""
 
 from findings.models import advisories, mutes, outbox, purges, remediation, reviews, runtime, scorecard, tokens
 from findings.models.claims import Anchoring, Discovery, Excerpt, Rule, Verification

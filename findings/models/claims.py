@@ -73,8 +73,8 @@ class Anchoring(models.Model):
     surroundings = models.TextField()  # Of the lines around them.
     grade = models.TextField(choices=Grade.choices())
     line = models.IntegerField(null=True)  # Of the principal exhibit, for lists.
-    exhibits = models.JSONField()  # `findings.exhibits.Filed`
-    identity = models.JSONField()  # `verifier.identity.Identity`
+    exhibits = models.JSONField()  # `findings.evidence.exhibits.StoredExhibit`
+    identity = models.JSONField()  # `verifier.recognition.identity.Identity`
 
     class Meta:
         constraints = [one_of("grade", Grade)]

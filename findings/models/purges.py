@@ -14,7 +14,7 @@ class Purge(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="purges")
     by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     at = models.DateTimeField(default=timezone.now)
-    traces = models.JSONField()  # `findings.purging.traces.Trace`: how later imports know the text.
+    traces = models.JSONField()  # `findings.evidence.purged_text.PurgeFingerprint`: how later imports know the text.
     excerpts = models.JSONField()  # Digests of the excerpts that it changed, which no longer match their text.
 
     class Meta:

@@ -11,7 +11,7 @@ from verifier.review.question_records import PassKind, QuestionOutcome
 
 
 class Policy(models.Model):
-    """The owner's word on scope and trust. Every pass is given the latest."""
+    """The owner's instructions to models on scope and trust. Every pass is given the latest."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="policies", db_index=False)
     version = models.PositiveIntegerField()
@@ -46,7 +46,7 @@ class Question(models.Model):
     run = models.ForeignKey(Run, models.PROTECT, related_name="questions", db_index=False)
     kind = models.TextField(choices=PassKind.choices())
     outcome = models.TextField(choices=QuestionOutcome.choices())
-    record = models.JSONField()  # `verifier.review.Record`
+    record = models.JSONField()  # `verifier.review.QuestionRecord`
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -61,7 +61,7 @@ class CoveragePage(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False, db_constraint=False)
     key = models.TextField(db_collation="C")  # Of the chosen tool and scope, the folder and the page.
     as_of = models.BigIntegerField()  # The project's latest run when it was made.
-    content = models.TextField()  # `findings.coverage.picture.Folder`, or `Overview`, as JSON.
+    content = models.TextField()  # A `FolderPage` or a `CoverageOverview`, as JSON.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "as_of", "key"], name="one_coverage_page_each")]

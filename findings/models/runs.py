@@ -67,7 +67,7 @@ class Run(models.Model):
     files = ArrayField(models.TextField(), null=True)  # Chunks of what it examined. None: not stated.
     mapping = models.TextField(blank=True)
     warnings = ArrayField(models.TextField(), default=list)
-    changes = models.JSONField()  # Findings by `Change`.
+    changes = models.JSONField()  # Findings by `RunChange`.
     statuses = models.JSONField()  # Exhibits by anchoring status.
     gap_count = models.PositiveIntegerField(default=0)
     tokens = models.BigIntegerField(null=True)

@@ -32,7 +32,7 @@ class ProbeSet(models.Model):
 
 
 class RuntimeResult(models.Model):
-    """What one sitting of a test showed."""
+    """What one attempt at a test showed."""
 
     unknown = models.ForeignKey(Unknown, models.PROTECT, related_name="results")
     probes_digest = models.TextField(blank=True)  # Empty: no probes were fixed beforehand.
@@ -45,7 +45,7 @@ class RuntimeResult(models.Model):
     environment = models.TextField()
     not_checked = models.TextField()
     notes = models.TextField(blank=True)
-    artifacts = models.JSONField(default=list)  # `findings.runtime.artifacts.Artifact`
+    artifacts = models.JSONField(default=list)  # `findings.unknowns.artifacts.Artifact`
     cautions = ArrayField(models.TextField(), default=list)
 
     class Meta:

@@ -1,4 +1,4 @@
-"""What the ways in keep: API tokens, the builds that `--fail-on` judged, and sign-in's short memory."""
+"""API tokens, the builds that `--fail-on` judged, and the cache that sign-in uses."""
 
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField

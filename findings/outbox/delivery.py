@@ -47,11 +47,11 @@ def deliver(seconds: float = 10) -> DeliveryCounts:
 
 
 def _undeliverable() -> Q:
-    """Known not to get through, or with nowhere to go any more. One that only lacked a worker is still sent."""
-    hopeless = ~Q(error="")
+    """Notices that kept failing, or that have no recipient any more. One that only waited for a worker is sent."""
+    undeliverable = ~Q(error="")
     if not has_mail():
-        hopeless |= Q(to__isnull=False)
-    return hopeless if has_webhook() else hopeless | Q(to=None)
+        undeliverable |= Q(to__isnull=False)
+    return undeliverable if has_webhook() else undeliverable | Q(to=None)
 
 
 def _by_person(due: QuerySet[Notice]) -> Iterator[QuerySet[Notice]]:

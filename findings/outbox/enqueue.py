@@ -1,3 +1,5 @@
+"""Stores mail and webhook calls, to be sent after the commit."""
+
 import json
 import logging
 import time
@@ -35,7 +37,7 @@ def finding_path(finding_id: int) -> str:
 def mail(
     key: str, project: Project, to: Iterable[User | None], text: str, path: str, *, by: User | None = None
 ) -> None:
-    """Tells each person once for each `key`, but not `by`, who knows. `text` holds no source and no claim's words."""
+    """Tells each person once for each `key`, but not `by`, who acted. `text` holds no source and no claim's words."""
     if has_mail():
         line = one_line(storable(text))
         people = {person for person in to if person and person.email and person.is_active and person != by}

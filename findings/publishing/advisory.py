@@ -94,7 +94,7 @@ def draft_advisory(case: FindingCase) -> Advisory:
         model=case.run.model,
         rule=discovery.rule,
         revision=case.run.source.revision if case.run.source else "",
-        # A mark is keyed to this installation, and proves nothing to a reader.
+        # A location hash is keyed to this installation, and proves nothing to a reader.
         exhibits=tuple(PublishedExhibit(replace(each.exhibit, mark=None), each.supplied) for each in cited),
         struck=len(every) - len(cited),
         verdict=VerdictNote(
@@ -122,7 +122,7 @@ def draft_advisory(case: FindingCase) -> Advisory:
 
 
 def _component_folder(path: str, component: str) -> str:
-    """Where the path shows it. An advisory on one component must not name another's files to its readers."""
+    """The component's folder, if the path shows it. An advisory must not name another component's files."""
     before, found, _ = f"/{path}".partition(f"/{component}/")
     return (before + found)[1:] if component and found else ""
 

@@ -1,3 +1,5 @@
+"""Appends a correction or a retraction to a publication."""
+
 from django.contrib.auth.models import User
 
 from findings.evidence.case import FindingCase

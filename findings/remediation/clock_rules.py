@@ -43,7 +43,7 @@ def describe_deadline(clock: Clock) -> str:
 
 
 def latest_deadline(clock: Clock, severity: Severity, terms: Terms, kev_due: date | None) -> tuple[date | None, str]:
-    """And what sets it. A pause moves the project's date; CISA's is not ours to move."""
+    """The latest deadline allowed, and what sets it. A pause moves the project's date, but never CISA's."""
     days, limits = terms.days_for(severity), []
     if kev_due:
         limits.append((kev_due, DeadlineBasis.KEV))
@@ -80,21 +80,19 @@ def update_status_and_deadline(clock: Clock, facts: ClockFacts, terms: Terms, to
     clock.due_on, clock.basis = latest_deadline(clock, clock.finding.severity, terms, facts.kev_due)
     if clock.chosen_due_on and clock.chosen_due_on < (clock.due_on or date.max):
         clock.due_on, clock.basis = clock.chosen_due_on, DeadlineBasis.PERSON
-    owed = _reminder_due(clock, terms, today)
-    if clock.chased and owed not in (
-        clock.chased,
-        ReminderStage.ESCALATED,
-    ):  # The deadline moved away: it can near again.
+    reminder = _reminder_due(clock, terms, today)
+    # The deadline was moved later, so a reminder can be due again.
+    if clock.chased and reminder not in (clock.chased, ReminderStage.ESCALATED):
         next_cycle(clock)
 
 
 def remind_or_escalate(clock: Clock, terms: Terms, today: date) -> list[ClockEvent]:
-    """A clock that is first weighed after its deadline is escalated, with no reminder of a day that has passed."""
-    owed = _reminder_due(clock, terms, today)
-    if clock.status != ClockStatus.RUNNING or clock.due_on is None or owed in ("", clock.chased):
+    """A clock that is first checked after its deadline is escalated at once, with no reminder before."""
+    reminder = _reminder_due(clock, terms, today)
+    if clock.status != ClockStatus.RUNNING or clock.due_on is None or reminder in ("", clock.chased):
         return []
-    clock.chased = owed
-    if owed == ReminderStage.REMINDED:
+    clock.chased = reminder
+    if reminder == ReminderStage.REMINDED:
         return [ClockEvent(ClockEventKind.REMINDED, f"raised a reminder: {describe_deadline(clock)}")]
     late = count((today - clock.due_on).days, "day")
     return [

@@ -21,7 +21,7 @@ class DueStatus(LabelledEnum):
 
 
 class ClockCounts(NamedTuple):
-    shelves: Counter[DueStatus]
+    by_due_status: Counter[DueStatus]
     ages: Counter[tuple[str, Severity]]  # Of those that are not fixed.
 
 
@@ -30,24 +30,24 @@ def with_severity(clocks: QuerySet[Clock]) -> QuerySet[Clock]:
     return clocks.annotate(severity=Coalesce(decided, "finding__claimed_severity"))
 
 
-def with_due_status(clocks: QuerySet[Clock], shelf: DueStatus, today: date) -> QuerySet[Clock]:
+def with_due_status(clocks: QuerySet[Clock], due_status: DueStatus, today: date) -> QuerySet[Clock]:
     """The most pressing first."""
-    order = {DueStatus.ACCEPTED: "accepted_until", DueStatus.FIXED: "-stopped_at"}.get(shelf, "due_on")
-    listed = clocks.filter(_conditions(today)[shelf]).select_related("finding", "owner", "accepted_by", "fixed_by")
+    order = {DueStatus.ACCEPTED: "accepted_until", DueStatus.FIXED: "-stopped_at"}.get(due_status, "due_on")
+    listed = clocks.filter(_conditions(today)[due_status]).select_related("finding", "owner", "accepted_by", "fixed_by")
     return listed.defer("finding__search").order_by(order, "pk")
 
 
 def overview(clocks: QuerySet[Clock], today: date) -> ClockCounts:
     """In one query. `clocks` comes from `with_severity`."""
-    shelf = Case(*(When(condition, then=Value(name.value)) for name, condition in _conditions(today).items()))
+    due_status = Case(*(When(condition, then=Value(name.value)) for name, condition in _conditions(today).items()))
     *bounded, oldest = AGES
     within = (When(opened_on__gte=today - timedelta(AGES[name] or 0), then=Value(name)) for name in bounded)
     grouped = clocks.exclude(status=ClockStatus.SET_ASIDE).annotate(
-        shelf=shelf, age=Case(*within, default=Value(oldest)), band=F("severity")
+        due_status=due_status, age=Case(*within, default=Value(oldest)), band=F("severity")
     )
     found = ClockCounts(Counter(), Counter())
     for name, age, severity, number in grouped.values_list("shelf", "age", "band").annotate(number=Count("pk")):
-        found.shelves[DueStatus(name)] += number
+        found.by_due_status[DueStatus(name)] += number
         if name != DueStatus.FIXED:
             found.ages[age, Severity(severity)] += number
     return found

@@ -1,4 +1,4 @@
-"""What the ledger says of some findings, as far as their clocks care, in a few queries for any number of them."""
+"""The facts about findings that their clocks depend on, read in a few queries for any number of them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -58,7 +58,7 @@ def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, ClockFacts]
 
 
 def effective_promotion(events: Sequence[Event]) -> Event | None:
-    """Reopening, waiting and a dispute leave it standing: doubt is no fix. A rejection or a retraction ends it."""
+    """The promotion that started the clock. Only a rejection or a retraction ends it; a dispute does not."""
     promotion = None
     for event in without_undone(events):
         if event.action == Action.PROMOTE:

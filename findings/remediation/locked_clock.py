@@ -58,9 +58,8 @@ def locked_clock(finding_id: int, *, by: User, version: int) -> Iterator[LockedC
         project = access.require(MemberRole.TESTER).project
         if not project.remediates:
             raise Refused(f"Remediation is switched off in {project.name}.")
-        sync_clocks(
-            project, [finding.pk]
-        )  # So that the action meets the clock as it stands today, not at the last tick.
+        # So that the action meets the clock as it stands today, not at the last tick.
+        sync_clocks(project, [finding.pk])
         clock = lock_clocks(project.clocks.filter(pk=finding.pk).exclude(status=ClockStatus.SET_ASIDE)).first()
         if clock is None:
             raise Refused("This finding has no clock: it gets one when it is promoted.")

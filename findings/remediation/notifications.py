@@ -1,4 +1,4 @@
-"""What a step leaves behind: a note on the timeline, mail, and a call of the webhook, all under one key."""
+"""Announces a clock's event: a note on the timeline, mail and a webhook call, which share one key."""
 
 from collections.abc import Sequence
 
@@ -70,7 +70,7 @@ class ClockNotifier:
         return list(project_members(self._project, MemberRole.APPROVER))
 
     def _recipients(self, clock: Clock, step: ClockEvent) -> list[User | None]:
-        """Approvers hear what they can act on, and all that has no owner who can be reached."""
+        """The fix's owner. Approvers too, when it is late or expired, or when the owner has no mail address."""
         owner = self._members.get(clock.owner_id)
         wider = step.kind in (ClockEventKind.ESCALATED, ClockEventKind.EXPIRED) or not (owner and owner.email)
         return [owner, *(self._approvers if wider else ())]

@@ -17,7 +17,7 @@ _PROSE_CHARACTERS = 6000
 
 
 def input_digest(case: FindingCase, clock: Clock, kev_due: date | None) -> str:
-    """While this stays the same, a finding has its two rounds and no more. Following a proposal does not change it."""
+    """A finding gets at most two rounds of proposals for each digest. Adopting a proposal does not change it."""
     return digest_of([case.evidence, case.discovery.digest, case.finding.vector, clock.started_on, kev_due])
 
 

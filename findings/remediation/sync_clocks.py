@@ -23,8 +23,8 @@ _FIELDS = [each.attname for each in Clock._meta.fields if not each.primary_key]
 
 @dataclass
 class TickResult:
-    weighed: int = 0
-    left_alone: int = 0
+    checked: int = 0
+    unchanged: int = 0
     steps: Counter[str] = field(default_factory=Counter)
 
 
@@ -37,7 +37,7 @@ def sync_clock_after_decision(event: Event) -> None:
 
 
 def backfill_clocks(project: Project) -> None:
-    """For when remediation is switched on, or its terms change: every finding that was ever promoted is weighed."""
+    """For when remediation is switched on, or its terms change: every finding that was ever promoted is checked."""
     promoted = Exists(Event.objects.filter(finding=OuterRef("pk"), action=Action.PROMOTE))
     _create_clocks(project, _without_clock(project).filter(promoted, version__gt=1).values_list("pk", flat=True))
     sync_clocks(project, project.clocks.values_list("pk", flat=True))
@@ -53,31 +53,31 @@ def run_tick(project: Project) -> TickResult:
         | Q(status=ClockStatus.FIXED, fixed_unseen=False, finding__presence="present")
         | Q(status=ClockStatus.SET_ASIDE, finding__state__in=_PROMOTED_STATES, finding__merged_into=None)
     )
-    return sync_clocks(project, project.clocks.filter(wanted).values_list("pk", flat=True), chasing=True)
+    return sync_clocks(project, project.clocks.filter(wanted).values_list("pk", flat=True), reminding=True)
 
 
-def sync_clocks(project: Project, finding_ids: Iterable[int], *, chasing: bool = False) -> TickResult:
-    """Each batch is a transaction. Only a tick chases, and it leaves a clock that another holds to the next."""
-    ids, weighing, notifier, terms = sorted(finding_ids), TickResult(), ClockNotifier(project), terms_of(project)
+def sync_clocks(project: Project, finding_ids: Iterable[int], *, reminding: bool = False) -> TickResult:
+    """Each batch is a transaction. Only a tick sends reminders, and it leaves a locked clock for the next tick."""
+    ids, result, notifier, terms = sorted(finding_ids), TickResult(), ClockNotifier(project), terms_of(project)
     for start in range(0, len(ids), _BATCH):
         with transaction.atomic(savepoint=False):
             batch = project.clocks.filter(pk__in=ids[start : start + _BATCH])
-            if not (clocks := list(lock_clocks(batch, skip_held=chasing))):
+            if not (clocks := list(lock_clocks(batch, skip_held=reminding))):
                 continue
             facts, now = facts_of(project, clocks), timezone.now()
-            changed, told = [], []
+            changed, happened = [], []
             for clock in clocks:
                 before = _values(clock)
                 steps = clock_rules.advance_clock(clock, facts[clock.pk], terms, now)
-                steps += clock_rules.remind_or_escalate(clock, terms, now.date()) if chasing else []
+                steps += clock_rules.remind_or_escalate(clock, terms, now.date()) if reminding else []
                 changed += [clock] if _values(clock) != before else []
-                told += [(clock, step) for step in steps]
-                weighing.left_alone += not steps
+                happened += [(clock, step) for step in steps]
+                result.unchanged += not steps
             Clock.objects.bulk_create(changed, update_conflicts=True, update_fields=_FIELDS, unique_fields=["finding"])
-            notifier.notify(told)
-        weighing.weighed += len(clocks)
-        weighing.steps.update(step.kind for _, step in told)
-    return weighing
+            notifier.notify(happened)
+        result.checked += len(clocks)
+        result.steps.update(step.kind for _, step in happened)
+    return result
 
 
 def lock_clocks(clocks: QuerySet[Clock], *, skip_held: bool = False) -> QuerySet[Clock]:

@@ -9,7 +9,7 @@ from findings.models import Project
 from findings.models.remediation import Tick
 from findings.remediation.sync_clocks import run_tick
 
-_QUIET_TICKS_KEPT = timedelta(days=1)  # Those that did something stay.
+_QUIET_TICKS_KEPT = timedelta(days=1)  # Ticks that changed something are kept for good.
 
 log = logging.getLogger(__name__)
 
@@ -17,10 +17,10 @@ log = logging.getLogger(__name__)
 def tick() -> list[Tick]:
     ticks = []
     for project in Project.objects.filter(remediates=True).order_by("slug"):
-        weighing = run_tick(project)
+        result = run_tick(project)
         project.ticks.filter(steps={}, at__lt=timezone.now() - _QUIET_TICKS_KEPT).delete()
         ticks.append(
-            project.ticks.create(weighed=weighing.weighed, left_alone=weighing.left_alone, steps=dict(weighing.steps))
+            project.ticks.create(weighed=result.checked, left_alone=result.unchanged, steps=dict(result.steps))
         )
         log.info("tick in %s: %s", project.slug, describe_tick(ticks[-1]))
     return ticks

@@ -33,7 +33,7 @@ def concurrency(name: str = REVIEWER) -> int:
 
 
 def endpoint_of(models: ModelSettings, name: str) -> Endpoint:
-    """What a model leaves unsaid is the first model's, except that a key goes to no other server than its own."""
+    """Unset values come from the first model's settings. Its key is sent only to its own server."""
     first, own = models.get(REVIEWER, {}), models.get(name, {})
     given = {"key_variable": _DEFAULT_KEY_VARIABLE, **first, **own}
     if not given.get("base_url"):

@@ -27,7 +27,7 @@ class ModelJobArguments(Struct, frozen=True, kw_only=True):
 
     def asking(self, job: Job, progress: JobProgress) -> Asking:
         def report(kind: PassKind, done: int, total: int) -> None:
-            with suppress(JobCancelled):  # A cancelled job asks no more, and still files what it has paid for.
+            with suppress(JobCancelled):  # A cancelled job asks no more, and still stores what it has paid for.
                 progress(STEPS[kind], done, total)
 
         return Asking(
@@ -61,7 +61,7 @@ class VerifyArguments(ModelJobArguments, frozen=True, kw_only=True):
 
 
 def result_or_cancelled(job: Job, progress: JobProgress, result: SummaryT) -> SummaryT:
-    """A job that was cut short ends as cancelled, and still says what it filed."""
+    """A job that was cut short ends as cancelled, and still says what it stored."""
     if result.status != RunStatus.COMPLETED and progress.cancelled():
         Job.objects.filter(pk=job.pk).update(result=to_builtins(result))
         raise JobCancelled

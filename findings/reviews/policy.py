@@ -1,3 +1,5 @@
+"""A project's instructions to models."""
+
 from msgspec.structs import replace
 
 from findings.models import Project

@@ -29,7 +29,7 @@ class QuestionTotal(NamedTuple):
 
 
 def append_questions(run: Run, records: Iterable[QuestionRecord]) -> None:
-    """The most telling first, so that their ids order them."""
+    """Stores the most important first, so that their ids order them."""
     ordered, now = sorted(records, key=lambda each: _OUTCOME_ORDER.index(each.outcome)), timezone.now()
     rows = ((run.pk, record.kind, record.outcome, as_json(record), now) for record in ordered)
     copy_rows(Question, "run_id kind outcome record created_at", rows)
@@ -50,10 +50,10 @@ def totals(run: Run) -> list[QuestionTotal]:
     return sorted(found, key=lambda each: (list(PassKind).index(each.kind), _OUTCOME_ORDER.index(each.outcome)))
 
 
-def failure_warnings(whys: Sequence[str], noun: str, fate: str) -> list[str]:
+def failure_warnings(reasons: Sequence[str], noun: str, what_happened: str) -> list[str]:
     """Warnings that name the commonest reasons."""
-    counted = Counter(whys)
-    said = [f"{count(times, noun)} {fate}: {why}" for why, times in counted.most_common(_MAX_CAUSES)]
+    counted = Counter(reasons)
+    said = [f"{count(times, noun)} {what_happened}: {why}" for why, times in counted.most_common(_MAX_CAUSES)]
     if others := sum(times for _, times in counted.most_common()[_MAX_CAUSES:]):
-        said.append(f"{others:,} more {fate}, for other reasons")
+        said.append(f"{others:,} more {what_happened}, for other reasons")
     return said

@@ -1,4 +1,4 @@
-"""Runs a review and files it, by the same path as an imported report."""
+"""Runs a review and stores it, by the same path as an imported report."""
 
 import dataclasses
 from collections.abc import Callable
@@ -38,7 +38,7 @@ def make_review(
     source: Source,
     options: Options,
     asking: Asking,
-    filing: ImportOptions | None = None,
+    import_options: ImportOptions | None = None,
     also: Callable[[Run, ReviewResult], None] = lambda run, done: None,
 ) -> ImportResult:
     """Each answer is stored as it arrives, and the run at the end, in the transaction in which `also` runs."""
@@ -49,7 +49,7 @@ def make_review(
     unanswered = failure_warnings(
         [record.why for record in done.records if record.why], "question", "had no whole answer"
     )
-    # It counts from when it is filed: else a short review made meanwhile would make a long one late.
+    # It is dated when it is stored. Otherwise a short review made meanwhile would look newer than it.
     run = replace(done.run, scanned_at=None, warnings=(*unanswered, *done.run.warnings))
     report = Report(f"A review of {source.name}", digest_of((done.run.scanned_at, done.records)), (run,))
 
@@ -57,5 +57,7 @@ def make_review(
         append_questions(imported.runs[0], done.records)
         also(imported.runs[0], done)
 
-    filing = dataclasses.replace(filing or ImportOptions(), origin=RunOrigin.REVIEW, whole_scope=not options.roots)
-    return import_report(project, report, source, filing, also=keep_questions)
+    import_options = dataclasses.replace(
+        import_options or ImportOptions(), origin=RunOrigin.REVIEW, whole_scope=not options.roots
+    )
+    return import_report(project, report, source, import_options, also=keep_questions)

@@ -1,4 +1,4 @@
-"""Puts a project's findings to a verifier: a scanner's hit is a question, not an answer."""
+"""Asks a verifier model about a project's findings, and stores its verdicts."""
 
 import dataclasses
 from collections import Counter
@@ -84,7 +84,7 @@ class PreparedVerification:
         return sum(estimate_verify_tokens(source, batch.claims, self.options) for batch, source in self.ready)
 
     def run(self, asking: Asking) -> VerificationCounts:
-        """Each batch is filed as it ends. They share the token budget."""
+        """Each batch is stored as it ends. They share the token budget."""
         outcome, answers = (
             VerificationCounts(unverified=dict(self.sourceless)),
             asking.answers or StoredAnswers(self.project),

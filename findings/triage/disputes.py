@@ -15,7 +15,7 @@ _DISPUTABLE = (Action.PROMOTE, Action.REJECT, Action.DOWNGRADE, Action.SCORE, Ac
 
 class ResolverEligibility(Enum):
     NEUTRAL = auto()
-    LAST_RESORT = auto()  # An owner who is a party. This is printed.
+    LAST_RESORT = auto()  # An owner who is a party. The publication says so.
     NONE = auto()
 
 

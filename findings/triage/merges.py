@@ -1,4 +1,4 @@
-"""What holds between merged findings, whether a merge, a split or an undo changed them.
+"""The rules of merged findings, which a merge, a split and an undo all keep.
 
 A merged finding points at its head, where people decide. A head is never merged itself, so there are no chains or
 rings. A head is `upheld` while a finding merged into it is live, so it stays in the queue when its own tool drops it.

@@ -1,4 +1,4 @@
-"""Who hears of a person's event."""
+"""Sends mail and webhook calls for a person's event."""
 
 from django.contrib.auth.models import User
 
@@ -19,13 +19,12 @@ _WEBHOOK_TYPES = {
 
 
 def send_notifications(event: Event) -> None:
-    """An effect."""
+    """An effect of the actions that `findings.apps` lists."""
     case, changed = FindingCase(event.finding), event.new_fields
     finding, key = case.finding, f"{case.finding.pk}:{event.action}:{event.pk}"
     who = event.by.username if event.by else "Somebody"
-    action = (
-        Action.RETRACT if changed.state is FindingState.RETRACTED else Action(event.action)
-    )  # Also an upheld dispute.
+    # Also an upheld dispute.
+    action = Action.RETRACT if changed.state is FindingState.RETRACTED else Action(event.action)
     if action in _WEBHOOK_TYPES:
         numbered = event.action in (Action.PUBLISH, Action.CORRECT, Action.RETRACT)
         number = PublishData.of(event).publication if numbered else None

@@ -65,7 +65,7 @@ class UnknownDetail:
 
     @property
     def published(self) -> bool:
-        """Also while the publication is disputed."""
+        """Its finding is published, even if that publication is disputed."""
         if self.case is None:
             return False
         return (
@@ -91,8 +91,8 @@ class UnknownDetail:
 
     def why_not_tester(self, person: User) -> str:
         """Why this person may not be the tester; empty if they may."""
-        stake = "" if self.access.project.works_alone else self.involvement_of(person)
-        return f"{person.username} {stake} this claim, so somebody else must test it." if stake else ""
+        involvement = "" if self.access.project.works_alone else self.involvement_of(person)
+        return f"{person.username} {involvement} this claim, so somebody else must test it." if involvement else ""
 
     @property
     def why_cannot_test(self) -> str:

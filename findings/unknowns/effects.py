@@ -1,3 +1,5 @@
+"""What a finding's events do to its unknowns."""
+
 from findings.ledger.event_data import AskData, UndoData
 from findings.models import Event, Unknown
 from findings.models.unknowns import UnknownEvent

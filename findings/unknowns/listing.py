@@ -53,7 +53,7 @@ class UnknownGroup(NamedTuple):
 
     @property
     def severity(self) -> Severity | None:
-        """Of its most severe."""
+        """That of its most severe unknown."""
         return Severity.of_rank(Severity.CRITICAL.rank - self.place) if self.place < len(Severity) else None
 
 

@@ -60,8 +60,8 @@ class LockedUnknown(UnknownDetail):
     def require_tester(self) -> None:
         if not self.unknown.is_test:
             raise Refused(f"{self.name.capitalize()} is not a runtime test.")
-        if bar := self.why_cannot_test:
-            raise Forbidden(bar)
+        if objection := self.why_cannot_test:
+            raise Forbidden(objection)
 
     def record(
         self,
@@ -86,7 +86,7 @@ class LockedUnknown(UnknownDetail):
         )
 
     def add_to_finding_timeline(self, event: UnknownEvent, *, flag_finding: bool = False) -> UnknownEvent:
-        """Puts the event on its finding's timeline. One that `flag_finding` on the claim flags a decided finding."""
+        """Puts the event on its finding's timeline. With `flag_finding`, a decided finding is flagged too."""
         if self.case is None:
             return event
         finding = self.case.finding
@@ -122,7 +122,7 @@ def locked_unknown(unknown_id: int, *, by: User, needed: MemberRole) -> Iterator
     """Locks the unknown and then its finding, which is the order of an import too."""
     with transaction.atomic():
         access, unknown = access_unknown(by, unknown_id, lock=True)
-        work = LockedUnknown(access.require(needed), unknown)
+        locked = LockedUnknown(access.require(needed), unknown)
         if unknown.finding_id:
-            work.case = FindingCase(access_finding(by, unknown.finding_id, lock=True)[1])
-        yield work
+            locked.case = FindingCase(access_finding(by, unknown.finding_id, lock=True)[1])
+        yield locked

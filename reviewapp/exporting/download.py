@@ -13,7 +13,13 @@ def download(selection: ExportSelection, name: str, *, for_people: bool = True) 
     pieces = export(selection, name)
     if for_people and name == "csv":  # Excel reads UTF-8 only after this mark. Scripts stumble over it.
         pieces = chain(["\ufeff"], pieces)
-    what = selection.numbers[0] if len(selection.numbers) == 1 else "advisories" if selection.frozen else "findings"
+    what = (
+        selection.numbers[0]
+        if len(selection.numbers) == 1
+        else "advisories"
+        if selection.of_publications
+        else "findings"
+    )
     filename = f"{selection.project.slug}-{what}.{FORMATS[name].ending}"
     return StreamingHttpResponse(
         _chunks(pieces),

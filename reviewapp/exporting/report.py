@@ -52,10 +52,10 @@ def _cover(selection: ExportSelection) -> dict[str, Any]:
         )
         if len(contents) < MAX_CONTENTS_ROWS:
             contents.append(_contents_row(entry))
-    gaps = [] if selection.frozen else list(latest_gaps(selection.project)[: _MAX_GAPS + 1])
+    gaps = [] if selection.of_publications else list(latest_gaps(selection.project)[: _MAX_GAPS + 1])
     return {
         "today": timezone.localdate(),
-        "frozen": selection.frozen,
+        "frozen": selection.of_publications,
         "severities": [(each, severities[each]) for each in reversed(Severity)],
         "standing": severities.total(),
         "tally": dict(tally),

@@ -43,7 +43,7 @@ def record(desk, test, *outcomes, by="tester", **fields):
     seen = {"by_hand": dict(enumerate(results, 1))} if digest else {"outcome": results[0]}
     stated = {"environment": "Shop 2.1", "not_checked": "Multisite.", "evidence_class": EvidenceClass.INDEPENDENT}
     record_result(
-        test.pk, by=getattr(desk.cast, by), sitting=ResultSubmission(**stated | {"digest": digest} | seen | fields)
+        test.pk, by=getattr(desk.cast, by), submission=ResultSubmission(**stated | {"digest": digest} | seen | fields)
     )
     test.refresh_from_db()
     return test.results.latest("id")

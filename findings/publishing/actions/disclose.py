@@ -38,7 +38,7 @@ def disclose(
     fixed_in: str = "",
     cve: str = "",
 ) -> Event:
-    """Replaces all five."""
+    """Sets all five values. One that is not given is cleared."""
     disclosure = _locked(finding_id, by, MemberRole.REVIEWER)
     latest = timezone.localdate() + timedelta(days=1)  # It is tomorrow already east of Greenwich.
     if wrong := [day for day in (sent_on, acknowledged_on, fixed_on) if day and not date(2000, 1, 1) <= day <= latest]:

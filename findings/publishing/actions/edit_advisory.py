@@ -40,5 +40,5 @@ def _version_numbers(version: str) -> list[int]:
 
 
 def _clean_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
-    """Together, since a key spans several lines."""
+    """Masks the lines together, since a private key spans several."""
     return tuple(filter(None, clean_user_text("\n".join(lines)).split("\n")))

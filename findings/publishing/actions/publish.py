@@ -23,9 +23,9 @@ from verifier.published_advisory import digest_of_content
 
 
 class PublicationBlocked(Refused):
-    def __init__(self, standing: list[Blocker]) -> None:
-        super().__init__("It cannot be published yet. " + " ".join(blocker.problem for blocker in standing))
-        self.blockers = standing
+    def __init__(self, unwaived: list[Blocker]) -> None:
+        super().__init__("It cannot be published yet. " + " ".join(blocker.problem for blocker in unwaived))
+        self.blockers = unwaived
 
 
 class AdvisoryChanged(StaleVersion):
@@ -51,8 +51,8 @@ def publish(
         advisory, found = draft_advisory(case), blockers(case, by)
         if seen and seen != digest_of_content(advisory):
             raise AdvisoryChanged(version)
-        if standing := [blocker for blocker in found if not (blocker.waivable and blocker.name in reasons)]:
-            raise PublicationBlocked(standing)
+        if unwaived := [blocker for blocker in found if not (blocker.waivable and blocker.name in reasons)]:
+            raise PublicationBlocked(unwaived)
         waived = tuple(Waiver(blocker.name, blocker.problem, reasons[blocker.name]) for blocker in found)
         if embargo_until:
             set_embargo(finding_id, by=by, until=embargo_until)

@@ -15,12 +15,12 @@ def resolve(finding_id: int, *, by: User, version: int, upheld: bool, reason: st
     """An upheld dispute reopens the finding, or retracts its publication. Otherwise the state before stands."""
     with deciding(finding_id, Action.RESOLVE, by=by, version=version) as case:
         assert case.dispute
-        standing, before = eligibility_for_dispute(case, case.access, case.dispute), state_before(case, case.dispute)
-        if standing is ResolverEligibility.NONE:
+        eligibility, before = eligibility_for_dispute(case, case.access, case.dispute), state_before(case, case.dispute)
+        if eligibility is ResolverEligibility.NONE:
             resolver = "an approver" if before is FindingState.PUBLISHED else "a reviewer"
             raise Forbidden(f"This dispute needs {resolver} who is no party to it.")
         require_text(reason, "Resolving a dispute needs a reason.")
-        by_owner = standing is ResolverEligibility.LAST_RESORT
+        by_owner = eligibility is ResolverEligibility.LAST_RESORT
         remark = ", as an owner who is party to it, since nobody else is eligible" if by_owner else ""
         state = (
             before if not upheld else FindingState.RETRACTED if before is FindingState.PUBLISHED else FindingState.OPEN

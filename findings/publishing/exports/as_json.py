@@ -21,7 +21,7 @@ from verifier.published_advisory import EXPORT_FORMAT
 def write(selection: ExportSelection) -> Iterator[str]:
     project = selection.project
     gaps: Iterable[object]
-    if selection.frozen:
+    if selection.of_publications:
         findings = map(published_json, selection.entries())
         gaps, unknowns = _listed(selection, "gaps"), _listed(selection, "unknowns")
     else:

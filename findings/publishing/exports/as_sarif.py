@@ -53,7 +53,7 @@ def _result(entry: ExportEntry) -> dict[str, object]:
     path = [each for each in placed if each.role is not Role.CONTEXT]
     flow = [{"location": _location(each, entry)} for each in path] if path not in ([], [sink]) else []
     beside = [each for each in placed if each.role is Role.CONTEXT and each is not sink]
-    told = (
+    message = (
         advisory.summary
         if advisory.summary.partition("\n")[0] == advisory.title
         else f"{advisory.title}\n\n{advisory.summary}"
@@ -62,7 +62,7 @@ def _result(entry: ExportEntry) -> dict[str, object]:
     return without_empty(
         ruleId=_rule_id(entry),
         level=_LEVELS.get(entry.severity, "note"),
-        message={"text": "\n\n".join([told.strip(), *notices])},
+        message={"text": "\n\n".join([message.strip(), *notices])},
         locations=sink and [_location(sink, entry)],
         codeFlows=[{"threadFlows": [{"locations": flow}]}] if flow else [],
         relatedLocations=[_location(each, entry) | {"id": position} for position, each in enumerate(beside, 1)],

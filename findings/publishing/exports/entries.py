@@ -1,4 +1,4 @@
-"""An advisory with all that stands around it. Pages and exports are both made from this, so they cannot differ."""
+"""An advisory with its corrections, disclosure and exhibits. Pages and exports are both made from this."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -52,7 +52,7 @@ class ExportEntry:
 
     @property
     def published_as(self) -> str:
-        """Also for a published finding as it stands."""
+        """Its publication's name, also when the entry is the draft of a published finding."""
         number = self.advisory.number
         if self.decision and self.decision.action in (Action.PUBLISH, Action.RETRACT):
             number = PublishData.of(self.decision).publication
@@ -74,7 +74,7 @@ class ExportEntry:
 
     @property
     def sink(self) -> FindingExhibit | None:
-        """Or else its first exhibit."""
+        """Its sink, or else its first exhibit."""
         return min(self.exhibits, key=lambda each: each.exhibit.role is not Role.SINK, default=None)
 
     @property
@@ -83,7 +83,7 @@ class ExportEntry:
 
     @property
     def embargo(self) -> date | None:
-        """While it lasts."""
+        """The day on which its embargo ends, while it is under one."""
         until = self.disclosure.embargo_until
         return until if under_embargo(until) else None
 
@@ -138,7 +138,7 @@ def draft_entry(case: FindingCase) -> ExportEntry:
 
 
 def draft_entries(project: Project, findings: Sequence[Finding]) -> list[ExportEntry]:
-    """`findings` come from `with_claim`, with their disclosures. What cases would each read is read for all."""
+    """`findings` come from `with_case_relations`, with their disclosures. Events and unknowns are read in bulk."""
     cases, events, unknowns = [FindingCase(finding) for finding in findings], defaultdict(list), defaultdict(list)
     for event in Event.objects.filter(finding__in=findings).select_related("by").order_by("id"):
         events[event.finding_id].append(event)

@@ -28,7 +28,7 @@ def records(findings: QuerySet[Finding]) -> Iterator[FindingRecord]:
 
 
 def records_of(batch: list[Finding]) -> Iterator[FindingRecord]:
-    """`batch` comes from `with_claim`, and is of one project."""
+    """`batch` comes from `with_case_relations`, and is of one project."""
     cases = [(case := FindingCase(finding), case.stored_exhibits) for finding in batch]
     excerpts = (
         load_excerpts(batch[0].project_id, [each.exhibit for _, cited in cases for each in cited]) if batch else {}

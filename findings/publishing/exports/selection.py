@@ -27,12 +27,12 @@ class ExportSelection:
     states: tuple[FindingState, ...] = ()  # Of findings.
 
     @property
-    def frozen(self) -> bool:
-        """It is of publications, and not of findings as they stand."""
+    def of_publications(self) -> bool:
+        """It exports publications, and not the current state of findings."""
         return self.published or self.public or bool(self.numbers)
 
     def check(self) -> None:
-        if self.frozen and self.states:
+        if self.of_publications and self.states:
             raise Refused("A state picks findings, so it cannot be combined with a choice of publications.")
         found = self.publications().values_list("number", flat=True) if self.numbers else ()
         if missing := sorted(set(self.numbers) - set(found)):
@@ -47,7 +47,7 @@ class ExportSelection:
 
     def entries(self, *, drafts_only: bool = False) -> Iterator[ExportEntry]:
         """A published finding comes as its frozen text, unless `drafts_only`. A merged one is left out."""
-        if self.frozen:
+        if self.of_publications:
             for ids in _batches(self.publications()):
                 batch = _most_severe_first(Publication.objects.filter(pk__in=ids))
                 yield from published_entries(self.project, batch, public=self.public)

@@ -32,7 +32,7 @@ _UNKNOWNS = {
 
 
 class AdvisoryNotice(NamedTuple):
-    """Stands on top of the text."""
+    """A notice printed above the advisory, such as a correction or an embargo."""
 
     heading: str
     text: str

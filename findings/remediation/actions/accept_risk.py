@@ -15,17 +15,17 @@ MAX_ACCEPTANCE = timedelta(days=366)
 
 def accept_risk(finding_id: int, *, by: User, version: int, until: date, reason: str) -> str:
     """Pauses the clock through `until`, and changes no state. Accepting again moves the expiry."""
-    with locked_clock(finding_id, by=by, version=version) as tended:
-        tended.access.require(MemberRole.APPROVER)
-        tended.require_status("Its clock has stopped, so there is no risk to accept.", *ACTIVE_STATUSES)
+    with locked_clock(finding_id, by=by, version=version) as locked:
+        locked.access.require(MemberRole.APPROVER)
+        locked.require_status("Its clock has stopped, so there is no risk to accept.", *ACTIVE_STATUSES)
         require_text(reason, "Accepting a risk needs a reason.")
-        if not tended.today <= until <= tended.today + MAX_ACCEPTANCE:
+        if not locked.today <= until <= locked.today + MAX_ACCEPTANCE:
             raise Refused(
-                f"The expiry must be from today to {format_day(tended.today + MAX_ACCEPTANCE)}. It can be renewed."
+                f"The expiry must be from today to {format_day(locked.today + MAX_ACCEPTANCE)}. It can be renewed."
             )
-        clock = tended.clock
+        clock = locked.clock
         if clock.accepted_until:
             next_cycle(clock)
-        clock.accepted_on, clock.accepted_until = clock.accepted_on or tended.today, until
+        clock.accepted_on, clock.accepted_until = clock.accepted_on or locked.today, until
         clock.accepted_by, clock.accepted_because = by, clean_user_text(reason)
-        return tended.record(ClockEventKind.ACCEPTED, f"accepted the risk until {format_day(until)}", reason)
+        return locked.record(ClockEventKind.ACCEPTED, f"accepted the risk until {format_day(until)}", reason)

@@ -30,10 +30,10 @@ def plan_fix(
     due_on: date | None = None,
 ) -> str:
     """`owner` is a user name. `due_on` can only bring the deadline forward; without it the project's terms hold."""
-    with locked_clock(finding_id, by=by, version=version) as tended:
-        tended.require_can_edit_fix()
+    with locked_clock(finding_id, by=by, version=version) as locked:
+        locked.require_can_edit_fix()
         clock, fix, fix_version, ticket = (
-            tended.clock,
+            locked.clock,
             clean_user_text(fix),
             clean_user_text(fix_version),
             clean_user_text(ticket),
@@ -42,7 +42,7 @@ def plan_fix(
             raise Refused("A ticket's link begins with https:// or http://, and holds no space.")
         if fix:
             require_version(clock.finding, fix_version)
-        person, chosen = _owner(tended, owner), _chosen_deadline(tended, due_on)
+        person, chosen = _owner(locked, owner), _chosen_deadline(locked, due_on)
         planned = {
             "owner_id": (person.pk, f"made {person.username} its owner"),
             "ticket": (ticket, "linked a ticket" if ticket else "removed the ticket"),
@@ -61,32 +61,32 @@ def plan_fix(
         if "owner_id" in changes:
             line = f"{by.username} made you the owner of the fix for finding #{clock.pk}"
             key = f"{clock.pk}:owner:{clock.version}"
-            outbox.mail(key, tended.access.project, [person], line, clock_path(clock.pk), by=by)
+            outbox.mail(key, locked.access.project, [person], line, clock_path(clock.pk), by=by)
         kept = "\n".join(getattr(clock, name) for name in ("fix", "ticket") if name in changes)
-        return tended.record(ClockEventKind.PLANNED, ", ".join(words for _, words in changes.values()), kept)
+        return locked.record(ClockEventKind.PLANNED, ", ".join(words for _, words in changes.values()), kept)
 
 
-def _owner(tended: LockedClock, name: str) -> User:
-    """An administrator, and an owner who has left the project, are no members."""
-    if name == tended.access.user.username:
-        return tended.access.user
-    person = project_members(tended.access.project, MemberRole.TESTER).filter(username=name).first()
-    if person is None and not (person := User.objects.filter(pk=tended.clock.owner_id or 0, username=name).first()):
+def _owner(locked: LockedClock, name: str) -> User:
+    """An administrator, or a fix's owner who has left the project, is not among its members."""
+    if name == locked.access.user.username:
+        return locked.access.user
+    person = project_members(locked.access.project, MemberRole.TESTER).filter(username=name).first()
+    if person is None and not (person := User.objects.filter(pk=locked.clock.owner_id or 0, username=name).first()):
         raise Refused("A fix's owner is a tester, reviewer, approver or owner of this project.")
     return person
 
 
-def _chosen_deadline(tended: LockedClock, due_on: date | None) -> date | None:
-    clock = tended.clock
+def _chosen_deadline(locked: LockedClock, due_on: date | None) -> date | None:
+    clock = locked.clock
     if due_on == clock.chosen_due_on:
         return due_on
-    tended.require_status("The deadline can change only while the clock runs.", ClockStatus.RUNNING)
-    latest, basis = latest_deadline(clock, clock.finding.severity, tended.terms, tended.facts.kev_due)
+    locked.require_status("The deadline can change only while the clock runs.", ClockStatus.RUNNING)
+    latest, basis = latest_deadline(clock, clock.finding.severity, locked.terms, locked.facts.kev_due)
     if due_on is None or due_on == latest:
         return None
     if latest and due_on > latest:
         whose = "CISA's due date" if basis == DeadlineBasis.KEV else f"the project's limit for {clock.finding.severity}"
         raise Refused(f"The deadline cannot be after {format_day(latest)}, {whose}. An approver can accept the risk.")
-    if due_on < tended.today:
+    if due_on < locked.today:
         raise Refused(f"The deadline {format_day(due_on)} has already passed.")
     return due_on

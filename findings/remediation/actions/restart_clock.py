@@ -9,14 +9,14 @@ from findings.vocabulary import MemberRole
 
 def restart_clock(finding_id: int, *, by: User, version: int, reason: str) -> str:
     """Ends an acceptance early, or takes back a fix. The clock goes on from where it stood."""
-    with locked_clock(finding_id, by=by, version=version) as tended:
-        accepted = tended.clock.status == ClockStatus.ACCEPTED
+    with locked_clock(finding_id, by=by, version=version) as locked:
+        accepted = locked.clock.status == ClockStatus.ACCEPTED
         if accepted:
-            tended.access.require(MemberRole.APPROVER)
-        tended.require_can_edit_fix()
-        tended.require_status("Its clock is running.", ClockStatus.ACCEPTED, ClockStatus.FIXED, ClockStatus.GONE)
+            locked.access.require(MemberRole.APPROVER)
+        locked.require_can_edit_fix()
+        locked.require_status("Its clock is running.", ClockStatus.ACCEPTED, ClockStatus.FIXED, ClockStatus.GONE)
         require_text(reason, "Starting a clock again needs a reason.")
-        resume(tended.clock, tended.today)
-        return tended.record(
+        resume(locked.clock, locked.today)
+        return locked.record(
             ClockEventKind.RESUMED, "ended the acceptance" if accepted else "started its clock again", reason
         )

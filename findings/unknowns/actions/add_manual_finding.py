@@ -127,11 +127,11 @@ def _read_as_shown(source: Source, run: Run, texts: dict[str, tuple[str, SourceT
 
 def _link(access: ProjectAccess, unknown_id: int, finding: Finding) -> None:
     """The finding answers a lack of context. A test or another system's question stays open, and goes with it."""
-    with locked_unknown(unknown_id, by=access.user, needed=MemberRole.REVIEWER) as work:
-        unknown, fields = work.unknown, UnknownFields()
+    with locked_unknown(unknown_id, by=access.user, needed=MemberRole.REVIEWER) as locked:
+        unknown, fields = locked.unknown, UnknownFields()
         if any(
             FiledFindingData.of(event).finding == finding.pk
-            for event in work.events
+            for event in locked.events
             if event.step == UnknownAction.FILE
         ):
             return
@@ -139,7 +139,7 @@ def _link(access: ProjectAccess, unknown_id: int, finding: Finding) -> None:
             fields = {"state": UnknownState.ANSWERED, "answer": f"Filed as finding #{finding.pk}."}
         elif unknown.finding_id is None:
             fields = {"finding": finding}
-        summary = f"filed finding #{finding.pk} from {work.name}"
-        work.add_to_finding_timeline(
-            work.record(UnknownAction.FILE, summary, "", FiledFindingData(finding.pk), **fields)
+        summary = f"filed finding #{finding.pk} from {locked.name}"
+        locked.add_to_finding_timeline(
+            locked.record(UnknownAction.FILE, summary, "", FiledFindingData(finding.pk), **fields)
         )

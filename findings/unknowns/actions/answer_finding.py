@@ -20,13 +20,13 @@ def answer(finding_id: int, *, by: User, version: int, reason: str) -> Event:
         question = awaited_unknown(case)
         if question is None or not question.is_open:
             return case.record("answered", reason)
-        work = LockedUnknown(case.access, question)
+        locked = LockedUnknown(case.access, question)
         if question.is_test:
-            summary = f"handed finding #{finding_id} back with no result; {work.name} stays open"
-            work.record(UnknownAction.ANSWER, summary, reason)
+            summary = f"handed finding #{finding_id} back with no result; {locked.name} stays open"
+            locked.record(UnknownAction.ANSWER, summary, reason)
         else:
-            summary = f"answered {work.name}"
-            work.record(
+            summary = f"answered {locked.name}"
+            locked.record(
                 UnknownAction.ANSWER, summary, reason, state=UnknownState.ANSWERED, answer=clean_user_text(reason)
             )
         return case.record(summary, reason)

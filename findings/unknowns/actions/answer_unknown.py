@@ -12,31 +12,31 @@ from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 
 
 def answer_unknown(unknown_id: int, *, by: User, text: str) -> UnknownEvent:
-    """A test that is answered in words was argued, and its publication says so."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
-        if not may_answer(work):
+    """A test that is answered in words gets the result "argued", and its publication says so."""
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+        if not may_answer(locked):
             raise Forbidden("A reviewer answers this, or the person to whom it is assigned.")
-        work.require_open()
+        locked.require_open()
         require_text(text, "The answer is empty.")
-        if not work.unknown.is_test:
-            summary = f"answered {work.name}"
-            return work.add_to_finding_timeline(
-                work.record(
+        if not locked.unknown.is_test:
+            summary = f"answered {locked.name}"
+            return locked.add_to_finding_timeline(
+                locked.record(
                     UnknownAction.ANSWER, summary, text, state=UnknownState.ANSWERED, answer=clean_user_text(text)
                 )
             )
-        work.require_tester()
-        if work.frozen:
+        locked.require_tester()
+        if locked.frozen:
             raise Refused(f"Test {unknown_id} has frozen probes, so its answer is a result of those.")
-        seen_by = EvidenceClass.AUTHOR if work.involvement_of(by) else EvidenceClass.INDEPENDENT
+        seen_by = EvidenceClass.AUTHOR if locked.involvement_of(by) else EvidenceClass.INDEPENDENT
         return append_result(
-            work, ResultSubmission("None.", "Nothing was run.", seen_by, notes=text, outcome=ProbeVerdict.ARGUED)
+            locked, ResultSubmission("None.", "Nothing was run.", seen_by, notes=text, outcome=ProbeVerdict.ARGUED)
         )
 
 
-def may_answer(work: UnknownDetail) -> bool:
+def may_answer(locked: UnknownDetail) -> bool:
     """Any tester may answer what a finding waits for: that is the workflow's “answer”."""
-    access, unknown, case = work.access, work.unknown, work.case
+    access, unknown, case = locked.access, locked.unknown, locked.case
     if access.can_review or unknown.assignee == access.user:
         return access.can_test
     asked = case is not None and case.finding.state == FindingState.WAITING and awaited_unknown(case) == unknown

@@ -28,11 +28,11 @@ def ask(
         testing = kind is UnknownType.NEEDS_RUNTIME_TEST
         test = next((each for each in case.open_unknowns if each.is_test), None) if testing else None
         if test:
-            work = LockedUnknown(case.access, test)
-            work.record(UnknownAction.AWAIT, f"made finding #{finding_id} wait for {work.name}", reason)
+            locked = LockedUnknown(case.access, test)
+            locked.record(UnknownAction.AWAIT, f"made finding #{finding_id} wait for {locked.name}", reason)
         else:
             assertion = reason if reason.strip() or not testing else case.discovery.title
-            work = new_unknown(case.access, case, kind, assertion, hints=[] if testing else hint_list(hints))
-            work.record(UnknownAction.RAISE, f"raised {work.name}")
-        summary = f"asked for {'a runtime test' if testing else 'context'} ({work.name})"
-        return case.record(summary, reason, AskData(work.unknown.pk, raised=test is None))
+            locked = new_unknown(case.access, case, kind, assertion, hints=[] if testing else hint_list(hints))
+            locked.record(UnknownAction.RAISE, f"raised {locked.name}")
+        summary = f"asked for {'a runtime test' if testing else 'context'} ({locked.name})"
+        return case.record(summary, reason, AskData(locked.unknown.pk, raised=test is None))

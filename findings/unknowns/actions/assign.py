@@ -15,21 +15,26 @@ def assign_unknown(
     unknown_id: int, *, by: User, assignee: str, due: date | None = None, reason: str = ""
 ) -> UnknownEvent:
     """`assignee` is a user name; empty for nobody."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
-        work.require_open()
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as locked:
+        locked.require_open()
         if not assignee:
-            return work.add_to_finding_timeline(
-                work.record(UnknownAction.ASSIGN, f"left {work.name} unassigned", reason, assignee=None, due=None)
+            return locked.add_to_finding_timeline(
+                locked.record(UnknownAction.ASSIGN, f"left {locked.name} unassigned", reason, assignee=None, due=None)
             )
-        project = work.access.project
+        project = locked.access.project
         person = assignee_named(project, assignee, by=by)
-        if work.unknown.is_test and (bar := work.why_not_tester(person)):
-            raise Refused(bar)
-        if due and due < timezone.localdate() and due != work.unknown.due:
+        if locked.unknown.is_test and (objection := locked.why_not_tester(person)):
+            raise Refused(objection)
+        if due and due < timezone.localdate() and due != locked.unknown.due:
             raise Refused(f"The due date, {due}, has passed.")
-        summary = f"assigned {work.name} to {person.username}" + (f", due {due}" if due else "")
-        event = work.record(UnknownAction.ASSIGN, summary, reason, assignee=person, due=due)
+        summary = f"assigned {locked.name} to {person.username}" + (f", due {due}" if due else "")
+        event = locked.record(UnknownAction.ASSIGN, summary, reason, assignee=person, due=due)
         mail(
-            f"unknown:{event.pk}", project, [person], f"{by.username} assigned {work.name} to you", work.address, by=by
+            f"unknown:{event.pk}",
+            project,
+            [person],
+            f"{by.username} assigned {locked.name} to you",
+            locked.address,
+            by=by,
         )
-        return work.add_to_finding_timeline(event)
+        return locked.add_to_finding_timeline(event)

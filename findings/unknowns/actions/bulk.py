@@ -19,7 +19,7 @@ def for_each(access: ProjectAccess, unknown_ids: Collection[int], act: Callable[
 
 
 def selected(access: ProjectAccess, unknown_ids: Collection[int]) -> list[int]:
-    """Those of this project."""
+    """Those of the ids that belong to this project."""
     access.require(MemberRole.REVIEWER)
     if not unknown_ids:
         raise Refused("Select at least one.")

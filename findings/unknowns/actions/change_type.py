@@ -13,20 +13,20 @@ from verifier.vocabulary import UnknownType
 def retype_unknown(
     unknown_id: int, *, by: User, kind: UnknownType, system: str = "", owner: str = "", reason: str = ""
 ) -> UnknownEvent:
-    """It goes to another kind of consumer, so whoever had it no longer does."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
-        work.require_open()
-        unknown, handed = work.unknown, consumer_fields(kind, system, owner)
-        if work.probe_sets or unknown.tested_at:
+    """Another type is answered by other people, so the unknown loses its assignee and due date."""
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as locked:
+        locked.require_open()
+        unknown, consumer = locked.unknown, consumer_fields(kind, system, owner)
+        if locked.probe_sets or unknown.tested_at:
             raise Refused(f"Test {unknown.pk} has probes or results, so it stays a runtime test.")
-        if (kind, handed["system"], handed["consumer"]) == (unknown.type, unknown.system, unknown.consumer):
-            raise Refused(f"{work.name.capitalize()} is of that type already.")
-        where = f": {handed['system']}, owned by {handed['consumer']}" if handed["system"] else ""
-        summary = f"retyped {work.name} as “{kind.label.lower()}”{where}"
-        fields = UnknownFields(type=kind, system=handed["system"], consumer=handed["consumer"])
+        if (kind, consumer["system"], consumer["consumer"]) == (unknown.type, unknown.system, unknown.consumer):
+            raise Refused(f"{locked.name.capitalize()} is of that type already.")
+        where = f": {consumer['system']}, owned by {consumer['consumer']}" if consumer["system"] else ""
+        summary = f"retyped {locked.name} as “{kind.label.lower()}”{where}"
+        fields = UnknownFields(type=kind, system=consumer["system"], consumer=consumer["consumer"])
         if kind != unknown.type:
             fields |= {"assignee": None, "due": None}
-        return work.add_to_finding_timeline(work.record(UnknownAction.RETYPE, summary, reason, **fields))
+        return locked.add_to_finding_timeline(locked.record(UnknownAction.RETYPE, summary, reason, **fields))
 
 
 def consumer_fields(kind: UnknownType, system: str, owner: str) -> dict[str, str]:

@@ -16,52 +16,56 @@ _SET_ASIDE: UnknownFields = {"state": UnknownState.OPEN, "answer": "", "probes_d
 
 
 def dispute_probe(unknown_id: int, *, by: User, probe: int, reason: str) -> UnknownEvent:
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
-        if work.frozen is None or all(each.number != probe for each in work.frozen.probes):
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+        if locked.frozen is None or all(each.number != probe for each in locked.frozen.probes):
             raise Refused(f"This test has no frozen probe {probe}.")
-        if any(ProbeDisputeData.of(dispute).probe == probe for dispute in work.disputes):
+        if any(ProbeDisputeData.of(dispute).probe == probe for dispute in locked.disputes):
             raise Refused(f"Probe {probe} is disputed already.")
-        summary, data = f"disputed probe {probe} of {work.name}", ProbeDisputeData(probe, work.frozen.digest)
-        event = work.record(
+        summary, data = f"disputed probe {probe} of {locked.name}", ProbeDisputeData(probe, locked.frozen.digest)
+        event = locked.record(
             UnknownAction.DISPUTE, summary, require_text(reason, "A dispute needs a reason."), data, disputed=True
         )
-        project = work.access.project
-        told = {work.frozen.by, *project_members(project, work.resolver)}
-        mail(f"unknown:{event.pk}", project, told, f"{by.username} {summary}", work.address, by=by)
-        return work.add_to_finding_timeline(event)
+        project = locked.access.project
+        recipients = {locked.frozen.by, *project_members(project, locked.resolver)}
+        mail(f"unknown:{event.pk}", project, recipients, f"{by.username} {summary}", locked.address, by=by)
+        return locked.add_to_finding_timeline(event)
 
 
 def resolve_dispute(unknown_id: int, *, by: User, dispute: int, upheld: bool, reason: str) -> UnknownEvent:
     """An upheld dispute sets the probes and their results aside, and the test is open for new ones."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
-        disputed = _open_dispute(work, dispute)
-        if (standing := work.eligibility_for_dispute(disputed)) is ResolverEligibility.NONE:
-            raise Forbidden(f"This dispute needs {'an approver' if work.published else 'a reviewer'} who is no party.")
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as locked:
+        disputed = _open_dispute(locked, dispute)
+        if (eligibility := locked.eligibility_for_dispute(disputed)) is ResolverEligibility.NONE:
+            raise Forbidden(
+                f"This dispute needs {'an approver' if locked.published else 'a reviewer'} who is no party."
+            )
         require_text(reason, "Resolving a dispute needs a reason.")
-        by_owner = standing is ResolverEligibility.LAST_RESORT
+        by_owner = eligibility is ResolverEligibility.LAST_RESORT
         probe = ProbeDisputeData.of(disputed).probe
-        summary = f"{'upheld' if upheld else 'dismissed'} the dispute of probe {probe} of {work.name}"
+        summary = f"{'upheld' if upheld else 'dismissed'} the dispute of probe {probe} of {locked.name}"
         summary += ", as an owner who is party to it, since nobody else is eligible" if by_owner else ""
         data = ProbeResolveData(dispute, upheld, by_owner)
-        test, fields = work.unknown, _SET_ASIDE if upheld else UnknownFields(disputed=len(work.disputes) > 1)
+        test, fields = locked.unknown, _SET_ASIDE if upheld else UnknownFields(disputed=len(locked.disputes) > 1)
         loses_results = upheld and test.results.filter(probes_digest=test.probes_digest).exists()
-        event = work.record(
+        event = locked.record(
             UnknownAction.RESOLVE, summary, reason, data, **(fields | {"owner_ruled": test.owner_ruled or by_owner})
         )
-        return work.add_to_finding_timeline(event, flag_finding=loses_results)
+        return locked.add_to_finding_timeline(event, flag_finding=loses_results)
 
 
 def withdraw_dispute(unknown_id: int, *, by: User, dispute: int) -> UnknownEvent:
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
-        if (disputed := _open_dispute(work, dispute)).by != by:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+        if (disputed := _open_dispute(locked, dispute)).by != by:
             raise Forbidden("Only the person who raised a dispute can withdraw it.")
-        summary = f"withdrew the dispute of probe {ProbeDisputeData.of(disputed).probe} of {work.name}"
-        return work.add_to_finding_timeline(
-            work.record(UnknownAction.WITHDRAW, summary, data=DisputeEndData(dispute), disputed=len(work.disputes) > 1)
+        summary = f"withdrew the dispute of probe {ProbeDisputeData.of(disputed).probe} of {locked.name}"
+        return locked.add_to_finding_timeline(
+            locked.record(
+                UnknownAction.WITHDRAW, summary, data=DisputeEndData(dispute), disputed=len(locked.disputes) > 1
+            )
         )
 
 
-def _open_dispute(work: LockedUnknown, dispute: int) -> UnknownEvent:
-    if (found := next((each for each in work.disputes if each.pk == dispute), None)) is None:
+def _open_dispute(locked: LockedUnknown, dispute: int) -> UnknownEvent:
+    if (found := next((each for each in locked.disputes if each.pk == dispute), None)) is None:
         raise Refused("That dispute is no longer open.")
     return found

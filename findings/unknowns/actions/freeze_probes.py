@@ -22,23 +22,25 @@ _LISTED_FAULTS = 10
 
 def freeze_probes(unknown_id: int, *, by: User, probes: Sequence[Probe]) -> UnknownEvent:
     """Whoever freezes the probes of a test that nobody has, takes it."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
-        work.require_tester()
-        if work.frozen:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+        locked.require_tester()
+        if locked.frozen:
             raise Refused("This test's probes are frozen already. Nobody edits one; anyone may dispute one.")
         if len(write_probe_file(probes)) > FILE_BYTES * 0.99:  # The rest is for the file's title.
             raise Refused("These probes are too large for a probe file.")
         if faults := freezing_faults(probes) or list(_credentials(probes)):
             raise Refused(" ".join(faults[:_LISTED_FAULTS]))
         frozen = probes_digest(probes)
-        if any(earlier.digest == frozen for earlier in work.probe_sets):
+        if any(earlier.digest == frozen for earlier in locked.probe_sets):
             raise Refused("These are the probes that were set aside. Change the one that was disputed.")
         content = msgspec.to_builtins(sorted(probes, key=lambda probe: probe.number))
-        ProbeSet.objects.create(unknown=work.unknown, digest=frozen, content=content, by=by)
-        summary = f"froze {count(len(probes), 'probe')} for {work.name}"
-        assignee = work.unknown.assignee or by
-        return work.add_to_finding_timeline(
-            work.record(UnknownAction.FREEZE, summary, data=FreezeData(frozen), probes_digest=frozen, assignee=assignee)
+        ProbeSet.objects.create(unknown=locked.unknown, digest=frozen, content=content, by=by)
+        summary = f"froze {count(len(probes), 'probe')} for {locked.name}"
+        assignee = locked.unknown.assignee or by
+        return locked.add_to_finding_timeline(
+            locked.record(
+                UnknownAction.FREEZE, summary, data=FreezeData(frozen), probes_digest=frozen, assignee=assignee
+            )
         )
 
 

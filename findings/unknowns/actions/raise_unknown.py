@@ -44,8 +44,8 @@ def raise_unknown(
         "component": _short(component, limits.NAME_CHARACTERS),
         "hints": hint_list(hints),
     }
-    work = new_unknown(access, case, kind, assertion, **consumer_fields(kind, system, owner), **stated)
-    return work.add_to_finding_timeline(work.record(UnknownAction.RAISE, f"raised {work.name}", assertion))
+    locked = new_unknown(access, case, kind, assertion, **consumer_fields(kind, system, owner), **stated)
+    return locked.add_to_finding_timeline(locked.record(UnknownAction.RAISE, f"raised {locked.name}", assertion))
 
 
 def new_unknown(
@@ -69,9 +69,9 @@ def new_unknown(
         ),
         **(fields | {name: value for name, value in stated.items() if value}),
     )
-    work = LockedUnknown(access, unknown)
-    work.case = case
-    return work
+    locked = LockedUnknown(access, unknown)
+    locked.case = case
+    return locked
 
 
 def hint_list(hints: Sequence[str]) -> list[str]:

@@ -24,7 +24,7 @@ _CLOCK_SKEW = timedelta(minutes=5)
 
 @dataclass(frozen=True)
 class ResultSubmission:
-    """What a tester reports of one sitting."""
+    """What a tester reports of one attempt at a test."""
 
     environment: str
     not_checked: str
@@ -40,70 +40,70 @@ class ResultSubmission:
     allowed_got_through: bool = False
 
 
-def record_result(unknown_id: int, *, by: User, sitting: ResultSubmission) -> UnknownEvent:
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as work:
-        work.require_tester()
-        return append_result(work, sitting)
+def record_result(unknown_id: int, *, by: User, submission: ResultSubmission) -> UnknownEvent:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+        locked.require_tester()
+        return append_result(locked, submission)
 
 
-def append_result(work: LockedUnknown, sitting: ResultSubmission) -> UnknownEvent:
-    if sitting.digest != work.unknown.probes_digest:
+def append_result(locked: LockedUnknown, submission: ResultSubmission) -> UnknownEvent:
+    if submission.digest != locked.unknown.probes_digest:
         raise Refused("This test's probes changed while you were writing. Look at them, and record your result again.")
-    run = _runner_output(work.frozen, sitting)
-    results = _probe_results(work.frozen, sitting, run) if work.frozen else []
-    outcome = _outcome(work.frozen, sitting, results)
+    run = _runner_output(locked.frozen, submission)
+    results = _probe_results(locked.frozen, submission, run) if locked.frozen else []
+    outcome = _outcome(locked.frozen, submission, results)
     if outcome.result is ProbeVerdict.ARGUED:
-        require_text(sitting.notes, "An argued result needs its reasoning, in the notes.")
-    files = [*([sitting.output] if sitting.output else []), *sitting.files]
+        require_text(submission.notes, "An argued result needs its reasoning, in the notes.")
+    files = [*([submission.output] if submission.output else []), *submission.files]
     described = artifacts.describe(files)
-    if sitting.evidence_class is EvidenceClass.SENSOR and not files:
+    if submission.evidence_class is EvidenceClass.SENSOR and not files:
         raise Refused("A sensor's result needs what the sensor recorded, as an artifact.")
-    if run and work.unknown.results.filter(artifacts__contains=[{"sha256": described[0].sha256}]).exists():
+    if run and locked.unknown.results.filter(artifacts__contains=[{"sha256": described[0].sha256}]).exists():
         raise Refused("This output of the runner is on the test's record already.")
     result = RuntimeResult.objects.create(
-        unknown=work.unknown,
-        probes_digest=work.unknown.probes_digest,
-        by=work.access.user,
+        unknown=locked.unknown,
+        probes_digest=locked.unknown.probes_digest,
+        by=locked.access.user,
         outcome=outcome.result,
         why=outcome.reason,
         probe_results=msgspec.to_builtins(results),
-        evidence_class=sitting.evidence_class,
+        evidence_class=submission.evidence_class,
         environment=clean_user_text(
-            require_text(sitting.environment, "A result needs its environment: what ran, in which version.")
+            require_text(submission.environment, "A result needs its environment: what ran, in which version.")
         ),
-        not_checked=clean_user_text(require_text(sitting.not_checked, "A result must say what was not checked.")),
-        notes=clean_user_text(sitting.notes),
+        not_checked=clean_user_text(require_text(submission.not_checked, "A result must say what was not checked.")),
+        notes=clean_user_text(submission.notes),
         artifacts=msgspec.to_builtins(described),
-        cautions=_cautions(work, run),
+        cautions=_cautions(locked, run),
     )
     for artifact, file in zip(described, files, strict=True):
-        artifacts.store_artifact(work.unknown.project_id, artifact, file)
-    words = outcome.result.label.lower() + ("" if work.frozen else ", with no probes fixed beforehand")
-    event = work.record(
+        artifacts.store_artifact(locked.unknown.project_id, artifact, file)
+    words = outcome.result.label.lower() + ("" if locked.frozen else ", with no probes fixed beforehand")
+    event = locked.record(
         UnknownAction.RESULT,
-        f"recorded a result of {work.name}: {words}",
-        sitting.notes,
+        f"recorded a result of {locked.name}: {words}",
+        submission.notes,
         ResultData(result.pk),
         state=UnknownState.ANSWERED,
         answer=f"{words.capitalize()}.",
         tested_at=result.at,
     )
-    return work.add_to_finding_timeline(event, flag_finding=True)
+    return locked.add_to_finding_timeline(event, flag_finding=True)
 
 
-def _runner_output(frozen: ProbeSet | None, sitting: ResultSubmission) -> ProbeRun | None:
-    if sitting.output is None:
+def _runner_output(frozen: ProbeSet | None, submission: ResultSubmission) -> ProbeRun | None:
+    if submission.output is None:
         return None
     if frozen is None:
         raise Refused("The runner's output belongs to frozen probes, and this test has none. Attach it as an artifact.")
-    if sitting.evidence_class is EvidenceClass.SENSOR:
+    if submission.evidence_class is EvidenceClass.SENSOR:
         raise Refused("The runner sees only the target's own replies, so its output is never a sensor's.")
-    return read_results(sitting.output.name or "The output", sitting.output.read(FILE_BYTES + 1), frozen.probes)
+    return read_results(submission.output.name or "The output", submission.output.read(FILE_BYTES + 1), frozen.probes)
 
 
-def _probe_results(frozen: ProbeSet, sitting: ResultSubmission, run: ProbeRun | None) -> list[ProbeResult]:
+def _probe_results(frozen: ProbeSet, submission: ResultSubmission, run: ProbeRun | None) -> list[ProbeResult]:
     results = {result.probe: result for result in run.results} if run else {}
-    for number, outcome in sitting.by_hand.items():
+    for number, outcome in submission.by_hand.items():
         if all(probe.number != number for probe in frozen.probes):
             raise Refused(f"This test has no probe {number}.")
         if results.setdefault(number, ProbeResult(number, outcome, "")).outcome is not outcome:
@@ -113,7 +113,7 @@ def _probe_results(frozen: ProbeSet, sitting: ResultSubmission, run: ProbeRun | 
     return [results[number] for number in sorted(results)]
 
 
-def _outcome(frozen: ProbeSet | None, sitting: ResultSubmission, results: list[ProbeResult]) -> RuntimeTestOutcome:
+def _outcome(frozen: ProbeSet | None, submission: ResultSubmission, results: list[ProbeResult]) -> RuntimeTestOutcome:
     if frozen:
         seen = {result.probe: result.outcome for result in results}
         outcome = outcome_of(frozen.probes, seen)
@@ -123,16 +123,16 @@ def _outcome(frozen: ProbeSet | None, sitting: ResultSubmission, results: list[P
                 f"Probe {skipped[0]} could overturn this, so say what it showed: “inconclusive” if it did not run."
             )
         return outcome
-    if sitting.outcome is None:
+    if submission.outcome is None:
         raise Refused("Choose what happened.")
-    return outcome_without_probes(sitting.outcome, allowed_got_through=sitting.allowed_got_through)
+    return outcome_without_probes(submission.outcome, allowed_got_through=submission.allowed_got_through)
 
 
-def _cautions(work: LockedUnknown, run: ProbeRun | None) -> list[str]:
+def _cautions(locked: LockedUnknown, run: ProbeRun | None) -> list[str]:
     cautions = []
-    if stake := work.involvement_of(work.access.user):
-        alone = ": the project works alone" if work.access.project.works_alone else ""
-        cautions.append(f"The tester also {stake} the claim{alone}.")
-    if run and run.ran_at and work.frozen and run.ran_at + _CLOCK_SKEW < work.frozen.at:
+    if involvement := locked.involvement_of(locked.access.user):
+        alone = ": the project works alone" if locked.access.project.works_alone else ""
+        cautions.append(f"The tester also {involvement} the claim{alone}.")
+    if run and run.ran_at and locked.frozen and run.ran_at + _CLOCK_SKEW < locked.frozen.at:
         cautions.append("The runner's output is dated before the probes were frozen.")
     return cautions

@@ -8,11 +8,11 @@ from findings.vocabulary import MemberRole, UnknownAction, UnknownState
 
 def reopen_unknown(unknown_id: int, *, by: User, reason: str = "") -> UnknownEvent:
     """Earlier answers and results stay on the record."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as work:
-        if work.unknown.is_open:
-            raise Refused(f"{work.name.capitalize()} is open already.")
-        return work.add_to_finding_timeline(
-            work.record(
-                UnknownAction.REOPEN, f"reopened {work.name}", reason, state=UnknownState.OPEN, answer="", due=None
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as locked:
+        if locked.unknown.is_open:
+            raise Refused(f"{locked.name.capitalize()} is open already.")
+        return locked.add_to_finding_timeline(
+            locked.record(
+                UnknownAction.REOPEN, f"reopened {locked.name}", reason, state=UnknownState.OPEN, answer="", due=None
             )
         )

@@ -51,14 +51,14 @@ class RemediationBoard:
 
     @property
     def figures(self) -> list[tuple[DueStatus, int, str]]:
-        return [(shelf, self._overview.shelves[shelf], self._query(show=shelf)) for shelf in DueStatus]
+        return [(shelf, self._overview.by_due_status[shelf], self._query(show=shelf)) for shelf in DueStatus]
 
     @cached_property
     def sections(self) -> list[BoardSection]:
-        shelves = [self.shelf] if self.shelf else [DueStatus.LATE, DueStatus.DUE, DueStatus.ACCEPTED]
+        by_due_status = [self.shelf] if self.shelf else [DueStatus.LATE, DueStatus.DUE, DueStatus.ACCEPTED]
         end, sections = self._start + (_PAGE_SIZE if self.shelf else _PREVIEW_SIZE), []
-        for shelf in shelves:
-            if total := self._overview.shelves[shelf]:
+        for shelf in by_due_status:
+            if total := self._overview.by_due_status[shelf]:
                 more = self._query(show=shelf, **{"from": end if self.shelf else 0}) if total > end else ""
                 listed = with_due_status(self._clocks, shelf, self._today)[self._start : end]
                 sections.append(BoardSection(shelf, total, list(listed), more))

@@ -26,10 +26,10 @@ class ResultForm(StepForm):
 
     def arguments(self) -> dict[str, Any]:
         files = self.files.getlist("artifacts")
-        sitting = ResultSubmission(
+        submission = ResultSubmission(
             **super().arguments(), files=files, output=self.files.get("output"), by_hand=self._by_hand()
         )
-        return {"sitting": sitting}
+        return {"submission": submission}
 
     def _by_hand(self) -> dict[int, ProbeVerdict]:
         chosen = {}

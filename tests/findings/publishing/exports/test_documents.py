@@ -68,7 +68,7 @@ def test_a_test_result_is_printed_with_its_evidence_class_and_cautions(desk, nam
     sitting = ResultSubmission(
         "PHP 8.2", "Multisite.", EvidenceClass.INDEPENDENT, outcome=ProbeVerdict.REPRODUCED, allowed_got_through=True
     )
-    record_result(finding.unknowns.get().pk, by=desk.cast.tester, sitting=sitting)
+    record_result(finding.unknowns.get().pk, by=desk.cast.tester, submission=sitting)
     desk.publish(finding)
     text = exported(desk, name, published=True)
     for words in ("Confirmed by a runtime test", "An independent person", "PHP 8.2", "Multisite.", "No probes were"):
