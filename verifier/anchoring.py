@@ -13,7 +13,7 @@ class Anchor(NamedTuple):
     status: Status
     lines: Lines | None = None
     rule: AnchorRule | None = None
-    candidates: tuple[Lines, ...] = ()  # For an ambiguous quote: where it stands.
+    candidates: tuple[Lines, ...] = ()  # For an ambiguous quote: every place that it matches.
 
 
 def anchor(source: SourceText, quote: str, claimed: Lines | None = None) -> Anchor:

@@ -1,4 +1,4 @@
-"""The one path that every run takes: map its paths, anchor, identify, redact, and apply the verifier's rules."""
+"""Checks a run: maps its paths, anchors its quotes, works out identities, masks secrets and accepts verdicts."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -32,7 +32,7 @@ class CheckedDiscovery(Struct, frozen=True, gc=False):
 class CheckedRun(Struct, frozen=True):
     run: Run  # Redacted, with paths mapped, and without its raw discoveries and passes.
     findings: tuple[CheckedDiscovery, ...]
-    mapping: str = ""  # In words, where the report's paths needed a prefix removed or added.
+    mapping: str = ""  # A sentence for the user, if the report's paths needed a prefix removed or added.
 
     def statuses(self) -> Counter[Status]:
         return Counter(exhibit.status for finding in self.findings for exhibit in finding.exhibits)
@@ -49,30 +49,30 @@ def check_report(
 def check_run(
     run: Run, source: Source | None, key: bytes = b"", progress: ProgressCallback | None = None
 ) -> CheckedRun:
-    marker = KeyedHasher(key)
+    hasher = KeyedHasher(key)
     mapping = PathMapping()
     if source:
         mapping = best_mapping(_cited_paths(run), source.sizes, *source.root)
     run = _with_mapped_paths(run, mapping)
     stated = {file.path: file.sha256 for file in run.files or () if file.sha256}
     cited = [_with_hash(exhibit, stated) for discovery in run.discoveries for exhibit in discovery.exhibits]
-    placer, scrubber = ExhibitPlacer(source, marker), RunScrubber(run)
+    placer, scrubber = ExhibitPlacer(source, hasher), RunScrubber(run)
     placed = iter(
         placer.place(
             cited,
             (lambda done: progress(done, len(cited))) if progress else None,
-            told=scrubber.told,
-            suspect=scrubber.suspect,
+            told=scrubber.secrets_by_path,
+            secret_positions=scrubber.secret_positions,
         )
     )
-    scrubber.learn(placer.secrets)
+    scrubber.add_source_secrets(placer.secrets)
     verified, refusals = _accept_verifications(run)
     fingerprints = Counter(discovery.fingerprint for discovery in run.discoveries)
 
     findings = []
     for discovery in run.discoveries:
         exhibits = tuple(islice(placed, len(discovery.exhibits)))
-        identity = identify(discovery, exhibits, marker, trust_fingerprint=fingerprints[discovery.fingerprint] == 1)
+        identity = identify(discovery, exhibits, hasher, trust_fingerprint=fingerprints[discovery.fingerprint] == 1)
         findings.append(
             CheckedDiscovery(
                 scrubber.discovery(discovery),
@@ -94,16 +94,16 @@ def _cited_paths(run: Run) -> set[str]:
 def _with_mapped_paths(run: Run, mapping: PathMapping) -> Run:
     if mapping == PathMapping():
         return run
-    to = mapping.apply
+    map_path = mapping.apply
     return replace(
         run,
         discoveries=tuple(
-            replace(d, root=to(d.root), exhibits=tuple(replace(e, path=to(e.path)) for e in d.exhibits))
+            replace(d, root=map_path(d.root), exhibits=tuple(replace(e, path=map_path(e.path)) for e in d.exhibits))
             for d in run.discoveries
         ),
-        unknowns=tuple(replace(unknown, path=to(unknown.path)) for unknown in run.unknowns),
-        gaps=tuple(replace(gap, path=to(gap.path)) for gap in run.gaps),
-        files=None if run.files is None else tuple(replace(file, path=to(file.path)) for file in run.files),
+        unknowns=tuple(replace(unknown, path=map_path(unknown.path)) for unknown in run.unknowns),
+        gaps=tuple(replace(gap, path=map_path(gap.path)) for gap in run.gaps),
+        files=None if run.files is None else tuple(replace(file, path=map_path(file.path)) for file in run.files),
     )
 
 
@@ -125,9 +125,9 @@ def _accept_verifications(run: Run) -> tuple[dict[str, list[AcceptedVerdict]], l
 
 
 def _runtime_test_unknowns(findings: list[CheckedDiscovery], unknowns: Iterable[Unknown]) -> Iterator[Unknown]:
-    already = {unknown.discovery for unknown in unknowns if unknown.type is UnknownType.NEEDS_RUNTIME_TEST}
+    with_unknown = {unknown.discovery for unknown in unknowns if unknown.type is UnknownType.NEEDS_RUNTIME_TEST}
     for finding in findings:
-        if finding.verifications and finding.discovery.id not in already:
+        if finding.verifications and finding.discovery.id not in with_unknown:
             latest = finding.verifications[-1]
             if latest.verdict is Verdict.NEEDS_RUNTIME_TEST:
                 yield runtime_test_unknown(latest, finding.discovery, finding.identity.path)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-# A class may stand in several families. Catch-alls such as CWE-20 and CWE-74 stand in none: they would join all.
+# A CWE can be in several families. Catch-alls such as CWE-20 and CWE-74 are in none: they would match everything.
 FAMILIES = {
     "SQL injection": {89, 564, 943},
     "command injection": {77, 78, 88},

@@ -1,4 +1,4 @@
-"""How a finding's evidence differs between two runs, which decides whether a decision on it still stands."""
+"""Compares a finding's evidence in two runs, to decide whether an earlier decision still applies."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -9,12 +9,12 @@ from verifier.sources import Source
 
 
 class EvidenceChange(IntEnum):
-    """From least to most."""
+    """How much the evidence changed, from least to most."""
 
     NONE = 0
     NEARBY = 1  # Lines around an exhibit changed.
     RECITED = 2  # The code is the same, but the run cites other parts of it, or could check what was unchecked.
-    MOVED_AWAY = 3  # An exhibit stands in wholly different surroundings.
+    MOVED_AWAY = 3  # An exhibit's text is the same, but none of the lines around it are.
     TEXT = 4  # An exhibit's own text changed.
 
     @property
@@ -23,11 +23,11 @@ class EvidenceChange(IntEnum):
 
 
 def evidence_change(
-    before: Sequence[PlacedExhibit], after: Sequence[PlacedExhibit], source: Source | None, marker: KeyedHasher
+    before: Sequence[PlacedExhibit], after: Sequence[PlacedExhibit], source: Source | None, hasher: KeyedHasher
 ) -> EvidenceChange:
     """`source` is the one in which `after` was placed."""
     recited = sorted(map(_citation, before)) != sorted(map(_citation, after))
-    differences = [_exhibit_change(old, old.mark, after, source, marker) for old in before if old.mark]
+    differences = [_exhibit_change(old, old.mark, after, source, hasher) for old in before if old.mark]
     return max([*differences, EvidenceChange.RECITED if recited else EvidenceChange.NONE])
 
 
@@ -36,10 +36,11 @@ def _citation(exhibit: PlacedExhibit) -> tuple[str, str, str]:
 
 
 def _exhibit_change(
-    old: PlacedExhibit, mark: LocationHashes, after: Sequence[PlacedExhibit], source: Source | None, marker: KeyedHasher
+    old: PlacedExhibit, mark: LocationHashes, after: Sequence[PlacedExhibit], source: Source | None, hasher: KeyedHasher
 ) -> EvidenceChange:
     again = [new.mark for new in after if new.mark and new.mark.text == mark.text]
-    if not mark.height:  # Only a quote was known. Without source, another quote is all that shows a change.
+    # The old exhibit has only a quote. Without source, a different quote is the only sign of a change.
+    if not mark.height:
         return EvidenceChange.NONE if again or source or old.status.refused else EvidenceChange.TEXT
     if again := [new for new in again if new.height]:
         if any(mark.same_surroundings(new) for new in again):
@@ -49,4 +50,8 @@ def _exhibit_change(
         return EvidenceChange.TEXT
     if source.sha256(old.path) == old.sha256 or not source.searchable(old.path):
         return EvidenceChange.RECITED
-    return EvidenceChange.RECITED if FileHasher(marker, source.text(old.path)).holding([mark]) else EvidenceChange.TEXT
+    return (
+        EvidenceChange.RECITED
+        if FileHasher(hasher, source.text(old.path)).texts_present([mark])
+        else EvidenceChange.TEXT
+    )

@@ -33,11 +33,11 @@ class RedactedExcerpt(Struct, frozen=True, gc=False):
 
 
 class DeferredAnchoring(Struct, frozen=True, gc=False, omit_defaults=True):
-    """What else anchoring needs of an exhibit whose source may come later."""
+    """What must be kept to anchor an exhibit later, when its source arrives."""
 
     span: Span | None = None
     sha256: str = ""  # As the report states it.
-    too_wide: bool = False  # So its stored quote is cut, and proves nothing.
+    too_wide: bool = False  # The stored quote was shortened, so it must not be anchored.
 
 
 class PlacedExhibit(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -53,7 +53,7 @@ class PlacedExhibit(Struct, frozen=True, gc=False, omit_defaults=True):
     excerpt: RedactedExcerpt | None = None
     mark: LocationHashes | None = None
     note: str = ""
-    hint: str = ""  # Why it was refused, and what lies closest. Never evidence.
+    hint: str = ""  # Why it was refused, and the nearest match. Never evidence.
     deferred: DeferredAnchoring | None = None
 
     @property
@@ -68,7 +68,7 @@ class PlacedExhibit(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 def as_claimed(placed: PlacedExhibit) -> Exhibit:
-    """An unchecked exhibit as its report gave it, to be placed again. Its secrets stay masked, and anchor so."""
+    """Rebuilds an unchecked exhibit so that it can be placed again. Its quote stays masked, and still anchors."""
     deferred, quote = placed.deferred or DeferredAnchoring(), placed.excerpt.text if placed.excerpt else ""
     quote += "\n…" * limits.QUOTE_LINES * deferred.too_wide
     return Exhibit(placed.role, placed.path, placed.claimed, quote, placed.note, deferred.span, deferred.sha256)
@@ -84,12 +84,12 @@ _WEAKEST_FIRST = (Grade.REFUSED, Grade.UNCHECKED, Grade.LOCATED, Grade.REPAIRED,
 
 
 class ExhibitPlacer:
-    def __init__(self, source: Source | None, marker: KeyedHasher) -> None:
+    def __init__(self, source: Source | None, hasher: KeyedHasher) -> None:
         self._source = source
-        self._marker = marker
-        self._hinter = NearMissFinder(source) if source else None
+        self._hasher = hasher
+        self._near_misses = NearMissFinder(source) if source else None
         self.secrets: dict[int, list[str]] = {}  # By position in the last call: secrets on the exhibit's lines.
-        self._told = KnownSecrets()
+        self._claimed_secrets = KnownSecrets()
 
     def place(
         self,
@@ -97,11 +97,11 @@ class ExhibitPlacer:
         progress: Callable[[int], None] | None = None,
         *,
         told: Mapping[str, Collection[str]] | None = None,
-        suspect: Collection[int] = (),
+        secret_positions: Collection[int] = (),
     ) -> list[PlacedExhibit]:
-        """In the order given. Each file is read once, and only one is held at a time.
+        """Returns the placed exhibits in the order given. Each file is read once, and only one is held at a time.
 
-        `told` holds the secrets that claims give away, by path; `suspect` the positions said to show a secret.
+        `told` has the secrets that claims reveal, by path. `secret_positions` indexes the exhibits said to show one.
         """
         by_path = defaultdict(list)
         for position, exhibit in enumerate(exhibits):
@@ -110,13 +110,15 @@ class ExhibitPlacer:
         placed: dict[int, PlacedExhibit] = {}
         for path, positions in by_path.items():
             secrets = told.get(path, ()) if told else ()
-            self._told = KnownSecrets(secrets)
+            self._claimed_secrets = KnownSecrets(secrets)
             if self._source and path in self._source.sizes and self._source.searchable(path):
                 text = self._source.text(path)
-                text.conceal([*secrets, *assigned_values_at(text, (exhibits[p] for p in positions if p in suspect))])
-                marker = FileHasher(self._marker, text)
+                text.conceal(
+                    [*secrets, *assigned_values_at(text, (exhibits[p] for p in positions if p in secret_positions))]
+                )
+                hasher = FileHasher(self._hasher, text)
                 for position in positions:
-                    placed[position] = self._in_file(position, exhibits[position], text, marker)
+                    placed[position] = self._in_file(position, exhibits[position], text, hasher)
             else:
                 placed.update((position, self._without_file(exhibits[position])) for position in positions)
             if progress:
@@ -124,32 +126,34 @@ class ExhibitPlacer:
         return [placed[position] for position in range(len(exhibits))]
 
     def _without_file(self, exhibit: Exhibit) -> PlacedExhibit:
-        if not self._source or not self._hinter:
+        if not self._source or not self._near_misses:
             deferred = DeferredAnchoring(exhibit.span, exhibit.sha256, is_too_wide(normalise(exhibit.quote)))
-            placed = self._unfound(exhibit, Status.NO_SOURCE, exhibit.lines)
+            placed = self._not_found(exhibit, Status.NO_SOURCE, exhibit.lines)
             return placed if deferred == DeferredAnchoring() else replace(placed, deferred=deferred)
         if exhibit.path in self._source.sizes:
             hint = "The file was hashed, but is too large to search or was not sent."
-            return self._unfound(exhibit, Status.NO_SOURCE, exhibit.lines, hint, self._source.sha256(exhibit.path))
-        return self._unfound(exhibit, Status.NO_FILE, exhibit.lines, self._hinter.for_missing_file(exhibit))
+            return self._not_found(exhibit, Status.NO_SOURCE, exhibit.lines, hint, self._source.sha256(exhibit.path))
+        return self._not_found(exhibit, Status.NO_FILE, exhibit.lines, self._near_misses.for_missing_file(exhibit))
 
-    def _in_file(self, position: int, exhibit: Exhibit, text: SourceText, marker: FileHasher) -> PlacedExhibit:
-        assert self._source and self._hinter
+    def _in_file(self, position: int, exhibit: Exhibit, text: SourceText, hasher: FileHasher) -> PlacedExhibit:
+        assert self._source and self._near_misses
         digest = self._source.sha256(exhibit.path)
         claimed = exhibit.lines or (text.lines_of(exhibit.span) if exhibit.span else None)
         if exhibit.sha256 == NOT_SENT:
-            return self._unfound(exhibit, Status.CHANGED, claimed, "The model was not shown this file.", digest)
+            return self._not_found(exhibit, Status.CHANGED, claimed, "The model was not shown this file.", digest)
         if exhibit.sha256 and exhibit.sha256 != digest:
             hint = f"The report states the hash {exhibit.sha256[:12]}, and the source's file has {digest[:12]}."
-            return self._unfound(exhibit, Status.CHANGED, claimed, hint, digest)
+            return self._not_found(exhibit, Status.CHANGED, claimed, hint, digest)
         found = anchor(text, exhibit.quote, claimed)
         near = found.lines or claimed
         if near and (secrets := text.secrets_on(near)):
             self.secrets[position] = secrets
         if not found.status.found:
-            return self._unfound(exhibit, found.status, claimed, self._hinter.explain(exhibit, found, text), digest)
+            return self._not_found(
+                exhibit, found.status, claimed, self._near_misses.explain(exhibit, found, text), digest
+            )
         lines = found.lines
-        shown = lines if not text.binary else None
+        excerpt_lines = lines if not text.binary else None
         return PlacedExhibit(
             exhibit.role,
             exhibit.path,
@@ -158,16 +162,18 @@ class ExhibitPlacer:
             lines,
             found.rule,
             digest,
-            cut_excerpt(text, shown, exhibit.quote) if shown else None,
-            marker.mark(shown) if shown else None,
+            cut_excerpt(text, excerpt_lines, exhibit.quote) if excerpt_lines else None,
+            hasher.mark(excerpt_lines) if excerpt_lines else None,
             exhibit.note,
         )
 
-    def _unfound(
+    def _not_found(
         self, exhibit: Exhibit, status: Status, claimed: Lines | None, hint: str = "", sha: str = ""
     ) -> PlacedExhibit:
         quote = normalise(exhibit.quote)
-        kept = split_lines(self._told.mask(redact(storable(exhibit.quote).strip("\r\n"))))[: limits.QUOTE_LINES]
+        kept = split_lines(self._claimed_secrets.mask(redact(storable(exhibit.quote).strip("\r\n"))))[
+            : limits.QUOTE_LINES
+        ]
         return PlacedExhibit(
             exhibit.role,
             exhibit.path,
@@ -175,14 +181,14 @@ class ExhibitPlacer:
             claimed,
             sha256=sha,
             excerpt=RedactedExcerpt(shorten("\n".join(kept), limits.QUOTE_CHARACTERS)) if quote else None,
-            mark=self._marker.of_words(quote) if quote else None,
+            mark=self._hasher.hash_quote(quote) if quote else None,
             note=exhibit.note,
             hint=hint,
         )
 
 
 def assigned_values_at(source: SourceText, exhibits: Iterable[Exhibit]) -> list[str]:
-    """A long line holds much besides the secret, and masking all its values would leave nothing to read."""
+    """The values assigned on the exhibits' lines. Long lines are skipped: masking them would leave nothing to read."""
     places = {anchor(source, e.quote, e.lines).lines or e.lines for e in exhibits}
     lines = [line for at in places if at for line in source.lines[at.start - 1 : at.end][: limits.CONTEXT_LINES]]
     return [value for line in lines if len(line) <= limits.QUOTE_CHARACTERS for value in assigned_values_in(line)]
@@ -190,13 +196,13 @@ def assigned_values_at(source: SourceText, exhibits: Iterable[Exhibit]) -> list[
 
 def cut_excerpt(source: SourceText, lines: Lines, quote: str = "") -> RedactedExcerpt:
     """The redacted lines, within the ledger's limits, with their context."""
-    every = source.redacted_lines
+    all_lines = source.redacted_lines
     first, end = lines.start - 1, min(lines.end, lines.start - 1 + limits.QUOTE_LINES)
-    text = "\n".join(every[first:end])
-    before = _context(every[max(first - limits.CONTEXT_LINES, 0) : first])
+    text = "\n".join(all_lines[first:end])
+    before = _context(all_lines[max(first - limits.CONTEXT_LINES, 0) : first])
     if len(text) > limits.QUOTE_CHARACTERS:
         return RedactedExcerpt(_shorten_around_quote(text, quote), before)
-    return RedactedExcerpt(text, before, _context(every[end : end + limits.CONTEXT_LINES]))
+    return RedactedExcerpt(text, before, _context(all_lines[end : end + limits.CONTEXT_LINES]))
 
 
 def _context(lines: list[str]) -> str:
@@ -207,7 +213,7 @@ def _context(lines: list[str]) -> str:
 
 
 def _shorten_around_quote(text: str, quote: str) -> str:
-    """A quote can stand far into one minified line."""
+    """Keeps the part near the quote, which can be far into one minified line."""
     first_line = text.partition("\n")[0]
     start = first_line.find(redact(normalise(quote)).partition("\n")[0]) - 80
     return shorten("…" + text[start:] if start > 0 else text, limits.QUOTE_CHARACTERS)

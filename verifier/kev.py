@@ -31,7 +31,7 @@ class _KevEntry(NamedTuple):
 
 
 def read_catalogue(name: str, data: bytes) -> KevCatalogue:
-    """Whole or not at all: an entry that was skipped would be a deadline that nobody keeps."""
+    """Refuses the whole file for one bad entry, since a skipped entry would be a missed deadline."""
     if len(data) > MAX_BYTES:
         raise BadInput(f"{name} is over the limit of {MAX_BYTES // limits.MB} MB.")
     document = Document(name, data)
@@ -64,7 +64,7 @@ def _from_csv(name: str, data: bytes) -> list[_KevEntry]:
 
 
 def _day_first(name: str, entries: Sequence[_KevEntry]) -> bool:
-    """A spreadsheet rewrites dates in its own order. The whole column says which that is."""
+    """Whether dates put the day first. Spreadsheets reorder dates, so the whole column is used to tell."""
     written = [found for entry in entries if (found := _YEAR_LAST.fullmatch(entry.due))]
     if any(int(found[1]) > 12 or found[2] == "." for found in written):
         return True

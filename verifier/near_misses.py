@@ -1,4 +1,4 @@
-"""Says why an exhibit was refused, and what lies closest. A hint is never evidence."""
+"""Explains why an exhibit was refused, and finds the nearest match. A hint is never evidence."""
 
 import posixpath
 from functools import cached_property
@@ -35,11 +35,11 @@ class NearMissFinder:
         if self._searches_left <= 0:
             return ""
         self._searches_left -= 1
-        return self._elsewhere(needle, exhibit.path) or _closest(needle, text)
+        return self._found_in_other_file(needle, exhibit.path) or _closest_line(needle, text)
 
     def for_missing_file(self, exhibit: Exhibit) -> str:
-        namesakes = self._by_name.get(posixpath.basename(exhibit.path).lower(), [])
-        return f"The source has a file of that name at {', '.join(namesakes[:3])}." if namesakes else ""
+        same_name_paths = self._by_name.get(posixpath.basename(exhibit.path).lower(), [])
+        return f"The source has a file of that name at {', '.join(same_name_paths[:3])}." if same_name_paths else ""
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -48,7 +48,7 @@ class NearMissFinder:
             by_name.setdefault(posixpath.basename(path).lower(), []).append(path)
         return by_name
 
-    def _elsewhere(self, needle: str, cited: str) -> str:
+    def _found_in_other_file(self, needle: str, cited: str) -> str:
         ending = posixpath.splitext(cited)[1]
         longest_line = max(needle.split("\n"), key=len).encode()
         for path, size in self._source.sizes.items():
@@ -63,7 +63,7 @@ class NearMissFinder:
         return ""
 
 
-def _closest(needle: str, text: SourceText) -> str:
+def _closest_line(needle: str, text: SourceText) -> str:
     from difflib import get_close_matches
 
     wrong = [line for line in needle.split("\n") if line not in text.raw.text] or needle.split("\n")

@@ -57,7 +57,7 @@ def best_mapping(
 
 
 def _names_root(mapping: PathMapping, root_name: str) -> bool:
-    """One relative path proves nothing: a missing `vendor/x/run.php` is not `run.php`."""
+    """Whether the prefix ends in the source's folder name. One match is weak: `vendor/run.php` is not `run.php`."""
     return bool(root_name) and ("/" + mapping.strip).endswith(f"/{root_name}/")
 
 

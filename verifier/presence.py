@@ -1,4 +1,4 @@
-"""What it means that a run leaves out a known finding. Unchanged code has not been fixed."""
+"""Decides whether a known finding that a run leaves out is gone, or only unreported. Unchanged code is not fixed."""
 
 import posixpath
 from collections import defaultdict
@@ -86,7 +86,7 @@ class PresenceVerdict(NamedTuple):
 class Rescan:
     run: Run
     source: Source | None
-    marker: KeyedHasher
+    hasher: KeyedHasher
     full: bool  # The user says that the run examined everything, with every rule.
 
     def __post_init__(self) -> None:
@@ -105,32 +105,36 @@ class Rescan:
             failed = self.run.status is RunStatus.FAILED
             return [AbsenceReason.RUN_FAILED if failed else AbsenceReason.RUN_PARTIAL] * len(missing)
         trees = {id(each.tree): each.tree for each in missing if each.tree is not None and self.source}
-        foreign = {key for key, tree in trees.items() if not self._recognises(tree)}
-        vanished, hidden = self._search([m for m in missing if id(m.tree) in trees and id(m.tree) not in foreign])
+        other_trees = {key for key, tree in trees.items() if not self._is_same_tree(tree)}
+        removed, unsearchable = self._search_for_sinks(
+            [m for m in missing if id(m.tree) in trees and id(m.tree) not in other_trees]
+        )
         return [
             AbsenceReason.OTHER_TREE
-            if id(each.tree) in foreign
+            if id(each.tree) in other_trees
             else AbsenceReason.REMOVED
-            if id(each) in vanished
-            else self._by_coverage(each, id(each) in hidden)
+            if id(each) in removed
+            else self._by_coverage(each, id(each) in unsearchable)
             for each in missing
         ]
 
     def left(self, identities: Sequence[Identity]) -> Iterator[Identity]:
-        """Those whose sink's text is known to stand in its own file no longer."""
+        """Yields the identities whose sink text is provably missing from their own file."""
         by_path = defaultdict(list)
         for identity in identities:
             if identity.in_source and self._hash(identity.path) != identity.sha256:
                 by_path[identity.path].append(identity)
         for path, group in by_path.items():
             if self.source and path in self.source.sizes and self.source.searchable(path):
-                held = FileHasher(self.marker, self.source.text(path)).holding([i.sink for i in group if i.sink])
-                yield from (identity for identity in group if identity.sink and identity.sink.text not in held)
+                present_texts = FileHasher(self.hasher, self.source.text(path)).texts_present(
+                    [i.sink for i in group if i.sink]
+                )
+                yield from (identity for identity in group if identity.sink and identity.sink.text not in present_texts)
 
-    def _by_coverage(self, missing: MissingFinding, hidden: bool) -> AbsenceReason:
+    def _by_coverage(self, missing: MissingFinding, unsearchable: bool) -> AbsenceReason:
         identity = missing.identity
         if self._is_gap(identity.path) or not (self.full or identity.path in self._examined):
-            return AbsenceReason.UNSEARCHED if hidden else AbsenceReason.UNEXAMINED
+            return AbsenceReason.UNSEARCHED if unsearchable else AbsenceReason.UNEXAMINED
         if not self.full and self._rules and identity.rule not in self._rules:
             return AbsenceReason.RULE_UNUSED
         if not self.source or not missing.cited or (missing.tree is None and not any(missing.cited.values())):
@@ -153,45 +157,49 @@ class Rescan:
     def _hash(self, path: str) -> str:
         return self.source.sha256(path) if self.source and path in self.source.sizes else ""
 
-    def _recognises(self, tree: Mapping[str, str]) -> bool:
+    def _is_same_tree(self, tree: Mapping[str, str]) -> bool:
         """At least half of the earlier files are still there by path."""
         return bool(self.source and tree and 2 * len(tree.keys() & self.source.sizes.keys()) >= len(tree))
 
-    def _search(self, missing: list[MissingFinding]) -> tuple[set[int], set[int]]:
-        """Seeks each sink's text in the new and changed files of its kind, its own among them.
+    def _search_for_sinks(self, missing: list[MissingFinding]) -> tuple[set[int], set[int]]:
+        """Searches for each sink's text in the new and changed files that have its file's extension.
 
-        Returns the `id`s of those that stand in none, and of those for which a file could not be searched.
+        Returns two sets of `id()`s: findings whose text is nowhere, and those with a file that could not be searched.
         """
-        by_kind, paths = defaultdict(list), defaultdict(list)
+        by_extension, paths = defaultdict(list), defaultdict(list)
         for each in missing:
             if each.identity.in_source and self._hash(each.identity.path) != each.identity.sha256:
-                by_kind[posixpath.splitext(each.identity.path)[1]].append(each)
-        for path in self.source.sizes if self.source and by_kind else ():
+                by_extension[posixpath.splitext(each.identity.path)[1]].append(each)
+        for path in self.source.sizes if self.source and by_extension else ():
             paths[posixpath.splitext(path)[1]].append(path)
-        vanished: set[int] = set()
-        hidden: set[int] = set()
-        for kind, group in by_kind.items():
-            for each, certain in self._unfound(group, paths[kind]):
-                (vanished if certain else hidden).add(id(each))
-        return vanished, hidden
+        removed: set[int] = set()
+        unsearchable: set[int] = set()
+        for extension, group in by_extension.items():
+            for each, certain in self._sinks_not_found(group, paths[extension]):
+                (removed if certain else unsearchable).add(id(each))
+        return removed, unsearchable
 
-    def _unfound(self, missing: list[MissingFinding], paths: list[str]) -> Iterator[tuple[MissingFinding, bool]]:
+    def _sinks_not_found(
+        self, missing: list[MissingFinding], paths: list[str]
+    ) -> Iterator[tuple[MissingFinding, bool]]:
         source = self.source
         assert source
         trees = {id(each.tree): each.tree or {} for each in missing}
         heights = heights_of(each.identity.sink for each in missing if each.identity.sink)
-        held: dict[int, set[str]] = {key: set() for key in trees}  # Equal text in an unchanged file is other code.
+        present_texts: dict[int, set[str]] = {
+            key: set() for key in trees
+        }  # Equal text in an unchanged file is other code.
         incomplete = set()
         for path in paths:
             digest = source.sha256(path)
             changed_since = [key for key, tree in trees.items() if tree.get(path) != digest]
             if changed_since and source.searchable(path):
-                texts = FileHasher(self.marker, source.text(path)).texts(heights)
+                texts = FileHasher(self.hasher, source.text(path)).texts(heights)
                 for key in changed_since:
-                    held[key] |= texts
+                    present_texts[key] |= texts
             elif source.sizes[path] <= limits.SEARCHED_FILE_BYTES:
                 incomplete.update(changed_since)
         for each in missing:
             path, sink = each.identity.path, each.identity.sink
-            if sink and sink.text not in held[id(each.tree)]:
+            if sink and sink.text not in present_texts[id(each.tree)]:
                 yield each, id(each.tree) not in incomplete and (path not in source.sizes or source.searchable(path))

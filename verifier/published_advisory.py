@@ -1,4 +1,4 @@
-"""What a publication's author and a third party must work out alike: its digest, and the quotes that prove it."""
+"""Computes a published advisory's digest and provable quotes, the same way for its author and a third party."""
 
 import hashlib
 
@@ -22,7 +22,7 @@ def digest_of_content(content: Json) -> str:
 def quotes_in(text: str, lines: Lines) -> list[tuple[Lines, str]]:
     """The stretches of an excerpt that are the source's own text, each with its lines.
 
-    That is all of it, but for masks and the ellipses of a cut line. Someone else's redaction may not know the secret.
+    Masks and the ellipses of a shortened line are left out, since another installation may not mask the same text.
     """
     quotes, line = [], lines.start
     for piece in text.removeprefix("…").removesuffix("…").split(MASK):

@@ -29,7 +29,7 @@ class Span(NamedTuple):
     in_bytes: bool = False
 
 
-NOT_SENT = "not-sent"  # Stated as the hash of a file that a model cited and never saw. No file has it.
+NOT_SENT = "not-sent"  # Stands in for the hash of a file that a model cited but was not sent. It matches no file.
 
 
 class Exhibit(Struct, frozen=True, gc=False):
@@ -89,7 +89,8 @@ class VerificationPass(Struct, frozen=True, kw_only=True):
     name: str
     model: str = ""
     opinions: tuple[Opinion, ...] = ()
-    asked: tuple[str, ...] | None = None  # The closed set of discovery ids; None means the whole run.
+    # The ids of the discoveries that it must answer for. None means the whole run.
+    asked: tuple[str, ...] | None = None
     prompt: str = ""  # The prompt's version.
 
 

@@ -32,7 +32,7 @@ class SearchableLines:
         return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     def ranges(self, needle: str) -> Iterator[Lines]:
-        """Each range of lines that holds a normalised quote, once however often it stands there."""
+        """Each range of lines that holds a normalised quote. Repeats within one range count once."""
         height = needle.count("\n")
         position = self.text.find(needle)
         while position >= 0:

@@ -1,4 +1,4 @@
-"""Hostile text: decoding it, splitting it into lines, and making it safe to store and to show."""
+"""Decodes untrusted text, splits it into lines, and makes it safe to store and to show."""
 
 import codecs
 import re

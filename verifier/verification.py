@@ -1,4 +1,4 @@
-"""The rules that bind every verifier, whether its verdicts arrive in a report or are asked for here."""
+"""Validates a verifier's verdicts, caps their severities, and rates its independence from the claim's author."""
 
 import re
 from collections import Counter
@@ -95,7 +95,7 @@ def independence(author_model: str, verifier_model: str) -> Independence:
 
 
 def _base_model_name(model: str) -> str:
-    """Without the route to it, its price tier or the date of its snapshot."""
+    """The model's name without its provider prefix, price tier or snapshot date."""
     name = re.sub(r"^(?:[a-z]+\.){1,2}(?=[a-z])|(?:-v\d:\d|:free|:latest)$", "", model.rpartition("/")[2])
     return re.sub(r"[-@](?:\d{4}-?\d{2}-?\d{2}|latest)$", "", name)
 

@@ -1,4 +1,4 @@
-"""The closed sets that reports, the ledger and pages share."""
+"""The enums that reports, the ledger and pages share."""
 
 from enum import StrEnum
 

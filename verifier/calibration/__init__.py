@@ -34,7 +34,7 @@ class VerifierCalibration(Struct, frozen=True, kw_only=True):
 
 
 def calibrate(endpoint: Endpoint) -> VerifierCalibration:
-    """It has no store of answers, so only what the verifier writes now can count."""
+    """Runs every case. No cached answer is used, so only fresh answers count."""
     with open_source(SPECIMENS) as source:
         claims = [ClaimToVerify(case.claim) for case in CASES]
         verified = verify(source, claims, Options(ecosystem="wordpress"), Asking(verifier=endpoint, concurrency=1))
@@ -44,7 +44,7 @@ def calibrate(endpoint: Endpoint) -> VerifierCalibration:
     )
     results = {trial.result for trial in trials}
     return VerifierCalibration(
-        # One wrong answer settles it, whatever went unanswered.
+        # One wrong answer fails the calibration, even if other cases got no answer.
         result=next(
             each
             for each in (CalibrationResult.FAILED, CalibrationResult.INCONCLUSIVE, CalibrationResult.PASSED)

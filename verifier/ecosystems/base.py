@@ -55,7 +55,7 @@ class Ecosystem(ABC):
         """`active` lists the main files that really load, where the user knows them."""
 
     def mains(self, part: Part, path: str) -> tuple[str, ...]:
-        """The main files that bear on one file of a part."""
+        """The main files that are relevant to one file of a part."""
         return part.mains
 
     def vendored(self, path: str) -> bool:
@@ -66,5 +66,5 @@ class Ecosystem(ABC):
         return {}
 
     def entry_points(self, source: Source, paths: Iterable[str]) -> list[EntryPoint]:
-        """Of the files of one part."""
+        """The entry points in `paths`, which all belong to one part."""
         return []

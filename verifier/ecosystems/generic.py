@@ -1,4 +1,4 @@
-"""Any language. Python and npm packages are components, and have a main file."""
+"""The fallback ecosystem, for any language. Python and npm packages are components, and have a main file."""
 
 import json
 import posixpath
@@ -20,13 +20,13 @@ class Generic(Ecosystem):
     name = "generic"
 
     def parts(self, source: Source, active: Sequence[str] | None) -> list[Part]:
-        own = [path for path in source.sizes if not self.vendored(path)]
-        manifests = [path for path in own if posixpath.basename(path) in ("package.json", *_PYTHON_MANIFESTS)]
-        packages = {_folder(path) for path in own if posixpath.basename(path) == "__init__.py"}
-        tops = sorted(
+        own_paths = [path for path in source.sizes if not self.vendored(path)]
+        manifests = [path for path in own_paths if posixpath.basename(path) in ("package.json", *_PYTHON_MANIFESTS)]
+        packages = {_folder(path) for path in own_paths if posixpath.basename(path) == "__init__.py"}
+        top_packages = sorted(
             f"{folder}__init__.py" for folder in packages if not folder or _folder(folder[:-1]) not in packages
         )
-        return [_part(source, folder, tops) for folder in sorted({"", *map(_folder, manifests)})]
+        return [_part(source, folder, top_packages) for folder in sorted({"", *map(_folder, manifests)})]
 
     def mains(self, part: Part, path: str) -> tuple[str, ...]:
         if path.endswith(".py"):
@@ -41,18 +41,18 @@ def _folder(path: str) -> str:
 def _part(source: Source, folder: str, python_mains: list[str]) -> Part:
     npm = _manifest(source, folder + "package.json", json.loads)
     pyproject = _manifest(source, folder + "pyproject.toml", tomllib.loads)
-    facts = loose.mapping(pyproject.get("project") or loose.mapping(pyproject.get("tool")).get("poetry")) or npm
-    name = loose.name(facts.get("name")) or posixpath.basename(folder[:-1]) or source.name
+    metadata = loose.mapping(pyproject.get("project") or loose.mapping(pyproject.get("tool")).get("poetry")) or npm
+    name = loose.name(metadata.get("name")) or posixpath.basename(folder[:-1]) or source.name
     packaged = any(folder + manifest in source.sizes for manifest in ("package.json", *_PYTHON_MANIFESTS))
     mains = [main for main in python_mains if main.startswith(folder)]
     if folder + "package.json" in source.sizes:
         mains += _npm_main(source, folder, npm)
-    component = Component(name, "package" if packaged else "project", loose.name(facts.get("version")))
+    component = Component(name, "package" if packaged else "project", loose.name(metadata.get("version")))
     return Part(component, folder, tuple(mains))
 
 
 def _manifest(source: Source, path: str, parse: Callable[[str], Json]) -> dict[str, Json]:
-    """A manifest that cannot be read names nothing; its files are reviewed all the same."""
+    """Empty if the manifest cannot be read. The package's files are still reviewed."""
     if path not in source.sizes or not source.searchable(path):
         return {}
     try:

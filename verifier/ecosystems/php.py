@@ -85,14 +85,16 @@ def literal(node: Node) -> str | None:
     return text(node)[1:-1].replace("\\\\", "\\") if node.type in ("string", "encapsed_string") and plain else None
 
 
-def includes(source: Source, paths: Iterable[str], given: Mapping[str, str]) -> list[Include]:
+def includes(source: Source, paths: Iterable[str], predefined: Mapping[str, str]) -> list[Include]:
     """Every include in the files of one component, which share their constants."""
-    evaluator = _PathEvaluator(given)
+    evaluator = _PathEvaluator(predefined)
     found = []
     for path, tree in parse(source, paths):
-        evaluator.learn(path, tree)
+        evaluator.collect_constants(path, tree)
         found += [(path, node) for node in find(tree, _INCLUDES)]
-    return [Include(path, line(node), _target(source, path, evaluator.inner(node, path, 0))) for path, node in found]
+    return [
+        Include(path, line(node), _target(source, path, evaluator.first_child(node, path, 0))) for path, node in found
+    ]
 
 
 def _target(source: Source, path: str, value: str | None) -> str | None:
@@ -100,7 +102,7 @@ def _target(source: Source, path: str, value: str | None) -> str | None:
         return None
     if value.startswith("/"):
         return posixpath.normpath(value).removeprefix(ROOT + "/")
-    # Elsewhere than beside the including file, it depends on the working folder and include_path.
+    # A relative path resolves only next to the including file. Others depend on the working folder and include_path.
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), value))
     return beside if beside in source.sizes else None
 
@@ -108,11 +110,11 @@ def _target(source: Source, path: str, value: str | None) -> str | None:
 class _PathEvaluator:
     """Works out the constant expressions from which include paths are built."""
 
-    def __init__(self, given: Mapping[str, str]) -> None:
-        self._known: dict[str, str | None] = {"DIRECTORY_SEPARATOR": "/", **given}
+    def __init__(self, predefined: Mapping[str, str]) -> None:
+        self._known: dict[str, str | None] = {"DIRECTORY_SEPARATOR": "/", **predefined}
         self._defined: dict[str, list[tuple[Node, str]]] = {}
 
-    def learn(self, path: str, tree: Node) -> None:
+    def collect_constants(self, path: str, tree: Node) -> None:
         for function, arguments, _ in calls(tree):
             if function == "define" and len(arguments) > 1 and (name := literal(arguments[0])):
                 self._defined.setdefault(name, []).append((arguments[1], path))
@@ -120,7 +122,7 @@ class _PathEvaluator:
             if len(pair := children(element)) == 2:
                 self._defined.setdefault(text(pair[0]), []).append((pair[1], path))
 
-    def inner(self, node: Node, path: str, depth: int) -> str | None:
+    def first_child(self, node: Node, path: str, depth: int) -> str | None:
         return self._value(inner[0], path, depth + 1) if (inner := children(node)) else None
 
     def _value(self, node: Node | None, path: str, depth: int) -> str | None:
@@ -128,7 +130,7 @@ class _PathEvaluator:
             return None
         match node.type:
             case "parenthesized_expression":
-                return self.inner(node, path, depth)
+                return self.first_child(node, path, depth)
             case "binary_expression" if text(node.child_by_field_name("operator")) == ".":
                 left = self._value(node.child_by_field_name("left"), path, depth + 1)
                 right = self._value(node.child_by_field_name("right"), path, depth + 1)

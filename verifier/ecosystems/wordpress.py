@@ -29,9 +29,11 @@ class WordPress(Ecosystem):
         tree = _SiteLayout(source, active)
         if source.name == "mu-plugins":
             return [tree.must_use("")]
-        if source.name != "plugins" and not tree.lists_folders() and (lone := tree.plugin_or_theme("")):
-            return [lone, *(part for part in tree.top_folders() if part.prefix.count("/") == 1)]
-        parts = list(tree.plugins("")) if source.name == "plugins" else [*tree.top_folders(), *tree.lone_files("")]
+        if source.name != "plugins" and not tree.root_is_plugins_folder() and (root_part := tree.plugin_or_theme("")):
+            return [root_part, *(part for part in tree.top_folders() if part.prefix.count("/") == 1)]
+        parts = (
+            list(tree.plugins("")) if source.name == "plugins" else [*tree.top_folders(), *tree.single_file_plugins("")]
+        )
         taken = tuple(part.prefix for part in parts)
         matches = (_CONTENT.match(path) for path in source.sizes if not path.startswith(taken))
         for folder, kind in sorted({(match[0], match[2]) for match in matches if match}):
@@ -39,7 +41,7 @@ class WordPress(Ecosystem):
                 parts.append(tree.must_use(folder))
             else:
                 parts += tree.plugins(folder) if kind == "plugins" else tree.themes(folder)
-        return [*parts, tree.rest()]
+        return [*parts, tree.remainder()]
 
     def constants(self, source: Source) -> dict[str, str]:
         core = _core_folder(source)
@@ -62,7 +64,7 @@ class _SiteLayout:
         for path in sorted(path for path in source.sizes if path.endswith(".php")):
             self._php[path[: path.rfind("/") + 1]].append(path)
 
-    def lists_folders(self) -> bool:
+    def root_is_plugins_folder(self) -> bool:
         """Whether the list of active plugins shows that the source's root is a plugins folder."""
         return any("/" in entry and entry in self._source.sizes for entry in self._active or ())
 
@@ -78,7 +80,7 @@ class _SiteLayout:
         return self._theme(folder) if self._header(folder + "style.css", "Theme Name") else None
 
     def plugins(self, base: str) -> Iterator[Part]:
-        yield from self.lone_files(base)
+        yield from self.single_file_plugins(base)
         yield from (self._plugin(folder, self._php[folder]) for folder in self._folders(base))
 
     def themes(self, base: str) -> Iterator[Part]:
@@ -90,7 +92,7 @@ class _SiteLayout:
         note = "Every PHP file directly in mu-plugins always loads. Files in its subfolders load only if included."
         return Part(Component("mu-plugins", "mu-plugin"), folder, tuple(self._php[folder]), note)
 
-    def rest(self) -> Part:
+    def remainder(self) -> Part:
         if (core := _core_folder(self._source)) is None:
             return Part(Component(self._source.name, "project"), "")
         version = re.search(r"\$wp_version = '([^']+)'", decode(self._source.read(core + _VERSION_FILE)))
@@ -100,17 +102,17 @@ class _SiteLayout:
         below = (path[len(base) :] for path in self._source.sizes if path.startswith(base))
         return sorted({f"{base}{path.partition('/')[0]}/" for path in below if "/" in path})
 
-    def lone_files(self, base: str) -> Iterator[Part]:
+    def single_file_plugins(self, base: str) -> Iterator[Part]:
         return (self._plugin(path, [path]) for path in self._php[base] if self._header(path, "Plugin Name"))
 
     def _plugin(self, prefix: str, candidates: list[str]) -> Part:
         name = self._name(prefix)
-        headed = mains = [path for path in candidates if self._header(path, "Plugin Name")]
+        with_header = mains = [path for path in candidates if self._header(path, "Plugin Name")]
         note = "" if mains else "No file of this plugin has a plugin header, so its main file is not known."
         if self._active is not None:
             mains = [path for path in candidates if self._is_active(path, prefix)]
             note = "" if mains else "This plugin is not active: WordPress loads none of its files."
-        version = next((self._header(path, "Version") for path in mains or headed), "")
+        version = next((self._header(path, "Version") for path in mains or with_header), "")
         return Part(Component(name, "plugin", version), prefix, tuple(mains), note)
 
     def _is_active(self, path: str, prefix: str) -> bool:

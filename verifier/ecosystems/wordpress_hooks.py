@@ -78,7 +78,7 @@ def _display_name(node: Node) -> str:
 
 
 def _callback(node: Node) -> str:
-    """`function` or `Class::method`. Nothing for a closure, which stands where it is registered."""
+    """`function` or `Class::method`. Empty for a closure, which is defined where it is registered."""
     if node.type == "binary_expression" and php.text(node).startswith("__NAMESPACE__"):
         return (php.literal(php.children(node)[-1]) or "").lstrip("\\")
     if node.type != "array_creation_expression":

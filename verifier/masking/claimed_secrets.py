@@ -1,4 +1,4 @@
-"""Secrets that match no pattern, and that only a claim gives away: it says that a secret stands at its sink."""
+"""Finds secrets that match no pattern, by using a claim that says its sink holds a secret."""
 
 import re
 from functools import lru_cache

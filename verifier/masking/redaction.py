@@ -10,7 +10,7 @@ from verifier.masking import secret_patterns as patterns
 
 MASK = "[REDACTED]"
 
-_NEEDLES = {*patterns.NAME_NEEDLES, *(needle for shape in patterns.TOKEN_PATTERNS for needle in shape.needles)}
+_NEEDLES = {*patterns.NAME_NEEDLES, *(needle for pattern in patterns.TOKEN_PATTERNS for needle in pattern.needles)}
 _LOOK_BACK = 120
 _INDEX_THRESHOLD = 20
 _SHORTEST_REPEATED = 4
@@ -25,14 +25,14 @@ class SecretSpan(NamedTuple):
 
 
 class KnownSecrets:
-    """Secrets found elsewhere, indexed so that seeking a thousand costs about as much as seeking one."""
+    """Secrets found elsewhere, indexed so that searching for a thousand costs about as much as for one."""
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self._by_token: dict[str, set[str]] = {}
         tokens = {secret: _compiled(_TOKEN).findall(secret) for secret in secrets if secret not in MASK}
-        uses = Counter(token for own in tokens.values() for token in own)
-        for secret, own in tokens.items():
-            rarest = min(own, key=lambda token: (uses[token], -len(token)), default="")
+        uses = Counter(token for its_tokens in tokens.values() for token in its_tokens)
+        for secret, its_tokens in tokens.items():
+            rarest = min(its_tokens, key=lambda token: (uses[token], -len(token)), default="")
             self._by_token.setdefault(rarest, set()).add(secret)
 
     def __bool__(self) -> bool:
@@ -61,21 +61,21 @@ class KnownSecrets:
                         yield secret, start
 
     def mask(self, text: str) -> str:
-        """These secrets alone, for a text that patterns have already seen."""
+        """Masks only these secrets. Use it on text that `redact` has already handled."""
         return mask(text, merge_spans(self.find(text))) if text and self._by_token else text
 
 
 def find_secrets(text: str) -> list[SecretSpan]:
-    """Where the secrets stand, in order and never overlapping or crossing a line's end."""
+    """The position of each secret, in order. None overlaps another or crosses a line's end."""
     lower = text.replace("\u0130", "i").lower()  # That one letter would become two, and shift the offsets.
     present = {needle for needle in _NEEDLES if needle in lower}
     if not present:
         return []
     found = list(_private_keys(text)) if "private key" in lower else []
-    for shape in patterns.TOKEN_PATTERNS:
-        if not present.isdisjoint(shape.needles):
-            for match in _compiled(shape.regex).finditer(text):
-                if not (shape.may_be_code and is_code(match["secret"], quoted=False)):
+    for pattern in patterns.TOKEN_PATTERNS:
+        if not present.isdisjoint(pattern.needles):
+            for match in _compiled(pattern.regex).finditer(text):
+                if not (pattern.may_be_code and is_code(match["secret"], quoted=False)):
                     found += [
                         SecretSpan(*line.span())
                         for line in _compiled(r"[^\r\n]+").finditer(text, *match.span("secret"))
@@ -118,7 +118,7 @@ def secrets_in(text: str) -> list[str]:
 
 
 def is_distinctive(secret: str) -> bool:
-    """It can hardly be anything else, so it is masked wherever it stands, and not only near where it was found."""
+    """Whether it is unusual enough to be masked everywhere, and not only near where it was found."""
     mixed = len(secret) >= 6 and _compiled(r"\d").search(secret) and not secret.isdigit()
     return bool(mixed or len(secret) >= 16) and not _is_name(secret)
 
@@ -153,7 +153,7 @@ def _secrets_after_names(text: str, lower: str) -> Iterator[SecretSpan]:
 
 @cache
 def _named_value_patterns() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
-    return [(re.compile(beside.after), re.compile(beside.before)) for beside in patterns.NAMED_VALUE_PATTERNS]
+    return [(re.compile(pattern.after), re.compile(pattern.before)) for pattern in patterns.NAMED_VALUE_PATTERNS]
 
 
 def _assigns_a_variable(line: str, match: re.Match[str]) -> bool:

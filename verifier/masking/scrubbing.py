@@ -1,4 +1,4 @@
-"""Takes a run's secrets out of all its words: a secret found in one place is repeated, nameless, in others."""
+"""Masks a run's secrets in all of its text, since a secret found in one place is often repeated in others."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -20,88 +20,92 @@ _SHORTEST_IN_CODE = 4  # Scanners take `"'"` for a password, and masking it woul
 
 
 class RunScrubber:
-    """Every secret is masked in its own claim and the files that this cites; a distinctive one, in the whole run."""
+    """Masks each secret in its own claim and its cited files. A distinctive one is masked everywhere."""
 
     def __init__(self, run: Run) -> None:
-        self.told: dict[str, set[str]] = defaultdict(set)  # What the claims give away, by cited path.
-        self.suspect: set[int] = set()  # Positions, among all exhibits, that are said to show a secret.
-        self._owners: list[str] = []
-        self._own: dict[str, set[str]] = {}
-        self._everywhere = KnownSecrets()
-        self._name = cache(self._redact)
+        self.secrets_by_path: dict[str, set[str]] = defaultdict(set)  # The secrets that claims reveal, by cited path.
+        self.secret_positions: set[int] = set()  # Indexes of the exhibits that are said to show a secret.
+        self._discovery_ids: list[str] = []
+        self._secrets_by_discovery: dict[str, set[str]] = {}
+        self._run_wide = KnownSecrets()
+        self._redact_name = cache(self._redact)
         for discovery in run.discoveries:
-            self._read(run.tool.name, discovery)
+            self._collect_secrets(run.tool.name, discovery)
 
-    def _read(self, tool: str, discovery: Discovery) -> None:
+    def _collect_secrets(self, tool: str, discovery: Discovery) -> None:
         secrets = secrets_in(discovery.title)
         if discovery.claim != discovery.title:
             secrets += secrets_in(discovery.claim)
         about_a_secret = claims_a_secret(tool, discovery)
         for exhibit in discovery.exhibits:
             if about_a_secret and exhibit.role is Role.SINK:
-                self.suspect.add(len(self._owners))
+                self.secret_positions.add(len(self._discovery_ids))
                 secrets += secrets_quoted(tool, exhibit.quote)
             secrets += secrets_in(exhibit.quote)
-            self._owners.append(discovery.id)
+            self._discovery_ids.append(discovery.id)
         if secrets:
-            self._own.setdefault(discovery.id, set()).update(secrets)
+            self._secrets_by_discovery.setdefault(discovery.id, set()).update(secrets)
             for exhibit in discovery.exhibits:
-                self.told[exhibit.path].update(secret for secret in secrets if len(secret) >= _SHORTEST_IN_CODE)
+                self.secrets_by_path[exhibit.path].update(
+                    secret for secret in secrets if len(secret) >= _SHORTEST_IN_CODE
+                )
 
-    def learn(self, from_source: Mapping[int, Iterable[str]]) -> None:
+    def add_source_secrets(self, from_source: Mapping[int, Iterable[str]]) -> None:
         """Adds the secrets on each exhibit's lines, by its position. Call it before asking for anything masked."""
         for position, secrets in from_source.items():
-            self._own.setdefault(self._owners[position], set()).update(secrets)
-        self._everywhere = KnownSecrets(filter(is_distinctive, set().union(*self._own.values())))
+            self._secrets_by_discovery.setdefault(self._discovery_ids[position], set()).update(secrets)
+        self._run_wide = KnownSecrets(filter(is_distinctive, set().union(*self._secrets_by_discovery.values())))
 
     def discovery(self, discovery: Discovery) -> Discovery:
-        ref, component = discovery.id, discovery.component
+        discovery_id, component = discovery.id, discovery.component
         title, claim = discovery.title, "" if discovery.claim == discovery.title else discovery.claim
-        if self._everywhere or ref in self._own:  # Else `_read` has found that both are clean.
-            title, claim = self._redact(title, ref), self._redact(claim, ref)
+        if (
+            self._run_wide or discovery_id in self._secrets_by_discovery
+        ):  # Else `_collect_secrets` has found that both are clean.
+            title, claim = self._redact(title, discovery_id), self._redact(claim, discovery_id)
         if len(title) > limits.TITLE_CHARACTERS and not claim:
             claim = title
         return replace(
             discovery,
             title=shorten(title, limits.TITLE_CHARACTERS),
             claim=shorten(claim, limits.PROSE_CHARACTERS),
-            rule=self._name(discovery.rule),
-            root=self._address(discovery.root),
-            component=component and replace(component, name=self._name(component.name)),
-            preconditions=discovery.preconditions and self._each(discovery.preconditions, ref),
-            flags=discovery.flags and self._each(discovery.flags, ref),
+            rule=self._redact_name(discovery.rule),
+            root=self._redact_url(discovery.root),
+            component=component and replace(component, name=self._redact_name(component.name)),
+            preconditions=discovery.preconditions and self._redact_each(discovery.preconditions, discovery_id),
+            flags=discovery.flags and self._redact_each(discovery.flags, discovery_id),
             exhibits=(),
             fingerprint="",
         )
 
-    def exhibit(self, exhibit: PlacedExhibit, ref: str) -> PlacedExhibit:
-        path, excerpt = self._address(exhibit.path), exhibit.excerpt
-        if not (self._everywhere or exhibit.note or exhibit.hint or path != exhibit.path):
+    def exhibit(self, exhibit: PlacedExhibit, discovery_id: str) -> PlacedExhibit:
+        path, excerpt = self._redact_url(exhibit.path), exhibit.excerpt
+        if not (self._run_wide or exhibit.note or exhibit.hint or path != exhibit.path):
             return exhibit
-        if excerpt and self._everywhere:
-            excerpt = RedactedExcerpt(*map(self._everywhere.mask, (excerpt.text, excerpt.before, excerpt.after)))
-        note, hint = self._prose(exhibit.note, ref), self._everywhere.mask(exhibit.hint)
+        if excerpt and self._run_wide:
+            excerpt = RedactedExcerpt(*map(self._run_wide.mask, (excerpt.text, excerpt.before, excerpt.after)))
+        note, hint = self._redact_prose(exhibit.note, discovery_id), self._run_wide.mask(exhibit.hint)
         return replace(exhibit, path=path, excerpt=excerpt, note=note, hint=hint)
 
     def identity(self, identity: Identity) -> Identity:
-        """Only by pattern, since what else a run happens to hold must not change an identity."""
+        """Masks by pattern only: an identity must not depend on which other secrets the run holds."""
         if not identity.subject and "://" not in identity.path:
             return identity
-        return replace(identity, path=self._address(identity.path), subject=redact(identity.subject))
+        return replace(identity, path=self._redact_url(identity.path), subject=redact(identity.subject))
 
     def verification(self, verification: AcceptedVerdict) -> AcceptedVerdict:
         return replace(
             verification,
-            rationale=self._prose(verification.rationale, verification.discovery),
-            missing_preconditions=self._each(verification.missing_preconditions, verification.discovery),
+            rationale=self._redact_prose(verification.rationale, verification.discovery),
+            missing_preconditions=self._redact_each(verification.missing_preconditions, verification.discovery),
         )
 
     def run(self, run: Run) -> Run:
-        """Without its discoveries and passes."""
+        """The masked run, without its discoveries and verification passes."""
         warnings = [shorten(self._redact(warning), 1000) for warning in run.warnings[: limits.WARNINGS]]
         if len(run.warnings) > limits.WARNINGS:
             warnings.append(f"and {len(run.warnings) - limits.WARNINGS:,} more warnings")
-        name = self._name
+        name = self._redact_name
         return replace(
             run,
             discoveries=(),
@@ -110,33 +114,35 @@ class RunScrubber:
             rules=tuple(
                 replace(r, id=name(r.id), name=name(r.name), help=name(r.help), url=name(r.url)) for r in run.rules
             ),
-            gaps=tuple(replace(gap, path=self._address(gap.path), detail=self._prose(gap.detail)) for gap in run.gaps),
-            files=run.files and tuple(replace(file, path=self._address(file.path)) for file in run.files),
+            gaps=tuple(
+                replace(gap, path=self._redact_url(gap.path), detail=self._redact_prose(gap.detail)) for gap in run.gaps
+            ),
+            files=run.files and tuple(replace(file, path=self._redact_url(file.path)) for file in run.files),
             warnings=tuple(warnings),
         )
 
     def _unknown(self, unknown: Unknown) -> Unknown:
         return replace(
             unknown,
-            assertion=self._prose(unknown.assertion, unknown.discovery),
-            consumer=self._name(unknown.consumer) or unknown.type.consumer,
-            path=self._address(unknown.path),
-            hints=tuple(map(self._address, unknown.hints)),
-            missing_preconditions=self._each(unknown.missing_preconditions, unknown.discovery),
-            component=self._name(unknown.component),
+            assertion=self._redact_prose(unknown.assertion, unknown.discovery),
+            consumer=self._redact_name(unknown.consumer) or unknown.type.consumer,
+            path=self._redact_url(unknown.path),
+            hints=tuple(map(self._redact_url, unknown.hints)),
+            missing_preconditions=self._redact_each(unknown.missing_preconditions, unknown.discovery),
+            component=self._redact_name(unknown.component),
         )
 
-    def _redact(self, text: str, ref: str = "") -> str:
-        return self._everywhere.mask(redact(text, self._own.get(ref, ())))
+    def _redact(self, text: str, discovery_id: str = "") -> str:
+        return self._run_wide.mask(redact(text, self._secrets_by_discovery.get(discovery_id, ())))
 
-    def _prose(self, text: str, ref: str = "") -> str:
+    def _redact_prose(self, text: str, discovery_id: str = "") -> str:
         """Cut only after redaction, since half a secret matches no pattern."""
-        return text and shorten(self._redact(text, ref), limits.PROSE_CHARACTERS)
+        return text and shorten(self._redact(text, discovery_id), limits.PROSE_CHARACTERS)
 
-    def _each(self, texts: tuple[str, ...], ref: str) -> tuple[str, ...]:
-        return tuple(self._prose(text, ref) for text in texts)
+    def _redact_each(self, texts: tuple[str, ...], discovery_id: str) -> tuple[str, ...]:
+        return tuple(self._redact_prose(text, discovery_id) for text in texts)
 
     @staticmethod
-    def _address(path: str) -> str:
+    def _redact_url(path: str) -> str:
         """A web scanner's path is a URL, which can hold a password. A file's path has to stay as it is."""
         return redact(path) if "://" in path else path

@@ -8,7 +8,7 @@ NAME = (
     r"(?:pass(?:word|wd|phrase|(?<![a-z]pass))|pwd|secret(?:[_-]?key(?:_base)?)?|token|credentials?|salt|key(?:_base)?)"
     r"\d{0,2}(?=[\"'\] \t=:!>(])"
 )
-# Most keys open nothing but a dictionary.
+# "key" usually means a dictionary key, so it counts only after one of these words.
 KEY_KIND = r"(?:api|app|access|private|auth|signing|encryption|master|license|nonce|logged_in|account)[_-]?\Z"
 
 QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|["'`])(?P<secret>(?>(?:\\.|(?!(?P=quote))[^\\\n]){1,4000}))(?P=quote)"""
@@ -16,7 +16,7 @@ _BARE = r"[^\x00-\x20\"'`()\[\]{}<>,;$]"
 
 
 class TokenPattern(NamedTuple):
-    """A secret that is known by its own form."""
+    """A secret that is recognised by its own format, such as an AWS key."""
 
     needles: tuple[str, ...]  # In lower case. A text that holds none of them is not searched.
     regex: str
@@ -45,10 +45,10 @@ TOKEN_PATTERNS = (
 
 
 class NamedValuePattern(NamedTuple):
-    """A value that is known by the name beside it, so it may also be code or a placeholder."""
+    """A secret that is recognised by the name before it. The value may also be code or a placeholder."""
 
-    after: str  # From the name's end on.
-    before: str = ""  # What its line must hold up to the name's end.
+    after: str  # Matches the text after the name.
+    before: str = ""  # Must match the line up to the end of the name.
 
 
 NAMED_VALUE_PATTERNS = (

@@ -1,1 +1,1 @@
-"""Model passes. Every question that Proofdesk puts to a model goes through `runner.Runner`."""
+"""Model passes. Every question that Proofdesk puts to a model goes through `runner.PassRunner`."""

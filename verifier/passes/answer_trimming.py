@@ -1,4 +1,4 @@
-"""Makes an answer fit to store. It is read only in this form, so a reused answer gives what the first one gave."""
+"""Masks and shortens a model's answer for storage. Passes read only this form, so a cached answer reads the same."""
 
 import math
 from collections.abc import Sequence
@@ -23,13 +23,13 @@ def trim_answer(value: Json, schema: JsonSchema, secrets: Sequence[str] = ()) ->
     if type(value) is list:  # A quote sent as a list of lines.
         value = "\n".join(map(loose.text, value))
     if type(value) is str:
-        return _bounded(redact(storable(value), secrets))
+        return _cut_to_quote_limit(redact(storable(value), secrets))
     return None if type(value) is float and not math.isfinite(value) else value
 
 
-def _bounded(text: str) -> str:
+def _cut_to_quote_limit(text: str) -> str:
     """What is cut stays just over the limit, so that anchoring still refuses it as too wide."""
-    tight = normalise(text)
-    if not is_too_wide(tight):
+    normalised = normalise(text)
+    if not is_too_wide(normalised):
         return text
-    return "\n".join(tight.split("\n")[: limits.QUOTE_LINES])[: limits.QUOTE_CHARACTERS] + "\n…"
+    return "\n".join(normalised.split("\n")[: limits.QUOTE_LINES])[: limits.QUOTE_CHARACTERS] + "\n…"

@@ -1,4 +1,4 @@
-"""One question to one endpoint, with every way in which that fails turned into `NoAnswer`."""
+"""Sends a question to a model server, and turns every failure into `NoAnswer`."""
 
 import json
 import re
@@ -42,17 +42,19 @@ class ModelClient:
         choice = loose.mapping(next(iter(loose.sequence(body.get("choices"))), None))
         if body.get("error") or choice.get("error") or not choice:
             error = body.get("error") or choice.get("error") or "it holds no choices"
-            raise NoAnswer(self._safe(f"the server sent an error in place of an answer: {error}"), outage=True)
+            raise NoAnswer(self._safe_message(f"the server sent an error in place of an answer: {error}"), outage=True)
         content = _content(choice)
         usage = loose.mapping(body.get("usage"))
-        spent_in = _token_count(usage.get("prompt_tokens")) or question.input_tokens
-        spent_out = _token_count(usage.get("completion_tokens")) or estimate_tokens(len(content))
+        input_tokens = _token_count(usage.get("prompt_tokens")) or question.input_tokens
+        output_tokens = _token_count(usage.get("completion_tokens")) or estimate_tokens(len(content))
         try:
             value = _parse_answer(choice, content)
         except ValueError as fault:
-            raise NoAnswer(str(fault), tokens=spent_in + spent_out) from fault
+            raise NoAnswer(str(fault), tokens=input_tokens + output_tokens) from fault
         secrets = [secret for secret in self._secrets if len(secret) >= _SHORTEST_REAL_KEY]
-        return ModelReply(trim_answer(value, question.schema, secrets), spent_in, spent_out, time.monotonic() - started)
+        return ModelReply(
+            trim_answer(value, question.schema, secrets), input_tokens, output_tokens, time.monotonic() - started
+        )
 
     def _post(self, question: ModelQuestion, with_schema: bool, length_field: str) -> dict[str, Json]:
         request: dict[str, object] = {
@@ -76,18 +78,18 @@ class ModelClient:
             if status == 400 and length_field == "max_tokens" and "max_completion_tokens" in error.message:
                 self._length_field = "max_completion_tokens"
                 return self._post(question, with_schema, self._length_field)
-            cause = self._safe(f"the server answered {status}: {_error_message(error)}")
+            cause = self._safe_message(f"the server answered {status}: {_error_message(error)}")
             raise NoAnswer(cause, fatal=status in (401, 403), outage=status not in (400, 413, 422)) from error
         except openai.APITimeoutError as error:
             raise NoAnswer(f"the server did not answer within {self._endpoint.timeout:g} s", outage=True) from error
         except openai.OpenAIError as error:
-            cause = self._safe(f"the server could not be reached: {error.__cause__ or error}")
+            cause = self._safe_message(f"the server could not be reached: {error.__cause__ or error}")
             raise NoAnswer(cause, outage=True) from error
         except (ValueError, RecursionError) as error:
             raise NoAnswer("the server's reply is not JSON", outage=True) from error
         return loose.mapping(body)
 
-    def _safe(self, cause: str) -> str:
+    def _safe_message(self, cause: str) -> str:
         return shorten(one_line(storable(redact(cause, self._secrets))), 300)
 
 

@@ -1,4 +1,4 @@
-"""Prompts and packs: files with versions, or a user's own text, known by its digest."""
+"""Loads prompts and packs: versioned files that ship with Proofdesk, or a user's text, identified by its digest."""
 
 import hashlib
 from functools import cache

@@ -88,7 +88,7 @@ class NoAnswer(Exception):
 
 
 class AnswerCache(Protocol):
-    """Answers already paid for. The runner calls this only from the thread that iterates it."""
+    """Stores answers so that none is paid for twice. The runner calls it only from the thread that iterates."""
 
     def get(self, key: str) -> ModelReply | None: ...
 
@@ -96,6 +96,6 @@ class AnswerCache(Protocol):
 
 
 def fenced(label: str, text: str) -> str:
-    """Marks text as data, between lines that the text cannot contain: they hold its own hash."""
+    """Marks text as data. The delimiter lines hold the text's own hash, so the text cannot contain them."""
     fence = hashlib.sha256(text.encode()).hexdigest()[:16]
     return f"<<<DATA {fence} {json.dumps(label, ensure_ascii=False)}\n{text}\nDATA {fence}>>>"

@@ -26,7 +26,7 @@ class ModelPass(Protocol[_In, _Out]):
     def read(self, item: _In, answer: dict[str, Json]) -> _Out: ...
 
     def storable(self, item: _In, answer: dict[str, Json]) -> bool:
-        """False for an answer that gives away a secret: it is better paid for twice than kept."""
+        """False for an answer that reveals a secret, which must not be cached."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,10 @@ class PassOutcome(Generic[ItemT, ResultT]):
     result: ResultT | None = None
     gap: GapKind | None = None
     why: str = ""
-    tokens: int = 0  # Paid in this run: none for a reused answer, and some for many a failure.
+    tokens: int = 0  # Spent in this run: 0 for a cached answer. A failure can cost tokens too.
     seconds: float = 0
     reused: bool = False
-    key: str = ""  # The question's, where one was put.
+    key: str = ""  # The question's cache key, if there was a question.
 
 
 @dataclass
@@ -84,55 +84,57 @@ class PassRunner:
     def close(self) -> None:
         self._client.close()
 
-    def run(self, kind: ModelPass[ItemT, ResultT], items: Iterable[ItemT]) -> Iterator[PassOutcome[ItemT, ResultT]]:
+    def run(
+        self, model_pass: ModelPass[ItemT, ResultT], items: Iterable[ItemT]
+    ) -> Iterator[PassOutcome[ItemT, ResultT]]:
         """Exactly one outcome for each item, as they finish. Only the calls to the model leave this thread."""
-        under_way: dict[Future[ModelReply], tuple[ItemT, ModelQuestion, float]] = {}
+        in_flight: dict[Future[ModelReply], tuple[ItemT, ModelQuestion, float]] = {}
 
         def collect(timeout: float | None = None) -> list[PassOutcome[ItemT, ResultT]]:
             # All are stored before any is handed on, so a consumer that fails loses no paid answer.
-            done = wait(under_way, timeout, FIRST_COMPLETED).done
-            return [self._finish(kind, *under_way.pop(future), future) for future in done]
+            done = wait(in_flight, timeout, FIRST_COMPLETED).done
+            return [self._finish(model_pass, *in_flight.pop(future), future) for future in done]
 
         pool = ThreadPoolExecutor(self._concurrency)
         try:
             for item in items:
-                yield from collect(None if len(under_way) >= self._concurrency else 0)
-                begun = self._begin(kind, item)
-                if not isinstance(begun, ModelQuestion):
-                    yield begun
+                yield from collect(None if len(in_flight) >= self._concurrency else 0)
+                prepared = self._begin(model_pass, item)
+                if not isinstance(prepared, ModelQuestion):
+                    yield prepared
                     continue
-                while under_way and not self.budget.allows(begun.estimated_tokens):
+                while in_flight and not self.budget.allows(prepared.estimated_tokens):
                     yield from collect()  # What is under way may cost less than was set aside for it.
                 if self.stopped:
                     yield PassOutcome(item, gap=GapKind.FAILED, why=self.stopped)
-                elif not self.budget.allows(begun.estimated_tokens):
+                elif not self.budget.allows(prepared.estimated_tokens):
                     yield PassOutcome(item, gap=GapKind.OVER_BUDGET, why="the run's token budget was spent")
                 else:
-                    self.budget.reserved += begun.estimated_tokens
-                    under_way[pool.submit(self._client.ask, begun)] = (item, begun, time.monotonic())
-            while under_way:
+                    self.budget.reserved += prepared.estimated_tokens
+                    in_flight[pool.submit(self._client.ask, prepared)] = (item, prepared, time.monotonic())
+            while in_flight:
                 yield from collect()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _begin(self, kind: ModelPass[ItemT, ResultT], item: ItemT) -> ModelQuestion | PassOutcome[ItemT, ResultT]:
+    def _begin(self, model_pass: ModelPass[ItemT, ResultT], item: ItemT) -> ModelQuestion | PassOutcome[ItemT, ResultT]:
         if not self.stopped and self._cancelled():
             self.stopped = "the run was cancelled"
         if self.stopped:
             return PassOutcome(item, gap=GapKind.FAILED, why=self.stopped)
         try:
-            question = kind.ask(item)
+            question = model_pass.ask(item)
             if self._answers is not None and not self._again:
                 key = question.key(self.endpoint)
                 if reply := self._answers.get(key):
-                    return PassOutcome(item, kind.read(item, reply.value), reused=True, key=key)
+                    return PassOutcome(item, model_pass.read(item, reply.value), reused=True, key=key)
         except NoAnswer as failure:
             return PassOutcome(item, gap=GapKind.FAILED, why=str(failure))
         return question
 
     def _finish(
         self,
-        kind: ModelPass[ItemT, ResultT],
+        model_pass: ModelPass[ItemT, ResultT],
         item: ItemT,
         question: ModelQuestion,
         started: float,
@@ -143,11 +145,11 @@ class PassRunner:
         try:
             reply = future.result()
             tokens, self._outages = reply.tokens, 0
-            result = kind.read(item, reply.value)
-            storable = kind.storable(item, reply.value)
+            result = model_pass.read(item, reply.value)
+            storable = model_pass.storable(item, reply.value)
         except NoAnswer as failure:
             tokens += failure.tokens
-            self._note(failure)
+            self._count_failure(failure)
             return PassOutcome(item, None, GapKind.FAILED, str(failure), tokens, time.monotonic() - started, key=key)
         finally:
             self.budget.spent += tokens
@@ -156,7 +158,7 @@ class PassRunner:
             self._answers.put(key, reply)
         return PassOutcome(item, result, tokens=tokens, seconds=reply.seconds, key=key)
 
-    def _note(self, failure: NoAnswer) -> None:
+    def _count_failure(self, failure: NoAnswer) -> None:
         self._outages = self._outages + 1 if failure.outage else 0
         if failure.fatal or self._outages >= _OUTAGES_IN_A_ROW:
             self.stopped = self.stopped or f"not asked, because {failure}"

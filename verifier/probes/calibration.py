@@ -32,20 +32,20 @@ class ProbeCalibration(Struct, frozen=True, kw_only=True):
 
 
 def calibrate(probes: Sequence[Probe]) -> list[ProbeCalibration]:
-    """Variables get stand-in values, so no credential is needed or sent."""
-    stand_ins = {name: f"stand-in-{number}-value" for number, name in enumerate(variable_names(probes))}
-    return [_calibrate_probe(probe) for probe in prepare_probes(probes, stand_ins)]
+    """Variables get placeholder values, so no credential is needed or sent."""
+    placeholders = {name: f"stand-in-{number}-value" for number, name in enumerate(variable_names(probes))}
+    return [_calibrate_probe(probe) for probe in prepare_probes(probes, placeholders)]
 
 
 def _calibrate_probe(probe: Probe) -> ProbeCalibration:
     granted = _PAGE.format("OK", html.escape(probe.reproduced_if))
     refused = _PAGE.format("403 Forbidden", html.escape(" ".join([_REFUSAL, *probe.held_if])))
     with (
-        _closed_port() as nothing,
+        _closed_port() as closed_port,
         _fixed_reply_server(200, granted) as granting,
         _fixed_reply_server(403, refused) as refusing,
     ):
-        closed, grants, refuses = (run_one(probe, each, TIMEOUT_SECONDS) for each in (nothing, granting, refusing))
+        closed, grants, refuses = (run_one(probe, each, TIMEOUT_SECONDS) for each in (closed_port, granting, refusing))
     faults = [
         f"Against a target that {does} it gives {got.outcome}, not {wanted}. {got.why}"
         for does, got, wanted in (
@@ -68,9 +68,9 @@ def _calibrate_probe(probe: Probe) -> ProbeCalibration:
 @contextmanager
 def _closed_port() -> Iterator[ProbeTarget]:
     """The port stays bound, without listening, so that no other program can take it and receive the probe."""
-    with socket.socket() as held:
-        held.bind((_LOOPBACK, 0))
-        yield ProbeTarget(f"http://{_LOOPBACK}:{held.getsockname()[1]}")
+    with socket.socket() as bound:
+        bound.bind((_LOOPBACK, 0))
+        yield ProbeTarget(f"http://{_LOOPBACK}:{bound.getsockname()[1]}")
 
 
 @contextmanager
@@ -93,7 +93,7 @@ def _fixed_reply_server(status: int, page: str) -> Iterator[ProbeTarget]:
                 self.wfile.write(page.encode())
 
         def log_message(self, format: str, *args: object) -> None:
-            """Silent: a request line is not ours to print."""
+            """Logs nothing, so that no probe's request is printed."""
 
     with TCPServer((_LOOPBACK, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

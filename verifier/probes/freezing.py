@@ -1,4 +1,4 @@
-"""What a set of probes must be before it is frozen, and the digest that names it afterwards."""
+"""Checks that a set of probes can be frozen, and computes the digest that identifies the frozen set."""
 
 import hashlib
 import json

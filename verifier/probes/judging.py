@@ -30,7 +30,7 @@ def judge_reply(probe: Probe, reply: ProbeReply) -> tuple[ProbeVerdict, str]:
     if refusal is not None:
         return ProbeVerdict.CONTROL_HELD, f'The reply states the refusal "{shorten(refusal, 80)}" (HTTP {status}).'
 
-    if reply.left_target:
+    if reply.redirected_away:
         return (
             ProbeVerdict.INCONCLUSIVE,
             f"HTTP {status} redirects to another host, port or scheme, and was not followed.",

@@ -1,4 +1,4 @@
-"""Finds a marker however it is spelled: plain, or HTML-, JSON- or URL-encoded, in whole or in part."""
+"""Finds a probe's marker in text: plain, or HTML-, JSON- or URL-encoded, in whole or in part."""
 
 import re
 from functools import cache, lru_cache

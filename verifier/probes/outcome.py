@@ -14,39 +14,46 @@ class RuntimeTestOutcome(Struct, frozen=True):
 
 
 def outcome_of(probes: Sequence[Probe], results: Mapping[int, ProbeVerdict]) -> RuntimeTestOutcome:
-    """`results` are those of one sitting, by probe number; a probe may have none.
+    """`results` come from one run of the probes, by probe number. A probe may have none.
 
-    Do not mix sittings: that a cookie got through yesterday says nothing of why it is refused today.
+    Do not mix runs: a cookie that worked yesterday may be refused today because it has expired.
     """
 
-    def having(kind: ProbeKind, *wanted: ProbeVerdict | None) -> list[Probe]:
+    def probes_with(kind: ProbeKind, *wanted: ProbeVerdict | None) -> list[Probe]:
         return [probe for probe in probes if probe.kind is kind and (not wanted or results.get(probe.number) in wanted)]
 
-    def told(some: list[Probe]) -> str:
-        return " ".join(_describe_result(probe, results.get(probe.number)) for probe in some)
+    def describe(chosen: list[Probe]) -> str:
+        return " ".join(_describe_result(probe, results.get(probe.number)) for probe in chosen)
 
     unsettled = (ProbeVerdict.INCONCLUSIVE, ProbeVerdict.ARGUED, None)
-    claims, twins = having(ProbeKind.CLAIM), having(ProbeKind.MUST_BE_ALLOWED)
-    triggered = having(ProbeKind.MUST_NOT_TRIGGER, ProbeVerdict.REPRODUCED)
+    claims, must_be_allowed = probes_with(ProbeKind.CLAIM), probes_with(ProbeKind.MUST_BE_ALLOWED)
+    triggered = probes_with(ProbeKind.MUST_NOT_TRIGGER, ProbeVerdict.REPRODUCED)
     if not claims:
         return RuntimeTestOutcome(ProbeVerdict.INCONCLUSIVE, "No probe tests the claim itself.")
-    if shown := having(ProbeKind.CLAIM, ProbeVerdict.REPRODUCED):
+    if reproduced := probes_with(ProbeKind.CLAIM, ProbeVerdict.REPRODUCED):
         if triggered:
-            return RuntimeTestOutcome(ProbeVerdict.INCONCLUSIVE, f"{told(shown + triggered)} So nothing is confirmed.")
-        return RuntimeTestOutcome(ProbeVerdict.REPRODUCED, told(shown + having(ProbeKind.MUST_NOT_TRIGGER, *unsettled)))
-    if open_claims := having(ProbeKind.CLAIM, *unsettled):
-        result = (
-            ProbeVerdict.ARGUED if having(ProbeKind.CLAIM, ProbeVerdict.ARGUED) == claims else ProbeVerdict.INCONCLUSIVE
+            return RuntimeTestOutcome(
+                ProbeVerdict.INCONCLUSIVE, f"{describe(reproduced + triggered)} So nothing is confirmed."
+            )
+        return RuntimeTestOutcome(
+            ProbeVerdict.REPRODUCED, describe(reproduced + probes_with(ProbeKind.MUST_NOT_TRIGGER, *unsettled))
         )
-        return RuntimeTestOutcome(result, f"{told(open_claims)} That neither confirms nor clears the claim.")
-    if not twins or having(ProbeKind.MUST_BE_ALLOWED, ProbeVerdict.REPRODUCED) != twins:
-        missing = told(having(ProbeKind.MUST_BE_ALLOWED, ProbeVerdict.CONTROL_HELD, *unsettled))
+    if open_claims := probes_with(ProbeKind.CLAIM, *unsettled):
+        result = (
+            ProbeVerdict.ARGUED
+            if probes_with(ProbeKind.CLAIM, ProbeVerdict.ARGUED) == claims
+            else ProbeVerdict.INCONCLUSIVE
+        )
+        return RuntimeTestOutcome(result, f"{describe(open_claims)} That neither confirms nor clears the claim.")
+    if not must_be_allowed or probes_with(ProbeKind.MUST_BE_ALLOWED, ProbeVerdict.REPRODUCED) != must_be_allowed:
+        missing = describe(probes_with(ProbeKind.MUST_BE_ALLOWED, ProbeVerdict.CONTROL_HELD, *unsettled))
         return RuntimeTestOutcome(
             ProbeVerdict.INCONCLUSIVE,
-            f"{told(claims)} {missing or 'There is no must-be-allowed probe.'} {_REFUSAL_ALONE}",
+            f"{describe(claims)} {missing or 'There is no must-be-allowed probe.'} {_REFUSAL_ALONE}",
         )
     return RuntimeTestOutcome(
-        ProbeVerdict.CONTROL_HELD, told(claims + twins + triggered + having(ProbeKind.EDGE, ProbeVerdict.REPRODUCED))
+        ProbeVerdict.CONTROL_HELD,
+        describe(claims + must_be_allowed + triggered + probes_with(ProbeKind.EDGE, ProbeVerdict.REPRODUCED)),
     )
 
 

@@ -16,34 +16,34 @@ class ProbeReply(Struct, frozen=True, kw_only=True):
     status: int | None = None  # The last one. None if nothing answered.
     body: str = ""  # The last one.
     rest: str = ""  # All headers, and the bodies of the redirects on the way: a marker can leak there too.
-    failure: str = ""  # Why the exchange is not whole, in our own words.
-    left_target: bool = False  # It ended in a redirect that was not followed.
+    failure: str = ""  # Why the exchange broke off. It quotes nothing that the target sent.
+    redirected_away: bool = False  # It ended in a redirect that was not followed.
 
 
 class UnreadableReply(Exception):
-    """The message is ours, and quotes nothing that the target sent."""
+    """The reply cannot be read. The message quotes nothing that the target sent."""
 
 
-def decompress(chunks: Iterable[bytes], encoding: str, room: int) -> Iterator[bytes]:
-    """At most `room` bytes. httpx would inflate each chunk whole, however far it grows."""
+def decompress(chunks: Iterable[bytes], encoding: str, max_bytes: int) -> Iterator[bytes]:
+    """At most `max_bytes` bytes. httpx would inflate each chunk whole, however far it grows."""
     encoding = encoding.strip().lower()
     if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
         raise UnreadableReply("The reply is compressed in a way that the runner cannot read")
     inflater = None if encoding in ("", "identity") else zlib.decompressobj(zlib.MAX_WBITS | 32)  # Either header.
-    packed = 0
+    compressed_bytes = 0
     for chunk in chunks:
-        packed += len(chunk)
+        compressed_bytes += len(chunk)
         try:
-            data = inflater.decompress(chunk, room + 1) if inflater else chunk
+            data = inflater.decompress(chunk, max_bytes + 1) if inflater else chunk
         except zlib.error:
             raise UnreadableReply("The reply's compression is damaged") from None
-        yield data[:room]
-        room -= len(data)
-        if room < 0 or packed > REPLY_BYTES:
+        yield data[:max_bytes]
+        max_bytes -= len(data)
+        if max_bytes < 0 or compressed_bytes > REPLY_BYTES:
             raise UnreadableReply(
                 f"The reply is over the limit of {REPLY_BYTES // limits.MB} MB, and the rest was not read"
             )
-    if inflater and packed and (not inflater.eof or inflater.unused_data):
+    if inflater and compressed_bytes and (not inflater.eof or inflater.unused_data):
         raise UnreadableReply("The reply's compression is damaged")
 
 

@@ -30,9 +30,9 @@ def headers_for(probe: Probe, target: ProbeTarget) -> dict[str, str]:
     if probe.body:
         is_json = probe.body.lstrip().startswith(("{", "["))
         headers["Content-Type"] = "application/json" if is_json else "application/x-www-form-urlencoded"
-    own = {name: value.strip() for name, value in probe.headers.items() if name.lower() not in _RESERVED_HEADERS}
-    kept = {name: value for name, value in headers.items() if name.lower() not in map(str.lower, own)}
-    return {**kept, **own, "Accept-Encoding": "identity", "Connection": "close"}
+    from_probe = {name: value.strip() for name, value in probe.headers.items() if name.lower() not in _RESERVED_HEADERS}
+    defaults = {name: value for name, value in headers.items() if name.lower() not in map(str.lower, from_probe)}
+    return {**defaults, **from_probe, "Accept-Encoding": "identity", "Connection": "close"}
 
 
 def send(probe: Probe, target: ProbeTarget, seconds: float) -> ProbeReply:
@@ -57,7 +57,7 @@ def send(probe: Probe, target: ProbeTarget, seconds: float) -> ProbeReply:
         body=exchange.body,
         rest="\n".join(exchange.rest),
         failure=failure,
-        left_target=exchange.left_target,
+        redirected_away=exchange.redirected_away,
     )
 
 
@@ -101,11 +101,11 @@ class _Exchange:
 
     def __init__(self, transport: httpx.HTTPTransport, target: ProbeTarget, deadline: _Deadline) -> None:
         self._transport, self._target, self._deadline = transport, target, deadline
-        self._room = REPLY_BYTES
+        self._bytes_left = REPLY_BYTES
         self.status: int | None = None
         self.body = ""
         self.rest: list[str] = []
-        self.left_target = False
+        self.redirected_away = False
 
     def follow(self, probe: Probe) -> None:
         method, path, body = probe.method.upper(), self._target.path_to(probe.path), probe.body
@@ -116,7 +116,7 @@ class _Exchange:
                 return
             following = self._target.redirected(path, response.headers["location"])
             if following is None:
-                self.left_target = True
+                self.redirected_away = True
                 return
             path = following
             if (self.status == 303 and method != "HEAD") or (self.status in (301, 302) and method == "POST"):
@@ -138,10 +138,12 @@ class _Exchange:
             self.rest += [self.body, *(f"{name}: {value}" for name, value in _raw_headers(response))]
             data = bytearray()
             try:
-                for chunk in decompress(response.iter_raw(), response.headers.get("content-encoding", ""), self._room):
+                for chunk in decompress(
+                    response.iter_raw(), response.headers.get("content-encoding", ""), self._bytes_left
+                ):
                     data += chunk
             finally:
-                self._room -= len(data)
+                self._bytes_left -= len(data)
                 self.body = text_of(bytes(data), response.charset_encoding)
         return response
 

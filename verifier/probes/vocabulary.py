@@ -1,4 +1,4 @@
-"""The closed sets of a runtime test."""
+"""The enums of a runtime test."""
 
 from verifier.vocabulary import LabelledEnum
 

@@ -1,4 +1,4 @@
-"""The two questions, and how their answers are read."""
+"""The two model passes: one proposes a fix, and the other ratifies or rejects it."""
 
 import json
 from datetime import date
@@ -130,8 +130,12 @@ def _deadline(value: Json) -> date | None:
 
 
 def _citation(subject: ProposalSubject, cited: dict[str, Json]) -> Citation:
-    """As with an exhibit's lines, the passage that it names is a hint: the quote is searched for."""
+    """Searches every passage for the quote. The passage that the model names is only a hint."""
     named, quote = loose.name(cited.get("passage")), normalise(loose.quote(cited.get("quote")))
-    holding = [each for each in subject.passages if len(quote) >= _SHORTEST_QUOTE and quote in normalise(each.text)]
-    best = next((each for each in holding if each.name == named.partition(":")[0]), next(iter(holding), None))
+    texts_present = [
+        each for each in subject.passages if len(quote) >= _SHORTEST_QUOTE and quote in normalise(each.text)
+    ]
+    best = next(
+        (each for each in texts_present if each.name == named.partition(":")[0]), next(iter(texts_present), None)
+    )
     return Citation(best.place if best else named, quote, found=best is not None)

@@ -1,3 +1,5 @@
+"""What the proposing and ratifying models are given, and what they return."""
+
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -51,7 +53,7 @@ class ProposedFix(Struct, frozen=True, kw_only=True):
 
 
 class ProposalVerdict(Struct, frozen=True, kw_only=True):
-    reasons: tuple[ProposalRejectionReason, ...]  # None: ratified.
+    reasons: tuple[ProposalRejectionReason, ...]  # Empty if it was ratified.
     rationale: str
     by_code: bool = False
     model: str = ""
@@ -62,7 +64,7 @@ class ProposalVerdict(Struct, frozen=True, kw_only=True):
 
 @dataclass(eq=False)
 class ProposalAttempt:
-    """One finding's rounds so far. One that was interrupted goes on from where it stood."""
+    """One finding's rounds so far. An interrupted attempt resumes where it stopped."""
 
     subject: ProposalSubject
     proposals: list[ProposedFix] = field(default_factory=list)

@@ -1,3 +1,5 @@
+"""The reasons for rejecting a proposal."""
+
 from verifier.vocabulary import LabelledEnum
 
 

@@ -1,4 +1,4 @@
-"""A report's bytes, made into strict UTF-8 and decoded as JSON only as far as a reader asks."""
+"""A report file, converted to UTF-8 and parsed as JSON only as far as a reader needs."""
 
 import contextlib
 import hashlib
@@ -30,7 +30,7 @@ class TruncatedJson(BadInput):
 
 
 class TooManyResults(BadInput):
-    """Sound JSON, with more results than the limit."""
+    """Valid JSON, with more results than the limit."""
 
 
 class Document:
@@ -71,7 +71,7 @@ class Document:
         return value_of(self.fields.get(field))
 
     def fenced(self) -> list["Document"]:
-        """The JSON that stands in Markdown fences. Doubled quotes mean that the fence is inside a CSV cell."""
+        """The JSON blocks in Markdown fences. Doubled quotes mean that the fence is inside a CSV cell."""
         blocks = (found[1] for found in re.finditer(_FENCE, self.data))
         return [
             Document(self.name, block, is_utf8=True)

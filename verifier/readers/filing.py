@@ -1,4 +1,4 @@
-"""Gathers one run from a loosely kept format, so that a reader only says what each field means."""
+"""Helps a reader build a `Run`, so that the reader only has to say what each field means."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from datetime import datetime
@@ -97,7 +97,7 @@ class Filing:
             status=self._status(files or ()),
             scanned_at=scanned_at,
             discoveries=tuple(self.discoveries.values()),
-            # A harness checks only some of its findings, so the closed set is those that it answered for.
+            # A harness verifies only some findings, so `asked` lists only those that have a verdict.
             verifications=tuple(
                 VerificationPass(
                     name=tool.name, model=model, opinions=tuple(own), asked=tuple(o.discovery for o in own)

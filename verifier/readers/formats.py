@@ -38,24 +38,28 @@ _MatchedDocument = tuple[str, Document]
 
 
 class _NoReport(BadInput):
-    """A sound file of some other kind. In a folder it is passed over."""
+    """A valid file that is not a report. In a folder it is skipped."""
 
 
 def read_inputs(inputs: list[ReportInput]) -> list[Run]:
-    # A harness can claim its own SARIF from among its other files; a lone file is spared those imports.
+    # In a folder, a harness's reader gets the first look at SARIF. A single file skips those imports.
     lone = len(inputs) == 1 and not inputs[0].is_folder
     order = STANDARDS + HARNESSES if lone else STANDARDS[:-1] + HARNESSES + STANDARDS[-1:]
     by_reader: dict[str, dict[str, Document]] = {}
     broken: list[str] = []
-    repeats: list[str] = []
+    left_out_copies: list[str] = []
     for each in inputs:
-        found = _in_folder(each, order, broken, repeats) if each.is_folder else [_identify(each.documents[0], order)]
+        found = (
+            _in_folder(each, order, broken, left_out_copies)
+            if each.is_folder
+            else [_identify(each.documents[0], order)]
+        )
         for key, document in found:
             by_reader.setdefault(key, {}).setdefault(document.sha256, document)
     runs = [run for key, documents in by_reader.items() for run in _reader(key).read(list(documents.values()))]
     if broken:  # Nobody can tell whose findings the broken file held.
         runs = [replace(run, status=RunStatus.worst([run.status, RunStatus.PARTIAL])) for run in runs]
-    return [replace(runs[0], warnings=(*broken, *repeats, *runs[0].warnings)), *runs[1:]]
+    return [replace(runs[0], warnings=(*broken, *left_out_copies, *runs[0].warnings)), *runs[1:]]
 
 
 def _reader(key: str) -> Reader:
@@ -63,7 +67,7 @@ def _reader(key: str) -> Reader:
 
 
 def _in_folder(
-    folder: ReportInput, order: tuple[str, ...], broken: list[str], repeats: list[str]
+    folder: ReportInput, order: tuple[str, ...], broken: list[str], left_out_copies: list[str]
 ) -> list[_MatchedDocument]:
     found: list[_MatchedDocument] = []
     faults: dict[str, BadInput] = {}
@@ -81,11 +85,15 @@ def _in_folder(
     drafts = tuple({f"{document.folder}/{name}/" for key, document in found if key in HARNESSES for name in _DRAFTS})
     found = [(key, document) for key, document in found if not document.name.startswith(drafts)]
     broken += [f"{str(fault)[:-1]}; skipped" for name, fault in faults.items() if not name.startswith(drafts)]
-    homes = tuple({document.folder + "/" for key, document in found if key in _EXPORTERS})
-    exports = [document for key, document in found if document.name.startswith(homes) and _is_export(key, document)]
+    harness_folders = tuple({document.folder + "/" for key, document in found if key in _EXPORTERS})
+    exports = [
+        document for key, document in found if document.name.startswith(harness_folders) and _is_export(key, document)
+    ]
     if exports:
         names = shorten(", ".join(document.name for document in exports), 300)
-        repeats.append(f"{names}: left out as a harness's copy of its findings; name a file itself to have it read")
+        left_out_copies.append(
+            f"{names}: left out as a harness's copy of its findings; name a file itself to have it read"
+        )
     return [(key, document) for key, document in found if document not in exports]
 
 

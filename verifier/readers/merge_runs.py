@@ -1,4 +1,4 @@
-"""Makes one run of those that share a tool and a scope, so that the second does not mark the first's findings gone."""
+"""Merges runs that share a tool and a scope, so that the second does not mark the first's findings gone."""
 
 from msgspec.structs import replace
 
@@ -37,7 +37,7 @@ def _joined(group: list[Run]) -> Run:
 
 
 def _with_id_prefix(run: Run, prefix: str) -> Run:
-    """Keeps ids apart, and each pass to its own closed set."""
+    """Prefixes ids so that they stay unique, and limits each verification pass to its own run's discoveries."""
     own = tuple(discovery.id for discovery in run.discoveries)
     return replace(
         run,

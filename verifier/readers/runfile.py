@@ -53,28 +53,28 @@ def _read_run(document: Document) -> Run:
         raise BadInput(f"{document.name} {fault}.") from fault
     if "discoveries" not in document.fields and (other := next(filter(document.get, _OTHER_NAMES), None)):
         raise BadInput(f"{document.name} has {other}, which this format calls discoveries.")
-    reading = _RunFileParser(document)
-    discoveries = reading.discoveries()
-    files = tuple(reading.each("files", "file", _examined).values())
-    gaps = tuple(reading.each("gaps", "gap", _gap).values())
-    unknowns = tuple(reading.each("unknowns", "unknown", read_unknown).values())
+    parser = _RunFileParser(document)
+    discoveries = parser.discoveries()
+    files = tuple(parser.each("files", "file", _examined).values())
+    gaps = tuple(parser.each("gaps", "gap", _gap).values())
+    unknowns = tuple(parser.each("unknowns", "unknown", read_unknown).values())
     run = Run(
         tool=Tool(name, version, model, prompt),
         format=FORMAT,
-        status=RunStatus.worst([status, RunStatus.PARTIAL]) if reading.skipped else status,
+        status=RunStatus.worst([status, RunStatus.PARTIAL]) if parser.skipped else status,
         scope=loose.name(document.get("scope")),
         branch=loose.name(document.get("branch")),
         scanned_at=loose.moment(document.get("scanned_at")),
         discoveries=discoveries,
-        verifications=reading.passes(),
+        verifications=parser.passes(),
         unknowns=unknowns,
         gaps=gaps,
         files=files if items_of(document.fields.get("files")) is not None else None,
         tokens=loose.integer(document.get("tokens")),
     )
     if run.scanned_at is None and document.get("scanned_at"):
-        reading.warn("scanned_at is not an ISO 8601 time; the time of arrival is used")
-    return replace(run, warnings=tuple(reading.warnings))
+        parser.warn("scanned_at is not an ISO 8601 time; the time of arrival is used")
+    return replace(run, warnings=tuple(parser.warnings))
 
 
 class _RunFileParser:

@@ -70,8 +70,8 @@ def _read_sheet(document: Document) -> Run:
 
 
 def _is_total(row: TableRow) -> bool:
-    worded = [cell for cell in (*row.cells.values(), *row.others.values()) if re.search(r"[^\W\d]", cell)]
-    return len(worded) == 1 and is_total_label(worded[0])
+    with_words = [cell for cell in (*row.cells.values(), *row.others.values()) if re.search(r"[^\W\d]", cell)]
+    return len(with_words) == 1 and is_total_label(with_words[0])
 
 
 def _discovery(filing: Filing, row: TableRow) -> Discovery:
@@ -82,14 +82,16 @@ def _discovery(filing: Filing, row: TableRow) -> Discovery:
     cve = loose.cve(cells["cve"], cells["rule"], cells["title"])
     subject = next((key for key in _SUBJECTS if cells[key]), "")
     port = "/".join(filter(None, (cells["port"], cells["protocol"]))) if cells["port"] not in ("", "0") else ""
-    said = {"Description": cells["description"], "Port": port, "CVE": cells["cve"], "CVSS": cells["cvss"]}
-    said |= {key.capitalize(): cells[key] for key in _SUBJECTS if key != subject}
-    said |= {heading: cell for heading, cell in row.others.items() if heading_key(heading) not in _VOLATILE_COLUMNS}
+    claim_fields = {"Description": cells["description"], "Port": port, "CVE": cells["cve"], "CVSS": cells["cvss"]}
+    claim_fields |= {key.capitalize(): cells[key] for key in _SUBJECTS if key != subject}
+    claim_fields |= {
+        heading: cell for heading, cell in row.others.items() if heading_key(heading) not in _VOLATILE_COLUMNS
+    }
     return Discovery(
         id=loose.name(cells["id"]),
         title=cells["title"] or cells["description"].partition("\n")[0],
         rule=loose.name(cells["rule"]) or cve,
-        claim=prose(said, "Description", ()),
+        claim=prose(claim_fields, "Description", ()),
         severity=_severity(filing, cells),
         confidence=loose.confidence(cells["confidence"].replace(",", ".")),
         cwe=loose.cwes(re.split("[,;]", cells["cwe"])),
@@ -116,9 +118,9 @@ def _component(subject: str, cells: dict[str, str]) -> Component | None:
 
 def _severity(filing: Filing, cells: dict[str, str]) -> Severity:
     """A word wins over a number, as in "2 - High": ranks follow no common scale."""
-    worded = [found for word in re.findall(r"[^\W\d]+", cells["severity"]) if (found := loose.severity(word))]
-    if len(set(worded)) == 1:
-        return worded[0]
+    with_words = [found for word in re.findall(r"[^\W\d]+", cells["severity"]) if (found := loose.severity(word))]
+    if len(set(with_words)) == 1:
+        return with_words[0]
     score = loose.severity(cells["cvss"].replace(",", "."))
     if re.fullmatch(r"[0-5]", cells["severity"]) and not score:
         filing.warn("a severity from 0 to 5 may be a rank, and was read as a CVSS score; use words such as High")

@@ -44,7 +44,7 @@ class _HeaderRow(NamedTuple):
     delimiter: str
     position: int
     cells: list[str]
-    places: dict[str, int]
+    positions: dict[str, int]
 
 
 def heading_key(heading: str) -> str:
@@ -67,9 +67,9 @@ def read_table(name: str, data: bytes, columns: Columns, *, required: Collection
         wanted = " and ".join(f"{key!r}" for key in required)
         raise NoHeader(f"{name} has no header row that names the column {wanted}.")
     headings = [heading_key(cell) for cell in header.cells]
-    for place in header.places.values():
-        if headings.count(headings[place]) > 1:
-            raise BadInput(f"{name} has two columns called {shorten(header.cells[place], 40)!r}. Rename one.")
+    for index in header.positions.values():
+        if headings.count(headings[index]) > 1:
+            raise BadInput(f"{name} has two columns called {shorten(header.cells[index], 40)!r}. Rename one.")
     if text.count("\n") > limits.REPORT_RESULTS and _too_long(text, header):
         raise BadInput(f"{name} holds more than the limit of {limits.REPORT_RESULTS:,} rows.")
     return ParsedTable(tuple(headings), list(_rows(name, text, header, columns)))
@@ -79,7 +79,7 @@ def table_columns(document: Document, columns: Columns, *, required: Collection[
     """The keys that the header names, from a look at the top of the file only. Empty if there is no such header."""
     top = document.data[: 4 * _HEADER_SEARCH_CHARACTERS].decode(errors="ignore")  # It is UTF-8 already.
     header = _find_header(_cleaned(top), columns, required)
-    return set(header.places) if header else set()
+    return set(header.positions) if header else set()
 
 
 def _cleaned(text: str) -> str:
@@ -92,19 +92,19 @@ def _find_header(text: str, columns: Columns, required: Collection[str]) -> _Hea
     candidates = []
     for delimiter in stated[1] if stated else _DELIMITERS:
         for position, (_, cells) in enumerate(islice(_records(top, delimiter), _HEADER_SEARCH_ROWS)):
-            places = _column_positions(cells, columns)
-            if places and all(key in places for key in required):
-                candidates.append(_HeaderRow(delimiter, position, cells, places))
-    return max(candidates, key=lambda each: (len(each.places), -each.position, len(each.cells)), default=None)
+            positions = _column_positions(cells, columns)
+            if positions and all(key in positions for key in required):
+                candidates.append(_HeaderRow(delimiter, position, cells, positions))
+    return max(candidates, key=lambda each: (len(each.positions), -each.position, len(each.cells)), default=None)
 
 
 def _column_positions(cells: list[str], columns: Columns) -> dict[str, int]:
-    unclaimed = {heading_key(cell): place for place, cell in enumerate(cells)}
-    places = {}
+    unclaimed = {heading_key(cell): index for index, cell in enumerate(cells)}
+    positions = {}
     for key, synonyms in columns.items():
         if heading := next((each for each in map(heading_key, (key, *synonyms)) if each in unclaimed), None):
-            places[key] = unclaimed.pop(heading)
-    return places
+            positions[key] = unclaimed.pop(heading)
+    return positions
 
 
 def _too_long(text: str, header: _HeaderRow) -> bool:
@@ -135,22 +135,22 @@ def _cell(cell: str) -> str:
 
 
 def _rows(name: str, text: str, header: _HeaderRow, columns: Columns) -> Iterator[TableRow]:
-    keys = {place: key for key, place in header.places.items()}
+    keys = {index: key for key, index in header.positions.items()}
     for line, cells in _records_below_header(name, text, header):
         if any(cells) and cells != header.cells:
             known, others = dict.fromkeys(columns, ""), {}
-            for place, (heading, cell) in enumerate(zip(header.cells, cells, strict=False)):
-                if place in keys:
-                    known[keys[place]] = cell
+            for index, (heading, cell) in enumerate(zip(header.cells, cells, strict=False)):
+                if index in keys:
+                    known[keys[index]] = cell
                 elif cell:
                     others[heading] = cell
             yield TableRow(line, known, others, any(cells[len(header.cells) :]))
 
 
 def _records_below_header(name: str, text: str, header: _HeaderRow) -> Iterator[tuple[int, list[str]]]:
-    """If the header stands in a Markdown fence, what stands outside of fences is prose."""
+    """If the header is inside a Markdown fence, text outside fences is prose and is skipped."""
     fenced = header_fenced = False
-    # A NUL stands nowhere else in the text. If it ends up inside a longer cell, a quote was left open.
+    # The text holds no NUL, so the added one marks its end. If it lands in a longer cell, a quote was left open.
     for position, (line, cells) in enumerate(_records(text.rstrip("\x1a") + "\n\0", header.delimiter)):
         if cells and cells[-1].endswith("\0"):
             if line <= text.count("\n") + 1:

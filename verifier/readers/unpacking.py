@@ -23,7 +23,7 @@ _ENDINGS = (".json", ".sarif", ".csv", ".tsv")
 
 
 class ReportInput(NamedTuple):
-    """One thing that a person handed in."""
+    """One file, folder or archive that the user supplied."""
 
     name: str
     sha256: str  # The same whether or not it was packed.

@@ -19,14 +19,16 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
     rule: str
     path: str
     message: str  # A keyed hash.
-    sink: LocationHashes | None = None  # Of the sink's lines in the source; else of its quote.
-    quote: str = ""  # A keyed hash of the sink's quote: the alias by which runs with and without source meet.
+    sink: LocationHashes | None = None  # Of the sink's lines in the source, or of its quote if it was not found.
+    quote: str = ""  # A keyed hash of the sink's quote, which matches runs with source to runs without.
     fingerprint: str = ""  # A keyed hash of the tool's own, if that was unique in its run.
-    lines: Lines | None = None  # Never an identity; they order equals, and tell them apart in an unchanged file.
+    # Only orders matches that are otherwise equal, or tells them apart in an unchanged file.
+    lines: Lines | None = None
     sha256: str = ""
     cwe: tuple[int, ...] = ()
     subject: str = ""  # The component, for a claim that cites no file: the host or the package.
-    claimed: Lines | None = None  # Where these were not `lines`: a run without source knows no others.
+    # The claimed lines, if they differ from `lines`. A run without source knows only these.
+    claimed: Lines | None = None
 
     @property
     def in_source(self) -> bool:
@@ -34,7 +36,7 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
 
 
 def primary_exhibit_index(exhibits: Sequence[PlacedExhibit]) -> int | None:
-    """The position of the exhibit that stands for the finding: its first sink, by preference one that holds."""
+    """The index of the exhibit that represents the finding: its first sink, preferring one that was not refused."""
     if len(exhibits) == 1:
         return 0
     order = [(exhibit.role is not Role.SINK, exhibit.status.refused) for exhibit in exhibits]
@@ -42,10 +44,10 @@ def primary_exhibit_index(exhibits: Sequence[PlacedExhibit]) -> int | None:
 
 
 def identify(
-    discovery: Discovery, exhibits: Sequence[PlacedExhibit], marker: KeyedHasher, *, trust_fingerprint: bool
+    discovery: Discovery, exhibits: Sequence[PlacedExhibit], hasher: KeyedHasher, *, trust_fingerprint: bool
 ) -> Identity:
-    from_tool = marker.hash(discovery.fingerprint) if discovery.fingerprint and trust_fingerprint else ""
-    message = marker.hash(f"{discovery.title}\n{discovery.claim}")
+    from_tool = hasher.hash(discovery.fingerprint) if discovery.fingerprint and trust_fingerprint else ""
+    message = hasher.hash(f"{discovery.title}\n{discovery.claim}")
     subject = discovery.component.name if discovery.component else ""
     if (position := primary_exhibit_index(exhibits)) is None:
         return Identity(
@@ -58,7 +60,7 @@ def identify(
         sink.path,
         message,
         sink.mark,
-        marker.hash(quote) if quote else "",
+        hasher.hash(quote) if quote else "",
         from_tool,
         sink.lines or sink.claimed,
         sink.sha256,

@@ -1,4 +1,4 @@
-"""Counts look-alikes. A copied block leaves two places that each have one of the original's nearest lines."""
+"""Counts look-alikes: locations with the same text and heading that share a nearest line, as copied blocks do."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable
@@ -11,21 +11,21 @@ class Lookalikes:
     def __init__(self, known: Collection[Identity], found: Collection[Identity]) -> None:
         self._sides = known, found
 
-    def steady(self, old: Identity, new: Identity) -> bool:
+    def count_unchanged(self, old: Identity, new: Identity) -> bool:
         """The old place has gained no look-alike, and the new one has lost none."""
-        return self._size(old, new) <= self._size(old, old) and self._size(new, old) <= self._size(new, new)
+        return self._count(old, new) <= self._count(old, old) and self._count(new, old) <= self._count(new, new)
 
-    def alone(self, old: Identity, new: Identity) -> bool:
+    def has_none(self, old: Identity, new: Identity) -> bool:
         """Neither has a look-alike, in either version of the file."""
-        return all(self._size(place, version) <= 1 for place in (old, new) for version in (old, new))
+        return all(self._count(place, version) <= 1 for place in (old, new) for version in (old, new))
 
-    def quote_spread(self, identity: Identity) -> bool:
+    def quote_count_grew(self, identity: Identity) -> bool:
         """Its quote is reported more often than before."""
         known, found = self._quotes
         key = identity.rule, identity.path, identity.quote
         return bool(identity.quote) and found[key] > max(known[key], 1)
 
-    def _size(self, place: Identity, version: Identity) -> int:
+    def _count(self, place: Identity, version: Identity) -> int:
         before, after, both = (self._places[key] for key in _keys(place, version.sha256))
         return before + after - both
 

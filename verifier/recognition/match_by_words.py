@@ -1,4 +1,4 @@
-"""Matches by quote or message, for pairs of which at least one has no text from a source to go by."""
+"""Matches findings by quote or message, where the old or the new run had no source."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
@@ -11,30 +11,30 @@ def match_by_words(pairing: Pairing, same_class: PairTest) -> None:
     if all(i.in_source for side in (pairing.known, pairing.found) for i in side.values()):
         return
 
-    def reworded(i: Identity) -> Hashable | None:
-        return (i.rule, i.path, i.quote) if i.quote and not pairing.told_by_message(i) else None
+    def without_message(i: Identity) -> Hashable | None:
+        return (i.rule, i.path, i.quote) if i.quote and not pairing.differs_only_by_message(i) else None
 
     for key in (
         lambda i: (i.rule, i.path, i.message, i.subject, i.quote),
-        reworded,
+        without_message,
         lambda i: (i.rule, i.path, i.message, i.subject),
     ):
         for findings, positions in pairing.groups(key, lambda i: not i.in_source):
             _by_lines(pairing, findings, positions, same_class)
         for findings, positions in pairing.groups(key, lambda i: i.in_source):
-            if unpinned := [position for position in positions if not pairing.found[position].in_source]:
-                _by_lines(pairing, findings, unpinned, same_class)
+            if without_source := [position for position in positions if not pairing.found[position].in_source]:
+                _by_lines(pairing, findings, without_source, same_class)
 
 
 def _by_lines(pairing: Pairing, findings: list[int], positions: list[int], same_class: PairTest) -> None:
     """Among claims with the same words, only the pattern of their lines can say which is which."""
     old, new = _by_line(pairing.known, findings), _by_line(pairing.found, positions)
-    for was, now in _aligned(list(old), list(new)):
-        before, after = pairing.known[old[was][-1]], pairing.found[new[now][0]]
+    for old_line, new_line in _aligned(list(old), list(new)):
+        before, after = pairing.known[old[old_line][-1]], pairing.found[new[new_line][0]]
         other_quote = before.quote and after.quote and before.quote != after.quote
         unseen_twin = any(i.sink and i.sink.twins > len(old) for i in (before, after))
-        if not other_quote and not (unseen_twin and was != now) and same_class(before, after):
-            pairing.take(old[was], new[now])
+        if not other_quote and not (unseen_twin and old_line != new_line) and same_class(before, after):
+            pairing.pair(old[old_line], new[new_line])
 
 
 def _by_line(identities: Mapping[int, Identity], chosen: list[int]) -> dict[int, list[int]]:
@@ -51,8 +51,12 @@ def _aligned(old: list[int], new: list[int]) -> list[tuple[int, int]]:
     if len(new) > len(old) and shift:  # An equal line inserted above takes the number of the one that it pushes down.
         stayed -= {line - shift for line in new}
     elif len(new) == len(old):
-        moved = [(was, now) for was, now in zip(old, new, strict=True) if now - was == shift]
-        kept = [(was, now) for was, now in zip(old, new, strict=True) if was == now and shift]
+        moved = [
+            (old_line, new_line) for old_line, new_line in zip(old, new, strict=True) if new_line - old_line == shift
+        ]
+        kept = [
+            (old_line, new_line) for old_line, new_line in zip(old, new, strict=True) if old_line == new_line and shift
+        ]
         if len(moved) + len(kept) == len(old):
             return kept + moved
     return [(line, line) for line in sorted(stayed)]

@@ -29,24 +29,24 @@ def match_findings(
     `paths` are the new source's files, and `rewords` is true of models. With `left` (`Rescan.left`) a finding also
     follows code that moved out of a file that still exists.
     """
-    pairing, crowds = Pairing(known, found), Lookalikes(known.values(), found)
+    pairing, lookalikes = Pairing(known, found), Lookalikes(known.values(), found)
 
     def same_class(old: Identity, new: Identity) -> bool:
         return _same_class(old, new) if rewords or not old.rule else old.rule == new.rule
 
     for findings, positions in pairing.groups(_exact_key):
-        pairing.take(findings, positions)
-    _within_file(pairing, crowds, lambda i: (i.rule, i.path), same_class)
-    _by_fingerprint(pairing, crowds)
+        pairing.pair(findings, positions)
+    _within_file(pairing, lookalikes, lambda i: (i.rule, i.path), same_class)
+    _by_fingerprint(pairing, lookalikes)
     match_by_words(pairing, same_class)
     if rewords:
-        pairing.best(_sink_keys, _overlap)
-        _within_file(pairing, crowds, lambda i: i.path, same_class)
+        pairing.pair_best(_sink_keys, _overlap)
+        _within_file(pairing, lookalikes, lambda i: i.path, same_class)
     if paths is not None:
         _across_files(pairing, paths, left, same_class, rewords)
-    pairing.by_place(
+    pairing.pair_by_location(
         _source_key(lambda i, m: (i.rule, i.path, m.heading, m.before, m.after) if m.before and m.after else None),
-        # Other text in the very same place. The change reopens the finding, and shows the difference.
+        # Different text at the same location. The change reopens the finding, and shows the difference.
         lambda old, new: _sink(old).text != _sink(new).text and old.sha256 != new.sha256 and same_class(old, new),
     )
     return pairing.matches
@@ -71,11 +71,11 @@ def _same_class(old: Identity, new: Identity) -> bool:
     return cwes_related(old.cwe, new.cwe) if old.cwe and new.cwe else old.rule == new.rule
 
 
-def _within_file(pairing: Pairing, crowds: Lookalikes, file: IdentityKey, same_class: PairTest) -> None:
-    """The same text in the same file. Where it stands more than once, only the surroundings say which it is."""
+def _within_file(pairing: Pairing, lookalikes: Lookalikes, file: IdentityKey, same_class: PairTest) -> None:
+    """Matches the same text in the same file. Repeated text is told apart by its surroundings."""
 
     def tier(key: Callable[[LocationHashes], Hashable | None], allow: PairTest = lambda old, new: True) -> None:
-        pairing.by_place(
+        pairing.pair_by_location(
             _source_key(lambda i, m: None if (value := key(m)) is None else (file(i), m.text, value)),
             lambda old, new: old.sha256 != new.sha256 and same_class(old, new) and allow(old, new),
         )
@@ -83,36 +83,36 @@ def _within_file(pairing: Pairing, crowds: Lookalikes, file: IdentityKey, same_c
     def mostly_alike(old: Identity, new: Identity) -> bool:
         ours, theirs = _sink(old), _sink(new)
         one_side = ours.before == theirs.before or ours.after == theirs.after
-        return one_side and ours.likeness(theirs) > NEIGHBOURS and crowds.alone(old, new)
+        return one_side and ours.shared_neighbours(theirs) > NEIGHBOURS and lookalikes.has_none(old, new)
 
     if not any(pairing.groups(_source_key(lambda i, m: (file(i), m.text)))):
         return
     if not {i.sha256 for i in pairing.known.values()}.isdisjoint(i.sha256 for i in pairing.found.values()):
-        pairing.by_place(_source_key(lambda i, m: (file(i), m.text, i.sha256, i.lines)), same_class)
+        pairing.pair_by_location(_source_key(lambda i, m: (file(i), m.text, i.sha256, i.lines)), same_class)
     tier(lambda m: () if m.twins == 1 else None)
     tier(lambda m: (m.heading, m.siblings, m.order, m.before, m.after))
-    tier(lambda m: (m.heading, m.before, m.after), crowds.steady)
-    tier(lambda m: (m.twins, m.wide), crowds.steady)
+    tier(lambda m: (m.heading, m.before, m.after), lookalikes.count_unchanged)
+    tier(lambda m: (m.twins, m.wide), lookalikes.count_unchanged)
     tier(lambda m: m.heading if m.heading and m.siblings == 1 else None)
     tier(lambda m: (m.heading, m.siblings, m.order), mostly_alike)
-    tier(lambda m: (m.twins, m.before, m.after), crowds.steady)
+    tier(lambda m: (m.twins, m.before, m.after), lookalikes.count_unchanged)
 
 
-def _by_fingerprint(pairing: Pairing, crowds: Lookalikes) -> None:
-    """Fingerprints often count equal lines from the top, so they never choose between those."""
+def _by_fingerprint(pairing: Pairing, lookalikes: Lookalikes) -> None:
+    """Matches by the tool's fingerprint. Tools often just number equal lines, so it is not trusted for those."""
     for findings, positions in pairing.groups(lambda i: (i.rule, i.path, i.fingerprint) if i.fingerprint else None):
         old, new = pairing.known[findings[-1]], pairing.found[positions[0]]
         twins = any(i.sink and i.sink.twins > 1 for i in (old, new))
-        if not (twins if old.in_source and new.in_source else crowds.quote_spread(new)):
-            pairing.take(findings, positions[:1])
+        if not (twins if old.in_source and new.in_source else lookalikes.quote_count_grew(new)):
+            pairing.pair(findings, positions[:1])
 
 
 def _sink_keys(i: Identity) -> list[Hashable]:
-    """What two sinks share if they overlap: a line of one version of the file, a landmark, or the quote."""
+    """Keys that two overlapping sinks share: a line number in one version of the file, a unique line, or the quote."""
     keys: list[Hashable] = [(i.path, i.quote)] if i.quote else []
     if i.sink and i.in_source and i.lines:
         keys += [(i.path, i.sha256, i.lines.start + row) for row in range(min(i.sink.height, limits.QUOTE_LINES))]
-        keys += [(i.path, landmark) for landmark in i.sink.landmarks()]
+        keys += [(i.path, landmark) for landmark in i.sink.unique_line_hashes()]
     return keys
 
 
@@ -122,7 +122,7 @@ def _overlap(old: Identity, new: Identity) -> tuple[int, ...] | None:
     elif old.sha256 == new.sha256:
         overlaps = bool(old.lines and new.lines and old.lines.overlaps(new.lines))
     else:
-        overlaps = not _sink(old).landmarks().isdisjoint(_sink(new).landmarks())
+        overlaps = not _sink(old).unique_line_hashes().isdisjoint(_sink(new).unique_line_hashes())
     if not overlaps or not _same_class(old, new):
         return None
     return not set(old.cwe).isdisjoint(new.cwe), _sink(old).text == _sink(new).text, old.rule == new.rule
@@ -135,26 +135,26 @@ def _across_files(
     same_class: PairTest,
     rewords: bool,
 ) -> None:
-    """A renamed file, or code that moved to another. A copy is neither: the original is still where it was."""
+    """Matches code in a renamed file, or that moved to another file. A copy does not match."""
     texts = {_sink(i).text for i in pairing.found.values() if i.in_source}
     sought = [i for i in pairing.known.values() if i.in_source and _sink(i).text in texts]
-    homeless = {id(i) for i in sought if i.path not in paths}
-    homeless.update(map(id, left([i for i in sought if i.path in paths]) if left else ()))
+    moved_out = {id(i) for i in sought if i.path not in paths}
+    moved_out.update(map(id, left([i for i in sought if i.path in paths]) if left else ()))
 
     def tier(
         key: Callable[[Identity, LocationHashes], Hashable | None], allow: PairTest = lambda old, new: True
     ) -> None:
-        pairing.by_place(
+        pairing.pair_by_location(
             _source_key(lambda i, m: None if (value := key(i, m)) is None else (rewords or i.rule, m.text, value)),
             lambda old, new: same_class(old, new) and allow(old, new),
-            among=lambda identity: id(identity) in homeless,
+            among=lambda identity: id(identity) in moved_out,
         )
 
     def alike(old: Identity, new: Identity) -> bool:
         ours, theirs = _sink(old), _sink(new)
-        return ours.likeness(theirs) + 2 * (bool(ours.heading) and ours.heading == theirs.heading) > NEIGHBOURS
+        return ours.shared_neighbours(theirs) + 2 * (bool(ours.heading) and ours.heading == theirs.heading) > NEIGHBOURS
 
-    if homeless:
+    if moved_out:
         tier(lambda i, m: (i.sha256, i.lines, posixpath.basename(i.path)))
         tier(lambda i, m: (i.sha256, i.lines))
         tier(lambda i, m: (m.heading, m.siblings, m.order, m.before, m.after))

@@ -12,7 +12,7 @@ IdentityFilter: TypeAlias = Callable[[Identity], bool]
 PairTest: TypeAlias = Callable[[Identity, Identity], bool]
 PairScore: TypeAlias = Callable[[Identity, Identity], tuple[int, ...] | None]
 
-_MAX_CANDIDATES = 20  # Findings under one key beyond which `best` scores none of them.
+_MAX_CANDIDATES = 20  # Findings under one key beyond which `pair_best` scores none of them.
 
 
 class Pairing:
@@ -22,8 +22,8 @@ class Pairing:
         self.found = dict(enumerate(found))
         self.matches: dict[int, int] = {}
 
-    def take(self, findings: Sequence[int], positions: Sequence[int]) -> None:
-        """Equals pair in order. Of too many findings the newest count, since they took the others' place."""
+    def pair(self, findings: Sequence[int], positions: Sequence[int]) -> None:
+        """Pairs them in order. If there are more findings than positions, the newest findings are used."""
         for finding, position in zip(findings[-len(positions) :], positions, strict=False):
             self.matches[position] = finding
             del self.known[finding], self.found[position]
@@ -42,39 +42,41 @@ class Pairing:
         for value, group in findings.items():
             yield group, positions[value]
 
-    def by_place(self, key: IdentityKey, allow: PairTest, among: IdentityFilter | None = None) -> None:
-        """Pairs where the key names one place on each side: equal messages first, then a reworded one."""
+    def pair_by_location(self, key: IdentityKey, allow: PairTest, among: IdentityFilter | None = None) -> None:
+        """Pairs where the key gives one location on each side: first with equal messages, then with reworded ones."""
 
-        def worded(identity: Identity) -> Hashable | None:
+        def with_message(identity: Identity) -> Hashable | None:
             return None if (value := key(identity)) is None else (value, identity.message)
 
-        def reworded(identity: Identity) -> Hashable | None:
-            return None if self.told_by_message(identity) else key(identity)
+        def without_message(identity: Identity) -> Hashable | None:
+            return None if self.differs_only_by_message(identity) else key(identity)
 
-        for each in (worded, reworded):
+        for each in (with_message, without_message):
             for findings, positions in self.groups(each, among):
                 old, new = self.known[findings[-1]], self.found[positions[0]]
                 if len(findings) > 1 or len(positions) > 1:
-                    # One last seen in another version of the file was left behind there, and is no rival.
+                    # A finding last seen in another version of this file is stale, and does not compete.
                     findings = [f for f in findings if (o := self.known[f]).sha256 == old.sha256 or o.path != old.path]
-                    if not _one_place(self.known, findings) or not _one_place(self.found, positions):
+                    if not _is_one_location(self.known, findings) or not _is_one_location(self.found, positions):
                         continue
                 if allow(old, new):
-                    self.take(findings, positions)
+                    self.pair(findings, positions)
 
-    def told_by_message(self, identity: Identity) -> bool:
+    def differs_only_by_message(self, identity: Identity) -> bool:
         """Its tool reports several messages for this rule and place, so another message is another finding."""
-        return _location_key(identity) in self._crowded_spots
+        return _location_key(identity) in self._multi_message_locations
 
     @cached_property
-    def _crowded_spots(self) -> set[Hashable]:
-        crowded = set()
+    def _multi_message_locations(self) -> set[Hashable]:
+        locations = set()
         for side in self._all:
             messages: dict[Hashable, str] = {}
-            crowded |= {_location_key(i) for i in side if messages.setdefault(_location_key(i), i.message) != i.message}
-        return crowded
+            locations |= {
+                _location_key(i) for i in side if messages.setdefault(_location_key(i), i.message) != i.message
+            }
+        return locations
 
-    def best(self, keys: Callable[[Identity], Iterable[Hashable]], score: PairScore) -> None:
+    def pair_best(self, keys: Callable[[Identity], Iterable[Hashable]], score: PairScore) -> None:
         """Of those that share any key, pairs two that are each other's one best candidate."""
         index = defaultdict(list)
         for finding, identity in self.known.items() if self.found else ():
@@ -92,14 +94,14 @@ class Pairing:
             by_position[position].append(value)
         for value, finding, position in scored:
             if _is_sole_best(value, by_finding[finding]) and _is_sole_best(value, by_position[position]):
-                self.take([finding], [position])
+                self.pair([finding], [position])
 
 
 def _location_key(identity: Identity) -> Hashable:
     return identity.rule, identity.path, identity.sha256, identity.lines, identity.subject
 
 
-def _one_place(identities: Mapping[int, Identity], chosen: list[int]) -> bool:
+def _is_one_location(identities: Mapping[int, Identity], chosen: list[int]) -> bool:
     return len({(identities[each].path, identities[each].lines) for each in chosen}) == 1
 
 

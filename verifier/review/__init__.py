@@ -1,4 +1,4 @@
-"""Reviews made here. `plan`, `review` and `verify` are the ways in; none of them needs a database."""
+"""Reviews source code with a model. Call `plan`, `review` or `verify`; none of them needs a database."""
 
 from verifier.review.options import Asking, Options, ReviewPolicy, Root
 from verifier.review.pipeline import ReviewResult, review

@@ -1,4 +1,4 @@
-"""Chooses the files of one question, within its budgets. Hints are a model's words, and move no fence."""
+"""Chooses the files to send with one question, within its budgets. A model's hints cannot override any limit."""
 
 import posixpath
 from collections import defaultdict
@@ -51,11 +51,11 @@ class _BundleDraft:
         self.files: dict[str, BundleFile] = {}
         self.gaps: list[Gap] = []
 
-    def offer(self, path: str, role: FileRole) -> None:
+    def add_if_fits(self, path: str, role: FileRole) -> None:
         if gap := self._add(path, role):
             self.gaps.append(gap)
 
-    def require(self, path: str, role: FileRole) -> None:
+    def add_or_raise(self, path: str, role: FileRole) -> None:
         if gap := self._add(path, role):
             raise BadInput(f"{path} cannot be sent: {gap.detail}.")
 
@@ -69,7 +69,7 @@ class _BundleDraft:
         if size > options.max_bytes:
             detail = f"the bundle would hold {size:,} bytes, and its budget is {options.max_bytes:,}"
             return Gap(path, GapKind.OVER_BUDGET, detail)
-        if why := self._inventory.unsendable(path):
+        if why := self._inventory.why_not_sendable(path):
             return Gap(path, GapKind.EXCLUDED, f"it is {why}")
         self.files[path] = self._inventory.file(path, role)
         return None
@@ -81,50 +81,50 @@ class Bundler:
         self._options = options
         self._includes: dict[str, list[php.Include]] = {}  # By part.
 
-    def alone(self, path: str) -> Bundle:
+    def single_file(self, path: str) -> Bundle:
         return Bundle((self._inventory.file(path, FileRole.ROOT),), self._inventory.part(path))
 
     def around(self, root: Root, cited: Sequence[tuple[str, FileRole]] = ()) -> Bundle:
-        """`cited` holds exact paths that code, not a model, knows to belong here. They get their share first."""
-        path = self._exact(root.path)
+        """The root's bundle. `cited` lists exact paths from code, not from a model; they come first in the budget."""
+        path = self._exact_path(root.path)
         part = self._inventory.part(path)
         draft = _BundleDraft(self._inventory, self._options)
-        draft.require(path, FileRole.ROOT)
+        draft.add_or_raise(path, FileRole.ROOT)
         mains = self._inventory.ecosystem.mains(part, path)
         mains = () if path in mains else mains
         for other, role in cited:
-            draft.offer(other, FileRole.BOOTSTRAP if other in mains else role)
+            draft.add_if_fits(other, FileRole.BOOTSTRAP if other in mains else role)
         for main in mains[:1]:
-            draft.offer(main, FileRole.BOOTSTRAP)
-        for given in map(self._exact, root.with_paths):
+            draft.add_if_fits(main, FileRole.BOOTSTRAP)
+        for given in map(self._exact_path, root.with_paths):
             if (other_part := self._inventory.part(given)) is not part:
                 raise BadInput(f"{given} is in another component ({other_part.component.name}) than {path}.")
-            draft.require(given, FileRole.ANALYST)
+            draft.add_or_raise(given, FileRole.ANALYST)
         for main in mains[1:]:
-            draft.offer(main, FileRole.BOOTSTRAP)
+            draft.add_if_fits(main, FileRole.BOOTSTRAP)
         for hint in filter(None, map(normalise_path, root.hints)):
             if isinstance(found := self._resolve(hint, path, part), Gap):
                 draft.gaps.append(found)
             else:
-                draft.offer(found, FileRole.HINT)
+                draft.add_if_fits(found, FileRole.HINT)
         if self._options.callers:
             self._add_callers(draft, path, part)
         files = sorted(draft.files.values(), key=lambda file: _ORDER.index(file.role))
         return Bundle(tuple(files), part, tuple(dict.fromkeys(draft.gaps)))
 
-    def _exact(self, given: str) -> str:
+    def _exact_path(self, given: str) -> str:
         source = self._inventory.source
         for path in (given, normalise_path(given).removeprefix(source.location + "/")):
             if path in source.sizes:
                 return path
-        near = self._inventory.namesakes(normalise_path(given))
+        near = self._inventory.same_name_paths(normalise_path(given))
         raise BadInput(f"{given} is not in the source." + (f" It has {', '.join(near[:3])}." if near else ""))
 
     def _resolve(self, hint: str, root: str, part: Part) -> str | Gap:
         """By exact path, from the source's root or the component's, else by unique ending."""
         if hint.startswith("../"):
             hint = normalise_path(posixpath.join(posixpath.dirname(root), hint))
-        ending = [path for path in self._inventory.namesakes(hint) if f"/{path}".endswith("/" + hint.lstrip("/"))]
+        ending = [path for path in self._inventory.same_name_paths(hint) if f"/{path}".endswith("/" + hint.lstrip("/"))]
         own = [path for path in ending if self._inventory.part(path) is part]
         for exact in (hint, part.prefix + hint):
             if exact in own:
@@ -144,7 +144,7 @@ class Bundler:
         includes = self._includes[part.prefix]
         callers = [include.path for include in includes if include.target == root]
         for caller in callers:
-            draft.offer(caller, FileRole.CALLER)
+            draft.add_if_fits(caller, FileRole.CALLER)
         if callers or root.lower().endswith(php.SUFFIXES):
             draft.gaps += _unresolved(include for include in includes if include.path != root)
         else:

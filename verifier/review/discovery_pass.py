@@ -1,4 +1,4 @@
-"""The discovery pass. The scan, the review, a deep unit and each second look differ only in prompt and subject."""
+"""The pass that looks for flaws. Scans, reviews, deep reviews and second looks differ only in prompt and subject."""
 
 import json
 from collections.abc import Mapping
@@ -54,16 +54,16 @@ class DiscoveryAnswer(Struct, frozen=True, kw_only=True):
 
 
 class DiscoveryPass:
-    def __init__(self, inventory: SourceInventory, briefing: PromptBuilder) -> None:
+    def __init__(self, inventory: SourceInventory, prompt_builder: PromptBuilder) -> None:
         self._inventory = inventory
-        self.briefing = briefing
+        self.prompt_builder = prompt_builder
 
     def ask(self, item: DiscoveryTask) -> ModelQuestion:
         if item.fault:
             raise NoAnswer(item.fault)
         texts = read_pinned(self._inventory.source, item.bundle)
         subject = item.subject if isinstance(item.subject, str) else claims_text([item.subject], texts)
-        return self.briefing.question(item.bundle, texts, subject)
+        return self.prompt_builder.question(item.bundle, texts, subject)
 
     def read(self, item: DiscoveryTask, answer: dict[str, Json]) -> DiscoveryAnswer:
         bundle = item.bundle
@@ -78,10 +78,10 @@ class DiscoveryPass:
         flags = injection_flags(texts)
         discoveries, strays = [], []
         for claim in claims:
-            if other := self._other_file(claim, bundle.root):
+            if other := self._other_cited_file(claim, bundle.root):
                 strays.append(StrayClaim(other, bundle.root, claim))
             else:
-                discoveries.append(replace(self._bound(claim, bundle, texts), flags=flags))
+                discoveries.append(replace(self._bind_claim(claim, bundle, texts), flags=flags))
         hints = tuple(map(loose.path, loose.texts(answer.get("hints"))))
         unsure = stated is QuestionOutcome.NEEDS_CONTEXT or loose.flag(answer.get("context_complete")) is False
         if unsure and not unknowns and (stated is QuestionOutcome.NEEDS_CONTEXT or not claims):
@@ -96,9 +96,9 @@ class DiscoveryPass:
             else QuestionOutcome.CLEAN
         )
         evidence: tuple[FileLines, ...] = ()
-        if conclusion is QuestionOutcome.CLEAN and self.briefing.schema is schemas.REFUTATION:
+        if conclusion is QuestionOutcome.CLEAN and self.prompt_builder.schema is schemas.REFUTATION:
             cited = read_discovery({"title": "It holds", "exhibits": answer.get("evidence")}, warnings.append)
-            evidence = _anchored_locations([self._bound(cited, bundle, texts)], texts)
+            evidence = _anchored_locations([self._bind_claim(cited, bundle, texts)], texts)
             conclusion = QuestionOutcome.HELD if evidence else QuestionOutcome.UNPROVEN
         return DiscoveryAnswer(
             conclusion=conclusion,
@@ -123,14 +123,14 @@ class DiscoveryPass:
         written = json.dumps(answer)
         return not any(json.dumps(secret)[1:-1] in written for secret in secrets)
 
-    def _other_file(self, claim: Discovery, root: str) -> str:
-        """Nothing for a claim that cites no real file at all: that is filed here, with its exhibits refused."""
+    def _other_cited_file(self, claim: Discovery, root: str) -> str:
+        """The file that the claim cites instead of the root. Empty if it cites the root, or no file that exists."""
         if any(exhibit.path == root for exhibit in claim.exhibits):
             return ""
         sinks_first = sorted(claim.exhibits, key=lambda exhibit: exhibit.role is not Role.SINK)
         return next((exhibit.path for exhibit in sinks_first if exhibit.path in self._inventory.source.sizes), "")
 
-    def _bound(self, claim: Discovery, bundle: Bundle, texts: Mapping[str, SourceText]) -> Discovery:
+    def _bind_claim(self, claim: Discovery, bundle: Bundle, texts: Mapping[str, SourceText]) -> Discovery:
         exhibits = tuple(bind_exhibit(exhibit, bundle, texts, self._inventory) for exhibit in claim.exhibits)
         return replace(claim, root=bundle.root, component=bundle.part.component, exhibits=exhibits)
 

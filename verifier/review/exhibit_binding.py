@@ -40,8 +40,8 @@ def locate_exhibit(exhibit: Exhibit, texts: Mapping[str, SourceText]) -> Anchor:
 
 def _mark_not_sent(exhibit: Exhibit, inventory: SourceInventory) -> Exhibit:
     source, path = inventory.source, exhibit.path
-    # Anchoring compares no hash for a file too large to search, and takes a shortened path as a cue to map the run.
-    if inventory.namesakes(path) and not (path in source.sizes and source.searchable(path)):
+    # Change the path, or anchoring would skip the hash of a very large file, or remap the run by a shortened path.
+    if inventory.same_name_paths(path) and not (path in source.sizes and source.searchable(path)):
         path += " (not in the bundle)"
     return replace(
         exhibit, path=path, sha256=NOT_SENT, note=_prepend_note("The model was not shown this file.", exhibit)

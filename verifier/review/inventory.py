@@ -47,7 +47,7 @@ class SourceInventory:
             members[self.part(path).prefix].append(path)
         return members
 
-    def namesakes(self, path: str) -> list[str]:
+    def same_name_paths(self, path: str) -> list[str]:
         return self._by_name.get(posixpath.basename(path), [])
 
     @cached_property
@@ -62,9 +62,9 @@ class SourceInventory:
         source, version = self.source, self.part(path).component.version
         return BundleFile(path, role, source.sha256(path), source.sizes[path], version, self.ecosystem.vendored(path))
 
-    def unsendable(self, path: str) -> str:
+    def why_not_sendable(self, path: str) -> str:
         """Why no model is ever shown this file, whoever asks for it."""
-        if pattern := self._excluding(path):
+        if pattern := self._matching_exclude_pattern(path):
             return f"excluded by {pattern}"
         if _KEYS.search(path):
             return "a file of keys or passwords"
@@ -78,7 +78,7 @@ class SourceInventory:
                 return "a binary file"
         return ""
 
-    def _excluding(self, path: str) -> str:
+    def _matching_exclude_pattern(self, path: str) -> str:
         patterns = self._options.exclude
         return next((p for p in patterns if fnmatchcase(path, p) or fnmatchcase(path, p.rstrip("/") + "/*")), "")
 
@@ -88,24 +88,24 @@ class SourceInventory:
         selected: list[str] = []
         gaps: dict[Gap, None] = {}
         for path in sorted(self.source.sizes):
-            if gap := self._left_out(path):
+            if gap := self._gap_for(path):
                 gaps[gap] = None
             else:
                 selected.append(path)
         return selected, list(gaps)
 
-    def _left_out(self, path: str) -> Gap | None:
+    def _gap_for(self, path: str) -> Gap | None:
         options, size = self._options, self.source.sizes[path]
         if installed := _INSTALLED.search(path):
             return Gap(path[: installed.end()], GapKind.EXCLUDED, "installed dependencies or a cache")
-        if pattern := self._excluding(path):
+        if pattern := self._matching_exclude_pattern(path):
             return Gap(path, GapKind.EXCLUDED, f"it matches {pattern}")
         if options.skip_vendored and self.ecosystem.vendored(path):
             return Gap(path, GapKind.EXCLUDED, "vendored")
         why = "not code" if _NOT_CODE.search(path) else "minified" if _MINIFIED.search(path) else ""
         if not why and self.source.withheld(path):  # Nobody chose to leave it out of a review.
             return Gap(path, GapKind.UNEXAMINED, "missing from the upload")
-        if why := why or ("empty" if not size else self.unsendable(path)):
+        if why := why or ("empty" if not size else self.why_not_sendable(path)):
             return Gap(path, GapKind.EXCLUDED, why)
         if size > options.max_bytes:
             return Gap(path, GapKind.OVER_BUDGET, f"{size:,} bytes, and a bundle may hold {options.max_bytes:,}")

@@ -1,4 +1,4 @@
-"""What to review, which a job row can store, and whom to ask, which only the operator sets."""
+"""A review's settings: `Options` says what to review and can be stored; `Asking` names the models to call."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ class Root(Struct, frozen=True):
     """A file to review in a bundle of its own."""
 
     path: str
-    hints: tuple[str, ...] = ()  # One that cannot be used is a gap.
-    with_paths: tuple[str, ...] = ()  # An analyst's. One that cannot be used is an error.
+    hints: tuple[str, ...] = ()  # Files that a model asked for. One that cannot be used is a gap.
+    with_paths: tuple[str, ...] = ()  # Files that an analyst adds. One that cannot be used is an error.
 
     @classmethod
     def of(cls, unknown: Unknown, with_paths: Iterable[str] = ()) -> "Root":
@@ -47,7 +47,7 @@ class Options(Struct, frozen=True, kw_only=True):
     exclude: tuple[str, ...] = ()  # Shell patterns for paths that no model is sent.
     skip_vendored: bool = False
     answer_keys: tuple[str, ...] = ()  # The SHA-256 of files that no model may see, since it is scored against them.
-    ecosystem: str = ""  # With none, it is told from the source.
+    ecosystem: str = ""  # If empty, it is detected from the source.
     active_plugins: tuple[str, ...] | None = None
     policy: ReviewPolicy = ReviewPolicy()
     prompt: str = ""  # The user's own text, in place of the scan's and the review's.
@@ -57,8 +57,8 @@ class Options(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.max_files < 1 or not 1 <= self.max_bytes <= limits.SEARCHED_FILE_BYTES:
             raise BadInput("A bundle's budget must be at least one file, and from one byte to 10 MB.")
-        if strange := [look for look in self.second_looks if look not in SECOND_LOOKS]:
-            raise BadInput(f"{strange[0]} is no second look. Choose from {', '.join(SECOND_LOOKS)}.")
+        if unknown_looks := [look for look in self.second_looks if look not in SECOND_LOOKS]:
+            raise BadInput(f"{unknown_looks[0]} is no second look. Choose from {', '.join(SECOND_LOOKS)}.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,15 +39,15 @@ def review(source: Source, options: Options, asking: Asking) -> ReviewResult:
         raise BadInput("The second look who_else takes supported claims, so it needs a verifier model.")
     started = datetime.now(UTC)
     planner = Planner(source, options)
-    with ModelSession(asking) as sitting:
-        stages = _ReviewPipeline(planner, options, sitting, asking.reviewer, asking.verifier)
-        stages.discover()
-        stages.verify()
-        stages.look_again()
-        stages.verify()
-    tally = stages.tally
-    status = status_of(tally.records, left_out=planner.left_out)
-    if any(record.why for record in tally.records):
+    with ModelSession(asking) as session:
+        pipeline = _ReviewPipeline(planner, options, session, asking.reviewer, asking.verifier)
+        pipeline.discover()
+        pipeline.verify()
+        pipeline.run_second_looks()
+        pipeline.verify()
+    builder = pipeline.builder
+    status = status_of(builder.records, left_out=planner.left_out)
+    if any(record.why for record in builder.records):
         status = RunStatus.worst([status, RunStatus.PARTIAL])
     prompt = PromptBuilder(PassKind.REVIEW, planner.inventory.ecosystem, options).prompt.version
     run = Run(
@@ -56,28 +56,28 @@ def review(source: Source, options: Options, asking: Asking) -> ReviewResult:
         status=status,
         scope=options.scope,
         scanned_at=started,
-        discoveries=tuple(claim for _, claim in tally.claims),
-        verifications=tuple(tally.passes),
-        unknowns=tally.unknowns(),
-        gaps=(*gaps_of(tally.records), *planner.gaps),
-        files=tally.examined(),
-        tokens=sitting.budget.spent,
-        warnings=(*planner.warnings, *tally.warnings()),
+        discoveries=tuple(claim for _, claim in builder.claims),
+        verifications=tuple(builder.passes),
+        unknowns=builder.unknowns(),
+        gaps=(*gaps_of(builder.records), *planner.gaps),
+        files=builder.examined(),
+        tokens=session.budget.spent,
+        warnings=(*planner.warnings, *builder.warnings()),
     )
-    return ReviewResult(run, tuple(tally.records))
+    return ReviewResult(run, tuple(builder.records))
 
 
 class _ReviewPipeline:
     def __init__(
-        self, planner: Planner, options: Options, sitting: ModelSession, reviewer: Endpoint, verifier: Endpoint | None
+        self, planner: Planner, options: Options, session: ModelSession, reviewer: Endpoint, verifier: Endpoint | None
     ) -> None:
         self._planner = planner
         self._options = options
-        self._sitting = sitting
+        self._session = session
         self._reviewer = reviewer
         self._verifier = verifier
-        self._judged = 0  # How many of the claims the verifier has had.
-        self.tally = RunBuilder()
+        self._verified_count = 0  # How many of the claims the verifier has had.
+        self.builder = RunBuilder()
 
     def discover(self) -> None:
         first = self._ask(self._planner.first, self._planner.tasks)
@@ -85,93 +85,97 @@ class _ReviewPipeline:
             self._review_flagged(first)
             self._follow_strays()
         else:
-            self.tally.file(first)
-        self.tally.file(self._ask(PassKind.DEEP, self._planner.units))
+            self.builder.add_answers(first)
+        self.builder.add_answers(self._ask(PassKind.DEEP, self._planner.units))
 
     def _review_flagged(self, scans: list[AnsweredTask]) -> None:
-        """The review of a bundle replaces the scan of its root. Where it settles nothing, the scan's claims stand."""
+        """A bundle's review replaces the scan of its root. If the review is undecided, the scan's claims are kept."""
         flagged = [
-            Root(scan.record.root, scan.reading.hints)
+            Root(scan.record.root, scan.parsed.hints)
             for scan in scans
-            if scan.reading and _needs_full_review(scan.reading)
+            if scan.parsed and _needs_full_review(scan.parsed)
         ]
-        reviews = self._ask(PassKind.REVIEW, self._bundled(flagged))
+        reviews = self._ask(PassKind.REVIEW, self._bundle_tasks(flagged))
         claimed = {scan.record.root for scan in scans if scan.record.outcome is QuestionOutcome.FINDINGS}
         unsettled = {each.record.root for each in reviews if each.record.outcome is QuestionOutcome.NEEDS_CONTEXT}
-        replaced = {each.record.root for each in reviews if each.reading} - (claimed & unsettled)
-        self.tally.file(scans, replaced)
-        self.tally.file(reviews)
+        replaced = {each.record.root for each in reviews if each.parsed} - (claimed & unsettled)
+        self.builder.add_answers(scans, replaced)
+        self.builder.add_answers(reviews)
 
     def _follow_strays(self) -> None:
-        """Once: a claim that strays again is left as an unknown, for an analyst."""
+        """Reviews the files that stray claims cite, once. A claim that strays again becomes an unknown."""
         scanned = {task.bundle.root for task in self._planner.tasks}
         hints = defaultdict(list)
-        for stray in self.tally.open_strays():
+        for stray in self.builder.unreviewed_strays():
             if stray.path in scanned and self._same_part(stray):
                 hints[stray.path].append(stray.root)
         roots = [Root(path, tuple(paths)) for path, paths in hints.items()]
-        self.tally.file(self._ask(PassKind.REVIEW, self._bundled(roots)))
+        self.builder.add_answers(self._ask(PassKind.REVIEW, self._bundle_tasks(roots)))
 
     def _same_part(self, stray: StrayClaim) -> bool:
         return self._planner.inventory.part(stray.path) is self._planner.inventory.part(stray.root)
 
     def verify(self) -> None:
         if self._verifier:
-            claims, self._judged = self.tally.claims[self._judged :], len(self.tally.claims)
-            concealer = ClaimedSecretMasker((TOOL, claim) for _, claim in self.tally.claims)
+            claims, self._verified_count = self.builder.claims[self._verified_count :], len(self.builder.claims)
+            masker = ClaimedSecretMasker((TOOL, claim) for _, claim in self.builder.claims)
             inventory = self._planner.inventory
-            for record, answer in ask_verifier(
-                self._sitting, self._verifier, inventory, self._options, claims, concealer
-            ):
-                self.tally.records.append(record)
-                self.tally.passes += [answer] if answer else []
+            for record, answer in ask_verifier(self._session, self._verifier, inventory, self._options, claims, masker):
+                self.builder.records.append(record)
+                self.builder.passes += [answer] if answer else []
 
-    def look_again(self) -> None:
-        """Every eligible item, as it stood before any second look."""
-        eligible = {PassKind.REFUTE: self._to_refute, PassKind.WHO_ELSE: self._supported, PassKind.REREAD: self._sinks}
+    def run_second_looks(self) -> None:
+        """Runs the chosen second looks. All tasks are listed first, so one look does not feed another."""
+        eligible = {
+            PassKind.REFUTE: self._refute_tasks,
+            PassKind.WHO_ELSE: self._who_else_tasks,
+            PassKind.REREAD: self._reread_tasks,
+        }
         looks = {kind: tasks() for kind, tasks in eligible.items() if kind in self._options.second_looks}
         for kind, tasks in looks.items():
-            self.tally.file(self._ask(kind, tasks))
+            self.builder.add_answers(self._ask(kind, tasks))
 
-    def _to_refute(self) -> list[DiscoveryTask]:
-        clean = [each for each in self.tally.standing if each.record.outcome is QuestionOutcome.CLEAN]
-        tasks = self._bundled(Root(each.record.root) for each in clean if each.record.kind is PassKind.SCAN)
+    def _refute_tasks(self) -> list[DiscoveryTask]:
+        clean = [each for each in self.builder.current_answers if each.record.outcome is QuestionOutcome.CLEAN]
+        tasks = self._bundle_tasks(Root(each.record.root) for each in clean if each.record.kind is PassKind.SCAN)
         tasks += [each.task for each in clean if each.record.kind is not PassKind.SCAN]
-        tasks += [DiscoveryTask(bundle) for bundle, _ in self.tally.judged(Verdict.UNSUPPORTED)]
+        tasks += [DiscoveryTask(bundle) for bundle, _ in self.builder.claims_with(Verdict.UNSUPPORTED)]
         return [replace(task, subject=f"The file {task.bundle.root}") for task in dict.fromkeys(tasks)]
 
-    def _supported(self) -> list[DiscoveryTask]:
-        return [DiscoveryTask(bundle, claim.id, claim) for bundle, claim in self.tally.judged(Verdict.SUPPORTED)]
+    def _who_else_tasks(self) -> list[DiscoveryTask]:
+        return [DiscoveryTask(bundle, claim.id, claim) for bundle, claim in self.builder.claims_with(Verdict.SUPPORTED)]
 
-    def _sinks(self) -> list[DiscoveryTask]:
-        sinks = (sink for each in self.tally.standing if each.reading for sink in each.reading.sinks)
+    def _reread_tasks(self) -> list[DiscoveryTask]:
+        sinks = (sink for each in self.builder.current_answers if each.parsed for sink in each.parsed.sinks)
         places = dict.fromkeys((sink.path, sink.lines.start) for sink in sinks)
         return [
             replace(task, unit=f"{path}:{line}", subject=f"Line {line} of {path}")
             for path, line in places
-            for task in self._bundled([Root(path)])
+            for task in self._bundle_tasks([Root(path)])
         ]
 
-    def _bundled(self, roots: Iterable[Root]) -> list[DiscoveryTask]:
+    def _bundle_tasks(self, roots: Iterable[Root]) -> list[DiscoveryTask]:
         tasks = []
         for root in roots:
             try:
                 tasks.append(DiscoveryTask(self._planner.bundler.around(root)))
             except BadInput as fault:  # A file changed or vanished since it was pinned.
-                tasks.append(DiscoveryTask(self._planner.bundler.alone(root.path), fault=str(fault)))
+                tasks.append(DiscoveryTask(self._planner.bundler.single_file(root.path), fault=str(fault)))
         return tasks
 
     def _ask(self, kind: PassKind, tasks: Sequence[DiscoveryTask]) -> list[AnsweredTask]:
         inventory = self._planner.inventory
-        briefing = PromptBuilder(kind, inventory.ecosystem, self._options)
+        prompt_builder = PromptBuilder(kind, inventory.ecosystem, self._options)
         answered = []
-        for outcome in self._sitting.put(self._reviewer, kind, DiscoveryPass(inventory, briefing), tasks):
-            task, reading = outcome.item, outcome.result
-            record = record_of(outcome, task.bundle, briefing, self._reviewer, reading.conclusion if reading else None)
-            answered.append(AnsweredTask(task, record, reading))
+        for outcome in self._session.ask_all(self._reviewer, kind, DiscoveryPass(inventory, prompt_builder), tasks):
+            task, parsed = outcome.item, outcome.result
+            record = record_of(
+                outcome, task.bundle, prompt_builder, self._reviewer, parsed.conclusion if parsed else None
+            )
+            answered.append(AnsweredTask(task, record, parsed))
         return answered
 
 
 def _needs_full_review(scan: DiscoveryAnswer) -> bool:
-    """An unknown that lies outside the boundary earns no more source."""
+    """True for a scan with a claim or an unknown, except one outside the boundary, which more source cannot settle."""
     return bool(scan.discoveries) or any(unknown.type is not UnknownType.OUTSIDE_BOUNDARY for unknown in scan.unknowns)

@@ -34,7 +34,7 @@ class ReviewPlan(Struct, frozen=True, kw_only=True):
     gaps: tuple[Gap, ...]
     fingerprint: str
     questions: tuple[PlannedQuestion, ...]
-    estimated_tokens: int  # Of `questions`. What their answers lead to comes on top.
+    estimated_tokens: int  # Of `questions` only. Follow-up questions cost extra.
     warnings: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, Json]:
@@ -57,7 +57,7 @@ class Planner:
             self.first = PassKind.SCAN
             selected, gaps = self.inventory.selection
             self.gaps += gaps
-            self.tasks = [DiscoveryTask(self.bundler.alone(path)) for path in selected]
+            self.tasks = [DiscoveryTask(self.bundler.single_file(path)) for path in selected]
         if not self.tasks and not self.left_out:
             raise BadInput(f"{source.name} holds no code to review: it is empty, or every file is excluded.")
         parts = dict.fromkeys(task.bundle.part for task in self.tasks)

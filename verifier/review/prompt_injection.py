@@ -1,4 +1,4 @@
-"""Finds source text that speaks to a model. It warns the reader; the fences do not depend on it."""
+"""Flags source text that gives instructions to a model. This only warns people; prompts fence all source anyway."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The account of a run: one record for each question, whether or not it was answered. None holds source text."""
+"""One record for each question of a review, whether or not it was answered. No record holds source text."""
 
 import hashlib
 import json
@@ -43,7 +43,7 @@ class BundleFile(Struct, frozen=True, gc=False):
     role: FileRole
     sha256: str
     size: int
-    version: str = ""  # Its component's.
+    version: str = ""  # The version of its component.
     vendored: bool = False
 
 
@@ -68,7 +68,7 @@ class QuestionRecord(Struct, frozen=True, kw_only=True):
     tokens: int = 0
     seconds: float = 0
     reused: bool = False
-    key: str = ""  # Under which `Answers` holds the answer.
+    key: str = ""  # The answer's key in the `AnswerCache`.
     discoveries: tuple[str, ...] = ()  # Those that it made, or for a verifier those that it was given.
     evidence: tuple[FileLines, ...] = ()
     flags: tuple[str, ...] = ()

@@ -16,39 +16,39 @@ from verifier.vocabulary import UnknownType, Verdict
 class AnsweredTask(NamedTuple):
     task: DiscoveryTask
     record: QuestionRecord
-    reading: DiscoveryAnswer | None
+    parsed: DiscoveryAnswer | None
 
 
 class RunBuilder:
     def __init__(self) -> None:
         self.records: list[QuestionRecord] = []
-        self.standing: list[AnsweredTask] = []  # The answers that no later one replaced.
+        self.current_answers: list[AnsweredTask] = []  # The answers that no later one replaced.
         self.claims: list[tuple[Bundle, Discovery]] = []
         self.passes: list[VerificationPass] = []
         self._ids: dict[Hashable, str] = {}
         self._unknowns: list[Unknown] = []
         self._strays: list[StrayClaim] = []
 
-    def file(self, answers: Iterable[AnsweredTask], replaced: Collection[str] = ()) -> None:
+    def add_answers(self, answers: Iterable[AnsweredTask], replaced: Collection[str] = ()) -> None:
         """Of an answer on a root in `replaced`, only the record and the hints for other files are kept."""
         for answer in answers:
-            task, record, reading = answer
+            task, record, parsed = answer
             record = replace(record, unit=task.unit)
-            if reading:
-                record = replace(record, evidence=reading.evidence, flags=reading.flags)
-                self._strays += reading.strays
+            if parsed:
+                record = replace(record, evidence=parsed.evidence, flags=parsed.flags)
+                self._strays += parsed.strays
                 if record.root not in replaced:
-                    self.standing.append(answer)
-                    record = replace(record, why=reading.lost, discoveries=self._keep(task.bundle, reading))
+                    self.current_answers.append(answer)
+                    record = replace(record, why=parsed.lost, discoveries=self._add_claims(task.bundle, parsed))
             self.records.append(record)
 
-    def _keep(self, bundle: Bundle, reading: DiscoveryAnswer) -> tuple[str, ...]:
-        ids = [self._number(bundle, claim) for claim in reading.discoveries]
-        renamed = {claim.id: ours for claim, ours in zip(reading.discoveries, ids, strict=True) if claim.id}
-        self._unknowns += [replace(each, discovery=renamed.get(each.discovery, "")) for each in reading.unknowns]
+    def _add_claims(self, bundle: Bundle, parsed: DiscoveryAnswer) -> tuple[str, ...]:
+        ids = [self._assign_id(bundle, claim) for claim in parsed.discoveries]
+        renamed = {claim.id: ours for claim, ours in zip(parsed.discoveries, ids, strict=True) if claim.id}
+        self._unknowns += [replace(each, discovery=renamed.get(each.discovery, "")) for each in parsed.unknowns]
         return tuple(dict.fromkeys(ids))
 
-    def _number(self, bundle: Bundle, claim: Discovery) -> str:
+    def _assign_id(self, bundle: Bundle, claim: Discovery) -> str:
         """A claim that two questions make in the same words is one discovery."""
         same = (claim.title, claim.claim, claim.severity, claim.exhibits)
         if same not in self._ids:
@@ -56,13 +56,13 @@ class RunBuilder:
             self.claims.append((bundle, replace(claim, id=self._ids[same])))
         return self._ids[same]
 
-    def judged(self, verdict: Verdict) -> list[tuple[Bundle, Discovery]]:
+    def claims_with(self, verdict: Verdict) -> list[tuple[Bundle, Discovery]]:
         ids = {opinion.discovery for each in self.passes for opinion in each.opinions if opinion.verdict is verdict}
         return [(bundle, claim) for bundle, claim in self.claims if claim.id in ids]
 
-    def open_strays(self) -> list[StrayClaim]:
+    def unreviewed_strays(self) -> list[StrayClaim]:
         """Those whose file has not been reviewed together with the file that pointed to it."""
-        reviews = (each.record for each in self.standing if each.record.kind is PassKind.REVIEW)
+        reviews = (each.record for each in self.current_answers if each.record.kind is PassKind.REVIEW)
         seen = {(record.root, file.path) for record in reviews for file in record.files}
         return [stray for stray in self._strays if (stray.path, stray.root) not in seen]
 
@@ -75,7 +75,7 @@ class RunBuilder:
                 severity=stray.claim.severity,
                 hints=(stray.root,),
             )
-            for stray in self.open_strays()
+            for stray in self.unreviewed_strays()
         ]
         return tuple(dict.fromkeys([*self._unknowns, *leads]))
 
@@ -93,6 +93,6 @@ class RunBuilder:
             yield f"{count(reused, 'answer')} reused: the same question had been put to the same model before"
         if unproven := sum(record.outcome is QuestionOutcome.UNPROVEN for record in self.records):
             yield f"{count(unproven, 'answer')} left “this code is safe” standing with no quote that anchors"
-        # Text that talks a model into silence leaves no finding to carry its flag.
+        # A successful prompt injection leaves no finding to carry its flag, so the run warns too.
         yield from dict.fromkeys(flag for record in self.records for flag in record.flags)
-        yield from (warning for each in self.standing if each.reading for warning in each.reading.warnings)
+        yield from (warning for each in self.current_answers if each.parsed for warning in each.parsed.warnings)

@@ -1,4 +1,4 @@
-"""Secrets that no pattern finds, and only a claim points out. They reach neither a verifier nor a stored answer."""
+"""Keeps secrets that only a claim points out away from the verifier model and the answer cache."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

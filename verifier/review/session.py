@@ -1,4 +1,4 @@
-"""One run's use of the pass runner: a shared budget, progress, and a record of every question."""
+"""Runs the passes of one review with a shared token budget and progress, and records every question."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -26,8 +26,8 @@ class ModelSession:
         for runner in self._runners.values():
             runner.close()
 
-    def put(
-        self, endpoint: Endpoint, stage: PassKind, kind: ModelPass[ItemT, ResultT], items: Sequence[ItemT]
+    def ask_all(
+        self, endpoint: Endpoint, stage: PassKind, model_pass: ModelPass[ItemT, ResultT], items: Sequence[ItemT]
     ) -> list[PassOutcome[ItemT, ResultT]]:
         """In the order of `items`, so that a run does not depend on which answer came first."""
         if not items:
@@ -44,7 +44,7 @@ class ModelSession:
             )
         outcomes = {}
         asking.progress(stage, 0, len(items))
-        for done, outcome in enumerate(self._runners[endpoint].run(kind, items), 1):
+        for done, outcome in enumerate(self._runners[endpoint].run(model_pass, items), 1):
             outcomes[id(outcome.item)] = outcome
             asking.progress(stage, done, len(items))
         return [outcomes[id(item)] for item in items]
@@ -53,20 +53,20 @@ class ModelSession:
 def record_of(
     outcome: PassOutcome[ItemT, ResultT],
     bundle: Bundle,
-    briefing: PromptBuilder,
+    prompt_builder: PromptBuilder,
     endpoint: Endpoint,
     conclusion: QuestionOutcome | None,
 ) -> QuestionRecord:
     return QuestionRecord(
-        kind=briefing.kind,
+        kind=prompt_builder.kind,
         root=bundle.root,
         files=bundle.files,
         gaps=bundle.gaps,
         fingerprint=bundle.fingerprint,
         model=endpoint.model,
-        prompt=briefing.prompt.version,
-        pack=briefing.pack.version,
-        policy=briefing.policy,
+        prompt=prompt_builder.prompt.version,
+        pack=prompt_builder.pack.version,
+        policy=prompt_builder.policy,
         outcome=conclusion
         or (QuestionOutcome.OVER_BUDGET if outcome.gap is GapKind.OVER_BUDGET else QuestionOutcome.FAILED),
         why=outcome.why,

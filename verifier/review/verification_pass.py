@@ -1,4 +1,4 @@
-"""The verifier's pass over closed sets of claims, whether they were made in this run or stored earlier."""
+"""Asks a second model for a verdict on each claim, from this review or from an earlier run."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -44,7 +44,7 @@ class VerifyResult(Struct, frozen=True, kw_only=True):
     status: RunStatus
     verifications: tuple[AcceptedVerdict, ...]  # Accepted, capped and redacted.
     unknowns: tuple[Unknown, ...]  # One for each `needs_runtime_test`.
-    unverified: dict[str, str]  # Why, by the discovery's id.
+    unverified: dict[str, str]  # Why each has no verdict, by the discovery's id.
     gaps: tuple[Gap, ...]
     records: tuple[QuestionRecord, ...]
     tokens: int
@@ -56,19 +56,19 @@ class _ClaimBatch(Struct, frozen=True):
 
 
 class _VerifyPass:
-    def __init__(self, source: Source, briefing: PromptBuilder, concealer: ClaimedSecretMasker) -> None:
+    def __init__(self, source: Source, prompt_builder: PromptBuilder, masker: ClaimedSecretMasker) -> None:
         self._source = source
-        self._briefing = briefing
-        self._concealer = concealer
+        self._prompt_builder = prompt_builder
+        self._masker = masker
 
     def ask(self, item: _ClaimBatch) -> ModelQuestion:
         texts = read_pinned(self._source, item.bundle)
-        self._concealer.conceal(texts)
-        return self._briefing.question(item.bundle, texts, claims_text(item.claims, texts))
+        self._masker.conceal(texts)
+        return self._prompt_builder.question(item.bundle, texts, claims_text(item.claims, texts))
 
     def read(self, item: _ClaimBatch, answer: dict[str, Json]) -> tuple[list[Opinion], tuple[str, ...]]:
         texts = read_pinned(self._source, item.bundle)
-        self._concealer.conceal(texts)
+        self._masker.conceal(texts)
         asked = {f"D{number}": claim for number, claim in enumerate(item.claims, 1)}
         try:
             opinions = tuple(map(read_opinion, loose.sequence(answer.get("verdicts"))))
@@ -97,23 +97,29 @@ def _claim_batches(claims: Iterable[tuple[Bundle, Discovery]]) -> list[_ClaimBat
 
 
 def ask_verifier(
-    sitting: ModelSession,
+    session: ModelSession,
     endpoint: Endpoint,
     inventory: SourceInventory,
     options: Options,
     claims: Iterable[tuple[Bundle, Discovery]],
-    concealer: ClaimedSecretMasker,
+    masker: ClaimedSecretMasker,
 ) -> Iterator[tuple[QuestionRecord, VerificationPass | None]]:
     sets = _claim_batches(claims)
-    briefing = PromptBuilder(PassKind.VERIFY, inventory.ecosystem, options)
-    for outcome in sitting.put(endpoint, PassKind.VERIFY, _VerifyPass(inventory.source, briefing, concealer), sets):
+    prompt_builder = PromptBuilder(PassKind.VERIFY, inventory.ecosystem, options)
+    for outcome in session.ask_all(
+        endpoint, PassKind.VERIFY, _VerifyPass(inventory.source, prompt_builder, masker), sets
+    ):
         ids = tuple(claim.id for claim in outcome.item.claims)
         opinions, flags = outcome.result or ([], ())
         record = record_of(
-            outcome, outcome.item.bundle, briefing, endpoint, QuestionOutcome.VERIFIED if opinions else None
+            outcome, outcome.item.bundle, prompt_builder, endpoint, QuestionOutcome.VERIFIED if opinions else None
         )
         answer = VerificationPass(
-            name=VERIFIER, model=endpoint.model, opinions=tuple(opinions), asked=ids, prompt=briefing.prompt.version
+            name=VERIFIER,
+            model=endpoint.model,
+            opinions=tuple(opinions),
+            asked=ids,
+            prompt=prompt_builder.prompt.version,
         )
         yield replace(record, discoveries=ids, flags=flags), answer if opinions else None
 
@@ -146,9 +152,9 @@ def verify(source: Source, claims: Sequence[ClaimToVerify], options: Options, as
             unverified[claim.discovery.id] = bundle.detail
         else:
             ready.append((bundle, claim.discovery))
-    concealer = ClaimedSecretMasker((claim.tool, claim.discovery) for claim in claims)
-    with ModelSession(asking) as sitting:
-        judged = list(ask_verifier(sitting, asking.verifier, inventory, options, ready, concealer))
+    masker = ClaimedSecretMasker((claim.tool, claim.discovery) for claim in claims)
+    with ModelSession(asking) as session:
+        judged = list(ask_verifier(session, asking.verifier, inventory, options, ready, masker))
     verifications, unknowns = [], []
     for record, answer in judged:
         if answer is None:
@@ -168,12 +174,12 @@ def verify(source: Source, claims: Sequence[ClaimToVerify], options: Options, as
         unverified=unverified,
         gaps=tuple(dict.fromkeys([*gaps, *gaps_of(records)])),
         records=tuple(records),
-        tokens=sitting.budget.spent,
+        tokens=session.budget.spent,
     )
 
 
 def _bundle(claim: ClaimToVerify, source: Source, bundler: Bundler) -> Bundle | Gap:
-    """The same source as the claim was made on, or else the gap that says why it cannot be had."""
+    """The files that the claim was made on, or a gap that says why they are not available."""
     exhibits = sorted(claim.discovery.exhibits, key=lambda exhibit: exhibit.role is not Role.SINK)
     cited = [Examined(e.path, e.sha256, role=FileRole.HINT) for e in exhibits if e.sha256 != NOT_SENT]
     for file in (*claim.files, *cited):

@@ -1,4 +1,4 @@
-"""What a key holds, and what an answer is worth."""
+"""One row of an answer key, and how many points it is worth."""
 
 import posixpath
 

@@ -35,7 +35,7 @@ def matches(candidate: Candidate, answer: KeyAnswer) -> bool:
 def candidates_by_answer(
     answers: Sequence[KeyAnswer], candidates: Iterable[Candidate], overrules: Overrules
 ) -> list[list[Candidate]]:
-    """For each answer, the findings that could stand for it. A person's match binds both its answer and its finding."""
+    """For each answer, the findings that could match it. A person's match reserves both the answer and the finding."""
     by_id = {candidate.finding: candidate for candidate in candidates}
     by_file = defaultdict(list)
     for candidate in by_id.values():
@@ -60,12 +60,12 @@ def maximum_matching(offers: Mapping[int, Sequence[int]]) -> dict[int, int]:
     """As many answers as can be, each with a finding of its own. Where two compete, the earlier in `offers` wins."""
     finding_of: dict[int, int] = {}
     answer_of: dict[int, int] = {}
-    stuck: set[int] = set()  # Findings from which a search has failed. It would fail again.
+    dead_ends: set[int] = set()  # Findings from which a search has failed. It would fail again.
     for answer in offers:
         reached_from: dict[int, int] = {}
-        free = _search(answer, offers, answer_of, reached_from, stuck)
+        free = _search(answer, offers, answer_of, reached_from, dead_ends)
         if free is None:
-            stuck.update(reached_from)
+            dead_ends.update(reached_from)
         while free is not None:  # Each answer on the way takes the next finding, and gives up its own.
             taker = reached_from[free]
             given_up = finding_of.get(taker)
@@ -78,14 +78,14 @@ def _search(
     offers: Mapping[int, Sequence[int]],
     answer_of: Mapping[int, int],
     reached_from: dict[int, int],
-    stuck: set[int],
+    dead_ends: set[int],
 ) -> int | None:
     """The nearest free finding, through answers that could take another."""
     waiting = deque([start])
     while waiting:
         answer = waiting.popleft()
         for finding in offers[answer]:
-            if finding not in reached_from and finding not in stuck:
+            if finding not in reached_from and finding not in dead_ends:
                 reached_from[finding] = answer
                 if finding not in answer_of:
                     return finding

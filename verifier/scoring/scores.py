@@ -66,7 +66,7 @@ def percent(share: float) -> str:
 
 class KeyScore(Struct, frozen=True, kw_only=True):
     recall: Share
-    precision: Share  # Of the findings that stand.
+    precision: Share  # Of the findings that were not dismissed.
     precision_before_triage: Share
     value: float
     possible_value: float

@@ -57,7 +57,7 @@ class Source(ABC):
         """Frees what reading needed."""
 
     def unwrap(self, cited: Collection[str]) -> None:  # noqa: B027
-        """Lets an archive choose its root by the paths that a report cites."""
+        """Lets an archive drop a wrapping top folder, judged by the paths that a report cites."""
 
     def __enter__(self) -> Self:
         return self

@@ -1,3 +1,5 @@
+"""Source that is read from a folder on disk."""
+
 import os
 from collections.abc import Iterator
 from pathlib import Path

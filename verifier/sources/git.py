@@ -1,3 +1,5 @@
+"""Source that is read from one commit of a git repository."""
+
 import subprocess
 import threading
 from collections.abc import Iterator

@@ -41,7 +41,7 @@ class PartialArchive(Source):
         self._archive = archive
 
     def _list(self) -> dict[str, int]:
-        files, self.revision = self._stated.files, self._stated.revision
+        files, self.revision = self._manifest.files, self._manifest.revision
         sizes = {file.path: file.size for file in files}
         if len(sizes) < len(files):
             raise BadInput(f"{self.name}: {MANIFEST} lists a path twice.")
@@ -56,7 +56,7 @@ class PartialArchive(Source):
         return sizes
 
     @cached_property
-    def _stated(self) -> _Manifest:
+    def _manifest(self) -> _Manifest:
         if self._archive.sizes[MANIFEST] > _MANIFEST_BYTES:
             raise BadInput(f"{self.name}: {MANIFEST} is larger than the limit of {_MANIFEST_BYTES // limits.MB} MB.")
         try:
@@ -66,7 +66,7 @@ class PartialArchive(Source):
 
     @property
     def root(self) -> tuple[str, str]:
-        return self._stated.root_name or self.name, self._stated.root_path
+        return self._manifest.root_name or self.name, self._manifest.root_path
 
     def withheld(self, path: str) -> bool:
         return path == MANIFEST or path not in self._archive.sizes

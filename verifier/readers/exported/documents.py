@@ -1,4 +1,4 @@
-"""An advisory exported as Markdown or HTML. What is proved is the text that its reader sees, not a hidden copy."""
+"""Reads an advisory exported as Markdown or HTML. It checks the visible text, not a hidden copy."""
 
 import re
 from collections.abc import Iterator
@@ -90,40 +90,40 @@ def _discovery(advisory: _ExportedAdvisory) -> Discovery:
 
 
 def _markdown(text: str) -> Iterator[_ExportedAdvisory]:
-    """Exports escape every heading and fence in people's words, so those that stand here are the export's own."""
-    advisory, shown, fence = None, None, ""
+    """Exports escape headings and fences in user text, so any that appear here are the export's own."""
+    advisory, current, fence = None, None, ""
     for line in split_lines(text):
         if fence:
             if line.rstrip() == fence:
                 fence = ""
-            elif shown:
-                shown.lines.append(line)
+            elif current:
+                current.lines.append(line)
         elif opening := re.match("`{3,}", line):
             fence = opening[0]
         elif line.startswith("# "):
             name, _, title = line[2:].partition(": ")
             yield (advisory := _ExportedAdvisory(name, re.sub(r"\\(.)", r"\1", title)))
-            shown = None
+            current = None
         elif not advisory:
             continue
         elif place := _PLACE.fullmatch(line.rstrip()):
-            advisory.exhibits.append(shown := _ExportedExhibit(place[1], place[3].strip(), place.group(4, 5)))
+            advisory.exhibits.append(current := _ExportedExhibit(place[1], place[3].strip(), place.group(4, 5)))
         elif line.startswith("#"):
-            shown = None
+            current = None
         elif severity := re.match(r"\*\*Severity: (\w+)", line):
             advisory.severity = severity[1]
-        elif shown and (stated := _HASH.search(line)):
-            shown.sha256 = stated[1]
+        elif current and (stated := _HASH.search(line)):
+            current.sha256 = stated[1]
 
 
 def _html(text: str) -> Iterator[_ExportedAdvisory]:
-    """The parts of `templates/publishing/advisory.html`, in their order. People's words hold no `<`."""
-    advisory, shown = None, None
+    """Parses the parts of `templates/publishing/advisory.html`, in order. User text is escaped, so holds no `<`."""
+    advisory, current = None, None
     for part in _PARTS.finditer(text):
         words = unescape(re.sub("<[^<>]*>", "", part["text"]))
         if part["name"]:
             yield (advisory := _ExportedAdvisory(words))
-            shown = None
+            current = None
         elif not advisory:
             continue
         elif part["title"]:
@@ -131,21 +131,21 @@ def _html(text: str) -> Iterator[_ExportedAdvisory]:
         elif part["severity"]:
             advisory.severity = advisory.severity or words
         elif part["role"]:
-            advisory.exhibits.append(shown := _ExportedExhibit(words))
-        elif not shown:
+            advisory.exhibits.append(current := _ExportedExhibit(words))
+        elif not current:
             continue
         elif part["path"]:
-            shown.path = words
+            current.path = words
         elif part["lines"]:
-            shown.place = (*re.findall(r"\d+", words), None, None)[:2]
+            current.place = (*re.findall(r"\d+", words), None, None)[:2]
         elif part["hash"]:
-            shown.sha256 = words
-        elif len(shown.lines) < limits.QUOTE_LINES:  # Past that, a long range's lines are context.
-            shown.lines.append(words)
+            current.sha256 = words
+        elif len(current.lines) < limits.QUOTE_LINES:  # Past that, a long range's lines are context.
+            current.lines.append(words)
 
 
 def _restore_hidden_characters(text: str) -> str:
-    """Exports spell hidden characters out."""
+    """Turns `<U+200B>` and the like back into the hidden characters that an export spelled out."""
 
     def character(spelled: re.Match[str]) -> str:
         hidden = chr(int(spelled[1], 16))

@@ -1,3 +1,5 @@
+"""Turns the excerpts in an export back into exhibits that can be anchored."""
+
 from verifier.json_value import Json
 from verifier.published_advisory import quotes_in
 from verifier.readers import loose

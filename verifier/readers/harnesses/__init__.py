@@ -1,4 +1,4 @@
-"""Model harnesses. They often ignore their own schemas, so what a reader cannot place joins the claim's text."""
+"""Readers for model harnesses. These often ignore their own schemas, so unknown fields go into the claim's text."""
 
 from collections.abc import Callable, Iterable
 

@@ -119,7 +119,7 @@ def _exhibits(item: dict[str, Json]) -> tuple[Exhibit, ...]:
         exhibits.append(place)
     exhibits += quotes
     roles = [exhibit.role for exhibit in exhibits]
-    if exhibits and Role.SINK not in roles:  # Where a control is missing, that control is the place to mend.
+    if exhibits and Role.SINK not in roles:  # With no sink, the missing control is where the fix belongs.
         position = next((roles.index(role) for role in (Role.GUARD, Role.CONTEXT) if role in roles), -1)
         exhibits[position] = replace(exhibits[position], role=Role.SINK)
     return tuple(exhibits)

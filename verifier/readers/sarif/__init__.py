@@ -107,7 +107,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         discoveries=tuple(reader.discoveries),
         unknowns=tuple(reader.unknowns),
         gaps=tuple(Gap(path, GapKind.FAILED, notice) for path, notice in (failed | reader.unread).items()),
-        rules=rules.described(),
+        rules=rules.all_rules(),
         files=locations.analysis_targets(),
         warnings=tuple(warnings),
     )
@@ -116,7 +116,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
 def _notices(
     invocations: list[dict[str, Json]], levels: tuple[str, ...], locations: LocationReader
 ) -> dict[str, list[str]]:
-    """Each text once, with the files that it was said of."""
+    """Each distinct notification, with the files that it is about."""
     notices: dict[str, list[str]] = {}
     for invocation in invocations:
         for key in ("toolExecutionNotifications", "toolConfigurationNotifications"):

@@ -27,33 +27,33 @@ class ResultReader:
         self._seen: dict[Hashable, int] = {}
         self.discoveries: list[Discovery] = []
         self.unknowns: list[Unknown] = []
-        self.unread: dict[str, str] = {}  # Why, by path.
+        self.unread: dict[str, str] = {}  # Why the tool could not read each file, by path.
 
     def add(self, number: int, result: Json) -> None:
         if type(result) is not dict:
             raise BadResult("is not an object")
         if ("kind" in result or "baselineState" in result) and _is_no_finding(result):
             return
-        described = self._rules.of(result)
-        if not (message := _message(result.get("message"), described)):
+        details = self._rules.of(result)
+        if not (message := _message(result.get("message"), details)):
             raise BadResult("has no message")
         properties = loose.mapping(result.get("properties"))
-        if described.rule.id.startswith("strix-coverage/"):  # A surface that Strix left open claims nothing.
+        if details.rule.id.startswith("strix-coverage/"):  # A surface that Strix left open claims nothing.
             self.unknowns.append(Unknown(type=UnknownType.NEEDS_CONTEXT, assertion=message))
             return
-        if described.rule.id in _UNREAD and (places := self._exhibits(result)):
+        if details.rule.id in _UNREAD and (places := self._exhibits(result)):
             self.unread.setdefault(places[0].path, message)
             return
         title = message.partition("\n")[0].strip()
         discovery = Discovery(
             id=f"R{number}",
-            title=described.rule.name if described.cve and described.rule.name and "\n" in message else title,
-            rule=described.rule.id,
+            title=details.rule.name if details.cve and details.rule.name and "\n" in message else title,
+            rule=details.rule.id,
             claim=message,
-            severity=_severity(result, properties, described),
+            severity=_severity(result, properties, details),
             confidence=loose.confidence(properties.get("issue_confidence")) if properties else None,
-            cwe=(cwes_in(properties) if properties else ()) or described.cwe,
-            cve=described.cve,
+            cwe=(cwes_in(properties) if properties else ()) or details.cwe,
+            cve=details.cve,
             # Strix pins a finding that has no place in the code on SECURITY.md.
             exhibits=() if properties.get("synthetic_location") is True else self._exhibits(result),
             suppressed=_suppressed(result.get("suppressions")),
@@ -98,14 +98,14 @@ def _lower(result: dict[str, Json], key: str) -> str:
     return loose.text(result[key]).lower() if key in result else ""
 
 
-def _message(value: Json, described: RuleDetails) -> str:
+def _message(value: Json, details: RuleDetails) -> str:
     message = value if type(value) is dict else {"text": value}
     text = loose.text(message.get("text"))
     if not text:
-        template = described.messages.get(loose.text(message.get("id")))
+        template = details.messages.get(loose.text(message.get("id")))
         text = loose.text(loose.mapping(template).get("text") or message.get("markdown"))
         if not text and "id" in message:
-            text = described.rule.name or loose.text(message["id"])
+            text = details.rule.name or loose.text(message["id"])
     if arguments := loose.sequence(message.get("arguments")):
 
         def fill(match: re.Match[str]) -> str:
@@ -117,14 +117,14 @@ def _message(value: Json, described: RuleDetails) -> str:
     return _LINK.sub(lambda link: re.sub(r"\\([\[\]\\])", r"\1", link[1]), text) if "](" in text else text
 
 
-def _severity(result: dict[str, Json], properties: dict[str, Json], described: RuleDetails) -> Severity:
+def _severity(result: dict[str, Json], properties: dict[str, Json], details: RuleDetails) -> Severity:
     return (
         (loose.severity(properties.get("security-severity")) if properties else None)
-        or described.security_severity
+        or details.security_severity
         or (own_severity(properties) if properties else None)
-        or described.own_severity
+        or details.own_severity
         or loose.severity(result.get("level"))
-        or described.level
+        or details.level
         or Severity.MEDIUM  # SARIF's default level is "warning".
     )
 
@@ -142,7 +142,7 @@ def _fingerprint(result: dict[str, Json]) -> str:
 
 
 def _columns(result: dict[str, Json]) -> str:
-    """What tells two results apart that an exhibit does not hold."""
+    """The columns and logical location, which tell two results apart but are not part of an exhibit."""
     location = loose.mapping(next(iter(loose.sequence(result.get("locations"))), None))
     region = loose.mapping(loose.mapping(location.get("physicalLocation")).get("region"))
     return f"{region.get('startColumn')}:{region.get('endColumn')}:{location.get('logicalLocations')}"

@@ -41,7 +41,7 @@ class _ToolComponent:
         self.names = {loose.text(component.get(key)).lower() for key in ("name", "guid")} - {""}
         rules = [loose.mapping(rule) for rule in loose.sequence(component.get("rules"))]
         self.rules = [_describe(rule, loose.mapping(component.get("globalMessageStrings"))) for rule in rules]
-        self.by_id = {described.rule.id: described for described in reversed(self.rules)}
+        self.by_id = {details.rule.id: details for details in reversed(self.rules)}
         self.by_guid = {loose.text(rule.get("guid")).lower(): d for rule, d in zip(rules, self.rules, strict=True)}
 
 
@@ -52,7 +52,7 @@ class RuleIndex:
         self._shared_messages = loose.mapping(loose.mapping(tool.get("driver")).get("globalMessageStrings"))
         self._by_name: dict[tuple[str, int | None], RuleDetails] = {}
 
-    def described(self) -> tuple[Rule, ...]:
+    def all_rules(self) -> tuple[Rule, ...]:
         components = (*self._extensions, self._driver)
         return tuple({d.rule.id: d.rule for component in components for d in component.rules if d.rule.id}.values())
 
