@@ -148,8 +148,7 @@ def _copy_findings(person: int) -> None:
         finding_id="finding",
         anchoring_id="anchoring",
         verification_id="verification",
-        presence_reason="CASE presence WHEN 'gone' THEN 'Its sink''s text is no longer in the source.' "
-        "WHEN 'unreported' THEN 'The run does not say that it examined this file.' ELSE '' END",
+        presence_reason="CASE presence WHEN 'gone' THEN 'removed' WHEN 'unreported' THEN 'unexamined' ELSE '' END",
     )
 
 

@@ -77,11 +77,6 @@ class MissingFinding(NamedTuple):
     tree: Mapping[str, str] | None  # The hashes of the whole source of that time, by path.
 
 
-class PresenceVerdict(NamedTuple):
-    presence: Presence
-    reason: str
-
-
 @dataclass
 class Rescan:
     run: Run
@@ -95,9 +90,6 @@ class Rescan:
         self._gap_patterns = {form for gap in self._gaps if "*" in gap for form in (gap, gap.replace("**/", ""))}
         self._rules = {rule.id for rule in self.run.rules}
         self._in_gap: dict[str, bool] = {}
-
-    def judge(self, missing: Sequence[MissingFinding]) -> list[PresenceVerdict]:
-        return [PresenceVerdict(reason.presence, reason.sentence) for reason in self.absence_reasons(missing)]
 
     def absence_reasons(self, missing: Sequence[MissingFinding]) -> list[AbsenceReason]:
         """One reason for each missing finding, in order."""

@@ -6,12 +6,12 @@ from findings.evidence.exhibits import exhibits_from_json
 from findings.importing.known_findings import KnownFinding
 from findings.models import Anchoring, Run
 from findings.source import file_lists
-from verifier.presence import MissingFinding, PresenceVerdict, Rescan
+from verifier.presence import AbsenceReason, MissingFinding, Rescan
 
 
 class AbsentFinding(NamedTuple):
     known: KnownFinding
-    judgement: PresenceVerdict
+    reason: AbsenceReason
     last_seen_id: int | None
 
 
@@ -32,8 +32,8 @@ def judge_absent(left_out: list[KnownFinding], rescan: Rescan, previous: Run | N
         for each in left_out
     ]
     return [
-        AbsentFinding(each, judged, last_seen[each.id])
-        for each, judged in zip(left_out, rescan.judge(missing), strict=True)
+        AbsentFinding(each, reason, last_seen[each.id])
+        for each, reason in zip(left_out, rescan.absence_reasons(missing), strict=True)
     ]
 
 

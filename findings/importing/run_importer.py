@@ -208,7 +208,7 @@ def _by_change(
                 RunChange.BACK if each.is_current and each.known.presence == Presence.GONE else RunChange.KNOWN
             ].append(each)
     for left_out in absent:
-        changes[RunChange(left_out.judgement.presence)].append(left_out)
+        changes[RunChange(left_out.reason.presence)].append(left_out)
     return changes
 
 

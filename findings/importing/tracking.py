@@ -10,9 +10,9 @@ from findings.importing.staging import StagedDiscovery
 from findings.ledger.append import NewEvent, append_events
 from findings.models import PendingFacets, Run, Track
 from findings.vocabulary import Action
+from verifier.presence import AbsenceReason
 from verifier.vocabulary import Presence
 
-LATE = "A newer run does not report it."
 _UPDATE = """
     UPDATE findings_track AS track
     SET anchoring_id = (change->>1)::int8, verification_id = (change->>2)::int8,
@@ -29,7 +29,7 @@ class TrackUpdater:
         self.facets: dict[int, dict[str, Any]] = defaultdict(dict)
 
     def start(self, fresh: list[StagedDiscovery], *, late: bool) -> None:
-        absence = (LATE, self._run.pk) if late else ("", None)
+        absence = (AbsenceReason.LATE.value, self._run.pk) if late else ("", None)
         rows = ((each.finding_id, each.anchoring_id, each.verification_id, *absence) for each in fresh)
         copy_rows(Track, "finding_id anchoring_id verification_id presence_reason last_seen_id", rows)
 
@@ -52,13 +52,13 @@ class TrackUpdater:
             self._note(old.id, Action.BACK, "reported it again")
 
     def absent(self, each: AbsentFinding) -> None:
-        old, (presence, reason) = each.known, each.judgement
+        old, reason, presence = each.known, each.reason, each.reason.presence
         if (old.presence, old.presence_reason) != (presence, reason):
             self._tracks.append((old.id, old.anchoring_id, old.verification_id, reason, each.last_seen_id))
         if old.presence != presence:
             self.facets[old.id]["presence"] = presence
         if presence is Presence.GONE:
-            self._note(old.id, Action.GONE, "found it gone", reason)
+            self._note(old.id, Action.GONE, "found it gone", reason.sentence)
 
     def _note(self, finding_id: int, action: Action, summary: str, reason: str = "") -> None:
         run = self._run

@@ -1,3 +1,6 @@
+from functools import reduce
+from operator import or_
+
 from django.contrib.auth.models import User
 from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.db import models
@@ -10,21 +13,29 @@ from findings.models.constraints import one_of
 from findings.models.projects import Project
 from findings.models.runs import Run
 from findings.vocabulary import AttentionFlag, FindingState
+from verifier.presence import AbsenceReason
 from verifier.vocabulary import FailedGate, Grade, Presence, Severity, Verdict
 
 PLACES_PER_SEVERITY = 10
 
 
 def first_place(severity: Severity) -> int:
+    """The lowest value of `Finding.place` for this severity."""
     return (Severity.CRITICAL.rank - severity.rank) * PLACES_PER_SEVERITY
 
 
+def severity_at(place: int) -> Severity:
+    return Severity.of_rank(Severity.CRITICAL.rank - place // PLACES_PER_SEVERITY)
+
+
 def severity_in(*severities: Severity) -> Q:
-    """By what a person decided, or else by what the tool claimed."""
-    return Q(decided_severity__in=severities) | Q(decided_severity="", claimed_severity__in=severities)
+    """Findings whose `Finding.severity` is one of these."""
+    starts = map(first_place, severities)
+    return reduce(or_, (Q(place__gte=start, place__lt=start + PLACES_PER_SEVERITY) for start in starts))
 
 
-# The queue's order: by severity, and within one, first what a verifier supports and last what does not hold.
+# The queue's order: by severity, and within a severity by how well the claim holds, best first.
+# Queries read a finding's severity from this column. A test holds it together with `Finding.severity`.
 _PLACE = Case(
     *(
         When(
@@ -39,9 +50,21 @@ _PLACE = Case(
     When(evidence="located", then=2),
     default=3,
 )
-# Reported, as the queue counts it: on the main branch, not gone and not suppressed.
-REPORTED_ON_MAIN = Q(branch="", suppressed=False) & ~Q(presence="gone")
-_HIDDEN = Case(When(Q(merged_into__isnull=True) & (REPORTED_ON_MAIN | Q(upheld=True)), then=False), default=True)
+
+
+def _still_reported(*, any_branch: bool = False, with_gone: bool = False) -> Q:
+    on_main, not_gone = Q() if any_branch else Q(branch=""), Q() if with_gone else ~Q(presence="gone")
+    return on_main & Q(suppressed=False) & not_gone
+
+
+def shown_in_queue(*, any_branch: bool = False, with_gone: bool = False) -> Q:
+    """Which findings the queue shows, before mutes. Without arguments, use the indexed column `hidden` instead."""
+    reported = _still_reported(any_branch=any_branch, with_gone=with_gone)
+    return Q(merged_into__isnull=True) & (reported | Q(upheld=True))
+
+
+REPORTED_ON_MAIN = _still_reported()
+_HIDDEN = Case(When(shown_in_queue(), then=False), default=True)
 _SHOWN = Q(hidden=False)
 
 
@@ -135,7 +158,7 @@ class Track(models.Model):
     finding = models.OneToOneField(Finding, models.PROTECT, primary_key=True, related_name="track")
     anchoring = models.ForeignKey(Anchoring, models.PROTECT, related_name="+", db_index=False)
     verification = models.ForeignKey(Verification, models.PROTECT, null=True, related_name="+", db_index=False)
-    presence_reason = models.TextField(blank=True, db_default="")
+    presence_reason = models.TextField(choices=AbsenceReason.choices(), blank=True, db_default="")
     # The last run that reported it, once a later one has not.
     last_seen = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
     reanchored = models.JSONField(null=True)  # Analysts' exhibits by key, as they stand in the latest source.
@@ -143,10 +166,14 @@ class Track(models.Model):
     class Meta:
         indexes = [
             # The queue's filter by the reason for an absence.
-            models.Index(
-                OpClass("presence_reason", name="text_pattern_ops"), name="absences", condition=~Q(presence_reason="")
-            )
+            models.Index(fields=["presence_reason"], name="absences", condition=~Q(presence_reason=""))
         ]
+        constraints = [one_of("presence_reason", AbsenceReason, blank=True)]
+
+    @property
+    def absence_sentence(self) -> str:
+        """Why the finding is gone or unreported, as pages and exports show it. Empty while it is present."""
+        return AbsenceReason(self.presence_reason).sentence if self.presence_reason else ""
 
 
 class PendingFacets(models.Model):

@@ -3,28 +3,36 @@
 from typing import NamedTuple
 
 from findings.db.bulk import run_sql
+from findings.db.undone_sql import EVENTS_NOT_UNDONE
+from verifier.recognition.identity import Identity
+from verifier.recognition.line_hashes import LocationHashes
+from verifier.report import Lines
 
 PAGE = 25
 WINDOW = 20_000  # Findings, in the order of their paths, that one page searches.
 
-# Of two anchorings, `mine` and `theirs`, in one file. An identity holds the sink's mark at 4, its lines at 7 and the
-# file's hash at 8. Line numbers of two revisions say nothing, so there the sink's text must be the same, and unique.
-SAME_LINES = """CASE WHEN mine.identity->>8 IN (theirs.identity->>8, '') OR theirs.identity->>8 = ''
-    THEN mine.line <= (theirs.identity->7->>1)::int8 AND theirs.line <= (mine.identity->7->>1)::int8
-    ELSE mine.identity->4->0 = theirs.identity->4->0 AND mine.identity->4->>6 = '1' AND theirs.identity->4->>6 = '1'
+# An identity and its sink's hashes are stored as JSON arrays, in the order of their fields.
+_SINK, _LINES, _FILE_HASH = map(Identity.__struct_fields__.index, ("sink", "lines", "sha256"))
+_TEXT, _OCCURRENCES = map(LocationHashes.__struct_fields__.index, ("text", "twins"))
+_END = Lines._fields.index("end")
+
+# Whether two anchorings of one file, `mine` and `theirs`, cite the same lines. Line numbers of different revisions
+# cannot be compared, so then the two sinks must have the same text, and that text must occur once in each revision.
+SAME_LINES = f"""CASE
+    WHEN mine.identity->>{_FILE_HASH} IN (theirs.identity->>{_FILE_HASH}, '') OR theirs.identity->>{_FILE_HASH} = ''
+    THEN mine.line <= (theirs.identity->{_LINES}->>{_END})::int8
+        AND theirs.line <= (mine.identity->{_LINES}->>{_END})::int8
+    ELSE mine.identity->{_SINK}->{_TEXT} = theirs.identity->{_SINK}->{_TEXT}
+        AND mine.identity->{_SINK}->>{_OCCURRENCES} = '1' AND theirs.identity->{_SINK}->>{_OCCURRENCES} = '1'
 END"""
 
 
 def kept_apart_sql(one: str, other: str) -> str:
-    """SQL for two finding ids: a person said that they are not the same, and did not undo that."""
+    """A condition on two finding ids: a person marked them as different findings, and did not undo that."""
     return f"""EXISTS (
-        SELECT FROM findings_event AS said
-        WHERE said.finding_id IN ({one}, {other}) AND said.action = 'split'
-            AND (said.data->>'apart')::int8 IN ({one}, {other})
-            AND NOT EXISTS (
-                SELECT FROM findings_event AS undo
-                WHERE undo.finding_id = said.finding_id AND (undo.data->>'undoes')::int8 = said.id
-            )
+        SELECT FROM {EVENTS_NOT_UNDONE} AS split
+        WHERE split.finding_id IN ({one}, {other}) AND split.action = 'split'
+            AND (split.data->>'apart')::int8 IN ({one}, {other})
     )"""
 
 

@@ -9,10 +9,11 @@ from django.contrib.auth.models import User
 from django.db.models import BooleanField, F, Func, Q, QuerySet, Subquery
 
 from findings.models import Finding, Run, Sightings
-from findings.models.findings import PLACES_PER_SEVERITY, first_place
+from findings.models.findings import severity_in, shown_in_queue
 from findings.models.mutes import Mute
 from findings.queue.mutes import IsMuted
 from findings.vocabulary import REPORTED, FindingState, RunChange
+from verifier.presence import AbsenceReason
 from verifier.vocabulary import Presence, Severity
 
 ALL = "all"
@@ -26,22 +27,28 @@ _EXACT = {name: name for name in ("evidence", "verdict", "tool", "rule", "compon
 
 
 class AbsenceFilter(NamedTuple):
-    presence: Presence
     label: str
-    start: str  # Of the reason that `verifier.presence` gives.
+    reasons: list[AbsenceReason]
+
+    @property
+    def presence(self) -> Presence:
+        return self.reasons[0].presence
 
 
-_WITH_ITS_RULE = "The run examined its file with its rule, and "
+_ABSENCE_LABELS = {
+    "removed": "its code was removed",
+    "changed": "a cited file changed",
+    "no_source": "examined, without source",
+    "incomplete": "the run did not complete",
+    "unexamined": "its file was not examined",
+    "rule_unused": "its rule was not used",
+    "unchanged": "its code is unchanged",
+    "other_tree": "another tree was scanned",
+    "late": "only an older run has it",
+}
 ABSENCES = {
-    "removed": AbsenceFilter(Presence.GONE, "its code was removed", "Its sink's text is no longer"),
-    "changed": AbsenceFilter(Presence.GONE, "a cited file changed", _WITH_ITS_RULE + "a cited file"),
-    "no_source": AbsenceFilter(Presence.GONE, "examined, without source", _WITH_ITS_RULE + "no source"),
-    "incomplete": AbsenceFilter(Presence.UNREPORTED, "the run did not complete", "The run is "),
-    "unexamined": AbsenceFilter(Presence.UNREPORTED, "its file was not examined", "The run does not say"),
-    "rule_unused": AbsenceFilter(Presence.UNREPORTED, "its rule was not used", "The run did not use"),
-    "unchanged": AbsenceFilter(Presence.UNREPORTED, "its code is unchanged", "The run examined its file, but"),
-    "other_tree": AbsenceFilter(Presence.UNREPORTED, "another tree was scanned", "The run's source does not"),
-    "late": AbsenceFilter(Presence.UNREPORTED, "only an older run has it", "A newer run"),
+    key: AbsenceFilter(label, [reason for reason in AbsenceReason if reason.filter_key == key])
+    for key, label in _ABSENCE_LABELS.items()
 }
 
 
@@ -91,16 +98,14 @@ def apply_filter(wanted: QueueFilter) -> QuerySet[Finding]:
     tests = [~Q(flag="")] if wanted.flagged else []
     tests += [Q((column, "" if value == BLANK else value)) for column, value in exact.items() if value]
     if wanted.severity:
-        start = first_place(Severity(wanted.severity))
-        tests.append(Q(place__gte=start, place__lt=start + PLACES_PER_SEVERITY))
+        tests.append(severity_in(Severity(wanted.severity)))
     if wanted.path:
         tests.append(Q(path__startswith=wanted.path))
     if wanted.assignee:
         person = Subquery(User.objects.filter(username=wanted.assignee).values("pk"))
         tests.append(Q(assignee=None if wanted.assignee == BLANK else person))
     if absence := ABSENCES.get(wanted.presence):
-        # The second test lets PostgreSQL use a partial index.
-        tests += [Q(track__presence_reason__startswith=absence.start), ~Q(track__presence_reason="")]
+        tests.append(Q(track__presence_reason__in=absence.reasons))
     if presence := absence.presence if absence else wanted.presence:
         tests.append(Q(presence=presence))
     if wanted.run:  # A run's page counts what is hidden too.
@@ -111,11 +116,10 @@ def apply_filter(wanted: QueueFilter) -> QuerySet[Finding]:
 
 
 def _shown(branch: str, presence: str) -> Q:
-    """Asking for a branch, or for what is gone, lifts that one reason to hide."""
-    if not branch and presence != Presence.GONE:
-        return Q(hidden=False)
-    others = Q(suppressed=False, merged_into=None) & (Q() if branch else Q(branch=""))
-    return others if presence else others & ~Q(presence=Presence.GONE)
+    """A filter for a branch, or for gone findings, turns off that one reason to hide a finding."""
+    if branch or presence == Presence.GONE:
+        return shown_in_queue(any_branch=bool(branch), with_gone=presence == Presence.GONE)
+    return Q(hidden=False)
 
 
 def _words(text: str) -> list[str]:

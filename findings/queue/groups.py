@@ -5,8 +5,8 @@ from typing import NamedTuple
 from django.core.exceptions import EmptyResultSet
 
 from findings.db.bulk import run_sql
+from findings.models.findings import severity_at
 from findings.queue.listing import QueueListing
-from findings.queue.rows import severity_at
 from verifier.vocabulary import Severity
 
 FIELDS = {"rule": "rule", "file": "path", "component": "component"}

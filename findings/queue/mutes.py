@@ -4,16 +4,23 @@ import re
 from typing import Any
 
 from django.db.models import BooleanField, Func, Q
-from django.db.models.functions import Now
+from django.db.models.expressions import RawSQL
 
-IN_FORCE = Q(lifted_at=None, expires_at__gt=Now())
+IN_FORCE_SQL = "lifted_at IS NULL AND expires_at > statement_timestamp()"
+IN_FORCE = Q(RawSQL(IN_FORCE_SQL, (), BooleanField()))
 
-_COVERING = """
-    SELECT * FROM findings_mute AS mute
-    WHERE mute.project_id = {0}.project_id AND lifted_at IS NULL AND expires_at > statement_timestamp()
-        AND mute.rule IN ('', {0}.rule) AND mute.tool IN ('', {0}.tool) AND '/' || {0}.path || '/' LIKE pattern
-"""
-MATCHING_MUTES = _COVERING.format("findings_finding")
+
+def _matching_mutes_sql(finding: str) -> str:
+    """The mutes in force that match the row of the findings table which the outer query calls `finding`."""
+    return f"""
+        SELECT * FROM findings_mute AS mute
+        WHERE mute.project_id = {finding}.project_id AND {IN_FORCE_SQL}
+            AND mute.rule IN ('', {finding}.rule) AND mute.tool IN ('', {finding}.tool)
+            AND '/' || {finding}.path || '/' LIKE pattern
+    """
+
+
+MATCHING_MUTES = _matching_mutes_sql("findings_finding")
 
 
 class IsMuted(Func):
@@ -27,7 +34,7 @@ class IsMuted(Func):
 
     def as_sql(self, compiler: Any, connection: Any, *more: Any, **context: Any) -> tuple[str, list[Any]]:
         column, _ = compiler.compile(self.get_source_expressions()[0])
-        return f"EXISTS ({_COVERING.format(column.rpartition('.')[0])} {self._which})", []
+        return f"EXISTS ({_matching_mutes_sql(column.rpartition('.')[0])} {self._which})", []
 
 
 def pattern_of(path: str) -> str:

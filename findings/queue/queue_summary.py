@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from findings.db.bulk import run_named_sql
 from findings.models import Project
+from findings.queue.mutes import IN_FORCE_SQL
 from findings.queue.rows import COUNT_CAP, CappedCount
 from findings.vocabulary import MemberRole
 
@@ -39,7 +40,7 @@ _SUMMARY = f"""SELECT json_build_object(
     ),
     'mutes', (
         SELECT count(*) FROM findings_mute
-        WHERE project_id = ANY(%(projects)s::int8[]) AND lifted_at IS NULL AND expires_at > statement_timestamp()
+        WHERE project_id = ANY(%(projects)s::int8[]) AND {IN_FORCE_SQL}
     ),
     'flags', (
         SELECT count(*) FROM (

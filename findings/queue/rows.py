@@ -8,7 +8,7 @@ from django.db.models.expressions import RawSQL
 
 from findings.db.bulk import run_sql
 from findings.models import Finding
-from findings.models.findings import PLACES_PER_SEVERITY
+from findings.models.findings import severity_at
 from verifier.text import shorten
 from verifier.vocabulary import Presence, Severity
 
@@ -89,10 +89,6 @@ class CappedCount(NamedTuple):
 
     def __bool__(self) -> bool:
         return self.number > 0 or self.partial
-
-
-def severity_at(place: int) -> Severity:
-    return Severity.of_rank(Severity.CRITICAL.rank - place // PLACES_PER_SEVERITY)
 
 
 def rows_of(findings: QuerySet[Finding], limit: int) -> list[QueueRow]:

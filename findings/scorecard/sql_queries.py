@@ -10,9 +10,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from django.db import connection
 from django.utils import timezone
 
+from findings.db.bulk import SqlRow, run_named_sql
+from findings.db.undone_sql import EVENTS_NOT_UNDONE
+from findings.models.findings import PLACES_PER_SEVERITY, severity_at
 from verifier.vocabulary import Severity
 
 TOOL_COLUMNS = ("tool", "model", "prompt", "run")
@@ -28,6 +30,7 @@ COLUMNS = {
     "tests": ("ended",),
 }
 
+_SEVERITY_AT_PLACE = [severity_at(place).value for place in range(len(Severity) * PLACES_PER_SEVERITY)]
 _DAY = 24 * 60 * 60
 SPANS = ("under a day", "1 to 7 days", "7 to 30 days", "30 to 90 days", "over 90 days")
 _SPAN_ENDS = [days * _DAY for days in (1, 7, 30, 90)]
@@ -42,18 +45,18 @@ class ScorecardScope:
     project_id: int
     runs: tuple[int, ...] | None = None
 
-    def select(self, statement: str, **parameters: Any) -> list[tuple[Any, ...]]:
+    def select(self, statement: str, **parameters: Any) -> list[SqlRow]:
         parameters |= {
             "project": self.project_id,
             "runs": None if self.runs is None else list(self.runs),
             "severities": [severity.value for severity in Severity],
+            "severity_at_place": _SEVERITY_AT_PLACE,
             "spans": list(SPANS),
             "span_ends": _SPAN_ENDS,
             "now": timezone.now(),
         }
-        with connection.cursor() as cursor:
-            cursor.execute(f"WITH {load_sql('prelude')}, {load_sql('opinions')} {statement}", parameters)
-            return list(cursor.fetchall())
+        events = f"events_not_undone AS NOT MATERIALIZED {EVENTS_NOT_UNDONE}"
+        return run_named_sql(f"WITH {load_sql('prelude')}, {load_sql('opinions')}, {events} {statement}", parameters)
 
 
 @cache

@@ -64,7 +64,7 @@ def finding_json(record: FindingRecord) -> dict[str, object]:
         "state": finding.state,
         "flag": finding.flag or None,
         "presence": finding.presence,
-        "presence_reason": case.track.presence_reason or None,
+        "presence_reason": case.track.absence_sentence or None,
         "branch": finding.branch or None,
         "merged_into": finding.merged_into_id,
         "version": finding.version,

@@ -2,10 +2,7 @@
 SELECT finding_id, seconds, (%(spans)s::text[])[width_bucket(seconds, %(span_ends)s::float8[]) + 1] AS took
 FROM (
     SELECT f.id AS finding_id, greatest(extract(epoch FROM min(e.at) - f.created_at)::float8, 0) AS seconds
-    FROM findings_finding AS f JOIN findings_event AS e ON e.finding_id = f.id AND e.action IN ('promote', 'reject')
-    WHERE f.project_id = %(project)s AND NOT EXISTS (
-        SELECT FROM findings_event AS undo
-        WHERE undo.finding_id = f.id AND undo.action = 'undo' AND undo.data->'undoes' = to_jsonb(e.id)
-    )
+    FROM findings_finding AS f JOIN events_not_undone AS e ON e.finding_id = f.id AND e.action IN ('promote', 'reject')
+    WHERE f.project_id = %(project)s
     GROUP BY f.id
 ) AS firsts

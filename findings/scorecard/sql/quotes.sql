@@ -1,4 +1,5 @@
 -- One row for each quote that was checked against source. An exhibit that was not found has an excerpt only if it quoted.
+-- 'repaired' is `PlacedExhibit.repaired`: the claimed lines miss the real ones. A test holds the two together.
 SELECT said.finding_id, tool, model, prompt, run,
     CASE WHEN e->>'status' IN ('absent', 'no_file') THEN 'invented'
         WHEN e->>'status' <> 'anchored' THEN 'unplaced'

@@ -1,15 +1,13 @@
-import ast
-import inspect
-
 import pytest
 
 from findings.importing.options import ImportOptions
-from findings.importing.tracking import LATE
+from findings.publishing.exports.finding_records import finding_json, records
 from findings.queue.filters import ABSENCES, BLANK
 from findings.triage.actions.assign import assign
+from findings.triage.actions.merge import merge
 from tests.support.desk import ENTRY, claim, exhibit, php, verdict
 from tests.support.queues import file, note, titles
-from verifier import presence
+from verifier.presence import AbsenceReason
 
 
 def test_each_filter_lets_through_its_own_findings_only(desk):
@@ -86,13 +84,24 @@ def test_the_reason_for_an_absence_is_a_filter(desk):
 
 
 def test_every_reason_that_an_import_can_give_has_exactly_one_filter():
-    calls = [node for node in ast.walk(ast.parse(inspect.getsource(presence))) if isinstance(node, ast.Call)]
-    said = [call.args[-1] for call in calls if getattr(call.func, "id", "") in ("Judgement", "_unreported")]
-    starts = [getattr(each, "values", [each])[0] for each in said]
-    reasons = [LATE, *(each.value for each in starts if isinstance(each, ast.Constant))]
-    filters = [key for reason in reasons for key, absence in ABSENCES.items() if reason.startswith(absence.start)]
-    assert sorted(filters) == sorted(ABSENCES)
-    assert len(reasons) == len(filters)
+    filtered = [(reason, absence.presence) for absence in ABSENCES.values() for reason in absence.reasons]
+    assert sorted(filtered) == sorted((reason, reason.presence) for reason in AbsenceReason)
+
+
+def test_a_gone_finding_that_a_merged_one_keeps_in_the_queue_is_listed_as_gone_though_suppressed(desk):
+    file(desk, note("Kept", "a.py", suppressed=True), note("Alone", "b.py", suppressed=True))
+    found = file(desk, note("Merged", "a.py"), tool="other")
+    desk.act(merge, found["Merged"], other=found["Kept"].pk)
+    file(desk, options=ImportOptions(full=True))
+    assert titles(desk) == titles(desk, presence="gone") == titles(desk, presence="no_source") == ["Kept"]
+
+
+def test_a_branchs_finding_that_a_merged_one_keeps_in_the_queue_is_listed_on_its_branch_though_suppressed(desk):
+    suppressed = [note("Kept", "a.py", suppressed=True), note("Alone", "b.py", suppressed=True)]
+    file(desk, *suppressed, options=ImportOptions(branch="topic"))
+    found = file(desk, note("Merged", "a.py"), tool="other")
+    desk.act(merge, found["Merged"], other=found["Kept"].pk)
+    assert titles(desk) == titles(desk, branch="topic") == ["Kept"]
 
 
 @pytest.mark.parametrize(("change", "expected"), [("", ["A", "C"]), ("new", ["C"]), ("gone", ["B"])])
@@ -102,3 +111,11 @@ def test_a_run_lists_its_findings_by_what_it_meant_for_them(desk, monkeypatch, l
     file(desk, note("A", "a.py"), note("B", "b.py"))
     file(desk, note("A", "a.py"), note("C", "c.py"), options=ImportOptions(full=True))
     assert titles(desk, run=desk.project.runs.latest("id").pk, change=change) == expected
+
+
+def test_the_page_and_the_export_give_the_reason_for_an_absence_as_a_sentence(desk, signed_in):
+    finding = desk.finding()
+    desk.scan()
+    sentence = "The run does not say that it examined this file."
+    assert sentence in signed_in("viewer").get(f"/findings/{finding.pk}/").text
+    assert [finding_json(each)["presence_reason"] for each in records(desk.project.findings.all())] == [sentence]

@@ -5,6 +5,7 @@ import pytest
 from django.utils import timezone
 from msgspec import to_builtins
 
+from findings.importing.options import ImportOptions
 from findings.jobs.runner import run_job
 from findings.models import Finding, Run, Unknown
 from findings.models.remediation import Proposal, Ratification
@@ -16,8 +17,10 @@ from findings.scorecard.figures import FindingCount, Rate
 from findings.scorecard.sql_queries import ScorecardScope
 from findings.scorecard.tool_stats import _accuracy_rating
 from findings.triage.actions.downgrade import downgrade
+from findings.triage.actions.merge import merge
 from findings.triage.actions.reject import reject
 from findings.triage.actions.undo import undo
+from tests.support.queues import file, note, titles
 from tests.support.scored import card, finding, fraction, numbers, on, report, verdicts
 from verifier.vocabulary import FailedGate, Severity
 
@@ -196,6 +199,34 @@ def test_the_teams_figures_leave_out_a_decision_that_was_undone(desk):
     team = card(desk).team
     assert (numbers(team.time_to_decision), round(team.median_seconds_to_decision / 86400)) == ({"7 to 30 days": 1}, 10)
     assert [numbers(row) for row in team.backlog.values()] == [{"high": 1}, {}, {"low": 1}, {}, {}]
+
+
+def test_the_backlog_counts_a_gone_finding_that_a_merged_one_keeps_in_the_queue(desk):
+    file(desk, note("Kept", "a.py"), note("Alone", "b.py"))
+    found = file(desk, note("Merged", "a.py"), tool="other")
+    desk.act(merge, found["Merged"], other=found["Kept"].pk)
+    file(desk, options=ImportOptions(full=True))
+    assert titles(desk) == ["Kept"]
+    assert numbers(card(desk).team.backlog["under a day"]) == {"high": 1}
+
+
+def test_the_backlog_goes_by_the_severity_that_a_person_decided(desk):
+    report(desk, on(2, severity="critical"), on(3, severity="critical"), on(4, severity="info", quote="made_up();"))
+    desk.act(downgrade, finding(desk, 2), severity=Severity.MEDIUM, reason="Unlikely.")
+    assert numbers(card(desk).team.backlog["under a day"]) == {"critical": 1, "medium": 1, "info": 1}
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "repaired"),
+    [(18, 19, True), (19, 20, False), (20, 21, False), (21, 22, False), (22, 23, True), (None, None, False)],
+)
+def test_the_scorecard_and_the_exhibit_agree_on_which_quote_was_repaired(desk, start, end, repaired):
+    claim = on(20, quote="$step_20 = 20;\n$step_21 = 21;")
+    claim["exhibits"][0] |= {"start_line": start, "end_line": end}
+    report(desk, claim)
+    (exhibit,) = desk.case(finding(desk, 20)).exhibits
+    assert exhibit.exhibit.repaired is repaired
+    assert numbers(card(desk).reviewers[0].quotes) == {"repaired" if repaired else "anchored": 1}
 
 
 def test_a_large_project_reads_a_dated_snapshot_that_one_job_renews(desk, monkeypatch):
