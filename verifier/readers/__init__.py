@@ -14,8 +14,6 @@ from verifier.readers.unpacking import STANDARD_INPUT, ReportInput, open_bytes, 
 from verifier.report import Report
 from verifier.text import storable
 
-__all__ = ["join_runs", "read_bytes", "read_report", "read_reports"]
-
 
 def read_report(path: Path, *, name: str = "", scope: str = "") -> Report:
     """A file, a folder, an archive of one, or `-` for standard input. `scope` replaces the scope of every run."""

@@ -2,9 +2,10 @@
 
 import json
 import shutil
+import tempfile
 from pathlib import Path
 
-from verifier.readers import read_bytes, read_report
+from verifier.readers import read_report
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -13,12 +14,20 @@ def sample(name):
     return json.loads((SAMPLES / name).read_text())
 
 
+def read_saved(name, data):
+    """Reads these bytes as a report file of that name."""
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        return read_report(Path(file.name), name=name)
+
+
 def run_of(value):
     """The one run of a path, of text or of a JSON value."""
     if isinstance(value, Path):
         (run,) = read_report(value).runs
     else:
-        (run,) = read_bytes("report", (value if isinstance(value, str) else json.dumps(value)).encode()).runs
+        (run,) = read_saved("report", (value if isinstance(value, str) else json.dumps(value)).encode()).runs
     return run
 
 

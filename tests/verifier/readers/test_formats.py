@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from tests.verifier.readers.reading import SAMPLES, run_of, sample, verdicts
+from tests.verifier.readers.reading import SAMPLES, read_saved, run_of, sample, verdicts
 from verifier import limits
 from verifier.checking import check_run
 from verifier.errors import BadInput
-from verifier.readers import read_bytes, read_report, read_reports
+from verifier.readers import read_report, read_reports
 
 RUN = (SAMPLES / "run.json").read_text()
 FORMATS = {
@@ -25,7 +25,7 @@ FORMATS = {
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_a_format_is_found_by_shape_in_any_encoding(name, encoding):
     text = (SAMPLES / name).read_text(encoding="utf-8")
-    (run,) = read_bytes("report", text.replace("\n", "\r\n").encode(encoding)).runs
+    (run,) = read_saved("report", text.replace("\n", "\r\n").encode(encoding)).runs
     assert (run.format, run) == (FORMATS[name], run_of(text))
 
 

@@ -11,10 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.verifier.readers.reading import SAMPLES
+from tests.verifier.readers.reading import SAMPLES, read_saved
 from verifier.checking import check_report
 from verifier.errors import BadInput
-from verifier.readers import read_bytes
 from verifier.sources import open_source
 
 FILES = {
@@ -71,7 +70,7 @@ def tarred(files):
 
 def assert_storable_or_refused(data):
     try:
-        report = read_bytes("report", data)
+        report = read_saved("report", data)
     except BadInput as refusal:
         assert b"\0" not in str(refusal).encode()
         return

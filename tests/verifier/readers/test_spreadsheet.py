@@ -1,8 +1,7 @@
 import pytest
 
-from tests.verifier.readers.reading import SAMPLES, places, run_of
+from tests.verifier.readers.reading import SAMPLES, places, read_saved, run_of
 from verifier.errors import BadInput
-from verifier.readers import read_bytes
 from verifier.report import Component
 
 AUDIT = (SAMPLES / "audit.csv").read_text(encoding="utf-8")
@@ -19,7 +18,7 @@ def test_an_audits_row_is_a_discovery_and_its_other_columns_join_the_claim():
 
 def test_a_sheet_saved_by_a_spreadsheet_reads_like_the_clean_one():
     saved = "[Confidential] Audit\r\n\r\n" + AUDIT.replace("Title,Severity", "TITLE,severity").replace("\n", "\r\n")
-    assert read_bytes("audit.txt", (saved + "Total,,,,7\r\n").encode("utf-16")).runs == (run_of(AUDIT),)
+    assert read_saved("audit.txt", (saved + "Total,,,,7\r\n").encode("utf-16")).runs == (run_of(AUDIT),)
 
 
 def test_nessus_gives_one_discovery_for_each_host_with_its_cve():
@@ -82,4 +81,4 @@ def test_a_doubtful_row_is_named(row, status, warning):
 
 def test_a_table_of_something_else_is_refused():
     with pytest.raises(BadInput, match="no header row of findings"):
-        read_bytes("staff.csv", b"name,desk\nKim,4\n")
+        read_saved("staff.csv", b"name,desk\nKim,4\n")

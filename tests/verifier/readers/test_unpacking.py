@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
-from tests.verifier.readers.reading import SAMPLES
+from tests.verifier.readers.reading import SAMPLES, read_saved
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.readers import read_bytes, read_report
+from verifier.readers import read_report
 
 SARIF = (SAMPLES / "scan.sarif").read_bytes()
 
@@ -22,7 +22,7 @@ def zipped(files):
 
 
 def test_a_gzipped_report_is_the_same_report():
-    assert read_bytes("scan", gzip.compress(SARIF)) == read_bytes("scan", SARIF)
+    assert read_saved("scan", gzip.compress(SARIF)) == read_saved("scan", SARIF)
 
 
 @pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "bztar", "xztar"])
@@ -36,7 +36,7 @@ def test_an_archive_of_a_folder_is_the_same_report(tmp_path, folder, kind):
 def test_a_folder_of_reports_gives_a_run_for_each_tool_and_passes_over_other_files():
     files = {"a.sarif.gz": gzip.compress(SARIF), "b.json": (SAMPLES / "claude.json").read_bytes()}
     others = {"package.json": "{}", "notes.md": "Hi", "._b.json": "\0", "node_modules/x.json": "{", "../c.json": "{"}
-    runs = read_bytes("all.zip", zipped(files | others)).runs
+    runs = read_saved("all.zip", zipped(files | others)).runs
     assert [(run.tool.name, run.status) for run in runs] == [
         ("Scanner", "completed"),
         ("Claude Code security review", "completed"),
@@ -44,7 +44,7 @@ def test_a_folder_of_reports_gives_a_run_for_each_tool_and_passes_over_other_fil
 
 
 def test_a_broken_file_in_a_folder_makes_its_runs_partial():
-    (run,) = read_bytes("all.zip", zipped({"a.sarif": SARIF, "b.sarif": SARIF[:99]})).runs
+    (run,) = read_saved("all.zip", zipped({"a.sarif": SARIF, "b.sarif": SARIF[:99]})).runs
     assert run.status == "partial"
     assert run.warnings == ("all.zip/b.sarif is cut off: its JSON ends before it is complete; skipped",)
 
@@ -63,7 +63,7 @@ BAD = {
 @pytest.mark.parametrize("cause", BAD)
 def test_a_bad_wrapping_names_the_cause(cause):
     with pytest.raises(BadInput, match=cause):
-        read_bytes("upload", BAD[cause])
+        read_saved("upload", BAD[cause])
 
 
 def test_a_missing_folder_is_named(tmp_path):
@@ -82,9 +82,9 @@ def test_a_missing_folder_is_named(tmp_path):
 )
 def test_the_size_limit_counts_what_is_unpacked(monkeypatch, pack):
     monkeypatch.setattr(limits, "REPORT_BYTES", len(SARIF))
-    assert read_bytes("upload", pack(SARIF)).runs[0].status == "completed"
+    assert read_saved("upload", pack(SARIF)).runs[0].status == "completed"
     with pytest.raises(BadInput, match="larger than the limit"):
-        read_bytes("upload", pack(SARIF + b" "))
+        read_saved("upload", pack(SARIF + b" "))
 
 
 def test_a_file_past_the_real_limit_is_refused_unread(tmp_path):
@@ -95,12 +95,12 @@ def test_a_file_past_the_real_limit_is_refused_unread(tmp_path):
 
 
 def test_a_report_that_stands_twice_in_a_folder_is_filed_once():
-    (run,) = read_bytes("all.zip", zipped({"a.sarif": SARIF, "a.sarif.gz": gzip.compress(SARIF)})).runs
+    (run,) = read_saved("all.zip", zipped({"a.sarif": SARIF, "a.sarif.gz": gzip.compress(SARIF)})).runs
     assert len(run.discoveries) == 1
 
 
 def test_a_harnesss_drafts_and_test_inputs_are_not_read():
     findings = (SAMPLES / "cloudflare/findings.json").read_bytes()
     drafts = {"agents/a/candidates.json": '[{"title": "T", "severity": "low"}]', "agents/a/payload.json": "{"}
-    (run,) = read_bytes("run.zip", zipped({"findings.json": findings} | drafts)).runs
+    (run,) = read_saved("run.zip", zipped({"findings.json": findings} | drafts)).runs
     assert (run.status, len(run.discoveries), run.warnings) == ("completed", 3, ())
