@@ -8,7 +8,10 @@ import statistics
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.http import HttpResponse
 
 from bench.ledger import scratch_ledger, seconds
 
@@ -21,7 +24,7 @@ FILTERS = (
     *("presence=gone", "presence=unreported", "presence=unexamined", "branch=topic", "run=1", "hidden=1"),
 )
 
-Request = Callable[[], Any]
+PageRequest = Callable[[], HttpResponse]
 
 
 class Cost(NamedTuple):
@@ -40,7 +43,7 @@ def main() -> None:
         report([(ledger, requests(ledger)) for ledger in ledgers], given.repeats)
 
 
-def make_ledgers(findings: int) -> list[Any]:
+def make_ledgers(findings: int) -> list[BaseDatabaseWrapper]:
     """A connection to each of two databases: a small ledger and a large one."""
     from django.contrib.auth.models import User
     from django.db import connections
@@ -65,7 +68,7 @@ def make_ledgers(findings: int) -> list[Any]:
 
 
 @contextmanager
-def using(ledger: Any) -> Iterator[None]:
+def using(ledger: BaseDatabaseWrapper) -> Iterator[None]:
     from django.db import connections
 
     before, connections["default"] = connections["default"], ledger
@@ -75,7 +78,7 @@ def using(ledger: Any) -> Iterator[None]:
         connections["default"] = before
 
 
-def requests(ledger: Any) -> dict[str, Request]:
+def requests(ledger: BaseDatabaseWrapper) -> dict[str, PageRequest]:
     from django.contrib.auth.models import User
     from django.test import Client
 
@@ -108,7 +111,7 @@ def requests(ledger: Any) -> dict[str, Request]:
     }
 
 
-def measure(sides: list[tuple[Any, Request]], repeats: int) -> list[Cost]:
+def measure(sides: list[tuple[BaseDatabaseWrapper, PageRequest]], repeats: int) -> list[Cost]:
     from django.test.utils import CaptureQueriesContext
 
     times: list[list[float]] = [[] for _ in sides]
@@ -125,7 +128,7 @@ def measure(sides: list[tuple[Any, Request]], repeats: int) -> list[Cost]:
     return costs
 
 
-def report(sides: list[tuple[Any, dict[str, Request]]], repeats: int) -> None:
+def report(sides: list[tuple[BaseDatabaseWrapper, dict[str, PageRequest]]], repeats: int) -> None:
     """A filter that fills a page at one size may find a few rows at the other, so both ratios are printed."""
     (small, of_small), (large, of_large) = sides
     print(f"{'':28}{'small ms':>9}{'large ms':>9}{'to same':>9}{'to queue':>9}{'target':>8}{'queries':>9}{'KB':>5}")

@@ -23,7 +23,7 @@ class ProjectAccess:
     user: User
     project: Project
     role: MemberRole
-    withheld: MemberRole | None = None  # The role that they will have again once they set up a second factor.
+    withheld: MemberRole | None = None  # Their full role, which applies again once they set up a second factor.
 
     def require(self, needed: MemberRole) -> "ProjectAccess":
         if self.withheld and self.withheld.covers(needed) and not self.role.covers(needed):
@@ -66,13 +66,13 @@ def authorize(user: User, project: Project, role: str | None, needed: MemberRole
 
 
 def second_factors() -> QuerySet[Authenticator]:
-    """Each session of a person who has one has passed it: sign-in asks for it, and setting it up ends the others."""
+    """Having one proves that a session used it: sign-in asks for it, and setting it up ends all other sessions."""
     factors: QuerySet[Authenticator] = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
     return factors
 
 
 def has_second_factor(user: User) -> bool:
-    """Asked once for each loaded user, which is once for each request."""
+    """Cached on the user object, so it costs at most one query per request."""
     if "has_second_factor" not in vars(user):
         vars(user)["has_second_factor"] = second_factors().filter(user=user).exists()
     return bool(vars(user)["has_second_factor"])
@@ -85,7 +85,7 @@ def access_project(user: User, slug: str, needed: MemberRole = MemberRole.VIEWER
 
 
 def access_finding(user: User, finding_id: int, *, lock: bool = False) -> tuple[ProjectAccess, Finding]:
-    """With `lock`, inside a transaction: other decisions wait, and an import's foreign keys do not."""
+    """`lock` needs a transaction. It makes other decisions wait, but not an import's foreign key checks."""
     findings = (_FOR_UPDATE if lock else _FOR_READING).filter(pk=min(finding_id, LARGEST_ID))
     for finding in findings.annotate(role=role_subquery(user, "project")):
         return authorize(user, finding.project, finding.role), finding
@@ -124,13 +124,13 @@ def accessible_projects(user: User) -> list[ProjectAccess]:
 
 
 def project_members(project: Project, at_least: MemberRole = MemberRole.VIEWER) -> QuerySet[User]:
-    """The active people who hold a role, by name, each with it as `role`."""
+    """Active members with at least this role, sorted by name, each annotated with `role`."""
     holds = Q(memberships__project=project, memberships__role__in=at_least.and_above())
     return User.objects.filter(holds, is_active=True).annotate(role=F("memberships__role")).order_by("username")
 
 
 def assignee_named(project: Project, name: str, *, by: User) -> User:
-    """An administrator is no member, and can still take work on."""
+    """Anyone may name themselves, because an administrator can take work without being a member."""
     person = by if name == by.username else project_members(project, MemberRole.TESTER).filter(username=name).first()
     if person is None:
         raise Refused(f"{name} is not a tester, reviewer, approver or owner of this project.")

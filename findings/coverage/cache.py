@@ -1,7 +1,7 @@
-"""Keeps each folder's coverage, so that a page costs the same whatever the size of the tree.
+"""Caches each folder's coverage, so that a page costs the same whatever the size of the tree.
 
-An import does nothing for it. The summary names the run that it was made after, and is made again by the sweep, or by
-the first reader who finds it out of date.
+An import does not update the cache. Each page records the latest run that it includes, and is rebuilt by the sweep
+or by the first reader who finds it out of date.
 """
 
 import msgspec
@@ -28,7 +28,7 @@ _REPLACE_PAGES = """
 def coverage(
     project: Project, folder: str = "", *, tool: str = "", scope: str | None = None, page: int = 1
 ) -> CoverageReport:
-    """Of the main branch: by all tools, or by one. Raises `NotFound` for a folder, page or tool that it lacks."""
+    """The main branch's coverage by all tools, or by one. Raises `NotFound` for an unknown folder, page or tool."""
     folder = folder.strip("/") + "/" if folder.strip("/") else ""
     overview, wanted = _page_key(tool, scope), _page_key(tool, scope, folder, page)
     as_of = main_runs(project.pk).order_by("-id").values_list("id", flat=True).first() or 0
@@ -45,7 +45,7 @@ def coverage(
 
 
 def refresh_stale() -> None:
-    """For the sweep, so that a reader seldom waits."""
+    """Rebuilds outdated caches. The sweep calls this, so that a reader seldom waits."""
     runs = Run.objects.filter(project=OuterRef("pk"), branch="").exclude(origin=RunOrigin.ANALYST)
     fresh = CoveragePage.objects.filter(project=OuterRef("pk"), as_of=OuterRef("as_of"), key=_page_key("", None))
     projects = Project.objects.annotate(as_of=Subquery(runs.order_by("-id").values("id")[:1]))

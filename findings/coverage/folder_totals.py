@@ -28,8 +28,8 @@ class _FolderTotal:
 
 def folder_pages(survey: CoverageSurvey) -> Iterator[FolderPage]:
     """Every page of every folder, the deepest first."""
-    elsewhere = survey.gaps_elsewhere()
-    sums = defaultdict(_FolderTotal, {"": _FolderTotal(gaps=elsewhere, gap_count=len(elsewhere))})
+    outside = survey.gaps_outside_tree()
+    sums = defaultdict(_FolderTotal, {"": _FolderTotal(gaps=outside, gap_count=len(outside))})
     for path, figures, listed in survey.files():
         parent, name = _split(path)
         gaps = [listed] if listed.state.is_gap else []

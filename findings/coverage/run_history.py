@@ -18,7 +18,7 @@ from verifier.review.question_records import PassKind, QuestionOutcome
 from verifier.sources import PinnedFile
 from verifier.vocabulary import RunStatus
 
-MAX_RUNS_READ = 100  # Of each tool and scope.
+MAX_RUNS_READ = 100  # For each tool and scope.
 
 _decode_pinned = msgspec.json.Decoder(list[PinnedFile]).decode
 _decode_examined = msgspec.json.Decoder(list[Examined]).decode
@@ -30,7 +30,7 @@ _QUESTIONS = """
 
 
 def main_runs(project_id: int) -> QuerySet[Run]:
-    """An analyst's run is one person's claim, and says nothing of coverage."""
+    """The main branch's runs, without analysts' own: those hold one manual finding and state no coverage."""
     return Run.objects.filter(project_id=project_id, branch="").exclude(origin=RunOrigin.ANALYST)
 
 
@@ -49,7 +49,7 @@ class RunHistory:
         self.runs: list[Run] = []
         self.series: dict[tuple[str, str], list[Run]] = defaultdict(list)  # Newest first.
         self.capped = {(run.tool, run.scope) for run in found if run.age > MAX_RUNS_READ}
-        self.whole = {run.pk for run in found if run.whole}  # Not a review of named files only.
+        self.whole_scope_runs = {run.pk for run in found if run.whole}  # Not a review of named files only.
         for run in found:
             later = self.series[run.tool, run.scope]
             if later and examined_all(later[-1]):
@@ -62,16 +62,16 @@ class RunHistory:
         self.gaps = self._load_gaps()
         self.questions = self._load_questions()
 
-    def pinned(self, chunks: Sequence[str]) -> Iterator[PinnedFile]:
+    def pinned_files(self, chunks: Sequence[str]) -> Iterator[PinnedFile]:
         for digest in chunks:
             if digest not in self._decoded:
                 self._decoded[digest] = _decode_pinned(zlib.decompress(self._packed[digest]))
             yield from self._decoded[digest]
 
     def hashes(self, source: PinnedSource) -> dict[str, str]:
-        return {file.path: file.sha256 for file in self.pinned(source.files)}
+        return {file.path: file.sha256 for file in self.pinned_files(source.files)}
 
-    def examined(self, chunk: str) -> list[Examined]:
+    def examined_files(self, chunk: str) -> list[Examined]:
         return _decode_examined(zlib.decompress(self._packed[chunk]))
 
     def _load_chunks(self) -> dict[str, bytes | memoryview]:
@@ -85,7 +85,7 @@ class RunHistory:
         """A run on the whole scope replaces the gaps of those before it."""
         current: list[Run] = []
         for runs in self.series.values():
-            current += runs[: len(list(takewhile(lambda run: run.pk not in self.whole, runs))) + 1]
+            current += runs[: len(list(takewhile(lambda run: run.pk not in self.whole_scope_runs, runs))) + 1]
         rows = Gap.objects.filter(run__in=[run for run in current if run.gap_count]).order_by("id")
         gaps = defaultdict(list)
         for run_id, path, kind, detail in rows.values_list("run", "path", "kind", "detail"):
@@ -93,7 +93,7 @@ class RunHistory:
         return gaps
 
     def _load_questions(self) -> dict[int, list[tuple[PassKind, list[Examined]]]]:
-        """Of reviews made here. A question that was put again is listed once, and a verifier's adds no depth."""
+        """For Proofdesk's own reviews. A repeated question counts once, and a verifier's question not at all."""
         questions = defaultdict(list)
         if reviews := [run.pk for run in self.runs if run.origin == RunOrigin.REVIEW]:
             answered = [outcome.value for outcome in QuestionOutcome if outcome.answered]
@@ -103,5 +103,5 @@ class RunHistory:
 
 
 def examined_all(run: Run) -> bool:
-    """On the word of whoever imported it. That counts only for a run that finished, on a source that is known."""
+    """Whether the run was imported with `--full`. That counts only if it completed and has a pinned source."""
     return run.full and run.status == RunStatus.COMPLETED and run.source is not None

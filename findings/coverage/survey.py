@@ -15,56 +15,56 @@ class CoverageSurvey:
 
     def __init__(self, history: RunHistory, tool: str = "", scope: str | None = None) -> None:
         self._history = history
-        self._alike: dict[tuple[str, str], bool] = {}
+        self._same_tree_cache: dict[tuple[str, str], bool] = {}
         self._chosen = [key for key in history.series if tool in ("", key[0]) and scope in (None, key[1])]
         self._tree_run = self._choose_tree()
         self._tree = self._tree_run.source if self._tree_run else None
         self._hashes = history.hashes(self._tree) if self._tree else {}
-        self._accounts = {
+        self._by_tool = {
             key: ToolCoverage(history, runs, self._tree, self._hashes)
             for key in self._chosen
             if (runs := self._on_this_tree(history.series[key]))
         }
-        self.stated = any(account.stated for account in self._accounts.values())
+        self.stated = any(of_tool.stated for of_tool in self._by_tool.values())
 
     def state(self, path: str) -> FileState:
-        return self.judge(path)[0]
+        return self.state_with_detail(path)[0]
 
     def examined(self, path: str) -> bool | None:
-        """Whether it was in view, alone or in a bundle, as it is now. None where that is not stated."""
+        """Whether the file's current content was examined, alone or in a bundle. None if no run states coverage."""
         state = self.state(path)
         return None if state is FileState.NOT_STATED else state.reached
 
-    def judge(self, path: str) -> tuple[FileState, str]:
-        """With a gap's detail."""
-        said = []
-        for account in self._accounts.values():
-            state = account.states.get(path)
+    def state_with_detail(self, path: str) -> tuple[FileState, str]:
+        """The detail is empty unless the file lies in a gap."""
+        states = []
+        for of_tool in self._by_tool.values():
+            state = of_tool.states.get(path)
             if state and state.reached:
-                said.append((state, ""))
-            elif gap := account.gaps.over(path):
-                said.append((gap.state, gap.detail))
+                states.append((state, ""))
+            elif gap := of_tool.gaps.covering(path):
+                states.append((gap.state, gap.detail))
             elif state:
-                said.append((state, ""))
-        if not said:
+                states.append((state, ""))
+        if not states:
             return FileState.UNEXAMINED if self.stated else FileState.NOT_STATED, ""
-        return min(said, key=lambda each: each[0].rank)
+        return min(states, key=lambda each: each[0].rank)
 
     def files(self) -> Iterator[tuple[str, CoverageTotals, CoverageGap]]:
-        accounts = self._accounts.values()
+        tools = self._by_tool.values()
         for path in self._paths:
-            state, detail = self.judge(path)
+            state, detail = self.state_with_detail(path)
             figures = CoverageTotals({state: 1})
             if state.reached:
-                figures.questions = sum(account.questions.get(path, 0) for account in accounts)
+                figures.questions = sum(of_tool.questions.get(path, 0) for of_tool in tools)
                 figures.asked_once = int(figures.questions == 1)
-                figures.units = sum(account.units.get(path, 0) for account in accounts)
+                figures.units = sum(of_tool.units.get(path, 0) for of_tool in tools)
             yield path, figures, CoverageGap(path, state, detail)
 
-    def gaps_elsewhere(self) -> list[CoverageGap]:
-        """Those that name no file of the tree, such as a hint that could not be resolved."""
-        named = [account.gaps for account in self._accounts.values() if account.gaps.named]
-        placed = {gaps.over(path) for gaps in named for path in self._paths} if named else set()
+    def gaps_outside_tree(self) -> list[CoverageGap]:
+        """Gaps that name no file of the tree, such as a hint that could not be resolved."""
+        named = [of_tool.gaps for of_tool in self._by_tool.values() if of_tool.gaps.named]
+        placed = {gaps.covering(path) for gaps in named for path in self._paths} if named else set()
         return list(dict.fromkeys(gap for gaps in named for gap in gaps.named.values() if gap not in placed))
 
     def overview(self) -> CoverageOverview:
@@ -80,17 +80,17 @@ class CoverageSurvey:
     def _paths(self) -> list[str]:
         if self._tree:
             return list(self._hashes)
-        return sorted({path for account in self._accounts.values() for path in account.states} - {""})
+        return sorted({path for of_tool in self._by_tool.values() for path in of_tool.states} - {""})
 
     def _series(self, key: tuple[str, str]) -> ToolSummary:
-        runs, account, reached = self._history.series[key], self._accounts.get(key), None
-        if account is None:
+        runs, of_tool, reached = self._history.series[key], self._by_tool.get(key), None
+        if of_tool is None:
             statement = Statement.OTHER_TREE
-        elif not account.stated:
+        elif not of_tool.stated:
             statement = Statement.NOT_STATED
         else:
             statement = Statement.FULL if any(map(examined_all, runs)) else Statement.LISTED
-            reached = sum(account.states.get(path, FileState.UNEXAMINED).reached for path in self._paths)
+            reached = sum(of_tool.states.get(path, FileState.UNEXAMINED).reached for path in self._paths)
         return ToolSummary(
             tool=key[0],
             scope=key[1],
@@ -102,9 +102,9 @@ class CoverageSurvey:
         )
 
     def _choose_tree(self) -> Run | None:
-        """The newest source of the tree that the chosen runs last scanned. A rerun only reopens an older one."""
+        """The run with the newest source of the tree that the chosen tools scanned. Reruns reuse an older source."""
         pinned = [run for run in self._history.runs if run.source]
-        pinned.sort(key=lambda run: run.job_id is not None and run.pk not in self._history.whole)
+        pinned.sort(key=lambda run: run.job_id is not None and run.pk not in self._history.whole_scope_runs)
         own = next((run.source for run in pinned if (run.tool, run.scope) in self._chosen), None)
         return next((run for run in pinned if own is None or self._same_tree(run.source, own)), None)
 
@@ -113,13 +113,13 @@ class CoverageSurvey:
         return runs if self._same_tree(latest, self._tree) else []
 
     def _same_tree(self, one: PinnedSource | None, other: PinnedSource | None) -> bool:
-        """At least half of the smaller one's files stand in both, by path."""
+        """Whether at least half of the smaller source's paths occur in both."""
         if one is None or other is None or one.digest == other.digest:
             return True
-        if (one.digest, other.digest) not in self._alike:
+        if (one.digest, other.digest) not in self._same_tree_cache:
             shared = self._history.hashes(one).keys() & self._history.hashes(other).keys()
-            self._alike[one.digest, other.digest] = 2 * len(shared) >= min(one.file_count, other.file_count)
-        return self._alike[one.digest, other.digest]
+            self._same_tree_cache[one.digest, other.digest] = 2 * len(shared) >= min(one.file_count, other.file_count)
+        return self._same_tree_cache[one.digest, other.digest]
 
 
 def survey_of_run(run: Run) -> CoverageSurvey:

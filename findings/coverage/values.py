@@ -1,4 +1,4 @@
-"""The values that coverage is told in."""
+"""The values that describe coverage."""
 
 from msgspec import Struct
 
@@ -46,11 +46,11 @@ _LABELS = {
 
 
 class CoverageTotals(Struct, omit_defaults=True, gc=False):
-    """Of one file, or summed over a folder."""
+    """The coverage of one file, or the sum over a folder."""
 
     states: dict[FileState, int] = {}
     questions: int = 0  # A question about a bundle counts once for each of its files.
-    asked_once: int = 0  # Files.
+    asked_once: int = 0  # The number of files with exactly one question.
     units: int = 0  # Entry points that had a question of their own.
 
     def add(self, other: "CoverageTotals") -> None:
@@ -70,7 +70,7 @@ class CoverageTotals(Struct, omit_defaults=True, gc=False):
 
     @property
     def percent(self) -> int | None:
-        """Breadth, rounded down so that 100 means all. None where it is not stated."""
+        """The share of files examined, rounded down so that 100 means all. None if no run states coverage."""
         return 100 * self.reached // self.files if self.files and FileState.NOT_STATED not in self.states else None
 
     @property
@@ -84,7 +84,7 @@ class CoverageTotals(Struct, omit_defaults=True, gc=False):
 
 
 class FolderEntry(Struct, omit_defaults=True, gc=False):
-    name: str  # A folder's ends in a slash.
+    name: str  # A folder's name ends in a slash.
     figures: CoverageTotals
     detail: str = ""
 
@@ -94,7 +94,7 @@ class FolderEntry(Struct, omit_defaults=True, gc=False):
 
 
 class CoverageGap(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A gap, by name."""
+    """A file, folder or pattern that was not examined."""
 
     path: str
     state: FileState
@@ -107,7 +107,7 @@ class FolderPage(Struct, frozen=True, kw_only=True):
     entries: list[FolderEntry]  # One page: folders, then files, by name.
     page: int = 1
     pages: int = 1
-    gaps: list[CoverageGap]  # The most important, of all that lie under it.
+    gaps: list[CoverageGap]  # The most important gaps anywhere under this folder.
     gap_count: int
 
 

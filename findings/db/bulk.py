@@ -23,7 +23,7 @@ def digest_of(value: object) -> str:
 
 
 def as_array(numbers: Iterable[int]) -> str:
-    """An array literal, which psycopg passes on far faster than a list."""
+    """A PostgreSQL array literal, which psycopg sends far faster than a list."""
     return "{" + ",".join(map(str, numbers)) + "}"
 
 
@@ -37,7 +37,7 @@ def copy_rows(model: type[Model], columns: str, rows: Iterable[Sequence[object]]
 
 
 def reserve_ids(model: type[Model], number: int) -> list[int]:
-    """So that rows which refer to each other can be copied in together."""
+    """Takes ids from the table's sequence, so that rows which refer to each other can be copied in together."""
     if not number:
         return []
     sequence = "(SELECT pg_get_serial_sequence(%s, 'id')::regclass)"
@@ -62,7 +62,7 @@ def run_named_sql(query: str, parameters: Mapping[str, Any]) -> list[SqlRow]:
 
 
 def missing_digests(model: type[Model], project_id: int, digests: Iterable[str]) -> set[str]:
-    """Which of these hexadecimal digests a table that stores things once by digest does not hold yet."""
+    """The hexadecimal digests among these that the project has no row for in this model's table."""
     wanted = set(digests)
     if not wanted:
         return wanted

@@ -1,4 +1,4 @@
-"""PostgreSQL's advisory locks. One ends with its connection, so a killed process holds none."""
+"""PostgreSQL's advisory locks. A lock is released when its connection closes, so a killed process holds none."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,9 +8,9 @@ from django.db import Error, connection
 
 
 class LockKind(IntEnum):
-    IMPORT = 1  # By project: its imports go one after the other.
+    IMPORT = 1  # One for each project, so that its imports run one at a time.
     JOB = 2
-    NUMBERING = 3  # By project: its publications' numbers.
+    NUMBERING = 3  # One for each project, to number its publications and experiments.
     IDENTITY_KEY = 4
     ACCOUNTS = 5
     TABLES = 20  # A migration, a backup or a restore.
@@ -19,7 +19,7 @@ class LockKind(IntEnum):
 
 @contextmanager
 def advisory_lock(lock: LockKind, number: int, *, wait: bool = True) -> Iterator[bool]:
-    """Across transactions. Without `wait`, yields whether the lock was free."""
+    """Holds the lock across transactions. With `wait=False`, yields whether it got the lock."""
     with connection.cursor() as cursor:
         function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
         cursor.execute(f"SELECT {function}(%s, %s)", [int(lock), number])

@@ -13,7 +13,7 @@ _CONNECTION_STATES = ("08", "57P")  # SQLSTATE classes: a broken connection, and
 
 
 def outage_message(error: BaseException | None) -> str:
-    """Empty for any other error. Looks at what led to it too: a failed write often makes the clean-up fail."""
+    """Empty if the error is no outage. Its causes count too, since a failed write often makes the clean-up fail."""
     chain: list[BaseException] = []
     while error and error not in chain:
         chain.append(error)
@@ -37,7 +37,7 @@ def _cause(error: BaseException) -> str:
 
 
 def _own_disk_is_full() -> bool:
-    """PostgreSQL stops outright when its log cannot grow. The embedded one's disk is ours to look at."""
+    """PostgreSQL stops when its log cannot grow. Only the embedded database's disk can be checked from here."""
     from django.conf import settings
 
     folder = getattr(settings, "PROOFDESK_EMBEDDED_DATABASE", None) if settings.configured else None

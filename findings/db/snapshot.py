@@ -8,7 +8,7 @@ from findings.db.bulk import run_sql
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every query inside sees the database at one moment, and nobody waits for it."""
+    """A read-only transaction in which every query sees the same state. It blocks no writer."""
     outermost = not connection.in_atomic_block
     with transaction.atomic():
         if outermost:

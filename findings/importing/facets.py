@@ -1,7 +1,7 @@
 """Facets: what runs said of a finding, copied to its row so that one index can filter and sort the queue.
 
 An import must not hold locks on rows that people decide on. It inserts new findings whole; for known ones it leaves
-`PendingFacets`, which `apply_pending` copies over just after the commit. The sweep does so if the import died first.
+`PendingFacets`, which `apply_pending_facets` copies just after the commit. The sweep does so if the import dies.
 """
 
 from typing import NamedTuple

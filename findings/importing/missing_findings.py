@@ -1,4 +1,4 @@
-"""Judges the known findings that a run leaves out."""
+"""Decides whether each known finding that a run leaves out is gone or only unreported, and why."""
 
 from typing import NamedTuple
 

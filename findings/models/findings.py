@@ -75,7 +75,7 @@ def _queue_index(field: str, condition: Q = _SHOWN, include: list[str] | None = 
 
 
 class Finding(models.Model):
-    """The lasting thing that people decide on. This row is a summary: all of it can be rebuilt from the ledger."""
+    """One weakness across runs, which people decide on. This row is a summary that can be rebuilt from the ledger."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="findings", db_index=False)
     tool = models.TextField()
@@ -94,7 +94,7 @@ class Finding(models.Model):
     added = models.JSONField(null=True)  # Analysts' exhibits by key.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="merged", db_index=False)
 
-    # Facets: copies of what runs said, for the queue to filter and sort. See `findings.facets`.
+    # Facets: copies of what runs said, for the queue to filter and sort. See `findings.importing.facets`.
     title = models.TextField()
     rule = models.TextField(blank=True)
     path = models.TextField(blank=True, db_collation="C")
@@ -107,7 +107,7 @@ class Finding(models.Model):
     verdict = models.TextField(choices=Verdict.choices(), blank=True)
     presence = models.TextField(choices=Presence.choices())
     branch = models.TextField(blank=True)  # Empty once the main branch has reported it.
-    upheld = models.BooleanField(db_default=False)  # A finding that was merged into it is live. See `findings.merges`.
+    upheld = models.BooleanField(db_default=False)  # A finding merged into it is still reported on the main branch.
 
     hidden = models.GeneratedField(expression=_HIDDEN, output_field=models.BooleanField(), db_persist=True)
     place = models.GeneratedField(expression=_PLACE, output_field=models.SmallIntegerField(), db_persist=True)
@@ -122,10 +122,10 @@ class Finding(models.Model):
             _queue_index("evidence"),
             # The path filter, and the search for duplicates.
             models.Index(fields=["project", "path"], name="queue_by_path"),
-            # A plain scanner's new finding enters none of the next eight, so they cost its import nothing.
+            # The partial indexes below hold no new finding of a plain scanner, so they do not slow its import.
             _queue_index("verdict", _SHOWN & ~Q(verdict="")),
             _queue_index("component", _SHOWN & ~Q(component="")),
-            _queue_index("cve", _SHOWN & ~Q(cve=""), include=["version"]),  # A group's size and stamp too.
+            _queue_index("cve", _SHOWN & ~Q(cve=""), include=["version"]),  # Also serves `cve_groups.groups_of`.
             _queue_index("assignee", _SHOWN & Q(assignee__isnull=False)),
             _queue_index("presence", ~Q(presence="present")),
             _queue_index("branch", ~Q(branch="")),
@@ -159,9 +159,9 @@ class Track(models.Model):
     anchoring = models.ForeignKey(Anchoring, models.PROTECT, related_name="+", db_index=False)
     verification = models.ForeignKey(Verification, models.PROTECT, null=True, related_name="+", db_index=False)
     presence_reason = models.TextField(choices=AbsenceReason.choices(), blank=True, db_default="")
-    # The last run that reported it, once a later one has not.
+    # The last run that reported it. Set only while it is gone or unreported.
     last_seen = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
-    reanchored = models.JSONField(null=True)  # Analysts' exhibits by key, as they stand in the latest source.
+    reanchored = models.JSONField(null=True)  # Analysts' exhibits by key, as they were found in the latest source.
 
     class Meta:
         indexes = [

@@ -12,10 +12,10 @@ class Mute(models.Model):
     """Hides findings from the queue until it expires or is lifted. It never touches them."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="mutes")
-    rule = models.TextField(blank=True)  # Each of these three: empty for any.
+    rule = models.TextField(blank=True)  # An empty rule, tool or path matches every finding.
     tool = models.TextField(blank=True)
     path = models.TextField(blank=True)
-    pattern = models.TextField()  # `path`, for LIKE. See `findings.queries.mutes`.
+    pattern = models.TextField()  # `path`, for LIKE. See `findings.queue.mutes`.
     reason = models.TextField()
     by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -32,7 +32,7 @@ class Mute(models.Model):
 
 
 class SavedFilter(models.Model):
-    """One person's own."""
+    """A named queue filter, which only its owner sees."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="saved_filters", db_index=False)
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")  # None: all their projects.

@@ -36,9 +36,9 @@ class ScorecardSnapshot(models.Model):
 class AnswerKey(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="answer_keys", db_index=False)
     name = models.TextField()
-    sha256 = models.TextField()  # Of the file, so that a copy of it in a source is known.
+    sha256 = models.TextField()  # Of the file, to warn when a run examined the key itself.
     digest = models.TextField()  # Of the answers: the same key saved another way keeps its date and its overrules.
-    answers = models.JSONField()  # `verifier.scoring.answers.Answer`
+    answers = models.JSONField()  # `verifier.scoring.answers.KeyAnswer`
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -48,7 +48,7 @@ class AnswerKey(models.Model):
 
 
 class Overrule(models.Model):
-    """A person's word on whether a finding is an answer. The latest on a pair counts."""
+    """A person's ruling on whether a finding matches an answer. The latest ruling on a pair counts."""
 
     key = models.ForeignKey(AnswerKey, models.PROTECT, related_name="overrules")
     position = models.PositiveIntegerField()  # Of the answer in its key, from 0.
@@ -92,8 +92,8 @@ class ExperimentEntry(Authored):
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="experiment_entries")
     outcome = models.TextField(choices=ExperimentOutcome.choices(), blank=True)
     reason = models.TextField(blank=True)
-    number = models.PositiveIntegerField(null=True)  # A correction's, counted through the project.
-    figures = models.TextField(blank=True)  # As JSON: a closing keeps the measurements that it rested on.
+    number = models.PositiveIntegerField(null=True)  # For a correction: its number within the project.
+    figures = models.TextField(blank=True)  # As JSON: the measurements at the time of closing.
 
     class Meta:
         constraints = [
@@ -109,7 +109,7 @@ class ExperimentEntry(Authored):
 
     @property
     def summary(self) -> str:
-        """In words that follow its author's name."""
+        """What the entry did, worded to follow its author's name."""
         return {
             EntryKind.BASELINE: f"named run {self.run_id} as the baseline",
             EntryKind.ATTACH: f"attached run {self.run_id}",

@@ -1,6 +1,7 @@
 """One CVE across many hosts or packages is one group: the unhidden findings of a project that share it and a state.
 
-A group is named by any of its members, and its stamp does for it what a version does for one finding.
+Any member's id identifies the group. Its stamp is a checksum of its members and their versions, so a bulk decision
+can tell that the group changed after the person saw it.
 """
 
 from collections.abc import Sequence
@@ -45,7 +46,7 @@ def _row(*columns: str | OuterRef) -> Func:
 
 
 def groups_of(rows: Sequence[QueueRow]) -> dict[int, CveGroup]:
-    """By the id of each row that stands for more than itself."""
+    """The group of each row, by the row's id. A row that is alone in its group is left out."""
     if not (leaders := [(row.id, row.project_id, row.cve, row.state) for row in rows if row.cve]):
         return {}
     columns = map(list, zip(*leaders, strict=True))
@@ -59,7 +60,7 @@ def group_members(leader: Finding | QueueRow) -> QuerySet[Finding]:
 
 
 def versions_if_unchanged(leader: QueueRow, stamp: int) -> dict[int, int]:
-    """Each member's version, read in one statement with the stamp. Empty if that is not the one that was seen."""
+    """Each member's version, read in one statement with the stamp. Empty if the group's stamp is not `stamp`."""
     now = RawSQL(f"abs({_STAMP_SUM} OVER ())", ())
     found = list(group_members(leader).annotate(stamp=now).order_by("id").values_list("id", "version", "stamp"))
     return {pk: version for pk, version, current in found if current == stamp}

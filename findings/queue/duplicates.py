@@ -1,4 +1,4 @@
-"""Findings of different tools on the same lines. Code only offers them; a person merges them or keeps them apart."""
+"""Suggests findings of different tools on the same lines. A person merges them or keeps them apart."""
 
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ def kept_apart_sql(one: str, other: str) -> str:
 
 
 class DuplicatePair(NamedTuple):
-    """A pair, and its place in the list."""
+    """Two findings in one file. It also serves as the cursor for the next page."""
 
     path: str = ""
     first: int = 0
@@ -70,7 +70,7 @@ _PAIRS = f"""
 
 
 def unresolved_duplicates(project_id: int, after: DuplicatePair) -> DuplicatePage:
-    """Those that nobody has merged or kept apart, unless both are rejected."""
+    """A page of the pairs that nobody has merged or kept apart, leaving out pairs where both are rejected."""
     ends = run_sql(_WINDOW_END, project_id, after.path, WINDOW)
     end = ends[0][0] if ends else ""
     pairs = [DuplicatePair(*row) for row in run_sql(_PAIRS, project_id, after.path, end, not ends, *after, PAGE + 1)]

@@ -7,26 +7,28 @@ from findings.db.bulk import run_sql
 MAX_CHOICES = 100
 # Jumps through an index from one value to the next, so it costs the same at any size.
 _DISTINCT = """ARRAY(
-    SELECT DISTINCT value FROM asked, LATERAL (
+    SELECT DISTINCT value FROM projects, LATERAL (
         WITH RECURSIVE walk AS (
             SELECT ''::text AS value
             UNION ALL
             SELECT (
                 SELECT {field} FROM findings_finding
-                WHERE project_id = project AND {field} > value AND NOT {field} = '' AND {among} ORDER BY 1 LIMIT 1
+                WHERE project_id = project AND {field} > value AND NOT {field} = '' AND {condition} ORDER BY 1 LIMIT 1
             )
             FROM walk WHERE value IS NOT NULL
-        ) SELECT value FROM walk WHERE value > '' LIMIT {offered}
-    ) AS found LIMIT {offered}
+        ) SELECT value FROM walk WHERE value > '' LIMIT {limit}
+    ) AS found LIMIT {limit}
 )"""
 _INDEX_CONDITIONS = {"tool": "NOT hidden", "rule": "NOT hidden", "component": "NOT hidden", "branch": "hidden"}
 
 
 def filter_choices(project_ids: Sequence[int]) -> dict[str, list[str] | None]:
-    """None where there are too many to list. That is assumed of the rules and components of several projects."""
+    """Each filter's values, or None if there are too many. Rules and components are listed only for one project."""
     fields = list(_INDEX_CONDITIONS) if len(project_ids) == 1 else ["tool", "branch"]
-    lists = (_DISTINCT.format(field=field, among=_INDEX_CONDITIONS[field], offered=MAX_CHOICES + 1) for field in fields)
-    statement = f"WITH asked AS (SELECT unnest(%s::int8[]) AS project) SELECT {', '.join(lists)}"
+    lists = (
+        _DISTINCT.format(field=field, condition=_INDEX_CONDITIONS[field], limit=MAX_CHOICES + 1) for field in fields
+    )
+    statement = f"WITH projects AS (SELECT unnest(%s::int8[]) AS project) SELECT {', '.join(lists)}"
     found = dict(zip(fields, run_sql(statement, list(project_ids))[0], strict=True))
     return {
         field: found[field] if field in found and len(found[field]) <= MAX_CHOICES else None

@@ -1,4 +1,4 @@
-"""Which findings a filter lets through."""
+"""Turns the queue's filters into a query."""
 
 import re
 from collections.abc import Sequence
@@ -19,11 +19,11 @@ from verifier.vocabulary import Presence, Severity
 ALL = "all"
 BLANK = "(none)"  # Asks for findings that have no value in a field. No user can have this name.
 MAX_SEARCH_WORDS = 10
-_NUMBER = re.compile(r"#[0-9]{1,17}")
-LONG_LIST = 20_000  # Findings of one run.
-_EXACT = {name: name for name in ("evidence", "verdict", "tool", "rule", "component", "cve", "branch")} | {
-    "file": "path"
-}
+_FINDING_NUMBER = re.compile(r"#[0-9]{1,17}")
+LONG_LIST = 20_000  # From this many findings in a run, its filter uses a binary search.
+_EXACT_MATCH_COLUMNS = {
+    name: name for name in ("evidence", "verdict", "tool", "rule", "component", "cve", "branch")
+} | {"file": "path"}
 
 
 class AbsenceFilter(NamedTuple):
@@ -65,7 +65,7 @@ class QueueFilter:
     rule: str = ""
     component: str = ""
     cve: str = ""
-    path: str = ""  # Its beginning.
+    path: str = ""  # A prefix.
     file: str = ""
     assignee: str = ""
     presence: str = ""  # A `Presence`, or a key of `ABSENCES`.
@@ -83,7 +83,7 @@ def matching(project_ids: Sequence[int], wanted: QueueFilter) -> QuerySet[Findin
 
 
 def hidden_by(mute: Mute) -> QuerySet[Finding]:
-    """Its open findings. The rule and the path only lead PostgreSQL to an index."""
+    """The open findings that the mute hides. The rule and path filters are only there so that an index is used."""
     start = mute.path.partition("*")[0].rstrip("/")
     return matching([mute.project_id], QueueFilter(mute=mute.pk, rule=mute.rule, path=start))
 
@@ -93,26 +93,26 @@ def in_projects(project_ids: Sequence[int]) -> Q:
 
 
 def apply_filter(wanted: QueueFilter) -> QuerySet[Finding]:
-    """In any project and state."""
-    exact = {column: getattr(wanted, name) for name, column in _EXACT.items()}
-    tests = [~Q(flag="")] if wanted.flagged else []
-    tests += [Q((column, "" if value == BLANK else value)) for column, value in exact.items() if value]
+    """The matching findings of every project, in every state. The caller narrows both."""
+    exact = {column: getattr(wanted, name) for name, column in _EXACT_MATCH_COLUMNS.items()}
+    conditions = [~Q(flag="")] if wanted.flagged else []
+    conditions += [Q((column, "" if value == BLANK else value)) for column, value in exact.items() if value]
     if wanted.severity:
-        tests.append(severity_in(Severity(wanted.severity)))
+        conditions.append(severity_in(Severity(wanted.severity)))
     if wanted.path:
-        tests.append(Q(path__startswith=wanted.path))
+        conditions.append(Q(path__startswith=wanted.path))
     if wanted.assignee:
         person = Subquery(User.objects.filter(username=wanted.assignee).values("pk"))
-        tests.append(Q(assignee=None if wanted.assignee == BLANK else person))
+        conditions.append(Q(assignee=None if wanted.assignee == BLANK else person))
     if absence := ABSENCES.get(wanted.presence):
-        tests.append(Q(track__presence_reason__in=absence.reasons))
+        conditions.append(Q(track__presence_reason__in=absence.reasons))
     if presence := absence.presence if absence else wanted.presence:
-        tests.append(Q(presence=presence))
+        conditions.append(Q(presence=presence))
     if wanted.run:  # A run's page counts what is hidden too.
-        tests.append(_reported_by_run(wanted.run, wanted.change))
-    elif not wanted.hidden and not _NUMBER.fullmatch(wanted.q):
-        tests += [_shown(wanted.branch, presence), Q(IsMuted(wanted.mute)) if wanted.mute else ~Q(IsMuted())]
-    return Finding.objects.filter(*tests, *map(_search_condition, _words(wanted.q)))
+        conditions.append(_reported_by_run(wanted.run, wanted.change))
+    elif not wanted.hidden and not _FINDING_NUMBER.fullmatch(wanted.q):
+        conditions += [_shown(wanted.branch, presence), Q(IsMuted(wanted.mute)) if wanted.mute else ~Q(IsMuted())]
+    return Finding.objects.filter(*conditions, *map(_search_condition, _words(wanted.q)))
 
 
 def _shown(branch: str, presence: str) -> Q:
@@ -129,11 +129,11 @@ def _words(text: str) -> list[str]:
 
 
 def _search_condition(word: str) -> Q:
-    return Q(pk=int(word[1:])) if _NUMBER.fullmatch(word) else Q(search__icontains=word)
+    return Q(pk=int(word[1:])) if _FINDING_NUMBER.fullmatch(word) else Q(search__icontains=word)
 
 
 def _reported_by_run(run_id: int, change: str) -> Q:
-    """A short list is looked up id by id. With a long one, the queue is walked and each id searched for in the list."""
+    """For a small run, fetches its findings by id. For a large one, walks the queue and looks up each row."""
     sizes = Run.objects.filter(pk=run_id).values_list("changes", flat=True).first() or {}
     changes = [each for each in ([change] if change else REPORTED) if sizes.get(each)]
     if sum(sizes[each] for each in changes) > LONG_LIST:

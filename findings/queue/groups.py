@@ -1,4 +1,4 @@
-"""The queue folded by rule, file or component."""
+"""The queue, grouped by rule, file or component."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from findings.queue.listing import QueueListing
 from verifier.vocabulary import Severity
 
 FIELDS = {"rule": "rule", "file": "path", "component": "component"}
-MAX_GROUPED = 10_000  # The most urgent findings that are folded.
+MAX_GROUPED = 10_000  # Only this many findings are grouped, the most urgent first.
 MAX_GROUPS = 200
 
 
@@ -34,7 +34,7 @@ def grouped(listing: QueueListing, by: str) -> QueueGroups:
         return QueueGroups([], capped=False)
     statement = f"""
         SELECT {field}, count(*), min(place), (array_agg(title ORDER BY place))[1], sum(count(*)) OVER ()
-        FROM ({inner}) AS weighed GROUP BY 1 ORDER BY 3, 2 DESC, 1 LIMIT {MAX_GROUPS + 1}
+        FROM ({inner}) AS urgent GROUP BY 1 ORDER BY 3, 2 DESC, 1 LIMIT {MAX_GROUPS + 1}
     """
     rows = run_sql(statement, *values)
     groups = [QueueGroup(value, size, severity_at(place), title) for value, size, place, title, _ in rows[:MAX_GROUPS]]

@@ -1,7 +1,7 @@
 """One view of the queue: its pages and its tabs' counts, at a cost that does not grow with the ledger.
 
-Each index is in the queue's order only within one project and one state: a lane. So a view of several lanes takes
-the first rows of each, and sorts those.
+A lane is the findings of one project in one state. An index is in the queue's order only within a lane, so a view
+of several lanes takes the first rows of each and sorts those.
 """
 
 from collections import Counter
@@ -31,29 +31,29 @@ class QueueListing:
         self._project_ids, self._wanted = list(project_ids), wanted
 
     @cached_property
-    def _passing(self) -> QuerySet[Finding]:
+    def _filtered(self) -> QuerySet[Finding]:
         return apply_filter(self._wanted)
 
     @property
     def folds(self) -> bool:
-        """Whether a CVE's findings stand as one row. Not where the filter asks for particular ones."""
+        """Whether findings that share a CVE collapse into one row. They do not if the filter picks particular ones."""
         wanted = self._wanted
         particular = wanted.cve or wanted.component or wanted.path or wanted.file or wanted.run or wanted.branch
         return not (particular or wanted.mute or wanted.hidden or wanted.presence or wanted.assignee or "#" in wanted.q)
 
     def page(self, after: Cursor | None = None) -> RowPage:
-        if after or self._samples:
+        if after or self._needs_sample:
             return page_of([QueueRow(*values) for values in self._rows(after)])
         sql, parameters = _first_page_sql(tuple(self._project_ids), self._wanted)
         return page_of([QueueRow(*values) for values in run_sql(sql, *parameters)])
 
     def _rows(self, after: Cursor | None) -> QuerySet[Finding, SqlRow]:
         findings = collapse_cve_groups(self._findings) if self.folds else self._findings
-        return as_rows(self._first(after_cursor(findings, after), PAGE + 1), PAGE + 1)
+        return as_rows(self._first_in_each_lane(after_cursor(findings, after), PAGE + 1), PAGE + 1)
 
     def most_urgent(self, limit: int) -> QuerySet[Finding]:
-        """At least that many, if as many match."""
-        return self._first(self._findings, limit)
+        """The `limit` most urgent findings that match, and possibly more."""
+        return self._first_in_each_lane(self._findings, limit)
 
     def counts(self) -> dict[FindingState, CappedCount]:
         if self._sample is not None:
@@ -64,39 +64,39 @@ class QueueListing:
         return {state: CappedCount(counted.get(state, 0)) for state in FindingState}
 
     @property
-    def _samples(self) -> bool:
-        """Whether the filter's index is not in the queue's order."""
+    def _needs_sample(self) -> bool:
+        """True for a filter that no index serves in the queue's order."""
         wanted = self._wanted
         return bool(wanted.q or wanted.path or wanted.file or wanted.run or wanted.mute or wanted.presence in ABSENCES)
 
     @cached_property
     def _sample(self) -> list[tuple[int, str]] | None:
-        """For such a filter: some of its findings, in any state, found once."""
-        if not self._samples:
+        """For a filter that needs it, the ids and states of its first matches. The page and the counts share them."""
+        if not self._needs_sample:
             return None
-        return list(self._passing.filter(in_projects(self._project_ids)).values_list("id", "state")[: COUNT_CAP + 1])
+        return list(self._filtered.filter(in_projects(self._project_ids)).values_list("id", "state")[: COUNT_CAP + 1])
 
     @cached_property
     def _findings(self) -> QuerySet[Finding]:
-        """A sample that holds them all spares the walk through a lane in search of a rare word."""
+        """If the sample holds every match, uses its ids, which avoids scanning a whole lane for a rare word."""
         if self._sample is None or len(self._sample) > COUNT_CAP:
-            return self._passing
+            return self._filtered
         return Finding.objects.filter(id__in=[pk for pk, state in self._sample if state in self._states])
 
     @property
     def _states(self) -> list[FindingState]:
         return list(FindingState) if self._wanted.state == ALL else [FindingState(self._wanted.state)]
 
-    def _first(self, findings: QuerySet[Finding], limit: int) -> QuerySet[Finding]:
-        if self._findings is not self._passing:
+    def _first_in_each_lane(self, findings: QuerySet[Finding], limit: int) -> QuerySet[Finding]:
+        if self._findings is not self._filtered:
             return findings
         if len(self._project_ids) == len(self._states) == 1:
             return findings.filter(project=self._project_ids[0], state=self._states[0])
-        lanes, values = self._in_lanes(findings, self._states, limit)
+        lanes, values = self._lanes_sql(findings, self._states, limit)
         first = RawSQL(f"SELECT id FROM {lanes} ORDER BY place, id LIMIT %s", [*values, limit])
         return Finding.objects.filter(id__in=first)
 
-    def _in_lanes(self, findings: QuerySet[Finding], states: list[FindingState], limit: int) -> _Statement:
+    def _lanes_sql(self, findings: QuerySet[Finding], states: list[FindingState], limit: int) -> _Statement:
         """A FROM clause with each lane's first rows. The order also keeps PostgreSQL from scanning the table."""
         in_lane = findings.filter(
             project=RawSQL("lane.project", (), BigIntegerField()), state=RawSQL("lane.state", (), TextField())
@@ -112,5 +112,5 @@ def _first_page_sql(project_ids: tuple[int, ...], wanted: QueueFilter) -> _State
 
 @lru_cache(_CACHED_VIEWS)
 def _tab_counts_sql(project_ids: tuple[int, ...], wanted: QueueFilter, cap: int) -> _Statement:
-    lanes, parameters = QueueListing(project_ids, wanted)._in_lanes(apply_filter(wanted), list(FindingState), cap)
+    lanes, parameters = QueueListing(project_ids, wanted)._lanes_sql(apply_filter(wanted), list(FindingState), cap)
     return f"SELECT lane.state, count(*) FROM {lanes} GROUP BY 1", parameters

@@ -1,10 +1,12 @@
-"""Which mutes are in force, and which findings they cover. Both are worked out on reading, so nothing can lag."""
+"""Which mutes are in force, and which findings they cover. Both are computed by each query, so they are never stale."""
 
 import re
 from typing import Any
 
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import BooleanField, Func, Q
 from django.db.models.expressions import RawSQL
+from django.db.models.sql.compiler import SQLCompiler
 
 IN_FORCE_SQL = "lifted_at IS NULL AND expires_at > statement_timestamp()"
 IN_FORCE = Q(RawSQL(IN_FORCE_SQL, (), BooleanField()))
@@ -24,7 +26,7 @@ MATCHING_MUTES = _matching_mutes_sql("findings_finding")
 
 
 class IsMuted(Func):
-    """By any mute, or by that one. It tests a query's findings under whatever name the query gives their table."""
+    """Whether any mute, or the given one, hides a finding. Works in subqueries, where the table has an alias."""
 
     output_field = BooleanField()
 
@@ -32,12 +34,14 @@ class IsMuted(Func):
         super().__init__("id")
         self._which = "" if mute_id is None else f"AND mute.id = {mute_id:d}"
 
-    def as_sql(self, compiler: Any, connection: Any, *more: Any, **context: Any) -> tuple[str, list[Any]]:
+    def as_sql(
+        self, compiler: SQLCompiler, connection: BaseDatabaseWrapper, *more: Any, **context: Any
+    ) -> tuple[str, list[str | int]]:
         column, _ = compiler.compile(self.get_source_expressions()[0])
         return f"EXISTS ({_matching_mutes_sql(column.rpartition('.')[0])} {self._which})", []
 
 
 def pattern_of(path: str) -> str:
-    """A file or a folder, never the start of a longer name. `*` stands for anything, slashes too."""
+    """The LIKE pattern for a mute's path. It matches whole file or folder names, and `*` also matches slashes."""
     escaped = re.sub(r"\*+", "%", re.sub(r"[\\%_]", r"\\\g<0>", path.strip("/")))
     return f"{'' if escaped.startswith('%') else '/'}{escaped}/%" if escaped else "%"

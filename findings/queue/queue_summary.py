@@ -1,4 +1,4 @@
-"""What stands around the queue's rows, in one query."""
+"""What the queue's page shows besides its rows, in one query."""
 
 import msgspec
 from django.contrib.auth.models import User
@@ -22,7 +22,7 @@ class QueueSummary(Struct):
     mutes: int  # In force.
     flags: int
     saved: list[SavedFilterLink]
-    open_unknowns: int  # That belong to no finding: a run that ends in one is a result too.
+    open_unknowns: int  # Only those that belong to no finding.
 
     @property
     def flagged(self) -> CappedCount:
@@ -63,6 +63,6 @@ _ASSIGNABLE = [role.value for role in MemberRole.TESTER.and_above()]
 
 
 def queue_summary(user: User, project_ids: list[int], project: Project | None) -> QueueSummary:
-    """`project` is None for the queue of all of a person's."""
+    """`project` is None for the queue of all the person's projects."""
     values = {"user": user.pk, "projects": project_ids, "project": project and project.pk, "roles": _ASSIGNABLE}
     return msgspec.json.decode(run_named_sql(_SUMMARY, values)[0][0], type=QueueSummary)

@@ -1,7 +1,6 @@
-"""What the finding's page says of its place among others, in one query: drift, duplicates, mutes and its CVE group."""
+"""One query for the finding's page: its severity across runs, its duplicates, its mutes and its CVE group."""
 
 from datetime import datetime
-from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -109,7 +108,12 @@ _RELATED = "SELECT json_build_object({}, 'group', ({}))::text".format(
 
 def related(case: FindingCase) -> FindingRelations:
     finding = case.finding
-    values: dict[str, Any] = {name: getattr(finding, name) for name in ("id", "tool", "scope", "path", "state")} | {
+    values = {
+        "id": finding.pk,
+        "tool": finding.tool,
+        "scope": finding.scope,
+        "path": finding.path,
+        "state": finding.state,
         "project": finding.project_id,
         "head": finding.merged_into_id,
         "cve": "" if finding.hidden else finding.cve,

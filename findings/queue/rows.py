@@ -1,12 +1,12 @@
 """Findings as rows, most urgent first, paged by key so that every page costs the same."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import BooleanField, QuerySet
+from django.db.models import BooleanField, Model, QuerySet
 from django.db.models.expressions import RawSQL
 
-from findings.db.bulk import run_sql
+from findings.db.bulk import SqlRow, run_sql
 from findings.models import Finding
 from findings.models.findings import severity_at
 from verifier.text import shorten
@@ -14,7 +14,7 @@ from verifier.vocabulary import Presence, Severity
 
 PAGE = 50
 COUNT_CAP = 1000
-_TITLE = 200  # Characters.
+_MAX_TITLE_LENGTH = 200  # Characters.
 
 
 class Cursor(NamedTuple):
@@ -53,7 +53,7 @@ class QueueRow(NamedTuple):
 
     @property
     def short_title(self) -> str:
-        return shorten(self.title, _TITLE)
+        return shorten(self.title, _MAX_TITLE_LENGTH)
 
     @property
     def where(self) -> str:
@@ -61,14 +61,14 @@ class QueueRow(NamedTuple):
 
     @property
     def tags(self) -> list[str]:
-        """What is unusual about its place in the queue."""
-        holds = {
+        """Labels for what is unusual about the finding."""
+        conditions = {
             self.presence: self.presence != Presence.PRESENT,
             "suppressed": self.suppressed,
             f"only on {self.branch}": self.branch,
             "merged": self.merged_into_id,
         }
-        return [tag for tag, applies in holds.items() if applies]
+        return [tag for tag, applies in conditions.items() if applies]
 
 
 class RowPage(NamedTuple):
@@ -99,7 +99,7 @@ def row_of(finding_id: int) -> QueueRow:
     return rows_of(Finding.objects.filter(pk=finding_id), 1)[0]
 
 
-def as_rows(findings: QuerySet[Finding], limit: int) -> QuerySet[Finding, tuple[Any, ...]]:
+def as_rows(findings: QuerySet[Finding], limit: int) -> QuerySet[Finding, SqlRow]:
     columns = (*QueueRow._fields[:-2], "track__anchoring__line", "assignee__username")
     return findings.order_by("place", "id").values_list(*columns)[:limit]
 
@@ -116,12 +116,12 @@ def page(findings: QuerySet[Finding], after: Cursor | None = None) -> RowPage:
 
 
 def page_of(rows: list[QueueRow]) -> RowPage:
-    """One row more than a page says that another follows."""
+    """Pass one row more than a page holds: if it is there, another page follows."""
     return RowPage(rows[:PAGE], Cursor(rows[PAGE - 1].place, rows[PAGE - 1].id) if len(rows) > PAGE else None)
 
 
-def capped_counts(queries: Sequence[QuerySet[Any]]) -> list[CappedCount]:
-    """All in one query."""
+def capped_counts(queries: Sequence[QuerySet[Model]]) -> list[CappedCount]:
+    """Counts each query up to `COUNT_CAP`, all in one statement."""
     if not queries:
         return []
     compiled = [query.order_by().values("pk")[: COUNT_CAP + 1].query.sql_with_params() for query in queries]

@@ -28,7 +28,7 @@ class _StatedCoverage(NamedTuple):
 
 
 class AnswerCoverageIndex:
-    """Two queries for any number of runs, each with its source loaded."""
+    """Loads any number of runs' file lists in two queries. Select each run's `source` with it."""
 
     def __init__(self, project_id: int, runs: Sequence[Run]) -> None:
         digests = {digest for run in runs for digest in [*(run.files or ()), *(run.source.files if run.source else ())]}
@@ -40,12 +40,14 @@ class AnswerCoverageIndex:
             self._gaps[run].append((path, kind, ""))
         self.paths = {file.path for files in self._chunks.values() for file in files}
 
-    def of(self, runs: Iterable[Run], answers: Sequence[KeyAnswer]) -> dict[str, AnswerCoverage]:
-        """By each answer's path. One run that examined a file settles it; one that does not say leaves it open."""
+    def reach_by_path(self, runs: Iterable[Run], answers: Sequence[KeyAnswer]) -> dict[str, AnswerCoverage]:
+        """A path is inside if any run examined it, and not stated if a run that states no coverage may have."""
         names = {answer.path for answer in answers}
         inside, unstated = set[str](), set[str]()
-        for scope in {self._scope(run) for run in runs if run.status != RunStatus.FAILED}:
-            (inside if scope.full or scope.listed is not None else unstated).update(self._reached(scope, names))
+        for stated in {self._stated_coverage(run) for run in runs if run.status != RunStatus.FAILED}:
+            (inside if stated.full or stated.listed is not None else unstated).update(
+                self._examined_names(stated, names)
+            )
         return {
             name: AnswerCoverage.INSIDE
             if name in inside
@@ -55,24 +57,24 @@ class AnswerCoverageIndex:
             for name in names
         }
 
-    def read(self, runs: Iterable[Run], sha256: str) -> bool:
+    def examined_hash(self, runs: Iterable[Run], sha256: str) -> bool:
         """Whether one of the runs lists a file with this hash as examined."""
         chunks = {digest for run in runs for digest in run.files or ()}
         return any(file.sha256 == sha256 for digest in chunks for file in self._chunks[digest])
 
-    def _scope(self, run: Run) -> _StatedCoverage:
+    def _stated_coverage(self, run: Run) -> _StatedCoverage:
         listed = None if run.files is None else tuple(run.files)
         return _StatedCoverage(
             listed, tuple(run.source.files) if run.source else None, run.full, frozenset(self._gaps[run.pk])
         )
 
-    def _reached(self, scope: _StatedCoverage, names: set[str]) -> set[str]:
-        """The names that a run of this scope examined, or may have if it does not say."""
-        by_list, gaps = scope.listed is not None and not scope.full, GapMatcher(scope.gaps)
-        chunks = scope.listed if by_list else scope.pinned
+    def _examined_names(self, stated: _StatedCoverage, names: set[str]) -> set[str]:
+        """The names that such a run examined. If it states no coverage, those that it may have examined."""
+        by_list, gaps = stated.listed is not None and not stated.full, GapMatcher(stated.gaps)
+        chunks = stated.listed if by_list else stated.pinned
         files = names if chunks is None else {file.path for chunk in chunks for file in self._chunks[chunk]}
         near = {path for path in files if path in names or stem(path) in names}
-        kept = {path for path in near if not gaps.over(path)}
+        kept = {path for path in near if not gaps.covering(path)}
         # A case that is known by name can have several files. Without a list, a gap in one is a gap in the case.
         skipped = set() if by_list else {stem(path) for path in near - kept}
         return kept | ({stem(path) for path in kept} - skipped)

@@ -1,38 +1,46 @@
-"""Counts a scorecard. Without a key that is one query, and one more to find that there is none."""
+"""Computes a scorecard. Without an answer key it takes two queries: the counts, and the search for a key."""
 
 from django.utils import timezone
+from msgspec import convert
 
 from findings.scorecard import tool_stats, verifier_stats
 from findings.scorecard.answer_keys import latest_key
-from findings.scorecard.counts import GroupedCounts
+from findings.scorecard.counts import Cell, GroupedCounts
 from findings.scorecard.figures import Scorecard, TeamStats
 from findings.scorecard.key_scores import KeyScorer
-from findings.scorecard.sql_queries import COLUMNS, SPANS, ScorecardScope, grouped_counts_sql, json_array_sql, load_sql
+from findings.scorecard.sql_queries import COLUMNS, SPANS, ScorecardScope, grouped_counts_sql, load_sql
 from verifier.vocabulary import Severity
 
 _TEAM_POPULATIONS = ("decisions", "backlog", "tests")
-_RUNS = json_array_sql(
-    "SELECT tool, model, prompt, run, count(*) AS runs, count(*) FILTER (WHERE status <> 'completed') AS unfinished, "
-    "sum(tokens) AS tokens FROM runs GROUP BY tool, model, prompt, run"
-)
+# A JSON array of `RunTotals`.
+_RUN_TOTALS = """to_json(ARRAY(
+    SELECT json_build_object(
+        'variant', json_build_object('tool', tool, 'model', model, 'prompt', prompt, 'run', run),
+        'runs', count(*), 'unfinished', count(*) FILTER (WHERE status <> 'completed'), 'tokens', sum(tokens)
+    ) FROM runs GROUP BY tool, model, prompt, run
+))"""
 _MEDIAN = f"(SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds) FROM ({load_sql('decisions')}) AS rows)"
 
 
-def compute_scorecard(view: ScorecardScope) -> Scorecard:
-    started, whole = timezone.now(), view.runs is None
-    names = [name for name in COLUMNS if whole or name not in _TEAM_POPULATIONS]
-    parts = [_RUNS, _MEDIAN if whole else "NULL", *map(grouped_counts_sql, names)]
-    runs, median, *counted = view.select(f"SELECT {', '.join(parts)}")[0]
-    cells = {name: GroupedCounts(name, rows) for name, rows in zip(names, counted, strict=True)}
-    key = latest_key(view.project_id)
+def compute_scorecard(scope: ScorecardScope) -> Scorecard:
+    started, whole_project = timezone.now(), scope.runs is None
+    names = [name for name in COLUMNS if whole_project or name not in _TEAM_POPULATIONS]
+    parts = [_RUN_TOTALS, _MEDIAN if whole_project else "NULL", *map(grouped_counts_sql, names)]
+    runs, median, *grouped = scope.select(f"SELECT {', '.join(parts)}")[0]
+    counts = {
+        name: GroupedCounts(name, [Cell(*row) for row in rows]) for name, rows in zip(names, grouped, strict=True)
+    }
+    key = latest_key(scope.project_id)
     return Scorecard(
         counted_at=started,
-        reviewers=tool_stats.stats_by_tool(runs, cells["claims"], cells["quotes"], cells["repeats"]),
-        noisiest_rules=tool_stats.noisiest_rules(cells["claims"]),
-        verifiers=verifier_stats.verifiers(cells["verdicts"], cells["reasons"]),
-        by_independence=verifier_stats.by_independence(cells["verdicts"], cells["reasons"]),
-        team=_team(median, *(cells[name] for name in _TEAM_POPULATIONS)) if whole else None,
-        key=KeyScorer(key, view).scores() if key else None,
+        reviewers=tool_stats.stats_by_tool(
+            convert(runs, list[tool_stats.RunTotals]), counts["claims"], counts["quotes"], counts["repeats"]
+        ),
+        noisiest_rules=tool_stats.noisiest_rules(counts["claims"]),
+        verifiers=verifier_stats.verifiers(counts["verdicts"], counts["reasons"]),
+        by_independence=verifier_stats.by_independence(counts["verdicts"], counts["reasons"]),
+        team=_team(median, *(counts[name] for name in _TEAM_POPULATIONS)) if whole_project else None,
+        key=KeyScorer(key, scope).scores() if key else None,
     )
 
 

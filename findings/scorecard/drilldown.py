@@ -26,7 +26,7 @@ class Drilldown(NamedTuple):
 
 
 def drill_down(project_id: int, query: ColumnFilters, after: int = 0, limit: int = PAGE) -> Drilldown:
-    """`query` is a count's, parsed."""
+    """`query` is a parsed `FindingCount.query`."""
     population = "".join(query.get("of", ["claims"]))
     if population not in COLUMNS:
         raise Refused(f"The scorecard counts no such thing. It counts {', '.join(COLUMNS)}.")
@@ -37,12 +37,13 @@ def drill_down(project_id: int, query: ColumnFilters, after: int = 0, limit: int
         raise Refused("A filter holds a NUL character.")
     conditions = "".join(f" AND {column} = ANY(%(is_{column})s::text[])" for column in filters)
     counted, findings, rows = ScorecardScope(project_id, _runs(filters.get("run"))).select(
-        f""", behind AS (
+        f""", counted AS (
             SELECT finding_id, count(*) AS times FROM ({load_sql(population)}) AS rows WHERE true{conditions} GROUP BY 1
         )
         SELECT coalesce(sum(times), 0)::int8, count(finding_id), ARRAY(
-            SELECT ARRAY[finding_id, times] FROM behind WHERE finding_id > %(after)s ORDER BY finding_id LIMIT %(limit)s
-        ) FROM behind""",
+            SELECT ARRAY[finding_id, times] FROM counted WHERE finding_id > %(after)s
+            ORDER BY finding_id LIMIT %(limit)s
+        ) FROM counted""",
         after=after,
         limit=limit + 1,
         **{f"is_{column}": values for column, values in filters.items()},
@@ -58,20 +59,20 @@ def _runs(given: Sequence[str] | None) -> tuple[int, ...] | None:
 
 
 def findings_by_id(project_id: int, ids: Sequence[int]) -> dict[int, Finding]:
-    """With what a row of a list shows."""
+    """Loads only what a list's rows show."""
     rows = Finding.objects.filter(project=project_id).select_related("track__anchoring")
     return rows.defer("search", "track__anchoring__exhibits", "track__anchoring__identity").in_bulk(ids)
 
 
 def scored_findings(
-    view: ScorecardScope, side: ToolVariant | None, *, rejected: bool, but: Sequence[int], after: int
+    scope: ScorecardScope, side: ToolVariant | None, *, rejected: bool, but: Sequence[int], after: int
 ) -> list[int]:
-    """One more than a page of the findings in a precision's denominator."""
-    whose = "".join(f" AND {column} = %(is_{column})s" for column in TOOL_COLUMNS) if side else ""
-    rows = view.select(
-        f"""SELECT DISTINCT decided_id FROM said JOIN fates USING (finding_id)
+    """The findings that precision is divided by: one page, and one more if another page follows."""
+    of_variant = "".join(f" AND {column} = %(is_{column})s" for column in TOOL_COLUMNS) if side else ""
+    rows = scope.select(
+        f"""SELECT DISTINCT decided_id FROM last_claims JOIN outcomes USING (finding_id)
         WHERE (outcome <> 'rejected' OR %(rejected)s) AND decided_id <> ALL(%(but)s::int8[])
-            AND decided_id > %(after)s{whose}
+            AND decided_id > %(after)s{of_variant}
         ORDER BY decided_id LIMIT {PAGE + 1}""",
         rejected=rejected,
         but=list(but),

@@ -24,7 +24,7 @@ class Rate(Struct, frozen=True):
 
 
 class AccuracyRating(LabelledEnum):
-    """A reviewer's decided claims, in a word."""
+    """A summary of how a tool's claims were decided."""
 
     HOLDS_UP = "mostly_holds_up"
     MIXED = "mixed"
@@ -33,7 +33,7 @@ class AccuracyRating(LabelledEnum):
 
 
 class ToolVariant(Struct, frozen=True, order=True):
-    """Whose claims: a tool with one model and prompt, in all its runs or in one."""
+    """A tool with one model and prompt, in all its runs or in a single one."""
 
     tool: str
     model: str = ""
@@ -80,7 +80,7 @@ class VerifierStats(Struct, frozen=True, kw_only=True):
     per_finding: Rate
     with_people: Rate
     with_tests: Rate
-    reasons: dict[str, Rate]  # Each of the disagreements, so together they can pass 100%.
+    reasons: dict[str, Rate]  # Shares of the disagreements. One can give several reasons.
     never_disagrees: bool
 
 
@@ -93,7 +93,7 @@ class TeamStats(Struct, frozen=True, kw_only=True):
 
 
 class ToolKeyScore(Struct, frozen=True, kw_only=True):
-    side: ToolVariant | None  # None: all reviewers together.
+    side: ToolVariant | None  # None: all tools together.
     score: KeyScore
     runs_after_key: int  # Filed after the key was loaded, so they may have been tuned to it.
 
@@ -108,7 +108,7 @@ class KeyScores(Struct, frozen=True, kw_only=True):
 
     @property
     def rows(self) -> list[ToolKeyScore]:
-        """A lone reviewer's score is also the sum."""
+        """With only one tool, the row for all tools together would repeat it."""
         return self.sides if len(self.sides) == 1 else [*self.sides, self.together]
 
     def of(self, side: ToolVariant) -> ToolKeyScore | None:

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from django.utils import timezone
 
@@ -40,13 +39,13 @@ ColumnFilters = Mapping[str, Sequence[str]]  # The values that each column may h
 
 @dataclass(frozen=True)
 class ScorecardScope:
-    """A whole project, or some of its runs, each by itself."""
+    """What is counted: a whole project, or some of its runs, each separately."""
 
     project_id: int
     runs: tuple[int, ...] | None = None
 
-    def select(self, statement: str, **parameters: Any) -> list[SqlRow]:
-        parameters |= {
+    def select(self, statement: str, **parameters: int | Sequence[int | str]) -> list[SqlRow]:
+        shared = {
             "project": self.project_id,
             "runs": None if self.runs is None else list(self.runs),
             "severities": [severity.value for severity in Severity],
@@ -56,7 +55,9 @@ class ScorecardScope:
             "now": timezone.now(),
         }
         events = f"events_not_undone AS NOT MATERIALIZED {EVENTS_NOT_UNDONE}"
-        return run_named_sql(f"WITH {load_sql('prelude')}, {load_sql('opinions')}, {events} {statement}", parameters)
+        return run_named_sql(
+            f"WITH {load_sql('prelude')}, {load_sql('opinions')}, {events} {statement}", parameters | shared
+        )
 
 
 @cache
@@ -65,10 +66,8 @@ def load_sql(name: str) -> str:
 
 
 def grouped_counts_sql(population: str) -> str:
-    """A JSON array of the population's cells: each combination of its columns, with its number of rows as `n`."""
+    """A JSON array with one `counts.Cell` for each combination of values in the population's columns."""
     columns = ", ".join(COLUMNS[population])
-    return json_array_sql(f"SELECT {columns}, count(*) AS n FROM ({load_sql(population)}) AS rows GROUP BY {columns}")
-
-
-def json_array_sql(statement: str) -> str:
-    return f"(SELECT coalesce(json_agg(cell), '[]') FROM ({statement}) AS cell)"
+    values = ", ".join(f"'{column}', {column}" for column in COLUMNS[population])
+    cell = f"json_build_array(json_build_object({values}), count(*))"
+    return f"to_json(ARRAY(SELECT {cell} FROM ({load_sql(population)}) AS rows GROUP BY {columns}))"

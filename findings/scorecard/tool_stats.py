@@ -2,8 +2,8 @@
 
 from heapq import nlargest
 from math import sqrt
-from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from findings.scorecard.counts import GroupedCounts
@@ -19,30 +19,37 @@ _SEVERITIES = [severity.value for severity in reversed(Severity)]
 _Z = 1.96  # For 95%.
 
 
+class RunTotals(Struct):
+    variant: ToolVariant
+    runs: int
+    unfinished: int
+    tokens: int | None
+
+
 def stats_by_tool(
-    runs: list[dict[str, Any]], claims: GroupedCounts, quotes: GroupedCounts, repeats: GroupedCounts
+    runs: list[RunTotals], claims: GroupedCounts, quotes: GroupedCounts, repeats: GroupedCounts
 ) -> list[ToolStats]:
-    """By the share of claims that surely hold up, so that 40 of 50 stands above 2 of 2."""
-    listed = []
-    for totals in runs:
-        side = ToolVariant(*(totals[column] for column in TOOL_COLUMNS))
-        listed.append(_tool_stats(side, totals, *(cells.where(**asdict(side)) for cells in (claims, quotes, repeats))))
-    return sorted(
-        listed,
-        key=lambda r: (r.record is AccuracyRating.TOO_FEW, -wilson_interval(r.held_up)[0], -r.claims.number, r.side),
-    )
+    """Best first, by the lower bound of the promoted share, so that 40 of 50 ranks above 2 of 2."""
+    stats = [
+        _tool_stats(totals, *(counts.where(**asdict(totals.variant)) for counts in (claims, quotes, repeats)))
+        for totals in runs
+    ]
+    return sorted(stats, key=_rank)
 
 
-def _tool_stats(
-    side: ToolVariant, runs: dict[str, Any], claims: GroupedCounts, quotes: GroupedCounts, repeats: GroupedCounts
-) -> ToolStats:
+def _rank(stats: ToolStats) -> tuple[bool, float, int, ToolVariant]:
+    lower_bound, _ = wilson_interval(stats.held_up)
+    return stats.record is AccuracyRating.TOO_FEW, -lower_bound, -stats.claims.number, stats.side
+
+
+def _tool_stats(totals: RunTotals, claims: GroupedCounts, quotes: GroupedCounts, repeats: GroupedCounts) -> ToolStats:
     held_up = claims.where(outcome=_DECIDED).rate(outcome="promoted")
     rated = claims.where(rated=("lower", "same", "higher"))
-    tokens, promoted = runs["tokens"], held_up.part.number
+    tokens, promoted = totals.tokens, held_up.part.number
     return ToolStats(
-        side=side,
-        runs=runs["runs"],
-        unfinished_runs=runs["unfinished"],
+        side=totals.variant,
+        runs=totals.runs,
+        unfinished_runs=totals.unfinished,
         record=_accuracy_rating(held_up),
         claims=claims.count(),
         held_up=held_up,
@@ -69,7 +76,7 @@ def _tool_stats(
 
 
 def wilson_interval(rate: Rate) -> tuple[float, float]:
-    """Wilson's interval."""
+    """The 95% confidence interval of a rate."""
     if rate.share is None:
         return 0.0, 1.0
     size, share = rate.whole.number, rate.share
@@ -86,13 +93,13 @@ def _accuracy_rating(held_up: Rate) -> AccuracyRating:
 
 
 def noisiest_rules(claims: GroupedCounts) -> list[NoisyRule]:
-    """Those that people rejected most often."""
+    """The rules whose findings people rejected most often."""
     rejected = claims.where(outcome="rejected").by(*TOOL_COLUMNS, "rule")
-    worst = nlargest(_MAX_NOISY_RULES, rejected, key=lambda group: sum(cell["n"] for cell in group[1].cells))
+    worst = nlargest(_MAX_NOISY_RULES, rejected, key=lambda group: group[1].size)
     rules = []
-    for (*whose, rule), _ in worst:
-        side = ToolVariant(*whose)
-        own = claims.where(**asdict(side), rule=rule)
+    for (*columns, rule), _ in worst:
+        variant = ToolVariant(*columns)
+        own = claims.where(**asdict(variant), rule=rule)
         rate = own.where(outcome=_DECIDED).rate(outcome="rejected")
-        rules.append(NoisyRule(side, rule, rate, own.count(outcome="undecided")))
+        rules.append(NoisyRule(variant, rule, rate, own.count(outcome="undecided")))
     return rules

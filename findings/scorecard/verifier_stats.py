@@ -1,4 +1,4 @@
-"""Each verifier: how often it disagrees, why, and whether people and runtime tests bear it out."""
+"""Each verifier: how often it disagrees, why, and whether people and runtime tests agree with it."""
 
 from findings.scorecard.counts import GroupedCounts
 from findings.scorecard.figures import Rate, VerifierStats
@@ -21,7 +21,7 @@ def by_independence(verdicts: GroupedCounts, reasons: GroupedCounts) -> list[Ver
 
 
 def _verifier(name: str, verdicts: GroupedCounts, reasons: GroupedCounts) -> VerifierStats:
-    shared, reasons = verdicts.cells[0], reasons.where(**verdicts.filters)
+    shared, reasons = verdicts.cells[0].values, reasons.where(**verdicts.filters)
     per_verdict, latest = verdicts.rate(disagrees="yes"), verdicts.where(latest="yes")
     cited = {reason: Rate.of(cells.count(), per_verdict.part) for (reason,), cells in reasons.by("reason")}
     return VerifierStats(

@@ -1,7 +1,7 @@
 """Lists of files, stored once by digest.
 
-A sorted list is cut after each path whose checksum says so. A commit that changes one file therefore stores one new
-chunk, however large the tree.
+A sorted list is cut into chunks, after each path whose checksum is a multiple of the average chunk size. A commit
+that changes one file therefore stores one new chunk, however large the tree.
 """
 
 import zlib
@@ -36,18 +36,17 @@ def store(project_id: int, files: Sequence[FileT]) -> list[str]:
 
 
 def files_of(source: PinnedSource) -> list[PinnedFile]:
-    return _load(source.project_id, source.files, PinnedFile)
+    return _load(source.project_id, source.files, msgspec.json.Decoder(list[PinnedFile]))
 
 
 def examined_by(run: Run) -> list[Examined] | None:
     """None if the run does not state its coverage."""
-    return None if run.files is None else _load(run.project_id, run.files, Examined)
+    return None if run.files is None else _load(run.project_id, run.files, msgspec.json.Decoder(list[Examined]))
 
 
-def _load(project_id: int, digests: list[str], kind: type[FileT]) -> list[FileT]:
+def _load(project_id: int, digests: list[str], decoder: msgspec.json.Decoder[list[FileT]]) -> list[FileT]:
     packed = dict(FileChunk.objects.filter(project_id=project_id, digest__in=digests).values_list("digest", "packed"))
-    decode = msgspec.json.Decoder(list[kind]).decode  # type: ignore[valid-type]
-    return [file for digest in digests for file in decode(zlib.decompress(packed[digest]))]
+    return [file for digest in digests for file in decoder.decode(zlib.decompress(packed[digest]))]
 
 
 def _split_into_chunks(files: list[FileT]) -> Iterator[list[FileT]]:

@@ -1,4 +1,4 @@
-"""Keeps a secret masked on every page, even one that no pattern finds and only some tool's claim gave away."""
+"""Keeps a secret masked on every page, even one that no pattern finds and only a tool's claim pointed out."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _MIN_TEXT_AROUND_MASK = 4  # With less text around its mask, a stored line would
 
 
 def claimed_secrets(project_id: int, path: str, sha256: str, text: SourceText) -> set[str]:
-    """What stands in the file where the stored excerpts of its findings have a mask."""
+    """The file's text at the places where its findings' stored excerpts are masked, and any purged text in it."""
     stored = Finding.objects.filter(project=project_id, path=path).values_list("track__anchoring__exhibits", flat=True)
     exhibits = [
         each

@@ -44,7 +44,7 @@ def reopen_source(pinned: PinnedSource) -> Iterator[Source]:
 
 
 def read_pinned(project: Project, path: str, sha256: str, first: PinnedSource | None = None) -> SourceText:
-    """From `first`, or any recent source of the project: the hash proves that it is the same file."""
+    """Reads a file from `first` or any recent source of the project. The hash proves that it is the same file."""
     changed = False
     for pinned in _candidates(project, first):
         try:

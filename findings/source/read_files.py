@@ -11,7 +11,7 @@ from verifier.sources import PinnedFile
 
 
 def source_of(case: FindingCase) -> PinnedSource:
-    """The latest that its tool scanned."""
+    """The latest source that the finding's tool scanned."""
     runs = case.project.runs.filter(tool=case.run.tool, scope=case.run.scope, branch=case.finding.branch)
     run = runs.filter(source__isnull=False).select_related("source").order_by("-scanned_at", "-id").first()
     if source := (run.source if run else case.run.source):

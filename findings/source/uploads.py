@@ -1,4 +1,4 @@
-"""Uploads in file storage. A report waits only until its job ends; a source for the project's retention."""
+"""Uploads in file storage. A report is kept until its job ends, and a source for the project's retention period."""
 
 import hashlib
 import shutil
@@ -20,7 +20,7 @@ from findings.vocabulary import JobState
 from verifier import limits
 from verifier.errors import BadInput
 
-MAX_UPLOADS_PER_MINUTE = 60  # For each project, as is the next.
+MAX_UPLOADS_PER_MINUTE = 60  # Both limits apply to each project.
 MAX_WAITING_UPLOADS = 30
 
 _STATES_NEEDING_FILES = [*UNFINISHED, JobState.PARKED]  # Jobs that may yet read their files.
@@ -44,7 +44,7 @@ def check_rate_limits(project: Project) -> None:
 
 
 def check_sizes(reports: Sequence[File[bytes]], source: File[bytes] | None) -> None:
-    """Before any is kept, so that a refusal leaves nothing behind."""
+    """Call this before storing any of the files, so that a refusal leaves nothing behind."""
     for report in reports:
         _check_size(report, limits.REPORT_BYTES, "a report")
     if sum(report.size for report in reports) > limits.REPORT_BYTES:
@@ -60,7 +60,7 @@ def store_report(project: Project, file: File[bytes]) -> str:
 
 
 def store_source(project: Project, file: File[bytes]) -> str:
-    """By digest, so the same archive is kept once."""
+    """Names the file by its digest, so the same archive is stored once."""
     _check_size(file, limits.ARCHIVE_BYTES, "an archive")
     digest = hashlib.sha256()
     for chunk in file.chunks():
@@ -112,7 +112,7 @@ def expire_sources() -> None:
 
 
 def _old_enough_to_expire(project: Project, kind: str) -> Iterator[str]:
-    """Not the files that came just now, whose job may not be committed yet."""
+    """Skips files that have just arrived, because their job may not be committed yet."""
     folder, just_now = f"projects/{project.pk}/{kind}", timezone.now() - timedelta(minutes=10)
     with suppress(FileNotFoundError):
         for name in default_storage.listdir(folder)[1]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TypedDict
 from urllib.parse import urlsplit
 
 from verifier.errors import BadInput
@@ -51,7 +51,24 @@ SOCIALACCOUNT_ADAPTER = "reviewapp.sign_in.oidc.ProviderAdapter"
 SOCIALACCOUNT_REAUTHENTICATION_REQUIRED = True
 
 
-def single_sign_on(environment: Mapping[str, str]) -> dict[str, Any]:
+class ProviderOptions(TypedDict):
+    server_url: str
+    oauth_pkce_enabled: bool
+    domains: list[str]
+
+
+class ProviderSettings(TypedDict):
+    provider_id: str
+    name: str
+    client_id: str
+    secret: str
+    settings: ProviderOptions
+
+
+Providers = dict[str, dict[str, list[ProviderSettings]]]
+
+
+def single_sign_on(environment: Mapping[str, str]) -> Providers:
     """allauth's `SOCIALACCOUNT_PROVIDERS`. Empty unless an issuer is named."""
     issuer, client, secret, name, domains = (
         environment.get(f"PROOFDESK_OIDC_{part}", "").strip()
@@ -61,15 +78,21 @@ def single_sign_on(environment: Mapping[str, str]) -> dict[str, Any]:
         return {}
     if not (issuer and client and secret):
         raise BadInput("Single sign-on needs all of PROOFDESK_OIDC_ISSUER, _CLIENT_ID and _CLIENT_SECRET.")
-    if not _is_safe(issuer):  # Only TLS vouches for what the provider answers.
+    if not _is_safe(issuer):  # Only TLS authenticates the provider's answers.
         raise BadInput("PROOFDESK_OIDC_ISSUER must be an https:// address, unless it is on this machine.")
-    options = {
+    options: ProviderOptions = {
         "server_url": issuer.rstrip("/"),
         "oauth_pkce_enabled": True,
         "domains": [domain.lstrip("@") for domain in domains.lower().replace(",", " ").split()],
     }
-    app = {"provider_id": "sso", "name": name or "single sign-on", "client_id": client, "secret": secret}
-    return {"openid_connect": {"APPS": [app | {"settings": options}]}}
+    app: ProviderSettings = {
+        "provider_id": "sso",
+        "name": name or "single sign-on",
+        "client_id": client,
+        "secret": secret,
+        "settings": options,
+    }
+    return {"openid_connect": {"APPS": [app]}}
 
 
 def _is_safe(url: str) -> bool:

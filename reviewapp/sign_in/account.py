@@ -14,7 +14,7 @@ def account(request: SignedInRequest) -> HttpResponse:
         "has_factor": has_second_factor(user),
         "codes_left": len(codes.wrap().get_unused_codes()) if codes else 0,
         "waiting": [access for access in accessible_projects(user) if access.withheld],
-        "provider": (oidc.provider() or {}).get("name"),
+        "provider": oidc.provider_name(),
         "connected": oidc.is_connected(user),
     }
     return oidc.allow_provider_redirect(render(request, "sign_in/account.html", context))

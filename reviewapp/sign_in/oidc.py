@@ -1,11 +1,12 @@
 """Single sign-on through OpenID Connect. An account is found by the provider's id for it, never by name or e-mail."""
 
 import hashlib
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from allauth.socialaccount.models import SocialAccount
+from allauth.socialaccount.models import SocialAccount, SocialLogin
 from allauth.socialaccount.providers import registry
 from allauth.socialaccount.providers.openid_connect import views
 from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
@@ -20,14 +21,19 @@ from django.views.decorators.http import require_POST
 from findings.errors import Forbidden
 from findings.projects.actions.one_time_links import find_invitation
 from reviewapp.middleware import CONTENT_SECURITY_POLICY
+from reviewapp.settings.sign_in import Providers
 
 registry.register(OpenIDConnectProvider)  # Not as an installed app, which every command would load.
 
 
-def provider() -> dict[str, Any] | None:
+def provider() -> Mapping[str, Any] | None:
     """None unless single sign-on is set up."""
-    configured: dict[str, Any] = settings.SOCIALACCOUNT_PROVIDERS
+    configured: Providers = settings.SOCIALACCOUNT_PROVIDERS
     return configured["openid_connect"]["APPS"][0] if configured else None
+
+
+def provider_name() -> str | None:
+    return app["name"] if (app := provider()) else None
 
 
 def is_connected(user: User) -> bool:
@@ -35,7 +41,7 @@ def is_connected(user: User) -> bool:
 
 
 def allow_provider_redirect(response: HttpResponse) -> HttpResponse:
-    """For a page with the provider's button: browsers hold each redirect after a form to `form-action`."""
+    """For a page with the provider's button. Browsers check every redirect after a form against `form-action`."""
     if app := provider():
         issuer = urlsplit(app["settings"]["server_url"])
         allowed = "https:" if issuer.scheme == "https" else f"http://{issuer.netloc}"
@@ -57,13 +63,14 @@ def begin_login(request: HttpRequest, provider_id: str) -> HttpResponse:
 
 
 class ProviderAdapter(DefaultSocialAccountAdapter):
-    def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> Any:
+    def populate_user(self, request: HttpRequest, sociallogin: SocialLogin, data: dict[str, Any]) -> User:
         # Another issuer can give the same id to another person.
         sociallogin.account.uid = _issuer_prefix() + sociallogin.account.uid
-        return super().populate_user(request, sociallogin, data)
+        user: User = super().populate_user(request, sociallogin, data)
+        return user
 
-    def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
-        """A public provider knows everyone, so being known to it is not enough."""
+    def is_open_for_signup(self, request: HttpRequest, sociallogin: SocialLogin) -> bool:
+        """Anyone can have an account with a public provider, so sign-up needs an allowed domain or an invitation."""
         domains = sociallogin.provider.app.settings["domains"]
         verified = [each.email.lower() for each in sociallogin.email_addresses if each.verified]
         vouched = {address.rpartition("@")[2] for address in verified}
@@ -79,7 +86,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
             "under Account. Otherwise ask a project's owner for an invitation."
         )
 
-    def get_connect_redirect_url(self, request: HttpRequest, socialaccount: Any) -> str:
+    def get_connect_redirect_url(self, request: HttpRequest, socialaccount: SocialAccount) -> str:
         return reverse("account")
 
     def on_authentication_error(self, request: HttpRequest, *_: Any, **__: Any) -> None:
@@ -87,7 +94,9 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
 
 
 def _issuer_prefix() -> str:
-    issuer = (provider() or {})["settings"]["server_url"]
+    app = provider()
+    assert app
+    issuer = app["settings"]["server_url"]
     return hashlib.sha256(issuer.encode()).hexdigest()[:12] + ":"
 
 

@@ -9,7 +9,8 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash, views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm, PasswordResetForm, SetPasswordForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, PasswordResetForm, SetPasswordForm
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
@@ -23,22 +24,22 @@ from reviewapp.sign_in.sessions import sign_in, signed_in_by_link
 class PasswordSignInView(views.LoginView):
     template_name = "sign_in/login.html"
 
-    def form_valid(self, form: Any) -> HttpResponse:
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         return sign_in(self.request, form.get_user(), self.get_success_url())
 
     def render_to_response(self, context: dict[str, Any], **options: Any) -> HttpResponse:
-        context["provider"] = (oidc.provider() or {}).get("name")
+        context["provider"] = oidc.provider_name()
         return oidc.allow_provider_redirect(super().render_to_response(context, **options))
 
 
 def change_password(request: SignedInRequest) -> HttpResponse:
-    has_one = request.user.has_usable_password()
-    if not has_one and not signed_in_by_link(request) and oidc.is_connected(request.user):
+    has_password = request.user.has_usable_password()
+    if not has_password and not signed_in_by_link(request) and oidc.is_connected(request.user):
         raise Forbidden("You sign in through your provider. A password here would outlast your account there.")
     if not ratelimit.consume(request, action="change_password", user=request.user):
         return _rate_limited(request)
-    kind = PasswordChangeForm if has_one and not signed_in_by_link(request) else SetPasswordForm
-    form = kind(request.user, request.POST if request.method == "POST" else None)
+    form_class = PasswordChangeForm if has_password and not signed_in_by_link(request) else SetPasswordForm
+    form = form_class(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         unlock(username=request.user.username)
@@ -66,12 +67,12 @@ def reset_password(request: HttpRequest) -> HttpResponse:
 
 
 class NewPasswordView(views.PasswordResetConfirmView):
-    """It signs nobody in, so a mailbox is no way round a second factor."""
+    """It does not sign the person in, so a reset by mail cannot bypass a second factor."""
 
     template_name = "sign_in/new_password.html"
     success_url = reverse_lazy("login")
 
-    def form_valid(self, form: Any) -> HttpResponse:
+    def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
         unlock(username=form.user.username)
         messages.success(self.request, "Your password is set. Sign in with it.")
         return super().form_valid(form)

@@ -1,10 +1,11 @@
-"""The one way into a session, which asks for the second factor of whoever has one."""
+"""Every sign-in goes through `sign_in`, which asks for the second factor if the person has one."""
 
 import time
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.utils import perform_login
+from allauth.mfa.models import Authenticator
 from allauth.mfa.signals import authenticator_added
 from django.contrib.auth import logout
 from django.contrib.auth.models import User
@@ -47,7 +48,7 @@ class AccountAdapter(DefaultAccountAdapter):
         raise Forbidden("This account was removed. The operator of this server can bring it back.")
 
     def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
-        """Someone with neither a password nor a second factor has nothing to show again."""
+        """Someone with neither a password nor a second factor cannot be asked to authenticate again."""
         return not signed_in_recently(self.request) and bool(self.get_reauthentication_methods(self.request.user))
 
     def add_message(
@@ -58,6 +59,6 @@ class AccountAdapter(DefaultAccountAdapter):
 
 
 @receiver(authenticator_added)
-def _end_other_sessions(request: HttpRequest, user: User, authenticator: Any, **_: Any) -> None:
+def _end_other_sessions(request: HttpRequest, user: User, authenticator: Authenticator, **_: Any) -> None:
     if authenticator.type == "totp":
         end_sessions(user, keep=request.session.session_key)

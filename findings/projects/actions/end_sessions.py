@@ -5,7 +5,7 @@ from django.utils import timezone
 
 
 def end_sessions(user: User, *, keep: str | None = None) -> None:
-    """Django indexes no session by its person, so every live one is read."""
+    """Reads every unexpired session, because Django does not index sessions by user."""
     live = Session.objects.filter(expire_date__gt=timezone.now()).exclude(pk=keep or "")
     theirs = [each.pk for each in live.iterator() if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
     Session.objects.filter(pk__in=theirs).delete()

@@ -31,7 +31,7 @@ def grant_role(project: Project, user: User, role: MemberRole | None, *, by: Use
 
 
 def revoke_credentials(project: Project, user: User, *, by: User | None) -> None:
-    """An invitation or a token that someone made as an owner would outlast their role."""
+    """Revokes the invitations and tokens that a person made as an owner, so that they do not outlast the role."""
     project.invitations.filter(by=user, used_at=None).update(expires_at=timezone.now())
     if tokens := project.tokens.filter(by=user, revoked_at=None).update(revoked_at=timezone.now()):
         log_project_event(project, by, f"revoked {count(tokens, 'token')} that {user.username} made")

@@ -1,7 +1,7 @@
 """Creating a project, and changing its settings."""
 
 import re
-from typing import Any
+from typing import TypedDict, Unpack
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
@@ -13,6 +13,13 @@ from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
 
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}")
+
+
+class ProjectSettings(TypedDict, total=False):
+    name: str
+    main_branch: str
+    retention_days: int
+    line_url: str
 
 
 def check_slug(slug: str) -> None:
@@ -39,7 +46,7 @@ def log_project_event(project: Project, by: User | None, summary: str, reason: s
 
 
 @transaction.atomic
-def change_settings(access: ProjectAccess, **settings: Any) -> None:
+def change_settings(access: ProjectAccess, **settings: Unpack[ProjectSettings]) -> None:
     project = access.require(MemberRole.OWNER).project
     if changed := {name: value for name, value in settings.items() if getattr(project, name) != value}:
         Project.objects.filter(pk=project.pk).update(**changed)

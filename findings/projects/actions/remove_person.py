@@ -14,7 +14,7 @@ from findings.vocabulary import MemberRole
 
 @transaction.atomic
 def remove_person(user: User) -> None:
-    """The account stays, with no way in, so that its name stays on its decisions and nobody else can take it."""
+    """Deactivates the account and keeps it, so that its name stays on its decisions and cannot be reused."""
     user.is_active = user.is_superuser = False
     user.set_unusable_password()
     user.save()
@@ -22,7 +22,7 @@ def remove_person(user: User) -> None:
         if not project_members(project, MemberRole.OWNER).exists():
             grant_role(project, operator(), MemberRole.OWNER, by=None)
         grant_role(project, user, None, by=None)
-    # An administrator makes these in projects of which they are no member.
+    # An administrator can make tokens and invitations in projects without being a member.
     for project in Project.objects.filter(Q(tokens__by=user) | Q(invitations__by=user)).distinct():
         revoke_credentials(project, user, by=None)
     SignInLink.objects.filter(user=user).update(expires_at=timezone.now())

@@ -1,4 +1,4 @@
-"""A project's demand for a second factor, and the operator's help for a person who lost theirs."""
+"""Requiring a second factor in a project, and resetting one that a person has lost."""
 
 from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User

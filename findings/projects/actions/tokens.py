@@ -15,7 +15,7 @@ from findings.projects.actions.projects import log_project_event
 from verifier.errors import BadInput
 from verifier.text import one_line, storable
 
-PREFIX = "pdk_"  # So that a secret scanner can know one.
+PREFIX = "pdk_"  # Lets a secret scanner recognise a token.
 NAME_LENGTH = 100
 MAX_DAYS = 3650
 
@@ -28,7 +28,7 @@ class BadToken(BadInput):
 def add_token(
     project: Project, name: str, *, by: User | None, can_read: bool, can_import: bool, days: int | None = None
 ) -> str:
-    """The token's text, which cannot be had again. The caller has checked that `by` owns the project."""
+    """Returns the secret, which is not stored. The caller has checked that `by` owns the project."""
     name = one_line(storable(name)).strip()
     if not 0 < len(name) <= NAME_LENGTH:
         raise Refused(f"A token needs a name of at most {NAME_LENGTH} characters.")

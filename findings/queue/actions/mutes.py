@@ -1,4 +1,4 @@
-"""Muting a rule, a path or both, and lifting a mute. Neither decides anything."""
+"""Muting a rule, a path or both, and lifting a mute. Neither changes a finding."""
 
 from datetime import datetime
 
@@ -15,7 +15,7 @@ from findings.vocabulary import MemberRole
 from verifier.text import storable
 
 MAX_MUTES = 100  # In force in one project: the queue tests each row against each.
-MAX_WILDCARDS = 4  # In one path: each multiplies the work of a match that fails.
+MAX_WILDCARDS = 4  # In one path. Each wildcard multiplies the cost of a failed match.
 
 
 @transaction.atomic
@@ -34,7 +34,7 @@ def mute(
         raise Refused("The expiry must lie in the future.")
     if project.mutes.filter(IN_FORCE).count() >= MAX_MUTES:
         raise Refused(f"A project can have {MAX_MUTES} mutes in force. Lift one first.")
-    made = project.mutes.create(
+    created = project.mutes.create(
         rule=rule,
         tool=tool,
         path=path,
@@ -43,8 +43,8 @@ def mute(
         by=access.user,
         expires_at=expires_at,
     )
-    log_project_event(project, access.user, f"muted {made} until {expires_at:%Y-%m-%d}", reason)
-    return made
+    log_project_event(project, access.user, f"muted {created} until {expires_at:%Y-%m-%d}", reason)
+    return created
 
 
 @transaction.atomic

@@ -11,18 +11,18 @@ MAX_RUNS = 20
 def attach_run(project: Project, number: int, run_id: int, *, by: Author) -> ExperimentEntry:
     """Attaching a run again changes nothing."""
     with locked_log(project, by):
-        story, run = require_open(project, number), run_of(project, run_id)
-        if known := next((entry for entry in story.attached if entry.run_id == run.pk), None):
+        history, run = require_open(project, number), run_of(project, run_id)
+        if known := next((entry for entry in history.attached if entry.run_id == run.pk), None):
             return known
-        if _began_before(run, story.experiment.at):
+        if _began_before(run, history.experiment.at):
             raise Refused(
                 f"Run {run.pk} began before experiment {number} was opened, and the hypothesis must come first. "
                 "Run it again (a report of the very same bytes files nothing, so have it state its time), "
                 "or open an experiment that names it as the baseline."
             )
-        if len(story.attached) >= MAX_RUNS:
+        if len(history.attached) >= MAX_RUNS:
             raise Refused(f"An experiment holds at most {MAX_RUNS} runs. Open another.")
-        return story.experiment.entries.create(kind=EntryKind.ATTACH, run=run, **author_fields(by))
+        return history.experiment.entries.create(kind=EntryKind.ATTACH, run=run, **author_fields(by))
 
 
 def _began_before(run: Run, moment: datetime) -> bool:

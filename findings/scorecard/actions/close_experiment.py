@@ -11,13 +11,19 @@ def close_experiment(
     project: Project, number: int, *, by: Author, outcome: ExperimentOutcome, reason: str
 ) -> ExperimentEntry:
     with locked_log(project, require_person(by)):
-        story = require_open(project, number)
+        history = require_open(project, number)
         reason = clean_user_text(require_text(reason, "Closing an experiment needs a reason."))
-        measured = any(entry.kind == EntryKind.ATTACH and not story.voided(entry.run_id) for entry in story.attached)
+        measured = any(
+            entry.kind == EntryKind.ATTACH and not history.voided(entry.run_id) for entry in history.attached
+        )
         if outcome is ExperimentOutcome.KEEP and not measured:
             raise Refused(
                 "No measurement stands, so there is nothing to keep. Attach a run, or choose another outcome."
             )
-        return story.experiment.entries.create(
-            kind=EntryKind.CLOSE, outcome=outcome, reason=reason, figures=as_json(measure(story)), by=require_person(by)
+        return history.experiment.entries.create(
+            kind=EntryKind.CLOSE,
+            outcome=outcome,
+            reason=reason,
+            figures=as_json(measure(history)),
+            by=require_person(by),
         )

@@ -7,7 +7,7 @@ from findings.user_text import clean_user_text, require_text
 def propose_outcome(
     project: Project, number: int, *, by: Author, outcome: ExperimentOutcome, reason: str
 ) -> ExperimentEntry:
-    """It only fills in the form with which a person closes the experiment."""
+    """A proposal closes nothing. It prefills the form with which a person closes the experiment."""
     with locked_log(project, by):
         experiment = require_open(project, number).experiment
         reason = clean_user_text(require_text(reason, "A proposal needs a reason."))

@@ -7,14 +7,14 @@ from findings.user_text import clean_user_text, require_text
 
 
 def void_measurement(project: Project, number: int, run_id: int, *, by: Author, reason: str) -> ExperimentEntry:
-    """By a numbered correction, also after the experiment was closed."""
+    """Appends a numbered correction that voids a run. This also works after the experiment was closed."""
     with locked_log(project, require_person(by)):
-        found = experiment_history(project, number)
-        if run_id not in [entry.run_id for entry in found.attached]:
+        history = experiment_history(project, number)
+        if run_id not in [entry.run_id for entry in history.attached]:
             raise Refused(f"Run {run_id} is not part of experiment {number}.")
-        if earlier := found.voided(run_id):
+        if earlier := history.voided(run_id):
             raise Refused(f"Correction {earlier.number} has already voided run {run_id}.")
-        return found.experiment.entries.create(
+        return history.experiment.entries.create(
             kind=EntryKind.CORRECT,
             run_id=run_id,
             reason=clean_user_text(require_text(reason, "A correction needs a reason.")),

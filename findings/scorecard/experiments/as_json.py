@@ -1,18 +1,54 @@
-from typing import Any
-
-from msgspec import to_builtins
+from typing import TypedDict
 
 from findings.scorecard.experiments.log import ExperimentHistory
-from findings.scorecard.experiments.measurements import columns
+from findings.scorecard.experiments.measurements import RunColumn, columns
 
 
-def experiment_json(story: ExperimentHistory) -> dict[str, Any]:
-    experiment = story.experiment
+class EntryJson(TypedDict):
+    kind: str
+    run: int | None
+    outcome: str | None
+    reason: str
+    correction: int | None
+    author: str
+    at: str
+
+
+class ExperimentJson(TypedDict):
+    number: int
+    title: str
+    hypothesis: str
+    status: str
+    author: str
+    opened_at: str
+    entries: list[EntryJson]
+
+
+class MeasuredValueJson(TypedDict):
+    text: str
+    query: str
+    key: int | None
+
+
+class MeasurementJson(TypedDict):
+    run: int
+    reviewer: str
+    figures: dict[str, MeasuredValueJson]
+    after_key: bool
+    voided_by: int | None
+
+
+class MeasuredExperimentJson(ExperimentJson):
+    measurements: list[MeasurementJson]
+
+
+def experiment_json(history: ExperimentHistory) -> ExperimentJson:
+    experiment = history.experiment
     return {
         "number": experiment.number,
         "title": experiment.title,
         "hypothesis": experiment.hypothesis,
-        "status": story.status,
+        "status": history.status,
         "author": experiment.author,
         "opened_at": experiment.at.isoformat(),
         "entries": [
@@ -25,14 +61,24 @@ def experiment_json(story: ExperimentHistory) -> dict[str, Any]:
                 "author": entry.author,
                 "at": entry.at.isoformat(),
             }
-            for entry in story.entries
+            for entry in history.entries
         ],
     }
 
 
-def measured_json(story: ExperimentHistory) -> dict[str, Any]:
-    measurements = [
-        to_builtins(column.measurement) | {"voided_by": column.correction and column.correction.number}
-        for column in columns(story)
-    ]
-    return experiment_json(story) | {"measurements": measurements}
+def measured_json(history: ExperimentHistory) -> MeasuredExperimentJson:
+    return {**experiment_json(history), "measurements": [_measurement_json(column) for column in columns(history)]}
+
+
+def _measurement_json(column: RunColumn) -> MeasurementJson:
+    measurement = column.measurement
+    return {
+        "run": measurement.run,
+        "reviewer": measurement.reviewer,
+        "figures": {
+            name: {"text": value.text, "query": value.query, "key": value.key}
+            for name, value in measurement.figures.items()
+        },
+        "after_key": measurement.after_key,
+        "voided_by": column.correction.number if column.correction else None,
+    }

@@ -14,9 +14,9 @@ def write(project: Project) -> Iterator[str]:
         yield "".join(f"\n{block}\n" for block in _blocks(ExperimentHistory.of(experiment)))
 
 
-def _blocks(story: ExperimentHistory) -> Iterator[str]:
-    experiment, listed = story.experiment, columns(story)
-    yield f"## {experiment.number}. {escape_inline(experiment.title)} ({story.status})"
+def _blocks(history: ExperimentHistory) -> Iterator[str]:
+    experiment, listed = history.experiment, columns(history)
+    yield f"## {experiment.number}. {escape_inline(experiment.title)} ({history.status})"
     yield f"**Hypothesis**, by {escape_inline(experiment.author)}, {experiment.at:%Y-%m-%d %H:%M} UTC:"
     yield escape_paragraphs(experiment.hypothesis)
     if listed:
@@ -29,7 +29,7 @@ def _blocks(story: ExperimentHistory) -> Iterator[str]:
             ),
         ]
         yield "\n".join(f"| {' | '.join(row)} |" for row in table)
-    for entry in story.entries:
+    for entry in history.entries:
         yield f"**{escape_inline(entry.author)} {entry.summary}**, {entry.at:%Y-%m-%d %H:%M} UTC"
         if entry.reason:
             yield escape_paragraphs(entry.reason)

@@ -1,9 +1,8 @@
-"""What every entry in the log shares: its author's right, and the lock that keeps entries in order."""
+"""What every write to the experiment log shares: the access check, and the lock that keeps entries in order."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -27,7 +26,7 @@ Author = User | Agent
 COMMAND_LINE = Agent("the command line")
 
 
-def author_fields(author: Author) -> dict[str, Any]:
+def author_fields(author: Author) -> dict[str, str | User]:
     return {"agent": author.name} if isinstance(author, Agent) else {"by": author}
 
 

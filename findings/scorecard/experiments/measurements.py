@@ -1,4 +1,4 @@
-"""An experiment's runs, side by side. The figures follow people's decisions until it is closed, then stand still."""
+"""An experiment's runs, side by side. The figures follow people's decisions until it is closed, and then are frozen."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -36,10 +36,12 @@ class RunColumn(NamedTuple):
     correction: ExperimentEntry | None
 
 
-def columns(story: ExperimentHistory) -> list[RunColumn]:
-    closing = story.closing
-    taken = msgspec.json.decode(closing.figures, type=list[Measurement]) if closing else measure(story)
-    return [RunColumn(entry, each, story.voided(each.run)) for entry, each in zip(story.attached, taken, strict=True)]
+def columns(history: ExperimentHistory) -> list[RunColumn]:
+    closing = history.closing
+    taken = msgspec.json.decode(closing.figures, type=list[Measurement]) if closing else measure(history)
+    return [
+        RunColumn(entry, each, history.voided(each.run)) for entry, each in zip(history.attached, taken, strict=True)
+    ]
 
 
 def rows(listed: Sequence[RunColumn]) -> list[tuple[str, list[tuple[RunColumn, MeasuredValue]]]]:
@@ -50,35 +52,35 @@ def rows(listed: Sequence[RunColumn]) -> list[tuple[str, list[tuple[RunColumn, M
     ]
 
 
-def measure(story: ExperimentHistory) -> list[Measurement]:
-    runs = tuple(entry.run_id for entry in story.attached if entry.run_id)
+def measure(history: ExperimentHistory) -> list[Measurement]:
+    runs = tuple(entry.run_id for entry in history.attached if entry.run_id)
     if not runs:
         return []
-    card = compute_scorecard(ScorecardScope(story.experiment.project_id, runs))
+    card = compute_scorecard(ScorecardScope(history.experiment.project_id, runs))
     by_run = {int(each.side.run): each for each in card.reviewers}
     measurements = []
     for run in runs:
-        reviewer = by_run[run]
-        scored = card.key.of(reviewer.side) if card.key else None
-        figures = _of_claims(reviewer) | _of_verdicts([v for v in card.verifiers if v.run == str(run)])
+        stats = by_run[run]
+        scored = card.key.of(stats.side) if card.key else None
+        figures = _of_claims(stats) | _of_verdicts([v for v in card.verifiers if v.run == str(run)])
         if card.key and scored:
             figures |= _of_key(card.key, scored, run)
-        measurements.append(Measurement(run, reviewer.side.name, figures, bool(scored and scored.runs_after_key)))
+        measurements.append(Measurement(run, stats.side.name, figures, bool(scored and scored.runs_after_key)))
     return measurements
 
 
-def _of_claims(reviewer: ToolStats) -> dict[str, MeasuredValue]:
-    undecided = reviewer.outcomes["undecided"]
+def _of_claims(stats: ToolStats) -> dict[str, MeasuredValue]:
+    undecided = stats.outcomes["undecided"]
     return {
-        "Finished": MeasuredValue("no: partial or failed" if reviewer.unfinished_runs else "yes"),
-        "Claims": MeasuredValue(f"{reviewer.claims.number:,}", reviewer.claims.query),
+        "Finished": MeasuredValue("no: partial or failed" if stats.unfinished_runs else "yes"),
+        "Claims": MeasuredValue(f"{stats.claims.number:,}", stats.claims.query),
         "Undecided": MeasuredValue(f"{undecided.number:,}", undecided.query),
-        "Promoted, of those decided": _rate(reviewer.held_up),
-        "Downgraded": _rate(reviewer.downgraded),
-        "Quotes repaired": _rate(Rate.of(reviewer.quotes["repaired"], reviewer.invented.whole)),
-        "Quotes invented": _rate(reviewer.invented),
-        "Tokens": _number(reviewer.tokens),
-        "Tokens per promoted finding": _number(reviewer.tokens_per_promoted),
+        "Promoted, of those decided": _rate(stats.held_up),
+        "Downgraded": _rate(stats.downgraded),
+        "Quotes repaired": _rate(Rate.of(stats.quotes["repaired"], stats.invented.whole)),
+        "Quotes invented": _rate(stats.invented),
+        "Tokens": _number(stats.tokens),
+        "Tokens per promoted finding": _number(stats.tokens_per_promoted),
     }
 
 

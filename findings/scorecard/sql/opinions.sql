@@ -1,4 +1,4 @@
--- Every second opinion, with the reasons that it gives for disagreeing. What code rejected is no verifier's doing.
+-- Every second opinion, with the reasons that it gives for disagreeing. Proposals that code rejected are left out.
 opinions AS (
     SELECT v.finding_id, v.id, run, 'claims' AS judges, v.verifier, v.model AS verifier_model,
         v.prompt AS verifier_prompt, v.independence, v.verdict, v.verdict IN ('unsupported', 'downgraded') AS disagrees,

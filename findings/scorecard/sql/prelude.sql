@@ -2,28 +2,29 @@
 runs AS (
     SELECT id, tool, model, prompt, scope, branch, status, source_id, files, tokens, scanned_at,
         CASE WHEN %(runs)s::int8[] IS NULL THEN '' ELSE id::text END AS run,
-        %(runs)s::int8[] IS NULL AND min(ARRAY[model, prompt]) OVER same = max(ARRAY[model, prompt]) OVER same AS sole
+        %(runs)s::int8[] IS NULL
+            AND min(ARRAY[model, prompt]) OVER same = max(ARRAY[model, prompt]) OVER same AS one_variant
     FROM findings_run
     WHERE project_id = %(project)s AND origin <> 'analyst' AND (%(runs)s::int8[] IS NULL OR id = ANY(%(runs)s::int8[]))
     WINDOW same AS (PARTITION BY tool)
 ),
--- What each reviewer last said of each finding. A tool with one model and prompt said all that is anchored under it,
--- which spares reading a list of sightings for every commit.
-said AS (
+-- Each tool variant's last claim on each finding. If a tool has only one variant, all its anchorings are that
+-- variant's, which avoids reading the sightings of every run.
+last_claims AS (
     SELECT tool, model, prompt, run, finding_id, max(anchoring_id) AS anchoring_id
     FROM (
         SELECT tool, model, prompt, run, a.finding_id, a.id AS anchoring_id
-        FROM runs JOIN findings_anchoring AS a ON a.run_id = runs.id WHERE sole
+        FROM runs JOIN findings_anchoring AS a ON a.run_id = runs.id WHERE one_variant
         UNION ALL
         SELECT tool, model, prompt, run, seen.finding_id, seen.anchoring_id
         FROM runs JOIN findings_sightings AS s ON s.run_id = runs.id AND s.change IN ('new', 'known', 'back'),
             unnest(s.findings, s.anchorings) AS seen (finding_id, anchoring_id)
-        WHERE NOT sole
+        WHERE NOT one_variant
     ) AS reports
     GROUP BY tool, model, prompt, run, finding_id
 ),
--- What people made of each finding. One that was merged shares the fate of the one that it was merged into.
-fates AS NOT MATERIALIZED (
+-- What people decided on each finding. A merged finding gets the outcome of the one that it was merged into.
+outcomes AS NOT MATERIALIZED (
     SELECT own.id AS finding_id, f.id AS decided_id,
         CASE WHEN f.state IN ('promoted', 'published') THEN 'promoted'
             WHEN f.state IN ('rejected', 'retracted') THEN 'rejected' ELSE 'undecided' END AS outcome,

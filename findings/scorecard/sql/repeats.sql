@@ -1,10 +1,10 @@
--- One row for each finding that a reviewer met twice on the same evidence, in its last ten runs of a scope.
+-- One row for each finding that a tool saw twice with the same evidence, in its last ten runs of a scope.
 WITH recent AS (
     SELECT runs.*, md5(source.digest || coalesce(runs.files::text, '')) AS task,
         row_number() OVER (PARTITION BY tool, model, prompt, run, scope ORDER BY runs.id DESC) AS age,
         count(*) OVER (PARTITION BY tool, model, prompt, run, scope) AS series
     FROM runs LEFT JOIN findings_pinnedsource AS source ON source.id = runs.source_id
-), met AS (
+), sighted AS (
     SELECT tool, model, prompt, run, a.finding_id,
         count(*) FILTER (WHERE change <> 'unreported') AS reports,
         min(d.severity) FILTER (WHERE change <> 'unreported')
@@ -21,5 +21,5 @@ WITH recent AS (
 )
 SELECT finding_id, tool, model, prompt, run,
     CASE WHEN bool_or(rerated) THEN 'rerated' WHEN bool_or(dropped) THEN 'dropped' ELSE 'steady' END AS drift
-FROM met WHERE reports > 1 OR dropped
+FROM sighted WHERE reports > 1 OR dropped
 GROUP BY tool, model, prompt, run, finding_id

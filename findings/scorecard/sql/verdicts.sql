@@ -1,4 +1,4 @@
--- One row for each verdict. A verifier's latest on a finding also speaks for that finding.
+-- One row for each verdict. `latest` marks a verifier's last verdict on a finding, which the figures per finding use.
 SELECT opinions.finding_id, run, judges, verifier, verifier_model, verifier_prompt, independence,
     CASE WHEN disagrees THEN 'yes' ELSE 'no' END AS disagrees,
     CASE WHEN id = max(id) OVER finding THEN 'yes' ELSE 'no' END AS latest,
@@ -7,7 +7,7 @@ SELECT opinions.finding_id, run, judges, verifier, verifier_model, verifier_prom
         WHEN (verdict = 'unsupported') = (outcome = 'rejected') THEN 'agreed' ELSE 'differed' END AS people,
     CASE WHEN judges <> 'claims' OR verdict = 'needs_runtime_test' OR reproduced IS NULL THEN ''
         WHEN (verdict <> 'unsupported') = reproduced THEN 'agreed' ELSE 'differed' END AS tests
-FROM opinions JOIN fates ON fates.finding_id = opinions.finding_id
+FROM opinions JOIN outcomes ON outcomes.finding_id = opinions.finding_id
 LEFT JOIN (
     SELECT DISTINCT ON (test.finding_id) test.finding_id, result.outcome = 'reproduced' AS reproduced
     FROM findings_unknown AS test JOIN findings_runtimeresult AS result ON result.unknown_id = test.id
