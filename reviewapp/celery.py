@@ -1,5 +1,4 @@
 import os
-from typing import Any
 
 from celery import Celery, signals
 
@@ -12,5 +11,5 @@ app.set_default()
 
 
 @signals.setup_logging.connect
-def _keep_djangos_logging(**_: Any) -> None:
+def _keep_djangos_logging(**_: object) -> None:
     """While anything listens to this signal, Celery adds no handlers of its own."""

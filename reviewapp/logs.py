@@ -10,7 +10,6 @@ import re
 import traceback
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any
 
 from findings.db.outages import outage_message
 from verifier.masking.redaction import redact
@@ -21,9 +20,9 @@ _PLAIN_WORD = re.compile(r"[A-Za-z][A-Za-z ]{0,24}")
 _WITHHELD = "…"
 
 
-class JsonLines(logging.Formatter):
+class JsonLinesFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        line: dict[str, Any] = {
+        line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,

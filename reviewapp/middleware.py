@@ -21,7 +21,7 @@ CONTENT_SECURITY_POLICY = (
 _CODE_POINT_MARKER = re.compile(r"<(U\+[0-9A-F]{4,5})>")
 
 
-class SignInRequired(LoginRequiredMiddleware):
+class SignInRequiredMiddleware(LoginRequiredMiddleware):
     """Every view needs a signed-in person unless it says otherwise."""
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]) -> Any:
@@ -30,7 +30,7 @@ class SignInRequired(LoginRequiredMiddleware):
         return super().handle_no_permission(request, view_func)
 
 
-class Pages:
+class PageMiddleware:
     """What holds for every page: the content policy, hidden characters made visible, and refusals as pages."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:

@@ -1,13 +1,10 @@
-from typing import Any
-
 from ninja import Field, Query, Router, Schema
 
 from findings.coverage import FileState
 from findings.coverage import coverage as coverage_of
 from findings.coverage.values import Statement
 from reviewapp.api.auth import READ, ApiRequest
-from reviewapp.http import whole_number
-from verifier.errors import BadInput
+from reviewapp.api.paging import parse_cursor
 
 router = Router()
 
@@ -61,16 +58,20 @@ class Part(Schema):
 
 
 @router.get("/projects/{slug}/coverage", auth=READ, response=Coverage)
-def coverage(request: ApiRequest, slug: str, part: Query[Part]) -> Any:
+def coverage(request: ApiRequest, slug: str, part: Query[Part]) -> Coverage:
     """What the main branch's runs examined, one folder at a time. Coverage is not recall."""
-    if not (number := whole_number(part.cursor or "1")):
-        raise BadInput("The cursor is not one that this server gave. Pass a page's next_cursor unchanged.")
+    number = parse_cursor(part.cursor) or 1
     found = coverage_of(request.auth.project, part.folder, tool=part.tool, scope=part.scope, page=number)
     overview, folder = found.overview, found.folder
-    return {
-        **{name: getattr(overview, name) for name in ("source", "revision", "stated", "series")},
-        **{name: getattr(folder, name) for name in ("figures", "gaps", "gap_count")},
-        "folder": folder.path,
-        "items": folder.entries,
-        "next_cursor": str(number + 1) if number < folder.pages else None,
-    }
+    return Coverage(
+        source=overview.source,
+        revision=overview.revision,
+        stated=overview.stated,
+        series=[Series.from_orm(each) for each in overview.series],
+        folder=folder.path,
+        figures=Figures.from_orm(folder.figures),
+        gaps=[Unexamined.from_orm(each) for each in folder.gaps],
+        gap_count=folder.gap_count,
+        items=[Entry.from_orm(each) for each in folder.entries],
+        next_cursor=str(number + 1) if number < folder.pages else None,
+    )

@@ -13,7 +13,7 @@ from findings.scorecard.experiments import as_markdown, log
 from findings.scorecard.experiments.as_json import experiment_json, measured_json
 from findings.scorecard.experiments.locked_log import Agent
 from reviewapp.api.auth import IMPORT, READ, ApiRequest
-from reviewapp.api.paging import Page, Paging, paginate
+from reviewapp.api.paging import Page, PageContent, Paging, paginate
 
 router = Router()
 
@@ -74,13 +74,13 @@ def experiments(
     paging: Query[Paging],
     q: str = "",
     status: ExperimentOutcome | Literal["open"] | None = None,
-) -> Any:
+) -> PageContent[Experiment]:
     """Newest first. `q` searches titles, hypotheses and reasons."""
     rows = log.experiments(request.auth.project, q, status or "")
     return paginate(
         rows,
         paging,
-        lambda found: (experiment_json(log.ExperimentHistory.of(each)) for each in found),
+        lambda found: (Experiment.model_validate(experiment_json(log.ExperimentHistory.of(each))) for each in found),
         newest_first=True,
     )
 
@@ -91,24 +91,25 @@ def experiments_as_markdown(request: ApiRequest, slug: str) -> HttpResponse:
 
 
 @router.get("/projects/{slug}/experiments/{int:number}", auth=READ, response=MeasuredExperiment)
-def experiment(request: ApiRequest, slug: str, number: int) -> Any:
-    return measured_json(log.experiment_history(request.auth.project, number))
+def experiment(request: ApiRequest, slug: str, number: int) -> MeasuredExperiment:
+    return MeasuredExperiment.model_validate(measured_json(log.experiment_history(request.auth.project, number)))
 
 
 @router.post("/projects/{slug}/experiments", auth=IMPORT, response={201: Written})
-def new_experiment(request: ApiRequest, slug: str, given: Hypothesis) -> Any:
+def new_experiment(request: ApiRequest, slug: str, given: Hypothesis) -> Status[Written]:
     """State what you expect, before its runs start."""
-    return Status(201, {"number": open_experiment(request.auth.project, by=_agent(request), **given.dict()).number})
+    opened = open_experiment(request.auth.project, by=_agent(request), **given.dict())
+    return Status(201, Written(number=opened.number))
 
 
 @router.post("/projects/{slug}/experiments/{int:number}/runs", auth=IMPORT, response={201: Written})
-def attach_to_experiment(request: ApiRequest, slug: str, number: int, given: Attachment) -> Any:
+def attach_to_experiment(request: ApiRequest, slug: str, number: int, given: Attachment) -> Status[Written]:
     attach_run(request.auth.project, number, given.run, by=_agent(request))
-    return Status(201, {"number": number})
+    return Status(201, Written(number=number))
 
 
 @router.post("/projects/{slug}/experiments/{int:number}/proposal", auth=IMPORT, response={201: Written})
-def propose_for_experiment(request: ApiRequest, slug: str, number: int, given: ProposedOutcome) -> Any:
+def propose_for_experiment(request: ApiRequest, slug: str, number: int, given: ProposedOutcome) -> Status[Written]:
     """It fills in the form with which a person closes the experiment."""
     propose_outcome(request.auth.project, number, by=_agent(request), outcome=given.outcome, reason=given.reason)
-    return Status(201, {"number": number})
+    return Status(201, Written(number=number))

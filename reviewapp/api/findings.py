@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import Func, QuerySet
 from ninja import Field, Query, Router, Schema
 from pydantic import BaseModel
@@ -11,7 +9,7 @@ from findings.models.findings import severity_in
 from findings.publishing.exports.finding_records import finding_json, records_of
 from findings.vocabulary import REPORTED, FindingState, RunChange
 from reviewapp.api.auth import READ, ApiRequest
-from reviewapp.api.paging import Page, Paging, get_or_not_found, paginate
+from reviewapp.api.paging import Page, PageContent, Paging, get_or_not_found, paginate
 from verifier.errors import BadInput
 from verifier.vocabulary import Independence, Presence, Role, Severity, Status, Verdict
 
@@ -64,7 +62,7 @@ def findings(
     severity: Severity | None = None,
     run: int | None = None,
     change: RunChange | None = None,
-) -> Any:
+) -> PageContent[Finding]:
     """Oldest first, with nothing hidden. `run` keeps those that it reported, or with `change` those of that list."""
     project = request.auth.project
     filters.branch = filters.branch and side_branch(project, filters.branch)
@@ -75,14 +73,16 @@ def findings(
         rows = _filter_by_run(rows, get_or_not_found(project.runs.only("id", "project"), pk=run), change)
     elif change:
         raise BadInput("change needs run.")
-    return paginate(with_case_relations(rows), paging, lambda found: map(finding_json, records_of(found)))
+    return paginate(with_case_relations(rows), paging, _serialise)
 
 
 @router.get("/projects/{slug}/findings/{int:id}", auth=READ, response=Finding)
-def finding(request: ApiRequest, slug: str, id: int) -> Any:
-    return finding_json(
-        next(records_of([get_or_not_found(with_case_relations(request.auth.project.findings.all()), pk=id)]))
-    )
+def finding(request: ApiRequest, slug: str, id: int) -> Finding:
+    return _serialise([get_or_not_found(with_case_relations(request.auth.project.findings.all()), pk=id)])[0]
+
+
+def _serialise(findings: list[models.Finding]) -> list[Finding]:
+    return [Finding.model_validate(finding_json(record)) for record in records_of(findings)]
 
 
 def _filter_by_run(

@@ -10,7 +10,7 @@ from findings.publishing.exports.entries import published_entries
 from findings.vocabulary import FindingState
 from reviewapp.api.auth import READ, ApiRequest
 from reviewapp.api.findings import Exhibit
-from reviewapp.api.paging import Page, Paging, get_or_not_found, paginate
+from reviewapp.api.paging import Page, PageContent, Paging, get_or_not_found, paginate
 from verifier.vocabulary import Severity
 
 router = Router()
@@ -36,18 +36,20 @@ class Published(BaseModel, extra="allow"):
 
 
 @router.get("/projects/{slug}/publications", auth=READ, response=Page[Published])
-def publications(request: ApiRequest, slug: str, paging: Query[Paging]) -> Any:
+def publications(request: ApiRequest, slug: str, paging: Query[Paging]) -> PageContent[Published]:
     """Oldest first, with those that are retracted or under embargo."""
     rows = request.auth.project.publications.only("id", "project")
-    return paginate(rows, paging, lambda found: _publications_json(request.auth.project, found))
+    return paginate(rows, paging, lambda found: _serialise(request.auth.project, found))
 
 
 @router.get("/projects/{slug}/publications/{int:number}", auth=READ, response=Published)
-def publication(request: ApiRequest, slug: str, number: int) -> Any:
+def publication(request: ApiRequest, slug: str, number: int) -> Published:
     project = request.auth.project
-    return _publications_json(project, [get_or_not_found(project.publications.only("id", "project"), number=number)])[0]
+    return _serialise(project, [get_or_not_found(project.publications.only("id", "project"), number=number)])[0]
 
 
-def _publications_json(project: models.Project, found: list[models.Publication]) -> list[dict[str, Any]]:
+def _serialise(project: models.Project, found: list[models.Publication]) -> list[Published]:
     rows: QuerySet[models.Publication] = project.publications.filter(pk__in=[each.pk for each in found])
-    return [published_json(entry) for entry in published_entries(project, rows.order_by("id"))]
+    return [
+        Published.model_validate(published_json(entry)) for entry in published_entries(project, rows.order_by("id"))
+    ]

@@ -1,5 +1,4 @@
 from datetime import datetime
-from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -10,8 +9,8 @@ from findings.importing.actions.upload import upload
 from findings.importing.run_importer import side_branch
 from findings.vocabulary import RunOrigin
 from reviewapp.api.auth import IMPORT, READ, ApiRequest
-from reviewapp.api.paging import Page, Paging, get_or_not_found, paginate
-from reviewapp.api.uploads import Job, job_json
+from reviewapp.api.paging import Page, PageContent, Paging, get_or_not_found, paginate
+from reviewapp.api.uploads import Job, serialise_job
 from verifier.vocabulary import GapKind, RunStatus, Severity
 
 router = Router()
@@ -55,7 +54,7 @@ def runs(
     tool: str | None = None,
     scope: str | None = None,
     branch: str | None = None,
-) -> Any:
+) -> PageContent[models.Run]:
     """Newest first."""
     given = {"tool": tool, "scope": scope, "branch": branch and side_branch(request.auth.project, branch)}
     rows = _runs(request).filter(**{name: value for name, value in given.items() if value is not None})
@@ -73,7 +72,7 @@ def upload_run(
     branch: Form[str] = "",
     full: Form[bool] = False,
     fail_on: Form[Severity | None] = None,
-) -> Any:
+) -> Status[Job]:
     """Queues the import of one or more reports, with a zip or tar archive of what was scanned."""
     token = request.auth
     queued = upload(
@@ -87,18 +86,18 @@ def upload_run(
         full=full,
         fail_on=fail_on,
     )
-    shown = job_json(queued, slug)
-    response["Location"] = shown["url"]
+    shown = serialise_job(queued, slug)
+    response["Location"] = shown.url
     return Status(202, shown)
 
 
 @router.get("/projects/{slug}/runs/{int:id}", auth=READ, response=Run)
-def run(request: ApiRequest, slug: str, id: int) -> Any:
+def run(request: ApiRequest, slug: str, id: int) -> models.Run:
     return get_or_not_found(_runs(request), pk=id)
 
 
 @router.get("/projects/{slug}/runs/{int:id}/gaps", auth=READ, response=Page[Gap])
-def gaps(request: ApiRequest, slug: str, id: int, paging: Query[Paging]) -> Any:
+def gaps(request: ApiRequest, slug: str, id: int, paging: Query[Paging]) -> PageContent[models.Gap]:
     """What the run says that it did not examine, most important first."""
     return paginate(get_or_not_found(_runs(request), pk=id).gaps.all(), paging, list)
 

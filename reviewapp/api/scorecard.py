@@ -10,9 +10,7 @@ from findings.scorecard.drilldown import drill_down
 from findings.scorecard.snapshots import current_scorecard
 from findings.scorecard.sql_queries import ScorecardScope
 from reviewapp.api.auth import READ, ApiRequest
-from reviewapp.api.paging import Paging, get_or_not_found
-from reviewapp.http import whole_number
-from verifier.errors import BadInput
+from reviewapp.api.paging import Paging, get_or_not_found, parse_cursor
 
 router = Router()
 
@@ -29,7 +27,7 @@ class Behind(Schema):
 
 
 @router.get("/projects/{slug}/scorecard", auth=READ, response={200: dict[str, Any], 202: Counting})
-def scorecard(request: ApiRequest, slug: str, run: int | None = None) -> Any:
+def scorecard(request: ApiRequest, slug: str, run: int | None = None) -> dict[str, Any] | Status[Counting]:
     """The page's figures, of the project or of one run. Each count's `query` is one for `scorecard/findings`."""
     project = request.auth.project
     card = (
@@ -37,19 +35,19 @@ def scorecard(request: ApiRequest, slug: str, run: int | None = None) -> Any:
         if run is None
         else compute_scorecard(ScorecardScope(project.pk, (get_or_not_found(project.runs.all(), pk=run).pk,)))
     )
-    return to_builtins(card) if card else Status(202, {"detail": "The first count is under way. Ask again shortly."})
+    return (
+        to_builtins(card) if card else Status(202, Counting(detail="The first count is under way. Ask again shortly."))
+    )
 
 
 @router.get("/projects/{slug}/scorecard/findings", auth=READ, response=Behind)
-def scorecard_findings(request: ApiRequest, slug: str, paging: Query[Paging]) -> Any:
+def scorecard_findings(request: ApiRequest, slug: str, paging: Query[Paging]) -> Behind:
     """The ids of the findings behind a count. Pass its `query` as the query string."""
-    if paging.cursor and not whole_number(paging.cursor):
-        raise BadInput("The cursor is not one that this server gave. Pass a page's next_cursor unchanged.")
     query = {name: values for name, values in request.GET.lists() if name not in ("cursor", "limit")}
-    found = drill_down(request.auth.project.pk, query, whole_number(paging.cursor), paging.limit)
-    return {
-        "counted": found.counted,
-        "findings": found.findings,
-        "items": [row.finding for row in found.page],
-        "next_cursor": str(found.next) if found.next else None,
-    }
+    found = drill_down(request.auth.project.pk, query, parse_cursor(paging.cursor), paging.limit)
+    return Behind(
+        counted=found.counted,
+        findings=found.findings,
+        items=[row.finding for row in found.page],
+        next_cursor=str(found.next) if found.next else None,
+    )

@@ -1,11 +1,10 @@
-from typing import Any
-
 from ninja import Query, Router, Schema
 
+from findings import models
 from findings.publishing.exports.as_json import unknown_json
 from findings.vocabulary import UnknownState
 from reviewapp.api.auth import READ, ApiRequest
-from reviewapp.api.paging import Page, Paging, get_or_not_found, paginate
+from reviewapp.api.paging import Page, PageContent, Paging, get_or_not_found, paginate
 from verifier.vocabulary import Severity, UnknownType
 
 router = Router()
@@ -26,12 +25,18 @@ class Unknown(Schema):
 
 
 @router.get("/projects/{slug}/unknowns", auth=READ, response=Page[Unknown])
-def unknowns(request: ApiRequest, slug: str, paging: Query[Paging], state: UnknownState | None = None) -> Any:
+def unknowns(
+    request: ApiRequest, slug: str, paging: Query[Paging], state: UnknownState | None = None
+) -> PageContent[Unknown]:
     """What could not be settled, oldest first."""
     rows = request.auth.project.unknowns.all()
-    return paginate(rows.filter(state=state) if state else rows, paging, lambda found: map(unknown_json, found))
+    return paginate(rows.filter(state=state) if state else rows, paging, lambda found: map(_serialise, found))
 
 
 @router.get("/projects/{slug}/unknowns/{int:id}", auth=READ, response=Unknown)
-def unknown(request: ApiRequest, slug: str, id: int) -> Any:
-    return unknown_json(get_or_not_found(request.auth.project.unknowns.all(), pk=id))
+def unknown(request: ApiRequest, slug: str, id: int) -> Unknown:
+    return _serialise(get_or_not_found(request.auth.project.unknowns.all(), pk=id))
+
+
+def _serialise(unknown: models.Unknown) -> Unknown:
+    return Unknown.model_validate(unknown_json(unknown))

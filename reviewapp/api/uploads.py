@@ -41,15 +41,15 @@ class Wanted(Schema):
 
 
 @router.get("/projects/{slug}/jobs/{int:id}", auth=READ_OR_IMPORT, response=Job)
-def job(request: ApiRequest, slug: str, id: int) -> Any:
+def job(request: ApiRequest, slug: str, id: int) -> Job:
     """An upload's progress, and then its result."""
-    return job_json(get_or_not_found(request.auth.project.jobs.filter(kind="import_upload"), pk=id), slug)
+    return serialise_job(get_or_not_found(request.auth.project.jobs.filter(kind="import_upload"), pk=id), slug)
 
 
 @router.post("/projects/{slug}/wanted-files", auth=IMPORT, response=Wanted)
 def wanted_files(
     request: ApiRequest, slug: str, source: File[UploadedFile], tool: Form[list[str]], scope: Form[list[str]]
-) -> Any:
+) -> Wanted:
     """The files to send besides those that the report cites. `source` needs only its manifest. Nothing is stored.
 
     Give `tool` and `scope` once for each run of the report.
@@ -62,15 +62,22 @@ def wanted_files(
         copy.flush()
         with open_source(Path(copy.name), name=source.name or "source") as tree:
             series = zip(map(storable, tool), map(storable, scope), strict=True)
-            return {"paths": wanted(request.auth.project, tree, series)}
+            return Wanted(paths=wanted(request.auth.project, tree, series))
 
 
-def job_json(job: models.Job, slug: str) -> dict[str, Any]:
+def serialise_job(job: models.Job, slug: str) -> Job:
     summary = import_summary_in(job.result)
-    fields = ("id", "state", "finished", "step", "done", "total", "created_at", "finished_at")
-    return {name: getattr(job, name) for name in fields} | {
-        "url": reverse("api:job", args=[slug, job.pk]),
-        "error": job.error or None,
-        "result": job.result or None,
-        "pages": [run_url(slug, run) for run in summary.runs] if summary else [],
-    }
+    return Job(
+        id=job.pk,
+        url=reverse("api:job", args=[slug, job.pk]),
+        state=JobState(job.state),
+        finished=job.finished,
+        step=job.step,
+        done=job.done,
+        total=job.total,
+        error=job.error or None,
+        result=job.result or None,
+        pages=[run_url(slug, run) for run in summary.runs] if summary else [],
+        created_at=job.created_at,
+        finished_at=job.finished_at,
+    )

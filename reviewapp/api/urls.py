@@ -1,3 +1,5 @@
+import json
+import re
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -9,13 +11,35 @@ from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
+from ninja.openapi.schema import OpenAPISchema
 
+from findings.models.scorecard import ExperimentOutcome
+from findings.vocabulary import FindingState, RunChange, RunOrigin
 from reviewapp import api as package
 from reviewapp.api import errors
 from reviewapp.api.auth import READ
 from verifier.errors import BadInput
 
-api = NinjaAPI(
+# Clients are generated from the OpenAPI document, so it keeps these names whatever the Python classes are called.
+_SCHEMA_NAMES = {
+    FindingState.__name__: "State",
+    RunChange.__name__: "Change",
+    RunOrigin.__name__: "Origin",
+    ExperimentOutcome.__name__: "Conclusion",
+}
+
+
+class ProofdeskApi(NinjaAPI):
+    def get_openapi_schema(
+        self, *, path_prefix: str | None = None, path_params: dict[str, str] | None = None
+    ) -> OpenAPISchema:
+        schema = super().get_openapi_schema(path_prefix=path_prefix, path_params=path_params)
+        class_name = re.compile(rf'(?<=["/])(?:{"|".join(_SCHEMA_NAMES)})(?=")')
+        schema.update(json.loads(class_name.sub(lambda found: _SCHEMA_NAMES[found[0]], json.dumps(schema))))
+        return schema
+
+
+api = ProofdeskApi(
     title="Proofdesk",
     version="1",
     description="Import runs, and read what people decided. No token can decide or publish.",

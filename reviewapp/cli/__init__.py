@@ -2,7 +2,6 @@
 
 import importlib
 import os
-from typing import Any
 
 import click
 
@@ -23,9 +22,9 @@ class LazyCommandGroup(click.Group):
         command: click.Command = importlib.import_module(f"{commands.__name__}.{module}").command
         return command
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
         except BadInput as error:
             fail(str(error), ExitStatus.BAD_INPUT)
         except Exception as error:

@@ -2,12 +2,15 @@
 
 import os
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import IO, TypeVar
 from urllib.parse import quote
 
 import httpx
+from msgspec import Struct, ValidationError, convert
 
+from findings.importing.summary import ImportSummary
+from reviewapp.cli.import_flags import ImportFlags
 from reviewapp.cli.terminal import ExitStatus, fail, note, warn
 from verifier.errors import BadInput
 
@@ -16,6 +19,27 @@ TOKEN_VARIABLE = "PROOFDESK_TOKEN"
 _RETRY_STATUSES = (429, 502, 503, 504)
 _RECONNECTS = 3
 _LONGEST_PAUSE = 60
+
+UploadFiles = list[tuple[str, tuple[str, IO[bytes]]]]  # Each is a form field's name, with a file's name and content.
+_ReplyT = TypeVar("_ReplyT", bound=Struct)
+
+
+class RemoteJob(Struct, frozen=True):
+    """The parts of the API's job that the command reads."""
+
+    id: int
+    state: str
+    finished: bool
+    step: str
+    done: int
+    total: int
+    error: str | None
+    result: ImportSummary | None
+    pages: list[str]
+
+
+class _WantedFiles(Struct, frozen=True):
+    paths: set[str]
 
 
 class ApiClient:
@@ -35,12 +59,27 @@ class ApiClient:
     def close(self) -> None:
         self._http.close()
 
-    def call(self, method: str, route: str, **request: Any) -> dict[str, Any]:
+    def wanted_files(self, tools: list[str], scopes: list[str], manifest: IO[bytes]) -> set[str]:
+        files: UploadFiles = [("source", ("manifest", manifest))]
+        return self._call(_WantedFiles, "POST", "wanted-files", {"tool": tools, "scope": scopes}, files).paths
+
+    def upload(self, flags: ImportFlags, files: UploadFiles) -> RemoteJob:
+        fields = {name: value for name, value in flags.items() if value is not None}
+        return self._call(RemoteJob, "POST", "runs", fields, files)
+
+    def _call(
+        self,
+        reply: type[_ReplyT],
+        method: str,
+        route: str,
+        fields: Mapping[str, object] | None = None,
+        files: UploadFiles | None = None,
+    ) -> _ReplyT:
         """Waits while the server is busy. An upload that arrives twice files nothing twice."""
         failures = 0
         while True:
             try:
-                response = self._http.request(method, route, **request)
+                response = self._http.request(method, route, data=fields, files=files)
             except httpx.TransportError as error:
                 failures += 1
                 if failures > _RECONNECTS or not self._pause(failures):
@@ -51,28 +90,26 @@ class ApiClient:
                 note(f"The server is busy ({response.status_code}).")
                 if self._pause(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else 5):
                     continue
-            return self._answer(response)
+            return self._parse(response, reply)
 
-    def follow(self, job: dict[str, Any], progress: Callable[[str, int, int], None]) -> dict[str, Any]:
+    def follow(self, job: RemoteJob, progress: Callable[[str, int, int], None]) -> RemoteJob:
         """Returns the job once it is done."""
         pause = 0.1
-        while not job["finished"]:
+        while not job.finished:
             if not self._pause(pause):
                 fail(
-                    f"Job {job['id']} is still {job['state']} after --timeout. Is a worker running?",
+                    f"Job {job.id} is still {job.state} after --timeout. Is a worker running?",
                     ExitStatus.NOT_CLEAN,
                 )
             try:
-                job, pause = self.call("GET", f"jobs/{job['id']}"), min(2, pause * 1.3)
+                job, pause = self._call(RemoteJob, "GET", f"jobs/{job.id}"), min(2, pause * 1.3)
             except BadInput as error:
-                fail(
-                    f"The upload arrived as job {job['id']}, but its result is not known. {error}", ExitStatus.NOT_CLEAN
-                )
-            progress(job["step"] or "Waiting for a worker", job["done"], job["total"])
-        if job["state"] == "refused":
-            raise BadInput(job["error"])
-        if job["state"] != "done":
-            fail(f"Job {job['id']} is {job['state']}. {job['error'] or ''}".strip(), ExitStatus.NOT_CLEAN)
+                fail(f"The upload arrived as job {job.id}, but its result is not known. {error}", ExitStatus.NOT_CLEAN)
+            progress(job.step or "Waiting for a worker", job.done, job.total)
+        if job.state == "refused":
+            raise BadInput(job.error or "")
+        if job.state != "done":
+            fail(f"Job {job.id} is {job.state}. {job.error or ''}".strip(), ExitStatus.NOT_CLEAN)
         return job
 
     def _pause(self, seconds: float) -> bool:
@@ -80,7 +117,7 @@ class ApiClient:
             time.sleep(seconds)
         return in_time
 
-    def _answer(self, response: httpx.Response) -> dict[str, Any]:
+    def _parse(self, response: httpx.Response, reply: type[_ReplyT]) -> _ReplyT:
         if response.is_redirect:  # Never followed: it would take the source elsewhere.
             raise BadInput(
                 f"{self._url} redirects to {response.headers.get('Location')}. Give the server's own address."
@@ -94,7 +131,10 @@ class ApiClient:
             raise BadInput(f"{self._url} answered {response.status_code} {response.reason_phrase}: {cause}.")
         if not response.is_success:
             raise BadInput(f"The server refused ({response.status_code}): {answer.get('detail')}")
-        return answer
+        try:
+            return convert(answer, reply)
+        except ValidationError as error:
+            raise BadInput(f"{self._url} answered in a form that this release cannot read: {error}.") from error
 
 
 def _parse_server_url(url: str) -> httpx.URL:

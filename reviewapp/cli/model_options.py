@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
-from typing import Any, TypeVar
+from typing import TypedDict
 
 import click
 
@@ -18,13 +18,15 @@ from verifier.errors import BadInput
 from verifier.passes.prompt_files import read_custom_prompt
 from verifier.passes.question import Endpoint
 from verifier.readers import loose
+from verifier.review import Asking, Options, PassKind
 from verifier.text import storable
 
-CommandT = TypeVar("CommandT", bound=Callable[..., Any])
+Callback = Callable[..., None]
+Decorator = Callable[[Callback], Callback]
 
 
-def option_group(*options: Callable[[CommandT], CommandT]) -> Callable[[CommandT], CommandT]:
-    def decorate(command: CommandT) -> CommandT:
+def option_group(*options: Decorator) -> Decorator:
+    def decorate(command: Callback) -> Callback:
         for option in reversed(options):
             command = option(command)
         return command
@@ -37,7 +39,7 @@ def read_file_option(context: click.Context, parameter: click.Parameter, path: P
 
 
 FILE = click.Path(path_type=Path, dir_okay=False)
-MODEL_FLAGS: Any = option_group(
+MODEL_FLAGS = option_group(
     click.option("--model", metavar="NAME", help="The model to ask. The settings can name it instead."),
     click.option("--base-url", metavar="URL", help="An OpenAI-compatible server, such as http://127.0.0.1:8080/v1."),
     click.option("--key-variable", metavar="NAME", help="The variable that holds the key.  [default: OPENAI_API_KEY]"),
@@ -48,7 +50,7 @@ MODEL_FLAGS: Any = option_group(
     click.option("--token-budget", type=click.IntRange(1), help="Stop here. What is left is not asked, and says so."),
     click.option("--again", is_flag=True, help="Ask anew where an answer is stored. Both are kept."),
 )
-BUNDLE_FLAGS: Any = option_group(
+BUNDLE_FLAGS = option_group(
     click.option("--max-files", type=click.IntRange(1), default=8, show_default=True, help="In one bundle."),
     click.option("--max-bytes", type=click.IntRange(1), default=256 * 1024, show_default=True, help="In one bundle."),
     click.option("--ecosystem", default="", metavar="NAME", help="wordpress or generic. By default the source tells."),
@@ -56,17 +58,72 @@ BUNDLE_FLAGS: Any = option_group(
 )
 
 
+class ModelFlags(TypedDict):
+    """What click passes for `MODEL_FLAGS`."""
+
+    model: str | None
+    base_url: str | None
+    key_variable: str | None
+    timeout: float | None
+    output_tokens: int | None
+    retries: int
+    concurrency: int
+    token_budget: int | None
+    again: bool
+
+
+class TwoModelFlags(ModelFlags):
+    """With the flags that name a second model: a review's verifier, or a proposal's ratifier."""
+
+    verifier_model: str | None
+    verifier_base_url: str | None
+    verifier_key_variable: str | None
+
+
+class BundleFlags(TypedDict):
+    """What click passes for `BUNDLE_FLAGS`."""
+
+    max_files: int
+    max_bytes: int
+    ecosystem: str
+    pack: str
+
+
+def bundle_options(flags: BundleFlags) -> Options:
+    return Options(
+        max_files=flags["max_files"], max_bytes=flags["max_bytes"], ecosystem=flags["ecosystem"], pack=flags["pack"]
+    )
+
+
+def asking_from(
+    flags: ModelFlags,
+    reviewer: Endpoint | None,
+    verifier: Endpoint | None,
+    cancelled: Callable[[], bool],
+    progress: Callable[[PassKind, int, int], None] = lambda kind, done, total: None,
+) -> Asking:
+    return Asking(
+        reviewer=reviewer,
+        verifier=verifier,
+        concurrency=flags["concurrency"],
+        token_budget=flags["token_budget"],
+        again=flags["again"],
+        cancelled=cancelled,
+        progress=progress,
+    )
+
+
 @dataclass(frozen=True)
 class EndpointResolver:
     """The settings' models, with the flags laid over them."""
 
-    given: dict[str, Any]
+    given: ModelFlags
 
     def reviewer(self) -> Endpoint:
         return self._endpoint(self._models(), REVIEWER)
 
     def verifier(self) -> Endpoint | None:
-        """Of a review."""
+        """The second model of a review or a proposal, if there is one."""
         models = self._models()
         models[VERIFIER] = models.get(VERIFIER, {}) | self._flags("verifier_")
         if "model" not in models[VERIFIER] and self._flags("verifier_"):
@@ -79,7 +136,7 @@ class EndpointResolver:
         if not (named := models.get(VERIFIER, {}).get("model")):
             return self.reviewer()
         if self.given["base_url"]:
-            return EndpointResolver(self.given | {"model": self.given["model"] or named}).reviewer()
+            return EndpointResolver({**self.given, "model": self.given["model"] or named}).reviewer()
         return self._endpoint(models | {VERIFIER: models[VERIFIER] | self._flags("")}, VERIFIER)
 
     def _models(self) -> dict[str, dict[str, str]]:

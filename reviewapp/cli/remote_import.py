@@ -8,9 +8,9 @@ import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
-from typing import IO, Any
 
-from reviewapp.cli.api_client import ApiClient
+from reviewapp.cli.api_client import ApiClient, RemoteJob, UploadFiles
+from reviewapp.cli.import_flags import ImportFlags
 from reviewapp.cli.terminal import note
 from verifier import limits
 from verifier.checking import check_report
@@ -29,9 +29,9 @@ def upload_import(
     server: ApiClient,
     paths: Sequence[Path],
     source: Source | None,
-    fields: dict[str, Any],
+    flags: ImportFlags,
     progress: Callable[[str, int, int], None],
-) -> dict[str, Any]:
+) -> RemoteJob:
     """Returns the finished job. Bad input is refused here, before anything leaves this machine."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -41,8 +41,8 @@ def upload_import(
             _compress_report(path, name, folder / str(n))
             for n, (path, name) in enumerate(zip(paths, names, strict=True))
         ]
-        report = read_reports(packed, names=names, scope=fields["scope"])
-        files: list[tuple[str, tuple[str, IO[bytes]]]] = [
+        report = read_reports(packed, names=names, scope=flags["scope"])
+        files: UploadFiles = [
             ("report", (name, stack.enter_context(path.open("rb")))) for name, path in zip(names, packed, strict=True)
         ]
         if source:
@@ -54,7 +54,7 @@ def upload_import(
             note(f"Sending {len(sent):,} of the source's {count(len(source.sizes), 'file')}, and the hashes of all.")
             files.append(("source", (storable(source.name) or "source", archive)))
         progress("Uploading", 0, 0)
-        return server.follow(server.call("POST", "runs", data=fields, files=files), progress)
+        return server.follow(server.upload(flags, files), progress)
 
 
 def _name_of(path: Path) -> str:
@@ -87,7 +87,7 @@ def _cited_paths(report: Report, source: Source) -> set[str]:
 
 
 def _paths_server_needs(server: ApiClient, report: Report, source: Source) -> set[str]:
-    series = {"tool": [run.tool.name for run in report.runs], "scope": [run.scope for run in report.runs]}
+    tools, scopes = [run.tool.name for run in report.runs], [run.scope for run in report.runs]
     with tempfile.TemporaryFile() as manifest:
         write_partial(source, (), manifest)
-        return set(server.call("POST", "wanted-files", data=series, files={"source": ("manifest", manifest)})["paths"])
+        return server.wanted_files(tools, scopes, manifest)

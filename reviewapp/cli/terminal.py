@@ -2,7 +2,7 @@
 
 import sys
 from enum import IntEnum
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import click
 
@@ -17,8 +17,8 @@ class ExitStatus(IntEnum):
     NEW_FINDINGS = 4  # `import --fail-on`. It wins over 3.
 
 
-def say(line: str = "", **style: Any) -> None:
-    click.secho(one_line(line), **style)
+def say(line: str = "", *, fg: str | None = None, bold: bool | None = None, dim: bool | None = None) -> None:
+    click.secho(one_line(line), fg=fg, bold=bold, dim=dim)
 
 
 def note(line: str) -> None:

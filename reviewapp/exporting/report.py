@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import date
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
@@ -28,27 +29,48 @@ _STYLES = ("base", "parts", "finding", "advisory")
 _WITHDRAWN = (FindingState.REJECTED, FindingState.RETRACTED)
 
 
+class _ContentsRow(NamedTuple):
+    anchor: str
+    name: str
+    severity: Severity
+    state: FindingState
+    title: str
+    confirmed: bool
+    fixed: date | None
+
+
+class _CoverContext(TypedDict):
+    today: date
+    frozen: bool
+    severities: list[tuple[Severity, int]]
+    finding_count: int  # Findings that are neither rejected nor retracted.
+    tally: dict[str, int]
+    contents: list[_ContentsRow]
+    gaps: list[str]
+    more_gaps: bool
+
+
 def write(selection: ExportSelection) -> Iterator[str]:
     single = len(selection.numbers) == 1
     styles = "".join(Path(str(finders.find(f"css/{name}.css"))).read_text("utf-8") for name in _STYLES)
     context = {"project": selection.project, "styles": SafeString(styles), "format": EXPORT_FORMAT, "single": single}
-    yield _render_part("report/start", context | _cover(selection))
+    yield _render_part("report/start", {**context, **_cover(selection)})
     for entry in selection.entries():
         shown = advisory_context(entry)
         shown["notices"] = [each for each in (sentences.unpublished(entry), *shown["notices"]) if each]
-        yield _render_part("advisory", shown | {"within": not single, "anchor": _anchor(entry)})
+        yield _render_part("advisory", {**shown, "within": not single, "anchor": _anchor(entry)})
     yield _render_part("report/end", context)
 
 
-def _cover(selection: ExportSelection) -> dict[str, Any]:
+def _cover(selection: ExportSelection) -> _CoverContext:
     severities, tally = Counter[Severity](), Counter[str]()
-    contents: list[dict[str, object]] = []
+    contents: list[_ContentsRow] = []
     for entry in selection.entries():
-        stands = entry.state not in _WITHDRAWN
-        severities[entry.severity] += stands
-        tally.update(all=1, withdrawn=not stands, confirmed=stands and entry.advisory.confirmed)
+        counts = entry.state not in _WITHDRAWN
+        severities[entry.severity] += counts
+        tally.update(all=1, withdrawn=not counts, confirmed=counts and entry.advisory.confirmed)
         tally.update(
-            drafts=not entry.publication, embargoed=bool(entry.embargo), corrected=stands and bool(entry.corrections)
+            drafts=not entry.publication, embargoed=bool(entry.embargo), corrected=counts and bool(entry.corrections)
         )
         if len(contents) < MAX_CONTENTS_ROWS:
             contents.append(_contents_row(entry))
@@ -57,7 +79,7 @@ def _cover(selection: ExportSelection) -> dict[str, Any]:
         "today": timezone.localdate(),
         "frozen": selection.of_publications,
         "severities": [(each, severities[each]) for each in reversed(Severity)],
-        "standing": severities.total(),
+        "finding_count": severities.total(),
         "tally": dict(tally),
         "contents": contents,
         "gaps": [sentences.gap(gap.path, gap.kind, gap.detail) for gap in gaps[:_MAX_GAPS]],
@@ -65,23 +87,23 @@ def _cover(selection: ExportSelection) -> dict[str, Any]:
     }
 
 
-def _contents_row(entry: ExportEntry) -> dict[str, object]:
-    return {
-        "anchor": _anchor(entry),
-        "name": entry.name,
-        "severity": entry.severity,
-        "state": entry.state,
-        "title": entry.advisory.title,
-        "confirmed": entry.advisory.confirmed,
-        "fixed": entry.disclosure.fixed_on,
-    }
+def _contents_row(entry: ExportEntry) -> _ContentsRow:
+    return _ContentsRow(
+        anchor=_anchor(entry),
+        name=entry.name,
+        severity=entry.severity,
+        state=entry.state,
+        title=entry.advisory.title,
+        confirmed=entry.advisory.confirmed,
+        fixed=entry.disclosure.fixed_on,
+    )
 
 
 def _anchor(entry: ExportEntry) -> str:
     return entry.name.replace("#", "finding-")
 
 
-def _render_part(template: str, context: dict[str, Any]) -> str:
-    """A streamed response passes by the middleware that makes hidden characters visible."""
+def _render_part(template: str, context: Mapping[str, object]) -> str:
+    """A streamed response skips the middleware that makes hidden characters visible, so this does it."""
     html = visible(render_to_string(f"publishing/{template}.html", context))
     return re.sub(r"<U\+[0-9A-F]{4,5}>", lambda spelled: escape(spelled[0]), html)

@@ -9,7 +9,7 @@ _own_level = "INFO" if _wanted in ("info", "debug") else "WARNING"
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"lines": {} if _wanted == "debug" else {"()": "reviewapp.logs.JsonLines"}},
+    "formatters": {"lines": {} if _wanted == "debug" else {"()": "reviewapp.logs.JsonLinesFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -1,9 +1,9 @@
 """Mail and the webhook, from the environment."""
 
 import os
-from urllib.parse import urlsplit
 
 from verifier.errors import BadInput
+from verifier.web_addresses import is_web_address
 
 _MIN_SECRET_LENGTH = 24
 
@@ -26,14 +26,6 @@ def _email_port(default: int) -> int:
     return int(port)
 
 
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-
-
 EMAIL_HOST = _env_text("EMAIL_HOST")  # Empty: no mail is written.
 EMAIL_USE_TLS = _env_flag("EMAIL_USE_TLS")
 EMAIL_USE_SSL = _env_flag("EMAIL_USE_SSL")
@@ -48,7 +40,7 @@ PROOFDESK_WEBHOOK_SECRET = _env_text("PROOFDESK_WEBHOOK_SECRET")
 
 if EMAIL_USE_TLS and EMAIL_USE_SSL:
     raise BadInput("Set EMAIL_USE_TLS (STARTTLS) or EMAIL_USE_SSL (TLS from the start), not both.")
-if PROOFDESK_WEBHOOK_URL and not _is_web_address(PROOFDESK_WEBHOOK_URL):
+if PROOFDESK_WEBHOOK_URL and not is_web_address(PROOFDESK_WEBHOOK_URL):
     raise BadInput("PROOFDESK_WEBHOOK_URL must be an address that begins with http:// or https://.")
 if PROOFDESK_WEBHOOK_URL and len(PROOFDESK_WEBHOOK_SECRET) < _MIN_SECRET_LENGTH:
     raise BadInput(f"The webhook is signed: set PROOFDESK_WEBHOOK_SECRET to at least {_MIN_SECRET_LENGTH} characters.")

@@ -1,8 +1,6 @@
 """What Celery beat sends, and how often, in seconds."""
 
-from typing import Any
-
-CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "findings.tasks.sweep", "schedule": 15, "options": {"expires": 15}},
     "tick": {"task": "findings.tasks.tick", "schedule": 300, "options": {"expires": 300}},
     "expire uploads": {"task": "findings.tasks.expire_uploads", "schedule": 3600},

@@ -11,7 +11,7 @@ from django.utils import timezone
 from findings.evidence.identity_key import NAME
 from findings.models import Job
 from reviewapp.data_folder import DataFolder
-from reviewapp.logs import JsonLines
+from reviewapp.logs import JsonLinesFormatter
 from reviewapp.settings import environment
 from tests.support.desk import claim
 from tests.support.installation import Installation
@@ -58,7 +58,7 @@ def test_metrics_are_off_without_a_token_and_closed_to_all_who_lack_it(cast, sig
 
 
 def test_the_log_names_routes_and_errors_and_holds_no_source_address_or_secret(db, caplog):
-    caplog.handler.setFormatter(JsonLines())
+    caplog.handler.setFormatter(JsonLinesFormatter())
     caplog.set_level(logging.INFO, "reviewapp")
     Client().get("/accounts/link/otter-lamp-41/?q=otter")
     Client().get("/", headers={"Host": "otter.test"})

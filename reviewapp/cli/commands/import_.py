@@ -1,12 +1,12 @@
 import gc
 from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import click
-from msgspec import convert
 
 from findings.importing.summary import ImportSummary
+from reviewapp.cli.import_flags import ImportFlags
 from reviewapp.cli.import_output import print_import_and_exit
 from reviewapp.cli.progress import progress_bar
 from verifier.readers import loose, read_reports
@@ -45,7 +45,7 @@ def command(
     server: str | None,
     timeout: int,
     as_json: bool,
-    **flags: Any,
+    **flags: Unpack[ImportFlags],
 ) -> None:
     """Anchor a report's quotes and file its findings.
 
@@ -53,7 +53,7 @@ def command(
     """
     if rev and not source:
         raise click.UsageError("--rev needs --source.")
-    flags |= {name: loose.name(storable(flags[name])) for name in ("scope", "branch")}
+    flags["scope"], flags["branch"] = loose.name(storable(flags["scope"])), loose.name(storable(flags["branch"]))
     with open_source(source, rev) if source else nullcontext() as opened:
         if server is None:
             result, addresses = _import_locally(reports, slug, opened, **flags)
@@ -91,12 +91,12 @@ def _import_locally(
 
 
 def _import_on_server(
-    url: str, timeout: int, reports: tuple[Path, ...], slug: str, source: Source | None, flags: dict[str, Any]
+    url: str, timeout: int, reports: tuple[Path, ...], slug: str, source: Source | None, flags: ImportFlags
 ) -> ImportOutcome:
     from reviewapp.cli.api_client import ApiClient
     from reviewapp.cli.remote_import import upload_import
 
-    fields = {name: value for name, value in flags.items() if value is not None}
     with closing(ApiClient(url, slug, timeout)) as server, progress_bar() as progress:
-        job = upload_import(server, reports, source, fields, progress)
-    return convert(job["result"], ImportSummary), job["pages"]
+        job = upload_import(server, reports, source, flags, progress)
+    assert job.result  # A job that is done has one.
+    return job.result, job.pages

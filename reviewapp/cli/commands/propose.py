@@ -1,14 +1,13 @@
 import sys
-from typing import Any
+from typing import Unpack
 
 import click
 from msgspec import to_builtins
 
 from reviewapp import boot
-from reviewapp.cli.model_options import MODEL_FLAGS, EndpointResolver, catch_interrupt
+from reviewapp.cli.model_options import MODEL_FLAGS, EndpointResolver, TwoModelFlags, asking_from, catch_interrupt
 from reviewapp.cli.progress import progress_bar
 from reviewapp.cli.terminal import ExitStatus, print_json, say, warn
-from verifier.review.options import Asking
 from verifier.text import count
 from verifier.verification import independence
 from verifier.vocabulary import Independence
@@ -24,7 +23,7 @@ from verifier.vocabulary import Independence
 @click.option("--ratifier-base-url", "verifier_base_url", metavar="URL", help="Its server, if that is another.")
 @click.option("--ratifier-key-variable", "verifier_key_variable", metavar="NAME", help="The variable with its key.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Any) -> None:
+def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Unpack[TwoModelFlags]) -> None:
     """Ask one model for a severity, deadline and fix of each promoted finding, and a second to ratify it."""
     proposer, ratifier = EndpointResolver(given).reviewer(), EndpointResolver(given).verifier()
     boot.ready()
@@ -33,9 +32,8 @@ def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Any) -
 
     if ratifier and independence(proposer.model, ratifier.model) in (Independence.SAME_MODEL, Independence.SAME_FAMILY):
         warn("the ratifier is of the proposer's family, so they tend to make the same mistakes")
-    limits = {name: given[name] for name in ("concurrency", "token_budget", "again")}
     with catch_interrupt() as cancelled, progress_bar() as progress:
-        asking = Asking(reviewer=proposer, verifier=ratifier, cancelled=cancelled, **limits)
+        asking = asking_from(given, proposer, ratifier, cancelled)
         tally = propose(existing_project(slug), asking, findings, progress)
     for cause, times in tally.failures.most_common(5):
         warn(f"no answer for {count(times, 'finding')}: {cause}")

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import click
 from msgspec.structs import replace
@@ -10,7 +10,11 @@ from reviewapp.cli.model_options import (
     BUNDLE_FLAGS,
     FILE,
     MODEL_FLAGS,
+    BundleFlags,
     EndpointResolver,
+    TwoModelFlags,
+    asking_from,
+    bundle_options,
     catch_interrupt,
     read_file_option,
 )
@@ -19,12 +23,28 @@ from reviewapp.cli.progress import progress_bar
 from reviewapp.cli.terminal import note, print_json, warn
 from verifier.ecosystems.wordpress import active_plugins
 from verifier.readers import loose
-from verifier.review import Asking, Options, PassKind, Root, plan
+from verifier.review import Options, PassKind, Root, plan
 from verifier.review.question_records import SECOND_LOOKS
 from verifier.sources import Source, open_source
 from verifier.text import storable
 
 _SECOND_LOOK_CHOICES = click.Choice([look.replace("_", "-") for look in SECOND_LOOKS])
+
+
+class ReviewFlags(TwoModelFlags, BundleFlags):
+    scope: str
+    branch: str
+    roots: tuple[str, ...]
+    hints: tuple[str, ...]
+    with_paths: tuple[str, ...]
+    callers: bool
+    deep: bool
+    looks: tuple[str, ...]
+    exclude: tuple[str, ...]
+    skip_vendored: bool
+    active_plugins: str
+    prompt: str
+    no_verify: bool
 
 
 @click.command()
@@ -55,7 +75,9 @@ _SECOND_LOOK_CHOICES = click.Choice([look.replace("_", "-") for look in SECOND_L
 @click.option("--no-verify", is_flag=True, help="Do not verify, though the settings name a verifier.")
 @click.option("--plan", "only_plan", is_flag=True, help="Show the files, gaps and estimate. Calls no model.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def command(source: Path, slug: str | None, rev: str, only_plan: bool, as_json: bool, **given: Any) -> None:
+def command(
+    source: Path, slug: str | None, rev: str, only_plan: bool, as_json: bool, **given: Unpack[ReviewFlags]
+) -> None:
     """Have a model review a folder, a git revision or an archive, and file what it claims.
 
     Run it again to resume: stored answers are not paid for twice. Exits with 2 for bad input, and 3 if the run is
@@ -75,22 +97,25 @@ def command(source: Path, slug: str | None, rev: str, only_plan: bool, as_json: 
             _review(slug, opened, options, given, as_json=as_json)
 
 
-def _options(given: dict[str, Any]) -> Options:
-    hints, with_paths = (tuple(map(storable, given[name])) for name in ("hints", "with_paths"))
+def _options(given: ReviewFlags) -> Options:
+    hints, with_paths = tuple(map(storable, given["hints"])), tuple(map(storable, given["with_paths"]))
     if (hints or with_paths) and not given["roots"]:
         raise click.UsageError("--hint and --with need --root.")
-    return Options(
+    return replace(
+        bundle_options(given),
         roots=tuple(Root(storable(path), hints, with_paths) for path in given["roots"]),
         second_looks=tuple(PassKind(look.replace("-", "_")) for look in given["looks"]),
         exclude=tuple(map(storable, given["exclude"])),
         active_plugins=active_plugins(given["active_plugins"]) if given["active_plugins"] else None,
         scope=loose.name(storable(given["scope"])),
-        **{name: given[name] for name in ("callers", "deep", "skip_vendored", "prompt")},
-        **{name: given[name] for name in ("max_files", "max_bytes", "ecosystem", "pack")},
+        callers=given["callers"],
+        deep=given["deep"],
+        skip_vendored=given["skip_vendored"],
+        prompt=given["prompt"],
     )
 
 
-def _review(slug: str, source: Source, options: Options, given: dict[str, Any], *, as_json: bool) -> None:
+def _review(slug: str, source: Source, options: Options, given: ReviewFlags, *, as_json: bool) -> None:
     endpoints = EndpointResolver(given)
     reviewer, verifier = endpoints.reviewer(), None if given["no_verify"] else endpoints.verifier()
     if PassKind.WHO_ELSE in options.second_looks and not verifier:
@@ -104,15 +129,11 @@ def _review(slug: str, source: Source, options: Options, given: dict[str, Any], 
     project = project_for_operator(slug)
     note(describe_estimate(plan_review(project, source, options)))
     with catch_interrupt() as interrupted, progress_bar() as progress:
-        asking = Asking(
-            reviewer=reviewer,
-            verifier=verifier,
-            cancelled=interrupted,
-            progress=lambda kind, done, total: progress(STEPS[kind], done, total),
-            **{name: given[name] for name in ("concurrency", "token_budget", "again")},
+        asking = asking_from(
+            given, reviewer, verifier, interrupted, lambda kind, done, total: progress(STEPS[kind], done, total)
         )
-        filing = ImportOptions(branch=loose.name(storable(given["branch"])))
-        imported = make_review(project, source, options, asking, filing)
+        import_options = ImportOptions(branch=loose.name(storable(given["branch"])))
+        imported = make_review(project, source, options, asking, import_options)
     [run] = imported.runs
     note(f"{run.tokens or 0:,} tokens were spent.")
     print_import_and_exit(replace(imported.summary(), tokens=run.tokens), [run_url(slug, run.pk)], as_json=as_json)

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 from msgspec import to_builtins
@@ -56,9 +56,10 @@ def command(slug: str, file: Path, run: int | None, as_json: bool) -> None:
     note(f"Each answer: {absolute_url('answer-key', slug, scores.id)}")
 
 
-def _score_json(scored: "ToolKeyScore") -> dict[str, Any]:
+def _score_json(scored: "ToolKeyScore") -> dict[str, object]:
     score = scored.score
-    return to_builtins(score) | {  # type: ignore[no-any-return]
+    return {
+        **to_builtins(score),
         "answers": score.recall.whole,
         "found": score.recall.part,
         "findings": score.precision.whole,

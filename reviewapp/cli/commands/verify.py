@@ -2,17 +2,25 @@ import sys
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn, Unpack
 
 import click
 from msgspec import to_builtins
 
 from reviewapp import boot
-from reviewapp.cli.model_options import BUNDLE_FLAGS, MODEL_FLAGS, EndpointResolver, catch_interrupt
+from reviewapp.cli.model_options import (
+    BUNDLE_FLAGS,
+    MODEL_FLAGS,
+    BundleFlags,
+    EndpointResolver,
+    ModelFlags,
+    asking_from,
+    bundle_options,
+    catch_interrupt,
+)
 from reviewapp.cli.progress import progress_bar
 from reviewapp.cli.terminal import ExitStatus, note, print_json, say, warn
 from verifier.errors import BadInput
-from verifier.review import Asking, Options
 from verifier.sources import open_source
 from verifier.text import count, storable
 from verifier.vocabulary import Severity
@@ -24,9 +32,19 @@ if TYPE_CHECKING:
     from findings.reviews.run_verification import VerificationSummary
 
 
+class VerifyFlags(ModelFlags, BundleFlags):
+    finding_ids: tuple[int, ...]
+    tool: str
+    min_severity: str
+    unverified: bool
+    limit: int | None
+
+
 @click.command()
 @click.option("--project", "slug", required=True, metavar="SLUG")
-@click.option("--finding", "named", multiple=True, type=_NUMBER, metavar="ID", help="Only this finding. Repeatable.")
+@click.option(
+    "--finding", "finding_ids", multiple=True, type=_NUMBER, metavar="ID", help="Only this finding. Repeatable."
+)
 @click.option("--tool", default="", help="Only this tool's findings.")
 @click.option("--min-severity", type=_SEVERITIES, default="info", help="Only findings at least this severe.")
 @click.option("--unverified", is_flag=True, help="Only findings that have no verdict.")
@@ -37,7 +55,9 @@ if TYPE_CHECKING:
 @MODEL_FLAGS
 @click.option("--plan", "only_plan", is_flag=True, help="Show the number of claims and the estimate. Calls no model.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: bool, **given: Any) -> None:
+def command(
+    slug: str, source: Path | None, rev: str, only_plan: bool, as_json: bool, **given: Unpack[VerifyFlags]
+) -> None:
     """Ask a sceptical model about a project's unsettled findings. Its verdicts change no state.
 
     Findings whose current verdict is this model's are passed over, unless you give --again. Exits with 2 for bad
@@ -46,7 +66,7 @@ def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: 
     if rev and not source:
         raise click.UsageError("--rev needs --source.")
     endpoint = None if only_plan and not given["model"] else EndpointResolver(given).verifier_alone()
-    options = Options(**{name: given[name] for name in ("max_files", "max_bytes", "ecosystem", "pack")})
+    options = bundle_options(given)
     boot.ready()
     from findings.projects.actions.accounts import existing_project
     from findings.reviews.claims_to_verify import VerifySelection, claim_batches
@@ -54,12 +74,12 @@ def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: 
     from findings.reviews.run_verification import prepare_verification
 
     project = existing_project(slug)
-    if missing := set(given["named"]) - set(
-        project.findings.filter(pk__in=given["named"]).values_list("pk", flat=True)
+    if missing := set(given["finding_ids"]) - set(
+        project.findings.filter(pk__in=given["finding_ids"]).values_list("pk", flat=True)
     ):
         raise BadInput(f"The project {slug} has no finding {min(missing)}.")
     choice = VerifySelection(
-        findings=given["named"],
+        findings=given["finding_ids"],
         tool=storable(given["tool"]),
         least=Severity(given["min_severity"]),
         unverified=given["unverified"],
@@ -81,11 +101,8 @@ def command(slug: str, source: Path | None, rev: str, only_plan: bool, as_json: 
             return
         note(estimate if chosen else "No such finding waits for this model's verdict. --again asks it anew.")
         with catch_interrupt() as interrupted, progress_bar() as progress:
-            asking = Asking(
-                verifier=endpoint,
-                cancelled=interrupted,
-                progress=lambda kind, done, total: progress(STEPS[kind], done, total),
-                **{name: given[name] for name in ("concurrency", "token_budget", "again")},
+            asking = asking_from(
+                given, None, endpoint, interrupted, lambda kind, done, total: progress(STEPS[kind], done, total)
             )
             outcome = work.run(asking)
     _report(outcome.summary(), as_json=as_json)

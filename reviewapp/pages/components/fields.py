@@ -11,11 +11,11 @@ from verifier.vocabulary import LabelledEnum
 class EnumField(forms.CharField):
     """A member of a closed set, in any letter case."""
 
-    def __init__(self, words: type[LabelledEnum], **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(self, words: type[LabelledEnum], *, label: str | None = None, required: bool = True) -> None:
+        super().__init__(label=label, required=required)
         self._words = words
 
-    def clean(self, value: Any) -> Any:
+    def clean(self, value: str | None) -> LabelledEnum | None:
         member = word(self._words, value)
         if member is None and (self.required or value):
             raise forms.ValidationError(f"Choose one of: {', '.join(self._words)}.")
@@ -29,6 +29,25 @@ def text_field() -> forms.CharField:
     return field
 
 
+def textarea_field(rows: int, *, label: str | None = None, help_text: str = "", **attributes: str) -> forms.CharField:
+    field = text_field()
+    field.label, field.help_text, field.widget = label, help_text, forms.Textarea({"rows": rows, **attributes})
+    return field
+
+
+def date_input() -> forms.DateInput:
+    return forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+
+class DisputeOutcomeField(forms.TypedChoiceField):
+    """Cleans to whether the dispute is upheld."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            choices=[("upheld", "upheld"), ("dismissed", "dismissed")], coerce=lambda word: word == "upheld"
+        )
+
+
 def nonblank_lines(text: str) -> list[str]:
     return [line.strip() for line in split_lines(text) if line.strip()]
 
@@ -36,7 +55,7 @@ def nonblank_lines(text: str) -> list[str]:
 class LinesField(forms.CharField):
     """One value on each line."""
 
-    def clean(self, value: Any) -> list[str]:
+    def clean(self, value: str | None) -> list[str]:
         return nonblank_lines(value or "")
 
 

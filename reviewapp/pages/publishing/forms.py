@@ -1,13 +1,13 @@
 import re
-from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.retract import retract
 from findings.publishing.advisory_text import LABELS, AdvisoryText
 from findings.vocabulary import Action, CorrectionKind, FindingState
-from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, text_field
+from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, date_input, text_field, textarea_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
 
@@ -24,22 +24,22 @@ class RetractForm(DecisionForm):
 
 
 def _date_field(label: str, hint: str = "") -> forms.DateField:
-    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
     # Django would also read 03/04/2026, and take it for March.
     errors = {"invalid": "Write the date as 2026-12-31."}
     return forms.DateField(
-        label=label, help_text=hint, required=False, input_formats=["%Y-%m-%d"], widget=widget, error_messages=errors
+        label=label,
+        help_text=hint,
+        required=False,
+        input_formats=["%Y-%m-%d"],
+        widget=date_input(),
+        error_messages=errors,
     )
 
 
-def _line_field(hint: str = "", **options: Any) -> forms.CharField:
-    return forms.CharField(help_text=hint, max_length=limits.NAME_CHARACTERS, required=False, **options)
-
-
-def _textarea_field(rows: int, hint: str = "", **attributes: str) -> forms.CharField:
-    field = text_field()
-    field.widget, field.help_text = forms.Textarea({"rows": rows, **attributes}), hint
-    return field
+def _line_field(hint: str = "", *, label: str | None = None, widget: forms.Widget | None = None) -> forms.CharField:
+    return forms.CharField(
+        help_text=hint, max_length=limits.NAME_CHARACTERS, required=False, label=label, widget=widget
+    )
 
 
 class ApproveForm(forms.Form):
@@ -63,7 +63,7 @@ class DisclosureForm(forms.Form):
 
 class WordingForm(forms.Form):
     title = forms.CharField(max_length=limits.TITLE_CHARACTERS)
-    summary = _textarea_field(7, "What is wrong, and what an attacker gains. Plain text.")
+    summary = textarea_field(7, help_text="What is wrong, and what an attacker gains. Plain text.")
     component = _line_field("Its name or slug.")
     component_type = _line_field("Such as plugin, theme, PyPI or npm.")
     vendor = _line_field()
@@ -71,14 +71,14 @@ class WordingForm(forms.Form):
     last_version = _line_field()
     cwe = _line_field("Numbers, such as 89, 862.")
     privilege = _line_field("Such as Subscriber. If empty, the score's answer is printed.")
-    preconditions = _textarea_field(2, "One on each line.")
-    steps = _textarea_field(4, "One on each line. They are numbered for you.")
-    proof = _textarea_field(4, "Commands or requests. Secrets in them are masked.", spellcheck="false")
-    fix = _textarea_field(3)
+    preconditions = textarea_field(2, help_text="One on each line.")
+    steps = textarea_field(4, help_text="One on each line. They are numbered for you.")
+    proof = textarea_field(4, help_text="Commands or requests. Secrets in them are masked.", spellcheck="false")
+    fix = textarea_field(3)
     credit = _line_field("Whom to name as the finder.")
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(self, data: QueryDict | None, *, initial: dict[str, str]) -> None:
+        super().__init__(data, initial=initial)
         for name, field in self.fields.items():
             field.label = LABELS[name]
 
@@ -90,8 +90,8 @@ class WordingForm(forms.Form):
 
     def wording(self) -> AdvisoryText:
         given = cleaned_or_refuse(self)
-        lists: dict[str, Any] = {name: _list_items(given[name]) for name in ("preconditions", "steps")}
-        return AdvisoryText(**given | lists)
+        given["preconditions"], given["steps"] = _list_items(given["preconditions"]), _list_items(given["steps"])
+        return AdvisoryText(**given)
 
 
 def _list_items(text: str) -> tuple[str, ...]:

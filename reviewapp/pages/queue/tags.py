@@ -1,29 +1,16 @@
 """The queue's parts of other pages."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django import template
 from django.db.models import Q
 
 from findings.access import ProjectAccess
-from findings.evidence.case import FindingCase
-from findings.queue.related_findings import FindingRelations, related
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
 from reviewapp.pages.queue.presenters.queue import queue_url
 
 register = template.Library()
-
-
-@register.simple_tag(takes_context=True)
-def related_to(context: template.Context, case: FindingCase) -> FindingRelations:
-    """Two parts of the finding's page share one query."""
-    once: dict[Any, Any] = context.render_context.dicts[0]
-    if FindingRelations not in once:
-        once[FindingRelations] = related(case)
-    found: FindingRelations = once[FindingRelations]
-    return found
 
 
 @register.filter

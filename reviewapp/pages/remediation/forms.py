@@ -1,24 +1,19 @@
 import re
-from typing import Any
 
 from django import forms
 
 from findings.models.remediation import IssueTracker
-from reviewapp.pages.components.fields import text_field
+from reviewapp.pages.components.fields import date_input, textarea_field
 from verifier import limits
 
 _TRACKER_URL_SUFFIX = re.compile(r"(?:\.git|(?:/-)?/issues(?:/new)?)?/*$")
 _JIRA_URL_SUFFIX = re.compile(r"/(?:browse|secure|projects|jira/(?:software|core))(?:/.*)?$")
 
 
-def _textarea_field(label: str, help_text: str = "", rows: int = 2) -> forms.CharField:
-    field = text_field()
-    field.label, field.help_text, field.widget = label, help_text, forms.Textarea({"rows": rows})
-    return field
-
-
-def _date_field(**options: Any) -> forms.DateField:
-    return forms.DateField(input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"), **options)
+def _date_field(label: str, help_text: str, *, required: bool = True) -> forms.DateField:
+    return forms.DateField(
+        label=label, help_text=help_text, required=required, input_formats=["%Y-%m-%d"], widget=date_input()
+    )
 
 
 def _days_field(label: str) -> forms.IntegerField:
@@ -34,7 +29,7 @@ def _version_field() -> forms.CharField:
 class FixPlanForm(forms.Form):
     owner = forms.CharField(widget=forms.Select)
     ticket = forms.CharField(label="Ticket link", max_length=2000, required=False, widget=forms.URLInput)
-    fix = _textarea_field("Fix", rows=3)
+    fix = textarea_field(3, label="Fix")
     fix_version = _version_field()
     due_on = _date_field(label="An earlier deadline", required=False, help_text="Empty: the project's terms set it.")
 
@@ -43,11 +38,11 @@ class AcceptRiskForm(forms.Form):
     until = _date_field(
         label="Accept it until", help_text="The clock starts again the day after. At most a year from now."
     )
-    reason = _textarea_field("Reason")
+    reason = textarea_field(2, label="Reason")
 
 
 class RecordFixForm(forms.Form):
-    fix = _textarea_field("What fixed it")
+    fix = textarea_field(2, label="What fixed it")
     fix_version = _version_field()
     unseen = forms.BooleanField(
         label="The scanner cannot see this fix",
@@ -57,7 +52,7 @@ class RecordFixForm(forms.Form):
 
 
 class RestartClockForm(forms.Form):
-    reason = _textarea_field("Reason")
+    reason = textarea_field(2, label="Reason")
 
 
 class DeadlinePolicyForm(forms.Form):
@@ -88,7 +83,7 @@ class DeadlinePolicyForm(forms.Form):
     jira_project = forms.IntegerField(label="Jira project id", min_value=1, max_value=2**31 - 1, required=False)
     jira_issue_type = forms.IntegerField(label="Jira issue type id", min_value=1, max_value=2**31 - 1, required=False)
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> None:
         given = self.cleaned_data
         jira = given.get("tracker") == IssueTracker.JIRA
         needed = ["tracker_url"] * bool(given.get("tracker")) + ["jira_project", "jira_issue_type"] * jira
@@ -99,7 +94,6 @@ class DeadlinePolicyForm(forms.Form):
             given["tracker_url"] = _TRACKER_URL_SUFFIX.sub(
                 "", _JIRA_URL_SUFFIX.sub("", address) if jira else address, 1
             )
-        return given
 
 
 class ProposeForm(forms.Form):

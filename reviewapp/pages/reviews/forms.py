@@ -1,8 +1,8 @@
 """The forms that start a model's work. They offer only what the operator has set up: no folder and no address."""
 
-from typing import Any
-
 from django import forms
+from django.http import QueryDict
+from msgspec.structs import replace
 
 from findings.models import PinnedSource
 from findings.reviews.claims_to_verify import VerifySelection
@@ -53,9 +53,6 @@ class TokenBudgetForm(forms.Form):
     )
     again = forms.BooleanField(required=False, label="Ask anew where an answer is stored, and keep both")
 
-    def paid(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in ("token_budget", "again")}
-
 
 class BundlesForm(TokenBudgetForm):
     source = forms.TypedChoiceField(coerce=int, empty_value=None, help_text="A folder is read as it is today.")
@@ -71,23 +68,25 @@ class BundlesForm(TokenBudgetForm):
         label="KiB in a bundle", min_value=1, max_value=10 * _KIB, initial=Options().max_bytes // _KIB
     )
 
-    def __init__(self, sources: list[PinnedSource], *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(self, sources: list[PinnedSource], data: QueryDict | None) -> None:
+        super().__init__(data)
         field = self.fields["source"]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [(source.pk, _source_label(source)) for source in sources]
 
-    def order(self, unknowns: tuple[int, ...] = (), **options: Any) -> ReviewArguments:
+    def job_arguments(self, options: Options, unknowns: tuple[int, ...] = ()) -> ReviewArguments:
+        """`options` holds what this form has no field for."""
         given = self.cleaned_data
         return ReviewArguments(
             pinned=given["source"],
-            options=Options(
-                callers=given["callers"], max_files=given["max_files"], max_bytes=given["max_kib"] * _KIB, **options
+            options=replace(
+                options, callers=given["callers"], max_files=given["max_files"], max_bytes=given["max_kib"] * _KIB
             ),
             unknowns=unknowns,
             reviewer=_model_name(given["reviewer"]),
             verifier=_model_name(given["verifier"]),
-            **self.paid(),
+            token_budget=given["token_budget"],
+            again=given["again"],
         )
 
 
@@ -108,10 +107,10 @@ class ReviewForm(BundlesForm):
     active_plugins = _textarea_field("WordPress's own list, or one main file a line.", "Active plugins")
     scope = forms.CharField(required=False, max_length=200, help_text="Keeps reviews of different parts apart.")
 
-    def whole_order(self) -> ReviewArguments:
+    def review_arguments(self) -> ReviewArguments:
         given = self.cleaned_data
         roots, exclude = nonblank_lines(given["roots"]), nonblank_lines(given["exclude"])
-        return self.order(
+        options = Options(
             roots=tuple(map(Root, roots)),
             deep=given["deep"],
             second_looks=tuple(given["second_looks"]),
@@ -120,6 +119,7 @@ class ReviewForm(BundlesForm):
             active_plugins=active_plugins(given["active_plugins"]) if given["active_plugins"] else None,
             scope=loose.name(given["scope"]),
         )
+        return self.job_arguments(options)
 
 
 class VerifyForm(TokenBudgetForm):
@@ -132,6 +132,11 @@ class VerifyForm(TokenBudgetForm):
 
     field_order = ["verifier", "least", "limit", "token_budget", "unverified", "again"]
 
-    def order(self) -> VerifyArguments:
-        choice = VerifySelection(**{name: self.cleaned_data[name] for name in ("least", "limit", "unverified")})
-        return VerifyArguments(choice=choice, verifier=_model_name(self.cleaned_data["verifier"]), **self.paid())
+    def job_arguments(self) -> VerifyArguments:
+        given = self.cleaned_data
+        return VerifyArguments(
+            choice=VerifySelection(least=given["least"], limit=given["limit"], unverified=given["unverified"]),
+            verifier=_model_name(given["verifier"]),
+            token_budget=given["token_budget"],
+            again=given["again"],
+        )

@@ -1,10 +1,10 @@
 from collections import Counter
-from typing import Any
+from typing import TypedDict
 
 from django import template
 
 from findings.models import Run
-from findings.reviews.question_log import record_of, totals
+from findings.reviews.question_log import QuestionTotal, record_of, totals
 from verifier.report import Gap
 from verifier.review import PassKind, QuestionRecord, ReviewPlan
 from verifier.review.planning import PlannedQuestion
@@ -16,8 +16,14 @@ register = template.Library()
 _MAX_QUESTIONS_SHOWN = 10
 
 
+class RunQuestions(TypedDict):
+    totals: list[QuestionTotal]
+    first: list[QuestionRecord]
+    count: int
+
+
 @register.simple_tag
-def questions_of(run: Run) -> dict[str, Any]:
+def questions_of(run: Run) -> RunQuestions:
     summed = totals(run)
     first: list[QuestionRecord] = (
         [record_of(each) for each in run.questions.order_by("id")[:_MAX_QUESTIONS_SHOWN]] if summed else []

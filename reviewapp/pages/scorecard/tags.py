@@ -1,6 +1,6 @@
 """How figures are written: a rate always with its numerator and denominator, and "no data" for none."""
 
-from typing import Any
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django import template
@@ -57,8 +57,13 @@ def duration(seconds: float) -> str:
     return "under 2 minutes"
 
 
+class RunScoring(NamedTuple):
+    key: str | None  # The answer key's name.
+    experiments: list[tuple[int, int | None]]  # Each number, with that of the correction that voided this run.
+
+
 @register.simple_tag
-def scorecard_of(run: Run) -> Any:
+def scorecard_of(run: Run) -> RunScoring:
     """In one query: the last key that was loaded before this run, and the experiments that it is part of."""
     keys = AnswerKey.objects.filter(project=OuterRef("project"), created_at__lt=OuterRef("created_at")).order_by("-id")
     rows = (
@@ -68,4 +73,4 @@ def scorecard_of(run: Run) -> Any:
         .values_list("key", *(f"experiment_entries__{each}" for each in ("experiment__number", "kind", "number")))
     )
     experiments = {number: voided if kind == EntryKind.CORRECT else None for _, number, kind, voided in rows if number}
-    return {"key": next((row[0] for row in rows), None), "experiments": experiments.items()}
+    return RunScoring(next((row[0] for row in rows), None), list(experiments.items()))

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -20,7 +18,7 @@ def purge_excerpt_page(request: SignedInRequest, slug: str, digest: str) -> Http
     access = access_project(request.user, slug, MemberRole.OWNER)
     excerpt, reason = purge_selection.excerpt_of(access.project, digest), request.POST.get("reason", "")
     text = request.POST.get("text", "\n".join(purge_selection.suggested_pieces(excerpt)))
-    page: dict[str, Any] = {"access": access, "finding_id": whole_number(request.GET.get("finding"))}
+    page = {"access": access, "finding_id": whole_number(request.GET.get("finding"))}
     form = page | {"excerpt": excerpt, "text": text, "reason": reason}
     try:
         if request.POST.get("step") == "purge":

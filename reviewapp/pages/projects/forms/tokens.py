@@ -1,8 +1,8 @@
-from typing import Any
-
 from django import forms
+from django.contrib.auth.models import User
 
-from findings.projects.actions.tokens import MAX_DAYS, NAME_LENGTH
+from findings.models import Project
+from findings.projects.actions.tokens import MAX_DAYS, NAME_LENGTH, add_token
 
 
 class TokenForm(forms.Form):
@@ -20,7 +20,7 @@ class TokenForm(forms.Form):
         help_text="Days. Empty: never.",
     )
 
-    def arguments(self) -> dict[str, Any]:
-        given = dict(self.cleaned_data)
-        rights = given.pop("rights")
-        return given | {"can_read": rights != "import", "can_import": rights != "read"}
+    def create_token(self, project: Project, by: User) -> str:
+        """Returns its secret."""
+        name, rights, days = (self.cleaned_data[field] for field in ("name", "rights", "days"))
+        return add_token(project, name, by=by, can_read=rights != "import", can_import=rights != "read", days=days)

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from typing import Any
 
 from django.contrib import messages
 from django.forms import model_to_dict
@@ -35,16 +34,26 @@ def new_project(request: SignedInRequest) -> HttpResponse:
     return render(request, "projects/new.html", {"form": form}, status=400 if form.errors else 200)
 
 
-def render_settings(request: SignedInRequest, access: ProjectAccess, status: int = 200, **context: Any) -> HttpResponse:
+def render_settings(
+    request: SignedInRequest,
+    access: ProjectAccess,
+    status: int = 200,
+    *,
+    form: SettingsForm | None = None,
+    refusal: str = "",
+    link: str = "",
+) -> HttpResponse:
     project = access.project
     context = {
         "access": access,
-        "form": SettingsForm(initial=model_to_dict(project)),
+        "form": form or SettingsForm(initial=model_to_dict(project)),
+        "refusal": refusal,
+        "link": link,
         "members": project_members(project),
         "roles": list(MemberRole),
         "invitations": one_time_links.unused(project.invitations.order_by("-id")),
         "log": project.events.select_related("by").order_by("-id")[:_MAX_LOG_ENTRIES],
-    } | context
+    }
     return render(request, "projects/settings.html", context, status=status)
 
 

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from findings.access import access_project
 from findings.errors import Refused
-from findings.projects.actions.tokens import add_token, revoke_token
+from findings.projects.actions.tokens import revoke_token
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest
 from reviewapp.pages.projects.forms.tokens import TokenForm
@@ -17,7 +17,7 @@ def tokens_page(request: SignedInRequest, slug: str) -> HttpResponse:
     form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
         try:
-            form, secret = TokenForm(), add_token(access.project, by=request.user, **form.arguments())
+            form, secret = TokenForm(), form.create_token(access.project, request.user)
         except Refused as refusal:
             form.add_error(None, str(refusal))
     context = {

@@ -1,13 +1,32 @@
 """An advisory as `publishing/advisory.html` shows it: to its approver, to members, to the public and in a report."""
 
-from typing import Any
+from typing import TypedDict
 
+from findings.evidence.exhibits import StoredExhibit
+from findings.publishing.advisory import Advisory
 from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import ExportEntry
+from reviewapp.pages.components.highlight import CodeLine
 from reviewapp.pages.evidence.presenters import highlighted_excerpt
 
 
-def advisory_context(entry: ExportEntry) -> dict[str, Any]:
+class AdvisoryContext(TypedDict):
+    entry: ExportEntry
+    advisory: Advisory
+    notices: list[sentences.AdvisoryNotice]
+    confirmation: str
+    facts: sentences.LabelledValues
+    exhibits: list[
+        tuple[StoredExhibit, list[CodeLine], str]
+    ]  # Each with its lines, and a sentence on how it was checked.
+    results: list[sentences.LabelledValues]
+    verdict: str
+    not_checked: list[str]
+    disclosure: sentences.LabelledValues
+    signatures: sentences.LabelledValues
+
+
+def advisory_context(entry: ExportEntry) -> AdvisoryContext:
     advisory = entry.advisory
     return {
         "entry": entry,

@@ -70,7 +70,7 @@ def _render(
         "reworded": [(each.label, word_diff_html(each.was, each.now)) for each in reworded],
         "can_edit": allows(Action.EDIT_ADVISORY, access.role, finding.state),
     }
-    return render(request, "publishing/approve.html", advisory_context(entry) | context, status=status)
+    return render(request, "publishing/approve.html", {**advisory_context(entry), **context}, status=status)
 
 
 urlpatterns = [

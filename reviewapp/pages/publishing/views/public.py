@@ -42,7 +42,9 @@ def advisory(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     if not (found := published_entries(project, unembargoed(project).filter(number=number), public=True)):
         raise NotFound
     return render(
-        request, "publishing/public.html", advisory_context(found[0]) | {"project": project, "formats": _PUBLIC_FORMATS}
+        request,
+        "publishing/public.html",
+        {**advisory_context(found[0]), "project": project, "formats": _PUBLIC_FORMATS},
     )
 
 

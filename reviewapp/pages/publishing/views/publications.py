@@ -33,7 +33,7 @@ def publication(request: SignedInRequest, slug: str, number: int) -> HttpRespons
     if not (found := published_entries(access.project, access.project.publications.filter(number=number))):
         raise NotFound
     return render(
-        request, "publishing/publication.html", advisory_context(found[0]) | {"access": access, "formats": FORMATS}
+        request, "publishing/publication.html", {**advisory_context(found[0]), "access": access, "formats": FORMATS}
     )
 
 

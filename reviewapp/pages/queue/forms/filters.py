@@ -1,7 +1,6 @@
 """The queue's filters, which live in the URL. A value that makes no sense does not filter."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection
 
 from django.http import QueryDict
 from django.utils.http import urlencode
@@ -16,31 +15,46 @@ from verifier.vocabulary import Grade, Presence, Severity, Verdict
 
 _MAX_VALUE_LENGTH = 1000  # Characters of one value.
 _DEFAULTS = vars(QueueFilter())
-_TEXT_FILTERS = ("q", "tool", "rule", "component", "cve", "path", "file", "assignee", "branch")
-_CHOICE_FILTERS: dict[str, list[str]] = {
-    "state": [*FindingState, ALL],
-    "severity": list(Severity),
-    "verdict": [*Verdict, BLANK],
-    "evidence": list(Grade),
-    "presence": [*Presence, *ABSENCES],
-    "change": list(RunChange),
-}
 
 
-def read_filter(query: Mapping[str, Any]) -> QueueFilter:
-    values: dict[str, Any] = {name: storable(query.get(name, "").strip())[:_MAX_VALUE_LENGTH] for name in _TEXT_FILTERS}
-    values |= {name: word for name, words in _CHOICE_FILTERS.items() if (word := query.get(name, "").lower()) in words}
-    values["cve"] = values["cve"].upper()
-    values |= {name: whole_number(query.get(name)) or None for name in ("run", "mute")}
-    values |= {name: query.get(name, "") not in ("", "0", "false") for name in ("hidden", "flagged")}
-    return QueueFilter(**values)
+def read_filter(query: QueryDict) -> QueueFilter:
+    def text(name: str) -> str:
+        return storable(query.get(name, "").strip())[:_MAX_VALUE_LENGTH]
+
+    def choice(name: str, words: Collection[str]) -> str:
+        return word if (word := query.get(name, "").lower()) in words else ""
+
+    def flag(name: str) -> bool:
+        return query.get(name, "") not in ("", "0", "false")
+
+    return QueueFilter(
+        state=choice("state", [*FindingState, ALL]) or FindingState.OPEN,
+        q=text("q"),
+        severity=choice("severity", list(Severity)),
+        verdict=choice("verdict", [*Verdict, BLANK]),
+        evidence=choice("evidence", list(Grade)),
+        tool=text("tool"),
+        rule=text("rule"),
+        component=text("component"),
+        cve=text("cve").upper(),
+        path=text("path"),
+        file=text("file"),
+        assignee=text("assignee"),
+        presence=choice("presence", [*Presence, *ABSENCES]),
+        branch=text("branch"),
+        flagged=flag("flagged"),
+        run=whole_number(query.get("run")) or None,
+        change=choice("change", list(RunChange)),
+        mute=whole_number(query.get("mute")) or None,
+        hidden=flag("hidden"),
+    )
 
 
-def read_group(query: Mapping[str, Any]) -> str:
-    return query["group"] if query.get("group") in FIELDS else ""
+def read_group(query: QueryDict) -> str:
+    return group if (group := query.get("group", "")) in FIELDS else ""
 
 
-def filter_query(wanted: QueueFilter, **changes: Any) -> str:
+def filter_query(wanted: QueueFilter, **changes: str | bool) -> str:
     values = vars(wanted) | changes
     return urlencode({name: int(v) if v is True else v for name, v in values.items() if v and v != _DEFAULTS.get(name)})
 

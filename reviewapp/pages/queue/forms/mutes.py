@@ -3,6 +3,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from django import forms
 from django.utils import timezone
 
+from reviewapp.pages.components.fields import date_input
+
 _DEFAULT_DURATION = timedelta(days=90)
 
 
@@ -19,7 +21,7 @@ class MuteForm(forms.Form):
     expires_at = forms.DateField(
         label="Expires on",
         initial=_default_expiry,
-        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+        widget=date_input(),
         help_text="The findings come back as this day begins, in UTC.",
     )
     reason = forms.CharField(widget=forms.Textarea({"rows": 2}))

@@ -1,6 +1,6 @@
 """One finding's remediation page."""
 
-from typing import Any
+from datetime import date
 
 from django.forms import Form
 from django.utils.functional import cached_property
@@ -99,9 +99,13 @@ class ClockPage:
         people = [*project_members(self._access.project, MemberRole.TESTER), self._access.user, self.clock.owner]
         return sorted({person.username for person in people if person})
 
-    def _initial(self) -> dict[str, Any]:
+    def _initial(self) -> dict[str, str | date | None]:
         clock, taken = self.clock, self.taken
-        initial = {"owner": clock.owner and clock.owner.username, "ticket": clock.ticket, "due_on": clock.chosen_due_on}
+        initial: dict[str, str | date | None] = {
+            "owner": clock.owner.username if clock.owner else None,
+            "ticket": clock.ticket,
+            "due_on": clock.chosen_due_on,
+        }
         if taken and taken.due_on and clock.status == ClockStatus.RUNNING:
             earlier = clock.due_on is None or taken.due_on < clock.due_on
             initial["due_on"] = taken.due_on if earlier else clock.chosen_due_on

@@ -1,7 +1,5 @@
 """A project's clocks, and its terms."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.db.models import Count, Max
 from django.forms import model_to_dict
@@ -56,18 +54,24 @@ def upload_kev(request: SignedInRequest, slug: str) -> HttpResponse:
 
 
 def _render_deadline_policy(
-    request: SignedInRequest, access: ProjectAccess, status: int = 200, **context: Any
+    request: SignedInRequest,
+    access: ProjectAccess,
+    status: int = 200,
+    *,
+    form: DeadlinePolicyForm | None = None,
+    refusal: str = "",
 ) -> HttpResponse:
     held = terms_of(access.project)
     troubled = access.project.notices.exclude(state=DeliveryState.SENT).exclude(error="").values("state", "error")
     context = {
         "access": access,
         "terms": held,
-        "form": DeadlinePolicyForm(initial=model_to_dict(held)),
+        "refusal": refusal,
+        "form": form or DeadlinePolicyForm(initial=model_to_dict(held)),
         "has_mail": outbox.has_mail(),
         "has_webhook": outbox.has_webhook(),
         "undelivered": troubled.annotate(number=Count("id"), latest=Max("created_at")).order_by("-latest")[:5],
-    } | context
+    }
     return render(request, "remediation/terms.html", context, status=status)
 
 

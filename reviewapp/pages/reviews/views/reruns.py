@@ -1,7 +1,5 @@
 """Runs `needs_context` unknowns again: one with a picked file, or many within a budget."""
 
-from typing import Any
-
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -30,31 +28,33 @@ def rerun_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.REVIEWER)
     reruns, sources = _requested_reruns(request, access.project), reviewable_sources(access.project)
     form = RerunForm(sources, request.POST if request.method == "POST" else None)
-    shown: dict[str, Any] = {
+    context = {
         "access": access,
         "models": configured_models(),
         "sources": sources,
         "reruns": reruns,
         "form": form,
     }
+    plan, refusal = None, None
     try:
         if sources and not form.is_bound:
             pinned = _default_source(reruns, sources)
             form.initial["source"] = pinned.pk
             if plan := _plan(access.project, pinned, reruns, Options()):
-                shown["plan"] = plan
                 form.initial["token_budget"] = round(plan.estimated_tokens * _BUDGET_FACTOR, -3)
         elif form.is_valid():
             pinned = next(each for each in sources if each.pk == form.cleaned_data["source"])
-            shown["plan"] = _plan(access.project, pinned, reruns, form.order().options)
-            if shown["plan"] and "start" in request.POST:
+            plan = _plan(access.project, pinned, reruns, form.job_arguments(Options()).options)
+            if plan and "start" in request.POST:
                 ids = tuple(each.unknown.pk for each in reruns if each.root)
-                order = form.order(ids, roots=roots_of(reruns), scope=scope_of(reruns))
-                return redirect("job", slug, start_review(access, order).pk)
-    except BadInput as refusal:
-        shown["refusal"] = refusal
-    refused = form.is_bound and ("refusal" in shown or not shown.get("plan"))
-    return render(request, "reviews/rerun.html", shown, status=400 if refused else 200)
+                arguments = form.job_arguments(Options(roots=roots_of(reruns), scope=scope_of(reruns)), ids)
+                return redirect("job", slug, start_review(access, arguments).pk)
+    except BadInput as error:
+        refusal = error
+    refused = form.is_bound and (refusal or not plan)
+    return render(
+        request, "reviews/rerun.html", context | {"plan": plan, "refusal": refusal}, status=400 if refused else 200
+    )
 
 
 def _requested_reruns(request: SignedInRequest, project: Project) -> list[Rerun]:

@@ -1,6 +1,6 @@
 """Starts a review or a verification. Each shows its estimate first, and then runs as a job."""
 
-from typing import Any
+from typing import NamedTuple
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -25,11 +25,16 @@ from verifier.errors import BadInput
 from verifier.review import Options
 
 
+class VerifyEstimate(NamedTuple):
+    claims: int
+    tokens: int
+    warnings: list[str]
+
+
 def review_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.REVIEWER)
     sent, archive = request.POST.copy(), request.FILES.get("archive")
-    shown: dict[str, Any] = {"access": access, "models": configured_models()}
-    refusal = None
+    plan, refusal = None, None
     try:
         if archive:
             sent["source"] = str(upload_for_review(access, archive).pk)
@@ -39,33 +44,42 @@ def review_page(request: SignedInRequest, slug: str) -> HttpResponse:
     form = ReviewForm(sources, sent if request.method == "POST" else None)
     try:
         if not refusal and form.is_valid():
-            order = form.whole_order()
-            with reopen_source(next(each for each in sources if each.pk == order.pinned)) as source:
-                shown["plan"] = plan_review(access.project, source, order.options)
+            arguments = form.review_arguments()
+            with reopen_source(next(each for each in sources if each.pk == arguments.pinned)) as source:
+                plan = plan_review(access.project, source, arguments.options)
             if "start" in sent and not archive:
-                return redirect("job", slug, start_review(access, order).pk)
+                return redirect("job", slug, start_review(access, arguments).pk)
     except BadInput as error:
         refusal = error
     status = http_status(refusal) if refusal else 400 if form.errors else 200
-    return render(
-        request, "reviews/start.html", shown | {"form": form, "sources": sources, "refusal": refusal}, status=status
-    )
+    context = {
+        "access": access,
+        "models": configured_models(),
+        "form": form,
+        "sources": sources,
+        "plan": plan,
+        "refusal": refusal,
+    }
+    return render(request, "reviews/start.html", context, status=status)
 
 
 def verify_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.REVIEWER)
     form = VerifyForm(request.POST if request.method == "POST" else None)
-    shown: dict[str, Any] = {"access": access, "models": configured_models(), "form": form}
+    estimate = None
     if form.is_valid():
-        order = form.order()
+        arguments = form.job_arguments()
         if "start" in request.POST:
-            return redirect("job", slug, start_verifying(access, order).pk)
-        since = timezone.now() if order.again else None
-        chosen = claim_batches(access.project, order.choice, configured_endpoint(order.verifier or "").model, since)
+            return redirect("job", slug, start_verifying(access, arguments).pk)
+        since = timezone.now() if arguments.again else None
+        chosen = claim_batches(
+            access.project, arguments.choice, configured_endpoint(arguments.verifier or "").model, since
+        )
         with prepare_verification(access.project, chosen, Options()) as work:
             sourceless = failure_warnings(list(work.sourceless.values()), "finding", "cannot be verified")
-            shown["estimate"] = {"claims": work.claims, "tokens": work.estimated_tokens(), "warnings": sourceless}
-    return render(request, "reviews/verify.html", shown, status=400 if form.errors else 200)
+            estimate = VerifyEstimate(work.claims, work.estimated_tokens(), sourceless)
+    context = {"access": access, "models": configured_models(), "form": form, "estimate": estimate}
+    return render(request, "reviews/verify.html", context, status=400 if form.errors else 200)
 
 
 urlpatterns = [

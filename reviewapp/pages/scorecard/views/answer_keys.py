@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import messages
 from django.db.models import F, Func, IntegerField
 from django.http import HttpResponse
@@ -55,7 +53,7 @@ def key_page(request: SignedInRequest, slug: str, key_id: int) -> HttpResponse:
         raise NotFound("No such reviewer has a run in this project.")
     scores, marks = scoring.scores(), scoring.marks(side)
     show, after = request.GET.get("show") or "flaws", whole_number(request.GET.get("after"))
-    context: dict[str, Any] = {"access": access, "key": scoring.key, "scores": scores, "side": side, "show": show}
+    context = {"access": access, "key": scoring.key, "scores": scores, "side": side, "show": show}
     if show in ("unmatched", "standing", "findings"):
         matched = [each.finding or 0 for each in marks if each.result is AnswerResult.FOUND and show == "unmatched"]
         ids = scored_findings(view, side, rejected=show == "findings", but=matched, after=after)

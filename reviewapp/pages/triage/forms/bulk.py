@@ -12,6 +12,7 @@ from findings.triage.actions.bulk import BULK_LIMIT
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from reviewapp.http import whole_number
+from reviewapp.pages.components.fields import cleaned_or_refuse
 from reviewapp.pages.triage.forms import decisions
 
 CVE_GROUP_PREFIX = "cve-"
@@ -43,7 +44,7 @@ def read_action(data: QueryDict) -> Action:
 
 def read_fields(action: Action, data: QueryDict) -> dict[str, str]:
     """Checked by the form that the action has on one finding."""
-    fields = _FORMS[action](data.dict() | {"version": 0}).arguments()
+    fields = cleaned_or_refuse(_FORMS[action](data.dict() | {"version": 0}))
     clean_user_text(fields.get("reason", ""))
     return {name: str(value) for name, value in fields.items() if name != "version"}
 

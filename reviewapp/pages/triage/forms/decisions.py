@@ -1,7 +1,7 @@
 """One form for each action on a finding. The single and the bulk route both use them."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from django import forms
 from django.contrib.auth.models import User
@@ -25,23 +25,20 @@ from findings.triage.actions.strike_exhibit import strike
 from findings.triage.actions.undo import undo
 from findings.triage.actions.withdraw_dispute import withdraw
 from findings.vocabulary import Action, FindingState
-from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, text_field
+from reviewapp.pages.components.fields import DisputeOutcomeField, EnumField, cleaned_or_refuse, text_field
 from reviewapp.pages.triage.presenters.cvss_rubric import field_name
 from verifier.report import Lines
 from verifier.vocabulary import FailedGate, Role, Severity
 
 
 class ActionForm(forms.Form):
-    """Its fields are the action's keyword arguments."""
+    """Passes its fields to `act` as keyword arguments. A form that must do more overrides `perform`."""
 
     action: ClassVar[Action]
     act: ClassVar[Callable[..., Event]]
 
-    def arguments(self) -> dict[str, Any]:
-        return cleaned_or_refuse(self)
-
-    def perform(self, finding_id: int, by: User, **overrides: Any) -> Event:
-        return type(self).act(finding_id, by=by, **(self.arguments() | overrides))
+    def perform(self, finding_id: int, by: User) -> Event:
+        return type(self).act(finding_id, by=by, **cleaned_or_refuse(self))
 
 
 class DecisionForm(ActionForm):
@@ -49,7 +46,7 @@ class DecisionForm(ActionForm):
     reason = text_field()
 
 
-def rubric_vector(data: Mapping[str, Any]) -> str:
+def rubric_vector(data: Mapping[str, str]) -> str:
     """The vector that the questions build, or else the pasted one."""
     built = [
         vector_from(version, {each.metric: data.get(field_name(version, each.metric), "") for each in questions})
@@ -63,36 +60,37 @@ def rubric_vector(data: Mapping[str, Any]) -> str:
     return answered or pasted
 
 
-def waivers_in(data: Mapping[str, Any]) -> dict[str, str]:
+def waivers_in(data: Mapping[str, str]) -> dict[str, str]:
     return {name.removeprefix("waive_"): str(data[name]) for name in data if name.startswith("waive_")}
 
 
 class ScoreForm(DecisionForm):
-    action, act = Action.SCORE, score
+    action = Action.SCORE
 
-    def arguments(self) -> dict[str, Any]:
-        return super().arguments() | {"vector": rubric_vector(self.data)}
+    def perform(self, finding_id: int, by: User) -> Event:
+        given = cleaned_or_refuse(self)
+        return score(finding_id, by=by, vector=rubric_vector(self.data), **given)
 
 
 class PromoteForm(DecisionForm):
-    action, act = Action.PROMOTE, promote
+    action = Action.PROMOTE
 
-    def perform(self, finding_id: int, by: User, **overrides: Any) -> Event:
-        arguments: dict[str, Any] = self.arguments() | {"vector": rubric_vector(self.data)} | overrides
-        if self.data.get("publish") and not overrides:
-            return promote_and_publish(finding_id, by=by, waivers=waivers_in(self.data), **arguments)
-        return promote(finding_id, by=by, **arguments)
+    def perform(self, finding_id: int, by: User) -> Event:
+        given, vector = cleaned_or_refuse(self), rubric_vector(self.data)
+        if self.data.get("publish"):
+            return promote_and_publish(finding_id, by=by, vector=vector, waivers=waivers_in(self.data), **given)
+        return promote(finding_id, by=by, vector=vector, **given)
 
 
 class PublishForm(DecisionForm):
     action = Action.PUBLISH
 
-    def perform(self, finding_id: int, by: User, **overrides: Any) -> Event:
-        arguments: dict[str, Any] = self.arguments() | {"waivers": waivers_in(self.data)}
+    def perform(self, finding_id: int, by: User) -> Event:
+        given, waivers = cleaned_or_refuse(self), waivers_in(self.data)
         access, finding = access_finding(by, finding_id)
         if access.project.works_alone and finding.state in (FindingState.OPEN, FindingState.WAITING):
-            return promote_and_publish(finding_id, by=by, vector=rubric_vector(self.data), **arguments)
-        return publish(finding_id, by=by, seen=self.data.get("seen", ""), **arguments)
+            return promote_and_publish(finding_id, by=by, vector=rubric_vector(self.data), waivers=waivers, **given)
+        return publish(finding_id, by=by, seen=self.data.get("seen", ""), waivers=waivers, **given)
 
 
 class DowngradeForm(DecisionForm):
@@ -110,12 +108,12 @@ class DisputeForm(DecisionForm):
 
 
 class ResolveForm(DecisionForm):
-    action, act = Action.RESOLVE, resolve
-    outcome = forms.ChoiceField(choices=[("upheld", "upheld"), ("dismissed", "dismissed")])
+    action = Action.RESOLVE
+    outcome = DisputeOutcomeField()
 
-    def arguments(self) -> dict[str, Any]:
-        arguments = dict(super().arguments())
-        return {"upheld": arguments.pop("outcome") == "upheld"} | arguments
+    def perform(self, finding_id: int, by: User) -> Event:
+        given = cleaned_or_refuse(self)
+        return resolve(finding_id, by=by, version=given["version"], upheld=given["outcome"], reason=given["reason"])
 
 
 class WithdrawForm(DecisionForm):
@@ -149,13 +147,13 @@ class StrikeForm(DecisionForm):
 
 
 class AddExhibitForm(DecisionForm):
-    action, act = Action.ADD_EXHIBIT, add_exhibit
+    action = Action.ADD_EXHIBIT
     path = forms.CharField(strip=False)
     start_line = forms.IntegerField(min_value=1)
     end_line = forms.IntegerField(min_value=1, required=False)
     role = EnumField(Role)
 
-    def arguments(self) -> dict[str, Any]:
-        arguments = dict(super().arguments())
-        start, end = arguments.pop("start_line"), arguments.pop("end_line")
-        return arguments | {"lines": Lines(*sorted((start, end or start)))}
+    def perform(self, finding_id: int, by: User) -> Event:
+        given = dict(cleaned_or_refuse(self))
+        start, end = given.pop("start_line"), given.pop("end_line")
+        return add_exhibit(finding_id, by=by, lines=Lines(*sorted((start, end or start))), **given)

@@ -10,6 +10,7 @@ from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import CvssScore, score_of
 from findings.models import Event, Unknown
 from findings.publishing.gate import Blocker, blockers
+from findings.queue.related_findings import FindingRelations, related
 from findings.triage.workflow import allows
 from findings.unknowns.listing import unknowns_without_finding
 from findings.vocabulary import Action, FindingState
@@ -57,6 +58,10 @@ class FindingPage:
             cited = [each for each in cited if each in kept[:MAX_EXHIBITS]]
         source = self.case.run.source if self.case.project.line_url else None
         return [display_exhibit(each, self.case.project.line_url, source.revision if source else "") for each in cited]
+
+    @cached_property
+    def related(self) -> FindingRelations:
+        return related(self.case)
 
     @property
     def more_exhibits(self) -> int:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import NamedTuple, NotRequired, TypedDict
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -17,7 +17,7 @@ from msgspec import convert
 from findings.access import ProjectAccess, access_project, accessible_projects
 from findings.errors import NotFound, Refused
 from findings.models import Finding, Job
-from findings.queue.rows import rows_of
+from findings.queue.rows import QueueRow, rows_of
 from findings.triage.actions.bulk import BULK_LIMIT, BulkArguments, BulkResult, bulk_action, in_background, in_bulk
 from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action, JobState
@@ -26,7 +26,32 @@ from reviewapp.pages.queue.forms.filters import normalise_query
 from reviewapp.pages.queue.presenters.queue import queue_url
 from reviewapp.pages.triage.forms.bulk import BulkSelection, read_action, read_fields, read_selection
 
-AT_ONCE = 250  # More findings than this go to a worker, if they are of one project.
+MAX_WITHOUT_JOB = 250  # More findings than this go to a worker, if they are of one project.
+
+
+class UndoField(NamedTuple):
+    """The hidden field that tells the undo form which bulk action to take back."""
+
+    name: str
+    value: int
+
+
+class BulkContext(TypedDict):
+    """What `queue/bulk_outcome.html` and `queue/bulk_done.html` show."""
+
+    access: ProjectAccess | None
+    action: Action
+    query: str
+    back: str
+    reason: str
+    done: NotRequired[int]
+    undo: NotRequired[UndoField]
+
+
+class RefusalsContext(TypedDict):
+    refused: int
+    unlisted: int
+    refusals: list[tuple[str, list[tuple[int, QueueRow | None]]]]  # Each reason, with its findings' ids and rows.
 
 
 @require_POST
@@ -39,7 +64,7 @@ def bulk(request: SignedInRequest, slug: str = "") -> HttpResponse:
     context = _context(access, action, request.POST.get("query", ""), request.POST.get("reason", ""))
     try:
         fields, selection = read_fields(action, request.POST), _selection(request, action, accesses)
-        if len(selection.versions) > AT_ONCE and len(selection.project_ids) == 1 and not selection.refused:
+        if len(selection.versions) > MAX_WITHOUT_JOB and len(selection.project_ids) == 1 and not selection.refused:
             holder = next(each for each in accesses if each.project.pk in selection.project_ids)
             project = holder.require(TRANSITIONS[action].role).project
             job = in_background(project, selection.versions, action, request.user, fields)
@@ -48,13 +73,13 @@ def bulk(request: SignedInRequest, slug: str = "") -> HttpResponse:
             raise Refused(f"Nothing was decided. {next(iter(selection.refused.values()))}")
         outcome = in_bulk(selection.versions, bulk_action(action, request.user, fields))
     except Refused as refusal:
-        return render(request, "queue/bulk_outcome.html", context | {"problem": str(refusal)}, status=400)
+        return render(request, "queue/bulk_outcome.html", {**context, "problem": str(refusal)}, status=400)
     context["done"] = len(outcome.done)
     if action is not Action.UNDO and (made := [(e.finding_id, e.version) for e in outcome.done if e.version]):
-        context["undo"] = {"name": "last", "value": outcome.done[0].pk}
+        context["undo"] = UndoField("last", outcome.done[0].pk)
         request.session["last_bulk"] = {"event": outcome.done[0].pk, "done": made}
     if refused := selection.refused | outcome.refused:
-        return render(request, "queue/bulk_outcome.html", context | _refusals(refused, accesses))
+        return render(request, "queue/bulk_outcome.html", {**context, **_refusals(refused, accesses)})
     messages.success(request, render_to_string("queue/bulk_done.html", context, request))
     return redirect(context["back"])
 
@@ -71,12 +96,12 @@ def bulk_job(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
     action, done = result.action, result.done
     context = _context(access, action, request.GET.urlencode(), given.fields.get("reason", ""))
     if done and action is not Action.UNDO and TRANSITIONS[action].decides:
-        context["undo"] = {"name": "job", "value": job.pk}
-    context |= {"done": len(done), **_refusals(dict(result.refused), [access])}
-    return render(request, "queue/bulk_outcome.html", context)
+        context["undo"] = UndoField("job", job.pk)
+    context["done"] = len(done)
+    return render(request, "queue/bulk_outcome.html", {**context, **_refusals(dict(result.refused), [access])})
 
 
-def _context(access: ProjectAccess | None, action: Action, query: str, reason: str) -> dict[str, Any]:
+def _context(access: ProjectAccess | None, action: Action, query: str, reason: str) -> BulkContext:
     query = normalise_query(query)
     back = queue_url(access.project if access else None, query)
     return {"access": access, "action": action, "query": query, "back": back, "reason": reason}
@@ -104,8 +129,8 @@ def _get_own_job(access: ProjectAccess, job_id: int) -> Job:
     return job
 
 
-def _refusals(refused: Mapping[int, str], accesses: Sequence[ProjectAccess]) -> dict[str, Any]:
-    """The first of them, under their reasons."""
+def _refusals(refused: Mapping[int, str], accesses: Sequence[ProjectAccess]) -> RefusalsContext:
+    """Lists only the first refusals, grouped by reason."""
     listed = dict(islice(refused.items(), BULK_LIMIT))
     own = Finding.objects.filter(project__in=[access.project.pk for access in accesses], pk__in=listed)
     rows, by_reason = {row.id: row for row in rows_of(own, BULK_LIMIT)}, defaultdict(list)

@@ -1,12 +1,12 @@
-from typing import Any
-
 from django import forms
+from django.contrib.auth.models import User
 
 from findings.errors import Refused
+from findings.models.unknowns import UnknownEvent
 from findings.unknowns.actions.record_result import ResultSubmission, record_result
 from findings.vocabulary import UnknownAction
 from reviewapp.http import whole_number
-from reviewapp.pages.components.fields import EnumField, text_field
+from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, text_field
 from reviewapp.pages.unknowns.forms.steps import StepForm
 from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 from verifier.readers.loose import word
@@ -15,7 +15,7 @@ _MANUAL_RESULT_PREFIX = "probe-"
 
 
 class ResultForm(StepForm):
-    step, act = UnknownAction.RESULT, record_result
+    step = UnknownAction.RESULT
     digest = forms.CharField(required=False)
     environment = text_field()
     not_checked = text_field()
@@ -24,14 +24,14 @@ class ResultForm(StepForm):
     outcome = EnumField(ProbeVerdict, required=False)
     allowed_got_through = forms.BooleanField(required=False)
 
-    def arguments(self) -> dict[str, Any]:
+    def perform(self, unknown_id: int, by: User) -> UnknownEvent:
         files = self.files.getlist("artifacts")
         submission = ResultSubmission(
-            **super().arguments(), files=files, output=self.files.get("output"), by_hand=self._by_hand()
+            **cleaned_or_refuse(self), files=files, output=self.files.get("output"), by_hand=self._manual_results()
         )
-        return {"submission": submission}
+        return record_result(unknown_id, by=by, submission=submission)
 
-    def _by_hand(self) -> dict[int, ProbeVerdict]:
+    def _manual_results(self) -> dict[int, ProbeVerdict]:
         chosen = {}
         for name in self.data:
             if name.startswith(_MANUAL_RESULT_PREFIX) and self.data[name]:

@@ -1,10 +1,11 @@
 """One form for each step on an unknown, and the filters of their list. The single and the bulk route share them."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import ClassVar
 
 from django import forms
 from django.contrib.auth.models import User
+from django.http import QueryDict
 from django.utils.http import urlencode
 
 from findings.models.unknowns import UnknownEvent
@@ -17,7 +18,7 @@ from findings.unknowns.actions.dispute_probe import dispute_probe, resolve_dispu
 from findings.unknowns.actions.reopen import reopen_unknown
 from findings.unknowns.listing import CLOSED, UnknownFilter
 from findings.vocabulary import Action, BoardStage, MemberRole, UnknownAction
-from reviewapp.pages.components.fields import EnumField, LinesField, cleaned_or_refuse, text_field
+from reviewapp.pages.components.fields import DisputeOutcomeField, EnumField, LinesField, cleaned_or_refuse, text_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
 from verifier.text import storable
@@ -31,7 +32,7 @@ _CHOICE_FILTERS: dict[str, list[str]] = {
 }
 
 
-def read_unknown_filter(query: Mapping[str, Any]) -> UnknownFilter:
+def read_unknown_filter(query: QueryDict) -> UnknownFilter:
     """A value that makes no sense does not filter."""
     values = {name: storable(query.get(name, "").strip())[: limits.PATH_CHARACTERS] for name in _TEXT_FILTERS}
     values |= {name: word for name, words in _CHOICE_FILTERS.items() if (word := query.get(name, "").lower()) in words}
@@ -43,17 +44,14 @@ def unknown_filter_query(wanted: UnknownFilter, **changes: object) -> str:
 
 
 class StepForm(forms.Form):
-    """Its fields are the action's keyword arguments."""
+    """Passes its fields to `act` as keyword arguments. A form that must do more overrides `perform`."""
 
     step: ClassVar[UnknownAction]
     role: ClassVar[MemberRole] = MemberRole.TESTER  # Whoever lacks it is told so before any fault of the form.
     act: ClassVar[Callable[..., UnknownEvent]]
 
-    def arguments(self) -> dict[str, Any]:
-        return cleaned_or_refuse(self)
-
     def perform(self, unknown_id: int, by: User) -> UnknownEvent:
-        return type(self).act(unknown_id, by=by, **self.arguments())
+        return type(self).act(unknown_id, by=by, **cleaned_or_refuse(self))
 
 
 class AssignUnknownForm(StepForm):
@@ -87,14 +85,16 @@ class DisputeProbeForm(StepForm):
 
 
 class ResolveProbeDisputeForm(StepForm):
-    step, role, act = UnknownAction.RESOLVE, MemberRole.REVIEWER, resolve_dispute
+    step, role = UnknownAction.RESOLVE, MemberRole.REVIEWER
     dispute = forms.IntegerField()
-    outcome = forms.ChoiceField(choices=[("upheld", "upheld"), ("dismissed", "dismissed")])
+    outcome = DisputeOutcomeField()
     reason = text_field()
 
-    def arguments(self) -> dict[str, Any]:
-        arguments = dict(super().arguments())
-        return {"upheld": arguments.pop("outcome") == "upheld"} | arguments
+    def perform(self, unknown_id: int, by: User) -> UnknownEvent:
+        given = cleaned_or_refuse(self)
+        return resolve_dispute(
+            unknown_id, by=by, dispute=given["dispute"], upheld=given["outcome"], reason=given["reason"]
+        )
 
 
 class WithdrawProbeDisputeForm(StepForm):
@@ -119,9 +119,8 @@ class AskForm(DecisionForm):
     kind = EnumField(UnknownType, required=False)
     hints = LinesField(required=False)
 
-    def arguments(self) -> dict[str, Any]:
-        arguments = super().arguments()
-        return arguments | {"kind": arguments["kind"] or UnknownType.NEEDS_RUNTIME_TEST}
+    def clean_kind(self) -> UnknownType:
+        return self.cleaned_data["kind"] or UnknownType.NEEDS_RUNTIME_TEST
 
 
 class AnswerFindingForm(DecisionForm):

@@ -1,6 +1,6 @@
 """An analyst's own finding: pick lines in a run's source, then say what they show."""
 
-from typing import Any
+from typing import TypedDict
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -16,15 +16,29 @@ from findings.triage.actions.add_exhibit import picked_quote
 from findings.unknowns.actions.add_manual_finding import PickedLines, add_manual_finding, picked_files
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, http_status, posted_values, whole_number
-from reviewapp.pages.components.highlight import highlight
+from reviewapp.pages.components.highlight import CodeLine, highlight
 from reviewapp.pages.source.presenters import MAX_LINE_CHARACTERS, file_window
 from reviewapp.pages.unknowns.forms.manual_finding import ManualFindingForm, pick_parameter, read_picks
 from verifier.errors import BadInput
 from verifier.report import Lines
+from verifier.sources import PinnedFile
 from verifier.text import shorten
 from verifier.vocabulary import Role, Severity
 
 _MAX_LISTED_FILES = 100
+
+
+class PicksContext(TypedDict):
+    picked: list[tuple[PickedLines, list[CodeLine], str]]  # Each with its lines, and the query that removes it.
+    picks: list[str]
+    picks_query: str
+    message: str
+
+
+class FilesContext(TypedDict):
+    files: list[PinnedFile]
+    total: int
+    named: set[str]  # The paths that the unknown mentions.
 
 
 def start_manual_finding(request: SignedInRequest, slug: str) -> HttpResponse:
@@ -44,41 +58,53 @@ def manual_finding_page(request: SignedInRequest, slug: str, run_id: int) -> Htt
     if run.source is None:
         raise Refused(f"Run {run.pk} came without source, so there are no lines to pick.")
     unknown, picks, status = _requested_unknown(request, access), read_picks(request.GET), 200
-    shown: dict[str, Any] = {"access": access, "run": run, "unknown": unknown, "typed": posted_values(request)}
+    message = ""
     if request.method == "POST":
         try:
             finding = add_manual_finding(
                 access, run, ManualFindingForm(request.POST).claim(), picks, unknown.pk if unknown else None
             )
         except BadInput as refusal:
-            shown["message"], status = str(refusal), http_status(refusal)
+            message, status = str(refusal), http_status(refusal)
         else:
             messages.success(request, f"You filed finding #{finding.pk}.")
             return redirect("finding", finding.pk)
     elif request.GET.get("path") and "start_line" not in request.GET:
-        return _render_line_picker(
-            request, run, picks, shown | {"carried": _query(unknown, picks), "picks": map(pick_parameter, picks)}
-        )
-    shown |= _picks_context(run, unknown, picks, shown.get("message", "")) | _files_context(request, run, unknown)
-    return render(request, "unknowns/filing.html", shown | {"severities": list(reversed(Severity))}, status=status)
+        return _render_line_picker(request, access, run, unknown, picks)
+    context = {
+        "access": access,
+        "run": run,
+        "unknown": unknown,
+        "typed": posted_values(request),
+        "severities": list(reversed(Severity)),
+        **_picks_context(run, unknown, picks, message),
+        **_files_context(request, run, unknown),
+    }
+    return render(request, "unknowns/filing.html", context, status=status)
 
 
 def _render_line_picker(
-    request: SignedInRequest, run: Run, picks: list[PickedLines], shown: dict[str, Any]
+    request: SignedInRequest, access: ProjectAccess, run: Run, unknown: Unknown | None, picks: list[PickedLines]
 ) -> HttpResponse:
     wanted = str(request.GET["path"])
     sha256, text = picked_files(run, [PickedLines(Role.SINK, wanted, Lines(1, 1))])[wanted]
     cited = [pick.lines for pick in picks if pick.path == wanted]
     window = file_window(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
-    query = "&".join(filter(None, [shown["carried"], urlencode({"path": wanted})]))
-    return render(
-        request,
-        "unknowns/picking.html",
-        shown | {"window": window, "path": wanted, "query": query, "roles": list(Role)},
-    )
+    picks_query = _query(unknown, picks)
+    context = {
+        "access": access,
+        "unknown": unknown,
+        "picks": list(map(pick_parameter, picks)),
+        "picks_query": picks_query,
+        "window": window,
+        "path": wanted,
+        "query": "&".join(filter(None, [picks_query, urlencode({"path": wanted})])),
+        "roles": list(Role),
+    }
+    return render(request, "unknowns/picking.html", context)
 
 
-def _picks_context(run: Run, unknown: Unknown | None, picks: list[PickedLines], message: str) -> dict[str, Any]:
+def _picks_context(run: Run, unknown: Unknown | None, picks: list[PickedLines], message: str) -> PicksContext:
     """A pick that is no evidence is dropped, and the page says why."""
     texts, good = picked_files(run, picks), {}
     for pick in picks:
@@ -94,12 +120,12 @@ def _picks_context(run: Run, unknown: Unknown | None, picks: list[PickedLines], 
     return {
         "picked": rows,
         "picks": list(map(pick_parameter, good)),
-        "carried": _query(unknown, list(good)),
+        "picks_query": _query(unknown, list(good)),
         "message": message,
     }
 
 
-def _files_context(request: SignedInRequest, run: Run, unknown: Unknown | None) -> dict[str, Any]:
+def _files_context(request: SignedInRequest, run: Run, unknown: Unknown | None) -> FilesContext:
     """Those that the unknown speaks of come first."""
     assert run.source
     words, named = request.GET.get("q", "").lower().split(), {unknown.path, *unknown.hints} if unknown else set()

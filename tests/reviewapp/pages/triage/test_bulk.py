@@ -137,7 +137,7 @@ def test_a_group_that_changed_since_it_was_seen_is_not_decided(desk, signed_in, 
 
 @pytest.fixture
 def low_limits(monkeypatch):
-    monkeypatch.setattr(bulk, "AT_ONCE", 2)
+    monkeypatch.setattr(bulk, "MAX_WITHOUT_JOB", 2)
     monkeypatch.setattr(in_bulk, "BULK_LIMIT", 4)
     monkeypatch.setattr(decide_many, "_STEP", 2)
 

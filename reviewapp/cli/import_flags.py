@@ -1,0 +1,10 @@
+from typing import TypedDict
+
+
+class ImportFlags(TypedDict):
+    """The flags of `proofdesk import` that the server takes as form fields."""
+
+    scope: str
+    branch: str
+    full: bool
+    fail_on: str | None
