@@ -1,4 +1,4 @@
-"""Whole addresses, for links that leave the browser."""
+"""Absolute URLs, for links in mail, feeds and the terminal."""
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -12,7 +12,7 @@ def absolute_url(name: str, *arguments: object) -> str:
 
 
 def run_url(slug: str, run_id: int) -> str:
-    """Spelled out, because loading every view would add a tenth to an import."""
+    """Built without `reverse`, which loads every view and would make an import a tenth slower."""
     return f"{settings.PROOFDESK_BASE_URL}/p/{slug}/runs/{run_id}/"
 
 

@@ -36,7 +36,7 @@ def connect() -> None:
 
 
 def ready() -> None:
-    """Also brings the tables up to date."""
+    """Connects as `connect` does, and then applies any missing migrations."""
     connect()
     from reviewapp.backups.upgrade import upgrade
 

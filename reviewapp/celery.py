@@ -1,3 +1,5 @@
+"""The Celery application, which workers and the scheduler load."""
+
 import os
 
 from celery import Celery, signals

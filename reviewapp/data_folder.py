@@ -44,7 +44,7 @@ class DataFolder:
         return Path("/tmp") / f"proofdesk-{hashlib.sha256(os.fsencode(self.path)).hexdigest()[:16]}"
 
     def make(self) -> None:
-        """Under root others may pass through, as PostgreSQL's user must; all that is inside is closed to them."""
+        """Under root the mode is 711, so that PostgreSQL's user can reach its own folder and nothing else."""
         try:
             if not self.path.is_dir():
                 for folder in [each for each in reversed([self.path, *self.path.parents]) if not each.exists()]:
@@ -89,7 +89,7 @@ class DataFolder:
         return folder
 
     def secret_key(self) -> str:
-        """In file storage, so that every process finds the same. Of two that make it at once, the first link wins."""
+        """Kept in file storage, so that all processes share it. If two create it at once, the first one wins."""
         file = self.files() / "secret-key"
         if not file.exists():
             with tempfile.NamedTemporaryFile("w", dir=file.parent) as draft, suppress(FileExistsError):

@@ -1,3 +1,5 @@
+"""Request types, status codes for refusals, and parsing of request values."""
+
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
@@ -20,10 +22,10 @@ def http_status(error: BadInput) -> int:
 
 
 def posted_values(request: HttpRequest) -> dict[str, str]:
-    """For showing a refused form again."""
+    """The form's values, for filling it in again after a refusal."""
     return {name: str(request.POST[name]) for name in request.POST}
 
 
 def whole_number(text: str | None, default: int = 0) -> int:
-    """From a query string, where anything can stand."""
+    """Parses untrusted text, such as a query parameter. Anything but a plain number gives `default`."""
     return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 18 else default

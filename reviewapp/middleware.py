@@ -1,3 +1,5 @@
+"""Requires a sign-in, adds security headers, and turns refusals into error pages."""
+
 import re
 import sys
 from collections.abc import Callable
@@ -31,7 +33,7 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
 
 
 class PageMiddleware:
-    """What holds for every page: the content policy, hidden characters made visible, and refusals as pages."""
+    """Adds the Content-Security-Policy, makes hidden characters visible, and renders refusals as pages."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self._get_response = get_response
@@ -63,7 +65,7 @@ def _is_api(request: HttpRequest) -> bool:
 
 
 def _early_refusal(request: HttpRequest) -> BadInput | None:
-    """What is refused before the body is read. The check against forgery would spool a stranger's upload to disk."""
+    """Checks made before the body is read, because the CSRF check would write anyone's upload to disk."""
     if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
         return BadInput("The address holds a NUL character.")
     size = whole_number(str(request.META.get("CONTENT_LENGTH") or 0), default=sys.maxsize)

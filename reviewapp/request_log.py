@@ -10,7 +10,7 @@ from django.http.response import HttpResponseBase
 
 from reviewapp.pages.site.views.health import health, metrics
 
-# Probes come by a machine's own address and without TLS, so they go before the checks of host and scheme.
+# Health checks come to the machine's own address without TLS, so they skip the checks of host and scheme.
 _MONITORING_VIEWS = {"/healthz": health, "/metrics": metrics}
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ class RequestLogMiddleware:
         if probe := _MONITORING_VIEWS.get(request.path):
             return probe(request)
         if settings.SECURE_PROXY_SSL_HEADER and (forwarded := request.headers.get("X-Forwarded-For")):
-            # Sign-in is throttled by address. Only the last is the proxy's own word.
+            # Sign-in is throttled by address. Only the last one comes from the proxy; a client can forge the others.
             request.META["REMOTE_ADDR"] = forwarded.rpartition(",")[2].strip()
         started = time.monotonic()
         response = self._get_response(request)

@@ -1,1 +1,1 @@
-"""The API under /api/v1. Each module's `router` is found by itself; `unknowns` is the shortest example."""
+"""The API under /api/v1. Each module's `router` is registered automatically; `unknowns` is the shortest example."""

@@ -16,7 +16,7 @@ class ApiRequest(HttpRequest):
 
 
 class TokenAuth(HttpBearer):
-    """It runs before the body is read, so a stranger's upload is never stored."""
+    """Checks the bearer token before the body is read, so an unauthorised upload is never stored."""
 
     def __init__(self, *, to_read: bool = False, to_import: bool = False) -> None:
         super().__init__()

@@ -1,3 +1,5 @@
+"""Coverage of a project's main branch, one folder at a time."""
+
 from ninja import Field, Query, Router, Schema
 
 from findings.coverage import FileState

@@ -1,4 +1,4 @@
-"""Every refusal is `{"detail": one sentence}`."""
+"""Turns exceptions into responses of the form `{"detail": "One sentence."}`."""
 
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse

@@ -1,4 +1,4 @@
-"""Cursor paging by id: rows that arrive meanwhile never repeat or hide one."""
+"""Cursor paging by id: rows that are added between two requests make no other row repeat or go missing."""
 
 from collections.abc import Callable, Iterable
 from typing import Generic, TypedDict, TypeVar

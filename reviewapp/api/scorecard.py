@@ -1,4 +1,4 @@
-"""The scorecard's figures. A key's answers are never here: a token may be a model's."""
+"""The scorecard's figures. An answer key's rows are never served, because a model may hold the token."""
 
 from typing import Any
 

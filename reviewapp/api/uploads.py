@@ -1,3 +1,5 @@
+"""Following an upload's job, and asking which source files to upload."""
+
 import tempfile
 from datetime import datetime
 from pathlib import Path

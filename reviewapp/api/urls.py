@@ -1,3 +1,5 @@
+"""Builds the API from each module's `router`."""
+
 import json
 import re
 from importlib import import_module
@@ -17,15 +19,17 @@ from findings.models.scorecard import ExperimentOutcome
 from findings.vocabulary import FindingState, RunChange, RunOrigin
 from reviewapp import api as package
 from reviewapp.api import errors
-from reviewapp.api.auth import READ
+from reviewapp.api.auth import READ, TokenAuth, UploadTokenAuth
 from verifier.errors import BadInput
 
 # Clients are generated from the OpenAPI document, so it keeps these names whatever the Python classes are called.
-_SCHEMA_NAMES = {
+_OPENAPI_NAMES = {
     FindingState.__name__: "State",
     RunChange.__name__: "Change",
     RunOrigin.__name__: "Origin",
     ExperimentOutcome.__name__: "Conclusion",
+    TokenAuth.__name__: "ProjectToken",
+    UploadTokenAuth.__name__: "Uploader",
 }
 
 
@@ -34,8 +38,8 @@ class ProofdeskApi(NinjaAPI):
         self, *, path_prefix: str | None = None, path_params: dict[str, str] | None = None
     ) -> OpenAPISchema:
         schema = super().get_openapi_schema(path_prefix=path_prefix, path_params=path_params)
-        class_name = re.compile(rf'(?<=["/])(?:{"|".join(_SCHEMA_NAMES)})(?=")')
-        schema.update(json.loads(class_name.sub(lambda found: _SCHEMA_NAMES[found[0]], json.dumps(schema))))
+        class_name = re.compile(rf'(?<=["/])(?:{"|".join(_OPENAPI_NAMES)})(?=")')
+        schema.update(json.loads(class_name.sub(lambda found: _OPENAPI_NAMES[found[0]], json.dumps(schema))))
         return schema
 
 
@@ -61,4 +65,4 @@ urlpatterns, _, app_name = api.urls
 _no_route = csrf_exempt(errors.no_route)
 urlpatterns = [path("", _no_route, name="no-route"), *urlpatterns, path("<path:rest>", _no_route, name="no-route")]
 for _route in urlpatterns:
-    login_not_required(_route.callback)  # type: ignore[type-var]  # A token stands in for the session.
+    login_not_required(_route.callback)  # type: ignore[type-var]  # The API checks a token instead.

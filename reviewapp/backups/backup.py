@@ -27,7 +27,7 @@ _BUFFER = 1 << 20
 
 
 def back_up(target: Path) -> BackupManifest:
-    """`target` is whole or untouched, and only its owner can read it."""
+    """Writes `target` atomically, readable only by its owner."""
     if (stored := getattr(default_storage, "location", "")) and target.resolve().is_relative_to(Path(stored).resolve()):
         raise BadInput(f"{target} lies in file storage, which a backup copies. Choose a place outside {stored}.")
     try:
@@ -57,7 +57,7 @@ def _write_archive(archive: ZipFile) -> BackupManifest:
             raise BadInput("This database is empty, so there is nothing to back up. Is PROOFDESK_HOME right?")
         run_sql("SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3")
         made_at, tables = timezone.now(), {name: _write_table(archive, name) for name in schema.tables()}
-    # A file is stored before the row that names it, so none that the snapshot names is yet to come.
+    # A file is stored before the row that names it, so every file that the snapshot names exists by now.
     files = [name for name in stored_files() if _write_file(archive, name)]
     manifest = BackupManifest(FORMAT, installed_version(), made_at, migrations, tables, files)
     archive.writestr(MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
@@ -82,7 +82,7 @@ def _write_table(archive: ZipFile, name: str) -> TableDump:
 def _write_file(archive: ZipFile, name: str) -> bool:
     try:
         stored = default_storage.open(name)
-    except FileNotFoundError:  # Its job ended, or its retention, since it was listed.
+    except FileNotFoundError:  # It was deleted after it was listed.
         return False
     with stored, archive.open(file_entry(name), "w", force_zip64=True) as entry:
         shutil.copyfileobj(stored, entry, _BUFFER)

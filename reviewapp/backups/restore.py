@@ -50,13 +50,13 @@ def restore(path: Path, *, replace: bool, tell: Callable[[str], None]) -> Backup
                 _restore_file(archive, name)
             _load_database(archive, manifest)
             undo.pop_all()
-        # Only now is anything in file storage lost. A secret key stays where the backup brings none.
+        # Old files are deleted only after the rows have loaded. The secret key is kept if the backup has none.
         for name in present - ({SECRET_KEY_NAME} - set(manifest.files)):
             default_storage.delete(name)
             if name in manifest.files:
                 _restore_file(archive, name)
         migrate()
-        Session.objects.all().delete()  # One that was ended since the backup must not come back.
+        Session.objects.all().delete()  # A session that was ended after the backup must stay ended.
     return manifest
 
 

@@ -24,7 +24,7 @@ def applied_migrations() -> list[MigrationKey]:
 
 
 def shipped_migrations() -> set[MigrationKey]:
-    """By their files' names."""
+    """The migrations of this release, found by file name without importing them."""
     found = set()
     for app in apps.get_app_configs():
         if (package := MigrationLoader.migrations_module(app.label)[0]) and (spec := find_spec(package)):
@@ -33,20 +33,20 @@ def shipped_migrations() -> set[MigrationKey]:
 
 
 def unknown_migrations(migrations: list[MigrationKey], loader: MigrationLoader) -> str:
-    """The names of those that this release does not have."""
+    """The names of the migrations that this release does not have, joined by commas."""
     replaced = {old for each in loader.disk_migrations.values() for old in each.replaces}
     return ", ".join(".".join(each) for each in migrations if each not in {*loader.disk_migrations, *replaced})
 
 
 def tables() -> list[str]:
-    """Those of the model registry that exist, and those that another release's migrations made for its apps."""
+    """Proofdesk's tables in the database, including those that another release's migrations made."""
     registered = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     prefixes = tuple(f"{label}_" for label, _ in applied_migrations())
     return [name for name in connection.introspection.table_names() if name in registered or name.startswith(prefixes)]
 
 
 def columns(table: str) -> dict[str, str | None]:
-    """Those that are not computed, each with its sequence if it has one."""
+    """The table's columns except generated ones, each with its sequence if it has one."""
     return dict(run_sql(_COLUMNS, table))
 
 

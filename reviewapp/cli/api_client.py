@@ -75,7 +75,7 @@ class ApiClient:
         fields: Mapping[str, object] | None = None,
         files: UploadFiles | None = None,
     ) -> _ReplyT:
-        """Waits while the server is busy. An upload that arrives twice files nothing twice."""
+        """Waits while the server is busy. Retrying an upload is safe, because the server stores a report only once."""
         failures = 0
         while True:
             try:
@@ -118,7 +118,7 @@ class ApiClient:
         return in_time
 
     def _parse(self, response: httpx.Response, reply: type[_ReplyT]) -> _ReplyT:
-        if response.is_redirect:  # Never followed: it would take the source elsewhere.
+        if response.is_redirect:  # Following it could send the source to another server.
             raise BadInput(
                 f"{self._url} redirects to {response.headers.get('Location')}. Give the server's own address."
             )

@@ -1,3 +1,5 @@
+"""What `proofdesk import` passes to a local import or to a server."""
+
 from typing import TypedDict
 
 

@@ -115,7 +115,7 @@ def asking_from(
 
 @dataclass(frozen=True)
 class EndpointResolver:
-    """The settings' models, with the flags laid over them."""
+    """The models from the settings, with the command's flags overriding them."""
 
     given: ModelFlags
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Yields a function of the step, and how much of how much is done."""
+    """Yields a callback that takes the step's name, the amount done and the total."""
     if not sys.stderr.isatty():
         yield lambda step, done, total: None
         return

@@ -79,7 +79,7 @@ def _compress_report(path: Path, name: str, target: Path) -> Path:
 
 
 def _cited_paths(report: Report, source: Source) -> set[str]:
-    """As the source calls them, with each file in which a misplaced quote really stands."""
+    """The source's paths that the report cites, and the files in which misplaced quotes were found."""
     exhibits = [each for run in check_report(report, source) for finding in run.findings for each in finding.exhibits]
     return {each.path for each in exhibits} | {
         found[1] for each in exhibits if (found := _OTHER_FILE_HINT.match(each.hint))

@@ -1,4 +1,4 @@
-"""Results go to stdout; progress and warnings to stderr. Text from reports cannot steer the terminal."""
+"""Results go to stdout; progress and warnings to stderr. Control characters in reports' text are neutralised."""
 
 import sys
 from enum import IntEnum
@@ -13,8 +13,8 @@ class ExitStatus(IntEnum):
     DONE = 0
     REFUSED = 1  # `check` refused an exhibit.
     BAD_INPUT = 2
-    NOT_CLEAN = 3  # What there is, is stored, but it is no clean result. Wins over 1.
-    NEW_FINDINGS = 4  # `import --fail-on`. It wins over 3.
+    NOT_CLEAN = 3  # The result is stored, but is partial or failed. Takes precedence over 1.
+    NEW_FINDINGS = 4  # `import --fail-on`. Takes precedence over 3.
 
 
 def say(line: str = "", *, fg: str | None = None, bold: bool | None = None, dim: bool | None = None) -> None:

@@ -20,7 +20,7 @@ FOLDER = Path(__file__).parent
 
 
 def load_demo() -> list[User]:
-    """Its people. Loading it again changes nothing, and keeps what was decided."""
+    """Returns the demo's users. Loading it again changes nothing, and keeps what was decided."""
     project = Project.objects.filter(slug=SLUG).first() or create_project(SLUG, by=operator(), name=NAME)
     report = read_report(FOLDER / "run.json")
     if project.runs.exists() and not project.runs.filter(tool=report.runs[0].tool.name).exists():

@@ -33,7 +33,7 @@ FORMATS = {
 
 
 def export(selection: "ExportSelection", name: str) -> Iterator[str]:
-    """Whatever can be refused is refused here, before anything is sent."""
+    """Produces the first piece at once, so that any error is raised before a response starts."""
     if name not in FORMATS:
         raise BadInput(f"Choose a format: {', '.join(FORMATS)}.")
     selection.check()

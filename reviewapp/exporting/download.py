@@ -1,3 +1,5 @@
+"""Streams an export to a browser or an API client as a file."""
+
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -11,7 +13,7 @@ _CHUNK = 64 * 1024
 
 def download(selection: ExportSelection, name: str, *, for_people: bool = True) -> StreamingHttpResponse:
     pieces = export(selection, name)
-    if for_people and name == "csv":  # Excel reads UTF-8 only after this mark. Scripts stumble over it.
+    if for_people and name == "csv":  # Excel needs a byte order mark to read UTF-8, but it confuses scripts.
         pieces = chain(["\ufeff"], pieces)
     what = (
         selection.numbers[0]

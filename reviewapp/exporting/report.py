@@ -58,7 +58,7 @@ def write(selection: ExportSelection) -> Iterator[str]:
     for entry in selection.entries():
         shown = advisory_context(entry)
         shown["notices"] = [each for each in (sentences.unpublished(entry), *shown["notices"]) if each]
-        yield _render_part("advisory", {**shown, "within": not single, "anchor": _anchor(entry)})
+        yield _render_part("advisory", {**shown, "in_report": not single, "anchor": _anchor(entry)})
     yield _render_part("report/end", context)
 
 

@@ -49,7 +49,7 @@ class PostgresCluster:
         return pid if self._is_postmaster(pid) else None
 
     def _is_postmaster(self, pid: int) -> bool:
-        """By the folder on its command line. A zombie has none."""
+        """Looks for the cluster's folder on the process's command line, which a zombie lacks."""
         if not Path("/proc/self").exists():
             shown = subprocess.run(["ps", "-ww", "-o", "command=", "-p", str(pid)], capture_output=True, check=False)
             return os.fsencode(self.home.cluster) in shown.stdout
@@ -100,7 +100,7 @@ class PostgresCluster:
         return True
 
     def _create(self, programs: Path, account: PostgresUser) -> None:
-        """In a folder beside its place, so that a cluster is whole or absent."""
+        """Runs initdb in a temporary folder and renames it, so that no half-made cluster is left."""
         fresh = self.home.cluster.with_suffix(".new")
         for locale in ("C.UTF-8", "C"):
             shutil.rmtree(fresh, ignore_errors=True)

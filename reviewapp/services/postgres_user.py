@@ -27,7 +27,7 @@ class PostgresUser:
         for user in (user for name in ("postgres", "nobody") for user in pwd.getpwall() if user.pw_name == name):
             if (account := cls(user.pw_uid, user.pw_gid)).run("test", "-x", home.path).returncode == 0:
                 return account
-        # The home lies behind a folder that only root may enter, and that is not ours to loosen.
+        # Only root can enter a parent of the data folder, and Proofdesk must not change its permissions.
         if shutil.which("unshare") and cls(0, 0).run("true").returncode == 0:
             return cls(0, 0)
         raise BadInput(

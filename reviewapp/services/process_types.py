@@ -1,4 +1,4 @@
-"""The long-running processes: what `proofdesk web`, `worker` and `scheduler` become, and what `up` starts."""
+"""The long-running processes: the command lines that `proofdesk web`, `worker`, `scheduler` and `up` run."""
 
 import os
 import sys
@@ -24,7 +24,7 @@ def scheduler() -> list[str]:
 
 
 def exec_process(command: list[str]) -> NoReturn:
-    """In this process's place, so that a supervisor's signals reach the server itself."""
+    """Replaces this process, so that a supervisor's signals reach the server itself."""
     from django.db import connection
 
     from findings.evidence.identity_key import check_file_storage

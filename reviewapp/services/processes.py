@@ -79,5 +79,5 @@ class ChildProcesses:
 
 
 def _end_with_parent() -> None:
-    """Else, once `up` is killed outright, its web server would keep the port."""
+    """Without this, the web server would keep the port after `up` gets SIGKILL."""
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)

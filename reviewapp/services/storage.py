@@ -1,4 +1,4 @@
-"""File storage in a folder, where a file is whole or absent whatever kills its writer or fills the disk."""
+"""File storage in a folder, with atomic writes: a crash or a full disk leaves no partial file."""
 
 import os
 import time

@@ -1,1 +1,1 @@
-"""`base` touches nothing. `live` adds what comes from the environment and the data folder."""
+"""`base` needs no data folder or database. `live` adds the settings that do."""

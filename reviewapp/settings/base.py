@@ -1,3 +1,5 @@
+"""Django's settings, without those that need a data folder or a database."""
+
 from pathlib import Path
 
 import django_stubs_ext
@@ -88,7 +90,7 @@ TEMPLATES = [
                 "queue": "reviewapp.pages.queue.tags",
                 "coverage": "reviewapp.pages.coverage.tags",
                 "projects": "reviewapp.pages.projects.tags",
-                "program": "reviewapp.pages.site.tags.program",
+                "command_line": "reviewapp.pages.site.tags.command_line",
                 "navigation": "reviewapp.pages.site.tags.navigation",
             },
             "builtins": ["django.templatetags.static", "reviewapp.pages.components.filters"],

@@ -13,7 +13,7 @@ _PARTS = ("base_url", "key_variable", "timeout", "output_tokens", "concurrency")
 
 
 def read_models(environment: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """By the word in their variables' names, in lower case. The first model's is empty."""
+    """Keyed by the word between PROOFDESK_ and MODEL, in lower case. The first model's key is empty."""
     models: dict[str, dict[str, str]] = {}
     for name, value in sorted(environment.items()):
         found = re.fullmatch(rf"PROOFDESK_(?:([A-Z0-9]+)_)?MODEL(?:_({'|'.join(_PARTS).upper()}))?", name)

@@ -13,7 +13,7 @@ from reviewapp.sign_in.account import account
 from reviewapp.sign_in.second_factor import EnterCodeView
 
 _sign_in = passwords.PasswordSignInView.as_view()
-_AGAIN = "sign_in/again.html"
+_AGAIN = "sign_in/reauthenticate.html"
 
 urlpatterns = [
     path("", account, name="account"),
@@ -38,12 +38,12 @@ urlpatterns = [
     ),
     path(
         "factor/codes/",
-        codes.ViewRecoveryCodesView.as_view(template_name="sign_in/codes.html"),
+        codes.ViewRecoveryCodesView.as_view(template_name="sign_in/recovery_codes.html"),
         name="mfa_view_recovery_codes",
     ),
     path(
         "factor/codes/new/",
-        codes.GenerateRecoveryCodesView.as_view(template_name="sign_in/codes_new.html"),
+        codes.GenerateRecoveryCodesView.as_view(template_name="sign_in/recovery_codes_new.html"),
         name="mfa_generate_recovery_codes",
     ),
     path("oidc/<slug:provider_id>/login/", oidc.begin_login, name="openid_connect_login"),

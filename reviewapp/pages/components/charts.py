@@ -1,4 +1,4 @@
-"""Bar charts, drawn on the server. Show one with `templates/components/bars.html`, and load `css/charts.css`."""
+"""Bar charts, drawn on the server. Show one with `templates/components/bar_chart.html`, and load `css/charts.css`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,3 +1,5 @@
+"""Form fields that several features use."""
+
 from typing import Any
 
 from django import forms
@@ -9,7 +11,7 @@ from verifier.vocabulary import LabelledEnum
 
 
 class EnumField(forms.CharField):
-    """A member of a closed set, in any letter case."""
+    """A member of an enum, in any letter case."""
 
     def __init__(self, words: type[LabelledEnum], *, label: str | None = None, required: bool = True) -> None:
         super().__init__(label=label, required=required)

@@ -45,13 +45,13 @@ def counted(value: int, noun: str) -> str:
 
 
 @register.filter
-def web_address(address: str) -> str:
+def safe_url(address: str) -> str:
     """Empty unless it is safe in a link: a report can hold `javascript:`."""
     return address if address.lower().startswith(("https://", "http://")) else ""
 
 
 @register.simple_tag
-def options(choices: Iterable[tuple[str, str]], chosen: str) -> SafeString:
+def select_options(choices: Iterable[tuple[str, str]], chosen: str) -> SafeString:
     return SafeString(
         "".join(
             f'<option value="{escape(value)}"{" selected" * (value == chosen)}>{escape(words)}</option>'
@@ -61,7 +61,7 @@ def options(choices: Iterable[tuple[str, str]], chosen: str) -> SafeString:
 
 
 @register.filter
-def refusal(status: Status) -> str:
+def explain_status(status: Status) -> str:
     return STATUS_EXPLANATIONS[status]
 
 

@@ -26,7 +26,7 @@ def coverage_page(request: SignedInRequest, slug: str) -> HttpResponse:
         "access": access,
         "overview": found.overview,
         "folder": found.folder,
-        "trail": list(zip(names, accumulate(names), strict=True)),
+        "breadcrumbs": list(zip(names, accumulate(names), strict=True)),
         "chosen": chosen,
         "here": f"?{urlencode(chosen)}&folder=" if chosen else "?folder=",
         "runs_read": MAX_RUNS_READ,

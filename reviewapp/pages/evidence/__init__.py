@@ -1,0 +1,1 @@
+"""Shows an exhibit: its highlighted lines and how its quote was checked."""

@@ -1,0 +1,1 @@
+"""Uploading a report, following its job, and the pages of runs."""

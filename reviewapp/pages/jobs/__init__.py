@@ -1,0 +1,1 @@
+"""Cancelling and retrying a background job."""

@@ -1,0 +1,1 @@
+"""Editing, approving, correcting and exporting advisories, and the public advisory pages."""

@@ -1,0 +1,1 @@
+"""The list of findings, with its filters, groups, mutes and duplicates."""

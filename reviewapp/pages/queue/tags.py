@@ -1,4 +1,4 @@
-"""The queue's parts of other pages."""
+"""Tags for the queue's panels on other pages."""
 
 from collections.abc import Sequence
 

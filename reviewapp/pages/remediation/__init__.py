@@ -1,0 +1,1 @@
+"""Deadlines for fixes: the board, one finding's clock, the deadline policy and models' proposals."""

@@ -42,7 +42,7 @@ def clock_badge(clock: Clock) -> SafeString:
 
 
 @register.filter
-def rejection(reason: str) -> str:
+def rejection_label(reason: str) -> str:
     return ProposalRejectionReason(reason).label
 
 

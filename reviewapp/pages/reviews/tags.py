@@ -32,7 +32,7 @@ def questions_of(run: Run) -> RunQuestions:
 
 
 @register.filter
-def tone(outcome: QuestionOutcome) -> str:
+def outcome_tone(outcome: QuestionOutcome) -> str:
     return "bad" if not outcome.answered else "good" if outcome in ("clean", "held", "verified") else "warn"
 
 

@@ -1,0 +1,1 @@
+"""How accurate each tool is: the scorecard, answer keys and experiments."""

@@ -31,13 +31,13 @@ def rate(context: template.Context, value: Rate) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def tally(context: template.Context, value: FindingCount) -> SafeString:
+def count_link(context: template.Context, value: FindingCount) -> SafeString:
     return format_html('<a href="{}?{}">{}</a>', context["listing"], value.query, f"{value.number:,}")
 
 
 @register.simple_tag
-def share(value: Share, address: str, part: str, whole: str) -> SafeString:
-    """Of a key. `address` is the key's page for one side, and `part` and `whole` name its lists."""
+def key_rate(value: Share, address: str, part: str, whole: str) -> SafeString:
+    """A rate against an answer key. `address` is the key's page for one tool; `part` and `whole` name its lists."""
     if value.share is None:
         return _NO_DATA
     part, whole = (f"{address}&show={each}#answers" for each in (part, whole))

@@ -1,0 +1,1 @@
+"""Browsing the source that a finding's run scanned."""

@@ -1,4 +1,4 @@
-"""As much of a whole file as one page shows."""
+"""Splits a source file into pages of highlighted lines."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,0 +1,1 @@
+"""A finding's page, and decisions on one finding or on many."""

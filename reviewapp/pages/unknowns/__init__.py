@@ -1,0 +1,1 @@
+"""Open questions and runtime tests, and findings that an analyst adds by hand."""

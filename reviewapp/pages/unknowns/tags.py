@@ -30,17 +30,17 @@ def result_notes(test: Unknown) -> list[ResultNote]:
 
 @register.simple_tag
 def tests_of(case: FindingCase) -> list[Unknown]:
-    """Those that are open or have a result."""
+    """The finding's runtime tests that are open or have a result."""
     load_results(case.unknowns)
     return [each for each in case.unknowns if each.is_test and (each.is_open or each.tested_at)]
 
 
 @register.filter
-def pairs(headers: dict[str, str]) -> list[tuple[str, str]]:
+def header_items(headers: dict[str, str]) -> list[tuple[str, str]]:
     """In a template, a header that is called `items` would hide the method."""
     return list(headers.items())
 
 
 @register.filter
-def awaited_by(case: FindingCase) -> Unknown | None:
+def awaited_unknown_of(case: FindingCase) -> Unknown | None:
     return awaited_unknown(case)

@@ -1,0 +1,1 @@
+"""Purging leaked text or a whole project."""

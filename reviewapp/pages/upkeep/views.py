@@ -1,3 +1,5 @@
+"""The pages on which an owner purges leaked text or the whole project."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -14,7 +16,7 @@ from reviewapp.http import SignedInRequest, whole_number
 
 
 def purge_excerpt_page(request: SignedInRequest, slug: str, digest: str) -> HttpResponse:
-    """Pick the text, see where it stands, and only then purge it."""
+    """Three steps: pick the text, see where it occurs, and purge it."""
     access = access_project(request.user, slug, MemberRole.OWNER)
     excerpt, reason = purge_selection.excerpt_of(access.project, digest), request.POST.get("reason", "")
     text = request.POST.get("text", "\n".join(purge_selection.suggested_pieces(excerpt)))
@@ -23,27 +25,27 @@ def purge_excerpt_page(request: SignedInRequest, slug: str, digest: str) -> Http
     try:
         if request.POST.get("step") == "purge":
             left = purge_excerpt(access, digest, text=text, reason=reason)
-            return render(request, "upkeep/done.html", page | {"left": left})
+            return render(request, "upkeep/excerpt_purged.html", page | {"left": left})
         if request.POST.get("step") == "look":
             chosen = purge_selection.validate_pieces(excerpt, text)
             form |= {"pieces": chosen, "places": leak_locations(access.project, chosen)}
     except Refused as refusal:
-        return render(request, "upkeep/excerpt.html", form | {"refusal": str(refusal)}, status=400)
-    return render(request, "upkeep/excerpt.html", form)
+        return render(request, "upkeep/purge_excerpt.html", form | {"refusal": str(refusal)}, status=400)
+    return render(request, "upkeep/purge_excerpt.html", form)
 
 
 def purge_project_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
-    typed, refusal = {name: request.POST.get(name, "") for name in ("slug", "reason")}, ""
+    posted, refusal = {name: request.POST.get(name, "") for name in ("slug", "reason")}, ""
     if request.method == "POST":
         try:
-            purge_project(access, **typed)
+            purge_project(access, **posted)
             messages.success(request, f"The project {slug} is purged.")
             return redirect("home")
         except Refused as error:
             refusal = str(error)
-    context = {"access": access, "typed": typed, "refusal": refusal}
-    return render(request, "upkeep/project.html", context, status=400 if refusal else 200)
+    context = {"access": access, "posted": posted, "refusal": refusal}
+    return render(request, "upkeep/purge_project.html", context, status=400 if refusal else 200)
 
 
 urlpatterns = [

@@ -26,7 +26,7 @@ def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
 
 @login_not_required
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
-    """Only a POST uses it up, so a chat program's preview does not."""
+    """Only a POST uses up the invitation, so a chat program's link preview does not."""
     from reviewapp.sign_in import oidc, sessions
 
     invited = find_invitation(token)

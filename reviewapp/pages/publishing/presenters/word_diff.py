@@ -6,7 +6,7 @@ from django.utils.safestring import SafeString
 
 
 def word_diff_html(was: str, now: str) -> SafeString:
-    """The new text, with the words that went and those that came."""
+    """The new text, with removed words in <del> and added words in <ins>."""
     old, new = re.findall(r"\S+\s*", was + " "), re.findall(r"\S+\s*", now + " ")
     parts = []
     for change, a, b, c, d in SequenceMatcher(None, [w.strip() for w in old], [w.strip() for w in new]).get_opcodes():

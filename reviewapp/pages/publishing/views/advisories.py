@@ -33,21 +33,21 @@ def edit(request: SignedInRequest, finding_id: int) -> HttpResponse:
     if form.is_bound:
         version, status = whole_number(request.POST.get("version")), 400
     if form.is_valid():
-        typed = form.wording()
+        posted = form.wording()
         try:
-            event = edit_advisory(finding_id, by=request.user, version=version, wording=typed)
+            event = edit_advisory(finding_id, by=request.user, version=version, wording=posted)
         except Refused as refusal:
             form.add_error(None, str(refusal))
             status = http_status(refusal)
             if isinstance(refusal, StaleVersion):
                 version, clashes = (
                     finding.version,
-                    [(d.label, word_diff_html(d.was, d.now)) for d in changed_fields(wording, typed)],
+                    [(d.label, word_diff_html(d.was, d.now)) for d in changed_fields(wording, posted)],
                 )
         else:
             messages.success(request, f"You {event.summary}.")
             return redirect("approve", finding_id)
-    context = {"access": access, "finding": finding, "form": form, "version": version, "reworded": clashes}
+    context = {"access": access, "finding": finding, "form": form, "version": version, "wording_changes": clashes}
     context["editable"] = allows(Action.EDIT_ADVISORY, access.role, finding.state)
     return render(request, "publishing/edit.html", context, status=status)
 

@@ -1,3 +1,5 @@
+"""The list of promoted findings, and the page on which an approver publishes one."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -37,37 +39,37 @@ def approve(request: SignedInRequest, finding_id: int) -> HttpResponse:
     if request.method != "POST":
         return _render(request, finding_id)
     access = access_finding(request.user, finding_id)[0].require(MemberRole.APPROVER)
-    typed = posted_values(request)
-    waivers = waivers_in(typed)
+    posted = posted_values(request)
+    waivers = waivers_in(posted)
     try:
         event = publish(finding_id, by=request.user, waivers=waivers, **cleaned_or_refuse(ApproveForm(request.POST)))
     except Refused as refusal:
-        problem = RefusedAction(
-            Action.PUBLISH, str(refusal), typed, refusal.seen if isinstance(refusal, StaleVersion) else None
+        refused_action = RefusedAction(
+            Action.PUBLISH, str(refusal), posted, refusal.seen if isinstance(refusal, StaleVersion) else None
         )
-        return _render(request, finding_id, problem, http_status(refusal))
+        return _render(request, finding_id, refused_action, http_status(refusal))
     messages.success(request, f"You {event.summary}.")
     return redirect("publication", access.project.slug, PublishData.of(event).publication)
 
 
 def _render(
-    request: SignedInRequest, finding_id: int, problem: RefusedAction | None = None, status: int = 200
+    request: SignedInRequest, finding_id: int, refused_action: RefusedAction | None = None, status: int = 200
 ) -> HttpResponse:
     """Exactly what would be published, and what happened since the promotion."""
     access, finding = access_finding(request.user, finding_id)
     case = FindingCase(finding)
-    entry, shown = draft_entry(case), FindingPage(case, access, problem)
+    entry, shown = draft_entry(case), FindingPage(case, access, refused_action)
     promotion = case.promotion if finding.state == FindingState.PROMOTED else None
-    reworded = changed_fields(advisory_text_at(case, promotion), entry.advisory) if promotion else []
+    wording_changes = changed_fields(advisory_text_at(case, promotion), entry.advisory) if promotion else []
     context = {
         "access": access,
         "finding": finding,
         "page": shown,
-        "typed": shown.typed,
+        "posted": shown.posted,
         "seen": digest_of_content(entry.advisory),
         "promotion": promotion,
         "since": case.since(promotion) if promotion else [],
-        "reworded": [(each.label, word_diff_html(each.was, each.now)) for each in reworded],
+        "wording_changes": [(each.label, word_diff_html(each.was, each.now)) for each in wording_changes],
         "can_edit": allows(Action.EDIT_ADVISORY, access.role, finding.state),
     }
     return render(request, "publishing/approve.html", {**advisory_context(entry), **context}, status=status)

@@ -1,3 +1,5 @@
+"""Correcting or retracting one publication, or all that came from one run."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -23,8 +25,8 @@ def correct_run(request: SignedInRequest, slug: str, run_id: int) -> HttpRespons
     access = access_project(request.user, slug, MemberRole.APPROVER)
     if (run := access.project.runs.filter(pk=run_id).first()) is None:
         raise NotFound
-    ticked = [each.partition(":") for each in request.POST.getlist("finding")]
-    versions, problem, status = {whole_number(pk): whole_number(version) for pk, _, version in ticked}, "", 200
+    selected_ids = [each.partition(":") for each in request.POST.getlist("finding")]
+    versions, problem, status = {whole_number(pk): whole_number(version) for pk, _, version in selected_ids}, "", 200
     if request.method == "POST":
         try:
             given = cleaned_or_refuse(CorrectManyForm(request.POST))
@@ -38,7 +40,7 @@ def correct_run(request: SignedInRequest, slug: str, run_id: int) -> HttpRespons
     whole_version = bool(request.GET.get("version"))
     listed = publication_page(access.project, produced_by(run, whole_version=whole_version), request, _MAX_PUBLICATIONS)
     context = {"access": access, "run": run, "whole_version": whole_version, "listed": listed, "problem": problem}
-    context |= {"typed": request.POST, "ticked": versions}
+    context |= {"posted": request.POST, "selected_ids": versions}
     return render(request, "publishing/correct_run.html", context, status=status)
 
 

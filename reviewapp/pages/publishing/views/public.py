@@ -1,4 +1,4 @@
-"""What needs no account. Each view starts from `public_project` and `unembargoed`, and knows no finding."""
+"""Pages that need no account. Each starts from `public_project` and `unembargoed`, and never loads a finding."""
 
 import re
 
@@ -60,7 +60,7 @@ def advisory_file(request: HttpRequest, slug: str, number: int, name: str) -> St
 @login_not_required
 @require_safe
 def feed(request: HttpRequest, slug: str) -> HttpResponse:
-    """What changed last, so that a correction to an old advisory reaches its readers."""
+    """Ordered by last change, so that a correction to an old advisory reaches the feed's readers."""
     project = public_project(slug)
     latest = unembargoed(project).annotate(changed=CHANGED).order_by("-changed", "-number")[:PAGE_SIZE]
     page, own = absolute_url("public-advisories", slug), absolute_url("public-feed", slug)
@@ -71,11 +71,15 @@ def feed(request: HttpRequest, slug: str) -> HttpResponse:
         assert entry.publication
         mark = "" if entry.state is FindingState.PUBLISHED else f" ({entry.state})"
         notices = [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
-        told = [*notices, f"{entry.severity.label}. {sentences.confirmation(entry.advisory)}.", entry.advisory.summary]
+        paragraphs = [
+            *notices,
+            f"{entry.severity.label}. {sentences.confirmation(entry.advisory)}.",
+            entry.advisory.summary,
+        ]
         atom.add_item(
             _xml_safe(f"{entry.name}{mark}: {entry.advisory.title}"),
             advisory_url(entry),
-            linebreaks(_xml_safe("\n\n".join(told)), autoescape=True),  # A reader takes the summary as HTML.
+            linebreaks(_xml_safe("\n\n".join(paragraphs)), autoescape=True),  # A reader takes the summary as HTML.
             unique_id=advisory_url(entry),
             pubdate=entry.publication.at,
             updateddate=vars(entry.publication)["changed"],

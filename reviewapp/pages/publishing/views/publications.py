@@ -1,3 +1,5 @@
+"""The members' list of publications, one publication, and exports."""
+
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import path

@@ -54,8 +54,8 @@ def read_group(query: QueryDict) -> str:
     return group if (group := query.get("group", "")) in FIELDS else ""
 
 
-def filter_query(wanted: QueueFilter, **changes: str | bool) -> str:
-    values = vars(wanted) | changes
+def filter_query(active_filter: QueueFilter, **changes: str | bool) -> str:
+    values = vars(active_filter) | changes
     return urlencode({name: int(v) if v is True else v for name, v in values.items() if v and v != _DEFAULTS.get(name)})
 
 

@@ -68,7 +68,7 @@ class QueuePage:
     user: User
     accesses: Sequence[ProjectAccess]
     project: Project | None  # None: all of the person's.
-    wanted: QueueFilter
+    active_filter: QueueFilter
     group: str = ""
     after: Cursor | None = None
 
@@ -78,10 +78,10 @@ class QueuePage:
 
     def __post_init__(self) -> None:
         self._by_project = {access.project.pk: access for access in self.accesses}
-        self._listing = QueueListing(list(self._by_project), self.wanted)
-        self.query = filter_query(self.wanted, group=self.group)
+        self._listing = QueueListing(list(self._by_project), self.active_filter)
+        self.query = filter_query(self.active_filter, group=self.group)
         self.can_review = any(access.can_review for access in self.accesses)
-        self.filtered = replace(self.wanted, state=FindingState.OPEN) != QueueFilter()
+        self.filtered = replace(self.active_filter, state=FindingState.OPEN) != QueueFilter()
 
     @cached_property
     def _page(self) -> RowPage:
@@ -98,10 +98,10 @@ class QueuePage:
 
     @property
     def more(self) -> str:
-        return filter_query(self.wanted, after=str(self._page.next)) if self._page.next else ""
+        return filter_query(self.active_filter, after=str(self._page.next)) if self._page.next else ""
 
     @cached_property
-    def folded(self) -> QueueGroups:
+    def grouped_findings(self) -> QueueGroups:
         return grouped(self._listing, self.group)
 
     @property
@@ -111,10 +111,10 @@ class QueuePage:
         return [
             (
                 each,
-                filter_query(self.wanted, **{self.group: each.value or BLANK}),
+                filter_query(self.active_filter, **{self.group: each.value or BLANK}),
                 filter_query(QueueFilter(), **{FIELDS[self.group]: each.value}) if mutable else "",
             )
-            for each in self.folded.groups
+            for each in self.grouped_findings.groups
         ]
 
     @cached_property
@@ -124,22 +124,22 @@ class QueuePage:
     @property
     def tabs(self) -> list[tuple[FindingState, CappedCount, str]]:
         return [
-            (state, count, filter_query(self.wanted, state=state, group=self.group))
+            (state, count, filter_query(self.active_filter, state=state, group=self.group))
             for state, count in self.counts.items()
-            if count or state == self.wanted.state or state in _PERMANENT_TABS
+            if count or state == self.active_filter.state or state in _PERMANENT_TABS
         ]
 
     @property
     def every_state(self) -> str:
-        return filter_query(self.wanted, state=ALL, group=self.group)
+        return filter_query(self.active_filter, state=ALL, group=self.group)
 
     @property
     def with_hidden(self) -> str:
-        return filter_query(self.wanted, hidden=True, group=self.group)
+        return filter_query(self.active_filter, hidden=True, group=self.group)
 
     @property
     def unfiltered(self) -> str:
-        return filter_query(QueueFilter(self.wanted.state), group=self.group)
+        return filter_query(QueueFilter(self.active_filter.state), group=self.group)
 
     @property
     def controls(self) -> list[FilterControl]:
@@ -152,27 +152,33 @@ class QueuePage:
         for name, values in filter_choices(list(self._by_project)).items():
             options[name] = None if values is None else self._with_current(name, values)
         options["assignee"] = [(BLANK, "Nobody"), *self._with_current("assignee", self.people, but=BLANK)]
-        return [FilterControl(name, getattr(self.wanted, name), each) for name, each in options.items() if each != []]
+        return [
+            FilterControl(name, getattr(self.active_filter, name), each) for name, each in options.items() if each != []
+        ]
 
     def _with_current(self, name: str, values: list[str], but: str = "") -> SelectOptions:
-        return [(value, value) for value in sorted({*values, getattr(self.wanted, name)} - {"", but})]
+        return [(value, value) for value in sorted({*values, getattr(self.active_filter, name)} - {"", but})]
 
     @property
     def chips(self) -> list[tuple[str, str, str]]:
         """Filters that only a link sets. Each with its name, its value, and the query without it."""
         set_by_link = [
-            name for name in ("run", "change", "cve", "file", "mute", "flagged") if getattr(self.wanted, name)
+            name for name in ("run", "change", "cve", "file", "mute", "flagged") if getattr(self.active_filter, name)
         ]
         return [
-            (name, getattr(self.wanted, name), filter_query(self.wanted, group=self.group, **{"change": "", name: ""}))
+            (
+                name,
+                getattr(self.active_filter, name),
+                filter_query(self.active_filter, group=self.group, **{"change": "", name: ""}),
+            )
             for name in set_by_link
         ]
 
     @cached_property
     def people(self) -> list[str]:
-        """Those who can be assigned a finding."""
-        return sorted({self.user.username, *self.margins.people})
+        """The usernames to which a finding can be assigned."""
+        return sorted({self.user.username, *self.summary.people})
 
     @cached_property
-    def margins(self) -> QueueSummary:
+    def summary(self) -> QueueSummary:
         return queue_summary(self.user, list(self._by_project), self.project)

@@ -1,4 +1,4 @@
-"""A row of the queue. A template takes ten times as long, and a page has fifty."""
+"""Builds a row of the queue in Python. A template takes ten times as long, and a page has fifty rows."""
 
 from html import escape
 

@@ -1,3 +1,5 @@
+"""The page for deciding at once on all findings that share a CVE."""
+
 from urllib.parse import urlsplit
 
 from django.http import HttpResponse
@@ -20,7 +22,7 @@ _GROUP_ACTIONS = (Action.PROMOTE, Action.REJECT, Action.DOWNGRADE, Action.REOPEN
 
 
 def cve_group(request: SignedInRequest, finding_id: int) -> HttpResponse:
-    """A finding's group, in the shape of a finding, so that it stands beside the queue and takes the same keys."""
+    """Laid out like a finding's page, so that it fits the queue's side pane and takes the same shortcuts."""
     access, leader = access_finding(request.user, finding_id)
     rows = rows_of(cve_groups.group_members(leader), PAGE)
     if (group := next(iter(cve_groups.groups_of(rows[:1]).values()), None)) is None:

@@ -1,3 +1,5 @@
+"""Merging findings that different tools reported on the same lines, and splitting them again."""
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse

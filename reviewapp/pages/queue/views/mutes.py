@@ -1,3 +1,5 @@
+"""Mutes, which hide matching findings from the queue until a date."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render

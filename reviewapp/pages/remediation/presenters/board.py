@@ -29,7 +29,7 @@ _TONES: dict[Severity, Tone] = {
 
 
 class BoardSection(NamedTuple):
-    shelf: DueStatus
+    due_status: DueStatus
     total: int
     clocks: list[Clock]
     more: str  # A query string, where there are more.
@@ -38,10 +38,10 @@ class BoardSection(NamedTuple):
 class RemediationBoard:
     def __init__(self, access: ProjectAccess, query: QueryDict) -> None:
         self._project, self._today = access.project, timezone.localdate()
-        self.shelf, self.severity = word(DueStatus, query.get("show")), word(Severity, query.get("severity"))
+        self.due_status, self.severity = word(DueStatus, query.get("show")), word(Severity, query.get("severity"))
         self.mine = bool(query.get("mine"))
         self.severities = list(_TONES)
-        self._start = whole_number(query.get("from")) if self.shelf else 0
+        self._start = whole_number(query.get("from")) if self.due_status else 0
         wanted = {"severity": self.severity, "owner": access.user if self.mine else None}
         self._clocks = with_severity(access.project.clocks.all()).filter(**{k: v for k, v in wanted.items() if v})
 
@@ -51,17 +51,20 @@ class RemediationBoard:
 
     @property
     def figures(self) -> list[tuple[DueStatus, int, str]]:
-        return [(shelf, self._overview.by_due_status[shelf], self._query(show=shelf)) for shelf in DueStatus]
+        return [
+            (due_status, self._overview.by_due_status[due_status], self._query(show=due_status))
+            for due_status in DueStatus
+        ]
 
     @cached_property
     def sections(self) -> list[BoardSection]:
-        by_due_status = [self.shelf] if self.shelf else [DueStatus.LATE, DueStatus.DUE, DueStatus.ACCEPTED]
-        end, sections = self._start + (_PAGE_SIZE if self.shelf else _PREVIEW_SIZE), []
-        for shelf in by_due_status:
-            if total := self._overview.by_due_status[shelf]:
-                more = self._query(show=shelf, **{"from": end if self.shelf else 0}) if total > end else ""
-                listed = with_due_status(self._clocks, shelf, self._today)[self._start : end]
-                sections.append(BoardSection(shelf, total, list(listed), more))
+        by_due_status = [self.due_status] if self.due_status else [DueStatus.LATE, DueStatus.DUE, DueStatus.ACCEPTED]
+        end, sections = self._start + (_PAGE_SIZE if self.due_status else _PREVIEW_SIZE), []
+        for due_status in by_due_status:
+            if total := self._overview.by_due_status[due_status]:
+                more = self._query(show=due_status, **{"from": end if self.due_status else 0}) if total > end else ""
+                listed = with_due_status(self._clocks, due_status, self._today)[self._start : end]
+                sections.append(BoardSection(due_status, total, list(listed), more))
         return sections
 
     @property
@@ -80,7 +83,7 @@ class RemediationBoard:
         return bool(self.last_tick and timezone.now() - self.last_tick.at > _OVERDUE_TICK)
 
     @property
-    def busy_ticks(self) -> list[Tick]:
+    def ticks_with_changes(self) -> list[Tick]:
         return list(self._project.ticks.exclude(steps={}).order_by("-at")[:_MAX_TICKS])
 
     def _query(self, **more: object) -> str:

@@ -42,7 +42,7 @@ class ClockPage:
         self.clock, self._case, self._access, self._refused = clock, case, access, refused
         self.terms: Terms = getattr(clock.project, "terms", None) or Terms()
         self.kev_due = (cve := cve_of(case.finding)) and access.project.exploited.filter(cve=cve).first()
-        self.taken = next((each for each in self.proposals if each.pk == proposal_id), None)
+        self.chosen_proposal = next((each for each in self.proposals if each.pk == proposal_id), None)
 
     @cached_property
     def proposals(self) -> list[Proposal]:
@@ -65,7 +65,9 @@ class ClockPage:
     @property
     def may_downgrade(self) -> bool:
         finding = self._case.finding
-        lower = self.taken is not None and Severity(self.taken.severity).rank < finding.severity.rank
+        lower = (
+            self.chosen_proposal is not None and Severity(self.chosen_proposal.severity).rank < finding.severity.rank
+        )
         return lower and allows(Action.DOWNGRADE, self._access.role, finding.state)
 
     @property
@@ -73,18 +75,18 @@ class ClockPage:
         return "" if self.clock.ticket else new_issue_link(self.clock, self.terms)
 
     @property
-    def trail(self) -> list[Event]:
+    def history(self) -> list[Event]:
         return self._case.effective(*_HISTORY_ACTIONS)
 
     @cached_property
     def forms(self) -> dict[str, Form]:
-        """Those that this person may send now, and the one that was refused, so that its text is not lost."""
-        status, hand, approves = self.clock.status, can_edit_fix(self._access, self.clock), self._access.can_approve
+        """The forms that this person may send now, and a refused one, so that its text is not lost."""
+        status, can_edit, approves = self.clock.status, can_edit_fix(self._access, self.clock), self._access.can_approve
         offered = {
-            "plan": hand and status != ClockStatus.SET_ASIDE,
-            "fixed": hand and status in ACTIVE_STATUSES,
+            "plan": can_edit and status != ClockStatus.SET_ASIDE,
+            "fixed": can_edit and status in ACTIVE_STATUSES,
             "accept": approves and status in ACTIVE_STATUSES,
-            "restart": approves if status == ClockStatus.ACCEPTED else hand and status in ("fixed", "gone"),
+            "restart": approves if status == ClockStatus.ACCEPTED else can_edit and status in ("fixed", "gone"),
         }
         forms = {name: FORMS[name](initial=self._initial()) for name in FORMS if offered[name]} | self._refused
         for name, form in forms.items():
@@ -100,13 +102,13 @@ class ClockPage:
         return sorted({person.username for person in people if person})
 
     def _initial(self) -> dict[str, str | date | None]:
-        clock, taken = self.clock, self.taken
+        clock, chosen_proposal = self.clock, self.chosen_proposal
         initial: dict[str, str | date | None] = {
             "owner": clock.owner.username if clock.owner else None,
             "ticket": clock.ticket,
             "due_on": clock.chosen_due_on,
         }
-        if taken and taken.due_on and clock.status == ClockStatus.RUNNING:
-            earlier = clock.due_on is None or taken.due_on < clock.due_on
-            initial["due_on"] = taken.due_on if earlier else clock.chosen_due_on
-        return initial | {"fix": (taken or clock).fix, "fix_version": (taken or clock).fix_version}
+        if chosen_proposal and chosen_proposal.due_on and clock.status == ClockStatus.RUNNING:
+            earlier = clock.due_on is None or chosen_proposal.due_on < clock.due_on
+            initial["due_on"] = chosen_proposal.due_on if earlier else clock.chosen_due_on
+        return initial | {"fix": (chosen_proposal or clock).fix, "fix_version": (chosen_proposal or clock).fix_version}

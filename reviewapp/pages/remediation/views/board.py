@@ -1,4 +1,4 @@
-"""A project's clocks, and its terms."""
+"""The remediation board, and the project's deadline policy."""
 
 from django.contrib import messages
 from django.db.models import Count, Max
@@ -61,18 +61,18 @@ def _render_deadline_policy(
     form: DeadlinePolicyForm | None = None,
     refusal: str = "",
 ) -> HttpResponse:
-    held = terms_of(access.project)
-    troubled = access.project.notices.exclude(state=DeliveryState.SENT).exclude(error="").values("state", "error")
+    policy = terms_of(access.project)
+    failing = access.project.notices.exclude(state=DeliveryState.SENT).exclude(error="").values("state", "error")
     context = {
         "access": access,
-        "terms": held,
+        "terms": policy,
         "refusal": refusal,
-        "form": form or DeadlinePolicyForm(initial=model_to_dict(held)),
+        "form": form or DeadlinePolicyForm(initial=model_to_dict(policy)),
         "has_mail": outbox.has_mail(),
         "has_webhook": outbox.has_webhook(),
-        "undelivered": troubled.annotate(number=Count("id"), latest=Max("created_at")).order_by("-latest")[:5],
+        "undelivered": failing.annotate(number=Count("id"), latest=Max("created_at")).order_by("-latest")[:5],
     }
-    return render(request, "remediation/terms.html", context, status=status)
+    return render(request, "remediation/deadline_policy.html", context, status=status)
 
 
 def _switch_remediation(request: SignedInRequest, access: ProjectAccess) -> HttpResponse | str:

@@ -32,7 +32,7 @@ def clock(
 
 def clock_route(name: str, action: Callable[..., str], role: MemberRole = MemberRole.TESTER) -> URLPattern:
     @require_POST
-    def tend(request: SignedInRequest, finding_id: int) -> HttpResponse:
+    def submit(request: SignedInRequest, finding_id: int) -> HttpResponse:
         access_finding(request.user, finding_id)[0].require(role)
         form = FORMS[name](request.POST)
         if not form.is_valid():
@@ -47,7 +47,7 @@ def clock_route(name: str, action: Callable[..., str], role: MemberRole = Member
             return clock(request, finding_id, {name: form}, http_status(refusal))
         return redirect("clock", finding_id)
 
-    return path(f"findings/<int:finding_id>/remediation/{name}/", tend, name=f"clock-{name}")
+    return path(f"findings/<int:finding_id>/remediation/{name}/", submit, name=f"clock-{name}")
 
 
 urlpatterns = [

@@ -1,3 +1,5 @@
+"""Asking models to propose fixes, and the list of their proposals."""
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path

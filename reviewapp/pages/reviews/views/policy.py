@@ -1,3 +1,5 @@
+"""The project's review policy, which is sent to every model."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -13,7 +15,7 @@ _MAX_VERSIONS = 50
 
 
 def policy_page(request: SignedInRequest, slug: str) -> HttpResponse:
-    """Every member can read it, since it shapes the claims that they judge."""
+    """Every member can read the policy, because it affects the claims that they judge."""
     posted = request.method == "POST"
     access, refusal = access_project(request.user, slug, MemberRole.OWNER if posted else MemberRole.VIEWER), ""
     if posted:

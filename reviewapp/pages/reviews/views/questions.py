@@ -1,3 +1,5 @@
+"""The questions that a run put to a model."""
+
 from urllib.parse import urlencode
 
 from django.http import HttpResponse

@@ -70,7 +70,7 @@ def _requested_reruns(request: SignedInRequest, project: Project) -> list[Rerun]
 
 
 def _default_source(reruns: list[Rerun], sources: list[PinnedSource]) -> PinnedSource:
-    """That of the run which raised the first unknown, if it is among the newest."""
+    """The source of the run that raised the first unknown, if it is on offer. Otherwise the newest."""
     own = next((each.unknown.run.source for each in reruns if each.root and each.unknown.run), None)
     return next((each for each in sources if own and each.location == own.location), sources[0])
 

@@ -1,4 +1,4 @@
-"""The lists on a key's page."""
+"""The tabs and the chart on an answer key's page."""
 
 from collections.abc import Callable, Sequence
 

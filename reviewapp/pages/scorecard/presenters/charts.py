@@ -48,7 +48,7 @@ class ScorecardCharts:
     def __init__(self, card: Scorecard, listing: str) -> None:
         self._card, self._listing = card, listing
 
-    def of_reviewers(self) -> list[Chart]:
+    def by_tool(self) -> list[Chart]:
         return [
             self._each("What became of the claims", _OUTCOMES, lambda each: each.outcomes),
             self._each("Rejections, by the gate that failed", _GATES, lambda each: each.gates),
@@ -56,7 +56,7 @@ class ScorecardCharts:
             self._each("Findings met again on the same evidence", _REPEATS, lambda each: each.repeats),
         ]
 
-    def of_severities(self) -> list[Chart]:
+    def severity_comparisons(self) -> list[Chart]:
         return [
             self._stacked(
                 each.side.name,
@@ -69,7 +69,7 @@ class ScorecardCharts:
             if each.severities
         ]
 
-    def of_reasons(self) -> list[Chart]:
+    def disagreement_reasons(self) -> list[Chart]:
         return [
             Chart(
                 f"Why {each.name} disagreed, in {each.per_verdict.part.number:,} of its verdicts",
@@ -81,7 +81,7 @@ class ScorecardCharts:
             if each.reasons
         ]
 
-    def of_team(self) -> list[Chart]:
+    def team(self) -> list[Chart]:
         if not (team := self._card.team):
             return []
         took = [self._bar(span.capitalize(), [number]) for span, number in team.time_to_decision.items()]

@@ -1,3 +1,5 @@
+"""Answer keys: lists of known flaws against which findings are scored."""
+
 from django.contrib import messages
 from django.db.models import F, Func, IntegerField
 from django.http import HttpResponse

@@ -28,7 +28,7 @@ def experiment_list(request: SignedInRequest, slug: str) -> HttpResponse:
     listed = list(found[: _PAGE_SIZE + 1])
     context = {
         "access": access,
-        "stories": [ExperimentHistory.of(each) for each in listed[:_PAGE_SIZE]],
+        "histories": [ExperimentHistory.of(each) for each in listed[:_PAGE_SIZE]],
         "before": listed[-2].number if len(listed) > _PAGE_SIZE else None,
         "statuses": [OPEN, *ExperimentOutcome],
     }
@@ -67,7 +67,7 @@ def experiment(request: SignedInRequest, slug: str, number: int) -> HttpResponse
     listed = columns(found)
     context = {
         "access": access,
-        "story": found,
+        "history": found,
         "columns": listed,
         "rows": rows(listed),
         "outcomes": list(ExperimentOutcome),

@@ -35,7 +35,7 @@ def _render(request: SignedInRequest, access: ProjectAccess, card: Scorecard | N
     context = {"access": access, "card": card, "listing": behind, "fewest": MIN_DECISIONS, **more}
     if card:
         context["charts"] = ScorecardCharts(card, behind)
-        context["league"] = [(each, card.key and card.key.of(each.side)) for each in card.reviewers]
+        context["tools"] = [(each, card.key and card.key.of(each.side)) for each in card.reviewers]
     return render(request, "scorecard/scorecard.html", context)
 
 

@@ -19,7 +19,7 @@ _SECTIONS = (
 
 
 @register.simple_tag
-def sections(request: HttpRequest, access: ProjectAccess) -> list[tuple[str, str, bool]]:
+def project_tabs(request: HttpRequest, access: ProjectAccess) -> list[tuple[str, str, bool]]:
     """Each with its name, its address, and whether this page lies in it."""
     queue = f"/p/{access.project.slug}/"
     offered = {"settings": access.is_owner, "remediation": access.project.remediates}

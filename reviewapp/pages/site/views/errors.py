@@ -13,7 +13,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Without the request, whose session may be what failed."""
+    """Rendered without the request, because loading its session may be what failed."""
     cause = outage_message(sys.exception())
     message, status = cause or "The server failed. Its log says where.", 503 if cause else 500
     if request.headers.get("HX-Request"):  # The script shows it, and leaves the person's text where it is.
@@ -25,5 +25,5 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     message = "The form is out of date, or came from another site. Load the page again and send it once more."
     template = "components/alert.html" if request.headers.get("HX-Request") else "site/refused.html"
     return render(
-        request, template, {"message": message, "status": 403, "typed": request.POST.get("reason")}, status=403
+        request, template, {"message": message, "status": 403, "posted": request.POST.get("reason")}, status=403
     )

@@ -10,7 +10,7 @@ from findings.db.bulk import run_sql
 
 @login_not_required
 def health(request: HttpRequest) -> HttpResponse:
-    """The broker is left out: without it people still decide, and uploads wait."""
+    """Checks only the database. Without the broker people can still decide, and uploads wait."""
     try:
         run_sql("SELECT 1")
     except Error:

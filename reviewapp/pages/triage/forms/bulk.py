@@ -59,11 +59,11 @@ def read_selection(picked: list[str], project_ids: list[int]) -> BulkSelection:
         (value.startswith(CVE_GROUP_PREFIX), *value.removeprefix(CVE_GROUP_PREFIX).partition(":")[::2])
         for value in picked
     ]
-    ticks = [(is_group, whole_number(number), whole_number(seen)) for is_group, number, seen in parts]
-    own = Finding.objects.filter(project__in=project_ids, pk__in=[number for _, number, _ in ticks])
+    parsed = [(is_group, whole_number(number), whole_number(seen)) for is_group, number, seen in parts]
+    own = Finding.objects.filter(project__in=project_ids, pk__in=[number for _, number, _ in parsed])
     rows = {row.id: row for row in rows_of(own, BULK_LIMIT)}
     selection = BulkSelection(project_ids={row.project_id for row in rows.values()})
-    for is_group, number, seen in ticks:
+    for is_group, number, seen in parsed:
         if number not in rows:
             selection.refused[number] = str(NotFound())
         elif not is_group:

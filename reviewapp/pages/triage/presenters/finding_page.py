@@ -37,7 +37,7 @@ class RefusedAction:
 
     action: Action
     message: str
-    typed: dict[str, str] = field(default_factory=dict)
+    posted: dict[str, str] = field(default_factory=dict)
     seen: int | None = None  # The version that they saw, if it was stale.
 
 
@@ -45,7 +45,7 @@ class RefusedAction:
 class FindingPage:
     case: FindingCase
     access: ProjectAccess
-    problem: RefusedAction | None = None
+    refused_action: RefusedAction | None = None
     every_exhibit: bool = False
 
     gates = GATE_DESCRIPTIONS
@@ -72,11 +72,11 @@ class FindingPage:
         return offered_actions(self.case, self.access)
 
     @property
-    def one_step(self) -> bool:
+    def can_publish_in_one_step(self) -> bool:
         return publishes_in_one_step(self.case, self.access)
 
     @property
-    def can_amend(self) -> bool:
+    def can_edit_evidence(self) -> bool:
         return allows(Action.STRIKE, self.access.role, self.case.finding.state) and not self.case.finding.merged_into_id
 
     @cached_property
@@ -87,8 +87,8 @@ class FindingPage:
 
     @property
     def waivable(self) -> list[tuple[Blocker, str]]:
-        """With the reason that was typed for each."""
-        return [(each, self.typed.get(f"waive_{each.name}", "")) for each in self.blockers if each.waivable]
+        """The blockers that can be waived, each with the reason that was typed for it."""
+        return [(each, self.posted.get(f"waive_{each.name}", "")) for each in self.blockers if each.waivable]
 
     @property
     def hard_blockers(self) -> list[Blocker]:
@@ -108,19 +108,19 @@ class FindingPage:
 
     @property
     def diff(self) -> list[DiffLine]:
-        """Until a person has decided again."""
+        """The last change to the evidence. It is shown until a person has decided again."""
         change = self.case.last_change
         settled = change and not self.case.finding.flag and any(e.by_id and e.version for e in self.case.since(change))
         return [] if settled else evidence_diff(self.case)
 
     @property
     def open_questions(self) -> list[Unknown]:
-        """Its open unknowns but for tests, which have a part of their own."""
+        """The finding's open unknowns, except runtime tests, which have their own section."""
         return [unknown for unknown in self.case.open_unknowns if not unknown.is_test]
 
     @cached_property
     def run_unknowns(self) -> list[Unknown]:
-        """Its run's that belong to no finding."""
+        """The unknowns of the finding's run that belong to no finding."""
         return unknowns_without_finding(run=self.case.run.pk) if self.case.may_have_unknowns else []
 
     @property
@@ -128,20 +128,22 @@ class FindingPage:
         return self.case.publication_number
 
     @property
-    def typed(self) -> dict[str, str]:
-        return self.problem.typed if self.problem else {}
+    def posted(self) -> dict[str, str]:
+        return self.refused_action.posted if self.refused_action else {}
 
     @cached_property
     def rubric(self) -> SafeString:
-        return rubric_html(self.typed)
+        return rubric_html(self.posted)
 
     @property
-    def missed(self) -> list[Event]:
+    def events_since_seen(self) -> list[Event]:
         """What happened after the version that the person saw."""
-        seen = self.problem.seen if self.problem else None
+        seen = self.refused_action.seen if self.refused_action else None
         return [] if seen is None else [event for event in self.case.events if event.version and event.version > seen]
 
     @property
-    def text_has_no_form(self) -> bool:
+    def refused_form_is_gone(self) -> bool:
         """The refused action is no longer offered, so its form cannot keep the person's words."""
-        return self.problem is not None and all(offer.action != self.problem.action for offer in self.offers)
+        return self.refused_action is not None and all(
+            offer.action != self.refused_action.action for offer in self.offers
+        )

@@ -1,3 +1,5 @@
+"""The POST route of each action on one finding."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -30,15 +32,15 @@ def decision_route(kind: type[decisions.ActionForm]) -> URLPattern:
     def decide(request: SignedInRequest, finding_id: int) -> HttpResponse:
         form = kind(request.POST)
         try:
-            if not form.is_valid():  # Whoever may not act at all is told that first.
+            if not form.is_valid():  # A missing role is reported before any error in the form.
                 access_finding(request.user, finding_id)[0].require(TRANSITIONS[kind.action].role)
             event = form.perform(finding_id, request.user)
         except NotFound:
             raise
         except BadInput as refusal:
             seen = refusal.seen if isinstance(refusal, StaleVersion) else None
-            problem = RefusedAction(kind.action, str(refusal), posted_values(request), seen)
-            return render_finding(request, finding_id, problem, http_status(refusal))
+            refused_action = RefusedAction(kind.action, str(refusal), posted_values(request), seen)
+            return render_finding(request, finding_id, refused_action, http_status(refusal))
         return _success_response(request, event)
 
     return path(f"findings/<int:finding_id>/{kind.action.replace('_', '-')}/", decide, name=f"decide-{kind.action}")

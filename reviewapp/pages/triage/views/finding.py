@@ -16,13 +16,13 @@ def finding(request: SignedInRequest, finding_id: int) -> HttpResponse:
 
 
 def render_finding(
-    request: SignedInRequest, finding_id: int, problem: RefusedAction | None = None, status: int = 200
+    request: SignedInRequest, finding_id: int, refused_action: RefusedAction | None = None, status: int = 200
 ) -> HttpResponse:
-    """The whole page, or for htmx the part that stands beside the queue."""
+    """The whole page, or for htmx only the queue's side pane."""
     access, found = access_finding(request.user, finding_id)
-    page = FindingPage(FindingCase(found), access, problem, every_exhibit="all" in request.GET)
+    page = FindingPage(FindingCase(found), access, refused_action, every_exhibit="all" in request.GET)
     context = {"access": access, "page": page, "case": page.case, "finding": found, "in_pane": bool(request.htmx)}
-    return render(request, "triage/case.html" if request.htmx else "triage/page.html", context, status=status)
+    return render(request, "triage/finding.html" if request.htmx else "triage/page.html", context, status=status)
 
 
 def rubric(request: SignedInRequest) -> HttpResponse:

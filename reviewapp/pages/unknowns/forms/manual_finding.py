@@ -37,7 +37,7 @@ def pick_parameter(pick: PickedLines) -> str:
 
 
 def read_picks(query: QueryDict) -> list[PickedLines]:
-    """With the one that the file's own form has just added."""
+    """The picks in the URL, and the one that the line picker's form has just sent."""
     picks = []
     for text in query.getlist("pick"):
         role, _, rest = text.partition(":")

@@ -32,7 +32,7 @@ class ProbeRow(NamedTuple):
 
 
 def default_rows(test: Unknown) -> list[ProbeRow]:
-    """The claim and its twin, which can be frozen as they are."""
+    """A probe of the claim and a probe that must be allowed. Both can be frozen as they are."""
     twin = "The same action, by someone who is meant to be allowed, gets through."
     return [ProbeRow(ProbeKind.CLAIM, test.assertion), ProbeRow(ProbeKind.MUST_BE_ALLOWED, twin)]
 

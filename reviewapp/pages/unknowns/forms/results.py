@@ -1,3 +1,5 @@
+"""The form that records a runtime test's result."""
+
 from django import forms
 from django.contrib.auth.models import User
 

@@ -39,15 +39,15 @@ def read_unknown_filter(query: QueryDict) -> UnknownFilter:
     return UnknownFilter(**values)
 
 
-def unknown_filter_query(wanted: UnknownFilter, **changes: object) -> str:
-    return urlencode({name: str(value) for name, value in (vars(wanted) | changes).items() if value})
+def unknown_filter_query(active_filter: UnknownFilter, **changes: object) -> str:
+    return urlencode({name: str(value) for name, value in (vars(active_filter) | changes).items() if value})
 
 
 class StepForm(forms.Form):
     """Passes its fields to `act` as keyword arguments. A form that must do more overrides `perform`."""
 
     step: ClassVar[UnknownAction]
-    role: ClassVar[MemberRole] = MemberRole.TESTER  # Whoever lacks it is told so before any fault of the form.
+    role: ClassVar[MemberRole] = MemberRole.TESTER  # Checked before the form is validated.
     act: ClassVar[Callable[..., UnknownEvent]]
 
     def perform(self, unknown_id: int, by: User) -> UnknownEvent:

@@ -47,61 +47,61 @@ class ResultDisplay(NamedTuple):
 
 @dataclass
 class UnknownDetailPage:
-    inquiry: UnknownDetail
-    refused: str = ""  # The step that was, if any.
+    detail: UnknownDetail
+    refused: str = ""  # The action that was refused, if any.
     message: str = ""
-    typed: dict[str, str] = field(default_factory=dict)
+    posted: dict[str, str] = field(default_factory=dict)
 
     types = tuple(UnknownType)
     evidence_classes = tuple(EvidenceClass)
 
     @cached_property
     def exhibits(self) -> list[ExhibitDisplay]:
-        case = self.inquiry.case
-        return [each for each in FindingPage(case, self.inquiry.access).exhibits if not each.struck] if case else []
+        case = self.detail.case
+        return [each for each in FindingPage(case, self.detail.access).exhibits if not each.struck] if case else []
 
     @property
-    def shelved(self) -> bool:
-        case = self.inquiry.case
-        return self.inquiry.unknown.is_open and case is not None and case.finding.state in DISMISSED_STATES
+    def paused_by_finding(self) -> bool:
+        case = self.detail.case
+        return self.detail.unknown.is_open and case is not None and case.finding.state in DISMISSED_STATES
 
     @property
     def may_test(self) -> bool:
-        return self.inquiry.unknown.is_test and self.inquiry.access.can_test and not self.inquiry.why_cannot_test
+        return self.detail.unknown.is_test and self.detail.access.can_test and not self.detail.why_cannot_test
 
     @property
     def may_answer(self) -> bool:
-        return self.inquiry.unknown.is_open and not self.inquiry.unknown.is_test and may_answer(self.inquiry)
+        return self.detail.unknown.is_open and not self.detail.unknown.is_test and may_answer(self.detail)
 
     @property
     def may_retype(self) -> bool:
-        return not (self.inquiry.probe_sets or self.inquiry.unknown.tested_at)
+        return not (self.detail.probe_sets or self.detail.unknown.tested_at)
 
     @cached_property
     def people(self) -> list[tuple[User, bool]]:
-        """Those who could be given it, each with whether their stake in the claim bars them."""
-        inquiry = self.inquiry
-        people = dict.fromkeys([*project_members(inquiry.access.project, MemberRole.TESTER), inquiry.access.user])
-        return [(person, inquiry.unknown.is_test and bool(inquiry.why_not_tester(person))) for person in people]
+        """Possible assignees, each with whether their part in the claim stops them from testing it."""
+        detail = self.detail
+        people = dict.fromkeys([*project_members(detail.access.project, MemberRole.TESTER), detail.access.user])
+        return [(person, detail.unknown.is_test and bool(detail.why_not_tester(person))) for person in people]
 
     @property
     def evidence_class(self) -> str:
-        wrote = self.inquiry.involvement_of(self.inquiry.access.user) == "wrote"
-        return self.typed.get("evidence_class") or (EvidenceClass.AUTHOR if wrote else EvidenceClass.INDEPENDENT)
+        wrote = self.detail.involvement_of(self.detail.access.user) == "wrote"
+        return self.posted.get("evidence_class") or (EvidenceClass.AUTHOR if wrote else EvidenceClass.INDEPENDENT)
 
     @cached_property
     def probes(self) -> list[ProbeDisplay]:
-        disputes = {ProbeDisputeData.of(event).probe: self._dispute(event) for event in self.inquiry.disputes}
+        disputes = {ProbeDisputeData.of(event).probe: self._dispute(event) for event in self.detail.disputes}
         return [
             ProbeDisplay(
                 probe,
                 disputes.get(probe.number),
                 [
-                    (each, describe_verdict(probe.kind, each), self.typed.get(f"probe-{probe.number}") == each)
+                    (each, describe_verdict(probe.kind, each), self.posted.get(f"probe-{probe.number}") == each)
                     for each in ProbeVerdict
                 ],
             )
-            for probe in (self.inquiry.frozen.probes if self.inquiry.frozen else ())
+            for probe in (self.detail.frozen.probes if self.detail.frozen else ())
         ]
 
     @property
@@ -110,20 +110,20 @@ class UnknownDetailPage:
 
     @property
     def set_aside(self) -> list[ProbeSet]:
-        return [each for each in self.inquiry.probe_sets if each is not self.inquiry.frozen]
+        return [each for each in self.detail.probe_sets if each is not self.detail.frozen]
 
     @cached_property
     def results(self) -> list[ResultDisplay]:
         """Newest first."""
-        load_results([self.inquiry.unknown])
-        return [self._result(each) for each in reversed(results_of(self.inquiry.unknown))]
+        load_results([self.detail.unknown])
+        return [self._result(each) for each in reversed(results_of(self.detail.unknown))]
 
     def _dispute(self, event: UnknownEvent) -> DisputeDisplay:
-        may_resolve = self.inquiry.eligibility_for_dispute(event) is not ResolverEligibility.NONE
-        return DisputeDisplay(event, may_resolve, event.by_id == self.inquiry.access.user.pk)
+        may_resolve = self.detail.eligibility_for_dispute(event) is not ResolverEligibility.NONE
+        return DisputeDisplay(event, may_resolve, event.by_id == self.detail.access.user.pk)
 
     def _result(self, result: RuntimeResult) -> ResultDisplay:
-        probes = next((each.probes for each in self.inquiry.probe_sets if each.digest == result.probes_digest), [])
+        probes = next((each.probes for each in self.detail.probe_sets if each.digest == result.probes_digest), [])
         seen = {each.probe: each for each in msgspec.convert(result.probe_results, list[ProbeResult])}
         rows = [
             (
@@ -133,5 +133,5 @@ class UnknownDetailPage:
             )
             for probe in probes
         ]
-        note = note_of(result, self.inquiry.unknown, self.inquiry.case)
+        note = note_of(result, self.detail.unknown, self.detail.case)
         return ResultDisplay(note, result.notes, rows, msgspec.convert(result.artifacts, list[Artifact]))

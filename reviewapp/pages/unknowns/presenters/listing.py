@@ -22,40 +22,45 @@ _CHIPS = ("stage", "consumer", "component", "asks")
 @dataclass
 class UnknownListPage:
     access: ProjectAccess
-    wanted: UnknownFilter
+    active_filter: UnknownFilter
     group: str = ""
     after: Cursor | None = None
-    # Of a bulk action that did not go through for all:
+    # Set when a bulk action was refused for some unknowns:
     message: str = ""
     refusals: dict[int, str] = field(default_factory=dict)
-    ticked: list[int] = field(default_factory=list)
-    typed: dict[str, str] = field(default_factory=dict)
+    selected_ids: list[int] = field(default_factory=list)
+    posted: dict[str, str] = field(default_factory=dict)
 
     types, severities, groupings = tuple(UnknownType), tuple(reversed(Severity)), GROUPINGS
     nobody, limit = BLANK, BULK_LIMIT
 
     @property
     def query(self) -> str:
-        return unknown_filter_query(self.wanted)
+        return unknown_filter_query(self.active_filter)
 
     @property
     def tabs(self) -> list[tuple[str, CappedCount, str, bool]]:
-        counts, wanted = listing.tab_counts(self.access.project, self.wanted), self.wanted
-        current = UnknownType.NEEDS_RUNTIME_TEST if wanted.stage else wanted.type
+        counts, active_filter = listing.tab_counts(self.access.project, self.active_filter), self.active_filter
+        current = UnknownType.NEEDS_RUNTIME_TEST if active_filter.stage else active_filter.type
         return [
-            (words, counts[tab], unknown_filter_query(wanted, type=tab, stage="", group=self.group), tab == current)
+            (
+                words,
+                counts[tab],
+                unknown_filter_query(active_filter, type=tab, stage="", group=self.group),
+                tab == current,
+            )
             for tab, words in _TABS.items()
         ]
 
     @property
     def chips(self) -> list[tuple[str, str, str]]:
         """Filters that have no control of their own, each with the query that lacks it."""
-        chosen = {name: value for name in _CHIPS if (value := getattr(self.wanted, name))}
-        return [(name, value, unknown_filter_query(self.wanted, **{name: ""})) for name, value in chosen.items()]
+        chosen = {name: value for name in _CHIPS if (value := getattr(self.active_filter, name))}
+        return [(name, value, unknown_filter_query(self.active_filter, **{name: ""})) for name, value in chosen.items()]
 
     @property
     def filtered(self) -> bool:
-        return self.wanted != UnknownFilter(type=self.wanted.type)
+        return self.active_filter != UnknownFilter(type=self.active_filter.type)
 
     @cached_property
     def people(self) -> list[str]:
@@ -64,7 +69,7 @@ class UnknownListPage:
 
     @cached_property
     def _page(self) -> tuple[list[Unknown], Cursor | None]:
-        return listing.page(listing.matching(self.access.project, self.wanted), self.after)
+        return listing.page(listing.matching(self.access.project, self.active_filter), self.after)
 
     @property
     def rows(self) -> list[Unknown]:
@@ -72,16 +77,16 @@ class UnknownListPage:
 
     @property
     def more(self) -> str:
-        return unknown_filter_query(self.wanted, after=self._page[1]) if self._page[1] else ""
+        return unknown_filter_query(self.active_filter, after=self._page[1]) if self._page[1] else ""
 
     @cached_property
     def _groups(self) -> list[UnknownGroup]:
-        return listing.groups(listing.matching(self.access.project, self.wanted), self.group)
+        return listing.groups(listing.matching(self.access.project, self.active_filter), self.group)
 
     @property
     def groups(self) -> list[tuple[UnknownGroup, str]]:
         return [
-            (each, unknown_filter_query(self.wanted, **{self.group: each.name or BLANK}))
+            (each, unknown_filter_query(self.active_filter, **{self.group: each.name or BLANK}))
             for each in self._groups[:MAX_GROUPS]
         ]
 
@@ -92,8 +97,10 @@ class UnknownListPage:
     @cached_property
     def columns(self) -> list[tuple[BoardStage, CappedCount, list[Unknown], str]]:
         """Each with the query that lists all of it."""
-        board = listing.board(self.access.project, self.wanted)
-        return [(stage, size, tests, unknown_filter_query(self.wanted, stage=stage)) for stage, size, tests in board]
+        board = listing.board(self.access.project, self.active_filter)
+        return [
+            (stage, size, tests, unknown_filter_query(self.active_filter, stage=stage)) for stage, size, tests in board
+        ]
 
     @property
     def has_tests(self) -> bool:

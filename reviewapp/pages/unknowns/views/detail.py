@@ -24,23 +24,23 @@ def get_unknown_detail(request: SignedInRequest, slug: str, unknown_id: int) -> 
 
 
 def unknown_page(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
-    inquiry = get_unknown_detail(request, slug, unknown_id)
-    if not request.path.endswith(f"/{inquiry.unknown.route}"):  # It was retyped.
-        return redirect(f"/p/{slug}/{inquiry.unknown.route}")
-    return _render(request, UnknownDetailPage(inquiry))
+    detail = get_unknown_detail(request, slug, unknown_id)
+    if not request.path.endswith(f"/{detail.unknown.route}"):  # It was retyped.
+        return redirect(f"/p/{slug}/{detail.unknown.route}")
+    return _render(request, UnknownDetailPage(detail))
 
 
 def _render(request: SignedInRequest, page: UnknownDetailPage, status: int = 200) -> HttpResponse:
-    inquiry = page.inquiry
-    context = {"access": inquiry.access, "page": page, "inquiry": inquiry, "unknown": inquiry.unknown}
-    return render(request, "unknowns/page.html", context | {"case": inquiry.case, "typed": page.typed}, status=status)
+    detail = page.detail
+    context = {"access": detail.access, "page": page, "detail": detail, "unknown": detail.unknown}
+    return render(request, "unknowns/page.html", context | {"case": detail.case, "posted": page.posted}, status=status)
 
 
 def step_route(kind: type[forms.StepForm]) -> URLPattern:
     """`POST /p/SLUG/unknowns/ID/STEP/`, named `unknown-STEP`."""
 
     @require_POST
-    def take(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
+    def submit(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
         get_unknown_detail(request, slug, unknown_id).access.require(kind.role)
         try:
             event = kind(request.POST, request.FILES).perform(unknown_id, request.user)
@@ -55,7 +55,7 @@ def step_route(kind: type[forms.StepForm]) -> URLPattern:
         messages.success(request, f"You {event.summary}.")
         return redirect(f"/p/{slug}/{event.unknown.route}")
 
-    return path(f"p/<slug:slug>/unknowns/<int:unknown_id>/{kind.step}/", take, name=f"unknown-{kind.step}")
+    return path(f"p/<slug:slug>/unknowns/<int:unknown_id>/{kind.step}/", submit, name=f"unknown-{kind.step}")
 
 
 urlpatterns = [

@@ -1,4 +1,4 @@
-"""The list of unknowns, the board of tests, and what is done to many at once."""
+"""The list of unknowns, the board of tests, and their bulk actions."""
 
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
@@ -27,13 +27,13 @@ _BULK_ACTIONS: dict[str, tuple[type[forms.StepForm], str]] = {
     "answer": (forms.AnswerUnknownForm, "answered"),
     "reopen": (forms.ReopenUnknownForm, "reopened"),
 }
-_MAX_RERUNS = 200  # Their ids travel in an address.
+_MAX_RERUNS = 200  # Their ids must fit in a URL.
 
 
 def unknowns(request: SignedInRequest, slug: str) -> HttpResponse:
     access, group = access_project(request.user, slug), str(request.GET.get("group", ""))
-    wanted, after = forms.read_unknown_filter(request.GET), read_cursor(request.GET.get("after", ""))
-    page = UnknownListPage(access, wanted, group if group in GROUPINGS else "", after)
+    active_filter, after = forms.read_unknown_filter(request.GET), read_cursor(request.GET.get("after", ""))
+    page = UnknownListPage(access, active_filter, group if group in GROUPINGS else "", after)
     return render(request, "unknowns/list.html", {"access": access, "page": page})
 
 
@@ -45,48 +45,50 @@ def board(request: SignedInRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def bulk(request: SignedInRequest, slug: str) -> HttpResponse:
-    access, typed = access_project(request.user, slug, MemberRole.REVIEWER), posted_values(request)
-    page = UnknownListPage(access, forms.read_unknown_filter(QueryDict(typed.get("query", ""))), typed=typed)
+    access, posted = access_project(request.user, slug, MemberRole.REVIEWER), posted_values(request)
+    page = UnknownListPage(access, forms.read_unknown_filter(QueryDict(posted.get("query", ""))), posted=posted)
     route, template = (
-        ("tests", "unknowns/runtime/board.html") if "board" in typed else ("unknowns", "unknowns/list.html")
+        ("tests", "unknowns/runtime/board.html") if "board" in posted else ("unknowns", "unknowns/list.html")
     )
-    page.ticked, status = _selected_ids(request, access, page.wanted), 200
+    page.selected_ids, status = _selected_ids(request, access, page.active_filter), 200
     try:
-        if typed.get("action") == "rerun":
-            return _rerun(access, page.ticked)
-        if typed.get("action") not in _BULK_ACTIONS:
+        if posted.get("action") == "rerun":
+            return _rerun(access, page.selected_ids)
+        if posted.get("action") not in _BULK_ACTIONS:
             raise Refused(f"Choose one of: {', '.join(_BULK_ACTIONS)}, rerun.")
-        kind, done = _BULK_ACTIONS[typed["action"]]
+        kind, done = _BULK_ACTIONS[posted["action"]]
         form = kind(request.POST)
         cleaned_or_refuse(form)
-        page.refusals = for_each(access, page.ticked, lambda each: form.perform(each, request.user))
-        noun = "test" if "board" in typed else "unknown"
-        page.message = f"You {done} {count(len(page.ticked) - len(page.refusals), noun)}."
+        page.refusals = for_each(access, page.selected_ids, lambda each: form.perform(each, request.user))
+        noun = "test" if "board" in posted else "unknown"
+        page.message = f"You {done} {count(len(page.selected_ids) - len(page.refusals), noun)}."
         if not page.refusals:
             messages.success(request, page.message)
             return redirect(f"{reverse(route, args=[slug])}?{page.query}")
-        page.ticked = list(page.refusals)
+        page.selected_ids = list(page.refusals)
     except Refused as refusal:
         page.message, status = str(refusal), http_status(refusal)
     return render(request, template, {"access": access, "page": page}, status=status)
 
 
-def _selected_ids(request: SignedInRequest, access: ProjectAccess, wanted: UnknownFilter) -> list[int]:
+def _selected_ids(request: SignedInRequest, access: ProjectAccess, active_filter: UnknownFilter) -> list[int]:
     if request.POST.get("everything"):
-        return list(matching(access.project, wanted).order_by("place", "id").values_list("id", flat=True)[:BULK_LIMIT])
+        return list(
+            matching(access.project, active_filter).order_by("place", "id").values_list("id", flat=True)[:BULK_LIMIT]
+        )
     return list(dict.fromkeys(map(whole_number, request.POST.getlist("unknown"))))
 
 
-def _rerun(access: ProjectAccess, ticked: list[int]) -> HttpResponse:
-    if len(ticked) > _MAX_RERUNS:
+def _rerun(access: ProjectAccess, selected_ids: list[int]) -> HttpResponse:
+    if len(selected_ids) > _MAX_RERUNS:
         raise Refused(f"At most {_MAX_RERUNS} can be run again at once. Filter the list, or select fewer.")
-    query = urlencode({"unknown": selected(access, ticked)}, doseq=True)
+    query = urlencode({"unknown": selected(access, selected_ids)}, doseq=True)
     return redirect(f"{reverse('rerun', args=[access.project.slug])}?{query}")
 
 
 def new_unknown(request: SignedInRequest, slug: str) -> HttpResponse:
-    access, typed = access_project(request.user, slug, MemberRole.REVIEWER), posted_values(request)
-    finding_id = whole_number(typed.get("finding_id") or request.GET.get("finding"))
+    access, posted = access_project(request.user, slug, MemberRole.REVIEWER), posted_values(request)
+    finding_id = whole_number(posted.get("finding_id") or request.GET.get("finding"))
     finding = access.project.findings.filter(pk=finding_id).first() if finding_id else None
     if finding_id and finding is None:
         raise NotFound
@@ -99,8 +101,8 @@ def new_unknown(request: SignedInRequest, slug: str) -> HttpResponse:
         else:
             messages.success(request, f"You {event.summary}.")
             return redirect(f"/p/{slug}/{event.unknown.route}")
-    kind = typed.get("kind") or request.GET.get("type") or "needs_context"
-    context = {"access": access, "finding": finding, "typed": typed, "message": message, "kind": kind}
+    kind = posted.get("kind") or request.GET.get("type") or "needs_context"
+    context = {"access": access, "finding": finding, "posted": posted, "message": message, "kind": kind}
     return render(
         request, "unknowns/new.html", context | {"page": UnknownListPage(access, UnknownFilter())}, status=status
     )

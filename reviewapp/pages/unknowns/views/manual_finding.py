@@ -42,7 +42,7 @@ class FilesContext(TypedDict):
 
 
 def start_manual_finding(request: SignedInRequest, slug: str) -> HttpResponse:
-    """In the source of the unknown's own run, or else the project's latest."""
+    """Redirects to the source of the unknown's own run, or else of the project's latest run."""
     access = access_project(request.user, slug, MemberRole.REVIEWER)
     unknown, pinned = _requested_unknown(request, access), access.project.runs.filter(source__isnull=False)
     run = pinned.filter(pk=unknown.run_id or 0).first() if unknown else None
@@ -75,12 +75,12 @@ def manual_finding_page(request: SignedInRequest, slug: str, run_id: int) -> Htt
         "access": access,
         "run": run,
         "unknown": unknown,
-        "typed": posted_values(request),
+        "posted": posted_values(request),
         "severities": list(reversed(Severity)),
         **_picks_context(run, unknown, picks, message),
         **_files_context(request, run, unknown),
     }
-    return render(request, "unknowns/filing.html", context, status=status)
+    return render(request, "unknowns/manual_finding.html", context, status=status)
 
 
 def _render_line_picker(
@@ -101,11 +101,11 @@ def _render_line_picker(
         "query": "&".join(filter(None, [picks_query, urlencode({"path": wanted})])),
         "roles": list(Role),
     }
-    return render(request, "unknowns/picking.html", context)
+    return render(request, "unknowns/line_picker.html", context)
 
 
 def _picks_context(run: Run, unknown: Unknown | None, picks: list[PickedLines], message: str) -> PicksContext:
-    """A pick that is no evidence is dropped, and the page says why."""
+    """Drops a pick that cannot serve as evidence, and sets a message that says why."""
     texts, good = picked_files(run, picks), {}
     for pick in picks:
         text = texts[pick.path][1]
@@ -126,7 +126,7 @@ def _picks_context(run: Run, unknown: Unknown | None, picks: list[PickedLines], 
 
 
 def _files_context(request: SignedInRequest, run: Run, unknown: Unknown | None) -> FilesContext:
-    """Those that the unknown speaks of come first."""
+    """The run's files that match the search. Those that the unknown mentions come first."""
     assert run.source
     words, named = request.GET.get("q", "").lower().split(), {unknown.path, *unknown.hints} if unknown else set()
     found = [each for each in files_of(run.source) if all(word in each.path.lower() for word in words)]

@@ -23,16 +23,16 @@ from verifier.probes.vocabulary import ProbeKind
 
 
 def write_probes(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
-    inquiry = get_unknown_detail(request, slug, unknown_id)
-    inquiry.access.require(MemberRole.TESTER)
-    if not inquiry.unknown.is_test or (inquiry.frozen and request.method != "POST"):
-        return redirect(f"/p/{slug}/{inquiry.unknown.route}")
+    detail = get_unknown_detail(request, slug, unknown_id)
+    detail.access.require(MemberRole.TESTER)
+    if not detail.unknown.is_test or (detail.frozen and request.method != "POST"):
+        return redirect(f"/p/{slug}/{detail.unknown.route}")
     message, status = "", 200
     warnings: tuple[str, ...] = ()
     if request.method != "POST":
-        if bar := inquiry.why_cannot_test:
+        if bar := detail.why_cannot_test:
             raise Forbidden(bar)
-        rows = _starting_rows(inquiry)
+        rows = _starting_rows(detail)
     else:
         rows = posted_rows(request.POST)
         try:
@@ -49,20 +49,20 @@ def write_probes(request: SignedInRequest, slug: str, unknown_id: int) -> HttpRe
         except BadInput as refusal:
             message, status = str(refusal), http_status(refusal)
     context = {
-        "access": inquiry.access,
-        "page": UnknownDetailPage(inquiry),
-        "unknown": inquiry.unknown,
-        "case": inquiry.case,
+        "access": detail.access,
+        "page": UnknownDetailPage(detail),
+        "unknown": detail.unknown,
+        "case": detail.case,
     }
     context |= {"rows": rows, "kinds": list(ProbeKind), "message": message, "warnings": warnings}
-    return render(request, "unknowns/runtime/write.html", context | {"added": "add" in request.POST}, status=status)
-
-
-def _starting_rows(inquiry: UnknownDetail) -> list[ProbeRow]:
-    """After an upheld dispute, the probes that were set aside."""
-    return (
-        list(map(probe_to_row, inquiry.probe_sets[-1].probes)) if inquiry.probe_sets else default_rows(inquiry.unknown)
+    return render(
+        request, "unknowns/runtime/write_probes.html", context | {"added": "add" in request.POST}, status=status
     )
+
+
+def _starting_rows(detail: UnknownDetail) -> list[ProbeRow]:
+    """After an upheld dispute, the probes that were set aside."""
+    return list(map(probe_to_row, detail.probe_sets[-1].probes)) if detail.probe_sets else default_rows(detail.unknown)
 
 
 def _rows_from_upload(request: SignedInRequest) -> tuple[list[ProbeRow], tuple[str, ...]]:
@@ -73,23 +73,23 @@ def _rows_from_upload(request: SignedInRequest) -> tuple[list[ProbeRow], tuple[s
 
 
 def probe_file(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
-    inquiry = get_unknown_detail(request, slug, unknown_id)
-    if inquiry.frozen is None:
+    detail = get_unknown_detail(request, slug, unknown_id)
+    if detail.frozen is None:
         raise NotFound("This test has no frozen probes.")
-    content = write_probe_file(inquiry.frozen.probes, title=f"Test {unknown_id} of {slug}")
+    content = write_probe_file(detail.frozen.probes, title=f"Test {unknown_id} of {slug}")
     disposition = content_disposition_header(True, f"test-{unknown_id}.json") or ""
     return HttpResponse(content, "application/json", headers={"Content-Disposition": disposition})
 
 
 def artifact(request: SignedInRequest, slug: str, unknown_id: int, sha256: str) -> FileResponse:
     """Always a download of no particular type, so that a browser runs nothing in it."""
-    inquiry = get_unknown_detail(request, slug, unknown_id)
-    listed = (each for artifacts in inquiry.unknown.results.values_list("artifacts", flat=True) for each in artifacts)
+    detail = get_unknown_detail(request, slug, unknown_id)
+    listed = (each for artifacts in detail.unknown.results.values_list("artifacts", flat=True) for each in artifacts)
     found = next((each for each in listed if each["sha256"] == sha256), None)
     if found is None:
         raise NotFound("This test has no such artifact.")
     try:
-        file = default_storage.open(stored_name(inquiry.access.project.pk, sha256))
+        file = default_storage.open(stored_name(detail.access.project.pk, sha256))
     except FileNotFoundError as error:
         raise NotFound("File storage no longer holds this artifact. Its hash stays on the record.") from error
     response = FileResponse(file, as_attachment=True, filename=found["name"], content_type="application/octet-stream")

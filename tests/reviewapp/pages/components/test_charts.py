@@ -10,7 +10,7 @@ def geometry(chart):
 
 
 def page(chart):
-    return render_to_string("components/bars.html", {"chart": chart})
+    return render_to_string("components/bar_chart.html", {"chart": chart})
 
 
 def test_bars_stack_and_share_one_scale():

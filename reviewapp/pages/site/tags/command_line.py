@@ -1,3 +1,5 @@
+"""The `proofdesk` command, as pages print it for pasting into a shell."""
+
 import os
 import shlex
 import shutil
@@ -13,8 +15,8 @@ register = template.Library()
 
 
 @register.simple_tag
-def program(user: User) -> str:
-    """What reaches this installation from any folder. Only the operator, who can run it, learns the server's paths."""
+def proofdesk_command(user: User) -> str:
+    """A command that works from any folder. Only the operator is shown the server's paths."""
     installed = Path(sys.executable).with_name("proofdesk")
     if not user.is_superuser or not installed.exists():
         return "proofdesk"
