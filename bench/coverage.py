@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from bench.ledger import scratch_ledger, seconds
-from verifier.readers import read_bytes
+from verifier.readers import read_report
 from verifier.sources import Source, SourceKind
 
 _SMALL = 1000
@@ -45,7 +45,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=100_000)
     large = parser.parse_args().files
-    with scratch_ledger():
+    with scratch_ledger() as folder:
         from django.db import connection
         from django.test import Client
         from django.test.utils import CaptureQueriesContext
@@ -62,7 +62,8 @@ def main() -> None:
 
         for files in (_SMALL, large):
             source = _Generated(files)
-            report = read_bytes("run.json", _report(source))
+            (folder / "run.json").write_bytes(_report(source))
+            report = read_report(folder / "run.json")
             importing = seconds(partial(import_report, project_for_operator(f"tree{files}"), report, source))
             with CaptureQueriesContext(connection) as queries:
                 rebuilding = seconds(partial(view, files))

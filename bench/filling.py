@@ -15,7 +15,7 @@ from django.db.models import Model
 from findings.db.bulk import run_sql
 from findings.importing.import_report import import_report
 from findings.models import Anchoring, Discovery, Event, Excerpt, Finding, Project, Sightings, Track, Verification
-from verifier.readers import read_bytes
+from verifier.readers import read_report
 from verifier.sources import open_source
 
 TOOLS = ("lintel", "greptool", "reviewer-model", "hostscan")  # 60%, 25%, 10% and 5% of the findings.
@@ -93,12 +93,15 @@ def _import_seeds(project: Project) -> list[int]:
     claim = {"id": "D1", "rule": "R0", "title": "Untrusted input", "severity": "low", "cwe": [20], "exhibits": [sink]}
     verdict = {"discovery": "D1", "verdict": "supported", "rationale": "The value comes straight from the request."}
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "seed.py").write_text("\n".join(lines))
+        source = Path(folder, "source")
+        source.mkdir()
+        (source / "seed.py").write_text("\n".join(lines))
         for tool in TOOLS:
             verified = [{"verifier": {"name": "sceptic"}, "verdicts": [verdict]}] * (tool == "reviewer-model")
             run = {"format": "proofdesk-run/1", "tool": {"name": tool}, "discoveries": [claim]}
-            report = read_bytes(f"{tool}.json", json.dumps(run | {"verifications": verified}).encode())
-            import_report(project, report, open_source(Path(folder)))
+            report = Path(folder, f"{tool}.json")
+            report.write_text(json.dumps(run | {"verifications": verified}))
+            import_report(project, read_report(report), open_source(source))
     return [project.findings.filter(tool=tool).latest("id").pk for tool in TOOLS]
 
 

@@ -11,7 +11,7 @@ import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 
-from verifier.readers import read_bytes
+from verifier.readers import read_report
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests/verifier/readers/samples"
@@ -61,11 +61,14 @@ def start_up(*arguments: str | Path) -> float:
 
 def main() -> None:
     data = sarif(10_000)
-    reading, parsing = best(lambda: read_bytes("scan", data)), best(lambda: json.loads(data))
-    tracemalloc.start()
-    read_bytes("scan", data)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "scan")
+        path.write_bytes(data)
+        reading, parsing = best(lambda: read_report(path)), best(lambda: json.loads(path.read_bytes()))
+        tracemalloc.start()
+        read_report(path)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
     print(f"10,000 SARIF results: {reading:.3f} s, {reading / parsing:.1f} times json.loads, {peak >> 20} MB at most")
     check = start_up("-m", "reviewapp", "check", SAMPLES / "scan.sarif", "--source", SAMPLES / "source")
     print(f"check on a small report: {check:.3f} s, {check / start_up('-c', 'pass'):.1f} times a bare Python start")
