@@ -27,16 +27,17 @@ def has_byte_order_mark(data: bytes) -> bool:
 def decode(data: bytes, *, unmarked_utf16: bool = False) -> str:
     """A whole file as text. Never pass a slice: UTF-8 that is cut inside a character reads as Windows-1252.
 
-    `unmarked_utf16` also allows UTF-16 with no byte order mark, which the library can only guess from a sample. Leave
-    it off for source code, where a wrong guess would hide a whole file from anchoring, redaction and review.
+    `unmarked_utf16` also allows UTF-16 with no byte order mark, whose byte order the library guesses from a sample.
+    Leave it off for source code, where a binary file can begin the same way.
     """
     from charset_normalizer import from_bytes  # Slow to import, and most commands decode nothing.
 
+    sampled = unmarked_utf16 and b"\0" in data[:2]  # Given a sample, the library can take UTF-8 for something else.
     match = from_bytes(
         data,
-        cp_isolation=[*_ENCODINGS, "utf_16_le", "utf_16_be"] if unmarked_utf16 else _ENCODINGS,
+        cp_isolation=[*_ENCODINGS, "utf_16_le", "utf_16_be"] if sampled else _ENCODINGS,
         steps=1,
-        chunk_size=1024 if unmarked_utf16 else 1,  # With no sample to judge, the first encoding that fits wins.
+        chunk_size=1024 if sampled else 1,  # With no sample to judge, the first encoding that fits wins.
         threshold=1000,  # Code looks like noise to the library, so refuse nothing for its looks.
         language_threshold=2,  # Out of reach: do not guess by language.
         preemptive_behaviour=False,  # An encoding that the text declares is often wrong.

@@ -52,6 +52,12 @@ def test_source_in_utf8_is_never_taken_for_another_encoding(text):
     assert decode(text.encode()) == text
 
 
+@given(st.text(st.characters(codec="utf-8")))
+def test_a_report_in_utf8_is_never_taken_for_another_encoding(title):
+    for text in reports(title):
+        assert Document("report", text.encode()).data == text.encode()
+
+
 @given(st.text(st.characters(codec="cp1252")))
 def test_source_in_windows_1252_is_never_taken_for_latin_1(text):
     assert decode(f"# é {text}".encode("cp1252")) == f"# é {text}"
