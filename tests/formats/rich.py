@@ -26,7 +26,7 @@ from findings.triage.actions.undo import undo
 from reviewapp import demo
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
 from tests.support.runtime import OVER_HTTP, freeze, record
-from verifier.readers import read_bytes
+from tests.verifier.readers.reading import read_saved
 from verifier.report import Lines
 from verifier.scoring.keys import read_key
 from verifier.sources import open_source
@@ -106,4 +106,4 @@ def upload(desk, report, folder, branch=""):
             archive.addfile(entry, io.BytesIO(file.read_bytes()))
     name = uploads.store_source(desk.project, ContentFile(packed.getvalue(), "source.tar.gz"))
     with uploads.local_path(name) as path, open_source(path, name="source.tar.gz") as source:
-        import_report(desk.project, read_bytes("run.json", report), source, ImportOptions(upload=name, branch=branch))
+        import_report(desk.project, read_saved("run.json", report), source, ImportOptions(upload=name, branch=branch))

@@ -12,7 +12,8 @@ from findings.publishing.actions.publish import publish
 from findings.triage.actions.promote import promote
 from findings.triage.actions.reject import reject
 from reviewapp import demo
-from verifier.readers import read_bytes, read_report
+from tests.verifier.readers.reading import read_saved
+from verifier.readers import read_report
 from verifier.sources import open_source
 from verifier.vocabulary import FailedGate
 
@@ -61,7 +62,7 @@ class Desk:
 
     def scan(self, *claims, source=True, options=None, **fields):
         """Imports a run file with these discoveries and top-level fields."""
-        report = read_bytes("run.json", run_file(*claims, **fields))
+        report = read_saved("run.json", run_file(*claims, **fields))
         return import_report(
             self.project, report, open_source(self.folder) if source else None, options or ImportOptions()
         )

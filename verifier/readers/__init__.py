@@ -10,7 +10,7 @@ from verifier.errors import BadInput
 from verifier.readers import loose
 from verifier.readers.formats import read_inputs
 from verifier.readers.merge_runs import join_runs
-from verifier.readers.unpacking import STANDARD_INPUT, ReportInput, open_bytes, open_path
+from verifier.readers.unpacking import STANDARD_INPUT, ReportInput, open_path
 from verifier.report import Report
 from verifier.text import storable
 
@@ -33,10 +33,6 @@ def read_reports(paths: Sequence[Path], *, scope: str = "", names: Sequence[str]
         if len(set(names)) < len(names):
             names = [str(path) for path in paths]
     return _report([open_path(path, storable(name)) for path, name in zip(paths, names, strict=True)], scope)
-
-
-def read_bytes(name: str, data: bytes, *, scope: str = "") -> Report:
-    return _report([open_bytes(storable(name), data)], scope)
 
 
 def _name_of(path: Path) -> str:

@@ -7,7 +7,7 @@ from findings.importing.options import ImportOptions
 from findings.triage.actions.downgrade import downgrade
 from findings.upkeep.audit import audit_project
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
-from verifier.readers import read_bytes
+from tests.verifier.readers.reading import read_saved
 from verifier.sources import open_source
 from verifier.vocabulary import Severity
 
@@ -22,7 +22,7 @@ def build(desk):
     def titles_that_fail(*claims, fail_on=Severity.HIGH, branch="", source=True, **fields):
         data = run_file(*claims, tool={"name": "tiny", "version": str(next(attempts))}, **fields)
         desk.write({"run.json": data.decode()})
-        report, opened = read_bytes("run.json", data), open_source(desk.folder) if source else None
+        report, opened = read_saved("run.json", data), open_source(desk.folder) if source else None
         result = import_build(desk.project, report, opened, ImportOptions(branch=branch), lambda *_: None, fail_on)
         return [finding.title for finding in result.failing_findings or ()]
 

@@ -13,7 +13,7 @@ from findings.upkeep.actions.purge_excerpt import purge_excerpt
 from reviewapp.exporting import FORMATS
 from tests.support.desk import ENTRY, SINK, exhibit, php
 from tests.support.publishing import ALONE, check, checked_exhibits, edit, exported, loaded
-from verifier.readers import read_bytes
+from tests.verifier.readers.reading import read_saved
 from verifier.sources import open_source
 
 PROVABLE = ("json", "markdown", "html", "sarif")
@@ -119,7 +119,7 @@ def test_sarif_carries_decisions_and_anchors_in_code_that_moved(desk):
     assert second["suppressions"] == [{"kind": "external", "status": "accepted", "justification": "It is a constant."}]
     desk.write({"app/many.php": "\n" * 7 + (desk.folder / "app/many.php").read_text()})
     other = create_project("other", by=desk.cast.owner)
-    import_report(other, read_bytes("shop.sarif", text.encode()), open_source(desk.folder))
+    import_report(other, read_saved("shop.sarif", text.encode()), open_source(desk.folder))
     read_back = other.findings.order_by("title").values_list(
         "title", "claimed_severity", "suppressed", "track__anchoring__line"
     )
