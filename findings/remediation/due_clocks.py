@@ -46,7 +46,7 @@ def overview(clocks: QuerySet[Clock], today: date) -> ClockCounts:
         due_status=due_status, age=Case(*within, default=Value(oldest)), band=F("severity")
     )
     found = ClockCounts(Counter(), Counter())
-    for name, age, severity, number in grouped.values_list("shelf", "age", "band").annotate(number=Count("pk")):
+    for name, age, severity, number in grouped.values_list("due_status", "age", "band").annotate(number=Count("pk")):
         found.by_due_status[DueStatus(name)] += number
         if name != DueStatus.FIXED:
             found.ages[age, Severity(severity)] += number
