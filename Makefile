@@ -2,13 +2,19 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run test check test-lab test-model test-faults bench
+.PHONY: run test test-all check test-lab test-model test-faults test-redis bench
 
 run: .venv/runs
 	@exec $(BIN)/proofdesk up --demo --port $(PORT)
 
 test: .venv/tests
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# The model tests skip unless a server is named; docs/review.md says how.
+test-all:
+	.ci/packages lab
+	$(MAKE) test
+	$(BIN)/pytest -m 'faults or lab or model'
 
 check: .venv/tests
 	$(BIN)/ruff check .
@@ -25,6 +31,9 @@ test-model: .venv/tests
 test-faults: .venv/tests
 	$(BIN)/pytest -m faults
 
+test-redis: .venv/tests
+	$(BIN)/pytest -q -m redis
+
 bench: .venv/tests
 	$(BIN)/python -m bench $(ONLY)
 
@@ -32,10 +41,16 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Proofdesk needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
+# The lists pin every package, so pip need not resolve them. It would compile on one core; compileall uses all.
+define install
+$(BIN)/python -m pip install -q --no-deps --no-compile -r $< -e .
+-@$(BIN)/python -m compileall -qq -j0 .venv/lib
+endef
+
 .venv/runs: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -r requirements.txt -e .
+	$(install)
 	@touch $@
 
 .venv/tests: requirements-dev.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -r requirements-dev.txt -e .
+	$(install)
 	@touch $@ .venv/runs

@@ -5,7 +5,6 @@ import pytest
 from django.contrib.auth.models import User
 from django.db import connection
 from django.db.backends.postgresql.operations import DatabaseOperations
-from django.db.migrations.executor import MigrationExecutor
 from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -16,7 +15,7 @@ from findings.vocabulary import MemberRole
 from reviewapp.data_folder import DataFolder
 from reviewapp.services.postgres import PostgresCluster
 from tests.support.desk import Desk
-from tests.support.migrations import migrate_or_replay
+from tests.support.migrations import speed_up_migrations
 
 pytest_plugins = ["tests.support.browser", "tests.support.post_office", "tests.support.workshop"]
 
@@ -33,9 +32,9 @@ def django_db_modify_db_settings():
     cluster.start()
     # Commands that tests start find these programs, and need not look for them or fetch them again.
     os.environ["PROOFDESK_POSTGRES_BIN"] = str(cluster.programs())
+    speed_up_migrations()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(DatabaseOperations, "execute_sql_flush", _empty_the_ledger)
-        patch.setattr(MigrationExecutor, "migrate", migrate_or_replay)
         yield
     cluster.stop()
 

@@ -21,6 +21,8 @@ _SIGN_IN = """
 from django.test import Client
 from findings.projects.actions.accounts import operator, project_for_operator
 from reviewapp.backups.upgrade import upgrade
+from tests.support.migrations import speed_up_migrations
+speed_up_migrations()
 upgrade()
 project_for_operator("shop")
 client = Client()

@@ -10,7 +10,7 @@ from tests.faults.site import TOKEN, Site
 from tests.support.installation import eventually, kill
 from tests.support.model_server import ModelServer
 
-pytestmark = pytest.mark.faults
+pytestmark = [pytest.mark.faults, pytest.mark.redis]
 
 
 @pytest.fixture(scope="module")
