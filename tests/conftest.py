@@ -2,6 +2,7 @@ import os
 from types import SimpleNamespace
 
 import pytest
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.db import connection
 from django.db.backends.postgresql.operations import DatabaseOperations
@@ -9,7 +10,7 @@ from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from findings.projects.actions.members import grant_role
+from findings.models import Membership
 from findings.projects.actions.projects import create_project
 from findings.vocabulary import MemberRole
 from reviewapp.data_folder import DataFolder
@@ -57,10 +58,15 @@ def _own_file_storage(settings, tmp_path_factory, request):
 def cast(db):
     """Test people, named for their roles in the project `shop`. `colleague` is a second reviewer."""
     roles = {role.value: role for role in MemberRole} | {"colleague": MemberRole.REVIEWER, "outsider": None}
-    people = {name: User.objects.create_user(name, f"{name}@example.test", "test password") for name in roles}
+    password = make_password("test password")
+    people = {name: User(username=name, email=f"{name}@example.test", password=password) for name in roles}
+    # In bulk, since most tests need these rows: `create_user` and `grant_role` would take some 70 queries.
+    User.objects.bulk_create(people.values())
     project = create_project("shop", by=people["owner"], name="Shop")
-    for name, role in roles.items():
-        grant_role(project, people[name], role, by=None)
+    members = {name: role for name, role in roles.items() if role not in (None, MemberRole.OWNER)}
+    Membership.objects.bulk_create(
+        Membership(project=project, user=people[name], role=members[name]) for name in members
+    )
     return SimpleNamespace(project=project, **people)
 
 

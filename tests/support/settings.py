@@ -26,6 +26,7 @@ os.environ["PROOFDESK_HOME"] = os.path.join(_folder, "home")
 
 from reviewapp.settings.live import *  # noqa: E402, F403
 
+WHITENOISE_AUTOREFRESH = True  # Otherwise each test client lists and stats every static file.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 DATABASES["default"]["CONN_MAX_AGE"] = 0  # noqa: F405
 DATABASES["default"]["OPTIONS"]["options"] = "-c synchronous_commit=off"  # noqa: F405
