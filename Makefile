@@ -8,7 +8,7 @@ run: .venv/runs
 	@exec $(BIN)/proofdesk up --demo --port $(PORT)
 
 test: .venv/tests
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 # The model tests skip unless a server is named; docs/review.md says how.
 test-all:

@@ -1,6 +1,7 @@
 import os
 from types import SimpleNamespace
 
+import psycopg
 import pytest
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
@@ -31,6 +32,7 @@ def django_db_modify_db_settings():
     """Real PostgreSQL, started the way users' is."""
     cluster = PostgresCluster(DataFolder.find())
     cluster.start()
+    _never_wait_for_the_disk()
     # Commands that tests start find these programs, and need not look for them or fetch them again.
     os.environ["PROOFDESK_POSTGRES_BIN"] = str(cluster.programs())
     speed_up_migrations()
@@ -38,6 +40,16 @@ def django_db_modify_db_settings():
         patch.setattr(DatabaseOperations, "execute_sql_flush", _empty_the_ledger)
         yield
     cluster.stop()
+
+
+def _never_wait_for_the_disk():
+    address = connection.get_connection_params()
+    with psycopg.connect(
+        **{name: address[name] for name in ("host", "port", "user", "dbname")}, autocommit=True
+    ) as admin:
+        admin.execute("ALTER SYSTEM SET fsync = off")
+        admin.execute("ALTER SYSTEM SET full_page_writes = off")
+        admin.execute("SELECT pg_reload_conf()")
 
 
 def _empty_the_ledger(operations, statements):

@@ -8,6 +8,14 @@ import pytest
 from django.db import connections
 
 _QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Each new window would load its address bar's menus as pages, which costs more than most tests do.
+_SLOW = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup"
+# The switch replaces Playwright's own, so it repeats the features that call other hosts or change how pages load.
+_UNWANTED = (
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,PaintHolding"
+)
+_RUN_AXE = 'axe.run({resultTypes: ["violations"], preload: false}).then(results => results.violations)'
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +29,9 @@ def chromium():
     # While Playwright's event loop runs, Django keeps another connection for this thread. Only one may stay open.
     connections.close_all()
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=program, args=[*_QUIET, f"--disable-features={_SLOW},{_UNWANTED}"]
+        )
         yield browser
         browser.close()
         connections.close_all()
@@ -60,12 +70,12 @@ def serious_faults(page):
     """What axe finds on the page as it stands, in light and in dark."""
     from axe_playwright_python.sync_playwright import Axe
 
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
     faults = defaultdict(list)
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
-        for violation in (
-            Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
-        ):
+        for violation in page.evaluate(_RUN_AXE):
             if violation["impact"] in ("serious", "critical"):
                 faults[scheme, violation["id"]] += [node["html"][:120] for node in violation["nodes"][:4]]
     page.emulate_media(color_scheme="light")
