@@ -48,12 +48,15 @@ class Site(Installation):
             self.broker_port = free_port()
             self.variables["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{self.broker_port}/0"
             self.start_broker()
-        self._session = self.run("manage", "shell", "--no-imports", "-c", _SIGN_IN).split()[-1]
+        self.sign_in()
         self.ports, self._queues = [free_port() for _ in range(webs)], workers
         self.start_workers()
         self.scheduler = self.machine("scheduler") if redis else None
         self.start_webs()
         return self
+
+    def sign_in(self):
+        self._session = self.run("manage", "shell", "--no-imports", "-c", _SIGN_IN).split()[-1]
 
     def machine(self, *arguments):
         own = {"PROOFDESK_HOME": self.folder / f"machine-{next(self._numbers)}"} if self._redis else {}

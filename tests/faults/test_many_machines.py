@@ -107,6 +107,7 @@ def test_a_backup_goes_from_an_external_database_to_an_embedded_one_and_back(sit
     site.kill_workers()
     site.kill_webs()
     site.run("restore", "back.zip", "--replace")
+    site.sign_in()  # A restore signs everyone out.
     site.start_workers()
     site.start_webs()
     assert site.run(*export) == before
