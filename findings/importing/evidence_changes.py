@@ -1,7 +1,6 @@
 """Reopens or flags a finding when an import changes its evidence. Only here does a run change a state."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -22,6 +21,7 @@ from findings.importing.staging import StagedDiscovery
 from findings.ledger.append import NewEvent, append_events
 from findings.models import Finding, Run, Track
 from findings.models.events import FindingFields
+from findings.models.findings import FacetChanges
 from findings.source.known_secrets import claimed_secrets
 from findings.vocabulary import Action, AttentionFlag, FindingState
 from verifier.evidence_changes import EvidenceChange, evidence_change
@@ -62,7 +62,7 @@ class EvidenceChangeDetector:
         self._marker = marker
         self._changes: list[_DetectedChange] = []
 
-    def prepare(self, staged: list[StagedDiscovery], facets: dict[int, dict[str, Any]]) -> None:
+    def prepare(self, staged: list[StagedDiscovery], facets: dict[int, FacetChanges]) -> None:
         suspects = {
             each.finding_id: each for each in staged if each.known and each.is_current and _may_have_changed(each)
         }
@@ -80,11 +80,11 @@ class EvidenceChangeDetector:
                 finding_exhibits(suspects[finding.pk].exhibits, finding.struck, finding.added, again)
             )
             if evidence_grade(after) != finding.evidence:
-                facets[finding.pk]["evidence"] = evidence_grade(after)
+                facets[finding.pk].evidence = evidence_grade(after)
             if found := evidence_change(before, after, self._source, self._marker):
                 self._changes.append(_DetectedChange(finding, before, after, found))
                 if found is EvidenceChange.NEARBY and finding.state != FindingState.OPEN and not finding.flag:
-                    facets[finding.pk]["flag"] = AttentionFlag.NEARBY_CHANGED
+                    facets[finding.pk].flag = AttentionFlag.NEARBY_CHANGED
 
     def _reanchor(self, findings: list[Finding], staged: dict[int, StagedDiscovery]) -> dict[int, dict[str, object]]:
         """Analysts' exhibits belong to the finding, so they are searched for again in each new source."""

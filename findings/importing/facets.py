@@ -4,10 +4,12 @@ An import must not hold locks on rows that people decide on. It inserts new find
 `PendingFacets`, which `apply_pending_facets` copies just after the commit. The sweep does so if the import dies.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from findings.db.bulk import run_sql
-from findings.models import Finding
+from findings.db.bulk import as_json, copy_rows, run_sql
+from findings.models import Finding, PendingFacets
+from findings.models.findings import FacetChanges
 from findings.triage.merges import refresh_upheld
 from verifier.report import Discovery
 
@@ -42,7 +44,7 @@ def claim_facets(discovery: Discovery, path: str) -> ClaimFacets:
     )
 
 
-_COLUMNS = (*ClaimFacets._fields, "evidence", "verdict", "presence", "branch", "flag")
+_COLUMNS = FacetChanges.__struct_fields__
 _APPLY = f"""
     WITH taken AS (
         DELETE FROM findings_pendingfacets WHERE id IN (
@@ -59,6 +61,13 @@ _APPLY = f"""
     )
     SELECT count(*) FROM taken
 """
+
+
+def store_pending_facets(project_id: int, changes: Mapping[int, FacetChanges]) -> None:
+    """`changes` is by finding id."""
+    if changes:
+        rows = ((project_id, finding_id, as_json(changes[finding_id])) for finding_id in sorted(changes))
+        copy_rows(PendingFacets, "project_id finding_id facets", rows)
 
 
 def apply_pending_facets(project_id: int) -> None:

@@ -1,14 +1,16 @@
 """Updates each finding's `Track` to what the run said of it. An unchanged finding is not written."""
 
 from collections import defaultdict
-from typing import Any
+
+from msgspec.structs import replace
 
 from findings.db.bulk import as_json, copy_rows, run_sql
-from findings.importing.facets import claim_facets
+from findings.importing.facets import claim_facets, store_pending_facets
 from findings.importing.missing_findings import AbsentFinding
 from findings.importing.staging import StagedDiscovery
 from findings.ledger.append import NewEvent, append_events
-from findings.models import PendingFacets, Run, Track
+from findings.models import Run, Track
+from findings.models.findings import FacetChanges
 from findings.vocabulary import Action
 from verifier.presence import AbsenceReason
 from verifier.vocabulary import Presence
@@ -26,7 +28,7 @@ class TrackUpdater:
         self._run = run
         self._tracks: list[tuple[int, int, int | None, str, int | None]] = []
         self._notes: list[NewEvent] = []
-        self.facets: dict[int, dict[str, Any]] = defaultdict(dict)
+        self.facets: dict[int, FacetChanges] = defaultdict(FacetChanges)
 
     def start(self, fresh: list[StagedDiscovery], *, late: bool) -> None:
         absence = (AbsenceReason.LATE.value, self._run.pk) if late else ("", None)
@@ -39,15 +41,16 @@ class TrackUpdater:
         if each.moved or each.verification_id != old.verification_id or old.presence != Presence.PRESENT:
             self._tracks.append((old.id, each.anchoring_id, each.verification_id, "", None))
         if each.discovery_id != old.discovery_id or each.identity.path != old.identity.path:
-            self.facets[old.id] |= claim_facets(each.checked.discovery, each.identity.path)._asdict()
+            claimed = claim_facets(each.checked.discovery, each.identity.path)
+            self.facets[old.id] = replace(self.facets[old.id], **claimed._asdict())
         if each.moved and not old.amended and each.grade != old.grade:
-            self.facets[old.id]["evidence"] = each.grade
+            self.facets[old.id].evidence = each.grade
         if each.verification_id != old.verification_id:
-            self.facets[old.id]["verdict"] = each.verifications[-1].verdict if each.verifications else ""
+            self.facets[old.id].verdict = each.verifications[-1].verdict if each.verifications else ""
         if old.branch != self._run.branch:
-            self.facets[old.id]["branch"] = self._run.branch
+            self.facets[old.id].branch = self._run.branch
         if old.presence != Presence.PRESENT:
-            self.facets[old.id]["presence"] = Presence.PRESENT
+            self.facets[old.id].presence = Presence.PRESENT
         if old.presence == Presence.GONE:
             self._note(old.id, Action.BACK, "reported it again")
 
@@ -56,7 +59,7 @@ class TrackUpdater:
         if (old.presence, old.presence_reason) != (presence, reason):
             self._tracks.append((old.id, old.anchoring_id, old.verification_id, reason, each.last_seen_id))
         if old.presence != presence:
-            self.facets[old.id]["presence"] = presence
+            self.facets[old.id].presence = presence
         if presence is Presence.GONE:
             self._note(old.id, Action.GONE, "found it gone", reason.sentence)
 
@@ -69,10 +72,7 @@ class TrackUpdater:
         )
 
     def write(self) -> None:
-        run = self._run
         if self._tracks:
             run_sql(_UPDATE, as_json(self._tracks))
         append_events(self._notes)
-        if self.facets:
-            rows = ((run.project_id, finding, as_json(facets)) for finding, facets in sorted(self.facets.items()))
-            copy_rows(PendingFacets, "project_id finding_id facets", rows)
+        store_pending_facets(self._run.project_id, self.facets)

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Case, Q, When
 from django.db.models.functions import Upper
 from django.utils import timezone
+from msgspec import UNSET, Struct, UnsetType
 
 from findings.models.claims import Anchoring, Verification
 from findings.models.constraints import one_of
@@ -176,9 +177,27 @@ class Track(models.Model):
         return AbsenceReason(self.presence_reason).sentence if self.presence_reason else ""
 
 
+class FacetChanges(Struct, kw_only=True, gc=False):
+    """New values for a finding's facets, by column. `PendingFacets.facets` stores those that are set."""
+
+    title: str | UnsetType = UNSET
+    rule: str | UnsetType = UNSET
+    path: str | UnsetType = UNSET
+    component: str | UnsetType = UNSET
+    cve: str | UnsetType = UNSET
+    claimed_severity: str | UnsetType = UNSET
+    suppressed: bool | UnsetType = UNSET
+    search: str | UnsetType = UNSET
+    evidence: str | UnsetType = UNSET
+    verdict: str | UnsetType = UNSET
+    presence: str | UnsetType = UNSET
+    branch: str | UnsetType = UNSET
+    flag: str | UnsetType = UNSET
+
+
 class PendingFacets(models.Model):
     """Facets that an import changed. They are copied to the finding just after it commits, in short transactions."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_constraint=False)
     finding = models.ForeignKey(Finding, models.PROTECT, related_name="+", db_index=False, db_constraint=False)
-    facets = models.JSONField()
+    facets = models.JSONField()  # `FacetChanges`

@@ -3,12 +3,13 @@
 from django.db import transaction
 
 from findings.db.locks import LockKind, advisory_lock
-from findings.importing.facets import apply_pending_facets
+from findings.importing.facets import apply_pending_facets, store_pending_facets
 from findings.importing.insert_rows import verification_row
 from findings.importing.unknowns import store_unknowns
 from findings.ledger.append import NewEvent, append_events
 from findings.ledger.event_data import VerifiedData
-from findings.models import PendingFacets, Track, Verification
+from findings.models import Track, Verification
+from findings.models.findings import FacetChanges
 from findings.reviews.claims_to_verify import ClaimBatch
 from findings.reviews.question_log import append_questions
 from findings.vocabulary import Action
@@ -41,9 +42,7 @@ def append_verdicts(batch: ClaimBatch, verified: VerifyResult) -> None:
 def _make_current(project_id: int, rows: list[Verification]) -> None:
     tracks = [Track(finding_id=row.finding_id, verification=row) for row in rows]
     Track.objects.bulk_update(tracks, ["verification"], batch_size=500)
-    PendingFacets.objects.bulk_create(
-        PendingFacets(project_id=project_id, finding_id=row.finding_id, facets={"verdict": row.verdict}) for row in rows
-    )
+    store_pending_facets(project_id, {row.finding_id: FacetChanges(verdict=row.verdict) for row in rows})
     notes = [
         NewEvent(
             finding_id=row.finding_id,

@@ -1,7 +1,6 @@
 """Single sign-on through OpenID Connect. An account is found by the provider's id for it, never by name or e-mail."""
 
 import hashlib
-from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,12 +20,12 @@ from django.views.decorators.http import require_POST
 from findings.errors import Forbidden
 from findings.projects.actions.one_time_links import find_invitation
 from reviewapp.middleware import CONTENT_SECURITY_POLICY
-from reviewapp.settings.sign_in import Providers
+from reviewapp.settings.sign_in import Providers, ProviderSettings
 
 registry.register(OpenIDConnectProvider)  # Not as an installed app, which every command would load.
 
 
-def provider() -> Mapping[str, Any] | None:
+def provider() -> ProviderSettings | None:
     """None unless single sign-on is set up."""
     configured: Providers = settings.SOCIALACCOUNT_PROVIDERS
     return configured["openid_connect"]["APPS"][0] if configured else None

@@ -38,7 +38,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
             accept_invitation(token, joining)
         queue = reverse("queue", args=[invited.project.slug])
         return redirect(queue) if person else sessions.sign_in(request, joining, queue)
-    context = {"invitation": invited, "form": form, "provider": (oidc.provider() or {}).get("name")}
+    context = {"invitation": invited, "form": form, "provider": oidc.provider_name()}
     status = 400 if request.method == "POST" else 200
     return oidc.allow_provider_redirect(render(request, "projects/invitation.html", context, status=status))
 
