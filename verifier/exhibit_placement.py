@@ -11,7 +11,7 @@ from verifier import limits
 from verifier.anchoring import anchor, is_too_wide
 from verifier.masking.claimed_secrets import assigned_values_in
 from verifier.masking.redaction import KnownSecrets, redact
-from verifier.near_misses import NearMissFinder
+from verifier.misquote_hints import NearMissFinder
 from verifier.recognition.line_hashes import FileHasher, KeyedHasher, LocationHashes
 from verifier.report import NOT_SENT, Exhibit, Lines, Span
 from verifier.source_text import SourceText, normalise

@@ -13,7 +13,7 @@ from findings.importing.known_findings import KnownFinding, load_known, recognis
 from findings.importing.missing_findings import AbsentFinding, judge_absent
 from findings.importing.options import ImportOptions
 from findings.importing.staging import StagedDiscovery, stage_discoveries
-from findings.importing.tracking import TrackUpdater
+from findings.importing.track_updates import TrackUpdater
 from findings.importing.unknowns import store_unknowns, supersede_unknowns
 from findings.models import PinnedSource, Project, Run, Sightings
 from findings.source import file_lists

@@ -44,7 +44,7 @@ CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://"
 if CELERY_BROKER_URL == "filesystem://":
     _broker = _home.folder("broker")
     (_broker / "messages").mkdir(exist_ok=True)
-    CELERY_BROKER_TRANSPORT = "reviewapp.services.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "reviewapp.services.celery_file_broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(_broker / "messages"),
         "data_folder_out": str(_broker / "messages"),

@@ -106,7 +106,7 @@ class Site(Installation):
         messages = self.home.path / "broker" / "messages"
         with Celery(broker=self.variables.get("CELERY_BROKER_URL", "filesystem://"), set_as_current=False) as app:
             if not self._redis:
-                app.conf.broker_transport = "reviewapp.services.broker:Transport"
+                app.conf.broker_transport = "reviewapp.services.celery_file_broker:Transport"
                 folders = dict.fromkeys(("data_folder_in", "data_folder_out"), str(messages))
                 app.conf.broker_transport_options = folders | {"control_folder": str(messages.with_name("control"))}
             app.send_task(f"findings.tasks.{task}", arguments, queue=queue)

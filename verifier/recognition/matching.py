@@ -9,9 +9,9 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 
 from verifier import limits
 from verifier.cwe_families import cwes_related
+from verifier.recognition.identical_line_matching import Lookalikes
 from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import NEIGHBOURS, LocationHashes
-from verifier.recognition.lookalikes import Lookalikes
 from verifier.recognition.match_by_words import match_by_words
 from verifier.recognition.pairing import IdentityKey, Pairing, PairTest
 

@@ -10,7 +10,7 @@ from findings.access import with_case_relations
 from findings.errors import NotFound, Refused
 from findings.models import Finding, Project, Publication
 from findings.publishing.exports.entries import ExportEntry, draft_entries, published_entries
-from findings.publishing.publications import SEVERITY, unembargoed
+from findings.publishing.publication_queries import SEVERITY, unembargoed
 from findings.vocabulary import FindingState
 from verifier.vocabulary import Severity
 

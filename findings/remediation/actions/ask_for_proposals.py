@@ -5,8 +5,8 @@ from findings.errors import Refused
 from findings.jobs.dispatch import enqueue
 from findings.models import Job
 from findings.models.jobs import UNFINISHED
+from findings.remediation.generate_proposals import clocks_to_propose_for
 from findings.remediation.jobs.propose import ProposeArguments
-from findings.remediation.proposals import clocks_to_propose_for
 from findings.reviews.endpoints import configured_endpoint
 from findings.vocabulary import MemberRole
 from verifier.text import count

@@ -5,7 +5,7 @@ from msgspec import Struct, convert
 from findings.jobs.progress import JobProgress
 from findings.jobs.queues import JobQueue
 from findings.models import Job
-from findings.remediation.proposals import ProposalSummary, propose
+from findings.remediation.generate_proposals import ProposalSummary, propose
 from findings.reviews.endpoints import configured_endpoint
 from verifier.review.options import Asking
 

@@ -28,7 +28,7 @@ def command(slug: str, findings: tuple[int, ...], as_json: bool, **given: Unpack
     proposer, ratifier = EndpointResolver(given).reviewer(), EndpointResolver(given).verifier()
     boot.ready()
     from findings.projects.actions.accounts import existing_project
-    from findings.remediation.proposals import propose
+    from findings.remediation.generate_proposals import propose
 
     if ratifier and independence(proposer.model, ratifier.model) in (Independence.SAME_MODEL, Independence.SAME_FAMILY):
         warn("the ratifier is of the proposer's family, so they tend to make the same mistakes")

@@ -10,7 +10,7 @@ from findings.errors import Refused
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.disclose import disclose
 from findings.publishing.exports.entries import published_entries
-from findings.publishing.publications import SEVERITY, unembargoed
+from findings.publishing.publication_queries import SEVERITY, unembargoed
 
 LOW = "CVSS:3.1/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N"
 MEDIUM = "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:L/I:N/A:N"

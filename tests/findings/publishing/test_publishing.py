@@ -14,7 +14,7 @@ from findings.publishing.actions.disclose import disclose, set_embargo
 from findings.publishing.actions.publish import AdvisoryChanged, PublicationBlocked, promote_and_publish, publish
 from findings.publishing.actions.retract import retract
 from findings.publishing.advisory import draft_advisory, recomputed_digest
-from findings.publishing.publications import produced_by
+from findings.publishing.publication_queries import produced_by
 from findings.triage.actions.reopen import reopen
 from findings.triage.actions.undo import undo
 from findings.vocabulary import CorrectionKind

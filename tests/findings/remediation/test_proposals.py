@@ -8,7 +8,7 @@ from msgspec import to_builtins
 
 from findings.jobs.runner import run_job
 from findings.models.remediation import Proposal, Ratification
-from findings.remediation.proposals import propose
+from findings.remediation.generate_proposals import propose
 from reviewapp.cli import main
 from tests.support.desk import SINK
 from tests.support.model_server import ModelServer, error

@@ -11,7 +11,7 @@ from findings.evidence.purged_text import PurgedText
 from findings.models import Correction, Project, Publication
 from findings.models.advisories import under_embargo
 from findings.publishing.exports.entries import publication_name
-from findings.publishing.publications import RETRACTED, SEVERITY
+from findings.publishing.publication_queries import RETRACTED, SEVERITY
 from findings.vocabulary import FindingState
 from reviewapp.http import whole_number
 

@@ -8,7 +8,7 @@ from django.urls import path
 from findings.access import access_project
 from findings.errors import NotFound, Refused, StaleVersion
 from findings.publishing.actions.correct_many import correct_many
-from findings.publishing.publications import produced_by
+from findings.publishing.publication_queries import produced_by
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, http_status, whole_number
 from reviewapp.pages.components.fields import cleaned_or_refuse

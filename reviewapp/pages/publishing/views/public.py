@@ -15,7 +15,7 @@ from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import published_entries
 from findings.publishing.exports.identifiers import advisory_url
 from findings.publishing.exports.selection import ExportSelection
-from findings.publishing.publications import CHANGED, public_project, unembargoed
+from findings.publishing.publication_queries import CHANGED, public_project, unembargoed
 from findings.vocabulary import FindingState
 from reviewapp.absolute_urls import absolute_url
 from reviewapp.exporting import FORMATS
