@@ -178,9 +178,8 @@ class Rescan:
         assert source
         trees = {id(each.tree): each.tree or {} for each in missing}
         heights = heights_of(each.identity.sink for each in missing if each.identity.sink)
-        present_texts: dict[int, set[str]] = {
-            key: set() for key in trees
-        }  # Equal text in an unchanged file is other code.
+        # Equal text in an unchanged file is other code.
+        present_texts: dict[int, set[str]] = {key: set() for key in trees}
         incomplete = set()
         for path in paths:
             digest = source.sha256(path)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from findings.db.bulk import run_sql
-from findings.db.undone_sql import EVENTS_NOT_UNDONE
+from findings.ledger.undone import EVENTS_NOT_UNDONE
 from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import LocationHashes
 from verifier.report import Lines

@@ -12,7 +12,7 @@ from pathlib import Path
 from django.utils import timezone
 
 from findings.db.bulk import SqlRow, run_named_sql
-from findings.db.undone_sql import EVENTS_NOT_UNDONE
+from findings.ledger.undone import EVENTS_NOT_UNDONE
 from findings.models.findings import PLACES_PER_SEVERITY, severity_at
 from verifier.vocabulary import Severity
 

@@ -32,9 +32,8 @@ def migrate() -> None:
 
 
 def _needs_migration() -> bool:
-    if (
-        set(schema.applied_migrations()) == schema.shipped_migrations()
-    ):  # The usual case, in which no migration need be loaded.
+    # The usual case, in which no migration need be loaded.
+    if set(schema.applied_migrations()) == schema.shipped_migrations():
         return False
     executor = MigrationExecutor(connection)
     if names := schema.unknown_migrations(sorted(executor.loader.applied_migrations), executor.loader):

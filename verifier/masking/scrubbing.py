@@ -59,9 +59,8 @@ class RunScrubber:
     def discovery(self, discovery: Discovery) -> Discovery:
         discovery_id, component = discovery.id, discovery.component
         title, claim = discovery.title, "" if discovery.claim == discovery.title else discovery.claim
-        if (
-            self._run_wide or discovery_id in self._secrets_by_discovery
-        ):  # Else `_collect_secrets` has found that both are clean.
+        # Else `_collect_secrets` has found that both are clean.
+        if self._run_wide or discovery_id in self._secrets_by_discovery:
             title, claim = self._redact(title, discovery_id), self._redact(claim, discovery_id)
         if len(title) > limits.TITLE_CHARACTERS and not claim:
             claim = title

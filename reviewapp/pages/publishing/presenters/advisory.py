@@ -16,9 +16,8 @@ class AdvisoryContext(TypedDict):
     notices: list[sentences.AdvisoryNotice]
     confirmation: str
     facts: sentences.LabelledValues
-    exhibits: list[
-        tuple[StoredExhibit, list[CodeLine], str]
-    ]  # Each with its lines, and a sentence on how it was checked.
+    # Each with its lines, and a sentence on how it was checked.
+    exhibits: list[tuple[StoredExhibit, list[CodeLine], str]]
     results: list[sentences.LabelledValues]
     verdict: str
     not_checked: list[str]

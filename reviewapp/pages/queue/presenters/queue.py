@@ -24,12 +24,8 @@ from reviewapp.pages.queue.presenters.rows import row_html
 from reviewapp.pages.triage.presenters.finding_page import GATE_DESCRIPTIONS
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
 
-_PERMANENT_TABS = (
-    FindingState.OPEN,
-    FindingState.PROMOTED,
-    FindingState.REJECTED,
-    FindingState.PUBLISHED,
-)  # Shown even when empty.
+# Shown even when empty.
+_PERMANENT_TABS = (FindingState.OPEN, FindingState.PROMOTED, FindingState.REJECTED, FindingState.PUBLISHED)
 _PRESENCE_OPTIONS = [
     option
     for presence in Presence

@@ -30,7 +30,7 @@ _SERIES = {
 
 
 def filter_answers(marks: Sequence[MarkedAnswer], show: str) -> list[MarkedAnswer]:
-    """`show` is a result, a reach, a gate or a name in `_TESTS`; several are joined by dots."""
+    """`show` is a result, a reach, a gate or a name in `_FILTERS`; several are joined by dots."""
     return [each for each in marks if all(_matches_filter(each, name) for name in show.split("."))]
 
 

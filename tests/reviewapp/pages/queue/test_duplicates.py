@@ -8,7 +8,7 @@ from tests.support.queues import file, hosts, listed, muting, note
 
 def press(client, page, words, nth=0):
     forms = [form for form in re.findall(r"<form.*?</form>", unwrapped(page)) if f">{words}</button>" in form]
-    address = re.search(r'<form[^>]* action="([^"]*)"', forms[nth])
+    address = re.search(r'<form[^>]*\saction="([^"]*)"', forms[nth])
     fields = dict(re.findall(r'name="(\w+)" value="([^"]*)"', forms[nth]))
     return client.post(address[1] if address else page.request["PATH_INFO"], fields, follow=True)
 
