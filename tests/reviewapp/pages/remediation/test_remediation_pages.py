@@ -36,7 +36,7 @@ def test_the_page_shows_what_is_late_due_and_accepted_with_ages_in_few_queries(w
     workshop.tick()
     client = signed_in("owner")
     board = client.get(BOARD).context["board"]
-    assert [(each.shelf, each.total, len(each.clocks), each.more) for each in board.sections] == [
+    assert [(each.due_status, each.total, len(each.clocks), each.more) for each in board.sections] == [
         ("late", 12, 10, "?show=late"),
         ("due", 1, 1, ""),
         ("accepted", 1, 1, ""),
