@@ -16,7 +16,14 @@ class Forbidden(Refused):
     """A member lacks the right."""
 
 
-class StaleVersion(Refused):
+class ChangedMeanwhile(Refused):
+    """What a form edits or answers changed after the person opened it."""
+
+    def __init__(self, message: str = "This changed while you were looking at it, so nothing was saved.") -> None:
+        super().__init__(message)
+
+
+class StaleVersion(ChangedMeanwhile):
     """The finding changed after the person last saw it."""
 
     def __init__(self, seen: int) -> None:

@@ -7,6 +7,7 @@ from findings.db.locks import LockKind, advisory_lock
 from findings.importing.facets import apply_pending_facets
 from findings.jobs import dispatch, runner
 from findings.models import PendingFacets
+from findings.models.responses import delete_old_responses
 from findings.remediation import tick as ticking
 from findings.source import uploads
 
@@ -41,3 +42,8 @@ def send_notices() -> None:
 @shared_task
 def expire_uploads() -> None:
     uploads.expire_sources()
+
+
+@shared_task
+def expire_responses() -> None:
+    delete_old_responses()

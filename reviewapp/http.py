@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django_htmx.middleware import HtmxDetails
 
-from findings.errors import Forbidden, NotFound, StaleVersion
+from findings.errors import ChangedMeanwhile, Forbidden, NotFound
 from findings.source.uploads import TooManyUploads, UploadTooLarge
 from verifier.errors import BadInput
 
@@ -17,7 +17,7 @@ class SignedInRequest(HttpRequest):
 
 
 def http_status(error: BadInput) -> int:
-    statuses = {NotFound: 404, Forbidden: 403, StaleVersion: 409, UploadTooLarge: 413, TooManyUploads: 429}
+    statuses = {NotFound: 404, Forbidden: 403, ChangedMeanwhile: 409, UploadTooLarge: 413, TooManyUploads: 429}
     return next((status for kind, status in statuses.items() if isinstance(error, kind)), 400)
 
 

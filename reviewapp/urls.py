@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("reviewapp.pages.publishing.views.advisories")),
     path("", include("reviewapp.pages.scorecard.views.answer_keys")),
     path("", include("reviewapp.pages.publishing.views.approvals")),
+    path("", include("reviewapp.pages.publishing.views.disclosure")),
     path("", include("reviewapp.pages.triage.views.bulk")),
     path("", include("reviewapp.pages.remediation.views.clock")),
     path("", include("reviewapp.pages.publishing.views.corrections")),

@@ -14,6 +14,7 @@ from verifier.vocabulary import UnknownType
 
 _FIELDS_SET_BY_RUNS = ["run", "assertion", "path", "component", "severity", "hints", "missing_preconditions", "lapsed"]
 _UNTOUCHED_TEST = Q(assignee=None, probes_digest="", tested_at=None)
+_REWORDABLE = Q(state=UnknownState.OPEN, probes_digest="", tested_at=None)
 # No run closes what a person is testing or waiting for, or has handed to another system's owner.
 _BEING_WORKED_ON = (
     (Q(type=UnknownType.NEEDS_RUNTIME_TEST) & ~_UNTOUCHED_TEST) | Q(finding__state=FindingState.WAITING) | ~Q(system="")
@@ -52,17 +53,29 @@ def store_unknowns(
 
 
 def _keys(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str, int]) -> list[str]:
-    """Several of one file are numbered. Each that is worded as before keeps its number, and so its answer."""
+    """Several of one file are numbered. Each that is worded as before keeps its number, and so its answer.
+
+    One in other words takes over only an open unknown that has no probes or results. Otherwise it is a new question.
+    """
     identities = [
         digest_of((run.tool, run.scope, each.type, finding_ids.get(each.discovery) or each.path or each.assertion))
         for each in unknowns
     ]
-    known = defaultdict[tuple[str, str], list[str]](list)
-    for key, assertion in _of_tool_and_scope(run).order_by("-id").values_list("key", "assertion"):
-        known[key.partition("-")[0], assertion].append(key)
-    worded = [known[identity, each.assertion] for identity, each in zip(identities, unknowns, strict=True)]
+    known = defaultdict[tuple[str, ...], list[str]](list)
+    taken = set()
+    stored = _of_tool_and_scope(run).annotate(rewordable=_REWORDABLE).order_by("-id")
+    for key, assertion, preconditions, rewordable in stored.values_list(
+        "key", "assertion", "missing_preconditions", "rewordable"
+    ):
+        known[key.partition("-")[0], assertion, *preconditions].append(key)
+        if not rewordable:
+            taken.add(key)
+    worded = [
+        known[identity, each.assertion, *each.missing_preconditions]
+        for identity, each in zip(identities, unknowns, strict=True)
+    ]
     kept = [keys.pop() if keys else "" for keys in worded]
-    taken = set(kept)
+    taken.update(kept)
 
     def free(identity: str) -> Iterator[str]:
         return (key for number in count(1) if (key := f"{identity}-{number}") not in taken)

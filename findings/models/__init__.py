@@ -1,6 +1,17 @@
 """The tables. No rule lives here: each feature's actions, and `findings.importing`, write them."""
 
-from findings.models import advisories, mutes, outbox, purges, remediation, reviews, runtime, scorecard, tokens
+from findings.models import (
+    advisories,
+    mutes,
+    outbox,
+    purges,
+    remediation,
+    responses,
+    reviews,
+    runtime,
+    scorecard,
+    tokens,
+)
 from findings.models.claims import Anchoring, Discovery, Excerpt, Rule, Verification
 from findings.models.events import Event
 from findings.models.findings import Finding, PendingFacets, Track
@@ -39,6 +50,7 @@ __all__ = [
     "outbox",
     "purges",
     "remediation",
+    "responses",
     "reviews",
     "runtime",
     "scorecard",

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Case, Q, When
 from django.utils import timezone
 
+from findings.db.bulk import digest_of
 from findings.models.constraints import append_only, one_of
 from findings.models.findings import Finding
 from findings.models.projects import Project
@@ -70,6 +71,11 @@ class Unknown(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state == UnknownState.OPEN
+
+    @property
+    def question_digest(self) -> str:
+        """Changes when it is retyped or reworded, so that an answer goes only to the question that was read."""
+        return digest_of((self.type, self.assertion, self.missing_preconditions, self.system))
 
     @property
     def name(self) -> str:

@@ -11,6 +11,7 @@ from verifier.errors import BadInput
 from verifier.review import Options, PassKind, ReviewResult, Root
 from verifier.review.bundling import Bundler
 from verifier.review.inventory import SourceInventory
+from verifier.review.question_records import QuestionOutcome
 from verifier.sources import Source
 from verifier.vocabulary import Severity, UnknownType
 
@@ -87,7 +88,7 @@ def record_rerun_answers(ids: Sequence[int], run: Run, done: ReviewResult) -> No
                 append_event(
                     NewEvent(finding_id=unknown.finding_id, action=Action.UNKNOWN, run_id=run.pk, summary=summary)
                 )
-            elif not unknown.raised_by_id:
+            elif not unknown.raised_by_id and record.outcome is not QuestionOutcome.NEEDS_CONTEXT:
                 unanswered = Unknown.objects.filter(pk=unknown.pk).exclude(state=UnknownState.ANSWERED)
                 unanswered.update(state=UnknownState.SUPERSEDED, answer=f"Run {run.pk} {summary}")
 

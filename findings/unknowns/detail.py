@@ -13,6 +13,8 @@ from findings.triage.disputes import ResolverEligibility, eligibility_to_resolve
 from findings.unknowns.event_data import DisputeEndData, ProbeDisputeData
 from findings.vocabulary import Action, FindingState, MemberRole, RunOrigin, UnknownAction, UnknownState
 
+_MAX_EARLIER_ANSWERS = 5
+
 
 def access_unknown(user: User, unknown_id: int, *, lock: bool = False) -> tuple[ProjectAccess, Unknown]:
     unknowns = Unknown.objects.filter(pk=min(unknown_id, LARGEST_ID)).annotate(role=role_subquery(user, "project"))
@@ -62,6 +64,16 @@ class UnknownDetail:
             and event.pk not in ended
             and ProbeDisputeData.of(event).digest == self.unknown.probes_digest
         ]
+
+    @cached_property
+    def earlier_answers(self) -> list[Unknown]:
+        """Answered questions about the same finding or file. They are hints, and settle nothing here."""
+        unknown = self.unknown
+        if not unknown.is_open or not (unknown.finding_id or unknown.path):
+            return []
+        same = {"finding": unknown.finding_id} if unknown.finding_id else {"finding": None, "path": unknown.path}
+        answered = Unknown.objects.filter(project=unknown.project_id, state=UnknownState.ANSWERED, pk__lt=unknown.pk)
+        return list(answered.filter(**same).order_by("-id")[:_MAX_EARLIER_ANSWERS])
 
     @property
     def published(self) -> bool:

@@ -10,7 +10,7 @@ from django.db import transaction
 from msgspec import to_builtins
 
 from findings.access import access_finding
-from findings.errors import Forbidden, Refused
+from findings.errors import ChangedMeanwhile, Forbidden, Refused
 from findings.evidence.case import FindingCase
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import EventData, UnknownNoteData
@@ -126,3 +126,14 @@ def locked_unknown(unknown_id: int, *, by: User, needed: MemberRole) -> Iterator
         if unknown.finding_id:
             locked.case = FindingCase(access_finding(by, unknown.finding_id, lock=True)[1])
         yield locked
+
+
+@contextmanager
+def same_question(unknown_id: int, *, by: User, shown: str) -> Iterator[None]:
+    """Holds the unknown's lock around a step that depends on its question. `shown` is the digest that the form had."""
+    with transaction.atomic():
+        if (unknown := access_unknown(by, unknown_id, lock=True)[1]).question_digest != shown:
+            raise ChangedMeanwhile(
+                f"{unknown.name.capitalize()} was reworded or retyped after you read it, so nothing was stored."
+            )
+        yield

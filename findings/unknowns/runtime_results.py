@@ -9,8 +9,10 @@ from msgspec import Struct
 from findings.evidence.case import FindingCase
 from findings.models import Unknown
 from findings.models.runtime import RuntimeResult
+from findings.vocabulary import UnknownState
 from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 
+_CONCLUSIVE = (ProbeVerdict.REPRODUCED, ProbeVerdict.CONTROL_HELD)
 NO_PROBES = "No probes were fixed beforehand."
 SET_ASIDE = "A dispute of its probes was upheld, so it neither confirms nor clears the claim."
 _DISPUTED = "One of its probes is disputed."
@@ -44,7 +46,7 @@ class ResultNote(Struct, frozen=True, kw_only=True):
 
 
 class RuntimeRecord(Struct, frozen=True):
-    open: bool = False
+    open: bool = False  # A test is open, or ended with no conclusive result.
     control_held: bool = False
     confirmed: bool = False  # Only a reproduced test lifts "unconfirmed".
     results: tuple[ResultNote, ...] = ()
@@ -56,11 +58,19 @@ def runtime_record(case: FindingCase) -> RuntimeRecord:
     notes = [note_of(result, test, case) for test in case.unknowns for result in results_of(test)]
     outcomes = {note.outcome for note in notes if note.counts}
     return RuntimeRecord(
-        open=any(unknown.is_test for unknown in case.open_unknowns),
+        open=any(_lacks_a_result(unknown) for unknown in case.unknowns if unknown.is_test),
         control_held=ProbeVerdict.CONTROL_HELD in outcomes,
         confirmed=ProbeVerdict.REPRODUCED in outcomes,
         results=tuple(sorted(notes, key=lambda note: note.at)),
     )
+
+
+def _lacks_a_result(test: Unknown) -> bool:
+    """An inconclusive or an argued result ends the tester's work, and shows neither the flaw nor a control."""
+    if test.state != UnknownState.ANSWERED:
+        return test.is_open
+    notes = (note_of(result, test) for result in results_of(test))
+    return not any(note.counts and note.outcome in _CONCLUSIVE for note in notes)
 
 
 def load_results(unknowns: Sequence[Unknown]) -> None:

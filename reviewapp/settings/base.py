@@ -58,9 +58,10 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "reviewapp.middleware.SignInRequiredMiddleware",
-    "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "reviewapp.middleware.PageMiddleware",
+    "reviewapp.idempotency.middleware.IdempotencyMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",  # After it, so that a repeated post gets its message too.
     "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -93,7 +94,11 @@ TEMPLATES = [
                 "command_line": "reviewapp.pages.site.tags.command_line",
                 "navigation": "reviewapp.pages.site.tags.navigation",
             },
-            "builtins": ["django.templatetags.static", "reviewapp.pages.components.filters"],
+            "builtins": [
+                "django.templatetags.static",
+                "reviewapp.pages.components.filters",
+                "reviewapp.idempotency.fingerprint",
+            ],
         },
     }
 ]

@@ -13,6 +13,9 @@ const currentRow = () => document.getElementById(`row-${currentId}`);
 // While the pane is changing, keys wait here: they must not act on the finding that is leaving.
 let busy = false;
 let waitingKeys = [];
+// After a key that this page does not offer, the words typed for its form must not run as commands.
+const TYPING_PAUSE = 1000;
+let ignoringUntil = 0;
 
 function markCurrent(id) {
   currentId = id;
@@ -40,8 +43,14 @@ function move(step, skipDecided = false) {
   const ahead = step > 0 ? all.slice(index + 1) : all.slice(0, Math.max(index, 0)).reverse();
   if (step > 0 && ahead.length < 10 && $("#more")) htmx.trigger($("#more"), "wanted");
   const next = ahead.find((row) => !(skipDecided && row.classList.contains("left")));
+  if (next && !skipDecided) leaveLastDecision();
   if (next) show(next.id.slice(4));
   return Boolean(next);
+}
+
+// Once the person has moved to a finding themselves, `u` means that one, and no longer the one in the toast.
+function leaveLastDecision() {
+  $$("[data-undo]").forEach((button) => (button.removeAttribute("data-undo"), $("kbd", button)?.remove()));
 }
 
 function focusForm(form) {
@@ -54,6 +63,8 @@ function paneSettled() {
   if (shown) markCurrent(shown.dataset.finding);
   const box = shown && currentRow() && $("input", currentRow());
   if (box) box.value = `${shown.dataset.finding}:${shown.dataset.version}`;
+  // The browser closed it as it came in, since the form that it replaces was still open.
+  $$("[data-refused]", pane).forEach((details) => (details.open = true));
   const refused = $(".decide > [open] textarea, .decide > [open] button", pane);
   if (!refused && (!document.activeElement.closest(".filters, .bulk") || document.activeElement.type === "checkbox")) {
     $(".reading", pane)?.focus({ preventScroll: true });
@@ -62,17 +73,36 @@ function paneSettled() {
   busy = false;
   const keys = waitingKeys.splice(0);
   if (shown && !$("[role=alert]", pane)) keys.forEach(replay);
+  else if (keys.length) ignoringUntil = Date.now() + TYPING_PAUSE;
 }
 
-// Words typed ahead reach their form. Enter is not replayed: nobody decides on a finding that they have not seen.
+// Keys typed ahead do what they would have done had the pane been there.
 function replay(key) {
-  if (busy) return waitingKeys.push(key);
-  if (handleKey(key, document.activeElement)) return;
   const field = document.activeElement;
-  if (field.matches("textarea, input:not([type=radio], [type=checkbox])")) field.value += key;
+  if (busy) return waitingKeys.push(key);
+  if (key === "Escape") return closeForms();
+  if (key === "Enter") return submitFrom(field);
+  if (key !== "Backspace" && handleKey(key, field)) return;
+  const typedIn = document.activeElement;
+  if (!typedIn.matches("textarea, input:not([type=radio], [type=checkbox])")) return;
+  typedIn.value = key === "Backspace" ? typedIn.value.slice(0, -1) : typedIn.value + key;
+  typedIn.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+function submitFrom(field) {
+  const form = field.closest(".decide form, form[data-key]");
+  const button = form && $("button.primary", form);
+  if (button && !button.disabled) form.requestSubmit(button);
+}
+
+function closeForms() {
+  ignoringUntil = 0;
+  $$(".decide > details[open], .menu[open]").forEach((details) => (details.open = false));
+  $(".reading")?.focus({ preventScroll: true });
 }
 
 function handleKey(key, target) {
+  if (Date.now() < ignoringUntil) return (ignoringUntil = Date.now() + TYPING_PAUSE), true;
   const choices = target.closest(".choices");
   if (choices) {
     const choice = /^[1-9]$/.test(key) && $$("input", choices)[key - 1];
@@ -85,28 +115,30 @@ function handleKey(key, target) {
   if (key === "/" && $("#search")) return $("#search").select(), $("#search").focus(), true;
   if ((key === "j" || key === "k") && pane) return move(key === "j" ? 1 : -1), true;
   if (key === "x" && currentRow()) return $("input", currentRow())?.click(), true;
-  if (key === "u" && $("[data-undo]")) return $("[data-undo]").click(), true;
+  const undo = key === "u" && ($("[data-undo]") ?? $(".decide > .undo button"));
+  if (undo) return undo.click(), true;
   const bound = $$("[data-key]").find((element) => element.dataset.key === key);
   if (bound?.matches("summary")) {
     bound.parentElement.open = true;
     focusForm($("form", bound.parentElement));
   } else if (bound?.matches("form")) focusForm(bound);
-  else bound?.click();
+  else if (bound) bound.click();
+  else if (/[a-z]/.test(key) && $(".case")) ignoringUntil = Date.now() + TYPING_PAUSE;
   return Boolean(bound);
 }
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.isComposing || $("dialog[open]")) return;
-  if (key === "Escape") {
-    $$(".decide > details[open], .menu[open]").forEach((details) => (details.open = false));
-    return $(".reading")?.focus({ preventScroll: true });
+  if (busy && waitingKeys.length && ["Enter", "Backspace", "Escape"].includes(key)) {
+    event.preventDefault();
+    return waitingKeys.push(key);
   }
+  if (key === "Escape") return closeForms();
   const deciding = target.closest(".decide form, form[data-key]");
   if (key === "Enter" && deciding && target.matches("textarea, select, input") && !event.shiftKey) {
     event.preventDefault();
-    const button = $("button.primary", deciding);
-    return busy || button.disabled || deciding.requestSubmit(button);
+    return busy || submitFrom(target);
   }
   if (key.length !== 1 || event.ctrlKey || event.metaKey || event.altKey) return;
   const moving = "jk".includes(key) && !waitingKeys.length && !deciding;
@@ -147,9 +179,11 @@ document.addEventListener("decided", ({ detail }) => {
 
 document.addEventListener("click", (event) => {
   const { target } = event;
+  if (event.isTrusted) ignoringUntil = 0;
   const link = target.closest("#rows li[id^=row-] a");
   if (link && sideBySide() && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
+    leaveLastDecision();
     show(link.parentElement.id.slice(4));
   }
   const summary = target.closest(".decide > details > summary");

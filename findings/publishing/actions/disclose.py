@@ -1,4 +1,4 @@
-"""A disclosure's dates and its embargo. They decide nothing about the finding, so they need no version."""
+"""A disclosure's dates and its embargo. They decide nothing about the finding, so they make no new version of it."""
 
 import re
 from datetime import date, timedelta

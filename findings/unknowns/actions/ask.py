@@ -8,6 +8,7 @@ from findings.models import Event
 from findings.triage.locked_finding import deciding
 from findings.unknowns.actions.raise_unknown import hint_list, new_unknown
 from findings.unknowns.locked_unknown import LockedUnknown
+from findings.user_text import clean_user_text
 from findings.vocabulary import Action, UnknownAction
 from verifier.vocabulary import UnknownType
 
@@ -21,12 +22,14 @@ def ask(
     reason: str = "",
     hints: Sequence[str] = (),
 ) -> Event:
-    """The finding waits for a test or for context. If it has an open test already, it waits for that one."""
+    """The finding waits for a test or for context. With no new assertion, it waits for a test that is open."""
     with deciding(finding_id, Action.ASK, by=by, version=version) as case:
         if kind is UnknownType.OUTSIDE_BOUNDARY:
             raise Refused("Ask for a test or for context. For another system, raise an unknown.")
         testing = kind is UnknownType.NEEDS_RUNTIME_TEST
-        test = next((each for each in case.open_unknowns if each.is_test), None) if testing else None
+        asserted = clean_user_text(reason)
+        same = (each for each in case.open_unknowns if each.is_test and asserted in ("", each.assertion))
+        test = next(same, None) if testing else None
         if test:
             locked = LockedUnknown(case.access, test)
             locked.record(UnknownAction.AWAIT, f"made finding #{finding_id} wait for {locked.name}", reason)

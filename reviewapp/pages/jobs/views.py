@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
@@ -15,6 +16,7 @@ from reviewapp.http import SignedInRequest
 
 
 def _route(verb: str, action: Callable[[ProjectAccess, Job], None]) -> URLPattern:
+    @transaction.non_atomic_requests  # Cancelling holds the job's lock until after its commit.
     @require_POST
     def view(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
         access = access_project(request.user, slug, MemberRole.REVIEWER)

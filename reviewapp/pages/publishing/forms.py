@@ -7,6 +7,7 @@ from findings.publishing.actions.correct import correct
 from findings.publishing.actions.retract import retract
 from findings.publishing.advisory_text import LABELS, AdvisoryText
 from findings.vocabulary import Action, CorrectionKind, FindingState
+from reviewapp.pages.components.editing import EditForm
 from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, date_input, text_field, textarea_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
@@ -49,11 +50,11 @@ class ApproveForm(forms.Form):
     embargo_until = _date_field("Embargo")
 
 
-class EmbargoForm(forms.Form):
+class EmbargoForm(EditForm):
     until = _date_field("Hold it back until", "It may be public from the start of that day, in UTC.")
 
 
-class DisclosureForm(forms.Form):
+class DisclosureForm(EditForm):
     sent_on = _date_field("Sent to the vendor")
     acknowledged_on = _date_field("Acknowledged")
     fixed_on = _date_field("Fixed")

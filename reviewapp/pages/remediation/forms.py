@@ -3,6 +3,7 @@ import re
 from django import forms
 
 from findings.models.remediation import IssueTracker
+from reviewapp.pages.components.editing import EditForm
 from reviewapp.pages.components.fields import date_input, textarea_field
 from verifier import limits
 
@@ -55,7 +56,7 @@ class RestartClockForm(forms.Form):
     reason = textarea_field(2, label="Reason")
 
 
-class DeadlinePolicyForm(forms.Form):
+class DeadlinePolicyForm(EditForm):
     critical = _days_field("Critical")
     high = _days_field("High")
     medium = _days_field("Medium")

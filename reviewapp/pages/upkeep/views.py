@@ -1,6 +1,7 @@
 """The pages on which an owner purges leaked text or the whole project."""
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -15,6 +16,7 @@ from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, whole_number
 
 
+@transaction.non_atomic_requests  # It holds the import lock until after its commit.
 def purge_excerpt_page(request: SignedInRequest, slug: str, digest: str) -> HttpResponse:
     """Three steps: pick the text, see where it occurs, and purge it."""
     access = access_project(request.user, slug, MemberRole.OWNER)
@@ -34,6 +36,7 @@ def purge_excerpt_page(request: SignedInRequest, slug: str, digest: str) -> Http
     return render(request, "upkeep/purge_excerpt.html", form)
 
 
+@transaction.non_atomic_requests  # It builds indexes concurrently.
 def purge_project_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
     posted, refusal = {name: request.POST.get(name, "") for name in ("slug", "reason")}, ""

@@ -115,10 +115,10 @@ def test_nobody_edits_a_frozen_probe_or_a_result(desk):
     ("seen", "outcome", "blocking"),
     [
         (("reproduced", "reproduced", "control_held"), "reproduced", set()),
-        (("reproduced", "reproduced", "reproduced"), "inconclusive", set()),
+        (("reproduced", "reproduced", "reproduced"), "inconclusive", {"test_open"}),
         (("control_held", "reproduced", "control_held"), "control_held", {"control_held"}),
-        (("control_held", "control_held", "control_held"), "inconclusive", set()),
-        (("inconclusive", "reproduced", "control_held"), "inconclusive", set()),
+        (("control_held", "control_held", "control_held"), "inconclusive", {"test_open"}),
+        (("inconclusive", "reproduced", "control_held"), "inconclusive", {"test_open"}),
     ],
 )
 def test_the_outcome_follows_from_the_probes_and_only_reproduced_confirms(desk, seen, outcome, blocking):

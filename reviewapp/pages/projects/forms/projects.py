@@ -1,6 +1,7 @@
 from django import forms
 
 from findings.vocabulary import MemberRole
+from reviewapp.pages.components.editing import EditForm
 from reviewapp.pages.components.fields import EnumField
 
 
@@ -14,7 +15,7 @@ class NewProjectForm(forms.Form):
     )
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm):
     name = forms.CharField(max_length=200)
     main_branch = forms.CharField(
         max_length=200,

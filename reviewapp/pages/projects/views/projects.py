@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from django.contrib import messages
+from django.db import transaction
 from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -10,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from findings.access import ProjectAccess, access_project, project_members
 from findings.errors import Refused
+from findings.models import Project
 from findings.projects.actions import one_time_links, projects
 from findings.projects.actions.members import set_role
 from findings.vocabulary import MemberRole
@@ -46,7 +48,7 @@ def render_settings(
     project = access.project
     context = {
         "access": access,
-        "form": form or SettingsForm(initial=model_to_dict(project)),
+        "form": form or SettingsForm(current=model_to_dict(project)),
         "refusal": refusal,
         "link": link,
         "members": project_members(project),
@@ -61,11 +63,17 @@ def settings_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
     if request.method != "POST":
         return render_settings(request, access)
-    if not (form := SettingsForm(request.POST)).is_valid():
-        return render_settings(request, access, 400, form=form)
-    projects.change_settings(access, **form.cleaned_data)
-    messages.success(request, "The settings are saved.")
-    return redirect("settings", slug)
+
+    def save() -> str:
+        projects.change_settings(access, **form.cleaned_data)
+        return "The settings are saved."
+
+    with transaction.atomic():
+        locked = Project.objects.select_for_update(no_key=True).get(pk=access.project.pk)
+        form = SettingsForm(request.POST, current=model_to_dict(locked))
+        if form.submit(request, save):
+            return redirect("settings", slug)
+    return render_settings(request, access, form.status, form=form)
 
 
 def owner_settings_view(

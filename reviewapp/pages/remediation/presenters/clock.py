@@ -18,6 +18,7 @@ from findings.remediation.sync_clocks import ACTIVE_STATUSES
 from findings.remediation.ticket_links import new_issue_link
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
+from reviewapp.pages.components.editing import add_overwrites
 from reviewapp.pages.remediation.forms import AcceptRiskForm, FixPlanForm, RecordFixForm, RestartClockForm
 from verifier.vocabulary import Severity
 
@@ -32,7 +33,12 @@ _HISTORY_ACTIONS = (Action.REMEDIATION, Action.GONE, Action.BACK, Action.PROMOTE
 
 class ClockPage:
     def __init__(
-        self, case: FindingCase, access: ProjectAccess, refused: dict[str, Form], proposal_id: int = 0
+        self,
+        case: FindingCase,
+        access: ProjectAccess,
+        refused: dict[str, Form],
+        proposal_id: int = 0,
+        stale: bool = False,
     ) -> None:
         """`refused` holds the form that was just sent, by its name. `proposal_id` fills in the plan."""
         clocks = Clock.objects.select_related("owner", "accepted_by", "fixed_by", "project__terms")
@@ -40,6 +46,7 @@ class ClockPage:
             raise NotFound("This finding has no clock. It gets one when it is promoted, if remediation is switched on.")
         clock.finding = case.finding
         self.clock, self._case, self._access, self._refused = clock, case, access, refused
+        self._stale = stale
         self.terms: Terms = getattr(clock.project, "terms", None) or Terms()
         self.kev_due = (cve := cve_of(case.finding)) and access.project.exploited.filter(cve=cve).first()
         self.chosen_proposal = next((each for each in self.proposals if each.pk == proposal_id), None)
@@ -90,6 +97,8 @@ class ClockPage:
         }
         forms = {name: FORMS[name](initial=self._initial()) for name in FORMS if offered[name]} | self._refused
         for name, form in forms.items():
+            if name in self._refused and self._stale:
+                add_overwrites(form, self._stored())
             form.auto_id = f"{name}_%s"
             if not is_dependency(self._case.finding) and "fix_version" in form.fields:
                 form.fields["fix_version"].help_text = "Optional: the release that holds the fix."
@@ -101,13 +110,18 @@ class ClockPage:
         people = [*project_members(self._access.project, MemberRole.TESTER), self._access.user, self.clock.owner]
         return sorted({person.username for person in people if person})
 
-    def _initial(self) -> dict[str, str | date | None]:
-        clock, chosen_proposal = self.clock, self.chosen_proposal
-        initial: dict[str, str | date | None] = {
+    def _stored(self) -> dict[str, str | date | None]:
+        clock = self.clock
+        return {
             "owner": clock.owner.username if clock.owner else None,
             "ticket": clock.ticket,
             "due_on": clock.chosen_due_on,
+            "fix": clock.fix,
+            "fix_version": clock.fix_version,
         }
+
+    def _initial(self) -> dict[str, str | date | None]:
+        clock, chosen_proposal, initial = self.clock, self.chosen_proposal, self._stored()
         if chosen_proposal and chosen_proposal.due_on and clock.status == ClockStatus.RUNNING:
             earlier = clock.due_on is None or chosen_proposal.due_on < clock.due_on
             initial["due_on"] = chosen_proposal.due_on if earlier else clock.chosen_due_on

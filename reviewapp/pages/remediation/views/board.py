@@ -1,6 +1,7 @@
 """The remediation board, and the project's deadline policy."""
 
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Count, Max
 from django.forms import model_to_dict
 from django.http import HttpResponse
@@ -10,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from findings import outbox
 from findings.access import ProjectAccess, access_project
+from findings.db.locks import LockKind, advisory_lock
 from findings.models.outbox import DeliveryState
 from findings.remediation.actions.deadline_policy import load_kev, set_terms, switch_remediation
 from findings.remediation.finding_facts import terms_of
@@ -28,17 +30,24 @@ def board(request: SignedInRequest, slug: str) -> HttpResponse:
     return render(request, "remediation/board.html", {"access": access, "board": RemediationBoard(access, request.GET)})
 
 
+@transaction.non_atomic_requests  # The clocks follow in batches.
 def deadline_policy(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
     if request.method != "POST":
         return _render_deadline_policy(request, access)
-    if not (form := DeadlinePolicyForm(request.POST)).is_valid():
-        return _render_deadline_policy(request, access, 400, form=form)
-    set_terms(access, **form.cleaned_data)
-    messages.success(request, "The terms are saved, and hold for the clocks that already run.")
-    return redirect("remediation-terms", slug)
+
+    def save() -> str:
+        set_terms(access, **form.cleaned_data)
+        return "The terms are saved, and hold for the clocks that already run."
+
+    with advisory_lock(LockKind.SETTINGS, access.project.pk):
+        form = DeadlinePolicyForm(request.POST, current=model_to_dict(terms_of(access.project)))
+        if form.submit(request, save):
+            return redirect("remediation-terms", slug)
+    return _render_deadline_policy(request, access, form.status, form=form)
 
 
+@transaction.non_atomic_requests  # The clocks follow in batches.
 @require_POST
 def upload_kev(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
@@ -67,7 +76,7 @@ def _render_deadline_policy(
         "access": access,
         "terms": policy,
         "refusal": refusal,
-        "form": form or DeadlinePolicyForm(initial=model_to_dict(policy)),
+        "form": form or DeadlinePolicyForm(current=model_to_dict(policy)),
         "has_mail": outbox.has_mail(),
         "has_webhook": outbox.has_webhook(),
         "undelivered": failing.annotate(number=Count("id"), latest=Max("created_at")).order_by("-latest")[:5],
@@ -84,5 +93,9 @@ urlpatterns = [
     path("p/<slug:slug>/remediation/", board, name="remediation"),
     path("p/<slug:slug>/remediation/terms/", deadline_policy, name="remediation-terms"),
     path("p/<slug:slug>/remediation/kev/", upload_kev, name="remediation-kev"),
-    path("p/<slug:slug>/settings/remediation/", owner_settings_view(_switch_remediation), name="switch-remediation"),
+    path(
+        "p/<slug:slug>/settings/remediation/",
+        transaction.non_atomic_requests(owner_settings_view(_switch_remediation)),
+        name="switch-remediation",
+    ),
 ]

@@ -24,6 +24,4 @@ def server_error(request: HttpRequest) -> HttpResponse:
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     message = "The form is out of date, or came from another site. Load the page again and send it once more."
     template = "components/alert.html" if request.headers.get("HX-Request") else "site/refused.html"
-    return render(
-        request, template, {"message": message, "status": 403, "posted": request.POST.get("reason")}, status=403
-    )
+    return render(request, template, {"message": message, "status": 403}, status=403)

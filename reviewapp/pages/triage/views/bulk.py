@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple, NotRequired, TypedDict
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -54,6 +55,7 @@ class RefusalsContext(TypedDict):
     refusals: list[tuple[str, list[tuple[int, QueueRow | None]]]]  # Each reason, with its findings' ids and rows.
 
 
+@transaction.non_atomic_requests  # Each finding commits alone, so that none stays locked for the others.
 @require_POST
 def bulk(request: SignedInRequest, slug: str = "") -> HttpResponse:
     access = access_project(request.user, slug) if slug else None

@@ -1,13 +1,16 @@
 """One form for each step on an unknown, and the filters of their list. The single and the bulk route share them."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import ClassVar
 
 from django import forms
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.http import QueryDict
 from django.utils.http import urlencode
 
+from findings.errors import Refused
 from findings.models.unknowns import UnknownEvent
 from findings.unknowns.actions.answer_finding import answer
 from findings.unknowns.actions.answer_unknown import answer_unknown
@@ -16,7 +19,9 @@ from findings.unknowns.actions.assign import assign_unknown
 from findings.unknowns.actions.change_type import retype_unknown
 from findings.unknowns.actions.dispute_probe import dispute_probe, resolve_dispute, withdraw_dispute
 from findings.unknowns.actions.reopen import reopen_unknown
+from findings.unknowns.detail import access_unknown
 from findings.unknowns.listing import CLOSED, UnknownFilter
+from findings.unknowns.locked_unknown import same_question
 from findings.vocabulary import Action, BoardStage, MemberRole, UnknownAction
 from reviewapp.pages.components.fields import DisputeOutcomeField, EnumField, LinesField, cleaned_or_refuse, text_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
@@ -49,6 +54,12 @@ class StepForm(forms.Form):
     step: ClassVar[UnknownAction]
     role: ClassVar[MemberRole] = MemberRole.TESTER  # Checked before the form is validated.
     act: ClassVar[Callable[..., UnknownEvent]]
+    depends_on_question: ClassVar[bool] = True
+
+    def submit(self, unknown_id: int, by: User) -> UnknownEvent:
+        shown = self.data.get(f"shown-{unknown_id}", "")
+        with same_question(unknown_id, by=by, shown=shown) if self.depends_on_question else nullcontext():
+            return self.perform(unknown_id, by)
 
     def perform(self, unknown_id: int, by: User) -> UnknownEvent:
         return type(self).act(unknown_id, by=by, **cleaned_or_refuse(self))
@@ -56,8 +67,19 @@ class StepForm(forms.Form):
 
 class AssignUnknownForm(StepForm):
     step, role, act = UnknownAction.ASSIGN, MemberRole.REVIEWER, assign_unknown
+    depends_on_question = False
     assignee = forms.CharField(required=False)
     due = forms.DateField(required=False, error_messages={"invalid": "Write a date such as 2030-12-31."})
+
+
+class BulkAssignForm(AssignUnknownForm):
+    """The one field cannot show each unknown's own date, so leaving it empty keeps them."""
+
+    def perform(self, unknown_id: int, by: User) -> UnknownEvent:
+        given = cleaned_or_refuse(self)
+        with transaction.atomic():
+            due = given["due"] or access_unknown(by, unknown_id, lock=True)[1].due
+            return assign_unknown(unknown_id, by=by, assignee=given["assignee"], due=due)
 
 
 class RetypeUnknownForm(StepForm):
@@ -73,8 +95,20 @@ class AnswerUnknownForm(StepForm):
     text = text_field()
 
 
+class BulkRetypeForm(RetypeUnknownForm):
+    depends_on_question = False  # It also takes all that match a filter, of which the page shows only some.
+
+
+class BulkAnswerForm(AnswerUnknownForm):
+    def perform(self, unknown_id: int, by: User) -> UnknownEvent:
+        if access_unknown(by, unknown_id)[1].is_test:
+            raise Refused("A runtime test needs a result of its own. Record it on the test's page.")
+        return super().perform(unknown_id, by)
+
+
 class ReopenUnknownForm(StepForm):
     step, role, act = UnknownAction.REOPEN, MemberRole.REVIEWER, reopen_unknown
+    depends_on_question = False
     reason = text_field()
 
 

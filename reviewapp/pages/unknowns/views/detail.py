@@ -43,7 +43,7 @@ def step_route(kind: type[forms.StepForm]) -> URLPattern:
     def submit(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
         get_unknown_detail(request, slug, unknown_id).access.require(kind.role)
         try:
-            event = kind(request.POST, request.FILES).perform(unknown_id, request.user)
+            event = kind(request.POST, request.FILES).submit(unknown_id, request.user)
         except NotFound:
             raise
         except BadInput as refusal:

@@ -1,6 +1,7 @@
 """The list of unknowns, the board of tests, and their bulk actions."""
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -22,9 +23,9 @@ from reviewapp.pages.unknowns.presenters.listing import UnknownListPage
 from verifier.text import count
 
 _BULK_ACTIONS: dict[str, tuple[type[forms.StepForm], str]] = {
-    "assign": (forms.AssignUnknownForm, "assigned"),
-    "retype": (forms.RetypeUnknownForm, "retyped"),
-    "answer": (forms.AnswerUnknownForm, "answered"),
+    "assign": (forms.BulkAssignForm, "assigned"),
+    "retype": (forms.BulkRetypeForm, "retyped"),
+    "answer": (forms.BulkAnswerForm, "answered"),
     "reopen": (forms.ReopenUnknownForm, "reopened"),
 }
 _MAX_RERUNS = 200  # Their ids must fit in a URL.
@@ -43,6 +44,7 @@ def board(request: SignedInRequest, slug: str) -> HttpResponse:
     return render(request, "unknowns/runtime/board.html", {"access": access, "page": page})
 
 
+@transaction.non_atomic_requests  # Each unknown commits alone, so that none stays locked for the others.
 @require_POST
 def bulk(request: SignedInRequest, slug: str) -> HttpResponse:
     access, posted = access_project(request.user, slug, MemberRole.REVIEWER), posted_values(request)
@@ -57,9 +59,11 @@ def bulk(request: SignedInRequest, slug: str) -> HttpResponse:
         if posted.get("action") not in _BULK_ACTIONS:
             raise Refused(f"Choose one of: {', '.join(_BULK_ACTIONS)}, rerun.")
         kind, done = _BULK_ACTIONS[posted["action"]]
+        if posted["action"] == "answer" and "everything" in posted:
+            raise Refused("Tick the unknowns that this answers, so that none is closed unread.")
         form = kind(request.POST)
         cleaned_or_refuse(form)
-        page.refusals = for_each(access, page.selected_ids, lambda each: form.perform(each, request.user))
+        page.refusals = for_each(access, page.selected_ids, lambda each: form.submit(each, request.user))
         noun = "test" if "board" in posted else "unknown"
         page.message = f"You {done} {count(len(page.selected_ids) - len(page.refusals), noun)}."
         if not page.refusals:

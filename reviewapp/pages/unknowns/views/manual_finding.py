@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -51,6 +52,7 @@ def start_manual_finding(request: SignedInRequest, slug: str) -> HttpResponse:
     return redirect(f"/p/{slug}/runs/{run.pk}/file/?{_query(unknown, [])}")
 
 
+@transaction.non_atomic_requests  # An import holds its project's lock until after its commit.
 def manual_finding_page(request: SignedInRequest, slug: str, run_id: int) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.REVIEWER)
     if (run := access.project.runs.select_related("source", "project").filter(pk=run_id).first()) is None:

@@ -11,6 +11,7 @@ from findings.errors import Forbidden, NotFound, Refused
 from findings.unknowns.actions.freeze_probes import freeze_probes
 from findings.unknowns.artifacts import stored_name
 from findings.unknowns.detail import UnknownDetail
+from findings.unknowns.locked_unknown import same_question
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, http_status, whole_number
 from reviewapp.pages.unknowns.forms.probes import ProbeRow, default_rows, posted_rows, probe_to_row, row_to_probe
@@ -44,7 +45,9 @@ def write_probes(request: SignedInRequest, slug: str, unknown_id: int) -> HttpRe
                 rows, warnings = _rows_from_upload(request)
             else:
                 probes = [row_to_probe(row, number) for number, row in enumerate(rows, 1)]
-                messages.success(request, f"You {freeze_probes(unknown_id, by=request.user, probes=probes).summary}.")
+                with same_question(unknown_id, by=request.user, shown=request.POST.get(f"shown-{unknown_id}", "")):
+                    event = freeze_probes(unknown_id, by=request.user, probes=probes)
+                messages.success(request, f"You {event.summary}.")
                 return redirect("test", slug, unknown_id)
         except BadInput as refusal:
             message, status = str(refusal), http_status(refusal)

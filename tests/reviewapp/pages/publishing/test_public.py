@@ -9,6 +9,7 @@ from findings.publishing.actions.correct import correct
 from findings.publishing.actions.retract import retract
 from findings.triage.actions.comment import comment
 from findings.triage.actions.dispute import dispute
+from tests.support.forms import shown
 from tests.support.publishing import ALONE, edit, loaded
 
 ATOM = "{http://www.w3.org/2005/Atom}"
@@ -72,10 +73,11 @@ def test_an_embargo_ends_as_its_day_begins(desk, client, opened):
 
 def test_only_the_lift_button_lifts_an_embargo(desk, client, opened, signed_in):
     address = f"/findings/{desk.publish(desk.finding(), embargo_until=LATER).finding_id}/embargo/"
-    assert signed_in("approver").post(address, {"until": ""}).status_code == 400
+    seen = shown(signed_in("approver"), address.replace("embargo", "disclosure"), 1)
+    assert signed_in("approver").post(address, seen | {"until": ""}).status_code == 400
     assert signed_in("reviewer").post(address, {"lift": "1"}).status_code == 403
     assert fetch(client, "1/")[0] == 404
-    signed_in("approver").post(address, {"lift": "1", "until": LATER})
+    signed_in("approver").post(address, seen | {"lift": "1", "until": LATER})
     assert fetch(client, "1/")[0] == 200
 
 

@@ -13,6 +13,7 @@ from reviewapp.cli import main
 from reviewapp.exporting import FORMATS
 from reviewapp.pages.publishing.presenters.listing import publication_page
 from tests.support.desk import claim
+from tests.support.forms import shown
 from tests.support.markup import unwrapped
 from tests.support.publishing import edit, exported, publish_many
 from tests.support.tokens import api_client
@@ -109,9 +110,10 @@ def test_one_form_retracts_what_a_run_produced(desk, signed_in):
 
 def test_a_disclosure_is_recorded_from_its_page_and_printed(desk, signed_in):
     address, reviewer = f"/findings/{desk.publish(desk.finding()).finding_id}/disclosure/", signed_in("reviewer")
-    refused = reviewer.post(address, {"sent_on": "03/04/2026", "cve": "CVE-2026-0001"})
+    seen = shown(reviewer, address)
+    refused = reviewer.post(address, seen | {"sent_on": "03/04/2026", "cve": "CVE-2026-0001"})
     assert (refused.status_code, 'value="CVE-2026-0001"' in refused.text) == (400, True)
-    signed_in("approver").post(address, {"sent_on": "2026-04-03", "cve": "CVE-2026-0001"})
+    signed_in("approver").post(address, seen | {"sent_on": "2026-04-03", "cve": "CVE-2026-0001"})
     page = reviewer.get("/p/shop/publications/1/").text
     assert ("3 Apr 2026" in page, "CVE-2026-0001" in page) == (True, True)
 

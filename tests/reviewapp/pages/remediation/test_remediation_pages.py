@@ -10,6 +10,7 @@ from findings.remediation.actions.accept_risk import accept_risk
 from findings.remediation.actions.deadline_policy import switch_remediation
 from findings.remediation.actions.record_fix import record_fix
 from tests.support.browser import serious_faults
+from tests.support.forms import shown
 from tests.support.workshop import CVE, DEPENDENCY
 from verifier.vocabulary import Severity
 
@@ -97,6 +98,7 @@ def test_an_uploaded_kev_file_shortens_a_deadline_and_a_bad_one_replaces_nothing
 def test_the_new_issue_link_is_filled_in_for_each_tracker(workshop, signed_in, tracker, address, form, title, body):
     finding, client = workshop.promoted(title="A & B #1?"), signed_in("owner")
     terms = TERMS | {"tracker": tracker, "tracker_url": address, "jira_project": 10000, "jira_issue_type": 3}
+    terms |= shown(client, f"{BOARD}terms/")
     assert client.post(f"{BOARD}terms/", terms | {"tracker_url": "javascript:alert(1)"}).status_code == 400
     assert client.post(f"{BOARD}terms/", terms).status_code == 302
     link = urlsplit(client.get(f"/findings/{finding.pk}/remediation/").context["page"].new_issue)

@@ -7,6 +7,7 @@ from findings.models import Finding, Unknown
 from findings.unknowns import listing as queries
 from findings.upkeep.audit import audit_project
 from tests.support.desk import SINK, claim
+from tests.support.forms import questions_shown
 from tests.support.markup import unwrapped
 
 LIST = "/p/shop/unknowns/"
@@ -74,24 +75,24 @@ def test_pages_follow_each_other_within_12_queries(desk, signed_in, monkeypatch,
 
 def test_outside_the_boundary_needs_the_other_system_and_its_owner(three, signed_in):
     client, retype = signed_in("reviewer"), f"{LIST}{three[0].pk}/retype/"
-    refused = client.post(retype, {"kind": "outside_boundary", "system": "The vault"})
+    fields = {"kind": "outside_boundary", "system": "The vault"} | questions_shown(three[0])
+    refused = client.post(retype, fields)
     assert (refused.status_code, 'value="The vault"' in refused.text) == (400, True)
-    page = client.post(retype, {"kind": "outside_boundary", "system": "The vault", "owner": "Ops"}, follow=True).text
+    page = client.post(retype, fields | {"owner": "Ops"}, follow=True).text
     assert "Next: Ops (The vault)" in page
 
 
 def test_a_retyped_unknown_is_found_at_its_old_address(three, signed_in):
     client = signed_in("reviewer")
-    client.post(f"{LIST}{three[0].pk}/retype/", {"kind": "needs_runtime_test"})
+    client.post(f"{LIST}{three[0].pk}/retype/", {"kind": "needs_runtime_test"} | questions_shown(*three))
     assert client.get(f"{LIST}{three[0].pk}/").url == f"/p/shop/tests/{three[0].pk}/"
 
 
 def test_a_bulk_answer_reports_each_refusal_and_keeps_the_text(three, signed_in):
     client, (first, second, third) = signed_in("reviewer"), three
-    client.post(f"{LIST}{first.pk}/answer/", {"text": "It is checked."})
-    page = unwrapped(
-        client.post(f"{LIST}bulk/", {"action": "answer", "text": "No.", "unknown": [first.pk, second.pk, 10**9]})
-    )
+    client.post(f"{LIST}{first.pk}/answer/", {"text": "It is checked."} | questions_shown(first))
+    fields = {"action": "answer", "text": "No.", "unknown": [first.pk, second.pk, 10**9]}
+    page = unwrapped(client.post(f"{LIST}bulk/", fields | questions_shown(*three)))
     assert "You answered 1 unknown. 2 were refused" in page
     assert f"Unknown {first.pk} is answered. Reopen it first." in page
     assert 'value="No."' in page

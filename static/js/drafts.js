@@ -1,0 +1,58 @@
+// Keeps what a person has typed until the server has stored it, so that it survives another page or a lost session.
+// The drafts stay in this browser, apart for each account, and are deleted on signing out.
+"use strict";
+(() => {
+  const user = document.body.dataset.user;
+  if (!user) return;
+  const PREFIX = "draft:";
+  const KEPT_MILLISECONDS = 7 * 24 * 3600 * 1000;
+
+  const storedNames = () => Object.keys(localStorage).filter((name) => name.startsWith(PREFIX));
+  const load = (name) => JSON.parse(localStorage.getItem(name));
+  const save = (name, draft) => localStorage.setItem(name, JSON.stringify(draft));
+  const isKept = (field) => field.matches("form[method=post] textarea[name]:not([readonly])");
+
+  // `form.action` can be a field of that name, so read the attribute.
+  function nameOf(field) {
+    const address = new URL(field.form.getAttribute("action") ?? "", location.href);
+    return `${PREFIX}${user}:${address.pathname}${address.search}:${field.name}`;
+  }
+
+  // The server names the one-time key of the last post that it stored, in a cookie.
+  function dropStoredAndOld() {
+    const stored = document.cookie.match(/(?:^|; )stored_post=([\w-]+)/)?.[1];
+    for (const name of storedNames()) {
+      const draft = load(name);
+      if ((stored && draft.sentWith === stored) || Date.now() - draft.at > KEPT_MILLISECONDS) localStorage.removeItem(name);
+    }
+  }
+
+  // A draft of a text that a colleague has edited since would silently undo their edit, so it is not put back.
+  function restore() {
+    dropStoredAndOld();
+    for (const field of [...document.querySelectorAll("textarea")].filter(isKept)) {
+      const draft = load(nameOf(field));
+      if (draft && field.value === field.defaultValue && ["", draft.over].includes(field.value)) {
+        field.value = draft.text;
+        field.closest("details")?.classList.add("has-draft");
+      }
+    }
+  }
+
+  document.addEventListener("input", ({ target: field }) => {
+    if (!isKept(field)) return;
+    if (field.value) save(nameOf(field), { text: field.value, over: field.defaultValue, at: Date.now() });
+    else localStorage.removeItem(nameOf(field));
+  });
+
+  document.addEventListener("submit", ({ target: form }) => {
+    if (form.matches("[data-sign-out]")) return storedNames().forEach((name) => localStorage.removeItem(name));
+    for (const name of [...form.querySelectorAll("textarea")].filter(isKept).map(nameOf)) {
+      if (load(name)) save(name, { ...load(name), sentWith: form.elements.once?.value });
+    }
+  }, true);
+
+  document.addEventListener("htmx:afterRequest", dropStoredAndOld);
+  document.addEventListener("htmx:afterSwap", restore);
+  restore();
+})();

@@ -1,0 +1,104 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from findings.models import Event
+
+pytestmark = pytest.mark.browser
+
+REASON = "#pane .reject textarea"
+
+
+def queue(browse, findings):
+    page = browse("reviewer", "/p/shop/")
+    expect(page.locator("#pane h1, #pane h2").first).to_contain_text(findings[0].title)
+    return page
+
+
+def showing(page, finding):
+    expect(page.locator("#pane .case")).to_have_attribute("data-finding", str(finding.pk))
+    page.wait_for_function("!busy")
+
+
+def decisions():
+    return list(Event.objects.order_by("id").values_list("finding", "action", "reason"))
+
+
+def test_a_draft_outlives_another_finding_and_a_lost_session_until_it_is_stored_or_the_person_signs_out(browse, desk):
+    first, second = findings = desk.many(2)
+    page = queue(browse, findings)
+    page.keyboard.type("r1Half a thought")
+    page.keyboard.press("Escape")
+    page.keyboard.press("j")
+    showing(page, second)
+    expect(page.locator(REASON)).to_have_value("")
+    page.keyboard.type("cA remark")
+    session = page.context.cookies()
+    page.context.clear_cookies()
+    page.goto(f"/findings/{first.pk}/")
+    expect(page).to_have_url(re.compile("/accounts/login/"))
+
+    page.context.add_cookies(session)
+    page.goto(f"/findings/{first.pk}/")
+    expect(page.locator(".reject textarea")).to_have_value("Half a thought")
+    page.keyboard.type("r1\n")
+    expect(page.locator(".toast")).to_contain_text("You rejected it")
+    assert decisions() == [(first.pk, "reject", "Half a thought")]
+    assert [name.partition("/")[2] for name in page.evaluate("Object.keys(localStorage)")] == [
+        f"findings/{second.pk}/comment/:reason"
+    ]
+    page.evaluate("document.querySelector('[data-sign-out]').requestSubmit()")
+    expect(page).to_have_url(re.compile("/accounts/login/"))
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_refused_form_stays_open_with_its_text(browse, desk):
+    (finding,) = desk.many(1)
+    page = queue(browse, [finding])
+    desk.promote(finding, "colleague")
+    page.keyboard.type("r1It is test code.\n")
+    expect(page.locator("#pane [role=alert]")).to_contain_text("changed while you were looking")
+    expect(page.locator(REASON)).to_be_visible()
+    expect(page.locator(REASON)).to_have_value("It is test code.")
+
+
+def test_u_undoes_the_finding_that_the_person_went_to(browse, desk):
+    first, second, third = findings = desk.many(3)
+    page = queue(browse, findings)
+    page.keyboard.type("r1no\n")
+    showing(page, second)
+    page.keyboard.type("p\n")
+    showing(page, third)
+    page.locator(f"#row-{first.pk} a").click()
+    showing(page, first)
+    page.keyboard.press("u")
+    expect(page.locator(".toast")).to_contain_text("undid")
+    assert decisions()[2:] == [(first.pk, "undo", "")]
+
+
+def test_words_typed_for_an_action_that_is_not_offered_run_no_command(browse, desk):
+    first, second, _ = findings = desk.many(3)
+    page = queue(browse, findings)
+    desk.reject(second, "colleague")
+    page.keyboard.type("r1no\n")
+    showing(page, second)
+    page.keyboard.type("r1unused code\n")
+    expect(page.locator("#pane .decide > [open]")).to_have_count(0)
+    assert not page.evaluate("busy")
+    assert [each[:2] for each in decisions()] == [(second.pk, "reject"), (first.pk, "reject")]
+
+
+def test_three_rejections_typed_ahead_of_a_slow_server_are_three_right_decisions(browse, desk):
+    findings = desk.many(4)
+    page = queue(browse, findings)
+    held = []
+    page.route("**/findings/*/reject/", lambda route: held.append(route), times=1)
+    page.keyboard.type("r1one\nr1twp")
+    page.keyboard.press("Backspace")
+    page.keyboard.type("o\nr1three\n")
+    held[0].continue_()
+    expect(page.locator("[data-count=rejected]")).to_have_text("3")
+    assert decisions() == [
+        (each.pk, "reject", text) for each, text in zip(findings, ["one", "two", "three"], strict=False)
+    ]

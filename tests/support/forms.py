@@ -1,0 +1,71 @@
+"""People at their browsers. They send only forms that a page gave them, however long ago that was."""
+
+from dataclasses import dataclass, field
+from urllib.parse import urljoin
+
+import lxml.html
+from django.test import Client
+
+
+@dataclass(eq=False)
+class Form:
+    """As it stood in the page, with what the person has typed into it."""
+
+    person: "Person"
+    address: str
+    values: dict
+    page_text: str
+    words: dict = field(default_factory=dict)  # The traceable word in each text field.
+
+    @property
+    def action(self):
+        return self.address.rstrip("/").rpartition("/")[2]
+
+    def send(self):
+        return self.person.client.post(self.address, self.values)
+
+
+class Person:
+    def __init__(self, user):
+        self.user, self.client = user, Client()
+        self.client.force_login(user)
+
+    def __repr__(self):
+        return self.user.username
+
+    def stay_signed_in(self):
+        if not self.client.session.get("_auth_user_id"):
+            self.client.force_login(self.user)
+
+    def forms(self, address):
+        """The forms of that page which post, but not the one that signs out."""
+        response = self.client.get(address)
+        assert response.status_code in (200, 403, 404), response.status_code
+        return self.forms_in(response, address)
+
+    def forms_in(self, response, address):
+        page = lxml.html.fromstring(response.text)
+        text = " ".join(page.text_content().split())
+        forms = [
+            Form(self, urljoin(address, form.action or ""), _values(form), text)
+            for form in page.forms
+            if form.method == "POST"
+        ]
+        return [form for form in forms if form.action != "logout"]
+
+
+def _values(form):
+    """Also the empty fields, so that a test can see which there are to fill in."""
+    named = {each.name: "" for each in form.inputs if each.name and each.get("type") not in ("checkbox", "file")}
+    # As a browser reads a textarea.
+    return named | {name: value.removeprefix("\n") for name, value in form.form_values()}
+
+
+def shown(client, page, nth=0):
+    """The hidden field by which the page's nth such form says what it showed, for a test that posts by hand."""
+    field = lxml.html.fromstring(client.get(page).text).xpath("//input[@name='shown']")[nth]
+    return {"shown": field.value}
+
+
+def questions_shown(*unknowns):
+    return {f"shown-{each.pk}": each.question_digest for each in unknowns}
