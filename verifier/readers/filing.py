@@ -1,62 +1,45 @@
 """Helps a reader build a `Run`, so that the reader only has to say what each field means."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sized
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime
 
 from msgspec.structs import replace
 
 from verifier.json_value import Json
 from verifier.readers import loose
+from verifier.readers.account import Account
 from verifier.readers.loose import BadResult
 from verifier.report import Discovery, Examined, Gap, Opinion, Run, Tool, Unknown, VerificationPass
-from verifier.vocabulary import RunStatus, Severity, UnknownType, Verdict
+from verifier.vocabulary import Severity, UnknownType, Verdict
 
 
-class Filing:
+class Filing(Account):
     def __init__(self, name: str) -> None:
-        self.name = name  # Of the file that is being read, for warnings.
+        super().__init__(name)
         self.gaps: list[Gap] = []
         self.unknowns: list[Unknown] = []
         self.discoveries: dict[str, Discovery] = {}
         self._opinions: dict[str, list[Opinion]] = {}
-        self._warnings: list[str] = []
-        self._skipped = self._unfinished = False
-
-    def warn(self, warning: str) -> None:
-        self._warnings.append(f"{self.name}: {warning}")
-
-    def skip(self, what: str) -> None:
-        self.warn(f"{what}; skipped")
-        self._skipped = True
-
-    def unfinished(self, why: str) -> None:
-        """The tool did not finish: the run is partial if it found or examined anything, and else failed."""
-        self.warn(f"{why}, so this is no clean result")
-        self._unfinished = True
-
-    def incomplete(self, why: str) -> None:
-        """The tool finished, and says that it left work undone: the run is partial."""
-        self.warn(f"{why}, so this is no clean result")
-        self._skipped = True
 
     def ask(self, assertion: str, path: str = "") -> None:
         if assertion:
             self.unknowns.append(Unknown(type=UnknownType.NEEDS_CONTEXT, assertion=assertion, path=path))
+            self.filed(shows_work=False)
 
     def each(self, name: str, findings: Json, file_one: Callable[["Filing", dict[str, Json]], None]) -> None:
-        """`file_one` raises `BadResult` for a finding that it cannot read."""
+        """`file_one` files its finding, leaves it out for a reason, or raises `BadResult` if it cannot read it."""
         self.name = name
         if type(findings) is not list:
             self.unfinished("it holds no list of findings")
             return
         loose.check_count(name, len(self.discoveries) + len(findings))
-        for number, item in enumerate(findings, 1):
-            try:
-                if type(item) is not dict:
-                    raise BadResult("is not an object")
-                file_one(self, item)
-            except BadResult as fault:
-                self.skip(f"finding {number} {fault}")
+
+        def read_one(_: int, item: Json) -> None:
+            if type(item) is not dict:
+                raise BadResult("is not an object")
+            file_one(self, item)
+
+        self.require_each("finding", enumerate(findings, 1), read_one)
 
     def severity(self, value: Json) -> Severity:
         known = loose.severity(value)
@@ -72,6 +55,7 @@ class Filing:
         while ref in self.discoveries:
             ref += f"#{len(self.discoveries) + 1}"
         self.discoveries[ref] = replace(discovery, id=ref, title=title)
+        self.filed()
         return self.discoveries[ref]
 
     def verdict(self, value: Json, meanings: Mapping[str, Verdict]) -> Verdict | None:
@@ -91,10 +75,12 @@ class Filing:
         scanned_at: datetime | None = None,
         files: tuple[Examined, ...] | None = None,
     ) -> Run:
+        if files:
+            self.filed()
         return Run(
             tool=tool,
             format=format_name,
-            status=self._status(files or ()),
+            status=self.status,
             scanned_at=scanned_at,
             discoveries=tuple(self.discoveries.values()),
             # A harness verifies only some findings, so `asked` lists only those that have a verdict.
@@ -107,13 +93,8 @@ class Filing:
             unknowns=tuple(dict.fromkeys(self.unknowns)),
             gaps=tuple(dict.fromkeys(self.gaps)),
             files=files,
-            warnings=tuple(dict.fromkeys(self._warnings)),
+            warnings=self.warnings,
         )
-
-    def _status(self, examined: Sized) -> RunStatus:
-        if self._unfinished and not self.discoveries and not len(examined):
-            return RunStatus.FAILED
-        return RunStatus.PARTIAL if self._unfinished or self._skipped else RunStatus.COMPLETED
 
 
 def prose(item: Mapping[str, Json], lead: str, read: Collection[str]) -> str:

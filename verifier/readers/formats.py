@@ -1,22 +1,25 @@
 """Finds each document's reader."""
 
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
+from operator import attrgetter
 from typing import Protocol, cast
 
 from msgspec.structs import replace
 
 from verifier.errors import BadInput
-from verifier.readers import sarif
+from verifier.readers import loose, sarif
+from verifier.readers.account import Account
 from verifier.readers.document import Document, TooManyResults, TruncatedJson
+from verifier.readers.folders import EmptyList, HarnessFolder, UnknownFormat, documents_to_read
 from verifier.readers.unpacking import ReportInput
 from verifier.report import Run
-from verifier.text import shorten
 from verifier.vocabulary import RunStatus
 
 
 class Reader(Protocol):
-    """A module that reads one format."""
+    """A module that reads one format. A harness's may add `OWN_FILES` and `folder_of`: see `_harness_folders`."""
 
     FORMAT: str
 
@@ -31,14 +34,12 @@ STANDARDS = ("runfile", "exported", "sarif")
 HARNESSES = tuple(f"harnesses.{name}" for name in ("codex", "strix", "deepsec", "claude", "cloudflare"))
 SPREADSHEET = "spreadsheet"
 _EXPORTED_DOCUMENT = "exported.documents"
-_EXPORTERS = ("harnesses.codex", "harnesses.strix")  # They save their findings again, as CSV and SARIF.
-_DRAFTS = ("agents", "artifacts", ".state")  # Where a harness keeps candidates and test inputs beside its findings.
+_EXPORTERS = {
+    "harnesses.codex": "codex",
+    "harnesses.strix": "strix",
+}  # They save their findings again as CSV and SARIF.
 
 _MatchedDocument = tuple[str, Document]
-
-
-class _NoReport(BadInput):
-    """A valid file that is not a report. In a folder it is skipped."""
 
 
 def read_inputs(inputs: list[ReportInput]) -> list[Run]:
@@ -46,59 +47,62 @@ def read_inputs(inputs: list[ReportInput]) -> list[Run]:
     lone = len(inputs) == 1 and not inputs[0].is_folder
     order = STANDARDS + HARNESSES if lone else STANDARDS[:-1] + HARNESSES + STANDARDS[-1:]
     by_reader: dict[str, dict[str, Document]] = {}
-    broken: list[str] = []
-    left_out_copies: list[str] = []
+    folders = Account()
     for each in inputs:
-        found = (
-            _in_folder(each, order, broken, left_out_copies)
-            if each.is_folder
-            else [_identify(each.documents[0], order)]
-        )
+        found = _in_folder(each, order, folders) if each.is_folder else [_identify(each.documents[0], order)]
         for key, document in found:
             by_reader.setdefault(key, {}).setdefault(document.sha256, document)
     runs = [run for key, documents in by_reader.items() for run in _reader(key).read(list(documents.values()))]
-    if broken:  # Nobody can tell whose findings the broken file held.
-        runs = [replace(run, status=RunStatus.worst([run.status, RunStatus.PARTIAL])) for run in runs]
-    return [replace(runs[0], warnings=(*broken, *left_out_copies, *runs[0].warnings)), *runs[1:]]
+    # Nobody can tell whose findings a skipped file held, so it counts against every run.
+    runs = [replace(run, status=RunStatus.worst([run.status, folders.status])) for run in runs]
+    return [replace(runs[0], warnings=(*folders.warnings, *runs[0].warnings)), *runs[1:]]
 
 
 def _reader(key: str) -> Reader:
     return cast(Reader, import_module(f"verifier.readers.{key}"))
 
 
-def _in_folder(
-    folder: ReportInput, order: tuple[str, ...], broken: list[str], left_out_copies: list[str]
-) -> list[_MatchedDocument]:
-    found: list[_MatchedDocument] = []
+def _in_folder(folder: ReportInput, order: tuple[str, ...], account: Account) -> list[_MatchedDocument]:
+    found: dict[str, _MatchedDocument] = {}
     faults: dict[str, BadInput] = {}
     for document in folder.documents:
         try:
-            found.append(_identify(document, order))
-        except _NoReport:
-            continue
+            found[document.name] = _identify(document, order)
         except TooManyResults:
             raise
         except BadInput as fault:
             faults[document.name] = fault
     if not found:
-        raise next(iter(faults.values()), BadInput(f"{folder.name} holds no report. {_known_formats()}"))
-    drafts = tuple({f"{document.folder}/{name}/" for key, document in found if key in HARNESSES for name in _DRAFTS})
-    found = [(key, document) for key, document in found if not document.name.startswith(drafts)]
-    broken += [f"{str(fault)[:-1]}; skipped" for name, fault in faults.items() if not name.startswith(drafts)]
-    harness_folders = tuple({document.folder + "/" for key, document in found if key in _EXPORTERS})
-    exports = [
-        document for key, document in found if document.name.startswith(harness_folders) and _is_export(key, document)
+        damaged = (fault for fault in faults.values() if not isinstance(fault, UnknownFormat))
+        raise next(damaged, BadInput(f"{folder.name} holds no report. {_known_formats()}"))
+    return [found[each.name] for each in documents_to_read(folder, faults, _harness_folders(found), account)]
+
+
+def _harness_folders(found: dict[str, _MatchedDocument]) -> list[HarnessFolder]:
+    """A harness's folder is the one that holds its document, unless its reader's `folder_of` names another."""
+    groups: dict[tuple[str, str], list[Document]] = {}
+    for key, document in found.values():
+        if key in HARNESSES:
+            path = getattr(_reader(key), "folder_of", attrgetter("folder"))(document)
+            groups.setdefault((key, path), []).append(document)
+    return [
+        HarnessFolder(path, getattr(_reader(key), "OWN_FILES", ()), partial(_is_copy, key, own, found))
+        for (key, path), own in groups.items()
     ]
-    if exports:
-        names = shorten(", ".join(document.name for document in exports), 300)
-        left_out_copies.append(
-            f"{names}: left out as a harness's copy of its findings; name a file itself to have it read"
-        )
-    return [(key, document) for key, document in found if document not in exports]
 
 
-def _is_export(key: str, document: Document) -> bool:
-    return key == SPREADSHEET or (key == "sarif" and any(tool.rewords for tool in sarif.tools(document)))
+def _is_copy(harness: str, own: list[Document], found: dict[str, _MatchedDocument], file: Document) -> bool:
+    """Whether the file is the harness's own SARIF, or a sheet that lists only its findings."""
+    key, document = found[file.name]
+    if harness not in _EXPORTERS or key not in ("sarif", SPREADSHEET):
+        return False
+    if key == "sarif":
+        return {tool.name.lower().startswith(_EXPORTERS[harness]) for tool in sarif.tools(document)} == {True}
+    filed, listed = (
+        {loose.name(discovery.title) for run in _reader(reader).read(documents) for discovery in run.discoveries}
+        for reader, documents in ((harness, own), (key, [document]))
+    )
+    return listed <= filed
 
 
 def _identify(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
@@ -114,7 +118,7 @@ def _identify(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
         if _reader(SPREADSHEET).matches(document):
             return SPREADSHEET, document
         if document.name.lower().endswith((".csv", ".tsv")):
-            raise _NoReport(
+            raise UnknownFormat(
                 f"{document.name} has no header row of findings. It needs a column for the title, "
                 "and one for the severity, file, host or package."
             ) from not_json
@@ -122,11 +126,11 @@ def _identify(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
     if key:
         return key, document
     if document.items == [] or document.get("findings") == []:
-        raise _NoReport(
+        raise EmptyList(
             f"{document.name} is an empty list of findings, which names no tool and does not show that a scan ran. "
             "Pass the harness's whole folder, or a run file with no discoveries."
         )
-    raise _NoReport(f"{document.name} is in an unknown format. {_known_formats()}")
+    raise UnknownFormat(f"{document.name} is in an unknown format. {_known_formats()}")
 
 
 def _by_shape(document: Document, order: tuple[str, ...]) -> str | None:

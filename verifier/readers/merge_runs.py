@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
+from verifier.readers.account import joined_status
 from verifier.report import Run
-from verifier.vocabulary import RunStatus
 
 
 def join_runs(runs: list[Run]) -> tuple[Run, ...]:
@@ -15,7 +15,6 @@ def join_runs(runs: list[Run]) -> tuple[Run, ...]:
 
 def _joined(group: list[Run]) -> Run:
     runs = [_with_id_prefix(run, f"{number}.") for number, run in enumerate(group, 1)]
-    statuses = {run.status for run in runs}
     models = {run.tool.model for run in runs}
     rewords = any(run.tool.is_model for run in runs)
     stated = [run.files for run in runs if run.files is not None]
@@ -23,7 +22,7 @@ def _joined(group: list[Run]) -> Run:
         runs[0],
         # A verifier's independence is judged against the model, so a run of several models names none.
         tool=replace(runs[0].tool, model=models.pop() if len(models) == 1 else "", rewords=rewords),
-        status=statuses.pop() if len(statuses) == 1 else RunStatus.PARTIAL,
+        status=joined_status(run.status for run in runs),
         scanned_at=max((run.scanned_at for run in runs if run.scanned_at), default=None),
         discoveries=tuple(discovery for run in runs for discovery in run.discoveries),
         rules=tuple({rule.id: rule for run in runs for rule in run.rules}.values()),

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from verifier.errors import BadInput
 from verifier.json_value import Json
 from verifier.readers import loose
+from verifier.readers.account import Account
 from verifier.readers.document import Document, items_of, value_of
 from verifier.readers.loose import BadResult, W
 from verifier.report import (
@@ -28,6 +29,7 @@ from verifier.vocabulary import FailedGate, FileRole, GapKind, Role, RunStatus, 
 FORMAT = "proofdesk-run/1"
 
 _OTHER_NAMES = ("findings", "results", "vulnerabilities", "issues")  # Ignoring these would read as a clean run.
+_LISTS = ("discoveries", "files", "gaps", "unknowns", "verifications")
 
 T = TypeVar("T")
 
@@ -53,38 +55,41 @@ def _read_run(document: Document) -> Run:
         raise BadInput(f"{document.name} {fault}.") from fault
     if "discoveries" not in document.fields and (other := next(filter(document.get, _OTHER_NAMES), None)):
         raise BadInput(f"{document.name} has {other}, which this format calls discoveries.")
-    parser = _RunFileParser(document)
+    account = Account(document.name, status)
+    if items_of(document.fields.get("discoveries")) is None:
+        for field in document.fields:
+            if field not in _LISTS and type(value := document.get(field)) is list and loose.mappings(value):
+                account.skip(f"it has no discoveries, and its list {loose.name(field)!r} is not part of the format")
+    parser = _RunFileParser(document, account)
     discoveries = parser.discoveries()
     files = tuple(parser.each("files", "file", _examined).values())
     gaps = tuple(parser.each("gaps", "gap", _gap).values())
     unknowns = tuple(parser.each("unknowns", "unknown", read_unknown).values())
-    run = Run(
+    verifications = parser.passes()
+    scanned_at = loose.moment(document.get("scanned_at"))
+    if scanned_at is None and document.get("scanned_at"):
+        account.warn("scanned_at is not an ISO 8601 time; the time of arrival is used")
+    return Run(
         tool=Tool(name, version, model, prompt),
         format=FORMAT,
-        status=RunStatus.worst([status, RunStatus.PARTIAL]) if parser.skipped else status,
+        status=account.status,
         scope=loose.name(document.get("scope")),
         branch=loose.name(document.get("branch")),
-        scanned_at=loose.moment(document.get("scanned_at")),
+        scanned_at=scanned_at,
         discoveries=discoveries,
-        verifications=parser.passes(),
+        verifications=verifications,
         unknowns=unknowns,
         gaps=gaps,
         files=files if items_of(document.fields.get("files")) is not None else None,
         tokens=loose.integer(document.get("tokens")),
+        warnings=account.warnings,
     )
-    if run.scanned_at is None and document.get("scanned_at"):
-        parser.warn("scanned_at is not an ISO 8601 time; the time of arrival is used")
-    return replace(run, warnings=tuple(parser.warnings))
 
 
 class _RunFileParser:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, account: Account) -> None:
         self._document = document
-        self.warnings: list[str] = []
-        self.skipped = False
-
-    def warn(self, warning: str) -> None:
-        self.warnings.append(f"{self._document.name}: {warning}")
+        self._account = account
 
     def _list(self, field: str) -> Iterable[Json]:
         items = items_of(self._document.fields.get(field))
@@ -96,22 +101,24 @@ class _RunFileParser:
     def each(self, field: str, noun: str, read_one: Callable[[Json], T]) -> dict[int, T]:
         """By their number in the file."""
         kept = {}
-        for number, item in enumerate(self._list(field), 1):
-            try:
-                kept[number] = read_one(item)
-            except BadResult as fault:
-                self.warn(f"{noun} {number} {fault}; skipped")
-                self.skipped = True
+
+        def keep(number: int, item: Json) -> None:
+            kept[number] = read_one(item)
+            self._account.filed()
+
+        self._account.require_each(noun, enumerate(self._list(field), 1), keep)
         return kept
 
     def discoveries(self) -> tuple[Discovery, ...]:
-        found = self.each("discoveries", "discovery", lambda item: read_discovery(item, self.warn))
+        found = self.each("discoveries", "discovery", lambda item: read_discovery(item, self._account.warn))
         stated, seen = {discovery.id for discovery in found.values()}, set()
         unique = []
         for number, discovery in found.items():
             if not discovery.id or discovery.id in seen:
                 if discovery.id:
-                    self.warn(f"discovery {number} repeats the id {discovery.id}, which keeps naming the first")
+                    self._account.warn(
+                        f"discovery {number} repeats the id {discovery.id}, which keeps naming the first"
+                    )
                 fresh = f"D{number}"
                 while fresh in stated:
                     fresh = "#" + fresh.removeprefix("D")
@@ -127,7 +134,7 @@ class _RunFileParser:
             try:
                 opinions = tuple(read_opinion(verdict) for verdict in loose.sequence(item.get("verdicts")))
             except BadResult as fault:
-                self.warn(f"verification {number} was refused whole: a verdict {fault}")
+                self._account.warn(f"verification {number} was refused whole: a verdict {fault}")
                 continue
             passes.append(
                 VerificationPass(

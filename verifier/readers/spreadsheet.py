@@ -58,12 +58,12 @@ def _read_sheet(document: Document) -> Run:
     table = read_table(document.name, document.data, COLUMNS, required=["title"])
     scanner = next((name for heading, name in _SCANNERS.items() if heading in table.headings), "")
     filing = Filing(document.name)
-    for row in table.rows:
-        try:
-            if not _is_total(row):
-                filing.add(_discovery(filing, row))
-        except BadResult as fault:
-            filing.skip(f"the row on line {row.line} {fault}")
+    rows = {row.line: row for row in table.rows if not _is_total(row)}
+
+    def read_row(_: int, row: TableRow) -> None:
+        filing.add(_discovery(filing, row))
+
+    filing.require_each("the row on line", rows.items(), read_row)
     if scanner and not table.rows:  # A host that was reached leaves at least one informational row.
         filing.unfinished("the scan has no rows")
     return filing.run(Tool(scanner or "Spreadsheet"), FORMAT)

@@ -2,15 +2,19 @@
 
 import hashlib
 import io
+import os
+import posixpath
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.readers.document import Document
-from verifier.sources.base import CHUNK, Source
+from verifier.sources.base import CHUNK, VERSION_CONTROL, Source
 from verifier.sources.folder import FolderSource
+from verifier.text import storable
 
 STANDARD_INPUT = Path("-")
 
@@ -29,6 +33,7 @@ class ReportInput(NamedTuple):
     sha256: str  # The same whether or not it was packed.
     documents: list[Document]
     is_folder: bool = False
+    unopened: tuple[str, ...] = ()  # The names of a folder's other files.
 
 
 def open_path(path: Path, name: str) -> ReportInput:
@@ -36,7 +41,8 @@ def open_path(path: Path, name: str) -> ReportInput:
         if path == STANDARD_INPUT:
             data = sys.stdin.buffer.read(limits.REPORT_BYTES + 1)
         elif path.is_dir():
-            return _open_folder(name, FolderSource(path))
+            source = FolderSource(path)
+            return _open_folder(name, source, _out_of_reach(source))
         else:
             _check_size(name, path.stat().st_size)
             with path.open("rb") as file:
@@ -76,7 +82,7 @@ def _open_archive(name: str, data: bytes) -> ReportInput:
             raise BadInput(f"{name}: the archive cannot be read: a file's name in it is damaged.") from error
 
 
-def _open_folder(name: str, source: Source) -> ReportInput:
+def _open_folder(name: str, source: Source, out_of_reach: Iterable[str] = ()) -> ReportInput:
     paths = sorted(path for path in source.sizes if _may_be_a_report(path))
     _check_size(name, sum(source.sizes[path] for path in paths))
     documents, size = [], 0
@@ -84,8 +90,24 @@ def _open_folder(name: str, source: Source) -> ReportInput:
         data = _gunzipped(f"{name}/{path}", source.read(path), size)
         size += len(data)
         documents.append(Document(f"{name}/{path}", data))
-    digest = hashlib.sha256("".join(sorted(document.sha256 for document in documents)).encode()).hexdigest()
-    return ReportInput(name, digest, documents, is_folder=True)
+    unopened = sorted({*source.sizes, *out_of_reach}.difference(paths))
+    # A file that is not read can change the status, so the folder without it is another report.
+    parts = sorted([*(document.sha256 for document in documents), *map(posixpath.basename, unopened)])
+    digest = hashlib.sha256("".join(parts).encode()).hexdigest()
+    return ReportInput(name, digest, documents, True, tuple(f"{name}/{path}" for path in unopened))
+
+
+def _out_of_reach(source: FolderSource) -> Iterator[str]:
+    """What the folder holds and does not list: links that lead out of it, and what we may not read."""
+    root = Path(source.location)
+    for parent, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if name not in VERSION_CONTROL]
+        for name in {*folders, *files} - VERSION_CONTROL:
+            entry = Path(parent, name)
+            path = storable(entry.relative_to(root).as_posix())
+            entered = name in folders and entry.resolve().is_relative_to(root) and os.access(entry, os.R_OK | os.X_OK)
+            if not entered and path not in source.sizes:
+                yield path
 
 
 def _may_be_a_report(path: str) -> bool:

@@ -1,8 +1,10 @@
 """Small steps that the readers' tests share."""
 
+import io
 import json
 import shutil
 import tempfile
+import zipfile
 from pathlib import Path
 
 from verifier.readers import read_report
@@ -20,6 +22,14 @@ def read_saved(name, data):
         file.write(data)
         file.flush()
         return read_report(Path(file.name), name=name)
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
 
 
 def run_of(value):

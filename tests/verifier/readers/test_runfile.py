@@ -110,6 +110,22 @@ def test_claims_under_another_name_are_not_a_clean_run():
 
 
 @pytest.mark.parametrize(
+    ("fields", "status"),
+    [
+        ({"alerts": [{"title": "T"}]}, "partial"),
+        ({"alerts": [{"title": "T"}], "discoveries": []}, "completed"),
+        ({"tags": ["nightly"]}, "completed"),
+    ],
+)
+def test_an_unknown_list_in_place_of_the_discoveries_may_hold_them(fields, status):
+    assert run_of(LEAST | fields).status == status
+
+
+def test_a_run_that_says_it_failed_stays_failed():
+    assert run_of(LEAST | {"status": "failed", "discoveries": [{"title": "T"}, {}]}).status == "failed"
+
+
+@pytest.mark.parametrize(
     ("change", "cause"),
     [
         ({"format": "proofdesk-run/2"}, "this version reads proofdesk-run/1"),

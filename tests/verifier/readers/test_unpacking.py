@@ -1,24 +1,14 @@
 import gzip
-import io
 import shutil
-import zipfile
 
 import pytest
 
-from tests.verifier.readers.reading import SAMPLES, read_saved
+from tests.verifier.readers.reading import SAMPLES, read_saved, zipped
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.readers import read_report
 
 SARIF = (SAMPLES / "scan.sarif").read_bytes()
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
 
 
 def test_a_gzipped_report_is_the_same_report():
@@ -31,22 +21,6 @@ def test_an_archive_of_a_folder_is_the_same_report(tmp_path, folder, kind):
     packed = tmp_path / "upload"
     shutil.move(shutil.make_archive(tmp_path / "a", kind, SAMPLES, folder), packed)
     assert read_report(packed, name=folder) == read_report(SAMPLES / folder)
-
-
-def test_a_folder_of_reports_gives_a_run_for_each_tool_and_passes_over_other_files():
-    files = {"a.sarif.gz": gzip.compress(SARIF), "b.json": (SAMPLES / "claude.json").read_bytes()}
-    others = {"package.json": "{}", "notes.md": "Hi", "._b.json": "\0", "node_modules/x.json": "{", "../c.json": "{"}
-    runs = read_saved("all.zip", zipped(files | others)).runs
-    assert [(run.tool.name, run.status) for run in runs] == [
-        ("Scanner", "completed"),
-        ("Claude Code security review", "completed"),
-    ]
-
-
-def test_a_broken_file_in_a_folder_makes_its_runs_partial():
-    (run,) = read_saved("all.zip", zipped({"a.sarif": SARIF, "b.sarif": SARIF[:99]})).runs
-    assert run.status == "partial"
-    assert run.warnings == ("all.zip/b.sarif is cut off: its JSON ends before it is complete; skipped",)
 
 
 BAD = {
@@ -97,10 +71,3 @@ def test_a_file_past_the_real_limit_is_refused_unread(tmp_path):
 def test_a_report_that_stands_twice_in_a_folder_is_filed_once():
     (run,) = read_saved("all.zip", zipped({"a.sarif": SARIF, "a.sarif.gz": gzip.compress(SARIF)})).runs
     assert len(run.discoveries) == 1
-
-
-def test_a_harnesss_drafts_and_test_inputs_are_not_read():
-    findings = (SAMPLES / "cloudflare/findings.json").read_bytes()
-    drafts = {"agents/a/candidates.json": '[{"title": "T", "severity": "low"}]', "agents/a/payload.json": "{"}
-    (run,) = read_saved("run.zip", zipped({"findings.json": findings} | drafts)).runs
-    assert (run.status, len(run.discoveries), run.warnings) == ("completed", 3, ())

@@ -4,6 +4,7 @@ import re
 
 from verifier.json_value import Json
 from verifier.readers import loose
+from verifier.readers.account import Harmless
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
 from verifier.readers.harnesses import any_finding_fits, findings_in
@@ -39,6 +40,8 @@ def read(documents: list[Document]) -> list[Run]:
             filing.unfinished("the review did not complete")
         if "findings" in document.fields or (document.items and document.value not in in_results):
             filing.each(document.name, findings_in(document), _add_kept_finding)
+        elif document.items:
+            filing.leave_out("its findings", Harmless.REPEAT)
         excluded = loose.mapping(document.get("filtering_summary")).get("excluded_findings_details")
         filing.each(document.name, loose.sequence(excluded), _add_excluded_finding)
     return [filing.run(Tool(FORMAT, rewords=True), FORMAT)]

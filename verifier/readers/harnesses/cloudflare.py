@@ -9,6 +9,7 @@ from verifier.report import Discovery, Examined, Exhibit, Gap, Opinion, Run, Too
 from verifier.vocabulary import GapKind, Role, Verdict
 
 FORMAT = "Cloudflare security-audit"
+OWN_FILES = ("agents/", "*.md", "artifacts/*")
 
 _ROLES = {"source": Role.ENTRYPOINT, "propagation": Role.TRANSFORM}
 _VERDICTS = {
@@ -68,7 +69,7 @@ def read(documents: list[Document]) -> list[Run]:
             reason = loose.text(document.get("incomplete_reason"))
             filing.unfinished(f"the audit's status is {status or 'not stated'}" + (f" ({reason})" if reason else ""))
         if _is_ledger(document):
-            units = loose.mappings(findings_in(document))
+            units = [loose.mapping(unit) for unit in loose.sequence(findings_in(document))]
             examined += _read_coverage(filing, units)
             promised = promised or any(unit.get("result_fingerprints") for unit in units)
         elif "findings" in document.fields or "run_status" not in document.fields:
@@ -161,7 +162,7 @@ def _exhibit(value: Json, role: Role, *, noted: bool = True) -> Exhibit | None:
 
 def _read_coverage(filing: Filing, units: list[dict[str, Json]]) -> list[Examined]:
     examined = []
-    for unit in units:
+    for number, unit in enumerate(units, 1):
         status = loose.token(unit.get("status"))
         if status in ("covered", "candidate"):
             examined += [Examined(path) for path in map(loose.path, loose.texts(unit.get("reviewed_paths"))) if path]
@@ -174,4 +175,6 @@ def _read_coverage(filing: Filing, units: list[dict[str, Json]]) -> list[Examine
                 filing.ask(detail)
             if kind is not GapKind.EXCLUDED:
                 filing.incomplete("the audit left some of its coverage undone")
+        elif status != "not_applicable":
+            filing.skip(f"unit {number} has the unknown status {loose.name(status)!r}")
     return examined

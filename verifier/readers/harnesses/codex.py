@@ -11,6 +11,7 @@ from verifier.report import Discovery, Exhibit, Gap, Opinion, Run, Tool
 from verifier.vocabulary import GapKind, Role, Verdict
 
 FORMAT = "Codex Security"
+OWN_FILES = ("artifacts/", "*.md", "exports/*", "findings/*", "hardening/*")
 
 _KINDS = ("codex-security.findings", "codex-security.coverage", "codex-security.scan-manifest")
 _ROLES = {
@@ -140,7 +141,7 @@ def _read_coverage(filing: Filing, coverage: dict[str, Json]) -> None:
     if completeness == "partial":
         filing.incomplete("the scan's coverage is partial")
     elif completeness != "complete":
-        filing.warn("the scan does not know how complete its coverage is")
+        filing.incomplete("the scan does not know how complete its coverage is")
     excluded = dict.fromkeys(map(loose.place, loose.texts(coverage.get("excludePaths"))), "")
     for each in loose.mappings(coverage.get("explicitExclusions")):
         excluded[loose.place(each.get("pattern"))] = loose.text(each.get("reason"))

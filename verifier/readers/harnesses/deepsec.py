@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from verifier.json_value import Json
 from verifier.readers import loose
+from verifier.readers.account import Harmless
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
 from verifier.readers.harnesses import any_finding_fits, findings_in, grouped
@@ -14,6 +15,7 @@ from verifier.report import Discovery, Examined, Exhibit, Gap, Lines, Opinion, R
 from verifier.vocabulary import FailedGate, GapKind, Role, Severity, Verdict
 
 FORMAT = "deepsec"
+OWN_FILES = ("reports/*", "setup/*", "debug/*", "*.md", "project.json", "config.json", "tech.json")
 
 _BUGS = ("bug", "high_bug")
 _VERDICTS = {
@@ -49,11 +51,30 @@ def _is_export(document: Document) -> bool:
     return any_finding_fits(document, lambda item: "vulnSlug" in loose.mapping(item.get("metadata")))
 
 
+def folder_of(document: Document) -> str:
+    """The project's data folder, which keeps its records in `files/` and its stages in `runs/`."""
+    if _is_record(document):
+        return document.name.removesuffix(f"/files/{loose.path(document.get('filePath'))}.json")
+    return document.folder.removesuffix("/runs")
+
+
 def read(documents: list[Document]) -> list[Run]:
-    if any(map(_is_record, documents)):  # An export repeats the records.
-        documents = [document for document in documents if not _is_export(document)]
-    projects = grouped(documents, lambda document: loose.name(document.get("projectId")))
-    return [replace(_read_project(own), scope=name if len(projects) > 1 else "") for name, own in projects.items()]
+    recorded = {loose.name(document.get("projectId")) for document in documents if _is_record(document)}
+
+    def project_of(document: Document) -> str:
+        """An export goes with the records that it repeats, if they are all here."""
+        if not _is_export(document):
+            return loose.name(document.get("projectId"))
+        exported = set(map(_exported_project, loose.sequence(findings_in(document))))
+        return min(exported) if exported <= recorded else ""
+
+    projects = grouped(documents, project_of)
+    several = len(projects.keys() - {""}) > 1
+    return [replace(_read_project(own), scope=name if several else "") for name, own in projects.items()]
+
+
+def _exported_project(item: Json) -> str:
+    return loose.name(loose.mapping(loose.mapping(item).get("metadata")).get("projectId"))
 
 
 def _read_project(documents: list[Document]) -> Run:
@@ -69,9 +90,15 @@ def _read_project(documents: list[Document]) -> Run:
             filing.gaps.append(gap)
         elif file.path:
             examined.append(file)
+        else:
+            filing.skip("the record names no file")
     exports = list(filter(_is_export, documents))
     for document in exports:
-        filing.each(document.name, findings_in(document), _add_exported_finding)
+        if records:
+            filing.name = document.name
+            filing.leave_out("its findings", Harmless.REPEAT)
+        else:
+            filing.each(document.name, findings_in(document), _add_exported_finding)
     filing.name = FORMAT
     if filing.gaps:
         filing.unfinished(f"{len(filing.gaps):,} of {len(records):,} files were not analysed")

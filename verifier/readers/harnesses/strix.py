@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from verifier.json_value import Json
 from verifier.readers import loose, sarif
+from verifier.readers.account import Harmless
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
 from verifier.readers.harnesses import any_finding_fits, findings_in, grouped
@@ -11,6 +12,7 @@ from verifier.report import Component, Discovery, Exhibit, Run, Tool
 from verifier.vocabulary import Role, RunStatus
 
 FORMAT = "Strix"
+OWN_FILES = (".state/", "*.md", "events.jsonl", "vulnerabilities/*.md")
 
 _OWN_FIELDS = {"code_locations", "poc_script_code", "poc_description", "finding_class"}
 _HANDLED_FIELDS = {
@@ -54,10 +56,14 @@ def _read_folder(documents: list[Document]) -> list[Run]:
         filing.each(document.name, findings_in(document), _add_finding)
     for log in logs:  # It repeats the findings with less detail, and adds coverage.
         filing.unknowns += log.unknowns
-        for discovery in () if lists else log.discoveries:
-            filing.add(discovery)
+        filing.gaps += log.gaps
+        for discovery in log.discoveries:
+            if lists:
+                filing.leave_out(f"its SARIF's result {discovery.id}", Harmless.REPEAT)
+            else:
+                filing.add(discovery)
         if log.status is not RunStatus.COMPLETED:
-            filing.unfinished("its SARIF says that the scan did not finish")
+            filing.unfinished("its SARIF does not show a whole scan")
     ended = None
     for document in documents:
         filing.name = document.name
@@ -68,6 +74,7 @@ def _read_folder(documents: list[Document]) -> list[Run]:
             if (status := loose.token(document.get("status"))) != "completed":
                 filing.unfinished(f"the scan's status is {loose.name(status) or 'not stated'}")
     run = filing.run(Tool(FORMAT, rewords=True), FORMAT, scanned_at=ended)
+    run = replace(run, warnings=(*run.warnings, *(warning for log in logs for warning in log.warnings)))
     return [replace(run, tool=logs[0].tool, branch=logs[0].branch) if logs else run]
 
 

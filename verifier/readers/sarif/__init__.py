@@ -5,13 +5,13 @@ from msgspec import Raw
 from verifier.errors import BadInput
 from verifier.json_value import Json
 from verifier.readers import loose
+from verifier.readers.account import Account
 from verifier.readers.document import Document, fields_of, items_of, value_of
-from verifier.readers.loose import BadResult
 from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.results import ResultReader
 from verifier.readers.sarif.rules import RuleIndex
 from verifier.report import Gap, Run, Tool
-from verifier.vocabulary import GapKind, Role, RunStatus
+from verifier.vocabulary import GapKind, Role
 
 FORMAT = "SARIF 2.1.0"
 _NO_TOOL = "unknown tool"
@@ -45,8 +45,9 @@ def _read_log(document: Document) -> list[Run]:
         raise BadInput(f"{document.name} is SARIF {version or 'of no stated version'}; only SARIF 2.1.0 is read.")
     runs = [_run_fields(document.name, raw) for raw in _list(document.name, "runs", document.fields.get("runs")) or ()]
     if not runs:
-        warning = f"{document.name} holds no runs, so nothing was scanned"
-        return [Run(tool=Tool(_NO_TOOL), format=FORMAT, status=RunStatus.FAILED, warnings=(warning,))]
+        account = Account(document.name)
+        account.unfinished("it holds no runs")
+        return [Run(tool=Tool(_NO_TOOL), format=FORMAT, status=account.status, warnings=account.warnings)]
     results = [_list(document.name, "results", run.get("results")) for run in runs]
     loose.check_count(document.name, sum(len(each or ()) for each in results))
     return [_read_run(document.name, run, own) for run, own in zip(runs, results, strict=True)]
@@ -73,33 +74,25 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
     invocations = [loose.mapping(each) for each in loose.sequence(field("invocations"))]
     rules = RuleIndex(tool)
     locations = LocationReader(field("originalUriBaseIds"), field("artifacts"), field("threadFlowLocations"))
-    reader = ResultReader(rules, locations)
+    account = Account(name)
+    reader = ResultReader(rules, locations, account)
     outcomes = [loose.flag(invocation.get("executionSuccessful")) for invocation in invocations]
+    if False in outcomes or (results is None and True not in outcomes):
+        account.unfinished("the scan did not finish successfully")
     notices = _notices(invocations, ("error", "warning") if False in outcomes else ("error",), locations)
-    warnings = [f"{name}: the tool reported: {notice}{_paths_suffix(paths)}" for notice, paths in notices.items()]
+    for notice, paths in notices.items():
+        account.warn(f"the tool reported: {notice}{_paths_suffix(paths)}")
     # A file that the tool could not parse was not examined, though the run may call itself successful.
     failed = {path: notice for notice, paths in _notices(invocations, ("error",), locations).items() for path in paths}
-    skipped = False
-    for number, raw in enumerate(results or (), 1):
-        try:
-            reader.add(number, value_of(raw))
-        except BadResult as fault:
-            warnings.append(f"{name}: result {number} {fault}; skipped")
-            skipped = True
+    account.require_each("result", enumerate(map(value_of, results or ()), 1), reader.add)
     if reader.unread:
-        warnings.append(f"{name}: the tool could not read a file{_paths_suffix(list(reader.unread))}")
-
-    if False in outcomes or (results is None and True not in outcomes):
-        status = RunStatus.PARTIAL if reader.discoveries else RunStatus.FAILED
-        warnings.insert(0, f"{name}: the scan did not finish successfully, so this is no clean result")
-    else:
-        status = RunStatus.PARTIAL if skipped else RunStatus.COMPLETED
+        account.warn(f"the tool could not read a file{_paths_suffix(list(reader.unread))}")
     ended = (loose.moment(each.get("endTimeUtc") or each.get("startTimeUtc")) for each in invocations)
     provenance = loose.mapping(next(iter(loose.sequence(field("versionControlProvenance"))), None))
     return Run(
         tool=_tool(tool),
         format=FORMAT,
-        status=status,
+        status=account.status,
         # The id is "category/instance": what follows the last slash names one run, and changes every time.
         scope=loose.name(loose.text(loose.mapping(field("automationDetails")).get("id")).rpartition("/")[0]),
         branch=loose.name(provenance.get("branch")).removeprefix("refs/heads/"),
@@ -109,7 +102,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         gaps=tuple(Gap(path, GapKind.FAILED, notice) for path, notice in (failed | reader.unread).items()),
         rules=rules.all_rules(),
         files=locations.analysis_targets(),
-        warnings=tuple(warnings),
+        warnings=account.warnings,
     )
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from verifier.json_value import Json
 from verifier.readers import loose
+from verifier.readers.account import Account, Harmless
 from verifier.readers.loose import BadResult
 from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.rules import RuleDetails, RuleIndex, cwes_in, own_severity
@@ -21,7 +22,8 @@ _UNREAD = ("invalid-syntax", "E999", "E902")  # Ruff reports a file that it coul
 
 
 class ResultReader:
-    def __init__(self, rules: RuleIndex, locations: LocationReader) -> None:
+    def __init__(self, rules: RuleIndex, locations: LocationReader, account: Account) -> None:
+        self._account = account
         self._rules = rules
         self._locations = locations
         self._seen: dict[Hashable, int] = {}
@@ -33,6 +35,7 @@ class ResultReader:
         if type(result) is not dict:
             raise BadResult("is not an object")
         if ("kind" in result or "baselineState" in result) and _is_no_finding(result):
+            self._account.leave_out(f"result {number}", Harmless.NO_FINDING)
             return
         details = self._rules.of(result)
         if not (message := _message(result.get("message"), details)):
@@ -40,9 +43,11 @@ class ResultReader:
         properties = loose.mapping(result.get("properties"))
         if details.rule.id.startswith("strix-coverage/"):  # A surface that Strix left open claims nothing.
             self.unknowns.append(Unknown(type=UnknownType.NEEDS_CONTEXT, assertion=message))
+            self._account.filed(shows_work=False)
             return
         if details.rule.id in _UNREAD and (places := self._exhibits(result)):
             self.unread.setdefault(places[0].path, message)
+            self._account.filed(shows_work=False)
             return
         title = message.partition("\n")[0].strip()
         discovery = Discovery(
@@ -62,7 +67,10 @@ class ResultReader:
         repeat = (discovery.rule, message, discovery.exhibits, _columns(result))
         if (earlier := self._seen.setdefault(repeat, len(self.discoveries))) == len(self.discoveries):
             self.discoveries.append(discovery)
-        elif not discovery.suppressed:
+            self._account.filed()
+            return
+        self._account.leave_out(f"result {number}", Harmless.REPEAT)
+        if not discovery.suppressed:
             self.discoveries[earlier] = replace(self.discoveries[earlier], suppressed=False)
 
     def _exhibits(self, result: dict[str, Json]) -> tuple[Exhibit, ...]:

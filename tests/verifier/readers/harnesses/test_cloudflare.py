@@ -44,6 +44,9 @@ def test_the_ledger_states_coverage():
         ({"findings.json": None}, "partial"),
         ({"run-metadata.json": {"run_status": "incomplete", "incomplete_reason": "budget"}}, "partial"),
         ({"coverage-ledger.json": [{"coverage_id": "a", "status": "deferred"}]}, "partial"),
+        ({"coverage-ledger.json": [{"coverage_id": "a", "status": "gave_up"}]}, "partial"),
+        ({"coverage-ledger.json": [{"coverage_id": "a", "status": "covered"}, "b"]}, "partial"),
+        ({"coverage-ledger.json": [{"coverage_id": "a", "status": "not_applicable"}]}, "completed"),
         (
             {"findings.json": [], "coverage-ledger.json": [], "run-metadata.json": {"run_status": "incomplete"}},
             "failed",

@@ -59,6 +59,7 @@ def test_findings_alone_warn_that_coverage_is_not_stated():
         ({"findings.json": '{"documentType": "codex-sec'}, "failed"),
         ({"findings.json": sample("codex/findings.json") | {"findings": None}}, "failed"),
         ({"coverage.json": sample("codex/coverage.json") | {"completeness": "partial"}}, "partial"),
+        ({"coverage.json": sample("codex/coverage.json") | {"completeness": "unknown"}}, "partial"),
         ({"coverage.json": '{"documentType": "codex-sec'}, "partial"),
         ({"scan-manifest.json": {"documentType": "codex-security.scan-manifest", "scan": {"id": "s1"}}}, "partial"),
     ],

@@ -69,3 +69,14 @@ def test_an_export_gives_the_findings_words_without_its_owners():
     (found,) = run_of([{"title": "[HIGH] A leak", "description": page, "metadata": metadata}]).discoveries
     assert (found.title, found.claim, found.severity, found.rule) == ("A leak", "It leaks.", "high", "leak")
     assert places(found) == [("sink", "a.ts", "3", "")]
+
+
+@pytest.mark.parametrize(("project", "findings"), [("shop", 2), ("blog", 3)])
+def test_an_export_is_left_out_only_beside_the_records_that_it_repeats(tmp_path, project, findings):
+    export = [{"title": "A leak", "metadata": {"projectId": project, "filePath": "a.ts", "vulnSlug": "leak"}}]
+    run = run_of(edited(tmp_path, "deepsec", {"export.json": export}))
+    assert (run.status, run.scope, len(run.discoveries)) == ("completed", "", findings)
+
+
+def test_a_record_that_names_no_file_is_not_understood(tmp_path):
+    assert run_of(edited(tmp_path, "deepsec", {"files/b.json": RECORD | {"filePath": None}})).status == "partial"

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.verifier.readers.reading import SAMPLES, edited, places, run_of, sample
+from verifier.readers import read_report
 from verifier.report import Component, Tool
 
 
@@ -26,7 +27,7 @@ def test_a_runs_folder_files_each_finding_and_each_open_question_once():
         "Uploads need further review: /upload",
         "Nothing was recorded.\n\nRisk area: xss",
     ]
-    assert run.warnings[0].startswith("strix/vulnerabilities.csv: left out")
+    assert run.warnings[0] == "left out strix/vulnerabilities.csv (already filed)"
 
 
 @pytest.mark.parametrize(
@@ -39,4 +40,9 @@ def test_a_runs_folder_files_each_finding_and_each_open_question_once():
     ],
 )
 def test_a_scan_is_clean_only_if_it_finished(tmp_path, files, status):
-    assert run_of(edited(tmp_path, "strix", files)).status == status
+    assert run_of(edited(tmp_path, "strix", files | {"vulnerabilities.csv": None})).status == status
+
+
+def test_a_sheet_is_no_copy_of_findings_that_are_missing(tmp_path):
+    folder = edited(tmp_path, "strix", dict.fromkeys(["vulnerabilities.json", "findings.sarif", "coverage.json"]))
+    assert [found.title for run in read_report(folder).runs for found in run.discoveries] == ["Any file can be read"]
