@@ -41,11 +41,9 @@ class Filing(Account):
 
         self.require_each("finding", enumerate(findings, 1), read_one)
 
-    def severity(self, value: Json) -> Severity:
-        known = loose.severity(value)
-        if known is None and loose.text(value):
-            self.warn(f"the severity {loose.name(value)!r} is unknown; filed as medium")
-        return known or Severity.MEDIUM
+    def severity(self, *values: Json) -> Severity:
+        """The first that can be read. One that cannot gets a warning."""
+        return loose.stated_severity(values, self.warn)
 
     def add(self, discovery: Discovery) -> Discovery:
         """Returns it with an id that is unique in the run."""

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -26,6 +27,9 @@ _SEVERITY_WORDS = {
     **dict.fromkeys(("error", "important", "major"), Severity.HIGH),
     "blocker": Severity.CRITICAL,
 }
+_RATING = re.compile(
+    r"[(\[*]*(?:([a-z]+)[\s:(\[|/,–—-]*)?(\d+(?:[.,]\d+)?)(?:\s*/\s*10(?:\.0)?)?(?:\W*([a-z]+))?[\s)\]*]*"
+)
 _CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "low": 0.3}
 
 
@@ -136,13 +140,31 @@ def word(kind: type[W], value: Json) -> W | None:
 
 
 def severity(value: Json) -> Severity | None:
-    """A word, or a score from 0 to 10."""
+    """A word, a score from 0 to 10, or both, as in "9.8 (Critical)". The word wins, since a number may be a rank."""
     if value is None:
         return None
     if known := _SEVERITY_WORDS.get(text(value)) or _SEVERITY_WORDS.get(token(value)):
         return known
     score = number(value)
+    if score is None and (found := _RATING.fullmatch(unicodedata.normalize("NFKC", text(value)[:80]).lower())):
+        if words := {found[1], found[3]} - {None, "cvss", "score"}:
+            return _SEVERITY_WORDS.get(words.pop()) if len(words) == 1 else None
+        score = number(found[2].replace(",", "."))
     return Severity.of_score(score) if score is not None and 0 <= score <= 10 else None
+
+
+def stated_severity(values: Iterable[Json], warn: Callable[[str], None]) -> Severity:
+    """The first that can be read, else medium. Warns if one that was stated had to be passed over."""
+    unread, known = "", None
+    for value in values:
+        if value is None or value in ("", [], {}):
+            continue
+        if known := severity(value):
+            break
+        unread = unread or name(value if type(value) is str else repr(value))
+    if unread:
+        warn(f"the severity {unread!r} is unknown; filed as {known or Severity.MEDIUM}")
+    return known or Severity.MEDIUM
 
 
 def confidence(value: Json) -> float | None:

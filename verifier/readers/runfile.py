@@ -24,7 +24,7 @@ from verifier.report import (
     VerificationPass,
 )
 from verifier.text import shorten
-from verifier.vocabulary import FailedGate, FileRole, GapKind, Role, RunStatus, Severity, UnknownType, Verdict
+from verifier.vocabulary import FailedGate, FileRole, GapKind, Role, RunStatus, UnknownType, Verdict
 
 FORMAT = "proofdesk-run/1"
 
@@ -152,16 +152,13 @@ def read_discovery(value: Json, warn: Callable[[str], None]) -> Discovery:
     if not (title := " ".join(loose.text(item.get("title")).split())):
         raise BadResult("has no title")
     label = f"discovery {loose.name(item.get('id')) or 'without an id'}"
-    severity = loose.severity(item.get("severity"))
-    if severity is None and item.get("severity"):
-        warn(f"{label} has the unknown severity {loose.name(item['severity'])!r}; filed as medium")
     root = loose.path(item.get("root"))
     return Discovery(
         id=loose.name(item.get("id")),
         title=title,
         rule=loose.name(item.get("rule")),
         claim=loose.text(item.get("claim")),
-        severity=severity or Severity.MEDIUM,
+        severity=loose.stated_severity([item.get("severity")], lambda warning: warn(f"{label}: {warning}")),
         confidence=loose.confidence(item.get("confidence")),
         cwe=loose.cwes(item.get("cwe")),
         cve=loose.cve(item.get("cve"), item.get("rule")),

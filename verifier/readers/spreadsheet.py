@@ -3,6 +3,7 @@
 import re
 
 from verifier.readers import loose
+from verifier.readers.account import Harmless
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose
 from verifier.readers.loose import BadResult
@@ -43,6 +44,11 @@ _SCANNERS = {"pluginid": "Nessus", "nvtoid": "OpenVAS", "nvtname": "OpenVAS"}
 # These differ in every export of the same finding.
 _VOLATILE_COLUMNS = {"timestamp", "resultid", "taskid", "firstseen", "lastseen", "firstfound", "lastfound"}
 _BLANK_CELLS = {"-", "–", "—", "n/a", "na", "null", "#n/a"}
+_OUTCOME_COLUMNS = {"status", "result", "outcome", "compliance", "compliancestatus", "complianceresult"}
+_PASSED = {"pass", "passed"}
+_OUTCOMES = {*_PASSED, "fail", "failed", "warn", "warning", "error", "manual", "skip", "skipped", "info", *_BLANK_CELLS}
+# Nessus gives every compliance check one plugin id, and names the check at the top of its description.
+_COMPLIANCE_CHECK = re.compile(r"(.*): ?\[(?:FAILED|WARNING|ERROR)\]")
 
 
 def matches(document: Document) -> bool:
@@ -60,13 +66,30 @@ def _read_sheet(document: Document) -> Run:
     filing = Filing(document.name)
     rows = {row.line: row for row in table.rows if not _is_total(row)}
 
-    def read_row(_: int, row: TableRow) -> None:
-        filing.add(_discovery(filing, row))
+    outcome_headings = _outcome_headings(table.rows)
+
+    def read_row(line: int, row: TableRow) -> None:
+        outcomes = {cell.lower() for cell in (row.cells["severity"], *map(row.others.get, outcome_headings)) if cell}
+        if outcomes & _PASSED and outcomes.isdisjoint({"fail", "failed"}) and not row.overflows:
+            filing.leave_out(f"the passed check on line {line}", Harmless.NO_FINDING)
+        else:
+            filing.add(_discovery(filing, row))
 
     filing.require_each("the row on line", rows.items(), read_row)
     if scanner and not table.rows:  # A host that was reached leaves at least one informational row.
         filing.unfinished("the scan has no rows")
     return filing.run(Tool(scanner or "Spreadsheet"), FORMAT)
+
+
+def _outcome_headings(rows: list[TableRow]) -> set[str]:
+    """The columns that hold only the outcomes of checks. An audit's own "Status" can mean anything."""
+    headings = {heading for row in rows for heading in row.others}
+    return {
+        heading
+        for heading in headings
+        if heading_key(heading) in _OUTCOME_COLUMNS
+        and all(row.others[heading].lower() in _OUTCOMES for row in rows if heading in row.others)
+    }
 
 
 def _is_total(row: TableRow) -> bool:
@@ -87,6 +110,8 @@ def _discovery(filing: Filing, row: TableRow) -> Discovery:
     claim_fields |= {
         heading: cell for heading, cell in row.others.items() if heading_key(heading) not in _VOLATILE_COLUMNS
     }
+    check = _COMPLIANCE_CHECK.match(cells["description"])
+    rule = f"{cells['rule']} {check[1].strip()}" if check else cells["rule"] or cells["title"]
     return Discovery(
         id=loose.name(cells["id"]),
         title=cells["title"] or cells["description"].partition("\n")[0],
@@ -102,7 +127,7 @@ def _discovery(filing: Filing, row: TableRow) -> Discovery:
         if path
         else (),
         # A scanner's output column changes from scan to scan, and its check, host and port do not.
-        fingerprint=repr((cells["rule"] or cells["title"], cve, cells["host"], port, cells["package"]))
+        fingerprint=repr((rule, cve, cells["host"], port, cells["package"]))
         if subject in ("host", "package") and not path
         else "",
     )
@@ -121,10 +146,12 @@ def _severity(filing: Filing, cells: dict[str, str]) -> Severity:
     with_words = [found for word in re.findall(r"[^\W\d]+", cells["severity"]) if (found := loose.severity(word))]
     if len(set(with_words)) == 1:
         return with_words[0]
-    score = loose.severity(cells["cvss"].replace(",", "."))
-    if re.fullmatch(r"[0-5]", cells["severity"]) and not score:
-        filing.warn("a severity from 0 to 5 may be a rank, and was read as a CVSS score; use words such as High")
-    return score or filing.severity(cells["severity"].replace(",", "."))
+    if not loose.severity(cells["cvss"]):
+        if cells["severity"].lower() in ("fail", "failed"):  # As Nessus itself rates a failed compliance check.
+            return Severity.HIGH
+        if re.fullmatch(r"[0-5]", cells["severity"]):
+            filing.warn("a severity from 0 to 5 may be a rank, and was read as a CVSS score; use words such as High")
+    return filing.severity(cells["cvss"], cells["severity"])
 
 
 def _lines(filing: Filing, line: int, cells: dict[str, str]) -> Lines | None:

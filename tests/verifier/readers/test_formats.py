@@ -113,6 +113,29 @@ def test_runs_of_one_tool_and_scope_are_joined_and_each_pass_keeps_its_own_claim
     assert check_run(run, None).run.warnings == ()
 
 
+@pytest.mark.parametrize("severity", ["dire", 11, ["high"], {"rating": "high"}, False])
+@pytest.mark.parametrize(
+    "report",
+    [
+        lambda value: sample("run.json") | {"discoveries": [{"title": "T", "severity": value}]},
+        lambda value: sample("codex/findings.json") | {"findings": [{"title": "T", "severity": value}]},
+        lambda value: [{"title": "T", "severity": value}],
+        lambda value: [{"title": "T", "finding_class": "code", "cvss": value}],
+        lambda value: [{"file": "a.py", "description": "T", "severity": value}],
+        lambda value: sample("deepsec/files/log.php.json") | {"findings": [{"title": "T", "severity": value}]},
+        lambda value: {
+            "version": "2.1.0",
+            "runs": [{"results": [{"message": {"text": "T"}, "properties": {"security-severity": value}}]}],
+        },
+    ],
+    ids=["run file", "codex", "cloudflare", "strix", "claude", "deepsec", "sarif"],
+)
+def test_a_severity_that_cannot_be_read_is_never_silently_medium(report, severity):
+    run = run_of(report(severity))
+    assert run.discoveries[0].severity == "medium"
+    assert len([warning for warning in run.warnings if warning.endswith("is unknown; filed as medium")]) == 1
+
+
 def test_one_bad_report_refuses_the_whole_command():
     with pytest.raises(BadInput, match=r"log\.php is not JSON"):
         read_reports([SAMPLES / "run.json", SAMPLES / "source/log.php"])

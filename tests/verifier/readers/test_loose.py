@@ -4,12 +4,50 @@ from verifier.readers import loose
 from verifier.report import Lines
 
 
-@pytest.mark.parametrize("typed", ["high", "HIGH", " High. ", "**High**", "ｈｉｇｈ", "error", 7, "8.9"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "high",
+        "HIGH",
+        " High. ",
+        "**High**",
+        "ｈｉｇｈ",
+        "error",
+        7,
+        "8.9",
+        "７．５",
+        "7,5",
+        "7.5/10",
+        "7.5 (High)",
+        "High (7.5)",
+        "High: 7.5",
+        "2 - High",
+        "CVSS 7.5",
+    ],
+)
 def test_a_severity_is_read_as_people_and_models_type_it(typed):
     assert loose.severity(typed) == "high"
 
 
-@pytest.mark.parametrize("typed", [None, True, "", "dire", -1, 10.1, "nan", ["high"], {}])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        None,
+        True,
+        "",
+        "dire",
+        -1,
+        10.1,
+        "nan",
+        ["high"],
+        {},
+        "7.5/100",
+        "-7,5",
+        "Low 7 High",
+        "P1",
+        "CVSS:3.1/AV:N/AC:L",
+    ],
+)
 def test_anything_else_is_no_severity(typed):
     assert loose.severity(typed) is None
 

@@ -79,6 +79,35 @@ def test_a_doubtful_row_is_named(row, status, warning):
     assert warning in run.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("cells", "severity"), [(",9.8 of ten", "medium"), (",CVSS:3.1/AV:N/AC:L", "medium"), ("7.5,bad", "high")]
+)
+def test_a_score_that_cannot_be_read_is_named(cells, severity):
+    run = run_of(f"title,severity,cvss\nT,{cells}\n")
+    assert run.discoveries[0].severity == severity
+    assert run.warnings == (f"report: the severity {cells.partition(',')[2]!r} is unknown; filed as {severity}",)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "filed"),
+    [
+        ("title,risk\nA,PASSED\nB,FAILED\nC,WARNING\n", [("B", "high"), ("C", "medium")]),
+        ("title,severity,status\nA,Critical,PASS\nB,Low,FAIL\nC,Low,\n", [("B", "low"), ("C", "low")]),
+        ("title,severity,status\nA,Low,Passed\nB,Low,With the vendor\n", [("A", "low"), ("B", "low")]),
+        ("title,severity,status,result\nA,Low,Passed,Fail\n", [("A", "low")]),
+    ],
+)
+def test_a_check_that_passed_is_no_finding(sheet, filed):
+    run = run_of(sheet)
+    assert (run.status, [(each.title, each.severity) for each in run.discoveries]) == ("completed", filed)
+
+
+def test_two_compliance_checks_of_one_plugin_are_not_the_same_finding():
+    sheet = "Plugin ID,Risk,Host,Name,Description\n9,FAILED,192.0.2.1,Unix Compliance Checks,%s : [FAILED]\n"
+    first, second = (run_of(sheet % check).discoveries[0] for check in ("Root login is off", "Passwords expire"))
+    assert first.fingerprint != second.fingerprint
+
+
 def test_a_table_of_something_else_is_refused():
     with pytest.raises(BadInput, match="no header row of findings"):
         read_saved("staff.csv", b"name,desk\nKim,4\n")

@@ -94,7 +94,7 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
             title=loose.text(loose.first(item, "title", "description")) or (reason and f"Rejected: {reason}"),
             rule=loose.name(item.get("category")),
             claim=prose(item, "description", _handled_fields(item)),
-            severity=filing.severity(_score(item.get("severity") or potential)),
+            severity=filing.severity(_score(item.get("severity")), _score(potential)),
             confidence=loose.confidence(_score(item.get("confidence"))),
             cwe=loose.cwes(item.get("cwe")),
             cve=loose.cve(item.get("cve")),
@@ -123,7 +123,8 @@ def _handled_fields(item: dict[str, Json]) -> set[str]:
 
 
 def _score(value: Json) -> Json:
-    return loose.first(value, "overall_severity", "overall", "score", "level") if type(value) is dict else value
+    score = loose.first(loose.mapping(value), "overall_severity", "overall", "score", "level")
+    return value if score is None else score
 
 
 def _exhibits(item: dict[str, Json]) -> tuple[Exhibit, ...]:

@@ -105,7 +105,8 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
 
 
 def _level(value: Json) -> Json:
-    return loose.first(value, "level", "score") if type(value) is dict else value
+    level = loose.first(loose.mapping(value), "level", "score")
+    return value if level is None else level
 
 
 def _exhibits(item: dict[str, Json]) -> tuple[Exhibit, ...]:

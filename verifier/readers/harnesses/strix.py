@@ -87,7 +87,7 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
             title=loose.text(loose.first(item, "title", "description")),
             rule=f"CWE-{cwe[0]}" if cwe else cve,  # As in its SARIF, so that either file finds the other's findings.
             claim=prose(item, "description", _HANDLED_FIELDS),
-            severity=filing.severity(loose.first(item, "severity", "cvss")),
+            severity=filing.severity(item.get("severity"), item.get("cvss")),
             confidence=loose.confidence(item.get("confidence")),
             cwe=cwe,
             cve=cve,

@@ -7,15 +7,19 @@ from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.account import Account
 from verifier.readers.document import Document, fields_of, items_of, value_of
+from verifier.readers.sarif.invocations import Invocations, paths_suffix
 from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.results import ResultReader
 from verifier.readers.sarif.rules import RuleIndex
+from verifier.readers.sarif.taxonomies import Taxonomies
 from verifier.report import Gap, Run, Tool
-from verifier.vocabulary import GapKind, Role
+from verifier.vocabulary import GapKind
 
 FORMAT = "SARIF 2.1.0"
 _NO_TOOL = "unknown tool"
 _MODEL_HARNESSES = ("strix", "codex", "deepsec", "claude", "security-audit")
+# Without these, results are missing, lose their places, or hide that the scan failed.
+_NEEDED_PROPERTIES = ("results", "invocations", "artifacts")
 
 
 def matches(document: Document) -> bool:
@@ -71,23 +75,21 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         return value_of(run.get(key))
 
     tool = loose.mapping(field("tool"))
-    invocations = [loose.mapping(each) for each in loose.sequence(field("invocations"))]
-    rules = RuleIndex(tool)
+    taxonomies = Taxonomies(field("taxonomies"))
+    rules = RuleIndex(tool, taxonomies)
+    invocations = Invocations(field("invocations"), rules, RuleIndex(tool, taxonomies, "notifications"))
     locations = LocationReader(field("originalUriBaseIds"), field("artifacts"), field("threadFlowLocations"))
     account = Account(name)
-    reader = ResultReader(rules, locations, account)
-    outcomes = [loose.flag(invocation.get("executionSuccessful")) for invocation in invocations]
-    if False in outcomes or (results is None and True not in outcomes):
-        account.unfinished("the scan did not finish successfully")
-    notices = _notices(invocations, ("error", "warning") if False in outcomes else ("error",), locations)
-    for notice, paths in notices.items():
-        account.warn(f"the tool reported: {notice}{_paths_suffix(paths)}")
-    # A file that the tool could not parse was not examined, though the run may call itself successful.
-    failed = {path: notice for notice, paths in _notices(invocations, ("error",), locations).items() for path in paths}
+    reader = ResultReader(rules, locations, invocations, account)
+    external = loose.mapping(field("externalPropertyFileReferences"))
+    elsewhere = [key for key in _NEEDED_PROPERTIES if external.get(key)]
+    failed = invocations.account_for(account, locations, has_results=results is not None or "results" in elsewhere)
+    if elsewhere:
+        account.skip(f"it keeps its {' and '.join(elsewhere)} in external files, which must be merged into it first")
     account.require_each("result", enumerate(map(value_of, results or ()), 1), reader.add)
     if reader.unread:
-        account.warn(f"the tool could not read a file{_paths_suffix(list(reader.unread))}")
-    ended = (loose.moment(each.get("endTimeUtc") or each.get("startTimeUtc")) for each in invocations)
+        account.warn(f"the tool could not read a file{paths_suffix(list(reader.unread))}")
+    ended = (loose.moment(each.get("endTimeUtc") or each.get("startTimeUtc")) for each in invocations.all)
     provenance = loose.mapping(next(iter(loose.sequence(field("versionControlProvenance"))), None))
     return Run(
         tool=_tool(tool),
@@ -104,25 +106,3 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         files=locations.analysis_targets(),
         warnings=account.warnings,
     )
-
-
-def _notices(
-    invocations: list[dict[str, Json]], levels: tuple[str, ...], locations: LocationReader
-) -> dict[str, list[str]]:
-    """Each distinct notification, with the files that it is about."""
-    notices: dict[str, list[str]] = {}
-    for invocation in invocations:
-        for key in ("toolExecutionNotifications", "toolConfigurationNotifications"):
-            for notification in map(loose.mapping, loose.sequence(invocation.get(key))):
-                if (loose.token(notification.get("level")) or "warning") in levels:
-                    text = loose.text(loose.mapping(notification.get("message")).get("text")) or "(no text)"
-                    places = (
-                        locations.exhibit(each, Role.CONTEXT) for each in loose.sequence(notification.get("locations"))
-                    )
-                    notices.setdefault(text, []).extend(place.path for place in places if place and place.path)
-    return notices
-
-
-def _paths_suffix(paths: list[str]) -> str:
-    others = len(set(paths)) - 1
-    return f" ({paths[0]}{f' and {others:,} more' if others else ''})" if paths else ""

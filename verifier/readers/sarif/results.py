@@ -9,6 +9,7 @@ from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.account import Account, Harmless
 from verifier.readers.loose import BadResult
+from verifier.readers.sarif.invocations import Invocations
 from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.rules import RuleDetails, RuleIndex, cwes_in, own_severity
 from verifier.report import Discovery, Exhibit, Unknown
@@ -22,7 +23,8 @@ _UNREAD = ("invalid-syntax", "E999", "E902")  # Ruff reports a file that it coul
 
 
 class ResultReader:
-    def __init__(self, rules: RuleIndex, locations: LocationReader, account: Account) -> None:
+    def __init__(self, rules: RuleIndex, locations: LocationReader, invocations: Invocations, account: Account) -> None:
+        self._invocations = invocations
         self._account = account
         self._rules = rules
         self._locations = locations
@@ -50,14 +52,15 @@ class ResultReader:
             self._account.filed(shows_work=False)
             return
         title = message.partition("\n")[0].strip()
+        taxa = self._rules.taxonomies.cwes(loose.sequence(result["taxa"])) if "taxa" in result else ()
         discovery = Discovery(
             id=f"R{number}",
             title=details.rule.name if details.cve and details.rule.name and "\n" in message else title,
             rule=details.rule.id,
             claim=message,
-            severity=_severity(result, properties, details),
+            severity=self._severity(result, properties, details),
             confidence=loose.confidence(properties.get("issue_confidence")) if properties else None,
-            cwe=(cwes_in(properties) if properties else ()) or details.cwe,
+            cwe=(cwes_in(properties) if properties else ()) or taxa or details.cwe,
             cve=details.cve,
             # Strix pins a finding that has no place in the code on SECURITY.md.
             exhibits=() if properties.get("synthetic_location") is True else self._exhibits(result),
@@ -72,6 +75,19 @@ class ResultReader:
         self._account.leave_out(f"result {number}", Harmless.REPEAT)
         if not discovery.suppressed:
             self.discoveries[earlier] = replace(self.discoveries[earlier], suppressed=False)
+
+    def _severity(self, result: dict[str, Json], properties: dict[str, Json], details: RuleDetails) -> Severity:
+        """Medium if none is stated: SARIF's default level is "warning"."""
+        stated = (
+            properties.get("security-severity"),
+            details.security_severity,
+            own_severity(properties) if properties else None,
+            details.own_severity,
+            result.get("level"),
+            self._invocations.level_of(result, details.rule.id),
+            details.level,
+        )
+        return loose.stated_severity(stated, self._account.warn)
 
     def _exhibits(self, result: dict[str, Json]) -> tuple[Exhibit, ...]:
         """The sink, the other locations, each code flow from its entrypoint on, and the related locations."""
@@ -123,18 +139,6 @@ def _message(value: Json, details: RuleDetails) -> str:
 
         text = _PLACEHOLDER.sub(fill, text).strip()
     return _LINK.sub(lambda link: re.sub(r"\\([\[\]\\])", r"\1", link[1]), text) if "](" in text else text
-
-
-def _severity(result: dict[str, Json], properties: dict[str, Json], details: RuleDetails) -> Severity:
-    return (
-        (loose.severity(properties.get("security-severity")) if properties else None)
-        or details.security_severity
-        or (own_severity(properties) if properties else None)
-        or details.own_severity
-        or loose.severity(result.get("level"))
-        or details.level
-        or Severity.MEDIUM  # SARIF's default level is "warning".
-    )
 
 
 def _suppressed(value: Json) -> bool:

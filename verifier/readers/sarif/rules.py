@@ -5,9 +5,9 @@ from msgspec import Struct
 from verifier import limits
 from verifier.json_value import Json
 from verifier.readers import loose
+from verifier.readers.sarif.taxonomies import Taxonomies
 from verifier.report import Rule
 from verifier.text import shorten
-from verifier.vocabulary import Severity
 
 _SEVERITY_PROPERTIES = ("issue_severity", "severity", "problem.severity", "DevSkimSeverity")
 
@@ -16,18 +16,17 @@ class RuleDetails(Struct, frozen=True):
     rule: Rule
     cwe: tuple[int, ...] = ()
     cve: str = ""
-    security_severity: Severity | None = None
-    own_severity: Severity | None = None
-    level: Severity | None = None
+    security_severity: Json = None
+    own_severity: Json = None
+    level: Json = None
     messages: dict[str, Json] = {}
 
 
-def own_severity(properties: dict[str, Json]) -> Severity | None:
+def own_severity(properties: dict[str, Json]) -> Json:
     """The tool's own property counts only as a word: its numbers follow no common scale."""
-    for key in _SEVERITY_PROPERTIES:
-        if key in properties and loose.number(properties[key]) is None and (found := loose.severity(properties[key])):
-            return found
-    return None
+    stated = (loose.text(properties[key]) for key in _SEVERITY_PROPERTIES if key in properties)
+    words = [each for each in stated if any(map(str.isalpha, each))]
+    return next(filter(loose.severity, words), words[0]) if words else None
 
 
 def cwes_in(properties: dict[str, Json]) -> tuple[int, ...]:
@@ -36,19 +35,24 @@ def cwes_in(properties: dict[str, Json]) -> tuple[int, ...]:
 
 
 class _ToolComponent:
-    def __init__(self, value: Json) -> None:
+    def __init__(self, value: Json, listing: str, taxonomies: Taxonomies) -> None:
         component = loose.mapping(value)
         self.names = {loose.text(component.get(key)).lower() for key in ("name", "guid")} - {""}
-        rules = [loose.mapping(rule) for rule in loose.sequence(component.get("rules"))]
-        self.rules = [_describe(rule, loose.mapping(component.get("globalMessageStrings"))) for rule in rules]
+        rules = [loose.mapping(rule) for rule in loose.sequence(component.get(listing))]
+        messages = loose.mapping(component.get("globalMessageStrings"))
+        self.rules = [_describe(rule, messages, taxonomies) for rule in rules]
         self.by_id = {details.rule.id: details for details in reversed(self.rules)}
         self.by_guid = {loose.text(rule.get("guid")).lower(): d for rule, d in zip(rules, self.rules, strict=True)}
 
 
 class RuleIndex:
-    def __init__(self, tool: dict[str, Json]) -> None:
-        self._driver = _ToolComponent(tool.get("driver"))
-        self._extensions = [_ToolComponent(extension) for extension in loose.sequence(tool.get("extensions"))]
+    def __init__(self, tool: dict[str, Json], taxonomies: Taxonomies, listing: str = "rules") -> None:
+        """A tool describes its `notifications` in the same way as its rules."""
+        self.taxonomies = taxonomies
+        self._driver = _ToolComponent(tool.get("driver"), listing, taxonomies)
+        self._extensions = [
+            _ToolComponent(each, listing, taxonomies) for each in loose.sequence(tool.get("extensions"))
+        ]
         self._shared_messages = loose.mapping(loose.mapping(tool.get("driver")).get("globalMessageStrings"))
         self._by_name: dict[tuple[str, int | None], RuleDetails] = {}
 
@@ -91,13 +95,12 @@ class RuleIndex:
         return next((extension for extension in self._extensions if extension.names & names), self._driver)
 
 
-def _describe(rule: dict[str, Json], shared_messages: dict[str, Json]) -> RuleDetails:
+def _describe(rule: dict[str, Json], shared_messages: dict[str, Json], taxonomies: Taxonomies) -> RuleDetails:
     def words(key: str) -> str:
         return loose.text(loose.mapping(rule.get(key)).get("text"))
 
     properties = loose.mapping(rule.get("properties"))
-    targets = [loose.mapping(loose.mapping(each).get("target")) for each in loose.sequence(rule.get("relationships"))]
-    related = [t.get("id") for t in targets if loose.mapping(t.get("toolComponent")).get("name") == "CWE"]
+    related = (each.get("target") for each in loose.mappings(rule.get("relationships")))
     return RuleDetails(
         Rule(
             loose.name(rule.get("id")),
@@ -105,10 +108,10 @@ def _describe(rule: dict[str, Json], shared_messages: dict[str, Json]) -> RuleDe
             shorten(words("help") or words("fullDescription"), limits.PROSE_CHARACTERS),
             shorten(loose.text(rule.get("helpUri")), 2000),
         ),
-        cwes_in(properties) or loose.cwes(related),
+        cwes_in(properties) or taxonomies.cwes(related),
         loose.cve(rule.get("id")),
-        loose.severity(properties.get("security-severity")),
+        properties.get("security-severity"),
         own_severity(properties),
-        loose.severity(loose.mapping(rule.get("defaultConfiguration")).get("level")),
+        loose.mapping(rule.get("defaultConfiguration")).get("level"),
         shared_messages | loose.mapping(rule.get("messageStrings")),
     )

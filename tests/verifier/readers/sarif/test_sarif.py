@@ -63,6 +63,7 @@ def test_a_run_keeps_its_scope_time_coverage_and_rules():
         ([], False, "failed"),
         ([], "false", "failed"),
         ([RESULT], False, "partial"),
+        ([], "crashed", "partial"),
     ],
 )
 def test_a_scan_is_clean_only_if_it_ran(results, succeeded, status):
@@ -244,3 +245,71 @@ def test_a_file_that_a_successful_tool_could_not_parse_is_a_failed_gap():
 def test_a_syntax_error_that_ruff_reports_as_a_result_is_a_gap_and_no_finding():
     run = run_of(log([RESULT | {"ruleId": "invalid-syntax", "locations": [line(number)]} for number in (3, 4)]))
     assert (run.discoveries, [(gap.path, gap.kind) for gap in run.gaps]) == ((), [("a.php", "failed")])
+
+
+@pytest.mark.parametrize(
+    ("notice", "overrides", "status"),
+    [
+        ({"level": "error"}, [], "partial"),
+        ({"level": "error", "locations": [at(".")]}, [], "partial"),
+        ({"level": "error", "locations": [at("a.py")]}, [], "completed"),
+        ({"level": "warning"}, [], "completed"),
+        ({}, [], "completed"),
+        ({"descriptor": {"index": 0}}, [], "partial"),
+        ({"descriptor": {"id": "crash"}, "level": "note"}, [], "completed"),
+        (
+            {"descriptor": {"id": "slow"}},
+            [{"descriptor": {"id": "slow"}, "configuration": {"level": "error"}}],
+            "partial",
+        ),
+    ],
+)
+def test_an_error_that_names_no_file_makes_a_successful_run_partial(notice, overrides, status):
+    tool = {"driver": {"notifications": [{"id": "crash", "defaultConfiguration": {"level": "error"}}]}}
+    invocation = {
+        "executionSuccessful": True,
+        "toolExecutionNotifications": [notice],
+        "notificationConfigurationOverrides": overrides,
+    }
+    assert run_of(log([], tool=tool, invocations=[invocation])).status == status
+
+
+@pytest.mark.parametrize("results", [None, []])
+@pytest.mark.parametrize("kept", ["results", "invocations"])
+def test_what_stands_in_an_external_file_is_missing(results, kept):
+    external = {kept: [{"location": {"uri": "a.sarif-external-properties"}}]}
+    run = run_of(log(results, externalPropertyFileReferences=external, invocations=[{"executionSuccessful": True}]))
+    assert run.status == "partial"
+    assert f"keeps its {kept} in external files" in run.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("result", "invocations", "severity"),
+    [
+        ({}, 1, "high"),
+        ({"level": "warning"}, 1, "medium"),
+        ({"provenance": {"invocationIndex": 0}}, 2, "high"),
+        ({"provenance": {"invocationIndex": 1}}, 2, "low"),
+        ({}, 2, "low"),
+    ],
+)
+def test_the_results_own_invocation_overrides_its_rules_level(result, invocations, severity):
+    raising = {"ruleConfigurationOverrides": [{"descriptor": {"index": 0}, "configuration": {"level": "error"}}]}
+    rules = [{"id": "r", "defaultConfiguration": {"level": "note"}}]
+    assert found(result, rules, invocations=[raising, {}][:invocations]).severity == severity
+
+
+@pytest.mark.parametrize(
+    ("reference", "cwe"),
+    [
+        ({"id": "78", "toolComponent": {"name": "CWE"}}, (78,)),
+        ({"id": "CWE-78"}, (78,)),
+        ({"index": 0, "toolComponent": {"index": 1}}, (78,)),
+        ({"guid": "T", "toolComponent": {"guid": "C"}}, (78,)),
+        ({"id": "3", "toolComponent": {"index": 0}}, ()),
+    ],
+)
+def test_a_cwe_can_be_a_taxon_of_the_result_or_of_its_rule(reference, cwe):
+    taxonomies = [{"name": "OWASP"}, {"name": "CWE", "guid": "c", "taxa": [{"id": "78", "guid": "t"}]}]
+    assert found({"taxa": [reference]}, taxonomies=taxonomies).cwe == cwe
+    assert found({}, [{"id": "r", "relationships": [{"target": reference}]}], taxonomies=taxonomies).cwe == cwe
