@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit
 from verifier.masking.scrubbing import RunScrubber
-from verifier.paths import PathMapping, best_mapping
+from verifier.paths import SourceFit
 from verifier.recognition.identity import Identity, identify
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Discovery, Exhibit, Report, Run, Unknown
+from verifier.source_fitting import cited_paths, fit_run
 from verifier.sources import Source, SourceKind
 from verifier.verification import AcceptedVerdict, PassRefused, accept_verdicts
 from verifier.vocabulary import Status, UnknownType, Verdict
@@ -42,7 +43,7 @@ def check_report(
     report: Report, source: Source | None, key: bytes = b"", progress: ProgressCallback | None = None
 ) -> list[CheckedRun]:
     if source and source.kind is SourceKind.ARCHIVE:
-        source.unwrap({path for run in report.runs for path in _cited_paths(run)})
+        source.unwrap({path for run in report.runs for path in cited_paths(run)})
     return [check_run(run, source, key, progress) for run in report.runs]
 
 
@@ -50,13 +51,10 @@ def check_run(
     run: Run, source: Source | None, key: bytes = b"", progress: ProgressCallback | None = None
 ) -> CheckedRun:
     hasher = KeyedHasher(key)
-    mapping = PathMapping()
-    if source:
-        mapping = best_mapping(_cited_paths(run), source.sizes, *source.root)
-    run = _with_mapped_paths(run, mapping)
+    run, (mapping, doubtful) = fit_run(run, source) if source else (run, SourceFit())
     stated = {file.path: file.sha256 for file in run.files or () if file.sha256}
     cited = [_with_hash(exhibit, stated) for discovery in run.discoveries for exhibit in discovery.exhibits]
-    placer, scrubber = ExhibitPlacer(source, hasher), RunScrubber(run)
+    placer, scrubber = ExhibitPlacer(source, hasher, doubtful), RunScrubber(run)
     placed = iter(
         placer.place(
             cited,
@@ -84,27 +82,6 @@ def check_run(
     run = scrubber.run(replace(run, warnings=(*refusals, *run.warnings)))
     unknowns = (*run.unknowns, *_runtime_test_unknowns(findings, run.unknowns))
     return CheckedRun(replace(run, unknowns=unknowns), tuple(findings), mapping.describe())
-
-
-def _cited_paths(run: Run) -> set[str]:
-    paths = {exhibit.path for discovery in run.discoveries for exhibit in discovery.exhibits}
-    return (paths | {file.path for file in run.files or ()}) - {""}
-
-
-def _with_mapped_paths(run: Run, mapping: PathMapping) -> Run:
-    if mapping == PathMapping():
-        return run
-    map_path = mapping.apply
-    return replace(
-        run,
-        discoveries=tuple(
-            replace(d, root=map_path(d.root), exhibits=tuple(replace(e, path=map_path(e.path)) for e in d.exhibits))
-            for d in run.discoveries
-        ),
-        unknowns=tuple(replace(unknown, path=map_path(unknown.path)) for unknown in run.unknowns),
-        gaps=tuple(replace(gap, path=map_path(gap.path)) for gap in run.gaps),
-        files=None if run.files is None else tuple(replace(file, path=map_path(file.path)) for file in run.files),
-    )
 
 
 def _with_hash(exhibit: Exhibit, stated: dict[str, str]) -> Exhibit:

@@ -13,7 +13,7 @@ from verifier.masking.claimed_secrets import assigned_values_in
 from verifier.masking.redaction import KnownSecrets, redact
 from verifier.misquote_hints import NearMissFinder
 from verifier.recognition.line_hashes import FileHasher, KeyedHasher, LocationHashes
-from verifier.report import NOT_SENT, Exhibit, Lines, Span
+from verifier.report import HASH_LOST, NOT_SENT, Exhibit, Lines, Span
 from verifier.source_text import SourceText, normalise
 from verifier.sources import Source
 from verifier.text import shorten, split_lines, storable
@@ -84,8 +84,10 @@ _WEAKEST_FIRST = (Grade.REFUSED, Grade.UNCHECKED, Grade.LOCATED, Grade.REPAIRED,
 
 
 class ExhibitPlacer:
-    def __init__(self, source: Source | None, hasher: KeyedHasher) -> None:
+    def __init__(self, source: Source | None, hasher: KeyedHasher, doubtful: Collection[str] = ()) -> None:
+        """`doubtful` has the files of the source that the report may not mean, though its paths fit them."""
         self._source = source
+        self._doubtful = doubtful
         self._hasher = hasher
         self._near_misses = NearMissFinder(source) if source else None
         self.secrets: dict[int, list[str]] = {}  # By position in the last call: secrets on the exhibit's lines.
@@ -141,13 +143,15 @@ class ExhibitPlacer:
         claimed = exhibit.lines or (text.lines_of(exhibit.span) if exhibit.span else None)
         if exhibit.sha256 == NOT_SENT:
             return self._not_found(exhibit, Status.CHANGED, claimed, "The model was not shown this file.", digest)
-        if exhibit.sha256 and exhibit.sha256 != digest:
+        if exhibit.sha256 not in ("", HASH_LOST, digest):
             hint = f"The report states the hash {exhibit.sha256[:12]}, and the source's file has {digest[:12]}."
             return self._not_found(exhibit, Status.CHANGED, claimed, hint, digest)
         found = anchor(text, exhibit.quote, claimed)
         near = found.lines or claimed
         if near and (secrets := text.secrets_on(near)):
             self.secrets[position] = secrets
+        if not normalise(exhibit.quote) and (doubt := self._doubt(exhibit)):
+            return self._not_found(exhibit, Status.NO_SOURCE, claimed, doubt, digest)
         if not found.status.found:
             return self._not_found(
                 exhibit, found.status, claimed, self._near_misses.explain(exhibit, found, text), digest
@@ -166,6 +170,16 @@ class ExhibitPlacer:
             hasher.mark(excerpt_lines) if excerpt_lines else None,
             exhibit.note,
         )
+
+    def _doubt(self, exhibit: Exhibit) -> str:
+        """Why the exhibit's path or lines may not be this source's. With no quote, nothing can settle it."""
+        if exhibit.path in self._doubtful:
+            return "The report may mean another file of this name. Scan from the source's root, with relative paths."
+        if exhibit.sha256 == HASH_LOST and exhibit.lines:
+            return "The file may have changed since the tool counted its lines."
+        if exhibit.path.lower().endswith(".ipynb") and exhibit.lines:
+            return "Tools count a notebook's lines by cell, so these may not be lines of its file."
+        return ""
 
     def _not_found(
         self, exhibit: Exhibit, status: Status, claimed: Lines | None, hint: str = "", sha: str = ""

@@ -30,6 +30,7 @@ class Span(NamedTuple):
 
 
 NOT_SENT = "not-sent"  # Stands in for the hash of a file that a model cited but was not sent. It matches no file.
+HASH_LOST = "hash-lost"  # Stands in for the hash of a file that may have changed since the tool counted its lines.
 
 
 class Exhibit(Struct, frozen=True, gc=False):

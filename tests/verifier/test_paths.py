@@ -2,6 +2,8 @@ import pytest
 
 from tests.verifier.evidence import check, claim, sink
 from verifier.paths import best_mapping, normalise_path
+from verifier.report import Gap
+from verifier.vocabulary import GapKind
 
 TREE = {"app/a.py", "app/b.py", "lib/a.py", "lib/c.py", "run.py"}
 
@@ -33,6 +35,72 @@ def test_a_run_says_how_its_paths_were_mapped():
     checked = check({"a.py": "x\n"}, claim(sink("x", path="/ci/a.py"), root="/ci/a.py"))
     assert (checked.findings[0].exhibits[0].path, checked.findings[0].discovery.root) == ("a.py", "a.py")
     assert checked.mapping == "Paths were mapped onto the source by removing /ci/"
+
+
+def placed(files, *exhibits):
+    """Each file holds its own path as its only line."""
+    checked = check({path: path + "\n" for path in files.split()}, *map(claim, exhibits))
+    return [f"{each.exhibits[0].path} {each.exhibits[0].status}" for each in checked.findings]
+
+
+@pytest.mark.parametrize(
+    ("files", "cited", "expected"),
+    [
+        # A file's name alone does not show that the folder is the source's.
+        ("a.py", "/ci/a.py", ["a.py no_source"]),
+        ("a.py", "/ci/tree/a.py", ["a.py located"]),
+        ("app/a.py", "/ci/app/a.py", ["app/a.py located"]),
+        ("a.py b.py", "/ci/a.py /ci/b.py", ["a.py located", "b.py located"]),
+        # An installed package has the same names as any other.
+        (
+            "a.js b.js",
+            "/node_modules/x/a.js /node_modules/x/b.js",
+            ["/node_modules/x/a.js no_file", "/node_modules/x/b.js no_file"],
+        ),
+        ("lib/a.py", "/usr/site-packages/x/lib/a.py", ["/usr/site-packages/x/lib/a.py no_file"]),
+        ("a.js", "/usr/node_modules/tree/a.js", ["a.js located"]),
+        ("vendor/x/a.php", "/ci/vendor/x/a.php", ["vendor/x/a.php located"]),
+        # The scan ran in a subfolder, or may have.
+        ("a x/a x/b", "a b", ["x/a located", "x/b located"]),
+        ("a x/a x/b y/a y/b", "a b", ["a no_source", "b no_file"]),
+        ("a c x/a x/b", "a b c", ["a no_source", "b no_file", "c located"]),
+        ("a c d x/a x/b", "a b c d", ["a located", "b no_file", "c located", "d located"]),
+        ("a x/a", "a b", ["a located", "b no_file"]),
+    ],
+)
+def test_lines_are_located_only_in_a_file_that_the_path_is_known_to_mean(files, cited, expected):
+    assert placed(files, *(sink(line=1, path=path) for path in cited.split())) == expected
+
+
+@pytest.mark.parametrize("path", ["/ci/a.py", "/usr/site-packages/x/a.py"])
+def test_a_quote_that_anchors_settles_which_file_is_meant(path):
+    assert placed("a.py", sink("a.py", path=path), sink(line=1, path=path)) == ["a.py anchored", "a.py located"]
+
+
+def test_a_quote_that_stands_only_in_the_roots_file_keeps_the_run_out_of_a_subfolder():
+    checked = check({"a": "root\n", "x/a": "sub\n", "x/b": ""}, claim(sink("root", path="a"), sink(path="b")))
+    assert [(each.path, each.status) for each in checked.findings[0].exhibits] == [("a", "anchored"), ("b", "no_file")]
+
+
+@pytest.mark.parametrize(
+    ("exhibit", "status"),
+    [
+        ({"line": 1}, "no_source"),
+        ({"line": 9}, "no_source"),
+        ({}, "located"),
+        ({"quote": "a.ipynb", "line": 9}, "anchored"),
+    ],
+)
+def test_a_notebooks_lines_count_only_with_a_quote(exhibit, status):
+    assert placed("a.ipynb", sink(path="a.ipynb", **exhibit)) == [f"a.ipynb {status}"]
+
+
+@pytest.mark.parametrize(
+    ("failed", "gaps"), [("/ci/app/a.py", ["app/a.py"]), ("a.py", ["app/a.py", "lib/a.py"]), ("/ci/x.py", ["/ci/x.py"])]
+)
+def test_a_file_that_the_tool_failed_on_is_a_gap_even_if_no_finding_shows_the_prefix(failed, gaps):
+    checked = check({"app/a.py": "", "lib/a.py": ""}, gaps=(Gap(failed, GapKind.FAILED),))
+    assert [gap.path for gap in checked.run.gaps] == gaps
 
 
 def test_a_path_is_tidied():

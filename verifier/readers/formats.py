@@ -113,6 +113,10 @@ def _identify(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
     except BadInput as not_json:
         if _reader(_EXPORTED_DOCUMENT).matches(document):
             return _EXPORTED_DOCUMENT, document
+        from verifier.readers.harnesses.deepsec import without_banner
+
+        if export := without_banner(document):
+            return _identify(export, order)
         if fenced := _fenced(document, order):
             return fenced
         if _reader(SPREADSHEET).matches(document):

@@ -11,12 +11,15 @@ from verifier.readers.account import Harmless
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
 from verifier.readers.harnesses import any_finding_fits, findings_in, grouped
-from verifier.report import Discovery, Examined, Exhibit, Gap, Lines, Opinion, Run, Tool
+from verifier.report import HASH_LOST, Discovery, Examined, Exhibit, Gap, Lines, Opinion, Run, Tool
 from verifier.vocabulary import FailedGate, GapKind, Role, Severity, Verdict
 
 FORMAT = "deepsec"
 OWN_FILES = ("reports/*", "setup/*", "debug/*", "*.md", "project.json", "config.json", "tech.json")
 
+_BANNER = re.compile(
+    rb"\s*+(?:>[^\n]*+\s++){0,4}(?:\x1b\[\d+m)?Exporting findings \(json\)"
+)  # npm and pnpm echo after ">".
 _BUGS = ("bug", "high_bug")
 _VERDICTS = {
     **dict.fromkeys(("true_positive", "accepted_risk"), Verdict.SUPPORTED),
@@ -37,6 +40,14 @@ _HANDLED_FIELDS = {
 
 def matches(document: Document) -> bool:
     return _is_record(document) or _is_stage(document) or _is_export(document)
+
+
+def without_banner(document: Document) -> Document | None:
+    """The JSON of an export to standard output, which stands between a banner and a summary."""
+    if not _BANNER.match(document.data):
+        return None
+    array = re.search(rb"(?ms)^\[(?:\]|\r?$.*?(?:^\]|\Z))", document.data)
+    return Document(document.name, array[0], is_utf8=True) if array else None
 
 
 def _is_record(document: Document) -> bool:
@@ -79,13 +90,18 @@ def _exported_project(item: Json) -> str:
 
 def _read_project(documents: list[Document]) -> Run:
     filing = Filing(documents[0].name)
-    examined, latest = [], []
+    examined, latest, entries = [], [], []
     records = [document for document in documents if _is_record(document)]
     for document in records:
         record = document.value
         file = Examined(loose.path(record.get("filePath")), loose.sha256(record.get("fileHash")))
-        filing.each(document.name, loose.sequence(record.get("findings")), partial(_add_finding, file=file))
-        latest += loose.mappings(record.get("analysisHistory"))[-1:]
+        filing.each(
+            document.name,
+            loose.sequence(record.get("findings")),
+            partial(_add_recorded_finding, file=file, record=record),
+        )
+        latest += _analyses(record)[-1:]
+        entries += loose.mappings(record.get("analysisHistory"))
         if gap := _gap(file.path, record):
             filing.gaps.append(gap)
         elif file.path:
@@ -104,30 +120,52 @@ def _read_project(documents: list[Document]) -> Run:
         filing.unfinished(f"{len(filing.gaps):,} of {len(records):,} files were not analysed")
     elif not records and not exports:
         filing.unfinished("there is no record of any file")
-    stages = [document.value for document in documents if _is_stage(document)]
-    last = max(stages, key=lambda stage: loose.text(stage.get("runId")), default=None)
-    if last and loose.token(last.get("phase")) != "done":
-        filing.unfinished(f"the phase of its last stage is {loose.name(last.get('phase')) or 'not stated'}")
+    stages = sorted(
+        (each.value for each in documents if _is_stage(each)), key=lambda stage: loose.text(stage.get("runId"))
+    )
+    for kind, last in {loose.name(stage.get("type")) or "process": stage for stage in stages}.items():
+        if loose.token(last.get("phase")) != "done":
+            filing.unfinished(f"the phase of its last {kind} stage is {loose.name(last.get('phase')) or 'not stated'}")
     models = {loose.name(entry.get("model")) for entry in latest}
     return filing.run(
         Tool(FORMAT, model=models.pop() if len(models) == 1 else "", rewords=True),
         FORMAT,
-        scanned_at=max(filter(None, (loose.moment(entry.get("investigatedAt")) for entry in latest)), default=None),
+        scanned_at=max(filter(None, (loose.moment(entry.get("investigatedAt")) for entry in entries)), default=None),
         files=tuple(examined) if records else None,
     )
 
 
+def _analyses(record: dict[str, Json]) -> list[dict[str, Json]]:
+    """`revalidate` adds entries to the history too, but it only judges findings and looks for none."""
+    history = loose.mappings(record.get("analysisHistory"))
+    return [entry for entry in history if loose.token(entry.get("phase")) != "revalidate"]
+
+
+def _scanned_since(record: dict[str, Json], analysis: dict[str, Json]) -> bool:
+    """`scan` renews a record's hash and keeps its analyses, so the hash may be of code that they never saw."""
+    scanned, analysed = loose.moment(record.get("lastScannedAt")), loose.moment(analysis.get("investigatedAt"))
+    return scanned is not None and (analysed is None or analysed < scanned)
+
+
 def _gap(path: str, record: dict[str, Json]) -> Gap | None:
     status = loose.token(record.get("status"))
-    history = loose.mappings(record.get("analysisHistory"))
+    history = _analyses(record)
     refusal = loose.mapping(history[-1].get("refusal")) if history else {}
     if status == "error":
         return Gap(path, GapKind.FAILED, "The agent crashed on this file.")
     if loose.flag(refusal.get("refused")):
         return Gap(path, GapKind.FAILED, f"The model refused part of its work. {words(refusal.get('reason'))}".strip())
     if status == "analyzed" or (not status and (history or record.get("findings"))):
-        return None
+        stale = "The file was scanned again after its analysis, and may have changed. Run process --reinvestigate."
+        return Gap(path, GapKind.UNEXAMINED, stale) if _scanned_since(record, history[-1] if history else {}) else None
     return Gap(path, GapKind.UNEXAMINED, f"The file is still {loose.name(status) or 'pending'}.")
+
+
+def _add_recorded_finding(filing: Filing, item: dict[str, Json], file: Examined, record: dict[str, Json]) -> None:
+    """A finding keeps the lines of the analysis that first made it."""
+    analyses = _analyses(record) or [{}]
+    made_by = next((each for each in analyses if each.get("runId") == item.get("producedByRunId")), analyses[0])
+    _add_finding(filing, item, replace(file, sha256=HASH_LOST) if _scanned_since(record, made_by) else file)
 
 
 def _add_exported_finding(filing: Filing, item: dict[str, Json]) -> None:
@@ -163,11 +201,16 @@ def _add_finding(filing: Filing, item: dict[str, Json], file: Examined) -> None:
         word, adjusted = loose.token(check.get("verdict")), check.get("adjustedSeverity")
         severity = Severity.LOW if loose.token(adjusted) in _BUGS else loose.severity(adjusted)
         lower = verdict is Verdict.SUPPORTED and severity and severity.rank < discovery.severity.rank
+        rationale = f"{word.replace('_', ' ').capitalize()}. {words(check.get('reasoning'))}".strip()
+        if severity is discovery.severity:
+            rationale += (
+                "\n\nThe finding's severity is this verdict's own: deepsec overwrote the one that was first claimed."
+            )
         opinion = Opinion(
             discovery=discovery.id,
             verdict=Verdict.DOWNGRADED if lower else verdict,
             severity=severity,
-            rationale=f"{word.replace('_', ' ').capitalize()}. {words(check.get('reasoning'))}".strip(),
+            rationale=rationale,
             gate=FailedGate.DUPLICATE if word == "duplicate" else None,
         )
         filing.judge(opinion, loose.name(check.get("model")))

@@ -1,0 +1,102 @@
+"""Puts a run's paths and hashes in the terms of its source, before its exhibits are placed."""
+
+from collections import defaultdict
+from functools import cache
+from hashlib import sha256
+from itertools import chain
+from posixpath import basename
+
+from msgspec.structs import replace
+
+from verifier.anchoring import anchor
+from verifier.paths import PathMapping, SourceFit, fit_to_source
+from verifier.report import Exhibit, Run
+from verifier.sources import Source
+from verifier.vocabulary import GapKind, Role, Status
+
+_HASHES_TEXT = ("deepsec",)  # These formats hash a file as UTF-8 text with LF line ends, not as its bytes.
+
+
+def fit_run(run: Run, source: Source) -> tuple[Run, SourceFit]:
+    fit = _fit(run, source)
+    run = _with_failures_placed(_with_mapped_paths(run, fit.mapping), source)
+    return _with_hashes_of_bytes(run, source) if run.format in _HASHES_TEXT else run, fit
+
+
+def cited_paths(run: Run) -> set[str]:
+    paths = {exhibit.path for discovery in run.discoveries for exhibit in discovery.exhibits}
+    return (paths | {file.path for file in run.files or ()}) - {""}
+
+
+def _fit(run: Run, source: Source) -> SourceFit:
+    @cache
+    def by_path() -> dict[str, list[Exhibit]]:
+        stated = [Exhibit(Role.CONTEXT, file.path, sha256=file.sha256) for file in run.files or ()]
+        exhibits = defaultdict(list)
+        for exhibit in chain(stated, *(discovery.exhibits for discovery in run.discoveries)):
+            exhibits[exhibit.path].append(exhibit)
+        return exhibits
+
+    def proves(cited: str, file: str) -> bool:
+        if any(each.sha256 == source.sha256(file) for each in by_path()[cited]):
+            return True
+        quoted = [each for each in by_path()[cited] if each.quote]
+        text = source.text(file) if quoted and source.searchable(file) else None
+        return any(text and anchor(text, each.quote, each.lines).status is Status.ANCHORED for each in quoted)
+
+    return fit_to_source(cited_paths(run), source.sizes, *source.root, proves)
+
+
+def _with_failures_placed(run: Run, source: Source) -> Run:
+    """A file that the tool failed on must not count as examined, so a path that fits none covers its namesakes."""
+    lost = [gap for gap in run.gaps if gap.kind is GapKind.FAILED and gap.path not in source.sizes]
+    if not lost:
+        return run
+    by_name = defaultdict(list)
+    for path in source.sizes:
+        by_name[basename(path)].append(path)
+    placed = {
+        gap: [
+            replace(gap, path=path)
+            for path in by_name[basename(gap.path)]
+            if gap.path.endswith("/" + path) or path.endswith("/" + gap.path)
+        ]
+        for gap in lost
+    }
+    return replace(run, gaps=tuple(each for gap in run.gaps for each in placed.get(gap) or [gap]))
+
+
+def _with_hashes_of_bytes(run: Run, source: Source) -> Run:
+    """Where the stated hash is that of the source's file as text, the file's own hash takes its place."""
+
+    @cache
+    def of_bytes(path: str, stated: str) -> str:
+        if not stated or path not in source.sizes or stated == source.sha256(path) or not source.searchable(path):
+            return stated
+        text = source.read(path).decode(errors="replace").replace("\r\n", "\n")
+        return source.sha256(path) if sha256(text.encode()).hexdigest() == stated else stated
+
+    return replace(
+        run,
+        discoveries=tuple(
+            replace(d, exhibits=tuple(replace(e, sha256=of_bytes(e.path, e.sha256)) for e in d.exhibits))
+            for d in run.discoveries
+        ),
+        files=run.files and tuple(replace(file, sha256=of_bytes(file.path, file.sha256)) for file in run.files),
+    )
+
+
+def _with_mapped_paths(run: Run, mapping: PathMapping) -> Run:
+    if mapping == PathMapping():
+        return run
+    map_path = mapping.apply
+    return replace(
+        run,
+        discoveries=tuple(
+            replace(d, root=map_path(d.root), exhibits=tuple(replace(e, path=map_path(e.path)) for e in d.exhibits))
+            for d in run.discoveries
+        ),
+        unknowns=tuple(replace(unknown, path=map_path(unknown.path)) for unknown in run.unknowns),
+        gaps=tuple(replace(gap, path=map_path(gap.path)) for gap in run.gaps),
+        files=None if run.files is None else tuple(replace(file, path=map_path(file.path)) for file in run.files),
+    )
