@@ -12,7 +12,8 @@ from verifier.readers.document import Document
 from verifier.readers.unpacking import ReportInput
 
 _NO_REPORT = re.compile(
-    r"(?i)\._.*|\.DS_Store|Thumbs\.db|\.git(keep|ignore)|(README|LICEN[CS]E)(\.md|\.txt)?|.*\.log", re.DOTALL
+    r"(?i)\._.*|node_modules|\.DS_Store|Thumbs\.db|\.git(keep|ignore)|(README|LICEN[CS]E)(\.md|\.txt)?|.*\.log",
+    re.DOTALL,
 )
 
 
@@ -52,7 +53,7 @@ def documents_to_read(
 ) -> list[Document]:
     """`faults` says, by name, why a document has no reader. Every file that is not returned enters the account."""
     kept = []
-    for document in folder.documents:
+    for document in folder.opened:
         name, fault = document.name, faults.get(document.name)
         around = [each for each in harnesses if each.holds(name)]
         if owner := next((each for each in around if each.is_draft(name) or (fault and each.owns(name))), None):
@@ -67,10 +68,10 @@ def documents_to_read(
             account.leave_out(name, Harmless.REPEAT)
         else:
             kept.append(document)
-    for name in folder.unopened:
+    for name in sorted(folder.unopened):
         if owner := next((each for each in harnesses if each.owns(name)), None):
             account.leave_out(owner.inner(name), Harmless.WORKING_FILE)
-        elif "/node_modules/" in name.removeprefix(folder.name) or _NO_REPORT.fullmatch(posixpath.basename(name)):
+        elif _NO_REPORT.fullmatch(posixpath.basename(name)):
             account.leave_out(name, Harmless.NO_REPORT)
         else:
             account.skip(_not_read(name))

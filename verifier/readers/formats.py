@@ -65,7 +65,7 @@ def _reader(key: str) -> Reader:
 def _in_folder(folder: ReportInput, order: tuple[str, ...], account: Account) -> list[_MatchedDocument]:
     found: dict[str, _MatchedDocument] = {}
     faults: dict[str, BadInput] = {}
-    for document in folder.documents:
+    for document in folder.opened:
         try:
             found[document.name] = _identify(document, order)
         except TooManyResults:

@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import posixpath
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -33,7 +34,12 @@ class ReportInput(NamedTuple):
     sha256: str  # The same whether or not it was packed.
     documents: list[Document]
     is_folder: bool = False
-    unopened: tuple[str, ...] = ()  # The names of a folder's other files.
+    # The names of a folder's other files. Each has an empty document, so that a repacked folder gives the same account.
+    unopened: frozenset[str] = frozenset()
+
+    @property
+    def opened(self) -> list[Document]:
+        return [document for document in self.documents if document.name not in self.unopened]
 
 
 def open_path(path: Path, name: str) -> ReportInput:
@@ -90,11 +96,13 @@ def _open_folder(name: str, source: Source, out_of_reach: Iterable[str] = ()) ->
         data = _gunzipped(f"{name}/{path}", source.read(path), size)
         size += len(data)
         documents.append(Document(f"{name}/{path}", data))
-    unopened = sorted({*source.sizes, *out_of_reach}.difference(paths))
+    others = {*source.sizes, *out_of_reach}.difference(paths)
+    unopened = sorted({re.sub(r"(?s)(^|/)node_modules/.*", r"\1node_modules", path) for path in others})
     # A file that is not read can change the status, so the folder without it is another report.
     parts = sorted([*(document.sha256 for document in documents), *map(posixpath.basename, unopened)])
     digest = hashlib.sha256("".join(parts).encode()).hexdigest()
-    return ReportInput(name, digest, documents, True, tuple(f"{name}/{path}" for path in unopened))
+    empty = [Document(f"{name}/{path}", b"") for path in unopened]
+    return ReportInput(name, digest, documents + empty, True, frozenset(document.name for document in empty))
 
 
 def _out_of_reach(source: FolderSource) -> Iterator[str]:

@@ -5,6 +5,7 @@ import pytest
 
 from tests.verifier.readers.reading import SAMPLES, edited, read_saved, run_of, sample, zipped
 from verifier.readers import read_report
+from verifier.readers.unpacking import open_path
 
 SARIF = (SAMPLES / "scan.sarif").read_bytes()
 CLAUDE = (SAMPLES / "claude.json").read_bytes()
@@ -28,7 +29,7 @@ def test_a_folder_of_reports_gives_a_run_for_each_tool_and_names_what_is_no_repo
         ("Claude Code security review", "completed"),
     ]
     assert runs[0].warnings == (
-        "left out all.zip/._b.json, all.zip/README.md, all.zip/node_modules/x.json and 1 more (not a report)",
+        "left out all.zip/._b.json, all.zip/README.md, all.zip/node_modules and 1 more (not a report)",
     )
 
 
@@ -69,6 +70,14 @@ def test_a_link_that_leads_out_of_the_folder_is_not_read(tmp_path, target):
 def test_taking_the_unread_file_out_makes_another_report():
     with_it, without = (read_saved("all.zip", zipped({"a.sarif": SARIF} | more)) for more in ({"zap.xml": ""}, {}))
     assert with_it.sha256 != without.sha256
+
+
+def test_a_folder_that_is_repacked_from_its_documents_gives_the_same_report(tmp_path):
+    for name, content in {"a.sarif": SARIF, "zap.xml": b"<report/>", "README.md": b"Hi"}.items():
+        (tmp_path / name).write_bytes(content)
+    files = {each.name.removeprefix("all/"): each.data for each in open_path(tmp_path, "all").documents}
+    assert files["zap.xml"] == b""
+    assert read_saved("all", zipped(files)) == read_report(tmp_path, name="all")
 
 
 def test_a_harnesss_drafts_and_test_inputs_are_not_read():
