@@ -138,7 +138,7 @@ class Tool(Struct, frozen=True):
 class Run(Struct, frozen=True, kw_only=True):
     tool: Tool
     format: str
-    status: RunStatus = RunStatus.COMPLETED
+    status: RunStatus  # From an `Account`.
     scope: str = ""
     branch: str = ""
     scanned_at: datetime | None = None

@@ -3,7 +3,7 @@
 from verifier.checking import check_run
 from verifier.report import Discovery, Exhibit, Lines, Run, Tool
 from verifier.sources import Source, SourceKind
-from verifier.vocabulary import Role
+from verifier.vocabulary import Role, RunStatus
 
 
 class Files(Source):
@@ -28,8 +28,8 @@ def claim(*exhibits, title="Code injection", rule="eval", id="", **more):
     return Discovery(id=id or f"{title}{exhibits}", title=title, rule=rule, exhibits=exhibits, **more)
 
 
-def run_of(*claims, tool="scanner", **more):
-    return Run(tool=Tool(tool), format="test", discoveries=claims, **more)
+def run_of(*claims, tool="scanner", status=RunStatus.COMPLETED, **more):
+    return Run(tool=Tool(tool), format="test", status=status, discoveries=claims, **more)
 
 
 def check(files, *claims, **more):

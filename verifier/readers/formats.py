@@ -34,10 +34,8 @@ STANDARDS = ("runfile", "exported", "sarif")
 HARNESSES = tuple(f"harnesses.{name}" for name in ("codex", "strix", "deepsec", "claude", "cloudflare"))
 SPREADSHEET = "spreadsheet"
 _EXPORTED_DOCUMENT = "exported.documents"
-_EXPORTERS = {
-    "harnesses.codex": "codex",
-    "harnesses.strix": "strix",
-}  # They save their findings again as CSV and SARIF.
+# They save their findings again as CSV and SARIF.
+_EXPORTERS = {"harnesses.codex": "codex", "harnesses.strix": "strix"}
 
 _MatchedDocument = tuple[str, Document]
 

@@ -21,7 +21,7 @@ from verifier.review.secret_masking import ClaimedSecretMasker
 from verifier.review.session import ModelSession, gaps_of, record_of
 from verifier.review.verification_pass import ask_verifier
 from verifier.sources import Source
-from verifier.vocabulary import RunStatus, UnknownType, Verdict
+from verifier.vocabulary import UnknownType, Verdict
 
 TOOL = "proofdesk-review"
 
@@ -47,8 +47,6 @@ def review(source: Source, options: Options, asking: Asking) -> ReviewResult:
         pipeline.verify()
     builder = pipeline.builder
     status = status_of(builder.records, left_out=planner.left_out)
-    if any(record.why for record in builder.records):
-        status = RunStatus.worst([status, RunStatus.PARTIAL])
     prompt = PromptBuilder(PassKind.REVIEW, planner.inventory.ecosystem, options).prompt.version
     run = Run(
         tool=Tool(TOOL, model=asking.reviewer.model, prompt=prompt, rewords=True),

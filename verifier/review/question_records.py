@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from verifier.readers.account import Account
 from verifier.report import Gap, Lines
 from verifier.vocabulary import FileRole, LabelledEnum, RunStatus
 
@@ -81,7 +82,14 @@ def fingerprint(files: Iterable[BundleFile]) -> str:
 
 def status_of(records: Iterable[QuestionRecord], *, left_out: bool = False) -> RunStatus:
     """`left_out`: something that was selected never became a question."""
-    answered = {record.outcome.answered for record in records}
-    if False not in answered and not left_out:
-        return RunStatus.COMPLETED
-    return RunStatus.PARTIAL if True in answered else RunStatus.FAILED
+    account = Account()
+    for record in records:
+        if not record.outcome.answered:
+            account.unfinished("a question has no answer")
+            continue
+        account.filed()
+        if record.why:
+            account.skip("part of an answer cannot be read")
+    if left_out:
+        account.unfinished("code that was selected was never asked about")
+    return account.status

@@ -21,7 +21,7 @@ from verifier import limits, report
 from verifier.source_text import SourceText
 from verifier.sources import Source
 from verifier.text import one_line
-from verifier.vocabulary import Role, Severity, UnknownType
+from verifier.vocabulary import Role, RunStatus, Severity, UnknownType
 
 TOOL = "analyst"
 MAX_PICKS = 12
@@ -51,7 +51,9 @@ def add_manual_finding(
         raise NotFound
     texts = picked_files(run, picks)
     discovery = _discovery(claim, picks, texts)
-    said = report.Run(tool=report.Tool(TOOL), format=TOOL, scope=run.scope, discoveries=(discovery,))
+    said = report.Run(
+        tool=report.Tool(TOOL), format=TOOL, status=RunStatus.COMPLETED, scope=run.scope, discoveries=(discovery,)
+    )
     filed = project.findings.filter(tool=TOOL, scope=run.scope, rule=discovery.rule)
 
     def settle(imported: ImportResult) -> None:

@@ -17,9 +17,8 @@ from verifier.vocabulary import FailedGate, GapKind, Role, Severity, Verdict
 FORMAT = "deepsec"
 OWN_FILES = ("reports/*", "setup/*", "debug/*", "*.md", "project.json", "config.json", "tech.json")
 
-_BANNER = re.compile(
-    rb"\s*+(?:>[^\n]*+\s++){0,4}(?:\x1b\[\d+m)?Exporting findings \(json\)"
-)  # npm and pnpm echo after ">".
+# npm and pnpm echo after ">".
+_BANNER = re.compile(rb"\s*+(?:>[^\n]*+\s++){0,4}(?:\x1b\[\d+m)?Exporting findings \(json\)")
 _BUGS = ("bug", "high_bug")
 _VERDICTS = {
     **dict.fromkeys(("true_positive", "accepted_risk"), Verdict.SUPPORTED),
