@@ -57,7 +57,7 @@ def review(source: Source, options: Options, asking: Asking) -> ReviewResult:
         discoveries=tuple(claim for _, claim in builder.claims),
         verifications=tuple(builder.passes),
         unknowns=builder.unknowns(),
-        gaps=(*gaps_of(builder.records), *planner.gaps),
+        gaps=(*gaps_of(builder.records), *builder.undecided(), *planner.gaps),
         files=builder.examined(),
         tokens=session.budget.spent,
         warnings=(*planner.warnings, *builder.warnings()),

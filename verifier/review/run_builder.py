@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from verifier.report import Discovery, Examined, Unknown, VerificationPass
+from verifier.report import Discovery, Examined, Gap, Unknown, VerificationPass
 from verifier.review.bundling import Bundle
 from verifier.review.discovery_pass import DiscoveryAnswer, DiscoveryTask, StrayClaim
 from verifier.review.question_records import PassKind, QuestionOutcome, QuestionRecord
 from verifier.text import count
-from verifier.vocabulary import UnknownType, Verdict
+from verifier.vocabulary import GapKind, UnknownType, Verdict
 
 
 class AnsweredTask(NamedTuple):
@@ -87,6 +87,13 @@ class RunBuilder:
             if record.outcome.answered and record.kind is not PassKind.VERIFY
             for file in record.files
         )
+
+    def undecided(self) -> list[Gap]:
+        """A file on which the model's last word is that it needs more context was not found clean."""
+        asked = (each.record for each in self.current_answers if each.record.kind in (PassKind.SCAN, PassKind.REVIEW))
+        last = {record.root: record.outcome for record in asked}
+        why = "The model needs more context to answer."
+        return [Gap(root, GapKind.FAILED, why) for root, said in last.items() if said is QuestionOutcome.NEEDS_CONTEXT]
 
     def warnings(self) -> Iterator[str]:
         if reused := sum(record.reused for record in self.records):

@@ -155,6 +155,24 @@ def test_a_picked_file_settles_a_reviews_unknown(start, signed_in):
     assert [file["role"] for file in Question.objects.latest("id").record["files"]] == ["root", "bootstrap", "analyst"]
 
 
+def test_another_tools_unknown_stays_open_while_the_model_still_needs_context(shop, start):
+    shop.scan(unknowns=[unknown(LOG)])
+    asked = Unknown.objects.get()
+    start(RERUN, unknown=asked.pk)
+    asked.refresh_from_db()
+    assert asked.state == "open"
+
+
+def test_a_file_that_needs_context_is_a_gap_and_its_finding_is_not_gone(shop, start):
+    start(REVIEW)
+    start(RERUN, unknown=(asked := Unknown.objects.get().pk), **{f"with-{asked}": AUTH})
+    shop.write({LOG: SHOP[LOG] + "log_more();\n"})
+    shop.scan()
+    run = Run.objects.get(pk=start(REVIEW).result["run"])
+    assert (LOG, "failed") in run.gaps.values_list("path", "kind")
+    assert shop.project.findings.get().presence == "unreported"
+
+
 def test_a_picked_file_in_another_component_is_refused_and_kept_in_its_field(shop, send):
     shop.scan(unknowns=[unknown(LOG)])
     number = Unknown.objects.get().pk

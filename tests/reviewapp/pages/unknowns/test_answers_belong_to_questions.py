@@ -39,6 +39,12 @@ def test_another_question_about_the_same_file_is_a_new_unknown_that_shows_the_ol
     assert "It uses hash_equals." in signed_in("reviewer").get(f"/p/shop/{later.route}").text
 
 
+def test_a_step_shows_the_question_that_it_was_taken_on(desk, signed_in):
+    assign_unknown(raises(desk, TIMING).pk, by=desk.cast.reviewer, assignee="tester")
+    page = signed_in("tester").get(f"/p/shop/{raises(desk, GUESSING).route}").text
+    assert f"The question was then: {TIMING}" in page
+
+
 def test_another_test_of_the_same_finding_inherits_no_result(desk):
     desk.scan(claim(), verifications=verdict("needs_runtime_test", missing_preconditions=["No nonce is checked."]))
     first = desk.project.unknowns.get()
