@@ -126,6 +126,17 @@ class Machine(RuleBasedStateMachine):
         self.send_or_keep(self.open_form(data, person, page, "promote"), now=True)
         self.send_or_keep(self.open_form(data, approver, f"{page}approve/"), now)
 
+    @rule(data=st.data(), people=st.permutations(PEOPLE[:4]))
+    def two_people_save_the_same_page(self, data, people):
+        finding = self.draw_finding(data)
+        pages = [
+            f"/findings/{finding.pk}/disclosure/",
+            *(f"/p/shop/{each.route}" for each in finding.unknowns.order_by("id")),
+        ]
+        page = pages[data.draw(st.integers(0, len(pages) - 1), "page")]
+        for form in [self.open_form(data, person, page) for person in people[:2]]:
+            self.send_or_keep(form, now=True)
+
     @precondition(lambda self: self.open_forms)
     @rule(data=st.data(), person=st.sampled_from(PEOPLE[:4]))
     def work_where_somebody_has_a_form_open(self, data, person):
