@@ -9,6 +9,7 @@ class FindingsConfig(AppConfig):
     def ready(self) -> None:
         from findings.jobs.kinds import register_job
         from findings.ledger.effects import register_effect
+        from findings.projects.departures import register_release
         from findings.triage.workflow import TRANSITIONS
         from findings.vocabulary import Action
 
@@ -19,6 +20,9 @@ class FindingsConfig(AppConfig):
         register_effect("findings.triage.merges.update_merge_after_undo", [Action.UNDO])
         register_effect("findings.triage.notifications.send_notifications", announced)
         register_effect("findings.remediation.sync_clocks.sync_clock_after_decision", decisions)
+
+        register_release("findings.unknowns.release_unknowns.release_unknowns")
+        register_release("findings.triage.release_findings.release_findings")
 
         register_job("import_upload", "findings.importing.jobs.import_upload")
         register_job("attach_source", "findings.importing.jobs.attach_source")

@@ -8,16 +8,20 @@ from findings.access import ProjectAccess
 from findings.errors import NotFound, Refused
 from findings.models import Project
 from findings.projects.actions.projects import log_project_event
+from findings.projects.departures import release_work
 from findings.vocabulary import MemberRole
 from verifier.text import count
 
 
 @transaction.atomic
-def grant_role(project: Project, user: User, role: MemberRole | None, *, by: User | None) -> None:
-    """Sets a role, or with None removes the person. The caller has checked that `by` may do so."""
+def grant_role(project: Project, user: User, role: MemberRole | None, *, by: User | None) -> str:
+    """Sets a role, or with None removes the person. Returns what was assigned to them and is now released, if any.
+
+    The caller has checked that `by` may do so.
+    """
     roles = dict(project.memberships.select_for_update().order_by("id").values_list("user", "role"))
     if roles.get(user.pk) == role:
-        return
+        return ""
     if [holder for holder, held in roles.items() if held == MemberRole.OWNER] == [user.pk]:
         raise Refused(f"{user.username} is the project's only owner. Make someone else an owner first.")
     if role is not MemberRole.OWNER and not user.is_superuser:
@@ -28,6 +32,11 @@ def grant_role(project: Project, user: User, role: MemberRole | None, *, by: Use
     else:
         project.memberships.update_or_create(user=user, defaults={"role": role})
         log_project_event(project, by, f"made {user.username} {'an' if role[0] in 'ao' else 'a'} {role}")
+    if user.is_superuser or (role and role.covers(MemberRole.TESTER)):
+        return ""
+    if released := release_work(project, user):
+        log_project_event(project, by, f"released {released} that {user.username} had")
+    return released
 
 
 def revoke_credentials(project: Project, user: User, *, by: User | None) -> None:
@@ -37,8 +46,8 @@ def revoke_credentials(project: Project, user: User, *, by: User | None) -> None
         log_project_event(project, by, f"revoked {count(tokens, 'token')} that {user.username} made")
 
 
-def set_role(access: ProjectAccess, username: str, role: MemberRole | None) -> None:
+def set_role(access: ProjectAccess, username: str, role: MemberRole | None) -> str:
     project = access.require(MemberRole.OWNER).project
     if (user := User.objects.filter(username=username, memberships__project=project).first()) is None:
         raise NotFound(f"{username} is not a member of this project.")
-    grant_role(project, user, role, by=access.user)
+    return grant_role(project, user, role, by=access.user)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from msgspec import Struct
 
 from findings.errors import NotFound, Refused
+from findings.evidence.case import FindingCase
 from findings.jobs.dispatch import enqueue
 from findings.models import Event, Job, Project
 from findings.triage.actions.assign import assign
@@ -16,7 +18,7 @@ from findings.triage.actions.reject import reject
 from findings.triage.actions.reopen import reopen
 from findings.triage.actions.undo import undo
 from findings.user_text import clean_user_text
-from findings.vocabulary import Action
+from findings.vocabulary import Action, FindingState
 from verifier.text import count
 from verifier.vocabulary import FailedGate, Severity
 
@@ -52,7 +54,7 @@ def bulk_action(action: Action, by: User, fields: Mapping[str, str]) -> BulkActi
     reason = fields.get("reason", "")
     acts: dict[Action, BulkAction] = {
         Action.PROMOTE: lambda pk, seen: promote(pk, by=by, version=seen, reason=reason, bulk=True),
-        Action.REJECT: lambda pk, seen: reject(pk, by=by, version=seen, reason=reason, gate=FailedGate(fields["gate"])),
+        Action.REJECT: lambda pk, seen: _reject(pk, by, seen, fields),
         Action.DOWNGRADE: lambda pk, seen: downgrade(
             pk, by=by, version=seen, reason=reason, severity=Severity(fields["severity"])
         ),
@@ -61,6 +63,17 @@ def bulk_action(action: Action, by: User, fields: Mapping[str, str]) -> BulkActi
         Action.UNDO: lambda pk, seen: undo(pk, by=by, version=seen),
     }
     return acts[action]
+
+
+@transaction.atomic
+def _reject(finding_id: int, by: User, version: int, fields: Mapping[str, str]) -> Event:
+    """A row does not show who promoted it, so overturning a colleague's promotion takes a tick of its own."""
+    event = reject(finding_id, by=by, version=version, reason=fields.get("reason", ""), gate=FailedGate(fields["gate"]))
+    if event.old_fields.state is FindingState.PROMOTED and not fields.get("overturn"):
+        promotion = FindingCase(event.finding).promotion
+        if promotion and promotion.by and promotion.by != by:
+            raise Refused(f"{promotion.by.username} promoted it. To reject it anyway, tick “Overturn promotions”.")
+    return event
 
 
 def in_bulk(versions: Mapping[int, int], act: BulkAction) -> BulkOutcome:

@@ -108,10 +108,11 @@ def _revoke_invitation(request: SignedInRequest, access: ProjectAccess) -> str:
 
 def _set_role(request: SignedInRequest, access: ProjectAccess) -> HttpResponse | str:
     given = cleaned_or_refuse(RoleForm(request.POST))
-    set_role(access, given["username"], None if given["remove"] else given["role"])
+    released = set_role(access, given["username"], None if given["remove"] else given["role"])
     if given["username"] == request.user.username and not request.user.is_superuser:
         return redirect("home")
-    return f"{given['username']} {'was removed' if given['remove'] else 'has the role ' + given['role']}."
+    done = f"{given['username']} {'was removed' if given['remove'] else 'has the role ' + given['role']}."
+    return f"{done} Now unassigned: {released}." if released else done
 
 
 def _switch_second_person(request: SignedInRequest, access: ProjectAccess) -> str:

@@ -46,7 +46,8 @@ def read_fields(action: Action, data: QueryDict) -> dict[str, str]:
     """Checked by the form that the action has on one finding."""
     fields = cleaned_or_refuse(_FORMS[action](data.dict() | {"version": 0}))
     clean_user_text(fields.get("reason", ""))
-    return {name: str(value) for name, value in fields.items() if name != "version"}
+    confirmed = {"overturn": "yes"} if data.get("overturn") else {}
+    return {name: str(value) for name, value in fields.items() if name != "version"} | confirmed
 
 
 def read_selection(picked: list[str], project_ids: list[int]) -> BulkSelection:

@@ -173,3 +173,14 @@ def test_a_job_that_starts_again_does_nothing_twice(desk, signed_in, low_limits,
     run_job(Job.objects.get().pk)
     result = Job.objects.get().result
     assert (len(result["done"]), result["refused"], Event.objects.count()) == (5, [], 5)
+
+
+@pytest.mark.parametrize(("ticked", "theirs"), [({}, "promoted"), ({"overturn": "1"}, "rejected")])
+def test_a_bulk_rejection_skips_a_colleagues_promotion_until_that_is_confirmed(desk, signed_in, ticked, theirs):
+    own, colleagues = desk.many(2)
+    desk.promote(own)
+    desk.promote(colleagues, "colleague")
+    fields = {"action": "reject", "gate": "proof", "reason": "No.", "finding": [f"{own.pk}:2", f"{colleagues.pk}:2"]}
+    page = signed_in("reviewer").post("/p/shop/bulk/", fields | ticked, follow=True).text
+    assert list(desk.project.findings.order_by("id").values_list("state", flat=True)) == ["rejected", theirs]
+    assert ("colleague promoted it" in page) is (theirs == "promoted")
