@@ -1,18 +1,18 @@
-"""Decides whether a known finding that a run leaves out is gone, or only unreported. Unchanged code is not fixed."""
+"""Decides whether a known finding that a run leaves out is gone, or only unreported. `gone` needs evidence."""
 
-import posixpath
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from verifier import limits
+from verifier.exhibit_placement import PlacedExhibit
 from verifier.recognition.identity import Identity
-from verifier.recognition.line_hashes import FileHasher, KeyedHasher, heights_of
+from verifier.recognition.line_hashes import FileHasher, KeyedHasher
+from verifier.recognition.scanned_source import is_same_tree
+from verifier.recognition.sink_search import SinkFate, SinkSearch, Tree
 from verifier.report import Run
 from verifier.sources import Source
-from verifier.vocabulary import LabelledEnum, Presence, RunStatus
+from verifier.vocabulary import LabelledEnum, Presence, RunStatus, UnknownType
 
 
 class AbsenceReason(LabelledEnum):
@@ -29,6 +29,8 @@ class AbsenceReason(LabelledEnum):
     UNCHANGED = "unchanged"
     OTHER_TREE = "other_tree"
     LATE = "late"  # Only a run that arrived after a newer one reports it. The importer decides this.
+    COMMENTED = "commented"
+    UNPROVEN = "unproven"
 
     @property
     def presence(self) -> Presence:
@@ -50,6 +52,8 @@ _SHARED_FILTER_KEYS = {
     AbsenceReason.RUN_PARTIAL: "incomplete",
     AbsenceReason.RUN_FAILED: "incomplete",
     AbsenceReason.UNSEARCHED: "unexamined",
+    AbsenceReason.COMMENTED: "unchanged",
+    AbsenceReason.UNPROVEN: "unchanged",
 }
 _SENTENCES = {
     AbsenceReason.REMOVED: "Its sink's text is no longer in the source.",
@@ -66,6 +70,8 @@ _SENTENCES = {
     AbsenceReason.UNCHANGED: "The run examined its file, but the code has not changed.",
     AbsenceReason.OTHER_TREE: "The run's source does not look like the same tree.",
     AbsenceReason.LATE: "A newer run does not report it.",
+    AbsenceReason.COMMENTED: "Its code is still there, with a new or changed comment that may silence the tool.",
+    AbsenceReason.UNPROVEN: "The run examined its file, but nothing shows that its code was removed or fixed.",
 }
 
 
@@ -73,8 +79,8 @@ class MissingFinding(NamedTuple):
     """A known finding that the run leaves out."""
 
     identity: Identity
-    cited: Mapping[str, str]  # The hash of each file that it cites, as it was last reported.
-    tree: Mapping[str, str] | None  # The hashes of the whole source of that time, by path.
+    exhibits: Sequence[PlacedExhibit]  # As it was last reported.
+    tree: Tree | None  # The whole source of that time.
 
 
 @dataclass
@@ -89,51 +95,86 @@ class Rescan:
         self._gaps = {gap.path.rstrip("/") for gap in self.run.gaps}
         self._gap_patterns = {form for gap in self._gaps if "*" in gap for form in (gap, gap.replace("**/", ""))}
         self._rules = {rule.id for rule in self.run.rules}
+        self._unanswered = {each.path for each in self.run.unknowns if each.type is UnknownType.NEEDS_CONTEXT}
         self._in_gap: dict[str, bool] = {}
+        self._code_hashes: dict[str, str] = {}
 
-    def absence_reasons(self, missing: Sequence[MissingFinding]) -> list[AbsenceReason]:
-        """One reason for each missing finding, in order."""
+    def judge(self, missing: Sequence[MissingFinding], settled: Iterable[Identity] = ()) -> list[AbsenceReason]:
+        """One reason for each missing finding, in order. Nothing else may call a finding gone.
+
+        `settled` are the known findings that the run reports in the file and with the code that they had.
+        """
         if self.run.status is not RunStatus.COMPLETED:
             failed = self.run.status is RunStatus.FAILED
             return [AbsenceReason.RUN_FAILED if failed else AbsenceReason.RUN_PARTIAL] * len(missing)
-        trees = {id(each.tree): each.tree for each in missing if each.tree is not None and self.source}
-        other_trees = {key for key, tree in trees.items() if not self._is_same_tree(tree)}
-        removed, unsearchable = self._search_for_sinks(
-            [m for m in missing if id(m.tree) in trees and id(m.tree) not in other_trees]
-        )
+        if not (source := self.source):
+            return [self._reason(each, SinkFate.IN_PLACE) for each in missing]
+        trees = {id(each.tree): each.tree for each in missing if each.tree is not None}
+        other_trees = {key for key, tree in trees.items() if not is_same_tree(tree, source)}
+        sought = [each for each in missing if each.identity.in_source and id(each.tree) not in other_trees]
+        no_tree: Tree = {}
+        found = SinkSearch(source, self.hasher).fates([(m.identity, m.tree or no_tree) for m in sought], settled)
+        fates = dict(zip(map(id, sought), found, strict=True))
         return [
             AbsenceReason.OTHER_TREE
             if id(each.tree) in other_trees
-            else AbsenceReason.REMOVED
-            if id(each) in removed
-            else self._by_coverage(each, id(each) in unsearchable)
+            else self._reason(each, fates.get(id(each), SinkFate.IN_PLACE))
             for each in missing
         ]
 
     def left(self, identities: Sequence[Identity]) -> Iterator[Identity]:
-        """Yields the identities whose sink text is provably missing from their own file."""
-        by_path = defaultdict(list)
-        for identity in identities:
-            if identity.in_source and self._hash(identity.path) != identity.sha256:
-                by_path[identity.path].append(identity)
-        for path, group in by_path.items():
-            if self.source and path in self.source.sizes and self.source.searchable(path):
-                present_texts = FileHasher(self.hasher, self.source.text(path)).texts_present(
-                    [i.sink for i in group if i.sink]
-                )
-                yield from (identity for identity in group if identity.sink and identity.sink.text not in present_texts)
+        """Yields the identities whose sink is provably missing from their own file."""
+        if self.source:
+            fates = SinkSearch(self.source, self.hasher).in_own_files(identities)
+            yield from (identity for identity, fate in zip(identities, fates, strict=True) if fate is SinkFate.REMOVED)
 
-    def _by_coverage(self, missing: MissingFinding, unsearchable: bool) -> AbsenceReason:
+    def code_hash(self, path: str) -> str:
+        """Of a file's code tokens. Empty if the file cannot be read."""
+        if path not in self._code_hashes:
+            source, digest = self.source, ""
+            if source and path in source.sizes and source.searchable(path):
+                digest = FileHasher(self.hasher, source.text(path)).code_hash
+            self._code_hashes[path] = digest
+        return self._code_hashes[path]
+
+    def _reason(self, missing: MissingFinding, fate: SinkFate) -> AbsenceReason:
         identity = missing.identity
-        if self._is_gap(identity.path) or not (self.full or identity.path in self._examined):
-            return AbsenceReason.UNSEARCHED if unsearchable else AbsenceReason.UNEXAMINED
+        if self._is_gap(identity.path) or self._is_left_out(identity):
+            return AbsenceReason.UNEXAMINED
+        if fate is SinkFate.REMOVED and missing.tree is not None:
+            return AbsenceReason.REMOVED
+        if fate is SinkFate.COMMENTED:
+            return AbsenceReason.COMMENTED
+        if not (self.full or identity.path in self._examined):
+            return AbsenceReason.UNSEARCHED if fate is SinkFate.UNSEARCHED else AbsenceReason.UNEXAMINED
         if not self.full and self._rules and identity.rule not in self._rules:
             return AbsenceReason.RULE_UNUSED
-        if not self.source or not missing.cited or (missing.tree is None and not any(missing.cited.values())):
+        paths = {identity.path, *(exhibit.path for exhibit in missing.exhibits)}
+        if any(self._is_gap(path) or path in self._unanswered for path in paths - {""}):
+            return AbsenceReason.UNPROVEN
+        if fate in (SinkFate.DOUBTFUL, SinkFate.UNSEARCHED):
+            return AbsenceReason.UNPROVEN
+        return self._by_cited_files(missing)
+
+    def _by_cited_files(self, missing: MissingFinding) -> AbsenceReason:
+        """The run gave a clean answer. That counts only if there was other code to answer for."""
+        pinned = {exhibit.path: exhibit.sha256 for exhibit in missing.exhibits if exhibit.sha256}
+        if not pinned and (not self.source or missing.tree is None or not missing.exhibits):
             return AbsenceReason.NO_SOURCE
-        if any(digest and self._hash(path) != digest for path, digest in missing.cited.items()):
-            return AbsenceReason.CHANGED
-        return AbsenceReason.UNCHANGED
+        if not (source := self.source):
+            return AbsenceReason.UNPROVEN
+        earlier = {missing.identity.path: missing.identity.file_code}
+        earlier |= {each.path: each.mark.code.file for each in missing.exhibits if each.mark and each.mark.code}
+        reason = AbsenceReason.UNCHANGED
+        for path, digest in pinned.items():
+            if path in source.sizes and source.sha256(path) == digest:
+                continue
+            before, now = earlier.get(path), self.code_hash(path)
+            if source.is_deleted(path) or (before and now and before != now):
+                return AbsenceReason.CHANGED
+            if not (before and now):
+                reason = AbsenceReason.UNPROVEN
+        return reason
 
     def _is_gap(self, path: str) -> bool:
         """A gap names a file, a folder or a pattern."""
@@ -146,51 +187,7 @@ class Rescan:
             )
         return self._in_gap[path]
 
-    def _hash(self, path: str) -> str:
-        return self.source.sha256(path) if self.source and path in self.source.sizes else ""
-
-    def _is_same_tree(self, tree: Mapping[str, str]) -> bool:
-        """At least half of the earlier files are still there by path."""
-        return bool(self.source and tree and 2 * len(tree.keys() & self.source.sizes.keys()) >= len(tree))
-
-    def _search_for_sinks(self, missing: list[MissingFinding]) -> tuple[set[int], set[int]]:
-        """Searches for each sink's text in the new and changed files that have its file's extension.
-
-        Returns two sets of `id()`s: findings whose text is nowhere, and those with a file that could not be searched.
-        """
-        by_extension, paths = defaultdict(list), defaultdict(list)
-        for each in missing:
-            if each.identity.in_source and self._hash(each.identity.path) != each.identity.sha256:
-                by_extension[posixpath.splitext(each.identity.path)[1]].append(each)
-        for path in self.source.sizes if self.source and by_extension else ():
-            paths[posixpath.splitext(path)[1]].append(path)
-        removed: set[int] = set()
-        unsearchable: set[int] = set()
-        for extension, group in by_extension.items():
-            for each, certain in self._sinks_not_found(group, paths[extension]):
-                (removed if certain else unsearchable).add(id(each))
-        return removed, unsearchable
-
-    def _sinks_not_found(
-        self, missing: list[MissingFinding], paths: list[str]
-    ) -> Iterator[tuple[MissingFinding, bool]]:
-        source = self.source
-        assert source
-        trees = {id(each.tree): each.tree or {} for each in missing}
-        heights = heights_of(each.identity.sink for each in missing if each.identity.sink)
-        # Equal text in an unchanged file is other code.
-        present_texts: dict[int, set[str]] = {key: set() for key in trees}
-        incomplete = set()
-        for path in paths:
-            digest = source.sha256(path)
-            changed_since = [key for key, tree in trees.items() if tree.get(path) != digest]
-            if changed_since and source.searchable(path):
-                texts = FileHasher(self.hasher, source.text(path)).texts(heights)
-                for key in changed_since:
-                    present_texts[key] |= texts
-            elif source.sizes[path] <= limits.SEARCHED_FILE_BYTES:
-                incomplete.update(changed_since)
-        for each in missing:
-            path, sink = each.identity.path, each.identity.sink
-            if sink and sink.text not in present_texts[id(each.tree)]:
-                yield each, id(each.tree) not in incomplete and (path not in source.sizes or source.searchable(path))
+    def _is_left_out(self, identity: Identity) -> bool:
+        """Its file is missing from the source, and was not deleted."""
+        source, path = self.source, identity.path
+        return bool(source and identity.sha256 and path not in source.sizes and not source.is_deleted(path))

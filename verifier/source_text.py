@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
+from verifier.code_syntax import PLAIN, syntax_of
+from verifier.code_tokens import CodeTokens, tokenise
 from verifier.masking import redaction
 from verifier.report import Lines, Span
 from verifier.text import decode, has_byte_order_mark, split_lines, storable, unify_newlines
@@ -42,14 +44,24 @@ class SearchableLines:
 
 
 class SourceText:
-    def __init__(self, data: bytes) -> None:
-        self._data = data
+    def __init__(self, data: bytes, path: str = "") -> None:
+        """`path` tells the language, without which comments cannot be told from code."""
+        self._data, self.path = data, path
         self.binary = b"\0\0" in data[:8192] and not has_byte_order_mark(data)
         self._text = unify_newlines(storable(decode(data)))
         self.lines = split_lines(self._text)
         self.raw = SearchableLines(self.lines)
         self._concealed: set[str] = set()
         self._occurrences: dict[str, list[Lines]] = {}
+
+    @cached_property
+    def code(self) -> CodeTokens:
+        return tokenise(self._text, syntax_of(self.path))
+
+    @cached_property
+    def plain_tokens(self) -> CodeTokens:
+        """With the words of its comments."""
+        return tokenise(self._text, PLAIN)
 
     def conceal(self, secrets: Iterable[str]) -> None:
         """Also masks these, which no pattern would find."""

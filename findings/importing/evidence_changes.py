@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-import msgspec
-from msgspec.structs import replace
-
 from findings.db.bulk import as_array, as_json, run_sql
 from findings.evidence.exhibits import (
     EvidenceChangeData,
@@ -13,21 +10,17 @@ from findings.evidence.exhibits import (
     evidence_digest,
     exhibits_from_json,
     finding_exhibits,
-    load_excerpts,
-    store_excerpts,
-    to_stored_exhibit,
 )
+from findings.importing.analysts_exhibits import Reanchorer
 from findings.importing.staging import StagedDiscovery
 from findings.ledger.append import NewEvent, append_events
-from findings.models import Finding, Run, Track
+from findings.models import Finding, Run
 from findings.models.events import FindingFields
 from findings.models.findings import FacetChanges
-from findings.source.known_secrets import claimed_secrets
 from findings.vocabulary import Action, AttentionFlag, FindingState
 from verifier.evidence_changes import EvidenceChange, evidence_change
-from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit, RedactedExcerpt, evidence_grade
+from verifier.exhibit_placement import evidence_grade
 from verifier.recognition.line_hashes import KeyedHasher
-from verifier.report import Exhibit
 from verifier.sources import Source
 
 _SUMMARIES = {
@@ -67,7 +60,10 @@ class EvidenceChangeDetector:
             each.finding_id: each for each in staged if each.known and each.is_current and _may_have_changed(each)
         }
         findings = list(Finding.objects.filter(id__in=suspects).select_related("track__anchoring"))
-        reanchored = self._reanchor([finding for finding in findings if finding.added], suspects)
+        amended = [finding for finding in findings if finding.added]
+        reanchored = {}
+        if self._source and amended:
+            reanchored = Reanchorer(self._run.project_id, self._source, self._marker).reanchor(amended, suspects)
         for finding in findings:
             track = finding.track
             before = active_exhibits(
@@ -85,46 +81,6 @@ class EvidenceChangeDetector:
                 self._changes.append(_DetectedChange(finding, before, after, found))
                 if found is EvidenceChange.NEARBY and finding.state != FindingState.OPEN and not finding.flag:
                     facets[finding.pk].flag = AttentionFlag.NEARBY_CHANGED
-
-    def _reanchor(self, findings: list[Finding], staged: dict[int, StagedDiscovery]) -> dict[int, dict[str, object]]:
-        """Analysts' exhibits belong to the finding, so they are searched for again in each new source."""
-        if not self._source or not findings:
-            return {}
-        supplied = [
-            (finding, each)
-            for finding in findings
-            for each in finding_exhibits([], None, finding.added, finding.track.reanchored)
-        ]
-        texts = load_excerpts(self._run.project_id, [each.exhibit for _, each in supplied])
-        asked = []
-        for finding, each in supplied:
-            old, now = each.exhibit, staged[finding.pk]
-            renamed = now.known and old.path == now.known.identity.path and old.path not in self._source.sizes
-            quote = texts[old.digest].text if old.digest in texts else ""
-            asked.append(Exhibit(old.role, now.identity.path if renamed else old.path, old.lines, quote, old.note))
-        excerpts: dict[str, RedactedExcerpt] = {}
-        placed: dict[int, dict[str, object]] = {}
-        for (finding, each), new in zip(supplied, self._place(self._source, asked), strict=True):
-            unchanged = (new.sha256, new.path) == (each.exhibit.sha256, each.exhibit.path)
-            kept = (
-                each.exhibit
-                if unchanged
-                else to_stored_exhibit(replace(new, claimed=new.lines or new.claimed), excerpts)
-            )
-            placed.setdefault(finding.pk, {})[each.key] = msgspec.to_builtins(kept)
-        store_excerpts(self._run.project_id, excerpts)
-        Track.objects.bulk_update(
-            [Track(finding_id=pk, reanchored=each) for pk, each in placed.items()], ["reanchored"]
-        )
-        return placed
-
-    def _place(self, source: Source, asked: list[Exhibit]) -> list[PlacedExhibit]:
-        readable = {each.path for each in asked if each.path in source.sizes and source.searchable(each.path)}
-        told = {
-            path: claimed_secrets(self._run.project_id, path, source.sha256(path), source.text(path))
-            for path in readable
-        }
-        return ExhibitPlacer(source, self._marker).place(asked, told=told)
 
     def apply(self) -> None:
         to_lock = as_array(change.finding.pk for change in self._changes if change.difference > EvidenceChange.NEARBY)
@@ -162,7 +118,11 @@ class EvidenceChangeDetector:
 
 def _may_have_changed(each: StagedDiscovery) -> bool:
     assert each.known
-    return each.known.amended or (each.evidence, each.surroundings) != (each.known.evidence, each.known.surroundings)
+    return (
+        each.known.amended
+        or (each.cited_anew and each.moved)
+        or (each.evidence, each.surroundings) != (each.known.evidence, each.known.surroundings)
+    )
 
 
 def _apply(change: _DetectedChange, event: NewEvent) -> None:

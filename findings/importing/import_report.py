@@ -13,9 +13,10 @@ from findings.importing.facets import apply_pending_facets
 from findings.importing.options import ImportOptions
 from findings.importing.run_importer import RunImporter
 from findings.importing.summary import ImportSummary
+from findings.importing.unrelated_source import check_without, is_scanned_source
 from findings.models import Project, Run
 from findings.source.pinning import pin_source
-from findings.vocabulary import RunChange
+from findings.vocabulary import RunChange, RunOrigin
 from verifier.checking import check_report
 from verifier.report import Report
 from verifier.sources import Source
@@ -77,6 +78,10 @@ def import_report(
     options = options or ImportOptions()
     key = identity_key(project)
     checked = check_report(report, source, key, lambda done, total: progress("Anchoring quotes", done, total))
+    sources = [source] * len(checked)
+    for index, each in enumerate(checked):
+        if source and options.origin is RunOrigin.IMPORT and not is_scanned_source(project, each, source):
+            checked[index], sources[index] = check_without(source, report.runs[index], key), None
     checked = PurgedText(project.pk).removed_from(checked)
     if source:
         progress("Pinning the source", 0, 0)
@@ -85,12 +90,15 @@ def import_report(
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)
         with transaction.atomic():
-            importers = [RunImporter(project, report, each, source, source_digest, key, options) for each in checked]
+            importers = [
+                RunImporter(project, report, each, own, source_digest, key, options)
+                for each, own in zip(checked, sources, strict=True)
+            ]
             repeated = frozenset(importer.repeat_of.pk for importer in importers if importer.repeat_of)
             # An upload is pinned again even for a repeat: that is how a source that expired is brought back.
             pinned = (
                 pin_source(project, source, options.upload)
-                if source and (options.upload or len(repeated) < len(importers))
+                if source and any(sources) and (options.upload or len(repeated) < len(importers))
                 else None
             )
             imported = ImportResult(

@@ -1,13 +1,18 @@
 """The findings that a tool and scope already have, as much of each as an import needs."""
 
+from collections.abc import Collection
+
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from findings.db.bulk import run_sql
+from findings.importing.earlier_evidence import load_exhibits
 from verifier.checking import CheckedRun
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity
 from verifier.recognition.matching import match_findings
+from verifier.recognition.renamed_rules import renamed_rules
 from verifier.vocabulary import Presence
 
 _decode_identity = msgspec.json.Decoder(Identity).decode
@@ -52,17 +57,48 @@ def load_known(project_id: int, tool: str, scope: str) -> dict[int, KnownFinding
     }
 
 
+def add_missing_spans(project_id: int, known: dict[int, KnownFinding], rescan: Rescan) -> None:
+    """Lets a sink that 0.1.0 stored be followed through a reformatting that comes before its next report."""
+    if not (source := rescan.source):
+        return
+    lacking = [
+        each
+        for each in known.values()
+        if (old := each.identity).sink and old.in_source and not old.sink.span
+        if old.path not in source.sizes or source.sha256(old.path) != old.sha256
+    ]
+    exhibits = load_exhibits(project_id, (each.anchoring_id for each in lacking), rescan.hasher)
+    for each in lacking:
+        spans = {exhibit.mark.text: exhibit.mark.span for exhibit in exhibits[each.id] if exhibit.mark}
+        if sink := each.identity.sink:
+            each.identity = replace(each.identity, sink=replace(sink, span=spans.get(sink.text)))
+
+
 def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Rescan) -> list[KnownFinding | None]:
     """For each discovery, its finding. A gone finding is matched only if no other one is."""
     recognised: list[KnownFinding | None] = [None] * len(checked.findings)
     rewords = checked.run.tool.is_model
     paths = rescan.source.sizes if rescan.source else None
+    renamed = renamed_rules((each.identity.rule for each in known.values()), checked)
+
+    def match(candidates: dict[int, Identity]) -> Collection[int]:
+        if not candidates:
+            return ()
+        left = [position for position, each in enumerate(recognised) if each is None]
+        found = [checked.findings[position].identity for position in left]
+        matches = match_findings(candidates, found, paths=paths, rewords=rewords, left=rescan.left)
+        for index, finding in matches.items():
+            recognised[left[index]] = known[finding]
+        return set(matches.values())
+
     for gone in (False, True):
         candidates = {each.id: each.identity for each in known.values() if (each.presence == Presence.GONE) == gone}
-        if candidates:
-            left = [position for position, each in enumerate(recognised) if each is None]
-            found = [checked.findings[position].identity for position in left]
-            matches = match_findings(candidates, found, paths=paths, rewords=rewords, left=rescan.left)
-            for index, finding in matches.items():
-                recognised[left[index]] = known[finding]
+        matched = match(candidates)
+        match(
+            {
+                key: replace(i, rule=renamed[i.rule])
+                for key, i in candidates.items()
+                if i.rule in renamed and key not in matched
+            }
+        )
     return recognised

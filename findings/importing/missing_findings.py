@@ -1,5 +1,6 @@
 """Decides whether each known finding that a run leaves out is gone or only unreported, and why."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from findings.evidence.exhibits import exhibits_from_json
@@ -7,6 +8,7 @@ from findings.importing.known_findings import KnownFinding
 from findings.models import Anchoring, Run
 from findings.source import file_lists
 from verifier.presence import AbsenceReason, MissingFinding, Rescan
+from verifier.recognition.identity import Identity
 
 
 class AbsentFinding(NamedTuple):
@@ -15,13 +17,15 @@ class AbsentFinding(NamedTuple):
     last_seen_id: int | None
 
 
-def judge_absent(left_out: list[KnownFinding], rescan: Rescan, previous: Run | None) -> list[AbsentFinding]:
+def judge_absent(
+    left_out: list[KnownFinding], settled: Iterable[Identity], rescan: Rescan, previous: Run | None
+) -> list[AbsentFinding]:
     if not left_out:
         return []
     anchorings = Anchoring.objects.filter(id__in=[each.anchoring_id for each in left_out])
     cited, anchored_in = {}, {}
     for finding, run_id, exhibits in anchorings.values_list("finding", "run", "exhibits"):
-        cited[finding] = {exhibit.path: exhibit.sha256 for exhibit in exhibits_from_json(exhibits)}
+        cited[finding] = exhibits_from_json(exhibits)
         anchored_in[finding] = run_id
     last_seen = {each.id: each.last_seen_id or (previous.pk if previous else anchored_in[each.id]) for each in left_out}
     trees = _file_hashes_by_run(set(last_seen.values()))
@@ -33,7 +37,7 @@ def judge_absent(left_out: list[KnownFinding], rescan: Rescan, previous: Run | N
     ]
     return [
         AbsentFinding(each, reason, last_seen[each.id])
-        for each, reason in zip(left_out, rescan.absence_reasons(missing), strict=True)
+        for each, reason in zip(left_out, rescan.judge(missing, settled), strict=True)
     ]
 
 

@@ -9,7 +9,7 @@ from findings.db.bulk import as_array, copy_rows, digest_of
 from findings.evidence.exhibits import store_excerpts
 from findings.importing import insert_rows
 from findings.importing.evidence_changes import EvidenceChangeDetector
-from findings.importing.known_findings import KnownFinding, load_known, recognise
+from findings.importing.known_findings import KnownFinding, add_missing_spans, load_known, recognise
 from findings.importing.missing_findings import AbsentFinding, judge_absent
 from findings.importing.options import ImportOptions
 from findings.importing.staging import StagedDiscovery, stage_discoveries
@@ -20,7 +20,7 @@ from findings.source import file_lists
 from findings.vocabulary import RunChange
 from verifier.checking import CheckedRun
 from verifier.presence import Rescan
-from verifier.recognition.identity import Identity
+from verifier.recognition.identity import Identity, sink_rewritten
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Report
 from verifier.sources import Source
@@ -91,10 +91,11 @@ class RunImporter:
 
     def import_run(self, pinned: PinnedSource | None) -> Run:
         known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope)
+        add_missing_spans(self._project.pk, known, self._rescan)
         recognised = self._recognise(known)
         is_current = [self._is_current(each) for each in recognised]
         staged, excerpts = stage_discoveries(
-            self._checked.findings, recognised, is_current, with_source=self._source is not None
+            self._project.pk, self._checked.findings, recognised, is_current, self._rescan
         )
         absent = self._absent(known, staged)
         changes = _by_change(staged, absent)
@@ -127,10 +128,8 @@ class RunImporter:
 
     def _rewrites(self, old: KnownFinding, new: Identity) -> bool:
         """A branch cannot reopen another's finding, so a sink that it rewrote is a finding of its own."""
-        if self._branch in ("", old.branch) or self._claimed.tool.is_model:
-            return False
-        before, now = old.identity.sink, new.sink
-        return bool(before and now and old.identity.in_source and new.in_source and before.text != now.text)
+        own_branch = self._branch in ("", old.branch)
+        return not own_branch and not self._claimed.tool.is_model and sink_rewritten(old.identity, new)
 
     def _store_verifications(self, run: Run, staged: list[StagedDiscovery]) -> None:
         insert_rows.append_verifications(run, staged)
@@ -151,7 +150,13 @@ class RunImporter:
             and each.presence != Presence.GONE
             and (self._options.whole_scope or each.identity.path in self._examined)
         ]
-        return judge_absent(left_out, self._rescan, self._previous)
+        settled = (
+            each.identity
+            for each in staged
+            if each.known and each.known.identity.in_source and each.checked.identity.in_source
+            if each.known.identity.path == each.identity.path and not sink_rewritten(each.known.identity, each.identity)
+        )
+        return judge_absent(left_out, settled, self._rescan, self._previous)
 
     def _append_run(self, pinned: PinnedSource | None, changes: dict[RunChange, int]) -> Run:
         claimed, options = self._claimed, self._options
@@ -175,7 +180,7 @@ class RunImporter:
             job_id=options.job_id,
             report_name=storable(self._report.name),
             fingerprint=self._fingerprint,
-            source=pinned,
+            source=pinned if self._source else None,
             full=options.full,
             sets_presence=not self._late and not self._branch,
             previous=self._previous,

@@ -23,6 +23,7 @@ from findings.importing.missing_findings import AbsentFinding
 from findings.importing.options import ImportOptions
 from findings.importing.run_importer import RunImporter
 from findings.importing.staging import StagedDiscovery
+from findings.importing.unrelated_source import is_scanned_source
 from findings.source import file_lists
 from findings.source.pinning import pin_source
 from findings.vocabulary import REPORTED, RunOrigin
@@ -44,6 +45,8 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
     (checked,) = PurgedText(project.pk).removed_from(check_report(report, source, key))
     if set(checked.statuses()) == {Status.NO_FILE}:
         raise Refused(f"{source.name} holds none of the files that run {run.pk} cites, so it was not attached.")
+    if not is_scanned_source(project, checked, source):
+        raise Refused(f"{source.name} lacks the code that run {run.pk} cites, so it was not attached.")
     findings = tuple(_with_original_hashes(each, unchecked[int(each.discovery.id)]) for each in checked.findings)
     options = ImportOptions(
         run.full, run.branch, RunOrigin(run.origin), False, options.by, options.job_id, options.upload

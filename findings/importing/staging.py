@@ -1,20 +1,20 @@
 """Turns each checked discovery into the digests that say which of its rows the ledger lacks."""
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from findings.db.bulk import as_array, digest_of, run_sql
 from findings.evidence.exhibits import (
     StoredExhibit,
     evidence_digest,
-    exhibits_from_json,
     surroundings_digest,
     to_stored_exhibit,
 )
+from findings.importing.earlier_evidence import carry_over, load_exhibits
 from findings.importing.known_findings import KnownFinding
-from findings.models import Anchoring
 from verifier.checking import CheckedDiscovery
 from verifier.exhibit_placement import RedactedExcerpt, evidence_grade
+from verifier.presence import Rescan
 from verifier.recognition.identity import Identity
 from verifier.verification import AcceptedVerdict
 from verifier.vocabulary import Grade
@@ -27,9 +27,10 @@ class StagedDiscovery(Struct, gc=False):
     known: KnownFinding | None
     is_current: bool  # What this run says of the finding replaces what earlier runs said.
     exhibits: list[StoredExhibit]
+    excerpts: dict[str, RedactedExcerpt]
     identity: Identity
     discovery_digest: str
-    digest: str
+    digest: str = ""
     finding_id: int = 0
     discovery_id: int = 0
     anchoring_id: int = 0
@@ -37,6 +38,7 @@ class StagedDiscovery(Struct, gc=False):
     evidence: str = ""
     surroundings: str = ""
     grade: Grade = Grade.NONE
+    cited_anew: bool = False  # The run's exhibits differ from the stored ones, if only in formatting.
 
     @property
     def verifications(self) -> tuple[AcceptedVerdict, ...]:
@@ -49,39 +51,55 @@ class StagedDiscovery(Struct, gc=False):
 
 
 def stage_discoveries(
+    project_id: int,
     findings: tuple[CheckedDiscovery, ...],
     known: list[KnownFinding | None],
     is_current: list[bool],
-    *,
-    with_source: bool,
+    rescan: Rescan,
 ) -> tuple[list[StagedDiscovery], dict[str, RedactedExcerpt]]:
     """The staged discoveries, and the excerpts of those whose anchoring is new."""
-    kept = {} if with_source else _anchored_before([each for each in known if each and each.identity.sha256])
-    staged, excerpts = [], {}
-    for checked, old, current in zip(findings, known, is_current, strict=True):
-        own: dict[str, RedactedExcerpt] = {}
-        exhibits, identity = [to_stored_exhibit(exhibit, own) for exhibit in checked.exhibits], checked.identity
-        if old and old.id in kept:  # A run without source takes away no evidence that an earlier one anchored.
-            own, exhibits, identity = {}, kept[old.id], old.identity
-        words = digest_of(astuple(checked.discovery)[1:])  # Without its id, which is only its place in the report.
-        each = StagedDiscovery(checked, old, current, exhibits, identity, words, digest_of((words, exhibits, identity)))
-        if old:
-            each.finding_id = old.id
-            each.discovery_id = old.discovery_id if old.discovery_digest == words else 0
-        if old and old.anchoring_digest == each.digest:
-            each.anchoring_id, each.evidence, each.surroundings = old.anchoring_id, old.evidence, old.surroundings
+    staged = [_stage(*each, rescan) for each in zip(findings, known, is_current, strict=True)]
+    differing = [(each, each.known) for each in staged if each.known and each.evidence != each.known.evidence]
+    earlier = load_exhibits(project_id, (old.anchoring_id for _, old in differing), rescan.hasher)
+    for each, old in differing:
+        if rescan.source is None and old.identity.sha256:  # A run without source takes away nothing that was checked.
+            each.exhibits, each.identity = earlier[old.id], old.identity
         else:
-            each.evidence, each.surroundings = evidence_digest(exhibits), surroundings_digest(exhibits)
-            each.grade = evidence_grade(exhibits)
-            excerpts.update(own)
-        staged.append(each)
+            each.exhibits, each.identity = carry_over(earlier[old.id], old.identity, each.exhibits, each.identity)
+        each.cited_anew = True
+        _set_digests(each, unchanged=(each.exhibits, each.identity) == (earlier[old.id], old.identity))
     _reuse_branch_anchorings([each for each in staged if each.known and not each.is_current and not each.anchoring_id])
+    excerpts: dict[str, RedactedExcerpt] = {}
+    for each in staged:
+        if not each.anchoring_id:
+            excerpts |= {
+                kept.digest: each.excerpts[kept.digest] for kept in each.exhibits if kept.digest in each.excerpts
+            }
     return staged, excerpts
 
 
-def _anchored_before(known: list[KnownFinding]) -> dict[int, list[StoredExhibit]]:
-    rows = Anchoring.objects.filter(id__in=[each.anchoring_id for each in known]).values_list("finding", "exhibits")
-    return {finding: exhibits_from_json(exhibits) for finding, exhibits in rows}
+def _stage(checked: CheckedDiscovery, old: KnownFinding | None, current: bool, rescan: Rescan) -> StagedDiscovery:
+    excerpts: dict[str, RedactedExcerpt] = {}
+    exhibits, identity = [to_stored_exhibit(exhibit, excerpts) for exhibit in checked.exhibits], checked.identity
+    if identity.sha256 and not (identity.sink and identity.sink.code):
+        identity = replace(identity, file_code=rescan.code_hash(identity.path))
+    words = digest_of(astuple(checked.discovery)[1:])  # Without its id, which is only its place in the report.
+    each = StagedDiscovery(checked, old, current, exhibits, excerpts, identity, words)
+    if old:
+        each.finding_id = old.id
+        each.discovery_id = old.discovery_id if old.discovery_digest == words else 0
+    _set_digests(each)
+    return each
+
+
+def _set_digests(each: StagedDiscovery, *, unchanged: bool = False) -> None:
+    old = each.known
+    each.digest = digest_of((each.discovery_digest, each.exhibits, each.identity))
+    if old and (old.anchoring_digest == each.digest or (unchanged and each.discovery_id)):
+        each.anchoring_id, each.evidence, each.surroundings = old.anchoring_id, old.evidence, old.surroundings
+    else:
+        each.evidence, each.surroundings = evidence_digest(each.exhibits), surroundings_digest(each.exhibits)
+        each.grade = evidence_grade(each.exhibits)
 
 
 def _reuse_branch_anchorings(staged: list[StagedDiscovery]) -> None:

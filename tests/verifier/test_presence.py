@@ -3,31 +3,33 @@ import pytest
 from tests.verifier.evidence import Files, check, claim, run_of, sink
 from verifier.presence import AbsenceReason, MissingFinding, Rescan
 from verifier.recognition.line_hashes import KeyedHasher
-from verifier.report import Examined, Gap, Rule
+from verifier.report import Examined, Gap, Rule, Unknown
 from verifier.sources import open_source
 from verifier.sources.partial import write_partial
-from verifier.vocabulary import GapKind, RunStatus
+from verifier.vocabulary import GapKind, RunStatus, UnknownType
 
 PATH = "app/a.py"
 TREE = {PATH: "a()\neval(x)\n", "b.py": "b()\n", "twin.py": "eval(x)\n", "notes.txt": ""}
 FIXED = TREE | {PATH: "a()\n"}
 EDITED = TREE | {PATH: "guard()\neval(x)\n"}
+DELETED = {path: text for path, text in TREE.items() if path != PATH}
+NEEDS_CONTEXT = Unknown(type=UnknownType.NEEDS_CONTEXT, assertion="Who calls it?", path=PATH)
 SEEN = {"files": (Examined(PATH),)}
 
 
 def judge(source, *, full=False, before=TREE, path=PATH, **run):
     finding = check(before, claim(sink("eval(x)", 2, path))).findings[0]
     tree = {file.path: file.sha256 for file in Files(before).manifest} if before else None
-    missing = MissingFinding(finding.identity, {path: finding.exhibits[0].sha256}, tree)
+    missing = MissingFinding(finding.identity, finding.exhibits, tree)
     source = Files(source) if isinstance(source, dict) else source
-    return Rescan(run_of(**run), source, KeyedHasher(b"key"), full).absence_reasons([missing])[0]
+    return Rescan(run_of(**run), source, KeyedHasher(b"key"), full).judge([missing])[0]
 
 
 @pytest.mark.parametrize(
     ("source", "more", "presence", "reason"),
     [
         (FIXED, {}, "gone", "no longer in the source"),
-        ({p: t for p, t in TREE.items() if p != PATH}, {}, "gone", "no longer in the source"),
+        (DELETED, {}, "gone", "no longer in the source"),
         (FIXED, {"status": RunStatus.FAILED, "full": True}, "unreported", "run is failed"),
         (FIXED, {"status": RunStatus.PARTIAL, "full": True}, "unreported", "run is partial"),
         (FIXED | {"b.py": "b()\n  eval(x)\n"}, {}, "unreported", "does not say"),
@@ -40,7 +42,20 @@ def judge(source, *, full=False, before=TREE, path=PATH, **run):
         (TREE | {"b.py": "changed()"}, {"full": True}, "unreported", "has not changed"),
         (TREE, {"full": True, "path": "invented.py"}, "unreported", "has not changed"),
         (None, {}, "unreported", "does not say"),
-        (None, SEEN, "gone", "no source is pinned"),
+        (None, SEEN, "unreported", "nothing shows"),
+        (TREE | {PATH: "a()\neval(x)  # nosec\n"}, {}, "unreported", "comment"),
+        (TREE | {PATH: "guard()\neval(x)  # nosec\n"}, SEEN, "unreported", "comment"),
+        (TREE | {PATH: "guard()\n# nosemgrep\neval(x)\n"}, SEEN, "unreported", "comment"),
+        (TREE | {PATH: "guard()\neval(\n    x,\n)  # noqa\n"}, SEEN, "unreported", "comment"),
+        (TREE | {PATH: "# About.\n\na( )\neval(\n    x,\n)\n"}, SEEN, "unreported", "has not changed"),
+        (TREE | {PATH: "a()\n# eval(x)\n"}, {}, "gone", "no longer in the source"),
+        (FIXED, {"gaps": (Gap(PATH, GapKind.FAILED),), "full": True}, "unreported", "does not say"),
+        (EDITED, SEEN | {"unknowns": (NEEDS_CONTEXT,)}, "unreported", "nothing shows"),
+        (DELETED | {"new.py": "a()\neval( x )  # nosec\n"}, {"full": True}, "unreported", "nothing shows"),
+        (DELETED | {"b.py": "b()\na()\neval(x)\n"}, {"full": True}, "unreported", "nothing shows"),
+        (DELETED | {"twin.py": "eval(x)\nmore()\n"}, {}, "gone", "no longer in the source"),
+        (DELETED | {".gitmodules": "[submodule]\n\tpath = app\n"}, {"full": True}, "unreported", "does not say"),
+        (DELETED | {".gitmodules": "path = app\n", "app/c.py": ""}, {}, "gone", "no longer in the source"),
         (None, {"full": True, "before": None}, "gone", "no source is pinned"),
     ],
 )
@@ -79,6 +94,21 @@ def test_nothing_is_gone_because_a_file_was_not_sent(tmp_path, files, sent, pres
         assert judge(source).presence == presence
 
 
+def test_a_partial_archive_tells_of_a_submodule_that_is_not_checked_out(tmp_path):
+    for listed, presence in (("app", "unreported"), ("other", "gone")):
+        write_partial(Files(DELETED | {".gitmodules": f"path = {listed}\n"}), [], tmp_path / "up.zip")
+        with open_source(tmp_path / "up.zip") as source:
+            assert judge(source).presence == presence
+
+
+def test_a_file_that_a_folder_has_and_cannot_give_was_not_deleted(tmp_path):
+    for path, text in DELETED.items():
+        (tmp_path / path).write_text(text)
+    assert judge(open_source(tmp_path)).presence == "gone"
+    (tmp_path / "app").symlink_to("not-mounted")
+    assert judge(open_source(tmp_path)).presence == "unreported"
+
+
 def test_the_stored_reasons_keep_their_values_and_the_queues_filter_keys():
     assert {reason.value: (reason.presence, reason.filter_key) for reason in AbsenceReason} == {
         "removed": ("gone", "removed"),
@@ -92,5 +122,7 @@ def test_the_stored_reasons_keep_their_values_and_the_queues_filter_keys():
         "unchanged": ("unreported", "unchanged"),
         "other_tree": ("unreported", "other_tree"),
         "late": ("unreported", "late"),
+        "commented": ("unreported", "unchanged"),
+        "unproven": ("unreported", "unchanged"),
     }
     assert len({reason.sentence for reason in AbsenceReason}) == len(AbsenceReason)

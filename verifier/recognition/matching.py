@@ -12,6 +12,12 @@ from verifier.cwe_families import cwes_related
 from verifier.recognition.identical_line_matching import Lookalikes
 from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import NEIGHBOURS, LocationHashes
+from verifier.recognition.match_by_tokens import (
+    as_statements,
+    cites_same_part,
+    match_in_unchanged_code,
+    match_within_lines,
+)
 from verifier.recognition.match_by_words import match_by_words
 from verifier.recognition.pairing import IdentityKey, Pairing, PairTest
 
@@ -34,8 +40,14 @@ def match_findings(
     def same_class(old: Identity, new: Identity) -> bool:
         return _same_class(old, new) if rewords or not old.rule else old.rule == new.rule
 
+    def same_statement_part(old: Identity, new: Identity) -> bool:
+        return same_class(old, new) and cites_same_part(old, new)
+
     for findings, positions in pairing.groups(_exact_key):
         pairing.pair(findings, positions)
+    match_in_unchanged_code(pairing)
+    with pairing.viewed(as_statements) as by_code:
+        _within_file(by_code, Lookalikes(*by_code.sides), lambda i: (i.rule, i.path), same_statement_part)
     _within_file(pairing, lookalikes, lambda i: (i.rule, i.path), same_class)
     _by_fingerprint(pairing, lookalikes)
     match_by_words(pairing, same_class)
@@ -44,6 +56,9 @@ def match_findings(
         _within_file(pairing, lookalikes, lambda i: i.path, same_class)
     if paths is not None:
         _across_files(pairing, paths, left, same_class, rewords)
+        with pairing.viewed(as_statements) as by_code:
+            _across_files(by_code, paths, None, same_statement_part, rewords)
+    match_within_lines(pairing, same_class)
     pairing.pair_by_location(
         _source_key(lambda i, m: (i.rule, i.path, m.heading, m.before, m.after) if m.before and m.after else None),
         # Different text at the same location. The change reopens the finding, and shows the difference.

@@ -1,7 +1,8 @@
 """Pairs known findings with a run's discoveries by keys, in time linear in their number. `matching` has the rules."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeAlias
 
@@ -17,7 +18,7 @@ _MAX_CANDIDATES = 20  # Findings under one key beyond which `pair_best` scores n
 
 class Pairing:
     def __init__(self, known: Mapping[int, Identity], found: Sequence[Identity]) -> None:
-        self._all = known.values(), found
+        self.sides: tuple[Collection[Identity], Collection[Identity]] = known.values(), found
         self.known = dict(sorted(known.items()))  # Both hold what is still unpaired.
         self.found = dict(enumerate(found))
         self.matches: dict[int, int] = {}
@@ -27,6 +28,21 @@ class Pairing:
         for finding, position in zip(findings[-len(positions) :], positions, strict=False):
             self.matches[position] = finding
             del self.known[finding], self.found[position]
+
+    @contextmanager
+    def viewed(self, view: Callable[[Identity], Identity | None]) -> Iterator["Pairing"]:
+        """A pairing of what is still unpaired, as `view` shows it. Its matches count here. None leaves one out."""
+        known, found = (
+            [shown for i in side if (shown := view(i))] if self.known and self.found else [] for side in self.sides
+        )
+        inner = Pairing({}, ())
+        inner.sides = known, found
+        if known and found:
+            inner.known = {key: shown for key, i in self.known.items() if (shown := view(i))}
+            inner.found = {key: shown for key, i in self.found.items() if (shown := view(i))}
+        yield inner
+        for position, finding in inner.matches.items():
+            self.pair([finding], [position])
 
     def groups(self, key: IdentityKey, among: IdentityFilter | None = None) -> Iterator[tuple[list[int], list[int]]]:
         """The findings (of those `among` admits) and the positions that share each key."""
@@ -69,7 +85,7 @@ class Pairing:
     @cached_property
     def _multi_message_locations(self) -> set[Hashable]:
         locations = set()
-        for side in self._all:
+        for side in self.sides:
             messages: dict[Hashable, str] = {}
             locations |= {
                 _location_key(i) for i in side if messages.setdefault(_location_key(i), i.message) != i.message

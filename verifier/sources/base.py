@@ -1,6 +1,8 @@
 """What every kind of source offers: its files by path, their bytes and their hashes."""
 
 import hashlib
+import posixpath
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -13,6 +15,7 @@ from verifier.vocabulary import LabelledEnum
 
 CHUNK = 1024 * 1024
 VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
+_SUBMODULE_PATH = re.compile(r"path\s*=\s*(.+)")
 
 
 class SourceKind(LabelledEnum):
@@ -46,6 +49,7 @@ class Source(ABC):
         self.location = location
         self.name = name
         self._hashes: dict[str, str] = {}
+        self._unread: set[str] = set()  # Files and folders that `_list` met and had to leave out.
 
     @abstractmethod
     def _list(self) -> dict[str, int]: ...
@@ -81,6 +85,29 @@ class Source(ABC):
     def searchable(self, path: str) -> bool:
         return self.sizes[path] <= limits.SEARCHED_FILE_BYTES and not self.withheld(path)
 
+    def is_deleted(self, path: str) -> bool:
+        """Not merely missing: it is in no submodule that was left empty, and in nothing that could not be read."""
+        return path not in self.sizes and self._left_out.isdisjoint([path, *_folders_of(path)])
+
+    @cached_property
+    def _left_out(self) -> set[str]:
+        return {
+            name for listing in self.sizes if is_submodule_list(listing) for name in self._empty_submodules(listing)
+        } | self._unread
+
+    def _empty_submodules(self, listing: str) -> set[str]:
+        folder = posixpath.dirname(listing)
+        if not self.searchable(listing):
+            return {folder}
+        listed = (_SUBMODULE_PATH.fullmatch(line) for line in self.text(listing).raw.lines)
+        return {
+            posixpath.normpath(posixpath.join(folder, found[1].strip('"'))) for found in listed if found
+        } - self._folders
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {folder for path in self.sizes for folder in _folders_of(path)}
+
     def sha256(self, path: str) -> str:
         if path not in self._hashes:
             digest = hashlib.sha256()
@@ -100,7 +127,7 @@ class Source(ABC):
         return data
 
     def text(self, path: str) -> SourceText:
-        return SourceText(self.read(path))
+        return SourceText(self.read(path), path)
 
     def read_one(self, path: str) -> bytes:
         """One file for a page, without listing the whole source where that can be avoided."""
@@ -116,3 +143,13 @@ class Source(ABC):
         """The same for the same files, whether they come as a folder, a revision or an archive."""
         listing = "".join(f"{file.path}\0{file.sha256}\n" for file in self.manifest)
         return hashlib.sha256(listing.encode()).hexdigest()
+
+
+def is_submodule_list(path: str) -> bool:
+    return posixpath.basename(path) == ".gitmodules"
+
+
+def _folders_of(path: str) -> list[str]:
+    """From the root, which is empty, down to its own."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in range(len(parts))]

@@ -34,6 +34,8 @@ class FolderSource(Source):
                     if (name := storable(path)) != path:
                         self._on_disk[name] = path
                     sizes[name] = entry.stat().st_size
+                else:
+                    self._unread.add(storable(path))
         return sizes
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
@@ -41,6 +43,7 @@ class FolderSource(Source):
             with os.scandir(os.path.join(self.location, folder)) as entries:
                 return [entry for entry in entries if entry.name not in VERSION_CONTROL]
         except OSError:
+            self._unread.add(storable(folder.rstrip("/")))
             return []
 
     def _readable(self, entry: os.DirEntry[str]) -> bool:

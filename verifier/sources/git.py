@@ -45,11 +45,13 @@ class GitRevision(Source):
         for row in filter(None, listing.split(b"\0")):
             facts, _, name = row.partition(b"\t")
             mode, _, object_id, size = facts.split()
+            path = name.decode("utf-8", "replace")
             if mode in _REGULAR_FILE_MODES:
-                path = name.decode("utf-8", "replace")
                 if not size.isdigit():
                     raise UnreadableFile(f"{path} is missing from the repository's objects.")
                 self._objects[path], sizes[path] = object_id, int(size)
+            else:
+                self._unread.add(path)
         return sizes
 
     def _chunks(self, path: str) -> Iterator[bytes]:

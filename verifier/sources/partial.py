@@ -11,7 +11,7 @@ import msgspec
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.sources.archive import MANIFEST, Archive, member_path
-from verifier.sources.base import Source, SourceKind, UnreadableFile
+from verifier.sources.base import Source, SourceKind, UnreadableFile, is_submodule_list
 from verifier.text import storable
 
 _MANIFEST_BYTES = 128 * limits.MB
@@ -89,10 +89,13 @@ class PartialArchive(Source):
 
 
 def write_partial(source: Source, paths: Iterable[str], target: Path | IO[bytes]) -> list[str]:
-    """Writes a zip, and returns the paths in it: those of `paths` that the source holds and could search."""
+    """Writes a zip, and returns the paths in it: those of `paths` that the source holds and could search.
+
+    Lists of submodules are always sent, since they tell a deleted file from one that was not checked out.
+    """
     sent = sorted(
         path
-        for path in set(paths) - {MANIFEST}
+        for path in {*paths, *filter(is_submodule_list, source.sizes)} - {MANIFEST}
         if path in source.sizes and source.searchable(path) and member_path(path) == path
     )
     name, location = map(storable, source.root)

@@ -195,3 +195,21 @@ def test_a_runs_page_compares_it_with_the_one_before(desk, signed_in):
     page = unwrapped(signed_in("viewer").get(f"/p/shop/runs/{run.pk}/"))
     for figure in ("1</b> new", "0</b> known", "0</b> back again", "1</b> gone", "0</b> unreported"):
         assert figure in page
+
+
+@pytest.mark.parametrize(("reported", "expected"), [(True, {"known": 1, "gone": 1}), (False, {"unreported": 2})])
+def test_an_equal_line_that_is_another_files_own_finding_does_not_hold_up_a_fix(desk, reported, expected):
+    other = claim(exhibit(line=3, path="app/other.php"), id="D2")
+    desk.write({"app/other.php": php({3: SINK}, 5)})
+    desk.scan(claim(), other)
+    desk.write({"app/run.php": FIXED, "app/other.php": php({3: SINK}, 6)})
+    assert counts(desk.scan(*[other] * reported)) == expected
+
+
+@pytest.mark.parametrize(
+    ("tool", "rules", "known"),
+    [("Semgrep OSS", ["b.run"], 1), ("Semgrep OSS", ["b.run", "c.run"], 0), ("tiny", ["b.run"], 0)],
+)
+def test_only_semgreps_rule_is_followed_to_another_prefix_and_only_to_one(desk, tool, rules, known):
+    desk.scan(claim(rule="a.run"), tool={"name": tool})
+    assert desk.scan(*(claim(rule=rule, id=rule) for rule in rules), tool={"name": tool}).summary().known == known

@@ -1,0 +1,139 @@
+"""Learns what became of the sinks of findings that a run leaves out, by searching its source for their code."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from verifier import limits
+from verifier.recognition.code_search import CodeSearch, search_keys
+from verifier.recognition.identity import Identity
+from verifier.recognition.line_hashes import FileHasher, KeyedHasher, LocationHashes
+from verifier.sources import Source
+
+Tree = Mapping[str, str]  # The hash of each file, by path.
+
+
+class SinkFate(Enum):
+    IN_PLACE = auto()
+    COMMENTED = auto()  # In place, with a comment that it did not have.
+    DOUBTFUL = auto()  # It may have moved, or only a part of its line changed, or it has no token hashes.
+    UNSEARCHED = auto()  # It may stand in a file that could not be searched.
+    REMOVED = auto()
+
+
+@dataclass
+class _Elsewhere:
+    """The search keys that were found in the files that changed since one earlier tree."""
+
+    in_new_files: set[str] = field(default_factory=set)
+    in_changed_files: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # With their neighbours.
+    complete: bool = True
+
+
+class SinkSearch:
+    def __init__(self, source: Source, hasher: KeyedHasher) -> None:
+        self._source, self._hasher = source, hasher
+
+    def in_own_files(self, identities: Sequence[Identity]) -> list[SinkFate]:
+        """For identities that are in the source. Here `REMOVED` speaks only of the sink's own file."""
+        fates: dict[int, SinkFate] = {}
+        by_path, source = defaultdict(list), self._source
+        for index, identity in enumerate(identities):
+            if identity.path not in source.sizes:
+                fates[index] = SinkFate.REMOVED
+            elif source.sha256(identity.path) == identity.sha256:
+                fates[index] = SinkFate.IN_PLACE
+            elif source.searchable(identity.path):
+                by_path[identity.path].append(index)
+        for path, indexes in by_path.items():
+            fates.update(zip(indexes, self._in_file(path, [identities[index] for index in indexes]), strict=True))
+        return [fates.get(index, SinkFate.UNSEARCHED) for index in range(len(identities))]
+
+    def fates(self, missing: Sequence[tuple[Identity, Tree]], settled: Iterable[Identity]) -> list[SinkFate]:
+        """Each identity comes with the tree where it was last seen. `settled` are sinks that stayed in their file."""
+        fates = self.in_own_files([identity for identity, _ in missing])
+        by_extension, paths = defaultdict(list), defaultdict(list)
+        taken: dict[str, set[int]] = defaultdict(set)
+        for index, (identity, _) in enumerate(missing):
+            if fates[index] is SinkFate.REMOVED:
+                by_extension[_extension(identity.path)].append(index)
+        for path in self._source.sizes if by_extension else ():
+            paths[_extension(path)].append(path)
+        for identity in settled if by_extension else ():
+            if identity.lines:
+                taken[identity.path].update(range(identity.lines.start, identity.lines.end + 1))
+        for extension, indexes in by_extension.items():
+            found = self._in_other_files([missing[index] for index in indexes], paths[extension], taken)
+            for index in indexes:
+                fates[index] = self._fate_elsewhere(missing[index][0], found[id(missing[index][1])])
+        return fates
+
+    def _search(self, identities: Collection[Identity]) -> CodeSearch:
+        return CodeSearch(self._hasher, [*map(_sink, identities)], (each for i in identities for each in _parts(i)))
+
+    def _in_file(self, path: str, identities: list[Identity]) -> Iterator[SinkFate]:
+        text = self._source.text(path)
+        found, file = self._search(identities).find(text), FileHasher(self._hasher, text)
+        comments = {key: {file.comments(lines) for lines in places} for key, places in found.items()}
+        for identity in identities:
+            sink = _sink(identity)
+            if key := next((key for key in search_keys(sink) if key in found), None):
+                commented = sink.comments is not None and not comments[key] <= {"", sink.comments}
+                yield SinkFate.COMMENTED if commented else SinkFate.IN_PLACE
+            else:
+                yield SinkFate.DOUBTFUL if _parts(identity) & found.keys() else SinkFate.REMOVED
+
+    def _in_other_files(
+        self, missing: list[tuple[Identity, Tree]], paths: list[str], taken: Mapping[str, set[int]]
+    ) -> dict[int, _Elsewhere]:
+        """By the `id()` of each tree. Equal code in an unchanged file, or that is another finding's, is other code."""
+        source, search = self._source, self._search([identity for identity, _ in missing])
+        trees = {id(tree): tree for _, tree in missing}
+        results = {key: _Elsewhere() for key in trees}
+        for path in paths:
+            if not (changed_since := [key for key, tree in trees.items() if tree.get(path) != source.sha256(path)]):
+                continue
+            if not source.searchable(path):
+                for tree in changed_since:
+                    results[tree].complete &= source.sizes[path] > limits.SEARCHED_FILE_BYTES
+                continue
+            text = source.text(path)
+            file = FileHasher(self._hasher, text)
+            for key, places in search.find(text).items():
+                free = [file.mark(lines) for lines in places if lines.start not in taken.get(path, ())]
+                for tree in changed_since if free else ():
+                    if path in trees[tree]:
+                        results[tree].in_changed_files[key].update(*(mark.neighbours() for mark in free))
+                    else:
+                        results[tree].in_new_files.add(key)
+        return results
+
+    def _fate_elsewhere(self, identity: Identity, found: _Elsewhere) -> SinkFate:
+        sink, deleted = _sink(identity), identity.path not in self._source.sizes
+        keys = {*search_keys(sink), *_parts(identity)}
+        beside = [found.in_changed_files[key] for key in keys if key in found.in_changed_files]
+        # A deleted file is evidence by itself, so an equal line in an old file counts only among its old neighbours.
+        if deleted and sink.neighbours():
+            beside = [each for each in beside if each & sink.neighbours()]
+        if beside or keys & found.in_new_files or not (deleted or sink.span):
+            return SinkFate.DOUBTFUL
+        return SinkFate.REMOVED if found.complete else SinkFate.UNSEARCHED
+
+
+def _sink(identity: Identity) -> LocationHashes:
+    assert identity.sink
+    return identity.sink
+
+
+def _parts(identity: Identity) -> set[str]:
+    """On a line of several statements, those that may be the sink."""
+    code = _sink(identity).code
+    if not code or not code.parts:
+        return set()
+    return {identity.statement} if identity.statement else code.part_hashes()
+
+
+def _extension(path: str) -> str:
+    return posixpath.splitext(path)[1]
