@@ -6,6 +6,7 @@ This is a lexer for families of languages, and no parser. Pygments knows more, a
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -16,11 +17,14 @@ from verifier.report import Lines
 _CLOSERS = frozenset(")]}")
 # Round brackets only wrap if what stands before and after them binds less tightly than anything inside.
 _KEYWORDS = frozenset({"return", "yield", "if", "elif", "while", "for", "with", "assert", "del", "except", "import"})
-_BEFORE_WRAPPING = _KEYWORDS | {"", "=", "=>", ",", ":", "(", "[", "{"}
+_BEFORE_WRAPPING = _KEYWORDS | {"", "in", "=", "=>", ",", ":", "(", "[", "{"}
 _AFTER_WRAPPING = _CLOSERS | {"", "\n", "=", "=>", ",", ":", ";", "as"}
 _PYTHON_BLOCKS = frozenset("if elif else while for try except finally with def class async".split())  # noqa: SIM905
 _PYTHON_PREFIX = re.compile(r"[bfru]{1,2}", re.IGNORECASE)
 _PYTHON_FIELD = re.compile(r"\{[^{}]*\}")
+_ODD_NUMBER = re.compile(r"\.\d|\d.*(?:[A-Z]|\.$)")
+_PAGE_TEXT = re.compile(r"\?>|.*<\?(?:php|=)?\Z", re.DOTALL)
+_STRING = re.compile(r"[\"'`].", re.DOTALL)
 _WORD_OR_STRING = re.compile(r"[\w$\"'`]")
 
 
@@ -69,6 +73,8 @@ def tokenise(text: str, syntax: Syntax) -> CodeTokens:
 class _Tokeniser:
     def __init__(self, syntax: Syntax, lexed: list[str]) -> None:
         self._syntax, self._lexed = syntax, [*filter(None, lexed), "\n", ""]
+        self._distinct = set(self._lexed)
+        self._comments = {"\\\n", *filter(syntax.comment.match, self._distinct)}  # With a continued line's end.
         self._tokens: list[str] = []
         self._line_starts, self._starts, self._depths = [0], [0], [0]
         self._open: list[list[int]] = []  # For each open bracket: its index, and the number of commas directly in it.
@@ -77,24 +83,30 @@ class _Tokeniser:
         self._ahead = 0
 
     def run(self) -> CodeTokens:
-        handlers = dict.fromkeys("([{", self._opening) | dict.fromkeys(")]}", self._closing)
-        handlers |= dict.fromkeys("\"'`", self._string) | dict.fromkeys("#/-<?\\", self._comment_or_sign)
-        handlers |= {"\n": self._line_break, ",": self._comma, ";": self._semicolon}
-        if self._syntax is PYTHON:
-            handlers |= dict.fromkeys("0123456789", self._number) | {":": self._colon}
-        # Most tokens repeat, and need no handler.
-        by_token = {token: handlers.get(token[0]) for token in set(self._lexed) if token}
-        if self._syntax is PYTHON:
-            by_token |= {token: self._number for token in by_token if token[0] == "." and token != "."}
-        if self._syntax is PHP and self._lexed[0].endswith(("<?", "<?=", "<?php")):
-            by_token[self._lexed[0]] = self._page_text
-        append = self._tokens.append
+        handlers, append = self._handlers().get, self._tokens.append
         for position, token in enumerate(self._lexed[:-1]):
-            if handler := by_token[token]:
+            if handler := handlers(token):
                 handler(token, position)
             else:
                 append(token)
         return self._result()
+
+    def _handlers(self) -> dict[str, Callable[[str, int], None]]:
+        """By token. Most tokens need none, and are taken as they are."""
+        syntax = self._syntax
+        handlers: dict[str, Callable[[str, int], None]] = {
+            "\n": self._line_break,
+            ",": self._comma,
+            ";": self._semicolon,
+        }
+        handlers |= dict.fromkeys("([{", self._opening) | dict.fromkeys(")]}", self._closing)
+        handlers |= dict.fromkeys(self._comments, self._comment)
+        handlers |= dict.fromkeys(filter(_STRING.match, self._distinct), self._string)
+        if syntax is PYTHON:
+            handlers |= dict.fromkeys(filter(_ODD_NUMBER.match, self._distinct), self._number) | {":": self._colon}
+        if syntax is PHP:
+            handlers |= dict.fromkeys(filter(_PAGE_TEXT.match, self._distinct - self._comments), self._page_text)
+        return handlers
 
     def _result(self) -> CodeTokens:
         tokens, lines, starts = self._tokens, self._line_starts, self._starts
@@ -119,14 +131,16 @@ class _Tokeniser:
 
     def _next(self, position: int, *, on_line: bool) -> str:
         """The token after `position`, passing over comments, and over line breaks unless `on_line`."""
-        position = position + 1 if on_line else max(position + 1, self._ahead)
-        while (token := self._lexed[position]) and (
-            (token == "\n" and not on_line) or token == "\\\n" or self._syntax.comment.match(token)
-        ):
-            position += 1
-        if not on_line:
+        position += 1
+        if on_line:
+            while self._lexed[position] in self._comments:
+                position += 1
+            return self._lexed[position]
+        if position > self._ahead:  # Else an earlier call has passed over the same stretch.
+            while (token := self._lexed[position]) == "\n" or token in self._comments:
+                position += 1
             self._ahead = position
-        return token
+        return self._lexed[self._ahead]
 
     def _line_break(self, token: str, position: int) -> None:
         tokens, syntax = self._tokens, self._syntax
@@ -188,7 +202,11 @@ class _Tokeniser:
             self._end_statement()
             self._tokens.append(token)
             self._end_statement()
-        elif bracket == "(" and self._only_wraps(index, commas, position):
+        elif (
+            bracket == "("
+            and (index == len(self._tokens) - 1 or self._before(index) in _BEFORE_WRAPPING)
+            and self._only_wraps(index, commas, position)
+        ):
             self._wrapping.append(index)
         else:
             self._tokens.append(token)
@@ -197,21 +215,18 @@ class _Tokeniser:
         before, start = self._before(index), self._starts[-1]
         if index == len(self._tokens) - 1:
             return index == start + 2 and self._tokens[start] == "class"
-        if before not in _BEFORE_WRAPPING and not (before == "in" and self._tokens[start : start + 1] == ["for"]):
+        if before == "in" and self._tokens[start : start + 1] != ["for"]:
             return False
         inside = self._in_brackets()
         if commas and (inside or self._syntax is not PYTHON or before in (",", "assert")):
             return False
         after = self._next(position, on_line=not inside and not self._syntax.semicolons)
+        if commas and after == ",":
+            return False
         return after in _AFTER_WRAPPING or (before, after) == ("for", "in")
 
-    def _comment_or_sign(self, token: str, position: int) -> None:
-        if token == "\\\n" or self._syntax.comment.match(token):
-            self._line_starts += [len(self._tokens)] * token.count("\n")
-        elif self._syntax is PHP and token.startswith(("?>", "<?")):
-            self._page_text(token, position)
-        else:
-            self._tokens.append(token)
+    def _comment(self, token: str, position: int) -> None:
+        self._line_starts += [len(self._tokens)] * token.count("\n")
 
     def _page_text(self, token: str, position: int) -> None:
         """What stands outside PHP's tags. Each of its lines is a statement."""
@@ -228,15 +243,12 @@ class _Tokeniser:
 
     def _string(self, token: str, position: int) -> None:
         tokens, quote = self._tokens, token[0]
-        if len(token) == 1:
-            tokens.append(token)
-            return
         triple = token.startswith(quote * 3)
-        body = token[3:-3] if triple else token[1:-1]
+        body = token[3:].removesuffix(quote * 3) if triple else token[1:-1]
         if "\\" in body:
             body = body.replace("\\'", "'").replace('\\"', '"')
         if self._syntax is PYTHON and position and _PYTHON_PREFIX.fullmatch(prefix := self._lexed[position - 1]):
-            tokens[-1:] = filter(None, [prefix.lower().replace("u", "")])
+            tokens[-1:] = filter(None, ["".join(sorted(prefix.lower().replace("u", "")))])
             if "f" in prefix.lower():
                 body = _PYTHON_FIELD.sub(lambda field: field[0].replace(" ", "").replace("'", '"'), body)
         if quote == "'" and not any(sign in body for sign in self._syntax.expands):

@@ -6,11 +6,12 @@ The key keeps a short password from being guessed from its hash.
 """
 
 import re
-from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from hashlib import blake2b
+from itertools import repeat
+from operator import add
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,7 +28,6 @@ _WORD = re.compile(r"\w")
 _SHORT_HASH_LENGTH = 8
 _NO_HEADING = ")]{#/*"  # The end of a long signature, a brace on its own line, or a comment.
 _COMMENT_SIGN = re.compile(r"#|//|/\*|--")
-_MAX_INDENT = 200
 
 
 class CodeHashes(Struct, frozen=True, array_like=True, gc=False):
@@ -149,7 +149,7 @@ class FileHasher:
 
     def __init__(self, hasher: KeyedHasher, source: SourceText) -> None:
         self._hasher, self._source = hasher, source
-        self._lines = _LineHasher(hasher, source.raw.lines, source.lines)
+        self._lines = _LineHasher(hasher, source.raw.lines, self._indents)
         self._marks: dict[Lines, LocationHashes] = {}
         self._comments: dict[tuple[int, int], str] = {}
 
@@ -210,16 +210,21 @@ class FileHasher:
         return self._comments[first, last]
 
     @cached_property
-    def _statements(self) -> "_LineHasher":
-        return _LineHasher(self._hasher, self._source.code.statements, self._indented_statements())
+    def _indents(self) -> list[int]:
+        lines = self._source.lines
+        return [len(line) - len(bare) for line, bare in zip(lines, map(str.lstrip, lines, repeat(" \t")), strict=True)]
 
-    def _indented_statements(self) -> Iterator[str]:
-        code, lines = self._source.code, self._source.lines
-        for statement, start, depth in zip(code.statements, code.statement_starts, code.block_depths, strict=True):
-            if not code.braces:
-                line = lines[bisect_right(code.line_starts, start) - 1]
-                depth += len(line) - len(line.lstrip())
-            yield " " * min(depth, _MAX_INDENT) + statement[0]
+    @cached_property
+    def _statements(self) -> "_LineHasher":
+        code = self._source.code
+        depths = code.block_depths
+        if not code.braces:
+            by_start = dict(zip(code.line_starts, self._indents, strict=False))
+            indents, indent = [], 0
+            for start in code.statement_starts:  # One that begins in mid-line has the indent of the one before it.
+                indents.append(indent := by_start.get(start, indent))
+            depths = list(map(add, depths, indents))
+        return _LineHasher(self._hasher, code.statements, depths)
 
 
 def with_span_of(mark: LocationHashes, excerpt: str, path: str, hasher: KeyedHasher) -> LocationHashes:
@@ -233,9 +238,9 @@ def with_span_of(mark: LocationHashes, excerpt: str, path: str, hasher: KeyedHas
 class _LineHasher:
     """Hashes ranges of lines, and each line at most once."""
 
-    def __init__(self, hasher: KeyedHasher, lines: list[str], indented: Iterable[str]) -> None:
+    def __init__(self, hasher: KeyedHasher, lines: list[str], indents: list[int]) -> None:
         self._hasher = hasher
-        self._original_lines = indented
+        self._indents = indents
         self._lines = lines
         self._counts = Counter(self._lines)
         self._short_hashes: dict[str, str] = {}
@@ -319,9 +324,8 @@ class _LineHasher:
     def _parents(self) -> list[int]:
         """For each line, the one that it is indented under, or -1."""
         parents, depths, open_lines = [], [-1], [-1]
-        for index, (indented, line) in enumerate(zip(self._original_lines, self._lines, strict=True)):
+        for index, (depth, line) in enumerate(zip(self._indents, self._lines, strict=True)):
             if line and line[0] not in _NO_HEADING:
-                depth = indented.find(line[0])
                 while depths[-1] >= depth:
                     del depths[-1], open_lines[-1]
                 parents.append(open_lines[-1])
