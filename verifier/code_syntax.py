@@ -9,9 +9,9 @@ _HASH, _SLASHES, _DASHES = r"#[^\n]*", r"//[^\n]*", r"--[^\n]*"
 _BLOCK, _MARKUP = r"/\*.*?(?:\*/|\Z)", r"<!--.*?(?:-->|\Z)"
 _AFTER_SPACE = r"(?<!\S)"
 # A plain string ends on its line, so that a stray apostrophe misleads for one line only.
-_QUOTED = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
-_TRIPLE = r'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,3}' + r"|'''(?:[^'\\]++|\\.|'(?!''))*+'{0,3}"
-_BACKTICKS = r"`(?:[^`\\]++|\\.)*+`"
+_QUOTED = r""""(?>(?:[^"\\\n]++|\\.)*)"|'(?>(?:[^'\\\n]++|\\.)*)'"""
+_TRIPLE = r'"""(?>(?:[^"\\]++|\\.|"(?!""))*)"{0,3}' + r"|'''(?>(?:[^'\\]++|\\.|'(?!''))*)'{0,3}"
+_BACKTICKS = r"`(?>(?:[^`\\]++|\\.)*)`"
 _PHP_TEXT = r"(?:\?>|\A(?!<\?)(?=.*<\?)).*?(?:<\?(?:php|=)?|\Z)|<\?php"
 _NUMBER = r"\d\w*+\.?\w*+|\.\d\w*+"
 
@@ -39,7 +39,7 @@ class Syntax:
 PLAIN = Syntax(strings=())  # Sets nothing aside but spacing.
 PYTHON = Syntax((_HASH,), (_TRIPLE, _QUOTED), rf"[^\W\d]\w*+|{_NUMBER}")
 PHP = Syntax(
-    (r"(?://|#(?!\[))(?:[^\n?]++|\?(?!>))*+", _BLOCK),
+    (r"(?://|#(?!\[))(?>(?:[^\n?]++|\?(?!>))*)", _BLOCK),
     (_PHP_TEXT, _QUOTED),
     braces=True,
     semicolons=True,

@@ -2,6 +2,7 @@
 brackets. Two texts with the same tokens are the same code.
 
 This is a lexer for families of languages, and no parser. Pygments knows more, and is too slow for whole trees.
+Hashes of these tokens are stored, so a change to what they are makes stored code look changed.
 """
 
 import re
