@@ -20,7 +20,7 @@ REASONS = [
 
 
 class Migration(migrations.Migration):
-    dependencies = [("findings", "0003_absence_reasons")]
+    dependencies = [("findings", "0004_stored_responses")]
 
     operations = [
         migrations.RemoveConstraint(model_name="track", name="track_presence_reason_is_known"),

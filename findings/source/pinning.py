@@ -53,7 +53,7 @@ def read_pinned(project: Project, path: str, sha256: str, first: PinnedSource | 
         except BadInput:
             continue
         if hashlib.sha256(data).hexdigest() == sha256:
-            return SourceText(data)
+            return SourceText(data, path)
         changed = True
     if changed:
         raise SourceUnavailable(f"{path} has changed since it was pinned, so only the stored excerpt can be shown.")

@@ -7,8 +7,9 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from tests.guarantees.machine import Machine
 from tests.guarantees.no_lost_work import NoLostWork
+from tests.guarantees.proof import NothingWithoutProof
 
-GUARANTEES = [NoLostWork]
+GUARANTEES = [NothingWithoutProof, NoLostWork]
 LONG_RUN = int(os.environ.get("PROOFDESK_TEST_STEPS", 0))
 STEPS_PER_PROJECT = 40
 
