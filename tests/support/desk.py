@@ -9,6 +9,7 @@ from findings.importing.import_report import import_report
 from findings.importing.options import ImportOptions
 from findings.models import Finding
 from findings.publishing.actions.publish import publish
+from findings.publishing.public_content import draft_content
 from findings.triage.actions.promote import promote
 from findings.triage.actions.reject import reject
 from reviewapp import demo
@@ -103,8 +104,16 @@ class Desk:
     def reject(self, finding, by="reviewer"):
         return self.act(reject, finding, by, gate=FailedGate.PROOF, reason="It is a constant.")
 
+    def seen(self, finding):
+        """The digest of what publishing it would make public."""
+        return draft_content(self.case(finding)).digest
+
+    def approve(self, finding, by="approver", **arguments):
+        """Publishes it as it stands, unless `seen` is given."""
+        return self.act(publish, finding, by, **{"seen": self.seen(finding)} | arguments)
+
     def publish(self, finding, **arguments):
         """Promotes it as the reviewer, publishes it as the approver, and returns the publication."""
         self.promote(finding)
-        self.act(publish, finding, "approver", **arguments)
+        self.approve(finding, **arguments)
         return finding.publications.latest("number")

@@ -3,22 +3,20 @@ from datetime import date
 
 import msgspec
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from findings.access import access_finding
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import Refused, StaleVersion
 from findings.ledger.event_data import PublishData
 from findings.models import Event, Publication
 from findings.publishing.actions.disclose import set_embargo
-from findings.publishing.advisory import Waiver, draft_advisory
+from findings.publishing.advisory import Waiver
 from findings.publishing.gate import Blocker, blockers
-from findings.triage.actions.promote import promote
+from findings.publishing.public_content import draft_content
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text
-from findings.vocabulary import Action, MemberRole
+from findings.vocabulary import Action
 from verifier.published_advisory import digest_of_content
 
 
@@ -29,7 +27,7 @@ class PublicationBlocked(Refused):
 
 
 class AdvisoryChanged(StaleVersion):
-    """A run or a test result can change the advisory without a new version of the finding."""
+    """A run, a test result or a disclosure can change what goes public without a new version of the finding."""
 
     def __str__(self) -> str:
         return "The advisory changed after you read it, so nothing was published. Read it again."
@@ -40,16 +38,16 @@ def publish(
     *,
     by: User,
     version: int,
+    seen: str,
     reason: str = "",
     waivers: Mapping[str, str] | None = None,
-    seen: str = "",
     embargo_until: date | None = None,
 ) -> Event:
-    """`waivers` holds reasons by blocker name. `seen` is the digest of the advisory that the approver read."""
+    """`seen` is the digest of the `PublicContent` that the approver read. `waivers` holds reasons by blocker name."""
     reasons = {name: clean_user_text(text) for name, text in (waivers or {}).items() if text.strip()}
     with deciding(finding_id, Action.PUBLISH, by=by, version=version) as case:
-        advisory, found = draft_advisory(case), blockers(case, by)
-        if seen and seen != digest_of_content(advisory):
+        draft, found = draft_content(case), blockers(case, by)
+        if seen != draft.digest:
             raise AdvisoryChanged(version)
         if unwaived := [blocker for blocker in found if not (blocker.waivable and blocker.name in reasons)]:
             raise PublicationBlocked(unwaived)
@@ -59,7 +57,7 @@ def publish(
         lock_until_commit(LockKind.NUMBERING, case.project.pk)
         number, now = (case.project.publications.aggregate(last=Max("number"))["last"] or 0) + 1, timezone.now()
         approved = msgspec.structs.replace(
-            advisory, waivers=waived, approved_by=by.username, approved_at=now, number=number
+            draft.advisory, waivers=waived, approved_by=by.username, approved_at=now, number=number
         )
         content = msgspec.json.decode(msgspec.json.encode(approved))
         Publication.objects.create(
@@ -72,21 +70,3 @@ def publish(
             digest=digest_of_content(content),
         )
         return case.record(f"published it as number {number}", reason, PublishData(number))
-
-
-def promote_and_publish(
-    finding_id: int,
-    *,
-    by: User,
-    version: int,
-    reason: str = "",
-    vector: str = "",
-    waivers: Mapping[str, str] | None = None,
-) -> Event:
-    """Both or neither, in a project that works alone."""
-    with transaction.atomic():
-        access, _ = access_finding(by, finding_id)
-        if not access.require(MemberRole.APPROVER).project.works_alone:
-            raise Refused("It cannot be published yet. It is not promoted; one person promotes, and another publishes.")
-        promotion = promote(finding_id, by=by, version=version, reason=reason, vector=vector)
-        return publish(finding_id, by=by, version=promotion.version or 0, waivers=waivers)

@@ -14,8 +14,9 @@ from findings.evidence.exhibits import FindingExhibit, load_excerpts, with_excer
 from findings.evidence.purged_text import PurgedText
 from findings.ledger.event_data import PublishData
 from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
-from findings.models.advisories import Disclosure, disclosure_of, under_embargo
-from findings.publishing.advisory import Advisory, advisory_from_json, draft_advisory
+from findings.models.advisories import disclosure_of
+from findings.publishing.advisory import Advisory, advisory_from_json
+from findings.publishing.public_content import PublicContent, PublicDisclosure, draft_content, public_disclosure
 from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, FindingState
 from verifier.exhibit_placement import RedactedExcerpt
@@ -34,15 +35,23 @@ _DECISIONS = {
 @dataclass(frozen=True)
 class ExportEntry:
     project: Project
-    advisory: Advisory
+    content: PublicContent
     state: FindingState
     finding: Finding | None  # None for the public: even its id tells how many others there are.
-    disclosure: Disclosure
+    disclosed_at: datetime | None  # When its disclosure last changed.
     exhibits: list[FindingExhibit] = field(default_factory=list)  # With their excerpts.
     publication: Publication | None = None  # None: the text is a draft.
     stored_json: object = None  # The JSON that the publication's digest covers, with what was purged since masked.
     corrections: list[Correction] = field(default_factory=list)  # Newest first.
     decision: Event | None = None  # What put a draft's finding in its state.
+
+    @property
+    def advisory(self) -> Advisory:
+        return self.content.advisory
+
+    @property
+    def disclosure(self) -> PublicDisclosure:
+        return self.content.disclosure
 
     @property
     def name(self) -> str:
@@ -70,7 +79,7 @@ class ExportEntry:
 
     @property
     def cve(self) -> str:
-        return self.disclosure.cve_or(self.advisory.cve)
+        return self.disclosure.cve or self.advisory.cve
 
     @property
     def sink(self) -> FindingExhibit | None:
@@ -84,12 +93,11 @@ class ExportEntry:
     @property
     def embargo(self) -> date | None:
         """The day on which its embargo ends, while it is under one."""
-        until = self.disclosure.embargo_until
-        return until if under_embargo(until) else None
+        return self.disclosure.embargo_until
 
     @property
     def is_public(self) -> bool:
-        return self.project.is_public and self.publication is not None and not self.embargo
+        return self.content.project_is_public and self.publication is not None and not self.embargo
 
     @property
     def decided_by(self) -> str:
@@ -98,7 +106,7 @@ class ExportEntry:
     @property
     def modified(self) -> datetime:
         times = [each.at for each in (self.publication, self.decision, *self.corrections) if each]
-        times += filter(None, [self.disclosure.changed_at])
+        times += filter(None, [self.disclosed_at])
         return max(times, default=self.finding.created_at if self.finding else timezone.now())
 
 
@@ -119,12 +127,13 @@ def published_entries(
     entries, purged = [], PurgedText(project.pk)
     for publication in batch:
         finding, content = publication.finding, purged.removed_from(publication.content)
+        disclosure = purged.removed_from(public_disclosure(finding))
         entry = ExportEntry(
             project,
-            advisory_from_json(content),
+            PublicContent(advisory_from_json(content), disclosure, project.is_public),
             FindingState.DISPUTED if finding.state == FindingState.DISPUTED else FindingState.PUBLISHED,
             None if public else finding,
-            disclosure_of(finding),
+            disclosure_of(finding).changed_at,
             publication=publication,
             stored_json=content,
             corrections=publication.newest_first,
@@ -134,7 +143,7 @@ def published_entries(
 
 
 def draft_entry(case: FindingCase) -> ExportEntry:
-    return _with_excerpts(_without_excerpts(case), case.excerpts)
+    return _with_excerpts(_without_excerpts(case, PurgedText(case.project.pk)), case.excerpts)
 
 
 def draft_entries(project: Project, findings: Sequence[Finding]) -> list[ExportEntry]:
@@ -152,15 +161,15 @@ def draft_entries(project: Project, findings: Sequence[Finding]) -> list[ExportE
         if case.run.pk not in gaps:
             gaps[case.run.pk] = case.gaps
         case.gaps = gaps[case.run.pk]
-    return _with_exhibits(project, [_without_excerpts(case) for case in cases])
+    purged = PurgedText(project.pk)
+    return _with_exhibits(project, [_without_excerpts(case, purged) for case in cases])
 
 
-def _without_excerpts(case: FindingCase) -> ExportEntry:
+def _without_excerpts(case: FindingCase, purged: PurgedText) -> ExportEntry:
     state = FindingState(case.finding.state)
     decision = case.latest(*_DECISIONS.get(state, ()))
-    return ExportEntry(
-        case.project, draft_advisory(case), state, case.finding, disclosure_of(case.finding), decision=decision
-    )
+    disclosed_at = disclosure_of(case.finding).changed_at
+    return ExportEntry(case.project, draft_content(case, purged), state, case.finding, disclosed_at, decision=decision)
 
 
 def _with_exhibits(project: Project, entries: list[ExportEntry]) -> list[ExportEntry]:

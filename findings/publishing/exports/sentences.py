@@ -84,12 +84,12 @@ def confirmation(advisory: Advisory) -> str:
 
 def facts(entry: ExportEntry) -> LabelledValues:
     advisory = entry.advisory
-    kind = f" ({advisory.component_type})" if advisory.component and advisory.component_type else ""
+    kind = f" ({advisory.component_type})" if advisory.component_type else ""
     scored = f"{advisory.score} ({advisory.vector})" if advisory.vector else "Not scored"
     if advisory.vector and (band := score_of(advisory.vector).severity) is not advisory.severity:
         scored += f". That is {band}; reviewers rated it {advisory.severity}."
     return _non_empty(
-        ("Component", advisory.component + kind),
+        ("Component", (advisory.component + kind).strip()),
         ("Vendor", advisory.vendor),
         ("Affected versions", versions(advisory)),
         ("Revision", advisory.revision),

@@ -45,7 +45,9 @@ def _line_field(hint: str = "", *, label: str | None = None, widget: forms.Widge
 
 class ApproveForm(forms.Form):
     version = forms.IntegerField()
-    seen = forms.CharField()
+    seen = forms.CharField(
+        error_messages={"required": "Publishing needs the digest of what you read. Read this page, then approve it."}
+    )
     reason = text_field()
     embargo_until = _date_field("Embargo")
 

@@ -1,9 +1,9 @@
 import pytest
 
 from findings.access import access_project
-from findings.errors import Forbidden, Refused
+from findings.errors import Forbidden
 from findings.projects.actions.projects import work_alone
-from findings.publishing.actions.publish import PublicationBlocked, promote_and_publish, publish
+from findings.publishing.actions.publish import PublicationBlocked
 from findings.publishing.gate import blockers
 from findings.triage.actions.downgrade import downgrade
 from findings.triage.actions.promote import promote
@@ -77,26 +77,23 @@ def test_a_soft_blocker_stops_publication_unless_it_is_waived_with_a_reason(desk
     finding = promoted(desk, *exhibits, verifications=verdict(said))
     assert names(desk, finding) == [name]
     with pytest.raises(PublicationBlocked):
-        desk.act(publish, finding, "approver", waivers={name: " "})
-    desk.act(publish, finding, "approver", waivers={name: "I read it myself."})
+        desk.approve(finding, waivers={name: " "})
+    desk.approve(finding, waivers={name: "I read it myself."})
     assert finding.state == "published"
 
 
 def test_a_hard_blocker_cannot_be_waived(desk):
     with pytest.raises(PublicationBlocked, match="You promoted it"):
-        desk.act(publish, promoted(desk, by="approver"), "approver", waivers={"same_person": "I am in a hurry."})
+        desk.approve(promoted(desk, by="approver"), waivers={"same_person": "I am in a hurry."})
 
 
-def test_an_owner_who_works_alone_says_so_and_then_publishes_in_one_step(desk, cast):
-    finding = desk.finding()
-    with pytest.raises(Refused, match="another publishes"):
-        desk.act(promote_and_publish, finding, "owner", vector=VECTOR)
+def test_an_owner_who_works_alone_says_so_and_then_approves_their_own_promotion(desk, cast):
+    finding = promoted(desk, by="owner")
+    with pytest.raises(PublicationBlocked, match="You promoted it"):
+        desk.approve(finding, "owner")
     with pytest.raises(Forbidden):
         work_alone(access_project(cast.approver, "shop"), alone=True, reason="Mine.")
     work_alone(access_project(cast.owner, "shop"), alone=True, reason="A team of one.")
-    with pytest.raises(PublicationBlocked, match="no rubric score"):
-        desk.act(promote_and_publish, finding, "owner")
-    assert desk.case(finding).finding.state == "open"
-    desk.act(promote_and_publish, finding, "owner", vector=VECTOR)
+    desk.approve(finding, "owner")
     assert finding.state == "published"
     assert cast.project.events.latest("id").reason == "A team of one."

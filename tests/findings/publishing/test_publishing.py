@@ -11,14 +11,14 @@ from findings.projects.actions.projects import create_project, work_alone
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.correct_many import correct_many
 from findings.publishing.actions.disclose import disclose, set_embargo
-from findings.publishing.actions.publish import AdvisoryChanged, PublicationBlocked, promote_and_publish, publish
+from findings.publishing.actions.publish import AdvisoryChanged, PublicationBlocked
 from findings.publishing.actions.retract import retract
 from findings.publishing.advisory import draft_advisory, recomputed_digest
 from findings.publishing.publication_queries import produced_by
 from findings.triage.actions.reopen import reopen
 from findings.triage.actions.undo import undo
 from findings.vocabulary import CorrectionKind
-from tests.support.desk import VECTOR, claim, exhibit
+from tests.support.desk import claim, exhibit
 from tests.support.publishing import ALONE, LOW, edit, loaded, publish_many
 from verifier.published_advisory import digest_of_content
 
@@ -50,8 +50,8 @@ def test_the_last_editor_cannot_approve_and_saving_the_same_words_does_not_chang
     with pytest.raises(Refused, match="Nothing was changed"):
         edit(desk, finding, "reviewer", title="Mine ")
     with pytest.raises(PublicationBlocked, match="last to edit"):
-        desk.act(publish, finding, "approver")
-    assert desk.act(publish, finding, "owner").data == {"publication": 1}
+        desk.approve(finding)
+    assert desk.approve(finding, "owner").data == {"publication": 1}
 
 
 def test_a_secret_typed_into_an_advisory_is_masked(desk):
@@ -72,12 +72,19 @@ def test_a_tester_cannot_edit_and_nobody_edits_a_publication(desk):
 def test_an_advisory_that_a_run_reworded_after_it_was_read_is_not_published(desk):
     finding = desk.finding()
     desk.promote(finding)
-    seen = digest_of_content(draft_advisory(desk.case(finding)))
+    seen = desk.seen(finding)
     desk.scan(claim(preconditions=["Only on Tuesdays."]))
     with pytest.raises(AdvisoryChanged):
-        desk.act(publish, finding, "approver", seen=seen)
-    desk.act(publish, finding, "approver", seen=digest_of_content(draft_advisory(desk.case(finding))))
+        desk.approve(finding, seen=seen)
+    desk.approve(finding)
     assert finding.state == "published"
+
+
+def test_an_empty_digest_publishes_nothing(desk):
+    finding = desk.finding()
+    desk.promote(finding)
+    with pytest.raises(AdvisoryChanged):
+        desk.approve(finding, seen="")
 
 
 def test_a_waiver_needs_a_reason_and_is_frozen_with_it(desk):
@@ -87,12 +94,11 @@ def test_a_waiver_needs_a_reason_and_is_frozen_with_it(desk):
     assert [w["reason"] for w in desk.publish(finding, waivers=ALONE).content["waivers"]] == ["It is a constant."]
 
 
-def test_working_alone_takes_one_step_and_is_printed(desk):
+def test_working_alone_is_printed(desk):
     finding = desk.finding()
-    with pytest.raises(Refused):
-        desk.act(promote_and_publish, finding, "owner", vector=VECTOR)
     work_alone(access_project(desk.cast.owner, "shop"), alone=True, reason="It is only me.")
-    desk.act(promote_and_publish, finding, "owner", vector=VECTOR)
+    desk.promote(finding, "owner")
+    desk.approve(finding, "owner")
     assert "switched the second person off" in finding.publications.get().content["remarks"][0]
 
 

@@ -99,7 +99,8 @@ def test_where_it_is_required_an_approver_without_one_reviews_but_cannot_publish
     desk.promote(finding)
 
     def publish():
-        return signed_in("approver").post(f"/findings/{finding.pk}/publish/", {"version": finding.version})
+        fields = {"version": finding.version, "seen": desk.seen(finding)}
+        return signed_in("approver").post(f"/findings/{finding.pk}/publish/", fields)
 
     refused = publish()
     assert (refused.status_code, "requires a second factor" in refused.text) == (403, True)

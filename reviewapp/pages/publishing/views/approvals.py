@@ -1,9 +1,11 @@
 """The list of promoted findings, and the page on which an approver publishes one."""
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.views.decorators.http import require_POST
+from msgspec import to_builtins
 
 from findings.access import access_finding, access_project
 from findings.errors import Refused, StaleVersion
@@ -12,6 +14,7 @@ from findings.ledger.event_data import PublishData
 from findings.publishing.actions.publish import publish
 from findings.publishing.advisory_text import advisory_text_at, changed_fields
 from findings.publishing.exports.entries import draft_entry
+from findings.publishing.exports.finding_records import finding_exhibit_json
 from findings.queue.rows import page
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, FindingState, MemberRole
@@ -21,9 +24,8 @@ from reviewapp.pages.publishing.forms import ApproveForm
 from reviewapp.pages.publishing.presenters.advisory import advisory_context
 from reviewapp.pages.publishing.presenters.word_diff import word_diff_html
 from reviewapp.pages.queue.forms.filters import read_cursor
-from reviewapp.pages.triage.forms.decisions import waivers_in
 from reviewapp.pages.triage.presenters.finding_page import FindingPage, RefusedAction
-from verifier.published_advisory import digest_of_content
+from reviewapp.pages.triage.views.decisions import to_approval_page
 
 
 def approvals(request: SignedInRequest, slug: str) -> HttpResponse:
@@ -36,11 +38,21 @@ def approvals(request: SignedInRequest, slug: str) -> HttpResponse:
 
 
 def approve(request: SignedInRequest, finding_id: int) -> HttpResponse:
-    if request.method != "POST":
-        return _render(request, finding_id)
+    if request.method == "POST":
+        return publish_finding(request, finding_id)
+    if request.get_preferred_type(["text/html", "application/json"]) == "application/json":
+        return _as_json(request, finding_id)
+    return _render(request, finding_id)
+
+
+@require_POST
+def publish_finding(request: SignedInRequest, finding_id: int) -> HttpResponse:
+    """The finding's page posts `preview`, as it does not show what would be published."""
     access = access_finding(request.user, finding_id)[0].require(MemberRole.APPROVER)
+    if request.POST.get("preview") or request.htmx:
+        return to_approval_page(request, finding_id)
     posted = posted_values(request)
-    waivers = waivers_in(posted)
+    waivers = {name.removeprefix("waive_"): text for name, text in posted.items() if name.startswith("waive_")}
     try:
         event = publish(finding_id, by=request.user, waivers=waivers, **cleaned_or_refuse(ApproveForm(request.POST)))
     except Refused as refusal:
@@ -50,6 +62,14 @@ def approve(request: SignedInRequest, finding_id: int) -> HttpResponse:
         return _render(request, finding_id, refused_action, http_status(refusal))
     messages.success(request, f"You {event.summary}.")
     return redirect("publication", access.project.slug, PublishData.of(event).publication)
+
+
+def _as_json(request: SignedInRequest, finding_id: int) -> JsonResponse:
+    """For a script: what would be published, and the two values that publishing it needs."""
+    finding = access_finding(request.user, finding_id)[1]
+    entry = draft_entry(FindingCase(finding))
+    shown = {"content": to_builtins(entry.content), "exhibits": list(map(finding_exhibit_json, entry.exhibits))}
+    return JsonResponse({"version": finding.version, "seen": entry.content.digest, **shown})
 
 
 def _render(
@@ -66,7 +86,6 @@ def _render(
         "finding": finding,
         "page": shown,
         "posted": shown.posted,
-        "seen": digest_of_content(entry.advisory),
         "promotion": promotion,
         "since": case.since(promotion) if promotion else [],
         "wording_changes": [(each.label, word_diff_html(each.was, each.now)) for each in wording_changes],
@@ -78,4 +97,5 @@ def _render(
 urlpatterns = [
     path("p/<slug:slug>/approvals/", approvals, name="approvals"),
     path("findings/<int:finding_id>/approve/", approve, name="approve"),
+    path("findings/<int:finding_id>/publish/", publish_finding, name="decide-publish"),
 ]

@@ -6,11 +6,9 @@ from typing import ClassVar
 from django import forms
 from django.contrib.auth.models import User
 
-from findings.access import access_finding
 from findings.errors import Refused
 from findings.evidence.cvss_rubric import QUESTIONS, vector_from
 from findings.models import Event
-from findings.publishing.actions.publish import promote_and_publish, publish
 from findings.publishing.actions.resolve_dispute import resolve
 from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.assign import assign
@@ -24,7 +22,7 @@ from findings.triage.actions.score import score
 from findings.triage.actions.strike_exhibit import strike
 from findings.triage.actions.undo import undo
 from findings.triage.actions.withdraw_dispute import withdraw
-from findings.vocabulary import Action, FindingState
+from findings.vocabulary import Action
 from reviewapp.pages.components.fields import DisputeOutcomeField, EnumField, cleaned_or_refuse, text_field
 from reviewapp.pages.triage.presenters.cvss_rubric import field_name
 from verifier.report import Lines
@@ -60,10 +58,6 @@ def rubric_vector(data: Mapping[str, str]) -> str:
     return answered or pasted
 
 
-def waivers_in(data: Mapping[str, str]) -> dict[str, str]:
-    return {name.removeprefix("waive_"): str(data[name]) for name in data if name.startswith("waive_")}
-
-
 class ScoreForm(DecisionForm):
     action = Action.SCORE
 
@@ -77,20 +71,7 @@ class PromoteForm(DecisionForm):
 
     def perform(self, finding_id: int, by: User) -> Event:
         given, vector = cleaned_or_refuse(self), rubric_vector(self.data)
-        if self.data.get("publish"):
-            return promote_and_publish(finding_id, by=by, vector=vector, waivers=waivers_in(self.data), **given)
         return promote(finding_id, by=by, vector=vector, **given)
-
-
-class PublishForm(DecisionForm):
-    action = Action.PUBLISH
-
-    def perform(self, finding_id: int, by: User) -> Event:
-        given, waivers = cleaned_or_refuse(self), waivers_in(self.data)
-        access, finding = access_finding(by, finding_id)
-        if access.project.works_alone and finding.state in (FindingState.OPEN, FindingState.WAITING):
-            return promote_and_publish(finding_id, by=by, vector=rubric_vector(self.data), waivers=waivers, **given)
-        return publish(finding_id, by=by, seen=self.data.get("seen", ""), waivers=waivers, **given)
 
 
 class DowngradeForm(DecisionForm):

@@ -17,7 +17,7 @@ from findings.vocabulary import Action, FindingState
 from reviewapp.pages.evidence.presenters import ExhibitDisplay, display_exhibit
 from reviewapp.pages.triage.presenters.cvss_rubric import rubric_html
 from reviewapp.pages.triage.presenters.evidence_diff import DiffLine, evidence_diff
-from reviewapp.pages.triage.presenters.offered_actions import OfferedAction, offered_actions, publishes_in_one_step
+from reviewapp.pages.triage.presenters.offered_actions import OfferedAction, offered_actions
 from verifier.vocabulary import FailedGate, Severity
 
 MAX_EXHIBITS = 12  # More are shown on request.
@@ -72,8 +72,8 @@ class FindingPage:
         return offered_actions(self.case, self.access)
 
     @property
-    def can_publish_in_one_step(self) -> bool:
-        return publishes_in_one_step(self.case, self.access)
+    def can_approve_own_promotion(self) -> bool:
+        return self.case.project.works_alone and self.access.can_approve
 
     @property
     def can_edit_evidence(self) -> bool:

@@ -8,7 +8,7 @@ from findings.evidence.case import FindingCase
 from findings.triage.actions.undo import can_be_undone, last_decision
 from findings.triage.disputes import ResolverEligibility, eligibility_for_dispute
 from findings.triage.workflow import TRANSITIONS, allows
-from findings.vocabulary import Action, FindingState
+from findings.vocabulary import Action
 from verifier.vocabulary import Severity
 
 
@@ -67,11 +67,3 @@ def offered_actions(case: FindingCase, access: ProjectAccess) -> list[OfferedAct
         and not (merged and TRANSITIONS[offer.action].decides and offer.action is not Action.UNDO)
         and offer.applies(case, access)
     ]
-
-
-def publishes_in_one_step(case: FindingCase, access: ProjectAccess) -> bool:
-    return (
-        case.project.works_alone
-        and access.can_approve
-        and case.finding.state in (FindingState.OPEN, FindingState.WAITING)
-    )

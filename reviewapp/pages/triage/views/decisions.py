@@ -9,7 +9,6 @@ from django_htmx.http import HttpResponseClientRedirect, reswap, trigger_client_
 
 from findings.access import access_finding
 from findings.errors import NotFound, StaleVersion
-from findings.ledger.event_data import PublishData
 from findings.models import Event
 from findings.queue.rows import row_of
 from findings.triage.actions.undo import can_be_undone
@@ -46,9 +45,16 @@ def decision_route(kind: type[decisions.ActionForm]) -> URLPattern:
     return path(f"findings/<int:finding_id>/{kind.action.replace('_', '-')}/", decide, name=f"decide-{kind.action}")
 
 
+def to_approval_page(request: SignedInRequest, finding_id: int) -> HttpResponse:
+    """It is a whole page, so it is not swapped into the queue's pane."""
+    response = redirect("approve", finding_id)
+    return HttpResponseClientRedirect(response.url) if request.htmx else response
+
+
 def _success_response(request: SignedInRequest, event: Event) -> HttpResponse:
-    published = event.action == Action.PUBLISH
-    if request.htmx and not published:
+    if event.action == Action.PROMOTE and request.POST.get("publish"):
+        return to_approval_page(request, event.finding_id)
+    if request.htmx:
         row = row_of(event.finding_id)
         html = row_html(row, selectable=True, replaces=True)
         context = {"row": row, "row_html": html, "event": event, "undoable": can_be_undone(event)}
@@ -62,9 +68,6 @@ def _success_response(request: SignedInRequest, event: Event) -> HttpResponse:
             reswap(render(request, "queue/decided.html", context), "none"), "decided", detail, after="settle"
         )
     messages.success(request, f"You {event.summary}.")
-    if published:
-        response = redirect("publication", event.finding.project.slug, PublishData.of(event).publication)
-        return HttpResponseClientRedirect(response.url) if request.htmx else response
     return redirect("finding", event.finding_id)
 
 
@@ -78,7 +81,6 @@ urlpatterns = [
         decisions.DisputeForm,
         decisions.ResolveForm,
         decisions.WithdrawForm,
-        decisions.PublishForm,
         decisions.ReopenForm,
         decisions.UndoForm,
         decisions.CommentForm,

@@ -10,7 +10,6 @@ from django.utils import timezone
 from findings.errors import Refused
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.disclose import disclose
-from findings.publishing.actions.publish import publish
 from findings.publishing.actions.retract import retract
 from findings.triage.actions.dispute import dispute
 from findings.triage.actions.promote import promote
@@ -42,7 +41,7 @@ def varied(desk):
     desk.reject(demo["D4"])
     first, second = desk.many(2, cve="CVE-2026-0002", component=LODASH, cwe=[79, 999999])
     desk.act(promote, first, vector=V4)
-    desk.act(publish, first, "approver", waivers=ALONE)
+    desk.approve(first, waivers=ALONE)
     desk.publish(second, waivers=ALONE)
     desk.act(retract, second, "approver", reason="It is test code.")
     desk.scan({"title": "No place"}, claim(exhibit("x", 0, path="a b/ü#.php")), scope="odd", source=False)

@@ -30,3 +30,14 @@ def test_a_phone_reads_and_approves_and_the_report_loads_nothing(browse, desk, t
     expect(page.locator(".cover td").first).to_have_css("font-weight", "600")
     assert requests == [report.as_uri()]
     assert serious_faults(page) == {}
+
+
+def test_the_keys_lead_from_the_queue_through_the_approval_page_to_the_publication(browse, desk):
+    finding = desk.finding()
+    desk.promote(finding)
+    page = browse("approver", "/p/shop/?state=promoted")
+    expect(page.locator("#pane .title")).to_have_text(finding.title)
+    page.keyboard.type("b\n")
+    page.wait_for_url("**/approve/")
+    page.keyboard.type("b\n")
+    page.wait_for_url("**/publications/1/")

@@ -38,9 +38,10 @@ def test_each_person_gets_a_plain_form_for_what_they_may_do(desk, signed_in, per
 
 
 def test_plain_posts_take_a_finding_to_its_publication(desk, signed_in):
-    address = f"/findings/{desk.finding().pk}"
+    finding = desk.finding()
+    address = f"/findings/{finding.pk}"
     signed_in("reviewer").post(f"{address}/promote/", {"version": 1, "vector": VECTOR})
-    page = signed_in("approver").post(f"{address}/publish/", {"version": 2}, follow=True)
+    page = signed_in("approver").post(f"{address}/publish/", {"version": 2, "seen": desk.seen(finding)}, follow=True)
     assert page.redirect_chain == [("/p/shop/publications/1/", 302)]
 
 
