@@ -11,20 +11,26 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from findings.access import ProjectAccess
 from findings.evidence.case import FindingCase
 from findings.ledger.undone import events_not_undone
-from findings.models import Event, Finding
+from findings.models import Finding
 from findings.vocabulary import Action, FindingState
+
+_SCORING = (Action.SCORE, Action.DOWNGRADE)
+_SCORE_FIELDS = ("vector", "decided_severity")  # An event's `after` holds only the fields that it changed.
 
 
 def why_not_second_person(case: FindingCase, approver: User) -> str:
     """Empty if this person may approve the finding."""
     if case.project.works_alone:
         return ""
-    promotion, edit, score = case.promotion, case.latest(Action.EDIT_ADVISORY), case.latest(Action.SCORE)
-    if case.finding.state == FindingState.PROMOTED and promotion and promotion.by_id == approver.pk:
+    promotion = case.promotion if case.finding.state == FindingState.PROMOTED else None
+    if promotion and promotion.by_id == approver.pk:
         return "You promoted it."
-    if edit and edit.by_id == approver.pk:
+    if (edit := case.latest(Action.EDIT_ADVISORY)) and edit.by_id == approver.pk:
         return "You were the last to edit its advisory."
-    if score and score.by_id == approver.pk and promotion and score.pk > promotion.pk and score.old_fields.vector:
+    if promotion and any(
+        event.by_id == approver.pk and event.pk > promotion.pk and event.after.keys() & _SCORE_FIELDS
+        for event in case.effective(*_SCORING)
+    ):
         return "You changed its score after the promotion."
     return ""
 
@@ -35,12 +41,14 @@ def awaiting_approval(accesses: Sequence[ProjectAccess]) -> QuerySet[Finding]:
     if not projects:
         return Finding.objects.none()
     promoted = Finding.objects.filter(project__in=projects, state=FindingState.PROMOTED, merged_into=None).alias(
-        promotion=_latest(Action.PROMOTE), edit=_latest(Action.EDIT_ADVISORY), score=_latest(Action.SCORE)
+        promotion=_latest(Action.PROMOTE), edit=_latest(Action.EDIT_ADVISORY)
     )
-    rescored = Q(pk=OuterRef("score"), pk__gt=OuterRef("promotion"), before__has_key="vector") & ~Q(before__vector="")
-    own = Event.objects.filter(Q(pk=OuterRef("promotion")) | Q(pk=OuterRef("edit")) | rescored, by=accesses[0].user)
+    rescored = Q(action__in=_SCORING, pk__gt=OuterRef("promotion"), after__has_any_keys=_SCORE_FIELDS)
+    own = events_not_undone().filter(
+        Q(pk=OuterRef("promotion")) | Q(pk=OuterRef("edit")) | rescored, finding=OuterRef("pk"), by=accesses[0].user
+    )
     alone = [project for project in projects if project.works_alone]
-    return promoted.filter(Q(project__in=alone) | ~Exists(own.filter(finding=OuterRef("pk"))))
+    return promoted.filter(Q(project__in=alone) | ~Exists(own))
 
 
 def _latest(action: Action) -> Subquery:

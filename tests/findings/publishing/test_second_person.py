@@ -5,10 +5,12 @@ from findings.projects.actions.projects import work_alone
 from findings.publishing.actions.edit_advisory import edit_advisory
 from findings.publishing.advisory_text import AdvisoryText
 from findings.publishing.second_person import awaiting_approval, why_not_second_person
+from findings.triage.actions.downgrade import downgrade
 from findings.triage.actions.promote import promote
 from findings.triage.actions.score import score
 from findings.triage.actions.undo import undo
 from tests.support.desk import VECTOR
+from verifier.vocabulary import Severity
 
 OTHER_VECTOR = "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:H/A:N"
 
@@ -36,7 +38,14 @@ def may_approve(desk, finding):
         ("reviewer:promote approver:score", ["owner"]),
         ("reviewer:promote approver:score approver:undo", ["approver", "owner"]),
         ("reviewer:promote approver:score reviewer:promote", ["approver", "owner"]),
-        ("reviewer:promote_unscored approver:score", ["approver", "owner"]),
+        ("reviewer:promote_unscored approver:score", ["owner"]),
+        ("reviewer:promote approver:score approver:score", ["owner"]),
+        ("reviewer:promote approver:score reviewer:score", ["owner"]),
+        ("reviewer:promote approver:score owner:score_as_promoted", []),
+        ("reviewer:promote approver:score reviewer:downgrade", ["owner"]),
+        ("reviewer:promote approver:downgrade reviewer:score_as_promoted", ["owner"]),
+        ("reviewer:promote approver:score_as_promoted", ["approver", "owner"]),
+        ("approver:score reviewer:promote_unscored", ["approver", "owner"]),
     ],
 )
 def test_the_home_page_offers_a_finding_to_those_whom_the_gate_lets_approve_it(desk, steps, expected):
@@ -48,6 +57,8 @@ def test_the_home_page_offers_a_finding_to_those_whom_the_gate_lets_approve_it(d
             "promote_unscored": (promote, {}),
             "edit": (edit_advisory, {"wording": AdvisoryText(title=f"Title {number}")}),
             "score": (score, {"vector": OTHER_VECTOR}),
+            "score_as_promoted": (score, {"vector": VECTOR}),
+            "downgrade": (downgrade, {"severity": Severity.LOW, "reason": "Unlikely."}),
             "undo": (undo, {}),
         }[name]
         desk.act(action, finding, by, **arguments)
