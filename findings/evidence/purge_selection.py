@@ -1,9 +1,12 @@
-"""The text that an owner can pick to purge from an excerpt: single lines, or parts of them."""
+"""The text that an owner can purge: single lines, or parts of them."""
+
+import re
 
 from findings.errors import NotFound, Refused
 from findings.models import Excerpt, Project
 from verifier.masking.claimed_secrets import assigned_values_in
 from verifier.masking.redaction import MASK
+from verifier.masking.secret_patterns import QUOTED
 from verifier.text import split_lines, storable
 
 MIN_PIECE_LENGTH = 6  # Characters. Less would match all over the project.
@@ -17,19 +20,18 @@ def excerpt_of(project: Project, digest: str) -> Excerpt:
 
 
 def suggested_pieces(excerpt: Excerpt) -> list[str]:
-    """Its own lines, and the values that they assign, which a scanner tends to repeat in its message."""
+    """Its literals and assigned values, which a claim or a comment tends to repeat alone, and then its own lines."""
     lines = _parts(excerpt.text)
-    found = [*lines, *(value for line in lines for value in assigned_values_in(line))]
+    literals = [match["secret"].strip() for line in lines for match in re.finditer(QUOTED, line)]
+    found = [*literals, *(value for line in lines for value in assigned_values_in(line)), *lines]
     return [piece for piece in dict.fromkeys(found) if _is_long_enough(piece)]
 
 
-def validate_pieces(excerpt: Excerpt, typed: str) -> list[str]:
+def validate_pieces(typed: str) -> list[str]:
     pieces = list(dict.fromkeys(_parts(storable(typed))))
     if not 0 < len(pieces) <= _MAX_PIECES:
         raise Refused(f"Give the text to purge, in 1 to {_MAX_PIECES} lines.")
     for piece in pieces:
-        if piece not in f"{excerpt.before}{excerpt.text}\n{excerpt.after}":
-            raise Refused(f"“{piece}” is not in this excerpt.")
         if not _is_long_enough(piece):
             raise Refused(f"“{piece}” is too short to purge: give at least {MIN_PIECE_LENGTH} characters of its line.")
     return pieces

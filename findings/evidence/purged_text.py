@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
 from findings.evidence.identity_key import identity_key
-from findings.evidence.text_fields import rewrite_free_text
+from findings.evidence.text_fields import rewrite_text
 from findings.models import Project
 from findings.models.purges import Purge
 from verifier.masking.redaction import MASK, KnownSecrets
@@ -33,7 +33,7 @@ class PurgedText:
 
     def __init__(self, project_id: int) -> None:
         lists = Purge.objects.filter(project=project_id).values_list("traces", flat=True)
-        traces = [PurgeFingerprint(*each) for listed in lists for each in listed]
+        traces = {PurgeFingerprint(*each) for listed in lists for each in listed}
         self._shapes = [(_candidate_pattern(trace), trace) for trace in traces]
         self._marker = KeyedHasher(identity_key(Project.objects.get(pk=project_id)) if traces else b"")
 
@@ -57,7 +57,7 @@ class PurgedText:
     def removed_from(self, value: ValueT) -> ValueT:
         """A checked report, or any other value, with the purged text masked."""
         if self._shapes:
-            value = rewrite_free_text(value, lambda text: mask_pieces(text, self.found_in(text)))
+            value = rewrite_text(value, lambda text: mask_pieces(text, self.found_in(text)))
         return value
 
 

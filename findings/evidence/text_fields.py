@@ -1,35 +1,54 @@
-"""Where a value holds free text. A purge rewrites only that, never a path, a state or a digest."""
+"""Rewrites all the text in a value, except what the product must look up, compare or parse again."""
 
 from collections.abc import Callable
+from enum import Enum
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import LocationHashes
-from verifier.vocabulary import LabelledEnum
+from verifier.report import Tool
 
-# Columns, JSON keys and fields of a report, by name.
-FREE_TEXT_FIELDS = frozenset(
-    {"text", "before", "after", "excerpt", "quote", "hint", "note"}
-    | {"title", "claim", "search", "preconditions", "cautions", "flags", "help", "warnings", "detail", "error"}
-    | {"rationale", "missing_preconditions", "assertion", "answer", "reason", "summary"}
-    | {"environment", "not_checked", "notes", "why"}
+# Columns, JSON keys, and fields of reports and forms, by name. Any other field is text, so a new one is masked too.
+_NOT_TEXT = frozenset(
+    # Digests and keys.
+    {"digest", "sha256", "fingerprint", "evidence", "surroundings", "identity", "mark", "basis", "probes_digest"}
+    | {"key", "key_check", "token_hash", "struck", "traces", "excerpts", "files", "seen"}
+    # Where something is.
+    | {"path", "root", "inside", "location", "pattern", "revision", "source", "reports", "slug"}
+    # Names by which rows and runs are matched.
+    | {"id", "ref", "discovery", "discoveries", "rule", "cve", "tool", "scope", "branch", "main_branch", "format"}
+    | {"model", "prompt", "proposer", "ratifier", "reviewer", "verifier", "assignee"}
+    # Words of a closed set, which JSON holds as plain text.
+    | {"action", "step", "state", "status", "run_status", "presence", "flag", "kind", "type", "role", "blocker"}
+    | {"severity", "claimed_severity", "decided_severity", "gate", "failed_gate", "reasons", "vector"}
+    | {"verdict", "independence", "outcome", "evidence_class"}
+    # Worked out from other rows.
+    | {"search", "figures"}
 )
+_DATE_ENDINGS = ("at", "on", "until")  # Such as `approved_at` and `due_on`.
 
 
-def rewrite_free_text(value: Any, change: Callable[[str], str], name: str = "") -> Any:
-    """A copy of a report's part or a column's value, with `change` applied to its free text."""
-    if isinstance(value, LabelledEnum | LocationHashes):
+def is_text_field(name: str) -> bool:
+    return name not in _NOT_TEXT and name.rpartition("_")[2] not in _DATE_ENDINGS
+
+
+def rewrite_text(value: Any, change: Callable[[str], str], name: str = "") -> Any:
+    """A copy of the value, with `change` applied to each of its texts. A list's items go by the list's name."""
+    if isinstance(value, Enum | Identity | LocationHashes | Tool):
         return value
     if isinstance(value, str):
-        return change(value) if name in FREE_TEXT_FIELDS else value
+        return change(value) if is_text_field(name) else value
     if isinstance(value, Struct):
         return replace(
-            value, **{key: rewrite_free_text(getattr(value, key), change, key) for key in value.__struct_fields__}
+            value, **{key: rewrite_text(getattr(value, key), change, key) for key in value.__struct_fields__}
         )
     if isinstance(value, dict):
-        return {key: rewrite_free_text(each, change, key) for key, each in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(rewrite_free_text(each, change, name) for each in value)
+        return {key: rewrite_text(each, change, key) for key, each in value.items()}
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return type(value)(*(rewrite_text(each, change, key) for key, each in zip(value._fields, value, strict=True)))
+    if isinstance(value, list | tuple):
+        return type(value)(rewrite_text(each, change, name) for each in value)
     return value

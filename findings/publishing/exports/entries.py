@@ -127,6 +127,8 @@ def published_entries(
     entries, purged = [], PurgedText(project.pk)
     for publication in batch:
         finding, content = publication.finding, purged.removed_from(publication.content)
+        for correction in publication.newest_first:
+            correction.text = purged.removed_from(correction.text)
         disclosure = purged.removed_from(public_disclosure(finding))
         entry = ExportEntry(
             project,

@@ -10,9 +10,9 @@ from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from findings.evidence.purged_text import mask_pieces
-from findings.evidence.text_fields import rewrite_free_text
-from findings.models import Anchoring, Discovery, Excerpt, Project, Rule, Verification
-from findings.models.reviews import Answer
+from findings.evidence.text_fields import rewrite_text
+from findings.models import Anchoring, Discovery, Excerpt, Project, Publication, Rule, Verification
+from findings.models.reviews import Answer, CoveragePage
 from findings.source.stored_files import project_files
 from findings.upkeep.purging.ownership import owned_rows
 
@@ -24,6 +24,7 @@ class LeakLocation(NamedTuple):
     name: str
     number: int
     frozen: bool = False
+    masked_when_shown: bool = False
 
     def __str__(self) -> str:
         return f"{self.name}: {self.number:,}"
@@ -32,7 +33,10 @@ class LeakLocation(NamedTuple):
 def leak_locations(project: Project, pieces: Sequence[str]) -> list[LeakLocation]:
     found = [
         LeakLocation(
-            str(rows.model._meta.verbose_name_plural).replace("rys", "ries"), rows.count(), _is_frozen(rows.model)
+            str(rows.model._meta.verbose_name_plural).replace("rys", "ries"),
+            rows.count(),
+            frozen=_is_frozen(rows.model),
+            masked_when_shown=rows.model is Publication,
         )
         for rows in _rows_holding(project, pieces)
     ]
@@ -46,6 +50,8 @@ def mask_everywhere(project: Project, pieces: Sequence[str]) -> list[Model]:
     for rows in _rows_holding(project, pieces):
         if rows.model is Answer:  # Only kept so that it need not be paid for again.
             rows.delete()
+        elif rows.model is CoveragePage:  # A cache, whose pages are rebuilt together.
+            CoveragePage.objects.filter(project__in=rows.values("project")).delete()
         elif not _is_frozen(rows.model):
             changed += [row for row in rows.select_for_update(no_key=True, of=["self"]) if _mask(row, pieces)]
     return changed
@@ -53,7 +59,7 @@ def mask_everywhere(project: Project, pieces: Sequence[str]) -> list[Model]:
 
 def _mask(row: Model, pieces: Sequence[str]) -> bool:
     old = {name: getattr(row, name) for name in _text_columns(type(row))}
-    new = rewrite_free_text(old, lambda text: mask_pieces(text, pieces))
+    new = rewrite_text(old, lambda text: mask_pieces(text, pieces))
     changes = {name: value for name, value in new.items() if value != old[name]}
     return bool(changes and type(row)._base_manager.filter(pk=row.pk).update(**changes))
 

@@ -9,31 +9,34 @@ from django.urls import path
 from findings.access import access_project
 from findings.errors import Refused
 from findings.evidence import purge_selection
-from findings.upkeep.actions.purge_excerpt import purge_excerpt
 from findings.upkeep.actions.purge_project import purge_project
+from findings.upkeep.actions.purge_text import purge_text
 from findings.upkeep.purging.leak_search import leak_locations
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, whole_number
 
 
 @transaction.non_atomic_requests  # It holds the import lock until after its commit.
-def purge_excerpt_page(request: SignedInRequest, slug: str, digest: str) -> HttpResponse:
-    """Three steps: pick the text, see where it occurs, and purge it."""
+def purge_text_page(request: SignedInRequest, slug: str, digest: str = "") -> HttpResponse:
+    """Three steps: pick the text, see where it occurs, and purge it. An excerpt's `digest` gives suggestions."""
     access = access_project(request.user, slug, MemberRole.OWNER)
-    excerpt, reason = purge_selection.excerpt_of(access.project, digest), request.POST.get("reason", "")
-    text = request.POST.get("text", "\n".join(purge_selection.suggested_pieces(excerpt)))
-    page = {"access": access, "finding_id": whole_number(request.GET.get("finding"))}
+    excerpt = purge_selection.excerpt_of(access.project, digest) if digest else None
+    suggested = purge_selection.suggested_pieces(excerpt) if excerpt else []
+    text, reason = request.POST.get("text", "\n".join(suggested)), request.POST.get("reason", "")
+    page: dict[str, object] = {"access": access, "finding_id": whole_number(request.GET.get("finding"))}
     form = page | {"excerpt": excerpt, "text": text, "reason": reason}
     try:
         if request.POST.get("step") == "purge":
-            left = purge_excerpt(access, digest, text=text, reason=reason)
-            return render(request, "upkeep/excerpt_purged.html", page | {"left": left})
+            left = purge_text(access, text=text, reason=reason)
+            page["publications"] = sum(place.number for place in left if place.masked_when_shown)
+            page["left"] = [place for place in left if not place.masked_when_shown]
+            return render(request, "upkeep/text_purged.html", page)
         if request.POST.get("step") == "look":
-            chosen = purge_selection.validate_pieces(excerpt, text)
+            chosen = purge_selection.validate_pieces(text)
             form |= {"pieces": chosen, "places": leak_locations(access.project, chosen)}
     except Refused as refusal:
-        return render(request, "upkeep/purge_excerpt.html", form | {"refusal": str(refusal)}, status=400)
-    return render(request, "upkeep/purge_excerpt.html", form)
+        return render(request, "upkeep/purge_text.html", form | {"refusal": str(refusal)}, status=400)
+    return render(request, "upkeep/purge_text.html", form)
 
 
 @transaction.non_atomic_requests  # It builds indexes concurrently.
@@ -53,5 +56,6 @@ def purge_project_page(request: SignedInRequest, slug: str) -> HttpResponse:
 
 urlpatterns = [
     path("p/<slug:slug>/settings/purge/", purge_project_page, name="purge-project"),
-    path("p/<slug:slug>/settings/purge/<slug:digest>/", purge_excerpt_page, name="purge-excerpt"),
+    path("p/<slug:slug>/settings/purge/text/", purge_text_page, name="purge-text"),
+    path("p/<slug:slug>/settings/purge/<slug:digest>/", purge_text_page, name="purge-excerpt"),
 ]

@@ -70,9 +70,6 @@ def publication_page(
         publications = publications.filter(number__lt=before)
     columns = ("number", "at", *_COLUMNS, *(f"finding__{name}" for name in _FINDING_COLUMNS))
     values = publications.annotate(**_COLUMNS).order_by("-number").values_list(*columns)[: limit + 1]
-    purged, found = (
-        PurgedText(project.pk),
-        [PublicationRow(publication_name(project, each[0]), *each) for each in values],
-    )
-    found = [row._replace(title=purged.removed_from({"title": row.title})["title"]) for row in found]
+    rows = [PublicationRow(publication_name(project, each[0]), *each) for each in values]
+    found = PurgedText(project.pk).removed_from(rows)
     return PublicationPage(found[:limit], found[limit - 1].number if len(found) > limit else None)

@@ -9,7 +9,7 @@ from findings.access import access_project
 from findings.importing.import_report import import_report
 from findings.projects.actions.projects import create_project
 from findings.publishing.advisory import recomputed_digest
-from findings.upkeep.actions.purge_excerpt import purge_excerpt
+from findings.upkeep.actions.purge_text import purge_text
 from reviewapp.exporting import FORMATS
 from tests.support.desk import ENTRY, SINK, exhibit, php
 from tests.support.publishing import ALONE, check, checked_exhibits, edit, exported, loaded
@@ -139,8 +139,7 @@ def test_purged_text_leaves_every_page_and_export_and_breaks_no_digest(desk, sig
         return {name for name, text in (texts | {page: owner.get(page).text for page in pages}).items() if leak in text}
 
     assert holding() >= {*pages[1:3], *PROVABLE, "csv", "osv"}
-    digest = publication.content["exhibits"][0]["exhibit"]["digest"]
-    purge_excerpt(access_project(desk.cast.owner, "shop"), digest, text=leak, reason="It leaked.")
+    purge_text(access_project(desk.cast.owner, "shop"), text=leak, reason="It leaked.")
     assert holding() == set()
     publication.refresh_from_db()
     assert recomputed_digest(publication) == publication.digest

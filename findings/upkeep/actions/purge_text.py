@@ -7,10 +7,10 @@ from django.db.models import Q
 
 from findings.access import ProjectAccess
 from findings.db.locks import LockKind, advisory_lock
-from findings.evidence import purge_selection as purgeable
 from findings.evidence.exhibits import exhibits_from_json
 from findings.evidence.identity_key import identity_key
-from findings.evidence.purged_text import PurgeFingerprint, mask_pieces
+from findings.evidence.purge_selection import validate_pieces
+from findings.evidence.purged_text import PurgedText, PurgeFingerprint, mask_pieces
 from findings.importing.facets import apply_pending_facets
 from findings.ledger.append import NewEvent, append_events
 from findings.models import Anchoring, Discovery, Excerpt, Finding, Project
@@ -23,11 +23,12 @@ from findings.vocabulary import Action, MemberRole
 from verifier.recognition.line_hashes import KeyedHasher
 
 
-def purge_excerpt(access: ProjectAccess, digest: str, *, text: str, reason: str) -> list[LeakLocation]:
+def purge_text(access: ProjectAccess, *, text: str, reason: str) -> list[LeakLocation]:
     """Masks each line of `text` throughout the project, now and in later imports. Returns where it still stands."""
     project = access.require(MemberRole.OWNER).project
-    pieces = purgeable.validate_pieces(purgeable.excerpt_of(project, digest), text)
-    reason = clean_user_text(mask_pieces(require_text(reason, "A purge needs a reason."), pieces))
+    pieces = validate_pieces(text)
+    reason = mask_pieces(require_text(reason, "A purge needs a reason."), pieces)
+    reason = clean_user_text(PurgedText(project.pk).removed_from(reason))
     marker = KeyedHasher(identity_key(project))
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)
@@ -39,7 +40,7 @@ def purge_excerpt(access: ProjectAccess, digest: str, *, text: str, reason: str)
                 by=access.user, traces=[PurgeFingerprint.of(each, marker) for each in pieces], excerpts=digests
             )
             _renew_search([row for row in changed if isinstance(row, Discovery)])
-            paths = _note_on_findings(access, digests, reason)
+            paths = _note_on_findings(access, digests, reason) if digests else set()
             uploads = _delete_uploads(project, paths)
             counts = f"excerpts changed: {len(digests):,}; uploaded sources deleted: {uploads:,}"
             log_project_event(project, access.user, f"purged leaked text ({counts})", reason)

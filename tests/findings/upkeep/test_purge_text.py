@@ -1,16 +1,29 @@
+from pathlib import Path
+
 import pytest
+from django.contrib.auth.models import User
+from msgspec.structs import asdict
 
 from findings.access import access_project
 from findings.errors import Refused
-from findings.models import Excerpt, Finding
+from findings.evidence.purge_selection import MIN_PIECE_LENGTH, suggested_pieces
+from findings.jobs.runner import run_job
+from findings.models import Excerpt, Finding, Job, Project
+from findings.publishing.actions.correct import correct
+from findings.publishing.actions.disclose import disclose
+from findings.publishing.advisory_text import AdvisoryText
 from findings.source.stored_files import project_files
 from findings.triage.actions.comment import comment
-from findings.upkeep.actions.purge_excerpt import purge_excerpt
+from findings.upkeep.actions.purge_text import purge_text
 from findings.upkeep.audit import audit_project
-from tests.formats import rich
+from reviewapp.backups.restore import restore
+from reviewapp.exporting import FORMATS
+from tests.formats import history, rich
 from tests.formats.contents import rows
 from tests.support.browser import serious_faults
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file, verdict
+from tests.support.publishing import edit
+from verifier.vocabulary import LabelledEnum
 
 LEAK = "otter-lamp-41"  # Fictional, and of no shape that redaction knows.
 LINE = f'connect( "db", "{LEAK}" );'
@@ -32,8 +45,7 @@ def scan(desk, shift=0):
 
 
 def purge(desk, text=LEAK):
-    digest = Excerpt.objects.get(text=LINE).digest
-    return purge_excerpt(access_project(desk.cast.owner, "shop"), digest, text=text, reason=f"{text} leaked.")
+    return purge_text(access_project(desk.cast.owner, "shop"), text=text, reason=f"{text} leaked.")
 
 
 def tables_holding(text):
@@ -80,18 +92,75 @@ def test_a_publications_own_words_are_frozen_and_the_owner_is_told(desk):
 def test_a_word_of_the_ledgers_own_is_masked_only_in_free_text(desk):
     desk.write({"app/run.php": php({5: ENTRY, 15: "anchored( entrypoint );"})})
     finding = desk.finding(exhibit(ENTRY, 5, "entrypoint"), exhibit("anchored( entrypoint );"))
-    access, digest = access_project(desk.cast.owner, "shop"), desk.case(finding).active_exhibits[1].digest
-    purge_excerpt(access, digest, text="anchored\r\nentrypoint\r\n", reason="Test.")
+    purge_text(access_project(desk.cast.owner, "shop"), text="anchored\r\nentrypoint\r\n", reason="Test.")
     assert [each.exhibit.text for each in desk.case(finding).exhibits] == [ENTRY, "[REDACTED]( [REDACTED] );"]
     assert audit_project(desk.project) == []
 
 
-@pytest.mark.parametrize(("text", "refusal"), [(" ", "Give the text"), ("otter", "too short"), ("elsewhere", "not in")])
-def test_only_a_telling_part_of_the_excerpt_can_be_purged(desk, text, refusal):
+@pytest.mark.parametrize(("text", "refusal"), [(" ", "Give the text"), ("otter", "too short")])
+def test_only_text_that_is_long_enough_can_be_purged(desk, text, refusal):
     scan(desk)
     with pytest.raises(Refused, match=refusal):
         purge(desk, text)
     assert not desk.project.purges.exists()
+
+
+def test_an_owner_purges_text_that_no_excerpt_holds_and_can_do_so_again(desk, signed_in):
+    finding, owner, address = desk.finding(component={"name": LEAK}), signed_in("owner"), "/p/shop/settings/purge/text/"
+    edit(desk, finding, steps=(LEAK,), proof=LEAK, fix=LEAK, credit=LEAK, vendor=LEAK)
+    assert address in owner.get("/p/shop/settings/").text
+    assert "Check its spelling" in owner.post(address, {"step": "look", "text": "otter-lamp-14"}).text
+    for _ in range(2):
+        comment(finding.pk, by=desk.cast.tester, reason=f"Is {LEAK} real?")
+        assert "No row of this project" in owner.post(address, {"step": "purge", "text": LEAK, "reason": "Leak."}).text
+        assert (tables_holding(LEAK), audit_project(desk.project)) == ([], [])
+
+
+def test_the_literals_of_a_line_are_suggested_before_the_line():
+    line = """login('otter lamp 41', "x", `heron-7`);"""
+    assert suggested_pieces(Excerpt(text=line)) == ["otter lamp 41", "heron-7", line]
+
+
+@pytest.mark.parametrize("order", ["write purge publish", "write publish purge", "purge write publish"])
+def test_nothing_that_a_publications_readers_get_holds_purged_text(desk, signed_in, order):
+    Project.objects.update(is_public=True)
+    finding = desk.finding(cve="CVE-2026-12345")
+    texts = {name: LEAK for name, value in asdict(AdvisoryText(title="")).items() if value == ""}
+
+    def write():
+        edit(desk, finding, **texts, steps=(LEAK,), preconditions=(LEAK,))
+        disclose(finding.pk, by=desk.cast.reviewer, fixed_in=LEAK)
+
+    def publish():
+        desk.publish(finding)
+        desk.act(correct, finding, "approver", reason=f"It is {LEAK}.")
+
+    for step in order.split():
+        {"write": write, "publish": publish, "purge": lambda: purge(desk)}[step]()
+    public = ["", "feed.xml", "1/", "1/html", "1/markdown", "1/json", "1/osv"]
+    addresses = [f"/advisories/shop/{each}" for each in public]
+    addresses += [f"/p/shop/export/?published=1&format={name}" for name in FORMATS]
+    shown = {address: signed_in("viewer").get(address).getvalue().decode() for address in addresses}
+    assert [address for address, text in shown.items() if LEAK in text or "REDACTED" not in text] == []
+    assert audit_project(desk.project) == []
+
+
+def test_purging_the_products_own_words_and_digests_breaks_nothing_that_is_stored(transactional_db):
+    """If this fails for a new field that is not text, name the field in `findings.evidence.text_fields`."""
+    with history.at_the_time():
+        restore(Path(history.__file__).parent / "0.1.0/history.zip", replace=True, tell=lambda line: None)
+        access, pages = access_project(User.objects.get(username="owner"), "shop"), history.pages()
+        words = {member.value for kind in LabelledEnum.__subclasses__() for member in kind}
+        words |= {"2026-0", "CVSS:3", *(digest[:8] for digest in Excerpt.objects.values_list("digest", flat=True))}
+        pieces = sorted(word for word in words if len(word) >= MIN_PIECE_LENGTH)
+        for start in range(0, len(pieces), 100):
+            purge_text(access, text="\n".join(pieces[start : start + 100]), reason="Test.")
+        assert {path: each[0] for path, each in history.pages().items()} == {
+            path: each[0] for path, each in pages.items()
+        }
+        assert audit_project(access.project) == []
+        history.run_waiting_jobs(run_job)
+        assert set(Job.objects.filter(state__in=["queued", "running"])) == set()
 
 
 def test_only_an_owner_is_offered_a_purge_and_can_make_it(desk, signed_in):
