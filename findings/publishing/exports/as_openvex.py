@@ -1,32 +1,41 @@
-"""OpenVEX: what people decided on findings that have a CVE id."""
+"""OpenVEX: what people decided on findings that have a CVE id. It prints only the words that an approver published."""
 
 from collections.abc import Iterator
-from itertools import chain
+from typing import NamedTuple
 from uuid import uuid4
 
 from django.utils import timezone
 
 from findings.errors import Refused
-from findings.models.remediation import ClockStatus
+from findings.models import Project
+from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import ExportEntry
 from findings.publishing.exports.identifiers import advisory_url, package_url, timestamp
 from findings.publishing.exports.json_streaming import json_array, json_object_start, without_empty
 from findings.publishing.exports.selection import ExportSelection
 from findings.vocabulary import FindingState
-from verifier.vocabulary import FailedGate, Presence
+from verifier.vocabulary import FailedGate
 
-# The other gates have no label in OpenVEX. Their reason stands alone.
+# The other gates have no label in OpenVEX.
 _JUSTIFICATIONS: dict[str, str] = {
     FailedGate.REACHABILITY: "vulnerable_code_not_in_execute_path",
     FailedGate.TRUST: "vulnerable_code_cannot_be_controlled_by_adversary",
 }
+_GRAVEST_FIRST = ("affected", "under_investigation", "fixed", "not_affected")
+
+
+class _Statement(NamedTuple):
+    """Among those of one rank, one under embargo is chosen first, so that its mark is printed."""
+
+    rank: int
+    no_embargo: bool
+    is_draft: bool
+    component: str  # Empty for a fixed finding too, as the version that it names is the one that had the flaw.
+    fields: dict[str, object]
 
 
 def write(selection: ExportSelection) -> Iterator[str]:
-    statements = (
-        _statement(entry, status) for entry in selection.entries() if entry.cve and (status := _status(entry))
-    )
-    if (first := next(statements, None)) is None:
+    if not (statements := _one_for_each_cve(selection)):
         raise Refused("Nothing here is both decided and has a CVE id, and OpenVEX allows no empty document.")
     head = {
         "@context": "https://openvex.dev/ns/v0.2.0",
@@ -37,44 +46,54 @@ def write(selection: ExportSelection) -> Iterator[str]:
         "tooling": "Proofdesk",
     }
     yield json_object_start(head, "statements")
-    yield from json_array(chain([first], statements))
+    yield from json_array(statements)
     yield "}\n"
 
 
+def _one_for_each_cve(selection: ExportSelection) -> list[dict[str, object]]:
+    """A reader takes only the latest statement on a CVE and product, so a milder one must not hide a graver one."""
+    by_cve: dict[str, list[_Statement]] = {}
+    for entry in selection.entries():
+        if entry.cve and (status := _status(entry)):
+            # A retraction says least: the finding may have been published again since.
+            rank = len(_GRAVEST_FIRST) if entry.retraction else _GRAVEST_FIRST.index(str(status["status"]))
+            component = package_url(entry.advisory) if entry.advisory.component and not entry.fixed else ""
+            statement = _Statement(rank, not entry.embargo, not entry.publication, component, _fields(entry) | status)
+            by_cve.setdefault(entry.cve, []).append(statement)
+    return [_gravest(statements, selection.project) for statements in by_cve.values()]
+
+
+def _gravest(statements: list[_Statement], project: Project) -> dict[str, object]:
+    """It names the components of all that share its status, or none if one of those is about the whole project."""
+    chosen = min(statements, key=lambda each: (each.rank, each.no_embargo, each.is_draft))
+    components = sorted({each.component for each in statements if each.rank == chosen.rank})
+    parts = [{"@id": each} for each in components] if all(components) else []
+    return chosen.fields | {"products": [{"@id": f"pkg:generic/{project.slug}", **without_empty(subcomponents=parts)}]}
+
+
 def _status(entry: ExportEntry) -> dict[str, object] | None:
-    finding, decision = entry.finding, entry.decision
     if entry.state in (FindingState.OPEN, FindingState.WAITING):
         return None
     if entry.state in (FindingState.DISPUTED, FindingState.RETRACTED):
-        return {"status": "under_investigation", "status_notes": f"The finding is {entry.state}."}
-    if entry.state is FindingState.REJECTED and finding:
-        if finding.failed_gate == FailedGate.DUPLICATE:  # That says nothing of the vulnerability.
+        return {"status": "under_investigation"}
+    if entry.state is FindingState.REJECTED and entry.finding:
+        if (gate := entry.finding.failed_gate) == FailedGate.DUPLICATE:  # That says nothing of the vulnerability.
             return None
         return without_empty(
-            status="not_affected",
-            justification=_JUSTIFICATIONS.get(finding.failed_gate),
-            impact_statement=(decision and decision.reason) or f"Rejected: {finding.failed_gate}.",
+            status="not_affected", justification=_JUSTIFICATIONS.get(gate), impact_statement=f"Rejected: {gate}."
         )
-    clock = getattr(finding, "clock", None)
-    if (finding and finding.presence == Presence.GONE) or (clock and clock.status == ClockStatus.FIXED):
-        # The version that the finding names is the one that had it, so the statement is about the project alone.
-        return {"status": "fixed", "products": [_product(entry)]}
-    update = entry.disclosure.fixed_in and f"Update to {entry.disclosure.fixed_in}."
-    return {
-        "status": "affected",
-        "action_statement": update or (clock and clock.fix) or entry.advisory.fix or "No fix is recorded yet.",
-    }
+    if entry.fixed:
+        return {"status": "fixed"}
+    advice = f"Update to {entry.disclosure.fixed_in}." if entry.disclosure.fixed_in else entry.advisory.fix
+    return {"status": "affected", "action_statement": (entry.publication and advice) or "No fix is published yet."}
 
 
-def _statement(entry: ExportEntry, status: dict[str, object]) -> dict[str, object]:
-    parts = [{"@id": package_url(entry.advisory)}] if entry.advisory.component else []
+def _fields(entry: ExportEntry) -> dict[str, object]:
+    notes = [] if entry.publication else [f"Not published: this finding is {entry.state}."]
+    notes += [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
     return {
         "@id": advisory_url(entry),
-        "vulnerability": {"name": entry.cve, "description": entry.advisory.title},
+        "vulnerability": without_empty(name=entry.cve, description=entry.publication and entry.advisory.title),
         "timestamp": timestamp(entry.modified),
-        "products": [_product(entry) | without_empty(subcomponents=parts)],
-    } | status
-
-
-def _product(entry: ExportEntry) -> dict[str, object]:
-    return {"@id": f"pkg:generic/{entry.project.slug}"}
+        **without_empty(status_notes="\n".join(notes)),
+    }

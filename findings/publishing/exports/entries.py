@@ -15,12 +15,13 @@ from findings.evidence.purged_text import PurgedText
 from findings.ledger.event_data import PublishData
 from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
 from findings.models.advisories import disclosure_of
+from findings.models.remediation import ClockStatus
 from findings.publishing.advisory import Advisory, advisory_from_json
 from findings.publishing.public_content import PublicContent, PublicDisclosure, draft_content, public_disclosure
 from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, FindingState
 from verifier.exhibit_placement import RedactedExcerpt
-from verifier.vocabulary import Role, Severity
+from verifier.vocabulary import Presence, Role, Severity
 
 _DECISIONS = {
     FindingState.PROMOTED: (Action.PROMOTE,),
@@ -39,6 +40,7 @@ class ExportEntry:
     state: FindingState
     finding: Finding | None  # None for the public: even its id tells how many others there are.
     disclosed_at: datetime | None  # When its disclosure last changed.
+    fixed: bool  # A later run found it gone, or a person recorded the fix.
     exhibits: list[FindingExhibit] = field(default_factory=list)  # With their excerpts.
     publication: Publication | None = None  # None: the text is a draft.
     stored_json: object = None  # The JSON that the publication's digest covers, with what was purged since masked.
@@ -136,12 +138,18 @@ def published_entries(
             FindingState.DISPUTED if finding.state == FindingState.DISPUTED else FindingState.PUBLISHED,
             None if public else finding,
             disclosure_of(finding).changed_at,
+            _is_fixed(finding),
             publication=publication,
             stored_json=content,
             corrections=publication.newest_first,
         )
         entries.append(replace(entry, state=FindingState.RETRACTED) if entry.retraction else entry)
     return _with_exhibits(project, entries)
+
+
+def _is_fixed(finding: Finding) -> bool:
+    clock = getattr(finding, "clock", None)
+    return finding.presence == Presence.GONE or (clock is not None and clock.status == ClockStatus.FIXED)
 
 
 def draft_entry(case: FindingCase) -> ExportEntry:
@@ -170,8 +178,15 @@ def draft_entries(project: Project, findings: Sequence[Finding]) -> list[ExportE
 def _without_excerpts(case: FindingCase, purged: PurgedText) -> ExportEntry:
     state = FindingState(case.finding.state)
     decision = case.latest(*_DECISIONS.get(state, ()))
-    disclosed_at = disclosure_of(case.finding).changed_at
-    return ExportEntry(case.project, draft_content(case, purged), state, case.finding, disclosed_at, decision=decision)
+    return ExportEntry(
+        case.project,
+        draft_content(case, purged),
+        state,
+        case.finding,
+        disclosure_of(case.finding).changed_at,
+        _is_fixed(case.finding),
+        decision=decision,
+    )
 
 
 def _with_exhibits(project: Project, entries: list[ExportEntry]) -> list[ExportEntry]:

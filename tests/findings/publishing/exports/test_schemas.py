@@ -86,7 +86,9 @@ def test_osv_names_a_package_only_in_an_ecosystem_that_it_has_and_withdraws_what
 
 
 def test_openvex_states_only_what_people_decided(desk):
-    undecided, unreachable, duplicate, real, disputed = desk.many(5, cve="CVE-2026-0002", component=LODASH)
+    undecided, unreachable, duplicate, real, disputed = findings = desk.many(5, component=LODASH)
+    for number, finding in enumerate(findings):
+        disclose(finding.pk, by=desk.cast.reviewer, cve=f"CVE-2026-000{number}")
     with pytest.raises(Refused, match="no empty document"):
         loaded(desk, "openvex")
     desk.act(reject, unreachable, gate=FailedGate.REACHABILITY, reason="Never called.")
@@ -96,7 +98,7 @@ def test_openvex_states_only_what_people_decided(desk):
     statements = loaded(desk, "openvex")["statements"]
     assert [each["status"] for each in statements] == ["not_affected", "affected", "under_investigation"]
     assert statements[0]["justification"] == "vulnerable_code_not_in_execute_path"
-    assert statements[0]["impact_statement"] == "Never called."
+    assert statements[0]["impact_statement"] == "Rejected: reachability."
     assert statements[0]["products"] == [
         {"@id": "pkg:generic/shop", "subcomponents": [{"@id": "pkg:npm/lodash@4.17.20"}]}
     ]

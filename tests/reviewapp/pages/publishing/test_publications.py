@@ -9,6 +9,7 @@ from findings.models import Correction, Publication
 from findings.publishing.actions.correct import correct
 from findings.publishing.advisory import draft_advisory
 from findings.publishing.advisory_text import as_form_values
+from findings.triage.actions.dispute import dispute
 from reviewapp.cli import main
 from reviewapp.exporting import FORMATS
 from reviewapp.pages.publishing.presenters.listing import publication_page
@@ -90,6 +91,15 @@ def test_corrections_stand_on_top_newest_first_and_the_earlier_text_stays(desk, 
         < page.text.index(f"Correction 1, {today.day} {today:%b %Y}")
         < page.text.index(before)
     )
+
+
+@pytest.mark.parametrize(("decide", "warned"), [("publish", True), ("promote", False)])
+def test_the_form_that_resolves_a_dispute_says_when_its_reason_goes_public(desk, signed_in, decide, warned):
+    finding = desk.finding()
+    getattr(desk, decide)(finding)
+    desk.act(dispute, finding, "tester", reason="It is test code.")
+    page = signed_in("owner").get(f"/findings/{finding.pk}/").text
+    assert ("Who is right?" in page, "goes public with it" in page) == (True, warned)
 
 
 def test_one_form_retracts_what_a_run_produced(desk, signed_in):
