@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from findings.access import access_finding
+from findings.access import access_finding, with_case_relations
 from findings.evidence.case import FindingCase
 from findings.importing.import_report import import_report
 from findings.importing.options import ImportOptions
@@ -106,7 +106,7 @@ class Desk:
 
     def seen(self, finding):
         """The digest of what publishing it would make public."""
-        return draft_content(self.case(finding)).digest
+        return draft_content(FindingCase(with_case_relations(Finding.objects.all()).get(pk=finding.pk))).digest
 
     def approve(self, finding, by="approver", **arguments):
         """Publishes it as it stands, unless `seen` is given."""
