@@ -98,7 +98,7 @@ def _not_unsupported(case: FindingCase, approver: User | None) -> Blocker | None
 def _no_open_test(case: FindingCase, approver: User | None) -> Blocker | None:
     if not runtime_record(case).open:
         return None
-    return Blocker("test_open", "A runtime test is open.", f"Wait for its result, or {_WAIVE}", waivable=True)
+    return Blocker("test_open", "A runtime test has no conclusive result.", f"Wait for one, or {_WAIVE}", waivable=True)
 
 
 def _control_did_not_hold(case: FindingCase, approver: User | None) -> Blocker | None:

@@ -63,6 +63,7 @@ MIDDLEWARE = [
     "reviewapp.idempotency.middleware.IdempotencyMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",  # After it, so that a repeated post gets its message too.
     "allauth.account.middleware.AccountMiddleware",
+    "reviewapp.pages.upkeep.middleware.PurgedTextMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -8,8 +8,9 @@ from hypothesis.stateful import run_state_machine_as_test
 from tests.guarantees.machine import Machine
 from tests.guarantees.no_lost_work import NoLostWork
 from tests.guarantees.proof import NothingWithoutProof
+from tests.guarantees.seen import PublishedAsSeen
 
-GUARANTEES = [NothingWithoutProof, NoLostWork]
+GUARANTEES = [NothingWithoutProof, PublishedAsSeen, NoLostWork]
 LONG_RUN = int(os.environ.get("PROOFDESK_TEST_STEPS", 0))
 STEPS_PER_PROJECT = 40
 

@@ -34,7 +34,8 @@ COMMIT_IN_STEPS = {
     "p/<slug:slug>/remediation/kev/": "the same",
     "p/<slug:slug>/settings/remediation/": "the same",
     "p/<slug:slug>/settings/purge/": "it builds indexes concurrently, and leaves no project to purge again",
-    "p/<slug:slug>/settings/purge/<slug:digest>/": "it holds the import lock, and leaves no text to purge again",
+    "p/<slug:slug>/settings/purge/text/": "it holds the import lock, and leaves no text to purge again",
+    "p/<slug:slug>/settings/purge/<slug:digest>/": "the same",
 }
 
 

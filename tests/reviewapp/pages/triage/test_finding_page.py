@@ -125,6 +125,7 @@ def test_no_page_of_the_daily_path_makes_more_than_12_queries(desk, signed_in, d
     for path in pages:
         with django_assert_max_num_queries(12, info=path):
             assert len(client.get(path).content) < 80_000
-    with django_assert_max_num_queries(12 + 2):  # Django counts the start and the end of a transaction.
+    # Django counts the start and the end of a transaction, and every post looks for purged text.
+    with django_assert_max_num_queries(12 + 2 + 1):
         fields = {"version": finding.version, "gate": "proof", "reason": "No."}
         assert client.post(f"/findings/{finding.pk}/reject/", fields, headers={"HX-Request": "true"}).status_code == 200

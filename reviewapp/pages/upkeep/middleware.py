@@ -1,0 +1,67 @@
+"""Masks purged text in every form that is posted to a project, before its view reads it, and tells the person."""
+
+from collections.abc import Callable, Mapping
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.template.loader import render_to_string
+
+from findings.access import LARGEST_ID, accessible_projects
+from findings.evidence.purged_text import PurgedText
+from findings.models.purges import Purge
+from reviewapp.pages.upkeep.views import purge_text_page
+from verifier.masking.redaction import MASK
+
+NOTICE = f"What you typed held text that an owner has purged from the project. That text was replaced with {MASK}."
+
+View = Callable[..., HttpResponseBase]
+
+
+class PurgedTextMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self._get_response(request)
+        if getattr(request, "needs_purge_toast", False) and isinstance(response, HttpResponse):
+            if "HX-Redirect" in response or response.status_code == 302:
+                messages.warning(request, NOTICE)
+            else:
+                response.write(render_to_string("upkeep/masked_toast.html", {"notice": NOTICE}))
+        return response
+
+    def process_view(self, request: HttpRequest, view: View, args: object, route: Mapping[str, str | int]) -> None:
+        if request.method != "POST" or not isinstance(request.user, User) or not _takes_project_text(view):
+            return
+        masked = typed = dict(request.POST.lists())
+        for project_id in _projects_with_purges(request.user, route):
+            masked = PurgedText(project_id).removed_from(masked)
+        if masked == typed:
+            return
+        posted = request.POST.copy()
+        for name, values in masked.items():
+            posted.setlist(name, values)
+        request.POST = posted  # type: ignore[assignment]
+        if request.headers.get("HX-Request"):  # A part of a page shows no messages.
+            vars(request)["needs_purge_toast"] = True
+        else:
+            messages.warning(request, NOTICE)
+
+
+def _takes_project_text(view: View) -> bool:
+    """A password must arrive as it was typed, and so must the text of another purge."""
+    is_members_page = view.__module__.startswith("reviewapp.pages.") and getattr(view, "login_required", True)
+    return is_members_page and view is not purge_text_page
+
+
+def _projects_with_purges(user: User, route: Mapping[str, str | int]) -> set[int]:
+    """The route's project; for a route across projects, each of the person's. An outsider must learn nothing."""
+    purges = Purge.objects.all()
+    if "slug" in route:
+        purges = purges.filter(project__slug=route["slug"])
+    elif "finding_id" in route:
+        purges = purges.filter(project__findings=min(int(route["finding_id"]), LARGEST_ID))
+    project_ids = set(purges.values_list("project", flat=True))
+    return project_ids and project_ids & {access.project.pk for access in accessible_projects(user)}
