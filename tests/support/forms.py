@@ -49,7 +49,7 @@ class Person:
         forms = [
             Form(self, urljoin(address, form.action or ""), _values(form), text)
             for form in page.forms
-            if form.method == "POST"
+            if form.method == "POST" and not form.xpath(".//fieldset[@disabled]")
         ]
         return [form for form in forms if form.action != "logout"]
 

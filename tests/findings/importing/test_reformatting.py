@@ -6,7 +6,6 @@ from unittest import mock
 import pytest
 
 from findings.importing.options import ImportOptions
-from findings.publishing.actions.publish import publish
 from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.strike_exhibit import strike
 from findings.upkeep.audit import audit_project
@@ -67,7 +66,7 @@ def test_a_promotion_and_a_verdict_outlive_a_reformatting(desk, sink):
     assert rescan_wrapped(desk, sink) == {"known": 1}
     assert now(finding, "state", "flag", "version", "verdict") == ("promoted", "", 2, "supported")
     assert desk.case(finding).active_exhibits[1].lines == Lines(*sink)
-    desk.act(publish, finding, "approver")
+    desk.approve(finding)
     assert list(audit_project(desk.project)) == []
 
 

@@ -10,6 +10,7 @@ from findings.projects.actions.projects import create_project
 from findings.upkeep.actions.purge_text import purge_text
 from reviewapp.pages.upkeep.middleware import NOTICE
 from tests.formats.contents import rows
+from tests.support.forms import questions_shown
 from tests.support.runtime import open_test
 
 LEAK = "otter-lamp-41"
@@ -37,7 +38,7 @@ def test_purged_text_that_is_typed_into_any_form_is_masked_with_a_notice(desk, s
     published = desk.publish(desk.many(1)[0], waivers={"not_alone": "It is a constant."})
     ids = {"finding": finding.pk, "test": test.pk, "published": published.finding_id}
     fields = {name: str(value).format(**ids) for name, value in FORMS[address].items()}
-    page = signed_in("owner").post(address.format(**ids), fields, follow=True)
+    page = signed_in("owner").post(address.format(**ids), fields | questions_shown(test), follow=True)
     assert (page.status_code, escape(NOTICE) in page.text) == (200, True)
     assert (LEAK in str(rows()), MASKED in str(rows())) == (False, True)
 
