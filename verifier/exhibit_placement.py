@@ -12,7 +12,8 @@ from verifier.anchoring import anchor, is_too_wide
 from verifier.masking.claimed_secrets import assigned_values_in
 from verifier.masking.redaction import KnownSecrets, redact
 from verifier.misquote_hints import NearMissFinder
-from verifier.recognition.line_hashes import FileHasher, KeyedHasher, LocationHashes
+from verifier.recognition.file_hasher import FileHasher
+from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
 from verifier.report import HASH_LOST, NOT_SENT, Exhibit, Lines, Span
 from verifier.source_text import SourceText, normalise
 from verifier.sources import Source

@@ -6,8 +6,9 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from verifier.exhibit_placement import PlacedExhibit
+from verifier.recognition.file_hasher import FileHasher
 from verifier.recognition.identity import Identity
-from verifier.recognition.line_hashes import FileHasher, KeyedHasher
+from verifier.recognition.line_hashes import KeyedHasher
 from verifier.recognition.scanned_source import is_same_tree
 from verifier.recognition.sink_search import SinkFate, SinkSearch, Tree
 from verifier.report import Run

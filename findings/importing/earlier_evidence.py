@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from findings.evidence.exhibits import StoredExhibit, exhibits_from_json, load_excerpts
 from findings.models import Anchoring
+from verifier.recognition.file_hasher import with_span_of
 from verifier.recognition.identity import Identity, primary_exhibit_index
-from verifier.recognition.line_hashes import KeyedHasher, with_span_of
+from verifier.recognition.line_hashes import KeyedHasher
 
 
 def load_exhibits(project_id: int, anchoring_ids: Iterable[int], hasher: KeyedHasher) -> dict[int, list[StoredExhibit]]:

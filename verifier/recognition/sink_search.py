@@ -8,8 +8,9 @@ from enum import Enum, auto
 
 from verifier import limits
 from verifier.recognition.code_search import CodeSearch, search_keys
+from verifier.recognition.file_hasher import FileHasher
 from verifier.recognition.identity import Identity
-from verifier.recognition.line_hashes import FileHasher, KeyedHasher, LocationHashes
+from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
 from verifier.sources import Source
 
 Tree = Mapping[str, str]  # The hash of each file, by path.

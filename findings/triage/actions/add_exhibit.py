@@ -13,7 +13,8 @@ from findings.vocabulary import Action
 from verifier import limits
 from verifier.anchoring import anchor
 from verifier.exhibit_placement import PlacedExhibit, RedactedExcerpt, cut_excerpt
-from verifier.recognition.line_hashes import FileHasher, KeyedHasher
+from verifier.recognition.file_hasher import FileHasher
+from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Lines
 from verifier.source_text import SourceText
 from verifier.vocabulary import Role, Status
