@@ -41,9 +41,9 @@ class IdempotencyMiddleware:
             if response.status_code >= 500 and atomic:
                 transaction.set_rollback(True)
             elif isinstance(response, HttpResponse) and _succeeded(request, response):
+                if request.session.modified and not request.session.is_empty():
+                    request.session.save()  # Now, so that it has its key, and a second click that is waiting finds it.
                 new_session = request.session.session_key if request.session.session_key != session else None
-                if new_session:
-                    request.session.save()  # Now, so that a second click which is waiting finds it signed in.
                 _name_stored_post(request, response)
                 store.save(FirstAnswer.of(response, new_session))
         return response

@@ -5,6 +5,7 @@ from allauth.mfa.base import views as factor
 from allauth.mfa.recovery_codes import views as codes
 from allauth.mfa.totp import views as totp
 from allauth.socialaccount.providers.openid_connect.views import callback
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
@@ -18,7 +19,7 @@ _AGAIN = "sign_in/reauthenticate.html"
 urlpatterns = [
     path("", account, name="account"),
     path("login/", _sign_in, name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
+    path("logout/", login_not_required(LogoutView.as_view()), name="logout"),  # A second click has no session.
     path("password/", passwords.change_password, name="password"),
     path("reset/", passwords.reset_password, name="reset"),
     path("reset/<uidb64>/<token>/", passwords.NewPasswordView.as_view(), name="new-password"),

@@ -10,7 +10,7 @@
   const storedNames = () => Object.keys(localStorage).filter((name) => name.startsWith(PREFIX));
   const load = (name) => JSON.parse(localStorage.getItem(name));
   const save = (name, draft) => localStorage.setItem(name, JSON.stringify(draft));
-  const isKept = (field) => field.matches("form[method=post] textarea[name]:not([readonly])");
+  const isKept = (field) => field.matches("form[method=post] textarea[name]:not([readonly], [data-no-draft])");
 
   // `form.action` can be a field of that name, so read the attribute.
   function nameOf(field) {
@@ -27,16 +27,22 @@
     }
   }
 
-  // A draft of a text that a colleague has edited since would silently undo their edit, so it is not put back.
+  // A draft of a text that a colleague has edited since would silently undo their edit, so it is only shown.
   function restore() {
     dropStoredAndOld();
     for (const field of [...document.querySelectorAll("textarea")].filter(isKept)) {
       const draft = load(nameOf(field));
-      if (draft && field.value === field.defaultValue && ["", draft.over].includes(field.value)) {
-        field.value = draft.text;
-        field.closest("details")?.classList.add("has-draft");
-      }
+      if (!draft || field.value !== field.defaultValue || field.value === draft.text) continue;
+      if (["", draft.over].includes(field.value)) field.value = draft.text;
+      else showBelow(field, draft.text);
+      field.closest("details")?.classList.add("has-draft");
     }
+  }
+
+  function showBelow(field, text) {
+    if (field.nextElementSibling?.matches(".unsent")) return;
+    const textContent = `This text changed after you began to edit it. Your unsent version:\n${text}`;
+    field.after(Object.assign(document.createElement("span"), { className: "alert warn prose unsent", textContent }));
   }
 
   document.addEventListener("input", ({ target: field }) => {

@@ -96,7 +96,7 @@ def test_each_route_lets_in_its_role_and_those_above_and_nobody_else(cast, value
     wrong = []
     for name in ("outsider", *MemberRole):
         client = signed_in(name)
-        for row in sorted(GUARDED, key=lambda row: "logout" in row.route):
+        for row in GUARDED:
             if row.who in RIGHTS:
                 expected = {401}
             elif row.who == "person":  # A second factor's own pages are not found by someone without one.

@@ -19,6 +19,7 @@ from findings.vocabulary import MemberRole
 from reviewapp.idempotency.middleware import commits_in_steps
 from reviewapp.idempotency.store import AnswerStore
 from tests.support.desk import claim, run_file
+from tests.support.people import give_second_factor
 from tests.support.tokens import bearing, make_token
 
 TEMPLATES = Path(__file__).parents[3] / "templates"
@@ -163,3 +164,21 @@ def test_an_answer_is_kept_for_a_day(desk, signed_in, hours, kept):
     with time_machine.travel(timezone.now() + timedelta(hours=hours)):
         delete_old_responses()
     assert StoredResponse.objects.count() == kept
+
+
+def test_a_repeated_password_still_leads_to_the_second_factor(cast):
+    give_second_factor(cast.approver)
+    for _ in "12":
+        client = Client()
+        client.cookies["csrftoken"] = "a" * 32
+        fields = {"once": "key", "username": "approver", "password": "test password"}
+        assert client.post("/accounts/login/", fields, follow=True).redirect_chain == [("/accounts/factor/", 302)]
+
+
+def test_a_second_click_that_comes_after_signing_in_or_out_is_no_error(cast):
+    client = Client(enforce_csrf_checks=True)
+    fields = {"username": "tester", "password": "test password"}
+    (form,) = re.findall(r'name="csrfmiddlewaretoken" value="(\w+)"', client.get("/accounts/login/").text)
+    assert [client.post("/accounts/login/", fields | {"csrfmiddlewaretoken": form}).url for _ in "12"] == ["/", "/"]
+    token = {"csrfmiddlewaretoken": client.cookies["csrftoken"].value}
+    assert [client.post("/accounts/logout/", token).url for _ in "12"] == ["/accounts/login/"] * 2

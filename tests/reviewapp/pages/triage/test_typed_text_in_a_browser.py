@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from findings.models import Event
+from findings.publishing.actions.edit_advisory import edit_advisory
+from findings.publishing.advisory_text import AdvisoryText
 
 pytestmark = pytest.mark.browser
 
@@ -102,3 +104,19 @@ def test_three_rejections_typed_ahead_of_a_slow_server_are_three_right_decisions
     assert decisions() == [
         (each.pk, "reject", text) for each, text in zip(findings, ["one", "two", "three"], strict=False)
     ]
+
+
+def test_a_draft_of_a_text_that_a_colleague_changed_is_shown_and_not_put_back(browse, desk):
+    finding = desk.finding()
+    page = browse("reviewer", f"/findings/{finding.pk}/edit-advisory/")
+    page.fill("[name=summary]", "Mine.")
+    desk.act(edit_advisory, finding, "colleague", wording=AdvisoryText(title="A title", summary="Theirs."))
+    page.reload()
+    expect(page.locator(".unsent")).to_contain_text("Mine.")
+    expect(page.locator("[name=summary]")).to_have_value("Theirs.")
+
+
+def test_text_that_is_to_be_purged_is_not_kept_in_the_browser(browse):
+    page = browse("owner", "/p/shop/settings/purge/text/")
+    page.fill("[name=text]", "blue-heron-deploy")
+    assert page.evaluate("localStorage.length") == 0
