@@ -29,3 +29,7 @@ def posted_values(request: HttpRequest) -> dict[str, str]:
 def whole_number(text: str | None, default: int = 0) -> int:
     """Parses untrusted text, such as a query parameter. Anything but a plain number gives `default`."""
     return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 18 else default
+
+
+def is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")

@@ -11,7 +11,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
 from findings.source.uploads import UploadTooLarge
-from reviewapp.http import http_status, whole_number
+from reviewapp.http import http_status, is_api, whole_number
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.text import visible
@@ -54,14 +54,10 @@ class PageMiddleware:
 
     def _refusal(self, request: HttpRequest, error: BadInput) -> HttpResponse:
         status = http_status(error)
-        if _is_api(request):
+        if is_api(request):
             return JsonResponse({"detail": str(error)}, status=status)
         template = "components/alert.html" if request.headers.get("HX-Request") else "site/refused.html"
         return render(request, template, {"message": str(error), "status": status}, status=status)
-
-
-def _is_api(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/")
 
 
 def _early_refusal(request: HttpRequest) -> BadInput | None:
@@ -74,6 +70,6 @@ def _early_refusal(request: HttpRequest) -> BadInput | None:
             f"The upload is larger than the limits of {limits.REPORT_BYTES // limits.MB:,} MB for a report "
             f"and {limits.ARCHIVE_BYTES // limits.MB:,} MB for an archive."
         )
-    if size > limits.MB and not _is_api(request) and not request.user.is_authenticated:
+    if size > limits.MB and not is_api(request) and not request.user.is_authenticated:
         return UploadTooLarge("Sign in before you send a file.")
     return None

@@ -27,9 +27,10 @@ class Disclosure(models.Model):
     embargo_until = models.DateField(null=True)  # The first day on which it may be public, in UTC.
     changed_at = models.DateTimeField(null=True)
 
-    def cve_or(self, claimed: str) -> str:
-        """The CVE id that a person recorded counts before the one that a tool claimed."""
-        return self.cve or claimed
+
+def effective_cve(recorded: str, claimed: str) -> str:
+    """The CVE id that a person recorded counts before the one that a tool claimed."""
+    return recorded or claimed
 
 
 def disclosure_of(finding: Finding) -> Disclosure:

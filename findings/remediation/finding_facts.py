@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Project, Sightings
-from findings.models.advisories import disclosure_of
+from findings.models.advisories import disclosure_of, effective_cve
 from findings.models.remediation import Clock, Terms
 from findings.vocabulary import Action, FindingState, RunChange
 
@@ -34,7 +34,7 @@ def terms_of(project: Project) -> Terms:
 
 
 def cve_of(finding: Finding) -> str:
-    return disclosure_of(finding).cve_or(finding.cve)
+    return effective_cve(disclosure_of(finding).cve, finding.cve)
 
 
 def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, ClockFacts]:

@@ -10,6 +10,8 @@ from django.template import Library, RequestContext
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from reviewapp.http import is_api
+
 FIELD, HEADER = "once", "Idempotency-Key"
 _CSRF_FIELD = "csrfmiddlewaretoken"
 
@@ -25,7 +27,7 @@ def post_fields(context: RequestContext) -> SafeString:
 
 def fingerprint_of(request: HttpRequest) -> str | None:
     """None for a post without a key. The same form with other text in it is new work, and gets another fingerprint."""
-    if request.path.startswith("/api/"):  # Its body is not read before its token is checked, so it has no part here.
+    if is_api(request):  # Its body is not read before its token is checked, so it has no part here.
         key, sender, content = request.headers.get(HEADER), request.headers.get("Authorization"), None
     else:
         key = request.headers.get(HEADER) or request.POST.get(FIELD)

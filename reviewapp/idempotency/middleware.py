@@ -10,6 +10,7 @@ from django.http.response import HttpResponseBase
 from django.urls import Resolver404, resolve
 
 from findings.db.locks import LockKind, advisory_lock
+from reviewapp.http import is_api
 from reviewapp.idempotency.fingerprint import FIELD, fingerprint_of
 from reviewapp.idempotency.store import AnswerStore, FirstAnswer
 
@@ -58,7 +59,7 @@ def _is_atomic(request: HttpRequest) -> bool:
 
 def _succeeded(request: HttpRequest, response: HttpResponse) -> bool:
     """Somebody who is not signed in succeeds only by being led on. Else a stranger could fill the table with pages."""
-    if request.user.is_authenticated or request.path.startswith("/api/"):
+    if request.user.is_authenticated or is_api(request):
         return response.status_code < 400
     return response.status_code == 302 and request.session.modified
 

@@ -14,7 +14,7 @@ from findings.evidence.exhibits import FindingExhibit, load_excerpts, with_excer
 from findings.evidence.purged_text import PurgedText
 from findings.ledger.event_data import PublishData
 from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
-from findings.models.advisories import disclosure_of
+from findings.models.advisories import disclosure_of, effective_cve
 from findings.models.remediation import ClockStatus
 from findings.publishing.advisory import Advisory, advisory_from_json
 from findings.publishing.public_content import PublicContent, PublicDisclosure, draft_content, public_disclosure
@@ -81,7 +81,7 @@ class ExportEntry:
 
     @property
     def cve(self) -> str:
-        return self.disclosure.cve or self.advisory.cve
+        return effective_cve(self.disclosure.cve, self.advisory.cve)
 
     @property
     def sink(self) -> FindingExhibit | None:
