@@ -19,7 +19,7 @@ class EditForm(forms.Form):
     def __init__(self, data: QueryDict | None = None, *, current: Mapping[str, object]) -> None:
         """`current` holds the stored values by field. For a post, read them under the lock that the action takes."""
         super().__init__(data, initial=dict(current))
-        self.shown = digest_of([str(current.get(name) or "") for name in self.fields])
+        self.shown = digest_of([current.get(name) for name in self.fields])
         self.status = 400 if self.is_bound else 200
         self._stale = data is not None and data.get(SHOWN_FIELD) != self.shown
 

@@ -5,6 +5,7 @@ import pytest
 from findings.access import access_project
 from findings.models.advisories import Disclosure
 from findings.remediation.actions.deadline_policy import switch_remediation
+from reviewapp.pages.remediation.forms import DeadlinePolicyForm
 from tests.guarantees.filling import day
 from tests.support.forms import Person
 
@@ -62,3 +63,7 @@ def test_it_says_what_saving_again_would_change_and_then_saves(desk, page, actio
 def test_a_post_that_names_no_version_changes_nothing(desk, signed_in):
     response = signed_in("reviewer").post(f"/findings/{desk.finding().pk}/disclosure/", {"cve": "CVE-2026-1234"})
     assert (response.status_code, Disclosure.objects.exists()) == (409, False)
+
+
+def test_a_deadline_of_no_days_is_another_value_than_no_deadline():
+    assert DeadlinePolicyForm(current={"info": 0}).shown != DeadlinePolicyForm(current={"info": None}).shown
