@@ -186,6 +186,24 @@ class Machine(RuleBasedStateMachine):
         self.code.scan(status=status, unparsed=unparsed)
         self.tell("scanned", edit, flaw, status, unparsed)
 
+    @rule(data=st.data(), person=st.sampled_from(PEOPLE[:2]), action=st.sampled_from(["reject", "reopen", "assign"]))
+    def decide_in_bulk(self, data, person, action):
+        picked = [self.draw_finding(data) for _ in range(2)]
+        if form := self.open_form(data, person, "/p/shop/?state=all", "bulk"):
+            form.values |= {"action": action, "finding": [f"{each.pk}:{each.version}" for each in picked]}
+            self.send(form)
+
+    @rule()
+    def make_the_tester_a_viewer_and_a_tester_again(self):
+        tester = self.people["tester"].user
+        for role in ("viewer", "tester"):
+            forms = self.people["owner"].forms("/p/shop/settings/")
+            form = next(each for each in forms if each.action == "role" and each.values["username"] == "tester")
+            form.values["role"] = role
+            assert form.send().status_code == 302
+            assert not self.project.findings.filter(assignee=tester).exists()
+            assert not self.project.unknowns.filter(assignee=tester, state="open").exists()
+
     @precondition(lambda self: not self.purged)
     @rule(data=st.data())
     def purge_the_secret(self, data):
