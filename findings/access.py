@@ -92,6 +92,16 @@ def access_finding(user: User, finding_id: int, *, lock: bool = False) -> tuple[
     raise NotFound
 
 
+def lock_head(user: User, finding_id: int) -> Finding:
+    """Locks the finding where people decide on this one: itself, or the one that it is merged into."""
+    head_of = Finding.objects.filter(pk=finding_id).values_list("merged_into", flat=True)
+    while True:  # A merge and a split hold the head's lock, so one may have ended while this waited for it.
+        head_id = head_of.get()
+        head = access_finding(user, head_id or finding_id, lock=True)[1]
+        if head_id == (head_of.get() if head_id else head.merged_into_id):
+            return head
+
+
 def with_case_relations(findings: QuerySet[Finding]) -> QuerySet[Finding]:
     """Joins in what a `FindingCase` reads."""
     return findings.select_related(

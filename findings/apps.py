@@ -17,7 +17,7 @@ class FindingsConfig(AppConfig):
         announced = [Action.ASSIGN, Action.PROMOTE, Action.DISPUTE, Action.RESOLVE]
         announced += [Action.PUBLISH, Action.CORRECT, Action.RETRACT]
         register_effect("findings.unknowns.effects.withdraw_undone_request", [Action.UNDO])
-        register_effect("findings.triage.merges.update_merge_after_undo", [Action.UNDO])
+        register_effect("findings.merging.rules.update_merge_after_undo", [Action.UNDO])
         register_effect("findings.triage.notifications.send_notifications", announced)
         register_effect("findings.remediation.sync_clocks.sync_clock_after_decision", decisions)
 

@@ -14,7 +14,7 @@ urlpatterns = [
     path("", include("reviewapp.pages.coverage.views")),
     path("", include("reviewapp.pages.queue.views.cve_groups")),
     path("", include("reviewapp.pages.triage.views.decisions")),
-    path("", include("reviewapp.pages.queue.views.duplicates")),
+    path("", include("reviewapp.pages.merging.views")),
     path("", include("reviewapp.pages.scorecard.views.experiments")),
     path("", include("reviewapp.pages.unknowns.views.manual_finding")),
     path("", include("reviewapp.pages.triage.views.finding")),

@@ -1,4 +1,8 @@
-"""Everything known about one finding. Each part is read once, when it is first asked for."""
+"""Everything known about one finding and those merged into it. Each part is read once, when it is first asked for.
+
+The claim, the exhibits and the events that set the state are the finding's own. Unknowns, tests, the timeline and
+whether the flaw is gone are the whole group's.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,12 +20,13 @@ from findings.evidence.exhibits import (
     load_excerpts,
     with_excerpts,
 )
+from findings.evidence.merged_groups import group_of, judged_for_presence, merged_by_head
 from findings.ledger.event_data import PublishData
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Gap, Unknown
 from findings.vocabulary import Action, FindingState, UnknownState
 from verifier.exhibit_placement import RedactedExcerpt
-from verifier.vocabulary import Role
+from verifier.vocabulary import Presence, Role
 
 LISTED_GAPS = 20
 _PATH_ORDER = {role: position for position, role in enumerate(Role)}
@@ -76,6 +81,26 @@ class FindingCase:
             return []
         return list(Event.objects.filter(finding=self.finding.pk).select_related("by").order_by("id"))
 
+    @cached_property
+    def merged(self) -> list[Finding]:
+        """The findings that are merged into this one."""
+        may_have_any = not self.finding.merged_into_id and any(each.action == Action.MERGE for each in self.events)
+        return merged_by_head([self.finding.pk])[self.finding.pk] if may_have_any else []
+
+    @property
+    def group(self) -> list[Finding]:
+        return [self.finding, *self.merged]
+
+    @cached_property
+    def timeline(self) -> list[Event]:
+        """The group's events, oldest first. A merge or a split is told once."""
+        theirs = Event.objects.filter(finding__in=self.merged).exclude(action__in=(Action.MERGE, Action.SPLIT))
+        return sorted([*self.events, *theirs.select_related("by")], key=lambda event: event.pk)
+
+    @property
+    def is_gone(self) -> bool:
+        return all(each.presence == Presence.GONE for each in judged_for_presence(self.group))
+
     def effective(self, *actions: Action) -> list[Event]:
         """The events of these kinds that were not undone."""
         return [event for event in without_undone(self.events) if event.action in actions]
@@ -105,10 +130,12 @@ class FindingCase:
 
     @cached_property
     def unknowns(self) -> list[Unknown]:
-        """The finding's own unknowns, in every state."""
-        if not self.may_have_unknowns:
+        """The group's unknowns, in every state."""
+        if not (self.may_have_unknowns or self.merged):
             return []
-        return list(Unknown.objects.filter(finding=self.finding.pk).select_related("assignee").order_by("id"))
+        return list(
+            Unknown.objects.filter(finding__in=group_of(self.finding.pk)).select_related("assignee").order_by("id")
+        )
 
     @property
     def may_have_unknowns(self) -> bool:

@@ -6,6 +6,7 @@ from posixpath import basename, splitext
 from django.db.models import QuerySet
 from msgspec.structs import replace
 
+from findings.evidence.merged_groups import of_head
 from findings.importing.import_report import ImportProgress, ImportResult, import_report
 from findings.importing.options import ImportOptions
 from findings.importing.summary import FailingFinding, ImportSummary
@@ -96,8 +97,8 @@ def _failing_findings(new: set[int], fail_on: Severity) -> QuerySet[Finding]:
     return (
         Finding.objects.filter(id__in=new, suppressed=False)
         .filter(severity_in(*severities))
-        .exclude(state__in=_DISMISSED)
-        .exclude(merged_into__state__in=_DISMISSED)
+        .alias(decided=of_head("state"))
+        .exclude(decided__in=_DISMISSED)
     )
 
 

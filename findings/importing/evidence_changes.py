@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from findings.db.bulk import as_array, as_json, run_sql
+from findings.db.bulk import as_json, run_sql
 from findings.evidence.exhibits import (
     EvidenceChangeData,
     StoredExhibit,
@@ -83,18 +83,22 @@ class EvidenceChangeDetector:
                     facets[finding.pk].flag = AttentionFlag.NEARBY_CHANGED
 
     def apply(self) -> None:
-        to_lock = as_array(change.finding.pk for change in self._changes if change.difference > EvidenceChange.NEARBY)
-        locking = (
-            f"SELECT id, {', '.join(_DECISION_FIELDS)} FROM findings_finding WHERE id = ANY(%s::int8[]) ORDER BY id"
-        )
-        locked = {row[0]: row[1:] for row in run_sql(locking + " FOR NO KEY UPDATE", to_lock)} if self._changes else {}
+        serious = [change for change in self._changes if change.difference > EvidenceChange.NEARBY]
+        locked = _lock([change.finding.pk for change in serious])
+        # People decide on a merged finding at its head, so the change is the head's too, unless that has a graver one.
+        changes = {change.finding.pk: change for change in self._changes}
+        heads = _lock([each.merged_into_id for each in locked.values() if each.merged_into_id])
+        for change in serious:
+            head = heads.get(locked[change.finding.pk].merged_into_id or 0)
+            if head and (head.pk not in changes or changes[head.pk].difference < change.difference):
+                changes[head.pk] = change
+        locked |= heads
         events, saved = [], []
-        for change in self._changes:
-            finding, event = change.finding, self._event(change)
-            if finding.pk in locked:
-                vars(finding).update(zip(_DECISION_FIELDS, locked[finding.pk], strict=True))
-                _apply(change, event)
-                saved.append((finding.pk, *(getattr(finding, name) for name in _DECISION_FIELDS)))
+        for finding_id, change in changes.items():
+            finding, event = change.finding, self._event(finding_id, change)
+            if finding_id in locked:
+                _apply(locked[finding_id], change.difference, event)
+                saved.append((finding_id, *(getattr(locked[finding_id], name) for name in _DECISION_FIELDS)))
             elif finding.state == FindingState.OPEN:
                 continue
             elif not finding.flag:
@@ -104,13 +108,14 @@ class EvidenceChangeDetector:
         if saved:
             run_sql(_SAVE, as_json(saved))
 
-    def _event(self, change: _DetectedChange) -> NewEvent:
+    def _event(self, finding_id: int, change: _DetectedChange) -> NewEvent:
         rewritten = change.difference is EvidenceChange.TEXT
+        where = "" if finding_id == change.finding.pk else f" in #{change.finding.pk}"
         return NewEvent(
-            finding_id=change.finding.pk,
+            finding_id=finding_id,
             action=Action.NEARBY_CHANGED if change.difference is EvidenceChange.NEARBY else Action.EVIDENCE_CHANGED,
             run_id=self._run.pk,
-            summary=_SUMMARIES[change.difference],
+            summary=_SUMMARIES[change.difference] + where,
             evidence=evidence_digest(change.after),
             data=EvidenceChangeData(change.before, change.after, change.difference.reopens, rewritten),
         )
@@ -125,12 +130,17 @@ def _may_have_changed(each: StagedDiscovery) -> bool:
     )
 
 
-def _apply(change: _DetectedChange, event: NewEvent) -> None:
-    finding, fields = change.finding, FindingFields()
-    if change.difference.reopens and finding.state in (FindingState.PROMOTED, FindingState.REJECTED):
+def _lock(finding_ids: list[int]) -> dict[int, Finding]:
+    findings = Finding.objects.filter(pk__in=finding_ids).only(*_DECISION_FIELDS, "merged_into").order_by("id")
+    return {each.pk: each for each in findings.select_for_update(no_key=True)}
+
+
+def _apply(finding: Finding, difference: EvidenceChange, event: NewEvent) -> None:
+    fields = FindingFields()
+    if difference.reopens and finding.state in (FindingState.PROMOTED, FindingState.REJECTED):
         fields |= FindingFields(state=FindingState.OPEN)
         event.summary += ", which reopens the finding"
-    if change.difference is EvidenceChange.TEXT and finding.decided_severity and finding.state in _UNPUBLISHED:
+    if difference is EvidenceChange.TEXT and finding.decided_severity and finding.state in _UNPUBLISHED:
         fields |= FindingFields(decided_severity="", vector="")
         event.summary += f". Its rating of {finding.decided_severity} was of the earlier code, and lapses"
     if fields.as_dict() or finding.state != FindingState.OPEN:

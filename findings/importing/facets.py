@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from findings.db.bulk import as_json, copy_rows, run_sql
+from findings.evidence.merged_groups import refresh_upheld
 from findings.models import Finding, PendingFacets
 from findings.models.findings import FacetChanges
-from findings.triage.merges import refresh_upheld
 from verifier.report import Discovery
 
 _SEARCHED_CLAIM = 2000  # Characters.

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from findings import models
 from findings.db.bulk import digest_of
+from findings.evidence.merged_groups import head_in
 from findings.vocabulary import FindingState, UnknownState
 from verifier.report import Unknown
 from verifier.vocabulary import UnknownType
@@ -17,7 +18,9 @@ _UNTOUCHED_TEST = Q(assignee=None, probes_digest="", tested_at=None)
 _REWORDABLE = Q(state=UnknownState.OPEN, probes_digest="", tested_at=None)
 # No run closes what a person is testing or waiting for, or has handed to another system's owner.
 _BEING_WORKED_ON = (
-    (Q(type=UnknownType.NEEDS_RUNTIME_TEST) & ~_UNTOUCHED_TEST) | Q(finding__state=FindingState.WAITING) | ~Q(system="")
+    (Q(type=UnknownType.NEEDS_RUNTIME_TEST) & ~_UNTOUCHED_TEST)
+    | head_in([FindingState.WAITING], "finding__")
+    | ~Q(system="")
 )
 
 

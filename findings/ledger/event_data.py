@@ -28,6 +28,7 @@ class EventData(Struct, frozen=True):
 class PromoteData(EventData, frozen=True):
     severity: Severity
     bulk: bool  # The person did not have this finding's lines in view.
+    merged: int | None = None  # The finding whose promotion a merge carried over.
 
 
 class RejectData(EventData, frozen=True):
@@ -57,6 +58,10 @@ class CorrectionData(PublishData, frozen=True):
 
 class UndoData(EventData, frozen=True):
     undoes: int  # An event's id.
+
+
+class MergeData(EventData, frozen=True):
+    carried: bool = False  # It changed the finding that was kept, which an undo could not take back.
 
 
 class SplitData(EventData, frozen=True):

@@ -96,6 +96,7 @@ class Clock(models.Model):
     opened_on = models.DateField(null=True)  # Its age counts from here: the promotion, or the regression.
     started_on = models.DateField(null=True)  # Its days to fix count from here.
     paused_days = models.PositiveIntegerField(default=0)
+    set_aside_on = models.DateField(null=True)  # Since when no promotion has stood.
     chosen_due_on = models.DateField(null=True)  # A person's, which can only be earlier.
     due_on = models.DateField(null=True)
     basis = models.TextField(choices=DeadlineBasis.choices(), blank=True)

@@ -22,6 +22,7 @@ class Blocker(NamedTuple):
     waivable: bool = False  # By an approver, with a reason that is printed.
 
 
+_PROMOTE_AGAIN = "A reviewer looks at it and promotes it again."
 _WAIVE = "an approver can waive this, with a reason that is printed."
 
 
@@ -31,6 +32,8 @@ def blockers(case: FindingCase, approver: User | None) -> list[Blocker]:
 
 
 def _promoted(case: FindingCase, approver: User | None) -> Blocker | None:
+    if head := case.finding.merged_into_id:
+        return Blocker("not_promoted", f"It was merged into #{head}.", "Publish that one, or split this one off.")
     if case.finding.state == FindingState.PROMOTED:
         return None
     return Blocker("not_promoted", "It is not promoted.", "A reviewer promotes it.")
@@ -65,6 +68,8 @@ def _scored(case: FindingCase, approver: User | None) -> Blocker | None:
 def _unchanged(case: FindingCase, approver: User | None) -> Blocker | None:
     if case.finding.state != FindingState.PROMOTED or not case.promotion:
         return None
+    if merged := PromoteData.of(case.promotion).merged:
+        return Blocker("changed_since_promotion", f"Its promotion came with #{merged}, by a merge.", _PROMOTE_AGAIN)
     differs = {
         "evidence": case.promotion.evidence != case.evidence,
         "severity": PromoteData.of(case.promotion).severity != case.finding.severity,
@@ -72,7 +77,7 @@ def _unchanged(case: FindingCase, approver: User | None) -> Blocker | None:
     if not (changed := [name for name, differing in differs.items() if differing]):
         return None
     problem = f"Its {' and '.join(changed)} changed since the promotion."
-    return Blocker("changed_since_promotion", problem, "A reviewer looks at it and promotes it again.")
+    return Blocker("changed_since_promotion", problem, _PROMOTE_AGAIN)
 
 
 def _second_person(case: FindingCase, approver: User | None) -> Blocker | None:

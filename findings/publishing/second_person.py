@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from findings.access import ProjectAccess
 from findings.evidence.case import FindingCase
+from findings.evidence.merged_groups import IS_HEAD
 from findings.ledger.undone import events_not_undone
 from findings.models import Finding
 from findings.vocabulary import Action, FindingState
@@ -40,7 +41,7 @@ def awaiting_approval(accesses: Sequence[ProjectAccess]) -> QuerySet[Finding]:
     projects = [access.project for access in accesses if access.can_approve]
     if not projects:
         return Finding.objects.none()
-    promoted = Finding.objects.filter(project__in=projects, state=FindingState.PROMOTED, merged_into=None).alias(
+    promoted = Finding.objects.filter(IS_HEAD, project__in=projects, state=FindingState.PROMOTED).alias(
         promotion=_latest(Action.PROMOTE), edit=_latest(Action.EDIT_ADVISORY)
     )
     rescored = Q(action__in=_SCORING, pk__gt=OuterRef("promotion"), after__has_any_keys=_SCORE_FIELDS)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 
 from findings.access import ProjectAccess
+from findings.evidence.merged_groups import IS_HEAD
 from findings.models import Finding
 from findings.vocabulary import FindingState
 
@@ -21,4 +22,4 @@ def disputes(accesses: Sequence[ProjectAccess]) -> QuerySet[Finding]:
 
 
 def _within(accesses: Sequence[ProjectAccess]) -> QuerySet[Finding]:
-    return Finding.objects.filter(project__in=[access.project.pk for access in accesses], merged_into=None)
+    return Finding.objects.filter(IS_HEAD, project__in=[access.project.pk for access in accesses])

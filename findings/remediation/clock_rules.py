@@ -7,7 +7,6 @@ from typing import NamedTuple
 from findings.dates import format_day
 from findings.models.remediation import Clock, ClockStatus, DeadlineBasis, ReminderStage, Terms
 from findings.remediation.finding_facts import ClockFacts
-from findings.vocabulary import Action
 from verifier.text import count
 from verifier.vocabulary import LabelledEnum, Severity
 
@@ -55,9 +54,7 @@ def latest_deadline(clock: Clock, severity: Severity, terms: Terms, kev_due: dat
 def advance_clock(clock: Clock, facts: ClockFacts, terms: Terms, now: datetime) -> list[ClockEvent]:
     """Brings the clock up to date, and says what changed. A second call changes nothing."""
     if facts.promotion is None:
-        was, clock.status = clock.status, ClockStatus.SET_ASIDE
-        aside = ClockEvent(ClockEventKind.SET_ASIDE, "set its remediation clock aside, as no promotion stands")
-        return [aside] if was != clock.status else []
+        return _set_aside(clock, now.date())
     due_before = clock.due_on
     steps = [*_start(clock, facts, now), *_follow_runs(clock, facts, now), *_expire(clock, now.date())]
     update_status_and_deadline(clock, facts, terms, now.date())
@@ -107,7 +104,7 @@ def next_cycle(clock: Clock) -> None:
 
 
 def resume(clock: Clock, on: date) -> None:
-    """Starts a paused or stopped clock again. Only days under an accepted risk are given back."""
+    """Starts a paused or stopped clock again. The days under an accepted risk are given back, and no others."""
     end_pause(clock, on)
     clock.stopped_at, clock.fixed_by_id, clock.fixed_unseen = None, None, False
     next_cycle(clock)
@@ -115,10 +112,22 @@ def resume(clock: Clock, on: date) -> None:
 
 def end_pause(clock: Clock, on: date) -> None:
     if clock.accepted_on and clock.accepted_until:
-        paused = max((min(on, clock.accepted_until + timedelta(1)) - clock.accepted_on).days, 0)
-        clock.paused_days += paused
-        clock.chosen_due_on = clock.chosen_due_on and clock.chosen_due_on + timedelta(paused)
+        _give_back(clock, max((min(on, clock.accepted_until + timedelta(1)) - clock.accepted_on).days, 0))
     clock.accepted_on, clock.accepted_until, clock.accepted_by_id, clock.accepted_because = None, None, None, ""
+
+
+def end_rejection(clock: Clock, on: date) -> None:
+    """The days on which no promotion stood are given back, but not to a clock that was late already."""
+    aside, clock.set_aside_on = clock.set_aside_on, None
+    if aside and not clock.stopped_at:
+        end_pause(clock, aside)
+        if aside <= (clock.due_on or date.max):
+            _give_back(clock, (on - aside).days)
+
+
+def _give_back(clock: Clock, days: int) -> None:
+    clock.paused_days += days
+    clock.chosen_due_on = clock.chosen_due_on and clock.chosen_due_on + timedelta(days)
 
 
 def _reminder_due(clock: Clock, terms: Terms, today: date) -> str:
@@ -132,23 +141,36 @@ def _reset(clock: Clock, opened_on: date, started_on: date) -> None:
     clock.opened_on, clock.started_on, clock.paused_days, clock.chosen_due_on = opened_on, started_on, 0, None
 
 
+def _set_aside(clock: Clock, today: date) -> list[ClockEvent]:
+    if clock.status == ClockStatus.SET_ASIDE:
+        return []
+    head = clock.finding.merged_into_id
+    clock.status, clock.set_aside_on = ClockStatus.SET_ASIDE, None if head else today
+    why = f"it runs on with #{head}" if head else "no promotion stands"
+    return [ClockEvent(ClockEventKind.SET_ASIDE, f"set its remediation clock aside, as {why}")]
+
+
 def _start(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[ClockEvent]:
+    """A clock starts once. A later promotion takes it up where it stood, and undoing a rejection wins no time."""
     assert facts.promotion
-    if clock.promoted_at != facts.promotion.at:
+    if clock.started_on is None:
         # A promotion from before remediation was on keeps its age, but nobody could meet a deadline they did not have.
         _reset(clock, facts.promotion.at.date(), now.date())
-        clock.promoted_at = facts.promotion.at
         clock.owner_id = clock.owner_id or clock.finding.assignee_id or facts.promotion.by_id
-        clock.presence_event = facts.presence.pk if facts.presence and facts.presence.action == Action.BACK else 0
+        clock.presence_event = facts.presence.pk if facts.presence and not facts.is_gone else 0
         yield ClockEvent(ClockEventKind.STARTED, "started its remediation clock")
     elif clock.status == ClockStatus.SET_ASIDE:
+        if clock.promoted_at != facts.promotion.at:
+            end_rejection(clock, now.date())
+            next_cycle(clock)
         yield ClockEvent(ClockEventKind.RESUMED, "took its remediation clock up again")
+    clock.promoted_at, clock.set_aside_on = facts.promotion.at, None
 
 
 def _follow_runs(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[ClockEvent]:
     if (event := facts.presence) and event.pk > clock.presence_event:
         clock.presence_event = event.pk
-        if event.action == Action.BACK:
+        if not facts.is_gone:
             _reset(clock, event.at.date(), event.at.date())
             yield ClockEvent(
                 ClockEventKind.REOPENED, f"reopened its clock, as run {event.run_id} found that it is back"
@@ -157,6 +179,12 @@ def _follow_runs(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[Clo
             end_pause(clock, event.at.date())
             clock.stopped_at = max(event.at, clock.promoted_at or event.at)
             yield ClockEvent(ClockEventKind.GONE, f"stopped its clock, as run {event.run_id} found it gone")
+    elif clock.stopped_at and not clock.fixed_by_id and not facts.is_gone:
+        resume(clock, now.date())
+        clock.presence_event = event.pk if event else 0
+        yield ClockEvent(
+            ClockEventKind.REOPENED, "reopened its clock, as a finding that was merged into it is not gone"
+        )
     elif facts.reported_after_fix and clock.stopped_at:
         resume(clock, now.date())
         yield ClockEvent(ClockEventKind.REOPENED, "reopened its clock, as a scan made after the fix still reports it")

@@ -1,10 +1,13 @@
-"""The facts about findings that their clocks depend on, read in a few queries for any number of them."""
+"""The facts about findings, and those merged into them, that their clocks depend on. A few queries read any number."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
+from findings.evidence.merged_groups import judged_for_presence, merged_by_head
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Project, Sightings
 from findings.models.advisories import disclosure_of, effective_cve
@@ -17,6 +20,7 @@ _RELEVANT_ACTIONS = (
     Action.RETRACT,
     Action.RESOLVE,
     Action.UNDO,
+    Action.MERGE,
     Action.GONE,
     Action.BACK,
 )
@@ -24,9 +28,13 @@ _RELEVANT_ACTIONS = (
 
 class ClockFacts(NamedTuple):
     promotion: Event | None  # The one since which people have held the claim to be true.
-    presence: Event | None  # The latest `gone` or `back`.
+    presence: Event | None  # The `gone` that left none of the group, or the `back` that ended that.
     kev_due: date | None
     reported_after_fix: bool
+
+    @property
+    def is_gone(self) -> bool:
+        return self.presence is not None and self.presence.action == Action.GONE
 
 
 def terms_of(project: Project) -> Terms:
@@ -39,22 +47,51 @@ def cve_of(finding: Finding) -> str:
 
 def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, ClockFacts]:
     """By finding id. Presence comes from events, which commit with their import; the finding's own copy lags."""
-    trails = defaultdict(list)
-    events = Event.objects.filter(finding__in=[clock.pk for clock in clocks], action__in=_RELEVANT_ACTIONS)
-    for event in events.defer("reason", "before").order_by("id"):
-        trails[event.finding_id].append(event)
+    trails = _trails(clock.finding for clock in clocks)
+    merged = merged_by_head(pk for pk, trail in trails.items() if any(each.action == Action.MERGE for each in trail))
+    trails |= _trails(chain(*merged.values()))
+    groups = {clock.pk: [clock.finding, *merged[clock.pk]] for clock in clocks}
     cves = {cve_of(clock.finding) for clock in clocks} - {""}
     kev = dict(project.exploited.filter(cve__in=cves).values_list("cve", "due_on"))
-    reported = _reported_after_fix(project, clocks)
+    reported = _reported_after_fix(project, clocks, groups)
     return {
         clock.pk: ClockFacts(
-            None if clock.finding.merged_into_id else effective_promotion(trails[clock.pk]),
-            next((each for each in reversed(trails[clock.pk]) if each.action in (Action.GONE, Action.BACK)), None),
+            _promotion_of_group(groups[clock.pk], trails),
+            _presence_of_group(groups[clock.pk], trails),
             kev.get(cve_of(clock.finding)),
             clock.pk in reported,
         )
         for clock in clocks
     }
+
+
+def _trails(findings: Iterable[Finding]) -> defaultdict[int, list[Event]]:
+    trails = defaultdict[int, list[Event]](list)
+    events = Event.objects.filter(finding__in=list(findings), action__in=_RELEVANT_ACTIONS)
+    for event in events.defer("reason", "before").order_by("id"):
+        trails[event.finding_id].append(event)
+    return trails
+
+
+def _promotion_of_group(group: list[Finding], trails: Mapping[int, list[Event]]) -> Event | None:
+    head, *merged = group
+    if head.merged_into_id or head.state in (FindingState.REJECTED, FindingState.RETRACTED):
+        return None
+    theirs = filter(None, (effective_promotion(trails[each.pk]) for each in merged))
+    return effective_promotion(sorted([*trails[head.pk], *theirs], key=attrgetter("pk")))
+
+
+def _presence_of_group(group: list[Finding], trails: Mapping[int, list[Event]]) -> Event | None:
+    present = {each.pk for each in judged_for_presence(group)}
+    turn = None
+    for event in sorted(chain(*(trails[each] for each in present)), key=attrgetter("pk")):
+        was_present = bool(present)
+        if event.action == Action.GONE:
+            present.discard(event.finding_id)
+        elif event.action == Action.BACK:
+            present.add(event.finding_id)
+        turn = event if bool(present) != was_present else turn
+    return turn
 
 
 def effective_promotion(events: Sequence[Event]) -> Event | None:
@@ -68,15 +105,18 @@ def effective_promotion(events: Sequence[Event]) -> Event | None:
     return promotion
 
 
-def _reported_after_fix(project: Project, clocks: Iterable[Clock]) -> set[int]:
+def _reported_after_fix(project: Project, clocks: Iterable[Clock], groups: Mapping[int, list[Finding]]) -> set[int]:
+    """The clocks with a recorded fix, where a scan made after it reports any finding of the group."""
     series = defaultdict(list)
     for clock in clocks:
         if clock.fixed_by_id and clock.stopped_at and not clock.fixed_unseen:
-            series[clock.finding.tool, clock.finding.scope].append((clock.pk, clock.stopped_at))
+            for finding in groups[clock.pk]:
+                series[finding.tool, finding.scope].append((clock.pk, finding.pk, clock.stopped_at))
     reported = set()
     for (tool, scope), fixes in series.items():
         latest = project.runs.filter(tool=tool, scope=scope, branch="", sets_presence=True).order_by("-id")[:1]
         sightings = Sightings.objects.filter(run__in=latest, change=RunChange.KNOWN)
         for scanned_at, findings in sightings.values_list("run__scanned_at", "findings"):
-            reported |= {finding for finding, fixed_at in fixes if fixed_at < scanned_at}.intersection(findings)
+            listed = set(findings)
+            reported |= {head for head, finding, fixed_at in fixes if fixed_at < scanned_at and finding in listed}
     return reported

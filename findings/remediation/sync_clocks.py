@@ -29,8 +29,8 @@ class TickResult:
 
 
 def sync_clock_after_decision(event: Event) -> None:
-    """An effect. The note that a merge leaves on the other finding makes no version, and moves no clock."""
-    if event.version and (project := event.finding.project).remediates:
+    """An effect."""
+    if (project := event.finding.project).remediates:
         if event.action == Action.PROMOTE:
             _create_clocks(project, [event.finding_id])
         sync_clocks(project, [event.finding_id])
@@ -47,9 +47,10 @@ def run_tick(project: Project) -> TickResult:
     """A tick's work: the clocks that run or are paused, and the stopped ones that a run could have reopened."""
     _create_clocks(project, _without_clock(project).filter(state__in=_PROMOTED_STATES).values_list("pk", flat=True))
     back = Exists(Event.objects.filter(finding=OuterRef("pk"), action=Action.BACK, pk__gt=OuterRef("presence_event")))
+    back_or_merged = back | Exists(Finding.objects.filter(merged_into=OuterRef("pk")))
     wanted = (
         Q(status__in=ACTIVE_STATUSES)
-        | Q(back, status__in=[ClockStatus.FIXED, ClockStatus.GONE])
+        | Q(back_or_merged, status__in=[ClockStatus.FIXED, ClockStatus.GONE])
         | Q(status=ClockStatus.FIXED, fixed_unseen=False, finding__presence="present")
         | Q(status=ClockStatus.SET_ASIDE, finding__state__in=_PROMOTED_STATES, finding__merged_into=None)
     )

@@ -11,6 +11,7 @@ from msgspec import Struct
 from findings.access import with_case_relations
 from findings.evidence.case import FindingCase
 from findings.evidence.exhibits import StoredExhibit, load_excerpts, with_excerpts
+from findings.evidence.merged_groups import IS_HEAD
 from findings.models import Project, Run
 from findings.models.findings import severity_in
 from findings.models.reviews import Question
@@ -66,7 +67,7 @@ def claim_batches(
 
 
 def _chosen(project: Project, choice: VerifySelection, model: str, judged_since: datetime | None) -> list[FindingCase]:
-    findings = project.findings.filter(merged_into=None)
+    findings = project.findings.filter(IS_HEAD)
     if choice.findings:
         findings = findings.filter(pk__in=choice.findings)
     else:

@@ -14,7 +14,7 @@ from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import EventData
 from findings.models import Event, Finding
 from findings.models.events import FindingFields
-from findings.triage.workflow import TRANSITIONS
+from findings.triage.workflow import TRANSITIONS, WHILE_MERGED
 from findings.vocabulary import Action
 from verifier.exhibit_placement import evidence_grade
 
@@ -54,6 +54,18 @@ class LockedFinding(FindingCase):
         return append_event(new, finding)
 
 
+def require_head(finding: Finding) -> None:
+    if finding.merged_into_id:
+        raise Refused(f"This finding was merged into #{finding.merged_into_id}. Decide there, or split it off.")
+
+
+def require_allowed(action: Action, finding: Finding) -> None:
+    if action not in WHILE_MERGED:
+        require_head(finding)
+    if finding.state not in TRANSITIONS[action].sources:
+        raise Refused(f"“{action.label}” does not apply to a finding that is {finding.state}.")
+
+
 @contextmanager
 def deciding(finding_id: int, action: Action, *, by: User, version: int | None = None) -> Iterator[LockedFinding]:
     with transaction.atomic():
@@ -62,8 +74,5 @@ def deciding(finding_id: int, action: Action, *, by: User, version: int | None =
         access.require(move.role)
         if move.decides and version != finding.version:
             raise StaleVersion(version or 0)
-        if finding.state not in move.sources:
-            raise Refused(f"“{action.label}” does not apply to a finding that is {finding.state}.")
-        if finding.merged_into_id and move.decides and action not in (Action.SPLIT, Action.UNDO):
-            raise Refused(f"This finding was merged into #{finding.merged_into_id}. Decide there, or split it off.")
+        require_allowed(action, finding)
         yield LockedFinding(finding, access, action)

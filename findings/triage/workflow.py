@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from findings.models import Finding
 from findings.vocabulary import Action, FindingState, MemberRole
 
 
@@ -51,6 +52,13 @@ TRANSITIONS: dict[Action, Transition] = {
 }
 
 
-def allows(action: Action, role: MemberRole, state: str) -> bool:
+WHILE_MERGED = (Action.SPLIT, Action.UNDO, Action.COMMENT)  # All else is done on the finding that was kept.
+
+
+def allows(action: Action, role: MemberRole, finding: Finding) -> bool:
     move = TRANSITIONS[action]
-    return role.covers(move.role) and state in move.sources
+    return (
+        role.covers(move.role)
+        and finding.state in move.sources
+        and (not finding.merged_into_id or action in WHILE_MERGED)
+    )

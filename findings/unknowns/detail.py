@@ -6,6 +6,8 @@ from django.utils.functional import cached_property
 from findings.access import LARGEST_ID, ProjectAccess, authorize, role_subquery, with_case_relations
 from findings.errors import NotFound
 from findings.evidence.case import FindingCase
+from findings.evidence.merged_groups import of_head
+from findings.ledger.undone import without_undone
 from findings.models import Finding, Unknown
 from findings.models.runtime import ProbeSet
 from findings.models.unknowns import UnknownEvent
@@ -32,8 +34,11 @@ class UnknownDetail:
 
     @cached_property
     def case(self) -> FindingCase | None:
-        finding_id = self.unknown.finding_id
-        return FindingCase(with_case_relations(Finding.objects.all()).get(pk=finding_id)) if finding_id else None
+        """Of its finding; or, if that is merged, of the one that was kept."""
+        if not (finding_id := self.unknown.finding_id):
+            return None
+        head = Finding.objects.filter(pk=finding_id).values(head=of_head("id"))
+        return FindingCase(with_case_relations(Finding.objects.all()).get(pk=head[:1]))
 
     @cached_property
     def events(self) -> list[UnknownEvent]:
@@ -97,9 +102,11 @@ class UnknownDetail:
         """What the person did to the claim, “wrote” or “promoted”; else empty."""
         if self.case is None:
             return "wrote" if self.unknown.raised_by_id == person.pk else ""
-        if self.case.run.origin == RunOrigin.ANALYST and self.case.run.by_id == person.pk:
+        runs = (each.track.anchoring.run for each in self.case.group)
+        if any(run.origin == RunOrigin.ANALYST and run.by_id == person.pk for run in runs):
             return "wrote"
-        return "promoted" if any(each.by_id == person.pk for each in self.case.effective(Action.PROMOTE)) else ""
+        promotions = (each for each in without_undone(self.case.timeline) if each.action == Action.PROMOTE)
+        return "promoted" if any(each.by_id == person.pk for each in promotions) else ""
 
     def why_not_tester(self, person: User) -> str:
         """Why this person may not be the tester; empty if they may."""

@@ -8,6 +8,7 @@ from django.db.models import BooleanField, Count, F, Func, Min, Q, QuerySet, Tex
 from django.db.models.expressions import RawSQL
 
 from findings.access import ProjectAccess
+from findings.evidence.merged_groups import head_in, of_head
 from findings.models import Project, Unknown
 from findings.queue.filters import BLANK
 from findings.queue.rows import CappedCount, Cursor, capped_counts
@@ -23,7 +24,7 @@ CLOSED = "closed"
 GROUPINGS = {"asks": "File that they ask for", "component": "Component", "consumer": "Next consumer"}
 # Nobody needs to work on an unknown of a rejected finding. It comes back with the finding.
 DISMISSED_STATES = (FindingState.REJECTED, FindingState.RETRACTED)
-_NEEDS_WORK = Q(state=UnknownState.OPEN) & ~Q(finding__state__in=DISMISSED_STATES)
+_NEEDS_WORK = Q(state=UnknownState.OPEN) & ~head_in(DISMISSED_STATES, "finding__")
 _STAGES = {
     BoardStage.UNASSIGNED: _NEEDS_WORK & Q(assignee=None, probes_digest=""),
     BoardStage.ASSIGNED: _NEEDS_WORK & Q(assignee__isnull=False, probes_digest=""),
@@ -64,7 +65,7 @@ def matching(project: Project, wanted: UnknownFilter) -> QuerySet[Unknown]:
     if wanted.stage:
         unknowns = unknowns.filter(_STAGES[BoardStage(wanted.stage)], type=UnknownType.NEEDS_RUNTIME_TEST)
     elif wanted.type == CLOSED:
-        unknowns = unknowns.filter(~Q(state=UnknownState.OPEN) | Q(finding__state__in=DISMISSED_STATES))
+        unknowns = unknowns.filter(~Q(state=UnknownState.OPEN) | head_in(DISMISSED_STATES, "finding__"))
     else:
         unknowns = unknowns.filter(_NEEDS_WORK, Q(type=wanted.type) if wanted.type else Q())
     if wanted.assignee:
@@ -130,5 +131,5 @@ def unknowns_without_finding(run: int) -> list[Unknown]:
 
 
 def _rows(unknowns: QuerySet[Unknown], limit: int, *order: str) -> list[Unknown]:
-    of_finding = {"finding_state": F("finding__state"), "finding_title": F("finding__title")}
+    of_finding = {"finding_state": of_head("state", "finding__"), "finding_title": of_head("title", "finding__")}
     return list(unknowns.select_related("assignee").annotate(**of_finding).order_by(*order)[:limit])

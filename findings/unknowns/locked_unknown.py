@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from msgspec import to_builtins
 
-from findings.access import access_finding
+from findings.access import lock_head
 from findings.errors import ChangedMeanwhile, Forbidden, Refused
 from findings.evidence.case import FindingCase
 from findings.ledger.append import NewEvent, append_event
@@ -124,7 +124,7 @@ def locked_unknown(unknown_id: int, *, by: User, needed: MemberRole) -> Iterator
         access, unknown = access_unknown(by, unknown_id, lock=True)
         locked = LockedUnknown(access.require(needed), unknown)
         if unknown.finding_id:
-            locked.case = FindingCase(access_finding(by, unknown.finding_id, lock=True)[1])
+            locked.case = FindingCase(lock_head(by, unknown.finding_id))
         yield locked
 
 

@@ -11,14 +11,15 @@ from findings.access import access_finding
 from findings.errors import Refused
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import DisclosureData
-from findings.models import Event, Publication
+from findings.models import Event, Finding, Publication
 from findings.models.advisories import Disclosure, under_embargo
+from findings.triage.locked_finding import require_head
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action, MemberRole
 from verifier.cve_ids import is_cve_id
 from verifier.text import one_line, shorten
 
-_FIELD_LABELS = {
+FIELD_LABELS = {
     "sent_on": "sent",
     "acknowledged_on": "acknowledged",
     "fixed_on": "fixed",
@@ -47,14 +48,14 @@ def disclose(
         raise Refused("It cannot be acknowledged before it was sent.")
     if (cve := cve.strip().upper()) and not is_cve_id(cve):
         raise Refused(f"“{shorten(one_line(cve), 40)}” is no CVE id. One looks like CVE-2026-12345.")
-    given = dict(zip(_FIELD_LABELS, (sent_on, acknowledged_on, fixed_on, clean_user_text(fixed_in), cve), strict=True))
+    given = dict(zip(FIELD_LABELS, (sent_on, acknowledged_on, fixed_on, clean_user_text(fixed_in), cve), strict=True))
     if not (changed := {name: value for name, value in given.items() if getattr(disclosure, name) != value}):
         raise Refused("Nothing was changed.")
     if "fixed_in" in changed and fixed_in.strip() and not re.search(r"[0-9]", fixed_in):
         raise Refused("“Fixed in” takes a version, such as 2.4.1.")
     if changed.keys() & {"fixed_in", "cve"} and Publication.objects.filter(finding=finding_id).exists():
         access_finding(by, finding_id)[0].require(MemberRole.APPROVER)  # Readers' tools act on these two.
-    said = ", ".join(f"{_FIELD_LABELS[name]} {value or 'cleared'}" for name, value in changed.items())
+    said = ", ".join(f"{FIELD_LABELS[name]} {value or 'cleared'}" for name, value in changed.items())
     return _record(disclosure, by, f"recorded the disclosure: {said}", changed)
 
 
@@ -74,7 +75,12 @@ def set_embargo(finding_id: int, *, by: User, until: date | None) -> Event:
 def _locked(finding_id: int, by: User, needed: MemberRole) -> Disclosure:
     access, finding = access_finding(by, finding_id, lock=True)
     access.require(needed)
+    require_head(finding)
     return Disclosure.objects.get_or_create(finding=finding)[0]
+
+
+def record_disclosure(finding: Finding, by: User, summary: str, changed: dict[str, date | str | None]) -> Event:
+    return _record(Disclosure.objects.get_or_create(finding=finding)[0], by, summary, changed)
 
 
 def _record(disclosure: Disclosure, by: User, summary: str, changed: dict[str, date | str | None]) -> Event:

@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 
 from findings.errors import Forbidden, Refused
 from findings.evidence.case import FindingCase
-from findings.ledger.event_data import ResolveData, UndoData
+from findings.ledger.event_data import MergeData, ResolveData, UndoData
 from findings.models import Event
 from findings.triage.locked_finding import deciding
 from findings.triage.workflow import TRANSITIONS
@@ -19,6 +19,8 @@ def last_decision(case: FindingCase) -> Event | None:
 def can_be_undone(event: Event) -> bool:
     if event.action in _OF_A_PUBLICATION or (event.action == Action.RESOLVE and ResolveData.of(event).of_publication):
         return False
+    if event.action == Action.MERGE and (not event.new_fields.merged_into_id or MergeData.of(event).carried):
+        return False
     return event.by_id is not None and event.version is not None and event.action not in (Action.UNDO, Action.ANSWER)
 
 
@@ -26,7 +28,10 @@ def undo(finding_id: int, *, by: User, version: int) -> Event:
     with deciding(finding_id, Action.UNDO, by=by, version=version) as case:
         event = last_decision(case)
         if event is None or not can_be_undone(event):
-            raise Refused("Only a person's latest decision can be undone, and never a publication's.")
+            raise Refused(
+                "Only a person's latest decision can be undone, and never a publication's, "
+                "or a merge that changed the finding that was kept."
+            )
         if event.by_id != by.pk:
             raise Forbidden("Only its author can undo a decision.")
         case.access.require(TRANSITIONS[Action(event.action)].role)

@@ -2,6 +2,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from findings.access import LARGEST_ID
+from findings.evidence.merged_groups import group_of
 from findings.models import Event, Unknown
 from findings.triage.awaited_unknown import awaited_unknown
 from findings.triage.locked_finding import deciding
@@ -14,7 +15,11 @@ from findings.vocabulary import Action, UnknownAction, UnknownState
 def answer(finding_id: int, *, by: User, version: int, reason: str) -> Event:
     """Hands a waiting finding back. Words settle a lack of context; a test stays open until it has a result."""
     # Unknowns are locked before their finding, everywhere.
-    list(Unknown.objects.filter(finding=min(finding_id, LARGEST_ID)).select_for_update(no_key=True).order_by("id"))
+    list(
+        Unknown.objects.filter(finding__in=group_of(min(finding_id, LARGEST_ID)))
+        .select_for_update(no_key=True)
+        .order_by("id")
+    )
     with deciding(finding_id, Action.ANSWER, by=by, version=version) as case:
         require_text(reason, "The answer is empty.")
         question = awaited_unknown(case)

@@ -6,8 +6,8 @@ from django import template
 from django.db.models import Q
 
 from findings.access import ProjectAccess
-from findings.triage.workflow import allows
-from findings.vocabulary import Action, MemberRole
+from findings.triage.workflow import TRANSITIONS
+from findings.vocabulary import Action
 from reviewapp.pages.queue.presenters.queue import queue_url
 
 register = template.Library()
@@ -16,7 +16,7 @@ register = template.Library()
 @register.filter
 def can_merge(state: str) -> bool:
     """Whether a finding in this state can be merged into another."""
-    return allows(Action.MERGE, MemberRole.REVIEWER, state)
+    return state in TRANSITIONS[Action.MERGE].sources
 
 
 @register.simple_tag

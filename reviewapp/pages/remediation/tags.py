@@ -22,7 +22,7 @@ _MAX_ON_HOME_PAGE = 10
 
 @register.simple_tag
 def clock_of(case: FindingCase) -> Clock | None:
-    clock: Clock | None = getattr(case.finding, "clock", None) if case.project.remediates and case.promotion else None
+    clock: Clock | None = getattr(case.finding, "clock", None) if case.project.remediates and case.events else None
     return clock if clock and clock.status != ClockStatus.SET_ASIDE else None
 
 

@@ -1,10 +1,10 @@
 import pytest
 
+from findings.merging.actions.merge import merge
+from findings.merging.actions.split import split
 from findings.queue import duplicates
 from findings.queue.duplicates import DuplicatePair, unresolved_duplicates
 from findings.queue.related_findings import related
-from findings.triage.actions.merge import merge
-from findings.triage.actions.split import split
 from findings.triage.actions.undo import undo
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php
 from tests.support.queues import file, note

@@ -1,10 +1,10 @@
 import pytest
 
 from findings.importing.options import ImportOptions
+from findings.merging.actions.merge import merge
 from findings.publishing.exports.finding_records import finding_json, records
 from findings.queue.filters import ABSENCES, BLANK
 from findings.triage.actions.assign import assign
-from findings.triage.actions.merge import merge
 from tests.support.desk import ENTRY, claim, exhibit, php, verdict
 from tests.support.queues import file, note, titles
 from verifier.presence import AbsenceReason

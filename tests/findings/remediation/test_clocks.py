@@ -134,6 +134,17 @@ def test_a_rejection_sets_the_clock_aside_and_undoing_it_wins_no_time(workshop):
     assert (workshop.clock(finding).status, workshop.clock(finding).due_on) == ("running", date(2027, 3, 31))
 
 
+@pytest.mark.parametrize(("rejected_on", "due_on"), [(46, date(2027, 3, 31)), (20, date(2027, 4, 10))])
+def test_a_new_promotion_takes_the_clock_up_where_it_stood_and_a_late_one_wins_no_time(workshop, rejected_on, due_on):
+    finding = workshop.promoted()
+    workshop.on_day(rejected_on)
+    workshop.desk.reject(finding)
+    workshop.on_day(rejected_on + 10)
+    workshop.desk.act(reopen, finding)
+    workshop.desk.promote(finding)
+    assert (workshop.clock(finding).opened_on, workshop.clock(finding).due_on) == (date(2027, 3, 1), due_on)
+
+
 def test_an_undone_promotion_leaves_no_running_clock(workshop):
     finding = workshop.promoted()
     workshop.desk.act(undo, finding)

@@ -7,6 +7,7 @@ from msgspec import to_builtins
 
 from findings.importing.options import ImportOptions
 from findings.jobs.runner import run_job
+from findings.merging.actions.merge import merge
 from findings.models import Finding, Run, Unknown
 from findings.models.remediation import Proposal, Ratification
 from findings.models.runtime import RuntimeResult
@@ -17,7 +18,6 @@ from findings.scorecard.figures import FindingCount, Rate
 from findings.scorecard.sql_queries import ScorecardScope
 from findings.scorecard.tool_stats import _accuracy_rating
 from findings.triage.actions.downgrade import downgrade
-from findings.triage.actions.merge import merge
 from findings.triage.actions.reject import reject
 from findings.triage.actions.undo import undo
 from tests.support.queues import file, note, titles

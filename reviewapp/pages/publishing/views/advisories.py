@@ -40,7 +40,7 @@ def edit(request: SignedInRequest, finding_id: int) -> HttpResponse:
             messages.success(request, f"You {event.summary}.")
             return redirect("approve", finding_id)
     context = {"access": access, "finding": finding, "form": form, "version": version, "wording_changes": clashes}
-    context["editable"] = allows(Action.EDIT_ADVISORY, access.role, finding.state)
+    context["editable"] = allows(Action.EDIT_ADVISORY, access.role, finding)
     return render(request, "publishing/edit.html", context, status=status)
 
 

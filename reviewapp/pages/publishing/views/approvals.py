@@ -10,6 +10,7 @@ from msgspec import to_builtins
 from findings.access import access_finding, access_project
 from findings.errors import Refused, StaleVersion
 from findings.evidence.case import FindingCase
+from findings.evidence.merged_groups import IS_HEAD
 from findings.ledger.event_data import PublishData
 from findings.publishing.actions.publish import publish
 from findings.publishing.advisory_text import advisory_text_at, changed_fields
@@ -30,7 +31,7 @@ from reviewapp.pages.triage.views.decisions import to_approval_page
 
 def approvals(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
-    promoted = access.project.findings.filter(state=FindingState.PROMOTED, merged_into=None)
+    promoted = access.project.findings.filter(IS_HEAD, state=FindingState.PROMOTED)
     listed = page(promoted, read_cursor(request.GET.get("after", "")))
     flagged = access.project.findings.filter(state=FindingState.PUBLISHED).exclude(flag="")
     context = {"access": access, "listed": listed, "flagged": page(flagged).rows}
@@ -89,7 +90,7 @@ def _render(
         "promotion": promotion,
         "since": case.since(promotion) if promotion else [],
         "wording_changes": [(each.label, word_diff_html(each.was, each.now)) for each in wording_changes],
-        "can_edit": allows(Action.EDIT_ADVISORY, access.role, finding.state),
+        "can_edit": allows(Action.EDIT_ADVISORY, access.role, finding),
     }
     return render(request, "publishing/approve.html", {**advisory_context(entry), **context}, status=status)
 

@@ -36,9 +36,7 @@ def cve_group(request: SignedInRequest, finding_id: int) -> HttpResponse:
         "rows": rows,
         "in_pane": bool(request.htmx),
         "offers": [
-            each
-            for each in ALL_ACTIONS
-            if each.action in _GROUP_ACTIONS and allows(each.action, access.role, leader.state)
+            each for each in ALL_ACTIONS if each.action in _GROUP_ACTIONS and allows(each.action, access.role, leader)
         ],
         "bulk_url": reverse("bulk", args=[] if shown_in.path == reverse("queue-of-all") else [access.project.slug]),
         "query": normalise_query(shown_in.query),

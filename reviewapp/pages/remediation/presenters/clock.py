@@ -75,7 +75,7 @@ class ClockPage:
         lower = (
             self.chosen_proposal is not None and Severity(self.chosen_proposal.severity).rank < finding.severity.rank
         )
-        return lower and allows(Action.DOWNGRADE, self._access.role, finding.state)
+        return lower and allows(Action.DOWNGRADE, self._access.role, finding)
 
     @property
     def new_issue(self) -> str:

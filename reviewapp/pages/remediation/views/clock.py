@@ -25,10 +25,9 @@ def clock(
     request: SignedInRequest, finding_id: int, refused: dict[str, Form] | None = None, status: int = 200
 ) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
-    page = ClockPage(
-        FindingCase(finding), access, refused or {}, whole_number(request.GET.get("proposal")), stale=status == 409
-    )
-    context = {"access": access, "finding": finding, "page": page, "clock": page.clock}
+    case = FindingCase(finding)
+    page = ClockPage(case, access, refused or {}, whole_number(request.GET.get("proposal")), stale=status == 409)
+    context = {"access": access, "finding": finding, "case": case, "page": page, "clock": page.clock}
     return render(request, "remediation/clock.html", context, status=status)
 
 

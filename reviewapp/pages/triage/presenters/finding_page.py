@@ -77,7 +77,7 @@ class FindingPage:
 
     @property
     def can_edit_evidence(self) -> bool:
-        return allows(Action.STRIKE, self.access.role, self.case.finding.state) and not self.case.finding.merged_into_id
+        return allows(Action.STRIKE, self.access.role, self.case.finding)
 
     @cached_property
     def blockers(self) -> list[Blocker]:

@@ -7,7 +7,7 @@ from findings.access import ProjectAccess
 from findings.evidence.case import FindingCase
 from findings.triage.actions.undo import can_be_undone, last_decision
 from findings.triage.disputes import ResolverEligibility, eligibility_for_dispute
-from findings.triage.workflow import TRANSITIONS, allows
+from findings.triage.workflow import allows
 from findings.vocabulary import Action
 from verifier.vocabulary import Severity
 
@@ -59,11 +59,6 @@ ALL_ACTIONS = (
 
 
 def offered_actions(case: FindingCase, access: ProjectAccess) -> list[OfferedAction]:
-    merged = case.finding.merged_into_id is not None
     return [
-        offer
-        for offer in ALL_ACTIONS
-        if allows(offer.action, access.role, case.finding.state)
-        and not (merged and TRANSITIONS[offer.action].decides and offer.action is not Action.UNDO)
-        and offer.applies(case, access)
+        each for each in ALL_ACTIONS if allows(each.action, access.role, case.finding) and each.applies(case, access)
     ]

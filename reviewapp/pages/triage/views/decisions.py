@@ -40,7 +40,7 @@ def decision_route(kind: type[decisions.ActionForm]) -> URLPattern:
             seen = refusal.seen if isinstance(refusal, StaleVersion) else None
             refused_action = RefusedAction(kind.action, str(refusal), posted_values(request), seen)
             return render_finding(request, finding_id, refused_action, http_status(refusal))
-        return _success_response(request, event)
+        return decided_response(request, event)
 
     return path(f"findings/<int:finding_id>/{kind.action.replace('_', '-')}/", decide, name=f"decide-{kind.action}")
 
@@ -51,7 +51,7 @@ def to_approval_page(request: SignedInRequest, finding_id: int) -> HttpResponse:
     return HttpResponseClientRedirect(response.url) if request.htmx else response
 
 
-def _success_response(request: SignedInRequest, event: Event) -> HttpResponse:
+def decided_response(request: SignedInRequest, event: Event) -> HttpResponse:
     if event.action == Action.PROMOTE and request.POST.get("publish"):
         return to_approval_page(request, event.finding_id)
     if request.htmx:

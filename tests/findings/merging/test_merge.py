@@ -5,10 +5,11 @@ from django.db import connection, transaction
 
 from findings.errors import Forbidden, Refused, StaleVersion
 from findings.importing.options import ImportOptions
+from findings.merging.actions.merge import merge
+from findings.merging.actions.split import split
+from findings.merging.plan import MergePlan
 from findings.models import Finding
 from findings.projects.actions.projects import create_project
-from findings.triage.actions.merge import merge
-from findings.triage.actions.split import split
 from findings.triage.actions.undo import undo
 from tests.support.queues import file, note, titles
 
@@ -26,7 +27,7 @@ def story(finding):
 def test_a_merged_finding_leaves_the_queue_and_both_histories_stay(desk, three):
     a, b, _ = three
     desk.reject(b)
-    desk.act(merge, b, other=a.pk)
+    desk.act(merge, b, other=a.pk, seen=MergePlan(desk.case(b), desk.case(a)).digest)
     assert titles(desk, state="all") == ["A", "C"]
     desk.act(split, b, other=a.pk)
     assert (titles(desk, state="all"), b.state) == (["A", "B", "C"], "rejected")
@@ -77,6 +78,16 @@ def test_undoing_a_split_makes_no_ring(desk, three):
     desk.act(merge, b, other=a.pk)
     desk.act(split, b, other=a.pk)
     desk.act(merge, a, other=b.pk)
+    with pytest.raises(Refused, match="can be undone"):
+        desk.act(undo, b)
+    assert titles(desk) == ["B", "C"]
+
+
+def test_undoing_a_split_merges_again_but_makes_no_chain(desk, three):
+    a, b, c = three
+    desk.act(merge, b, other=a.pk)
+    desk.act(split, b, other=a.pk)
+    desk.act(merge, a, other=c.pk)
     with pytest.raises(Refused, match="itself merged"):
         desk.act(undo, b)
     desk.act(undo, a)

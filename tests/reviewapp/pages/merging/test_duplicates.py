@@ -39,6 +39,20 @@ def test_the_list_merges_a_pair_either_way_or_keeps_it_apart(desk, signed_in, dj
     assert listed(client.get("/p/shop/")) == ["A0", "A2", "B1", "B2"]
 
 
+def test_a_merge_that_conflicts_shows_how_and_then_both_histories_are_on_one_page(desk, signed_in):
+    a, b = pair(desk)
+    desk.reject(b)
+    client = signed_in("reviewer")
+    for page, button in ((f"/findings/{b.pk}/", "Merge this into it"), ("/p/shop/duplicates/", "Keep this one")):
+        shown = press(client, client.get(page), button)
+        assert (shown.status_code, "is rejected (proof) by reviewer" in shown.text) == (409, True)
+    in_pane = client.post(f"/findings/{b.pk}/merge/", {"version": 2, "other": a.pk}, headers={"HX-Request": "true"})
+    press(client, client.get(in_pane["HX-Redirect"]), f"Merge, and keep #{a.pk}")
+    page = client.get(f"/findings/{a.pk}/").text
+    assert ("It is a constant." in page, f"on #{b.pk}" in page) == (True, True)
+    assert f"merged into #{a.pk}" in client.get(in_pane["HX-Redirect"]).text
+
+
 def test_members_see_duplicates_and_reviewers_settle_them(desk, signed_in):
     a, b = pair(desk)
     fields = {"action": "merge", "finding": b.pk, "version": 1, "other": a.pk}

@@ -1,0 +1,49 @@
+"""Merged findings in queries. `FindingCase` is the same group, loaded.
+
+A merged finding points at its head, where people decide. A head is never merged itself, so there are no chains or
+rings. A head is `upheld` while a finding merged into it is live, so it stays in the queue when its own tool drops it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import In
+
+from findings.models import Finding
+from findings.models.findings import REPORTED_ON_MAIN
+
+IS_HEAD = Q(merged_into=None)  # So is a finding that stands alone. Lists of work show only these.
+
+
+def of_head(field: str, through: str = "") -> Coalesce:
+    """That field of the finding's head. `through` leads to the finding, such as `finding__`."""
+    return Coalesce(f"{through}merged_into__{field}", f"{through}{field}")
+
+
+def group_of(head_id: int) -> QuerySet[Finding]:
+    return Finding.objects.filter(Q(pk=head_id) | Q(merged_into=head_id))
+
+
+def head_in(states: Iterable[str], through: str) -> Q:
+    """Whether the finding's head is in one of these states. `through` leads to the finding, which may be missing."""
+    return Q(In(Coalesce(of_head("state", through), Value(""), output_field=TextField()), list(states)))
+
+
+def merged_by_head(head_ids: Iterable[int]) -> defaultdict[int, list[Finding]]:
+    """The findings that are merged into each of these, oldest first."""
+    merged = defaultdict[int, list[Finding]](list)
+    for each in Finding.objects.filter(merged_into__in=list(head_ids)).defer("search").order_by("id"):
+        merged[each.merged_into_id or 0].append(each)
+    return merged
+
+
+def judged_for_presence(group: list[Finding]) -> list[Finding]:
+    """The flaw is gone once all of these are. No run of the main branch judges what only another branch reported."""
+    return [each for each in group if not each.branch] or group
+
+
+def refresh_upheld(head_ids: Iterable[int] | QuerySet[Finding, object]) -> None:
+    upheld = Exists(Finding.objects.filter(REPORTED_ON_MAIN, merged_into=OuterRef("pk")))
+    Finding.objects.filter(pk__in=head_ids).exclude(upheld=upheld).update(upheld=upheld)

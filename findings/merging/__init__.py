@@ -1,0 +1,1 @@
+"""Merging two findings that are one flaw, and splitting them again."""
