@@ -4,14 +4,20 @@ from django.utils.functional import cached_property
 
 from findings.evidence.purged_text import PurgedText
 from findings.models import Project
+from findings.source.answer_key_files import AnswerKeyFiles
 from findings.source.known_secrets import claimed_secrets
 from verifier.report import Lines
+from verifier.scoring.keys import KEY_BYTES
 from verifier.source_text import SourceText
 from verifier.sources import Source
 
 
 class RedactedSource(Source):
-    """A source whose text also masks the secrets that no pattern finds: those that findings point out, or purged."""
+    """A source as a project's models get it.
+
+    It knows the project's answer keys. Its text also masks the secrets that no pattern finds: those that findings
+    point out, or that were purged.
+    """
 
     def __init__(self, project: Project, source: Source) -> None:
         super().__init__(source.location, source.name)
@@ -27,12 +33,21 @@ class RedactedSource(Source):
             text.conceal(secrets)
         return text
 
+    def is_answer_key(self, path: str) -> bool:
+        if not self._keys or self._source.sizes[path] > KEY_BYTES:
+            return False
+        return self._keys.is_key(self.sha256(path), lambda: self._source.text(path))
+
     def _claimed(self, path: str, text: SourceText) -> set[str]:
         """Without those that a pattern finds: masking one again could change a question, which is then paid twice."""
         if path not in self._cited:
             return set()
         claimed = claimed_secrets(self._project.pk, path, self.sha256(path), text)
         return claimed - set(text.secrets_on(Lines(1, len(text.lines))))
+
+    @cached_property
+    def _keys(self) -> AnswerKeyFiles:
+        return AnswerKeyFiles(self._project)
 
     @cached_property
     def _purged(self) -> PurgedText:

@@ -30,7 +30,7 @@ STEPS = {
 
 
 def plan_review(project: Project, source: Source, options: Options) -> ReviewPlan:
-    return plan(source, with_project_policy(project, options))
+    return plan(RedactedSource(project, source), with_project_policy(project, options))
 
 
 def make_review(

@@ -68,7 +68,7 @@ class SourceInventory:
             return f"excluded by {pattern}"
         if _KEYS.search(path):
             return "a file of keys or passwords"
-        if self._options.answer_keys and self.source.sha256(path) in self._options.answer_keys:
+        if self.source.is_answer_key(path):
             return "an answer key"
         if self.source.withheld(path):
             return "missing from the upload"

@@ -46,7 +46,6 @@ class Options(Struct, frozen=True, kw_only=True):
     max_bytes: int = 256 * 1024
     exclude: tuple[str, ...] = ()  # Shell patterns for paths that no model is sent.
     skip_vendored: bool = False
-    answer_keys: tuple[str, ...] = ()  # The SHA-256 of files that no model may see, since it is scored against them.
     ecosystem: str = ""  # If empty, it is detected from the source.
     active_plugins: tuple[str, ...] | None = None
     policy: ReviewPolicy = ReviewPolicy()

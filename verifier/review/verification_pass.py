@@ -181,6 +181,8 @@ def verify(source: Source, claims: Sequence[ClaimToVerify], options: Options, as
 def _bundle(claim: ClaimToVerify, source: Source, bundler: Bundler) -> Bundle | Gap:
     """The files that the claim was made on, or a gap that says why they are not available."""
     exhibits = sorted(claim.discovery.exhibits, key=lambda exhibit: exhibit.role is not Role.SINK)
+    if key := next((e.path for e in exhibits if e.path in source.sizes and source.is_answer_key(e.path)), ""):
+        return Gap(key, GapKind.EXCLUDED, f"the claim cites {key}, which is an answer key")
     cited = [Examined(e.path, e.sha256, role=FileRole.HINT) for e in exhibits if e.sha256 != NOT_SENT]
     for file in (*claim.files, *cited):
         if file.sha256 and (file.path not in source.sizes or source.sha256(file.path) != file.sha256):

@@ -82,6 +82,10 @@ class Source(ABC):
         """The file is known by its size and hash alone: an upload left it out."""
         return False
 
+    def is_answer_key(self, path: str) -> bool:
+        """Models are scored against the file, so none is sent it. Only a project's source knows of any."""
+        return False
+
     def searchable(self, path: str) -> bool:
         return self.sizes[path] <= limits.SEARCHED_FILE_BYTES and not self.withheld(path)
 
