@@ -70,7 +70,8 @@ def check_run(
     findings = []
     for discovery in run.discoveries:
         exhibits = tuple(islice(placed, len(discovery.exhibits)))
-        identity = identify(discovery, exhibits, hasher, trust_fingerprint=fingerprints[discovery.fingerprint] == 1)
+        unique = fingerprints[discovery.fingerprint] == 1
+        identity = identify(discovery, exhibits, hasher, placer.directives, trust_fingerprint=unique)
         findings.append(
             CheckedDiscovery(
                 scrubber.discovery(discovery),

@@ -36,6 +36,7 @@ class CodeTokens:
     statement_starts: list[int]
     block_depths: list[int]  # For each statement: how many braces are open, or 1 after the colon of `if x: y`.
     braces: bool  # Braces make its blocks, and indentation says nothing.
+    comments: list[tuple[int, str]]  # Each with its first line.
 
     def on(self, lines: Lines) -> range:
         """The indexes of the tokens on these lines, without the commas at their ends."""
@@ -80,6 +81,7 @@ class _Tokeniser:
         self._line_starts, self._starts, self._depths = [0], [0], [0]
         self._open: list[list[int]] = []  # For each open bracket: its index, and the number of commas directly in it.
         self._wrapping: list[int] = []  # The indexes of opening brackets to leave out.
+        self._comments_met: list[tuple[int, str]] = []
         self._braces = 0
         self._ahead = 0
 
@@ -118,7 +120,7 @@ class _Tokeniser:
             lines, starts = ([index - bisect_left(dropped, index) for index in each] for each in (lines, starts))
         depths = dict(zip(starts, self._depths, strict=True))
         depths.pop(len(tokens), None)
-        return CodeTokens(tokens, lines, list(depths), list(depths.values()), self._syntax.braces)
+        return CodeTokens(tokens, lines, list(depths), list(depths.values()), self._syntax.braces, self._comments_met)
 
     def _end_statement(self, depth: int = 0) -> None:
         if self._starts[-1] == len(self._tokens):
@@ -227,6 +229,8 @@ class _Tokeniser:
         return after in _AFTER_WRAPPING or (before, after) == ("for", "in")
 
     def _comment(self, token: str, position: int) -> None:
+        if token != "\\\n":
+            self._comments_met.append((len(self._line_starts), token))
         self._line_starts += [len(self._tokens)] * token.count("\n")
 
     def _page_text(self, token: str, position: int) -> None:

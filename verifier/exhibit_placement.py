@@ -92,6 +92,7 @@ class ExhibitPlacer:
         self._hasher = hasher
         self._near_misses = NearMissFinder(source) if source else None
         self.secrets: dict[int, list[str]] = {}  # By position in the last call: secrets on the exhibit's lines.
+        self.directives: dict[str, str] = {}  # By path: see `FileHasher.directives`.
         self._claimed_secrets = KnownSecrets()
 
     def place(
@@ -120,6 +121,7 @@ class ExhibitPlacer:
                     [*secrets, *assigned_values_at(text, (exhibits[p] for p in positions if p in secret_positions))]
                 )
                 hasher = FileHasher(self._hasher, text)
+                self.directives[path] = "" if text.binary else hasher.directives
                 for position in positions:
                     placed[position] = self._in_file(position, exhibits[position], text, hasher)
             else:

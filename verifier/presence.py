@@ -49,6 +49,7 @@ class AbsenceReason(LabelledEnum):
 
 
 _GONE = (AbsenceReason.REMOVED, AbsenceReason.CHANGED, AbsenceReason.NO_SOURCE)
+_BY_PRECEDENCE = (AbsenceReason.COMMENTED, AbsenceReason.CHANGED, AbsenceReason.UNPROVEN)
 _SHARED_FILTER_KEYS = {
     AbsenceReason.RUN_PARTIAL: "incomplete",
     AbsenceReason.RUN_FAILED: "incomplete",
@@ -84,6 +85,11 @@ class MissingFinding(NamedTuple):
     tree: Tree | None  # The whole source of that time.
 
 
+class _FileHashes(NamedTuple):
+    code: str = ""
+    directives: str = ""
+
+
 @dataclass
 class Rescan:
     run: Run
@@ -98,7 +104,7 @@ class Rescan:
         self._rules = {rule.id for rule in self.run.rules}
         self._unanswered = {each.path for each in self.run.unknowns if each.type is UnknownType.NEEDS_CONTEXT}
         self._in_gap: dict[str, bool] = {}
-        self._code_hashes: dict[str, str] = {}
+        self._file_hashes: dict[str, _FileHashes] = {}
 
     def judge(self, missing: Sequence[MissingFinding], settled: Iterable[Identity] = ()) -> list[AbsenceReason]:
         """One reason for each missing finding, in order. Nothing else may call a finding gone.
@@ -131,12 +137,16 @@ class Rescan:
 
     def code_hash(self, path: str) -> str:
         """Of a file's code tokens. Empty if the file cannot be read."""
-        if path not in self._code_hashes:
-            source, digest = self.source, ""
+        return self._hashes_of(path).code
+
+    def _hashes_of(self, path: str) -> _FileHashes:
+        if path not in self._file_hashes:
+            source, hashes = self.source, _FileHashes()
             if source and path in source.sizes and source.searchable(path):
-                digest = FileHasher(self.hasher, source.text(path)).code_hash
-            self._code_hashes[path] = digest
-        return self._code_hashes[path]
+                file = FileHasher(self.hasher, source.text(path))
+                hashes = _FileHashes(file.code_hash, file.directives)
+            self._file_hashes[path] = hashes
+        return self._file_hashes[path]
 
     def _reason(self, missing: MissingFinding, fate: SinkFate) -> AbsenceReason:
         identity = missing.identity
@@ -164,18 +174,26 @@ class Rescan:
             return AbsenceReason.NO_SOURCE
         if not (source := self.source):
             return AbsenceReason.UNPROVEN
-        earlier = {missing.identity.path: missing.identity.file_code}
-        earlier |= {each.path: each.mark.code.file for each in missing.exhibits if each.mark and each.mark.code}
-        reason = AbsenceReason.UNCHANGED
-        for path, digest in pinned.items():
-            if path in source.sizes and source.sha256(path) == digest:
-                continue
-            before, now = earlier.get(path), self.code_hash(path)
-            if source.is_deleted(path) or (before and now and before != now):
-                return AbsenceReason.CHANGED
-            if not (before and now):
-                reason = AbsenceReason.UNPROVEN
-        return reason
+        identity = missing.identity
+        earlier = {identity.path: _FileHashes(identity.file_code, identity.file_directives)}
+        for each in missing.exhibits:
+            if each.mark and (code := each.mark.code):
+                earlier[each.path] = _FileHashes(code.file, code.directives)
+        reasons = {
+            self._by_cited_file(source, path, earlier.get(path, _FileHashes()))
+            for path, digest in pinned.items()
+            if path not in source.sizes or source.sha256(path) != digest
+        }
+        return next((reason for reason in _BY_PRECEDENCE if reason in reasons), AbsenceReason.UNCHANGED)
+
+    def _by_cited_file(self, source: Source, path: str, before: _FileHashes) -> AbsenceReason:
+        if source.is_deleted(path):
+            return AbsenceReason.CHANGED
+        if not (before.code and (now := self._hashes_of(path)).code):
+            return AbsenceReason.UNPROVEN
+        if now.directives not in ("", before.directives):
+            return AbsenceReason.COMMENTED
+        return AbsenceReason.UNCHANGED if now.code == before.code else AbsenceReason.CHANGED
 
     def _is_gap(self, path: str) -> bool:
         """A gap names a file, a folder or a pattern."""

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from verifier.code_syntax import PLAIN, syntax_of
 from verifier.code_tokens import CodeTokens, tokenise
+from verifier.directives import find_directives
 from verifier.masking import redaction
 from verifier.report import Lines, Span
 from verifier.text import decode, has_byte_order_mark, split_lines, storable, unify_newlines
@@ -62,6 +63,10 @@ class SourceText:
     def plain_tokens(self) -> CodeTokens:
         """With the words of its comments."""
         return tokenise(self._text, PLAIN)
+
+    @cached_property
+    def directives(self) -> list[tuple[int, str]]:
+        return find_directives(self._text, self.code)
 
     def conceal(self, secrets: Iterable[str]) -> None:
         """Also masks these, which no pattern would find."""

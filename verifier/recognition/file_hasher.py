@@ -1,6 +1,7 @@
 """Works out the `LocationHashes` of places in one file."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import repeat
@@ -52,6 +53,16 @@ class FileHasher:
         """Comments and formatting do not change it."""
         return self._hasher.hash("\0".join(self._source.code.statements))[: 2 * SHORT_HASH_LENGTH]
 
+    @cached_property
+    def directives(self) -> str:
+        """A hash of all that may silence a tool in this file. Empty if there is nothing."""
+        found = [directive for _, directive in self._source.directives]
+        return self._hasher.short_hash("\n".join(found)) if found else ""
+
+    def directives_above(self, lines: Lines) -> int:
+        """This changes when code moves into a silenced block."""
+        return bisect_left(self._source.directives, (lines.start,))
+
     def _code(self, lines: Lines) -> CodeHashes | None:
         code = self._source.code
         if not (indexes := code.on(lines)):
@@ -68,6 +79,8 @@ class FileHasher:
             indexes.start,
             indexes.start - whole.start,
             parts,
+            self.directives,
+            self.directives_above(lines),
         )
 
     def comments(self, lines: Lines) -> str:

@@ -1,6 +1,6 @@
 """What a later run needs to recognise a discovery. `matching` compares these."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
@@ -34,6 +34,7 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
     claimed: Lines | None = None
     statement: str = ""  # Where the sink's line has several statements: a short hash of the one that is quoted.
     file_code: str = ""  # A hash of its file's code, where `sink` has none.
+    file_directives: str = ""  # Likewise, of its file's directives.
 
     @property
     def in_source(self) -> bool:
@@ -56,8 +57,14 @@ def primary_exhibit_index(exhibits: Sequence[PlacedExhibit]) -> int | None:
 
 
 def identify(
-    discovery: Discovery, exhibits: Sequence[PlacedExhibit], hasher: KeyedHasher, *, trust_fingerprint: bool
+    discovery: Discovery,
+    exhibits: Sequence[PlacedExhibit],
+    hasher: KeyedHasher,
+    directives: Mapping[str, str],
+    *,
+    trust_fingerprint: bool,
 ) -> Identity:
+    """`directives` has the hash of each cited file's, by path."""
     from_tool = hasher.hash(discovery.fingerprint) if discovery.fingerprint and trust_fingerprint else ""
     message = hasher.hash(f"{discovery.title}\n{discovery.claim}")
     subject = discovery.component.name if discovery.component else ""
@@ -80,6 +87,7 @@ def identify(
         "" if quote or sink.claimed or sink.lines else subject,
         sink.claimed if sink.lines and sink.claimed != sink.lines else None,
         _quoted_statement(sink, discovery.exhibits[position].quote, hasher),
+        file_directives="" if sink.mark and sink.mark.code else directives.get(sink.path, ""),
     )
 
 

@@ -24,6 +24,8 @@ class CodeHashes(Struct, frozen=True, array_like=True, gc=False):
     start: int  # The index of its first token in the file,
     offset: int  # and in its first statement.
     parts: str = ""  # If it has more statements than lines: short hashes of them, or of a sample.
+    directives: str = ""  # See `FileHasher.directives`.
+    directives_above: int = 0
 
     def part_hashes(self) -> set[str]:
         return set(_split_hashes(self.parts or self.statements.first_line))

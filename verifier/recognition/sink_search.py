@@ -18,7 +18,7 @@ Tree = Mapping[str, str]  # The hash of each file, by path.
 
 class SinkFate(Enum):
     IN_PLACE = auto()
-    COMMENTED = auto()  # In place, with a comment that it did not have.
+    COMMENTED = auto()  # In place, with a comment that it did not have, or under other directives.
     DOUBTFUL = auto()  # It may have moved, or only a part of its line changed, or it has no token hashes.
     UNSEARCHED = auto()  # It may stand in a file that could not be searched.
     REMOVED = auto()
@@ -78,10 +78,13 @@ class SinkSearch:
         text = self._source.text(path)
         found, file = self._search(identities).find(text), FileHasher(self._hasher, text)
         comments = {key: {file.comments(lines) for lines in places} for key, places in found.items()}
+        above = {key: set(map(file.directives_above, places)) for key, places in found.items()}
         for identity in identities:
             sink = _sink(identity)
             if key := next((key for key in search_keys(sink) if key in found), None):
                 commented = sink.comments is not None and not comments[key] <= {"", sink.comments}
+                if sink.code and file.directives:
+                    commented |= sink.code.directives != file.directives or sink.code.directives_above not in above[key]
                 yield SinkFate.COMMENTED if commented else SinkFate.IN_PLACE
             else:
                 yield SinkFate.DOUBTFUL if _parts(identity) & found.keys() else SinkFate.REMOVED
