@@ -72,6 +72,12 @@ def tokenise(text: str, syntax: Syntax) -> CodeTokens:
     return _Tokeniser(syntax, syntax.pattern.findall(text)).run()
 
 
+def token_offsets(text: str, syntax: Syntax) -> list[int]:
+    """Where in the text each of its tokens begins. The words outside PHP's tags all begin where their stretch does."""
+    lexed = [found for found in syntax.pattern.finditer(text) if found[1]]
+    return _Tokeniser(syntax, [found[1] for found in lexed]).offsets([found.start(1) for found in lexed])
+
+
 class _Tokeniser:
     def __init__(self, syntax: Syntax, lexed: list[str]) -> None:
         self._syntax, self._lexed = syntax, [*filter(None, lexed), "\n", ""]
@@ -93,6 +99,18 @@ class _Tokeniser:
             else:
                 append(token)
         return self._result()
+
+    def offsets(self, lexed_offsets: list[int]) -> list[int]:
+        handlers, offsets = self._handlers(), list[int]()
+        for position, (token, offset) in enumerate(zip(self._lexed, lexed_offsets, strict=False)):
+            if handler := handlers.get(token):
+                handler(token, position)
+            else:
+                self._tokens.append(token)
+            offsets += [offset] * (len(self._tokens) - len(offsets))
+            del offsets[len(self._tokens) :]
+        wrapping = set(self._wrapping)
+        return [offset for index, offset in enumerate(offsets) if index not in wrapping]
 
     def _handlers(self) -> dict[str, Callable[[str, int], None]]:
         """By token. Most tokens need none, and are taken as they are."""

@@ -14,7 +14,7 @@ from verifier.masking.redaction import KnownSecrets, redact
 from verifier.misquote_hints import NearMissFinder
 from verifier.recognition.file_hasher import FileHasher
 from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
-from verifier.report import HASH_LOST, NOT_SENT, Exhibit, Lines, Span
+from verifier.report import HASH_LOST, NOT_SENT, Columns, Exhibit, Lines, Span
 from verifier.source_text import SourceText, normalise
 from verifier.sources import Source
 from verifier.text import shorten, split_lines, storable
@@ -39,6 +39,7 @@ class DeferredAnchoring(Struct, frozen=True, gc=False, omit_defaults=True):
     span: Span | None = None
     sha256: str = ""  # As the report states it.
     too_wide: bool = False  # The stored quote was shortened, so it must not be anchored.
+    columns: Columns | None = None
 
 
 class PlacedExhibit(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -72,7 +73,9 @@ def as_claimed(placed: PlacedExhibit) -> Exhibit:
     """Rebuilds an unchecked exhibit so that it can be placed again. Its quote stays masked, and still anchors."""
     deferred, quote = placed.deferred or DeferredAnchoring(), placed.excerpt.text if placed.excerpt else ""
     quote += "\n…" * limits.QUOTE_LINES * deferred.too_wide
-    return Exhibit(placed.role, placed.path, placed.claimed, quote, placed.note, deferred.span, deferred.sha256)
+    return Exhibit(
+        placed.role, placed.path, placed.claimed, quote, placed.note, deferred.span, deferred.sha256, deferred.columns
+    )
 
 
 def evidence_grade(exhibits: Iterable[PlacedExhibit]) -> Grade:
@@ -132,7 +135,9 @@ class ExhibitPlacer:
 
     def _without_file(self, exhibit: Exhibit) -> PlacedExhibit:
         if not self._source or not self._near_misses:
-            deferred = DeferredAnchoring(exhibit.span, exhibit.sha256, is_too_wide(normalise(exhibit.quote)))
+            deferred = DeferredAnchoring(
+                exhibit.span, exhibit.sha256, is_too_wide(normalise(exhibit.quote)), exhibit.columns
+            )
             placed = self._not_found(exhibit, Status.NO_SOURCE, exhibit.lines)
             return placed if deferred == DeferredAnchoring() else replace(placed, deferred=deferred)
         if exhibit.path in self._source.sizes:
@@ -170,7 +175,7 @@ class ExhibitPlacer:
             found.rule,
             digest,
             cut_excerpt(text, excerpt_lines, exhibit.quote) if excerpt_lines else None,
-            hasher.mark(excerpt_lines) if excerpt_lines else None,
+            hasher.mark_exhibit(excerpt_lines, exhibit) if excerpt_lines else None,
             exhibit.note,
         )
 

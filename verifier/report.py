@@ -29,6 +29,13 @@ class Span(NamedTuple):
     in_bytes: bool = False
 
 
+class Columns(NamedTuple):
+    """Counted from 1, on the first and on the last of an exhibit's lines. The end is not included."""
+
+    start: int
+    end: int | None = None  # None: the end of the line.
+
+
 NOT_SENT = "not-sent"  # Stands in for the hash of a file that a model cited but was not sent. It matches no file.
 HASH_LOST = "hash-lost"  # Stands in for the hash of a file that may have changed since the tool counted its lines.
 
@@ -41,6 +48,7 @@ class Exhibit(Struct, frozen=True, gc=False):
     note: str = ""
     span: Span | None = None
     sha256: str = ""  # The file's hash, where the report states it beside the exhibit.
+    columns: Columns | None = None
 
 
 class Component(Struct, frozen=True, gc=False):

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import accumulate
 
 from verifier.code_syntax import PLAIN, syntax_of
-from verifier.code_tokens import CodeTokens, tokenise
+from verifier.code_tokens import CodeTokens, token_offsets, tokenise
 from verifier.directives import find_directives
 from verifier.masking import redaction
-from verifier.report import Lines, Span
+from verifier.report import Columns, Lines, Span
 from verifier.text import decode, has_byte_order_mark, split_lines, storable, unify_newlines
 
 _BLANKS = " \t"
@@ -58,6 +58,14 @@ class SourceText:
     @cached_property
     def code(self) -> CodeTokens:
         return tokenise(self._text, syntax_of(self.path))
+
+    @cached_property
+    def token_offsets(self) -> list[int]:
+        return token_offsets(self._text, syntax_of(self.path))
+
+    @cached_property
+    def line_offsets(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     @cached_property
     def plain_tokens(self) -> CodeTokens:
@@ -121,9 +129,17 @@ class SourceText:
 
     def lines_of(self, span: Span) -> Lines:
         """The lines of an offset. One past the end gives a line that does not exist."""
-        whole = self._data.decode("latin-1") if span.in_bytes else decode(self._data)
+        whole = self._counted_as(span)
         if span.offset > len(whole):
             return Lines(len(self.lines) + 1, len(self.lines) + 1)
         start = unify_newlines(whole[: span.offset]).count("\n") + 1
         inside = unify_newlines(whole[span.offset : span.offset + span.length]).rstrip("\n")
         return Lines(start, start + inside.count("\n"))
+
+    def columns_of(self, span: Span) -> Columns:
+        whole = self._counted_as(span)
+        start, end = (at - whole.rfind("\n", 0, at) for at in (span.offset, span.offset + span.length))
+        return Columns(start, None if end == 1 else end)
+
+    def _counted_as(self, span: Span) -> str:
+        return self._data.decode("latin-1") if span.in_bytes else decode(self._data)

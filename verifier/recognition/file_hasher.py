@@ -10,9 +10,10 @@ from operator import add
 from msgspec.structs import replace
 
 from verifier import limits
+from verifier.recognition.cited_statement import cited_statement
 from verifier.recognition.line_hashes import NEIGHBOURS, SHORT_HASH_LENGTH, CodeHashes, KeyedHasher, LocationHashes
 from verifier.recognition.token_spans import TokenSpan, hash_span
-from verifier.report import Lines
+from verifier.report import Exhibit, Lines
 from verifier.source_text import SourceText
 
 _WIDE_CONTEXT_LINES = 12
@@ -37,6 +38,13 @@ class FileHasher:
             if self._source.path:
                 mark = replace(mark, span=self.span(lines), code=self._code(lines), comments=self.comments(lines))
             self._marks[lines] = mark
+        return mark
+
+    def mark_exhibit(self, lines: Lines, exhibit: Exhibit) -> LocationHashes:
+        """`lines` are where it was found."""
+        mark = self.mark(lines)
+        if mark.code and mark.code.parts and (statement := cited_statement(self._source, lines, exhibit)):
+            return replace(mark, code=replace(mark.code, cited=self._hasher.short_hash(statement)))
         return mark
 
     def span(self, lines: Lines) -> TokenSpan | None:

@@ -4,12 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from verifier.code_syntax import syntax_of
-from verifier.code_tokens import tokenise
 from verifier.exhibit_placement import PlacedExhibit
 from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
 from verifier.report import Discovery, Lines
-from verifier.source_text import normalise
 from verifier.vocabulary import Role
 
 VERSION = 1
@@ -32,7 +29,6 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
     subject: str = ""  # The component, for a claim that cites no file: the host or the package.
     # The claimed lines, if they differ from `lines`. A run without source knows only these.
     claimed: Lines | None = None
-    statement: str = ""  # Where the sink's line has several statements: a short hash of the one that is quoted.
     file_code: str = ""  # A hash of its file's code, where `sink` has none.
     file_directives: str = ""  # Likewise, of its file's directives.
 
@@ -40,12 +36,17 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
     def in_source(self) -> bool:
         return self.sink is not None and self.sink.height > 0
 
+    @property
+    def statement(self) -> str:
+        """Where the sink's line has several statements: a short hash of the one that is meant."""
+        return self.sink.code.cited if self.sink and self.sink.code else ""
+
 
 def sink_rewritten(old: Identity, new: Identity) -> bool:
     """Both were found in a source, and the code differs."""
     if not (old.sink and new.sink and old.in_source and new.in_source):
         return False
-    return not old.sink.same_code(new.sink) and not (old.statement and old.statement == new.statement)
+    return not old.sink.same_code(new.sink)
 
 
 def primary_exhibit_index(exhibits: Sequence[PlacedExhibit]) -> int | None:
@@ -86,13 +87,5 @@ def identify(
         discovery.cwe,
         "" if quote or sink.claimed or sink.lines else subject,
         sink.claimed if sink.lines and sink.claimed != sink.lines else None,
-        _quoted_statement(sink, discovery.exhibits[position].quote, hasher),
         file_directives="" if sink.mark and sink.mark.code else directives.get(sink.path, ""),
     )
-
-
-def _quoted_statement(sink: PlacedExhibit, quote: str, hasher: KeyedHasher) -> str:
-    if not (quote and sink.mark and sink.mark.code and sink.mark.code.parts):
-        return ""
-    quoted = [hasher.short_hash(each) for each in tokenise(normalise(quote), syntax_of(sink.path)).statements]
-    return quoted[0] if len(quoted) == 1 and quoted[0] in sink.mark.code.part_hashes() else ""

@@ -26,6 +26,7 @@ class CodeHashes(Struct, frozen=True, array_like=True, gc=False):
     parts: str = ""  # If it has more statements than lines: short hashes of them, or of a sample.
     directives: str = ""  # See `FileHasher.directives`.
     directives_above: int = 0
+    cited: str = ""  # If it has `parts`: a short hash of the one statement that the exhibit means, where that is known.
 
     def part_hashes(self) -> set[str]:
         return set(_split_hashes(self.parts or self.statements.first_line))
@@ -55,16 +56,14 @@ class LocationHashes(Struct, frozen=True, array_like=True, gc=False):
         return self.text[:SHORT_HASH_LENGTH]
 
     def same_code(self, other: "LocationHashes") -> bool:
-        """The two differ at most in their formatting, and in where their lines cut a statement."""
+        """The two differ at most in their formatting, in where their lines cut a statement, or in uncited code."""
         if self.text == other.text or (self.span and self.span == other.span) or self.same_place(other):
             return True
-        ours, theirs = self.code, other.code
-        return bool(
-            ours
-            and theirs
-            and ours.statements.text == theirs.statements.text
-            and self._meets(ours.offset, other, theirs.offset)
-        )
+        if not (ours := self.code) or not (theirs := other.code):
+            return False
+        if ours.cited and ours.cited == theirs.cited:
+            return True
+        return ours.statements.text == theirs.statements.text and self._meets(ours.offset, other, theirs.offset)
 
     def same_place(self, other: "LocationHashes") -> bool:
         """They overlap, in a file whose code is unchanged."""

@@ -59,13 +59,15 @@ def match_within_lines(pairing: Pairing, same_class: PairTest) -> None:
 
     def shared_statements(old: Identity, new: Identity) -> tuple[int, ...] | None:
         ours, theirs = _parts(old), _parts(new)
-        shared, other_quote = len(ours & theirs), old.statement and new.statement and old.statement != new.statement
+        shared = len(ours & theirs)
         mostly = len(ours) + len(theirs) > 2 and 2 * shared >= min(len(ours), len(theirs))
-        return (shared, old.message == new.message) if mostly and not other_quote and rewritten(old, new) else None
+        return (shared, old.message == new.message) if mostly and rewritten(old, new) else None
 
     pairing.pair_by_location(_unique_span, rewritten)
     pairing.pair_by_location(lambda i: (i.rule, i.path, i.quote) if i.quote and _is_unique(i) else None, rewritten)
     if any(len(_parts(i)) > 1 for side in (pairing.known, pairing.found) for i in side.values()):
+        # The same cited statement comes first. What is left may be an edit of it, which reopens the finding.
+        pairing.pair_best(lambda i: [(i.rule, i.path, i.statement)] if i.statement else [], shared_statements)
         pairing.pair_best(lambda i: [(i.rule, i.path, part) for part in _parts(i)], shared_statements)
 
 

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from verifier.json_value import Json
 from verifier.readers import loose
-from verifier.report import Examined, Exhibit, Lines, Span
+from verifier.report import Columns, Examined, Exhibit, Lines, Span
 from verifier.text import split_lines, storable
 from verifier.vocabulary import Role
 
@@ -48,7 +48,7 @@ class LocationReader:
         if "properties" in location:  # Our own export says what SARIF has no place for.
             ours = loose.mapping(loose.mapping(location["properties"]).get("proofdesk"))
             role, digest = loose.word(Role, ours.get("role")) or role, loose.sha256(ours.get("sha256")) or digest
-        return Exhibit(role, path, lines, quote, note, None if lines else _span(region), digest)
+        return Exhibit(role, path, lines, quote, note, None if lines else _span(region), digest, _columns(region))
 
     def _path(self, value: Json) -> str:
         location = loose.mapping(value)
@@ -92,6 +92,14 @@ def _lines(region: dict[str, Json]) -> Lines | None:
     if lines and lines.end > lines.start and loose.integer(region.get("endColumn")) == 1:
         return Lines(lines.start, lines.end - 1)  # The end column is exclusive.
     return lines
+
+
+def _columns(region: dict[str, Json]) -> Columns | None:
+    if "startColumn" not in region and "endColumn" not in region:
+        return None
+    start, end = (loose.integer(region.get(key)) for key in ("startColumn", "endColumn"))
+    lines = loose.lines(region.get("startLine"), region.get("endLine"))
+    return Columns(start or 1, None if end == 1 and lines.end > lines.start else end) if lines else None
 
 
 def _span(region: dict[str, Json]) -> Span | None:

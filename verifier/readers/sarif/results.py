@@ -67,7 +67,7 @@ class ResultReader:
             suppressed=_suppressed(result.get("suppressions")),
             fingerprint=_fingerprint(result),
         )
-        repeat = (discovery.rule, message, discovery.exhibits, _columns(result))
+        repeat = (discovery.rule, message, discovery.exhibits, _logical_locations(result))
         if (earlier := self._seen.setdefault(repeat, len(self.discoveries))) == len(self.discoveries):
             self.discoveries.append(discovery)
             self._account.filed()
@@ -153,8 +153,6 @@ def _fingerprint(result: dict[str, Json]) -> str:
     return repr(sorted(prints.items())) if prints and type(prints) is dict else ""
 
 
-def _columns(result: dict[str, Json]) -> str:
-    """The columns and logical location, which tell two results apart but are not part of an exhibit."""
-    location = loose.mapping(next(iter(loose.sequence(result.get("locations"))), None))
-    region = loose.mapping(loose.mapping(location.get("physicalLocation")).get("region"))
-    return f"{region.get('startColumn')}:{region.get('endColumn')}:{location.get('logicalLocations')}"
+def _logical_locations(result: dict[str, Json]) -> str:
+    """They tell two results apart, but are not part of an exhibit."""
+    return str(loose.mapping(next(iter(loose.sequence(result.get("locations"))), None)).get("logicalLocations"))
