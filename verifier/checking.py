@@ -15,6 +15,7 @@ from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Discovery, Exhibit, Report, Run, Unknown
 from verifier.source_fitting import cited_paths, fit_run
 from verifier.sources import Source, SourceKind
+from verifier.sources.left_out import describe_left_out
 from verifier.verification import AcceptedVerdict, PassRefused, accept_verdicts
 from verifier.vocabulary import Status, UnknownType, Verdict
 
@@ -80,7 +81,8 @@ def check_run(
                 tuple([scrubber.verification(each) for each in verified.get(discovery.id, ())]),
             )
         )
-    run = scrubber.run(replace(run, warnings=(*refusals, *run.warnings)))
+    left_out = describe_left_out(source.name, source.left_out) if source else []
+    run = scrubber.run(replace(run, warnings=(*refusals, *left_out, *run.warnings)))
     unknowns = (*run.unknowns, *_runtime_test_unknowns(findings, run.unknowns))
     return CheckedRun(replace(run, unknowns=unknowns), tuple(findings), mapping.describe())
 

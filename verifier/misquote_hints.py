@@ -38,6 +38,8 @@ class NearMissFinder:
         return self._found_in_other_file(needle, exhibit.path) or _closest_line(needle, text)
 
     def for_missing_file(self, exhibit: Exhibit) -> str:
+        if reason := self._source.why_left_out(exhibit.path):
+            return f"It may be in what the source leaves out: {reason.phrase}."
         same_name_paths = self._by_name.get(posixpath.basename(exhibit.path).lower(), [])
         return f"The source has a file of that name at {', '.join(same_name_paths[:3])}." if same_name_paths else ""
 

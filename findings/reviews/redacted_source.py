@@ -10,6 +10,7 @@ from verifier.report import Lines
 from verifier.scoring.keys import KEY_BYTES
 from verifier.source_text import SourceText
 from verifier.sources import Source
+from verifier.sources.left_out import LeftOut
 
 
 class RedactedSource(Source):
@@ -59,6 +60,14 @@ class RedactedSource(Source):
 
     def _list(self) -> dict[str, int]:
         return self._source.sizes
+
+    @property
+    def left_out(self) -> dict[str, LeftOut]:
+        return self._source.left_out
+
+    @property
+    def root(self) -> tuple[str, str]:
+        return self._source.root
 
     def _chunks(self, path: str) -> Iterator[bytes]:
         yield self._source.read(path)

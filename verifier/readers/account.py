@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from verifier.readers.loose import BadResult
+from verifier.report import Run
 from verifier.vocabulary import RunStatus
 
 T = TypeVar("T")
@@ -49,6 +52,10 @@ class Account:
             harmless.append(_about(name, f"left out {examples}{more} ({reason.value})"))
         return (*dict.fromkeys(self._warnings), *harmless)
 
+    def applied_to(self, run: Run) -> Run:
+        """For what is learnt after a run was read. Its status can only get worse."""
+        return replace(run, status=RunStatus.worst([run.status, self.status]))
+
     def require_each(self, noun: str, numbered: Iterable[tuple[int, T]], read_one: Callable[[int, T], None]) -> None:
         """`read_one` must file its item, leave it out or raise `BadResult`. An item that it ignores is skipped."""
         for number, item in numbered:
@@ -90,6 +97,13 @@ class Account:
 
     def warn(self, warning: str) -> None:
         self._warnings.append(_about(self.name, warning))
+
+
+def with_loss(run: Run, why: str) -> Run:
+    """The run, at best partial, with a warning that says why."""
+    account = Account()
+    account.incomplete(why)
+    return replace(account.applied_to(run), warnings=(why, *run.warnings))
 
 
 def joined_status(statuses: Iterable[RunStatus]) -> RunStatus:

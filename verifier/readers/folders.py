@@ -73,6 +73,8 @@ def documents_to_read(
             account.leave_out(owner.inner(name), Harmless.WORKING_FILE)
         elif _NO_REPORT.fullmatch(posixpath.basename(name)):
             account.leave_out(name, Harmless.NO_REPORT)
+        elif reason := folder.unopened[name]:
+            account.skip(f"{name} was not read ({reason.phrase}) and may hold findings")
         else:
             account.skip(_not_read(name))
     return kept

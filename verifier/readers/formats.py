@@ -15,7 +15,6 @@ from verifier.readers.document import Document, TooManyResults, TruncatedJson
 from verifier.readers.folders import EmptyList, HarnessFolder, UnknownFormat, documents_to_read
 from verifier.readers.unpacking import ReportInput
 from verifier.report import Run
-from verifier.vocabulary import RunStatus
 
 
 class Reader(Protocol):
@@ -52,7 +51,7 @@ def read_inputs(inputs: list[ReportInput]) -> list[Run]:
             by_reader.setdefault(key, {}).setdefault(document.sha256, document)
     runs = [run for key, documents in by_reader.items() for run in _reader(key).read(list(documents.values()))]
     # Nobody can tell whose findings a skipped file held, so it counts against every run.
-    runs = [replace(run, status=RunStatus.worst([run.status, folders.status])) for run in runs]
+    runs = list(map(folders.applied_to, runs))
     return [replace(runs[0], warnings=(*folders.warnings, *runs[0].warnings)), *runs[1:]]
 
 

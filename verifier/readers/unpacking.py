@@ -2,20 +2,19 @@
 
 import hashlib
 import io
-import os
 import posixpath
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.readers.document import Document
-from verifier.sources.base import CHUNK, VERSION_CONTROL, Source
+from verifier.sources.base import CHUNK, Source
 from verifier.sources.folder import FolderSource
-from verifier.text import storable
+from verifier.sources.left_out import LeftOut
 
 STANDARD_INPUT = Path("-")
 
@@ -35,7 +34,8 @@ class ReportInput(NamedTuple):
     documents: list[Document]
     is_folder: bool = False
     # The names of a folder's other files. Each has an empty document, so that a repacked folder gives the same account.
-    unopened: frozenset[str] = frozenset()
+    # One that could not have been opened comes with the reason.
+    unopened: Mapping[str, LeftOut | None] = {}
 
     @property
     def opened(self) -> list[Document]:
@@ -47,8 +47,7 @@ def open_path(path: Path, name: str) -> ReportInput:
         if path == STANDARD_INPUT:
             data = sys.stdin.buffer.read(limits.REPORT_BYTES + 1)
         elif path.is_dir():
-            source = FolderSource(path)
-            return _open_folder(name, source, _out_of_reach(source))
+            return _open_folder(name, FolderSource(path))
         else:
             _check_size(name, path.stat().st_size)
             with path.open("rb") as file:
@@ -88,7 +87,7 @@ def _open_archive(name: str, data: bytes) -> ReportInput:
             raise BadInput(f"{name}: the archive cannot be read: a file's name in it is damaged.") from error
 
 
-def _open_folder(name: str, source: Source, out_of_reach: Iterable[str] = ()) -> ReportInput:
+def _open_folder(name: str, source: Source) -> ReportInput:
     paths = sorted(path for path in source.sizes if _may_be_a_report(path))
     _check_size(name, sum(source.sizes[path] for path in paths))
     documents, size = [], 0
@@ -96,26 +95,16 @@ def _open_folder(name: str, source: Source, out_of_reach: Iterable[str] = ()) ->
         data = _gunzipped(f"{name}/{path}", source.read(path), size)
         size += len(data)
         documents.append(Document(f"{name}/{path}", data))
-    others = {*source.sizes, *out_of_reach}.difference(paths)
+    left_out = {path: reason for path, reason in source.left_out.items() if reason.hides_files}
+    others = {*source.sizes, *left_out}.difference(paths)
     unopened = sorted({re.sub(r"(?s)(^|/)node_modules/.*", r"\1node_modules", path) for path in others})
     # A file that is not read can change the status, so the folder without it is another report.
     parts = sorted([*(document.sha256 for document in documents), *map(posixpath.basename, unopened)])
     digest = hashlib.sha256("".join(parts).encode()).hexdigest()
     empty = [Document(f"{name}/{path}", b"") for path in unopened]
-    return ReportInput(name, digest, documents + empty, True, frozenset(document.name for document in empty))
-
-
-def _out_of_reach(source: FolderSource) -> Iterator[str]:
-    """What the folder holds and does not list: links that lead out of it, and what we may not read."""
-    root = Path(source.location)
-    for parent, folders, files in os.walk(root):
-        folders[:] = [name for name in folders if name not in VERSION_CONTROL]
-        for name in {*folders, *files} - VERSION_CONTROL:
-            entry = Path(parent, name)
-            path = storable(entry.relative_to(root).as_posix())
-            entered = name in folders and entry.resolve().is_relative_to(root) and os.access(entry, os.R_OK | os.X_OK)
-            if not entered and path not in source.sizes:
-                yield path
+    return ReportInput(
+        name, digest, documents + empty, True, {f"{name}/{path}": left_out.get(path) for path in unopened}
+    )
 
 
 def _may_be_a_report(path: str) -> bool:

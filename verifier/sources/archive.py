@@ -18,6 +18,7 @@ from verifier import limits
 from verifier.errors import BadInput
 from verifier.paths import best_mapping, normalise_path
 from verifier.sources.base import CHUNK, VERSION_CONTROL, Source, SourceKind
+from verifier.sources.left_out import LeftOut
 from verifier.text import storable
 
 MANIFEST = ".proofdesk-manifest.json"  # The member that marks an archive as partial.
@@ -57,6 +58,7 @@ class Archive(Source):
         self.inside = inside
         self._zip: zipfile.ZipFile | None = None
         self._zip_members: dict[str, zipfile.ZipInfo] = {}
+        self._listed_folders: set[str] = set()
         # A compressed tar cannot seek, so its files are laid end to end in one nameless temporary file.
         self._spool: IO[bytes] | None = None
         self._spooled: dict[str, tuple[int, int]] = {}
@@ -84,37 +86,61 @@ class Archive(Source):
             raise BadInput(f"{self.name}: {MANIFEST} must be the first member of a tar archive.")
         return {name.removeprefix(self.inside): size for name, size in sizes.items() if name.startswith(self.inside)}
 
+    def _list_left_out(self) -> dict[str, LeftOut]:
+        """`git archive` writes a submodule as an empty folder, and often leaves `.gitmodules` out."""
+        folders = {name.removeprefix(self.inside) for name in self._listed_folders if name.startswith(self.inside)}
+        skipped = {name.removeprefix(self.inside): reason for name, reason in self.skipped.items()}
+        return dict.fromkeys(folders - self._folders, LeftOut.EMPTY_FOLDER) | skipped
+
+    def _admit(self, given: str, fault: LeftOut | None, taken: Collection[str]) -> str | None:
+        """The path of an entry that is no folder. None if it is left out, or is version control's or macOS's."""
+        if _leads_outside(path := normalise_path(storable(given))):
+            self.skipped[path] = LeftOut.OUTSIDE
+        elif member_path(given) is None:
+            return None
+        elif fault:
+            self.skipped[path] = fault
+        else:
+            if path in taken:
+                self.skipped[f"{path} (an earlier entry)"] = LeftOut.REPLACED
+            return path
+        return None
+
     def _list_zip(self, archive: zipfile.ZipFile) -> dict[str, int]:
         members = [member for member in archive.infolist() if not member.is_dir()]
         self._check_limits(len(members), sum(member.file_size for member in members))
+        self._listed_folders = {member_path(_zip_name(each)) or "" for each in archive.infolist() if each.is_dir()}
         for member in members:
-            if not stat.S_ISLNK(member.external_attr >> 16) and (name := member_path(_zip_name(member))):
+            fault = LeftOut.LINK if stat.S_ISLNK(member.external_attr >> 16) else None
+            if name := self._admit(_zip_name(member), fault, self._zip_members):
                 self._zip_members[name] = member
         return {name: member.file_size for name, member in self._zip_members.items()}
 
     def _list_tar(self) -> dict[str, int]:
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
-        for name, member, content in self._tar_members():
-            if content:
-                self._spooled[name] = (self._spool.tell(), member.size)
-                while chunk := content.read(CHUNK):
+        for member, content in self._tar_members():
+            if member.isdir():
+                self._listed_folders.add(member_path(member.name) or "")
+                continue
+            linked = self._spooled.get(member_path(member.linkname) or "") if member.islnk() else None
+            fault = LeftOut.LINK if member.issym() or member.islnk() else LeftOut.UNREADABLE
+            if name := self._admit(member.name, None if content or linked else fault, self._spooled):
+                self._spooled[name] = linked or (self._spool.tell(), member.size)
+                while content and (chunk := content.read(CHUNK)):
                     self._spool.write(chunk)
-            elif (target := member_path(member.linkname)) in self._spooled:
-                self._spooled[name] = self._spooled[target]
         self._spool.flush()
         sizes = {name: size for name, (_, size) in self._spooled.items()}
         self._check_limits(len(sizes), sum(sizes.values()))
         return sizes
 
-    def _tar_members(self) -> Iterator[tuple[str, tarfile.TarInfo, IO[bytes] | None]]:
-        """Files with their content, and hard links without."""
+    def _tar_members(self) -> Iterator[tuple[tarfile.TarInfo, IO[bytes] | None]]:
+        """Only a file has content."""
         files = folders = total = 0
         with tarfile.open(self.location, tarinfo=_StrictHeader) as archive:
             for member in archive:
                 files, folders, total = files + (not member.isdir()), folders + member.isdir(), total + member.size
                 self._check_limits(max(files, folders), total)
-                if (name := member_path(member.name)) and (member.isfile() or member.islnk()):
-                    yield name, member, archive.extractfile(member) if member.isfile() else None
+                yield member, archive.extractfile(member) if member.isfile() else None
             archive.fileobj.read(CHUNK)  # A compressed stream's checksum is only tested at its end.
 
     def _check_limits(self, files: int, size: int) -> None:
@@ -137,8 +163,8 @@ class Archive(Source):
         data = None
         if not self._zip and not self._spool:
             with self._reading():
-                for name, _, content in self._tar_members():
-                    if name == self.inside + path:  # As in unpacking, the last of a name wins.
+                for member, content in self._tar_members():
+                    if member_path(member.name) == self.inside + path:  # As in unpacking, the last of a name wins.
                         data = content.read() if content else None
         return self.read(path) if data is None else data
 
@@ -151,7 +177,7 @@ class Archive(Source):
         outer_fit, inner_fit = (_count_matching_paths(cited, paths, top) for paths in (self.sizes, inner))
         if inner_fit > outer_fit or (inner_fit == outer_fit and _RELEASE_FOLDER.fullmatch(top)):
             self.inside, self.sizes, self._hashes = top + "/", inner, {}
-            for stale in ("manifest", "digest"):
+            for stale in ("manifest", "digest", "left_out", "_folders"):
                 vars(self).pop(stale, None)
 
     def close(self) -> None:
@@ -186,6 +212,9 @@ def member_path(name: str) -> str | None:
     """None for a name that points outside the archive, and for what version control or macOS put there."""
     path = normalise_path(storable(name))
     parts = path.split("/")
-    if parts[0] in ("", "..", "__MACOSX") or parts[0].endswith(":") or not VERSION_CONTROL.isdisjoint(parts):
-        return None
-    return path
+    return None if _leads_outside(path) or parts[0] == "__MACOSX" or not VERSION_CONTROL.isdisjoint(parts) else path
+
+
+def _leads_outside(path: str) -> bool:
+    top = path.partition("/")[0]
+    return top in ("", "..") or top.endswith(":")

@@ -11,11 +11,12 @@ from typing import NamedTuple, Self
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.source_text import SourceText
+from verifier.sources.left_out import LeftOut
 from verifier.vocabulary import LabelledEnum
 
 CHUNK = 1024 * 1024
 VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
-_SUBMODULE_PATH = re.compile(r"path\s*=\s*(.+)")
+_SUBMODULE_PATH = re.compile(r'(?i)path\s*=\s*(?:"([^"]+)"|([^#;]*[^#;\s]))')
 
 
 class SourceKind(LabelledEnum):
@@ -49,7 +50,7 @@ class Source(ABC):
         self.location = location
         self.name = name
         self._hashes: dict[str, str] = {}
-        self._unread: set[str] = set()  # Files and folders that `_list` met and had to leave out.
+        self.skipped: dict[str, LeftOut] = {}  # What `_list` met and had to skip. `left_out` includes it.
 
     @abstractmethod
     def _list(self) -> dict[str, int]: ...
@@ -90,23 +91,40 @@ class Source(ABC):
         return self.sizes[path] <= limits.SEARCHED_FILE_BYTES and not self.withheld(path)
 
     def is_deleted(self, path: str) -> bool:
-        """Not merely missing: it is in no submodule that was left empty, and in nothing that could not be read."""
-        return path not in self.sizes and self._left_out.isdisjoint([path, *_folders_of(path)])
+        """Not merely missing: nothing that was left out can be this file, or hold it."""
+        return path not in self.sizes and self.why_left_out(path) is None
+
+    def why_left_out(self, path: str) -> LeftOut | None:
+        if posixpath.basename(path) in self._strays:
+            return LeftOut.OUTSIDE
+        return next((self.left_out[name] for name in (path, *_folders_of(path)) if name in self.left_out), None)
 
     @cached_property
-    def _left_out(self) -> set[str]:
-        return {
-            name for listing in self.sizes if is_submodule_list(listing) for name in self._empty_submodules(listing)
-        } | self._unread
+    def left_out(self) -> dict[str, LeftOut]:
+        """Files and folders, by name. An empty name is the root."""
+        submodules = [name for path in self.sizes if is_submodule_list(path) for name in self._empty_submodules(path)]
+        return self._list_left_out() | dict.fromkeys(submodules, LeftOut.SUBMODULE)
+
+    def _list_left_out(self) -> dict[str, LeftOut]:
+        """Called after `_list`."""
+        return self.skipped
+
+    @cached_property
+    def _strays(self) -> set[str]:
+        """An entry whose name leads out of its archive may be any file of that name."""
+        return {posixpath.basename(name) for name, reason in self.left_out.items() if reason is LeftOut.OUTSIDE}
 
     def _empty_submodules(self, listing: str) -> set[str]:
         folder = posixpath.dirname(listing)
         if not self.searchable(listing):
             return {folder}
-        listed = (_SUBMODULE_PATH.fullmatch(line) for line in self.text(listing).raw.lines)
-        return {
-            posixpath.normpath(posixpath.join(folder, found[1].strip('"'))) for found in listed if found
-        } - self._folders
+        listed = (_SUBMODULE_PATH.match(line) for line in self.text(listing).raw.lines)
+        paths = {posixpath.normpath(posixpath.join(folder, found[1] or found[2])) for found in listed if found}
+        return paths - self._folders
+
+    def _topmost_missing(self, path: str) -> str:
+        """The file, or the highest folder above it that holds none of the source's files."""
+        return next((folder for folder in _folders_of(path) if folder not in self._folders), path)
 
     @cached_property
     def _folders(self) -> set[str]:

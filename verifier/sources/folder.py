@@ -6,6 +6,7 @@ from pathlib import Path
 
 from verifier.errors import BadInput
 from verifier.sources.base import CHUNK, VERSION_CONTROL, Source, SourceKind, UnreadableFile
+from verifier.sources.left_out import LeftOut
 from verifier.text import storable
 
 
@@ -17,6 +18,7 @@ class FolderSource(Source):
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
         self._on_disk: dict[str, str] = {}  # Names that are not valid UTF-8.
+        self._empty_folders: list[str] = []
         super().__init__(str(self._root), self._root.name)
 
     def _list(self) -> dict[str, int]:
@@ -26,7 +28,9 @@ class FolderSource(Source):
         pending = [""]
         while pending:
             folder = pending.pop()
-            for entry in self._entries(folder):
+            if not (entries := self._entries(folder)):
+                self._empty_folders.append(storable(folder.rstrip("/")))
+            for entry in entries:
                 path = folder + entry.name
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(path + "/")
@@ -35,15 +39,39 @@ class FolderSource(Source):
                         self._on_disk[name] = path
                     sizes[name] = entry.stat().st_size
                 else:
-                    self._unread.add(storable(path))
+                    self.skipped[storable(path)] = self._why_skipped(entry)
         return sizes
+
+    def _why_skipped(self, entry: os.DirEntry[str]) -> LeftOut:
+        if not entry.is_symlink():
+            return LeftOut.UNREADABLE
+        return LeftOut.FOLDER_LINK if self._inside(entry.path) and os.path.isdir(entry.path) else LeftOut.LINK
+
+    def _list_left_out(self) -> dict[str, LeftOut]:
+        """In a checkout, git knows which files were never written."""
+        repository = next(filter(os.path.exists, (each / ".git" for each in (self._root, *self._root.parents))), None)
+        if repository is None:
+            return self.skipped
+        from verifier.sources.git import not_checked_out
+
+        try:
+            absent = {
+                path if reason is LeftOut.SUBMODULE else self._topmost_missing(path): reason
+                for path, reason in not_checked_out(self._root).items()
+                if path not in self.sizes
+            }
+        except BadInput:  # git is missing, or distrusts the repository's owner.
+            absent = dict.fromkeys(self._empty_folders, LeftOut.EMPTY_FOLDER)
+            if os.path.exists(repository / "info/sparse-checkout"):
+                absent[""] = LeftOut.SPARSE
+        return absent | self.skipped
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
             with os.scandir(os.path.join(self.location, folder)) as entries:
                 return [entry for entry in entries if entry.name not in VERSION_CONTROL]
         except OSError:
-            self._unread.add(storable(folder.rstrip("/")))
+            self.skipped[storable(folder.rstrip("/"))] = LeftOut.UNREADABLE
             return []
 
     def _readable(self, entry: os.DirEntry[str]) -> bool:

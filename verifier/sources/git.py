@@ -1,5 +1,7 @@
-"""Source that is read from one commit of a git repository."""
+"""Asks git: for one commit's files, and for what a checkout lacks."""
 
+import os
+import shlex
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -7,8 +9,12 @@ from pathlib import Path
 
 from verifier.errors import BadInput
 from verifier.sources.base import Source, SourceKind, UnreadableFile
+from verifier.sources.left_out import LeftOut
 
 _REGULAR_FILE_MODES = (b"100644", b"100755")
+_SUBMODULE_MODE = b"160000"
+# git sets these for a hook. With them it would read the hook's repository, and take any folder for its root.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
 class GitRevision(Source):
@@ -22,26 +28,16 @@ class GitRevision(Source):
         self._objects: dict[str, bytes] = {}
         self._reader: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
-        self._git("rev-parse", "--git-dir", failure="is not a git repository that can be read, so --rev cannot be used")
-        commit = self._git(
-            "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}", failure=f"has no revision {revision}"
-        )
+        _git(root, "rev-parse", "--git-dir", failure="is not a git repository, so --rev cannot be used")
+        name = f"{revision}^{{commit}}"
+        commit = _git(root, "rev-parse", "--verify", "--end-of-options", name, failure=f"has no revision {revision}")
         self.revision = commit.decode().strip()
-
-    def _git(self, *arguments: str, failure: str) -> bytes:
-        try:
-            done = subprocess.run(["git", "-C", self.location, *arguments], capture_output=True, check=False)
-        except FileNotFoundError as error:
-            raise BadInput("Reading a revision needs git, which is not on PATH.") from error
-        except ValueError as error:  # A NUL in the revision.
-            raise BadInput(f"{self.location} {failure}.") from error
-        if done.returncode:
-            raise BadInput(f"{self.location} {failure}.")
-        return done.stdout
 
     def _list(self) -> dict[str, int]:
         sizes = {}
-        listing = self._git("ls-tree", "-r", "-l", "-z", self.revision, failure=f"cannot list {self.revision}")
+        listing = _git(
+            Path(self.location), "ls-tree", "-r", "-l", "-z", self.revision, failure=f"cannot list {self.revision}"
+        )
         for row in filter(None, listing.split(b"\0")):
             facts, _, name = row.partition(b"\t")
             mode, _, object_id, size = facts.split()
@@ -51,14 +47,14 @@ class GitRevision(Source):
                     raise UnreadableFile(f"{path} is missing from the repository's objects.")
                 self._objects[path], sizes[path] = object_id, int(size)
             else:
-                self._unread.add(path)
+                self.skipped[path] = LeftOut.SUBMODULE if mode == _SUBMODULE_MODE else LeftOut.LINK
         return sizes
 
     def _chunks(self, path: str) -> Iterator[bytes]:
         with self._lock:
             if self._reader is None:
-                command = ["git", "-C", self.location, "cat-file", "--batch"]
-                self._reader = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                command, pipe = _command(Path(self.location), "cat-file", "--batch"), subprocess.PIPE
+                self._reader = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=_environment())
             assert self._reader.stdin and self._reader.stdout
             self._reader.stdin.write(self._objects[path] + b"\n")
             self._reader.stdin.flush()
@@ -73,3 +69,43 @@ class GitRevision(Source):
         if self._reader:
             self._reader.communicate()
             self._reader = None
+
+
+def not_checked_out(folder: Path) -> dict[str, LeftOut]:
+    """The submodules under a folder that are not checked out, and the files that a sparse checkout may skip."""
+    absent = {}
+    for row in filter(None, _git(folder, "ls-files", "-t", "--stage", "-z", failure="cannot be listed").split(b"\0")):
+        facts, _, name = row.partition(b"\t")
+        tag, mode, _ = facts.split(maxsplit=2)
+        if tag == b"S":
+            absent[name.decode("utf-8", "replace")] = LeftOut.SPARSE
+        elif mode == _SUBMODULE_MODE and not os.path.exists(folder / os.fsdecode(name) / ".git"):
+            absent[name.decode("utf-8", "replace").removesuffix("./")] = LeftOut.SUBMODULE
+    return absent
+
+
+def _git(folder: Path, *arguments: str, failure: str) -> bytes:
+    try:
+        done = subprocess.run(_command(folder, *arguments), capture_output=True, check=False, env=_environment())
+    except OSError as error:
+        raise BadInput("Reading a revision needs git, which is not on PATH.") from error
+    except ValueError as error:  # A NUL in the revision.
+        raise BadInput(f"{folder} {failure}.") from error
+    if done.returncode and b"safe.directory" in done.stderr:
+        top = next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), folder)
+        raise BadInput(
+            f"git does not read {top}, because another user owns it. If you trust it, run: "
+            f"git config --global --add safe.directory {shlex.quote(str(top))}"
+        )
+    if done.returncode:
+        raise BadInput(f"{folder} {failure}.")
+    return done.stdout
+
+
+def _command(folder: Path, *arguments: str) -> list[str]:
+    """A repository's own settings can name a file monitor, which git would run."""
+    return ["git", "-C", str(folder), "-c", "core.fsmonitor=", *arguments]
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}

@@ -12,6 +12,7 @@ from verifier import limits
 from verifier.errors import BadInput
 from verifier.sources.archive import MANIFEST, Archive, member_path
 from verifier.sources.base import Source, SourceKind, UnreadableFile, is_submodule_list
+from verifier.sources.left_out import LeftOut
 from verifier.text import storable
 
 _MANIFEST_BYTES = 128 * limits.MB
@@ -29,6 +30,7 @@ class _Manifest(msgspec.Struct, omit_defaults=True):
     root_name: str = ""
     root_path: str = ""  # On the machine that scanned. It maps a report's paths, and is never opened.
     revision: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{0,64}\Z")] = ""
+    left_out: Annotated[dict[str, LeftOut], msgspec.Meta(max_length=limits.ARCHIVE_FILES)] = {}
 
 
 class PartialArchive(Source):
@@ -54,6 +56,9 @@ class PartialArchive(Source):
             if (size, self._archive.sha256(path)) != (sizes[path], self._hashes[path]):
                 raise BadInput(f"{self.name}: {path} differs from the size or hash that the manifest states.")
         return sizes
+
+    def _list_left_out(self) -> dict[str, LeftOut]:
+        return self._manifest.left_out | self._archive.skipped
 
     @cached_property
     def _manifest(self) -> _Manifest:
@@ -99,9 +104,8 @@ def write_partial(source: Source, paths: Iterable[str], target: Path | IO[bytes]
         if path in source.sizes and source.searchable(path) and member_path(path) == path
     )
     name, location = map(storable, source.root)
-    manifest = _Manifest(
-        "proofdesk-source/1", [_File(*file) for file in source.manifest], name, location, source.revision
-    )
+    files, left_out = [_File(*file) for file in source.manifest], dict(sorted(source.left_out.items()))
+    manifest = _Manifest("proofdesk-source/1", files, name, location, source.revision, left_out)
     with zipfile.ZipFile(target, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same files give the same bytes.
         archive.writestr(zipfile.ZipInfo(MANIFEST), msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)

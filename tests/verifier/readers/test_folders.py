@@ -22,7 +22,7 @@ def with_files(folder, files):
 
 
 def test_a_folder_of_reports_gives_a_run_for_each_tool_and_names_what_is_no_report():
-    others = {"README.md": "Hi", "._b.json": "\0", "node_modules/x.json": "{", "scan.log": "", "../c.json": "{"}
+    others = {"README.md": "Hi", "._b.json": "\0", "node_modules/x.json": "{", "scan.log": ""}
     runs = runs_of({"a.sarif.gz": gzip.compress(SARIF), "b.json": CLAUDE} | others)
     assert [(run.tool.name, run.status) for run in runs] == [
         ("Scanner", "completed"),
