@@ -182,7 +182,7 @@ class ExhibitPlacer:
     def _doubt(self, exhibit: Exhibit) -> str:
         """Why the exhibit's path or lines may not be this source's. With no quote, nothing can settle it."""
         if exhibit.path in self._doubtful:
-            return "The report may mean another file of this name. Scan from the source's root, with relative paths."
+            return "The report may mean another file of this name. Have the tool quote code, or write absolute paths."
         if exhibit.sha256 == HASH_LOST and exhibit.lines:
             return "The file may have changed since the tool counted its lines."
         if exhibit.path.lower().endswith(".ipynb") and exhibit.lines:

@@ -150,6 +150,7 @@ class Run(Struct, frozen=True, kw_only=True):
     scope: str = ""
     branch: str = ""
     scanned_at: datetime | None = None
+    scanned_in: str = ""  # The tool's working directory. It only helps to map paths, and is not stored.
     discoveries: tuple[Discovery, ...] = ()
     rules: tuple[Rule, ...] = ()
     verifications: tuple[VerificationPass, ...] = ()

@@ -1,7 +1,7 @@
 """Puts a run's paths and hashes in the terms of its source, before its exhibits are placed."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from itertools import chain
 from posixpath import basename
@@ -15,10 +15,11 @@ from verifier.sources import Source
 from verifier.vocabulary import GapKind, Role, Status
 
 _HASHES_TEXT = ("deepsec",)  # These formats hash a file as UTF-8 text with LF line ends, not as its bytes.
+_HINTS_TO_A_PROOF = 10
 
 
 def fit_run(run: Run, source: Source) -> tuple[Run, SourceFit]:
-    fit = _fit(run, source)
+    fit = fit_to_source(cited_paths(run), source.sizes, *source.root, _Citations(run, source), run.scanned_in)
     run = _with_failures_placed(_with_mapped_paths(run, fit.mapping), source)
     return _with_hashes_of_bytes(run, source) if run.format in _HASHES_TEXT else run, fit
 
@@ -28,23 +29,46 @@ def cited_paths(run: Run) -> set[str]:
     return (paths | {file.path for file in run.files or ()}) - {""}
 
 
-def _fit(run: Run, source: Source) -> SourceFit:
-    @cache
-    def by_path() -> dict[str, list[Exhibit]]:
-        stated = [Exhibit(Role.CONTEXT, file.path, sha256=file.sha256) for file in run.files or ()]
+class _Citations:
+    """A run's `PathEvidence`."""
+
+    def __init__(self, run: Run, source: Source) -> None:
+        self._run, self._source = run, source
+        self._fits: dict[tuple[str, str], tuple[int, int]] = {}
+
+    def proves(self, cited: str, file: str) -> bool:
+        return self._fit(cited, file)[0] > 0
+
+    def weight(self, cited: str, file: str) -> int:
+        proofs, hints = self._fit(cited, file)
+        return _HINTS_TO_A_PROOF * proofs + hints
+
+    def same(self, file: str, other: str) -> bool:
+        source = self._source
+        return source.sizes[file] == source.sizes[other] and source.sha256(file) == source.sha256(other)
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[Exhibit]]:
+        stated = [Exhibit(Role.CONTEXT, file.path, sha256=file.sha256) for file in self._run.files or ()]
         exhibits = defaultdict(list)
-        for exhibit in chain(stated, *(discovery.exhibits for discovery in run.discoveries)):
+        for exhibit in chain(stated, *(discovery.exhibits for discovery in self._run.discoveries)):
             exhibits[exhibit.path].append(exhibit)
         return exhibits
 
-    def proves(cited: str, file: str) -> bool:
-        if any(each.sha256 == source.sha256(file) for each in by_path()[cited]):
-            return True
-        quoted = [each for each in by_path()[cited] if each.quote]
-        text = source.text(file) if quoted and source.searchable(file) else None
-        return any(text and anchor(text, each.quote, each.lines).status is Status.ANCHORED for each in quoted)
-
-    return fit_to_source(cited_paths(run), source.sizes, *source.root, proves)
+    def _fit(self, cited: str, file: str) -> tuple[int, int]:
+        """The hashes and quotes that fit, and the line numbers that do. A model's line numbers show nothing."""
+        if (cited, file) not in self._fits:
+            exhibits, source = self._by_path[cited], self._source
+            proofs, hints = sum(each.sha256 == source.sha256(file) for each in exhibits if each.sha256), 0
+            placed = [each for each in exhibits if each.quote or each.lines]
+            if placed and source.searchable(file):
+                text = source.text(file)
+                for each in placed:
+                    found = anchor(text, each.quote, each.lines)
+                    proofs += found.status is Status.ANCHORED
+                    hints += bool(found.lines and each.lines and found.lines.overlaps(each.lines))
+            self._fits[cited, file] = proofs, 0 if self._run.tool.is_model else hints
+        return self._fits[cited, file]
 
 
 def _with_failures_placed(run: Run, source: Source) -> Run:

@@ -1,6 +1,8 @@
+from hashlib import sha256
+
 import pytest
 
-from tests.verifier.evidence import check, claim, sink
+from tests.verifier.evidence import check, claim, place, sink
 from verifier.paths import best_mapping, normalise_path
 from verifier.report import Gap
 from verifier.vocabulary import GapKind
@@ -65,7 +67,14 @@ def placed(files, *exhibits):
         ("a x/a x/b y/a y/b", "a b", ["a no_source", "b no_file"]),
         ("a c x/a x/b", "a b c", ["a no_source", "b no_file", "c located"]),
         ("a c d x/a x/b", "a b c d", ["a located", "b no_file", "c located", "d located"]),
-        ("a x/a", "a b", ["a located", "b no_file"]),
+        ("a x/a", "a b", ["a no_source", "b no_file"]),
+        ("a b x/a x/b", "a b", ["a no_source", "b no_source"]),
+        ("a b x/a", "a b", ["a located", "b located"]),
+        ("a node_modules/x/a", "a", ["a located"]),
+        # The folder that was scanned may have been mounted anywhere.
+        ("a b x/a x/b", "/src/a /src/b", ["a no_source", "b no_source"]),
+        ("a b x/a x/b", "/tree/a /tree/b", ["a located", "b located"]),
+        ("a app/a", "/app/a", ["app/a no_source"]),
     ],
 )
 def test_lines_are_located_only_in_a_file_that_the_path_is_known_to_mean(files, cited, expected):
@@ -105,3 +114,35 @@ def test_a_file_that_the_tool_failed_on_is_a_gap_even_if_no_finding_shows_the_pr
 
 def test_a_path_is_tidied():
     assert [normalise_path(path) for path in (".\\a\\b.py", "a/../../b", ".")] == ["a/b.py", "../b", ""]
+
+
+TWO_ROOTS = {"a": "root\nboth\n", "b": "1\n", "x/a": "sub\n\nboth\n", "x/b": "2\n"}
+
+
+@pytest.mark.parametrize(
+    ("telling", "run", "expected"),
+    [
+        (sink("root", path="a"), {}, "b located"),
+        (sink("sub", path="a"), {}, "x/b located"),
+        (sink("both", path="a"), {}, "b no_source"),
+        (sink("both", 2, "a"), {}, "b located"),
+        (sink("both", 3, "a"), {}, "x/b located"),
+        (sink(line=3, path="a"), {}, "x/b located"),
+        (sink(path="a", sha256=sha256(TWO_ROOTS["x/a"].encode()).hexdigest()), {}, "x/b located"),
+        (sink(path="a"), {"scanned_in": "/ci/tree"}, "b located"),
+        (sink(path="a"), {"scanned_in": "/ci/tree/x"}, "x/b located"),
+        (sink(path="a"), {"scanned_in": "/ci/work"}, "b no_source"),
+    ],
+)
+def test_where_a_subfolder_has_every_cited_path_too_the_report_must_say_which_is_meant(telling, run, expected):
+    other = check(TWO_ROOTS, claim(telling, sink(line=1, path="b")), **run).findings[0].exhibits[1]
+    assert f"{other.path} {other.status}" == expected
+
+
+def test_an_exact_copy_in_a_subfolder_raises_no_doubt():
+    assert place({"a": "x\n", "build/a": "x\n"}, sink(line=1, path="a")).status == "located"
+
+
+def test_a_mounted_subfolder_loses_one_prefix_and_gains_another():
+    checked = check(TWO_ROOTS, claim(sink("sub", path="/src/a")))
+    assert checked.mapping == "Paths were mapped onto the source by removing /src/ and adding x/"

@@ -107,6 +107,7 @@ class RunScrubber:
         name = self._redact_name
         return replace(
             run,
+            scanned_in="",
             discoveries=(),
             verifications=(),
             unknowns=tuple(map(self._unknown, run.unknowns)),

@@ -24,6 +24,7 @@ def _joined(group: list[Run]) -> Run:
         tool=replace(runs[0].tool, model=models.pop() if len(models) == 1 else "", rewords=rewords),
         status=joined_status(run.status for run in runs),
         scanned_at=max((run.scanned_at for run in runs if run.scanned_at), default=None),
+        scanned_in=runs[0].scanned_in if len({run.scanned_in for run in runs}) == 1 else "",
         discoveries=tuple(discovery for run in runs for discovery in run.discoveries),
         rules=tuple({rule.id: rule for run in runs for rule in run.rules}.values()),
         verifications=tuple(answer for run in runs for answer in run.verifications),

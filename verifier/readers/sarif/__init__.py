@@ -99,6 +99,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         scope=loose.name(loose.text(loose.mapping(field("automationDetails")).get("id")).rpartition("/")[0]),
         branch=loose.name(provenance.get("branch")).removeprefix("refs/heads/"),
         scanned_at=max(filter(None, ended), default=None),
+        scanned_in=locations.working_directory(invocations.all),
         discoveries=tuple(reader.discoveries),
         unknowns=tuple(reader.unknowns),
         gaps=tuple(Gap(path, GapKind.FAILED, notice) for path, notice in (failed | reader.unread).items()),

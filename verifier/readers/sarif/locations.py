@@ -25,6 +25,10 @@ class LocationReader:
         targets = [artifact for artifact in self._artifacts if "analysisTarget" in loose.texts(artifact.get("roles"))]
         return tuple(Examined(path, _hash(a)) for a in targets if (path := self._path(a.get("location")))) or None
 
+    def working_directory(self, invocations: list[dict[str, Json]]) -> str:
+        folders = {self._path(each.get("workingDirectory")) for each in invocations}
+        return folders.pop() if len(folders) == 1 else ""
+
     def step(self, value: Json) -> dict[str, Json]:
         """A code flow's step, which can be kept once for the run and named by index."""
         step = loose.mapping(value)
