@@ -142,8 +142,9 @@ class Rescan:
     def _hashes_of(self, path: str) -> _FileHashes:
         if path not in self._file_hashes:
             source, hashes = self.source, _FileHashes()
-            if source and path in source.sizes and source.searchable(path):
-                file = FileHasher(self.hasher, source.text(path))
+            text = source.text(path) if source and path in source.sizes and source.searchable(path) else None
+            if text and not text.is_pointer:
+                file = FileHasher(self.hasher, text)
                 hashes = _FileHashes(file.code_hash, file.directives)
             self._file_hashes[path] = hashes
         return self._file_hashes[path]

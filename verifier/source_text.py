@@ -1,5 +1,6 @@
 """One source file as text: its lines, raw and redacted, and where a quote occurs in them."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -9,10 +10,12 @@ from verifier.code_syntax import PLAIN, syntax_of
 from verifier.code_tokens import CodeTokens, token_offsets, tokenise
 from verifier.directives import find_directives
 from verifier.masking import redaction
+from verifier.mojibake import comparable
 from verifier.report import Columns, Lines, Span
-from verifier.text import decode, has_byte_order_mark, split_lines, storable, unify_newlines
+from verifier.text import NUL_PICTURE, decode, has_byte_order_mark, split_lines, storable, unify_newlines
 
 _BLANKS = " \t"
+_POINTERS = (b"version https://git-lfs.github.com/spec/", b"\0GITCRYPT\0")
 
 
 def normalise(quote: str) -> str:
@@ -34,14 +37,27 @@ class SearchableLines:
     def _starts(self) -> list[int]:
         return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
+    @cached_property
+    def compared(self) -> "SearchableLines":
+        """The same lines however their file was decoded."""
+        text = comparable(self.text)
+        return self if text == self.text else SearchableLines(text.split("\n"))
+
     def ranges(self, needle: str) -> Iterator[Lines]:
         """Each range of lines that holds a normalised quote. Repeats within one range count once."""
-        height = needle.count("\n")
-        position = self.text.find(needle)
+        lines, needle, height = self.compared, comparable(needle), needle.count("\n")
+        position = lines._find(needle, 0)
         while position >= 0:
-            line = bisect_right(self._starts, position)
+            line = bisect_right(lines._starts, position)
             yield Lines(line, line + height)
-            position = self.text.find(needle, self._starts[line])
+            position = lines._find(needle, lines._starts[line])
+
+    def _find(self, needle: str, start: int) -> int:
+        """A tool quotes an invalid byte as U+FFFD, which therefore stands for any one character outside ASCII."""
+        if "\ufffd" not in needle:
+            return self.text.find(needle, start) if needle else -1
+        found = re.compile(re.escape(needle).replace("\ufffd", r"[^\x00-\x7f]")).search(self.text, start)
+        return found.start() if found else -1
 
 
 class SourceText:
@@ -56,25 +72,45 @@ class SourceText:
         self._occurrences: dict[str, list[Lines]] = {}
 
     @cached_property
+    def _compared(self) -> str:
+        """Tokens and hashes are taken of this, so they do not depend on how the file was decoded."""
+        return comparable(self._text)
+
+    @cached_property
+    def compared_lines(self) -> list[str]:
+        return self.lines if self._compared == self._text else self._compared.split("\n")[: len(self.lines)]
+
+    @property
+    def is_stand_in(self) -> bool:
+        """It is not the code: it is binary, a pointer, or in an encoding that was not understood."""
+        garbled = 8 * self._text.count(NUL_PICTURE) > len(self._text)
+        return self.binary or garbled or self.is_pointer
+
+    @property
+    def is_pointer(self) -> bool:
+        """What a checkout holds in a file's place without Git LFS, or without git-crypt's key."""
+        return self._data.startswith(_POINTERS)
+
+    @cached_property
     def code(self) -> CodeTokens:
-        return tokenise(self._text, syntax_of(self.path))
+        return tokenise(self._compared, syntax_of(self.path))
 
     @cached_property
     def token_offsets(self) -> list[int]:
-        return token_offsets(self._text, syntax_of(self.path))
+        return token_offsets(self._compared, syntax_of(self.path))
 
     @cached_property
     def line_offsets(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        return list(accumulate((len(line) + 1 for line in self.compared_lines), initial=0))
 
     @cached_property
     def plain_tokens(self) -> CodeTokens:
         """With the words of its comments."""
-        return tokenise(self._text, PLAIN)
+        return tokenise(self._compared, PLAIN)
 
     @cached_property
     def directives(self) -> list[tuple[int, str]]:
-        return find_directives(self._text, self.code)
+        return find_directives(self._compared, self.code)
 
     def conceal(self, secrets: Iterable[str]) -> None:
         """Also masks these, which no pattern would find."""

@@ -57,6 +57,10 @@ def judge(source, *, full=False, before=TREE, path=PATH, **run):
         (DELETED | {"twin.py": "eval(x)\nmore()\n"}, {}, "gone", "no longer in the source"),
         (DELETED | {".gitmodules": "[submodule]\n\tpath = app\n"}, {"full": True}, "unreported", "does not say"),
         (DELETED | {".gitmodules": "path = app\n", "app/c.py": ""}, {}, "gone", "no longer in the source"),
+        (TREE | {PATH: "version https://git-lfs.github.com/spec/v1\nsize 12\n"}, SEEN, "unreported", "nothing shows"),
+        (TREE | {PATH: b"\0GITCRYPT\0\x93\x11"}, SEEN, "unreported", "nothing shows"),
+        (TREE | {PATH: TREE[PATH].encode("utf-16")[:-1]}, SEEN, "unreported", "nothing shows"),
+        (TREE | {PATH: TREE[PATH].encode("utf-16-le")}, SEEN, "unreported", "nothing shows"),
         (None, {"full": True, "before": None}, "gone", "no source is pinned"),
     ],
 )

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from verifier.mojibake import comparable
 from verifier.report import Columns, Exhibit, Lines
 from verifier.source_text import SourceText, normalise
 
@@ -16,7 +17,7 @@ def cited_statement(text: SourceText, lines: Lines, exhibit: Exhibit) -> str:
     if exhibit.span and not claimed:
         claimed, columns = text.lines_of(exhibit.span), text.columns_of(exhibit.span)
     by_columns = _at_columns(text, lines, columns) if columns and claimed == lines else ()
-    for places in (by_columns, _at_quote(text, lines, normalise(exhibit.quote))):
+    for places in (by_columns, _at_quote(text, lines, comparable(normalise(exhibit.quote)))):
         statements = {each[0] for start, end in places if len(each := _statements_between(text, start, end)) == 1}
         if len(statements) == 1:
             return text.code.statements[statements.pop()]
@@ -24,7 +25,7 @@ def cited_statement(text: SourceText, lines: Lines, exhibit: Exhibit) -> str:
 
 
 def _at_columns(text: SourceText, lines: Lines, columns: Columns) -> Iterator[tuple[int, int]]:
-    first, last = text.lines[lines.start - 1], text.lines[lines.end - 1]
+    first, last = text.compared_lines[lines.start - 1], text.compared_lines[lines.end - 1]
     for encoding, width in _UNITS.items():
         start, end = (
             len(line.encode(encoding)[: width * max(column - 1, 0)].decode(encoding, "ignore"))
@@ -36,7 +37,7 @@ def _at_columns(text: SourceText, lines: Lines, columns: Columns) -> Iterator[tu
 
 
 def _at_quote(text: SourceText, lines: Lines, quote: str) -> Iterator[tuple[int, int]]:
-    line = text.lines[lines.start - 1]
+    line = text.compared_lines[lines.start - 1]
     if quote and line.count(quote) == 1:
         start = text.line_offsets[lines.start - 1] + line.index(quote)
         yield start, start + len(quote)

@@ -36,7 +36,7 @@ class CodeSearch:
 
     def _occurrences(self, source: SourceText) -> Iterator[tuple[str, Lines]]:
         # Cutting a line's last comment off finds the line even where the tokeniser misreads its language.
-        lines, code = source.raw.lines, source.code
+        lines, code = source.raw.compared.lines, source.code
         cut = [found[1].rstrip() if (found := _LAST_COMMENT.match(line)) else line for line in lines]
         for version in (lines, cut) if cut != lines else (lines,):
             for key, rows in self._ranges(version, self._line_heights):

@@ -28,7 +28,7 @@ class FileHasher:
 
     def __init__(self, hasher: KeyedHasher, source: SourceText) -> None:
         self._hasher, self._source = hasher, source
-        self._lines = _LineHasher(hasher, source.raw.lines, self._indents)
+        self._lines = _LineHasher(hasher, source.raw.compared.lines, self._indents)
         self._marks: dict[Lines, LocationHashes] = {}
         self._comments: dict[tuple[int, int], str] = {}
 
@@ -96,7 +96,7 @@ class FileHasher:
 
         A comment's sign in a string counts too, since this is only ever a reason to doubt a fix.
         """
-        code, all_lines, whole = self._source.code, self._source.raw.lines, lines
+        code, all_lines, whole = self._source.code, self._source.raw.compared.lines, lines
         if indexes := code.on(lines):
             whole = code.lines_of(code.tokens_of(code.statements_of(indexes)))
         first = max(min(whole.start, lines.start) - 1, lines.start - limits.QUOTE_LINES, 1)
@@ -109,7 +109,7 @@ class FileHasher:
 
     @cached_property
     def _indents(self) -> list[int]:
-        lines = self._source.lines
+        lines = self._source.compared_lines
         return [len(line) - len(bare) for line, bare in zip(lines, map(str.lstrip, lines, repeat(" \t")), strict=True)]
 
     @cached_property

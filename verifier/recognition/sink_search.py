@@ -75,7 +75,9 @@ class SinkSearch:
         return CodeSearch(self._hasher, [*map(_sink, identities)], (each for i in identities for each in _parts(i)))
 
     def _in_file(self, path: str, identities: list[Identity]) -> Iterator[SinkFate]:
-        text = self._source.text(path)
+        if (text := self._source.text(path)).is_stand_in:
+            yield from [SinkFate.UNSEARCHED] * len(identities)
+            return
         found, file = self._search(identities).find(text), FileHasher(self._hasher, text)
         comments = {key: {file.comments(lines) for lines in places} for key, places in found.items()}
         above = {key: set(map(file.directives_above, places)) for key, places in found.items()}
