@@ -3,6 +3,7 @@
 import re
 
 _CVE_ID = "CVE-[0-9]{4}-[0-9]{4,19}"
+_IN_TEXT = re.compile(rf"(?i)\b{_CVE_ID}(?![0-9])")
 
 
 def is_cve_id(text: str) -> bool:
@@ -12,5 +13,10 @@ def is_cve_id(text: str) -> bool:
 
 def find_cve_id(text: str) -> str:
     """The first id in the text, in upper case. Empty if there is none."""
-    found = re.search(rf"(?i)\b{_CVE_ID}(?![0-9])", text)
+    found = _IN_TEXT.search(text)
     return found[0].upper() if found else ""
+
+
+def find_cve_ids(text: str) -> list[str]:
+    """Each id in the text once, in upper case."""
+    return list(dict.fromkeys(map(str.upper, _IN_TEXT.findall(text))))

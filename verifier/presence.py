@@ -102,6 +102,7 @@ class Rescan:
         self._gaps = {gap.path.rstrip("/") for gap in self.run.gaps}
         self._gap_patterns = {form for gap in self._gaps if "*" in gap for form in (gap, gap.replace("**/", ""))}
         self._rules = {rule.id for rule in self.run.rules}
+        self._rules_off = set(self.run.rules_off)
         self._unanswered = {each.path for each in self.run.unknowns if each.type is UnknownType.NEEDS_CONTEXT}
         self._in_gap: dict[str, bool] = {}
         self._file_hashes: dict[str, _FileHashes] = {}
@@ -159,7 +160,7 @@ class Rescan:
             return AbsenceReason.COMMENTED
         if not (self.full or identity.path in self._examined):
             return AbsenceReason.UNSEARCHED if fate is SinkFate.UNSEARCHED else AbsenceReason.UNEXAMINED
-        if not self.full and self._rules and identity.rule not in self._rules:
+        if identity.rule in self._rules_off or (not self.full and self._rules and identity.rule not in self._rules):
             return AbsenceReason.RULE_UNUSED
         paths = {identity.path, *(exhibit.path for exhibit in missing.exhibits)}
         if any(self._is_gap(path) or path in self._unanswered for path in paths - {""}):

@@ -153,6 +153,7 @@ class Run(Struct, frozen=True, kw_only=True):
     scanned_in: str = ""  # The tool's working directory. It only helps to map paths, and is not stored.
     discoveries: tuple[Discovery, ...] = ()
     rules: tuple[Rule, ...] = ()
+    rules_off: tuple[str, ...] = ()  # The ids of rules that the report says were switched off.
     verifications: tuple[VerificationPass, ...] = ()
     unknowns: tuple[Unknown, ...] = ()
     gaps: tuple[Gap, ...] = ()

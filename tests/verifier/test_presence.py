@@ -39,6 +39,7 @@ def judge(source, *, full=False, before=TREE, path=PATH, **run):
         (EDITED, SEEN, "gone", "has changed"),
         (EDITED, {"full": True}, "gone", "has changed"),
         (EDITED, SEEN | {"rules": (Rule("other"),)}, "unreported", "did not use this rule"),
+        (EDITED, {"full": True, "rules_off": ("eval",)}, "unreported", "did not use this rule"),
         (EDITED, SEEN | {"rules": (Rule("eval"),)}, "gone", "has changed"),
         (TREE | {"b.py": "changed()"}, {"full": True}, "unreported", "has not changed"),
         (TREE, {"full": True, "path": "invented.py"}, "unreported", "has not changed"),

@@ -27,6 +27,7 @@ def _joined(group: list[Run]) -> Run:
         scanned_in=runs[0].scanned_in if len({run.scanned_in for run in runs}) == 1 else "",
         discoveries=tuple(discovery for run in runs for discovery in run.discoveries),
         rules=tuple({rule.id: rule for run in runs for rule in run.rules}.values()),
+        rules_off=tuple(sorted({rule for run in runs for rule in run.rules_off})),
         verifications=tuple(answer for run in runs for answer in run.verifications),
         unknowns=tuple(unknown for run in runs for unknown in run.unknowns),
         gaps=tuple(gap for run in runs for gap in run.gaps),

@@ -2,6 +2,9 @@
 
 import re
 
+from verifier import limits
+from verifier.cve_ids import find_cve_ids
+from verifier.errors import BadInput
 from verifier.readers import loose
 from verifier.readers.account import Harmless
 from verifier.readers.document import Document
@@ -67,18 +70,44 @@ def _read_sheet(document: Document) -> Run:
     rows = {row.line: row for row in table.rows if not _is_total(row)}
 
     outcome_headings = _outcome_headings(table.rows)
+    _check_size(document.name, table.rows)
 
     def read_row(line: int, row: TableRow) -> None:
         outcomes = {cell.lower() for cell in (row.cells["severity"], *map(row.others.get, outcome_headings)) if cell}
         if outcomes & _PASSED and outcomes.isdisjoint({"fail", "failed"}) and not row.overflows:
             filing.leave_out(f"the passed check on line {line}", Harmless.NO_FINDING)
         else:
-            filing.add(_discovery(filing, row))
+            for each in _one_for_each_cve(row):
+                filing.add(_discovery(filing, each))
 
     filing.require_each("the row on line", rows.items(), read_row)
     if scanner and not table.rows:  # A host that was reached leaves at least one informational row.
         filing.unfinished("the scan has no rows")
     return filing.run(Tool(scanner or "Spreadsheet"), FORMAT)
+
+
+def _cves_of(row: TableRow) -> list[str]:
+    """A row about a host or a package is a finding for each of its CVEs, as in Nessus's own export."""
+    cells = row.cells
+    return find_cve_ids(cells["cve"]) if cells["host"] or cells["package"] else []
+
+
+def _one_for_each_cve(row: TableRow) -> list[TableRow]:
+    if len(cves := _cves_of(row)) < 2:
+        return [row]
+    return [row._replace(cells=row.cells | {"cve": cve}) for cve in cves]
+
+
+def _check_size(name: str, rows: list[TableRow]) -> None:
+    """The limits of a report hold for the sheet with a row for each CVE."""
+    results = size = 0
+    for row in rows:
+        results += (copies := len(_cves_of(row)) or 1)
+        size += copies * (sum(map(len, (*row.cells.values(), *row.others.values()))) - len(row.cells["cve"]))
+    loose.check_count(name, results)
+    if size > limits.REPORT_BYTES:
+        limit = limits.REPORT_BYTES // limits.MB
+        raise BadInput(f"{name}, with a row for each CVE, is larger than the limit of {limit} MB for a report.")
 
 
 def _outcome_headings(rows: list[TableRow]) -> set[str]:

@@ -35,10 +35,21 @@ def test_nessus_gives_one_discovery_for_each_host_with_its_cve():
 def test_openvas_keeps_every_cve_and_nothing_that_changes_between_exports():
     text = (SAMPLES / "openvas.csv").read_text()
     run = run_of(text)
-    flaw, log = run.discoveries
-    assert (run.tool.name, flaw.cve, log.severity) == ("OpenVAS", "CVE-2026-0002", "info")
-    assert flaw.claim == "It is old.\n\nPort: 443/tcp\n\nCVE: CVE-2026-0002,CVE-2026-0003\n\nCVSS: 9.8\n\nHostname: web"
+    flaw, second, log = run.discoveries
+    assert (run.tool.name, flaw.cve, second.cve, log.severity) == ("OpenVAS", "CVE-2026-0002", "CVE-2026-0003", "info")
+    assert flaw.claim == "It is old.\n\nPort: 443/tcp\n\nCVE: CVE-2026-0002\n\nCVSS: 9.8\n\nHostname: web"
     assert run_of(text.replace("2026-08-10", "2026-09-01").replace("r1", "r9")) == run
+
+
+def test_a_row_about_code_stays_one_finding_whatever_cves_it_lists():
+    (found,) = run_of("Title;File;CVE\nT;a.php;CVE-2026-0001, CVE-2026-0002\n").discoveries
+    assert (found.cve, found.claim) == ("CVE-2026-0001", "CVE: CVE-2026-0001, CVE-2026-0002")
+
+
+def test_a_row_counts_towards_the_size_limit_once_for_each_cve(monkeypatch):
+    monkeypatch.setattr("verifier.limits.REPORT_BYTES", 500)
+    with pytest.raises(BadInput, match="with a row for each CVE, is larger"):
+        run_of(f"Title;Host;CVE\n{'T' * 300};web;CVE-2026-0001 CVE-2026-0002\n")
 
 
 def test_a_list_of_packages_needs_no_title_beside_its_cve():

@@ -110,7 +110,8 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
 def _component(item: dict[str, Json], *, in_code: bool) -> Component | None:
     package = loose.mapping(item.get("dependency_metadata"))
     if name := loose.name(package.get("package_name")):
-        return Component(name, "package", loose.name(package.get("installed_version")))
+        kind = loose.name(package.get("package_ecosystem")) or "package"
+        return Component(name, kind, loose.name(package.get("installed_version")))
     target = loose.name(item.get("target"))
     return Component(target, "host") if target and not in_code else None
 

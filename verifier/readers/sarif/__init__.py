@@ -104,6 +104,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         unknowns=tuple(reader.unknowns),
         gaps=tuple(Gap(path, GapKind.FAILED, notice) for path, notice in (failed | reader.unread).items()),
         rules=rules.all_rules(),
+        rules_off=invocations.rules_off(rules),
         files=locations.analysis_targets(),
         warnings=account.warnings,
     )

@@ -9,7 +9,9 @@ from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.rules import RuleIndex
 from verifier.vocabulary import Role
 
-_NOTIFICATIONS = ("toolExecutionNotifications", "toolConfigurationNotifications")
+_CONFIGURATION = "toolConfigurationNotifications"
+_SETTINGS = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".conf", ".xml", "rc")
+_NOTIFICATIONS = ("toolExecutionNotifications", _CONFIGURATION)
 
 
 class Invocations:
@@ -28,6 +30,16 @@ class Invocations:
         known = index is not None and 0 <= index < len(self.all)
         return self._overrides[index or 0].get(rule, {}).get("level") if known else None
 
+    def rules_off(self, rules: RuleIndex) -> tuple[str, ...]:
+        """The rules that an invocation ran without, by its own setting or by their default."""
+        off, settings = rules.off_by_default(), self._overrides or [{}]
+        named = off.union(*settings)
+        return tuple(
+            sorted(
+                rule for rule in named if not all(_enabled(each.get(rule, {}), rule not in off) for each in settings)
+            )
+        )
+
     def account_for(self, account: Account, locations: LocationReader, *, has_results: bool) -> dict[str, str]:
         """Returns the error of each file that has one. It was not examined, though the run may be successful."""
         stated = [each["executionSuccessful"] for each in self.all if each.get("executionSuccessful") is not None]
@@ -38,23 +50,24 @@ class Invocations:
             account.incomplete("executionSuccessful is neither true nor false")
         notices: dict[str, list[str]] = {}
         failed, general_error = {}, False
-        for level, text, paths in self._notices(locations):
+        for kind, level, text, paths in self._notices(locations):
             if level == "error" or (level == "warning" and False in outcomes):
                 notices.setdefault(text, []).extend(paths)
             if level == "error":
                 failed.update(dict.fromkeys(paths, text))
-                general_error |= not paths
+                # Bandit files its parse errors as configuration errors, so the file's name must tell them apart.
+                general_error |= not paths or (kind == _CONFIGURATION and paths[0].lower().endswith(_SETTINGS))
         for text, paths in notices.items():
             account.warn(f"the tool reported: {text}{paths_suffix(paths)}")
         if general_error and False not in outcomes:
-            account.incomplete("the tool reported an error that names no file")
+            account.incomplete("the tool reported an error that names no file of the code")
         return failed
 
-    def _notices(self, locations: LocationReader) -> Iterator[tuple[str, str, list[str]]]:
-        """Each notification's level, text and files. With no level of its own, it has its descriptor's."""
+    def _notices(self, locations: LocationReader) -> Iterator[tuple[str, str, str, list[str]]]:
+        """Each notification's kind, level, text and files. With no level of its own, it has its descriptor's."""
         for invocation in self.all:
             overrides = _overrides(invocation.get("notificationConfigurationOverrides"), self._notifications)
-            for notice in (each for key in _NOTIFICATIONS for each in loose.mappings(invocation.get(key))):
+            for kind, notice in ((key, each) for key in _NOTIFICATIONS for each in loose.mappings(invocation.get(key))):
                 details = self._notifications.of({"rule": notice.get("descriptor")})
                 level = notice.get("level") or overrides.get(details.rule.id, {}).get("level") or details.level
                 text = (
@@ -63,7 +76,13 @@ class Invocations:
                     or details.rule.id
                 )
                 places = (locations.exhibit(each, Role.CONTEXT) for each in loose.sequence(notice.get("locations")))
-                yield loose.token(level) or "warning", text or "(no text)", [place.path for place in places if place]
+                paths = [place.path for place in places if place]
+                yield kind, loose.token(level) or "warning", text or "(no text)", paths
+
+
+def _enabled(configuration: dict[str, Json], default: bool) -> bool:
+    stated = loose.flag(configuration.get("enabled"))
+    return default if stated is None else stated
 
 
 def _overrides(value: Json, descriptors: RuleIndex) -> dict[str, dict[str, Json]]:

@@ -20,6 +20,7 @@ class RuleDetails(Struct, frozen=True):
     own_severity: Json = None
     level: Json = None
     messages: dict[str, Json] = {}
+    enabled: bool = True
 
 
 def own_severity(properties: dict[str, Json]) -> Json:
@@ -59,6 +60,9 @@ class RuleIndex:
     def all_rules(self) -> tuple[Rule, ...]:
         components = (*self._extensions, self._driver)
         return tuple({d.rule.id: d.rule for component in components for d in component.rules if d.rule.id}.values())
+
+    def off_by_default(self) -> set[str]:
+        return {d.rule.id for component in (*self._extensions, self._driver) for d in component.rules if not d.enabled}
 
     def of(self, result: dict[str, Json]) -> RuleDetails:
         if reference := loose.mapping(result.get("rule")):
@@ -114,4 +118,5 @@ def _describe(rule: dict[str, Json], shared_messages: dict[str, Json], taxonomie
         own_severity(properties),
         loose.mapping(rule.get("defaultConfiguration")).get("level"),
         shared_messages | loose.mapping(rule.get("messageStrings")),
+        loose.flag(loose.mapping(rule.get("defaultConfiguration")).get("enabled")) is not False,
     )

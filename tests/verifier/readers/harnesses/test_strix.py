@@ -10,7 +10,7 @@ def test_code_locations_are_quoted_exhibits_and_a_dependency_is_a_component():
     code, package = run.discoveries
     assert (run.tool, code.rule, code.preconditions) == (Tool("Strix", rewords=True), "CWE-22", ("Signed in.",))
     assert places(code) == [("sink", "log.php", "5", "    readfile($path);")]
-    assert (package.cve, package.component) == ("CVE-2026-0001", Component("tinylog", "package", "1.2"))
+    assert (package.cve, package.component) == ("CVE-2026-0001", Component("tinylog", "npm", "1.2"))
 
 
 def test_coverage_in_its_sarif_is_no_finding_and_a_made_up_location_is_no_exhibit():
