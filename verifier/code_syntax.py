@@ -68,7 +68,29 @@ _BY_EXTENSION = {
     )
     for extension in extensions.split()
 }
+_KINDS = {
+    f".{extension}": f".{kind.split()[0]}"
+    for kind in (
+        "py pyi pyw",
+        "php phtml inc",
+        "c h cc cpp cxx hh hpp m mm",
+        "js jsx mjs cjs ts tsx mts cts vue svelte",
+        "kt kts",
+        "pl pm",
+        "ex exs",
+        "yml yaml",
+        "sh bash zsh",
+        "html htm",
+    )
+    for extension in kind.split()
+}
 
 
 def syntax_of(path: str) -> Syntax:
     return _BY_EXTENSION.get(posixpath.splitext(path)[1].lower(), _OTHER)
+
+
+def kind_of(path: str) -> str:
+    """The same for files between which code can move: one extension, or those of one language, as `.js` and `.ts`."""
+    extension = posixpath.splitext(path)[1].lower()
+    return _KINDS.get(extension, extension)

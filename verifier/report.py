@@ -149,6 +149,7 @@ class Run(Struct, frozen=True, kw_only=True):
     status: RunStatus  # From an `Account`.
     scope: str = ""
     branch: str = ""
+    revision: str = ""  # The commit that the report says was scanned.
     scanned_at: datetime | None = None
     scanned_in: str = ""  # The tool's working directory. It only helps to map paths, and is not stored.
     discoveries: tuple[Discovery, ...] = ()

@@ -1,5 +1,6 @@
 """Puts a run's paths and hashes in the terms of its source, before its exhibits are placed."""
 
+import re
 from collections import defaultdict
 from functools import cache, cached_property
 from hashlib import sha256
@@ -10,17 +11,20 @@ from msgspec.structs import replace
 
 from verifier.anchoring import anchor
 from verifier.paths import PathMapping, SourceFit, fit_to_source
-from verifier.report import Exhibit, Run
+from verifier.report import HASH_LOST, Exhibit, Run
 from verifier.sources import Source
 from verifier.vocabulary import GapKind, Role, Status
 
 _HASHES_TEXT = ("deepsec",)  # These formats hash a file as UTF-8 text with LF line ends, not as its bytes.
 _HINTS_TO_A_PROOF = 10
+_COMMIT = re.compile("[0-9a-f]{7,64}")
 
 
 def fit_run(run: Run, source: Source) -> tuple[Run, SourceFit]:
     fit = fit_to_source(cited_paths(run), source.sizes, *source.root, _Citations(run, source), run.scanned_in)
     run = _with_failures_placed(_with_mapped_paths(run, fit.mapping), source)
+    if source.revision and _COMMIT.fullmatch(run.revision) and not source.revision.startswith(run.revision):
+        run = _with_hashes_lost(run)
     return _with_hashes_of_bytes(run, source) if run.format in _HASHES_TEXT else run, fit
 
 
@@ -88,6 +92,16 @@ def _with_failures_placed(run: Run, source: Source) -> Run:
         for gap in lost
     }
     return replace(run, gaps=tuple(each for gap in run.gaps for each in placed.get(gap) or [gap]))
+
+
+def _with_hashes_lost(run: Run) -> Run:
+    """The tool counted its lines in another commit. Only a file's stated hash can show that they still hold."""
+    stated = {file.path for file in run.files or () if file.sha256}
+
+    def lost(exhibit: Exhibit) -> Exhibit:
+        return exhibit if exhibit.sha256 or exhibit.path in stated else replace(exhibit, sha256=HASH_LOST)
+
+    return replace(run, discoveries=tuple(replace(d, exhibits=tuple(map(lost, d.exhibits))) for d in run.discoveries))
 
 
 def _with_hashes_of_bytes(run: Run, source: Source) -> Run:

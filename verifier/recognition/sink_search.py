@@ -5,12 +5,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from verifier import limits
+from verifier.code_syntax import kind_of
 from verifier.recognition.code_search import CodeSearch, search_keys
 from verifier.recognition.file_hasher import FileHasher
 from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
+from verifier.report import Lines
+from verifier.source_text import SourceText
 from verifier.sources import Source
 
 Tree = Mapping[str, str]  # The hash of each file, by path.
@@ -55,21 +59,36 @@ class SinkSearch:
     def fates(self, missing: Sequence[tuple[Identity, Tree]], settled: Iterable[Identity]) -> list[SinkFate]:
         """Each identity comes with the tree where it was last seen. `settled` are sinks that stayed in their file."""
         fates = self.in_own_files([identity for identity, _ in missing])
-        by_extension, paths = defaultdict(list), defaultdict(list)
+        by_kind, paths = defaultdict(list), defaultdict(list)
         taken: dict[str, set[int]] = defaultdict(set)
         for index, (identity, _) in enumerate(missing):
             if fates[index] is SinkFate.REMOVED:
-                by_extension[_extension(identity.path)].append(index)
-        for path in self._source.sizes if by_extension else ():
-            paths[_extension(path)].append(path)
-        for identity in settled if by_extension else ():
+                by_kind[kind_of(identity.path)].append(index)
+        for path in self._source.sizes if by_kind else ():
+            paths[kind_of(path)].append(path)
+        for identity in settled if by_kind else ():
             if identity.lines:
                 taken[identity.path].update(range(identity.lines.start, identity.lines.end + 1))
-        for extension, indexes in by_extension.items():
-            found = self._in_other_files([missing[index] for index in indexes], paths[extension], taken)
+        for kind, indexes in by_kind.items():
+            found = self._in_other_files([missing[index] for index in indexes], paths[kind], taken)
             for index in indexes:
                 fates[index] = self._fate_elsewhere(missing[index][0], found[id(missing[index][1])])
+                if fates[index] is SinkFate.REMOVED and self._may_be_renamed(*missing[index]):
+                    fates[index] = SinkFate.DOUBTFUL
         return fates
+
+    def _may_be_renamed(self, identity: Identity, tree: Tree) -> bool:
+        """Its file is missing, and a new one that is not searched has its name with another extension."""
+        path = identity.path
+        namesakes = () if path in self._source.sizes else self._by_stem.get(_stem(path), ())
+        return any(other not in tree and kind_of(other) != kind_of(path) for other in namesakes)
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        by_stem = defaultdict(list)
+        for path in self._source.sizes:
+            by_stem[_stem(path)].append(path)
+        return by_stem
 
     def _search(self, identities: Collection[Identity]) -> CodeSearch:
         return CodeSearch(self._hasher, [*map(_sink, identities)], (each for i in identities for each in _parts(i)))
@@ -81,6 +100,7 @@ class SinkSearch:
         found, file = self._search(identities).find(text), FileHasher(self._hasher, text)
         comments = {key: {file.comments(lines) for lines in places} for key, places in found.items()}
         above = {key: set(map(file.directives_above, places)) for key, places in found.items()}
+        silenced = _under_directives(text, file)
         for identity in identities:
             sink = _sink(identity)
             if key := next((key for key in search_keys(sink) if key in found), None):
@@ -88,8 +108,10 @@ class SinkSearch:
                 if sink.code and file.directives:
                     commented |= sink.code.directives != file.directives or sink.code.directives_above not in above[key]
                 yield SinkFate.COMMENTED if commented else SinkFate.IN_PLACE
+            elif _parts(identity) & found.keys() or _is_edited_and_silenced(sink, file, silenced):
+                yield SinkFate.DOUBTFUL
             else:
-                yield SinkFate.DOUBTFUL if _parts(identity) & found.keys() else SinkFate.REMOVED
+                yield SinkFate.REMOVED
 
     def _in_other_files(
         self, missing: list[tuple[Identity, Tree]], paths: list[str], taken: Mapping[str, set[int]]
@@ -128,6 +150,32 @@ class SinkSearch:
         return SinkFate.REMOVED if found.complete else SinkFate.UNSEARCHED
 
 
+def _under_directives(text: SourceText, file: FileHasher) -> dict[tuple[int, str], list[LocationHashes]]:
+    """The statements that have a directive on their line or the one above, by their nearest neighbour on each side."""
+    marks = defaultdict(list)
+    for line in {line + below for line, _ in text.directives for below in (0, 1)}:
+        if text.holds(Lines(line, line)) and (code := file.mark(Lines(line, line)).code):
+            for side in enumerate(code.statements.nearest()):
+                marks[side].append(code.statements)
+    return marks
+
+
+def _is_edited_and_silenced(
+    sink: LocationHashes, file: FileHasher, silenced: Mapping[tuple[int, str], list[LocationHashes]]
+) -> bool:
+    """Other code stands in the sink's place, under a new directive. The tool may see the same flaw in it."""
+    if not sink.code or sink.code.directives == file.directives:
+        return False
+    old = sink.code.statements
+    in_place = (mark for side in enumerate(old.nearest()) for mark in silenced.get(side, ()))
+    return any(mark.first_line not in old.neighbours() for mark in in_place)
+
+
+def _stem(path: str) -> str:
+    folder, name = posixpath.split(path)
+    return posixpath.join(folder, name[:1] + name[1:].partition(".")[0])
+
+
 def _sink(identity: Identity) -> LocationHashes:
     assert identity.sink
     return identity.sink
@@ -139,7 +187,3 @@ def _parts(identity: Identity) -> set[str]:
     if not code or not code.parts:
         return set()
     return {identity.statement} if identity.statement else code.part_hashes()
-
-
-def _extension(path: str) -> str:
-    return posixpath.splitext(path)[1]

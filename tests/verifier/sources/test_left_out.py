@@ -143,3 +143,11 @@ def test_an_entry_that_is_skipped_is_named_with_its_reason_in_a_source_and_in_a_
 def test_a_report_that_a_later_entry_of_its_name_replaces_makes_the_run_partial():
     (run,) = read_saved("all", pack("gz", {"a.sarif": b"{}", "./a.sarif": SARIF})).runs
     assert (run.status, "a later entry has the same name" in run.warnings[0]) == ("partial", True)
+
+
+def test_lines_that_were_counted_in_another_commit_are_not_located(origin):
+    cited = claim(sink(line=1, path="app/a.py"), sink("a()", 1, "app/a.py"))
+    with open_source(origin, "HEAD") as source:
+        for revision, status in ((source.revision[:9], "located"), ("v1.0", "located"), ("0123abc", "no_source")):
+            exhibits = check_run(run_of(cited, revision=revision), source).findings[0].exhibits
+            assert [each.status for each in exhibits] == [status, "anchored"]

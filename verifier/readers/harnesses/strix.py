@@ -64,6 +64,8 @@ def _read_folder(documents: list[Document]) -> list[Run]:
                 filing.add(discovery)
         if log.status is not RunStatus.COMPLETED:
             filing.unfinished("its SARIF does not show a whole scan")
+    if documents == lists:  # Strix writes this file anew with each finding.
+        filing.incomplete("it does not say whether the scan finished (the run's folder does)")
     ended = None
     for document in documents:
         filing.name = document.name

@@ -90,7 +90,8 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
     if reader.unread:
         account.warn(f"the tool could not read a file{paths_suffix(list(reader.unread))}")
     ended = (loose.moment(each.get("endTimeUtc") or each.get("startTimeUtc")) for each in invocations.all)
-    provenance = loose.mapping(next(iter(loose.sequence(field("versionControlProvenance"))), None))
+    repositories = loose.sequence(field("versionControlProvenance"))
+    provenance = loose.mapping(next(iter(repositories), None))
     return Run(
         tool=_tool(tool),
         format=FORMAT,
@@ -98,6 +99,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         # The id is "category/instance": what follows the last slash names one run, and changes every time.
         scope=loose.name(loose.text(loose.mapping(field("automationDetails")).get("id")).rpartition("/")[0]),
         branch=loose.name(provenance.get("branch")).removeprefix("refs/heads/"),
+        revision=loose.token(provenance.get("revisionId")) if len(repositories) == 1 else "",
         scanned_at=max(filter(None, ended), default=None),
         scanned_in=locations.working_directory(invocations.all),
         discoveries=tuple(reader.discoveries),

@@ -36,6 +36,7 @@ def test_a_runs_folder_files_each_finding_and_each_open_question_once():
         ({"run.json": sample("strix/run.json") | {"status": "interrupted"}}, "partial"),
         ({"coverage.json": {"machine_observed": {}, "completeness": {"complete": False}}}, "partial"),
         ({"vulnerabilities.json": None, "findings.sarif": None}, "failed"),
+        ({"run.json": None, "findings.sarif": None, "coverage.json": None}, "partial"),
         ({"vulnerabilities.json": None, "findings.sarif": None, "coverage.json": None}, "completed"),
     ],
 )
