@@ -10,7 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from verifier.code_syntax import PHP, PYTHON, Syntax
 from verifier.report import Lines
@@ -63,8 +63,9 @@ class CodeTokens:
     @cached_property
     def statements(self) -> list[str]:
         """Each as one text, in which adjacent strings are joined."""
-        bounds = pairwise([*self.statement_starts, len(self.tokens)])
-        return ["\0".join(self.tokens[start:stop]).replace('"\0"', "").replace('"\0f\0"', "") for start, stop in bounds]
+        tokens, bounds = self.tokens, pairwise([*self.statement_starts, len(self.tokens)])
+        joined = ["\0".join(tokens[start:stop]) for start, stop in bounds]
+        return [each.replace('"\0"', "").replace('"\0f\0"', "") if '"' in each else each for each in joined]
 
 
 def tokenise(text: str, syntax: Syntax) -> CodeTokens:
@@ -81,7 +82,7 @@ def token_offsets(text: str, syntax: Syntax) -> list[int]:
 class _Tokeniser:
     def __init__(self, syntax: Syntax, lexed: list[str]) -> None:
         self._syntax, self._lexed = syntax, [*filter(None, lexed), "\n", ""]
-        self._distinct = set(self._lexed)
+        self._distinct = set(filterfalse(str.isidentifier, set(self._lexed)))  # A name needs no handler.
         self._comments = {"\\\n", *filter(syntax.comment.match, self._distinct)}  # With a continued line's end.
         self._tokens: list[str] = []
         self._line_starts, self._starts, self._depths = [0], [0], [0]
@@ -92,10 +93,10 @@ class _Tokeniser:
         self._ahead = 0
 
     def run(self) -> CodeTokens:
-        handlers, append = self._handlers().get, self._tokens.append
+        handlers, append = self._handlers(), self._tokens.append
         for position, token in enumerate(self._lexed[:-1]):
-            if handler := handlers(token):
-                handler(token, position)
+            if token in handlers:
+                handlers[token](token, position)
             else:
                 append(token)
         return self._result()
@@ -141,10 +142,10 @@ class _Tokeniser:
         return CodeTokens(tokens, lines, list(depths), list(depths.values()), self._syntax.braces, self._comments_met)
 
     def _end_statement(self, depth: int = 0) -> None:
-        if self._starts[-1] == len(self._tokens):
+        if self._starts[-1] == (end := len(self._tokens)):
             self._depths[-1] = depth + self._braces
         else:
-            self._starts.append(len(self._tokens))
+            self._starts.append(end)
             self._depths.append(depth + self._braces)
 
     def _in_brackets(self) -> bool:
@@ -189,7 +190,9 @@ class _Tokeniser:
     def _comma(self, token: str, position: int) -> None:
         if self._open:
             bracket = self._open[-1]
-            if self._next(position, on_line=False) in _CLOSERS and (bracket[1] or not self._is_tuple(bracket[0])):
+            if (after := self._lexed[position + 1]) == "\n" or after in self._comments:
+                after = self._next(position, on_line=False)
+            if after in _CLOSERS and (bracket[1] or not self._is_tuple(bracket[0])):
                 return
             bracket[1] += 1
         self._tokens.append(token)
@@ -216,8 +219,8 @@ class _Tokeniser:
         if not self._open:
             self._tokens.append(token)
             return
-        index, commas = self._open.pop()
-        bracket = self._tokens[index]
+        tokens, (index, commas) = self._tokens, self._open.pop()
+        bracket = tokens[index]
         if bracket == "{" and self._syntax.braces:
             self._braces -= 1
             self._end_statement()
@@ -225,7 +228,12 @@ class _Tokeniser:
             self._end_statement()
         elif (
             bracket == "("
-            and (index == len(self._tokens) - 1 or self._before(index) in _BEFORE_WRAPPING)
+            and (
+                index == len(tokens) - 1
+                or index == self._starts[-1]
+                or not index
+                or tokens[index - 1] in _BEFORE_WRAPPING
+            )
             and self._only_wraps(index, commas, position)
         ):
             self._wrapping.append(index)

@@ -18,6 +18,7 @@ from verifier.source_text import SourceText
 
 _WIDE_CONTEXT_LINES = 12
 _NEIGHBOUR_SEARCH_LINES = 200  # How far to look for a neighbour.
+_NEIGHBOURS_LENGTH = NEIGHBOURS * SHORT_HASH_LENGTH
 _WORD = re.compile(r"\w")
 _NO_HEADING = ")]{#/*"  # The end of a long signature, a brace on its own line, or a comment.
 _COMMENT_SIGN = re.compile(r"#|//|/\*|--")
@@ -176,11 +177,11 @@ class _LineHasher:
 
     def _neighbours(self, indexes: range, own: str) -> str:
         """Skips lines equal to `own`, so that two adjacent copies get the same neighbours."""
-        found = ""
+        found, lines, known = "", self._lines, self._short_hashes.get
         for index in indexes:
-            if (line := self._lines[index]) and line != own:
-                found += self._short_hashes.get(line) or self._short_hash(line)
-                if len(found) == NEIGHBOURS * SHORT_HASH_LENGTH:
+            if (line := lines[index]) and line != own:
+                found += known(line) or self._short_hash(line)
+                if len(found) == _NEIGHBOURS_LENGTH:
                     break
         return found
 
@@ -209,6 +210,8 @@ class _LineHasher:
         return repeats
 
     def _heading(self, index: int) -> str:
+        if not self._indents[index] and self._lines[index][:1] not in _NO_HEADING:
+            return ""  # At the top level, which spares a pass over the file.
         unhashed, parent = [], self._parents[index]
         while parent not in self._headings:
             unhashed.append(parent)
