@@ -28,7 +28,7 @@ def _at_columns(text: SourceText, lines: Lines, columns: Columns) -> Iterator[tu
     first, last = text.compared_lines[lines.start - 1], text.compared_lines[lines.end - 1]
     for encoding, width in _UNITS.items():
         start, end = (
-            len(line.encode(encoding)[: width * max(column - 1, 0)].decode(encoding, "ignore"))
+            len(line[:column].encode(encoding)[: width * max(column - 1, 0)].decode(encoding, "ignore"))
             for line, column in ((first, columns.start), (last, columns.end or 4 * len(last) + 1))
         )
         yield text.line_offsets[lines.start - 1] + start, text.line_offsets[lines.end - 1] + end
