@@ -48,11 +48,6 @@ def carry_over(
             if exhibits[index] is each and (earlier := _same_exhibit(each, uncited, exact)):
                 uncited.remove(earlier)
                 exhibits[index] = under_earlier_hash(each, earlier)
-    if old.statement and old.statement == new.statement:
-        was, now = primary_exhibit_index(before), primary_exhibit_index(reported)
-        if was is not None and now is not None and before[was] in uncited:
-            uncited.remove(before[was])
-            exhibits[now] = under_earlier_hash(reported[now], before[was])
     lost = Counter(each.role for each in before if each.status.found)
     lost.subtract(each.role for each in reported if each.status.found)
     for index, each in enumerate(reported):

@@ -1,13 +1,13 @@
 """The files that an import must read besides those that its report cites, so that CI can leave the rest out."""
 
 from collections.abc import Iterable
-from posixpath import splitext
 
 from django.db.models import Q, QuerySet
 
 from findings.evidence.exhibits import exhibits_from_json, finding_exhibits
 from findings.models import Finding, PinnedSource, Project
 from findings.source import file_lists
+from verifier.code_syntax import kind_of
 from verifier.sources import Source
 from verifier.vocabulary import Presence
 
@@ -20,8 +20,8 @@ def wanted_files(project: Project, tree: Source, series: Iterable[tuple[str, str
         cited = _cited_files(known)
         wanted |= {path for path, digest in cited if path in tree.sizes and tree.sha256(path) != digest}
         # Code that left its file may stand in any new or changed file of the same kind.
-        kinds = {splitext(path)[1] for path, _ in cited}
-        alike = {file for file in tree.manifest if splitext(file.path)[1] in kinds}
+        kinds = {kind_of(path) for path, _ in cited}
+        alike = {file for file in tree.manifest if kind_of(file.path) in kinds}
         for earlier in _earlier_sources(project, known, tool, scope) if alike else ():
             wanted |= {file.path for file in alike.difference(file_lists.files_of(earlier))}
     return sorted(wanted)

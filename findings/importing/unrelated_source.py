@@ -1,14 +1,13 @@
 """Files a run without its source, and says so, when that source is not the one that was scanned."""
 
-from msgspec.structs import replace
-
 from findings.models import Project
 from findings.source import file_lists
 from verifier.checking import CheckedRun, check_run
+from verifier.readers.account import with_loss
 from verifier.recognition.scanned_source import is_unrelated
 from verifier.report import Run
 from verifier.sources import Source
-from verifier.vocabulary import RunStatus, Status
+from verifier.vocabulary import Status
 
 
 def is_scanned_source(project: Project, checked: CheckedRun, source: Source) -> bool:
@@ -31,5 +30,4 @@ def check_without(source: Source, run: Run, key: bytes) -> CheckedRun:
         f"{source.name} is not the scanned source: it lacks the code that the report cites. "
         "The run is filed without source; import the report again with the source that was scanned"
     )
-    status = RunStatus.worst([run.status, RunStatus.PARTIAL])
-    return check_run(replace(run, status=status, warnings=(warning, *run.warnings)), None, key)
+    return check_run(with_loss(run, warning), None, key)

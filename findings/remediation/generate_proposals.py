@@ -20,6 +20,7 @@ from findings.remediation.finding_facts import facts_of, terms_of
 from findings.remediation.proposal_input import input_digest, subject_of
 from findings.reviews.answer_cache import StoredAnswers
 from findings.reviews.policy import policy_of
+from findings.source.answer_key_files import AnswerKeyFiles
 from verifier.passes.runner import PassRunner, TokenBudget
 from verifier.proposals.rounds import run_rounds
 from verifier.proposals.values import ProposalAttempt, ProposalVerdict, ProposedFix
@@ -121,7 +122,7 @@ class _ProposalBatch:
             Clock.objects.filter(pk__in=finding_ids).select_related("finding__disclosure").order_by("due_on", "pk")
         )
         findings = with_case_relations(project.findings.all()).in_bulk(finding_ids)
-        facts, terms = facts_of(project, clocks), terms_of(project)
+        facts, terms, keys = facts_of(project, clocks), terms_of(project), AnswerKeyFiles(project)
         stored = Proposal.objects.filter(finding__in=finding_ids).select_related("ratification").order_by("round")
         for clock in clocks:
             case, kev_due = FindingCase(findings[clock.pk]), facts[clock.pk].kev_due
@@ -132,6 +133,7 @@ class _ProposalBatch:
                 subject_of(case, clock, terms, kev_due, timezone.localdate()),
                 msgspec.convert(earlier, list[ProposedFix], from_attributes=True),
                 msgspec.convert(verdicts, list[ProposalVerdict], from_attributes=True),
+                failure="the finding cites an answer key" if keys.are_cited_by(case) else "",
             )
             self.attempts[attempt] = key
 

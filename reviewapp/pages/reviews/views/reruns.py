@@ -11,6 +11,7 @@ from findings.models import PinnedSource, Project
 from findings.reviews.actions.start_review import start_review
 from findings.reviews.endpoints import configured_models
 from findings.reviews.policy import with_project_policy
+from findings.reviews.redacted_source import RedactedSource
 from findings.reviews.reruns import Rerun, check_bundles, reruns_of, roots_of, scope_of
 from findings.reviews.run_review import plan_review
 from findings.reviews.sources import reviewable_sources
@@ -78,7 +79,7 @@ def _default_source(reruns: list[Rerun], sources: list[PinnedSource]) -> PinnedS
 def _plan(project: Project, pinned: PinnedSource, reruns: list[Rerun], options: Options) -> ReviewPlan | None:
     """None while a picked file is refused, or the source holds none of the files."""
     with reopen_source(pinned) as source:
-        check_bundles(reruns, source, with_project_policy(project, options))
+        check_bundles(reruns, RedactedSource(project, source), with_project_policy(project, options))
         if (roots := roots_of(reruns)) and not any(each.fault for each in reruns):
             return plan_review(project, source, replace(options, roots=roots))
     return None
