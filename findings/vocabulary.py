@@ -132,6 +132,7 @@ class UnknownAction(LabelledEnum):
     DISPUTE = "dispute"
     RESOLVE = "resolve"
     WITHDRAW = "withdraw"
+    SUPERSEDE = "supersede"
 
 
 class BoardStage(LabelledEnum):

@@ -33,3 +33,7 @@ def whole_number(text: str | None, default: int = 0) -> int:
 
 def is_api(request: HttpRequest) -> bool:
     return request.path.startswith("/api/")
+
+
+def wants_json(request: HttpRequest) -> bool:
+    return is_api(request) or request.get_preferred_type(["text/html", "application/json"]) == "application/json"

@@ -11,7 +11,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
 from findings.source.uploads import UploadTooLarge
-from reviewapp.http import http_status, is_api, whole_number
+from reviewapp.http import http_status, is_api, wants_json, whole_number
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.text import visible
@@ -40,7 +40,7 @@ class PageMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         fault = _early_refusal(request)
-        response = self._refusal(request, fault) if fault else self._get_response(request)
+        response = refusal_response(request, fault) if fault else self._get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         response.headers.setdefault("Cache-Control", "private, no-store")
         if isinstance(response, HttpResponse) and response.get("Content-Type", "").startswith("text/html"):
@@ -50,14 +50,15 @@ class PageMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        return self._refusal(request, exception) if isinstance(exception, BadInput) else None
+        return refusal_response(request, exception) if isinstance(exception, BadInput) else None
 
-    def _refusal(self, request: HttpRequest, error: BadInput) -> HttpResponse:
-        status = http_status(error)
-        if is_api(request):
-            return JsonResponse({"detail": str(error)}, status=status)
-        template = "components/alert.html" if request.headers.get("HX-Request") else "site/refused.html"
-        return render(request, template, {"message": str(error), "status": status}, status=status)
+
+def refusal_response(request: HttpRequest, error: BadInput) -> HttpResponse:
+    status = http_status(error)
+    if wants_json(request):
+        return JsonResponse({"detail": str(error)}, status=status)
+    template = "components/alert.html" if request.headers.get("HX-Request") else "site/refused.html"
+    return render(request, template, {"message": str(error), "status": status}, status=status)
 
 
 def _early_refusal(request: HttpRequest) -> BadInput | None:

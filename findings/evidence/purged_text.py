@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
 from findings.evidence.identity_key import identity_key
+from findings.evidence.purge_selection import MIN_PIECE_LENGTH
 from findings.evidence.text_fields import rewrite_text
 from findings.models import Project
 from findings.models.purges import Purge
@@ -59,6 +60,10 @@ class PurgedText:
         if self._shapes:
             value = rewrite_text(value, lambda text: mask_pieces(text, self.found_in(text)))
         return value
+
+
+def mask_purged(text: str, project_id: int) -> str:
+    return text if len(text) < MIN_PIECE_LENGTH else PurgedText(project_id).removed_from(text)
 
 
 def mask_pieces(text: str, pieces: Iterable[str]) -> str:

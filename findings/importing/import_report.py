@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db import transaction
+from msgspec.structs import replace
 
 from findings.db.locks import LockKind, advisory_lock
 from findings.evidence.identity_key import identity_key, key_check
@@ -82,12 +83,13 @@ def import_report(
     for index, each in enumerate(checked):
         if source and options.origin is RunOrigin.IMPORT and not is_scanned_source(project, each, source):
             checked[index], sources[index] = check_without(source, report.runs[index], key), None
-    checked = PurgedText(project.pk).removed_from(checked)
     if source:
         progress("Pinning the source", 0, 0)
     source_digest = source.digest if source else ""
     progress("Filing the findings", 0, 0)
     with advisory_lock(LockKind.IMPORT, project.pk):
+        purged = PurgedText(project.pk)  # Under the lock, which a purge holds too.
+        checked, report = purged.removed_from(checked), replace(report, name=purged.removed_from(report.name))
         apply_pending_facets(project.pk)
         with transaction.atomic():
             importers = [

@@ -9,7 +9,11 @@ from django.db.models import Q, QuerySet
 from findings import models
 from findings.db.bulk import digest_of
 from findings.evidence.merged_groups import head_in
-from findings.vocabulary import FindingState, UnknownState
+from findings.ledger.close_unknowns import close_unknowns
+from findings.ledger.unknown_proofs import NotRaisedAgain, SupersedeData
+from findings.models.unknowns import UnknownEvent
+from findings.source.file_lists import files_of
+from findings.vocabulary import FindingState, UnknownAction, UnknownState
 from verifier.report import Unknown
 from verifier.vocabulary import UnknownType
 
@@ -51,8 +55,31 @@ def store_unknowns(
         rows, update_conflicts=True, unique_fields=["project", "key"], update_fields=_FIELDS_SET_BY_RUNS
     )
     again = models.Unknown.objects.filter(pk__in=[row.pk for row in rows], state=UnknownState.SUPERSEDED)
-    again.update(state=UnknownState.OPEN, answer="")
+    if superseded := list(again):
+        settled = _settled_by_reruns(run, superseded)
+        _reopen(run, [each for each in superseded if each.pk not in settled])
     return rows
+
+
+def _settled_by_reruns(run: models.Run, superseded: Sequence[models.Unknown]) -> set[int]:
+    """A rerun's answer holds while each file that it read is unchanged in this run's source."""
+    closings = UnknownEvent.objects.filter(unknown__in=superseded, step=UnknownAction.SUPERSEDE)
+    latest = closings.order_by("unknown_id", "-id").distinct("unknown_id")
+    read = {event.unknown_id: files for event in latest if (files := SupersedeData.of(event).files)}
+    if not read or run.source is None:
+        return set()
+    pinned = {file.path: file.sha256 for file in files_of(run.source)}
+    return {pk for pk, files in read.items() if all(pinned.get(file.path) == file.sha256 for file in files)}
+
+
+def _reopen(run: models.Run, unknowns: Sequence[models.Unknown]) -> None:
+    models.Unknown.objects.filter(pk__in=[each.pk for each in unknowns]).update(state=UnknownState.OPEN, answer="")
+    UnknownEvent.objects.bulk_create(
+        UnknownEvent(
+            unknown=each, step=UnknownAction.REOPEN, run=run, summary="raised it again", assertion=each.assertion
+        )
+        for each in unknowns
+    )
 
 
 def _keys(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str, int]) -> list[str]:
@@ -94,9 +121,8 @@ def supersede_unknowns(run: models.Run, examined: set[str], verified: set[int]) 
     looked_at = Q(finding=None, path__in=examined) | Q(finding__in=verified)
     unraised = _of_tool_and_scope(run).filter(looked_at, state=UnknownState.OPEN, run__lt=run)
     unraised.filter(_BEING_WORKED_ON, lapsed=False).update(lapsed=True)
-    unraised.exclude(_BEING_WORKED_ON).update(
-        state=UnknownState.SUPERSEDED, answer=f"Run {run.pk} looked at this again and did not raise it."
-    )
+    idle = unraised.exclude(_BEING_WORKED_ON).select_for_update(no_key=True, of=["self"]).order_by("id")
+    close_unknowns(list(idle), NotRaisedAgain(run))
 
 
 def _of_tool_and_scope(run: models.Run) -> QuerySet[models.Unknown]:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from msgspec import Struct, to_builtins
 
 from findings.db.locks import LockKind, advisory_lock
+from findings.evidence.purged_text import PurgedText
 from findings.jobs.broker import send_task
 from findings.jobs.kinds import kind_of
 from findings.models import Job, Project
@@ -23,7 +24,8 @@ log = logging.getLogger(__name__)
 
 def enqueue(project: Project, kind: str, title: str, arguments: Struct | None, by: User | None) -> Job:
     """`arguments` holds names and ids, never source or a report."""
-    job = Job.objects.create(project=project, kind=kind, title=title, arguments=to_builtins(arguments or {}), by=by)
+    given = PurgedText(project.pk).removed_from({"title": title, "arguments": to_builtins(arguments or {})})
+    job = Job.objects.create(project=project, kind=kind, by=by, **given)
     transaction.on_commit(lambda: send_job(job))
     return job
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 from msgspec import Struct, field, to_builtins
+from msgspec.structs import replace
 
 from findings.db.bulk import as_json, copy_rows, reserve_ids
 from findings.ledger.effects import has_effects, run_effects
@@ -40,6 +42,8 @@ def append_event(new: NewEvent, finding: Finding | None = None) -> Event:
     event = _as_model(new)
     if finding:
         event.finding = finding
+    if new.by and new.reason:
+        event.reason = clean_user_text(new.reason, event.finding.project_id)
     event.save()
     run_effects(event)
     return event
@@ -47,7 +51,10 @@ def append_event(new: NewEvent, finding: Finding | None = None) -> Event:
 
 def append_events(events: Sequence[NewEvent]) -> None:
     """`append_event` for any number of events, in two statements."""
-    numbered = list(zip(reserve_ids(Event, len(events)), events, strict=True))
+    if len(events) == 1:  # It takes one.
+        append_event(events[0])
+        return
+    numbered = list(zip(reserve_ids(Event, len(events)), _masked(events), strict=True))
     if numbered:
         copy_rows(Event, _COLUMNS, [_as_row(pk, new) for pk, new in numbered])
     if with_effects := [pk for pk, new in numbered if has_effects(new.action)]:
@@ -55,9 +62,14 @@ def append_events(events: Sequence[NewEvent]) -> None:
             run_effects(event)
 
 
-def _reason(new: NewEvent) -> str:
+def _masked(events: Sequence[NewEvent]) -> list[NewEvent]:
     """A tool's or a model's words were masked when its report was read."""
-    return clean_user_text(new.reason) if new.by else new.reason
+    typed = Finding.objects.filter(pk__in=[new.finding_id for new in events if new.by and new.reason])
+    projects, clean = dict(typed.values_list("pk", "project")), cache(clean_user_text)
+    return [
+        replace(new, reason=clean(new.reason, projects[new.finding_id])) if new.by and new.reason else new
+        for new in events
+    ]
 
 
 def _as_model(new: NewEvent) -> Event:
@@ -68,7 +80,7 @@ def _as_model(new: NewEvent) -> Event:
         run_id=new.run_id,
         at=new.at,
         summary=new.summary,
-        reason=_reason(new),
+        reason=new.reason,
         version=new.version,
         evidence=new.evidence,
         before=to_builtins(new.before),
@@ -79,5 +91,5 @@ def _as_model(new: NewEvent) -> Event:
 
 def _as_row(pk: int, new: NewEvent) -> tuple[object, ...]:
     who = (new.by.pk if new.by else None, new.run_id, new.at)
-    what = (new.summary, _reason(new), new.version, new.evidence)
+    what = (new.summary, new.reason, new.version, new.evidence)
     return (pk, new.finding_id, new.action.value, *who, *what, *map(as_json, (new.before, new.after, new.data)))

@@ -36,7 +36,7 @@ class Unknown(models.Model):
     missing_preconditions = ArrayField(models.TextField(), default=list)
     lapsed = models.BooleanField(db_default=False, default=False)  # No longer raised, but people's work keeps it open.
 
-    # What people set. Each change is also an `UnknownEvent`.
+    # Each change of these is also an `UnknownEvent`. Only `close_unknowns` sets a state other than open.
     state = models.TextField(choices=UnknownState.choices(), default=UnknownState.OPEN.value)
     answer = models.TextField(blank=True)
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -78,6 +78,12 @@ class Unknown(models.Model):
         return digest_of((self.type, self.assertion, self.missing_preconditions, self.system))
 
     @property
+    def digest(self) -> str:
+        """What a form says that it showed: the question's digest, and then one of what people have set."""
+        set_by_people = (self.state, self.answer, self.consumer, self.assignee_id, self.due)
+        return f"{self.question_digest}-{digest_of(set_by_people)}"
+
+    @property
     def name(self) -> str:
         return f"{'test' if self.is_test else 'unknown'} {self.pk}"
 
@@ -92,11 +98,12 @@ class Unknown(models.Model):
 
 
 class UnknownEvent(models.Model):
-    """What a person did to an unknown."""
+    """What a person or a run did to an unknown."""
 
     unknown = models.ForeignKey(Unknown, models.PROTECT, related_name="events")
     step = models.TextField(choices=UnknownAction.choices())
-    by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
     at = models.DateTimeField(default=timezone.now)
     summary = models.TextField()  # In words that follow the name.
     reason = models.TextField(blank=True)

@@ -41,7 +41,7 @@ class LockedClock:
         clock_rules.update_status_and_deadline(self.clock, self.facts, self.terms, self.today)
         self.clock.version += 1
         self.clock.save()
-        step = clock_rules.ClockEvent(kind, summary, clean_user_text(reason))
+        step = clock_rules.ClockEvent(kind, summary, clean_user_text(reason, self.access.project.pk))
         ClockNotifier(self.access.project).notify([(self.clock, step)], by=self.access.user)
         return summary
 

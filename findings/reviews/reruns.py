@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from findings.ledger.append import NewEvent, append_event
+from findings.ledger.close_unknowns import close_unknowns, why_not_closed_by
+from findings.ledger.unknown_proofs import RerunAnswer
 from findings.models import Project, Run, Unknown
 from findings.vocabulary import Action, UnknownState
 from verifier import report
@@ -11,7 +13,6 @@ from verifier.errors import BadInput
 from verifier.review import Options, PassKind, ReviewResult, Root
 from verifier.review.bundling import Bundler
 from verifier.review.inventory import SourceInventory
-from verifier.review.question_records import QuestionOutcome
 from verifier.sources import Source
 from verifier.vocabulary import Severity, UnknownType
 
@@ -78,19 +79,16 @@ def roots_of(reruns: Sequence[Rerun]) -> tuple[Root, ...]:
 def record_rerun_answers(ids: Sequence[int], run: Run, done: ReviewResult) -> None:
     """A later answer supersedes a tool's question. A person's, or one on a finding, is for a person to close."""
     said = {each.root: each for each in done.records if each.kind is PassKind.REVIEW and not each.why}
-    for unknown in (
-        Unknown.objects.filter(project=run.project_id, pk__in=ids).exclude(run=run).select_related("finding")
-    ):
+    asked = Unknown.objects.filter(project=run.project_id, pk__in=ids).exclude(run=run).select_related("finding")
+    for unknown in asked.select_for_update(no_key=True, of=["self"]).order_by("id"):
         if record := said.get(_path(unknown)):
-            context = ", ".join(file.path for file in record.files[1:]) or "no other file"
-            summary = f"reviewed {record.root} again, with {context}. Its answer: {record.outcome.label.lower()}."
-            if unknown.finding_id:
+            proof = RerunAnswer(run, record)
+            if not why_not_closed_by(proof, unknown):
+                close_unknowns([unknown], proof)
+            elif unknown.finding_id:
                 append_event(
-                    NewEvent(finding_id=unknown.finding_id, action=Action.UNKNOWN, run_id=run.pk, summary=summary)
+                    NewEvent(finding_id=unknown.finding_id, action=Action.UNKNOWN, run_id=run.pk, summary=proof.summary)
                 )
-            elif not unknown.raised_by_id and record.outcome is not QuestionOutcome.NEEDS_CONTEXT:
-                unanswered = Unknown.objects.filter(pk=unknown.pk).exclude(state=UnknownState.ANSWERED)
-                unanswered.update(state=UnknownState.SUPERSEDED, answer=f"Run {run.pk} {summary}")
 
 
 def _rerun(unknown: Unknown, picked: str) -> Rerun:

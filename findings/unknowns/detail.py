@@ -95,7 +95,7 @@ class UnknownDetail:
 
     def eligibility_for_dispute(self, dispute: UnknownEvent) -> ResolverEligibility:
         """The parties are the disputer, and whoever froze the probe."""
-        assert self.frozen
+        assert self.frozen and dispute.by_id
         return eligibility_to_resolve(self.access, {dispute.by_id, self.frozen.by_id}, self.resolver)
 
     def involvement_of(self, person: User) -> str:

@@ -1,11 +1,10 @@
 """What a finding's events do to its unknowns."""
 
+from findings.ledger.close_unknowns import close_unknowns, why_not_closed_by
 from findings.ledger.event_data import AskData, UndoData
+from findings.ledger.unknown_proofs import UndoneRequest
 from findings.models import Event, Unknown
-from findings.models.unknowns import UnknownEvent
-from findings.vocabulary import Action, UnknownAction, UnknownState
-
-_UNDONE = "The request was undone."
+from findings.vocabulary import Action
 
 
 def withdraw_undone_request(event: Event) -> None:
@@ -16,13 +15,5 @@ def withdraw_undone_request(event: Event) -> None:
     assert event.by
     # Whoever holds its lock is working on it, and waits for this finding's.
     raised = Unknown.objects.filter(pk=request.unknown).select_for_update(no_key=True, skip_locked=True).first()
-    if raised and not raised.events.exclude(step=UnknownAction.RAISE).exists():
-        raised.state, raised.answer = UnknownState.SUPERSEDED, _UNDONE
-        raised.save(update_fields=["state", "answer"])
-        UnknownEvent.objects.create(
-            unknown=raised,
-            step=UnknownAction.UNDO,
-            by=event.by,
-            summary="undid the request",
-            assertion=raised.assertion,
-        )
+    if raised and not why_not_closed_by(proof := UndoneRequest(event.by), raised):
+        close_unknowns([raised], proof)

@@ -1,18 +1,13 @@
-"""What `UnknownEvent.data` holds, for each step that keeps something there. A new field needs a default."""
+"""What `UnknownEvent.data` holds, for each step that keeps something there. A new field needs a default.
+
+Those of the steps that close an unknown are in `findings.ledger.unknown_proofs`.
+"""
 
 from findings.ledger.event_data import EventData
 
 
 class FreezeData(EventData, frozen=True):
     digest: str  # Of the probes.
-
-
-class ResultData(EventData, frozen=True):
-    result: int  # A `RuntimeResult`'s id.
-
-
-class FiledFindingData(EventData, frozen=True):
-    finding: int
 
 
 class ProbeDisputeData(EventData, frozen=True):

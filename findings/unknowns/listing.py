@@ -79,13 +79,13 @@ def matching(project: Project, wanted: UnknownFilter) -> QuerySet[Unknown]:
     return unknowns
 
 
-def page(unknowns: QuerySet[Unknown], after: Cursor | None = None) -> tuple[list[Unknown], Cursor | None]:
+def page(unknowns: QuerySet[Unknown], after: Cursor | None, size: int) -> tuple[list[Unknown], Cursor | None]:
     if after:
         later = RawSQL("(findings_unknown.place, findings_unknown.id) > (%s, %s)", tuple(after), BooleanField())
         unknowns = unknowns.filter(later)
-    rows = _rows(unknowns, PAGE + 1, "place", "id")
+    rows = _rows(unknowns, size + 1, "place", "id")
     load_results(rows)
-    return rows[:PAGE], Cursor(rows[PAGE - 1].place, rows[PAGE - 1].pk) if len(rows) > PAGE else None
+    return rows[:size], Cursor(rows[size - 1].place, rows[size - 1].pk) if len(rows) > size else None
 
 
 def tab_counts(project: Project, wanted: UnknownFilter) -> dict[str, CappedCount]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, datetime
-from typing import TypedDict, Unpack
+from datetime import date
+from typing import Literal, TypedDict, Unpack
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -13,7 +13,9 @@ from findings.access import lock_head
 from findings.errors import ChangedMeanwhile, Forbidden, Refused
 from findings.evidence.case import FindingCase
 from findings.ledger.append import NewEvent, append_event
+from findings.ledger.close_unknowns import close_unknowns
 from findings.ledger.event_data import EventData, UnknownNoteData
+from findings.ledger.unknown_proofs import Proof
 from findings.models import Finding
 from findings.models.events import FindingFields
 from findings.models.unknowns import UnknownEvent
@@ -28,8 +30,8 @@ from verifier.vocabulary import UnknownType
 class UnknownFields(TypedDict, total=False):
     """The fields of `Unknown` that a step can change."""
 
-    state: UnknownState
-    answer: str
+    state: Literal[UnknownState.OPEN]  # Closing takes a proof.
+    answer: Literal[""]
     type: UnknownType
     system: str
     consumer: str
@@ -39,7 +41,6 @@ class UnknownFields(TypedDict, total=False):
     probes_digest: str
     disputed: bool
     owner_ruled: bool
-    tested_at: datetime
 
 
 class LockedUnknown(UnknownDetail):
@@ -56,6 +57,12 @@ class LockedUnknown(UnknownDetail):
     def require_open(self) -> None:
         if not self.unknown.is_open:
             raise Refused(f"{self.name.capitalize()} is {self.unknown.state}. Reopen it first.")
+
+    def require_same_question(self, seen: str) -> None:
+        if not seen.startswith(self.unknown.question_digest):
+            raise ChangedMeanwhile(
+                f"{self.name.capitalize()} was reworded or retyped after you read it, so nothing was stored."
+            )
 
     def require_tester(self) -> None:
         if not self.unknown.is_test:
@@ -80,10 +87,13 @@ class LockedUnknown(UnknownDetail):
             step=step,
             by=self.access.user,
             summary=summary,
-            reason=clean_user_text(reason),
+            reason=clean_user_text(reason, self.access.project.pk),
             assertion=self.unknown.assertion,
             data=to_builtins(data),
         )
+
+    def close(self, proof: Proof) -> UnknownEvent:
+        return close_unknowns([self.unknown], proof)[0]
 
     def add_to_finding_timeline(self, event: UnknownEvent, *, flag_finding: bool = False) -> UnknownEvent:
         """Puts the event on its finding's timeline. With `flag_finding`, a decided finding is flagged too."""
@@ -118,22 +128,20 @@ class LockedUnknown(UnknownDetail):
 
 
 @contextmanager
-def locked_unknown(unknown_id: int, *, by: User, needed: MemberRole) -> Iterator[LockedUnknown]:
-    """Locks the unknown and then its finding, which is the order of an import too."""
+def locked_unknown(
+    unknown_id: int, *, by: User, needed: MemberRole, seen: str, overwrites: bool = False
+) -> Iterator[LockedUnknown]:
+    """Locks the unknown and then its finding, which is the order of an import too.
+
+    `seen` is the `Unknown.digest` that the person's form had. Every step needs the question unchanged. One that
+    `overwrites` the assignee, the due date or the answer needs those unchanged too.
+    """
     with transaction.atomic():
         access, unknown = access_unknown(by, unknown_id, lock=True)
         locked = LockedUnknown(access.require(needed), unknown)
+        locked.require_same_question(seen)
+        if overwrites and seen != unknown.digest:
+            raise ChangedMeanwhile(f"Somebody changed {unknown.name} after you read it, so nothing was stored.")
         if unknown.finding_id:
             locked.case = FindingCase(lock_head(by, unknown.finding_id))
         yield locked
-
-
-@contextmanager
-def same_question(unknown_id: int, *, by: User, shown: str) -> Iterator[None]:
-    """Holds the unknown's lock around a step that depends on its question. `shown` is the digest that the form had."""
-    with transaction.atomic():
-        if (unknown := access_unknown(by, unknown_id, lock=True)[1]).question_digest != shown:
-            raise ChangedMeanwhile(
-                f"{unknown.name.capitalize()} was reworded or retyped after you read it, so nothing was stored."
-            )
-        yield

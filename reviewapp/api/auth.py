@@ -15,6 +15,13 @@ class ApiRequest(HttpRequest):
     auth: Token
 
 
+def bearer_token(request: HttpRequest) -> str:
+    scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
+    if scheme.lower() != "bearer":
+        raise BadToken("Send a token in the header “Authorization: Bearer TOKEN”.")
+    return secret.strip()
+
+
 class TokenAuth(HttpBearer):
     """Checks the bearer token before the body is read, so an unauthorised upload is never stored."""
 
@@ -23,10 +30,7 @@ class TokenAuth(HttpBearer):
         self._to_read, self._to_import = to_read, to_import
 
     def __call__(self, request: HttpRequest) -> Token:
-        scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
-        if scheme.lower() != "bearer":
-            raise BadToken("Send a token in the header “Authorization: Bearer TOKEN”.")
-        return self.authenticate(request, secret.strip())
+        return self.authenticate(request, bearer_token(request))
 
     def authenticate(self, request: HttpRequest, token: str) -> Token:
         found = use_token(token)

@@ -10,14 +10,23 @@ from django.http.response import HttpResponseBase
 from django.urls import Resolver404, resolve
 
 from findings.db.locks import LockKind, advisory_lock
+from reviewapp.api.errors import error_response
 from reviewapp.http import is_api
 from reviewapp.idempotency.fingerprint import FIELD, fingerprint_of
+from reviewapp.idempotency.rights import require_rights, roles_held
 from reviewapp.idempotency.store import AnswerStore, FirstAnswer
+from reviewapp.middleware import refusal_response
+from verifier.errors import BadInput
 
 
 def commits_in_steps(view: object) -> bool:
     """A view says so with Django's `non_atomic_requests`. Its answer is stored just after its last step."""
     return bool(getattr(view, "_non_atomic_requests", None))
+
+
+def count_once(request: HttpRequest) -> None:
+    """For a post that used up one of a limited number of tries. Its answer is stored even if it is a refusal."""
+    vars(request)["used_a_try"] = True
 
 
 class IdempotencyMiddleware:
@@ -41,12 +50,12 @@ class IdempotencyMiddleware:
             response = self._get_response(request)
             if response.status_code >= 500 and atomic:
                 transaction.set_rollback(True)
-            elif isinstance(response, HttpResponse) and _succeeded(request, response):
+            elif isinstance(response, HttpResponse) and _had_an_effect(request, response):
                 if request.session.modified and not request.session.is_empty():
                     request.session.save()  # Now, so that it has its key, and a second click that is waiting finds it.
                 new_session = request.session.session_key if request.session.session_key != session else None
                 _name_stored_post(request, response)
-                store.save(FirstAnswer.of(response, new_session))
+                store.save(FirstAnswer.of(response, new_session, roles_held(request)))
         return response
 
 
@@ -57,8 +66,10 @@ def _is_atomic(request: HttpRequest) -> bool:
         return False
 
 
-def _succeeded(request: HttpRequest, response: HttpResponse) -> bool:
+def _had_an_effect(request: HttpRequest, response: HttpResponse) -> bool:
     """Somebody who is not signed in succeeds only by being led on. Else a stranger could fill the table with pages."""
+    if "used_a_try" in vars(request):
+        return response.status_code < 429
     if request.user.is_authenticated or is_api(request):
         return response.status_code < 400
     return response.status_code == 302 and request.session.modified
@@ -71,6 +82,10 @@ def _name_stored_post(request: HttpRequest, response: HttpResponse) -> None:
 
 
 def _replay(request: HttpRequest, answer: FirstAnswer) -> HttpResponse:
+    try:
+        require_rights(request, answer.roles)
+    except BadInput as refusal:
+        return error_response(request, refusal) if is_api(request) else refusal_response(request, refusal)
     if answer.new_session:  # The browser dropped the first reply, and with it the session's cookie.
         request.session = type(request.session)(answer.new_session)
         request.session.modified = bool(request.session.keys())

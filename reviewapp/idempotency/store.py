@@ -8,6 +8,7 @@ from django.utils.crypto import salted_hmac
 from msgspec import Struct, msgpack
 
 from findings.models.responses import StoredResponse
+from findings.vocabulary import MemberRole
 
 _NONCE_BYTES = 12
 
@@ -18,11 +19,12 @@ class FirstAnswer(Struct, frozen=True):
     cookies: list[str]  # They carry the message that the next page shows.
     content: bytes
     new_session: str | None  # The key of the session that the post began, if it signed somebody in.
+    roles: dict[str, MemberRole] = {}  # Those that the sender held after the post, by project.
 
     @classmethod
-    def of(cls, response: HttpResponse, new_session: str | None) -> "FirstAnswer":
+    def of(cls, response: HttpResponse, new_session: str | None, roles: dict[str, MemberRole]) -> "FirstAnswer":
         cookies = [cookie.OutputString() for cookie in response.cookies.values()]
-        return cls(response.status_code, dict(response.headers), cookies, response.content, new_session)
+        return cls(response.status_code, dict(response.headers), cookies, response.content, new_session, roles)
 
     def response(self) -> HttpResponse:
         location = self.headers.get("Location")

@@ -17,6 +17,7 @@ from django.urls import reverse_lazy
 
 from findings.errors import Forbidden
 from reviewapp.http import SignedInRequest
+from reviewapp.idempotency.middleware import count_once
 from reviewapp.sign_in import oidc
 from reviewapp.sign_in.sessions import sign_in, signed_in_by_link
 
@@ -38,6 +39,7 @@ def change_password(request: SignedInRequest) -> HttpResponse:
         raise Forbidden("You sign in through your provider. A password here would outlast your account there.")
     if not ratelimit.consume(request, action="change_password", user=request.user):
         return _rate_limited(request)
+    count_once(request)
     form_class = PasswordChangeForm if has_password and not signed_in_by_link(request) else SetPasswordForm
     form = form_class(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
@@ -56,6 +58,7 @@ def reset_password(request: HttpRequest) -> HttpResponse:
     if sent := by_mail and form.is_valid():
         if not ratelimit.consume(request, action="reset_password", key=form.cleaned_data["email"].lower()):
             return _rate_limited(request)
+        count_once(request)
         server = urlsplit(settings.PROOFDESK_BASE_URL)  # Not the request's host, which the sender chooses.
         form.save(
             domain_override=server.netloc,

@@ -6,14 +6,16 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.utils import perform_login
 from allauth.mfa.models import Authenticator
-from allauth.mfa.signals import authenticator_added
+from allauth.mfa.signals import authentication_failed, authenticator_added
 from django.contrib.auth import logout
 from django.contrib.auth.models import User
+from django.contrib.auth.signals import user_login_failed
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 
 from findings.errors import Forbidden
 from findings.projects.actions.end_sessions import end_sessions
+from reviewapp.idempotency.middleware import count_once
 
 RECENT_SIGN_IN_SECONDS = 600
 
@@ -56,6 +58,12 @@ class AccountAdapter(DefaultAccountAdapter):
     ) -> None:
         if message_template != "account/messages/logged_in.txt":
             super().add_message(request, level, message_template, *rest, **more)
+
+
+@receiver([user_login_failed, authentication_failed])
+def _count_a_wrong_password_or_code_once(request: HttpRequest | None = None, **_: Any) -> None:
+    if request:
+        count_once(request)
 
 
 @receiver(authenticator_added)

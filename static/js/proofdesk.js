@@ -203,9 +203,13 @@ function pickLine(line, extend) {
   for (let number = Number(from.value); number <= to.value; number++) $(`#L${number}`)?.classList.add("picked");
 }
 
+const selectable = (form) => $$("li:not(.left) > [type=checkbox], td > [type=checkbox]", form);
+
 // A form with [data-select-all] counts its ticked rows, and shows the fields that its chosen action needs.
 function refreshBulk(form) {
-  const picked = $$("li > input:checked, td > input:checked", form).length;
+  // The row of a CVE stands for all its findings.
+  const picked = $$("li > input:checked, td > input:checked", form).reduce((sum, box) => sum + Number(box.dataset.size ?? 1), 0);
+  $("[data-select-all]", form).checked = picked > 0 && selectable(form).every((box) => box.checked);
   $("[data-selected]", form).textContent = picked ? `${picked} selected` : "Select all shown";
   const action = $("select[name=action]", form)?.value;
   $$("[data-for]", form).forEach((field) => (field.hidden = !field.dataset.for.split(" ").includes(action)));
@@ -215,9 +219,7 @@ function refreshBulk(form) {
 document.addEventListener("change", ({ target }) => {
   const form = target.form;
   if (form?.matches("[data-submit-on-change]") && target.matches("select, [type=checkbox]")) form.requestSubmit();
-  if (target.matches("[data-select-all]")) {
-    $$("li:not(.left) > [type=checkbox], td > [type=checkbox]", form).forEach((box) => (box.checked = target.checked));
-  }
+  if (target.matches("[data-select-all]")) selectable(form).forEach((box) => (box.checked = target.checked));
   if (form && $("[data-select-all]", form)) refreshBulk(form);
 });
 
@@ -226,7 +228,11 @@ document.addEventListener("formdata", ({ target, formData }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name);
 });
 
-$$("[data-select-all]").forEach((box) => refreshBulk(box.form));
+// Rows also change without a click: a decided one is replaced, more are loaded, and Back restores a page.
+const refreshBulkBars = () => $$("[data-select-all]").forEach((box) => refreshBulk(box.form));
+document.addEventListener("htmx:afterSettle", refreshBulkBars);
+addEventListener("pageshow", refreshBulkBars);
+refreshBulkBars();
 $$(".toast:not(:has(form))").forEach((toast) => setTimeout(() => toast.remove(), 7000));
 if (sideBySide() && rows().length) {
   const remembered = document.getElementById(`row-${location.hash.slice(1)}`);

@@ -67,5 +67,11 @@ def shown(client, page, nth=0):
     return {"shown": field.value}
 
 
-def questions_shown(*unknowns):
-    return {f"shown-{each.pk}": each.question_digest for each in unknowns}
+def seen(unknown):
+    """What a form of the unknown's page says that it showed, as it is now."""
+    unknown.refresh_from_db()
+    return {"seen": unknown.digest}
+
+
+def ticked(*unknowns):
+    return [f"{each.pk}:{seen(each)['seen']}" for each in unknowns]

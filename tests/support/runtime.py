@@ -8,6 +8,7 @@ from findings.models import Unknown
 from findings.unknowns.actions.freeze_probes import freeze_probes
 from findings.unknowns.actions.record_result import ResultSubmission, record_result
 from tests.support.desk import verdict
+from tests.support.forms import seen
 from verifier.probes.probe import Probe
 from verifier.probes.vocabulary import EvidenceClass, ProbeKind, ProbeVerdict
 
@@ -32,7 +33,7 @@ def open_test(desk):
 
 
 def freeze(desk, test, probes=BY_HAND, by="tester"):
-    freeze_probes(test.pk, by=getattr(desk.cast, by), probes=probes)
+    freeze_probes(test.pk, by=getattr(desk.cast, by), probes=probes, **seen(test))
     test.refresh_from_db()
 
 
@@ -40,10 +41,13 @@ def record(desk, test, *outcomes, by="tester", **fields):
     """One outcome for each frozen probe in turn, or the one of a result without probes."""
     digest = Unknown.objects.get(pk=test.pk).probes_digest
     results = list(map(ProbeVerdict, outcomes))
-    seen = {"by_hand": dict(enumerate(results, 1))} if digest else {"outcome": results[0]}
+    shown = {"by_hand": dict(enumerate(results, 1))} if digest else {"outcome": results[0]}
     stated = {"environment": "Shop 2.1", "not_checked": "Multisite.", "evidence_class": EvidenceClass.INDEPENDENT}
     record_result(
-        test.pk, by=getattr(desk.cast, by), submission=ResultSubmission(**stated | {"digest": digest} | seen | fields)
+        test.pk,
+        by=getattr(desk.cast, by),
+        submission=ResultSubmission(**stated | {"digest": digest} | shown | fields),
+        **seen(test),
     )
     test.refresh_from_db()
     return test.results.latest("id")

@@ -15,6 +15,7 @@ from findings.errors import NotFound
 from findings.models import Invitation, SignInLink
 from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import log_project_event
+from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -36,7 +37,11 @@ def invite(access: ProjectAccess, role: MemberRole, note: str = "") -> str:
     project, token = access.require(MemberRole.OWNER).project, secrets.token_urlsafe(32)
     expires_at = timezone.now() + INVITATION_LIFETIME
     project.invitations.create(
-        token_hash=token_hash(token), expires_at=expires_at, role=role, note=note, by=access.user
+        token_hash=token_hash(token),
+        expires_at=expires_at,
+        role=role,
+        note=clean_user_text(note, project.pk),
+        by=access.user,
     )
     log_project_event(project, access.user, f"made an invitation for the role {role}", note)
     return token

@@ -7,7 +7,8 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from findings.access import ProjectAccess
-from findings.errors import Refused
+from findings.db.bulk import digest_of
+from findings.errors import ChangedMeanwhile, Refused
 from findings.models import Project, ProjectEvent
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
@@ -41,13 +42,16 @@ def create_project(slug: str, *, by: User, name: str = "") -> Project:
 
 def log_project_event(project: Project, by: User | None, summary: str, reason: str = "") -> None:
     ProjectEvent.objects.create(
-        project=project, slug=project.slug, by=by, summary=summary, reason=clean_user_text(reason)
+        project=project, slug=project.slug, by=by, summary=summary, reason=clean_user_text(reason, project.pk)
     )
 
 
 @transaction.atomic
-def change_settings(access: ProjectAccess, **settings: Unpack[ProjectSettings]) -> None:
-    project = access.require(MemberRole.OWNER).project
+def change_settings(access: ProjectAccess, *, seen: str, **settings: Unpack[ProjectSettings]) -> None:
+    """`seen` is the digest of the settings that the form showed."""
+    project = Project.objects.select_for_update(no_key=True).get(pk=access.require(MemberRole.OWNER).project.pk)
+    if seen != digest_of([getattr(project, name) for name in ProjectSettings.__annotations__]):
+        raise ChangedMeanwhile
     if changed := {name: value for name, value in settings.items() if getattr(project, name) != value}:
         Project.objects.filter(pk=project.pk).update(**changed)
         log_project_event(

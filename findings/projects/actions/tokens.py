@@ -12,6 +12,7 @@ from findings.models import Project
 from findings.models.tokens import Token
 from findings.projects.actions.one_time_links import token_hash
 from findings.projects.actions.projects import log_project_event
+from findings.user_text import clean_user_text
 from verifier.errors import BadInput
 from verifier.text import one_line, storable
 
@@ -29,7 +30,7 @@ def add_token(
     project: Project, name: str, *, by: User | None, can_read: bool, can_import: bool, days: int | None = None
 ) -> str:
     """Returns the secret, which is not stored. The caller has checked that `by` owns the project."""
-    name = one_line(storable(name)).strip()
+    name = one_line(clean_user_text(name, project.pk)).strip()
     if not 0 < len(name) <= NAME_LENGTH:
         raise Refused(f"A token needs a name of at most {NAME_LENGTH} characters.")
     if days is not None and not 0 < days <= MAX_DAYS:

@@ -13,7 +13,9 @@ from findings.vocabulary import Action, CorrectionKind
 def correct(finding_id: int, *, by: User, version: int, reason: str, vector: str = "") -> Event:
     """`reason` is printed on top of the publication. A `vector` replaces its score."""
     with deciding(finding_id, Action.CORRECT, by=by, version=version) as case:
-        text = clean_user_text(require_text(reason, "A correction needs its text: what was wrong, and what is right."))
+        text = clean_user_text(
+            require_text(reason, "A correction needs its text: what was wrong, and what is right."), case.project.pk
+        )
         score = score_of(vector) if vector.strip() else None
         correction = append_correction(case, CorrectionKind.CORRECTION, text, by, score)
         number = correction.publication.number

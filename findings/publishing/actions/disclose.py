@@ -48,7 +48,13 @@ def disclose(
         raise Refused("It cannot be acknowledged before it was sent.")
     if (cve := cve.strip().upper()) and not is_cve_id(cve):
         raise Refused(f"“{shorten(one_line(cve), 40)}” is no CVE id. One looks like CVE-2026-12345.")
-    given = dict(zip(FIELD_LABELS, (sent_on, acknowledged_on, fixed_on, clean_user_text(fixed_in), cve), strict=True))
+    given = dict(
+        zip(
+            FIELD_LABELS,
+            (sent_on, acknowledged_on, fixed_on, clean_user_text(fixed_in, disclosure.finding.project_id), cve),
+            strict=True,
+        )
+    )
     if not (changed := {name: value for name, value in given.items() if getattr(disclosure, name) != value}):
         raise Refused("Nothing was changed.")
     if "fixed_in" in changed and fixed_in.strip() and not re.search(r"[0-9]", fixed_in):

@@ -16,9 +16,13 @@ def edit_advisory(finding_id: int, *, by: User, version: int, wording: AdvisoryT
         require_text(wording.title, "An advisory needs a title.")
         kept = replace(
             wording,
-            **{name: clean_user_text(value) for name, value in asdict(wording).items() if isinstance(value, str)},
-            preconditions=_clean_lines(wording.preconditions),
-            steps=_clean_lines(wording.steps),
+            **{
+                name: clean_user_text(value, case.project.pk)
+                for name, value in asdict(wording).items()
+                if isinstance(value, str)
+            },
+            preconditions=_clean_lines(wording.preconditions, case.project.pk),
+            steps=_clean_lines(wording.steps, case.project.pk),
         )
         if (
             (first := _version_numbers(kept.first_version))
@@ -39,6 +43,6 @@ def _version_numbers(version: str) -> list[int]:
     return list(map(int, plain[1].split("."))) if plain else []
 
 
-def _clean_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
+def _clean_lines(lines: tuple[str, ...], project_id: int) -> tuple[str, ...]:
     """Masks the lines together, since a private key spans several."""
-    return tuple(filter(None, clean_user_text("\n".join(lines)).split("\n")))
+    return tuple(filter(None, clean_user_text("\n".join(lines), project_id).split("\n")))

@@ -44,8 +44,10 @@ def publish(
     embargo_until: date | None = None,
 ) -> Event:
     """`seen` is the digest of the `PublicContent` that the approver read. `waivers` holds reasons by blocker name."""
-    reasons = {name: clean_user_text(text) for name, text in (waivers or {}).items() if text.strip()}
     with deciding(finding_id, Action.PUBLISH, by=by, version=version) as case:
+        reasons = {
+            name: clean_user_text(text, case.project.pk) for name, text in (waivers or {}).items() if text.strip()
+        }
         draft, found = draft_content(case), blockers(case, by)
         if seen != draft.digest:
             raise AdvisoryChanged(version)

@@ -27,7 +27,10 @@ def resolve(finding_id: int, *, by: User, version: int, upheld: bool, reason: st
         )
         if state is FindingState.RETRACTED:
             append_correction(
-                case, CorrectionKind.RETRACTION, f"A dispute was upheld{remark}: {clean_user_text(reason)}", by
+                case,
+                CorrectionKind.RETRACTION,
+                f"A dispute was upheld{remark}: {clean_user_text(reason, case.project.pk)}",
+                by,
             )
         return case.record(
             f"{'upheld' if upheld else 'dismissed'} the dispute{remark}; it is {state}",

@@ -39,7 +39,7 @@ def mute(
         tool=tool,
         path=path,
         pattern=pattern_of(path),
-        reason=clean_user_text(reason),
+        reason=clean_user_text(reason, project.pk),
         by=access.user,
         expires_at=expires_at,
     )

@@ -27,5 +27,5 @@ def accept_risk(finding_id: int, *, by: User, version: int, until: date, reason:
         if clock.accepted_until:
             next_cycle(clock)
         clock.accepted_on, clock.accepted_until = clock.accepted_on or locked.today, until
-        clock.accepted_by, clock.accepted_because = by, clean_user_text(reason)
+        clock.accepted_by, clock.accepted_because = by, clean_user_text(reason, locked.access.project.pk)
         return locked.record(ClockEventKind.ACCEPTED, f"accepted the risk until {format_day(until)}", reason)

@@ -34,9 +34,9 @@ def plan_fix(
         locked.require_can_edit_fix()
         clock, fix, fix_version, ticket = (
             locked.clock,
-            clean_user_text(fix),
-            clean_user_text(fix_version),
-            clean_user_text(ticket),
+            clean_user_text(fix, locked.access.project.pk),
+            clean_user_text(fix_version, locked.access.project.pk),
+            clean_user_text(ticket, locked.access.project.pk),
         )
         if ticket and not _WEB_ADDRESS.fullmatch(ticket):
             raise Refused("A ticket's link begins with https:// or http://, and holds no space.")

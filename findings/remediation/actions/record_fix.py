@@ -17,8 +17,8 @@ def record_fix(
         locked.require_status("Its clock has already stopped.", *ACTIVE_STATUSES)
         clock = locked.clock
         clock.fix, clock.fix_version = (
-            clean_user_text(require_text(fix, "Say what the fix was.")),
-            clean_user_text(fix_version),
+            clean_user_text(require_text(fix, "Say what the fix was."), locked.access.project.pk),
+            clean_user_text(fix_version, locked.access.project.pk),
         )
         require_version(clock.finding, clock.fix_version)
         end_pause(clock, locked.today)

@@ -12,7 +12,8 @@ _STALE = "The policy changed while you were writing. Read the newest version bel
 
 def set_policy(access: ProjectAccess, text: str, *, seen: int) -> Policy | None:
     """Appends a version after the one that the owner has `seen`. None if the text is the same."""
-    project, text = access.require(MemberRole.OWNER).project, clean_user_text(text)
+    project = access.require(MemberRole.OWNER).project
+    text = clean_user_text(text, project.pk)
     latest = project.policies.order_by("-version").first()
     if seen != (latest.version if latest else 0):
         raise Refused(_STALE)

@@ -12,7 +12,7 @@ def close_experiment(
 ) -> ExperimentEntry:
     with locked_log(project, require_person(by)):
         history = require_open(project, number)
-        reason = clean_user_text(require_text(reason, "Closing an experiment needs a reason."))
+        reason = clean_user_text(require_text(reason, "Closing an experiment needs a reason."), project.pk)
         measured = any(
             entry.kind == EntryKind.ATTACH and not history.voided(entry.run_id) for entry in history.attached
         )

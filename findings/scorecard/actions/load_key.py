@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 
 from findings.access import access_project
 from findings.db.bulk import digest_of
+from findings.evidence.purged_text import PurgedText
 from findings.models import Project
 from findings.models.scorecard import AnswerKey
 from findings.vocabulary import MemberRole
@@ -18,6 +19,7 @@ def load_key(project: Project, name: str, data: bytes, answers: Sequence[KeyAnsw
     """`answers` were read from `data`. The same answers again are the same key. `by` is None on the command line."""
     if by:
         access_project(by, project.slug, MemberRole.REVIEWER)
+    name, answers = PurgedText(project.pk).removed_from((name, answers))
     fresh = {
         "name": loose.name(storable(name)),
         "sha256": sha256(data).hexdigest(),

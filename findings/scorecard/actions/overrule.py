@@ -19,6 +19,6 @@ def overrule(key: AnswerKey, position: int, finding_id: int, *, by: User, matche
         position=position,
         finding_id=finding.merged_into_id or finding.pk,
         matches=matches,
-        reason=clean_user_text(require_text(reason, "Overruling a match needs a reason.")),
+        reason=clean_user_text(require_text(reason, "Overruling a match needs a reason."), key.project_id),
         by=by,
     )

@@ -10,5 +10,5 @@ def propose_outcome(
     """A proposal closes nothing. It prefills the form with which a person closes the experiment."""
     with locked_log(project, by):
         experiment = require_open(project, number).experiment
-        reason = clean_user_text(require_text(reason, "A proposal needs a reason."))
+        reason = clean_user_text(require_text(reason, "A proposal needs a reason."), project.pk)
         return experiment.entries.create(kind=EntryKind.PROPOSE, outcome=outcome, reason=reason, **author_fields(by))

@@ -17,7 +17,7 @@ def void_measurement(project: Project, number: int, run_id: int, *, by: Author, 
         return history.experiment.entries.create(
             kind=EntryKind.CORRECT,
             run_id=run_id,
-            reason=clean_user_text(require_text(reason, "A correction needs a reason.")),
+            reason=clean_user_text(require_text(reason, "A correction needs a reason."), project.pk),
             number=ExperimentEntry.objects.filter(experiment__project=project, kind=EntryKind.CORRECT).count() + 1,
             by=require_person(by),
         )

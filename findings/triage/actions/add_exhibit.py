@@ -56,7 +56,7 @@ def add_exhibit(
             sha256,
             cut_excerpt(text, lines, quote),
             mark,
-            clean_user_text(reason),
+            clean_user_text(reason, case.project.pk),
         )
         excerpts: dict[str, RedactedExcerpt] = {}
         added = {

@@ -93,6 +93,6 @@ def in_background(
     project: Project, versions: Mapping[int, int], action: Action, by: User, fields: Mapping[str, str]
 ) -> Job:
     """For any number of findings. See `findings.triage.jobs.decide_many`."""
-    fields = {name: clean_user_text(text) if name == "reason" else text for name, text in fields.items()}
+    fields = {name: clean_user_text(text, project.pk) if name == "reason" else text for name, text in fields.items()}
     arguments = BulkArguments(fields, action, list(versions.items()))
     return enqueue(project, "decide_many", f"{action.label} {count(len(versions), 'finding')}", arguments, by)

@@ -8,20 +8,21 @@ from findings.db.bulk import digest_of
 from findings.errors import NotFound, Refused
 from findings.importing.import_report import ImportResult, import_report
 from findings.importing.options import ImportOptions
+from findings.ledger.close_unknowns import why_not_closed_by
+from findings.ledger.unknown_proofs import FiledFinding, FiledFindingData
 from findings.models import Finding, Run
 from findings.source.file_lists import files_of
 from findings.source.pinning import SourceUnavailable, reopen_source
 from findings.source.read_files import open_pinned
 from findings.triage.actions.add_exhibit import picked_quote
-from findings.unknowns.event_data import FiledFindingData
 from findings.unknowns.locked_unknown import UnknownFields, locked_unknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import MemberRole, RunOrigin, UnknownAction, UnknownState
+from findings.vocabulary import MemberRole, RunOrigin, UnknownAction
 from verifier import limits, report
 from verifier.source_text import SourceText
 from verifier.sources import Source
 from verifier.text import one_line
-from verifier.vocabulary import Role, RunStatus, Severity, UnknownType
+from verifier.vocabulary import Role, RunStatus, Severity
 
 TOOL = "analyst"
 MAX_PICKS = 12
@@ -43,14 +44,23 @@ class ManualClaim(NamedTuple):
 
 
 def add_manual_finding(
-    access: ProjectAccess, run: Run, claim: ManualClaim, picks: Sequence[PickedLines], unknown_id: int | None = None
+    access: ProjectAccess,
+    run: Run,
+    claim: ManualClaim,
+    picks: Sequence[PickedLines],
+    unknown_id: int | None = None,
+    *,
+    seen: str,
 ) -> Finding:
-    """`picks` are lines of the source that `run` pinned. Filing the same again gives the same finding."""
+    """`picks` are lines of the source that `run` pinned. Filing the same again gives the same finding.
+
+    `seen` is the digest of the unknown that it is filed from, if any.
+    """
     project = access.require(MemberRole.REVIEWER).project
     if run.project_id != project.pk or (unknown_id and not project.unknowns.filter(pk=unknown_id).exists()):
         raise NotFound
     texts = picked_files(run, picks)
-    discovery = _discovery(claim, picks, texts)
+    discovery = _discovery(claim, picks, texts, project.pk)
     said = report.Run(
         tool=report.Tool(TOOL), format=TOOL, status=RunStatus.COMPLETED, scope=run.scope, discoveries=(discovery,)
     )
@@ -58,7 +68,7 @@ def add_manual_finding(
 
     def settle(imported: ImportResult) -> None:
         if unknown_id:
-            _link(access, unknown_id, filed.get())
+            _link(access, unknown_id, seen, filed.get())
 
     assert run.source
     upload = run.source.location if run.source.uploaded else ""
@@ -91,9 +101,9 @@ def picked_files(run: Run, picks: Sequence[PickedLines]) -> dict[str, tuple[str,
 
 
 def _discovery(
-    claim: ManualClaim, picks: Sequence[PickedLines], texts: dict[str, tuple[str, SourceText]]
+    claim: ManualClaim, picks: Sequence[PickedLines], texts: dict[str, tuple[str, SourceText]], project_id: int
 ) -> report.Discovery:
-    title = one_line(clean_user_text(require_text(claim.title, "A finding needs a title.")))
+    title = one_line(clean_user_text(require_text(claim.title, "A finding needs a title."), project_id))
     if len(title) > limits.TITLE_CHARACTERS:
         raise Refused(f"A title may have {limits.TITLE_CHARACTERS} characters.")
     if all(pick.role is not Role.SINK for pick in picks):
@@ -103,17 +113,17 @@ def _discovery(
         sha256, text = texts[pick.path]
         quote, lines = picked_quote(text, pick.path, pick.lines)
         exhibits.append(report.Exhibit(pick.role, pick.path, lines, quote, sha256=sha256))
-    component = one_line(clean_user_text(claim.component))[: limits.NAME_CHARACTERS]
+    component = one_line(clean_user_text(claim.component, project_id))[: limits.NAME_CHARACTERS]
     return report.Discovery(
         id="A1",
         # A rule of its own, so that one analyst's claim is never taken for a rewording of another's.
         rule=f"{TOOL}-{digest_of((claim, picks))[:10]}",
         title=title,
-        claim=clean_user_text(claim.text),
+        claim=clean_user_text(claim.text, project_id),
         severity=claim.severity,
         cwe=(claim.cwe,) if claim.cwe else (),
         component=report.Component(component) if component else None,
-        preconditions=tuple(map(clean_user_text, claim.preconditions)),
+        preconditions=tuple(clean_user_text(each, project_id) for each in claim.preconditions),
         exhibits=tuple(exhibits),
     )
 
@@ -127,21 +137,20 @@ def _read_as_shown(source: Source, run: Run, texts: dict[str, tuple[str, SourceT
     source.text = lambda path: texts[path][1] if path in texts else read(path)  # type: ignore[method-assign]
 
 
-def _link(access: ProjectAccess, unknown_id: int, finding: Finding) -> None:
+def _link(access: ProjectAccess, unknown_id: int, seen: str, finding: Finding) -> None:
     """The finding answers a lack of context. A test or another system's question stays open, and goes with it."""
-    with locked_unknown(unknown_id, by=access.user, needed=MemberRole.REVIEWER) as locked:
-        unknown, fields = locked.unknown, UnknownFields()
+    with locked_unknown(unknown_id, by=access.user, needed=MemberRole.REVIEWER, seen=seen) as locked:
+        unknown, proof = locked.unknown, FiledFinding(access.user, finding.pk)
         if any(
             FiledFindingData.of(event).finding == finding.pk
             for event in locked.events
             if event.step == UnknownAction.FILE
         ):
             return
-        if unknown.is_open and unknown.type == UnknownType.NEEDS_CONTEXT:
-            fields = {"state": UnknownState.ANSWERED, "answer": f"Filed as finding #{finding.pk}."}
-        elif unknown.finding_id is None:
-            fields = {"finding": finding}
-        summary = f"filed finding #{finding.pk} from {locked.name}"
-        locked.add_to_finding_timeline(
-            locked.record(UnknownAction.FILE, summary, "", FiledFindingData(finding.pk), **fields)
-        )
+        if why_not_closed_by(proof, unknown):
+            fields = UnknownFields() if unknown.finding_id else UnknownFields(finding=finding)
+            summary = proof.event(unknown).summary
+            filed = locked.record(UnknownAction.FILE, summary, "", FiledFindingData(finding.pk), **fields)
+        else:
+            filed = locked.close(proof)
+        locked.add_to_finding_timeline(filed)

@@ -3,17 +3,22 @@ from django.db import transaction
 
 from findings.access import LARGEST_ID
 from findings.evidence.merged_groups import group_of
+from findings.ledger.close_unknowns import why_not_closed_by
+from findings.ledger.unknown_proofs import WrittenAnswer
 from findings.models import Event, Unknown
 from findings.triage.awaited_unknown import awaited_unknown
 from findings.triage.locked_finding import deciding
 from findings.unknowns.locked_unknown import LockedUnknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import Action, UnknownAction, UnknownState
+from findings.vocabulary import Action, UnknownAction
 
 
 @transaction.atomic
-def answer(finding_id: int, *, by: User, version: int, reason: str) -> Event:
-    """Hands a waiting finding back. Words settle a lack of context; a test stays open until it has a result."""
+def answer(finding_id: int, *, by: User, version: int, reason: str, seen: str = "") -> Event:
+    """Hands a waiting finding back. Words settle a lack of context; a test stays open until it has a result.
+
+    `version` stands for the question as it was asked. One that was retyped since also needs its digest, `seen`.
+    """
     # Unknowns are locked before their finding, everywhere.
     list(
         Unknown.objects.filter(finding__in=group_of(min(finding_id, LARGEST_ID)))
@@ -26,12 +31,13 @@ def answer(finding_id: int, *, by: User, version: int, reason: str) -> Event:
         if question is None or not question.is_open:
             return case.record("answered", reason)
         locked = LockedUnknown(case.access, question)
-        if question.is_test:
+        asked = case.latest(Action.ASK)
+        if seen or (asked and question.events.filter(step=UnknownAction.RETYPE, at__gte=asked.at).exists()):
+            locked.require_same_question(seen)
+        proof = WrittenAnswer(by, clean_user_text(reason, case.project.pk))
+        if why_not_closed_by(proof, question):
             summary = f"handed finding #{finding_id} back with no result; {locked.name} stays open"
             locked.record(UnknownAction.ANSWER, summary, reason)
         else:
-            summary = f"answered {locked.name}"
-            locked.record(
-                UnknownAction.ANSWER, summary, reason, state=UnknownState.ANSWERED, answer=clean_user_text(reason)
-            )
+            summary = locked.close(proof).summary
         return case.record(summary, reason)

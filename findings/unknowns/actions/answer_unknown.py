@@ -1,37 +1,21 @@
 from django.contrib.auth.models import User
 
-from findings.errors import Forbidden, Refused
+from findings.errors import Forbidden
+from findings.ledger.unknown_proofs import WrittenAnswer
 from findings.models.unknowns import UnknownEvent
 from findings.triage.awaited_unknown import awaited_unknown
-from findings.unknowns.actions.record_result import ResultSubmission, append_result
 from findings.unknowns.detail import UnknownDetail
 from findings.unknowns.locked_unknown import locked_unknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import FindingState, MemberRole, UnknownAction, UnknownState
-from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
+from findings.vocabulary import FindingState, MemberRole
 
 
-def answer_unknown(unknown_id: int, *, by: User, text: str) -> UnknownEvent:
-    """A test that is answered in words gets the result "argued", and its publication says so."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+def answer_unknown(unknown_id: int, *, by: User, seen: str, text: str) -> UnknownEvent:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER, seen=seen) as locked:
         if not may_answer(locked):
             raise Forbidden("A reviewer answers this, or the person to whom it is assigned.")
-        locked.require_open()
-        require_text(text, "The answer is empty.")
-        if not locked.unknown.is_test:
-            summary = f"answered {locked.name}"
-            return locked.add_to_finding_timeline(
-                locked.record(
-                    UnknownAction.ANSWER, summary, text, state=UnknownState.ANSWERED, answer=clean_user_text(text)
-                )
-            )
-        locked.require_tester()
-        if locked.frozen:
-            raise Refused(f"Test {unknown_id} has frozen probes, so its answer is a result of those.")
-        seen_by = EvidenceClass.AUTHOR if locked.involvement_of(by) else EvidenceClass.INDEPENDENT
-        return append_result(
-            locked, ResultSubmission("None.", "Nothing was run.", seen_by, notes=text, outcome=ProbeVerdict.ARGUED)
-        )
+        proof = WrittenAnswer(by, clean_user_text(require_text(text, "The answer is empty."), locked.access.project.pk))
+        return locked.add_to_finding_timeline(locked.close(proof))
 
 
 def may_answer(locked: UnknownDetail) -> bool:

@@ -27,7 +27,7 @@ def ask(
         if kind is UnknownType.OUTSIDE_BOUNDARY:
             raise Refused("Ask for a test or for context. For another system, raise an unknown.")
         testing = kind is UnknownType.NEEDS_RUNTIME_TEST
-        asserted = clean_user_text(reason)
+        asserted = clean_user_text(reason, case.project.pk)
         same = (each for each in case.open_unknowns if each.is_test and asserted in ("", each.assertion))
         test = next(same, None) if testing else None
         if test:
@@ -35,7 +35,9 @@ def ask(
             locked.record(UnknownAction.AWAIT, f"made finding #{finding_id} wait for {locked.name}", reason)
         else:
             assertion = reason if reason.strip() or not testing else case.discovery.title
-            locked = new_unknown(case.access, case, kind, assertion, hints=[] if testing else hint_list(hints))
+            locked = new_unknown(
+                case.access, case, kind, assertion, hints=[] if testing else hint_list(hints, case.project.pk)
+            )
             locked.record(UnknownAction.RAISE, f"raised {locked.name}")
         summary = f"asked for {'a runtime test' if testing else 'context'} ({locked.name})"
         return case.record(summary, reason, AskData(locked.unknown.pk, raised=test is None))

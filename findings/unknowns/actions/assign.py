@@ -12,10 +12,10 @@ from findings.vocabulary import MemberRole, UnknownAction
 
 
 def assign_unknown(
-    unknown_id: int, *, by: User, assignee: str, due: date | None = None, reason: str = ""
+    unknown_id: int, *, by: User, seen: str, assignee: str, due: date | None = None, reason: str = ""
 ) -> UnknownEvent:
     """`assignee` is a user name; empty for nobody."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as locked:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER, seen=seen, overwrites=True) as locked:
         locked.require_open()
         if not assignee:
             return locked.add_to_finding_timeline(

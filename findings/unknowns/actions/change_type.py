@@ -11,12 +11,12 @@ from verifier.vocabulary import UnknownType
 
 
 def retype_unknown(
-    unknown_id: int, *, by: User, kind: UnknownType, system: str = "", owner: str = "", reason: str = ""
+    unknown_id: int, *, by: User, seen: str, kind: UnknownType, system: str = "", owner: str = "", reason: str = ""
 ) -> UnknownEvent:
     """Another type is answered by other people, so the unknown loses its assignee and due date."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as locked:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER, seen=seen, overwrites=True) as locked:
         locked.require_open()
-        unknown, consumer = locked.unknown, consumer_fields(kind, system, owner)
+        unknown, consumer = locked.unknown, consumer_fields(kind, system, owner, locked.access.project.pk)
         if locked.probe_sets or unknown.tested_at:
             raise Refused(f"Test {unknown.pk} has probes or results, so it stays a runtime test.")
         if (kind, consumer["system"], consumer["consumer"]) == (unknown.type, unknown.system, unknown.consumer):
@@ -29,11 +29,13 @@ def retype_unknown(
         return locked.add_to_finding_timeline(locked.record(UnknownAction.RETYPE, summary, reason, **fields))
 
 
-def consumer_fields(kind: UnknownType, system: str, owner: str) -> dict[str, str]:
+def consumer_fields(kind: UnknownType, system: str, owner: str, project_id: int) -> dict[str, str]:
     """An unknown's `system` and `consumer`."""
     if kind is not UnknownType.OUTSIDE_BOUNDARY:
         return {"system": "", "consumer": kind.consumer}
-    names = {"system": one_line(clean_user_text(system)), "consumer": one_line(clean_user_text(owner))}
+    names = {
+        name: one_line(clean_user_text(text, project_id)) for name, text in (("system", system), ("consumer", owner))
+    }
     if not all(names.values()):
         raise Refused("Outside the boundary, name the other system and its owner.")
     if max(map(len, names.values())) > limits.NAME_CHARACTERS:

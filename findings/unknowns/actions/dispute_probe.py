@@ -15,8 +15,8 @@ from findings.vocabulary import MemberRole, UnknownAction, UnknownState
 _SET_ASIDE: UnknownFields = {"state": UnknownState.OPEN, "answer": "", "probes_digest": "", "disputed": False}
 
 
-def dispute_probe(unknown_id: int, *, by: User, probe: int, reason: str) -> UnknownEvent:
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+def dispute_probe(unknown_id: int, *, by: User, seen: str, probe: int, reason: str) -> UnknownEvent:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER, seen=seen) as locked:
         if locked.frozen is None or all(each.number != probe for each in locked.frozen.probes):
             raise Refused(f"This test has no frozen probe {probe}.")
         if any(ProbeDisputeData.of(dispute).probe == probe for dispute in locked.disputes):
@@ -31,9 +31,9 @@ def dispute_probe(unknown_id: int, *, by: User, probe: int, reason: str) -> Unkn
         return locked.add_to_finding_timeline(event)
 
 
-def resolve_dispute(unknown_id: int, *, by: User, dispute: int, upheld: bool, reason: str) -> UnknownEvent:
+def resolve_dispute(unknown_id: int, *, by: User, seen: str, dispute: int, upheld: bool, reason: str) -> UnknownEvent:
     """An upheld dispute sets the probes and their results aside, and the test is open for new ones."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER) as locked:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER, seen=seen) as locked:
         disputed = _open_dispute(locked, dispute)
         if (eligibility := locked.eligibility_for_dispute(disputed)) is ResolverEligibility.NONE:
             raise Forbidden(
@@ -53,8 +53,8 @@ def resolve_dispute(unknown_id: int, *, by: User, dispute: int, upheld: bool, re
         return locked.add_to_finding_timeline(event, flag_finding=loses_results)
 
 
-def withdraw_dispute(unknown_id: int, *, by: User, dispute: int) -> UnknownEvent:
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+def withdraw_dispute(unknown_id: int, *, by: User, seen: str, dispute: int) -> UnknownEvent:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER, seen=seen) as locked:
         if (disputed := _open_dispute(locked, dispute)).by != by:
             raise Forbidden("Only the person who raised a dispute can withdraw it.")
         summary = f"withdrew the dispute of probe {ProbeDisputeData.of(disputed).probe} of {locked.name}"

@@ -20,9 +20,9 @@ _SESSION = re.compile(r"=[^;\s]{24}")  # A cookie this long was given out by a s
 _LISTED_FAULTS = 10
 
 
-def freeze_probes(unknown_id: int, *, by: User, probes: Sequence[Probe]) -> UnknownEvent:
+def freeze_probes(unknown_id: int, *, by: User, seen: str, probes: Sequence[Probe]) -> UnknownEvent:
     """Whoever freezes the probes of a test that nobody has, takes it."""
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER, seen=seen) as locked:
         locked.require_tester()
         if locked.frozen:
             raise Refused("This test's probes are frozen already. Nobody edits one; anyone may dispute one.")

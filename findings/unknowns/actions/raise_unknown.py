@@ -38,13 +38,14 @@ def raise_unknown(
     case = FindingCase(access_finding(access.user, finding_id, lock=True)[1]) if finding_id else None
     if case and case.project != access.project:
         raise NotFound
+    project_id = access.project.pk
     stated = {
         "severity": severity,
-        "path": _short(path, limits.PATH_CHARACTERS),
-        "component": _short(component, limits.NAME_CHARACTERS),
-        "hints": hint_list(hints),
+        "path": _short(path, limits.PATH_CHARACTERS, project_id),
+        "component": _short(component, limits.NAME_CHARACTERS, project_id),
+        "hints": hint_list(hints, project_id),
     }
-    locked = new_unknown(access, case, kind, assertion, **consumer_fields(kind, system, owner), **stated)
+    locked = new_unknown(access, case, kind, assertion, **consumer_fields(kind, system, owner, project_id), **stated)
     return locked.add_to_finding_timeline(locked.record(UnknownAction.RAISE, f"raised {locked.name}", assertion))
 
 
@@ -65,7 +66,8 @@ def new_unknown(
         raised_by=access.user,
         type=kind,
         assertion=clean_user_text(
-            require_text(assertion, "Say what is unknown, as a statement that can turn out true or false.")
+            require_text(assertion, "Say what is unknown, as a statement that can turn out true or false."),
+            access.project.pk,
         ),
         **(fields | {name: value for name, value in stated.items() if value}),
     )
@@ -74,11 +76,11 @@ def new_unknown(
     return locked
 
 
-def hint_list(hints: Sequence[str]) -> list[str]:
+def hint_list(hints: Sequence[str], project_id: int) -> list[str]:
     if len(hints) > MAX_HINTS:
         raise Refused(f"An unknown may ask for {MAX_HINTS} files.")
-    return [_short(hint, limits.PATH_CHARACTERS) for hint in dict.fromkeys(hints)]
+    return [_short(hint, limits.PATH_CHARACTERS, project_id) for hint in dict.fromkeys(hints)]
 
 
-def _short(text: str, limit: int) -> str:
-    return shorten(one_line(clean_user_text(text)), limit)
+def _short(text: str, limit: int, project_id: int) -> str:
+    return shorten(one_line(clean_user_text(text, project_id)), limit)

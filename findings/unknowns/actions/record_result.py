@@ -7,13 +7,13 @@ from django.contrib.auth.models import User
 from django.core.files import File
 
 from findings.errors import Refused
+from findings.ledger.unknown_proofs import RecordedResult
 from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.models.unknowns import UnknownEvent
 from findings.unknowns import artifacts
-from findings.unknowns.event_data import ResultData
 from findings.unknowns.locked_unknown import LockedUnknown, locked_unknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import MemberRole, UnknownAction, UnknownState
+from findings.vocabulary import MemberRole
 from verifier.probes.outcome import RuntimeTestOutcome, outcome_of, outcome_without_probes
 from verifier.probes.probe_file import FILE_BYTES
 from verifier.probes.results import ProbeResult, ProbeRun, read_results
@@ -40,13 +40,13 @@ class ResultSubmission:
     allowed_got_through: bool = False
 
 
-def record_result(unknown_id: int, *, by: User, submission: ResultSubmission) -> UnknownEvent:
-    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER) as locked:
+def record_result(unknown_id: int, *, by: User, seen: str, submission: ResultSubmission) -> UnknownEvent:
+    with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER, seen=seen) as locked:
         locked.require_tester()
-        return append_result(locked, submission)
+        return _append_result(locked, submission)
 
 
-def append_result(locked: LockedUnknown, submission: ResultSubmission) -> UnknownEvent:
+def _append_result(locked: LockedUnknown, submission: ResultSubmission) -> UnknownEvent:
     if submission.digest != locked.unknown.probes_digest:
         raise Refused("This test's probes changed while you were writing. Look at them, and record your result again.")
     run = _runner_output(locked.frozen, submission)
@@ -69,26 +69,21 @@ def append_result(locked: LockedUnknown, submission: ResultSubmission) -> Unknow
         probe_results=msgspec.to_builtins(results),
         evidence_class=submission.evidence_class,
         environment=clean_user_text(
-            require_text(submission.environment, "A result needs its environment: what ran, in which version.")
+            require_text(submission.environment, "A result needs its environment: what ran, in which version."),
+            locked.access.project.pk,
         ),
-        not_checked=clean_user_text(require_text(submission.not_checked, "A result must say what was not checked.")),
-        notes=clean_user_text(submission.notes),
+        not_checked=clean_user_text(
+            require_text(submission.not_checked, "A result must say what was not checked."), locked.access.project.pk
+        ),
+        notes=clean_user_text(submission.notes, locked.access.project.pk),
         artifacts=msgspec.to_builtins(described),
         cautions=_cautions(locked, run),
     )
     for artifact, file in zip(described, files, strict=True):
         artifacts.store_artifact(locked.unknown.project_id, artifact, file)
-    words = outcome.result.label.lower() + ("" if locked.frozen else ", with no probes fixed beforehand")
-    event = locked.record(
-        UnknownAction.RESULT,
-        f"recorded a result of {locked.name}: {words}",
-        submission.notes,
-        ResultData(result.pk),
-        state=UnknownState.ANSWERED,
-        answer=f"{words.capitalize()}.",
-        tested_at=result.at,
-    )
-    return locked.add_to_finding_timeline(event, flag_finding=True)
+    locked.unknown.tested_at = result.at
+    locked.unknown.save(update_fields=["tested_at"])
+    return locked.add_to_finding_timeline(locked.close(RecordedResult(result)), flag_finding=True)
 
 
 def _runner_output(frozen: ProbeSet | None, submission: ResultSubmission) -> ProbeRun | None:

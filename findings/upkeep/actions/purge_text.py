@@ -10,7 +10,7 @@ from findings.db.locks import LockKind, advisory_lock
 from findings.evidence.exhibits import exhibits_from_json
 from findings.evidence.identity_key import identity_key
 from findings.evidence.purge_selection import validate_pieces
-from findings.evidence.purged_text import PurgedText, PurgeFingerprint, mask_pieces
+from findings.evidence.purged_text import PurgeFingerprint, mask_pieces
 from findings.importing.facets import apply_pending_facets
 from findings.ledger.append import NewEvent, append_events
 from findings.models import Anchoring, Discovery, Excerpt, Finding, Project
@@ -28,7 +28,7 @@ def purge_text(access: ProjectAccess, *, text: str, reason: str) -> list[LeakLoc
     project = access.require(MemberRole.OWNER).project
     pieces = validate_pieces(text)
     reason = mask_pieces(require_text(reason, "A purge needs a reason."), pieces)
-    reason = clean_user_text(PurgedText(project.pk).removed_from(reason))
+    reason = clean_user_text(reason, project.pk)
     marker = KeyedHasher(identity_key(project))
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)

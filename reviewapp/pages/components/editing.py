@@ -1,4 +1,4 @@
-"""The check that keeps a form from overwriting what somebody else saved after it was opened."""
+"""A form that replaces shared values, and what it shows when somebody else has saved since it was opened."""
 
 from collections.abc import Callable, Mapping
 
@@ -14,20 +14,35 @@ SHOWN_FIELD = "shown"
 
 
 class EditForm(forms.Form):
-    """Replaces shared values. It carries a digest of those that it showed, and is refused if they have changed."""
+    """Carries a digest of the values that it showed. Hand that to the action as `seen`, to compare under its lock."""
 
     def __init__(self, data: QueryDict | None = None, *, current: Mapping[str, object]) -> None:
-        """`current` holds the stored values by field. For a post, read them under the lock that the action takes."""
+        """`current` holds the stored values by field."""
         super().__init__(data, initial=dict(current))
+        for field in self.fields.values():
+            field.show_hidden_initial = True  # So that `changed_data` names the fields that the person touched.
         self.shown = digest_of([current.get(name) for name in self.fields])
+        self.seen = "" if data is None else str(data.get(SHOWN_FIELD, ""))
         self.status = 400 if self.is_bound else 200
-        self._stale = data is not None and data.get(SHOWN_FIELD) != self.shown
+        self._stale = data is not None and self.seen != self.shown
+        if data is not None and self._stale:
+            self.data = self._over_current_values(data)
+
+    def _over_current_values(self, data: QueryDict) -> QueryDict:
+        """The form as if it had been opened just now, with the person's changes typed in."""
+        merged = data.copy()
+        for name in self.fields:
+            value = self.initial.get(name)
+            merged[self.add_initial_prefix(name)] = stored = "" if value is None else str(value)
+            if name not in self.changed_data:
+                merged[name] = stored
+        return merged
 
     def submit(self, request: HttpRequest, save: Callable[[], str]) -> bool:
         """Calls `save`, which returns what to tell the person. If that is refused, the form says why."""
         valid = self.is_valid()
         try:
-            if self._stale:
+            if self._stale:  # Said before any error in a field, as the form comes back with a new digest.
                 raise ChangedMeanwhile
             if valid:
                 messages.success(request, save())

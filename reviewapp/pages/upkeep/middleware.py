@@ -1,4 +1,7 @@
-"""Masks purged text in every form that is posted to a project, before its view reads it, and tells the person."""
+"""Tells a person that their form held purged text, and masks it there, so that no page shows it again.
+
+What is stored does not depend on this: `clean_user_text` masks it for every way in.
+"""
 
 from collections.abc import Callable, Mapping
 

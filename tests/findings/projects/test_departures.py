@@ -4,6 +4,7 @@ from findings.projects.actions.remove_person import remove_person
 from findings.triage.actions.assign import assign
 from findings.unknowns.actions.assign import assign_unknown
 from findings.upkeep.audit import audit_project
+from tests.support.forms import seen
 from tests.support.runtime import open_test
 
 
@@ -12,7 +13,7 @@ def holders(desk):
     """Who holds a finding and its test, which both begin with the tester."""
     finding, test = open_test(desk)
     assign(finding.pk, by=desk.cast.reviewer, assignee="tester")
-    assign_unknown(test.pk, by=desk.cast.reviewer, assignee="tester")
+    assign_unknown(test.pk, by=desk.cast.reviewer, assignee="tester", **seen(test))
 
     def now():
         assert audit_project(desk.project) == []

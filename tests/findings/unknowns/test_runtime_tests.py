@@ -12,13 +12,13 @@ from findings.publishing.gate import blockers
 from findings.source.uploads import UploadTooLarge
 from findings.triage.actions.undo import undo
 from findings.unknowns import artifacts
-from findings.unknowns.actions.answer_unknown import answer_unknown
 from findings.unknowns.actions.ask import ask
 from findings.unknowns.actions.assign import assign_unknown
 from findings.unknowns.actions.dispute_probe import dispute_probe, resolve_dispute, withdraw_dispute
 from findings.unknowns.runtime_results import runtime_record
 from findings.upkeep.audit import audit_project
 from tests.support.desk import claim
+from tests.support.forms import seen
 from tests.support.runtime import BY_HAND, OVER_HTTP, freeze, open_test, probe, record, runner_output
 from verifier.errors import BadInput
 from verifier.probes.vocabulary import EvidenceClass
@@ -58,7 +58,7 @@ def test_whoever_promoted_a_claim_does_not_test_it_unless_the_project_works_alon
     finding, test = open_test(desk)
     desk.promote(finding)
     with pytest.raises(Refused, match="reviewer promoted this claim"):
-        assign_unknown(test.pk, by=desk.cast.colleague, assignee="reviewer")
+        assign_unknown(test.pk, by=desk.cast.colleague, assignee="reviewer", **seen(test))
     with pytest.raises(Forbidden, match="reviewer promoted this claim"):
         record(desk, test, "reproduced", by="reviewer")
     Project.objects.update(works_alone=True)
@@ -69,12 +69,14 @@ def test_whoever_promoted_a_claim_does_not_test_it_unless_the_project_works_alon
 def test_only_a_reviewer_assigns_and_only_the_assignee_then_tests(desk):
     _, test = open_test(desk)
     with pytest.raises(Forbidden):
-        assign_unknown(test.pk, by=desk.cast.tester, assignee="tester")
+        assign_unknown(test.pk, by=desk.cast.tester, assignee="tester", **seen(test))
     with pytest.raises(Refused, match="viewer is not a tester"):
-        assign_unknown(test.pk, by=desk.cast.reviewer, assignee="viewer")
+        assign_unknown(test.pk, by=desk.cast.reviewer, assignee="viewer", **seen(test))
     with pytest.raises(Refused, match="has passed"):
-        assign_unknown(test.pk, by=desk.cast.reviewer, assignee="tester", due=timezone.localdate() - timedelta(1))
-    assign_unknown(test.pk, by=desk.cast.reviewer, assignee="tester", due=timezone.localdate())
+        assign_unknown(
+            test.pk, by=desk.cast.reviewer, assignee="tester", due=timezone.localdate() - timedelta(1), **seen(test)
+        )
+    assign_unknown(test.pk, by=desk.cast.reviewer, assignee="tester", due=timezone.localdate(), **seen(test))
     with pytest.raises(Forbidden, match="assigned to tester"):
         freeze(desk, test, by="colleague")
     freeze(desk, test)
@@ -184,11 +186,13 @@ def test_an_upheld_dispute_sets_the_probes_and_their_results_aside(desk):
     finding, test = open_test(desk)
     freeze(desk, test, by="colleague")
     record(desk, test, *SHOWN, by="colleague")
-    dispute = dispute_probe(test.pk, by=desk.cast.approver, probe=1, reason="It looks for the wrong thing.")
+    dispute = dispute_probe(
+        test.pk, by=desk.cast.approver, probe=1, reason="It looks for the wrong thing.", **seen(test)
+    )
     for party in (desk.cast.colleague, desk.cast.approver, desk.cast.tester):
         with pytest.raises(Forbidden):
-            resolve_dispute(test.pk, by=party, dispute=dispute.pk, upheld=True, reason="Yes.")
-    resolve_dispute(test.pk, by=desk.cast.reviewer, dispute=dispute.pk, upheld=True, reason="Yes.")
+            resolve_dispute(test.pk, by=party, dispute=dispute.pk, upheld=True, reason="Yes.", **seen(test))
+    resolve_dispute(test.pk, by=desk.cast.reviewer, dispute=dispute.pk, upheld=True, reason="Yes.", **seen(test))
     runtime = runtime_record(desk.case(finding))
     assert (runtime.confirmed, runtime.open, [note.counts for note in runtime.results]) == (False, True, [False])
     with pytest.raises(Refused, match="set aside"):
@@ -199,10 +203,10 @@ def test_an_upheld_dispute_sets_the_probes_and_their_results_aside(desk):
 def test_only_the_disputer_withdraws(desk):
     _, test = open_test(desk)
     freeze(desk, test)
-    dispute = dispute_probe(test.pk, by=desk.cast.colleague, probe=2, reason="Too wide.")
+    dispute = dispute_probe(test.pk, by=desk.cast.colleague, probe=2, reason="Too wide.", **seen(test))
     with pytest.raises(Forbidden):
-        withdraw_dispute(test.pk, by=desk.cast.owner, dispute=dispute.pk)
-    withdraw_dispute(test.pk, by=desk.cast.colleague, dispute=dispute.pk)
+        withdraw_dispute(test.pk, by=desk.cast.owner, dispute=dispute.pk, **seen(test))
+    withdraw_dispute(test.pk, by=desk.cast.colleague, dispute=dispute.pk, **seen(test))
     test.refresh_from_db()
     assert (test.disputed, bool(test.probes_digest)) == (False, True)
 
@@ -215,12 +219,12 @@ def test_a_rescan_keeps_a_test_that_somebody_works_on(desk):
     assert list(finding.unknowns.values_list("pk", "state", "lapsed")) == [(test.pk, "open", True)]
 
 
-def test_whoever_promoted_a_claim_cannot_answer_its_test_in_words_either(desk):
+def test_whoever_promoted_a_claim_cannot_argue_its_test_either(desk):
     finding, test = open_test(desk)
     desk.promote(finding)
     with pytest.raises(Forbidden, match="reviewer promoted this claim"):
-        answer_unknown(test.pk, by=desk.cast.reviewer, text="Fine.")
-    answer_unknown(test.pk, by=desk.cast.colleague, text="Nothing registers it.")
+        record(desk, test, "argued", by="reviewer", notes="Fine.")
+    record(desk, test, "argued", by="colleague", notes="Nothing registers it.")
     assert test.results.get().outcome == "argued"
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import time_machine
+from axes.models import AccessAttempt
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connections
 from django.test import Client
@@ -14,7 +15,9 @@ from django.utils import timezone
 from findings.access import access_project
 from findings.models import Event
 from findings.models.responses import StoredResponse, delete_old_responses
+from findings.projects.actions.members import grant_role
 from findings.projects.actions.one_time_links import invite
+from findings.projects.actions.tokens import revoke_token
 from findings.vocabulary import MemberRole
 from reviewapp.idempotency.middleware import commits_in_steps
 from reviewapp.idempotency.store import AnswerStore
@@ -182,3 +185,51 @@ def test_a_second_click_that_comes_after_signing_in_or_out_is_no_error(cast):
     assert [client.post("/accounts/login/", fields | {"csrfmiddlewaretoken": form}).url for _ in "12"] == ["/", "/"]
     token = {"csrfmiddlewaretoken": client.cookies["csrftoken"].value}
     assert [client.post("/accounts/logout/", token).url for _ in "12"] == ["/accounts/login/"] * 2
+
+
+def test_a_revoked_token_does_not_get_its_stored_answer(desk):
+    client = bearing(make_token(desk.project))
+
+    def upload():
+        report = SimpleUploadedFile("run.json", run_file(claim()))
+        return client.post("/api/v1/projects/shop/runs", {"report": report}, headers={"Idempotency-Key": "a"})
+
+    assert upload().status_code == 202
+    revoke_token(desk.project, desk.project.tokens.get().name, by=None)
+    assert upload().status_code == 401
+
+
+@pytest.mark.parametrize(("role", "status"), [(None, 404), (MemberRole.VIEWER, 403), (MemberRole.OWNER, 302)])
+@pytest.mark.parametrize("address", ["/findings/{}/reject/", "/p/shop/bulk/", "/queue/bulk/"])
+def test_a_stored_answer_needs_the_role_with_which_it_was_got(desk, signed_in, address, role, status):
+    finding, client = desk.finding(), signed_in("reviewer")
+    fields = {"once": "key", "action": "reject", "finding": f"{finding.pk}:1", "version": 1, "gate": "proof"}
+    client.post(address.format(finding.pk), fields | {"reason": "No."})
+    grant_role(desk.project, desk.cast.reviewer, role, by=None)
+    assert client.post(address.format(finding.pk), fields | {"reason": "No."}).status_code == status
+
+
+def test_a_wrong_password_that_is_sent_twice_counts_once(cast, client):
+    client.cookies["csrftoken"] = "a" * 32
+    for key, password in [("one", "wrong"), ("one", "wrong"), ("one", "also wrong"), ("two", "wrong")]:
+        assert (
+            client.post("/accounts/login/", {"once": key, "username": "tester", "password": password}).status_code
+            == 200
+        )
+    assert AccessAttempt.objects.get().failures_since_start == 3
+
+
+def test_a_wrong_code_that_is_sent_again_uses_no_more_tries(cast, client):
+    give_second_factor(cast.approver)
+    client.cookies["csrftoken"] = "a" * 32
+    client.post("/accounts/login/", {"username": "approver", "password": "test password"})
+    answers = [client.post("/accounts/factor/", {"once": "key", "code": "000000"}).text for _ in range(7)]
+    assert "Incorrect code" in answers[-1]
+
+
+@pytest.mark.parametrize(("action", "status"), [("publish", 409), ("reject", 409), ("comment", 400)])
+def test_a_script_that_asks_for_json_gets_its_refusal_in_json(desk, signed_in, action, status):
+    fields = {"version": 9, "seen": "old", "gate": "proof"}
+    address = f"/findings/{desk.finding().pk}/{action}/"
+    refused = signed_in("approver").post(address, fields, headers={"Accept": "application/json"})
+    assert (refused.status_code, list(refused.json())) == (status, ["detail"])

@@ -1,7 +1,6 @@
 from collections.abc import Callable
 
 from django.contrib import messages
-from django.db import transaction
 from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -11,7 +10,6 @@ from django.views.decorators.http import require_POST
 
 from findings.access import ProjectAccess, access_project, project_members
 from findings.errors import Refused
-from findings.models import Project
 from findings.projects.actions import one_time_links, projects
 from findings.projects.actions.members import set_role
 from findings.vocabulary import MemberRole
@@ -65,14 +63,12 @@ def settings_page(request: SignedInRequest, slug: str) -> HttpResponse:
         return render_settings(request, access)
 
     def save() -> str:
-        projects.change_settings(access, **form.cleaned_data)
+        projects.change_settings(access, seen=form.seen, **form.cleaned_data)
         return "The settings are saved."
 
-    with transaction.atomic():
-        locked = Project.objects.select_for_update(no_key=True).get(pk=access.project.pk)
-        form = SettingsForm(request.POST, current=model_to_dict(locked))
-        if form.submit(request, save):
-            return redirect("settings", slug)
+    form = SettingsForm(request.POST, current=model_to_dict(access.project))
+    if form.submit(request, save):
+        return redirect("settings", slug)
     return render_settings(request, access, form.status, form=form)
 
 

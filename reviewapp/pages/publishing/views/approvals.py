@@ -19,7 +19,7 @@ from findings.publishing.exports.finding_records import finding_exhibit_json
 from findings.queue.rows import page
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, FindingState, MemberRole
-from reviewapp.http import SignedInRequest, http_status, posted_values
+from reviewapp.http import SignedInRequest, http_status, posted_values, wants_json
 from reviewapp.pages.components.fields import cleaned_or_refuse
 from reviewapp.pages.publishing.forms import ApproveForm
 from reviewapp.pages.publishing.presenters.advisory import advisory_context
@@ -41,7 +41,7 @@ def approvals(request: SignedInRequest, slug: str) -> HttpResponse:
 def approve(request: SignedInRequest, finding_id: int) -> HttpResponse:
     if request.method == "POST":
         return publish_finding(request, finding_id)
-    if request.get_preferred_type(["text/html", "application/json"]) == "application/json":
+    if wants_json(request):
         return _as_json(request, finding_id)
     return _render(request, finding_id)
 
@@ -57,6 +57,8 @@ def publish_finding(request: SignedInRequest, finding_id: int) -> HttpResponse:
     try:
         event = publish(finding_id, by=request.user, waivers=waivers, **cleaned_or_refuse(ApproveForm(request.POST)))
     except Refused as refusal:
+        if wants_json(request):
+            raise
         refused_action = RefusedAction(
             Action.PUBLISH, str(refusal), posted, refusal.seen if isinstance(refusal, StaleVersion) else None
         )

@@ -9,7 +9,7 @@ from findings.models import Finding
 from findings.queue.cve_groups import versions_if_unchanged
 from findings.queue.rows import rows_of
 from findings.triage.actions.bulk import BULK_LIMIT
-from findings.user_text import clean_user_text
+from findings.user_text import check_length
 from findings.vocabulary import Action
 from reviewapp.http import whole_number
 from reviewapp.pages.components.fields import cleaned_or_refuse
@@ -45,7 +45,7 @@ def read_action(data: QueryDict) -> Action:
 def read_fields(action: Action, data: QueryDict) -> dict[str, str]:
     """Checked by the form that the action has on one finding."""
     fields = cleaned_or_refuse(_FORMS[action](data.dict() | {"version": 0}))
-    clean_user_text(fields.get("reason", ""))
+    check_length(fields.get("reason", ""))
     confirmed = {"overturn": "yes"} if data.get("overturn") else {}
     return {name: str(value) for name, value in fields.items() if name != "version"} | confirmed
 

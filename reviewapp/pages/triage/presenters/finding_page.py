@@ -147,3 +147,12 @@ class FindingPage:
         return self.refused_action is not None and all(
             offer.action != self.refused_action.action for offer in self.offers
         )
+
+    @property
+    def other_uses_of_text(self) -> list[OfferedAction]:
+        """The actions that can take the words of the refused one."""
+        refused = self.refused_action
+        if refused is None or not self.posted.get("reason", "").strip():
+            return []
+        uses = {Action.COMMENT, Action.DISPUTE} - {refused.action}
+        return [offer for offer in reversed(self.offers) if offer.action in uses]

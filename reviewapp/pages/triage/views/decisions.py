@@ -14,7 +14,7 @@ from findings.queue.rows import row_of
 from findings.triage.actions.undo import can_be_undone
 from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action
-from reviewapp.http import SignedInRequest, http_status, posted_values
+from reviewapp.http import SignedInRequest, http_status, posted_values, wants_json
 from reviewapp.pages.queue.presenters.rows import row_html
 from reviewapp.pages.triage.forms import decisions
 from reviewapp.pages.triage.presenters.finding_page import RefusedAction
@@ -34,9 +34,9 @@ def decision_route(kind: type[decisions.ActionForm]) -> URLPattern:
             if not form.is_valid():  # A missing role is reported before any error in the form.
                 access_finding(request.user, finding_id)[0].require(TRANSITIONS[kind.action].role)
             event = form.perform(finding_id, request.user)
-        except NotFound:
-            raise
         except BadInput as refusal:
+            if isinstance(refusal, NotFound) or wants_json(request):
+                raise
             seen = refusal.seen if isinstance(refusal, StaleVersion) else None
             refused_action = RefusedAction(kind.action, str(refusal), posted_values(request), seen)
             return render_finding(request, finding_id, refused_action, http_status(refusal))

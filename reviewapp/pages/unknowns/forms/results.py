@@ -26,12 +26,12 @@ class ResultForm(StepForm):
     outcome = EnumField(ProbeVerdict, required=False)
     allowed_got_through = forms.BooleanField(required=False)
 
-    def perform(self, unknown_id: int, by: User) -> UnknownEvent:
+    def perform(self, unknown_id: int, by: User, seen: str) -> UnknownEvent:
         files = self.files.getlist("artifacts")
         submission = ResultSubmission(
             **cleaned_or_refuse(self), files=files, output=self.files.get("output"), by_hand=self._manual_results()
         )
-        return record_result(unknown_id, by=by, submission=submission)
+        return record_result(unknown_id, by=by, seen=seen, submission=submission)
 
     def _manual_results(self) -> dict[int, ProbeVerdict]:
         chosen = {}

@@ -1,7 +1,6 @@
 """One form for each step on an unknown, and the filters of their list. The single and the bulk route share them."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import ClassVar
 
 from django import forms
@@ -10,7 +9,6 @@ from django.db import transaction
 from django.http import QueryDict
 from django.utils.http import urlencode
 
-from findings.errors import Refused
 from findings.models.unknowns import UnknownEvent
 from findings.unknowns.actions.answer_finding import answer
 from findings.unknowns.actions.answer_unknown import answer_unknown
@@ -21,7 +19,6 @@ from findings.unknowns.actions.dispute_probe import dispute_probe, resolve_dispu
 from findings.unknowns.actions.reopen import reopen_unknown
 from findings.unknowns.detail import access_unknown
 from findings.unknowns.listing import CLOSED, UnknownFilter
-from findings.unknowns.locked_unknown import same_question
 from findings.vocabulary import Action, BoardStage, MemberRole, UnknownAction
 from reviewapp.pages.components.fields import DisputeOutcomeField, EnumField, LinesField, cleaned_or_refuse, text_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
@@ -54,20 +51,13 @@ class StepForm(forms.Form):
     step: ClassVar[UnknownAction]
     role: ClassVar[MemberRole] = MemberRole.TESTER  # Checked before the form is validated.
     act: ClassVar[Callable[..., UnknownEvent]]
-    depends_on_question: ClassVar[bool] = True
 
-    def submit(self, unknown_id: int, by: User) -> UnknownEvent:
-        shown = self.data.get(f"shown-{unknown_id}", "")
-        with same_question(unknown_id, by=by, shown=shown) if self.depends_on_question else nullcontext():
-            return self.perform(unknown_id, by)
-
-    def perform(self, unknown_id: int, by: User) -> UnknownEvent:
-        return type(self).act(unknown_id, by=by, **cleaned_or_refuse(self))
+    def perform(self, unknown_id: int, by: User, seen: str) -> UnknownEvent:
+        return type(self).act(unknown_id, by=by, seen=seen, **cleaned_or_refuse(self))
 
 
 class AssignUnknownForm(StepForm):
     step, role, act = UnknownAction.ASSIGN, MemberRole.REVIEWER, assign_unknown
-    depends_on_question = False
     assignee = forms.CharField(required=False)
     due = forms.DateField(required=False, error_messages={"invalid": "Write a date such as 2030-12-31."})
 
@@ -75,11 +65,11 @@ class AssignUnknownForm(StepForm):
 class BulkAssignForm(AssignUnknownForm):
     """The one field cannot show each unknown's own date, so leaving it empty keeps them."""
 
-    def perform(self, unknown_id: int, by: User) -> UnknownEvent:
+    def perform(self, unknown_id: int, by: User, seen: str) -> UnknownEvent:
         given = cleaned_or_refuse(self)
         with transaction.atomic():
             due = given["due"] or access_unknown(by, unknown_id, lock=True)[1].due
-            return assign_unknown(unknown_id, by=by, assignee=given["assignee"], due=due)
+            return assign_unknown(unknown_id, by=by, seen=seen, assignee=given["assignee"], due=due)
 
 
 class RetypeUnknownForm(StepForm):
@@ -95,20 +85,8 @@ class AnswerUnknownForm(StepForm):
     text = text_field()
 
 
-class BulkRetypeForm(RetypeUnknownForm):
-    depends_on_question = False  # It also takes all that match a filter, of which the page shows only some.
-
-
-class BulkAnswerForm(AnswerUnknownForm):
-    def perform(self, unknown_id: int, by: User) -> UnknownEvent:
-        if access_unknown(by, unknown_id)[1].is_test:
-            raise Refused("A runtime test needs a result of its own. Record it on the test's page.")
-        return super().perform(unknown_id, by)
-
-
 class ReopenUnknownForm(StepForm):
     step, role, act = UnknownAction.REOPEN, MemberRole.REVIEWER, reopen_unknown
-    depends_on_question = False
     reason = text_field()
 
 
@@ -124,10 +102,10 @@ class ResolveProbeDisputeForm(StepForm):
     outcome = DisputeOutcomeField()
     reason = text_field()
 
-    def perform(self, unknown_id: int, by: User) -> UnknownEvent:
+    def perform(self, unknown_id: int, by: User, seen: str) -> UnknownEvent:
         given = cleaned_or_refuse(self)
         return resolve_dispute(
-            unknown_id, by=by, dispute=given["dispute"], upheld=given["outcome"], reason=given["reason"]
+            unknown_id, by=by, seen=seen, dispute=given["dispute"], upheld=given["outcome"], reason=given["reason"]
         )
 
 
@@ -159,3 +137,4 @@ class AskForm(DecisionForm):
 
 class AnswerFindingForm(DecisionForm):
     action, act = Action.ANSWER, answer
+    seen = forms.CharField(required=False)

@@ -25,10 +25,11 @@ class UnknownListPage:
     active_filter: UnknownFilter
     group: str = ""
     after: Cursor | None = None
+    all_selected: bool = False  # Every row is shown and ticked, so that nothing changes which the person cannot see.
     # Set when a bulk action was refused for some unknowns:
     message: str = ""
     refusals: dict[int, str] = field(default_factory=dict)
-    selected_ids: list[int] = field(default_factory=list)
+    retry_ids: list[int] = field(default_factory=list)
     posted: dict[str, str] = field(default_factory=dict)
 
     types, severities, groupings = tuple(UnknownType), tuple(reversed(Severity)), GROUPINGS
@@ -69,11 +70,24 @@ class UnknownListPage:
 
     @cached_property
     def _page(self) -> tuple[list[Unknown], Cursor | None]:
-        return listing.page(listing.matching(self.access.project, self.active_filter), self.after)
+        size = BULK_LIMIT if self.all_selected else listing.PAGE
+        return listing.page(listing.matching(self.access.project, self.active_filter), self.after, size)
+
+    @cached_property
+    def rows(self) -> list[Unknown]:
+        """After a refusal, also each selected one that is on another page or no longer matches."""
+        rows = self._page[0]
+        if elsewhere := set(self.retry_ids) - {row.pk for row in rows}:
+            rows = rows + listing.page(self.access.project.unknowns.filter(pk__in=elsewhere), None, BULK_LIMIT)[0]
+        return rows
+
+    @cached_property
+    def selected_ids(self) -> set[int]:
+        return {row.pk for row in self.rows} if self.all_selected else set(self.retry_ids)
 
     @property
-    def rows(self) -> list[Unknown]:
-        return self._page[0]
+    def select_all(self) -> str:
+        return unknown_filter_query(self.active_filter, select="all")
 
     @property
     def more(self) -> str:

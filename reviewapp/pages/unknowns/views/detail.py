@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from findings.errors import NotFound
 from findings.unknowns.detail import UnknownDetail, access_unknown
-from reviewapp.http import SignedInRequest, http_status, posted_values
+from reviewapp.http import SignedInRequest, http_status, posted_values, wants_json
 from reviewapp.pages.triage.views.decisions import decision_route
 from reviewapp.pages.unknowns.forms import steps as forms
 from reviewapp.pages.unknowns.forms.results import ResultForm
@@ -43,10 +43,10 @@ def step_route(kind: type[forms.StepForm]) -> URLPattern:
     def submit(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
         get_unknown_detail(request, slug, unknown_id).access.require(kind.role)
         try:
-            event = kind(request.POST, request.FILES).submit(unknown_id, request.user)
-        except NotFound:
-            raise
+            event = kind(request.POST, request.FILES).perform(unknown_id, request.user, request.POST.get("seen", ""))
         except BadInput as refusal:
+            if isinstance(refusal, NotFound) or wants_json(request):
+                raise
             message = str(refusal) + " Nothing was stored, so choose your files again." * bool(request.FILES)
             page = UnknownDetailPage(
                 get_unknown_detail(request, slug, unknown_id), kind.step, message, posted_values(request)

@@ -10,10 +10,9 @@ from django.views.decorators.http import require_POST
 
 from findings.access import ProjectAccess, access_project
 from findings.errors import NotFound, Refused
-from findings.triage.actions.bulk import BULK_LIMIT
 from findings.unknowns.actions.bulk import for_each, selected
 from findings.unknowns.actions.raise_unknown import raise_unknown
-from findings.unknowns.listing import GROUPINGS, UnknownFilter, matching
+from findings.unknowns.listing import GROUPINGS, UnknownFilter
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, http_status, posted_values, whole_number
 from reviewapp.pages.components.fields import cleaned_or_refuse
@@ -24,8 +23,8 @@ from verifier.text import count
 
 _BULK_ACTIONS: dict[str, tuple[type[forms.StepForm], str]] = {
     "assign": (forms.BulkAssignForm, "assigned"),
-    "retype": (forms.BulkRetypeForm, "retyped"),
-    "answer": (forms.BulkAnswerForm, "answered"),
+    "retype": (forms.RetypeUnknownForm, "retyped"),
+    "answer": (forms.AnswerUnknownForm, "answered"),
     "reopen": (forms.ReopenUnknownForm, "reopened"),
 }
 _MAX_RERUNS = 200  # Their ids must fit in a URL.
@@ -34,7 +33,9 @@ _MAX_RERUNS = 200  # Their ids must fit in a URL.
 def unknowns(request: SignedInRequest, slug: str) -> HttpResponse:
     access, group = access_project(request.user, slug), str(request.GET.get("group", ""))
     active_filter, after = forms.read_unknown_filter(request.GET), read_cursor(request.GET.get("after", ""))
-    page = UnknownListPage(access, active_filter, group if group in GROUPINGS else "", after)
+    page = UnknownListPage(
+        access, active_filter, group if group in GROUPINGS else "", after, request.GET.get("select") == "all"
+    )
     return render(request, "unknowns/list.html", {"access": access, "page": page})
 
 
@@ -52,35 +53,32 @@ def bulk(request: SignedInRequest, slug: str) -> HttpResponse:
     route, template = (
         ("tests", "unknowns/runtime/board.html") if "board" in posted else ("unknowns", "unknowns/list.html")
     )
-    page.selected_ids, status = _selected_ids(request, access, page.active_filter), 200
+    ticked, status = _ticked(request), 200
+    page.retry_ids = list(ticked)
     try:
         if posted.get("action") == "rerun":
-            return _rerun(access, page.selected_ids)
+            return _rerun(access, list(ticked))
         if posted.get("action") not in _BULK_ACTIONS:
             raise Refused(f"Choose one of: {', '.join(_BULK_ACTIONS)}, rerun.")
         kind, done = _BULK_ACTIONS[posted["action"]]
-        if posted["action"] == "answer" and "everything" in posted:
-            raise Refused("Tick the unknowns that this answers, so that none is closed unread.")
         form = kind(request.POST)
         cleaned_or_refuse(form)
-        page.refusals = for_each(access, page.selected_ids, lambda each: form.submit(each, request.user))
+        page.refusals = for_each(access, ticked, lambda each: form.perform(each, request.user, ticked[each]))
         noun = "test" if "board" in posted else "unknown"
-        page.message = f"You {done} {count(len(page.selected_ids) - len(page.refusals), noun)}."
+        page.message = f"You {done} {count(len(ticked) - len(page.refusals), noun)}."
         if not page.refusals:
             messages.success(request, page.message)
             return redirect(f"{reverse(route, args=[slug])}?{page.query}")
-        page.selected_ids = list(page.refusals)
+        page.retry_ids = list(page.refusals)
     except Refused as refusal:
         page.message, status = str(refusal), http_status(refusal)
     return render(request, template, {"access": access, "page": page}, status=status)
 
 
-def _selected_ids(request: SignedInRequest, access: ProjectAccess, active_filter: UnknownFilter) -> list[int]:
-    if request.POST.get("everything"):
-        return list(
-            matching(access.project, active_filter).order_by("place", "id").values_list("id", flat=True)[:BULK_LIMIT]
-        )
-    return list(dict.fromkeys(map(whole_number, request.POST.getlist("unknown"))))
+def _ticked(request: SignedInRequest) -> dict[int, str]:
+    """Each row's digest by its id. A row's value is `ID:DIGEST`."""
+    values = (value.partition(":") for value in request.POST.getlist("unknown"))
+    return {whole_number(number): digest for number, _, digest in values}
 
 
 def _rerun(access: ProjectAccess, selected_ids: list[int]) -> HttpResponse:

@@ -63,9 +63,8 @@ def manual_finding_page(request: SignedInRequest, slug: str, run_id: int) -> Htt
     message = ""
     if request.method == "POST":
         try:
-            finding = add_manual_finding(
-                access, run, ManualFindingForm(request.POST).claim(), picks, unknown.pk if unknown else None
-            )
+            claim, seen = ManualFindingForm(request.POST).claim(), request.POST.get("seen", "")
+            finding = add_manual_finding(access, run, claim, picks, unknown.pk if unknown else None, seen=seen)
         except BadInput as refusal:
             message, status = str(refusal), http_status(refusal)
         else:

@@ -7,11 +7,10 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.http import content_disposition_header
 
-from findings.errors import Forbidden, NotFound, Refused
+from findings.errors import ChangedMeanwhile, Forbidden, NotFound, Refused
 from findings.unknowns.actions.freeze_probes import freeze_probes
 from findings.unknowns.artifacts import stored_name
 from findings.unknowns.detail import UnknownDetail
-from findings.unknowns.locked_unknown import same_question
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, http_status, whole_number
 from reviewapp.pages.unknowns.forms.probes import ProbeRow, default_rows, posted_rows, probe_to_row, row_to_probe
@@ -28,14 +27,14 @@ def write_probes(request: SignedInRequest, slug: str, unknown_id: int) -> HttpRe
     detail.access.require(MemberRole.TESTER)
     if not detail.unknown.is_test or (detail.frozen and request.method != "POST"):
         return redirect(f"/p/{slug}/{detail.unknown.route}")
-    message, status = "", 200
+    message, status, seen = "", 200, detail.unknown.digest
     warnings: tuple[str, ...] = ()
     if request.method != "POST":
         if bar := detail.why_cannot_test:
             raise Forbidden(bar)
         rows = _starting_rows(detail)
     else:
-        rows = posted_rows(request.POST)
+        rows, seen = posted_rows(request.POST), request.POST.get("seen", "")
         try:
             if "add" in request.POST:
                 rows = [*rows, ProbeRow()][:MAX_PROBES]
@@ -45,17 +44,19 @@ def write_probes(request: SignedInRequest, slug: str, unknown_id: int) -> HttpRe
                 rows, warnings = _rows_from_upload(request)
             else:
                 probes = [row_to_probe(row, number) for number, row in enumerate(rows, 1)]
-                with same_question(unknown_id, by=request.user, shown=request.POST.get(f"shown-{unknown_id}", "")):
-                    event = freeze_probes(unknown_id, by=request.user, probes=probes)
+                event = freeze_probes(unknown_id, by=request.user, seen=seen, probes=probes)
                 messages.success(request, f"You {event.summary}.")
                 return redirect("test", slug, unknown_id)
         except BadInput as refusal:
             message, status = str(refusal), http_status(refusal)
+            if isinstance(refusal, ChangedMeanwhile):  # The person is told, and the page shows the new question.
+                seen = detail.unknown.digest
     context = {
         "access": detail.access,
         "page": UnknownDetailPage(detail),
         "unknown": detail.unknown,
         "case": detail.case,
+        "seen": seen,
     }
     context |= {"rows": rows, "kinds": list(ProbeKind), "message": message, "warnings": warnings}
     return render(

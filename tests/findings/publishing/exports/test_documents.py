@@ -14,6 +14,7 @@ from findings.unknowns.actions.record_result import ResultSubmission, record_res
 from findings.vocabulary import FindingState
 from reviewapp.exporting import FORMATS
 from tests.support.desk import verdict
+from tests.support.forms import seen
 from tests.support.publishing import ALONE, edit, exported, loaded, publish_many
 from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 
@@ -68,7 +69,8 @@ def test_a_test_result_is_printed_with_its_evidence_class_and_cautions(desk, nam
     sitting = ResultSubmission(
         "PHP 8.2", "Multisite.", EvidenceClass.INDEPENDENT, outcome=ProbeVerdict.REPRODUCED, allowed_got_through=True
     )
-    record_result(finding.unknowns.get().pk, by=desk.cast.tester, submission=sitting)
+    test = finding.unknowns.get()
+    record_result(test.pk, by=desk.cast.tester, submission=sitting, **seen(test))
     desk.publish(finding)
     text = exported(desk, name, published=True)
     for words in ("Confirmed by a runtime test", "An independent person", "PHP 8.2", "Multisite.", "No probes were"):

@@ -1,10 +1,14 @@
 """A form that was opened before a colleague saved overwrites nothing unannounced."""
 
 import pytest
+from django.forms import model_to_dict
 
 from findings.access import access_project
+from findings.errors import ChangedMeanwhile
 from findings.models.advisories import Disclosure
+from findings.projects.actions.projects import change_settings
 from findings.remediation.actions.deadline_policy import switch_remediation
+from reviewapp.pages.projects.forms.projects import SettingsForm
 from reviewapp.pages.remediation.forms import DeadlinePolicyForm
 from tests.guarantees.filling import day
 from tests.support.forms import Person
@@ -21,8 +25,8 @@ def form_of(person, page, action):
             "/findings/{}/disclosure/",
             "disclosure",
             {"cve": "CVE-2026-1234"},
-            {"sent_on": "2026-01-02"},
-            "“CVE id” from “CVE-2026-1234” to nothing",
+            {"cve": "CVE-2026-5678"},
+            "“CVE id” from “CVE-2026-1234” to “CVE-2026-5678”",
         ),
         (
             "/findings/{}/disclosure/",
@@ -38,8 +42,8 @@ def form_of(person, page, action):
             {"owner": "colleague"},
             "from “Quote it.” to nothing",
         ),
-        ("/p/shop/settings/", "settings", {"name": "Store"}, {"retention_days": "5"}, "“Name” from “Store” to “Shop”"),
-        ("/p/shop/remediation/terms/", "terms", {"high": "3"}, {"low": "300"}, "“High” from “3” to"),
+        ("/p/shop/settings/", "settings", {"name": "Store"}, {"name": "Market"}, "“Name” from “Store” to “Market”"),
+        ("/p/shop/remediation/terms/", "terms", {"high": "3"}, {"high": ""}, "“High” from “3” to nothing"),
     ],
     ids=lambda each: each if isinstance(each, str) and each.isalpha() else "",
 )
@@ -58,6 +62,35 @@ def test_it_says_what_saving_again_would_change_and_then_saves(desk, page, actio
     assert warning in again.page_text
     assert {name: again.values[name] for name in mine} == mine
     assert again.send().status_code == 302
+
+
+@pytest.mark.parametrize(
+    ("page", "action", "theirs", "mine"),
+    [
+        ("/findings/{}/disclosure/", "disclosure", {"cve": "CVE-2026-1234", "sent_on": day(-1)}, {"fixed_in": "2.0"}),
+        ("/p/shop/settings/", "settings", {"name": "Store"}, {"retention_days": "5"}),
+        ("/p/shop/remediation/terms/", "terms", {"high": "3", "medium": ""}, {"low": "300"}),
+    ],
+)
+def test_fields_that_the_person_did_not_touch_take_the_colleagues_values(desk, page, action, theirs, mine):
+    switch_remediation(access_project(desk.cast.owner, "shop"), on=True)
+    page, person = page.format(desk.finding().pk), Person(desk.cast.owner)
+    stale, fresh = (form_of(person, page, action) for _ in "12")
+    fresh.values |= theirs
+    fresh.send()
+    stale.values |= mine
+    again = next(form for form in person.forms_in(stale.send(), stale.address) if form.action == action)
+    assert again.page_text.count("Saving again would change") == 1
+    assert again.send().status_code == 302
+    assert (theirs | mine).items() <= form_of(person, page, action).values.items()
+
+
+def test_the_action_itself_refuses_settings_that_changed(cast):
+    access = access_project(cast.owner, "shop")
+    seen = SettingsForm(current=model_to_dict(access.project)).shown
+    change_settings(access, seen=seen, name="Store")
+    with pytest.raises(ChangedMeanwhile):
+        change_settings(access, seen=seen, name="Market")
 
 
 def test_a_post_that_names_no_version_changes_nothing(desk, signed_in):

@@ -36,3 +36,17 @@ def test_a_phone_without_javascript_filters_and_decides_in_bulk(browse, desk):
     page.get_by_label("Reason").fill("Test code.")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator("[data-count=rejected]")).to_have_text("1")
+
+
+def test_the_bar_counts_the_findings_that_apply_changes(browse, desk):
+    found = file(desk, *hosts(3), note("One", "a.py"), note("Two", "b.py"))
+    page = browse("reviewer", "/p/shop/")
+    page.check("[data-select-all]")
+    expect(page.locator("[data-selected]")).to_have_text("5 selected")
+    page.locator(f"#row-{found['One'].pk} a").click()
+    expect(page.locator("#pane .case")).to_have_attribute("data-finding", str(found["One"].pk))
+    page.keyboard.type("p\n")
+    expect(page.locator("[data-selected]")).to_have_text("4 selected")
+    page.fill(".bulk [name=reason]", "Not ours.")
+    page.click(".bulk button.primary")
+    expect(page.locator(".toast")).to_contain_text("done for 4 findings")

@@ -1,10 +1,15 @@
 """Reviews, reruns and verifications that are started from the dashboard."""
 
 import shutil
+from importlib import import_module
+from pathlib import Path
 
+import pgtrigger
 import pytest
 from django.core.files.storage import default_storage
 
+from findings import migrations
+from findings.db.bulk import run_sql
 from findings.jobs.runner import run_job
 from findings.models import Job, Run, Unknown
 from findings.models.reviews import Answer, Question
@@ -153,6 +158,36 @@ def test_a_picked_file_settles_a_reviews_unknown(start, signed_in):
     job = start(RERUN, unknown=asked.pk, **{f"with-{asked.pk}": AUTH})
     assert (job.result["new"], Unknown.objects.get().state) == (1, "superseded")
     assert [file["role"] for file in Question.objects.latest("id").record["files"]] == ["root", "bootstrap", "analyst"]
+
+
+def test_a_reruns_answer_holds_until_a_file_that_it_read_changes(shop, start, signed_in):
+    start(REVIEW)
+    asked = Unknown.objects.get()
+    start(RERUN, unknown=asked.pk, **{f"with-{asked.pk}": AUTH})
+    settled = Unknown.objects.values_list("state", "answer").get()
+    start(REVIEW)
+    assert (Unknown.objects.values_list("state", "answer").get(), settled[0]) == (settled, "superseded")
+    shop.write({AUTH: SHOP[AUTH] + "allow_all();\n"})
+    shop.scan()
+    start(REVIEW)
+    page = signed_in("viewer").get(f"/p/shop/{asked.route}").text
+    assert (Unknown.objects.get().state, "raised it again" in page, "Its answer: findings." in page) == (
+        "open",
+        True,
+        True,
+    )
+
+
+def test_an_upgrade_gives_a_rerun_of_the_first_release_its_proof(start):
+    start(REVIEW)
+    start(RERUN, unknown=(asked := Unknown.objects.get().pk), **{f"with-{asked}": AUTH})
+    events = Unknown.objects.get().events.values("step", "run", "summary", "data")
+    recorded = events.latest("id")
+    with pgtrigger.ignore():
+        Unknown.objects.get().events.all().delete()
+    (migration,) = Path(migrations.__file__).parent.glob("*_unknown_proofs.py")
+    run_sql(import_module(f"findings.migrations.{migration.stem}").EVENTS_OF_SUPERSEDED)
+    assert list(events) == [recorded]
 
 
 def test_another_tools_unknown_stays_open_while_the_model_still_needs_context(shop, start):

@@ -127,5 +127,5 @@ def test_no_page_of_the_daily_path_makes_more_than_12_queries(desk, signed_in, d
             assert len(client.get(path).content) < 80_000
     # Django counts the start and the end of a transaction, and every post looks for purged text.
     with django_assert_max_num_queries(12 + 2 + 1):
-        fields = {"version": finding.version, "gate": "proof", "reason": "No."}
+        fields = {"version": finding.version, "gate": "proof", "reason": "It is a constant."}
         assert client.post(f"/findings/{finding.pk}/reject/", fields, headers={"HX-Request": "true"}).status_code == 200

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from findings.models import Event
 from findings.publishing.actions.edit_advisory import edit_advisory
 from findings.publishing.advisory_text import AdvisoryText
+from tests.support.runtime import open_test
 
 pytestmark = pytest.mark.browser
 
@@ -63,6 +64,31 @@ def test_a_refused_form_stays_open_with_its_text(browse, desk):
     expect(page.locator("#pane [role=alert]")).to_contain_text("changed while you were looking")
     expect(page.locator(REASON)).to_be_visible()
     expect(page.locator(REASON)).to_have_value("It is test code.")
+    page.get_by_role("button", name="Post as a dispute").click()
+    expect(page.locator(".toast")).to_contain_text("disputed")
+    assert (decisions()[-1], page.evaluate("localStorage.length")) == ((finding.pk, "dispute", "It is test code."), 0)
+
+
+@pytest.mark.parametrize("scripted", [True, False])
+def test_the_words_of_a_form_that_is_no_longer_offered_can_be_posted_as_a_comment(browse, desk, scripted):
+    (finding,) = desk.many(1)
+    page = browse("reviewer", "/p/shop/" if scripted else f"/findings/{finding.pk}/", java_script_enabled=scripted)
+    page.click(".decide .promote > summary")
+    page.fill(".promote textarea", "Guests reach it.")
+    desk.reject(finding, "colleague")
+    page.click(".promote button.primary")
+    page.get_by_role("button", name="Post as a comment").wait_for()
+    page.get_by_role("button", name="Post as a comment").click()
+    expect(page.locator(".toast")).to_contain_text("commented")
+    assert decisions()[-1] == (finding.pk, "comment", "Guests reach it.")
+
+
+def test_each_field_of_one_line_has_a_draft_of_its_own(browse, desk):
+    page = browse("tester", f"/p/shop/tests/{open_test(desk)[1].pk}/probes/")
+    paths = page.locator("input[name=path]")
+    paths.nth(1).evaluate("field => { field.value = '/run'; field.dispatchEvent(new Event('input', {bubbles: true})) }")
+    page.reload()
+    assert [each.input_value() for each in paths.all()[:2]] == ["", "/run"]
 
 
 def test_u_undoes_the_finding_that_the_person_went_to(browse, desk):
@@ -116,7 +142,11 @@ def test_a_draft_of_a_text_that_a_colleague_changed_is_shown_and_not_put_back(br
     expect(page.locator("[name=summary]")).to_have_value("Theirs.")
 
 
-def test_text_that_is_to_be_purged_is_not_kept_in_the_browser(browse):
+def test_no_secret_is_kept_in_the_browser(browse):
     page = browse("owner", "/p/shop/settings/purge/text/")
     page.fill("[name=text]", "blue-heron-deploy")
+    page.goto("/p/shop/settings/purge/")
+    page.fill("[name=slug]", "shop")
+    page.goto("/accounts/password/")
+    page.fill("[name=old_password]", "test password")
     assert page.evaluate("localStorage.length") == 0

@@ -9,7 +9,7 @@ from findings.unknowns.actions.assign import assign_unknown
 from findings.unknowns.actions.change_type import retype_unknown
 from tests.guarantees.filling import day
 from tests.support.desk import claim, verdict
-from tests.support.forms import Person
+from tests.support.forms import Person, seen, ticked
 from tests.support.runtime import open_test, record
 from verifier.vocabulary import UnknownType
 
@@ -32,7 +32,8 @@ def form_of(desk, page, action, /, **values):
 
 
 def test_another_question_about_the_same_file_is_a_new_unknown_that_shows_the_old_answer(desk, signed_in):
-    answer_unknown(raises(desk, TIMING).pk, by=desk.cast.reviewer, text="It uses hash_equals.")
+    unknown = raises(desk, TIMING)
+    answer_unknown(unknown.pk, by=desk.cast.reviewer, text="It uses hash_equals.", **seen(unknown))
     later = raises(desk, GUESSING)
     raises(desk, TIMING)
     assert questions(desk) == [(TIMING, "answered", "It uses hash_equals."), (GUESSING, "open", "")]
@@ -40,7 +41,8 @@ def test_another_question_about_the_same_file_is_a_new_unknown_that_shows_the_ol
 
 
 def test_a_step_shows_the_question_that_it_was_taken_on(desk, signed_in):
-    assign_unknown(raises(desk, TIMING).pk, by=desk.cast.reviewer, assignee="tester")
+    unknown = raises(desk, TIMING)
+    assign_unknown(unknown.pk, by=desk.cast.reviewer, assignee="tester", **seen(unknown))
     page = signed_in("tester").get(f"/p/shop/{raises(desk, GUESSING).route}").text
     assert f"The question was then: {TIMING}" in page
 
@@ -62,7 +64,7 @@ def test_an_answer_to_a_question_that_changed_meanwhile_is_refused_with_its_text
     if change == "reworded":
         assert raises(desk, GUESSING) == unknown
     else:
-        retype_unknown(unknown.pk, by=desk.cast.colleague, kind=UnknownType.NEEDS_RUNTIME_TEST)
+        retype_unknown(unknown.pk, by=desk.cast.colleague, kind=UnknownType.NEEDS_RUNTIME_TEST, **seen(unknown))
     response = form.send()
     assert (response.status_code, "It uses hash_equals." in response.text) == (409, True)
     assert [state for _, state, _ in questions(desk)] == ["open"]
@@ -77,17 +79,17 @@ def test_the_gate_wants_a_conclusive_result_or_a_waiver(desk, outcome, blocks):
 
 def test_a_bulk_answer_leaves_a_runtime_test_open(desk):
     _, test = open_test(desk)
-    response = form_of(desk, "/p/shop/unknowns/", "bulk", action="answer", text="Fine.", unknown=test.pk).send()
+    response = form_of(desk, "/p/shop/unknowns/", "bulk", action="answer", text="Fine.", unknown=ticked(test)).send()
     test.refresh_from_db()
     assert ("needs a result of its own" in response.text, test.state) == (True, "open")
 
 
 def test_a_bulk_assignment_with_no_date_keeps_each_ones_date(desk):
     unknown = raises(desk, TIMING)
-    unknown.due = date.fromisoformat(day(5))
-    assign_unknown(unknown.pk, by=desk.cast.reviewer, assignee="tester", due=unknown.due)
-    form_of(desk, "/p/shop/unknowns/", "bulk", action="assign", assignee="colleague", unknown=unknown.pk).send()
-    assert list(desk.project.unknowns.values_list("assignee__username", "due")) == [("colleague", unknown.due)]
+    due = date.fromisoformat(day(5))
+    assign_unknown(unknown.pk, by=desk.cast.reviewer, assignee="tester", due=due, **seen(unknown))
+    form_of(desk, "/p/shop/unknowns/", "bulk", action="assign", assignee="colleague", unknown=ticked(unknown)).send()
+    assert list(desk.project.unknowns.values_list("assignee__username", "due")) == [("colleague", due)]
 
 
 @pytest.mark.parametrize(("assertion", "tests"), [("", 1), ("A subscriber can do it too.", 2)])
@@ -96,3 +98,31 @@ def test_asking_for_a_test_of_another_assertion_raises_another_test(desk, assert
     desk.act(ask, finding, reason=assertion)
     assert finding.unknowns.count() == tests
     assert assertion in finding.unknowns.latest("id").assertion
+
+
+@pytest.mark.parametrize("action", ["assign", "retype"])
+def test_a_stale_form_does_not_wipe_a_colleagues_assignment(desk, action):
+    unknown, due = raises(desk, TIMING), date.fromisoformat(day(5))
+    form = form_of(desk, f"/p/shop/{unknown.route}", action, assignee="colleague", kind="needs_runtime_test")
+    assign_unknown(unknown.pk, by=desk.cast.colleague, assignee="tester", due=due, **seen(unknown))
+    assert form.send().status_code == 409
+    assert list(desk.project.unknowns.values_list("assignee__username", "due")) == [("tester", due)]
+
+
+def test_an_answer_does_not_depend_on_the_due_date(desk):
+    unknown = raises(desk, TIMING)
+    form = form_of(desk, f"/p/shop/{unknown.route}", "answer", text="It uses hash_equals.")
+    assign_unknown(unknown.pk, by=desk.cast.colleague, assignee="tester", **seen(unknown))
+    assert form.send().status_code == 302
+
+
+@pytest.mark.parametrize("script", [False, True])
+def test_words_that_hand_a_finding_back_do_not_close_its_test_once_that_is_retyped(desk, script):
+    finding, test = open_test(desk)
+    desk.act(ask, finding)
+    form = form_of(desk, f"/findings/{finding.pk}/", "answer", reason="I have no lab.")
+    retype_unknown(test.pk, by=desk.cast.colleague, kind=UnknownType.NEEDS_CONTEXT, **seen(test))
+    if script:
+        del form.values["seen"]
+    assert (form.send().status_code, finding.unknowns.get().state) == (409, "open")
+    assert form_of(desk, f"/findings/{finding.pk}/", "answer", reason="It is.").send().status_code == 302

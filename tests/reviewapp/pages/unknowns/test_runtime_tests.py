@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from findings.unknowns.actions.dispute_probe import dispute_probe
 from reviewapp import demo
 from reviewapp.pages.unknowns.forms.probes import ProbeRow, probe_to_row, row_to_probe
-from tests.support.forms import questions_shown
+from tests.support.forms import seen
 from tests.support.runtime import OVER_HTTP, freeze, open_test, probe, record
 from verifier.probes.freezing import probes_digest
 from verifier.probes.probe_file import read_probe_file, read_probes
@@ -29,7 +29,7 @@ def test_the_form_starts_with_the_claim_and_its_twin_which_freeze_as_they_are(te
         ("claim", True),
         ("must_be_allowed", False),
     ]
-    assert "You froze 2 probes" in client.post(address, form_of(*rows) | questions_shown(test), follow=True).text
+    assert "You froze 2 probes" in client.post(address, form_of(*rows) | seen(test), follow=True).text
 
 
 def test_rows_are_added_and_removed_and_a_refusal_keeps_them(test, signed_in):
@@ -45,7 +45,7 @@ def test_rows_are_added_and_removed_and_a_refusal_keeps_them(test, signed_in):
 def test_a_loaded_probe_file_is_frozen_and_downloaded_with_the_same_digest(test, signed_in, file):
     client, address = signed_in("tester"), f"/p/shop/tests/{test.pk}/probes/"
     loaded = client.post(address, {"load": "", "file": SimpleUploadedFile(file.name, file.read_bytes())})
-    client.post(address, form_of(*loaded.context["rows"]) | questions_shown(test))
+    client.post(address, form_of(*loaded.context["rows"]) | seen(test))
     download = signed_in("viewer").get(f"/p/shop/tests/{test.pk}/probes.json").content
     assert probes_digest(read_probes("test.json", download).probes) == probes_digest(read_probe_file(file).probes)
 
@@ -80,7 +80,7 @@ def test_a_result_without_probes_says_so_wherever_it_appears(desk, test, signed_
 
 def test_a_refused_result_keeps_what_was_typed(test, signed_in):
     typed = {"outcome": "argued", "environment": "Shop 2.1", "not_checked": "The rest.", "evidence_class": "author"}
-    refused = signed_in("tester").post(f"/p/shop/unknowns/{test.pk}/result/", typed | questions_shown(test))
+    refused = signed_in("tester").post(f"/p/shop/unknowns/{test.pk}/result/", typed | seen(test))
     assert refused.status_code == 400
     assert all(text in refused.text for text in ("needs its reasoning", "Shop 2.1", "The rest.", '"argued" checked'))
 
@@ -90,7 +90,7 @@ def test_a_tests_page_stays_within_12_queries(desk, test, signed_in, django_asse
     for _ in range(3):
         record(desk, test, "reproduced", "reproduced")
     for number in (1, 2):
-        dispute_probe(test.pk, by=desk.cast.owner, probe=number, reason="Too wide.")
+        dispute_probe(test.pk, by=desk.cast.owner, probe=number, reason="Too wide.", **seen(test))
     client = signed_in("owner")
     with django_assert_max_num_queries(12):
         assert client.get(f"/p/shop/tests/{test.pk}/").text.count("Withdraw the dispute") == 2

@@ -1,13 +1,14 @@
 import re
 from html import unescape
 
+import lxml.html
 import pytest
 
 from findings.models import Finding, Unknown
 from findings.unknowns import listing as queries
 from findings.upkeep.audit import audit_project
 from tests.support.desk import SINK, claim
-from tests.support.forms import questions_shown
+from tests.support.forms import seen, ticked
 from tests.support.markup import unwrapped
 
 LIST = "/p/shop/unknowns/"
@@ -75,7 +76,7 @@ def test_pages_follow_each_other_within_12_queries(desk, signed_in, monkeypatch,
 
 def test_outside_the_boundary_needs_the_other_system_and_its_owner(three, signed_in):
     client, retype = signed_in("reviewer"), f"{LIST}{three[0].pk}/retype/"
-    fields = {"kind": "outside_boundary", "system": "The vault"} | questions_shown(three[0])
+    fields = {"kind": "outside_boundary", "system": "The vault"} | seen(three[0])
     refused = client.post(retype, fields)
     assert (refused.status_code, 'value="The vault"' in refused.text) == (400, True)
     page = client.post(retype, fields | {"owner": "Ops"}, follow=True).text
@@ -84,24 +85,41 @@ def test_outside_the_boundary_needs_the_other_system_and_its_owner(three, signed
 
 def test_a_retyped_unknown_is_found_at_its_old_address(three, signed_in):
     client = signed_in("reviewer")
-    client.post(f"{LIST}{three[0].pk}/retype/", {"kind": "needs_runtime_test"} | questions_shown(*three))
+    client.post(f"{LIST}{three[0].pk}/retype/", {"kind": "needs_runtime_test"} | seen(three[0]))
     assert client.get(f"{LIST}{three[0].pk}/").url == f"/p/shop/tests/{three[0].pk}/"
 
 
 def test_a_bulk_answer_reports_each_refusal_and_keeps_the_text(three, signed_in):
     client, (first, second, third) = signed_in("reviewer"), three
-    client.post(f"{LIST}{first.pk}/answer/", {"text": "It is checked."} | questions_shown(first))
-    fields = {"action": "answer", "text": "No.", "unknown": [first.pk, second.pk, 10**9]}
-    page = unwrapped(client.post(f"{LIST}bulk/", fields | questions_shown(*three)))
+    client.post(f"{LIST}{first.pk}/answer/", {"text": "It is checked."} | seen(first))
+    fields = {"action": "answer", "text": "No.", "unknown": [*ticked(first, second), 10**9]}
+    page = unwrapped(client.post(f"{LIST}bulk/", fields))
     assert "You answered 1 unknown. 2 were refused" in page
     assert f"Unknown {first.pk} is answered. Reopen it first." in page
     assert 'value="No."' in page
     assert [each.answer for each in Unknown.objects.order_by("id")] == ["It is checked.", "No.", ""]
-    client.post(
-        f"{LIST}bulk/", {"action": "assign", "assignee": "tester", "everything": "1", "query": "component=cart"}
-    )
+    client.post(f"{LIST}bulk/", {"action": "assign", "assignee": "tester", "unknown": ticked(first, third)})
     assert list(Unknown.objects.filter(assignee__username="tester")) == [third]
     assert "Question 3." in signed_in("tester").get("/").text
+
+
+def ticked_rows(response):
+    return lxml.html.fromstring(response.text).xpath("//input[@name='unknown'][@checked]/@value")
+
+
+def test_all_that_match_are_the_rows_that_stay_ticked_also_after_a_refusal(desk, signed_in, monkeypatch):
+    monkeypatch.setattr(queries, "PAGE", 2)
+    desk.scan(unknowns=[unknown(number) for number in range(5)])
+    client = signed_in("reviewer")
+    (link,) = re.findall(r'href="([^"]*)">\s*Select all that match', client.get(LIST).text)
+    _, *rows = ticked_rows(client.get(unescape(link)))
+    desk.scan(unknowns=[unknown(number) for number in range(6)])
+    fields = {"action": "assign", "assignee": "tester", "unknown": rows}
+    refused = client.post(f"{LIST}bulk/", fields | {"due": "soon"})
+    assert (refused.status_code, ticked_rows(refused)) == (400, rows)
+    client.post(f"{LIST}bulk/", fields)
+    assigned = Unknown.objects.filter(assignee__username="tester").order_by("id")
+    assert [each.assertion for each in assigned] == [f"Question {number}." for number in (1, 2, 3, 4)]
 
 
 def test_a_raised_unknown_shows_on_its_finding_and_in_its_publication(desk, signed_in):
@@ -132,7 +150,7 @@ def test_a_finding_filed_from_picked_lines_is_an_analysts_run_and_answers_its_un
     refused = client.post(action, {"title": "Input reaches a shell", "severity": "high", "cwe": "many"})
     assert (refused.status_code, "Input reaches a shell" in refused.text) == (400, True)
     for _ in range(2):
-        client.post(action, {"title": "Input reaches a shell", "severity": "high", "cwe": "CWE-78"})
+        client.post(action, {"title": "Input reaches a shell", "severity": "high", "cwe": "CWE-78"} | seen(three[0]))
     case = desk.case(Finding.objects.get())
     assert (case.run.origin, case.run.by, case.discovery.cwe) == ("analyst", desk.cast.reviewer, [78])
     assert [(each.exhibit.status, each.exhibit.text) for each in case.exhibits][1] == ("anchored", SINK)

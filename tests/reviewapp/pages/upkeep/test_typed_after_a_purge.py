@@ -1,17 +1,25 @@
 from datetime import timedelta
+from functools import partial
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from django.utils.html import escape
 
 from findings.access import access_project
+from findings.jobs.runner import run_job
 from findings.models import Event
 from findings.projects.actions.projects import create_project
+from findings.projects.actions.tokens import add_token
+from findings.triage.actions.reject import reject
 from findings.upkeep.actions.purge_text import purge_text
 from reviewapp.pages.upkeep.middleware import NOTICE
 from tests.formats.contents import rows
-from tests.support.forms import questions_shown
-from tests.support.runtime import open_test
+from tests.support.desk import claim, run_file
+from tests.support.forms import seen
+from tests.support.runtime import open_test, record
+from tests.support.tokens import bearing, make_token
+from verifier.vocabulary import FailedGate
 
 LEAK = "otter-lamp-41"
 TYPED, MASKED = f"Is {LEAK} real?", "Is [REDACTED] real?"
@@ -38,7 +46,7 @@ def test_purged_text_that_is_typed_into_any_form_is_masked_with_a_notice(desk, s
     published = desk.publish(desk.many(1)[0], waivers={"not_alone": "It is a constant."})
     ids = {"finding": finding.pk, "test": test.pk, "published": published.finding_id}
     fields = {name: str(value).format(**ids) for name, value in FORMS[address].items()}
-    page = signed_in("owner").post(address.format(**ids), fields | questions_shown(test), follow=True)
+    page = signed_in("owner").post(address.format(**ids), fields | seen(test), follow=True)
     assert (page.status_code, escape(NOTICE) in page.text) == (200, True)
     assert (LEAK in str(rows()), MASKED in str(rows())) == (False, True)
 
@@ -65,3 +73,25 @@ def test_the_notice_appears_beside_the_decision(browse, desk):
     page.keyboard.type(f"c{TYPED}\n")
     page.locator("#toasts").get_by_text(NOTICE).wait_for()
     assert "you commented" in page.locator("#toasts").inner_text()
+
+
+def test_purged_text_is_masked_when_it_comes_by_the_api(desk):
+    client, api = bearing(make_token(desk.project)), "/api/v1/projects/shop"
+    as_json = partial(client.post, content_type="application/json")
+    report = SimpleUploadedFile(f"{LEAK}.json", run_file(claim(title=TYPED)))
+    answers = [
+        as_json(f"{api}/experiments", {"title": TYPED, "hypothesis": TYPED}),
+        as_json(f"{api}/experiments/1/proposal", {"outcome": "keep", "reason": TYPED}),
+        client.post(f"{api}/runs", {"report": report}),
+    ]
+    run_job(desk.project.jobs.get().pk)
+    assert [each.status_code for each in answers] == [201, 201, 202]
+    assert (LEAK in str(rows()), desk.project.findings.get().title) == (False, MASKED)
+
+
+def test_purged_text_is_masked_when_an_action_is_called_with_no_page_before_it(desk):
+    finding, test = open_test(desk)
+    desk.act(reject, finding, gate=FailedGate.PROOF, reason=TYPED)
+    record(desk, test, "reproduced", environment=TYPED, not_checked=TYPED, notes=TYPED)
+    add_token(desk.project, TYPED, by=None, can_read=True, can_import=False)
+    assert (LEAK in str(rows()), finding.events.get(action="reject").reason) == (False, MASKED)
