@@ -5,7 +5,6 @@ from functools import lru_cache
 from html import escape
 
 from django import template
-from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -15,7 +14,6 @@ from verifier.vocabulary import Status
 
 register = template.Library()
 
-_WRITTEN_FIELDS = ("reason", "text", "assertion", "environment", "not_checked", "notes", "fix")
 
 _EVIDENCE = {
     "anchored": ("✓", "Every quote was found in the source."),
@@ -84,9 +82,3 @@ def evidence_badge(word: str) -> SafeString:
     return format_html(
         '<span class="mark {}" title="{}"><i aria-hidden="true">{}</i>{}</span>', tone, meaning, sign, words
     )
-
-
-@register.filter
-def typed_texts(request: HttpRequest) -> list[str]:
-    """What a person wrote into a form that was refused, for a page that may no longer hold that form."""
-    return [str(text) for name in _WRITTEN_FIELDS if (text := request.POST.get(name))]

@@ -14,7 +14,7 @@ from django.template.loader import render_to_string
 from findings.access import LARGEST_ID, accessible_projects
 from findings.evidence.purged_text import PurgedText
 from findings.models.purges import Purge
-from reviewapp.pages.upkeep.views import purge_text_page
+from reviewapp.pages.site.typed_text import takes_project_text
 from verifier.masking.redaction import MASK
 
 NOTICE = f"What you typed held text that an owner has purged from the project. That text was replaced with {MASK}."
@@ -36,7 +36,7 @@ class PurgedTextMiddleware:
         return response
 
     def process_view(self, request: HttpRequest, view: View, args: object, route: Mapping[str, str | int]) -> None:
-        if request.method != "POST" or not isinstance(request.user, User) or not _takes_project_text(view):
+        if request.method != "POST" or not isinstance(request.user, User) or not takes_project_text(view):
             return
         masked = typed = dict(request.POST.lists())
         for project_id in _projects_with_purges(request.user, route):
@@ -51,12 +51,6 @@ class PurgedTextMiddleware:
             vars(request)["needs_purge_toast"] = True
         else:
             messages.warning(request, NOTICE)
-
-
-def _takes_project_text(view: View) -> bool:
-    """A password must arrive as it was typed, and so must the text of another purge."""
-    is_members_page = view.__module__.startswith("reviewapp.pages.") and getattr(view, "login_required", True)
-    return is_members_page and view is not purge_text_page
 
 
 def _projects_with_purges(user: User, route: Mapping[str, str | int]) -> set[int]:

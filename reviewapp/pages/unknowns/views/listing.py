@@ -69,7 +69,7 @@ def bulk(request: SignedInRequest, slug: str) -> HttpResponse:
         if not page.refusals:
             messages.success(request, page.message)
             return redirect(f"{reverse(route, args=[slug])}?{page.query}")
-        page.retry_ids = list(page.refusals)
+        page.retry_ids, status = list(page.refusals), 409 if len(page.refusals) == len(ticked) else 200
     except Refused as refusal:
         page.message, status = str(refusal), http_status(refusal)
     return render(request, template, {"access": access, "page": page}, status=status)

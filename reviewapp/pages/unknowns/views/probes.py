@@ -25,7 +25,7 @@ from verifier.probes.vocabulary import ProbeKind
 def write_probes(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
     detail = get_unknown_detail(request, slug, unknown_id)
     detail.access.require(MemberRole.TESTER)
-    if not detail.unknown.is_test or (detail.frozen and request.method != "POST"):
+    if request.method != "POST" and (detail.frozen or not detail.unknown.is_test):
         return redirect(f"/p/{slug}/{detail.unknown.route}")
     message, status, seen = "", 200, detail.unknown.digest
     warnings: tuple[str, ...] = ()
