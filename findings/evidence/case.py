@@ -20,13 +20,13 @@ from findings.evidence.exhibits import (
     load_excerpts,
     with_excerpts,
 )
-from findings.evidence.merged_groups import group_of, judged_for_presence, merged_by_head
+from findings.evidence.merged_groups import all_gone, group_of, merged_by_head
 from findings.ledger.event_data import PublishData
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Gap, Unknown
 from findings.vocabulary import Action, FindingState, UnknownState
 from verifier.exhibit_placement import RedactedExcerpt
-from verifier.vocabulary import Presence, Role
+from verifier.vocabulary import Role
 
 LISTED_GAPS = 20
 _PATH_ORDER = {role: position for position, role in enumerate(Role)}
@@ -99,7 +99,7 @@ class FindingCase:
 
     @property
     def is_gone(self) -> bool:
-        return all(each.presence == Presence.GONE for each in judged_for_presence(self.group))
+        return all_gone(self.group)
 
     def effective(self, *actions: Action) -> list[Event]:
         """The events of these kinds that were not undone."""

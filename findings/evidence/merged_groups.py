@@ -13,6 +13,7 @@ from django.db.models.lookups import In
 
 from findings.models import Finding
 from findings.models.findings import REPORTED_ON_MAIN
+from verifier.vocabulary import Presence
 
 IS_HEAD = Q(merged_into=None)  # So is a finding that stands alone. Lists of work show only these.
 
@@ -42,6 +43,10 @@ def merged_by_head(head_ids: Iterable[int]) -> defaultdict[int, list[Finding]]:
 def judged_for_presence(group: list[Finding]) -> list[Finding]:
     """The flaw is gone once all of these are. No run of the main branch judges what only another branch reported."""
     return [each for each in group if not each.branch] or group
+
+
+def all_gone(group: list[Finding]) -> bool:
+    return all(each.presence == Presence.GONE for each in judged_for_presence(group))
 
 
 def refresh_upheld(head_ids: Iterable[int] | QuerySet[Finding, object]) -> None:

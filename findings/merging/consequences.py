@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from typing import NamedTuple
 
+from msgspec.structs import asdict
+
 from findings.access import ProjectAccess
 from findings.dates import format_day
 from findings.errors import Refused
@@ -13,7 +15,9 @@ from findings.models import Finding
 from findings.models.advisories import disclosure_of, effective_cve, under_embargo
 from findings.models.events import FindingFields
 from findings.models.remediation import Clock
-from findings.publishing.actions.disclose import FIELD_LABELS, record_disclosure
+from findings.publishing.actions.disclose import record_disclosure
+from findings.publishing.editable_disclosure import EditableDisclosure
+from findings.publishing.public_content import describe_changes
 from findings.queue.mutes import IsMuted
 from findings.remediation.merged_clocks import take_over_clock
 from findings.triage.awaited_unknown import awaited_unknown
@@ -106,25 +110,26 @@ def _unknowns(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
 def _disclosure(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
     one, head = merged.finding, kept.finding
     theirs, ours = (
-        {name: getattr(disclosure_of(each), name) for name in FIELD_LABELS}
-        | {"cve": effective_cve(disclosure_of(each).cve, each.cve)}
+        asdict(EditableDisclosure(each).values) | {"cve": effective_cve(disclosure_of(each).cve, each.cve)}
         for each in (one, head)
     )
-    # Another tool's word for the CVE id, or an unfixed twin, must not change what an approver published.
-    may_fill = head.state != FindingState.PUBLISHED
-    for name, label in FIELD_LABELS.items():
-        if theirs[name] and not ours[name] and may_fill:
-            yield Consequence(
-                f"Its disclosure comes along: {label} {theirs[name]}.", _disclose(merged, kept, name, theirs[name])
-            )
-        elif theirs[name] and theirs[name] != ours[name]:
-            stays = f"#{head.pk} keeps its own, {ours[name]}" if ours[name] else f"#{head.pk} stays as it was published"
-            yield Consequence(f"#{one.pk} has “{label} {theirs[name]}”. {stays}.", conflict=True)
+    for name in ("sent_on", "acknowledged_on", "fixed_on", "fixed_in", "cve"):
+        if not theirs[name] or theirs[name] == ours[name]:
+            continue
+        said = describe_changes({name: theirs[name]})
+        if head.state == FindingState.PUBLISHED:
+            yield Consequence(f"#{one.pk} has “{said}”. #{head.pk} stays as it was published.", conflict=True)
+        elif ours[name]:
+            yield Consequence(f"#{one.pk} has “{said}”. #{head.pk} keeps its own, {ours[name]}.", conflict=True)
+        elif name == "fixed_on":
+            yield Consequence(f"#{one.pk} has “{said}”. Together they will not count as fixed.", conflict=True)
+        else:
+            yield Consequence(f"Its disclosure comes along: {said}.", _disclose(merged, kept, name, theirs[name]))
 
 
 def _embargo(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
     one, head = merged.finding, kept.finding
-    theirs, ours = disclosure_of(one).embargo_until, disclosure_of(head).embargo_until
+    theirs, ours = (EditableDisclosure(each).values.embargo_until for each in (one, head))
     if not theirs or not under_embargo(theirs) or theirs <= (ours or date.min):
         return
     if head.state == FindingState.PUBLISHED:
@@ -140,7 +145,7 @@ def _embargo(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
 
 
 def _disclose(merged: FindingCase, kept: FindingCase, name: str, value: date | str) -> Change:
-    summary = f"carried over from #{merged.finding.pk}: {FIELD_LABELS.get(name, 'an embargo until')} {value}"
+    summary = f"carried over from #{merged.finding.pk}: {describe_changes({name: value})}"
     return lambda access: record_disclosure(kept.finding, access.user, summary, {name: value})
 
 

@@ -10,13 +10,8 @@ def under_embargo(until: date | None) -> bool:
     return until is not None and until > timezone.localdate()
 
 
-def not_under_embargo(field: str) -> models.Q:
-    """The opposite of `under_embargo`, for a query. `field` leads to `Disclosure.embargo_until`."""
-    return models.Q(**{field: None}) | models.Q(**{f"{field}__lte": timezone.localdate()})
-
-
 class Disclosure(models.Model):
-    """What happens around an advisory, and goes on after it is frozen. Each change is also an event."""
+    """What happens around a finding's advisory. Each change is also an event. A publication holds its own copy."""
 
     finding = models.OneToOneField(Finding, models.PROTECT, primary_key=True, related_name="disclosure")
     sent_on = models.DateField(null=True)

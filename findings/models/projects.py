@@ -36,7 +36,7 @@ class Membership(models.Model):
 
 
 class ProjectEvent(models.Model):
-    """A change of settings or members. It outlives a purged project, whose slug it keeps."""
+    """A change of settings or members. It outlives a purged project, and keeps its slug from being used again."""
 
     project = models.ForeignKey(Project, models.DO_NOTHING, related_name="events", db_constraint=False)
     slug = models.TextField()

@@ -17,11 +17,31 @@ class Publication(models.Model):
     finding = models.ForeignKey(Finding, models.PROTECT, related_name="publications")
     by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     at = models.DateTimeField(default=timezone.now)
-    content = models.JSONField()  # An `Advisory`. The digest covers this JSON, so a new default changes no old digest.
+    # An `Advisory`, and its `disclosure`. The digest covers this JSON, so a new default changes no old digest.
+    content = models.JSONField()
     digest = models.TextField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="numbered_per_project")]
+        triggers = append_only()
+
+
+class Amendment(models.Model):
+    """A change of a publication's disclosure or embargo.
+
+    A publication of release 0.1.0 holds no disclosure. The upgrade gave it one as number 0, by nobody.
+    """
+
+    publication = models.ForeignKey(Publication, models.PROTECT, related_name="amendments", db_index=False)
+    number = models.PositiveIntegerField()
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    at = models.DateTimeField(default=timezone.now)
+    content = models.JSONField()  # An `AmendmentContent`, which the digest covers.
+    digest = models.TextField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["publication", "number"], name="amendments_are_numbered")]
         triggers = append_only()
 
 

@@ -1,12 +1,13 @@
 """Publications, for members and for the public."""
 
-from django.db.models import DateTimeField, Exists, F, Func, OuterRef, QuerySet, Subquery, TextField
-from django.db.models.fields.json import KT
+from django.db.models import DateField, DateTimeField, Exists, F, Func, OuterRef, QuerySet, Subquery, TextField
+from django.db.models.fields.json import KT, KeyTextTransform, KeyTransform
 from django.db.models.functions import Cast, Coalesce, Greatest
+from django.utils import timezone
 
 from findings.errors import NotFound
 from findings.models import Correction, Project, Publication, Run, Sightings
-from findings.models.advisories import not_under_embargo
+from findings.models.publications import Amendment
 from findings.vocabulary import REPORTED, CorrectionKind
 
 _CORRECTIONS = Correction.objects.filter(publication=OuterRef("pk")).order_by("-number")
@@ -16,9 +17,16 @@ SEVERITY = Coalesce(
     KT("content__severity"),
     output_field=TextField(),
 )
-# When its readers last had something new: a correction, or the end of its embargo.
+_AMENDMENTS = Amendment.objects.filter(publication=OuterRef("pk")).order_by("-number")
+# The last of `disclosures_of`, as JSON. A test holds the two forms together.
+DISCLOSURE = KeyTransform("disclosure", Coalesce(Subquery(_AMENDMENTS.values("content")[:1]), "content"))
+_EMBARGO = Cast(KeyTextTransform("embargo_until", DISCLOSURE), DateField())
+# When its readers last had something new: a correction, an amendment, or the end of its embargo.
 CHANGED = Greatest(
-    "at", Subquery(_CORRECTIONS.values("at")[:1]), Cast("finding__disclosure__embargo_until", DateTimeField())
+    "at",
+    Subquery(_CORRECTIONS.values("at")[:1]),
+    Subquery(_AMENDMENTS.exclude(by=None).values("at")[:1]),
+    Cast(_EMBARGO, DateTimeField()),
 )
 
 
@@ -31,7 +39,8 @@ def public_project(slug: str) -> Project:
 
 def unembargoed(project: Project) -> QuerySet[Publication]:
     """All that the public may see of an open project. Every public route starts here."""
-    return project.publications.filter(not_under_embargo("finding__disclosure__embargo_until"))
+    today = timezone.localdate()
+    return project.publications.alias(opens=Coalesce(_EMBARGO, today)).filter(opens__lte=today)
 
 
 def produced_by(run: Run, *, whole_version: bool) -> QuerySet[Publication]:

@@ -3,10 +3,10 @@ from ninja import Field, Query, Router, Schema
 from pydantic import BaseModel
 
 from findings import models
-from findings.access import with_case_relations
 from findings.importing.run_importer import side_branch
 from findings.models.findings import severity_in
-from findings.publishing.exports.finding_records import finding_json, records_of
+from findings.publishing.exports.entries import finding_entries, with_entry_relations
+from findings.publishing.exports.finding_records import finding_json
 from findings.vocabulary import REPORTED, FindingState, RunChange
 from reviewapp.api.auth import READ, ApiRequest
 from reviewapp.api.paging import Page, PageContent, Paging, get_or_not_found, paginate
@@ -73,16 +73,17 @@ def findings(
         rows = _filter_by_run(rows, get_or_not_found(project.runs.only("id", "project"), pk=run), change)
     elif change:
         raise BadInput("change needs run.")
-    return paginate(with_case_relations(rows), paging, _serialise)
+    return paginate(with_entry_relations(rows), paging, lambda found: _serialise(project, found))
 
 
 @router.get("/projects/{slug}/findings/{int:id}", auth=READ, response=Finding)
 def finding(request: ApiRequest, slug: str, id: int) -> Finding:
-    return _serialise([get_or_not_found(with_case_relations(request.auth.project.findings.all()), pk=id)])[0]
+    project = request.auth.project
+    return _serialise(project, [get_or_not_found(with_entry_relations(project.findings.all()), pk=id)])[0]
 
 
-def _serialise(findings: list[models.Finding]) -> list[Finding]:
-    return [Finding.model_validate(finding_json(record)) for record in records_of(findings)]
+def _serialise(project: models.Project, findings: list[models.Finding]) -> list[Finding]:
+    return [Finding.model_validate(finding_json(entry)) for entry in finding_entries(project, findings)]
 
 
 def _filter_by_run(

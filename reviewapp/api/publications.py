@@ -5,8 +5,8 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from findings import models
-from findings.publishing.exports.as_json import published_json
 from findings.publishing.exports.entries import published_entries
+from findings.publishing.exports.finding_records import finding_json
 from findings.vocabulary import FindingState
 from reviewapp.api.auth import READ, ApiRequest
 from reviewapp.api.findings import Exhibit
@@ -22,6 +22,7 @@ class Publication(BaseModel, extra="allow"):
     digest: str
     advisory: dict[str, Any] = Field(description="The frozen text, of which `digest` is the hash.")
     corrections: list[dict[str, Any]]
+    amendments: list[dict[str, Any]] = Field(description="Changes of its disclosure, oldest first, with their digests.")
 
 
 class Published(BaseModel, extra="allow"):
@@ -50,6 +51,4 @@ def publication(request: ApiRequest, slug: str, number: int) -> Published:
 
 def _serialise(project: models.Project, found: list[models.Publication]) -> list[Published]:
     rows: QuerySet[models.Publication] = project.publications.filter(pk__in=[each.pk for each in found])
-    return [
-        Published.model_validate(published_json(entry)) for entry in published_entries(project, rows.order_by("id"))
-    ]
+    return [Published.model_validate(finding_json(entry)) for entry in published_entries(project, rows.order_by("id"))]

@@ -10,7 +10,6 @@ from findings.access import access_project
 from findings.importing.import_report import import_report
 from findings.importing.options import ImportOptions
 from findings.models import Finding
-from findings.publishing.actions.disclose import disclose
 from findings.queue.actions.mutes import mute
 from findings.remediation.actions.deadline_policy import switch_remediation
 from findings.reviews.actions.set_policy import set_policy
@@ -24,6 +23,7 @@ from findings.triage.actions.dispute import dispute
 from findings.triage.actions.strike_exhibit import strike
 from findings.triage.actions.undo import undo
 from reviewapp import demo
+from tests.findings.publishing.disclosing import record_disclosure
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
 from tests.support.runtime import OVER_HTTP, freeze, record
 from tests.verifier.readers.reading import read_saved
@@ -65,7 +65,7 @@ def _settings(desk, published):
     switch_remediation(owner, on=True)
     set_policy(owner, "Administrators are trusted.", seen=0)
     mute(owner, rule="R3", reason="Noise.", expires_at=datetime(2999, 1, 1, tzinfo=UTC))
-    disclose(published.pk, by=owner.user, sent_on=date(2020, 1, 2))
+    record_disclosure(desk, published, "owner", sent_on=date(2020, 1, 2))
     key = b"path,start_line,end_line,severity\napp/run.php,15,15,high\n"
     load_key(project, "key.csv", key, read_key("key.csv", key), by=owner.user)
     open_experiment(project, by=owner.user, title="A shorter prompt", hypothesis="It invents fewer quotes.")

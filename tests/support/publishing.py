@@ -5,7 +5,6 @@ import json
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from findings.publishing.actions.disclose import set_embargo
 from findings.publishing.actions.edit_advisory import edit_advisory
 from findings.publishing.advisory_text import advisory_text_of
 from findings.publishing.exports.selection import ExportSelection
@@ -43,7 +42,3 @@ def checked_exhibits(desk, text):
     result = check(desk, text, "--json")
     assert result.exit_code in (0, 1), result.output
     return [exhibit for finding in json.loads(result.stdout)["findings"] for exhibit in finding["exhibits"]]
-
-
-def embargo(desk, finding, until):
-    return set_embargo(finding.pk, by=desk.cast.approver, until=until)

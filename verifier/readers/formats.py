@@ -116,7 +116,7 @@ def _identify(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
             return _identify(export, order)
         if fenced := _fenced(document, order):
             return fenced
-        if _reader(SPREADSHEET).matches(document):
+        if not isinstance(not_json, TruncatedJson) and _reader(SPREADSHEET).matches(document):
             return SPREADSHEET, document
         if document.name.lower().endswith((".csv", ".tsv")):
             raise UnknownFormat(

@@ -4,10 +4,11 @@ import re
 from typing import TypedDict, Unpack
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from findings.access import ProjectAccess
 from findings.db.bulk import digest_of
+from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import ChangedMeanwhile, Refused
 from findings.models import Project, ProjectEvent
 from findings.user_text import clean_user_text, require_text
@@ -28,15 +29,20 @@ def check_slug(slug: str) -> None:
         raise Refused(f"“{slug}” cannot name a project: use up to 60 letters, digits, hyphens and underscores.")
 
 
+@transaction.atomic
 def create_project(slug: str, *, by: User, name: str = "") -> Project:
     check_slug(slug)
-    try:
-        with transaction.atomic():
-            project = Project.objects.create(slug=slug, name=name.strip() or slug)
-            project.memberships.create(user=by, role=MemberRole.OWNER)
-            log_project_event(project, by, "created the project")
-    except IntegrityError as error:
-        raise Refused(f"The name {slug} is taken.") from error
+    lock_until_commit(LockKind.ACCOUNTS, 0)
+    # Readers know advisories by their address and by names such as SHOP-1, in which letter case is lost.
+    if Project.objects.filter(slug__iexact=slug).exists():
+        raise Refused(f"The name {slug} is taken.")
+    if ProjectEvent.objects.filter(slug__iexact=slug).exists():
+        raise Refused(
+            f"The name {slug} belonged to a project that was purged, and is never used again. Choose another."
+        )
+    project = Project.objects.create(slug=slug, name=name.strip() or slug)
+    project.memberships.create(user=by, role=MemberRole.OWNER)
+    log_project_event(project, by, "created the project")
     return project
 
 

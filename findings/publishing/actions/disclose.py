@@ -6,26 +6,25 @@ from datetime import date, timedelta
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from msgspec.structs import replace
 
 from findings.access import access_finding
-from findings.errors import Refused
+from findings.db.bulk import digest_of
+from findings.db.locks import LockKind, lock_until_commit
+from findings.errors import ChangedMeanwhile, Refused
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import DisclosureData
-from findings.models import Event, Finding, Publication
+from findings.models import Event, Finding
 from findings.models.advisories import Disclosure, under_embargo
+from findings.publishing.amendments import append_amendment
+from findings.publishing.editable_disclosure import EditableDisclosure
+from findings.publishing.public_content import describe_changes
+from findings.publishing.version_order import require_fix_after_flaw
 from findings.triage.locked_finding import require_head
 from findings.user_text import clean_user_text
-from findings.vocabulary import Action, MemberRole
+from findings.vocabulary import Action, FindingState, MemberRole
 from verifier.cve_ids import is_cve_id
 from verifier.text import one_line, shorten
-
-FIELD_LABELS = {
-    "sent_on": "sent",
-    "acknowledged_on": "acknowledged",
-    "fixed_on": "fixed",
-    "fixed_in": "fixed in",
-    "cve": "CVE id",
-}
 
 
 @transaction.atomic
@@ -33,14 +32,16 @@ def disclose(
     finding_id: int,
     *,
     by: User,
+    seen: str,
     sent_on: date | None = None,
     acknowledged_on: date | None = None,
     fixed_on: date | None = None,
     fixed_in: str = "",
     cve: str = "",
 ) -> Event:
-    """Sets all five values. One that is not given is cleared."""
-    disclosure = _locked(finding_id, by, MemberRole.REVIEWER)
+    """Sets all five values. One that is not given is cleared. `seen` is the digest of what the form showed."""
+    current = _locked(finding_id, by, MemberRole.REVIEWER)
+    _require_seen(seen, current.dates_shown)
     latest = timezone.localdate() + timedelta(days=1)  # It is tomorrow already east of Greenwich.
     if wrong := [day for day in (sent_on, acknowledged_on, fixed_on) if day and not date(2000, 1, 1) <= day <= latest]:
         raise Refused(f"{wrong[0]} is not between 2000 and today. Record what has happened.")
@@ -48,48 +49,70 @@ def disclose(
         raise Refused("It cannot be acknowledged before it was sent.")
     if (cve := cve.strip().upper()) and not is_cve_id(cve):
         raise Refused(f"“{shorten(one_line(cve), 40)}” is no CVE id. One looks like CVE-2026-12345.")
-    given = dict(
-        zip(
-            FIELD_LABELS,
-            (sent_on, acknowledged_on, fixed_on, clean_user_text(fixed_in, disclosure.finding.project_id), cve),
-            strict=True,
-        )
+    given = replace(
+        current.values,
+        sent_on=sent_on,
+        acknowledged_on=acknowledged_on,
+        fixed_on=fixed_on,
+        fixed_in=clean_user_text(fixed_in, current.finding.project_id),
+        cve=cve,
     )
-    if not (changed := {name: value for name, value in given.items() if getattr(disclosure, name) != value}):
+    if not (changed := given.changes_from(current.values)):
         raise Refused("Nothing was changed.")
-    if "fixed_in" in changed and fixed_in.strip() and not re.search(r"[0-9]", fixed_in):
-        raise Refused("“Fixed in” takes a version, such as 2.4.1.")
-    if changed.keys() & {"fixed_in", "cve"} and Publication.objects.filter(finding=finding_id).exists():
-        access_finding(by, finding_id)[0].require(MemberRole.APPROVER)  # Readers' tools act on these two.
-    said = ", ".join(f"{FIELD_LABELS[name]} {value or 'cleared'}" for name, value in changed.items())
-    return _record(disclosure, by, f"recorded the disclosure: {said}", changed)
+    if changed.get("fixed_in"):
+        if not re.search(r"[0-9]", fixed_in):
+            raise Refused("“Fixed in” takes a version, such as 2.4.1.")
+        require_fix_after_flaw(current.wording(), given.fixed_in)
+    return _save(current, by, f"recorded the disclosure: {describe_changes(changed)}", changed)
 
 
 @transaction.atomic
-def set_embargo(finding_id: int, *, by: User, until: date | None) -> Event:
+def set_embargo(finding_id: int, *, by: User, seen: str, until: date | None) -> Event:
     """None lifts it. That can make a publication public, so it takes an approver."""
-    disclosure = _locked(finding_id, by, MemberRole.APPROVER)
+    current = _locked(finding_id, by, MemberRole.APPROVER)
+    _require_seen(seen, current.embargo_shown)
+    return change_embargo(current, by, until)
+
+
+def change_embargo(current: EditableDisclosure, by: User, until: date | None) -> Event:
+    """The caller holds the finding's lock and the project's numbering lock, and has checked what the approver saw."""
     if until and not under_embargo(until):
         raise Refused(f"An embargo until {until} would hold nothing back. Choose a day after today.")
-    if not until and not disclosure.embargo_until:
-        raise Refused("It has no embargo to lift.")
-    return _record(
-        disclosure, by, f"set an embargo until {until}" if until else "lifted the embargo", {"embargo_until": until}
-    )
+    if until == current.values.embargo_until and (current.publication or not until):
+        raise Refused("Nothing was changed." if until else "It has no embargo to lift.")
+    for publication, held in current.retracted_under_embargo():
+        # It describes the same flaw, so a longer embargo holds it too. A reopened finding never lets it out sooner.
+        longer = until and held.embargo_until and until > held.embargo_until
+        if longer or (current.finding.state == FindingState.RETRACTED and until != held.embargo_until):
+            append_amendment(publication, replace(held, embargo_until=until), by)
+    summary = f"set an embargo until {until}" if until else "lifted the embargo"
+    return _save(current, by, summary, {"embargo_until": until})
 
 
-def _locked(finding_id: int, by: User, needed: MemberRole) -> Disclosure:
+def _locked(finding_id: int, by: User, needed: MemberRole) -> EditableDisclosure:
     access, finding = access_finding(by, finding_id, lock=True)
     access.require(needed)
     require_head(finding)
-    return Disclosure.objects.get_or_create(finding=finding)[0]
+    lock_until_commit(LockKind.NUMBERING, finding.project_id)
+    current = EditableDisclosure(finding)
+    if current.publication:
+        access.require(MemberRole.APPROVER)
+    return current
 
 
-def record_disclosure(finding: Finding, by: User, summary: str, changed: dict[str, date | str | None]) -> Event:
-    return _record(Disclosure.objects.get_or_create(finding=finding)[0], by, summary, changed)
+def _require_seen(seen: str, shown: dict[str, object]) -> None:
+    if seen != digest_of(list(shown.values())):
+        raise ChangedMeanwhile
 
 
-def _record(disclosure: Disclosure, by: User, summary: str, changed: dict[str, date | str | None]) -> Event:
-    Disclosure.objects.filter(pk=disclosure.pk).update(**changed, changed_at=timezone.now())
+def _save(current: EditableDisclosure, by: User, summary: str, changed: dict[str, date | str | None]) -> Event:
+    if current.publication:
+        append_amendment(current.publication, replace(current.values, **changed), by)
+    return record_disclosure(current.finding, by, summary, changed)
+
+
+def record_disclosure(finding: Finding, by: User | None, summary: str, changed: dict[str, date | str | None]) -> Event:
+    """On the finding, which the caller has locked. It changes no publication."""
+    Disclosure.objects.update_or_create(finding_id=finding.pk, defaults={**changed, "changed_at": timezone.now()})
     data = DisclosureData(**{name: str(value or "") for name, value in changed.items()})
-    return append_event(NewEvent(finding_id=disclosure.pk, action=Action.DISCLOSURE, by=by, summary=summary, data=data))
+    return append_event(NewEvent(finding_id=finding.pk, action=Action.DISCLOSURE, by=by, summary=summary, data=data))

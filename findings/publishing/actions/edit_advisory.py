@@ -1,11 +1,11 @@
-import re
-
 from django.contrib.auth.models import User
 from msgspec.structs import asdict, replace
 
 from findings.errors import Refused
 from findings.models import Event
 from findings.publishing.advisory_text import AdvisoryEditData, AdvisoryText, advisory_text_of, changed_fields
+from findings.publishing.public_content import draft_content
+from findings.publishing.version_order import require_fix_after_flaw, starts_too_late
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action
@@ -24,23 +24,14 @@ def edit_advisory(finding_id: int, *, by: User, version: int, wording: AdvisoryT
             preconditions=_clean_lines(wording.preconditions, case.project.pk),
             steps=_clean_lines(wording.steps, case.project.pk),
         )
-        if (
-            (first := _version_numbers(kept.first_version))
-            and (last := _version_numbers(kept.last_version))
-            and first > last
-        ):
+        if starts_too_late(kept):
             raise Refused(f"The first affected version, {kept.first_version}, is later than the one examined.")
+        require_fix_after_flaw(kept, draft_content(case).disclosure.fixed_in)
         # Saving the same words would make this person the last editor, and let the real one approve their own text.
         if not (changed := changed_fields(advisory_text_of(case), kept)):
             raise Refused("Nothing was changed.")
         fields = ", ".join(each.label if each.label.isupper() else each.label.lower() for each in changed)
         return case.record(f"edited the advisory: {fields}", data=AdvisoryEditData(kept))
-
-
-def _version_numbers(version: str) -> list[int]:
-    """Empty unless it is plain numbers, whose order is beyond doubt."""
-    plain = re.fullmatch(r"v?([0-9]{1,9}(?:\.[0-9]{1,9})*?)(?:\.0+)*", version)
-    return list(map(int, plain[1].split("."))) if plain else []
 
 
 def _clean_lines(lines: tuple[str, ...], project_id: int) -> tuple[str, ...]:

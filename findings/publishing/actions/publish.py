@@ -5,15 +5,18 @@ import msgspec
 from django.contrib.auth.models import User
 from django.db.models import Max
 from django.utils import timezone
+from msgspec.structs import asdict, replace
 
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import Refused, StaleVersion
 from findings.ledger.event_data import PublishData
 from findings.models import Event, Publication
-from findings.publishing.actions.disclose import set_embargo
+from findings.publishing.actions.disclose import change_embargo
 from findings.publishing.advisory import Waiver
+from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.gate import Blocker, blockers
 from findings.publishing.public_content import draft_content
+from findings.publishing.version_order import require_fix_after_flaw
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action
@@ -53,15 +56,15 @@ def publish(
             raise AdvisoryChanged(version)
         if unwaived := [blocker for blocker in found if not (blocker.waivable and blocker.name in reasons)]:
             raise PublicationBlocked(unwaived)
+        require_fix_after_flaw(draft.advisory, draft.disclosure.fixed_in)  # A rescan can raise the version examined.
         waived = tuple(Waiver(blocker.name, blocker.problem, reasons[blocker.name]) for blocker in found)
-        if embargo_until:
-            set_embargo(finding_id, by=by, until=embargo_until)
         lock_until_commit(LockKind.NUMBERING, case.project.pk)
+        if embargo_until:
+            change_embargo(EditableDisclosure(case.finding), by, embargo_until)
+        disclosure = replace(draft.disclosure, embargo_until=embargo_until or draft.disclosure.embargo_until)
         number, now = (case.project.publications.aggregate(last=Max("number"))["last"] or 0) + 1, timezone.now()
-        approved = msgspec.structs.replace(
-            draft.advisory, waivers=waived, approved_by=by.username, approved_at=now, number=number
-        )
-        content = msgspec.json.decode(msgspec.json.encode(approved))
+        approved = replace(draft.advisory, waivers=waived, approved_by=by.username, approved_at=now, number=number)
+        content = msgspec.json.decode(msgspec.json.encode(asdict(approved) | {"disclosure": disclosure}))
         Publication.objects.create(
             project=case.project,
             number=number,

@@ -47,20 +47,23 @@ _COLUMNS: dict[str, Callable[[ExportEntry], object]] = {
     "file_sha256": lambda e: _sink(e).sha256,
     "description": lambda e: e.advisory.summary,
     "decided_by": lambda e: e.decided_by,
-    "decided_on": lambda e: (event := e.publication or e.decision) and event.at.date(),
+    "decided_on": lambda e: e.decided_at and e.decided_at.date(),
     "failed_gate": lambda e: e.decision and e.finding and e.finding.failed_gate,
     "reason": lambda e: e.decision and e.decision.reason,
-    "notices": lambda e: "\n".join(f"{each.heading}: {each.text}" for each in sentences.notices(e)),
+    "notices": lambda e: "\n".join(map(str, sentences.notices(e))),
     "sent_on": lambda e: e.disclosure.sent_on,
     "acknowledged_on": lambda e: e.disclosure.acknowledged_on,
     "fixed_on": lambda e: e.disclosure.fixed_on,
     "digest": lambda e: e.publication and e.publication.digest,
+    "fixed_in": lambda e: e.disclosure.fixed_in,
+    "embargo_until": lambda e: e.embargo,
+    "amendments": lambda e: "\n".join(map(": ".join, sentences.amendments(e))),
 }
 
 
 def write(selection: ExportSelection) -> Iterator[str]:
     yield _row(_COLUMNS)
-    for entry in selection.entries(drafts_only=True):
+    for entry in selection.entries():
         yield _row(value(entry) for value in _COLUMNS.values())
 
 

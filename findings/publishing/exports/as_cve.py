@@ -22,7 +22,13 @@ def write(selection: ExportSelection) -> Iterator[str]:
 def _record(entry: ExportEntry) -> dict[str, object]:
     retraction = entry.retraction
     content = {"rejectedReasons": _texts(retraction.text)} if retraction else _content(entry)
-    draft = {"state": entry.state, "note": "A draft. A CVE numbering authority supplies the ids and publishes it."}
+    draft = without_empty(
+        state=entry.state,
+        note="A draft. A CVE numbering authority supplies the ids and publishes it.",
+        name=entry.name,
+        severity=entry.severity,
+        notices=list(map(str, sentences.notices(entry))),  # A rejected record has no other place for its embargo.
+    )
     return {
         "dataType": "CVE_RECORD",
         "dataVersion": "5.1",
@@ -37,9 +43,7 @@ def _record(entry: ExportEntry) -> dict[str, object]:
 
 def _content(entry: ExportEntry) -> dict[str, object]:
     advisory = entry.advisory
-    notices = [
-        f"{each.heading}: {each.text}" for each in (sentences.unpublished(entry), *sentences.notices(entry)) if each
-    ]
+    notices = [str(each) for each in (sentences.unpublished(entry), *sentences.notices(entry)) if each]
     caution = [] if advisory.confirmed else [sentences.confirmation(advisory) + "."]
     problems = [
         {"lang": "en", "type": "CWE", "cweId": f"CWE-{number}", "description": cwe_label(number)}
@@ -64,9 +68,7 @@ def _content(entry: ExportEntry) -> dict[str, object]:
 
 def _affected(entry: ExportEntry) -> dict[str, object]:
     advisory = entry.advisory
-    first, last, fixed = (
-        text[:_VERSION] for text in (advisory.first_version, advisory.last_version, entry.disclosure.fixed_in)
-    )
+    first, last, fixed = (text[:_VERSION] for text in entry.versions)
     end = {"lessThan": fixed} if fixed else {"lessThanOrEqual": last or "*"} if first else {}
     version = {"version": first or last, "status": "affected", **end, **({"versionType": "custom"} if end else {})}
     return without_empty(

@@ -5,13 +5,11 @@ Of findings: the gaps of each tool's latest run, and the unknowns that are open.
 
 from collections.abc import Iterable, Iterator
 
-import msgspec
 from django.db.models import QuerySet
 
 from findings.evidence.purged_text import PurgedText
 from findings.models import Gap, Project, Unknown
-from findings.publishing.exports.entries import ExportEntry
-from findings.publishing.exports.finding_records import finding_exhibit_json, finding_json, records
+from findings.publishing.exports.finding_records import finding_json
 from findings.publishing.exports.json_streaming import json_array, json_object_start
 from findings.publishing.exports.selection import ExportSelection
 from findings.vocabulary import UnknownState
@@ -22,14 +20,12 @@ def write(selection: ExportSelection) -> Iterator[str]:
     project = selection.project
     gaps: Iterable[object]
     if selection.of_publications:
-        findings = map(published_json, selection.entries())
         gaps, unknowns = _listed(selection, "gaps"), _listed(selection, "unknowns")
     else:
-        findings = map(finding_json, records(selection.findings()))
         gaps = latest_gaps(project).values("path", "kind", "detail", "run").iterator()
         unknowns = map(unknown_json, project.unknowns.filter(state=UnknownState.OPEN).order_by("id").iterator())
     yield json_object_start({"format": EXPORT_FORMAT}, "findings")
-    yield from json_array(findings)
+    yield from json_array(map(finding_json, selection.entries(findings_by_id=True)))
     yield ',\n"gaps": '
     yield from json_array(gaps)
     yield ',\n"unknowns": '
@@ -46,54 +42,6 @@ def _listed(selection: ExportSelection, field: str) -> Iterator[dict[str, object
     purged = PurgedText(selection.project.pk)
     for number, items in selection.publications().values_list("number", f"content__{field}").iterator(250):
         yield from (item | {"publication": number} for item in purged.removed_from(items))
-
-
-def published_json(entry: ExportEntry) -> dict[str, object]:
-    advisory, finding, verdict, publication = entry.advisory, entry.finding, entry.advisory.verdict, entry.publication
-    assert publication
-    disclosure = {
-        name: getattr(entry.disclosure, name) or None
-        for name in ("sent_on", "acknowledged_on", "fixed_on", "fixed_in", "cve")
-    }
-    corrections = [
-        {
-            "number": c.number,
-            "kind": c.kind,
-            "at": c.at,
-            "by": c.by.username,
-            "text": c.text,
-            "vector": c.vector or None,
-        }
-        for c in entry.corrections
-    ]
-    return {
-        "id": finding.pk if finding else entry.name,
-        "rule": advisory.rule,
-        "title": advisory.title,
-        "claim": advisory.summary,
-        "cwe": advisory.cwe,
-        "cve": entry.cve or None,
-        "component": advisory.component or None,
-        "severity": entry.severity,
-        "recommended_severity": verdict and verdict.severity,
-        "vector": entry.score and entry.score.vector,
-        "verdict": verdict and verdict.verdict,
-        "independence": verdict and verdict.independence,
-        "suppressed": False,
-        "state": entry.state,
-        "presence": finding and finding.presence,
-        "version": finding and finding.version,
-        "exhibits": [finding_exhibit_json(each) for each in entry.exhibits],
-        "publication": {
-            "name": entry.name,
-            "number": publication.number,
-            "corrections": msgspec.to_builtins(corrections),
-            "disclosure": msgspec.to_builtins(disclosure | {"embargo_until": entry.embargo}),
-            "digest": publication.digest,
-            "purged": entry.stored_json != publication.content,  # Then the text below no longer fits the digest.
-            "advisory": entry.stored_json,
-        },
-    }
 
 
 def unknown_json(unknown: Unknown) -> dict[str, object]:

@@ -84,13 +84,13 @@ def _status(entry: ExportEntry) -> dict[str, object] | None:
         )
     if entry.fixed:
         return {"status": "fixed"}
-    advice = f"Update to {entry.disclosure.fixed_in}." if entry.disclosure.fixed_in else entry.advisory.fix
+    advice = f"Update to {fixed}." if (fixed := entry.versions.fixed) else entry.advisory.fix
     return {"status": "affected", "action_statement": (entry.publication and advice) or "No fix is published yet."}
 
 
 def _fields(entry: ExportEntry) -> dict[str, object]:
     notes = [] if entry.publication else [f"Not published: this finding is {entry.state}."]
-    notes += [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
+    notes += map(str, sentences.notices(entry))
     return {
         "@id": advisory_url(entry),
         "vulnerability": without_empty(name=entry.cve, description=entry.publication and entry.advisory.title),

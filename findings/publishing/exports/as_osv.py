@@ -43,12 +43,13 @@ def _record(entry: ExportEntry) -> dict[str, object]:
 def _affected(entry: ExportEntry) -> dict[str, object]:
     """A range only where a person gave its start: one examined version says nothing of those before it."""
     advisory, known = entry.advisory, ecosystem(entry.advisory)
-    end = without_empty(fixed=entry.disclosure.fixed_in) or without_empty(last_affected=advisory.last_version)
-    start = advisory.first_version or (advisory.last_version if "fixed" in end else "")
+    first, examined, fixed = entry.versions
+    end = without_empty(fixed=fixed) or without_empty(last_affected=examined)
+    start = first or (examined if fixed else "")
     events = [each for each in ({"introduced": start}, end) if each]
     return without_empty(
         package=known and {"ecosystem": known.osv, "name": advisory.component},
         ranges=[{"type": "ECOSYSTEM", "events": events}] if start else [],
-        versions=[advisory.last_version] if advisory.last_version else [],
+        versions=[examined] if examined else [],
         database_specific=without_empty(name=advisory.component, type=advisory.component_type, vendor=advisory.vendor),
     )

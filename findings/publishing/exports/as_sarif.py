@@ -25,7 +25,7 @@ def write(selection: ExportSelection) -> Iterator[str]:
     rules: dict[str, dict[str, object]] = {}
 
     def results() -> Iterator[dict[str, object]]:
-        for entry in selection.entries(drafts_only=True):
+        for entry in selection.entries():
             if (rule := _rule_id(entry)) not in rules and len(rules) < _RULES:  # The most severe comes first.
                 properties = {"security-severity": _security_severity(entry), "tags": ["security"]}
                 rules[rule] = {"id": rule, "properties": properties}
@@ -58,7 +58,7 @@ def _result(entry: ExportEntry) -> dict[str, object]:
         if advisory.summary.partition("\n")[0] == advisory.title
         else f"{advisory.title}\n\n{advisory.summary}"
     )
-    notices = [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
+    notices = map(str, sentences.notices(entry))
     return without_empty(
         ruleId=_rule_id(entry),
         level=_LEVELS.get(entry.severity, "note"),
@@ -66,8 +66,9 @@ def _result(entry: ExportEntry) -> dict[str, object]:
         locations=sink and [_location(sink, entry)],
         codeFlows=[{"threadFlows": [{"locations": flow}]}] if flow else [],
         relatedLocations=[_location(each, entry) | {"id": position} for position, each in enumerate(beside, 1)],
-        partialFingerprints={"proofdesk/v1": entry.name},
-        baselineState="absent" if not entry.publication and finding and finding.presence == Presence.GONE else None,
+        # Publishing a finding must not make it a new result for whoever tracks these.
+        partialFingerprints={"proofdesk/v1": f"#{entry.case.finding.pk}" if entry.case else entry.name},
+        baselineState="absent" if entry.case and finding and finding.presence == Presence.GONE else None,
         suppressions=_suppressions(entry),
         properties={
             "security-severity": _security_severity(entry),
@@ -87,14 +88,14 @@ def _suppressions(entry: ExportEntry) -> list[dict[str, object]]:
 
 
 def _decision(entry: ExportEntry) -> dict[str, object]:
-    advisory, finding, event = entry.advisory, entry.finding, entry.publication or entry.decision
+    advisory, finding = entry.advisory, entry.finding
     return without_empty(
         finding=finding and finding.pk,
         state=entry.state,
         severity=entry.severity,
         vector=entry.score and entry.score.vector,
         decidedBy=entry.decided_by,
-        decidedAt=event and timestamp(event.at),
+        decidedAt=entry.decided_at and timestamp(entry.decided_at),
         reason=entry.decision and entry.decision.reason,
         failedGate=finding.failed_gate if finding and entry.state is FindingState.REJECTED else None,
         presence=finding and finding.presence,
@@ -103,14 +104,16 @@ def _decision(entry: ExportEntry) -> dict[str, object]:
         confirmed=advisory.confirmed,
         tool=advisory.tool,
         cve=entry.cve,
+        fixedIn=entry.disclosure.fixed_in,
+        embargoUntil=entry.embargo and str(entry.embargo),
         publication=entry.published_as,
         digest=entry.publication and entry.publication.digest,
     )
 
 
 def _location(exhibit: StoredExhibit, entry: ExportEntry) -> dict[str, object]:
-    """Only a publication pins its files: a finding should anchor again in code that has moved."""
-    pinned = exhibit.sha256 if entry.publication else ""
+    """Only an export of publications pins its files: a finding should anchor again in code that has moved."""
+    pinned = "" if entry.case else exhibit.sha256
     return without_empty(
         physicalLocation={"artifactLocation": {"uri": quote(exhibit.path)}, **_regions(exhibit)},
         message=without_empty(text=exhibit.note),

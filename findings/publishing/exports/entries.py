@@ -4,24 +4,30 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from itertools import pairwise
+from typing import NamedTuple
 
-from django.db.models import Prefetch, QuerySet, prefetch_related_objects
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.utils import timezone
 
+from findings.access import with_case_relations
 from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import CvssScore, score_of
 from findings.evidence.exhibits import FindingExhibit, load_excerpts, with_excerpts
+from findings.evidence.merged_groups import merged_by_head
 from findings.evidence.purged_text import PurgedText
-from findings.ledger.event_data import PublishData
-from findings.models import Correction, Event, Finding, Gap, PinnedSource, Project, Publication, Unknown
-from findings.models.advisories import disclosure_of, effective_cve
-from findings.models.remediation import ClockStatus
+from findings.models import Correction, Event, Finding, Gap, Project, Publication, Unknown
+from findings.models.advisories import effective_cve
+from findings.models.publications import Amendment
 from findings.publishing.advisory import Advisory, advisory_from_json
-from findings.publishing.public_content import PublicContent, PublicDisclosure, draft_content, public_disclosure
+from findings.publishing.amendments import disclosures_of
+from findings.publishing.fixed import is_fixed
+from findings.publishing.public_content import PublicContent, PublicDisclosure, describe_changes, draft_content
+from findings.publishing.version_order import affected_since_fix, starts_too_late
 from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, FindingState
 from verifier.exhibit_placement import RedactedExcerpt
-from verifier.vocabulary import Presence, Role, Severity
+from verifier.vocabulary import Role, Severity
 
 _DECISIONS = {
     FindingState.PROMOTED: (Action.PROMOTE,),
@@ -31,6 +37,19 @@ _DECISIONS = {
     FindingState.PUBLISHED: (Action.PUBLISH,),
     FindingState.RETRACTED: (Action.RETRACT, Action.RESOLVE),
 }
+_MAY_BE_PUBLISHED = (FindingState.PUBLISHED, FindingState.DISPUTED, FindingState.RETRACTED)
+
+
+class VersionRange(NamedTuple):
+    first: str
+    examined: str
+    fixed: str
+
+
+class AmendmentEntry(NamedTuple):
+    amendment: Amendment
+    stored_json: object  # The JSON that its digest covers, with what was purged since masked.
+    changes: str  # In words.
 
 
 @dataclass(frozen=True)
@@ -40,12 +59,15 @@ class ExportEntry:
     state: FindingState
     finding: Finding | None  # None for the public: even its id tells how many others there are.
     disclosed_at: datetime | None  # When its disclosure last changed.
-    fixed: bool  # A later run found it gone, or a person recorded the fix.
+    fixed: bool
     exhibits: list[FindingExhibit] = field(default_factory=list)  # With their excerpts.
     publication: Publication | None = None  # None: the text is a draft.
     stored_json: object = None  # The JSON that the publication's digest covers, with what was purged since masked.
     corrections: list[Correction] = field(default_factory=list)  # Newest first.
-    decision: Event | None = None  # What put a draft's finding in its state.
+    amendments: list[AmendmentEntry] = field(default_factory=list)  # Oldest first.
+    # These two are set in an export of findings, and not in one of publications.
+    case: FindingCase | None = None
+    decision: Event | None = None  # What put the finding in its state.
 
     @property
     def advisory(self) -> Advisory:
@@ -63,11 +85,7 @@ class ExportEntry:
 
     @property
     def published_as(self) -> str:
-        """Its publication's name, also when the entry is the draft of a published finding."""
-        number = self.advisory.number
-        if self.decision and self.decision.action in (Action.PUBLISH, Action.RETRACT):
-            number = PublishData.of(self.decision).publication
-        return publication_name(self.project, number) if number else ""
+        return self.name if self.publication else ""
 
     @property
     def score(self) -> CvssScore | None:
@@ -82,6 +100,16 @@ class ExportEntry:
     @property
     def cve(self) -> str:
         return effective_cve(self.disclosure.cve, self.advisory.cve)
+
+    @property
+    def versions(self) -> VersionRange:
+        """For formats that tools act on. A stored end that would make the range run backwards is left out."""
+        advisory, fixed = self.advisory, self.disclosure.fixed_in
+        return VersionRange(
+            "" if starts_too_late(advisory) else advisory.first_version,
+            advisory.last_version,
+            "" if affected_since_fix(advisory, fixed) else fixed,
+        )
 
     @property
     def sink(self) -> FindingExhibit | None:
@@ -103,11 +131,15 @@ class ExportEntry:
 
     @property
     def decided_by(self) -> str:
-        return self.advisory.approved_by or (self.decision.by.username if self.decision and self.decision.by else "")
+        return self.decision.by.username if self.decision and self.decision.by else self.advisory.approved_by
+
+    @property
+    def decided_at(self) -> datetime | None:
+        return event.at if (event := self.decision or self.publication) else None
 
     @property
     def modified(self) -> datetime:
-        times = [each.at for each in (self.publication, self.decision, *self.corrections) if each]
+        times = [each.at for each in (self.publication or self.decision, *self.corrections) if each]
         times += filter(None, [self.disclosed_at])
         return max(times, default=self.finding.created_at if self.finding else timezone.now())
 
@@ -119,72 +151,111 @@ def publication_name(project: Project, number: int) -> str:
 def published_entries(
     project: Project, publications: QuerySet[Publication], *, public: bool = False
 ) -> list[ExportEntry]:
-    """In the query's order, in four queries. A purge leaves stored publications alone, so it is applied here."""
+    """In the query's order, in six queries. A purge leaves stored publications alone, so it is applied here."""
     corrections = Prefetch("corrections", Correction.objects.select_related("by").order_by("-number"), "newest_first")
+    amendments = Prefetch("amendments", Amendment.objects.select_related("by"))
     batch = (
-        publications.select_related("finding__disclosure", "finding__clock")
+        publications.select_related("finding__disclosure")
         .defer("finding__search")
-        .prefetch_related(corrections)
+        .prefetch_related(corrections, amendments)
     )
     entries, purged = [], PurgedText(project.pk)
+    merged = merged_by_head(each.finding_id for each in batch)
     for publication in batch:
         finding, content = publication.finding, purged.removed_from(publication.content)
         for correction in publication.newest_first:
             correction.text = purged.removed_from(correction.text)
-        disclosure = purged.removed_from(public_disclosure(finding))
+        disclosures = purged.removed_from(disclosures_of(publication))
+        amended = [
+            AmendmentEntry(each, purged.removed_from(each.content), describe_changes(now.changes_from(was)))
+            for each, (was, now) in zip(publication.amendments.all(), pairwise(disclosures), strict=True)
+        ]
         entry = ExportEntry(
             project,
-            PublicContent(advisory_from_json(content), disclosure, project.is_public),
+            PublicContent(advisory_from_json(content), disclosures[-1].as_of_today(), project.is_public),
             FindingState.DISPUTED if finding.state == FindingState.DISPUTED else FindingState.PUBLISHED,
             None if public else finding,
-            disclosure_of(finding).changed_at,
-            _is_fixed(finding),
+            amended[-1].amendment.at if amended else None,
+            is_fixed([finding, *merged[finding.pk]]),
             publication=publication,
             stored_json=content,
             corrections=publication.newest_first,
+            amendments=amended,
         )
-        entries.append(replace(entry, state=FindingState.RETRACTED) if entry.retraction else entry)
+        entries.append(replace(entry, state=FindingState.RETRACTED, fixed=False) if entry.retraction else entry)
     return _with_exhibits(project, entries)
-
-
-def _is_fixed(finding: Finding) -> bool:
-    clock = getattr(finding, "clock", None)
-    return finding.presence == Presence.GONE or (clock is not None and clock.status == ClockStatus.FIXED)
 
 
 def draft_entry(case: FindingCase) -> ExportEntry:
     return _with_excerpts(_without_excerpts(case, PurgedText(case.project.pk)), case.excerpts)
 
 
-def draft_entries(project: Project, findings: Sequence[Finding]) -> list[ExportEntry]:
-    """`findings` come from `with_case_relations`, with their disclosures. Events and unknowns are read in bulk."""
+def with_entry_relations(findings: QuerySet[Finding]) -> QuerySet[Finding]:
+    """Joins in what `finding_entries` reads, and notes which findings need their events and unknowns read."""
+    return (
+        with_case_relations(findings)
+        .select_related("disclosure", "track__anchoring__run__source")
+        .defer("track__anchoring__run__source__files")
+        .annotate(
+            has_events=Exists(Event.objects.filter(finding=OuterRef("pk"))),
+            has_own_unknowns=Exists(Unknown.objects.filter(finding=OuterRef("pk"))),
+        )
+    )
+
+
+def finding_entries(project: Project, findings: Sequence[Finding]) -> list[ExportEntry]:
+    """A finding that is published or retracted comes as its publication, and any other as a draft."""
+    drafts = _draft_entries(project, findings)
+    if not (settled := [each.finding for each in drafts if each.state in _MAY_BE_PUBLISHED]):
+        return drafts
+    publications = Publication.objects.filter(finding__in=settled).order_by("number")
+    frozen = {(each.finding, each.state): each for each in published_entries(project, publications)}
+    return [
+        replace(frozen.get((each.finding, each.state), each), case=each.case, decision=each.decision) for each in drafts
+    ]
+
+
+def _draft_entries(project: Project, findings: Sequence[Finding]) -> list[ExportEntry]:
+    """Events, unknowns and excerpts are read in bulk."""
     cases, events, unknowns = [FindingCase(finding) for finding in findings], defaultdict(list), defaultdict(list)
-    for event in Event.objects.filter(finding__in=findings).select_related("by").order_by("id"):
+    with_events, with_unknowns = (
+        [each for each in findings if getattr(each, flag)] for flag in ("has_events", "has_own_unknowns")
+    )
+    for event in Event.objects.filter(finding__in=with_events).select_related("by").order_by("id"):
         events[event.finding_id].append(event)
-    for unknown in Unknown.objects.filter(finding__in=findings).order_by("id"):
+    merged = merged_by_head(pk for pk, own in events.items() if any(each.action == Action.MERGE for each in own))
+    head_of = {each.pk: head for head, group in merged.items() for each in group}
+    for unknown in Unknown.objects.filter(finding__in=[*(each.pk for each in with_unknowns), *head_of]).order_by("id"):
         unknowns[unknown.finding_id].append(unknown)
+        if unknown.finding_id in head_of:
+            unknowns[head_of[unknown.finding_id]].append(unknown)
     load_results([unknown for own in unknowns.values() for unknown in own])
-    prefetch_related_objects([case.run for case in cases], Prefetch("source", PinnedSource.objects.only("revision")))
     gaps: dict[int, list[Gap]] = {}
     for case in cases:
         case.events, case.unknowns = events[case.finding.pk], unknowns[case.finding.pk]
+        case.merged = merged[case.finding.pk]
         if case.run.pk not in gaps:
             gaps[case.run.pk] = case.gaps
         case.gaps = gaps[case.run.pk]
     purged = PurgedText(project.pk)
-    return _with_exhibits(project, [_without_excerpts(case, purged) for case in cases])
+    entries = [_without_excerpts(case, purged) for case in cases]
+    excerpts = load_excerpts(project.pk, [each.exhibit for case in cases for each in case.stored_exhibits])
+    for case in cases:
+        case.excerpts = excerpts
+    return [_with_excerpts(entry, excerpts) for entry in entries]
 
 
 def _without_excerpts(case: FindingCase, purged: PurgedText) -> ExportEntry:
     state = FindingState(case.finding.state)
-    decision = case.latest(*_DECISIONS.get(state, ()))
+    decision, disclosed = case.latest(*_DECISIONS.get(state, ())), case.latest(Action.DISCLOSURE)
     return ExportEntry(
         case.project,
         draft_content(case, purged),
         state,
         case.finding,
-        disclosure_of(case.finding).changed_at,
-        _is_fixed(case.finding),
+        disclosed.at if disclosed else None,
+        is_fixed(case.group),
+        case=case,
         decision=decision,
     )
 

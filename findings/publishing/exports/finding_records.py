@@ -1,76 +1,94 @@
-"""Findings with their exhibits' text, read in batches."""
+"""A finding or a publication as JSON, for the export and the API. Fields are added, never renamed or removed."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
 
-from django.db.models import QuerySet
+from msgspec import to_builtins
 
-from findings.access import with_case_relations
 from findings.evidence.case import FindingCase
-from findings.evidence.exhibits import FindingExhibit, load_excerpts, with_excerpts
-from findings.models import Finding
+from findings.evidence.exhibits import FindingExhibit, with_excerpts
+from findings.models import Publication
+from findings.publishing.exports import sentences
+from findings.publishing.exports.entries import ExportEntry
 from verifier.json_output import exhibit_json
 
-_BATCH = 500
 
-
-class FindingRecord(NamedTuple):
-    case: FindingCase
-    exhibits: list[FindingExhibit]  # In the report's order, with their excerpts.
-
-
-def records(findings: QuerySet[Finding]) -> Iterator[FindingRecord]:
-    """Of one project, by id."""
-    last = 0
-    while batch := list(with_case_relations(findings).filter(pk__gt=last).order_by("id")[:_BATCH]):
-        yield from records_of(batch)
-        last = batch[-1].pk
-
-
-def records_of(batch: list[Finding]) -> Iterator[FindingRecord]:
-    """`batch` comes from `with_case_relations`, and is of one project."""
-    cases = [(case := FindingCase(finding), case.stored_exhibits) for finding in batch]
-    excerpts = (
-        load_excerpts(batch[0].project_id, [each.exhibit for _, cited in cases for each in cited]) if batch else {}
-    )
-    for case, cited in cases:
-        filled = with_excerpts([each.exhibit for each in cited], excerpts)
-        yield FindingRecord(
-            case, [FindingExhibit(c.key, e, c.struck, c.supplied) for c, e in zip(cited, filled, strict=True)]
-        )
-
-
-def finding_json(record: FindingRecord) -> dict[str, object]:
-    """Fields are added, never renamed or removed."""
-    case = record.case
-    finding, discovery, verification = case.finding, case.discovery, case.verification
+def finding_json(entry: ExportEntry) -> dict[str, object]:
+    advisory, finding, verdict, case = entry.advisory, entry.finding, entry.advisory.verdict, entry.case
+    exhibits = _all_exhibits(case) if case and not entry.publication else entry.exhibits
     return {
-        "id": finding.pk,
-        "tool": finding.tool,
-        "scope": finding.scope,
-        "rule": discovery.rule,
-        "title": discovery.title,
-        "claim": discovery.claim,
-        "cwe": discovery.cwe,
-        "cve": discovery.cve or None,
-        "component": discovery.component or None,
-        "severity": finding.severity,
-        "claimed_severity": discovery.severity,
-        "recommended_severity": (verification.severity or None) if verification else None,
-        "vector": finding.vector or None,
-        "verdict": verification.verdict if verification else None,
-        "independence": verification.independence if verification else None,
-        "suppressed": discovery.suppressed,
-        "state": finding.state,
-        "flag": finding.flag or None,
-        "presence": finding.presence,
-        "presence_reason": case.track.absence_sentence or None,
-        "branch": finding.branch or None,
-        "merged_into": finding.merged_into_id,
-        "version": finding.version,
-        "exhibits": [finding_exhibit_json(each) for each in record.exhibits],
+        "id": finding.pk if finding else entry.name,
+        "rule": advisory.rule,
+        "title": advisory.title,
+        "claim": advisory.summary,
+        "cwe": list(advisory.cwe),
+        "cve": entry.cve or None,
+        "component": advisory.component or None,
+        "severity": entry.severity,
+        "recommended_severity": verdict and verdict.severity,
+        "vector": entry.score and entry.score.vector,
+        "verdict": verdict and verdict.verdict,
+        "independence": verdict and verdict.independence,
+        "suppressed": bool(case and case.discovery.suppressed),
+        "state": entry.state,
+        "presence": finding and finding.presence,
+        "version": finding and finding.version,
+        **(_tracking(case) if case else {}),
+        "fixed_in": entry.disclosure.fixed_in or None,
+        "embargo_until": to_builtins(entry.embargo),
+        "notices": list(map(str, sentences.notices(entry))),
+        "exhibits": list(map(finding_exhibit_json, exhibits)),
+        "publication": entry.publication and _publication(entry, entry.publication),
     }
 
 
 def finding_exhibit_json(cited: FindingExhibit) -> dict[str, object]:
     return exhibit_json(cited.exhibit) | {"struck": cited.struck, "analyst_supplied": cited.supplied}
+
+
+def _all_exhibits(case: FindingCase) -> list[FindingExhibit]:
+    """In the report's order, with those that were struck."""
+    cited = case.stored_exhibits
+    filled = with_excerpts([each.exhibit for each in cited], case.excerpts)
+    return [replace(each, exhibit=exhibit) for each, exhibit in zip(cited, filled, strict=True)]
+
+
+def _tracking(case: FindingCase) -> dict[str, object]:
+    """What runs last said of the finding. None of it is part of an advisory."""
+    finding = case.finding
+    return {
+        "tool": finding.tool,
+        "scope": finding.scope,
+        "claimed_title": case.discovery.title,
+        "claimed_severity": case.discovery.severity,
+        "flag": finding.flag or None,
+        "presence_reason": case.track.absence_sentence or None,
+        "branch": finding.branch or None,
+        "merged_into": finding.merged_into_id,
+    }
+
+
+def _publication(entry: ExportEntry, publication: Publication) -> dict[str, object]:
+    corrections = [
+        {
+            "number": each.number,
+            "kind": each.kind,
+            "at": to_builtins(each.at),
+            "by": each.by.username,
+            "text": each.text,
+            "vector": each.vector or None,
+        }
+        for each in entry.corrections
+    ]
+    return {
+        "name": entry.name,
+        "number": publication.number,
+        "corrections": corrections,
+        "amendments": [
+            {"digest": row.digest, "purged": stored != row.content, "amendment": stored}
+            for row, stored, _ in entry.amendments
+        ],
+        "disclosure": {name: value or None for name, value in to_builtins(entry.disclosure).items()},
+        "digest": publication.digest,
+        "purged": entry.stored_json != publication.content,  # Then the text below no longer fits the digest.
+        "advisory": entry.stored_json,
+    }

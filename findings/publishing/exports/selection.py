@@ -6,10 +6,10 @@ from itertools import islice
 
 from django.db.models import Case, QuerySet, When
 
-from findings.access import with_case_relations
 from findings.errors import NotFound, Refused
+from findings.evidence.merged_groups import IS_HEAD
 from findings.models import Finding, Project, Publication
-from findings.publishing.exports.entries import ExportEntry, draft_entries, published_entries
+from findings.publishing.exports.entries import ExportEntry, finding_entries, published_entries, with_entry_relations
 from findings.publishing.publication_queries import SEVERITY, unembargoed
 from findings.vocabulary import FindingState
 from verifier.vocabulary import Severity
@@ -43,27 +43,21 @@ class ExportSelection:
         return _most_severe_first(every.filter(number__in=self.numbers) if self.numbers else every)
 
     def findings(self) -> QuerySet[Finding]:
-        return self.project.findings.filter(state__in=self.states) if self.states else self.project.findings.all()
+        """As in the queue, a merged one is part of the finding that was kept."""
+        kept = self.project.findings.filter(IS_HEAD)
+        return kept.filter(state__in=self.states) if self.states else kept
 
-    def entries(self, *, drafts_only: bool = False) -> Iterator[ExportEntry]:
-        """A published finding comes as its frozen text, unless `drafts_only`. A merged one is left out."""
+    def entries(self, *, findings_by_id: bool = False) -> Iterator[ExportEntry]:
+        """What every format is made from."""
         if self.of_publications:
             for ids in _batches(self.publications()):
                 batch = _most_severe_first(Publication.objects.filter(pk__in=ids))
                 yield from published_entries(self.project, batch, public=self.public)
             return
-        for ids in _batches(self.findings().filter(merged_into=None).order_by("place", "id")):
-            findings = with_case_relations(Finding.objects.filter(pk__in=ids)).select_related("disclosure", "clock")
-            drafts = draft_entries(self.project, list(findings.order_by("place", "id")))
-            yield from drafts if drafts_only else self._frozen_where_published(drafts)
-
-    def _frozen_where_published(self, drafts: list[ExportEntry]) -> list[ExportEntry]:
-        settled = (FindingState.PUBLISHED, FindingState.DISPUTED, FindingState.RETRACTED)
-        publications = Publication.objects.filter(finding__in=[e.finding for e in drafts if e.state in settled])
-        if all(each.state not in settled for each in drafts):
-            return drafts
-        frozen = {(e.finding, e.state): e for e in published_entries(self.project, publications.order_by("number"))}
-        return [frozen.get((draft.finding, draft.state), draft) for draft in drafts]
+        order = ("id",) if findings_by_id else ("place", "id")
+        for ids in _batches(self.findings().order_by(*order)):
+            findings = with_entry_relations(Finding.objects.filter(pk__in=ids)).order_by(*order)
+            yield from finding_entries(self.project, list(findings))
 
 
 def _most_severe_first(publications: QuerySet[Publication]) -> QuerySet[Publication]:

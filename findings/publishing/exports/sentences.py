@@ -38,6 +38,9 @@ class AdvisoryNotice(NamedTuple):
     text: str
     grave: bool = False
 
+    def __str__(self) -> str:
+        return f"{self.heading}: {self.text}"
+
 
 def notices(entry: ExportEntry) -> list[AdvisoryNotice]:
     found = [_correction(each) for each in entry.corrections]
@@ -180,8 +183,19 @@ def dates(entry: ExportEntry) -> list[tuple[str, date]]:
 
 def disclosure(entry: ExportEntry) -> LabelledValues:
     return _non_empty(
-        *((label, format_day(when)) for label, when in dates(entry)), ("Fixed in", entry.disclosure.fixed_in)
+        *((label, format_day(when)) for label, when in dates(entry)),
+        ("Fixed in", entry.disclosure.fixed_in),
+        *amendments(entry),
     )
+
+
+def amendments(entry: ExportEntry) -> LabelledValues:
+    """Those that a person made."""
+    return [
+        (f"Amendment {row.number}", f"{format_day(row.at)}, by {row.by.username}: {changes}.\nDigest: {row.digest}")
+        for row, _, changes in entry.amendments
+        if row.by
+    ]
 
 
 def signatures(entry: ExportEntry) -> LabelledValues:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from findings.db.snapshot import snapshot
 from findings.models import Project
-from findings.upkeep.audit.digests import audit_excerpts, audit_publications
+from findings.upkeep.audit.digests import audit_amendments, audit_excerpts, audit_publications
 from findings.upkeep.audit.mismatch import AuditMismatch
 from findings.upkeep.audit.summaries import audit_summaries
 from findings.upkeep.audit.triggers import audit_triggers
@@ -20,4 +20,5 @@ def audit_project(project: Project) -> list[AuditMismatch]:
 def _differences(project: Project) -> Iterator[AuditMismatch]:
     yield from audit_summaries(project)
     yield from audit_publications(project)
+    yield from audit_amendments(project)
     yield from audit_excerpts(project)

@@ -12,6 +12,7 @@ from django.db.models.functions import Cast
 from findings.evidence.purged_text import mask_pieces
 from findings.evidence.text_fields import rewrite_text
 from findings.models import Anchoring, Discovery, Excerpt, Project, Publication, Rule, Verification
+from findings.models.publications import Amendment
 from findings.models.reviews import Answer, CoveragePage
 from findings.source.stored_files import project_files
 from findings.upkeep.purging.ownership import owned_rows
@@ -36,7 +37,7 @@ def leak_locations(project: Project, pieces: Sequence[str]) -> list[LeakLocation
             str(rows.model._meta.verbose_name_plural).replace("rys", "ries"),
             rows.count(),
             frozen=_is_frozen(rows.model),
-            masked_when_shown=rows.model is Publication,
+            masked_when_shown=rows.model in (Publication, Amendment),
         )
         for rows in _rows_holding(project, pieces)
     ]

@@ -1,4 +1,5 @@
 import re
+from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -7,7 +8,7 @@ from findings.publishing.actions.correct import correct
 from findings.publishing.actions.retract import retract
 from findings.publishing.advisory_text import LABELS, AdvisoryText
 from findings.vocabulary import Action, CorrectionKind, FindingState
-from reviewapp.pages.components.editing import EditForm
+from reviewapp.pages.components.editing import SHOWN_FIELD, EditForm
 from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, date_input, text_field, textarea_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
@@ -52,11 +53,20 @@ class ApproveForm(forms.Form):
     embargo_until = _date_field("Embargo")
 
 
-class EmbargoForm(EditForm):
+class _AmendingForm(EditForm):
+    # Never drawn. It is in the digest, so a form that was opened before the finding was published amends nothing.
+    amends = forms.IntegerField(required=False, disabled=True, widget=forms.HiddenInput)
+
+    def arguments(self) -> dict[str, Any]:
+        typed = {field.name: self.cleaned_data[field.name] for field in self.visible_fields()}
+        return typed | {"seen": self.data.get(SHOWN_FIELD, "")}
+
+
+class EmbargoForm(_AmendingForm):
     until = _date_field("Hold it back until", "It may be public from the start of that day, in UTC.")
 
 
-class DisclosureForm(EditForm):
+class DisclosureForm(_AmendingForm):
     sent_on = _date_field("Sent to the vendor")
     acknowledged_on = _date_field("Acknowledged")
     fixed_on = _date_field("Fixed")

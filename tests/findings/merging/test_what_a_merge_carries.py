@@ -28,8 +28,8 @@ from findings.unknowns.actions.ask import ask
 from findings.unknowns.listing import UnknownFilter, matching
 from findings.upkeep.audit import audit_project
 from findings.vocabulary import Action
+from tests.findings.publishing.disclosing import embargo
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php
-from tests.support.publishing import embargo
 from tests.support.queues import muting
 from tests.support.runtime import freeze, record
 from verifier.vocabulary import FailedGate, Severity

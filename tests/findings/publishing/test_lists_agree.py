@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from findings.errors import Refused
 from findings.publishing.actions.correct import correct
-from findings.publishing.actions.disclose import disclose
 from findings.publishing.exports.entries import published_entries
 from findings.publishing.publication_queries import SEVERITY, unembargoed
+from tests.findings.publishing.disclosing import record_disclosure
 
 LOW = "CVSS:3.1/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N"
 MEDIUM = "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:L/I:N/A:N"
@@ -42,6 +42,6 @@ def test_a_report_and_a_disclosure_take_the_same_cve_ids(desk):
     longest = "CVE-2026-" + "1" * 19
     finding = desk.finding(cve=longest)
     assert finding.cve == longest
-    assert disclose(finding.pk, by=desk.cast.reviewer, cve=longest).data == {"cve": longest}
+    assert record_disclosure(desk, finding, cve=longest).data == {"cve": longest}
     with pytest.raises(Refused, match="no CVE id"):
-        disclose(finding.pk, by=desk.cast.reviewer, cve=longest + "1")
+        record_disclosure(desk, finding, cve=longest + "1")

@@ -10,7 +10,6 @@ from findings.models import Correction, Publication
 from findings.projects.actions.projects import create_project, work_alone
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.correct_many import correct_many
-from findings.publishing.actions.disclose import disclose, set_embargo
 from findings.publishing.actions.publish import AdvisoryChanged, PublicationBlocked
 from findings.publishing.actions.retract import retract
 from findings.publishing.advisory import draft_advisory, recomputed_digest
@@ -18,6 +17,7 @@ from findings.publishing.publication_queries import produced_by
 from findings.triage.actions.reopen import reopen
 from findings.triage.actions.undo import undo
 from findings.vocabulary import CorrectionKind
+from tests.findings.publishing.disclosing import embargo, record_disclosure
 from tests.support.desk import claim, exhibit
 from tests.support.publishing import ALONE, LOW, edit, loaded, publish_many
 from verifier.published_advisory import digest_of_content
@@ -181,13 +181,13 @@ def test_one_correction_for_many_lands_on_all_or_on_none(desk):
 )
 def test_an_impossible_disclosure_is_refused(desk, given, refusal):
     with pytest.raises(Refused, match=refusal):
-        disclose(desk.finding().pk, by=desk.cast.reviewer, **given)
+        record_disclosure(desk, desk.finding(), **given)
 
 
 def test_a_disclosure_goes_on_the_timeline_and_breaks_no_digest(desk):
     publication = desk.publish(desk.finding())
-    event = disclose(
-        publication.finding_id, by=desk.cast.approver, sent_on=TODAY, acknowledged_on=TODAY, cve="cve-2026-12345"
+    event = record_disclosure(
+        desk, publication.finding, "approver", sent_on=TODAY, acknowledged_on=TODAY, cve="cve-2026-12345"
     )
     assert event.summary == f"recorded the disclosure: sent {TODAY}, acknowledged {TODAY}, CVE id CVE-2026-12345"
     [exported] = loaded(desk, "json", published=True)["findings"]
@@ -198,8 +198,8 @@ def test_a_disclosure_goes_on_the_timeline_and_breaks_no_digest(desk):
 def test_an_embargo_takes_an_approver_and_a_day_to_come(desk):
     finding, tomorrow = desk.finding(), TODAY + timedelta(days=1)
     with pytest.raises(Forbidden):
-        set_embargo(finding.pk, by=desk.cast.reviewer, until=tomorrow)
+        embargo(desk, finding, tomorrow, "reviewer")
     with pytest.raises(Refused, match="hold nothing back"):
         desk.publish(finding, embargo_until=TODAY)
     assert not Publication.objects.exists()
-    assert set_embargo(finding.pk, by=desk.cast.approver, until=tomorrow).summary == f"set an embargo until {tomorrow}"
+    assert embargo(desk, finding, tomorrow).summary == f"set an embargo until {tomorrow}"

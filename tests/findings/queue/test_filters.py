@@ -2,10 +2,10 @@ import pytest
 
 from findings.importing.options import ImportOptions
 from findings.merging.actions.merge import merge
-from findings.publishing.exports.finding_records import finding_json, records
 from findings.queue.filters import ABSENCES, BLANK
 from findings.triage.actions.assign import assign
 from tests.support.desk import ENTRY, claim, exhibit, php, verdict
+from tests.support.publishing import loaded
 from tests.support.queues import file, note, titles
 from verifier.presence import AbsenceReason
 
@@ -118,4 +118,4 @@ def test_the_page_and_the_export_give_the_reason_for_an_absence_as_a_sentence(de
     desk.scan()
     sentence = "The run does not say that it examined this file."
     assert sentence in signed_in("viewer").get(f"/findings/{finding.pk}/").text
-    assert [finding_json(each)["presence_reason"] for each in records(desk.project.findings.all())] == [sentence]
+    assert [each["presence_reason"] for each in loaded(desk, "json")["findings"]] == [sentence]

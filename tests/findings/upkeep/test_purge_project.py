@@ -5,6 +5,7 @@ from django.apps import apps
 from django.db import DatabaseError
 
 from findings.db.bulk import run_sql
+from findings.errors import Refused
 from findings.models import Event, Job, Project, ProjectEvent
 from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import create_project
@@ -61,3 +62,25 @@ def test_a_purge_needs_the_name_a_reason_and_no_job_under_way(cast, signed_in):
     Job.objects.create(project=cast.project, kind="import_upload", title="Import")
     assert "still under way" in owner.post(PAGE, CONFIRMED).text
     assert Project.objects.count() == 1
+
+
+def test_a_projects_name_is_never_given_to_another_in_any_letter_case(cast, signed_in):
+    with pytest.raises(Refused, match="is taken"):
+        create_project("SHOP", by=cast.owner)
+    signed_in("owner").post(PAGE, CONFIRMED)
+    for slug in ("shop", "Shop"):
+        with pytest.raises(Refused, match="was purged"):
+            create_project(slug, by=cast.owner)
+    assert create_project("shop-2", by=cast.owner).slug == "shop-2"
+
+
+@pytest.mark.parametrize(("was_public", "status"), [("1", 400), ("", 302)])
+def test_a_project_that_already_has_a_purged_ones_name_does_not_get_its_public_address(
+    cast, signed_in, was_public, status
+):
+    owner, other = signed_in("owner"), create_project("other", by=cast.owner)
+    owner.post("/p/shop/settings/public/", {"public": was_public})
+    owner.post(PAGE, CONFIRMED)
+    Project.objects.filter(pk=other.pk).update(slug="Shop")
+    assert owner.post("/p/Shop/settings/public/", {"public": "1"}).status_code == status
+    assert Project.objects.get().is_public == (not was_public)

@@ -10,7 +10,6 @@ from findings.evidence.purge_selection import MIN_PIECE_LENGTH, suggested_pieces
 from findings.jobs.runner import run_job
 from findings.models import Excerpt, Finding, Job, Project
 from findings.publishing.actions.correct import correct
-from findings.publishing.actions.disclose import disclose
 from findings.publishing.advisory_text import AdvisoryText
 from findings.source.stored_files import project_files
 from findings.triage.actions.comment import comment
@@ -18,6 +17,7 @@ from findings.upkeep.actions.purge_text import purge_text
 from findings.upkeep.audit import audit_project
 from reviewapp.backups.restore import restore
 from reviewapp.exporting import FORMATS
+from tests.findings.publishing.disclosing import record_disclosure
 from tests.formats import history, rich
 from tests.formats.contents import rows
 from tests.support.browser import serious_faults
@@ -129,7 +129,7 @@ def test_nothing_that_a_publications_readers_get_holds_purged_text(desk, signed_
 
     def write():
         edit(desk, finding, **texts, steps=(LEAK,), preconditions=(LEAK,))
-        disclose(finding.pk, by=desk.cast.reviewer, fixed_in=LEAK)
+        record_disclosure(desk, finding, fixed_in=LEAK)
 
     def publish():
         desk.publish(finding)

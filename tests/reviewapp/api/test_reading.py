@@ -1,8 +1,8 @@
 import pytest
 
 from findings.projects.actions.projects import create_project
-from findings.publishing.exports.finding_records import finding_json, records
 from tests.support.desk import SINK, claim
+from tests.support.publishing import loaded
 from tests.support.tokens import api_client
 
 SHOP = "/api/v1/projects/shop"
@@ -23,7 +23,7 @@ def test_a_finding_has_every_field_of_the_export(api, desk):
     finding = desk.finding()
     [listed] = api.get(f"{SHOP}/findings").json()["items"]
     assert listed == api.get(f"{SHOP}/findings/{finding.pk}").json()
-    assert listed.keys() == finding_json(next(records(desk.project.findings.all()))).keys()
+    assert [listed] == loaded(desk, "json")["findings"]
     assert (listed["state"], listed["verdict"], listed["exhibits"][1]["text"]) == ("open", None, SINK)
 
 

@@ -17,7 +17,8 @@ from findings.jobs import dispatch
 from findings.jobs.runner import run_job
 from findings.models import Job, Project
 from findings.projects.actions.projects import create_project
-from findings.publishing.exports.finding_records import finding_json, records
+from findings.publishing.exports.finding_records import finding_json
+from findings.publishing.exports.selection import ExportSelection
 from findings.source import uploads
 from findings.source.pinning import read_pinned
 from reviewapp import boot
@@ -48,7 +49,7 @@ def sent(project):
 
 
 def ledger(slug):
-    findings = records(Project.objects.get(slug=slug).findings.all())
+    findings = ExportSelection(Project.objects.get(slug=slug)).entries(findings_by_id=True)
     return [finding_json(record) | {"id": None} for record in findings]
 
 

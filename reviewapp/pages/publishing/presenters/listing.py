@@ -1,6 +1,6 @@
 """A page of publications, newest first."""
 
-from datetime import date, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -11,7 +11,8 @@ from findings.evidence.purged_text import PurgedText
 from findings.models import Correction, Project, Publication
 from findings.models.advisories import under_embargo
 from findings.publishing.exports.entries import publication_name
-from findings.publishing.publication_queries import RETRACTED, SEVERITY
+from findings.publishing.public_content import PublicDisclosure
+from findings.publishing.publication_queries import DISCLOSURE, RETRACTED, SEVERITY
 from findings.vocabulary import FindingState
 from reviewapp.http import whole_number
 
@@ -23,14 +24,6 @@ _COLUMNS = {
     "retracted": RETRACTED,
     "corrected": Exists(Correction.objects.filter(publication=OuterRef("pk"))),
 }
-_FINDING_COLUMNS = (
-    "id",
-    "version",
-    "state",
-    "disclosure__embargo_until",
-    "disclosure__sent_on",
-    "disclosure__fixed_on",
-)
 
 
 class PublicationRow(NamedTuple):
@@ -45,9 +38,7 @@ class PublicationRow(NamedTuple):
     finding: int
     version: int
     state: str
-    embargo_until: date | None
-    sent_on: date | None
-    fixed_on: date | None
+    disclosure: PublicDisclosure
 
     @property
     def disputed(self) -> bool:
@@ -55,7 +46,7 @@ class PublicationRow(NamedTuple):
 
     @property
     def embargoed(self) -> bool:
-        return under_embargo(self.embargo_until)
+        return under_embargo(self.disclosure.embargo_until)
 
 
 class PublicationPage(NamedTuple):
@@ -68,8 +59,13 @@ def publication_page(
 ) -> PublicationPage:
     if before := whole_number(request.GET.get("before")):
         publications = publications.filter(number__lt=before)
-    columns = ("number", "at", *_COLUMNS, *(f"finding__{name}" for name in _FINDING_COLUMNS))
-    values = publications.annotate(**_COLUMNS).order_by("-number").values_list(*columns)[: limit + 1]
-    rows = [PublicationRow(publication_name(project, each[0]), *each) for each in values]
+    columns = ("number", "at", *_COLUMNS, "finding", "finding__version", "finding__state", "disclosure")
+    values = (
+        publications.annotate(**_COLUMNS, disclosure=DISCLOSURE).order_by("-number").values_list(*columns)[: limit + 1]
+    )
+    rows = [
+        PublicationRow._make([publication_name(project, each[0]), *each, PublicDisclosure.of(disclosure or {})])
+        for *each, disclosure in values
+    ]
     found = PurgedText(project.pk).removed_from(rows)
     return PublicationPage(found[:limit], found[limit - 1].number if len(found) > limit else None)

@@ -1,7 +1,5 @@
 """Recording an advisory's disclosure: its dates, its CVE id and its embargo."""
 
-from django.db import transaction
-from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -9,9 +7,9 @@ from django.views.decorators.http import require_POST
 
 from findings.access import access_finding
 from findings.evidence.case import FindingCase
-from findings.models.advisories import Disclosure, disclosure_of
 from findings.publishing.actions.disclose import disclose, set_embargo
 from findings.publishing.advisory_text import advisory_text_of
+from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.vocabulary import Action, MemberRole
 from reviewapp.http import SignedInRequest
 from reviewapp.pages.components.editing import EditForm
@@ -21,10 +19,9 @@ from reviewapp.pages.publishing.forms import DisclosureForm, EmbargoForm
 def disclosure(request: SignedInRequest, finding_id: int) -> HttpResponse:
     if request.method != "POST":
         return _render(request, finding_id)
-    with transaction.atomic():
-        form = DisclosureForm(request.POST, current=model_to_dict(_locked(request, finding_id, MemberRole.REVIEWER)))
-        if form.submit(request, lambda: f"You {disclose(finding_id, by=request.user, **form.cleaned_data).summary}."):
-            return redirect("disclosure", finding_id)
+    form = DisclosureForm(request.POST, current=_current(request, finding_id, MemberRole.REVIEWER).dates_shown)
+    if form.submit(request, lambda: f"You {disclose(finding_id, by=request.user, **form.arguments()).summary}."):
+        return redirect("disclosure", finding_id)
     return _render(request, finding_id, form)
 
 
@@ -33,35 +30,32 @@ def embargo(request: SignedInRequest, finding_id: int) -> HttpResponse:
     posted, lifting = request.POST.copy(), bool(request.POST.get("lift"))
     if lifting:
         posted["until"] = ""
-    with transaction.atomic():
-        form = EmbargoForm(posted, current={"until": _locked(request, finding_id, MemberRole.APPROVER).embargo_until})
-        form.fields["until"].required = not lifting  # An empty date must not make it public.
-        if form.submit(
-            request, lambda: f"You {set_embargo(finding_id, by=request.user, **form.cleaned_data).summary}."
-        ):
-            return redirect("disclosure", finding_id)
+    form = EmbargoForm(posted, current=_current(request, finding_id, MemberRole.APPROVER).embargo_shown)
+    form.fields["until"].required = not lifting  # An empty date must not make it public.
+    if form.submit(request, lambda: f"You {set_embargo(finding_id, by=request.user, **form.arguments()).summary}."):
+        return redirect("disclosure", finding_id)
     return _render(request, finding_id, form)
 
 
-def _locked(request: SignedInRequest, finding_id: int, needed: MemberRole) -> Disclosure:
-    access, finding = access_finding(request.user, finding_id, lock=True)
+def _current(request: SignedInRequest, finding_id: int, needed: MemberRole) -> EditableDisclosure:
+    access, finding = access_finding(request.user, finding_id)
     access.require(needed)
-    return disclosure_of(finding)
+    return EditableDisclosure(finding)
 
 
 def _render(request: SignedInRequest, finding_id: int, refused: EditForm | None = None) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
-    case, recorded = FindingCase(finding), disclosure_of(finding)
-    dates, held = (
-        DisclosureForm(current=model_to_dict(recorded)),
-        EmbargoForm(current={"until": recorded.embargo_until}),
-    )
+    case, current = FindingCase(finding), EditableDisclosure(finding)
+    dates, held = DisclosureForm(current=current.dates_shown), EmbargoForm(current=current.embargo_shown)
     context = {
         "access": access,
         "finding": finding,
         "title": advisory_text_of(case).title,
         "number": case.publication_number,
-        "disclosure": recorded,
+        "amends": current.publication,
+        "retracted": [publication.number for publication, _ in current.retracted_under_embargo()],
+        "can_record": access.can_approve if current.publication else access.can_review,
+        "disclosure": current.values,
         "dates": refused if isinstance(refused, DisclosureForm) else dates,
         "embargo": refused if isinstance(refused, EmbargoForm) else held,
         "events": case.effective(Action.DISCLOSURE),

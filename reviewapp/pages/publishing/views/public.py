@@ -70,11 +70,12 @@ def feed(request: HttpRequest, slug: str) -> HttpResponse:
     for entry in published_entries(project, latest, public=True):
         assert entry.publication
         mark = "" if entry.state is FindingState.PUBLISHED else f" ({entry.state})"
-        notices = [f"{each.heading}: {each.text}" for each in sentences.notices(entry)]
+        notices = map(str, sentences.notices(entry))
         paragraphs = [
             *notices,
             f"{entry.severity.label}. {sentences.confirmation(entry.advisory)}.",
             entry.advisory.summary,
+            *(f"{label}: {text}" for label, text in (("CVE", entry.cve), *sentences.disclosure(entry)) if text),
         ]
         atom.add_item(
             _xml_safe(f"{entry.name}{mark}: {entry.advisory.title}"),

@@ -4,11 +4,11 @@ from datetime import date
 
 import pytest
 
-from findings.errors import Forbidden, Refused
+from findings.errors import Refused
 from findings.publishing.actions.correct import correct
-from findings.publishing.actions.disclose import disclose
 from findings.remediation.actions.record_fix import record_fix
-from tests.support.publishing import LOW, check, edit, exported, loaded
+from tests.findings.publishing.disclosing import record_disclosure
+from tests.support.publishing import LOW, check, exported, loaded
 from tests.support.workshop import CVE, DEPENDENCY
 
 
@@ -21,19 +21,13 @@ def test_openvex_says_fixed_once_a_person_has_recorded_the_fix(workshop, desk):
 
 def test_a_cve_id_that_came_with_the_disclosure_gets_cisas_date(workshop, desk):
     finding = workshop.promoted()
-    disclose(finding.pk, by=desk.cast.reviewer, cve=CVE)
+    record_disclosure(desk, finding, cve=CVE)
     assert (workshop.list_in_kev(date(2027, 3, 10)), workshop.clock(finding).due_on) == (1, date(2027, 3, 10))
 
 
-def test_once_published_a_reviewer_records_dates_and_only_an_approver_the_version_and_the_cve_id(desk):
-    finding = desk.publish(desk.finding()).finding
-    disclose(finding.pk, by=desk.cast.reviewer, sent_on=date(2020, 1, 1))
-    with pytest.raises(Forbidden):
-        disclose(finding.pk, by=desk.cast.reviewer, cve=CVE)
+def test_a_fixed_version_holds_a_number(desk):
     with pytest.raises(Refused, match="takes a version"):
-        disclose(finding.pk, by=desk.cast.approver, fixed_in="none, ignore this")
-    disclose(finding.pk, by=desk.cast.approver, cve=CVE)
-    assert loaded(desk, "osv", published=True)[0]["aliases"] == [CVE]
+        record_disclosure(desk, desk.finding(), "approver", fixed_in="none, ignore this")
 
 
 def test_an_advisory_names_the_gaps_of_its_own_component_and_only_counts_the_rest(desk):
@@ -42,18 +36,6 @@ def test_an_advisory_names_the_gaps_of_its_own_component_and_only_counts_the_res
         desk.publish(findings[name])
     other, own = (exported(desk, "markdown", numbers=(number,)) for number in (1, 2))
     assert ("lanternstock" in other, "2 gaps" in other, "suppliers.php" in own) == (False, True, True)
-
-
-@pytest.mark.parametrize(
-    ("first", "last", "refused"), [("5.0", "1.0", True), ("1.9", "1.10", False), ("2.0.0", "2", False)]
-)
-def test_the_first_affected_version_cannot_follow_the_one_examined(desk, first, last, refused):
-    finding = desk.finding()
-    if refused:
-        with pytest.raises(Refused, match="is later than"):
-            edit(desk, finding, first_version=first, last_version=last)
-    else:
-        assert "version" in edit(desk, finding, first_version=first, last_version=last).summary
 
 
 @pytest.mark.parametrize("name", ["markdown", "html"])

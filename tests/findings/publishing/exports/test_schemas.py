@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from findings.errors import Refused
 from findings.publishing.actions.correct import correct
-from findings.publishing.actions.disclose import disclose
 from findings.publishing.actions.retract import retract
 from findings.triage.actions.dispute import dispute
 from findings.triage.actions.promote import promote
 from findings.triage.actions.reject import reject
+from tests.findings.publishing.disclosing import record_disclosure
 from tests.support.desk import claim, exhibit
 from tests.support.public_data import ROOT, needs_public_data
 from tests.support.publishing import ALONE, LOW, edit, loaded
@@ -37,7 +37,7 @@ def varied(desk):
     edit(desk, demo["D1"], title="T" * 300, summary="Long. " * 2000, first_version="0", credit="A tester", fix="Check.")
     desk.publish(demo["D1"])
     desk.act(correct, demo["D1"], "approver", reason="It needs an account.", vector=LOW)
-    disclose(demo["D1"].pk, by=desk.cast.approver, sent_on=timezone.localdate(), fixed_in="2.1.1", cve="CVE-2026-0001")
+    record_disclosure(desk, demo["D1"], "approver", sent_on=timezone.localdate(), fixed_in="2.1.1", cve="CVE-2026-0001")
     desk.reject(demo["D4"])
     first, second = desk.many(2, cve="CVE-2026-0002", component=LODASH, cwe=[79, 999999])
     desk.act(promote, first, vector=V4)
@@ -88,7 +88,7 @@ def test_osv_names_a_package_only_in_an_ecosystem_that_it_has_and_withdraws_what
 def test_openvex_states_only_what_people_decided(desk):
     undecided, unreachable, duplicate, real, disputed = findings = desk.many(5, component=LODASH)
     for number, finding in enumerate(findings):
-        disclose(finding.pk, by=desk.cast.reviewer, cve=f"CVE-2026-000{number}")
+        record_disclosure(desk, finding, cve=f"CVE-2026-000{number}")
     with pytest.raises(Refused, match="no empty document"):
         loaded(desk, "openvex")
     desk.act(reject, unreachable, gate=FailedGate.REACHABILITY, reason="Never called.")

@@ -8,19 +8,19 @@ from django.utils import timezone
 
 from findings.access import access_project
 from findings.models import Project, Publication
-from findings.publishing.actions.disclose import disclose, set_embargo
 from findings.publishing.actions.open_to_public import open_to_public
+from tests.findings.publishing.disclosing import embargo, record_disclosure
 from tests.support.desk import SINK, VECTOR
 from tests.support.publishing import edit
 
 HTMX = {"HX-Request": "true"}
 CHANGES = {
-    "a CVE id": lambda desk, pk: disclose(pk, by=desk.cast.reviewer, cve="CVE-2026-12345"),
-    "a fixed version": lambda desk, pk: disclose(pk, by=desk.cast.reviewer, fixed_in="2.4.1"),
-    "a date": lambda desk, pk: disclose(pk, by=desk.cast.reviewer, sent_on=day(0)),
-    "no embargo": lambda desk, pk: set_embargo(pk, by=desk.cast.owner, until=None),
-    "a shorter embargo": lambda desk, pk: set_embargo(pk, by=desk.cast.owner, until=day(1)),
-    "a public project": lambda desk, pk: open_to_public(access_project(desk.cast.owner, "shop"), public=True),
+    "a CVE id": lambda desk, finding: record_disclosure(desk, finding, cve="CVE-2026-12345"),
+    "a fixed version": lambda desk, finding: record_disclosure(desk, finding, fixed_in="2.4.1"),
+    "a date": lambda desk, finding: record_disclosure(desk, finding, sent_on=day(0)),
+    "no embargo": lambda desk, finding: embargo(desk, finding, None, "owner"),
+    "a shorter embargo": lambda desk, finding: embargo(desk, finding, day(1), "owner"),
+    "a public project": lambda desk, finding: open_to_public(access_project(desk.cast.owner, "shop"), public=True),
 }
 
 
@@ -32,7 +32,7 @@ def day(days_ahead):
 def finding(desk):
     finding = desk.finding()
     desk.promote(finding)
-    set_embargo(finding.pk, by=desk.cast.owner, until=day(2))
+    embargo(desk, finding, day(2), "owner")
     return finding
 
 
@@ -57,7 +57,7 @@ def test_a_script_reads_what_goes_public_with_the_digest_that_the_page_holds(des
 def test_nothing_is_published_if_anything_that_goes_public_changed_after_it_was_read(desk, signed_in, finding, change):
     approver = signed_in("approver")
     shown = read(approver, finding)
-    CHANGES[change](desk, finding.pk)
+    CHANGES[change](desk, finding)
     refused = publish(approver, finding, shown)
     assert (refused.status_code, "changed after you read it" in refused.text) == (409, True)
     assert not Publication.objects.exists()

@@ -121,7 +121,7 @@ def test_one_form_retracts_what_a_run_produced(desk, signed_in):
 def test_a_disclosure_is_recorded_from_its_page_and_printed(desk, signed_in):
     address, reviewer = f"/findings/{desk.publish(desk.finding()).finding_id}/disclosure/", signed_in("reviewer")
     seen = shown(reviewer, address)
-    refused = reviewer.post(address, seen | {"sent_on": "03/04/2026", "cve": "CVE-2026-0001"})
+    refused = signed_in("approver").post(address, seen | {"sent_on": "03/04/2026", "cve": "CVE-2026-0001"})
     assert (refused.status_code, 'value="CVE-2026-0001"' in refused.text) == (400, True)
     signed_in("approver").post(address, seen | {"sent_on": "2026-04-03", "cve": "CVE-2026-0001"})
     page = reviewer.get("/p/shop/publications/1/").text

@@ -1,0 +1,54 @@
+"""What a finding's disclosure form shows, and which publications saving it amends."""
+
+from django.db.models import Q
+
+from findings.evidence.case import FindingCase
+from findings.evidence.purged_text import PurgedText
+from findings.models import Finding, Publication
+from findings.models.advisories import disclosure_of, under_embargo
+from findings.publishing.advisory import advisory_from_json
+from findings.publishing.advisory_text import AdvisoryText, advisory_text_of
+from findings.publishing.amendments import disclosures_of
+from findings.publishing.public_content import PublicDisclosure
+from findings.publishing.publication_queries import RETRACTED
+
+_DATES_FIELDS = ("sent_on", "acknowledged_on", "fixed_on", "fixed_in", "cve")
+
+
+class EditableDisclosure:
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+        head = finding.merged_into_id or finding.pk
+        # The one that stands. Its values are edited, so that nothing else can reach the public with an amendment.
+        self.publication = Publication.objects.filter(~RETRACTED, finding=head).order_by("number").last()
+        self.values = (
+            self._in_force(self.publication) if self.publication else PublicDisclosure.of(disclosure_of(finding))
+        )
+
+    @property
+    def dates_shown(self) -> dict[str, object]:
+        """What the form for dates shows, in the order of its fields. That includes whether saving it publishes."""
+        return {"amends": self._amends} | {name: getattr(self.values, name) for name in _DATES_FIELDS}
+
+    @property
+    def embargo_shown(self) -> dict[str, object]:
+        return {"amends": self._amends, "until": self.values.embargo_until}
+
+    @property
+    def _amends(self) -> int | None:
+        return self.publication.number if self.publication else None
+
+    def wording(self) -> AdvisoryText:
+        """The advisory that these values are printed with."""
+        if self.publication:
+            return PurgedText(self.finding.project_id).removed_from(advisory_from_json(self.publication.content))
+        return advisory_text_of(FindingCase(self.finding))
+
+    def retracted_under_embargo(self) -> list[tuple[Publication, PublicDisclosure]]:
+        """Its own, and those of the findings that were merged into it. Any other retracted one is never amended."""
+        group = Finding.objects.filter(Q(pk=self.finding.pk) | Q(merged_into=self.finding.pk))
+        retracted = Publication.objects.filter(RETRACTED, finding__in=group).order_by("number")
+        return [(each, held) for each in retracted if under_embargo((held := self._in_force(each)).embargo_until)]
+
+    def _in_force(self, publication: Publication) -> PublicDisclosure:
+        return PurgedText(self.finding.project_id).removed_from(disclosures_of(publication)[-1])
