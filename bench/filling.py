@@ -57,6 +57,9 @@ _PLAN = f"""
 """
 _LINES = "jsonb_build_array(at_line, at_line)"
 _SIGHTINGS = """
+    INSERT INTO findings_absence (finding_id, branch, presence, reason, run_id, last_seen_id)
+    SELECT finding, '', presence, CASE presence WHEN 'gone' THEN 'removed' ELSE 'unexamined' END, old.run_id, old.run_id
+    FROM plan JOIN findings_anchoring AS old ON old.finding_id = plan.seed WHERE presence <> 'present';
     INSERT INTO findings_sightings (run_id, change, findings, anchorings)
     SELECT old.run_id, 'known', array_agg(finding ORDER BY n), array_agg(anchoring ORDER BY n)
     FROM plan JOIN findings_anchoring AS old ON old.finding_id = plan.seed GROUP BY 1;
@@ -151,7 +154,6 @@ def _copy_findings(person: int) -> None:
         finding_id="finding",
         anchoring_id="anchoring",
         verification_id="verification",
-        presence_reason="CASE presence WHEN 'gone' THEN 'removed' WHEN 'unreported' THEN 'unexamined' ELSE '' END",
     )
 
 

@@ -11,6 +11,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from findings.errors import Forbidden, NotFound, Refused
 from findings.models import Event, Finding, Membership, Project, Unknown
+from findings.models.findings import with_absences
 from findings.vocabulary import MemberRole
 
 LARGEST_ID = 2**63 - 1
@@ -104,13 +105,17 @@ def lock_head(user: User, finding_id: int) -> Finding:
 
 def with_case_relations(findings: QuerySet[Finding]) -> QuerySet[Finding]:
     """Joins in what a `FindingCase` reads."""
-    return findings.select_related(
-        "project",
-        "assignee",
-        "track__verification",
-        "track__anchoring__discovery__described",
-        "track__anchoring__run",
-    ).defer("search")
+    return (
+        with_absences(findings)
+        .select_related(
+            "project",
+            "assignee",
+            "track__verification",
+            "track__anchoring__discovery__described",
+            "track__anchoring__run",
+        )
+        .defer("search")
+    )
 
 
 _FOR_UPDATE = with_case_relations(Finding.objects.all()).select_for_update(no_key=True, of=["self"])

@@ -19,7 +19,7 @@ class FindingsConfig(AppConfig):
         register_effect("findings.unknowns.effects.withdraw_undone_request", [Action.UNDO])
         register_effect("findings.merging.rules.update_merge_after_undo", [Action.UNDO])
         register_effect("findings.triage.notifications.send_notifications", announced)
-        register_effect("findings.remediation.sync_clocks.sync_clock_after_decision", decisions)
+        register_effect("findings.remediation.sync_clocks.sync_clock_after_decision", [*decisions, Action.DISCLOSURE])
 
         register_release("findings.unknowns.release_unknowns.release_unknowns")
         register_release("findings.triage.release_findings.release_findings")

@@ -168,3 +168,4 @@ class Presence(LabelledEnum):
     PRESENT = "present"
     GONE = "gone"
     UNREPORTED = "unreported"
+    SET_ASIDE = "set_aside"  # Every run that reported it was set aside. That says nothing about the code.

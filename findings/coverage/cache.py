@@ -1,22 +1,26 @@
 """Caches each folder's coverage, so that a page costs the same whatever the size of the tree.
 
-An import does not update the cache. Each page records the latest run that it includes, and is rebuilt by the sweep
+An import does not update the cache. Each page records which runs it includes, and is rebuilt by the sweep
 or by the first reader who finds it out of date.
 """
 
 import msgspec
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import Exists, Func, OuterRef, Subquery
 
 from findings.coverage.folder_totals import folder_pages
-from findings.coverage.run_history import main_runs
 from findings.coverage.survey import survey_of_tool
 from findings.coverage.values import CoverageOverview, CoverageReport, FolderPage
 from findings.db.bulk import as_json, digest_of, run_sql
 from findings.errors import NotFound
 from findings.models import Project, Run
 from findings.models.reviews import CoveragePage
+from findings.models.runs import SetAside
 from findings.vocabulary import RunOrigin
 
+_RUNS = Run.with_set_aside.filter(project=OuterRef("pk"), branch="").exclude(origin=RunOrigin.ANALYST)
+_SET_ASIDE = SetAside.objects.filter(run__project=OuterRef("pk")).values(count=Func("id", function="count"))
+# A project's latest run's id, plus the number of its runs that are set aside. It grows whenever either does.
+_AS_OF = Subquery(_RUNS.order_by("-id").values("id")[:1]) + Subquery(_SET_ASIDE)
 # One statement, so that two readers who rebuild at once need no lock.
 _REPLACE_PAGES = """
     WITH outdated AS (DELETE FROM findings_coveragepage WHERE project_id = %s AND as_of < %s)
@@ -31,7 +35,7 @@ def coverage(
     """The main branch's coverage by all tools, or by one. Raises `NotFound` for an unknown folder, page or tool."""
     folder = folder.strip("/") + "/" if folder.strip("/") else ""
     overview, wanted = _page_key(tool, scope), _page_key(tool, scope, folder, page)
-    as_of = main_runs(project.pk).order_by("-id").values_list("id", flat=True).first() or 0
+    as_of = Project.objects.values_list(_AS_OF, flat=True).get(pk=project.pk) or 0
     kept = CoveragePage.objects.filter(project=project, as_of=as_of, key__in=[overview, wanted])
     pages: dict[str, str | bytes] = dict(kept.values_list("key", "content"))
     if overview not in pages:
@@ -46,10 +50,8 @@ def coverage(
 
 def refresh_stale() -> None:
     """Rebuilds outdated caches. The sweep calls this, so that a reader seldom waits."""
-    runs = Run.objects.filter(project=OuterRef("pk"), branch="").exclude(origin=RunOrigin.ANALYST)
     fresh = CoveragePage.objects.filter(project=OuterRef("pk"), as_of=OuterRef("as_of"), key=_page_key("", None))
-    projects = Project.objects.annotate(as_of=Subquery(runs.order_by("-id").values("id")[:1]))
-    for project in projects.filter(~Exists(fresh), as_of__isnull=False):
+    for project in Project.objects.annotate(as_of=_AS_OF).filter(~Exists(fresh), as_of__isnull=False):
         _rebuild(project, project.as_of, "", None)
 
 

@@ -39,7 +39,7 @@ def folder_pages(survey: CoverageSurvey) -> Iterator[FolderPage]:
             sums[path] = _FolderTotal()
     for path in sorted(sums, key=len, reverse=True):
         total = sums[path]
-        gaps = nsmallest(LISTED_GAPS, total.gaps, key=lambda gap: (gap.state.rank, gap.path))
+        gaps = nsmallest(LISTED_GAPS, total.gaps, key=lambda gap: gap.order)
         if path:
             parent, name = _split(path)
             sums[parent].add(FolderEntry(name, total.figures), gaps, total.gap_count)

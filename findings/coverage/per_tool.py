@@ -45,41 +45,52 @@ class ToolCoverage:
     ) -> None:
         """`runs` come newest first, and `hashes` are the tree's."""
         self._history, self._tree, self._hashes = history, tree, hashes
-        self.states: dict[str, FileState] = {}  # Examined, bundled or changed.
+        self.states: dict[str, FileState] = {}  # Reached or changed.
+        self.details: dict[str, str] = {}  # Of those that were examined in part.
         self.questions = Counter[str]()
         self.units = Counter[str]()
-        self.gaps = GapMatcher(gap for run in runs for gap in history.gaps.get(run.pk, ()))
+        self.gaps = GapMatcher(history.standing_gaps(runs))
         self.stated = any(run.files is not None or examined_all(run) for run in runs)
-        self._chunks_read: set[str] = set()  # Digests of the file lists' chunks.
+        self._uncounted: dict[str, list[Examined]] = {}  # By chunk of a file list: what no newer run has counted.
+        newer: dict[tuple[str, str, str], None] = {}
         for run in runs:
+            own = history.gaps.get(run.pk, [])
             if run.status != RunStatus.FAILED:
-                self._add_run(run)
+                # Without a source nothing shows that a file is still as it was, so a newer run's gap holds too.
+                self._add_run(run, GapMatcher(own if run.source else [*own, *newer]))
+            newer |= dict.fromkeys(own)
         for kind, files in (question for run in runs for question in history.questions.get(run.pk, ())):
             self.questions.update(file.path for file in files if self._is_current(file))
             self.units.update(file.path for file in files[:1] if kind is PassKind.DEEP and self._is_current(file))
 
-    def _add_run(self, run: Run) -> None:
+    def _add_run(self, run: Run, gaps: GapMatcher) -> None:
         """Only the newest run that examined a file counts towards its depth, so rescans do not inflate it."""
         roles_by_path = defaultdict(list)
-        for file in self._files(run):
+        for file in self._files(run, gaps):
             if self._is_current(file):
                 roles_by_path[file.path].append(file.role)
             else:
                 self.states.setdefault(file.path, FileState.CHANGED)
         for path, roles in roles_by_path.items():
-            if self.states.get(path) is not FileState.EXAMINED:
-                self.states[path] = FileState.EXAMINED if FileRole.ROOT in roles else FileState.BUNDLED
+            state = FileState.EXAMINED if FileRole.ROOT in roles else FileState.BUNDLED
+            if gap := gaps.covering(path):
+                state = FileState.INCOMPLETE
+                self.details.setdefault(path, gap.detail)
+            self.states[path] = min(state, self.states.get(path, state), key=lambda each: each.rank)
             if run.origin != RunOrigin.REVIEW and path not in self.questions:
                 self.questions[path] = len(roles)
 
-    def _files(self, run: Run) -> Iterator[Examined]:
-        """The files that the run examined, each with its hash at the time if that is known and may have changed."""
-        gaps = GapMatcher(self._history.gaps.get(run.pk, ()))
-        failed = {name for name, gap in gaps.named.items() if gap.state is FileState.FAILED}
-        chunks = [chunk for chunk in run.files or () if chunk not in self._chunks_read]
-        if not failed:
-            self._chunks_read.update(chunks)
-        listed = [file for chunk in chunks for file in self._history.examined_files(chunk) if file.path not in failed]
+    def _files(self, run: Run, gaps: GapMatcher) -> Iterator[Examined]:
+        """The files that the run examined, each with its hash at the time if that is known and may have changed.
+
+        Listing a file does not outweigh a gap that covers it, unless that gap is only a hint that led nowhere.
+        """
+        listed = []
+        for chunk in dict.fromkeys(run.files or ()):
+            files = self._uncounted[chunk] if chunk in self._uncounted else self._history.examined_files(chunk)
+            covered = [(file, gaps.covering(file.path)) for file in files]
+            listed += [file for file, gap in covered if not gap or gap.state is FileState.UNRESOLVED_HINT]
+            self._uncounted[chunk] = [file for file, gap in covered if gap]
         old_hashes = self._changed_hashes(run.source) if any(not file.sha256 for file in listed) else {}
         for file in listed:
             yield file if file.sha256 else Examined(file.path, old_hashes.get(file.path, ""), role=file.role)

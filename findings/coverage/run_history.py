@@ -3,7 +3,6 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 
 import msgspec
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Window
@@ -81,12 +80,17 @@ class RunHistory:
         chunks = FileChunk.objects.filter(project_id=self.runs[0].project_id, digest__in=digests)
         return dict(chunks.values_list("digest", "packed"))
 
+    def standing_gaps(self, runs: Sequence[Run]) -> Iterator[tuple[str, str, str]]:
+        """Of one series, newest first. Only a run that accounts for the whole scope replaces the gaps before it."""
+        for run in runs:
+            yield from self.gaps.get(run.pk, ())
+            accounts = run.status == RunStatus.COMPLETED or (run.status == RunStatus.PARTIAL and run.gap_count)
+            if accounts and run.pk in self.whole_scope_runs:
+                return
+
     def _load_gaps(self) -> dict[int, list[tuple[str, str, str]]]:
-        """A run on the whole scope replaces the gaps of those before it."""
-        current: list[Run] = []
-        for runs in self.series.values():
-            current += runs[: len(list(takewhile(lambda run: run.pk not in self.whole_scope_runs, runs))) + 1]
-        rows = Gap.objects.filter(run__in=[run for run in current if run.gap_count]).order_by("id")
+        """An old run's gaps still say which of its files it did not examine."""
+        rows = Gap.objects.filter(run__in=[run for run in self.runs if run.gap_count]).order_by("id")
         gaps = defaultdict(list)
         for run_id, path, kind, detail in rows.values_list("run", "path", "kind", "detail"):
             gaps[run_id].append((path, kind, detail))

@@ -1,6 +1,7 @@
 """The state of each file of a project's source, over all the runs that scanned that tree."""
 
 from collections.abc import Iterator
+from posixpath import dirname
 
 from django.utils.functional import cached_property
 
@@ -41,7 +42,7 @@ class CoverageSurvey:
         for of_tool in self._by_tool.values():
             state = of_tool.states.get(path)
             if state and state.reached:
-                states.append((state, ""))
+                states.append((state, of_tool.details[path] if state is FileState.INCOMPLETE else ""))
             elif gap := of_tool.gaps.covering(path):
                 states.append((gap.state, gap.detail))
             elif state:
@@ -80,7 +81,16 @@ class CoverageSurvey:
     def _paths(self) -> list[str]:
         if self._tree:
             return list(self._hashes)
-        return sorted({path for of_tool in self._by_tool.values() for path in of_tool.states} - {""})
+        named = {path for of_tool in self._by_tool.values() for path in of_tool.states}
+        for gaps in (of_tool.gaps for of_tool in self._by_tool.values()):
+            # A folder or a pattern that covers no known file counts as one, or its parent would look complete.
+            placed = {gaps.covering(path) for path in named}
+            named |= {
+                name
+                for name, gap in gaps.named.items()
+                if gap not in placed and gap.state is not FileState.UNRESOLVED_HINT and "*" not in dirname(name)
+            }
+        return sorted(named - {""})
 
     def _series(self, key: tuple[str, str]) -> ToolSummary:
         runs, of_tool, reached = self._history.series[key], self._by_tool.get(key), None

@@ -9,6 +9,7 @@ class FileState(LabelledEnum):
     """In order of precedence, where runs differ. The gaps come most important first."""
 
     EXAMINED = "examined"
+    INCOMPLETE = "incomplete"  # Examined, but a file that it needs could not be found.
     BUNDLED = "bundled"  # Seen only as context for another file.
     FAILED = "failed"
     OVER_BUDGET = "over_budget"
@@ -29,16 +30,17 @@ class FileState(LabelledEnum):
 
     @property
     def reached(self) -> bool:
-        return self in ("examined", "bundled")
+        return self in ("examined", "bundled", "incomplete")
 
     @property
     def is_gap(self) -> bool:
-        return not self.reached and self != "not_stated"
+        return self not in ("examined", "bundled", "not_stated")
 
 
 _RANKS = {state: rank for rank, state in enumerate(FileState)}
 _LABELS = {
     FileState.BUNDLED: "Examined in a bundle",
+    FileState.INCOMPLETE: "Examined in part",
     FileState.CHANGED: "Changed since examined",
     FileState.UNEXAMINED: "Nobody looked",
     FileState.EXCLUDED: "Left out on purpose",
@@ -99,6 +101,11 @@ class CoverageGap(Struct, frozen=True, omit_defaults=True, gc=False):
     path: str
     state: FileState
     detail: str = ""
+
+    @property
+    def order(self) -> tuple[int, str]:
+        """Most important first. A file that was examined in part goes with the unresolved hints."""
+        return (FileState.UNRESOLVED_HINT if self.state is FileState.INCOMPLETE else self.state).rank, self.path
 
 
 class FolderPage(Struct, frozen=True, kw_only=True):

@@ -14,7 +14,6 @@ class LockKind(IntEnum):
     IDENTITY_KEY = 4
     ACCOUNTS = 5
     POST = 6  # One for each one-time key.
-    SETTINGS = 7  # One for each project, while its deadline policy is saved.
     TABLES = 20  # A migration, a backup or a restore.
     PURGE = 21
 

@@ -41,8 +41,8 @@ def merged_by_head(head_ids: Iterable[int]) -> defaultdict[int, list[Finding]]:
 
 
 def judged_for_presence(group: list[Finding]) -> list[Finding]:
-    """The flaw is gone once all of these are. No run of the main branch judges what only another branch reported."""
-    return [each for each in group if not each.branch] or group
+    """The flaw is gone once all of these are. No run judges what only another branch, or a mistaken run, reported."""
+    return [each for each in group if not each.branch and each.presence != Presence.SET_ASIDE] or group
 
 
 def all_gone(group: list[Finding]) -> bool:

@@ -5,13 +5,15 @@ An import must not hold locks on rows that people decide on. It inserts new find
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from findings import models
 from findings.db.bulk import as_json, copy_rows, run_sql
 from findings.evidence.merged_groups import refresh_upheld
 from findings.models import Finding, PendingFacets
 from findings.models.findings import FacetChanges
-from verifier.report import Discovery
+from verifier.report import Component, Discovery
+from verifier.vocabulary import Severity
 
 _SEARCHED_CLAIM = 2000  # Characters.
 _BATCH = 2000
@@ -42,6 +44,21 @@ def claim_facets(discovery: Discovery, path: str) -> ClaimFacets:
         discovery.suppressed,
         search,
     )
+
+
+def stored_claim_facets(row: models.Discovery, path: str) -> dict[str, Any]:
+    claim = Discovery(
+        id=row.ref,
+        title=row.title,
+        rule=row.rule,
+        claim=row.claim,
+        severity=Severity(row.severity),
+        cwe=tuple(row.cwe),
+        cve=row.cve,
+        component=Component(row.component) if row.component else None,
+        suppressed=row.suppressed,
+    )
+    return claim_facets(claim, path)._asdict()
 
 
 _COLUMNS = FacetChanges.__struct_fields__

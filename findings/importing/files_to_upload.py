@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import FilteredRelation, Q, QuerySet
 
 from findings.evidence.exhibits import exhibits_from_json, finding_exhibits
 from findings.models import Finding, PinnedSource, Project
@@ -38,14 +38,16 @@ def _cited_files(known: QuerySet[Finding]) -> set[tuple[str, str]]:
 
 def _earlier_sources(project: Project, known: QuerySet[Finding], tool: str, scope: str) -> QuerySet[PinnedSource]:
     """The trees against which `findings.importing.missing_findings` judges a finding that is left out."""
-    not_gone = known.filter(branch="").exclude(presence=Presence.GONE)
+    not_gone = known.filter(branch="", presence__in=[Presence.PRESENT, Presence.UNREPORTED]).alias(
+        absence=FilteredRelation("absences", condition=Q(absences__branch=""))
+    )
     previous = project.runs.filter(tool=tool, scope=scope, branch="").order_by("-scanned_at", "-id").first()
-    unpinned = Q(track__last_seen__isnull=False, track__last_seen__source=None)
+    unpinned = Q(absence__isnull=False, absence__last_seen__source=None)
     if previous is None or previous.source_id is None:
-        unpinned |= Q(track__last_seen=None)
+        unpinned |= Q(absence__isnull=True)
     trees = {
         previous.source_id if previous else None,
-        *not_gone.values_list("track__last_seen__source", flat=True).distinct(),
+        *not_gone.values_list("absence__last_seen__source", flat=True).distinct(),
         *not_gone.filter(unpinned).values_list("track__anchoring__run__source", flat=True).distinct(),
     }
     return project.sources.filter(id__in=[each for each in trees if each]).order_by("digest").distinct("digest")

@@ -1,5 +1,6 @@
 """Stores a report in the ledger. An import and a review made here take this same path."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -86,6 +87,7 @@ def import_report(
     if source:
         progress("Pinning the source", 0, 0)
     source_digest = source.digest if source else ""
+    without_source = dataclasses.replace(options, unrelated_source=source.name if source else "")
     progress("Filing the findings", 0, 0)
     with advisory_lock(LockKind.IMPORT, project.pk):
         purged = PurgedText(project.pk)  # Under the lock, which a purge holds too.
@@ -93,7 +95,7 @@ def import_report(
         apply_pending_facets(project.pk)
         with transaction.atomic():
             importers = [
-                RunImporter(project, report, each, own, source_digest, key, options)
+                RunImporter(project, report, each, own, source_digest, key, options if own else without_source)
                 for each, own in zip(checked, sources, strict=True)
             ]
             repeated = frozenset(importer.repeat_of.pk for importer in importers if importer.repeat_of)

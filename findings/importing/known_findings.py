@@ -21,12 +21,14 @@ _decode_identity = msgspec.json.Decoder(Identity).decode
 class KnownFinding(Struct, gc=False):
     identity: Identity
     id: int
-    presence: str
+    presence: str  # On the main branch.
     branch: str
     grade: str
     verdict: str
     amended: bool  # A person struck or added an exhibit.
-    presence_reason: str
+    # Its `Absence` on the run's branch, if it has one:
+    absent: str | None
+    absence_reason: str | None
     last_seen_id: int | None
     anchoring_id: int
     anchoring_digest: str
@@ -37,24 +39,29 @@ class KnownFinding(Struct, gc=False):
     verification_id: int | None
     verification_digest: str | None
 
+    @property
+    def set_aside(self) -> bool:
+        """Such a finding is recognised, so that people's work on it returns. In all else it is a new one."""
+        return self.presence == Presence.SET_ASIDE
+
 
 _KNOWN = """
     SELECT a.identity::text, f.id, f.presence, f.branch, f.evidence, f.verdict,
-           f.struck IS NOT NULL OR f.added IS NOT NULL, t.presence_reason, t.last_seen_id,
+           f.struck IS NOT NULL OR f.added IS NOT NULL, b.presence, b.reason, b.last_seen_id,
            a.id, a.digest, a.evidence, a.surroundings, d.id, d.digest, v.id, v.digest
     FROM findings_finding f
     JOIN findings_track t ON t.finding_id = f.id
     JOIN findings_anchoring a ON a.id = t.anchoring_id
     JOIN findings_discovery d ON d.id = a.discovery_id
     LEFT JOIN findings_verification v ON v.id = t.verification_id
+    LEFT JOIN findings_absence b ON b.finding_id = f.id AND b.branch = %s
     WHERE f.project_id = %s AND f.tool = %s AND f.scope = %s
 """
 
 
-def load_known(project_id: int, tool: str, scope: str) -> dict[int, KnownFinding]:
-    return {
-        row[1]: KnownFinding(_decode_identity(row[0]), *row[1:]) for row in run_sql(_KNOWN, project_id, tool, scope)
-    }
+def load_known(project_id: int, tool: str, scope: str, branch: str) -> dict[int, KnownFinding]:
+    rows = run_sql(_KNOWN, branch, project_id, tool, scope)
+    return {row[1]: KnownFinding(_decode_identity(row[0]), *row[1:]) for row in rows}
 
 
 def add_missing_spans(project_id: int, known: dict[int, KnownFinding], rescan: Rescan) -> None:
@@ -75,7 +82,7 @@ def add_missing_spans(project_id: int, known: dict[int, KnownFinding], rescan: R
 
 
 def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Rescan) -> list[KnownFinding | None]:
-    """For each discovery, its finding. A gone finding is matched only if no other one is."""
+    """For each discovery, its finding. One that is gone or set aside is matched only if no other one is."""
     recognised: list[KnownFinding | None] = [None] * len(checked.findings)
     rewords = checked.run.tool.is_model
     paths = rescan.source.sizes if rescan.source else None
@@ -91,8 +98,8 @@ def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Resca
             recognised[left[index]] = known[finding]
         return set(matches.values())
 
-    for gone in (False, True):
-        candidates = {each.id: each.identity for each in known.values() if (each.presence == Presence.GONE) == gone}
+    for presences in ((Presence.PRESENT, Presence.UNREPORTED), (Presence.GONE,), (Presence.SET_ASIDE,)):
+        candidates = {each.id: each.identity for each in known.values() if each.presence in presences}
         matched = match(candidates)
         match(
             {

@@ -1,50 +1,90 @@
 """Decides whether each known finding that a run leaves out is gone or only unreported, and why."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
+
+from django.db.models import QuerySet
+from msgspec import convert
 
 from findings.evidence.exhibits import exhibits_from_json
 from findings.importing.known_findings import KnownFinding
-from findings.models import Anchoring, Run
+from findings.models import Anchoring, Run, Sightings
 from findings.source import file_lists
+from findings.vocabulary import RunChange
 from verifier.presence import AbsenceReason, MissingFinding, Rescan
 from verifier.recognition.identity import Identity
+from verifier.vocabulary import Presence
+
+RUNS_SEARCHED = 10  # For a finding's last report. Only runs on single files can stand between it and this run.
+
+
+class LastReport(NamedTuple):
+    run_id: int
+    anchoring_id: int
 
 
 class AbsentFinding(NamedTuple):
     known: KnownFinding
     reason: AbsenceReason
-    last_seen_id: int | None
+    last_report: LastReport
 
 
 def judge_absent(
-    left_out: list[KnownFinding], settled: Iterable[Identity], rescan: Rescan, previous: Run | None
+    left_out: list[KnownFinding], settled: Iterable[Identity], rescan: Rescan, runs: QuerySet[Run], branch: str
 ) -> list[AbsentFinding]:
-    if not left_out:
+    """`runs` are the earlier ones of the tool and scope. Each finding is judged as its branch last reported it.
+
+    A branch may be scanned only where it differs, so what it never reported is of interest there only if it is gone.
+    """
+    own = _last_reports(runs.filter(branch=branch), {each.id for each in left_out})
+    expected = {each.id for each in left_out if each.id in own or each.branch == branch or each.absent}
+    of_main = {each.id for each in left_out if not each.branch and each.presence != Presence.GONE} - expected
+    if not (left_out := [each for each in left_out if each.id in expected or each.id in of_main]):
         return []
-    anchorings = Anchoring.objects.filter(id__in=[each.anchoring_id for each in left_out])
-    cited, anchored_in = {}, {}
-    for finding, run_id, exhibits in anchorings.values_list("finding", "run", "exhibits"):
-        cited[finding] = exhibits_from_json(exhibits)
-        anchored_in[finding] = run_id
-    last_seen = {each.id: each.last_seen_id or (previous.pk if previous else anchored_in[each.id]) for each in left_out}
-    trees = _file_hashes_by_run(set(last_seen.values()))
+    reports = _last_reports(runs.filter(branch=""), of_main) | own
+    ids = [reports[each.id].anchoring_id if each.id in reports else each.anchoring_id for each in left_out]
+    rows = Anchoring.objects.filter(id__in=ids).values_list("finding", "run", "exhibits", "identity", named=True)
+    anchorings = {row.finding: row for row in rows}
+    for each in left_out:
+        reports.setdefault(each.id, LastReport(each.last_seen_id or anchorings[each.id].run, each.anchoring_id))
+    trees = _file_hashes_by_run({report.run_id for report in reports.values()})
     # The run that last reported a finding may have had no source; then the one that anchored it counts.
-    trees |= _file_hashes_by_run({anchored_in[finding] for finding, run_id in last_seen.items() if run_id not in trees})
-    missing = [
-        MissingFinding(each.identity, cited[each.id], trees.get(last_seen[each.id], trees.get(anchored_in[each.id])))
-        for each in left_out
-    ]
+    trees |= _file_hashes_by_run({row.run for row in rows if reports[row.finding].run_id not in trees})
+    missing = []
+    for each in left_out:
+        report, row = reports[each.id], anchorings[each.id]
+        identity = each.identity if report.anchoring_id == each.anchoring_id else convert(row.identity, Identity)
+        tree = trees.get(report.run_id, trees.get(row.run))
+        missing.append(MissingFinding(identity, exhibits_from_json(row.exhibits), tree))
     return [
-        AbsentFinding(each, reason, last_seen[each.id])
+        AbsentFinding(each, reason, reports[each.id])
         for each, reason in zip(left_out, rescan.judge(missing, settled), strict=True)
+        if each.id in expected or reason.presence is Presence.GONE
     ]
+
+
+def _last_reports(series: QuerySet[Run], finding_ids: Collection[int]) -> dict[int, LastReport]:
+    """Reads one run's lists at a time, and mostly needs only the latest."""
+    reports: dict[int, LastReport] = {}
+    if not finding_ids:
+        return reports
+    for run_id in series.order_by("-scanned_at", "-id").values_list("id", flat=True)[:RUNS_SEARCHED]:
+        lists = Sightings.objects.filter(run=run_id).exclude(change=RunChange.GONE)
+        for findings, anchorings, last_seen in lists.values_list("findings", "anchorings", "last_seen"):
+            for finding, anchoring, seen in zip(
+                findings, anchorings, last_seen or [run_id] * len(findings), strict=True
+            ):
+                if seen and finding in finding_ids:
+                    reports.setdefault(finding, LastReport(seen, anchoring))
+        if len(reports) == len(finding_ids):
+            break
+    return reports
 
 
 def _file_hashes_by_run(run_ids: set[int]) -> dict[int, dict[str, str]]:
     by_digest: dict[str, dict[str, str]] = {}
     trees = {}
-    for run in Run.objects.filter(id__in=run_ids).select_related("source"):
+    for run in Run.with_set_aside.filter(id__in=run_ids).select_related("source"):
         if run.source:
             if run.source.digest not in by_digest:
                 by_digest[run.source.digest] = {file.path: file.sha256 for file in file_lists.files_of(run.source)}

@@ -16,3 +16,4 @@ class ImportOptions:
     by: User | None = None
     job_id: int | None = None
     upload: str = ""  # The source's name in file storage, if it came as an upload.
+    unrelated_source: str = ""  # The name of a source that was given and left out, as it is not the scanned one.

@@ -12,6 +12,7 @@ from findings.importing.evidence_changes import EvidenceChangeDetector
 from findings.importing.known_findings import KnownFinding, add_missing_spans, load_known, recognise
 from findings.importing.missing_findings import AbsentFinding, judge_absent
 from findings.importing.options import ImportOptions
+from findings.importing.overwritten import OverwriteRecorder
 from findings.importing.staging import StagedDiscovery, stage_discoveries
 from findings.importing.track_updates import TrackUpdater
 from findings.importing.unknowns import store_unknowns, supersede_unknowns
@@ -60,7 +61,8 @@ class RunImporter:
         if named := options.branch or checked.run.branch:
             _set_main_branch(project, named)
         self._branch = side_branch(project, named)
-        self._series = project.runs.filter(tool=checked.run.tool.name, scope=checked.run.scope, branch=self._branch)
+        self._runs = project.runs.filter(tool=checked.run.tool.name, scope=checked.run.scope)
+        self._series = self._runs.filter(branch=self._branch)
         self._fingerprint = digest_of((report.sha256, source_digest, options.full))
         # A clock that runs ahead must not make every later report look late.
         self._scanned_at = min(checked.run.scanned_at or timezone.now(), timezone.now())
@@ -90,7 +92,7 @@ class RunImporter:
         return roots - {gap.path for gap in self._claimed.gaps}
 
     def import_run(self, pinned: PinnedSource | None) -> Run:
-        known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope)
+        known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope, self._branch)
         add_missing_spans(self._project.pk, known, self._rescan)
         recognised = self._recognise(known)
         is_current = [self._is_current(each) for each in recognised]
@@ -98,11 +100,12 @@ class RunImporter:
             self._project.pk, self._checked.findings, recognised, is_current, self._rescan
         )
         absent = self._absent(known, staged)
-        changes = _by_change(staged, absent)
+        changes = _by_change(staged, absent, late=self._late)
 
         run = self._append_run(pinned, {change: len(listed) for change, listed in changes.items()})
+        tracking, overwriting = TrackUpdater(run, late=self._late), OverwriteRecorder(run, staged)
         store_excerpts(self._project.pk, excerpts)
-        insert_rows.append_findings(run, staged, Presence.UNREPORTED if self._late else Presence.PRESENT)
+        insert_rows.append_findings(run, staged, tracking.presence)
         insert_rows.append_discoveries(run, staged, self._claimed.rules)
         insert_rows.append_anchorings(run, staged)
         self._store_verifications(run, staged)
@@ -110,15 +113,13 @@ class RunImporter:
         _append_sightings(run, changes)
         self._store_unknowns(run, staged)
 
-        tracking, review = TrackUpdater(run), EvidenceChangeDetector(run, self._source, self._marker)
-        tracking.start([each for each in staged if not each.known], late=self._late)
-        for each in staged:
-            if each.known and each.is_current:
-                tracking.seen(each)
+        review = EvidenceChangeDetector(run, self._source, self._marker)
+        tracking.reported(staged)
         for left_out in absent:
             tracking.absent(left_out)
         review.prepare(staged, tracking.facets)
         tracking.write()
+        overwriting.write()
         review.apply()
         return run
 
@@ -128,7 +129,7 @@ class RunImporter:
 
     def _rewrites(self, old: KnownFinding, new: Identity) -> bool:
         """A branch cannot reopen another's finding, so a sink that it rewrote is a finding of its own."""
-        own_branch = self._branch in ("", old.branch)
+        own_branch = self._branch in ("", old.branch) or old.set_aside
         return not own_branch and not self._claimed.tool.is_model and sink_rewritten(old.identity, new)
 
     def _store_verifications(self, run: Run, staged: list[StagedDiscovery]) -> None:
@@ -136,18 +137,19 @@ class RunImporter:
 
     def _is_current(self, known: KnownFinding | None) -> bool:
         """A run on the main branch updates every finding. Another branch updates only its own findings."""
-        return known is None or (not self._late and self._branch in ("", known.branch))
+        return known is None or known.set_aside or (not self._late and self._branch in ("", known.branch))
 
     def _absent(self, known: dict[int, KnownFinding], staged: list[StagedDiscovery]) -> list[AbsentFinding]:
-        if self._late or self._branch:
+        if self._late:
             return []
         seen = {each.finding_id for each in staged}
         left_out = [
             each
             for each in known.values()
             if each.id not in seen
-            and not each.branch
-            and each.presence != Presence.GONE
+            and (self._branch or not each.branch)
+            and not each.set_aside
+            and each.absent != Presence.GONE
             and (self._options.whole_scope or each.identity.path in self._examined)
         ]
         settled = (
@@ -156,7 +158,7 @@ class RunImporter:
             if each.known and each.known.identity.in_source and each.checked.identity.in_source
             if each.known.identity.path == each.identity.path and not sink_rewritten(each.known.identity, each.identity)
         )
-        return judge_absent(left_out, settled, self._rescan, self._previous)
+        return judge_absent(left_out, settled, self._rescan, self._runs, self._branch)
 
     def _append_run(self, pinned: PinnedSource | None, changes: dict[RunChange, int]) -> Run:
         claimed, options = self._claimed, self._options
@@ -181,6 +183,7 @@ class RunImporter:
             report_name=storable(self._report.name),
             fingerprint=self._fingerprint,
             source=pinned if self._source else None,
+            unrelated_source=storable(options.unrelated_source),
             full=options.full,
             sets_presence=not self._late and not self._branch,
             previous=self._previous,
@@ -202,27 +205,25 @@ class RunImporter:
 
 
 def _by_change(
-    staged: list[StagedDiscovery], absent: list[AbsentFinding]
+    staged: list[StagedDiscovery], absent: list[AbsentFinding], *, late: bool
 ) -> dict[RunChange, list[StagedDiscovery | AbsentFinding]]:
     changes: dict[RunChange, list[StagedDiscovery | AbsentFinding]] = defaultdict(list)
     for each in staged:
-        if each.known is None:
-            changes[RunChange.NEW].append(each)
-        else:
-            changes[
-                RunChange.BACK if each.is_current and each.known.presence == Presence.GONE else RunChange.KNOWN
-            ].append(each)
+        back = not late and each.known and each.known.absent == Presence.GONE
+        changes[RunChange.NEW if each.is_new else RunChange.BACK if back else RunChange.KNOWN].append(each)
     for left_out in absent:
         changes[RunChange(left_out.reason.presence)].append(left_out)
     return changes
 
 
 def _append_sightings(run: Run, changes: dict[RunChange, list[StagedDiscovery | AbsentFinding]]) -> None:
-    def ids(each: StagedDiscovery | AbsentFinding) -> tuple[int, int]:
+    def entry(each: StagedDiscovery | AbsentFinding) -> tuple[int | str, ...]:
         if isinstance(each, AbsentFinding):
-            return each.known.id, each.known.anchoring_id
+            return each.known.id, each.last_report.anchoring_id, each.reason, each.last_report.run_id
         return each.finding_id, each.anchoring_id
 
-    lists = {change: zip(*sorted(map(ids, listed)), strict=True) for change, listed in changes.items()}
-    rows = ((run.pk, change, *map(as_array, columns)) for change, columns in lists.items())
-    copy_rows(Sightings, "run_id change findings anchorings", rows)
+    rows = []
+    for change, listed in changes.items():
+        findings, anchorings, *of_absence = map(as_array, zip(*sorted(map(entry, listed)), strict=True))
+        rows.append((run.pk, change, findings, anchorings, *(of_absence or ("{}", "{}"))))
+    copy_rows(Sightings, "run_id change findings anchorings reasons last_seen", rows)

@@ -53,13 +53,14 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
     )
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)
+        if not project.runs.filter(pk=run.pk).exists():
+            raise Refused(f"Run {run.pk} was set aside. Import its report again, with the source.")
         with transaction.atomic():
             importer = _SourceAttacher(
                 project, report, replace(checked, findings=findings), source, source.digest, key, options
             )
-            importer.finding_ids = list(unchecked)
+            importer.original, importer.finding_ids = run, list(unchecked)
             filed = importer.repeat_of or importer.import_run(pin_source(project, source, options.upload))
-            run.unknowns.update(run=filed)
         apply_pending_facets(project.pk)
     return ImportResult([filed], frozenset([filed.pk] if importer.repeat_of else []))
 
@@ -67,6 +68,7 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
 class _SourceAttacher(RunImporter):
     """The run says nothing new: its findings are known by id, and their presence, verdicts and unknowns stand."""
 
+    original: models.Run
     finding_ids: list[int]
 
     def _recognise(self, known: dict[int, KnownFinding]) -> list[KnownFinding | None]:
@@ -80,7 +82,7 @@ class _SourceAttacher(RunImporter):
             each.verification_id = each.known.verification_id if each.known else None
 
     def _store_unknowns(self, run: models.Run, staged: list[StagedDiscovery]) -> None:
-        pass
+        self.original.unknowns.update(run=run)
 
 
 def _unanchored(run: models.Run) -> dict[int, models.Anchoring]:

@@ -45,6 +45,11 @@ class StagedDiscovery(Struct, gc=False):
         return self.checked.verifications
 
     @property
+    def is_new(self) -> bool:
+        """No run that counts has reported it."""
+        return self.known is None or self.known.set_aside
+
+    @property
     def moved(self) -> bool:
         """A known finding gets another anchoring as its current one."""
         return self.is_current and self.known is not None and self.anchoring_id != self.known.anchoring_id
@@ -59,7 +64,9 @@ def stage_discoveries(
 ) -> tuple[list[StagedDiscovery], dict[str, RedactedExcerpt]]:
     """The staged discoveries, and the excerpts of those whose anchoring is new."""
     staged = [_stage(*each, rescan) for each in zip(findings, known, is_current, strict=True)]
-    differing = [(each, each.known) for each in staged if each.known and each.evidence != each.known.evidence]
+    differing = [
+        (each, old) for each in staged if (old := each.known) and not old.set_aside and each.evidence != old.evidence
+    ]
     earlier = load_exhibits(project_id, (old.anchoring_id for _, old in differing), rescan.hasher)
     for each, old in differing:
         if rescan.source is None and old.identity.sha256:  # A run without source takes away nothing that was checked.
@@ -87,7 +94,7 @@ def _stage(checked: CheckedDiscovery, old: KnownFinding | None, current: bool, r
     each = StagedDiscovery(checked, old, current, exhibits, excerpts, identity, words)
     if old:
         each.finding_id = old.id
-        each.discovery_id = old.discovery_id if old.discovery_digest == words else 0
+        each.discovery_id = old.discovery_id if old.discovery_digest == words and not old.set_aside else 0
     _set_digests(each)
     return each
 
@@ -95,7 +102,7 @@ def _stage(checked: CheckedDiscovery, old: KnownFinding | None, current: bool, r
 def _set_digests(each: StagedDiscovery, *, unchanged: bool = False) -> None:
     old = each.known
     each.digest = digest_of((each.discovery_digest, each.exhibits, each.identity))
-    if old and (old.anchoring_digest == each.digest or (unchanged and each.discovery_id)):
+    if old and each.discovery_id and (unchanged or old.anchoring_digest == each.digest):
         each.anchoring_id, each.evidence, each.surroundings = old.anchoring_id, old.evidence, old.surroundings
     else:
         each.evidence, each.surroundings = evidence_digest(each.exhibits), surroundings_digest(each.exhibits)
@@ -105,9 +112,10 @@ def _set_digests(each: StagedDiscovery, *, unchanged: bool = False) -> None:
 def _reuse_branch_anchorings(staged: list[StagedDiscovery]) -> None:
     """A branch is scanned on every commit too, and mostly says what it said before."""
     if staged:
-        statement = (
-            "SELECT finding_id, digest, id, discovery_id FROM findings_anchoring WHERE finding_id = ANY(%s::int8[])"
-        )
+        statement = """
+            SELECT finding_id, digest, id, discovery_id FROM findings_anchoring
+            WHERE finding_id = ANY(%s::int8[]) AND run_id NOT IN (SELECT run_id FROM findings_setaside)
+        """
         earlier = {row[:2]: row[2:] for row in run_sql(statement, as_array(each.finding_id for each in staged))}
         for each in staged:
             each.anchoring_id, each.discovery_id = earlier.get((each.finding_id, each.digest), (0, each.discovery_id))

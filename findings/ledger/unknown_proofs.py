@@ -163,3 +163,22 @@ class UndoneRequest(Proof):
 
     def event(self, unknown: Unknown) -> UnknownEvent:
         return UnknownEvent(step=UnknownAction.UNDO, by=self.by, summary="undid the request")
+
+
+@dataclass(frozen=True)
+class RunSetAside(Proof):
+    """The run that raised it, or raised it again, was a mistake."""
+
+    settles, state = tuple(UnknownType), UnknownState.SUPERSEDED
+    run: Run
+    by: User
+    reason: str
+    text: str  # The answer that it had before that run, if any.
+
+    @property
+    def answer(self) -> str:
+        return self.text
+
+    def event(self, unknown: Unknown) -> UnknownEvent:
+        summary = f"set run {self.run.pk} aside, which closes it"
+        return UnknownEvent(step=UnknownAction.UNDO, by=self.by, summary=summary, reason=self.reason)

@@ -14,7 +14,7 @@ from findings.models import (
 )
 from findings.models.claims import Anchoring, Discovery, Excerpt, Rule, Verification
 from findings.models.events import Event
-from findings.models.findings import Finding, PendingFacets, Track
+from findings.models.findings import Absence, Finding, PendingFacets, Track
 from findings.models.jobs import Job
 from findings.models.projects import Invitation, Membership, Project, ProjectEvent, SignInLink
 from findings.models.publications import Correction, Publication
@@ -22,6 +22,7 @@ from findings.models.runs import FileChunk, Gap, PinnedSource, Run, Sightings
 from findings.models.unknowns import Unknown
 
 __all__ = [
+    "Absence",
     "Anchoring",
     "Correction",
     "Discovery",

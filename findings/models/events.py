@@ -61,6 +61,8 @@ class Event(models.Model):
     data = models.JSONField(default=dict)  # What else the action keeps. See `findings.ledger.event_data`.
 
     class Meta:
+        # A run's page lists what it reopened, and setting it aside undoes its events.
+        indexes = [models.Index(fields=["run", "action"], name="events_of_run", condition=models.Q(run__isnull=False))]
         constraints = [
             one_of("action", Action),
             models.UniqueConstraint(

@@ -2,11 +2,13 @@ from functools import reduce
 from operator import or_
 
 from django.contrib.auth.models import User
+from django.contrib.postgres.expressions import ArraySubquery
 from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.db import models
-from django.db.models import Case, Q, When
-from django.db.models.functions import Upper
+from django.db.models import Case, OuterRef, Q, QuerySet, When
+from django.db.models.functions import JSONObject, Upper
 from django.utils import timezone
+from django.utils.functional import cached_property
 from msgspec import UNSET, Struct, UnsetType
 
 from findings.models.claims import Anchoring, Verification
@@ -54,7 +56,9 @@ _PLACE = Case(
 
 
 def _still_reported(*, any_branch: bool = False, with_gone: bool = False) -> Q:
-    on_main, not_gone = Q() if any_branch else Q(branch=""), Q() if with_gone else ~Q(presence="gone")
+    """`with_gone` also lets in what is set aside."""
+    on_main = Q() if any_branch else Q(branch="")
+    not_gone = Q() if with_gone else Q(presence__in=["present", "unreported"])
     return on_main & Q(suppressed=False) & not_gone
 
 
@@ -106,7 +110,7 @@ class Finding(models.Model):
     search = models.TextField()
     evidence = models.TextField(choices=Grade.choices())
     verdict = models.TextField(choices=Verdict.choices(), blank=True)
-    presence = models.TextField(choices=Presence.choices())
+    presence = models.TextField(choices=Presence.choices())  # On the main branch. `Absence` says why.
     branch = models.TextField(blank=True)  # Empty once the main branch has reported it.
     upheld = models.BooleanField(db_default=False)  # A finding merged into it is still reported on the main branch.
 
@@ -152,6 +156,58 @@ class Finding(models.Model):
     def severity(self) -> Severity:
         return Severity(self.decided_severity or self.claimed_severity)
 
+    @property
+    def absence_sentence(self) -> str:
+        """Why `presence` is what it is, as pages and exports show it. Empty while the finding is present."""
+        if self.presence == Presence.SET_ASIDE:
+            return "Every run that reported it was set aside as a mistake."
+        return next((each.sentence for each in self._absences if not each.branch), "")
+
+    @property
+    def branch_absences(self) -> list["Absence"]:
+        """On other branches than the main one, the latest first."""
+        return [each for each in self._absences if each.branch]
+
+    @cached_property
+    def _absences(self) -> list["Absence"]:
+        if (rows := getattr(self, "absence_rows", None)) is None:
+            return list(self.absences.order_by("-run"))
+        return [Absence(**row) for row in rows]
+
+
+class Absence(models.Model):
+    """A finding that is gone or unreported on one branch. A summary, which can be rebuilt from `Sightings`.
+
+    A finding that is present has no row. Nor has one that another branch never reported and does not show to be gone.
+    """
+
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="absences", db_index=False)
+    branch = models.TextField(blank=True)  # Empty: the main branch.
+    presence = models.TextField(choices=Presence.choices())
+    reason = models.TextField(choices=AbsenceReason.choices(), blank=True)  # Empty where 0.1.0 did not keep it.
+    run = models.ForeignKey(Run, models.PROTECT, related_name="+", db_index=False)  # Since which the reason has held.
+    last_seen = models.ForeignKey(Run, models.PROTECT, related_name="+", db_index=False)  # The last that reported it.
+
+    class Meta:
+        # The queue's filter by the reason for an absence.
+        indexes = [models.Index(fields=["branch", "reason"], name="absences_by_reason")]
+        constraints = [
+            models.UniqueConstraint(fields=["finding", "branch"], name="one_absence_each"),
+            models.CheckConstraint(condition=Q(presence__in=["gone", "unreported"]), name="absence_is_absent"),
+            one_of("reason", AbsenceReason, blank=True),
+        ]
+
+    @property
+    def sentence(self) -> str:
+        return AbsenceReason(self.reason).sentence if self.reason else ""
+
+
+def with_absences(findings: QuerySet[Finding]) -> QuerySet[Finding]:
+    """Saves the query that each finding's `absence_sentence` and `branch_absences` would make."""
+    row = JSONObject(branch="branch", presence="presence", reason="reason", run_id="run")
+    rows = Absence.objects.filter(finding=OuterRef("pk")).order_by("-run").values(row=row)
+    return findings.annotate(absence_rows=ArraySubquery(rows))
+
 
 class Track(models.Model):
     """What runs last said of a finding. Imports write here, so they hold no lock that a decision needs."""
@@ -159,22 +215,7 @@ class Track(models.Model):
     finding = models.OneToOneField(Finding, models.PROTECT, primary_key=True, related_name="track")
     anchoring = models.ForeignKey(Anchoring, models.PROTECT, related_name="+", db_index=False)
     verification = models.ForeignKey(Verification, models.PROTECT, null=True, related_name="+", db_index=False)
-    presence_reason = models.TextField(choices=AbsenceReason.choices(), blank=True, db_default="")
-    # The last run that reported it. Set only while it is gone or unreported.
-    last_seen = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
     reanchored = models.JSONField(null=True)  # Analysts' exhibits by key, as they were found in the latest source.
-
-    class Meta:
-        indexes = [
-            # The queue's filter by the reason for an absence.
-            models.Index(fields=["presence_reason"], name="absences", condition=~Q(presence_reason=""))
-        ]
-        constraints = [one_of("presence_reason", AbsenceReason, blank=True)]
-
-    @property
-    def absence_sentence(self) -> str:
-        """Why the finding is gone or unreported, as pages and exports show it. Empty while it is present."""
-        return AbsenceReason(self.presence_reason).sentence if self.presence_reason else ""
 
 
 class FacetChanges(Struct, kw_only=True, gc=False):

@@ -60,7 +60,7 @@ class CoveragePage(models.Model):
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False, db_constraint=False)
     key = models.TextField(db_collation="C")  # Of the chosen tool and scope, the folder and the page.
-    as_of = models.BigIntegerField()  # The project's latest run when it was made.
+    as_of = models.BigIntegerField()  # Grows with each run that is filed or set aside.
     content = models.TextField()  # A `FolderPage` or a `CoverageOverview`, as JSON.
 
     class Meta:

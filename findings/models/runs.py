@@ -42,7 +42,14 @@ class PinnedSource(models.Model):
         triggers = append_only()
 
 
+class _CountedRuns(models.Manager["Run"]):
+    def get_queryset(self) -> models.QuerySet["Run"]:
+        return super().get_queryset().filter(set_aside__isnull=True)
+
+
 class Run(models.Model):
+    """`Run.objects` and `project.runs` leave out the runs that were set aside, so nothing counts one by mistake."""
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="runs", db_index=False)
     origin = models.TextField(choices=RunOrigin.choices())
     tool = models.TextField()
@@ -61,6 +68,7 @@ class Run(models.Model):
     report_name = models.TextField()
     fingerprint = models.TextField()  # Of the report, the source and the flags.
     source = models.ForeignKey(PinnedSource, models.PROTECT, null=True, related_name="runs")
+    unrelated_source = models.TextField(blank=True, db_default="")  # The name of one that was given, and not scanned.
     full = models.BooleanField(default=False)
     sets_presence = models.BooleanField()  # Of the main branch, and not older than the run before.
     previous = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
@@ -72,6 +80,9 @@ class Run(models.Model):
     gap_count = models.PositiveIntegerField(default=0)
     tokens = models.BigIntegerField(null=True)
 
+    objects = _CountedRuns()
+    with_set_aside = models.Manager["Run"]()
+
     class Meta:
         indexes = [
             models.Index(fields=["project", "-id"], name="run_list"),
@@ -82,6 +93,29 @@ class Run(models.Model):
         triggers = append_only()
 
 
+class SetAside(models.Model):
+    """An owner's word that a run was a mistake."""
+
+    run = models.OneToOneField(Run, models.PROTECT, related_name="set_aside")
+    by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    at = models.DateTimeField(default=timezone.now)
+    reason = models.TextField()
+
+    class Meta:
+        triggers = append_only()
+
+
+class Overwritten(models.Model):
+    """What a run replaced that the ledger cannot give again. See `findings.importing.overwritten`."""
+
+    run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="+")
+    tracks = models.JSONField()
+    unknowns = models.JSONField()
+
+    class Meta:
+        triggers = append_only()
+
+
 class Sightings(models.Model):
     """All the findings for which a run meant one kind of change. An unchanged discovery costs only its place here."""
 
@@ -89,6 +123,9 @@ class Sightings(models.Model):
     change = models.TextField(choices=RunChange.choices())
     findings = ArrayField(models.BigIntegerField())
     anchorings = ArrayField(models.BigIntegerField())  # In step with `findings`: what the run said, or was last said.
+    # In step too, for findings that are gone or unreported. Where 0.1.0 did not keep them, "" and 0.
+    reasons = ArrayField(models.TextField(), db_default=[])  # `AbsenceReason`
+    last_seen = ArrayField(models.BigIntegerField(), db_default=[])  # The last run that reported each.
 
     class Meta:
         constraints = [

@@ -1,15 +1,14 @@
 """What a finding's disclosure form shows, and which publications saving it amends."""
 
-from django.db.models import Q
-
 from findings.evidence.case import FindingCase
+from findings.evidence.merged_groups import group_of
 from findings.evidence.purged_text import PurgedText
 from findings.models import Finding, Publication
 from findings.models.advisories import disclosure_of, under_embargo
 from findings.publishing.advisory import advisory_from_json
 from findings.publishing.advisory_text import AdvisoryText, advisory_text_of
 from findings.publishing.amendments import disclosures_of
-from findings.publishing.public_content import PublicDisclosure
+from findings.publishing.public_content import PublicDisclosure, describe_changes
 from findings.publishing.publication_queries import RETRACTED
 
 _DATES_FIELDS = ("sent_on", "acknowledged_on", "fixed_on", "fixed_in", "cve")
@@ -35,6 +34,12 @@ class EditableDisclosure:
         return {"amends": self._amends, "until": self.values.embargo_until}
 
     @property
+    def unpublished_fix(self) -> str:
+        """What is recorded of the fix and differs from the publication, in words."""
+        recorded = PublicDisclosure.of(disclosure_of(self.finding)).changes_from(self.values)
+        return describe_changes({name: value for name, value in recorded.items() if name.startswith("fixed")})
+
+    @property
     def _amends(self) -> int | None:
         return self.publication.number if self.publication else None
 
@@ -46,7 +51,7 @@ class EditableDisclosure:
 
     def retracted_under_embargo(self) -> list[tuple[Publication, PublicDisclosure]]:
         """Its own, and those of the findings that were merged into it. Any other retracted one is never amended."""
-        group = Finding.objects.filter(Q(pk=self.finding.pk) | Q(merged_into=self.finding.pk))
+        group = group_of(self.finding.pk)
         retracted = Publication.objects.filter(RETRACTED, finding__in=group).order_by("number")
         return [(each, held) for each in retracted if under_embargo((held := self._in_force(each)).embargo_until)]
 

@@ -12,7 +12,7 @@ from findings.unknowns.runtime_results import runtime_record
 from findings.vocabulary import FindingState
 from verifier.completeness import missing_exhibits
 from verifier.text import count
-from verifier.vocabulary import Role, Status, Verdict
+from verifier.vocabulary import Presence, Role, Status, Verdict
 
 
 class Blocker(NamedTuple):
@@ -100,6 +100,12 @@ def _not_unsupported(case: FindingCase, approver: User | None) -> Blocker | None
     return Blocker("unsupported", "The verifier said that it is unsupported.", _WAIVE.capitalize(), waivable=True)
 
 
+def _run_counts(case: FindingCase, approver: User | None) -> Blocker | None:
+    if case.finding.presence != Presence.SET_ASIDE:
+        return None
+    return Blocker("run_set_aside", case.finding.absence_sentence, f"Import it again, or {_WAIVE}", waivable=True)
+
+
 def _no_open_test(case: FindingCase, approver: User | None) -> Blocker | None:
     if not runtime_record(case).open:
         return None
@@ -121,6 +127,7 @@ CHECKS: tuple[Callable[[FindingCase, User | None], Blocker | None], ...] = (
     _second_person,
     _stands_alone,
     _not_unsupported,
+    _run_counts,
     _no_open_test,
     _control_did_not_hold,
 )

@@ -45,7 +45,7 @@ def unembargoed(project: Project) -> QuerySet[Publication]:
 
 def produced_by(run: Run, *, whole_version: bool) -> QuerySet[Publication]:
     """The unretracted publications of the findings that this run reported, or any run of its tool's version."""
-    runs = Run.objects.filter(project=run.project_id, tool=run.tool, tool_version=run.tool_version)
+    runs = Run.with_set_aside.filter(project=run.project_id, tool=run.tool, tool_version=run.tool_version)
     lists = Sightings.objects.filter(run__in=runs if whole_version else runs.filter(pk=run.pk), change__in=REPORTED)
     reported = lists.annotate(finding=Func(F("findings"), function="unnest")).values("finding")
     return Publication.objects.filter(~RETRACTED, project=run.project_id, finding__in=reported)

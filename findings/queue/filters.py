@@ -105,7 +105,7 @@ def apply_filter(wanted: QueueFilter) -> QuerySet[Finding]:
         person = Subquery(User.objects.filter(username=wanted.assignee).values("pk"))
         conditions.append(Q(assignee=None if wanted.assignee == BLANK else person))
     if absence := ABSENCES.get(wanted.presence):
-        conditions.append(Q(track__presence_reason__in=absence.reasons))
+        conditions.append(Q(absences__branch="", absences__reason__in=absence.reasons))
     if presence := absence.presence if absence else wanted.presence:
         conditions.append(Q(presence=presence))
     if wanted.run:  # A run's page counts what is hidden too.
@@ -117,8 +117,9 @@ def apply_filter(wanted: QueueFilter) -> QuerySet[Finding]:
 
 def _shown(branch: str, presence: str) -> Q:
     """A filter for a branch, or for gone findings, turns off that one reason to hide a finding."""
-    if branch or presence == Presence.GONE:
-        return shown_in_queue(any_branch=bool(branch), with_gone=presence == Presence.GONE)
+    with_gone = presence in (Presence.GONE, Presence.SET_ASIDE)
+    if branch or with_gone:
+        return shown_in_queue(any_branch=bool(branch), with_gone=with_gone)
     return Q(hidden=False)
 
 
@@ -134,7 +135,7 @@ def _search_condition(word: str) -> Q:
 
 def _reported_by_run(run_id: int, change: str) -> Q:
     """For a small run, fetches its findings by id. For a large one, walks the queue and looks up each row."""
-    sizes = Run.objects.filter(pk=run_id).values_list("changes", flat=True).first() or {}
+    sizes = Run.with_set_aside.filter(pk=run_id).values_list("changes", flat=True).first() or {}
     changes = [each for each in ([change] if change else REPORTED) if sizes.get(each)]
     if sum(sizes[each] for each in changes) > LONG_LIST:
         return Q(*(_InSightings(run_id, RunChange(each)) for each in changes), _connector=Q.OR)

@@ -63,8 +63,10 @@ _SEVERITY_HISTORY = f"""
         SELECT anchoring.id, anchoring.run_id AS run, severity, lag(severity) OVER (ORDER BY anchoring.id) AS before
         FROM findings_anchoring AS anchoring JOIN findings_discovery AS discovery ON discovery.id = discovery_id
         WHERE finding_id = %(id)s AND evidence = %(evidence)s
+            AND anchoring.run_id NOT IN (SELECT run_id FROM findings_setaside)
     ), recent AS (
         SELECT id FROM findings_run WHERE project_id = %(project)s AND tool = %(tool)s AND scope = %(scope)s
+            AND id NOT IN (SELECT run_id FROM findings_setaside)
         ORDER BY id DESC LIMIT {RECENT_RUNS}
     ), sighted AS MATERIALIZED (
         SELECT run_id AS run, anchorings[array_position(findings, %(id)s::int8)] AS id FROM findings_sightings

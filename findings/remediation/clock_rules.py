@@ -56,7 +56,12 @@ def advance_clock(clock: Clock, facts: ClockFacts, terms: Terms, now: datetime) 
     if facts.promotion is None:
         return _set_aside(clock, now.date())
     due_before = clock.due_on
-    steps = [*_start(clock, facts, now), *_follow_runs(clock, facts, now), *_expire(clock, now.date())]
+    steps = [
+        *_start(clock, facts, now),
+        *_follow_disclosure(clock, facts, now),
+        *_follow_runs(clock, facts, now),
+        *_expire(clock, now.date()),
+    ]
     update_status_and_deadline(clock, facts, terms, now.date())
     if clock.status != ClockStatus.RUNNING:
         return steps
@@ -167,8 +172,26 @@ def _start(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[ClockEven
     clock.promoted_at, clock.set_aside_on = facts.promotion.at, None
 
 
+def _follow_disclosure(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[ClockEvent]:
+    """The day of the fix is recorded there, whichever page a person used."""
+    if not (fix := facts.fix):
+        if clock.fixed_by_id:
+            resume(clock, now.date())
+            clock.presence_event *= not facts.is_gone  # So that it stops again, as gone.
+            yield ClockEvent(ClockEventKind.RESUMED, "started its clock again, as its fix is no longer recorded")
+    elif clock.fixed_by_id or not clock.stopped_at:
+        if not clock.stopped_at:
+            end_pause(clock, fix.on)
+            yield ClockEvent(ClockEventKind.FIXED, f"stopped its clock, as it was fixed on {format_day(fix.on)}")
+        clock.stopped_at = datetime.combine(fix.on, fix.event.at.timetz())
+        clock.fixed_by_id, clock.fix_version = fix.event.by_id, fix.version or clock.fix_version
+
+
 def _follow_runs(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[ClockEvent]:
-    if (event := facts.presence) and event.pk > clock.presence_event:
+    # An earlier `gone` counts again once the run that brought the finding back is set aside.
+    if (event := facts.presence) and (
+        event.pk != clock.presence_event if facts.is_gone else event.pk > clock.presence_event
+    ):
         clock.presence_event = event.pk
         if not facts.is_gone:
             _reset(clock, event.at.date(), event.at.date())
@@ -182,9 +205,7 @@ def _follow_runs(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[Clo
     elif clock.stopped_at and not clock.fixed_by_id and not facts.is_gone:
         resume(clock, now.date())
         clock.presence_event = event.pk if event else 0
-        yield ClockEvent(
-            ClockEventKind.REOPENED, "reopened its clock, as a finding that was merged into it is not gone"
-        )
+        yield ClockEvent(ClockEventKind.REOPENED, "reopened its clock, as the flaw no longer counts as gone")
     elif facts.reported_after_fix and clock.stopped_at:
         resume(clock, now.date())
         yield ClockEvent(ClockEventKind.REOPENED, "reopened its clock, as a scan made after the fix still reports it")

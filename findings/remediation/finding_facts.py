@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from findings.evidence.merged_groups import judged_for_presence, merged_by_head
+from findings.ledger.event_data import DisclosureData
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Project, Sightings
 from findings.models.advisories import disclosure_of, effective_cve
@@ -21,15 +22,25 @@ _RELEVANT_ACTIONS = (
     Action.RESOLVE,
     Action.UNDO,
     Action.MERGE,
+    Action.DISCLOSURE,
     Action.GONE,
     Action.BACK,
 )
+
+
+class RecordedFix(NamedTuple):
+    """As the finding's disclosure has it."""
+
+    on: date
+    version: str
+    event: Event  # That set the day.
 
 
 class ClockFacts(NamedTuple):
     promotion: Event | None  # The one since which people have held the claim to be true.
     presence: Event | None  # The `gone` that left none of the group, or the `back` that ended that.
     kev_due: date | None
+    fix: RecordedFix | None
     reported_after_fix: bool
 
     @property
@@ -53,12 +64,15 @@ def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, ClockFacts]
     groups = {clock.pk: [clock.finding, *merged[clock.pk]] for clock in clocks}
     cves = {cve_of(clock.finding) for clock in clocks} - {""}
     kev = dict(project.exploited.filter(cve__in=cves).values_list("cve", "due_on"))
-    reported = _reported_after_fix(project, clocks, groups)
+    fixes = {clock.pk: fix for clock in clocks if (fix := _recorded_fix(clock.finding, trails[clock.pk]))}
+    visible = {clock.pk: fixes[clock.pk] for clock in clocks if clock.pk in fixes and not clock.fixed_unseen}
+    reported = _reported_after_fix(project, visible, groups)
     return {
         clock.pk: ClockFacts(
             _promotion_of_group(groups[clock.pk], trails),
             _presence_of_group(groups[clock.pk], trails),
             kev.get(cve_of(clock.finding)),
+            fixes.get(clock.pk),
             clock.pk in reported,
         )
         for clock in clocks
@@ -84,7 +98,7 @@ def _promotion_of_group(group: list[Finding], trails: Mapping[int, list[Event]])
 def _presence_of_group(group: list[Finding], trails: Mapping[int, list[Event]]) -> Event | None:
     present = {each.pk for each in judged_for_presence(group)}
     turn = None
-    for event in sorted(chain(*(trails[each] for each in present)), key=attrgetter("pk")):
+    for event in sorted(chain(*(without_undone(trails[each]) for each in present)), key=attrgetter("pk")):
         was_present = bool(present)
         if event.action == Action.GONE:
             present.discard(event.finding_id)
@@ -105,13 +119,22 @@ def effective_promotion(events: Sequence[Event]) -> Event | None:
     return promotion
 
 
-def _reported_after_fix(project: Project, clocks: Iterable[Clock], groups: Mapping[int, list[Finding]]) -> set[int]:
-    """The clocks with a recorded fix, where a scan made after it reports any finding of the group."""
+def _recorded_fix(finding: Finding, trail: list[Event]) -> RecordedFix | None:
+    disclosure = disclosure_of(finding)
+    setting = [each for each in trail if each.action == Action.DISCLOSURE and DisclosureData.of(each).fixed_on]
+    return (
+        RecordedFix(disclosure.fixed_on, disclosure.fixed_in, setting[-1]) if disclosure.fixed_on and setting else None
+    )
+
+
+def _reported_after_fix(
+    project: Project, recorded: Mapping[int, RecordedFix], groups: Mapping[int, list[Finding]]
+) -> set[int]:
+    """Of the clocks with these fixes, those where a scan made since reports any finding of the group."""
     series = defaultdict(list)
-    for clock in clocks:
-        if clock.fixed_by_id and clock.stopped_at and not clock.fixed_unseen:
-            for finding in groups[clock.pk]:
-                series[finding.tool, finding.scope].append((clock.pk, finding.pk, clock.stopped_at))
+    for head, fix in recorded.items():
+        for finding in groups[head]:
+            series[finding.tool, finding.scope].append((head, finding.pk, fix.event.at))
     reported = set()
     for (tool, scope), fixes in series.items():
         latest = project.runs.filter(tool=tool, scope=scope, branch="", sets_presence=True).order_by("-id")[:1]

@@ -8,7 +8,7 @@ from findings.models import Finding
 from findings.models.remediation import Clock, DeadlineBasis
 from findings.remediation import clock_rules
 from findings.remediation.finding_facts import facts_of, terms_of
-from findings.remediation.sync_clocks import lock_clocks
+from findings.remediation.sync_clocks import lock_clocks, take_back_fix
 from verifier.vocabulary import Severity
 
 _PLAN = ("owner_id", "ticket", "fix", "fix_version")
@@ -20,6 +20,7 @@ def take_over_clock(kept: Finding, merged: Finding, severity: Severity) -> None:
     Clock.objects.get_or_create(finding=kept, project=kept.project)
     clocks = {each.pk: each for each in lock_clocks(Clock.objects.filter(pk__in=[kept.pk, merged.pk]))}
     clock, other = clocks[kept.pk], clocks[merged.pk]
+    was_stopped = bool(clock.stopped_at)
     if clock.started_on:
         _combine(clock, other, timezone.localdate())
     else:
@@ -34,6 +35,8 @@ def take_over_clock(kept: Finding, merged: Finding, severity: Severity) -> None:
         clock.chosen_due_on = other.due_on
     clock.version += 1
     clock.save()
+    if was_stopped and not clock.stopped_at:
+        take_back_fix(clock.finding, None)
 
 
 def _combine(clock: Clock, other: Clock, today: date) -> None:

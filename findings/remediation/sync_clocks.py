@@ -4,12 +4,16 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from findings.dates import format_day
 from findings.models import Event, Finding, Project
+from findings.models.advisories import disclosure_of
 from findings.models.remediation import Clock, ClockStatus
+from findings.publishing.actions.disclose import record_disclosure
 from findings.remediation import clock_rules
 from findings.remediation.finding_facts import facts_of, terms_of
 from findings.remediation.notifications import ClockNotifier
@@ -17,6 +21,7 @@ from findings.vocabulary import Action, FindingState
 
 ACTIVE_STATUSES = (ClockStatus.RUNNING, ClockStatus.ACCEPTED)
 _PROMOTED_STATES = (FindingState.PROMOTED, FindingState.PUBLISHED)
+_MAY_REOPEN = Q(action__in=(Action.BACK, Action.UNDO), run__isnull=False)
 _BATCH = 500
 _FIELDS = [each.attname for each in Clock._meta.fields if not each.primary_key]
 
@@ -29,8 +34,8 @@ class TickResult:
 
 
 def sync_clock_after_decision(event: Event) -> None:
-    """An effect."""
-    if (project := event.finding.project).remediates:
+    """An effect. What a run that is set aside undoes can be much, and is left to the tick."""
+    if not event.run_id and (project := event.finding.project).remediates:
         if event.action == Action.PROMOTE:
             _create_clocks(project, [event.finding_id])
         sync_clocks(project, [event.finding_id])
@@ -46,7 +51,7 @@ def backfill_clocks(project: Project) -> None:
 def run_tick(project: Project) -> TickResult:
     """A tick's work: the clocks that run or are paused, and the stopped ones that a run could have reopened."""
     _create_clocks(project, _without_clock(project).filter(state__in=_PROMOTED_STATES).values_list("pk", flat=True))
-    back = Exists(Event.objects.filter(finding=OuterRef("pk"), action=Action.BACK, pk__gt=OuterRef("presence_event")))
+    back = Exists(Event.objects.filter(_MAY_REOPEN, finding=OuterRef("pk"), pk__gt=OuterRef("presence_event")))
     back_or_merged = back | Exists(Finding.objects.filter(merged_into=OuterRef("pk")))
     wanted = (
         Q(status__in=ACTIVE_STATUSES)
@@ -76,9 +81,18 @@ def sync_clocks(project: Project, finding_ids: Iterable[int], *, reminding: bool
                 result.unchanged += not steps
             Clock.objects.bulk_create(changed, update_conflicts=True, update_fields=_FIELDS, unique_fields=["finding"])
             notifier.notify(happened)
+            for clock in clocks:
+                if facts[clock.pk].fix and clock.status in ACTIVE_STATUSES:
+                    take_back_fix(clock.finding, None)
         result.checked += len(clocks)
         result.steps.update(step.kind for _, step in happened)
     return result
+
+
+def take_back_fix(finding: Finding, by: User | None) -> None:
+    """For a clock that runs again. A publication keeps what it says until an approver amends it."""
+    if day := disclosure_of(finding).fixed_on:
+        record_disclosure(finding, by, f"took back the day of the fix, {format_day(day)}", {"fixed_on": None})
 
 
 def lock_clocks(clocks: QuerySet[Clock], *, skip_held: bool = False) -> QuerySet[Clock]:

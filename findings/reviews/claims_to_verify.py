@@ -71,7 +71,8 @@ def _chosen(project: Project, choice: VerifySelection, model: str, judged_since:
     if choice.findings:
         findings = findings.filter(pk__in=choice.findings)
     else:
-        findings = findings.filter(state__in=_UNSETTLED, suppressed=False).exclude(presence=Presence.GONE)
+        findings = findings.filter(state__in=_UNSETTLED, suppressed=False)
+        findings = findings.exclude(presence__in=[Presence.GONE, Presence.SET_ASIDE])
     if choice.tool:
         findings = findings.filter(tool__iexact=choice.tool)
     if choice.unverified:

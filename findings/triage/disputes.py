@@ -46,6 +46,6 @@ def state_before(case: FindingCase, dispute: Event) -> FindingState:
     assert state
     if state is FindingState.WAITING and (question := awaited_unknown(case)) and not question.is_open:
         return FindingState.OPEN
-    changes = [event for event in case.since(dispute) if event.action == Action.EVIDENCE_CHANGED]
+    changes = [event for event in case.effective(Action.EVIDENCE_CHANGED) if event.pk > dispute.pk]
     reopened = any(EvidenceChangeData.of(event).reopens for event in changes)
     return FindingState.OPEN if reopened and state in (FindingState.PROMOTED, FindingState.REJECTED) else state

@@ -9,6 +9,8 @@ from findings.vocabulary import Action
 
 def withdraw_undone_request(event: Event) -> None:
     """An effect: undoing a request withdraws the unknown that it raised, unless somebody has worked on that since."""
+    if event.run_id:  # It undoes a run's event, and there can be thousands.
+        return
     undone = Event.objects.get(pk=UndoData.of(event).undoes)
     if undone.action != Action.ASK or not (request := AskData.of(undone)).raised:
         return

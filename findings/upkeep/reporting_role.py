@@ -10,6 +10,7 @@ from findings.db.bulk import run_sql
 from findings.errors import Refused
 
 READABLE_TABLES = (
+    "findings_absence",
     "findings_clock",
     "findings_discovery",
     "findings_event",
@@ -19,6 +20,7 @@ READABLE_TABLES = (
     "findings_proposal",
     "findings_ratification",
     "findings_run",
+    "findings_setaside",
     "findings_sightings",
     "findings_tick",
     "findings_unknown",

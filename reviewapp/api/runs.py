@@ -38,6 +38,9 @@ class Run(Schema):
     exhibits: dict[str, int] = Field(validation_alias="statuses", description="By anchoring status.")
     gap_count: int
     warnings: list[str]
+    set_aside_at: datetime | None = Field(
+        None, validation_alias="set_aside.at", description="When an owner set it aside. It then counts for nothing."
+    )
 
 
 class Gap(Schema):
@@ -103,4 +106,5 @@ def gaps(request: ApiRequest, slug: str, id: int, paging: Query[Paging]) -> Page
 
 
 def _runs(request: ApiRequest) -> QuerySet[models.Run]:
-    return request.auth.project.runs.select_related("source").defer("files", "source__files")
+    runs = models.Run.with_set_aside.filter(project=request.auth.project)
+    return runs.select_related("source", "set_aside").defer("files", "source__files")

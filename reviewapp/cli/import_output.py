@@ -15,7 +15,7 @@ def print_import_and_exit(result: ImportSummary, addresses: list[str], *, as_jso
     for mapping in result.mappings or ():
         note(mapping)
     for branch in result.branches:
-        note(f"{branch} is not the project's main branch: it sets no presence, and the queue shows it only on request.")
+        note(f"{branch} is not the project's main branch: the queue shows its own findings only on request.")
     for warning in result.warnings:
         warn(warning)
     if as_json:

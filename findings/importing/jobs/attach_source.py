@@ -22,13 +22,13 @@ class AttachArguments(Struct, frozen=True):
 
 
 def run(job: Job, progress: JobProgress) -> ImportSummary:
-    if filed := list(Run.objects.filter(job_id=job.pk)):
+    if filed := list(Run.with_set_aside.filter(job_id=job.pk)):
         return ImportResult(filed).summary()
     given = convert(job.arguments, AttachArguments)
     progress("Anchoring quotes")
     with uploads.local_path(given.source) as path, open_source(path, name=given.source_name) as source:
         options = ImportOptions(by=job.by, job_id=job.pk, upload=given.source)
-        return attach_source(job.project.runs.get(pk=given.run), source, options).summary()
+        return attach_source(Run.with_set_aside.get(project=job.project, pk=given.run), source, options).summary()
 
 
 def clean_up(job: Job) -> None:

@@ -33,7 +33,7 @@ class UploadArguments(Struct, frozen=True, kw_only=True):
 
 def run(job: Job, progress: JobProgress) -> ImportSummary:
     given = convert(job.arguments, UploadArguments)
-    if filed := list(Run.objects.filter(job_id=job.pk).order_by("id")):
+    if filed := list(Run.with_set_aside.filter(job_id=job.pk).order_by("id")):
         return ci_builds.build_result(ImportResult(filed), given.fail_on)
     with ExitStack() as stack:
         progress("Reading the report")

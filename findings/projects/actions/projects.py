@@ -14,6 +14,7 @@ from findings.models import Project, ProjectEvent
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
 
+OPENED_TO_THE_PUBLIC = "opened the public advisory page"
 _SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}")
 
 
@@ -36,14 +37,18 @@ def create_project(slug: str, *, by: User, name: str = "") -> Project:
     # Readers know advisories by their address and by names such as SHOP-1, in which letter case is lost.
     if Project.objects.filter(slug__iexact=slug).exists():
         raise Refused(f"The name {slug} is taken.")
-    if ProjectEvent.objects.filter(slug__iexact=slug).exists():
-        raise Refused(
-            f"The name {slug} belonged to a project that was purged, and is never used again. Choose another."
-        )
+    require_unused_address(slug)
     project = Project.objects.create(slug=slug, name=name.strip() or slug)
     project.memberships.create(user=by, role=MemberRole.OWNER)
     log_project_event(project, by, "created the project")
     return project
+
+
+def require_unused_address(slug: str) -> None:
+    """A purged project's log stays, and says whether it was ever public."""
+    opened = ProjectEvent.objects.filter(slug__iexact=slug, summary=OPENED_TO_THE_PUBLIC)
+    if opened.exclude(project__in=Project.objects.all()).exists():
+        raise Refused(f"A project that was purged published its advisories as {slug}, so no other can.")
 
 
 def log_project_event(project: Project, by: User | None, summary: str, reason: str = "") -> None:

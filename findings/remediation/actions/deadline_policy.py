@@ -5,6 +5,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from findings.access import ProjectAccess
+from findings.db.bulk import digest_of
+from findings.errors import ChangedMeanwhile
 from findings.models import Project
 from findings.models.remediation import Exploited, Terms
 from findings.projects.actions.projects import log_project_event
@@ -23,10 +25,13 @@ def switch_remediation(access: ProjectAccess, *, on: bool) -> None:
     _update_clocks(project)
 
 
-def set_terms(access: ProjectAccess, **given: int | str | None) -> None:
+def set_terms(access: ProjectAccess, *, seen: str, **given: int | str | None) -> None:
+    """`seen` is the digest of the values that the form showed for the `given` terms."""
     project = access.require(MemberRole.OWNER).project
     with transaction.atomic():
         terms = _locked_terms(project)
+        if seen != digest_of([getattr(terms, name) for name in given]):
+            raise ChangedMeanwhile
         if changed := {name: value for name, value in given.items() if getattr(terms, name) != value}:
             Terms.objects.filter(pk=terms.pk).update(**changed)
             words = (f"{name.replace('_', ' ')} {'none' if v in (None, '') else v}" for name, v in changed.items())

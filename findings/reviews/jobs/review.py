@@ -20,7 +20,7 @@ QUEUE = JobQueue.MODELS
 
 
 def run(job: Job, progress: JobProgress) -> ImportSummary:
-    if filed := list(Run.objects.filter(job_id=job.pk)):
+    if filed := list(Run.with_set_aside.filter(job_id=job.pk)):
         return ImportResult(filed).summary()
     order = msgspec.convert(job.arguments, ReviewArguments)
     progress("Opening the source")

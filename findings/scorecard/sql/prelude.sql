@@ -6,6 +6,7 @@ runs AS (
             AND min(ARRAY[model, prompt]) OVER same = max(ARRAY[model, prompt]) OVER same AS one_variant
     FROM findings_run
     WHERE project_id = %(project)s AND origin <> 'analyst' AND (%(runs)s::int8[] IS NULL OR id = ANY(%(runs)s::int8[]))
+        AND id NOT IN (SELECT run_id FROM findings_setaside)
     WINDOW same AS (PARTITION BY tool)
 ),
 -- Each tool variant's last claim on each finding. If a tool has only one variant, all its anchorings are that

@@ -17,7 +17,7 @@ from findings.vocabulary import MemberRole
 
 
 def purge_project(access: ProjectAccess, *, slug: str, reason: str) -> None:
-    """Deletes every row and stored file of a project. Its log of settings stays, which reserves its slug."""
+    """Deletes every row and stored file of a project. Its log of settings stays, which reserves a public slug."""
     project = access.require(MemberRole.OWNER).project
     if slug.strip() != project.slug:
         raise Refused(f"Nothing was purged. To purge this project, type its short name: {project.slug}.")

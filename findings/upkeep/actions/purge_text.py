@@ -11,12 +11,11 @@ from findings.evidence.exhibits import exhibits_from_json
 from findings.evidence.identity_key import identity_key
 from findings.evidence.purge_selection import validate_pieces
 from findings.evidence.purged_text import PurgeFingerprint, mask_pieces
-from findings.importing.facets import apply_pending_facets
+from findings.importing.facets import apply_pending_facets, stored_claim_facets
 from findings.ledger.append import NewEvent, append_events
 from findings.models import Anchoring, Discovery, Excerpt, Finding, Project
 from findings.projects.actions.projects import log_project_event
 from findings.source import file_lists
-from findings.upkeep.audit.summaries import stored_claim_facets
 from findings.upkeep.purging.leak_search import LeakLocation, leak_locations, mask_everywhere
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, MemberRole

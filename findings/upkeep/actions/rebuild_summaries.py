@@ -1,13 +1,16 @@
 from collections import defaultdict
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
 
 from findings.db.locks import LockKind, advisory_lock
+from findings.importing.absences import absence_changes, stored_absences, write_absences
 from findings.importing.facets import apply_pending_facets
 from findings.models import Event, Project, Track
 from findings.projects.actions.projects import log_project_event
 from findings.upkeep.audit import audit_project
+from findings.upkeep.audit.summaries import ABSENCES
 
 
 def rebuild_summaries(project: Project) -> int:
@@ -26,12 +29,14 @@ def rebuild_summaries(project: Project) -> int:
 
 
 @transaction.atomic
-def _rebuild(project: Project, finding_id: int, fields: dict[str, object], latest_event: int) -> bool:
+def _rebuild(project: Project, finding_id: int, fields: dict[str, Any], latest_event: int) -> bool:
     """A finding that someone acted on since the audit is left for the next one."""
     finding = project.findings.select_for_update(no_key=True).get(pk=finding_id)
     if finding.events.filter(pk__gt=latest_event).exists():
         return False
     if anchoring_id := fields.pop("anchoring", None):
         Track.objects.filter(finding=finding).update(anchoring=anchoring_id)
+    if ABSENCES in fields:
+        write_absences(absence_changes(finding_id, stored_absences([finding_id])[finding_id], fields.pop(ABSENCES)))
     project.findings.filter(pk=finding_id).update(**fields)
     return True

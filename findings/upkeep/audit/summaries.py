@@ -4,18 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import convert
-
-from findings.evidence.exhibits import active_exhibits, exhibits_from_json, finding_exhibits
-from findings.importing.facets import claim_facets
-from findings.models import Anchoring, Discovery, Event, Finding, PendingFacets, Project
+from findings.evidence.exhibits import exhibits_from_json, finding_exhibits
+from findings.importing.absences import stored_absences
+from findings.importing.replay import ReplayedSighting, replay_runs, replayed_facets
+from findings.models import Anchoring, Event, Finding, PendingFacets, Project, Run
 from findings.upkeep.audit.mismatch import AuditMismatch
-from findings.upkeep.audit.replay import ReplayedSighting, replay_events, replay_runs
-from verifier import report
-from verifier.exhibit_placement import evidence_grade
-from verifier.recognition.identity import Identity
-from verifier.vocabulary import Severity
+from findings.upkeep.audit.replay import replay_events
 
+ABSENCES = "absences"  # The field of a mismatch whose values are `AbsenceValues` by branch.
 _BATCH = 2000
 
 
@@ -24,8 +20,8 @@ def audit_summaries(project: Project) -> Iterator[AuditMismatch]:
     for waiting in PendingFacets.objects.filter(project=project).order_by("id"):
         pending[waiting.finding_id] |= waiting.facets
     sighted: dict[int, ReplayedSighting] = {}
-    for tool, scope in project.runs.values_list("tool", "scope").distinct():
-        sighted |= replay_runs(project.runs.filter(tool=tool, scope=scope))
+    for tool, scope in Run.with_set_aside.filter(project=project).values_list("tool", "scope").distinct():
+        sighted |= replay_runs(project.pk, tool, scope)
     findings, last = project.findings.select_related("track__verification").order_by("id"), 0
     while batch := list(findings.filter(pk__gt=last)[:_BATCH]):
         yield from _audit_batch(batch, sighted, pending)
@@ -40,6 +36,7 @@ def _audit_batch(
         events[event.finding_id].append(event)
     wanted = [sighted[finding.pk].anchoring_id for finding in batch if finding.pk in sighted]
     anchorings = Anchoring.objects.select_related("discovery").in_bulk(wanted)
+    absences = stored_absences([finding.pk for finding in batch])
     for finding in batch:
         expected, breaks = replay_events(events[finding.pk])
         yield from breaks
@@ -49,6 +46,8 @@ def _audit_batch(
             continue
         if finding.track.anchoring_id != seen.anchoring_id:
             yield AuditMismatch("finding", finding.pk, "anchoring", finding.track.anchoring_id, seen.anchoring_id)
+        if absences[finding.pk] != seen.absences:
+            yield AuditMismatch("finding", finding.pk, ABSENCES, absences[finding.pk], seen.absences)
         expected |= _facets(finding, anchorings[seen.anchoring_id], seen, expected)
         for name, value in expected.items():
             if (stored := pending.get(finding.pk, {}).get(name, getattr(finding, name))) != value:
@@ -60,24 +59,6 @@ def _facets(finding: Finding, anchoring: Anchoring, seen: ReplayedSighting, deci
         exhibits_from_json(anchoring.exhibits), decided["struck"], decided["added"], finding.track.reanchored
     )
     verification = finding.track.verification
-    return stored_claim_facets(anchoring.discovery, convert(anchoring.identity, Identity).path) | {
-        "evidence": evidence_grade(active_exhibits(cited)),
-        "verdict": verification.verdict if verification and verification.finding_id == finding.pk else "",
-        "presence": seen.presence,
-        "branch": seen.branch,
+    return replayed_facets(seen, anchoring, cited) | {
+        "verdict": verification.verdict if verification and verification.finding_id == finding.pk else ""
     }
-
-
-def stored_claim_facets(row: Discovery, path: str) -> dict[str, Any]:
-    claim = report.Discovery(
-        id=row.ref,
-        title=row.title,
-        rule=row.rule,
-        claim=row.claim,
-        severity=Severity(row.severity),
-        cwe=tuple(row.cwe),
-        cve=row.cve,
-        component=report.Component(row.component) if row.component else None,
-        suppressed=row.suppressed,
-    )
-    return claim_facets(claim, path)._asdict()

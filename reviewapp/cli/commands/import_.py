@@ -25,7 +25,7 @@ ImportOutcome = tuple[ImportSummary, list[str]]  # The result, and the addresses
 @click.option("--source", type=click.Path(path_type=Path), help="The scanned folder, git repository or archive.")
 @click.option("--rev", default="", help="A git revision of --source, in place of its working files.")
 @click.option("--scope", default="", help="Keeps this tool's runs on one part of the project apart from its others.")
-@click.option("--branch", default="", help="The branch that was scanned. Only the main branch sets presence.")
+@click.option("--branch", default="", help="The branch that was scanned. The queue follows the main branch.")
 @click.option("--full", is_flag=True, help="The scan examined every file with every rule.")
 @click.option(
     "--fail-on",

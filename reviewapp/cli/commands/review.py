@@ -52,7 +52,7 @@ class ReviewFlags(TwoModelFlags, BundleFlags):
 @click.option("--project", "slug", metavar="SLUG", help="Created if it is missing. --plan needs none.")
 @click.option("--rev", default="", help="A git revision of SOURCE, in place of its working files.")
 @click.option("--scope", default="", help="Keeps reviews of one part of the project apart from the others.")
-@click.option("--branch", default="", help="The branch that is reviewed. Only the main branch sets presence.")
+@click.option("--branch", default="", help="The branch that is reviewed. The queue follows the main branch.")
 @click.option("--root", "roots", multiple=True, metavar="FILE", help="Review only this file, in a bundle. Repeatable.")
 @click.option("--hint", "hints", multiple=True, metavar="PATH", help="Context for the root: a path or a unique ending.")
 @click.option("--with", "with_paths", multiple=True, metavar="PATH", help="A file that the root's bundle must hold.")

@@ -13,30 +13,39 @@ from reviewapp.http import http_status
 SHOWN_FIELD = "shown"
 
 
-class EditForm(forms.Form):
+class RebasingForm(forms.Form):
+    """Knows which fields the person touched, so that a stale one comes back with a colleague's values in the rest."""
+
+    def __init__(
+        self, data: Mapping[str, object] | None = None, *, initial: Mapping[str, object] | None = None
+    ) -> None:
+        super().__init__(data, initial=dict(initial or {}))
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def rebase(self, current: Mapping[str, object]) -> None:
+        """Makes the form as if it had been opened just now, with the person's changes typed in."""
+        merged = dict(self.data.items())
+        for name in self.fields.keys() & current.keys():
+            stored = "" if current[name] is None else str(current[name])
+            if name not in self.changed_data:
+                merged[name] = stored
+            merged[self.add_initial_prefix(name)] = stored
+        self.data = merged
+
+
+class EditForm(RebasingForm):
     """Carries a digest of the values that it showed. Hand that to the action as `seen`, to compare under its lock."""
 
     def __init__(self, data: QueryDict | None = None, *, current: Mapping[str, object]) -> None:
         """`current` holds the stored values by field."""
-        super().__init__(data, initial=dict(current))
-        for field in self.fields.values():
-            field.show_hidden_initial = True  # So that `changed_data` names the fields that the person touched.
+        super().__init__(data, initial=current)
         self.shown = digest_of([current.get(name) for name in self.fields])
         self.seen = "" if data is None else str(data.get(SHOWN_FIELD, ""))
         self.status = 400 if self.is_bound else 200
         self._stale = data is not None and self.seen != self.shown
-        if data is not None and self._stale:
-            self.data = self._over_current_values(data)
-
-    def _over_current_values(self, data: QueryDict) -> QueryDict:
-        """The form as if it had been opened just now, with the person's changes typed in."""
-        merged = data.copy()
-        for name in self.fields:
-            value = self.initial.get(name)
-            merged[self.add_initial_prefix(name)] = stored = "" if value is None else str(value)
-            if name not in self.changed_data:
-                merged[name] = stored
-        return merged
+        if self._stale:
+            self.rebase(current)
 
     def submit(self, request: HttpRequest, save: Callable[[], str]) -> bool:
         """Calls `save`, which returns what to tell the person. If that is refused, the form says why."""

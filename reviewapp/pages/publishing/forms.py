@@ -1,14 +1,14 @@
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
-from django.http import QueryDict
 
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.retract import retract
 from findings.publishing.advisory_text import LABELS, AdvisoryText
 from findings.vocabulary import Action, CorrectionKind, FindingState
-from reviewapp.pages.components.editing import SHOWN_FIELD, EditForm
+from reviewapp.pages.components.editing import SHOWN_FIELD, EditForm, RebasingForm
 from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, date_input, text_field, textarea_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
@@ -74,7 +74,7 @@ class DisclosureForm(_AmendingForm):
     cve = _line_field(label="CVE id", widget=forms.TextInput({"placeholder": "CVE-2026-12345"}))
 
 
-class WordingForm(forms.Form):
+class WordingForm(RebasingForm):
     title = forms.CharField(max_length=limits.TITLE_CHARACTERS)
     summary = textarea_field(7, help_text="What is wrong, and what an attacker gains. Plain text.")
     component = _line_field("Its name or slug.")
@@ -90,7 +90,7 @@ class WordingForm(forms.Form):
     fix = textarea_field(3)
     credit = _line_field("Whom to name as the finder.")
 
-    def __init__(self, data: QueryDict | None, *, initial: dict[str, str]) -> None:
+    def __init__(self, data: Mapping[str, object] | None, *, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
         for name, field in self.fields.items():
             field.label = LABELS[name]

@@ -3,7 +3,7 @@ import re
 from django import forms
 
 from findings.models.remediation import IssueTracker
-from reviewapp.pages.components.editing import EditForm
+from reviewapp.pages.components.editing import EditForm, RebasingForm
 from reviewapp.pages.components.fields import date_input, textarea_field
 from verifier import limits
 
@@ -27,7 +27,7 @@ def _version_field() -> forms.CharField:
     )
 
 
-class FixPlanForm(forms.Form):
+class FixPlanForm(RebasingForm):
     owner = forms.CharField(widget=forms.Select)
     ticket = forms.CharField(label="Ticket link", max_length=2000, required=False, widget=forms.URLInput)
     fix = textarea_field(3, label="Fix")

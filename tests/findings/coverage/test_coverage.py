@@ -57,7 +57,7 @@ def test_full_counts_all_but_the_gaps_and_only_for_a_run_that_completed(desk, st
 def test_a_failed_run_reaches_nothing_and_a_failed_file_is_not_examined(desk):
     desk.scan(status="failed", files=files(INDEX))
     desk.scan(status="partial", files=files(RUN, OTHER), gaps=[gap(RUN, "failed"), gap(OTHER, "over_budget")])
-    assert states(desk) == ["failed", "examined", "unexamined"]
+    assert states(desk) == ["failed", "over_budget", "unexamined"]
 
 
 @pytest.mark.parametrize("stated", [{"files": files(RUN, OTHER, INDEX)}, {"options": ImportOptions(full=True)}])
@@ -109,7 +109,7 @@ def test_a_scope_on_another_tree_has_a_picture_of_its_own(desk):
 def test_without_source_only_the_named_files_are_known(desk):
     desk.scan(files=files(RUN), gaps=[gap(OTHER, "failed")], source=False)
     found = coverage(desk.project)
-    assert (found.overview.source, found.folder.figures.files, found.folder.gaps[0].path) == ("", 1, OTHER)
+    assert (found.overview.source, found.folder.figures.files, found.folder.gaps[0].path) == ("", 2, OTHER)
 
 
 def test_only_the_latest_runs_are_read_and_the_overview_says_so(desk, monkeypatch):
@@ -137,3 +137,51 @@ def test_the_sweep_replaces_the_summary_so_that_a_reader_only_reads(desk, django
         refresh_stale()
         assert coverage(desk.project).folder.figures.reached == 2
     assert CoveragePage.objects.values("as_of").distinct().count() == 1
+
+
+@pytest.mark.parametrize("status", ["failed", "partial"])
+def test_a_run_that_accounts_for_nothing_leaves_the_earlier_gaps(desk, status):
+    desk.scan(files=files(INDEX), gaps=[gap(RUN, "over_budget", "Too large."), gap(OTHER, "excluded")])
+    desk.scan(status=status)
+    assert states(desk) == ["over_budget", "excluded", "examined"]
+    assert coverage(desk.project).folder.gaps[0].detail == "Too large."
+
+
+@pytest.mark.parametrize("path", [RUN, "app/", "**/r*.php"])
+@pytest.mark.parametrize("kind", ["failed", "over_budget", "excluded"])
+def test_a_gap_outweighs_the_same_runs_listing_of_the_file(desk, path, kind):
+    desk.scan(files=files(RUN, INDEX), gaps=[gap(path, kind)])
+    assert (states(desk)[0], coverage(desk.project).folder.figures.reached) == (kind, 1)
+
+
+def test_a_file_with_an_unresolved_hint_is_examined_in_part_and_listed_as_a_gap(desk):
+    desk.scan(files=files(RUN, OTHER, INDEX), gaps=[gap(RUN, "unresolved_hint", "An include.")])
+    root = coverage(desk.project).folder
+    assert [(each.path, each.state, each.detail) for each in root.gaps] == [(RUN, "incomplete", "An include.")]
+    assert root.figures.reached == 3
+
+
+@pytest.mark.parametrize("stated", [{"files": files(RUN, OTHER, INDEX)}, {"options": ImportOptions(full=True)}])
+def test_a_file_in_an_old_runs_gap_does_not_become_examined_when_the_gap_is_replaced(desk, stated):
+    desk.scan(gaps=[gap(RUN, "excluded")], **stated)
+    desk.scan(files=[])
+    assert states(desk) == ["unexamined", "examined", "examined"]
+
+
+@pytest.mark.parametrize("path", [OTHER, "app/vendor/", "app/*.js"])
+def test_without_source_a_gap_counts_in_its_own_folder(desk, path):
+    desk.scan(files=files(RUN, "app/more.php"), gaps=[gap(path, "over_budget")], source=False)
+    folder = coverage(desk.project, "app").folder
+    assert (folder.figures.reached, folder.figures.files, [each.state for each in folder.gaps]) == (
+        2,
+        3,
+        ["over_budget"],
+    )
+    assert coverage(desk.project).folder.gap_count == 1
+
+
+@pytest.mark.parametrize(("source", "state"), [(True, "examined"), (False, "failed")])
+def test_an_earlier_look_outweighs_a_later_gap_only_if_the_file_is_known_to_be_the_same(desk, source, state):
+    desk.scan(files=files(RUN), source=source)
+    desk.scan(files=[], gaps=[gap(RUN, "failed")], source=source)
+    assert states(desk)[0] == state

@@ -103,7 +103,7 @@ def test_a_finding_that_is_left_out_is_gone_only_if_a_completed_run_shows_it_fix
     desk.write({"app/run.php": source})
     assert counts(desk.scan(status=status)) == {presence: 1}
     assert now(finding, "presence", "state") == (presence, "open")
-    assert finding.track.presence_reason
+    assert finding.absence_sentence
 
 
 def test_a_finding_that_comes_back_keeps_its_history(desk, rejected):
@@ -128,7 +128,7 @@ def test_an_older_report_that_arrives_late_undoes_nothing(desk):
 def test_only_the_main_branch_sets_presence(desk):
     finding = desk.finding()
     desk.write({"app/run.php": FIXED})
-    assert counts(desk.scan(options=ImportOptions(branch="fix"))) == {}
+    assert counts(desk.scan(options=ImportOptions(branch="fix"))) == {"gone": 1}
     assert now(finding, "presence") == ("present",)
     assert counts(desk.scan(options=ImportOptions(branch="refs/heads/main"))) == {"gone": 1}
 

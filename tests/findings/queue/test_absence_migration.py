@@ -2,7 +2,7 @@ import pytest
 from django.core.management import call_command
 
 from findings.db.bulk import run_sql
-from findings.models import Track
+from findings.models import Finding
 from reviewapp.backups.backup import back_up
 from reviewapp.backups.restore import restore
 from reviewapp.backups.upgrade import migrate
@@ -39,7 +39,9 @@ def test_each_stored_sentence_becomes_its_reason_and_is_shown_in_the_same_words(
         back_up(tmp_path / "backup.zip")
         restore(tmp_path / "backup.zip", replace=True, tell=lambda line: None)
 
-    upgraded = {track.presence_reason: track.absence_sentence for track in Track.objects.all()}
+    upgraded = {
+        "".join(each.absences.values_list("reason", flat=True)): each.absence_sentence for each in Finding.objects.all()
+    }
     assert upgraded == STORED_BY_THE_FIRST_RELEASE
     desk.project.findings.update(presence="unreported")
     assert sorted(titles(desk, presence="incomplete")) == ["Why run_failed", "Why run_partial"]

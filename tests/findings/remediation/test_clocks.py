@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 from django.db import connection
 
+from findings.db.bulk import digest_of
 from findings.errors import Forbidden, NotFound, Refused, StaleVersion
 from findings.models.remediation import Clock
 from findings.remediation.actions.accept_risk import accept_risk
@@ -109,7 +110,7 @@ def test_a_deadline_that_moves_away_is_chased_again(workshop):
 
 def test_new_terms_reach_running_clocks_and_a_severity_without_days_is_never_chased(workshop):
     finding = workshop.promoted()
-    set_terms(workshop.access(), high=None)
+    set_terms(workshop.access(), seen=digest_of([30]), high=None)
     workshop.on_day(900)
     assert (workshop.tick(), workshop.clock(finding).due_on) == ("1 weighed, 1 left alone", None)
 

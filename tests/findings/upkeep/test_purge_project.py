@@ -64,10 +64,14 @@ def test_a_purge_needs_the_name_a_reason_and_no_job_under_way(cast, signed_in):
     assert Project.objects.count() == 1
 
 
-def test_a_projects_name_is_never_given_to_another_in_any_letter_case(cast, signed_in):
+def test_a_public_projects_name_is_never_given_to_another_in_any_letter_case(cast, signed_in):
     with pytest.raises(Refused, match="is taken"):
         create_project("SHOP", by=cast.owner)
-    signed_in("owner").post(PAGE, CONFIRMED)
+    owner = signed_in("owner")
+    owner.post(PAGE, CONFIRMED)
+    create_project("shop", by=cast.owner)
+    owner.post("/p/shop/settings/public/", {"public": "1"})
+    owner.post(PAGE, CONFIRMED)
     for slug in ("shop", "Shop"):
         with pytest.raises(Refused, match="was purged"):
             create_project(slug, by=cast.owner)

@@ -38,6 +38,7 @@ COMMIT_IN_STEPS = {
     "p/<slug:slug>/remediation/kev/": "the same",
     "p/<slug:slug>/settings/remediation/": "the same",
     "p/<slug:slug>/settings/purge/": "it builds indexes concurrently, and leaves no project to purge again",
+    "p/<slug:slug>/runs/<int:run_id>/set-aside/": "it holds the import lock, and a run is set aside only once",
     "p/<slug:slug>/settings/purge/text/": "it holds the import lock, and leaves no text to purge again",
     "p/<slug:slug>/settings/purge/<slug:digest>/": "the same",
 }

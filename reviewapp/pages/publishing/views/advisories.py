@@ -32,10 +32,10 @@ def edit(request: SignedInRequest, finding_id: int) -> HttpResponse:
             form.add_error(None, str(refusal))
             status = http_status(refusal)
             if isinstance(refusal, StaleVersion):
-                version, clashes = (
-                    finding.version,
-                    [(d.label, word_diff_html(d.was, d.now)) for d in changed_fields(wording, posted)],
-                )
+                form.rebase(form.initial)
+                again = WordingForm(form.data, initial={}).wording()
+                version = finding.version
+                clashes = [(each.label, word_diff_html(each.was, each.now)) for each in changed_fields(wording, again)]
         else:
             messages.success(request, f"You {event.summary}.")
             return redirect("approve", finding_id)

@@ -7,6 +7,7 @@ from django.urls import path
 
 from findings.access import access_project
 from findings.errors import NotFound, Refused, StaleVersion
+from findings.models import Run
 from findings.publishing.actions.correct_many import correct_many
 from findings.publishing.publication_queries import produced_by
 from findings.vocabulary import MemberRole
@@ -23,7 +24,7 @@ _MAX_PUBLICATIONS = 1500  # A form holds 2,000 fields.
 def correct_run(request: SignedInRequest, slug: str, run_id: int) -> HttpResponse:
     """One correction for all that a run, or its tool's version, produced."""
     access = access_project(request.user, slug, MemberRole.APPROVER)
-    if (run := access.project.runs.filter(pk=run_id).first()) is None:
+    if (run := Run.with_set_aside.filter(project=access.project, pk=run_id).first()) is None:
         raise NotFound
     selected_ids = [each.partition(":") for each in request.POST.getlist("finding")]
     versions, problem, status = {whole_number(pk): whole_number(version) for pk, _, version in selected_ids}, "", 200

@@ -18,7 +18,7 @@ from findings.remediation.sync_clocks import ACTIVE_STATUSES
 from findings.remediation.ticket_links import new_issue_link
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
-from reviewapp.pages.components.editing import add_overwrites
+from reviewapp.pages.components.editing import RebasingForm, add_overwrites
 from reviewapp.pages.remediation.forms import AcceptRiskForm, FixPlanForm, RecordFixForm, RestartClockForm
 from verifier.vocabulary import Severity
 
@@ -98,6 +98,8 @@ class ClockPage:
         forms = {name: FORMS[name](initial=self._initial()) for name in FORMS if offered[name]} | self._refused
         for name, form in forms.items():
             if name in self._refused and self._stale:
+                if isinstance(form, RebasingForm):
+                    form.rebase(self._stored())
                 add_overwrites(form, self._stored())
             form.auto_id = f"{name}_%s"
             if not is_dependency(self._case.finding) and "fix_version" in form.fields:

@@ -11,7 +11,6 @@ from django.views.decorators.http import require_POST
 
 from findings import outbox
 from findings.access import ProjectAccess, access_project
-from findings.db.locks import LockKind, advisory_lock
 from findings.models.outbox import DeliveryState
 from findings.remediation.actions.deadline_policy import load_kev, set_terms, switch_remediation
 from findings.remediation.finding_facts import terms_of
@@ -37,13 +36,12 @@ def deadline_policy(request: SignedInRequest, slug: str) -> HttpResponse:
         return _render_deadline_policy(request, access)
 
     def save() -> str:
-        set_terms(access, **form.cleaned_data)
+        set_terms(access, seen=form.seen, **form.cleaned_data)
         return "The terms are saved, and hold for the clocks that already run."
 
-    with advisory_lock(LockKind.SETTINGS, access.project.pk):
-        form = DeadlinePolicyForm(request.POST, current=model_to_dict(terms_of(access.project)))
-        if form.submit(request, save):
-            return redirect("remediation-terms", slug)
+    form = DeadlinePolicyForm(request.POST, current=model_to_dict(terms_of(access.project)))
+    if form.submit(request, save):
+        return redirect("remediation-terms", slug)
     return _render_deadline_policy(request, access, form.status, form=form)
 
 

@@ -8,6 +8,7 @@ from django.urls import path
 
 from findings.access import LARGEST_ID, access_project
 from findings.errors import NotFound
+from findings.models import Run
 from findings.reviews.question_log import record_of
 from reviewapp.http import SignedInRequest, whole_number
 
@@ -16,7 +17,8 @@ _PAGE_SIZE = 100
 
 def questions_page(request: SignedInRequest, slug: str, run_id: int) -> HttpResponse:
     access = access_project(request.user, slug)
-    if (run := access.project.runs.defer("files").filter(pk=min(run_id, LARGEST_ID)).first()) is None:
+    runs = Run.with_set_aside.filter(project=access.project).defer("files")
+    if (run := runs.filter(pk=min(run_id, LARGEST_ID)).first()) is None:
         raise NotFound
     chosen = {name: request.GET[name] for name in ("kind", "outcome") if request.GET.get(name)}
     rows = list(

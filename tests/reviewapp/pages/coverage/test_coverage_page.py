@@ -38,3 +38,8 @@ def test_even_the_view_that_rebuilds_takes_12_queries_and_says_that_its_list_is_
     client = signed_in("viewer")
     with django_assert_max_num_queries(12):
         assert "the first 50 of 62 gaps" in client.get(PAGE).text
+
+
+def test_without_source_a_folders_total_is_only_of_the_files_that_reports_name(desk, signed_in):
+    desk.scan(files=[{"path": "app/run.php"}], gaps=[{"path": "app/other.php", "kind": "failed"}], source=False)
+    assert "1 of 2 named" in " ".join(signed_in("viewer").get("/p/shop/coverage/").text.split())

@@ -1,0 +1,31 @@
+from django.db import transaction
+
+from findings.access import ProjectAccess
+from findings.db.locks import LockKind, advisory_lock
+from findings.errors import ChangedMeanwhile
+from findings.importing.facets import apply_pending_facets
+from findings.importing.setting_aside.decisions import write_reversals
+from findings.importing.setting_aside.plan import plan_setting_aside
+from findings.models import Run
+from findings.models.runs import SetAside
+from findings.projects.actions.projects import log_project_event
+from findings.user_text import clean_user_text, require_text
+from findings.vocabulary import MemberRole
+
+
+def set_run_aside(access: ProjectAccess, run: Run, *, reason: str, seen: str) -> None:
+    """Makes a mistaken run count for nothing. `seen` is the digest of the plan that the owner read."""
+    project = access.require(MemberRole.OWNER).project
+    reason = clean_user_text(require_text(reason, "Say why this run was a mistake."), project.pk)
+    with advisory_lock(LockKind.IMPORT, project.pk):
+        apply_pending_facets(project.pk)
+        with transaction.atomic():
+            plan = plan_setting_aside(run, lock=True)
+            if plan.digest != seen:
+                raise ChangedMeanwhile("What this would bring back has changed, so nothing was saved. Read it again.")
+            SetAside.objects.create(run_id=run.pk, by=access.user, reason=reason)
+            plan.summaries.write(project.pk)
+            plan.unknowns.write(run, access.user, reason)
+            write_reversals(plan.reversals, access.user, reason)
+            log_project_event(project, access.user, f"set run {run.pk} of {run.tool} aside", reason)
+        apply_pending_facets(project.pk)

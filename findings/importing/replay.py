@@ -1,0 +1,89 @@
+"""Replays the runs of one tool and scope. The audit checks the result, and setting a run aside restores it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import BigIntegerField, Case, F, Value, When
+from msgspec import convert
+
+from findings.access import LARGEST_ID
+from findings.evidence.exhibits import FindingExhibit, active_exhibits
+from findings.importing.absences import AbsenceValues
+from findings.importing.facets import stored_claim_facets
+from findings.models import Anchoring, Run, Sightings
+from findings.vocabulary import REPORTED
+from verifier.exhibit_placement import evidence_grade
+from verifier.presence import AbsenceReason
+from verifier.recognition.identity import Identity
+from verifier.vocabulary import Presence
+
+_COLUMNS = (
+    *("change", "findings", "anchorings", "reasons", "last_seen"),
+    *("run__branch", "run__scanned_at", "run__previous__scanned_at"),
+)
+
+
+@dataclass(slots=True)
+class ReplayedSighting:
+    anchoring_id: int
+    branch: str
+    run_id: int  # The last run whose word on the finding replaced that of earlier runs.
+    absences: dict[str, AbsenceValues] = field(default_factory=dict)  # By branch.
+    set_aside: bool = False
+
+    @property
+    def presence(self) -> Presence:
+        if self.set_aside:
+            return Presence.SET_ASIDE
+        return Presence(self.absences[""].presence) if "" in self.absences else Presence.PRESENT
+
+
+def replay_runs(project_id: int, tool: str, scope: str, without: Run | None = None) -> dict[int, ReplayedSighting]:
+    """By finding id. `without` is a run to take as set aside."""
+    sighted: dict[int, ReplayedSighting] = {}
+    lists = Sightings.objects.filter(run__project=project_id, run__tool=tool, run__scope=scope)
+    lists = lists.select_related("run__previous").only(*_COLUMNS)
+    aside = Case(
+        When(run=without.pk if without else 0, then=Value(LARGEST_ID)),
+        default=F("run__set_aside"),
+        output_field=BigIntegerField(),
+    )
+    # The runs that count come first. A finding that none of them reported stays as the last to be set aside left it.
+    for listed in lists.annotate(aside=aside).order_by(F("aside").desc(nulls_first=True), "run", "id").iterator(5):
+        if listed.aside is None:
+            (_replay_reports if listed.change in REPORTED else _replay_absences)(listed, sighted)
+        elif listed.change in REPORTED:
+            for finding, anchoring in zip(listed.findings, listed.anchorings, strict=True):
+                sighted.setdefault(finding, ReplayedSighting(anchoring, listed.run.branch, listed.run_id, {}, True))
+    return sighted
+
+
+def _replay_reports(listed: Sightings, sighted: dict[int, ReplayedSighting]) -> None:
+    run = listed.run
+    late = run.previous is not None and run.scanned_at < run.previous.scanned_at
+    only_late = AbsenceValues(Presence.UNREPORTED, AbsenceReason.LATE, run.pk, run.pk)
+    for finding, anchoring in zip(listed.findings, listed.anchorings, strict=True):
+        if (seen := sighted.get(finding)) is None:
+            sighted[finding] = ReplayedSighting(anchoring, run.branch, run.pk, {run.branch: only_late} if late else {})
+        elif not late:
+            seen.absences.pop(run.branch, None)
+            if run.branch in ("", seen.branch):
+                seen.anchoring_id, seen.branch, seen.run_id = anchoring, run.branch, run.pk
+
+
+def _replay_absences(listed: Sightings, sighted: dict[int, ReplayedSighting]) -> None:
+    run = listed.run
+    for finding, reason, last_seen in zip(listed.findings, listed.reasons, listed.last_seen, strict=True):
+        if seen := sighted.get(finding):
+            old = seen.absences.get(run.branch)
+            if not old or (old.presence, old.reason) != (listed.change, reason):
+                seen.absences[run.branch] = AbsenceValues(listed.change, reason, run.pk, last_seen or seen.run_id)
+
+
+def replayed_facets(seen: ReplayedSighting, anchoring: Anchoring, cited: list[FindingExhibit]) -> dict[str, Any]:
+    """All facets but the verdict and the flag. `cited` are the anchoring's exhibits with people's changes."""
+    return stored_claim_facets(anchoring.discovery, convert(anchoring.identity, Identity).path) | {
+        "evidence": evidence_grade(active_exhibits(cited)),
+        "presence": seen.presence,
+        "branch": seen.branch,
+    }

@@ -1,0 +1,64 @@
+"""What becomes of the unknowns that a run raised, reworded or closed."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q
+
+from findings.importing.overwritten import UNKNOWN_COLUMNS, UnknownValues
+from findings.ledger.close_unknowns import close_unknowns
+from findings.ledger.unknown_proofs import RunSetAside
+from findings.models import Run, Unknown
+from findings.models.unknowns import UnknownEvent
+from findings.vocabulary import UnknownAction, UnknownState
+
+
+@dataclass
+class RestoredUnknowns:
+    changed: list[Unknown] = field(default_factory=list)  # With their new values, not yet saved.
+    reopened: list[Unknown] = field(default_factory=list)
+    closed: list[Unknown] = field(default_factory=list)
+
+    def write(self, run: Run, by: User, reason: str) -> None:
+        by_answer = defaultdict(list)
+        for each in self.closed:
+            by_answer[each.answer].append(each)
+            each.state, each.answer = UnknownState.OPEN, ""
+        Unknown.objects.bulk_update(self.changed, UNKNOWN_COLUMNS, batch_size=500)
+        for answer, unknowns in by_answer.items():
+            close_unknowns(unknowns, RunSetAside(run, by, reason, answer))
+        summary = f"set run {run.pk} aside, which opens it again"
+        UnknownEvent.objects.bulk_create(
+            UnknownEvent(
+                unknown=each, step=UnknownAction.UNDO, by=by, summary=summary, reason=reason, assertion=each.assertion
+            )
+            for each in self.reopened
+        )
+
+
+def restored_unknowns(
+    run: Run, earlier: dict[int, UnknownValues | None], leaving: Collection[int], *, lock: bool
+) -> RestoredUnknowns:
+    """One that a person has worked on since keeps its words, and is never closed."""
+    # A rerun closes other tools' unknowns too. Each such answer names its run.
+    closed_by_run = Q(state=UnknownState.SUPERSEDED, answer__startswith=f"Run {run.pk} ")
+    unknowns = Unknown.objects.filter(project=run.project_id).order_by("id")
+    unknowns = unknowns.filter(Q(pk__in=earlier) | closed_by_run | Q(finding__in=leaving, run=run, raised_by=None))
+    work = UnknownEvent.objects.filter(unknown=OuterRef("pk"), by__isnull=False, at__gte=run.created_at)
+    unknowns = unknowns.annotate(closed_by_run=closed_by_run, worked_on=Exists(work.exclude(step=UnknownAction.UNDO)))
+    restored = RestoredUnknowns()
+    for unknown in unknowns.select_for_update(no_key=True) if lock else unknowns:
+        was_open, values = unknown.is_open, earlier.get(unknown.pk)
+        if unknown.closed_by_run:
+            unknown.state, unknown.answer = UnknownState.OPEN, ""
+        if not unknown.worked_on and unknown.state != UnknownState.ANSWERED:
+            if values:
+                vars(unknown).update(values)
+            elif was_open and unknown.run_id == run.pk:
+                unknown.state, unknown.answer = UnknownState.SUPERSEDED, "The run that raised it was set aside."
+        restored.changed.append(unknown)
+        if unknown.is_open != was_open:
+            (restored.closed if was_open else restored.reopened).append(unknown)
+    return restored
