@@ -200,7 +200,7 @@ class RunImporter:
         if self._claimed.unknowns:
             finding_ids = {each.checked.discovery.id: each.finding_id for each in staged}
             store_unknowns(run, self._claimed.unknowns, finding_ids)
-        if run.sets_presence and self._previous and self._claimed.status is not RunStatus.FAILED:
+        if run.sets_presence and self._previous and self._claimed.status is RunStatus.COMPLETED:
             supersede_unknowns(run, self._examined, {each.finding_id for each in staged if each.verifications})
 
 

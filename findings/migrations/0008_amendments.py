@@ -84,5 +84,5 @@ class Migration(migrations.Migration):
                 ),
             ),
         ),
-        migrations.RunPython(carry_disclosures_over),
+        migrations.RunPython(carry_disclosures_over, migrations.RunPython.noop),
     ]

@@ -19,15 +19,15 @@ from findings.vocabulary import UnknownAction, UnknownState
 class RestoredUnknowns:
     changed: list[Unknown] = field(default_factory=list)  # With their new values, not yet saved.
     reopened: list[Unknown] = field(default_factory=list)
-    closed: list[Unknown] = field(default_factory=list)
+    closing: dict[str, list[Unknown]] = field(default_factory=lambda: defaultdict(list))  # By their answer.
+
+    @property
+    def closed(self) -> list[Unknown]:
+        return [each for listed in self.closing.values() for each in listed]
 
     def write(self, run: Run, by: User, reason: str) -> None:
-        by_answer = defaultdict(list)
-        for each in self.closed:
-            by_answer[each.answer].append(each)
-            each.state, each.answer = UnknownState.OPEN, ""
         Unknown.objects.bulk_update(self.changed, UNKNOWN_COLUMNS, batch_size=500)
-        for answer, unknowns in by_answer.items():
+        for answer, unknowns in self.closing.items():
             close_unknowns(unknowns, RunSetAside(run, by, reason, answer))
         summary = f"set run {run.pk} aside, which opens it again"
         UnknownEvent.objects.bulk_create(
@@ -54,11 +54,14 @@ def restored_unknowns(
         if unknown.closed_by_run:
             unknown.state, unknown.answer = UnknownState.OPEN, ""
         if not unknown.worked_on and unknown.state != UnknownState.ANSWERED:
-            if values:
-                vars(unknown).update(values)
-            elif was_open and unknown.run_id == run.pk:
-                unknown.state, unknown.answer = UnknownState.SUPERSEDED, "The run that raised it was set aside."
+            vars(unknown).update(values or {})
+            raised_by_run = not values and unknown.run_id == run.pk
+            if was_open and (raised_by_run or not unknown.is_open):
+                restored.closing["The run that raised it was set aside." if raised_by_run else unknown.answer].append(
+                    unknown
+                )
+                unknown.state, unknown.answer = UnknownState.OPEN, ""  # Until the proof closes it.
         restored.changed.append(unknown)
-        if unknown.is_open != was_open:
-            (restored.closed if was_open else restored.reopened).append(unknown)
+        if unknown.is_open and not was_open:
+            restored.reopened.append(unknown)
     return restored

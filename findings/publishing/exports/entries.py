@@ -151,16 +151,17 @@ def publication_name(project: Project, number: int) -> str:
 def published_entries(
     project: Project, publications: QuerySet[Publication], *, public: bool = False
 ) -> list[ExportEntry]:
-    """In the query's order, in six queries. A purge leaves stored publications alone, so it is applied here."""
+    """In the query's order, in a few queries. A purge leaves stored publications alone, so it is applied here."""
     corrections = Prefetch("corrections", Correction.objects.select_related("by").order_by("-number"), "newest_first")
     amendments = Prefetch("amendments", Amendment.objects.select_related("by"))
     batch = (
         publications.select_related("finding__disclosure")
         .defer("finding__search")
         .prefetch_related(corrections, amendments)
+        .annotate(has_merged=Exists(Finding.objects.filter(merged_into=OuterRef("finding"))))
     )
     entries, purged = [], PurgedText(project.pk)
-    merged = merged_by_head(each.finding_id for each in batch)
+    merged = merged_by_head(each.finding_id for each in batch if each.has_merged)
     for publication in batch:
         finding, content = publication.finding, purged.removed_from(publication.content)
         for correction in publication.newest_first:

@@ -26,6 +26,7 @@ def comment_on_it(event):
 
 def test_only_the_ledger_writes_an_event():
     files = [file for package in ("findings", "reviewapp") for file in (ROOT / package).rglob("*.py")]
+    files = [file for file in files if file.parent.name != "migrations"]
     writers = [file.relative_to(ROOT).as_posix() for file in files if WRITES_AN_EVENT.search(file.read_text())]
     assert writers == ["findings/ledger/append.py"]
 

@@ -54,3 +54,11 @@ def test_only_a_proof_names_a_closed_state_to_store():
     )
     files = [file for package in ("findings", "reviewapp") for file in (ROOT / package).rglob("*.py")]
     assert [file.name for file in files if stores.search(file.read_text())] == []
+
+
+@pytest.mark.parametrize(("status", "state"), [("partial", "open"), ("completed", "superseded")])
+def test_only_a_completed_run_supersedes_a_question_by_its_silence(desk, status, state):
+    examined = [{"path": "app/run.php"}]
+    desk.scan(files=examined, unknowns=[{"type": "needs_context", "assertion": "Who calls it?", "path": "app/run.php"}])
+    desk.scan(files=examined, status=status)
+    assert desk.project.unknowns.get().state == state

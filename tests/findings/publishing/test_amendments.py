@@ -4,10 +4,10 @@ import pgtrigger
 import pytest
 from django.db import DatabaseError
 from django.test import Client
-from findings.triage.actions.merge import merge
 
 from findings.access import access_project
 from findings.errors import ChangedMeanwhile, Forbidden, Refused
+from findings.merging.actions.merge import merge
 from findings.models import Project
 from findings.models.advisories import Disclosure
 from findings.models.publications import Amendment
@@ -110,13 +110,13 @@ def test_each_change_is_appended_and_printed_with_a_digest_that_names_the_one_be
 
 def test_a_reviewer_amends_nothing_also_during_a_dispute_or_through_a_merged_finding(desk):
     head, merged = desk.many(2)
-    desk.publish(head, waivers=ALONE)
     desk.act(merge, merged, other=head.pk)
+    desk.publish(head, waivers=ALONE)
     desk.act(dispute, head, "tester", reason="Is it?")
-    for finding in (head, merged):
-        with pytest.raises(Forbidden):
+    for finding, refusal in ((head, Forbidden), (merged, Refused)):
+        with pytest.raises(refusal):
             record_disclosure(desk, finding, sent_on=days_ahead(0))
-    with pytest.raises(Refused, match=f"merged into #{head.pk}, which is published"):
+    with pytest.raises(Refused, match=f"merged into #{head.pk}. Decide there"):
         embargo(desk, merged, days_ahead(3))
     assert not Amendment.objects.exists()
 

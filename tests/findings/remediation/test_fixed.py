@@ -8,8 +8,9 @@ from findings.errors import Refused
 from findings.publishing.exports.entries import draft_entry, published_entries
 from findings.remediation.actions.record_fix import record_fix
 from findings.remediation.actions.restart_clock import restart_clock
-from tests.findings.importing.test_setting_aside import mend, set_aside
+from tests.findings.importing.test_setting_aside import set_aside
 from tests.findings.publishing.disclosing import record_disclosure
+from tests.support.desk import ENTRY, SINK, claim, php
 from tests.support.workshop import DEPENDENCY
 
 
@@ -61,19 +62,21 @@ def test_a_recorded_fix_reaches_a_publication_only_by_an_amendment(workshop, sig
     )
 
 
-def test_a_clock_follows_runs_that_are_set_aside(workshop):
+def test_a_clock_follows_runs_that_are_set_aside(workshop, desk):
     def after_a_tick():
         workshop.tick()
         return workshop.clock(finding).status
 
     finding = workshop.promoted()
-    due_on, mistaken = workshop.clock(finding).due_on, mend(workshop.desk)
+    desk.write({"app/run.php": php({5: ENTRY})})
+    due_on, mistaken = workshop.clock(finding).due_on, desk.scan()
     workshop.on_day(5)
     assert after_a_tick() == "gone"
     set_aside(workshop.desk, mistaken)
     assert (after_a_tick(), workshop.clock(finding).due_on) == ("running", due_on)
     workshop.scan_mended()
-    workshop.scan_flawed()
+    desk.write({"app/run.php": php({5: ENTRY, 15: SINK})})
+    mistaken = desk.scan(claim(), tool={"name": "tiny", "version": "2"})
     assert after_a_tick() == "running"
-    set_aside(workshop.desk, workshop.project.runs.latest("id"))
+    set_aside(workshop.desk, mistaken)
     assert after_a_tick() == "gone"

@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 import lxml.html
 import pytest
 from click.testing import CliRunner
-from findings.triage.actions.merge import merge
 
 from findings.access import access_project
 from findings.dates import format_day
+from findings.merging.actions.merge import merge
 from findings.models import Project
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.retract import retract

@@ -66,7 +66,7 @@ def test_the_form_tidies_lists_and_classes(desk, signed_in):
 def test_a_refused_edit_keeps_what_was_typed_and_a_stale_one_shows_the_clash(desk, signed_in):
     finding, reviewer = desk.finding(), signed_in("reviewer")
     address, typed = f"/findings/{finding.pk}/edit-advisory/", wording(desk, finding, summary="An hour's work")
-    edit(desk, finding, "colleague", fix="Theirs")
+    edit(desk, finding, "colleague", summary="Theirs")
     bad = reviewer.post(address, typed | {"cwe": "XSS"})
     assert (bad.status_code, "An hour&#x27;s work" in bad.text, hidden(bad)) == (400, True, {"version": "1"})
     stale = reviewer.post(address, typed)
