@@ -1,23 +1,29 @@
 """The third guarantee: nobody's work is lost, or stored twice."""
 
-from findings.models import Event, Unknown
+from findings.models import Event, Finding, Project, Unknown
 from findings.models.advisories import Disclosure
-from findings.models.mutes import Mute
-from findings.models.runtime import RuntimeResult
-from findings.models.unknowns import UnknownEvent
-from tests.guarantees.machine import Guarantee
+from tests.guarantees.database import is_stored
+from tests.guarantees.guarantee import Guarantee
 
-RECORDS = (Event, UnknownEvent, Unknown, RuntimeResult, Mute)
+DECIDING = {f"decide-{name}" for name in ("promote", "reject", "downgrade", "score", "ask", "reopen", "undo", "merge")}
+DECIDING |= {"decide-resolve", "decide-correct", "decide-retract", "approve"}
 
 
 def edited_data(form):
     """What the form would overwrite or answer, as it is now."""
-    number = form.address.rstrip("/").split("/")[-2]
-    if form.action in ("disclosure", "embargo"):
-        fields = ["embargo_until"] if form.action == "embargo" else ["sent_on", "fixed_in", "cve"]
-        return [each for row in Disclosure.objects.filter(pk=number).values_list(*fields) for each in row if each]
-    if "/unknowns/" in form.address and form.action in ("answer", "retype", "result"):
-        return list(Unknown.objects.filter(pk=number).values_list("type", "assertion"))
+    route, ids = form.route.url_name, form.route.kwargs
+    if route in ("disclosure", "embargo"):
+        fields = ["embargo_until"] if route == "embargo" else ["sent_on", "fixed_in", "cve"]
+        rows = Disclosure.objects.filter(pk=ids["finding_id"]).values_list(*fields)
+        return [each for row in rows for each in row if each]
+    if route in ("unknown-answer", "unknown-retype", "unknown-result"):
+        return list(Unknown.objects.filter(pk=ids["unknown_id"]).values_list("type", "assertion"))
+    if route in DECIDING:
+        return list(Finding.objects.filter(pk=ids["finding_id"]).values_list("state", "decided_severity", "vector"))
+    if route == "edit-advisory":
+        return Event.objects.filter(finding=ids["finding_id"], action="edit_advisory").count()
+    if route == "settings":
+        return Project.objects.values_list("retention_days").get(slug=ids["slug"])
     return None
 
 
@@ -30,18 +36,25 @@ class NoLostWork(Guarantee):
         self.shown[form] = edited_data(form)
 
     def sending(self, form):
-        self.stale = edited_data(form) != self.shown[form]
+        self.stale = edited_data(form) != self.shown.pop(form)
 
     def sent(self, form, response):
-        assert not self.stale or response.status_code == 409, f"a stale {form.address} got {response.status_code}"
-        if response.status_code >= 400:
-            lost = [word for word in form.words.values() if word not in response.text]
-            assert lost == [], f"{form.address} was refused with {response.status_code}, and its text is gone"
-
-    def resending(self, form):
-        self.counts = [model.objects.count() for model in RECORDS]
+        status = response.status_code
+        if status == 403 and form.person.user.username == "tester":  # Made a viewer meanwhile. The browser has a draft.
+            return
+        assert not self.stale or status in (403, 409), f"a stale {form.address} got {status}"
+        for word in (word for name, word in form.words.items() if status < 400 or not name.startswith("waive_")):
+            if status >= 400:
+                assert word in response.text, f"{form.address} was refused with {status}, and {word} is gone"
+            elif status == 302:
+                assert is_stored(word, self.world.written), f"{form.address} was accepted, and {word} is not stored"
+        if form.route.url_name == "set-role" and form.values["role"] == "viewer":
+            project, tester = self.world.project, self.world.people["tester"].user
+            held = [*project.findings.filter(assignee=tester), *project.unknowns.filter(assignee=tester, state="open")]
+            assert not held, f"a viewer still has {held}"
 
     def resent(self, form, first, second):
-        assert [model.objects.count() for model in RECORDS] == self.counts, f"{form.address} was stored twice"
+        written = self.world.written - {"django_session"}
+        assert not written, f"{form.address} was stored twice, in {written}"
         answers = [(each.status_code, each.get("Location"), each.content) for each in (first, second)]
         assert answers[0] == answers[1], f"{form.address} was answered differently the second time"

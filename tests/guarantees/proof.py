@@ -1,28 +1,52 @@
-"""The first guarantee: nothing is clean, gone or answered without proof."""
+"""The first guarantee, for findings: none is gone without proof, and a rescan costs no decision."""
 
-from tests.guarantees.machine import Guarantee
+from tests.guarantees.codebase import ONE_LINE_FILE, TOOLS, sink_of
+from tests.guarantees.guarantee import Guarantee
 
 
-class NothingWithoutProof(Guarantee):
+class NothingGoneWithoutProof(Guarantee):
     def __init__(self, world):
         super().__init__(world)
-        self.fixed_once = set()  # A flaw that came back stays gone until a scan reports it.
+        self.before = world.findings()
 
-    def decisions(self):
-        return list(self.world.project.findings.order_by("id").values_list("state", "decided_severity"))
+    def check(self):
+        before, now, scan = self.before, self.world.findings(), self.world.scan
+        self.before = now
+        for finding in now.values():
+            if finding.presence == "gone" and finding.id in before and before[finding.id].presence != "gone":
+                self.check_the_proof(finding, scan)
+        if scan:
+            self.check_the_decisions(before, now)
+        if scan and scan.has_source:
+            self.check_what_is_new(before, now)
+        if scan and scan.is_complete and scan.has_source:
+            self.check_what_was_fixed(now, scan)
 
-    def scanning(self):
-        self.before = self.decisions()
+    def check_the_proof(self, finding, scan):
+        name = f"#{finding.id}, {finding.title},"
+        assert scan and (finding.tool == scan.tool or finding.tool not in TOOLS), f"{name} is gone without a scan"
+        assert sink_of(finding.title) not in scan.sinks, f"{name} is in the code, and reads as gone"
+        assert scan.is_complete, f"{name} reads as gone after a run that is not complete"
+        if finding.tool in TOOLS and finding.path in scan.files:
+            assert finding.path in scan.examined, f"{name} reads as gone, though its file was not examined"
 
-    def scanned(self, edit, flaw, status, unparsed):
-        assert self.decisions() == self.before, "no flaw's code changed, yet a finding is new or lost its decision"
-        for each in self.world.code.flaws:
-            presence = self.world.finding(each).presence
-            if each.fixed:
-                self.fixed_once.add(each.number)
-            elif presence == "present":
-                self.fixed_once.discard(each.number)
-            if not each.fixed and presence == "gone":
-                assert each.number in self.fixed_once, f"flaw {each.number} is in the code, and reads as gone"
-            if each.fixed and status == "completed" and each.path != unparsed:
-                assert presence == "gone", f"flaw {each.number} was fixed, and reads as {presence}"
+    def check_the_decisions(self, before, now):
+        rewritten = {each for each in before if sink_of(before[each].title) != sink_of(now[each].title)}
+        rewritten |= {each.id for each in before.values() if each.path == ONE_LINE_FILE}  # By each release.
+        for old in before.values():
+            new = now[old.id]
+            if (old.state, old.decided_severity) != (new.state, new.decided_severity):
+                assert rewritten & self.world.group_of(old.id), f"#{old.id} lost its decision, and its code is the same"
+
+    def check_what_is_new(self, before, now):
+        known = {(each.tool, sink_of(each.title)) for each in before.values() if each.tool in TOOLS and not each.branch}
+        for new in (each for each in now.values() if each.id not in before and not each.branch):
+            assert (new.tool, sink_of(new.title)) not in known, f"{new.title} is known, and came in as a new finding"
+
+    def check_what_was_fixed(self, now, scan):
+        flawed = {number for number, _ in scan.sinks}
+        for finding in now.values():
+            judged = finding.tool == scan.tool and not finding.branch and finding.path in scan.examined
+            # The rest of the one line still stands, so the product cannot tell which part of it was the sink.
+            if judged and finding.path != ONE_LINE_FILE and sink_of(finding.title)[0] not in flawed:
+                assert finding.presence == "gone", f"#{finding.id} was fixed, and reads as {finding.presence}"

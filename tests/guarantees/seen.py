@@ -1,39 +1,38 @@
-"""The second guarantee: what is published is what the approver saw."""
+"""The second guarantee, at the moment of publishing: a second person saw all of it, and the gate was clear."""
 
-import re
+from findings.models import Event, Project, Unknown
+from tests.guarantees.filling import TRACEABLE
+from tests.guarantees.guarantee import Guarantee
 
-from django.test import Client
-
-from findings.models import Event
-from tests.guarantees.codebase import SECRET
-from tests.guarantees.machine import Guarantee
-
-TRACEABLE = re.compile(r"word\d+[a-z]+|CVE-\d+-\d+")
-DOWNLOADS = ("", "html", "markdown", "json", "osv")
+CONCLUSIVE = {"reproduced", "control_held"}
 
 
 class PublishedAsSeen(Guarantee):
-    def sending(self, form):
-        self.publications = self.world.project.publications.count()
-
-    def sent(self, form, response):
-        if publication := self.world.project.publications.filter(number__gt=self.publications).first():
-            page = form.person.client.get(f"/p/shop/publications/{publication.number}/").text
-            unseen = set(TRACEABLE.findall(page)) - set(TRACEABLE.findall(form.page_text)) - set(form.words.values())
-            assert unseen == set(), "it was published with words that the approver did not see"
-            if "embargo lasts until" in form.page_text:
-                assert self.public(publication.number) == "", "it was read as embargoed, and is public"
-            assert form.person.user.pk not in authors_of(publication.finding_id), "there was no second person"
-
-    def public(self, number):
-        responses = [Client().get(f"/advisories/shop/{number}/{name}") for name in DOWNLOADS]
-        return "".join(each.getvalue().decode() for each in responses if each.status_code == 200)
+    def __init__(self, world):
+        super().__init__(world)
+        self.published = 0
 
     def check(self):
-        if self.world.purged:
-            shown = [Client().get(f"/advisories/shop/{page}").text for page in ("", "feed.xml")]
-            shown += map(self.public, self.world.project.publications.values_list("number", flat=True))
-            assert SECRET not in "".join(shown), "a purged secret is public"
+        if "findings_publication" not in self.world.written:
+            return
+        for publication in self.world.project.publications.filter(number__gt=self.published):
+            self.published, form = publication.number, self.world.accepted
+            assert form and form.route.url_name == "approve", "it was published without its approval page"
+            page = form.person.client.get(f"/p/shop/publications/{publication.number}/").text
+            unseen = set(TRACEABLE.findall(page)) - set(TRACEABLE.findall(form.page_text)) - set(form.words.values())
+            assert not unseen, f"it was published with words that the approver did not see: {unseen}"
+            if not Project.objects.get(pk=publication.project_id).works_alone:
+                assert form.person.user.pk not in authors_of(publication.finding_id), "there was no second person"
+            self.check_the_tests({publication.finding_id}, form)
+
+    def check_the_tests(self, findings, form):
+        for test in Unknown.objects.filter(finding__in=findings, type="needs_runtime_test").exclude(state="superseded"):
+            counting = test.results.filter(probes_digest__in=["", test.probes_digest])
+            outcomes = set(counting.values_list("outcome", flat=True))
+            if test.state == "open" or not outcomes & CONCLUSIVE:
+                assert form.values.get("waive_test_open"), f"it was published while test {test.pk} had no result"
+            if "control_held" in outcomes:
+                assert form.values.get("waive_control_held"), f"it was published though test {test.pk} cleared it"
 
 
 def authors_of(finding_id):

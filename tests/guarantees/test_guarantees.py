@@ -1,31 +1,38 @@
-"""Runs the state machine. `PROOFDESK_TEST_STEPS=100000` makes it a long run with a new seed each time."""
+"""Runs the state machine. docs/contributing.md says how to make a long run, and how to replay a failure."""
 
 import os
+import secrets
 
-from hypothesis import Phase, settings
-from hypothesis.stateful import run_state_machine_as_test
+import pytest
 
-from tests.guarantees.machine import Machine
-from tests.guarantees.no_lost_work import NoLostWork
-from tests.guarantees.proof import NothingWithoutProof
-from tests.guarantees.seen import PublishedAsSeen
+from tests.guarantees.stage import STEPS_PER_PROJECT
 
-GUARANTEES = [NothingWithoutProof, PublishedAsSeen, NoLostWork]
-LONG_RUN = int(os.environ.get("PROOFDESK_TEST_STEPS", 0))
-STEPS_PER_PROJECT = 40
+STEPS, SEED = (int(os.environ.get(f"PROOFDESK_TEST_{name}", 0)) for name in ("STEPS", "SEED"))
+PROCESSES = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) if STEPS else 1
+QUICK_SEEDS = (1, 2)
+MOST_FAILURES = 10
 
 
-def run(desk, guarantees, steps):
-    """A failure is not shrunk, which would take many minutes. Hypothesis prints the steps that led to it."""
-    chosen = settings(
-        max_examples=steps // STEPS_PER_PROJECT,
-        stateful_step_count=STEPS_PER_PROJECT,
-        derandomize=not LONG_RUN,
-        phases=[Phase.generate],
-        report_multiple_bugs=False,
-    )
-    run_state_machine_as_test(lambda: Machine(desk, guarantees), settings=chosen, _min_steps=STEPS_PER_PROJECT)
+def seeds(tally):
+    if not STEPS:
+        yield from [SEED] if SEED else QUICK_SEEDS
+    while tally.steps < STEPS / PROCESSES:
+        yield 1 + secrets.randbelow(10**9)
 
 
-def test_the_guarantees_hold_whatever_people_do_in_whatever_order(desk):
-    run(desk, GUARANTEES, LONG_RUN or 240)
+@pytest.mark.parametrize("process", range(PROCESSES))
+def test_the_guarantees_hold_whatever_people_do_in_whatever_order(stage, process, request):
+    failures = []
+    for seed in seeds(stage.tally):
+        try:
+            stage.run(seed)
+        except Exception as failure:  # A long run goes on, since it may find other faults too.
+            failures.append(failure)
+            if len(failures) == MOST_FAILURES:
+                break
+    if STEPS:
+        request.node.user_properties.append(("tally", str(stage.tally)))
+    if failures:
+        raise ExceptionGroup(f"{len(failures)} projects failed", failures)
+    if stage.tally.steps >= 100 * STEPS_PER_PROJECT:
+        assert stage.tally.never_accepted() == []

@@ -1,10 +1,14 @@
 """People at their browsers. They send only forms that a page gave them, however long ago that was."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
-from urllib.parse import urljoin
+from urllib.parse import urlencode, urljoin, urlsplit
 
 import lxml.html
+from django.core.files import File
 from django.test import Client
+from django.urls import resolve
+from django.utils.functional import cached_property
 
 
 @dataclass(eq=False)
@@ -15,13 +19,32 @@ class Form:
     address: str
     values: dict
     page_text: str
+    element: lxml.html.FormElement
     words: dict = field(default_factory=dict)  # The traceable word in each text field.
 
     @property
     def action(self):
         return self.address.rstrip("/").rpartition("/")[2]
 
+    @cached_property
+    def route(self):
+        """Its `url_name`, and the ids in its address as `kwargs`."""
+        return resolve(urlsplit(self.address).path)
+
+    def offered(self, name):
+        """The values that the page offers for a list, a group of radio buttons or checkboxes, or a named button."""
+        fields = self.element.xpath(".//*[@name=$name][not(@disabled)]", name=name)
+        if fields and fields[0].tag == "select":
+            return fields[0].value_options
+        return [each.get("value", "on") for each in fields]
+
     def send(self):
+        """Encoded as a browser does it."""
+        if not (files := [each for each in self.values.values() if isinstance(each, File)]):
+            body = urlencode(self.values, doseq=True)
+            return self.person.client.post(self.address, body, "application/x-www-form-urlencoded")
+        for file in files:
+            file.seek(0)
         return self.person.client.post(self.address, self.values)
 
 
@@ -47,7 +70,7 @@ class Person:
         page = lxml.html.fromstring(response.text)
         text = " ".join(page.text_content().split())
         forms = [
-            Form(self, urljoin(address, form.action or ""), _values(form), text)
+            Form(self, urljoin(address, form.action or ""), _values(form), text, form)
             for form in page.forms
             if form.method == "POST" and not form.xpath(".//fieldset[@disabled]")
         ]
@@ -57,8 +80,10 @@ class Person:
 def _values(form):
     """Also the empty fields, so that a test can see which there are to fill in."""
     named = {each.name: "" for each in form.inputs if each.name and each.get("type") not in ("checkbox", "file")}
-    # As a browser reads a textarea.
-    return named | {name: value.removeprefix("\n") for name, value in form.form_values()}
+    filled = defaultdict(list)
+    for name, value in form.form_values():
+        filled[name].append(value.removeprefix("\n"))  # As a browser reads a textarea.
+    return named | {name: values if len(values) > 1 else values[0] for name, values in filled.items()}
 
 
 def shown(client, page, nth=0):

@@ -1,0 +1,64 @@
+"""The first guarantee, for unknowns: none closes without an answer to that very question, and no answer is erased."""
+
+from findings.models.runtime import RuntimeResult
+from findings.models.unknowns import UnknownEvent
+from tests.guarantees.guarantee import Guarantee
+
+ANSWERING = {"unknown-answer", "unknown-result", "unknowns-bulk", "decide-answer"}
+REOPENING = {"unknown-reopen", "unknowns-bulk", "unknown-resolve", "write-probes", "decide-undo"}
+
+
+class NothingAnsweredWithoutProof(Guarantee):
+    def __init__(self, world):
+        super().__init__(world)
+        self.before = world.unknowns()
+
+    def check(self):
+        before, now, scan = self.before, self.world.unknowns(), self.world.scan
+        self.before = now
+        for new in now.values():
+            if new.id not in before:
+                assert new.state == "open", f"unknown {new.id} is new, and already {new.state}"
+            elif (old := before[new.id]) != new:
+                self.check_a_closed_one(old, new) if old.state != "open" else self.check_an_open_one(old, new)
+        if scan and scan.examined:
+            lost = scan.questions - {each.assertion for each in now.values()}
+            assert not lost, f"the run's questions {lost} are no unknowns"
+
+    @property
+    def route(self):
+        return self.world.accepted and self.world.accepted.route.url_name
+
+    def is_purging(self):
+        return self.route in ("purge-text", "purge-excerpt")
+
+    def check_an_open_one(self, old, new):
+        name, form, scan = f"unknown {old.id}, “{old.assertion}”,", self.world.accepted, self.world.scan
+        if new.state == "answered":
+            assert self.route in ANSWERING, f"{name} was closed without an answer"
+            assert old.assertion in self.world.masked(form.page_text), (
+                f"{name} was closed by an answer to another question"
+            )
+            if new.type == "needs_runtime_test":
+                assert RuntimeResult._meta.db_table in self.world.written, (
+                    f"{name} is a test, and done without a result"
+                )
+                assert self.route != "unknowns-bulk", f"{name} is a test, and was answered in bulk"
+            else:
+                assert any(word in new.answer for word in form.words.values()), (
+                    f"{name} lacks the answer that was given"
+                )
+        elif new.state != "open" and self.route != "decide-undo":
+            assert scan, f"{name} was closed without an answer"
+            assert old.assertion not in scan.questions, f"{name} was closed by a run that still asks it"
+            assert old.finding or old.path in scan.examined, f"{name} was closed by a run with no answer for its file"
+
+    def check_a_closed_one(self, old, new):
+        name = f"unknown {old.id}, “{old.assertion}”,"
+        if self.is_purging() or old.state != "answered":
+            return
+        assert new.assertion == old.assertion, f"{name} was answered, and the answer went to another question"
+        assert new.state == old.state or self.route in REOPENING, f"{name} was answered, and nobody reopened it"
+        if new.answer != old.answer and old.type != "needs_runtime_test":
+            kept = UnknownEvent.objects.filter(unknown=old.id, reason=old.answer)
+            assert kept.exists(), f"the answer of {name} was erased"

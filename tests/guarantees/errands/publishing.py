@@ -1,0 +1,80 @@
+from hypothesis import note
+
+from findings.models import Excerpt
+from reviewapp.exporting import FORMATS
+from tests.guarantees.codebase import SECRETS
+from tests.guarantees.world import APPROVERS, PROJECT, REVIEWERS, World, errand
+
+AFTERWARDS = {"decide-correct": 3, "decide-retract": 3, "decide-dispute": 1, "decide-resolve": 6, "decide-reopen": 6}
+
+
+class Publishing(World):
+    def promote(self):
+        """Returns the id of a finding that is promoted, unless somebody got in the way."""
+        if (finding := self.pick_finding("promoted")) and self.chance(0.5):
+            return finding
+        if finding := self.pick_finding("open", "waiting", "promoted"):
+            yield from self.use(
+                REVIEWERS if self.chance(0.4) else REVIEWERS[:2], f"/findings/{finding}/", "decide-promote"
+            )
+        return finding
+
+    @errand(5, "decide-promote", "decide-publish", "approve")
+    def promote_and_approve(self):
+        if finding := (yield from self.promote()):
+            if self.chance(0.1):
+                yield from self.use(APPROVERS, f"/findings/{finding}/", "decide-publish", preview="1")
+            yield from self.use(APPROVERS, f"/findings/{finding}/approve/", "approve", self.would_approve)
+
+    def would_approve(self, form):
+        """A few press the button though the page has disabled it."""
+        return not form.element.xpath(".//button[@disabled]") or self.chance(0.3)
+
+    @errand(2, "edit-advisory")
+    def edit_the_advisory(self):
+        if finding := self.pick_finding("open", "waiting", "promoted"):
+            yield from self.use(REVIEWERS, f"/findings/{finding}/edit-advisory/", "edit-advisory")
+
+    @errand(4, "disclosure", "embargo")
+    def disclose(self):
+        page = f"/findings/{self.pick_finding(merged=True)}/disclosure/"
+        if self.chance(0.5):
+            yield from self.use(REVIEWERS[1:], page, "disclosure")
+        else:
+            lifting = self.chance(0.5)
+            yield from self.use(APPROVERS, page, "embargo", lift=lambda form: form.offered("lift") if lifting else "")
+
+    @errand(6, *AFTERWARDS)
+    def correct_or_retract(self):
+        if finding := self.pick_finding("published", "retracted", "disputed"):
+            yield from self.use(APPROVERS, f"/findings/{finding}/", AFTERWARDS)
+
+    @errand(0.5, "correct-run")
+    def correct_a_run(self):
+        if self.pick_finding("published"):
+            page = f"{PROJECT}runs/{self.project.runs.earliest('id').pk}/correct/"
+            yield from self.use(APPROVERS, page, "correct-run", finding=lambda form: form.offered("finding"))
+
+    @errand(3)
+    def export(self):
+        if self.project.publications.exists():
+            query = {"format": self.one_of(FORMATS)} | self.one_of([{}, {"published": "1"}, {"public": "1"}])
+            note(f"  the reviewer exports {query}")
+            response = self.people["reviewer"].client.get(f"{PROJECT}export/", query)
+            if (query["format"], response.status_code) != ("openvex", 400):  # It allows no empty document.
+                assert response.status_code == 200, f"the export {query} answers {response.status_code}"
+                self.tell("exported", query, response.getvalue().decode())
+            yield
+
+    @errand(0.6, "purge-text", "purge-excerpt", one_at_a_time="purge")
+    def purge(self):
+        if not (secret := self.one_of(each for each in SECRETS if each not in self.purged)):
+            return
+        excerpt = Excerpt.objects.filter(before__contains=secret).order_by("id").first()
+        page, route = (excerpt.digest, "purge-excerpt") if excerpt and self.chance(0.7) else ("text", "purge-text")
+        form = self.open("owner", f"{PROJECT}settings/purge/{page}/", route, text=secret, reason=None, step="look")
+        yield
+        forms = form.person.forms_in((yield from self.submit(form)), form.address)
+        form = self.fill(forms, route, text=None, step="purge")
+        self.purged.add(secret)
+        assert (yield from self.submit(form)), "the purge was refused"

@@ -1,0 +1,66 @@
+import re
+
+from hypothesis import note
+
+from tests.guarantees.codebase import FILES, Scan
+from tests.guarantees.world import PROJECT, REVIEWERS, World, errand, job_of
+from tests.support import model_server as model
+
+_SINK = re.compile(r"return eval\(\s*order_(\d+), \{.limit.: (\d+)\},?\s*\)")
+
+
+class ScriptedModel:
+    """Reports each flaw in the file that it is shown, or asks for more context. `scan` gathers what it saw."""
+
+    def __init__(self, lacks_context):
+        self.lacks_context, self.scan = lacks_context, Scan("model")
+
+    def __call__(self, asked):
+        if asked.kind == "verify":
+            return model.verdicts(asked, "needs_runtime_test" if self.lacks_context else "supported")
+        found = list(_SINK.finditer(asked.files.get(asked.root, "")))
+        self.scan.sinks |= {(int(each[1]), int(each[2])) for each in found}
+        if self.lacks_context:
+            return model.needs_context()
+        self.scan.examined.add(asked.root)
+        claims = [
+            model.claim(model.exhibit(asked.root, each[0]), id=f"D{each[1]}", title=f"Flaw {each[1]}.{each[2]}")
+            for each in found
+        ]
+        return model.findings(*claims) if claims else model.CLEAN
+
+
+class Reviews(World):
+    @errand(0.7, "review")
+    def review(self):
+        page = f"{PROJECT}runs/review/"
+        yield from self.ask_a_model(page, "review", roots=self.one_of(FILES), verifier="none")
+
+    @errand(0.7, "rerun")
+    def rerun(self):
+        unknowns = self.unknowns().values()
+        if asked := self.one_of(e for e in unknowns if e.path and (e.type, e.state) == ("needs_context", "open")):
+            yield from self.ask_a_model(f"{PROJECT}unknowns/rerun/?unknown={asked.id}", "rerun", verifier="none")
+
+    @errand(0.2, "verify")
+    def verify(self):
+        yield from self.ask_a_model(f"{PROJECT}runs/verify/", "verify", limit=2)
+
+    @errand(0.2, "proposals", one_at_a_time="proposals")
+    def propose_fixes(self):
+        if not (finding := self.pick_finding("promoted", "published")):
+            return
+        form = self.open(REVIEWERS, f"{PROJECT}remediation/proposals/?finding={finding}", "proposals")
+        yield
+        if form and (yield from self.submit(form)):
+            self.stage.model.script = lambda asked: model.CLEAN
+            yield from self.work(self.project.jobs.filter(kind="propose").latest("id").pk)
+
+    def ask_a_model(self, page, route, **given):
+        form = self.open(REVIEWERS, page, route, start="1", again="on", **given)
+        yield
+        if form and (job := job_of((yield from self.submit(form)))):
+            self.stage.model.script = script = ScriptedModel(lacks_context=self.chance(0.4))
+            note(f"  the model lacks context: {script.lacks_context}")
+            script.scan.tool = "verifier" if route == "verify" else "model"
+            yield from self.work(job, script.scan)

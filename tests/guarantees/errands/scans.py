@@ -1,0 +1,86 @@
+from copy import deepcopy
+
+from django.core.files.base import ContentFile
+from hypothesis import note
+
+from tests.guarantees.codebase import FILES, UNRELATED, Scan, zipped
+from tests.guarantees.world import PROJECT, REVIEWERS, World, errand, job_of
+
+EDITS = ("pad", "reformat", "silence", "fix", "fix", "rewrite", "reword", "release", "delete", "doubt")
+EDITS += ("ask", "ask another", "stop asking")
+
+
+class Scans(World):
+    def edit(self, code):
+        edit, flaw = self.one_of(EDITS), self.one_of(code.flaws[:4])
+        if edit in ("fix", "reword", "doubt"):
+            flaw = self.one_of(code.flaws)
+        note(f"  the code changes: {edit}, flaw {flaw.number}")
+        code.padding += edit == "pad"
+        code.flaws[4].release += edit == "release"
+        flaw.reformatted ^= edit == "reformat"
+        flaw.silenced ^= edit == "silence"
+        flaw.fixed ^= edit == "fix"
+        flaw.version += edit == "rewrite"
+        flaw.needs_test ^= edit == "doubt"
+        if edit == "reword":
+            flaw.wording = self.new_word("title")
+        code.deleted = flaw.path if edit == "delete" else code.deleted if self.chance(0.5) else None
+        if edit in ("ask another", "stop asking") and code.questions:
+            code.questions.remove(self.one_of(code.questions))
+        if edit in ("ask", "ask another"):
+            code.questions.append((self.one_of([FILES[0], flaw.path]), f"Is {self.new_word('question')} checked?"))
+
+    @errand(6, "import", "cancel-job", one_at_a_time="scan")
+    def edit_and_scan(self):
+        for _ in range(self.random.randint(1, 3)):
+            self.edit(self.code)
+        tool = "twin" if self.chance(0.25) else "tiny"
+        status = self.one_of(["failed", "partial", "garbled"]) if self.chance(0.2) else "completed"
+        unparsed = self.one_of(FILES) if self.chance(0.15) else None
+        note(f"  {tool} scans it: {status}, and cannot parse {unparsed}")
+        scan = self.code.scan(tool, status=status, unparsed=unparsed)
+        yield from self.upload(scan, scan.files)
+
+    @errand(0.6, "import", one_at_a_time="scan")
+    def scan_a_branch(self):
+        branch = deepcopy(self.code)
+        note("  on a branch:")
+        for _ in range(3):
+            self.edit(branch)
+        for own, main in zip(branch.flaws, self.code.flaws, strict=True):
+            own.version = main.version
+        scan = branch.scan(branch="feature")
+        yield from self.upload(scan, scan.files)
+
+    @errand(0.6, "import", one_at_a_time="scan")
+    def upload_another_source(self):
+        note("  the next upload has an unrelated source")
+        scan = self.code.scan()
+        if b"exhibits" in scan.report:  # Else nothing tells whose source it is.
+            scan.has_source = scan.is_complete = False
+            yield from self.upload(scan, UNRELATED)
+
+    @errand(0.3, "import", "attach-source", one_at_a_time="scan")
+    def attach_the_source_later(self):
+        note("  the next upload has no source")
+        scan = self.code.scan()
+        scan.has_source = False
+        if (yield from self.upload(scan, None)):
+            page = f"{PROJECT}runs/{self.project.runs.filter(tool=scan.tool).latest('id').pk}/"
+            form = self.open(REVIEWERS, page, "attach-source", source=ContentFile(zipped(scan.files), "shop.zip"))
+            yield
+            if form and (job := job_of((yield from self.submit(form)))):
+                yield from self.work(job, Scan(scan.tool, scan.sinks), may_refuse=True)
+
+    def upload(self, scan, files):
+        source = ContentFile(zipped(files), "shop.zip") if files else None
+        form = self.open(
+            REVIEWERS, f"{PROJECT}import/", "import", report=ContentFile(scan.report, "run.json"), source=source
+        )
+        yield
+        if job := job_of((yield from self.submit(form))):
+            if self.chance(0.05):
+                yield from self.use(form.person.user.username, f"{PROJECT}jobs/{job}/", "cancel-job")
+            yield from self.work(job, scan)
+        return job

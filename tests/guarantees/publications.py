@@ -1,0 +1,120 @@
+"""The second guarantee, after publishing: a publication is only added to, keeps its embargo, and has one text."""
+
+from datetime import date
+from functools import partial
+
+import lxml.html
+from django.test import Client
+from django.utils import timezone
+
+from findings.models.advisories import Disclosure
+from tests.guarantees.database import DerivedFromRows
+from tests.guarantees.filling import TRACEABLE
+from tests.guarantees.guarantee import Guarantee
+
+DOWNLOADS = ("html", "markdown", "json", "osv")
+# The forms that may add to a publication of their own finding. A dispute shows as a notice while it lasts.
+ADDING = {"decide-correct", "decide-retract", "disclosure", "embargo", "approve"}
+ADDING |= {"decide-dispute", "decide-resolve", "decide-withdraw", "decide-undo"}
+PURGING = {"purge-text", "purge-excerpt"}
+
+
+def words_in(text):
+    return set(TRACEABLE.findall(text))
+
+
+def without_cve_ids(words):
+    return {each for each in words if not each.startswith("CVE")}
+
+
+class PublicationsStand(Guarantee):
+    def __init__(self, world):
+        super().__init__(world)
+        self.stranger, self.readers, self.last_read, self.embargoes = Client(), {}, {}, {}
+        self.today = timezone.localdate()
+        self.findings = world.derived(lambda: dict(world.project.publications.values_list("number", "finding")))
+        self.lists = DerivedFromRows(world.writes, lambda: self.get("") + self.get("feed.xml"))
+
+    def get(self, address):
+        response = self.stranger.get(f"/advisories/shop/{address}")
+        assert response.status_code in (200, 404), f"the public page {address} answers {response.status_code}"
+        return response.getvalue().decode() if response.status_code == 200 else ""
+
+    def read(self, number):
+        """The publication as members see it, and all that a stranger can get of it."""
+        texts = {"members": article(self.world.people["viewer"].client.get(f"/p/shop/publications/{number}/").text)}
+        texts |= {"page": article(self.get(f"{number}/"))} | {name: self.get(f"{number}/{name}") for name in DOWNLOADS}
+        return {name: text for name, text in texts.items() if text}
+
+    def sending(self, form):
+        if form.route.url_name == "approve":
+            held = Disclosure.objects.filter(finding=form.route.kwargs["finding_id"]).exclude(embargo_until=None)
+            self.held_until = max(held.values_list("embargo_until", flat=True), default=None)
+
+    def check(self):
+        form, self.is_new_day, self.today = (
+            self.world.accepted,
+            self.today != timezone.localdate(),
+            timezone.localdate(),
+        )
+        for number, finding in self.findings().items():
+            if number not in self.readers:
+                self.readers[number] = DerivedFromRows(self.world.writes, partial(self.read, number))
+                self.embargoes[number] = as_date(form.values.get("embargo_until")) or self.held_until
+            elif form and form.route.url_name == "embargo" and self.is_about(form, finding):
+                self.change_the_embargo(number, None if form.values.get("lift") else as_date(form.values["until"]))
+            before, now = self.last_read.get(number), self.readers[number]()
+            self.last_read[number] = now
+            if (until := self.embargoes[number]) and until > self.today:
+                assert list(now) == ["members"], f"publication {number} is public, and under embargo until {until}"
+            if now != before:
+                self.check_that_all_agree(number, now)
+                if before:
+                    self.check_the_change(number, finding, before, now)
+            self.check_the_secrets("".join(now.values()))
+        if self.world.purged and self.readers:
+            self.check_the_secrets(self.lists())
+
+    def change_the_embargo(self, number, until):
+        if "Retraction " in self.last_read[number]["members"]:  # It need not follow its finding any longer.
+            until = until and self.embargoes[number] and min(until, self.embargoes[number])
+        self.embargoes[number] = until
+
+    def is_about(self, form, finding):
+        return form.route.kwargs.get("finding_id") == finding
+
+    def check_the_secrets(self, text):
+        assert not [each for each in self.world.purged if each in text], "a purged secret is public"
+
+    def check_that_all_agree(self, number, texts):
+        assert list(texts) in (["members"], ["members", "page", *DOWNLOADS]), f"only {list(texts)} are public"
+        for name, text in texts.items():
+            differing = words_in(text) ^ words_in(texts["members"])
+            assert not differing, f"the {name} of publication {number} and its page differ in {differing}"
+
+    def check_the_change(self, number, finding, before, now):
+        form = self.world.accepted
+        route = form and form.route.url_name
+        if route == "open-to-public":
+            assert before["members"] == now["members"], f"publication {number} changed with the project's settings"
+            return
+        has_cause = route in {*PURGING, "correct-run"} or (route in ADDING and self.is_about(form, finding))
+        assert has_cause or self.is_new_day, f"publication {number} changed without a correction or an amendment"
+        was, words = words_in(before["members"]), words_in(now["members"])
+        assert not (lost := without_cve_ids(was - words)), f"publication {number} lost {lost}"
+        typed = words_in(str(form.values)) if form else set()
+        assert not (gained := without_cve_ids(words - was - typed)), f"publication {number} gained {gained}"
+
+    def exported(self, query, text):
+        self.check_the_secrets(text)
+        if "published" in query or "public" in query:
+            unseen = words_in(text) - words_in("".join(each["members"] for each in self.last_read.values()))
+            assert not unseen, f"the export {query} has {unseen}, which no publication's page has"
+
+
+def article(page):
+    return page and " ".join(lxml.html.fromstring(page).find_class("advisory")[0].text_content().split(" "))
+
+
+def as_date(text):
+    return date.fromisoformat(text) if text else None

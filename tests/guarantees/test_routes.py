@@ -1,0 +1,38 @@
+"""Every new action joins the state machine, or says here why it cannot."""
+
+from django.urls import URLResolver, get_resolver
+
+import tests.guarantees.machine  # noqa: F401
+from tests.guarantees.world import ERRANDS
+from tests.reviewapp.test_every_route import TABLE
+
+NOT_DRIVEN = {
+    "logout": "It changes nothing in a project.",
+    "openid_connect_login": "It changes nothing in a project.",
+    "second-factor": "Only an owner who has a second factor can require one, and the people here have none.",
+    "purge-project": "It ends the project, and builds indexes outside any transaction.",
+    "retry-job": "It needs a job that failed three times, and here a job that fails is a fault.",
+    "supply-source": "It is offered only when a source has expired. It stores a file, and changes no finding.",
+    "key-answer": "It overrules a match on the scorecard, which no guarantee reads.",
+    "scorecard-count": "It is offered only in a project that is too large to count on the page.",
+    **dict.fromkeys(
+        ("runs", "wanted_files", "new_experiment", "propose_for_experiment", "attach_to_experiment"),
+        "The API has no forms. An upload makes the job that the import page makes.",
+    ),
+}
+
+
+def names(patterns, prefix=""):
+    for each in patterns:
+        if isinstance(each, URLResolver):
+            yield from names(each.url_patterns, prefix + str(each.pattern))
+        else:
+            yield prefix + str(each.pattern), each.name
+
+
+def test_each_route_that_takes_a_post_has_an_errand_or_a_reason():
+    name_of = dict(names(get_resolver().url_patterns))
+    posted_to = {name_of[row.route] for row in TABLE if row.method == "POST"}
+    driven = {route for each in ERRANDS for route in each.routes}
+    assert sorted(posted_to - driven) == sorted(NOT_DRIVEN)
+    assert driven - posted_to == set()
