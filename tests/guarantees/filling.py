@@ -25,7 +25,7 @@ def fill_in(form, random, number, given):
     typed = {
         "vector": VECTORS,
         "evidence_class": ["independent", "author"],
-        "cve": [f"CVE-2026-{10000 + number}", form.values.get("cve")],
+        "cve": [*[f"CVE-2026-{10000 + number}"] * 2, form.values.get("cve")],
         "sent_on": [day(0), form.values.get("sent_on")],
         "fixed_in": [f"2.{number}", form.values.get("fixed_in")],
         "fix_version": ["", f"2.{number}"],

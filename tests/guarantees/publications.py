@@ -1,5 +1,6 @@
 """The second guarantee, after publishing: a publication is only added to, keeps its embargo, and has one text."""
 
+from collections import defaultdict
 from datetime import date
 from functools import partial
 
@@ -31,6 +32,7 @@ class PublicationsStand(Guarantee):
     def __init__(self, world):
         super().__init__(world)
         self.stranger, self.readers, self.last_read, self.embargoes = Client(), {}, {}, {}
+        self.ever_shown = defaultdict(set)
         self.today = timezone.localdate()
         self.findings = world.derived(lambda: dict(world.project.publications.values_list("number", "finding")))
         self.lists = DerivedFromRows(world.writes, lambda: self.get("") + self.get("feed.xml"))
@@ -88,8 +90,11 @@ class PublicationsStand(Guarantee):
 
     def check_that_all_agree(self, number, texts):
         assert list(texts) in (["members"], ["members", "page", *DOWNLOADS]), f"only {list(texts)} are public"
+        words = words_in(texts["members"])
+        self.ever_shown[number] |= words
         for name, text in texts.items():
-            differing = words_in(text) ^ words_in(texts["members"])
+            earlier = self.ever_shown[number] if name == "json" else words  # It also holds the text as it was frozen.
+            differing = (words - words_in(text)) | (words_in(text) - earlier)
             assert not differing, f"the {name} of publication {number} and its page differ in {differing}"
 
     def check_the_change(self, number, finding, before, now):
@@ -108,7 +113,7 @@ class PublicationsStand(Guarantee):
     def exported(self, query, text):
         self.check_the_secrets(text)
         if "published" in query or "public" in query:
-            unseen = words_in(text) - words_in("".join(each["members"] for each in self.last_read.values()))
+            unseen = words_in(text).difference(*self.ever_shown.values())
             assert not unseen, f"the export {query} has {unseen}, which no publication's page has"
 
 

@@ -78,10 +78,11 @@ class Stage:
             person.client.cookies.clear()
             person.client.cookies.load(cookies.removeprefix("Set-Cookie: "))
 
-    def run(self, number, steps=STEPS_PER_PROJECT):
+    def run(self, number):
         """One project, whose steps follow from `number` alone. A failure is not shrunk, which would take minutes."""
         with connection.cursor() as cursor:
             cursor.execute("VACUUM")  # Of the rows of the project before.
+        steps = STEPS_PER_PROJECT + 1  # Hypothesis counts `begin` as one.
         once = settings(max_examples=1, stateful_step_count=steps, derandomize=False, phases=[Phase.generate])
         try:
             run_state_machine_as_test(seed(number)(lambda: Machine(self, number)), settings=once, _min_steps=steps)

@@ -101,9 +101,6 @@ class World(RuleBasedStateMachine):
     @invariant()
     def the_guarantees_hold(self):
         self.tell("check")
-
-    @invariant()
-    def the_audit_is_clean(self):
         assert not self.audit(), f"the audit says: {self.audit()}"
 
     def tell(self, hook, *arguments):
@@ -193,7 +190,7 @@ class World(RuleBasedStateMachine):
             self.answered.append((form, response))
         self.tell("sent", form, response)
         if response.status_code >= 400:
-            again = retry and self.chance(0.6) and retry(form.person.forms_in(response, form.address))
+            again = retry and self.chance(0.7) and retry(form.person.forms_in(response, form.address))
             yield
             return (yield from self.submit(again)) if again else None
         yield

@@ -31,9 +31,9 @@ class Collisions(World):
         page, routes = self.one_of(pages)
         yield from self.overtake(page, routes, page, routes)
 
-    @errand(1.5)
+    @errand(1)
     def overtake_an_approver(self):
-        if finding := self.pick_finding("promoted"):
+        if finding := (yield from self.promote()):
             own = f"/findings/{finding}/"
             yield from self.overtake(f"{own}approve/", "approve", f"{own}disclosure/", {"disclosure": 2, "embargo": 1})
 

@@ -19,12 +19,28 @@ class Publishing(World):
             )
         return finding
 
-    @errand(5, "decide-promote", "decide-publish", "approve")
+    @errand(4, "decide-promote", "decide-publish", "approve")
     def promote_and_approve(self):
         if finding := (yield from self.promote()):
             if self.chance(0.1):
                 yield from self.use(APPROVERS, f"/findings/{finding}/", "decide-publish", preview="1")
             yield from self.use(APPROVERS, f"/findings/{finding}/approve/", "approve", self.would_approve)
+
+    @errand(1, "decide-merge", "decide-ask", "embargo", "approve")
+    def merge_and_approve(self):
+        """A short way to a group whose merged finding brings a test or an embargo with it."""
+        states = ("open", "waiting", "promoted")
+        twins = [each for each in self.findings().values() if each.tool == "twin" and each.state in states]
+        if not (twin := self.one_of(each.id for each in twins if not each.merged_into)):
+            return
+        if self.chance(0.5):
+            yield from self.use(APPROVERS, f"/findings/{twin}/disclosure/", "embargo")
+        else:
+            yield from self.use(REVIEWERS, f"/findings/{twin}/", "decide-ask", kind="needs_runtime_test")
+        yield from self.use(REVIEWERS, f"/findings/{twin}/", "decide-merge")
+        if head := self.findings()[twin].merged_into:
+            yield from self.use(REVIEWERS[:2], f"/findings/{head}/", "decide-promote")
+            yield from self.use(APPROVERS, f"/findings/{head}/approve/", "approve", self.would_approve)
 
     def would_approve(self, form):
         """A few press the button though the page has disabled it."""
