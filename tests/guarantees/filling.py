@@ -34,6 +34,8 @@ def fill_in(form, random, number, given):
         "due": ["", day(1)],
         "system": ["Billing"],
     }
+    if form.offered("outcome"):  # It may be a button.
+        form.values.setdefault("outcome", "")
     for name in [name for name in form.values if name not in given]:
         if name in TEXTS or (name.startswith("waive_") and random.random() < 0.9):
             form.words[name] = f"word{number}{name.replace('_', '')}"

@@ -52,7 +52,8 @@ class Triage(World):
     def go_through_duplicates(self):
         button = "merge" if self.chance(0.9) else "split"
         page = f"{PROJECT}duplicates/"
-        yield from self.use(REVIEWERS, page, "duplicates", lambda form: button in form.offered("action"), action=button)
+        routes = {"duplicates": 1, "decide-merge": 1}  # A refusal may show the merge on a page of its own.
+        yield from self.use(REVIEWERS, page, routes, lambda f: f.offered("action") in ([], [button]), action=button)
 
     @errand(0.7, "mutes", "lift-mute")
     def mute(self):
