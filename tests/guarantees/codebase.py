@@ -73,6 +73,7 @@ class Scan:
 
     tool: str
     sinks: set = field(default_factory=set)  # That stand in the code, as `sink_of` names them.
+    silenced: set = field(default_factory=set)  # The numbers of the flaws whose line has a silencing comment.
     examined: set = field(default_factory=set)  # The files for which it has an answer, on the main branch.
     is_complete: bool = True
     questions: set = field(default_factory=set)  # The assertions that it raises.
@@ -100,6 +101,8 @@ class Codebase:
         for flaw in (each for each in self.flaws if each.path in files):
             start = len(files[flaw.path]) + 1
             files[flaw.path] += flaw.lines()
+            if flaw.silenced:
+                scan.silenced.add(flaw.number)
             if not flaw.fixed:
                 scan.sinks.add((flaw.number, flaw.version))
             if flaw.number in TOOLS[tool] and flaw.path in read and not (flaw.fixed or flaw.silenced):

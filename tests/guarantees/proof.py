@@ -44,7 +44,7 @@ class NothingGoneWithoutProof(Guarantee):
             assert (new.tool, sink_of(new.title)) not in known, f"{new.title} is known, and came in as a new finding"
 
     def check_what_was_fixed(self, now, scan):
-        flawed = {number for number, _ in scan.sinks}
+        flawed = {number for number, _ in scan.sinks} | scan.silenced  # Under such a comment, silence proves no fix.
         for finding in now.values():
             judged = finding.tool == scan.tool and not finding.branch and finding.path in scan.examined
             # The rest of the one line still stands, so the product cannot tell which part of it was the sink.

@@ -4,6 +4,7 @@ from django.core.files.base import ContentFile
 from hypothesis import note
 
 from tests.guarantees.codebase import FILES, UNRELATED, Scan, zipped
+from tests.guarantees.errands.unknowns import page_of
 from tests.guarantees.world import PROJECT, REVIEWERS, World, errand, job_of
 
 EDITS = ("pad", "reformat", "silence", "fix", "fix", "rewrite", "reword", "release", "delete", "doubt")
@@ -31,7 +32,7 @@ class Scans(World):
         if edit in ("ask", "ask another"):
             code.questions.append((self.one_of([FILES[0], flaw.path]), f"Is {self.new_word('question')} checked?"))
 
-    @errand(6, "import", "cancel-job", one_at_a_time="scan")
+    @errand(5.5, "import", "cancel-job", one_at_a_time="scan")
     def edit_and_scan(self):
         for _ in range(self.random.randint(1, 3)):
             self.edit(self.code)
@@ -41,6 +42,23 @@ class Scans(World):
         note(f"  {tool} scans it: {status}, and cannot parse {unparsed}")
         scan = self.code.scan(tool, status=status, unparsed=unparsed)
         yield from self.upload(scan, scan.files)
+
+    @errand(0.6, "import", "unknown-answer", one_at_a_time="scan")
+    def answer_while_the_question_changes(self):
+        """The answer is sent before or after a run that asks something else about the same file."""
+        asked = [each for each in self.unknowns().values() if (each.path, each.assertion) in self.code.questions]
+        if not (unknown := self.one_of(each for each in asked if each.state == "open")):
+            return
+        form, is_early = self.open(REVIEWERS, page_of(unknown), "unknown-answer"), self.chance(0.6)
+        yield
+        if form and is_early:
+            yield from self.submit(form)
+        self.code.questions.remove((unknown.path, unknown.assertion))
+        self.code.questions.append((unknown.path, f"Is {self.new_word('question')} checked?"))
+        scan = self.code.scan()
+        yield from self.upload(scan, scan.files)
+        if form and not is_early:
+            yield from self.submit(form)
 
     @errand(0.6, "import", one_at_a_time="scan")
     def scan_a_branch(self):
