@@ -8,7 +8,6 @@ import lxml.html
 from django.test import Client
 from django.utils import timezone
 
-from findings.models.advisories import Disclosure
 from tests.guarantees.database import DerivedFromRows
 from tests.guarantees.filling import TRACEABLE
 from tests.guarantees.guarantee import Guarantee
@@ -33,7 +32,7 @@ class PublicationsStand(Guarantee):
         super().__init__(world)
         self.stranger, self.readers, self.last_read, self.embargoes = Client(), {}, {}, {}
         self.ever_shown = defaultdict(set)
-        self.today = timezone.localdate()
+        self.held, self.today = {}, timezone.localdate()  # `held` has the embargo of each finding, as people set it.
         self.findings = world.derived(lambda: dict(world.project.publications.values_list("number", "finding")))
         self.lists = DerivedFromRows(world.writes, lambda: self.get("") + self.get("feed.xml"))
 
@@ -48,10 +47,17 @@ class PublicationsStand(Guarantee):
         texts |= {"page": article(self.get(f"{number}/"))} | {name: self.get(f"{number}/{name}") for name in DOWNLOADS}
         return {name: text for name, text in texts.items() if text}
 
-    def sending(self, form):
-        if form.route.url_name == "approve":
-            held = Disclosure.objects.filter(finding=form.route.kwargs["finding_id"]).exclude(embargo_until=None)
-            self.held_until = max(held.values_list("embargo_until", flat=True), default=None)
+    def sent(self, form, response):
+        """An embargo that is changed on a merged group can only shorten those that its members brought."""
+        if form is self.world.accepted and form.route.url_name == "embargo":
+            finding, until = form.route.kwargs["finding_id"], embargo_in(form)
+            for each in self.world.group_of(finding) & self.held.keys():
+                self.held[each] = min(self.held[each], until or date.min)
+            self.held[finding] = until or date.min
+
+    def embargo_at_approval(self, form, finding):
+        held = [self.held.get(each, date.min) for each in self.world.group_of(finding)]
+        return max(as_date(form.values.get("embargo_until")) or date.min, *held)
 
     def check(self):
         form, self.is_new_day, self.today = (
@@ -62,9 +68,9 @@ class PublicationsStand(Guarantee):
         for number, finding in self.findings().items():
             if number not in self.readers:
                 self.readers[number] = DerivedFromRows(self.world.writes, partial(self.read, number))
-                self.embargoes[number] = as_date(form.values.get("embargo_until")) or self.held_until
+                self.embargoes[number] = self.embargo_at_approval(form, finding)
             elif form and form.route.url_name == "embargo" and self.is_about(form, finding):
-                self.change_the_embargo(number, None if form.values.get("lift") else as_date(form.values["until"]))
+                self.change_the_embargo(number, embargo_in(form))
             before, now = self.last_read.get(number), self.readers[number]()
             self.last_read[number] = now
             if (until := self.embargoes[number]) and until > self.today:
@@ -119,6 +125,10 @@ class PublicationsStand(Guarantee):
 
 def article(page):
     return page and " ".join(lxml.html.fromstring(page).find_class("advisory")[0].text_content().split(" "))
+
+
+def embargo_in(form):
+    return None if form.values.get("lift") else as_date(form.values["until"])
 
 
 def as_date(text):

@@ -23,7 +23,7 @@ class PublishedAsSeen(Guarantee):
             assert not unseen, f"it was published with words that the approver did not see: {unseen}"
             if not Project.objects.get(pk=publication.project_id).works_alone:
                 assert form.person.user.pk not in authors_of(publication.finding_id), "there was no second person"
-            self.check_the_tests({publication.finding_id}, form)
+            self.check_the_tests(self.world.group_of(publication.finding_id), form)
 
     def check_the_tests(self, findings, form):
         for test in Unknown.objects.filter(finding__in=findings, type="needs_runtime_test").exclude(state="superseded"):
