@@ -12,6 +12,7 @@ class NothingAnsweredWithoutProof(Guarantee):
     def __init__(self, world):
         super().__init__(world)
         self.before = world.unknowns()
+        self.settled_by_rerun = {}  # By unknown: the text of the file that the model read.
 
     def check(self):
         before, now, scan = self.before, self.world.unknowns(), self.world.scan
@@ -21,6 +22,8 @@ class NothingAnsweredWithoutProof(Guarantee):
                 assert new.state == "open", f"unknown {new.id} is new, and already {new.state}"
             elif (old := before[new.id]) != new:
                 self.check_a_closed_one(old, new) if old.state != "open" else self.check_an_open_one(old, new)
+            if new.id in before and before[new.id].state != new.state:
+                assert UnknownEvent._meta.db_table in self.world.written, f"unknown {new.id}'s history has a gap"
         if scan and scan.examined:
             lost = scan.questions - {each.assertion for each in now.values()}
             assert not lost, f"the run's questions {lost} are no unknowns"
@@ -52,9 +55,13 @@ class NothingAnsweredWithoutProof(Guarantee):
             assert scan, f"{name} was closed without an answer"
             assert old.assertion not in scan.questions, f"{name} was closed by a run that still asks it"
             assert old.finding or old.path in scan.examined, f"{name} was closed by a run with no answer for its file"
+            self.settled_by_rerun[old.id] = old.id == scan.reruns and scan.files[old.path]
 
     def check_a_closed_one(self, old, new):
         name = f"unknown {old.id}, “{old.assertion}”,"
+        if old.state == "superseded" and new.state == "open" and (scan := self.world.scan):
+            read = self.settled_by_rerun.pop(old.id, None)
+            assert not read or read != scan.files.get(old.path), f"{name} was settled, and its file is the same"
         if self.is_purging() or old.state != "answered":
             return
         assert new.assertion == old.assertion, f"{name} was answered, and the answer went to another question"

@@ -78,6 +78,7 @@ class Scan:
     is_complete: bool = True
     questions: set = field(default_factory=set)  # The assertions that it raises.
     has_source: bool = True  # The one that was scanned.
+    reruns: int | None = None  # The unknown that it was asked to settle.
     report: bytes = b""
     files: dict = field(default_factory=dict)
 

@@ -43,6 +43,11 @@ FAULTS = {
         (NothingAnsweredWithoutProof, "the answer went to another question"),
         ["scans", "unknowns"],
     ),
+    "any proof closes any unknown": (
+        ("findings.ledger.close_unknowns.why_not_closed_by", lambda *_: ""),
+        (NothingAnsweredWithoutProof, "is a test, and done without a result"),
+        ["unknowns"],
+    ),
     "the digest covers nothing": (
         ("findings.publishing.public_content.PublicContent.digest", "the same"),
         (PublishedAsSeen, "words that the approver did not see"),

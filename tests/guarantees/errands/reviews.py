@@ -19,6 +19,7 @@ class ScriptedModel:
         if asked.kind == "verify":
             return model.verdicts(asked, "needs_runtime_test" if self.lacks_context else "supported")
         found = list(_SINK.finditer(asked.files.get(asked.root, "")))
+        self.scan.files[asked.root] = asked.files.get(asked.root, "")
         self.scan.sinks |= {(int(each[1]), int(each[2])) for each in found}
         if self.lacks_context:
             return model.needs_context()
@@ -63,4 +64,5 @@ class Reviews(World):
             self.stage.model.script = script = ScriptedModel(lacks_context=self.chance(0.4))
             note(f"  the model lacks context: {script.lacks_context}")
             script.scan.tool = "verifier" if route == "verify" else "model"
+            script.scan.reruns = int(form.values["unknown"]) if route == "rerun" else None
             yield from self.work(job, script.scan)
