@@ -16,7 +16,7 @@ def edited_data(form):
         fields = ["embargo_until"] if route == "embargo" else ["sent_on", "fixed_in", "cve"]
         rows = Disclosure.objects.filter(pk=ids["finding_id"]).values_list(*fields)
         return [each for row in rows for each in row if each]
-    if route in ("unknown-answer", "unknown-retype", "unknown-result"):
+    if route in ("unknown-answer", "unknown-retype", "unknown-result", "write-probes"):
         return list(Unknown.objects.filter(pk=ids["unknown_id"]).values_list("type", "assertion"))
     if route in DECIDING:
         return list(Finding.objects.filter(pk=ids["finding_id"]).values_list("state", "decided_severity", "vector"))
