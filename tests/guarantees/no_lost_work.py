@@ -46,7 +46,7 @@ class NoLostWork(Guarantee):
         for word in (word for name, word in form.words.items() if status < 400 or not name.startswith("waive_")):
             if status >= 400:
                 assert word in response.text, f"{form.address} was refused with {status}, and {word} is gone"
-            elif status == 302:
+            elif word not in response.text:
                 assert is_stored(word, self.world.written), f"{form.address} was accepted, and {word} is not stored"
         if form.route.url_name == "set-role" and form.values["role"] == "viewer":
             project, tester = self.world.project, self.world.people["tester"].user
