@@ -43,7 +43,7 @@ class NoLostWork(Guarantee):
         if status == 403 and form.person.user.username == "tester":  # Made a viewer meanwhile. The browser has a draft.
             return
         assert not self.stale or status in (403, 409), f"a stale {form.address} got {status}"
-        for word in (word for name, word in form.words.items() if status < 400 or not name.startswith("waive_")):
+        for word in form.words.values():
             if status >= 400:
                 assert word in response.text, f"{form.address} was refused with {status}, and {word} is gone"
             elif word not in response.text:
