@@ -53,6 +53,7 @@ class NothingAnsweredWithoutProof(Guarantee):
                 )
         elif new.state != "open" and self.route != "decide-undo":
             assert scan, f"{name} was closed without an answer"
+            assert scan.is_complete, f"{name} was closed by a run that is not complete"
             assert old.assertion not in scan.questions, f"{name} was closed by a run that still asks it"
             assert old.finding or old.path in scan.examined, f"{name} was closed by a run with no answer for its file"
             self.settled_by_rerun[old.id] = old.id == scan.reruns and scan.files[old.path]
