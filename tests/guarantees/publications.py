@@ -1,5 +1,6 @@
 """The second guarantee, after publishing: a publication is only added to, keeps its embargo, and has one text."""
 
+import re
 from collections import defaultdict
 from datetime import date
 from functools import partial
@@ -17,6 +18,9 @@ DOWNLOADS = ("html", "markdown", "json", "osv")
 ADDING = {"decide-correct", "decide-retract", "disclosure", "embargo", "approve"}
 ADDING |= {"decide-dispute", "decide-resolve", "decide-withdraw", "decide-undo"}
 PURGING = {"purge-text", "purge-excerpt"}
+_DISPUTED = re.compile(r"Disputed\.\s+The text below stands until the dispute is resolved\.")
+_APPENDED = re.compile(r"(?:Correction|Retraction|Amendment) \d+")
+_DIGEST = re.compile(r"\b[0-9a-f]{64}\b")
 
 
 def words_in(text):
@@ -111,6 +115,14 @@ class PublicationsStand(Guarantee):
             return
         has_cause = route in {*PURGING, "correct-run"} or (route in ADDING and self.is_about(form, finding))
         assert has_cause or self.is_new_day, f"publication {number} changed without a correction or an amendment"
+        if route not in PURGING and not self.is_new_day:
+            old, new = (_DISPUTED.sub("", each["members"]).split() for each in (before, now))
+            added = set(_APPENDED.findall(now["members"])) - set(_APPENDED.findall(before["members"]))
+            assert added or old == new, f"publication {number} changed, and nothing was appended to it"
+            assert set(_DIGEST.findall(before["members"])) <= set(_DIGEST.findall(now["members"])), "a digest changed"
+            if "Retraction " in before["members"] and "page" in before:
+                assert "page" in now, f"publication {number} was retracted in public, and is hidden"
+                assert old == new, f"publication {number} was retracted in public, and changed"
         was, words = words_in(before["members"]), words_in(now["members"])
         assert not (lost := without_cve_ids(was - words)), f"publication {number} lost {lost}"
         typed = words_in(str(form.values)) if form else set()
