@@ -133,6 +133,18 @@ class PublicationsStand(Guarantee):
         if "published" in query or "public" in query:
             unseen = words_in(text).difference(*self.ever_shown.values())
             assert not unseen, f"the export {query} has {unseen}, which no publication's page has"
+        if query["format"] != "openvex":  # It has one statement for each CVE id, and no title.
+            self.check_that_it_is_whole(query, text)
+
+    def check_that_it_is_whole(self, query, text):
+        latest = {finding: number for number, finding in sorted(self.findings().items())}
+        for finding, number in latest.items():
+            read = self.last_read[number]
+            if self.world.findings()[finding].state == "published" and ("page" in read or "public" not in query):
+                publication = self.world.project.publications.get(number=number)
+                said = [publication.content["title"], *publication.corrections.values_list("text", flat=True)]
+                expected = words_in(" ".join(said)) | set(re.findall(r"CVE\s+(CVE-[\d-]+)", read["members"]))
+                assert not (lacking := expected - words_in(text)), f"the export {query} lacks {lacking} of {number}"
 
 
 def article(page):
