@@ -5,7 +5,7 @@ from findings.models.unknowns import UnknownEvent
 from tests.guarantees.guarantee import Guarantee
 
 ANSWERING = {"unknown-answer", "unknown-result", "unknowns-bulk", "decide-answer"}
-REOPENING = {"unknown-reopen", "unknowns-bulk", "unknown-resolve", "write-probes", "decide-undo"}
+REOPENING = {"unknown-reopen", "unknowns-bulk", "unknown-resolve", "write-probes", "decide-undo", "set-run-aside"}
 
 
 class NothingAnsweredWithoutProof(Guarantee):

@@ -91,6 +91,24 @@ class Scans(World):
             if form and (job := job_of((yield from self.submit(form)))):
                 yield from self.work(job, Scan(scan.tool, scan.sinks), may_refuse=True)
 
+    @errand(0.6, "import", "set-run-aside", one_at_a_time="scan")
+    def set_a_mistaken_run_aside(self):
+        def presences():
+            return {each.id: each.presence for each in self.findings().values() if each.tool == "tiny"}
+
+        mistaken = deepcopy(self.code)
+        mistaken.questions = []
+        for flaw in mistaken.flaws:
+            flaw.fixed = True
+        note("  the next upload is of a copy in which every flaw is fixed")
+        before, scan = presences(), mistaken.scan()
+        job = yield from self.upload(scan, scan.files)
+        if run := job and self.project.runs.filter(job_id=job).first():
+            form = self.open("owner", f"{PROJECT}runs/{run.pk}/set-aside/", "set-run-aside")
+            yield
+            if form and (yield from self.submit(form)):
+                assert presences() == before, f"run {run.pk} is set aside, and what it found gone has not come back"
+
     def upload(self, scan, files):
         source = ContentFile(zipped(files), "shop.zip") if files else None
         form = self.open(
