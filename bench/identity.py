@@ -12,6 +12,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from verifier.checking import check_report
+from verifier.evidence_changes import evidence_change
+from verifier.exhibit_placement import PlacedExhibit
 from verifier.presence import Rescan
 from verifier.readers import read_report
 from verifier.recognition.identity import VERSION, Identity
@@ -23,19 +25,27 @@ from verifier.sources import open_source
 
 def releases(data: Path, versions: list[str]) -> None:
     known: dict[int, Identity] = {}
-    first = 0
+    first, cited = 0, dict[int, tuple[PlacedExhibit, ...]]()
     for version in versions:
         with open_source(data / version) as source:
             (checked,) = check_report(read_report(data / f"bandit-{version}.sarif"), source)
             found = [finding.identity for finding in checked.findings]
             left = Rescan(checked.run, source, KeyedHasher(b""), full=False).left
             matches = match_findings(known, found, paths=source.sizes, rewords=False, left=left)
-        kept = [(known[finding].sink, found[position].sink) for position, finding in matches.items() if finding < first]
-        reopened = sum(bool(a and b and (a.text != b.text or a.wholly_apart(b))) for a, b in kept)
-        for position, identity in enumerate(found):
-            known[matches.get(position, len(known))] = identity
+            kept = [(checked.findings[position], finding) for position, finding in matches.items() if finding < first]
+            changes = [(now, evidence_change(cited[old], now.exhibits, source, KeyedHasher(b""))) for now, old in kept]
+        reopened = [
+            f"  {now.identity.path}:{now.identity.lines} {change.name}" for now, change in changes if change.reopens
+        ]
+        for position, each in enumerate(checked.findings):
+            finding = matches.get(position, len(known))
+            known[finding], cited[finding] = each.identity, each.exhibits
         first = first or len(found)
-        print(f"{version}: {len(found)} findings; {len(kept)} of the first {first} kept, {reopened} of them reopened")
+        print(
+            f"{version}: {len(found)} findings; {len(kept)} of the first {first} kept, {len(reopened)} reopened",
+            *reopened,
+            sep="\n",
+        )
 
 
 def scaling() -> None:
@@ -58,5 +68,5 @@ def scaling() -> None:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    releases(Path(sys.argv[1]), sys.argv[2:] or ["4.2", "4.2.16", "5.1"])
+    releases(Path(sys.argv[1]), sys.argv[2:] or ["4.2", "4.2.16"])
     scaling()

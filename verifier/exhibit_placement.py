@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from hashlib import sha256
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from verifier import limits
 from verifier.anchoring import anchor, is_too_wide
+from verifier.excerpts import RedactedExcerpt, cut_excerpt
 from verifier.masking.claimed_secrets import assigned_values_in
 from verifier.masking.redaction import KnownSecrets, redact
 from verifier.misquote_hints import NearMissFinder
+from verifier.recognition.feed_hashes import SinkFeeds
 from verifier.recognition.file_hasher import FileHasher
 from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
 from verifier.report import HASH_LOST, NOT_SENT, Columns, Exhibit, Lines, Span
@@ -19,18 +20,6 @@ from verifier.source_text import SourceText, normalise
 from verifier.sources import Source
 from verifier.text import shorten, split_lines, storable
 from verifier.vocabulary import AnchorRule, Grade, Role, Status
-
-
-class RedactedExcerpt(Struct, frozen=True, gc=False):
-    """Redacted text. `before` and `after` end each of their lines with a line feed."""
-
-    text: str
-    before: str = ""
-    after: str = ""
-
-    @property
-    def digest(self) -> str:
-        return sha256(f"{self.before}\0{self.text}\0{self.after}".encode()).hexdigest()[:32]
 
 
 class DeferredAnchoring(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -57,6 +46,7 @@ class PlacedExhibit(Struct, frozen=True, gc=False, omit_defaults=True):
     note: str = ""
     hint: str = ""  # Why it was refused, and the nearest match. Never evidence.
     deferred: DeferredAnchoring | None = None
+    feeds: SinkFeeds | None = None  # Of a sink that was found in a program.
 
     @property
     def text(self) -> str:
@@ -177,6 +167,7 @@ class ExhibitPlacer:
             cut_excerpt(text, excerpt_lines, exhibit.quote) if excerpt_lines else None,
             hasher.mark_exhibit(excerpt_lines, exhibit) if excerpt_lines else None,
             exhibit.note,
+            feeds=hasher.feeds(excerpt_lines, exhibit) if excerpt_lines and exhibit.role is Role.SINK else None,
         )
 
     def _doubt(self, exhibit: Exhibit) -> str:
@@ -214,28 +205,3 @@ def assigned_values_at(source: SourceText, exhibits: Iterable[Exhibit]) -> list[
     places = {anchor(source, e.quote, e.lines).lines or e.lines for e in exhibits}
     lines = [line for at in places if at for line in source.lines[at.start - 1 : at.end][: limits.CONTEXT_LINES]]
     return [value for line in lines if len(line) <= limits.QUOTE_CHARACTERS for value in assigned_values_in(line)]
-
-
-def cut_excerpt(source: SourceText, lines: Lines, quote: str = "") -> RedactedExcerpt:
-    """The redacted lines, within the ledger's limits, with their context."""
-    all_lines = source.redacted_lines
-    first, end = lines.start - 1, min(lines.end, lines.start - 1 + limits.QUOTE_LINES)
-    text = "\n".join(all_lines[first:end])
-    before = _context(all_lines[max(first - limits.CONTEXT_LINES, 0) : first])
-    if len(text) > limits.QUOTE_CHARACTERS:
-        return RedactedExcerpt(_shorten_around_quote(text, quote), before)
-    return RedactedExcerpt(text, before, _context(all_lines[end : end + limits.CONTEXT_LINES]))
-
-
-def _context(lines: list[str]) -> str:
-    whole = "\n".join([*lines, ""])
-    if len(whole) <= limits.CONTEXT_LINE_CHARACTERS:
-        return whole
-    return "".join([shorten(line, limits.CONTEXT_LINE_CHARACTERS) + "\n" for line in lines])
-
-
-def _shorten_around_quote(text: str, quote: str) -> str:
-    """Keeps the part near the quote, which can be far into one minified line."""
-    first_line = text.partition("\n")[0]
-    start = first_line.find(redact(normalise(quote)).partition("\n")[0]) - 80
-    return shorten("…" + text[start:] if start > 0 else text, limits.QUOTE_CHARACTERS)

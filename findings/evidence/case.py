@@ -25,7 +25,7 @@ from findings.ledger.event_data import PublishData
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Gap, Unknown
 from findings.vocabulary import Action, FindingState, UnknownState
-from verifier.exhibit_placement import RedactedExcerpt
+from verifier.excerpts import RedactedExcerpt
 from verifier.vocabulary import Role
 
 LISTED_GAPS = 20

@@ -10,7 +10,8 @@ from msgspec.structs import astuple, replace
 from findings import models
 from findings.db.bulk import copy_rows, digest_of, missing_digests, run_sql
 from findings.ledger.event_data import EventData
-from verifier.exhibit_placement import PlacedExhibit, RedactedExcerpt
+from verifier.excerpts import RedactedExcerpt
+from verifier.exhibit_placement import PlacedExhibit
 
 _EXCERPTS = "SELECT digest, text, before, after FROM findings_excerpt WHERE project_id = %s AND digest = ANY(%s)"
 
@@ -20,6 +21,11 @@ class StoredExhibit(PlacedExhibit, frozen=True, gc=False, omit_defaults=True):
 
     digest: str = ""
 
+    @property
+    def digests(self) -> list[str]:
+        """Of its excerpts: its own lines, and those that feed it."""
+        return list(filter(None, [self.digest, self.feeds.digest if self.feeds else ""]))
+
 
 class EvidenceChangeData(EventData, frozen=True):
     """Of an event that says how a run changed a finding's exhibits, or the code next to them."""
@@ -27,7 +33,7 @@ class EvidenceChangeData(EventData, frozen=True):
     was: list[StoredExhibit]
     now: list[StoredExhibit]
     reopens: bool = False
-    rewritten: bool = False  # An exhibit's own text changed.
+    rewritten: bool = False  # An exhibit's own code changed, or what its sink rests on.
 
 
 @dataclass(frozen=True)
@@ -41,11 +47,13 @@ class FindingExhibit:
 
 
 def to_stored_exhibit(exhibit: PlacedExhibit, excerpts: dict[str, RedactedExcerpt]) -> StoredExhibit:
-    """Moves the exhibit's excerpt into `excerpts`, for `store_excerpts`."""
+    """Moves the exhibit's excerpts into `excerpts`, for `store_excerpts`."""
     digest = exhibit.excerpt.digest if exhibit.excerpt else ""
     if exhibit.excerpt:
         excerpts[digest] = exhibit.excerpt
-    return replace(StoredExhibit(*astuple(exhibit)), excerpt=None, digest=digest)
+    if (feeds := exhibit.feeds) and feeds.excerpt:
+        excerpts[feeds.digest], feeds = feeds.excerpt, replace(feeds, excerpt=None)
+    return replace(StoredExhibit(*astuple(exhibit)), excerpt=None, digest=digest, feeds=feeds)
 
 
 def exhibits_from_json(value: object) -> list[StoredExhibit]:
@@ -82,7 +90,14 @@ def evidence_digest(exhibits: Iterable[PlacedExhibit]) -> str:
 
 
 def surroundings_digest(exhibits: Iterable[PlacedExhibit]) -> str:
-    return digest_of([(exhibit.mark.before, exhibit.mark.after) for exhibit in exhibits if exhibit.mark])
+    """If this and the evidence are as they were, no decision can have lapsed."""
+    return digest_of(
+        [(each.mark.before, each.mark.after, each.mark.siblings, *_upstream(each)) for each in exhibits if each.mark]
+    )
+
+
+def _upstream(exhibit: PlacedExhibit) -> tuple[str, ...]:
+    return (exhibit.feeds.function, exhibit.feeds.fingerprint, *exhibit.feeds.guards) if exhibit.feeds else ()
 
 
 def _own_text(exhibit: PlacedExhibit) -> tuple[str, str]:
@@ -99,10 +114,17 @@ def store_excerpts(project_id: int, excerpts: Mapping[str, RedactedExcerpt]) -> 
 
 
 def load_excerpts(project_id: int, exhibits: Iterable[StoredExhibit]) -> dict[str, RedactedExcerpt]:
-    digests = {exhibit.digest for exhibit in exhibits} - {""}
+    digests = {digest for exhibit in exhibits for digest in exhibit.digests}
     rows = run_sql(_EXCERPTS, project_id, list(digests)) if digests else []
     return {digest: RedactedExcerpt(*parts) for digest, *parts in rows}
 
 
 def with_excerpts(exhibits: Iterable[StoredExhibit], excerpts: Mapping[str, RedactedExcerpt]) -> list[StoredExhibit]:
-    return [replace(exhibit, excerpt=excerpts.get(exhibit.digest)) for exhibit in exhibits]
+    return [
+        replace(
+            each,
+            excerpt=excerpts.get(each.digest),
+            feeds=each.feeds and replace(each.feeds, excerpt=excerpts.get(each.feeds.digest)),
+        )
+        for each in exhibits
+    ]

@@ -15,7 +15,7 @@ from verifier.report import Tool
 _NOT_TEXT = frozenset(
     # Digests and keys.
     {"digest", "sha256", "fingerprint", "evidence", "surroundings", "identity", "mark", "basis", "probes_digest"}
-    | {"key", "key_check", "token_hash", "struck", "traces", "excerpts", "files", "seen"}
+    | {"key", "key_check", "token_hash", "struck", "traces", "excerpts", "files", "seen", "guards"}
     # Where something is.
     | {"path", "root", "inside", "location", "pattern", "revision", "source", "reports", "slug"}
     # Names by which rows and runs are matched.

@@ -14,7 +14,8 @@ from findings.importing.earlier_evidence import under_earlier_hash, with_spans
 from findings.importing.staging import StagedDiscovery
 from findings.models import Finding, Track
 from findings.source.known_secrets import claimed_secrets
-from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit, RedactedExcerpt
+from verifier.excerpts import RedactedExcerpt
+from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit
 from verifier.recognition.code_search import places_of
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Exhibit

@@ -27,6 +27,10 @@ _SUMMARIES = {
     EvidenceChange.NEARBY: "found that code next to an exhibit has changed",
     EvidenceChange.RECITED: "changed the exhibits; the code that they showed before is unchanged",
     EvidenceChange.MOVED_AWAY: "found an exhibit in wholly different surroundings",
+    EvidenceChange.COPIED: "found a copy of the sink beside it, and cannot tell which one was read",
+    EvidenceChange.GUARD: "found that a check on the way to the sink has changed or is gone",
+    EvidenceChange.FEED: "found that code which feeds the sink has changed",
+    EvidenceChange.FUNCTION: "found the sink in another function",
     EvidenceChange.TEXT: "found that an exhibit's own text has changed",
 }
 _UNPUBLISHED = (FindingState.OPEN, FindingState.WAITING, FindingState.PROMOTED, FindingState.REJECTED)
@@ -109,7 +113,7 @@ class EvidenceChangeDetector:
             run_sql(_SAVE, as_json(saved))
 
     def _event(self, finding_id: int, change: _DetectedChange) -> NewEvent:
-        rewritten = change.difference is EvidenceChange.TEXT
+        rewritten = change.difference.is_rewrite
         where = "" if finding_id == change.finding.pk else f" in #{change.finding.pk}"
         return NewEvent(
             finding_id=finding_id,
@@ -140,7 +144,7 @@ def _apply(finding: Finding, difference: EvidenceChange, event: NewEvent) -> Non
     if difference.reopens and finding.state in (FindingState.PROMOTED, FindingState.REJECTED):
         fields |= FindingFields(state=FindingState.OPEN)
         event.summary += ", which reopens the finding"
-    if difference is EvidenceChange.TEXT and finding.decided_severity and finding.state in _UNPUBLISHED:
+    if difference.is_rewrite and finding.decided_severity and finding.state in _UNPUBLISHED:
         fields |= FindingFields(decided_severity="", vector="")
         event.summary += f". Its rating of {finding.decided_severity} was of the earlier code, and lapses"
     if fields.as_dict() or finding.state != FindingState.OPEN:

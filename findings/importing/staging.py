@@ -13,7 +13,8 @@ from findings.evidence.exhibits import (
 from findings.importing.earlier_evidence import carry_over, load_exhibits
 from findings.importing.known_findings import KnownFinding
 from verifier.checking import CheckedDiscovery
-from verifier.exhibit_placement import RedactedExcerpt, evidence_grade
+from verifier.excerpts import RedactedExcerpt
+from verifier.exhibit_placement import evidence_grade
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity
 from verifier.verification import AcceptedVerdict
@@ -79,9 +80,8 @@ def stage_discoveries(
     excerpts: dict[str, RedactedExcerpt] = {}
     for each in staged:
         if not each.anchoring_id:
-            excerpts |= {
-                kept.digest: each.excerpts[kept.digest] for kept in each.exhibits if kept.digest in each.excerpts
-            }
+            cited = (digest for exhibit in each.exhibits for digest in exhibit.digests)
+            excerpts |= {digest: each.excerpts[digest] for digest in cited if digest in each.excerpts}
     return staged, excerpts
 
 

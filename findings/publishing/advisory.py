@@ -95,7 +95,7 @@ def draft_advisory(case: FindingCase) -> Advisory:
         rule=discovery.rule,
         revision=case.run.source.revision if case.run.source else "",
         # A location hash is keyed to this installation, and proves nothing to a reader.
-        exhibits=tuple(PublishedExhibit(replace(each.exhibit, mark=None), each.supplied) for each in cited),
+        exhibits=tuple(PublishedExhibit(replace(each.exhibit, mark=None, feeds=None), each.supplied) for each in cited),
         struck=len(every) - len(cited),
         verdict=VerdictNote(
             Verdict(verification.verdict),

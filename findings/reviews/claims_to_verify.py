@@ -18,7 +18,7 @@ from findings.models.reviews import Question
 from findings.reviews.question_log import record_of
 from findings.source import file_lists
 from findings.vocabulary import FindingState, RunOrigin
-from verifier.exhibit_placement import RedactedExcerpt
+from verifier.excerpts import RedactedExcerpt
 from verifier.masking.redaction import MASK
 from verifier.report import NOT_SENT, Component, Discovery, Examined, Exhibit
 from verifier.review import ClaimToVerify

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
-import tree_sitter_php
-from tree_sitter import Language, Node, Parser, Query, QueryCursor
+from tree_sitter import Node, Parser, Query, QueryCursor
 
 from verifier.sources import Source
+from verifier.symbols.grammars import language
 
 ROOT = "/\0"  # The source's root in an evaluated path. No string in a source text holds NUL.
 SUFFIXES = (".php", ".phtml", ".inc", ".php5", ".php7")
@@ -31,18 +31,13 @@ class Include(NamedTuple):
 
 
 @cache
-def _language() -> Language:
-    return Language(tree_sitter_php.language_php())
-
-
-@cache
 def _query(pattern: str) -> Query:
-    return Query(_language(), pattern)
+    return Query(language("php"), pattern)
 
 
 def parse(source: Source, paths: Iterable[str]) -> Iterator[tuple[str, Node]]:
     """The PHP files among `paths`. A tree is not redacted."""
-    parser = Parser(_language())
+    parser = Parser(language("php"))
     for path in paths:
         if path.lower().endswith(SUFFIXES) and source.searchable(path):
             yield path, parser.parse("\n".join(source.text(path).lines).encode()).root_node

@@ -7,7 +7,8 @@ from functools import cache
 from msgspec.structs import replace
 
 from verifier import limits
-from verifier.exhibit_placement import PlacedExhibit, RedactedExcerpt
+from verifier.excerpts import RedactedExcerpt
+from verifier.exhibit_placement import PlacedExhibit
 from verifier.masking.claimed_secrets import claims_a_secret, secrets_quoted
 from verifier.masking.redaction import KnownSecrets, is_distinctive, redact, secrets_in
 from verifier.recognition.identity import Identity
@@ -83,6 +84,9 @@ class RunScrubber:
             return exhibit
         if excerpt and self._run_wide:
             excerpt = RedactedExcerpt(*map(self._run_wide.mask, (excerpt.text, excerpt.before, excerpt.after)))
+        if exhibit.feeds and exhibit.feeds.excerpt and self._run_wide:
+            fed = RedactedExcerpt(self._run_wide.mask(exhibit.feeds.excerpt.text))
+            exhibit = replace(exhibit, feeds=replace(exhibit.feeds, excerpt=fed, digest=fed.digest))
         note, hint = self._redact_prose(exhibit.note, discovery_id), self._run_wide.mask(exhibit.hint)
         return replace(exhibit, path=path, excerpt=excerpt, note=note, hint=hint)
 

@@ -11,8 +11,8 @@ from verifier.source_text import SourceText, normalise
 _UNITS = {"utf-32-le": 4, "utf-16-le": 2, "utf-8": 1}
 
 
-def cited_statement(text: SourceText, lines: Lines, exhibit: Exhibit) -> str:
-    """By its columns, or else by its quote. Empty unless they lie in one statement. `lines` are where it was found."""
+def cited_statement(text: SourceText, lines: Lines, exhibit: Exhibit) -> int | None:
+    """Its index, by the columns or else the quote. None unless they lie in one. `lines` are where it was found."""
     claimed, columns = exhibit.lines, exhibit.columns
     if exhibit.span and not claimed:
         claimed, columns = text.lines_of(exhibit.span), text.columns_of(exhibit.span)
@@ -20,8 +20,8 @@ def cited_statement(text: SourceText, lines: Lines, exhibit: Exhibit) -> str:
     for places in (by_columns, _at_quote(text, lines, comparable(normalise(exhibit.quote)))):
         statements = {each[0] for start, end in places if len(each := _statements_between(text, start, end)) == 1}
         if len(statements) == 1:
-            return text.code.statements[statements.pop()]
-    return ""
+            return statements.pop()
+    return None
 
 
 def _at_columns(text: SourceText, lines: Lines, columns: Columns) -> Iterator[tuple[int, int]]:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from verifier import limits
 from verifier.recognition.cited_statement import cited_statement
+from verifier.recognition.feed_hashes import FeedHasher, SinkFeeds
 from verifier.recognition.line_hashes import NEIGHBOURS, SHORT_HASH_LENGTH, CodeHashes, KeyedHasher, LocationHashes
 from verifier.recognition.token_spans import TokenSpan, hash_span
 from verifier.report import Exhibit, Lines
@@ -30,6 +31,7 @@ class FileHasher:
     def __init__(self, hasher: KeyedHasher, source: SourceText) -> None:
         self._hasher, self._source = hasher, source
         self._lines = _LineHasher(hasher, source.raw.compared.lines, self._indents)
+        self._feeds = FeedHasher(hasher, source)
         self._marks: dict[Lines, LocationHashes] = {}
         self._comments: dict[tuple[int, int], str] = {}
 
@@ -37,16 +39,41 @@ class FileHasher:
         if (mark := self._marks.get(lines)) is None:
             mark = self._lines.mark(lines.start - 1, lines.end)
             if self._source.path:
-                mark = replace(mark, span=self.span(lines), code=self._code(lines), comments=self.comments(lines))
+                mark = replace(
+                    mark,
+                    span=self.span(lines),
+                    code=self._code(lines),
+                    comments=self.comments(lines),
+                    beyond=self._beyond(lines),
+                )
             self._marks[lines] = mark
         return mark
 
     def mark_exhibit(self, lines: Lines, exhibit: Exhibit) -> LocationHashes:
         """`lines` are where it was found."""
         mark = self.mark(lines)
-        if mark.code and mark.code.parts and (statement := cited_statement(self._source, lines, exhibit)):
-            return replace(mark, code=replace(mark.code, cited=self._hasher.short_hash(statement)))
+        if mark.code and (index := self._cited(lines, exhibit)) is not None:
+            return replace(
+                mark, code=replace(mark.code, cited=self._hasher.short_hash(self._source.code.statements[index]))
+            )
         return mark
+
+    def feeds(self, lines: Lines, exhibit: Exhibit | None = None) -> SinkFeeds | None:
+        """What feeds a sink on these lines."""
+        if not exhibit or (index := self._cited(lines, exhibit)) is None:
+            return self._feeds.feeds(lines)
+        tokens, offsets = self._source.code.tokens_of(range(index, index + 1)), self._source.token_offsets
+        return self._feeds.feeds(lines, range(offsets[tokens.start], offsets[tokens[-1]] + 1))
+
+    def _beyond(self, lines: Lines) -> tuple[str, str]:
+        all_lines, near, far = self._source.raw.compared.lines, NEIGHBOURS + 1, 2 * NEIGHBOURS + 2
+        above = "".join(all_lines[max(lines.start - 1 - far, 0) : max(lines.start - 1 - near, 0)])
+        below = "".join(all_lines[lines.end + near : lines.end + far])
+        return above and self._hasher.short_hash(above), below and self._hasher.short_hash(below)
+
+    def _cited(self, lines: Lines, exhibit: Exhibit) -> int | None:
+        code = self.mark(lines).code
+        return cited_statement(self._source, lines, exhibit) if code and code.parts else None
 
     def span(self, lines: Lines) -> TokenSpan | None:
         """None for blank lines."""

@@ -50,6 +50,7 @@ class LocationHashes(Struct, frozen=True, array_like=True, gc=False):
     span: TokenSpan | None = None  # Release 0.1.0 stored none of the fields from here on.
     code: CodeHashes | None = None  # None also for lines that hold only a comment.
     comments: str | None = None  # See `FileHasher.comments`.
+    beyond: tuple[str, str] = ("", "")  # Short hashes of a few lines past its neighbours, above and below.
 
     @property
     def first_line(self) -> str:
@@ -92,6 +93,12 @@ class LocationHashes(Struct, frozen=True, array_like=True, gc=False):
 
     def same_surroundings(self, other: "LocationHashes") -> bool:
         return self.before == other.before and self.after == other.after
+
+    def may_be_a_copy_of(self, earlier: "LocationHashes") -> bool:
+        """It has a new equal under its heading, and only its nearest neighbours say that it is the earlier one."""
+        if self.siblings <= earlier.siblings or self.heading != earlier.heading or self.wide == earlier.wide:
+            return False
+        return not any(ours and ours == theirs for ours, theirs in zip(self.beyond, earlier.beyond, strict=True))
 
     def wholly_apart(self, other: "LocationHashes") -> bool:
         """Both have neighbours, and share none."""

@@ -26,7 +26,7 @@ from findings.publishing.public_content import PublicContent, PublicDisclosure, 
 from findings.publishing.version_order import affected_since_fix, starts_too_late
 from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, FindingState
-from verifier.exhibit_placement import RedactedExcerpt
+from verifier.excerpts import RedactedExcerpt
 from verifier.vocabulary import Role, Severity
 
 _DECISIONS = {

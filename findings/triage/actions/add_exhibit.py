@@ -12,7 +12,8 @@ from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 from verifier import limits
 from verifier.anchoring import anchor
-from verifier.exhibit_placement import PlacedExhibit, RedactedExcerpt, cut_excerpt
+from verifier.excerpts import RedactedExcerpt, cut_excerpt
+from verifier.exhibit_placement import PlacedExhibit
 from verifier.recognition.file_hasher import FileHasher
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Lines
@@ -45,7 +46,7 @@ def add_exhibit(
             for each in case.active_exhibits
         ):
             raise Refused(f"{path}:{lines} is its {role} already.")
-        mark = FileHasher(KeyedHasher(identity_key(case.project)), text).mark(lines)
+        hasher = FileHasher(KeyedHasher(identity_key(case.project)), text)
         placed = PlacedExhibit(
             role,
             path,
@@ -55,8 +56,9 @@ def add_exhibit(
             None,
             sha256,
             cut_excerpt(text, lines, quote),
-            mark,
+            hasher.mark(lines),
             clean_user_text(reason, case.project.pk),
+            feeds=hasher.feeds(lines) if role is Role.SINK else None,
         )
         excerpts: dict[str, RedactedExcerpt] = {}
         added = {

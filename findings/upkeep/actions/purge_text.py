@@ -56,14 +56,15 @@ def _renew_search(discoveries: Sequence[Discovery]) -> None:
 
 def _note_on_findings(access: ProjectAccess, digests: list[str], reason: str) -> set[str]:
     """On each that shows or once showed one of these excerpts. Returns the files that they were cut from."""
-    showing = Q.create([("exhibits__contains", [{"digest": digest}]) for digest in digests], Q.OR)
+    named = [shape for digest in digests for shape in ({"digest": digest}, {"feeds": {"digest": digest}})]
+    showing = Q.create([("exhibits__contains", [shape]) for shape in named], Q.OR)
     claimed = Anchoring.objects.filter(showing, run__project=access.project).values_list("finding", "exhibits")
     cited = [(finding_id, exhibit) for finding_id, exhibits in claimed for exhibit in exhibits_from_json(exhibits)]
     amended = access.project.findings.filter(added__isnull=False).values_list("pk", "added", "track__reanchored")
     for finding_id, added, reanchored in amended:
         supplied = exhibits_from_json([*(added or {}).values(), *(reanchored or {}).values()])
         cited += [(finding_id, exhibit) for exhibit in supplied]
-    cited = [(finding_id, exhibit) for finding_id, exhibit in cited if exhibit.digest in digests]
+    cited = [(finding_id, exhibit) for finding_id, exhibit in cited if set(exhibit.digests) & set(digests)]
     notes = [
         NewEvent(finding_id=each, action=Action.PURGE, by=access.user, summary="purged leaked text", reason=reason)
         for each in sorted({finding_id for finding_id, _ in cited})

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from findings.models import Excerpt, Project
 from findings.publishing.advisory import advisory_from_json, recomputed_digest
 from findings.upkeep.audit.mismatch import AuditMismatch
-from verifier import exhibit_placement
+from verifier.excerpts import RedactedExcerpt
 from verifier.published_advisory import digest_of_content
 
 
@@ -37,5 +37,5 @@ def audit_excerpts(project: Project) -> Iterator[AuditMismatch]:
     purged = {digest for listed in project.purges.values_list("excerpts", flat=True) for digest in listed}
     rows = Excerpt.objects.filter(project=project).values_list("digest", "text", "before", "after")
     for digest, *parts in rows.iterator():
-        if digest not in purged and (actual := exhibit_placement.RedactedExcerpt(*parts).digest) != digest:
+        if digest not in purged and (actual := RedactedExcerpt(*parts).digest) != digest:
             yield AuditMismatch("excerpt", digest, "the digest of its text", actual, digest)

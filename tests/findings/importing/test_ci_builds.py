@@ -126,7 +126,7 @@ def test_once_runs_name_main_a_branch_called_master_sets_no_presence(desk, build
 
 def test_the_queue_leads_to_decisions_whose_evidence_changed(desk, build, signed_in):
     desk.reject(desk.project.findings.get())
-    desk.write({"app/run.php": php({5: ENTRY, 14: "$cmd = raw( $cmd );", 15: SINK})})
+    desk.write({"app/run.php": php({5: ENTRY, 14: "$other = raw( $cmd );", 15: SINK})})
     build(claim(), SECOND)
     client = signed_in("viewer")
     assert "1 decided finding<" in client.get("/p/shop/").text

@@ -49,7 +49,7 @@ def test_an_unchanged_discovery_costs_only_a_sighting(desk):
     desk.write({"app/other.php": "<?php // Changed.\n"})
     desk.scan(claim())
     tables = (models.Run, models.Discovery, models.Anchoring, models.Excerpt)
-    assert [table.objects.count() for table in tables] == [2, 1, 1, 2]
+    assert [table.objects.count() for table in tables] == [2, 1, 1, 3]  # Two exhibits, and what feeds the sink.
 
 
 def test_the_ledger_holds_no_secret_and_no_line_far_from_an_exhibit(desk):

@@ -21,13 +21,16 @@ def replace_source(desk, files):
 
 
 @pytest.mark.parametrize(
-    "text", [php({5: ENTRY}), php({15: SINK}), php({}), None], ids=["sink", "entry point", "both", "file"]
+    "text",
+    [php({5: ENTRY}), php({5: ENTRY, 9: "", 15: SINK}), php({9: ""}), None],
+    ids=["sink", "entry point", "both", "file"],
 )
 def test_a_refused_exhibit_keeps_the_decision_and_the_anchored_evidence(desk, text):
-    desk.promote(finding := desk.finding())
+    cited = exhibit("$step_9 = 9;", 9, "entrypoint"), exhibit()
+    desk.promote(finding := desk.finding(*cited))
     before = desk.case(finding).evidence
     desk.write({"app/run.php": text})
-    assert counts(desk.scan(claim())) == {"known": 1}
+    assert counts(desk.scan(claim(*cited))) == {"known": 1}
     assert now(finding, "state", "evidence", "version") == ("promoted", "anchored", 2)
     assert (desk.case(finding).evidence, list(audit_project(desk.project))) == (before, [])
 

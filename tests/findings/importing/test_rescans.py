@@ -65,7 +65,7 @@ def test_changed_text_reopens_a_rejection_and_shows_the_difference(desk, rejecte
 
 
 def test_a_change_nearby_keeps_the_decision_and_flags_it(desk, rejected):
-    desk.write({"app/run.php": php({5: ENTRY, 14: "$cmd = trim( $cmd );", 15: SINK})})
+    desk.write({"app/run.php": php({5: ENTRY, 14: "$other = trim( $cmd );", 15: SINK})})
     desk.scan(claim())
     assert now(rejected, "state", "version", "flag") == ("rejected", 2, "nearby_changed")
 

@@ -31,4 +31,7 @@ def _lines(exhibits: list[StoredExhibit]) -> list[str]:
         lines.append(f"── {exhibit.role} in {exhibit.path} ({exhibit.status})")
         if excerpt := exhibit.excerpt:
             lines += f"{excerpt.before}{excerpt.text}\n{excerpt.after}".split("\n")[:-1]
+        if feeds := exhibit.feeds:
+            lines.append(f"── what leads to it{f' in {feeds.function}' if feeds.function else ''}")
+            lines += feeds.excerpt.text.split("\n") if feeds.excerpt else []
     return lines

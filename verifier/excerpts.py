@@ -1,0 +1,48 @@
+"""The lines that the ledger keeps of a source file. They are redacted, and few."""
+
+from hashlib import sha256
+
+from msgspec import Struct
+
+from verifier import limits
+from verifier.masking.redaction import redact
+from verifier.report import Lines
+from verifier.source_text import SourceText, normalise
+from verifier.text import shorten
+
+
+class RedactedExcerpt(Struct, frozen=True, gc=False):
+    """Redacted text. `before` and `after` end each of their lines with a line feed."""
+
+    text: str
+    before: str = ""
+    after: str = ""
+
+    @property
+    def digest(self) -> str:
+        return sha256(f"{self.before}\0{self.text}\0{self.after}".encode()).hexdigest()[:32]
+
+
+def cut_excerpt(source: SourceText, lines: Lines, quote: str = "") -> RedactedExcerpt:
+    """The redacted lines, within the ledger's limits, with their context."""
+    all_lines = source.redacted_lines
+    first, end = lines.start - 1, min(lines.end, lines.start - 1 + limits.QUOTE_LINES)
+    text = "\n".join(all_lines[first:end])
+    before = _context(all_lines[max(first - limits.CONTEXT_LINES, 0) : first])
+    if len(text) > limits.QUOTE_CHARACTERS:
+        return RedactedExcerpt(_shorten_around_quote(text, quote), before)
+    return RedactedExcerpt(text, before, _context(all_lines[end : end + limits.CONTEXT_LINES]))
+
+
+def _context(lines: list[str]) -> str:
+    whole = "\n".join([*lines, ""])
+    if len(whole) <= limits.CONTEXT_LINE_CHARACTERS:
+        return whole
+    return "".join([shorten(line, limits.CONTEXT_LINE_CHARACTERS) + "\n" for line in lines])
+
+
+def _shorten_around_quote(text: str, quote: str) -> str:
+    """Keeps the part near the quote, which can be far into one minified line."""
+    first_line = text.partition("\n")[0]
+    start = first_line.find(redact(normalise(quote)).partition("\n")[0]) - 80
+    return shorten("…" + text[start:] if start > 0 else text, limits.QUOTE_CHARACTERS)

@@ -1,0 +1,70 @@
+"""What feeds a sink in a language that has no grammar here: the earlier lines that assign a name which it uses."""
+
+import posixpath
+import re
+from bisect import bisect_right
+from collections import defaultdict
+
+from verifier.symbols.feeds import MOST_PASSAGES, Feeds
+
+_EXTENSIONS = frozenset(
+    [
+        "kt",
+        "kts",
+        "scala",
+        "groovy",
+        "gradle",
+        "swift",
+        "dart",
+        "m",
+        "mm",
+        "pl",
+        "pm",
+        "r",
+        "ex",
+        "exs",
+        "lua",
+        "sh",
+        "bash",
+        "zsh",
+        "ps1",
+        "vue",
+        "svelte",
+    ]
+)
+_ASSIGNMENT = re.compile(rb"(?m)^[ \t]*+(?:[A-Za-z]\w*+ +){0,3}[$@%]?(\w++)(?:: ?[\w<>?.]+)? *(?:[-+.]?=(?![=>])|<-).*")
+_FUNCTION = re.compile(
+    rb"(?m)^[ \t]*+(?:(?:[a-z]++ ){0,4}(?:fun|func|def|defp|sub|function) +([\w.]+)|(\w+) *\(\) *\{)"
+)
+_NAME = re.compile(rb"[A-Za-z_]\w*")
+
+
+def is_program(path: str) -> bool:
+    return posixpath.splitext(path)[1].lower()[1:] in _EXTENSIONS
+
+
+class UnparsedFeedFinder:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._assignments = defaultdict[bytes, list[tuple[int, int]]](list)
+        for found in _ASSIGNMENT.finditer(data):
+            self._assignments[found[1]].append(found.span())
+        self._functions = [
+            (0, ""),
+            *((each.start(), (each[1] or each[2]).decode()) for each in _FUNCTION.finditer(data)),
+        ]
+
+    def feeds_of(self, start: int, end: int) -> Feeds:
+        """The function is the last one that begins before it. A name that is assigned there hides one from outside."""
+        begins, function = self._functions[bisect_right(self._functions, start, key=lambda each: each[0]) - 1]
+        pending, names, found = _NAME.findall(self._data, start, end), set(), set[tuple[int, int]]()
+        while pending and len(found) <= MOST_PASSAGES:
+            if (name := pending.pop()) not in names:
+                names.add(name)
+                earlier = [each for each in self._assignments[name][: MOST_PASSAGES + 1] if each[1] <= start]
+                for each in [each for each in earlier if each[0] >= begins] or earlier:
+                    found.add(each)
+                    pending += _NAME.findall(self._data, *each)
+        if len(found) > MOST_PASSAGES or any(len(self._assignments[name]) > MOST_PASSAGES for name in names):
+            return Feeds(function, [((0, len(self._data)),)], [], [])
+        return Feeds(function, [(each,) for each in sorted(found)], [], [])
