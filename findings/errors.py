@@ -27,5 +27,5 @@ class StaleVersion(ChangedMeanwhile):
     """The finding changed after the person last saw it."""
 
     def __init__(self, seen: int) -> None:
-        super().__init__("This finding changed while you were looking at it, so nothing was saved.")
+        super().__init__("This finding changed while you were looking at it, so it was left as it is.")
         self.seen = seen

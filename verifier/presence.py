@@ -173,7 +173,8 @@ class Rescan:
         """The run gave a clean answer. That counts only if there was other code to answer for."""
         pinned = {exhibit.path: exhibit.sha256 for exhibit in missing.exhibits if exhibit.sha256}
         if not pinned and (not self.source or missing.tree is None or not missing.exhibits):
-            return AbsenceReason.NO_SOURCE
+            silenced = any(self._hashes_of(exhibit.path).directives for exhibit in missing.exhibits)
+            return AbsenceReason.UNPROVEN if silenced else AbsenceReason.NO_SOURCE
         if not (source := self.source):
             return AbsenceReason.UNPROVEN
         identity = missing.identity

@@ -20,13 +20,13 @@ from findings.evidence.exhibits import (
     load_excerpts,
     with_excerpts,
 )
-from findings.evidence.merged_groups import all_gone, group_of, merged_by_head
+from findings.evidence.merged_groups import group_of, judged_for_presence, merged_by_head
 from findings.ledger.event_data import PublishData
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Gap, Unknown
 from findings.vocabulary import Action, FindingState, UnknownState
 from verifier.excerpts import RedactedExcerpt
-from verifier.vocabulary import Role
+from verifier.vocabulary import Presence, Role
 
 LISTED_GAPS = 20
 _PATH_ORDER = {role: position for position, role in enumerate(Role)}
@@ -99,7 +99,7 @@ class FindingCase:
 
     @property
     def is_gone(self) -> bool:
-        return all_gone(self.group)
+        return all(each.presence == Presence.GONE for each in judged_for_presence(self.group))
 
     def effective(self, *actions: Action) -> list[Event]:
         """The events of these kinds that were not undone."""
@@ -127,6 +127,12 @@ class FindingCase:
     @property
     def last_change(self) -> Event | None:
         return self.latest(Action.EVIDENCE_CHANGED, Action.NEARBY_CHANGED)
+
+    @property
+    def last_rewrite(self) -> Event | None:
+        """When a run last found the code other than what people had read or tested."""
+        changes = reversed(self.effective(Action.EVIDENCE_CHANGED))
+        return next((each for each in changes if EvidenceChangeData.of(each).rewritten), None)
 
     @cached_property
     def unknowns(self) -> list[Unknown]:

@@ -45,10 +45,6 @@ def judged_for_presence(group: list[Finding]) -> list[Finding]:
     return [each for each in group if not each.branch and each.presence != Presence.SET_ASIDE] or group
 
 
-def all_gone(group: list[Finding]) -> bool:
-    return all(each.presence == Presence.GONE for each in judged_for_presence(group))
-
-
 def refresh_upheld(head_ids: Iterable[int] | QuerySet[Finding, object]) -> None:
     upheld = Exists(Finding.objects.filter(REPORTED_ON_MAIN, merged_into=OuterRef("pk")))
     Finding.objects.filter(pk__in=head_ids).exclude(upheld=upheld).update(upheld=upheld)

@@ -1,5 +1,7 @@
 """The rules that a merge, a split and the undoing of either all keep."""
 
+from datetime import date
+
 from django.contrib.auth.models import User
 
 from findings.access import access_finding
@@ -8,6 +10,8 @@ from findings.evidence.merged_groups import refresh_upheld
 from findings.ledger.append import NewEvent, append_event
 from findings.merging.plan import MergePlan
 from findings.models import Event, Finding
+from findings.models.advisories import disclosure_of, under_embargo
+from findings.publishing.actions.disclose import record_disclosure
 from findings.triage.awaited_unknown import awaited_unknown
 from findings.triage.locked_finding import LockedFinding
 from findings.vocabulary import Action, FindingState
@@ -39,6 +43,11 @@ def after_split(head: LockedFinding, event: Event) -> None:
     note = NewEvent(finding_id=head.finding.pk, action=Action.SPLIT, by=event.by, summary=summary, reason=event.reason)
     append_event(note, head.finding)
     refresh_upheld([head.finding.pk])
+    # It may still show the same lines, so only an approver lets it out sooner.
+    until = disclosure_of(head.finding).embargo_until
+    if until and under_embargo(until) and until > (disclosure_of(event.finding).embargo_until or date.min):
+        summary = f"kept the embargo of #{head.finding.pk}, until {until}"
+        record_disclosure(event.finding, event.by, summary, {"embargo_until": until})
     for finding_id in (head.finding.pk, event.finding_id):
         _end_needless_wait(_locked(finding_id, head.access.user, Action.ANSWER))
 

@@ -7,6 +7,8 @@ from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec import UNSET
+
 from findings.evidence.merged_groups import judged_for_presence, merged_by_head
 from findings.ledger.event_data import DisclosureData
 from findings.ledger.undone import without_undone
@@ -41,7 +43,7 @@ class ClockFacts(NamedTuple):
     presence: Event | None  # The `gone` that left none of the group, or the `back` that ended that.
     kev_due: date | None
     fix: RecordedFix | None
-    reported_after_fix: bool
+    reported_after_fix: int | None  # The run that does so.
 
     @property
     def is_gone(self) -> bool:
@@ -64,7 +66,7 @@ def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, ClockFacts]
     groups = {clock.pk: [clock.finding, *merged[clock.pk]] for clock in clocks}
     cves = {cve_of(clock.finding) for clock in clocks} - {""}
     kev = dict(project.exploited.filter(cve__in=cves).values_list("cve", "due_on"))
-    fixes = {clock.pk: fix for clock in clocks if (fix := _recorded_fix(clock.finding, trails[clock.pk]))}
+    fixes = {clock.pk: fix for clock in clocks if (fix := _recorded_fix(trails[clock.pk]))}
     visible = {clock.pk: fixes[clock.pk] for clock in clocks if clock.pk in fixes and not clock.fixed_unseen}
     reported = _reported_after_fix(project, visible, groups)
     return {
@@ -73,7 +75,7 @@ def facts_of(project: Project, clocks: Sequence[Clock]) -> dict[int, ClockFacts]
             _presence_of_group(groups[clock.pk], trails),
             kev.get(cve_of(clock.finding)),
             fixes.get(clock.pk),
-            clock.pk in reported,
+            reported.get(clock.pk),
         )
         for clock in clocks
     }
@@ -119,27 +121,33 @@ def effective_promotion(events: Sequence[Event]) -> Event | None:
     return promotion
 
 
-def _recorded_fix(finding: Finding, trail: list[Event]) -> RecordedFix | None:
-    disclosure = disclosure_of(finding)
-    setting = [each for each in trail if each.action == Action.DISCLOSURE and DisclosureData.of(each).fixed_on]
-    return (
-        RecordedFix(disclosure.fixed_on, disclosure.fixed_in, setting[-1]) if disclosure.fixed_on and setting else None
-    )
+def _recorded_fix(trail: list[Event]) -> RecordedFix | None:
+    """From the events, so that a fix which a mistaken run took back returns when that run is set aside."""
+    day, version, setting = "", "", None
+    for event in without_undone(trail):
+        if event.action == Action.DISCLOSURE:
+            changed = DisclosureData.of(event)
+            version = version if changed.fixed_in is UNSET else changed.fixed_in
+            if changed.fixed_on is not UNSET:
+                day, setting = changed.fixed_on, event
+    return RecordedFix(date.fromisoformat(day), version, setting) if day and setting else None
 
 
 def _reported_after_fix(
     project: Project, recorded: Mapping[int, RecordedFix], groups: Mapping[int, list[Finding]]
-) -> set[int]:
-    """Of the clocks with these fixes, those where a scan made since reports any finding of the group."""
+) -> dict[int, int]:
+    """Of the clocks with these fixes, those where a run made since reports a finding of the group; with that run."""
     series = defaultdict(list)
     for head, fix in recorded.items():
         for finding in groups[head]:
             series[finding.tool, finding.scope].append((head, finding.pk, fix.event.at))
-    reported = set()
+    reported: dict[int, int] = {}
     for (tool, scope), fixes in series.items():
         latest = project.runs.filter(tool=tool, scope=scope, branch="", sets_presence=True).order_by("-id")[:1]
         sightings = Sightings.objects.filter(run__in=latest, change=RunChange.KNOWN)
-        for scanned_at, findings in sightings.values_list("run__scanned_at", "findings"):
+        for run_id, scanned_at, findings in sightings.values_list("run", "run__scanned_at", "findings"):
             listed = set(findings)
-            reported |= {head for head, finding, fixed_at in fixes if fixed_at < scanned_at and finding in listed}
+            reported |= {
+                head: run_id for head, finding, fixed_at in fixes if fixed_at < scanned_at and finding in listed
+            }
     return reported

@@ -11,11 +11,11 @@ from django.utils import timezone
 
 from findings.dates import format_day
 from findings.models import Event, Finding, Project
-from findings.models.advisories import disclosure_of
+from findings.models.advisories import Disclosure, disclosure_of
 from findings.models.remediation import Clock, ClockStatus
 from findings.publishing.actions.disclose import record_disclosure
 from findings.remediation import clock_rules
-from findings.remediation.finding_facts import facts_of, terms_of
+from findings.remediation.finding_facts import ClockFacts, facts_of, terms_of
 from findings.remediation.notifications import ClockNotifier
 from findings.vocabulary import Action, FindingState
 
@@ -82,17 +82,27 @@ def sync_clocks(project: Project, finding_ids: Iterable[int], *, reminding: bool
             Clock.objects.bulk_create(changed, update_conflicts=True, update_fields=_FIELDS, unique_fields=["finding"])
             notifier.notify(happened)
             for clock in clocks:
-                if facts[clock.pk].fix and clock.status in ACTIVE_STATUSES:
-                    take_back_fix(clock.finding, None)
+                _update_disclosure(clock, facts[clock.pk])
         result.checked += len(clocks)
         result.steps.update(step.kind for _, step in happened)
     return result
 
 
-def take_back_fix(finding: Finding, by: User | None) -> None:
+def _update_disclosure(clock: Clock, facts: ClockFacts) -> None:
+    if facts.fix and clock.status in ACTIVE_STATUSES:
+        take_back_fix(
+            clock.finding, None, facts.reported_after_fix or (facts.presence.run_id if facts.presence else None)
+        )
+    elif facts.fix and not disclosure_of(clock.finding).fixed_on:  # Taking it back was undone.
+        Disclosure.objects.filter(pk=clock.pk).update(fixed_on=facts.fix.on, fixed_in=facts.fix.version)
+
+
+def take_back_fix(finding: Finding, by: User | None, run_id: int | None = None) -> None:
     """For a clock that runs again. A publication keeps what it says until an approver amends it."""
-    if day := disclosure_of(finding).fixed_on:
-        record_disclosure(finding, by, f"took back the day of the fix, {format_day(day)}", {"fixed_on": None})
+    if (disclosure := disclosure_of(finding)).fixed_on:
+        version = f", in {disclosure.fixed_in}" if disclosure.fixed_in else ""
+        summary = f"took back the fix of {format_day(disclosure.fixed_on)}{version}"
+        record_disclosure(finding, by, summary, {"fixed_on": None, "fixed_in": ""}, run_id)
 
 
 def lock_clocks(clocks: QuerySet[Clock], *, skip_held: bool = False) -> QuerySet[Clock]:

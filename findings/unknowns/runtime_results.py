@@ -15,6 +15,7 @@ from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 _CONCLUSIVE = (ProbeVerdict.REPRODUCED, ProbeVerdict.CONTROL_HELD)
 NO_PROBES = "No probes were fixed beforehand."
 SET_ASIDE = "A dispute of its probes was upheld, so it neither confirms nor clears the claim."
+OF_EARLIER_CODE = "The code has changed since, so it neither confirms nor clears the claim."
 _DISPUTED = "One of its probes is disputed."
 _OWNER_RULED = "An owner who was party to a dispute of a probe resolved it, as nobody else was eligible."
 _PROMOTED_LATER = "The tester went on to promote the claim."
@@ -31,6 +32,7 @@ class ResultNote(Struct, frozen=True, kw_only=True):
     environment: str
     not_checked: str
     cautions: tuple[str, ...] = ()  # Such as: no probes were fixed beforehand.
+    assertion: str = ""  # What was tested.
 
     @property
     def seen_by(self) -> str:
@@ -38,7 +40,7 @@ class ResultNote(Struct, frozen=True, kw_only=True):
 
     @property
     def counts(self) -> bool:
-        return SET_ASIDE not in self.cautions
+        return SET_ASIDE not in self.cautions and OF_EARLIER_CODE not in self.cautions
 
     @property
     def without_probes(self) -> bool:
@@ -58,18 +60,18 @@ def runtime_record(case: FindingCase) -> RuntimeRecord:
     notes = [note_of(result, test, case) for test in case.unknowns for result in results_of(test)]
     outcomes = {note.outcome for note in notes if note.counts}
     return RuntimeRecord(
-        open=any(_lacks_a_result(unknown) for unknown in case.unknowns if unknown.is_test),
+        open=any(_lacks_a_result(unknown, case) for unknown in case.unknowns if unknown.is_test),
         control_held=ProbeVerdict.CONTROL_HELD in outcomes,
         confirmed=ProbeVerdict.REPRODUCED in outcomes,
         results=tuple(sorted(notes, key=lambda note: note.at)),
     )
 
 
-def _lacks_a_result(test: Unknown) -> bool:
+def _lacks_a_result(test: Unknown, case: FindingCase) -> bool:
     """An inconclusive or an argued result ends the tester's work, and shows neither the flaw nor a control."""
     if test.state != UnknownState.ANSWERED:
         return test.is_open
-    notes = (note_of(result, test) for result in results_of(test))
+    notes = (note_of(result, test, case) for result in results_of(test))
     return not any(note.counts and note.outcome in _CONCLUSIVE for note in notes)
 
 
@@ -92,6 +94,8 @@ def note_of(result: RuntimeResult, test: Unknown, case: FindingCase | None = Non
         cautions.insert(0, SET_ASIDE)
     elif test.disputed:
         cautions.insert(0, _DISPUTED)
+    if case and (rewrite := case.last_rewrite) and rewrite.at > result.at:
+        cautions.insert(0, OF_EARLIER_CODE)
     if test.owner_ruled:
         cautions.append(_OWNER_RULED)
     if case and case.promotion and case.promotion.by_id == result.by_id and case.promotion.at > result.at:
@@ -105,4 +109,5 @@ def note_of(result: RuntimeResult, test: Unknown, case: FindingCase | None = Non
         environment=result.environment,
         not_checked=result.not_checked,
         cautions=tuple(cautions),
+        assertion=test.assertion,
     )

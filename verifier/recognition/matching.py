@@ -64,6 +64,13 @@ def match_findings(
         # Different text at the same location. The change reopens the finding, and shows the difference.
         lambda old, new: _sink(old).text != _sink(new).text and old.sha256 != new.sha256 and same_class(old, new),
     )
+    if paths is not None and any(each.path not in paths for each in pairing.known.values()):
+        pairing.pair_by_location(
+            _source_key(lambda i, m: (i.rule, m.heading, m.before, m.after) if m.before and m.after else None),
+            # The same, in a file that was renamed too.
+            lambda old, new: _sink(old).text != _sink(new).text and same_class(old, new),
+            among=lambda identity: identity.path not in paths,
+        )
     return pairing.matches
 
 

@@ -34,6 +34,7 @@ class _Elsewhere:
 
     in_new_files: set[str] = field(default_factory=set)
     in_changed_files: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # With their neighbours.
+    silenced: set[int] = field(default_factory=set)  # The `id()` of each identity whose place a new file silences.
     complete: bool = True
 
 
@@ -119,6 +120,7 @@ class SinkSearch:
         """By the `id()` of each tree. Equal code in an unchanged file, or that is another finding's, is other code."""
         source, search = self._source, self._search([identity for identity, _ in missing])
         trees = {id(tree): tree for _, tree in missing}
+        deleted = [identity for identity, _ in missing if identity.path not in source.sizes]
         results = {key: _Elsewhere() for key in trees}
         for path in paths:
             if not (changed_since := [key for key, tree in trees.items() if tree.get(path) != source.sha256(path)]):
@@ -129,6 +131,11 @@ class SinkSearch:
                 continue
             text = source.text(path)
             file = FileHasher(self._hasher, text)
+            if deleted and file.directives and (new_in := [key for key in changed_since if path not in trees[key]]):
+                silenced = _under_directives(text, file)
+                edited = {id(each) for each in deleted if _is_edited_and_silenced(_sink(each), file, silenced)}
+                for tree in new_in:
+                    results[tree].silenced |= edited
             for key, places in search.find(text).items():
                 free = [file.mark(lines) for lines in places if lines.start not in taken.get(path, ())]
                 for tree in changed_since if free else ():
@@ -145,7 +152,7 @@ class SinkSearch:
         # A deleted file is evidence by itself, so an equal line in an old file counts only among its old neighbours.
         if deleted and sink.neighbours():
             beside = [each for each in beside if each & sink.neighbours()]
-        if beside or keys & found.in_new_files or not (deleted or sink.span):
+        if beside or keys & found.in_new_files or id(identity) in found.silenced or not (deleted or sink.span):
             return SinkFate.DOUBTFUL
         return SinkFate.REMOVED if found.complete else SinkFate.UNSEARCHED
 

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from findings.importing.replay import ReplayedSighting
 from findings.ledger.append import NewEvent, append_events
-from findings.ledger.event_data import UndoData
+from findings.ledger.event_data import ResolveData, UndoData
 from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Run
 from findings.models.events import FindingFields
 from findings.vocabulary import Action, AttentionFlag, FindingState
 
-_MADE_BY_IMPORTS = (Action.EVIDENCE_CHANGED, Action.NEARBY_CHANGED, Action.GONE, Action.BACK)
+_CAUSED_BY_RUNS = (Action.EVIDENCE_CHANGED, Action.NEARBY_CHANGED, Action.GONE, Action.BACK, Action.DISCLOSURE)
 
 
 @dataclass
@@ -23,6 +23,7 @@ class Reversal:
     finding: Finding
     event: Event
     decided_since: Event | None  # It stands, though it was made on the run's evidence.
+    disputed_state: FindingState | None = None  # What a dispute that has come to nothing since would have restored.
 
     @property
     def fields(self) -> FindingFields:
@@ -32,7 +33,8 @@ class Reversal:
                 flag=AttentionFlag.EVIDENCE_CHANGED if self.finding.state != FindingState.OPEN else UNSET
             )
         own_flag = self.finding.flag == self.event.new_fields.flag
-        return self.event.old_fields if own_flag else replace(self.event.old_fields, flag=UNSET)
+        fields = self.event.old_fields if own_flag else replace(self.event.old_fields, flag=UNSET)
+        return replace(fields, state=self.disputed_state) if self.disputed_state else fields
 
     @property
     def restores_decision(self) -> bool:
@@ -43,29 +45,34 @@ def reversals(run: Run, replayed: dict[int, ReplayedSighting], *, lock: bool) ->
     """Newest first. Where the earlier evidence does not return, as a later run has replaced it, the event stands."""
     events = [
         event
-        for event in Event.objects.filter(run=run, action__in=_MADE_BY_IMPORTS).defer("data").order_by("-id")
+        for event in Event.objects.filter(run=run, action__in=_CAUSED_BY_RUNS).defer("data").order_by("-id")
         if (seen := replayed.get(event.finding_id)) is None or seen.run_id < run.pk
     ]
     rows = Finding.objects.filter(id__in=[each.finding_id for each in events]).defer("search").order_by("id")
     findings = {each.pk: each for each in (rows.select_for_update(no_key=True) if lock else rows)}
-    versioned = [each for each in events if each.version]
-    later = defaultdict(list)
-    if versioned:
-        since = Event.objects.filter(finding__in=[each.finding_id for each in versioned], pk__gt=versioned[-1].pk)
-        for event in since.exclude(run=run).select_related("by").order_by("id"):
-            later[event.finding_id].append(event)
+    others = defaultdict(list)
+    of_versioned = Event.objects.filter(finding__in=[each.finding_id for each in events if each.version])
+    for event in of_versioned.exclude(run=run).exclude(version=None).select_related("by").order_by("id"):
+        others[event.finding_id].append(event)
     return [
-        Reversal(findings[event.finding_id], event, _last_decision(event, later[event.finding_id])) for event in events
+        _reversal(findings[each.finding_id], each, others[each.finding_id] if each.version else []) for each in events
     ]
 
 
-def _last_decision(event: Event, others: list[Event]) -> Event | None:
-    decisions = (
-        each
-        for each in reversed(without_undone(others))
-        if each.pk > event.pk and each.action != Action.UNDO and each.version
+def _reversal(finding: Finding, event: Event, others: list[Event]) -> Reversal:
+    """A dispute that was dismissed or withdrawn decided nothing."""
+    decisions, disputed_state = list[Event](), None
+    for each in without_undone(others):
+        if each.action == Action.WITHDRAW or (each.action == Action.RESOLVE and not ResolveData.of(each).upheld):
+            dispute = next(earlier for earlier in reversed(decisions) if earlier.action == Action.DISPUTE)
+            decisions.remove(dispute)
+            if dispute.pk < event.pk < each.pk:
+                disputed_state = dispute.old_fields.state or None
+        elif each.action != Action.UNDO:
+            decisions.append(each)
+    return Reversal(
+        finding, event, decisions[-1] if decisions and decisions[-1].pk > event.pk else None, disputed_state
     )
-    return next(decisions, None) if event.version else None
 
 
 def write_reversals(listed: list[Reversal], by: User, reason: str) -> None:

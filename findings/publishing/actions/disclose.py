@@ -111,8 +111,12 @@ def _save(current: EditableDisclosure, by: User, summary: str, changed: dict[str
     return record_disclosure(current.finding, by, summary, changed)
 
 
-def record_disclosure(finding: Finding, by: User | None, summary: str, changed: dict[str, date | str | None]) -> Event:
+def record_disclosure(
+    finding: Finding, by: User | None, summary: str, changed: dict[str, date | str | None], run_id: int | None = None
+) -> Event:
     """On the finding, which the caller has locked. It changes no publication."""
     Disclosure.objects.update_or_create(finding_id=finding.pk, defaults={**changed, "changed_at": timezone.now()})
     data = DisclosureData(**{name: str(value or "") for name, value in changed.items()})
-    return append_event(NewEvent(finding_id=finding.pk, action=Action.DISCLOSURE, by=by, summary=summary, data=data))
+    return append_event(
+        NewEvent(finding_id=finding.pk, action=Action.DISCLOSURE, by=by, run_id=run_id, summary=summary, data=data)
+    )

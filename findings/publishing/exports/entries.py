@@ -17,11 +17,10 @@ from findings.evidence.exhibits import FindingExhibit, load_excerpts, with_excer
 from findings.evidence.merged_groups import merged_by_head
 from findings.evidence.purged_text import PurgedText
 from findings.models import Correction, Event, Finding, Gap, Project, Publication, Unknown
-from findings.models.advisories import effective_cve
+from findings.models.advisories import disclosure_of, effective_cve
 from findings.models.publications import Amendment
 from findings.publishing.advisory import Advisory, advisory_from_json
 from findings.publishing.amendments import disclosures_of
-from findings.publishing.fixed import is_fixed
 from findings.publishing.public_content import PublicContent, PublicDisclosure, describe_changes, draft_content
 from findings.publishing.version_order import affected_since_fix, starts_too_late
 from findings.unknowns.runtime_results import load_results
@@ -59,7 +58,7 @@ class ExportEntry:
     state: FindingState
     finding: Finding | None  # None for the public: even its id tells how many others there are.
     disclosed_at: datetime | None  # When its disclosure last changed.
-    fixed: bool
+    fixed: bool  # It has a day of the fix. A draft is also fixed once it is gone.
     exhibits: list[FindingExhibit] = field(default_factory=list)  # With their excerpts.
     publication: Publication | None = None  # None: the text is a draft.
     stored_json: object = None  # The JSON that the publication's digest covers, with what was purged since masked.
@@ -154,14 +153,8 @@ def published_entries(
     """In the query's order, in a few queries. A purge leaves stored publications alone, so it is applied here."""
     corrections = Prefetch("corrections", Correction.objects.select_related("by").order_by("-number"), "newest_first")
     amendments = Prefetch("amendments", Amendment.objects.select_related("by"))
-    batch = (
-        publications.select_related("finding__disclosure")
-        .defer("finding__search")
-        .prefetch_related(corrections, amendments)
-        .annotate(has_merged=Exists(Finding.objects.filter(merged_into=OuterRef("finding"))))
-    )
+    batch = publications.select_related("finding").defer("finding__search").prefetch_related(corrections, amendments)
     entries, purged = [], PurgedText(project.pk)
-    merged = merged_by_head(each.finding_id for each in batch if each.has_merged)
     for publication in batch:
         finding, content = publication.finding, purged.removed_from(publication.content)
         for correction in publication.newest_first:
@@ -177,7 +170,7 @@ def published_entries(
             FindingState.DISPUTED if finding.state == FindingState.DISPUTED else FindingState.PUBLISHED,
             None if public else finding,
             amended[-1].amendment.at if amended else None,
-            is_fixed([finding, *merged[finding.pk]]),
+            disclosures[-1].fixed_on is not None,
             publication=publication,
             stored_json=content,
             corrections=publication.newest_first,
@@ -255,7 +248,7 @@ def _without_excerpts(case: FindingCase, purged: PurgedText) -> ExportEntry:
         state,
         case.finding,
         disclosed.at if disclosed else None,
-        is_fixed(case.group),
+        disclosure_of(case.finding).fixed_on is not None or case.is_gone,
         case=case,
         decision=decision,
     )

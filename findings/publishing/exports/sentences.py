@@ -135,6 +135,7 @@ def exhibit_status(cited: FindingExhibit) -> str:
 
 def result(note: ResultNote) -> LabelledValues:
     return _non_empty(
+        ("Tested", note.assertion),
         ("Outcome", f"{_label(note.outcome)}. {note.why}".strip()),
         ("Evidence class", note.seen_by),
         ("Tested by", f"{note.tester}, {format_day(note.at)}"),

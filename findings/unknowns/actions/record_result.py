@@ -6,7 +6,7 @@ import msgspec
 from django.contrib.auth.models import User
 from django.core.files import File
 
-from findings.errors import Refused
+from findings.errors import ChangedMeanwhile, Refused
 from findings.ledger.unknown_proofs import RecordedResult
 from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.models.unknowns import UnknownEvent
@@ -31,6 +31,7 @@ class ResultSubmission:
     evidence_class: EvidenceClass
     notes: str = ""
     files: Sequence[File[bytes]] = ()
+    rewrite_seen: int | None = None  # The id of the finding's last rewrite, if the form showed one.
     # With frozen probes:
     digest: str = ""  # Of those that the tester saw.
     by_hand: Mapping[int, ProbeVerdict] = field(default_factory=dict)
@@ -49,6 +50,10 @@ def record_result(unknown_id: int, *, by: User, seen: str, submission: ResultSub
 def _append_result(locked: LockedUnknown, submission: ResultSubmission) -> UnknownEvent:
     if submission.digest != locked.unknown.probes_digest:
         raise Refused("This test's probes changed while you were writing. Look at them, and record your result again.")
+    if locked.case and (rewrite := locked.case.last_rewrite) and rewrite.pk != submission.rewrite_seen:
+        raise ChangedMeanwhile(
+            "The finding's code changed while you were writing. Record your result again if you tested the new code."
+        )
     run = _runner_output(locked.frozen, submission)
     results = _probe_results(locked.frozen, submission, run) if locked.frozen else []
     outcome = _outcome(locked.frozen, submission, results)

@@ -23,9 +23,9 @@ def outcome_badge(outcome: str) -> SafeString:
 
 
 @register.filter
-def result_notes(test: Unknown) -> list[ResultNote]:
+def result_notes(test: Unknown, case: FindingCase | None = None) -> list[ResultNote]:
     """Oldest first, after `load_results`."""
-    return [note_of(result, test) for result in results_of(test)]
+    return [note_of(result, test, case) for result in results_of(test)]
 
 
 @register.simple_tag

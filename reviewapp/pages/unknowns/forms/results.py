@@ -19,6 +19,7 @@ _MANUAL_RESULT_PREFIX = "probe-"
 class ResultForm(StepForm):
     step = UnknownAction.RESULT
     digest = forms.CharField(required=False)
+    rewrite_seen = forms.IntegerField(required=False)
     environment = text_field()
     not_checked = text_field()
     notes = text_field()

@@ -7,6 +7,7 @@ from findings.publishing.actions.retract import retract
 from findings.remediation.actions.plan_fix import plan_fix
 from findings.remediation.actions.record_fix import record_fix
 from findings.triage.actions.reopen import reopen
+from tests.findings.publishing.disclosing import days_ahead, record_disclosure
 from tests.support.publishing import edit, exported, loaded
 from tests.support.workshop import CVE, DEPENDENCY
 
@@ -43,6 +44,8 @@ def test_members_and_the_public_get_one_answer_also_after_a_second_publication(w
     desk.publish(finding)
     assert [[each["status"] for each in statements(desk, **chosen)] for chosen in AUDIENCES] == [["affected"]] * 3
     workshop.tend(record_fix, finding, fix="Updated.", fix_version="2.4.1")
+    assert [[each["status"] for each in statements(desk, **chosen)] for chosen in AUDIENCES] == [["affected"]] * 3
+    record_disclosure(desk, finding, "approver", fixed_on=days_ahead(0))
     assert [[each["status"] for each in statements(desk, **chosen)] for chosen in AUDIENCES] == [["fixed"]] * 3
 
 

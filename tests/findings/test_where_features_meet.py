@@ -1,0 +1,110 @@
+"""Pairs of features, each of which works alone."""
+
+from datetime import date
+
+import pytest
+
+from findings.errors import ChangedMeanwhile, Refused
+from findings.merging.actions.merge import merge
+from findings.merging.actions.split import split
+from findings.publishing.actions.resolve_dispute import resolve
+from findings.publishing.actions.retract import retract
+from findings.publishing.gate import blockers
+from findings.publishing.public_content import draft_content
+from findings.remediation.actions.record_fix import record_fix
+from findings.triage.actions.dispute import dispute
+from findings.triage.actions.reopen import reopen
+from tests.findings.importing.test_reformatting import FULL, cite
+from tests.findings.importing.test_rescans import counts, now
+from tests.findings.importing.test_setting_aside import set_aside
+from tests.findings.merging.test_what_a_merge_carries import twins  # noqa: F401
+from tests.findings.publishing.disclosing import days_ahead, embargo
+from tests.support.desk import ENTRY, claim, exhibit, php
+from tests.support.runtime import freeze, open_test, record
+
+
+def rewrite(desk):
+    desk.write({"app/run.php": php({5: ENTRY, 15: "system( 'ls' );"})})
+    return desk.scan(claim(exhibit(ENTRY, 5, "entrypoint"), exhibit("system( 'ls' );")))
+
+
+def test_a_result_is_of_the_code_that_was_tested(desk):
+    def standing():
+        case = desk.case(finding)
+        return draft_content(case).advisory.confirmed, "test_open" in [each.name for each in blockers(case, None)]
+
+    (finding, test), reproduced = open_test(desk), ("reproduced", "reproduced", "control_held")
+    freeze(desk, test)
+    record(desk, test, *reproduced)
+    assert standing() == (True, False)
+    rewrite(desk)
+    assert standing() == (False, True)
+    with pytest.raises(ChangedMeanwhile, match="code changed"):
+        record(desk, test, *reproduced)
+    record(desk, test, *reproduced, rewrite_seen=desk.case(finding).last_rewrite.pk)
+    assert standing() == (True, False)
+
+
+def test_a_merge_lets_no_retracted_publication_out_before_the_groups_embargo(desk, twins):  # noqa: F811
+    kept, twin = twins
+    desk.publish(kept, embargo_until=days_ahead(5))
+    desk.act(retract, kept, "approver", reason="Too soon.")
+    desk.act(reopen, kept)
+    embargo(desk, twin, days_ahead(90))
+    with pytest.raises(Refused, match="Publication 1 is retracted"):
+        desk.act(merge, twin, other=kept.pk)
+    embargo(desk, kept, days_ahead(90))
+    assert desk.act(merge, twin, other=kept.pk)
+
+
+def test_a_finding_that_is_split_off_keeps_the_groups_embargo(desk, twins):  # noqa: F811
+    kept, twin = twins
+    desk.act(merge, twin, other=kept.pk)
+    embargo(desk, kept, days_ahead(9))
+    desk.act(split, twin, other=kept.pk)
+    assert draft_content(desk.case(twin)).disclosure.embargo_until == days_ahead(9)
+
+
+def test_a_run_takes_back_a_fix_with_its_version_until_that_run_is_set_aside(workshop, desk):
+    def after_a_tick():
+        workshop.tick()
+        disclosure = draft_content(desk.case(finding)).disclosure
+        return workshop.clock(finding).status, disclosure.fixed_on, disclosure.fixed_in
+
+    finding = workshop.promoted()
+    workshop.tend(record_fix, finding, fix="Escaped.", fix_version="3.0")
+    workshop.on_day(2)
+    mistaken = desk.scan(claim(), tool={"name": "tiny", "version": "2"})
+    assert after_a_tick() == ("running", None, "")
+    set_aside(desk, mistaken)
+    assert after_a_tick() == ("fixed", date(2027, 3, 1), "3.0")
+
+
+@pytest.mark.parametrize("disputed", ["before the run", "after it"])
+def test_a_dismissed_dispute_does_not_keep_a_mistaken_runs_reopening(desk, disputed):
+    desk.reject(finding := desk.finding())
+    mistaken = rewrite(desk) if disputed == "after it" else None
+    desk.act(dispute, finding, "tester", reason="Is it?")
+    mistaken = mistaken or rewrite(desk)
+    desk.act(resolve, finding, "colleague", upheld=False, reason="It is.")
+    assert finding.state == "open"
+    set_aside(desk, mistaken)
+    assert now(finding, "state") == ("rejected",)
+
+
+CODE = "def run(data):\n    one()\n    eval(data)\n    two()\n"
+EDITED = CODE.replace("eval(data)", "eval(data.strip())  # nosec")
+
+
+@pytest.mark.parametrize(("reported", "expected"), [(False, "unreported"), (True, "known")])
+def test_a_sink_that_is_edited_and_silenced_in_a_renamed_file_is_not_gone(desk, reported, expected):
+    desk.write({"a.py": CODE})
+    desk.promote(desk.finding(cite(CODE, 3)))
+    desk.write({"a.py": None, "b.py": EDITED})
+    assert counts(desk.scan(*[claim(cite(EDITED, 3, path="b.py"))] * reported, options=FULL)) == {expected: 1}
+
+
+def test_a_finding_that_never_had_a_source_is_not_gone_under_a_silencing_comment(desk):
+    desk.scan(claim(cite(CODE, 3)), source=False)
+    desk.write({"a.py": CODE.replace("eval(data)", "eval(data)  # nosec")})
+    assert counts(desk.scan(options=FULL)) == {"unreported": 1}
