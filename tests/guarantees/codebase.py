@@ -23,10 +23,17 @@ def sink_of(title):
     return found and (int(found[1]), int(found[2]))
 
 
+def feed_of(title):
+    """Which version of the line that feeds the sink was read."""
+    found = re.match(r"Flaw [\d.]+/(\d+)", title)
+    return found and int(found[1])
+
+
 @dataclass
 class Flaw:
     number: int
     version: int = 0  # Of its sink. A new one is other code, and still a flaw.
+    feed: int = 0  # The version of a line that feeds its sink, and that no claim cites.
     fixed: bool = False
     silenced: bool = False  # By a comment, so that the scanners leave it out.
     reformatted: bool = False
@@ -38,16 +45,16 @@ class Flaw:
         return FILES[self.number % len(FILES)]
 
     def lines(self):
-        """The function, whose second line is the entry point, and whose sink begins on the fourth."""
+        """The function. After its first line come the entry point, what feeds the sink, and the sink."""
         name, quote = f"order_{self.number}", '"' if self.reformatted else "'"
-        arguments = f"{name}, {{{quote}limit{quote}: {self.version}}}"
+        arguments = f"{name}, link, {{{quote}limit{quote}: {self.version}}}"
         call = "parse_number" if self.fixed else "eval"
         sink = [f"    return {call}({arguments})"]
         if self.reformatted:
             sink = [f"    return {call}(", f"        {arguments},", "    )"]
         sink[0] += "  # nosec" if self.silenced else ""
         head = [f"def handle_{self.number}(request):", f"    {name} = request.args[{quote}{name}{quote}]"]
-        return ["", *head, f"    connect({quote}{SECRETS[0]}{quote}, {self.number})", *sink]
+        return ["", *head, f"    link = connect({quote}{SECRETS[0]}{quote}, {self.number}, {self.feed})", *sink]
 
     def exhibits(self, start):
         lines = self.lines()
@@ -107,7 +114,7 @@ class Codebase:
             if not flaw.fixed:
                 scan.sinks.add((flaw.number, flaw.version))
             if flaw.number in TOOLS[tool] and flaw.path in read and not (flaw.fixed or flaw.silenced):
-                name, title = f"R{flaw.number}", f"Flaw {flaw.number}.{flaw.version} {flaw.wording}".strip()
+                name, title = f"R{flaw.number}", f"Flaw {flaw.number}.{flaw.version}/{flaw.feed} {flaw.wording}".strip()
                 claims.append(claim(*flaw.exhibits(start), id=name, rule=name, title=title))
                 verdicts.append(
                     {"discovery": name, "verdict": "needs_runtime_test" if flaw.needs_test else "supported"}

@@ -1,6 +1,6 @@
 """The first guarantee, for findings: none is gone without proof, and a rescan costs no decision."""
 
-from tests.guarantees.codebase import ONE_LINE_FILE, TOOLS, sink_of
+from tests.guarantees.codebase import ONE_LINE_FILE, TOOLS, feed_of, sink_of
 from tests.guarantees.guarantee import Guarantee
 
 
@@ -32,9 +32,15 @@ class NothingGoneWithoutProof(Guarantee):
 
     def check_the_decisions(self, before, now):
         rewritten = {each for each in before if sink_of(before[each].title) != sink_of(now[each].title)}
-        rewritten |= {each.id for each in before.values() if each.path == ONE_LINE_FILE}  # By each release.
+        refed = {each for each in before if feed_of(before[each].title) != feed_of(now[each].title)}
+        rewritten |= refed | {each.id for each in before.values() if each.path == ONE_LINE_FILE}  # By each release.
         for old in before.values():
             new = now[old.id]
+            if old.id in refed and self.world.scan.has_source and old.evidence == "anchored":
+                head = now[new.merged_into or new.id]
+                assert head.state not in ("promoted", "rejected"), (
+                    f"#{head.id} keeps its decision, and is fed otherwise"
+                )
             if (old.state, old.decided_severity) != (new.state, new.decided_severity):
                 assert rewritten & self.world.group_of(old.id), f"#{old.id} lost its decision, and its code is the same"
 

@@ -9,7 +9,7 @@ from tests.guarantees.stage import STEPS_PER_PROJECT
 
 STEPS, SEED = (int(os.environ.get(f"PROOFDESK_TEST_{name}", 0)) for name in ("STEPS", "SEED"))
 PROCESSES = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) if STEPS else 1
-QUICK_SEEDS = (2, 3)
+QUICK_SEEDS = (1, 2)
 MOST_FAILURES = 10
 
 

@@ -9,6 +9,7 @@ from tests.guarantees.no_lost_work import NoLostWork
 from tests.guarantees.proof import NothingGoneWithoutProof
 from tests.guarantees.publications import PublicationsStand
 from tests.guarantees.seen import PublishedAsSeen
+from verifier.evidence_changes import EvidenceChange
 from verifier.presence import AbsenceReason
 
 pytestmark = pytest.mark.faults
@@ -37,6 +38,11 @@ FAULTS = {
         ("verifier.presence.Rescan._reason", lambda *_: AbsenceReason.REMOVED),
         (NothingGoneWithoutProof, "reads as gone"),
         ["scans"],
+    ),
+    "a decision outlives what fed its sink": (
+        ("verifier.evidence_changes._change_upstream", lambda *_: EvidenceChange.NONE),
+        (NothingGoneWithoutProof, "is fed otherwise"),
+        ["scans", "triage"],
     ),
     "another question takes over an answered unknown": (
         ("findings.importing.unknowns._REWORDABLE", Q(pk__gt=0)),

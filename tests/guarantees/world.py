@@ -27,7 +27,7 @@ from verifier.masking.redaction import MASK
 REVIEWERS = ("reviewer", "colleague", "approver", "owner")
 APPROVERS = ("approver", "owner")
 PROJECT = "/p/shop/"
-_FINDING = ("id", "tool", "title", "path", "state", "decided_severity", "presence", "branch", "merged_into")
+_FINDING = ("id", "tool", "title", "path", "state", "decided_severity", "presence", "branch", "merged_into", "evidence")
 _UNKNOWN = ("id", "type", "assertion", "state", "answer", "finding", "path", "probes_digest", "disputed")
 
 

@@ -8,7 +8,7 @@ from tests.guarantees.errands.unknowns import page_of
 from tests.guarantees.world import PROJECT, REVIEWERS, World, errand, job_of
 
 EDITS = ("pad", "reformat", "silence", "fix", "fix", "rewrite", "reword", "release", "delete", "doubt")
-EDITS += ("ask", "ask another", "stop asking")
+EDITS += ("ask", "ask another", "stop asking", "feed")
 
 
 class Scans(World):
@@ -23,6 +23,7 @@ class Scans(World):
         flaw.silenced ^= edit == "silence"
         flaw.fixed ^= edit == "fix"
         flaw.version += edit == "rewrite"
+        flaw.feed += edit == "feed"
         flaw.needs_test ^= edit == "doubt"
         if edit == "reword":
             flaw.wording = self.new_word("title")
@@ -70,6 +71,26 @@ class Scans(World):
             own.version = main.version
         scan = branch.scan(branch="feature")
         yield from self.upload(scan, scan.files)
+
+    @errand(0.4, "import", one_at_a_time="scan")
+    def merge_a_pull_request(self):
+        """It edits a sink, or what feeds it. The finding that people worked on must follow."""
+        flaw, scan = self.one_of(self.code.flaws[:4]), self.code.scan()
+        job = yield from self.upload(scan, scan.files)
+        tracked = [
+            each.id
+            for each in self.findings().values()
+            if (each.tool, each.presence, each.branch) == ("tiny", "present", "")
+            and each.title.startswith(f"Flaw {flaw.number}.{flaw.version}/{flaw.feed}")
+        ]
+        was_scanned, field = self.project.runs.filter(job_id=job or 0).exists(), self.one_of(["version", "feed"])
+        note(f"  a pull request changes the {field} of flaw {flaw.number}, and is merged")
+        setattr(flaw, field, getattr(flaw, field) + 1)
+        for branch in (self.new_word("branch"), ""):
+            scan = self.code.scan(branch=branch)
+            yield from self.upload(scan, scan.files)
+        gone = [each for each in tracked if self.findings()[each].presence == "gone"]
+        assert not (was_scanned and gone), f"{gone} are gone, and the pull request fixed nothing"
 
     @errand(0.6, "import", one_at_a_time="scan")
     def upload_another_source(self):
