@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit
 from verifier.masking.scrubbing import RunScrubber
 from verifier.paths import SourceFit
+from verifier.recognition.former_identity import former_identity
 from verifier.recognition.identity import Identity, identify
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Discovery, Exhibit, Report, Run, Unknown
@@ -29,6 +30,7 @@ class CheckedDiscovery(Struct, frozen=True, gc=False):
     exhibits: tuple[PlacedExhibit, ...]
     identity: Identity
     verifications: tuple[AcceptedVerdict, ...] = ()
+    former_identity: Identity | None = None
 
 
 class CheckedRun(Struct, frozen=True):
@@ -67,18 +69,21 @@ def check_run(
     scrubber.add_source_secrets(placer.secrets)
     verified, refusals = _accept_verifications(run)
     fingerprints = Counter(discovery.fingerprint for discovery in run.discoveries)
+    former_texts, run = dict(run.former_texts), replace(run, former_texts=())
 
     findings = []
     for discovery in run.discoveries:
         exhibits = tuple(islice(placed, len(discovery.exhibits)))
         unique = fingerprints[discovery.fingerprint] == 1
         identity = identify(discovery, exhibits, hasher, placer.directives, trust_fingerprint=unique)
+        former = former_identity(identity, discovery, former_texts, mapping, hasher)
         findings.append(
             CheckedDiscovery(
                 scrubber.discovery(discovery),
                 tuple([scrubber.exhibit(exhibit, discovery.id) for exhibit in exhibits]),
                 scrubber.identity(identity),
                 tuple([scrubber.verification(each) for each in verified.get(discovery.id, ())]),
+                former and scrubber.identity(former),
             )
         )
     left_out = describe_left_out(source.name, source.left_out) if source else []

@@ -15,9 +15,12 @@ QUOTE_CHARACTERS = 4000
 CONTEXT_LINES = 3
 CONTEXT_LINE_CHARACTERS = 400
 
-# Longer values are cut, not refused. Names and paths are indexed, and an index entry holds about 2,700 bytes.
+TEXT_CHARACTERS = 1_000_000  # Of any one text in a report.
+ADDRESS_CHARACTERS = 20_000  # Of a report's path, address, rule or component.
+PATH_DEPTH = 300
+PROSE_CHARACTERS = 20_000  # Of what a person types.
+TITLE_CHARACTERS = 300  # A report's longer title is kept whole in its claim.
+
+# What is indexed of a longer name or path, before its hash. An index entry holds about 2,700 bytes.
 NAME_CHARACTERS = 200
 PATH_CHARACTERS = 600
-TITLE_CHARACTERS = 300
-PROSE_CHARACTERS = 20_000
-WARNINGS = 100

@@ -161,6 +161,8 @@ class Run(Struct, frozen=True, kw_only=True):
     files: tuple[Examined, ...] | None = None  # None: the report does not state its coverage.
     tokens: int | None = None
     warnings: tuple[str, ...] = ()
+    # Titles and claims of which 0.1.0 read only a part, each with that part. Only recognition uses them.
+    former_texts: tuple[tuple[str, str], ...] = ()
 
 
 class Report(Struct, frozen=True):

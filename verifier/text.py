@@ -1,11 +1,13 @@
 """Decodes untrusted text, splits it into lines, and makes it safe to store and to show."""
 
 import codecs
+import hashlib
 import re
 
 NUL_PICTURE = "\u2400"
 
 _SURROGATES = re.compile("[\ud800-\udfff]")
+_KEY_ENDING = re.compile("…[0-9a-f]{16}")
 _HIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
 )
@@ -75,7 +77,18 @@ def split_lines(text: str) -> list[str]:
 
 
 def shorten(text: str, limit: int) -> str:
+    """For display only."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def index_key(text: str, limit: int) -> str:
+    """A text that fits an index. One over the limit ends in a hash of the whole, so two texts stay two.
+
+    A key is its own key.
+    """
+    if len(text) <= limit or _KEY_ENDING.fullmatch(text, limit - 1):
+        return text
+    return shorten(text, limit) + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -12,7 +12,9 @@ from findings.db.bulk import as_json, copy_rows, run_sql
 from findings.evidence.merged_groups import refresh_upheld
 from findings.models import Finding, PendingFacets
 from findings.models.findings import FacetChanges
+from verifier import limits
 from verifier.report import Component, Discovery
+from verifier.text import index_key
 from verifier.vocabulary import Severity
 
 _SEARCHED_CLAIM = 2000  # Characters.
@@ -36,9 +38,9 @@ def claim_facets(discovery: Discovery, path: str) -> ClaimFacets:
     search = " ".join([*filter(None, words), *(f"CWE-{number}" for number in discovery.cwe)])
     return ClaimFacets(
         discovery.title,
-        discovery.rule,
-        path,
-        component,
+        index_key(discovery.rule, limits.NAME_CHARACTERS),
+        index_key(path, limits.PATH_CHARACTERS),
+        index_key(component, limits.NAME_CHARACTERS),
         discovery.cve,
         discovery.severity,
         discovery.suppressed,

@@ -12,6 +12,7 @@ from findings.db.locks import LockKind, advisory_lock
 from findings.evidence.identity_key import identity_key, key_check
 from findings.evidence.purged_text import PurgedText
 from findings.importing.facets import apply_pending_facets
+from findings.importing.former_names import under_former_names
 from findings.importing.options import ImportOptions
 from findings.importing.run_importer import RunImporter
 from findings.importing.summary import ImportSummary
@@ -90,6 +91,7 @@ def import_report(
     without_source = dataclasses.replace(options, unrelated_source=source.name if source else "")
     progress("Filing the findings", 0, 0)
     with advisory_lock(LockKind.IMPORT, project.pk):
+        checked = [under_former_names(project, each) for each in checked]
         purged = PurgedText(project.pk)  # Under the lock, which a purge holds too.
         checked, report = purged.removed_from(checked), replace(report, name=purged.removed_from(report.name))
         apply_pending_facets(project.pk)

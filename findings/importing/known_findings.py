@@ -1,6 +1,6 @@
 """The findings that a tool and scope already have, as much of each as an import needs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import msgspec
 from msgspec import Struct
@@ -87,12 +87,14 @@ def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Resca
     rewords = checked.run.tool.is_model
     paths = rescan.source.sizes if rescan.source else None
     renamed = renamed_rules((each.identity.rule for each in known.values()), checked)
+    current = {position: each.identity for position, each in enumerate(checked.findings)}
+    former = {position: each.former_identity for position, each in enumerate(checked.findings) if each.former_identity}
 
-    def match(candidates: dict[int, Identity]) -> Collection[int]:
+    def match(candidates: dict[int, Identity], identities: Mapping[int, Identity] = current) -> Collection[int]:
         if not candidates:
             return ()
-        left = [position for position, each in enumerate(recognised) if each is None]
-        found = [checked.findings[position].identity for position in left]
+        left = [position for position in identities if recognised[position] is None]
+        found = [identities[position] for position in left]
         matches = match_findings(candidates, found, paths=paths, rewords=rewords, left=rescan.left)
         for index, finding in matches.items():
             recognised[left[index]] = known[finding]
@@ -100,7 +102,9 @@ def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Resca
 
     for presences in ((Presence.PRESENT, Presence.UNREPORTED), (Presence.GONE,), (Presence.SET_ASIDE,)):
         candidates = {each.id: each.identity for each in known.values() if each.presence in presences}
-        matched = match(candidates)
+        matched = set(match(candidates))
+        if former:
+            matched.update(match({key: i for key, i in candidates.items() if key not in matched}, former))
         match(
             {
                 key: replace(i, rule=renamed[i.rule])

@@ -63,12 +63,12 @@ class RunScrubber:
         # Else `_collect_secrets` has found that both are clean.
         if self._run_wide or discovery_id in self._secrets_by_discovery:
             title, claim = self._redact(title, discovery_id), self._redact(claim, discovery_id)
-        if len(title) > limits.TITLE_CHARACTERS and not claim:
-            claim = title
+        if len(title) > limits.TITLE_CHARACTERS and " ".join(title.split()) not in " ".join(claim.split()):
+            claim = f"{title}\n\n{claim}".rstrip()
         return replace(
             discovery,
             title=shorten(title, limits.TITLE_CHARACTERS),
-            claim=shorten(claim, limits.PROSE_CHARACTERS),
+            claim=claim,
             rule=self._redact_name(discovery.rule),
             root=self._redact_url(discovery.root),
             component=component and replace(component, name=self._redact_name(component.name)),
@@ -105,9 +105,6 @@ class RunScrubber:
 
     def run(self, run: Run) -> Run:
         """The masked run, without its discoveries and verification passes."""
-        warnings = [shorten(self._redact(warning), 1000) for warning in run.warnings[: limits.WARNINGS]]
-        if len(run.warnings) > limits.WARNINGS:
-            warnings.append(f"and {len(run.warnings) - limits.WARNINGS:,} more warnings")
         name = self._redact_name
         return replace(
             run,
@@ -122,7 +119,7 @@ class RunScrubber:
                 replace(gap, path=self._redact_url(gap.path), detail=self._redact_prose(gap.detail)) for gap in run.gaps
             ),
             files=run.files and tuple(replace(file, path=self._redact_url(file.path)) for file in run.files),
-            warnings=tuple(warnings),
+            warnings=tuple(map(self._redact, run.warnings)),
         )
 
     def _unknown(self, unknown: Unknown) -> Unknown:
@@ -140,8 +137,7 @@ class RunScrubber:
         return self._run_wide.mask(redact(text, self._secrets_by_discovery.get(discovery_id, ())))
 
     def _redact_prose(self, text: str, discovery_id: str = "") -> str:
-        """Cut only after redaction, since half a secret matches no pattern."""
-        return text and shorten(self._redact(text, discovery_id), limits.PROSE_CHARACTERS)
+        return text and self._redact(text, discovery_id)
 
     def _redact_each(self, texts: tuple[str, ...], discovery_id: str) -> tuple[str, ...]:
         return tuple(self._redact_prose(text, discovery_id) for text in texts)

@@ -52,9 +52,8 @@ class ModelClient:
         except ValueError as fault:
             raise NoAnswer(str(fault), tokens=input_tokens + output_tokens) from fault
         secrets = [secret for secret in self._secrets if len(secret) >= _SHORTEST_REAL_KEY]
-        return ModelReply(
-            trim_answer(value, question.schema, secrets), input_tokens, output_tokens, time.monotonic() - started
-        )
+        answer = trim_answer(value, question.schema, question.material, secrets)
+        return ModelReply(answer, input_tokens, output_tokens, time.monotonic() - started)
 
     def _post(self, question: ModelQuestion, with_schema: bool, length_field: str) -> dict[str, Json]:
         request: dict[str, object] = {

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from verifier.json_value import Json
+from verifier.passes.answer_trimming import has_cut_words
 from verifier.passes.question import AnswerCache, Endpoint, ModelQuestion, ModelReply, NoAnswer
 from verifier.vocabulary import GapKind
 
@@ -126,7 +127,7 @@ class PassRunner:
             question = model_pass.ask(item)
             if self._answers is not None and not self._again:
                 key = question.key(self.endpoint)
-                if reply := self._answers.get(key):
+                if (reply := self._answers.get(key)) and not has_cut_words(reply.value):
                     return PassOutcome(item, model_pass.read(item, reply.value), reused=True, key=key)
         except NoAnswer as failure:
             return PassOutcome(item, gap=GapKind.FAILED, why=str(failure))

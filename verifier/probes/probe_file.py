@@ -62,7 +62,7 @@ def read_probes(name: str, data: bytes) -> ProbeFile:
     if loose.sha256(document.get("digest")) not in ("", probes_digest(probes)):
         warnings.append("the probes were edited after they were frozen, so their test will refuse these results")
     probes.sort(key=lambda probe: probe.number)
-    return ProbeFile(tuple(probes), tuple(f"{name}: {warning}" for warning in warnings[-limits.WARNINGS :]))
+    return ProbeFile(tuple(probes), tuple(f"{name}: {warning}" for warning in warnings))
 
 
 def small_document(name: str, data: bytes) -> Document:

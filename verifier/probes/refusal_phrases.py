@@ -1,12 +1,12 @@
-"""Finds a stated refusal in a body: as whole words, in any letter case, and not negated."""
+"""Finds a stated refusal in a body's shown text: as whole words, in any letter case, and not negated."""
 
 import html
 import re
 from collections.abc import Sequence
 
+from verifier.probes.shown_text import shown_text
+
 _JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([nrt])|([/\"']))")
-_INLINE_TAG = re.compile(r"(?i)</?(?:a|b|i|u|em|strong|span|code|mark|small)\b[^<>]{0,300}>")
-_LINE_BREAK = re.compile(r"(?i)<br\s?/?>")
 _LONG_NUMBER = re.compile(r"&#\d{9,}")  # `html.unescape` raises on thousands of digits.
 # A negation reaches over three words, and not past punctuation or a conjunction.
 _NEGATED = re.compile(
@@ -17,20 +17,17 @@ _NEGATED = re.compile(
 _FALSY_VALUE = re.compile(
     r"""(?i)["']?\s{0,9}[:=]\s{0,9}["']?(?:false|null|none|no|0|\[\s{0,9}\]|\{\s{0,9}\}|["'])["']?\s{0,9}(?:[,;}&<\n]|$)"""
 )
-_INVISIBLE_MARKUP = re.compile(r"""(?is)<style\b[^<]*+|\b(?:class|id)=(?:"[^"<>]{0,300}+"|'[^'<>]{0,300}+')""")
 _LOOK_BACK = 80
 
 
-def stated_refusal(refusals: Sequence[str], body: str) -> str | None:
-    """The first of `refusals` that the body states."""
-    if not refusals:
-        return None
-    text = _readable(_INVISIBLE_MARKUP.sub("\n", body))
-    return next((refusal for refusal in refusals if _contains_phrase(_readable(refusal).split(), text)), None)
+def stated_refusals(refusals: Sequence[str], body: str) -> list[str]:
+    """Those of `refusals` that the body states."""
+    text = _readable(body) if refusals else ""
+    return [refusal for refusal in refusals if _contains_phrase(_readable(refusal).split(), text)]
 
 
 def _contains_phrase(words: list[str], text: str) -> bool:
-    if not words:
+    if not re.search(r"\w", "".join(words)):
         return False
     # "-1", WordPress's answer to a bad nonce, is no whole word in "utf-1".
     # Nor is a word a refusal as a part of a path or as a class's name: "/faq/blocked", ".blocked".
@@ -47,7 +44,7 @@ def _contains_phrase(words: list[str], text: str) -> bool:
 def _readable(text: str) -> str:
     """As a person would read it, so that markup and escapes neither split a refusal nor hide its negation."""
     text = _JSON_ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else match[3] or "\n", text)
-    text = _LINE_BREAK.sub("\n", _INLINE_TAG.sub(" ", text))
+    text = shown_text(text)
     return re.sub(r"\s{2,}", _one_space, html.unescape(_LONG_NUMBER.sub("", text))).replace("’", "'")
 
 

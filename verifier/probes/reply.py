@@ -18,6 +18,8 @@ class ProbeReply(Struct, frozen=True, kw_only=True):
     rest: str = ""  # All headers, and the bodies of the redirects on the way: a marker can leak there too.
     failure: str = ""  # Why the exchange broke off. It quotes nothing that the target sent.
     redirected_away: bool = False  # It ended in a redirect that was not followed.
+    content_type: str = ""  # The last one, in lower case and without its parameters.
+    throttled: bool = False  # The last one has a Retry-After header.
 
 
 class UnreadableReply(Exception):

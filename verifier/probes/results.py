@@ -5,7 +5,6 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from verifier import limits
 from verifier.errors import BadInput
 from verifier.json_value import Json
 from verifier.masking.redaction import redact
@@ -14,7 +13,6 @@ from verifier.probes.probe import Probe
 from verifier.probes.probe_file import small_document
 from verifier.probes.vocabulary import ProbeVerdict
 from verifier.readers import loose
-from verifier.text import shorten
 
 
 class ProbeResult(Struct, frozen=True):
@@ -54,7 +52,7 @@ def read_results(name: str, data: bytes, frozen: Sequence[Probe]) -> ProbeRun:
         raise BadInput(f"{name} must hold one result for each HTTP probe: {', '.join(map(str, numbers)) or 'none'}.")
     return ProbeRun(
         digest=expected,
-        target=_redact_and_shorten(target),
+        target=redact(target),  # Anyone can edit the output before uploading it.
         ran_at=loose.moment(document.get("ran_at")),
         results=tuple(results),
     )
@@ -65,11 +63,4 @@ def _result(name: str, value: Json) -> ProbeResult:
     number, outcome = loose.integer(item.get("probe")), loose.word(ProbeVerdict, item.get("outcome"))
     if number is None or outcome is None or outcome is ProbeVerdict.ARGUED:
         raise BadInput(f"{name}: each result needs a probe's number, and reproduced, control_held or inconclusive.")
-    return ProbeResult(
-        number, outcome, _redact_and_shorten(loose.text(item.get("why"))), loose.integer(item.get("status"))
-    )
-
-
-def _redact_and_shorten(text: str) -> str:
-    """Anyone can edit the output before uploading it."""
-    return shorten(redact(text), limits.PATH_CHARACTERS)
+    return ProbeResult(number, outcome, redact(loose.text(item.get("why"))), loose.integer(item.get("status")))

@@ -10,10 +10,13 @@ from verifier.probes.freezing import probes_digest
 from verifier.probes.judging import judge_reply
 from verifier.probes.marker_encodings import contains_marker
 from verifier.probes.probe import Probe, probe_faults
+from verifier.probes.refusal_phrases import stated_refusals
+from verifier.probes.reply import ProbeReply
 from verifier.probes.results import ProbeResult, ProbeRun
 from verifier.probes.sending import headers_for, send
 from verifier.probes.target import ProbeTarget
 from verifier.probes.variables import fill_variables, variable_names
+from verifier.probes.vocabulary import ProbeKind, ProbeVerdict
 from verifier.text import storable
 
 TIMEOUT_SECONDS = 15.0
@@ -32,7 +35,7 @@ def run_probes(
                 "so an echo would pass for proof."
             )
     started = datetime.now(UTC).replace(microsecond=0)
-    results = tuple(run_one(probe, target, seconds) for probe in ready)
+    results = _run_together(ready, target, seconds)
     return ProbeRun(digest=probes_digest(probes), target=str(target), ran_at=started, results=results)
 
 
@@ -53,6 +56,29 @@ def prepare_probes(probes: Sequence[Probe], environment: Mapping[str, str]) -> l
     return ready
 
 
+def _run_together(probes: Sequence[Probe], target: ProbeTarget, seconds: float) -> tuple[ProbeResult, ...]:
+    """A phrase that also stands in the reply to a request that got through, as a footer does, is no refusal."""
+    phrases = list({phrase for probe in probes for phrase in probe.held_if})
+    results, refused = {}, []
+    ordinary: set[str] = set()
+    for probe in probes:
+        reply = send(probe, target, seconds)
+        result = results[probe.number] = _result(probe, reply)
+        if result.outcome is ProbeVerdict.CONTROL_HELD:
+            refused.append((probe, reply))
+        elif result.outcome is ProbeVerdict.REPRODUCED and probe.kind is ProbeKind.MUST_BE_ALLOWED:
+            ordinary.update(stated_refusals(phrases, reply.body))
+    for probe, reply in refused:
+        telling = tuple(phrase for phrase in probe.held_if if phrase not in ordinary)
+        if _result(replace(probe, held_if=telling), reply).outcome is not ProbeVerdict.CONTROL_HELD:
+            why = "The stated refusal also stands in the reply to a request that got through. Choose another phrase."
+            results[probe.number] = ProbeResult(probe.number, ProbeVerdict.INCONCLUSIVE, why, reply.status)
+    return tuple(results.values())
+
+
 def run_one(probe: Probe, target: ProbeTarget, seconds: float) -> ProbeResult:
-    reply = send(probe, target, seconds)
+    return _result(probe, send(probe, target, seconds))
+
+
+def _result(probe: Probe, reply: ProbeReply) -> ProbeResult:
     return ProbeResult(probe.number, *judge_reply(probe, reply), status=reply.status)

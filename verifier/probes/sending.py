@@ -14,6 +14,7 @@ from typing import Literal, Protocol
 import httpx
 
 from verifier.errors import BadInput
+from verifier.probes.cookies import ProbeCookies
 from verifier.probes.probe import Probe
 from verifier.probes.reply import REPLY_BYTES, ProbeReply, UnreadableReply, decompress, text_of
 from verifier.probes.target import ProbeTarget
@@ -58,6 +59,8 @@ def send(probe: Probe, target: ProbeTarget, seconds: float) -> ProbeReply:
         rest="\n".join(exchange.rest),
         failure=failure,
         redirected_away=exchange.redirected_away,
+        content_type=exchange.headers.get("content-type", "").partition(";")[0].strip().lower(),
+        throttled="retry-after" in exchange.headers,
     )
 
 
@@ -103,15 +106,17 @@ class _Exchange:
         self._transport, self._target, self._deadline = transport, target, deadline
         self._bytes_left = REPLY_BYTES
         self.status: int | None = None
+        self.headers = httpx.Headers()
         self.body = ""
         self.rest: list[str] = []
         self.redirected_away = False
 
     def follow(self, probe: Probe) -> None:
         method, path, body = probe.method.upper(), self._target.path_to(probe.path), probe.body
-        headers = headers_for(probe, self._target)
+        headers, cookies = headers_for(probe, self._target), ProbeCookies()
         for _ in range(MAX_REDIRECTS + 1):
-            response = self._ask(method, path, headers, body)
+            url = self._target.origin + path
+            response = self._ask(method, path, cookies.added_to(headers, url), body)
             if not response.has_redirect_location:
                 return
             following = self._target.redirected(path, response.headers["location"])
@@ -119,6 +124,7 @@ class _Exchange:
                 self.redirected_away = True
                 return
             path = following
+            cookies.keep(url, [value for name, value in _raw_headers(response) if name.lower() == "set-cookie"])
             if (self.status == 303 and method != "HEAD") or (self.status in (301, 302) and method == "POST"):
                 method, body = "GET", None
                 headers = {name: value for name, value in headers.items() if name.lower() != "content-type"}
@@ -134,7 +140,7 @@ class _Exchange:
             extensions={"target": path.encode(), "timeout": timeout, "trace": self._deadline.trace},
         )
         with closing(self._transport.handle_request(request)) as response:
-            self.status = response.status_code
+            self.status, self.headers = response.status_code, response.headers
             self.rest += [self.body, *(f"{name}: {value}" for name, value in _raw_headers(response))]
             data = bytearray()
             try:

@@ -10,6 +10,7 @@ from verifier.errors import BadInput
 from verifier.readers import loose
 from verifier.readers.formats import read_inputs
 from verifier.readers.merge_runs import join_runs
+from verifier.readers.sizes import check_sizes
 from verifier.readers.unpacking import STANDARD_INPUT, ReportInput, open_path
 from verifier.report import Report
 from verifier.text import storable
@@ -44,6 +45,8 @@ def _report(inputs: list[ReportInput], scope: str) -> Report:
     name = ", ".join(each.name for each in inputs)
     runs = read_inputs(inputs)
     loose.check_count(name, sum(len(run.discoveries) for run in runs))
+    for run in runs:
+        check_sizes(name, run)
     if scope := loose.name(storable(scope)):
         runs = [replace(run, scope=scope) for run in runs]
     digests = sorted(each.sha256 for each in inputs)

@@ -58,6 +58,7 @@ class Account:
 
     def require_each(self, noun: str, numbered: Iterable[tuple[int, T]], read_one: Callable[[int, T], None]) -> None:
         """`read_one` must file its item, leave it out or raise `BadResult`. An item that it ignores is skipped."""
+        faults: Counter[str] = Counter()
         for number, item in numbered:
             before = self._entries
             try:
@@ -65,7 +66,12 @@ class Account:
                 if self._entries == before:
                     raise BadResult("was not understood")
             except BadResult as fault:
-                self.skip(f"{noun} {number} {fault}")
+                faults[str(fault)] += 1
+                if faults[str(fault)] <= _NAMED:
+                    self.skip(f"{noun} {number} {fault}")
+        for words, times in faults.items():
+            if times > _NAMED:
+                self.skip(f"each of {times - _NAMED:,} more {words}")
 
     def filed(self, *, shows_work: bool = True) -> None:
         """A finding or an examined file shows that the tool did some work. A gap or an open question does not."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.account import Account
-from verifier.readers.loose import BadResult
+from verifier.readers.loose import BadResult, Rating
 from verifier.report import Discovery, Examined, Gap, Opinion, Run, Tool, Unknown, VerificationPass
 from verifier.vocabulary import Severity, UnknownType, Verdict
 
@@ -19,6 +19,7 @@ class Filing(Account):
         self.gaps: list[Gap] = []
         self.unknowns: list[Unknown] = []
         self.discoveries: dict[str, Discovery] = {}
+        self.former_texts: dict[str, str] = {}
         self._opinions: dict[str, list[Opinion]] = {}
 
     def ask(self, assertion: str, path: str = "") -> None:
@@ -41,9 +42,10 @@ class Filing(Account):
 
         self.require_each("finding", enumerate(findings, 1), read_one)
 
-    def severity(self, *values: Json) -> Severity:
-        """The first that can be read. One that cannot gets a warning."""
-        return loose.stated_severity(values, self.warn)
+    def severity(self, *values: Json, cvss: Json = None) -> Severity:
+        """The first that can be read, and medium if none is stated. Raises `BadResult` if none can be read."""
+        ratings = [*(Rating("severity", value) for value in values), Rating("cvss", cvss, scores=True)]
+        return loose.stated_severity(ratings, self.warn) or Severity.MEDIUM
 
     def add(self, discovery: Discovery) -> Discovery:
         """Returns it with an id that is unique in the run."""
@@ -92,6 +94,7 @@ class Filing(Account):
             gaps=tuple(dict.fromkeys(self.gaps)),
             files=files,
             warnings=self.warnings,
+            former_texts=tuple(self.former_texts.items()),
         )
 
 

@@ -1,4 +1,4 @@
-"""Reads values as tools and models really write them. None of these raises on a value of the wrong type."""
+"""Reads values as tools and models really write them. A value of the wrong type reads as a missing one."""
 
 import math
 import re
@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from msgspec import Struct
+
 from verifier import limits
 from verifier.cve_ids import find_cve_id
 from verifier.errors import BadInput
 from verifier.json_value import Json
 from verifier.paths import normalise_path
 from verifier.report import Lines
-from verifier.text import shorten
+from verifier.text import index_key
 from verifier.vocabulary import LabelledEnum, Severity
 
 W = TypeVar("W", bound=LabelledEnum)
@@ -27,14 +29,29 @@ _SEVERITY_WORDS = {
     **dict.fromkeys(("error", "important", "major"), Severity.HIGH),
     "blocker": Severity.CRITICAL,
 }
-_RATING = re.compile(
-    r"[(\[*]*(?:([a-z]+)[\s:(\[|/,–—-]*)?(\d+(?:[.,]\d+)?)(?:\s*/\s*10(?:\.0)?)?(?:\W*([a-z]+))?[\s)\]*]*"
+_UNRATED = {"", "null", "undefined", "unknown", "unrated", "unassigned", "n/a", "na", "_"}  # As `token` spells them.
+_FILLER_WORDS = {"cvss", "score", "risk", "severity", "sev", "priority", "p", "s"}
+_SCORE = re.compile(
+    r"[(\[*]*(?P<named>(?:cvss|score)[\s:]*)?(?P<score>\d+(?:[.,]\d+)?)(?P<scale>\s*/\s*10(?:\.0)?)?[)\]*]*"
 )
+_RANKS = range(6)  # Some teams count these up from the worst, and others down.
 _CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "low": 0.3}
 
 
 class BadResult(Exception):
     """One result cannot be read. The reader skips it with a warning, and the run is partial."""
+
+
+class UnreadableSeverity(BadResult):
+    """A result states a severity, and nothing says what it means."""
+
+
+class Rating(Struct, gc=False):
+    """A place in which a report can state a severity."""
+
+    field: str
+    value: Json
+    scores: bool = False  # The field is known to hold CVSS scores.
 
 
 def mapping(value: Json) -> dict[str, Json]:
@@ -60,12 +77,17 @@ def texts(value: Json) -> tuple[str, ...]:
     return tuple(filter(None, map(text, sequence(value))))
 
 
+def line(value: Json) -> str:
+    return " ".join(text(value).split())
+
+
 def name(value: Json) -> str:
-    return shorten(" ".join(text(value).split()), limits.NAME_CHARACTERS)
+    """An id, a label or a word for a message. What a claim says is read whole, by `line` or `text`."""
+    return index_key(line(value), limits.NAME_CHARACTERS)
 
 
 def path(value: Json) -> str:
-    return shorten(normalise_path(text(value)), limits.PATH_CHARACTERS)
+    return normalise_path(text(value))
 
 
 def place(value: Json) -> str:
@@ -100,6 +122,11 @@ def number(value: Json) -> float | None:
     except (ValueError, OverflowError):
         return None
     return parsed if math.isfinite(parsed) else None
+
+
+def decimal(value: Json) -> float | None:
+    """A number that may have a decimal comma or full-width digits."""
+    return number(unicodedata.normalize("NFKC", text(value)).replace(",", "."))
 
 
 def integer(value: Json) -> int | None:
@@ -139,32 +166,42 @@ def word(kind: type[W], value: Json) -> W | None:
         return None
 
 
-def severity(value: Json) -> Severity | None:
-    """A word, a score from 0 to 10, or both, as in "9.8 (Critical)". The word wins, since a number may be a rank."""
-    if value is None:
-        return None
-    if known := _SEVERITY_WORDS.get(text(value)) or _SEVERITY_WORDS.get(token(value)):
+def severity(value: Json, *, scores: bool = False) -> Severity | None:
+    """A word, a score from 0 to 10, or both, as in "9.8 (Critical)". The word wins, since a number may be a rank.
+
+    A whole number up to 5 is a score only if it says so, as in "4/10", or with `scores`.
+    """
+    if known := _SEVERITY_WORDS.get(text(value)):
         return known
-    score = number(value)
-    if score is None and (found := _RATING.fullmatch(unicodedata.normalize("NFKC", text(value)[:80]).lower())):
-        if words := {found[1], found[3]} - {None, "cvss", "score"}:
-            return _SEVERITY_WORDS.get(words.pop()) if len(words) == 1 else None
-        score = number(found[2].replace(",", "."))
-    return Severity.of_score(score) if score is not None and 0 <= score <= 10 else None
+    bare = decimal(value)
+    typed = unicodedata.normalize("NFKC", text(value)).lower() if bare is None else f"{bare:f}"
+    if words := set(re.findall(r"[^\W\d_]+", typed)) - _FILLER_WORDS:
+        meanings = set(map(_SEVERITY_WORDS.get, words))
+        return meanings.pop() if len(meanings) == 1 else None
+    if not (found := _SCORE.fullmatch(typed)) or (score := float(found["score"].replace(",", "."))) > 10:
+        return None
+    return Severity.of_score(score) if scores or found["named"] or found["scale"] or score not in _RANKS else None
 
 
-def stated_severity(values: Iterable[Json], warn: Callable[[str], None]) -> Severity:
-    """The first that can be read, else medium. Warns if one that was stated had to be passed over."""
-    unread, known = "", None
-    for value in values:
-        if value is None or value in ("", [], {}):
+def is_rated(value: Json) -> bool:
+    return token(value) not in _UNRATED if type(value) is str else value not in (None, [], {})
+
+
+def stated_severity(ratings: Iterable[Rating], warn: Callable[[str], None] = lambda warning: None) -> Severity | None:
+    """The first that can be read, or None if none is stated. Refuses the result if all that it states are unclear."""
+    unread = ""
+    for rating in ratings:
+        if (value := rating.value) is None:
             continue
-        if known := severity(value):
-            break
-        unread = unread or name(value if type(value) is str else repr(value))
+        if known := severity(value, scores=rating.scores):
+            if unread:
+                warn(f"{unread} cannot be read; filed as {known}, by its {rating.field}")
+            return known
+        if is_rated(value):
+            unread = unread or f"the {rating.field} {name(value if type(value) is str else repr(value))!r}"
     if unread:
-        warn(f"the severity {unread!r} is unknown; filed as {known or Severity.MEDIUM}")
-    return known or Severity.MEDIUM
+        raise UnreadableSeverity(f"has {unread}, which must be critical, high, medium, low or info")
+    return None
 
 
 def confidence(value: Json) -> float | None:

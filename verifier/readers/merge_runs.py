@@ -34,6 +34,7 @@ def _joined(group: list[Run]) -> Run:
         files=tuple(file for files in stated for file in files) if stated else None,
         tokens=sum(run.tokens or 0 for run in runs) or None,
         warnings=tuple(warning for run in runs for warning in run.warnings),
+        former_texts=tuple(pair for run in runs for pair in run.former_texts),
     )
 
 

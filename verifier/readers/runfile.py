@@ -10,7 +10,7 @@ from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.account import Account
 from verifier.readers.document import Document, items_of, value_of
-from verifier.readers.loose import BadResult, W
+from verifier.readers.loose import BadResult, Rating, W
 from verifier.report import (
     Component,
     Discovery,
@@ -24,7 +24,7 @@ from verifier.report import (
     VerificationPass,
 )
 from verifier.text import shorten
-from verifier.vocabulary import FailedGate, FileRole, GapKind, Role, RunStatus, UnknownType, Verdict
+from verifier.vocabulary import FailedGate, FileRole, GapKind, Role, RunStatus, Severity, UnknownType, Verdict
 
 FORMAT = "proofdesk-run/1"
 
@@ -156,9 +156,9 @@ def read_discovery(value: Json, warn: Callable[[str], None]) -> Discovery:
     return Discovery(
         id=loose.name(item.get("id")),
         title=title,
-        rule=loose.name(item.get("rule")),
+        rule=loose.line(item.get("rule")),
         claim=loose.text(item.get("claim")),
-        severity=loose.stated_severity([item.get("severity")], lambda warning: warn(f"{label}: {warning}")),
+        severity=_severity(item) or Severity.MEDIUM,
         confidence=loose.confidence(item.get("confidence")),
         cwe=loose.cwes(item.get("cwe")),
         cve=loose.cve(item.get("cve"), item.get("rule")),
@@ -169,6 +169,10 @@ def read_discovery(value: Json, warn: Callable[[str], None]) -> Discovery:
         suppressed=loose.flag(item.get("suppressed")) or False,
         fingerprint=loose.text(item.get("fingerprint")),
     )
+
+
+def _severity(item: dict[str, Json]) -> Severity | None:
+    return loose.stated_severity([Rating("severity", item.get("severity"))])
 
 
 def _exhibit(value: Json, label: str, warn: Callable[[str], None]) -> Exhibit:
@@ -189,7 +193,7 @@ def _exhibit(value: Json, label: str, warn: Callable[[str], None]) -> Exhibit:
 
 def _component(value: Json) -> Component | None:
     item = value if type(value) is dict else {"name": value}
-    name, kind, version = (loose.name(item.get(field)) for field in ("name", "type", "version"))
+    name, kind, version = (loose.line(item.get(field)) for field in ("name", "type", "version"))
     return Component(name, kind, version) if name else None
 
 
@@ -198,7 +202,7 @@ def read_opinion(value: Json) -> Opinion:
     return Opinion(
         discovery=loose.name(item.get("discovery")),
         verdict=_member(Verdict, item.get("verdict"), "verdict"),
-        severity=loose.severity(item.get("severity")),
+        severity=_severity(item),
         confidence=loose.confidence(item.get("confidence")),
         rationale=loose.text(item.get("rationale")),
         missing_preconditions=loose.texts(item.get("missing_preconditions")),
@@ -213,10 +217,10 @@ def read_unknown(value: Json) -> Unknown:
     return Unknown(
         type=kind,
         assertion=loose.text(item.get("assertion")) or "The report states no assertion.",
-        consumer=loose.name(item.get("consumer")),
+        consumer=loose.line(item.get("consumer")),
         discovery=loose.name(item.get("discovery")),
         path=loose.path(item.get("path")),
-        severity=loose.severity(item.get("severity")),
+        severity=_severity(item),
         hints=tuple(map(loose.path, loose.texts(item.get("hints")))),
         missing_preconditions=loose.texts(item.get("missing_preconditions")),
         component=component.name if component else "",

@@ -10,9 +10,10 @@ from verifier.readers.account import Harmless
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose
 from verifier.readers.loose import BadResult
+from verifier.readers.severity_columns import SeverityColumns
 from verifier.readers.table import Columns, TableRow, heading_key, is_total_label, read_table, table_columns
 from verifier.report import Component, Discovery, Exhibit, Lines, Run, Tool
-from verifier.vocabulary import Role, Severity
+from verifier.vocabulary import Role
 
 FORMAT = "CSV of findings"
 
@@ -23,7 +24,10 @@ COLUMNS: Columns = {
     ),
     "id": ("finding id", "ref", "reference", "no"),
     "description": ("claim", "details", "summary", "synopsis", "message"),
-    "severity": ("risk", "risk rating", "risk level", "risk factor", "rating", "threat", "level", "priority"),
+    "severity": (
+        *("risk", "risk rating", "risk level", "risk factor", "severity level", "severity rating", "criticality"),
+        *("rating", "threat", "level", "priority", "prio"),
+    ),
     "cvss": ("cvss score", "cvss v3.0 base score", "cvssv3 base score", "cvss v2.0 base score", "score"),
     "rule": ("rule id", "plugin id", "nvt oid", "check id", "check", "category"),
     "cwe": ("cwe id", "cwes"),
@@ -71,14 +75,16 @@ def _read_sheet(document: Document) -> Run:
 
     outcome_headings = _outcome_headings(table.rows)
     _check_size(document.name, table.rows)
+    severities = SeverityColumns(table, filing)
 
     def read_row(line: int, row: TableRow) -> None:
-        outcomes = {cell.lower() for cell in (row.cells["severity"], *map(row.others.get, outcome_headings)) if cell}
+        outcomes = {cell.lower() for heading, cell in row.others if heading in outcome_headings}
+        outcomes.add(row.cells["severity"].lower())
         if outcomes & _PASSED and outcomes.isdisjoint({"fail", "failed"}) and not row.overflows:
             filing.leave_out(f"the passed check on line {line}", Harmless.NO_FINDING)
         else:
             for each in _one_for_each_cve(row):
-                filing.add(_discovery(filing, each))
+                filing.add(_discovery(filing, each, severities))
 
     filing.require_each("the row on line", rows.items(), read_row)
     if scanner and not table.rows:  # A host that was reached leaves at least one informational row.
@@ -103,7 +109,7 @@ def _check_size(name: str, rows: list[TableRow]) -> None:
     results = size = 0
     for row in rows:
         results += (copies := len(_cves_of(row)) or 1)
-        size += copies * (sum(map(len, (*row.cells.values(), *row.others.values()))) - len(row.cells["cve"]))
+        size += copies * (sum(map(len, row.values)) - len(row.cells["cve"]))
     loose.check_count(name, results)
     if size > limits.REPORT_BYTES:
         limit = limits.REPORT_BYTES // limits.MB
@@ -112,21 +118,17 @@ def _check_size(name: str, rows: list[TableRow]) -> None:
 
 def _outcome_headings(rows: list[TableRow]) -> set[str]:
     """The columns that hold only the outcomes of checks. An audit's own "Status" can mean anything."""
-    headings = {heading for row in rows for heading in row.others}
-    return {
-        heading
-        for heading in headings
-        if heading_key(heading) in _OUTCOME_COLUMNS
-        and all(row.others[heading].lower() in _OUTCOMES for row in rows if heading in row.others)
-    }
+    cells = {each for row in rows for each in row.others}
+    headings = {heading for heading, _ in cells if heading_key(heading) in _OUTCOME_COLUMNS}
+    return headings - {heading for heading, cell in cells if cell.lower() not in _OUTCOMES}
 
 
 def _is_total(row: TableRow) -> bool:
-    with_words = [cell for cell in (*row.cells.values(), *row.others.values()) if re.search(r"[^\W\d]", cell)]
+    with_words = [cell for cell in row.values if re.search(r"[^\W\d]", cell)]
     return len(with_words) == 1 and is_total_label(with_words[0])
 
 
-def _discovery(filing: Filing, row: TableRow) -> Discovery:
+def _discovery(filing: Filing, row: TableRow, severities: SeverityColumns) -> Discovery:
     if row.overflows:
         raise BadResult("has more cells than the header; put quotes around a cell that holds the delimiter")
     cells = {key: "" if cell.lower() in _BLANK_CELLS else cell for key, cell in row.cells.items()}
@@ -136,17 +138,20 @@ def _discovery(filing: Filing, row: TableRow) -> Discovery:
     port = "/".join(filter(None, (cells["port"], cells["protocol"]))) if cells["port"] not in ("", "0") else ""
     claim_fields = {"Description": cells["description"], "Port": port, "CVE": cells["cve"], "CVSS": cells["cvss"]}
     claim_fields |= {key.capitalize(): cells[key] for key in _SUBJECTS if key != subject}
-    claim_fields |= {
-        heading: cell for heading, cell in row.others.items() if heading_key(heading) not in _VOLATILE_COLUMNS
-    }
+    others = [(heading, cell) for heading, cell in row.others if heading_key(heading) not in _VOLATILE_COLUMNS]
+    unplaced = {"Version": "" if subject else cells["version"], "Line": "" if path else cells["start_line"]}
+    paragraphs = [*claim_fields.items(), *others, *unplaced.items()]
+    claim = "\n\n".join(prose({heading: cell}, "Description", ()) for heading, cell in paragraphs if cell)
+    if (former := prose(claim_fields | dict(others), "Description", ())) != claim:
+        filing.former_texts[claim] = former
     check = _COMPLIANCE_CHECK.match(cells["description"])
     rule = f"{cells['rule']} {check[1].strip()}" if check else cells["rule"] or cells["title"]
     return Discovery(
         id=loose.name(cells["id"]),
         title=cells["title"] or cells["description"].partition("\n")[0],
-        rule=loose.name(cells["rule"]) or cve,
-        claim=prose(claim_fields, "Description", ()),
-        severity=_severity(filing, cells),
+        rule=loose.line(cells["rule"]) or cve,
+        claim=claim,
+        severity=severities.of(row.line, cells),
         confidence=loose.confidence(cells["confidence"].replace(",", ".")),
         cwe=loose.cwes(re.split("[,;]", cells["cwe"])),
         cve=cve,
@@ -166,21 +171,8 @@ def _component(subject: str, cells: dict[str, str]) -> Component | None:
     if not subject:
         return None
     return Component(
-        loose.name(cells[subject]), "" if subject == "component" else subject, loose.name(cells["version"])
+        loose.line(cells[subject]), "" if subject == "component" else subject, loose.line(cells["version"])
     )
-
-
-def _severity(filing: Filing, cells: dict[str, str]) -> Severity:
-    """A word wins over a number, as in "2 - High": ranks follow no common scale."""
-    with_words = [found for word in re.findall(r"[^\W\d]+", cells["severity"]) if (found := loose.severity(word))]
-    if len(set(with_words)) == 1:
-        return with_words[0]
-    if not loose.severity(cells["cvss"]):
-        if cells["severity"].lower() in ("fail", "failed"):  # As Nessus itself rates a failed compliance check.
-            return Severity.HIGH
-        if re.fullmatch(r"[0-5]", cells["severity"]):
-            filing.warn("a severity from 0 to 5 may be a rank, and was read as a CVSS score; use words such as High")
-    return filing.severity(cells["cvss"], cells["severity"])
 
 
 def _lines(filing: Filing, line: int, cells: dict[str, str]) -> Lines | None:

@@ -31,13 +31,18 @@ class NoHeader(BadInput):
 class TableRow(NamedTuple):
     line: int  # Where it starts in the file, counted from 1.
     cells: dict[str, str]  # Every key that was asked for; "" where the cell or the whole column is missing.
-    others: dict[str, str]  # The filled cells of the remaining columns, by their heading.
+    others: list[tuple[str, str]]  # The filled cells of the remaining columns, each after its heading.
     overflows: bool  # It has filled cells beyond the header, so its values may stand in the wrong columns.
+
+    @property
+    def values(self) -> list[str]:
+        return [*self.cells.values(), *(cell for _, cell in self.others)]
 
 
 class ParsedTable(NamedTuple):
     headings: tuple[str, ...]  # As `heading_key` spells them.
     rows: list[TableRow]
+    names: dict[str, str]  # The heading of each column that was asked for and found, as it is written.
 
 
 class _HeaderRow(NamedTuple):
@@ -72,7 +77,8 @@ def read_table(name: str, data: bytes, columns: Columns, *, required: Collection
             raise BadInput(f"{name} has two columns called {shorten(header.cells[index], 40)!r}. Rename one.")
     if text.count("\n") > limits.REPORT_RESULTS and _too_long(text, header):
         raise BadInput(f"{name} holds more than the limit of {limits.REPORT_RESULTS:,} rows.")
-    return ParsedTable(tuple(headings), list(_rows(name, text, header, columns)))
+    names = {key: header.cells[index] for key, index in header.positions.items()}
+    return ParsedTable(tuple(headings), list(_rows(name, text, header, columns)), names)
 
 
 def table_columns(document: Document, columns: Columns, *, required: Collection[str]) -> set[str]:
@@ -138,12 +144,12 @@ def _rows(name: str, text: str, header: _HeaderRow, columns: Columns) -> Iterato
     keys = {index: key for key, index in header.positions.items()}
     for line, cells in _records_below_header(name, text, header):
         if any(cells) and cells != header.cells:
-            known, others = dict.fromkeys(columns, ""), {}
+            known, others = dict.fromkeys(columns, ""), []
             for index, (heading, cell) in enumerate(zip(header.cells, cells, strict=False)):
                 if index in keys:
                     known[keys[index]] = cell
                 elif cell:
-                    others[heading] = cell
+                    others.append((heading, cell))
             yield TableRow(line, known, others, any(cells[len(header.cells) :]))
 
 

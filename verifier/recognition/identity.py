@@ -57,6 +57,10 @@ def primary_exhibit_index(exhibits: Sequence[PlacedExhibit]) -> int | None:
     return order.index(min(order)) if exhibits else None
 
 
+def message_hash(title: str, claim: str, hasher: KeyedHasher) -> str:
+    return hasher.hash(f"{title}\n{claim}")
+
+
 def identify(
     discovery: Discovery,
     exhibits: Sequence[PlacedExhibit],
@@ -67,7 +71,7 @@ def identify(
 ) -> Identity:
     """`directives` has the hash of each cited file's, by path."""
     from_tool = hasher.hash(discovery.fingerprint) if discovery.fingerprint and trust_fingerprint else ""
-    message = hasher.hash(f"{discovery.title}\n{discovery.claim}")
+    message = message_hash(discovery.title, discovery.claim, hasher)
     subject = discovery.component.name if discovery.component else ""
     if (position := primary_exhibit_index(exhibits)) is None:
         return Identity(

@@ -12,6 +12,7 @@ from verifier.passes.question import ModelQuestion, NoAnswer
 from verifier.readers import loose
 from verifier.readers.loose import BadResult
 from verifier.readers.runfile import read_discovery, read_unknown
+from verifier.readers.sizes import check_discovery, check_unknown
 from verifier.report import Discovery, Unknown
 from verifier.review import schemas
 from verifier.review.bundling import Bundle
@@ -78,10 +79,11 @@ class DiscoveryPass:
         flags = injection_flags(texts)
         discoveries, strays = [], []
         for claim in claims:
+            bound = replace(self._bind_claim(claim, bundle, texts), flags=flags)
             if other := self._other_cited_file(claim, bundle.root):
-                strays.append(StrayClaim(other, bundle.root, claim))
+                strays.append(StrayClaim(other, bundle.root, bound))
             else:
-                discoveries.append(replace(self._bind_claim(claim, bundle, texts), flags=flags))
+                discoveries.append(bound)
         hints = tuple(map(loose.path, loose.texts(answer.get("hints"))))
         unsure = stated is QuestionOutcome.NEEDS_CONTEXT or loose.flag(answer.get("context_complete")) is False
         if unsure and not unknowns and (stated is QuestionOutcome.NEEDS_CONTEXT or not claims):
@@ -139,12 +141,12 @@ def _parse_claims(answer: dict[str, Json], warnings: list[str]) -> tuple[list[Di
     claims, unknowns, lost = [], [], ""
     for item in loose.sequence(answer.get("discoveries")):
         try:
-            claims.append(read_discovery(item, warnings.append))
+            claims.append(check_discovery(read_discovery(item, warnings.append)))
         except BadResult as fault:
             lost = f"a discovery in the answer {fault}"
     for item in loose.sequence(answer.get("unknowns")):
         try:
-            unknowns.append(read_unknown(item))
+            unknowns.append(check_unknown(read_unknown(item)))
         except BadResult as fault:
             lost = f"an unknown in the answer {fault}"
     return claims, unknowns, lost

@@ -85,9 +85,10 @@ class _ReviewPipeline:
         else:
             self.builder.add_answers(first)
         self.builder.add_answers(self._ask(PassKind.DEEP, self._planner.units))
+        self.builder.add_reviewed_strays()
 
     def _review_flagged(self, scans: list[AnsweredTask]) -> None:
-        """A bundle's review replaces the scan of its root. If the review is undecided, the scan's claims are kept."""
+        """A bundle's review has the last word on its root, unless it is undecided. No claim of the scan is dropped."""
         flagged = [
             Root(scan.record.root, scan.parsed.hints)
             for scan in scans
@@ -96,8 +97,9 @@ class _ReviewPipeline:
         reviews = self._ask(PassKind.REVIEW, self._bundle_tasks(flagged))
         claimed = {scan.record.root for scan in scans if scan.record.outcome is QuestionOutcome.FINDINGS}
         unsettled = {each.record.root for each in reviews if each.record.outcome is QuestionOutcome.NEEDS_CONTEXT}
-        replaced = {each.record.root for each in reviews if each.parsed} - (claimed & unsettled)
-        self.builder.add_answers(scans, replaced)
+        undecided = claimed & unsettled
+        decided = {each.record.root: each for each in reviews if each.parsed and each.record.root not in undecided}
+        self.builder.add_answers(scans, decided)
         self.builder.add_answers(reviews)
 
     def _follow_strays(self) -> None:
@@ -132,6 +134,7 @@ class _ReviewPipeline:
         looks = {kind: tasks() for kind, tasks in eligible.items() if kind in self._options.second_looks}
         for kind, tasks in looks.items():
             self.builder.add_answers(self._ask(kind, tasks))
+        self.builder.add_reviewed_strays()
 
     def _refute_tasks(self) -> list[DiscoveryTask]:
         clean = [each for each in self.builder.current_answers if each.record.outcome is QuestionOutcome.CLEAN]

@@ -1,16 +1,20 @@
 """Gathers the answers of one review into the parts of a run."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from verifier.report import Discovery, Examined, Gap, Unknown, VerificationPass
+from verifier.report import Discovery, Examined, Gap, Opinion, Unknown, VerificationPass
 from verifier.review.bundling import Bundle
 from verifier.review.discovery_pass import DiscoveryAnswer, DiscoveryTask, StrayClaim
 from verifier.review.question_records import PassKind, QuestionOutcome, QuestionRecord
+from verifier.review.repeated_claims import unrepeated
 from verifier.text import count
 from verifier.vocabulary import GapKind, UnknownType, Verdict
+
+_SECOND_QUESTION = "second question"
+_NOT_REPEATED = "The model did not make this claim again when it was asked a second time."
 
 
 class AnsweredTask(NamedTuple):
@@ -29,18 +33,52 @@ class RunBuilder:
         self._unknowns: list[Unknown] = []
         self._strays: list[StrayClaim] = []
 
-    def add_answers(self, answers: Iterable[AnsweredTask], replaced: Collection[str] = ()) -> None:
-        """Of an answer on a root in `replaced`, only the record and the hints for other files are kept."""
+    def add_answers(self, answers: Iterable[AnsweredTask], reviews: Mapping[str, AnsweredTask] | None = None) -> None:
+        """`reviews` are later answers, by root. Of an answer that has one, only what the review leaves out is kept."""
         for answer in answers:
             task, record, parsed = answer
             record = replace(record, unit=task.unit)
             if parsed:
                 record = replace(record, evidence=parsed.evidence, flags=parsed.flags)
                 self._strays += parsed.strays
-                if record.root not in replaced:
+                if review := (reviews or {}).get(record.root):
+                    ids = self._add_unrepeated(parsed, review)
+                else:
                     self.current_answers.append(answer)
-                    record = replace(record, why=parsed.lost, discoveries=self._add_claims(task.bundle, parsed))
+                    ids = self._add_claims(task.bundle, parsed)
+                record = replace(record, why=parsed.lost, discoveries=ids)
             self.records.append(record)
+
+    def add_reviewed_strays(self) -> None:
+        """Files each stray claim whose file was reviewed, unless a claim on that file repeats it."""
+        for stray in self._strays:
+            if review := self._review_of(stray):
+                on_file = [claim for _, claim in self.claims if claim.root == stray.path]
+                claim = replace(stray.claim, root=stray.path, component=review.task.bundle.part.component)
+                answer = DiscoveryAnswer(conclusion=QuestionOutcome.FINDINGS, discoveries=unrepeated([claim], on_file))
+                self._add_unrepeated(answer, review)
+
+    def _add_unrepeated(self, earlier: DiscoveryAnswer, review: AnsweredTask) -> tuple[str, ...]:
+        """Files what the review does not say again, with the review as a second opinion on each claim."""
+        task, record, later = review
+        assert later
+        answered = {UnknownType.NEEDS_CONTEXT, *(unknown.type for unknown in later.unknowns)}
+        unknowns = tuple(unknown for unknown in earlier.unknowns if unknown.type not in answered)
+        decided = not later.lost and later.conclusion is not QuestionOutcome.NEEDS_CONTEXT
+        claims = unrepeated(earlier.discoveries, later.discoveries)
+        if decided:  # A verifier's verdict takes the place of this opinion on the page. The flag stays.
+            claims = tuple(replace(claim, flags=(*claim.flags, _NOT_REPEATED)) for claim in claims)
+        ids = self._add_claims(task.bundle, replace(earlier, discoveries=claims, unknowns=unknowns))
+        if ids and decided:
+            said = "called the file clean" if later.conclusion is QuestionOutcome.CLEAN else "did not repeat this claim"
+            why = f"Asked again with {', '.join(file.path for file in record.files)} in view, the model {said}."
+            opinions = tuple(Opinion(discovery=each, verdict=Verdict.UNSUPPORTED, rationale=why) for each in ids)
+            self.passes.append(
+                VerificationPass(
+                    name=_SECOND_QUESTION, model=record.model, opinions=opinions, asked=ids, prompt=record.prompt
+                )
+            )
+        return ids
 
     def _add_claims(self, bundle: Bundle, parsed: DiscoveryAnswer) -> tuple[str, ...]:
         ids = [self._assign_id(bundle, claim) for claim in parsed.discoveries]
@@ -57,20 +95,24 @@ class RunBuilder:
         return self._ids[same]
 
     def claims_with(self, verdict: Verdict) -> list[tuple[Bundle, Discovery]]:
-        ids = {opinion.discovery for each in self.passes for opinion in each.opinions if opinion.verdict is verdict}
-        return [(bundle, claim) for bundle, claim in self.claims if claim.id in ids]
+        """By the latest opinion on each."""
+        latest = {opinion.discovery: opinion.verdict for each in self.passes for opinion in each.opinions}
+        return [(bundle, claim) for bundle, claim in self.claims if latest.get(claim.id) is verdict]
 
     def unreviewed_strays(self) -> list[StrayClaim]:
         """Those whose file has not been reviewed together with the file that pointed to it."""
-        reviews = (each.record for each in self.current_answers if each.record.kind is PassKind.REVIEW)
-        seen = {(record.root, file.path) for record in reviews for file in record.files}
-        return [stray for stray in self._strays if (stray.path, stray.root) not in seen]
+        return [stray for stray in self._strays if not self._review_of(stray)]
+
+    def _review_of(self, stray: StrayClaim) -> AnsweredTask | None:
+        reviews = (each for each in self.current_answers if each.record.kind is PassKind.REVIEW)
+        on_file = (each for each in reviews if each.record.root == stray.path)
+        return next((each for each in on_file if any(file.path == stray.root for file in each.record.files)), None)
 
     def unknowns(self) -> tuple[Unknown, ...]:
         leads = [
             Unknown(
                 type=UnknownType.NEEDS_CONTEXT,
-                assertion=f"A question about {stray.root} drew a claim about this file: {stray.claim.title}",
+                assertion=f"A question about {stray.root} drew a claim about this file: {_words(stray.claim)}",
                 path=stray.path,
                 severity=stray.claim.severity,
                 hints=(stray.root,),
@@ -103,3 +145,7 @@ class RunBuilder:
         # A successful prompt injection leaves no finding to carry its flag, so the run warns too.
         yield from dict.fromkeys(flag for record in self.records for flag in record.flags)
         yield from (warning for each in self.current_answers if each.parsed for warning in each.parsed.warnings)
+
+
+def _words(claim: Discovery) -> str:
+    return "\n\n".join(dict.fromkeys(filter(None, (claim.title, claim.claim, *claim.preconditions))))

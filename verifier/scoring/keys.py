@@ -109,7 +109,7 @@ def _answer(row: Cells) -> KeyAnswer:
         severity,
         _finders(cells.get("finders")),
         cwe,
-        redact(loose.name(cells.get("title"))),
+        redact(loose.line(cells.get("title"))),
         safe=not real,
         by_name="test_name" in cells,
     )

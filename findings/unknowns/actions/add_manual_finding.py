@@ -113,7 +113,7 @@ def _discovery(
         sha256, text = texts[pick.path]
         quote, lines = picked_quote(text, pick.path, pick.lines)
         exhibits.append(report.Exhibit(pick.role, pick.path, lines, quote, sha256=sha256))
-    component = one_line(clean_user_text(claim.component, project_id))[: limits.NAME_CHARACTERS]
+    component = one_line(clean_user_text(claim.component, project_id))
     return report.Discovery(
         id="A1",
         # A rule of its own, so that one analyst's claim is never taken for a rewording of another's.

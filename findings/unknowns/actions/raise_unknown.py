@@ -83,4 +83,6 @@ def hint_list(hints: Sequence[str], project_id: int) -> list[str]:
 
 
 def _short(text: str, limit: int, project_id: int) -> str:
-    return shorten(one_line(clean_user_text(text, project_id)), limit)
+    if len(text) > limit:
+        raise Refused(f"“{shorten(one_line(clean_user_text(text, project_id)), 40)}” is over {limit} characters long.")
+    return one_line(clean_user_text(text, project_id))

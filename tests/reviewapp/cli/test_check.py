@@ -30,9 +30,13 @@ def cut_to(expected, actual):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_a_single_step_case_gives_its_expected_values(case):
     expected = json.loads((case / "expected.json").read_text())
-    result = check(*(case / "1").glob("report.*"), "--source", case / "1/source", "--json")
+    source = ["--source", case / "1/source"] if (case / "1/source").exists() else []
+    result = check(*(case / "1").glob("report.*"), *source, "--json")
     assert result.exit_code == expected["exit"]
-    assert cut_to(expected["json"], json.loads(result.stdout)) == expected["json"]
+    if "error" in expected:
+        assert expected["error"] in result.stderr
+    else:
+        assert cut_to(expected["json"], json.loads(result.stdout)) == expected["json"]
 
 
 @pytest.mark.parametrize(

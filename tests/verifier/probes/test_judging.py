@@ -49,8 +49,8 @@ def test_a_blank_or_different_marker_is_not_found(marker):
     assert not contains_marker(marker, "a CANARY-7")
 
 
-@pytest.mark.parametrize("status", [404, 500, 503])
-def test_a_missing_or_failing_page_is_inconclusive_even_with_a_refusal(status):
+@pytest.mark.parametrize("status", [302, 400, 404, 405, 407, 413, 422, 429, 500, 503])
+def test_a_request_that_may_not_have_reached_the_control_is_inconclusive_even_with_a_refusal(status):
     assert judged(status, "blocked")[0] == "inconclusive"
 
 

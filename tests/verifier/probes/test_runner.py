@@ -8,6 +8,7 @@ from verifier.errors import BadInput
 from verifier.probes.probe import Probe
 from verifier.probes.runner import run_probes
 from verifier.probes.target import read_target
+from verifier.probes.vocabulary import ProbeKind
 
 MB = 1024 * 1024
 
@@ -171,3 +172,49 @@ def test_a_closed_port_is_inconclusive(closed):
 def test_a_bad_target_is_refused(address):
     with pytest.raises(BadInput, match="The target"):
         read_target(address)
+
+
+def test_a_redirects_cookies_reach_the_probes_next_request(serve):
+    site = serve(
+        {
+            "/": (
+                302,
+                "",
+                {"Location": "/a", "Set-Cookie": "session=new; Secure", "set-cookie": "x=1; Path=/x"},
+            ),
+            "/a": (302, "", {"Location": "/b", "Set-Cookie": "old=; Max-Age=0"}),
+        }
+    )
+    run_probes([probe(1, headers={"cookie": "session=first; old=1; mine=2"}), probe(2)], read_target(site.address), {})
+    assert [seen.headers["Cookie"] for seen in site.seen][:4] == [
+        "session=first; old=1; mine=2",
+        "old=1; mine=2; session=new",
+        "mine=2; session=new",
+        None,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "page", "outcome"),
+    [
+        ("/", (200, "You are not allowed."), "control_held"),
+        ("/", (429, "You are not allowed."), "inconclusive"),
+        ("/", (403, "You are not allowed.", {"Retry-After": "60"}), "inconclusive"),
+        ("/", (200, 'say("not allowed")', {"Content-Type": "text/javascript; charset=utf-8"}), "inconclusive"),
+        ("/?q=not+allowed", (200, "Results for: not allowed"), "inconclusive"),
+    ],
+)
+def test_only_the_controls_own_refusal_holds(serve, path, page, outcome):
+    asked = Probe(number=1, path=path, reproduced_if="CANARY", held_if=("not allowed",))
+    assert run_probes([asked], read_target(serve({path: page}).address), {}).by_number == {1: outcome}
+
+
+@pytest.mark.parametrize(("status", "outcome"), [(200, "inconclusive"), (403, "control_held")])
+def test_a_phrase_that_the_allowed_request_gets_too_is_no_refusal(serve, status, outcome):
+    footer = "<footer>Copying is not allowed.</footer>"
+    site = serve({"/guest": (status, footer), "/admin": (200, f"CANARY {footer}")})
+    probes = [
+        Probe(number=1, path="/guest", reproduced_if="CANARY", held_if=("not allowed",)),
+        Probe(number=2, kind=ProbeKind.MUST_BE_ALLOWED, path="/admin", reproduced_if="CANARY"),
+    ]
+    assert run_probes(probes, read_target(site.address), {}).by_number == {1: outcome, 2: "reproduced"}

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -113,7 +114,7 @@ def test_runs_of_one_tool_and_scope_are_joined_and_each_pass_keeps_its_own_claim
     assert check_run(run, None).run.warnings == ()
 
 
-@pytest.mark.parametrize("severity", ["dire", 11, ["high"], {"rating": "high"}, False])
+@pytest.mark.parametrize("severity", ["Urgent", "P1", 11, ["high"], {"rating": "high"}, False])
 @pytest.mark.parametrize(
     "report",
     [
@@ -130,10 +131,36 @@ def test_runs_of_one_tool_and_scope_are_joined_and_each_pass_keeps_its_own_claim
     ],
     ids=["run file", "codex", "cloudflare", "strix", "claude", "deepsec", "sarif"],
 )
-def test_a_severity_that_cannot_be_read_is_never_silently_medium(report, severity):
+def test_a_result_whose_severity_cannot_be_read_is_refused_by_the_name_of_its_field(report, severity):
     run = run_of(report(severity))
-    assert run.discoveries[0].severity == "medium"
-    assert len([warning for warning in run.warnings if warning.endswith("is unknown; filed as medium")]) == 1
+    assert (run.status, run.discoveries) == ("partial", ())
+    assert len([each for each in run.warnings if re.search(r"1 has the (\S*severity|cvss) .*; skipped", each)]) == 1
+
+
+@pytest.mark.parametrize(("severity", "filed"), [(1, []), ("5", []), (7, ["high"]), ("2/10", ["low"])])
+def test_a_number_that_may_be_a_rank_is_no_score(severity, filed):
+    run = run_of(sample("run.json") | {"discoveries": [{"title": "T", "severity": severity}]})
+    assert [each.severity for each in run.discoveries] == filed
+
+
+def sarif(*results):
+    return {"version": "2.1.0", "runs": [{"results": [{"message": {"text": "T"}} | each for each in results]}]}
+
+
+@pytest.mark.parametrize(("score", "filed"), [("2", ["low"]), ("null", ["high"]), ("9.8 of ten", [])])
+def test_a_level_stands_in_only_for_a_score_that_is_not_stated(score, filed):
+    run = run_of(sarif({"level": "error", "properties": {"security-severity": score}}))
+    assert [each.severity for each in run.discoveries] == filed
+
+
+def test_a_repeated_result_keeps_its_highest_severity():
+    assert [each.severity for each in run_of(sarif({"level": "note"}, {"level": "error"})).discoveries] == ["high"]
+
+
+def test_many_results_with_one_fault_are_counted_in_one_warning():
+    *named, rest = run_of(sarif(*[{"level": "dire"}] * 500)).warnings
+    assert len(named) == 3
+    assert rest.startswith("report: each of 497 more has the level 'dire'")
 
 
 def test_one_bad_report_refuses_the_whole_command():

@@ -80,8 +80,6 @@ def test_a_severity_is_a_word_or_a_score(cell, severity):
         (",High,a.php,1", "partial", "the row on line 3 has no title; skipped"),
         ("One, two,High,a.php,1", "partial", "the row on line 3 has more cells than the header"),
         ("T,High,a.php,12-Oct", "completed", "cites the line '12-Oct', which is no number or range"),
-        ("T,Spicy,a.php,1", "completed", "the severity 'Spicy' is unknown; filed as medium"),
-        ("T,1,a.php,1", "completed", "may be a rank"),
     ],
 )
 def test_a_doubtful_row_is_named(row, status, warning):
@@ -91,12 +89,37 @@ def test_a_doubtful_row_is_named(row, status, warning):
 
 
 @pytest.mark.parametrize(
-    ("cells", "severity"), [(",9.8 of ten", "medium"), (",CVSS:3.1/AV:N/AC:L", "medium"), ("7.5,bad", "high")]
+    ("heading", "cell"),
+    [
+        *(("Priority", cell) for cell in ("1", "8", "P1", "Urgent")),
+        *(("Severity", cell) for cell in ("0", "1", "5.0", "Spicy", "Very High", "Not critical", "Medium-High")),
+        ("Score", "3"),
+        ("CVSS", "9.8 of ten"),
+        ("CVSS", "CVSS:3.1/AV:N/AC:L"),
+    ],
 )
-def test_a_score_that_cannot_be_read_is_named(cells, severity):
-    run = run_of(f"title,severity,cvss\nT,{cells}\n")
-    assert run.discoveries[0].severity == severity
-    assert run.warnings == (f"report: the severity {cells.partition(',')[2]!r} is unknown; filed as {severity}",)
+def test_a_severity_of_an_unknown_scale_refuses_the_sheet_and_names_its_column(heading, cell):
+    with pytest.raises(BadInput, match=f"the column '{heading}' holds '{cell}' on line 3"):
+        run_of(f"title,{heading}\nGood,Low\nT,{cell}\n")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "severities"),
+    [
+        ("title,Severity\nA,9.8\nB,5\nC,0\n", ["critical", "medium", "info"]),
+        ("title,Severity\nA,９．８\nB,5.0E+00\n", ["critical", "medium"]),
+        ("title,CVSS\nA,1\n", ["low"]),
+        ("title,Priority,CVSS\nA,1,9.8\nB,Urgent,9\nC,P4,2\n", ["critical", "critical", "low"]),
+        ("title,Priority\nA,P1 - Critical\nB,Low risk\n", ["critical", "low"]),
+        ("title,Priority,Severity\nA,1,Critical\n", ["critical"]),
+    ],
+)
+def test_a_severity_is_read_where_the_sheet_shows_its_scale(sheet, severities):
+    assert [each.severity for each in run_of(sheet).discoveries] == severities
+
+
+def test_a_score_that_cannot_be_read_gives_way_to_the_rows_other_one():
+    assert run_of("title,severity,cvss\nT,7.5,bad\n").discoveries[0].severity == "high"
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,8 @@ def test_a_table_reads_the_same_however_it_was_saved(form):
 
 def test_a_row_knows_its_line_its_other_cells_and_whether_it_overflows():
     first, second = rows('Title\npath,Owner\n"a\nb",Kim\nc,,stray\n')
-    assert (first.line, first.others, first.overflows) == (3, {"Owner": "Kim"}, False)
-    assert (second.line, second.others, second.overflows) == (5, {}, True)
+    assert (first.line, first.others, first.overflows) == (3, [("Owner", "Kim")], False)
+    assert (second.line, second.others, second.overflows) == (5, [], True)
 
 
 def test_a_columns_own_name_wins_over_its_synonym():

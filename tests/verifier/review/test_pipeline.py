@@ -256,3 +256,57 @@ def test_reread_is_given_a_path_and_a_line_and_a_repeated_claim_is_filed_once(ru
     [asked] = server.of_kind("reread")
     assert (asked.subject, "Anyone reads" in asked.material) == (f"Line 4 of {LOG}", False)
     assert [(record.kind, record.discoveries) for record in done.records] == [("review", ("D1",)), ("reread", ("D1",))]
+
+
+def opinions(done, folder):
+    checked = check_run(done.run, open_source(folder)).findings
+    return {each.discovery.title: [(one.verifier, one.verdict) for one in each.verifications] for each in checked}
+
+
+def test_the_scans_claim_is_filed_with_a_review_that_says_clean_as_its_second_opinion(run_review, shop):
+    done = run_review(lambda asked: CLEAN if asked.kind == "review" else finds_leak(asked))
+    [found] = check_run(done.run, open_source(shop)).findings
+    [opinion] = found.verifications
+    assert (done.run.status, opinion.verdict, opinion.independence) == ("completed", "unsupported", "same_model")
+    assert opinion.rationale == f"Asked again with {LOG}, {MAIN} in view, the model called the file clean."
+
+
+def test_a_verifier_has_the_last_word_on_such_a_claim(run_review, shop):
+    done = run_review(lambda asked: CLEAN if asked.kind == "review" else finds_leak(asked), verifies=True)
+    assert [verdict for _, verdict in opinions(done, shop)[LEAK["title"]]] == ["unsupported", "supported"]
+    assert "did not make this claim again" in done.run.discoveries[0].flags[0]
+
+
+@pytest.mark.parametrize(
+    ("reviewed", "filed"),
+    [
+        (claim(exhibit(LOG, SINK), title="Reworded"), {"Reworded": []}),
+        (
+            claim(exhibit(LOG, "function show() {"), title="Another"),
+            {LEAK["title"]: [("second question", "unsupported")], "Another": []},
+        ),
+    ],
+)
+def test_a_review_replaces_only_the_claims_that_it_repeats(run_review, shop, reviewed, filed):
+    done = run_review(lambda asked: findings(reviewed) if asked.kind == "review" else finds_leak(asked))
+    assert opinions(done, shop) == filed
+
+
+def test_a_stray_claim_is_filed_though_its_file_is_then_called_clean(run_review, shop):
+    done = run_review(lambda asked: findings(LEAK) if (asked.kind, asked.root) == ("scan", AUTH) else CLEAN)
+    assert opinions(done, shop) == {LEAK["title"]: [("second question", "unsupported")]}
+
+
+def test_a_clean_review_does_not_answer_the_scans_call_for_a_runtime_test(run_review):
+    asks = findings(unknowns=[{"type": "needs_runtime_test", "assertion": "Is the log served?"}])
+    done = run_review(lambda asked: asks if (asked.kind, asked.root) == ("scan", LOG) else CLEAN)
+    assert [each.assertion for each in done.run.unknowns] == ["Is the log served?"]
+
+
+def test_a_models_own_words_are_kept_whole_and_an_answer_that_was_stored_cut_is_asked_again(run_review, server):
+    steps, answers = "\n".join(f"  {n}. {'Then this happens. ' * 5}So." for n in range(100)).strip(), MemoryAnswers()
+    run_review(lambda asked: findings(claim(exhibit(LOG, SINK), claim=steps)), ON_LOG, answers=answers)
+    [stored] = next(iter(answers.values())).value["discoveries"]
+    assert stored["claim"] == steps
+    stored["claim"] = steps[:4000] + "\n…"
+    assert (run_review(None, ON_LOG, answers=answers).run.discoveries[0].claim, len(server.asked)) == (steps, 2)

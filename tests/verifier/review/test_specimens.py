@@ -66,9 +66,11 @@ def test_the_vendored_function_is_labelled_and_does_not_stand_alone(outcome):
     assert missing_exhibits(found[VENDORED].exhibits, VENDORED) == ["an entrypoint or registration"]
 
 
-def test_the_templates_false_alarm_is_settled_by_the_file_that_includes_it(outcome):
+def test_the_templates_false_alarm_is_filed_with_the_opinion_of_the_file_that_includes_it(outcome):
     found, _, reviews = outcome
-    assert (list(reviews[TEMPLATE].files), TEMPLATE in found) == ([TEMPLATE, BOOTSTRAP], False)
+    opinion = found[TEMPLATE].verifications[0]
+    assert list(reviews[TEMPLATE].files) == [TEMPLATE, BOOTSTRAP]
+    assert (opinion.verifier, opinion.verdict) == ("second question", "unsupported")
 
 
 def test_authorisation_in_another_service_goes_to_its_owner_and_gets_no_more_source(outcome):

@@ -42,7 +42,7 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
         Discovery(
             id=name,
             title=loose.text(item.get("title")),
-            rule=loose.name(item.get("rule")),
+            rule=loose.line(item.get("rule")),
             claim=loose.text(item.get("claim")),
             severity=filing.severity(item.get("severity")),
             cwe=loose.cwes(item.get("cwe")),

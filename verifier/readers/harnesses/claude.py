@@ -68,7 +68,7 @@ def _discovery(filing: Filing, item: dict[str, Json], *, suppressed: bool = Fals
     return Discovery(
         id="",
         title=loose.text(item.get("title")) or first_sentence or loose.text(item.get("category")),
-        rule=loose.name(item.get("category")),
+        rule=loose.line(item.get("category")),
         claim=prose(item, "description", _HANDLED_FIELDS),
         severity=filing.severity(item.get("severity")),
         confidence=loose.confidence(item.get("confidence")),

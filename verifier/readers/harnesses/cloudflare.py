@@ -92,7 +92,7 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
             id=loose.name(item.get("id")),
             # The first schema gives a rejected finding nothing but its reason.
             title=loose.text(loose.first(item, "title", "description")) or (reason and f"Rejected: {reason}"),
-            rule=loose.name(item.get("category")),
+            rule=loose.line(item.get("category")),
             claim=prose(item, "description", _handled_fields(item)),
             severity=filing.severity(_score(item.get("severity")), _score(potential)),
             confidence=loose.confidence(_score(item.get("confidence"))),

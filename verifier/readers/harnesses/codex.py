@@ -80,7 +80,7 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
         Discovery(
             id=loose.name(item.get("findingId")),
             title=loose.text(loose.first(item, "title", "summary")),
-            rule=loose.name(item.get("ruleId")),
+            rule=loose.line(item.get("ruleId")),
             claim=prose(item, "summary", _HANDLED_FIELDS),
             severity=filing.severity(severity),
             confidence=loose.confidence(confidence),

@@ -183,7 +183,7 @@ def _add_finding(filing: Filing, item: dict[str, Json], file: Examined) -> None:
         Discovery(
             id="",
             title=loose.text(loose.first(item, "title", "description")),
-            rule=loose.name(item.get("vulnSlug")),
+            rule=loose.line(item.get("vulnSlug")),
             claim=prose(item, "description", _HANDLED_FIELDS),
             severity=Severity.LOW if bug else filing.severity(item.get("severity")),
             confidence=loose.confidence(item.get("confidence")),
@@ -199,6 +199,8 @@ def _add_finding(filing: Filing, item: dict[str, Json], file: Examined) -> None:
     if verdict := filing.verdict(check.get("verdict"), _VERDICTS):
         word, adjusted = loose.token(check.get("verdict")), check.get("adjustedSeverity")
         severity = Severity.LOW if loose.token(adjusted) in _BUGS else loose.severity(adjusted)
+        if severity is None and loose.is_rated(adjusted):
+            filing.warn(f"the adjustedSeverity {loose.name(adjusted)!r} is unknown; the verdict is filed without it")
         lower = verdict is Verdict.SUPPORTED and severity and severity.rank < discovery.severity.rank
         rationale = f"{word.replace('_', ' ').capitalize()}. {words(check.get('reasoning'))}".strip()
         if severity is discovery.severity:

@@ -89,7 +89,7 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
             title=loose.text(loose.first(item, "title", "description")),
             rule=f"CWE-{cwe[0]}" if cwe else cve,  # As in its SARIF, so that either file finds the other's findings.
             claim=prose(item, "description", _HANDLED_FIELDS),
-            severity=filing.severity(item.get("severity"), item.get("cvss")),
+            severity=filing.severity(item.get("severity"), cvss=item.get("cvss")),
             confidence=loose.confidence(item.get("confidence")),
             cwe=cwe,
             cve=cve,
@@ -111,10 +111,10 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
 
 def _component(item: dict[str, Json], *, in_code: bool) -> Component | None:
     package = loose.mapping(item.get("dependency_metadata"))
-    if name := loose.name(package.get("package_name")):
+    if name := loose.line(package.get("package_name")):
         kind = loose.name(package.get("package_ecosystem")) or "package"
-        return Component(name, kind, loose.name(package.get("installed_version")))
-    target = loose.name(item.get("target"))
+        return Component(name, kind, loose.line(package.get("installed_version")))
+    target = loose.line(item.get("target"))
     return Component(target, "host") if target and not in_code else None
 
 

@@ -108,5 +108,6 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         rules=rules.all_rules(),
         rules_off=invocations.rules_off(rules),
         files=locations.analysis_targets(),
+        former_texts=tuple(reader.former_titles.items()),
         warnings=account.warnings,
     )

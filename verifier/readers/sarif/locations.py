@@ -82,7 +82,7 @@ def _as_path(uri: str) -> str:
     if path[:5].lower() == "file:":
         path = re.sub(r"^(?://localhost)?/+", "/", path[5:])
     elif "://" in path:
-        return loose.name(path)
+        return loose.line(path)
     return loose.path(re.sub(r"^/(?=[A-Za-z]:)", "", path))
 
 

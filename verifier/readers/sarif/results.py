@@ -5,14 +5,16 @@ from collections.abc import Hashable
 
 from msgspec.structs import replace
 
+from verifier import limits
 from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.account import Account, Harmless
-from verifier.readers.loose import BadResult
+from verifier.readers.loose import BadResult, Rating
 from verifier.readers.sarif.invocations import Invocations
 from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.rules import RuleDetails, RuleIndex, cwes_in, own_severity
 from verifier.report import Discovery, Exhibit, Unknown
+from verifier.text import shorten
 from verifier.vocabulary import Role, Severity, UnknownType
 
 _NOT_FINDINGS = ("pass", "notapplicable", "informational")
@@ -31,6 +33,7 @@ class ResultReader:
         self._seen: dict[Hashable, int] = {}
         self.discoveries: list[Discovery] = []
         self.unknowns: list[Unknown] = []
+        self.former_titles: dict[str, str] = {}
         self.unread: dict[str, str] = {}  # Why the tool could not read each file, by path.
 
     def add(self, number: int, result: Json) -> None:
@@ -52,10 +55,14 @@ class ResultReader:
             self._account.filed(shows_work=False)
             return
         title = message.partition("\n")[0].strip()
+        if details.cve and details.rule.name and "\n" in message:
+            title = details.rule.name
+            if len(title) > limits.NAME_CHARACTERS:
+                self.former_titles[title] = shorten(title, limits.NAME_CHARACTERS)
         taxa = self._rules.taxonomies.cwes(loose.sequence(result["taxa"])) if "taxa" in result else ()
         discovery = Discovery(
             id=f"R{number}",
-            title=details.rule.name if details.cve and details.rule.name and "\n" in message else title,
+            title=title,
             rule=details.rule.id,
             claim=message,
             severity=self._severity(result, properties, details),
@@ -73,21 +80,24 @@ class ResultReader:
             self._account.filed()
             return
         self._account.leave_out(f"result {number}", Harmless.REPEAT)
-        if not discovery.suppressed:
-            self.discoveries[earlier] = replace(self.discoveries[earlier], suppressed=False)
+        first = self.discoveries[earlier]
+        worst = max(first.severity, discovery.severity, key=lambda severity: severity.rank)
+        self.discoveries[earlier] = replace(first, severity=worst, suppressed=first.suppressed and discovery.suppressed)
 
     def _severity(self, result: dict[str, Json], properties: dict[str, Json], details: RuleDetails) -> Severity:
         """Medium if none is stated: SARIF's default level is "warning"."""
-        stated = (
-            properties.get("security-severity"),
-            details.security_severity,
-            own_severity(properties) if properties else None,
-            details.own_severity,
-            result.get("level"),
-            self._invocations.level_of(result, details.rule.id),
-            details.level,
-        )
-        return loose.stated_severity(stated, self._account.warn)
+        score = properties.get("security-severity")
+        if score is None or not loose.is_rated(score):
+            score = details.security_severity
+        ratings = [
+            Rating("security-severity", score, scores=True),
+            Rating("severity", own_severity(properties) if properties else None),
+            Rating("severity", details.own_severity),
+        ]
+        if score is None or not loose.is_rated(score):  # A level cannot stand in for a score: it is never critical.
+            levels = (result.get("level"), self._invocations.level_of(result, details.rule.id), details.level)
+            ratings += [Rating("level", level) for level in levels if level is not None]
+        return loose.stated_severity(ratings, self._account.warn) or Severity.MEDIUM
 
     def _exhibits(self, result: dict[str, Json]) -> tuple[Exhibit, ...]:
         """The sink, the other locations, each code flow from its entrypoint on, and the related locations."""

@@ -2,12 +2,10 @@
 
 from msgspec import Struct
 
-from verifier import limits
 from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.sarif.taxonomies import Taxonomies
 from verifier.report import Rule
-from verifier.text import shorten
 
 _SEVERITY_PROPERTIES = ("issue_severity", "severity", "problem.severity", "DevSkimSeverity")
 
@@ -66,11 +64,11 @@ class RuleIndex:
 
     def of(self, result: dict[str, Json]) -> RuleDetails:
         if reference := loose.mapping(result.get("rule")):
-            rule_id = loose.name(result.get("ruleId") or reference.get("id"))
+            rule_id = loose.line(result.get("ruleId") or reference.get("id"))
             return self._find(rule_id, loose.integer(reference.get("index", result.get("ruleIndex"))), reference)
         key = loose.text(result.get("ruleId")), loose.integer(result.get("ruleIndex"))
         if key not in self._by_name:
-            self._by_name[key] = self._find(loose.name(key[0]), key[1], {})
+            self._by_name[key] = self._find(loose.line(key[0]), key[1], {})
         return self._by_name[key]
 
     def _find(self, rule_id: str, index: int | None, reference: dict[str, Json]) -> RuleDetails:
@@ -107,10 +105,10 @@ def _describe(rule: dict[str, Json], shared_messages: dict[str, Json], taxonomie
     related = (each.get("target") for each in loose.mappings(rule.get("relationships")))
     return RuleDetails(
         Rule(
-            loose.name(rule.get("id")),
-            loose.name(words("shortDescription") or rule.get("name")),
-            shorten(words("help") or words("fullDescription"), limits.PROSE_CHARACTERS),
-            shorten(loose.text(rule.get("helpUri")), 2000),
+            loose.line(rule.get("id")),
+            loose.line(words("shortDescription") or rule.get("name")),
+            words("help") or words("fullDescription"),
+            loose.text(rule.get("helpUri")),
         ),
         cwes_in(properties) or taxonomies.cwes(related),
         loose.cve(rule.get("id")),
