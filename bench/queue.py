@@ -50,10 +50,12 @@ def make_ledgers(findings: int) -> list[BaseDatabaseWrapper]:
 
     from bench.filling import fill
     from findings.access import access_project
+    from findings.projects.actions.profiles import allow_projects
     from findings.projects.actions.projects import create_project
     from findings.queue.actions.mutes import mute
 
     person = User.objects.create_user("bench")
+    allow_projects(person, allowed=True)
     project, small = create_project("bench", by=person), connections["default"]
     expiry = datetime(2999, 1, 1, tzinfo=UTC)
     for muted in ({"rule": "R159"}, {"path": "pkg49"}):

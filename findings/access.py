@@ -12,6 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from findings.errors import Forbidden, NotFound, Refused
 from findings.models import Event, Finding, Membership, Project, Unknown
 from findings.models.findings import with_absences
+from findings.models.projects import Profile
 from findings.vocabulary import MemberRole
 
 LARGEST_ID = 2**63 - 1
@@ -77,6 +78,21 @@ def has_second_factor(user: User) -> bool:
     if "has_second_factor" not in vars(user):
         vars(user)["has_second_factor"] = second_factors().filter(user=user).exists()
     return bool(vars(user)["has_second_factor"])
+
+
+def can_create_projects(user: User) -> bool:
+    """Whoever makes a project owns it, and so can invite strangers, spend the model budget and open a public page."""
+    return user.is_active and (
+        user.is_superuser or Profile.objects.filter(user=user, can_create_projects=True).exists()
+    )
+
+
+def require_project_creator(user: User) -> None:
+    if not can_create_projects(user):
+        raise Forbidden(
+            "Only administrators, and those whom they allow, can create a project. "
+            f"On the server, “proofdesk user allow-projects {user.username}” allows you."
+        )
 
 
 def access_project(user: User, slug: str, needed: MemberRole = MemberRole.VIEWER) -> ProjectAccess:

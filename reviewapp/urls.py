@@ -24,6 +24,7 @@ urlpatterns = [
     path("", include("reviewapp.pages.unknowns.views.detail")),
     path("", include("reviewapp.pages.jobs.views")),
     path("", include("reviewapp.pages.queue.views.mutes")),
+    path("", include("reviewapp.pages.publishing.views.opening")),
     path("", include("reviewapp.pages.reviews.views.policy")),
     path("", include("reviewapp.pages.unknowns.views.probes")),
     path("", include("reviewapp.pages.projects.views.projects")),

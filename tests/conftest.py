@@ -12,6 +12,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from findings.models import Membership
+from findings.models.projects import Profile
 from findings.projects.actions.projects import create_project
 from findings.vocabulary import MemberRole
 from reviewapp.data_folder import DataFolder
@@ -74,6 +75,7 @@ def cast(db):
     people = {name: User(username=name, email=f"{name}@example.test", password=password) for name in roles}
     # In bulk, since most tests need these rows: `create_user` and `grant_role` would take some 70 queries.
     User.objects.bulk_create(people.values())
+    Profile.objects.create(user=people["owner"], can_create_projects=True)
     project = create_project("shop", by=people["owner"], name="Shop")
     members = {name: role for name, role in roles.items() if role not in (None, MemberRole.OWNER)}
     Membership.objects.bulk_create(

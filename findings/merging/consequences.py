@@ -130,15 +130,6 @@ def _disclosure(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]
 def _embargo(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
     one, head = merged.finding, kept.finding
     theirs, ours = (EditableDisclosure(each).values.embargo_until for each in (one, head))
-    latest = max(theirs or date.min, ours or date.min)
-    for publication, held in (
-        each for side in (one, head) for each in EditableDisclosure(side).retracted_under_embargo()
-    ):
-        if held.embargo_until and held.embargo_until < latest:
-            raise Refused(
-                f"Publication {publication.number} is retracted, but would become public before the embargo until "
-                f"{format_day(latest)} ends. An approver must first give both findings that embargo."
-            )
     if not theirs or not under_embargo(theirs) or theirs <= (ours or date.min):
         return
     if head.state == FindingState.PUBLISHED:

@@ -35,6 +35,14 @@ class Membership(models.Model):
         ]
 
 
+class Profile(models.Model):
+    """What an account has beside Django's own fields. One without a row has the defaults."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="profile")
+    can_create_projects = models.BooleanField(default=False)  # An administrator always can.
+    public_name = models.TextField(blank=True)  # Empty: publications give their role.
+
+
 class ProjectEvent(models.Model):
     """A change of settings or members. It outlives a purged project, and keeps its slug from being used again."""
 
@@ -70,3 +78,4 @@ class Invitation(OneTimeLink):
 
 class SignInLink(OneTimeLink):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    password_digest = models.TextField(default="")  # Of the password's stored hash, so that a new password ends it.

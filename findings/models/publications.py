@@ -53,6 +53,7 @@ class Correction(models.Model):
     vector = models.TextField(blank=True)  # With `severity`: a score that replaces the published one.
     severity = models.TextField(choices=Severity.choices(), blank=True)
     by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    signed = models.TextField(default="an approver")  # The author's public name at the time, or their role.
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

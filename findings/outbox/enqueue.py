@@ -11,6 +11,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 from django.utils import timezone
 
+from findings.evidence.embargoes import embargo_of
 from findings.jobs.broker import send_task
 from findings.models import Finding, Project
 from findings.models.outbox import Notice
@@ -18,6 +19,11 @@ from verifier.text import one_line, storable
 
 _SECONDS_BETWEEN_WAKINGS = 1  # A bulk action commits once for each finding; the sweep sends what this holds back.
 _woken_at = float("-inf")
+# The fields of a call that say nothing of the flaw. Under embargo any other is null, also one that is added later.
+_SENT_UNDER_EMBARGO = frozenset(
+    {"project", "finding", "id", "severity", "state", "url"}
+    | {"by", "publication", "cycle", "owner", "due_on", "accepted_until"}
+)
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +62,17 @@ def call_webhook(key: str, kind: str, finding: Finding, details: Mapping[str, ob
         data = {"project": finding.project.slug, "finding": about, **details}
         body = json.dumps({"type": kind, "key": key, "timestamp": timezone.now(), "data": data}, cls=DjangoJSONEncoder)
         _store_notices([Notice(key=key, project=finding.project, text=body)])
+
+
+def call_body(notice: Notice) -> bytes:
+    """Made as the call is sent, since an embargo can begin while it waits."""
+    call = json.loads(notice.text)
+    data, about = call["data"], call["data"]["finding"]
+    if until := embargo_of(about["id"]):
+        for fields in (data, about):
+            fields.update(dict.fromkeys(fields.keys() - _SENT_UNDER_EMBARGO))
+    about["embargo_until"] = until
+    return json.dumps(call, cls=DjangoJSONEncoder).encode()
 
 
 def _store_notices(notices: list[Notice]) -> None:

@@ -11,6 +11,7 @@ import httpx
 from django.conf import settings
 
 from findings.models.outbox import Notice
+from findings.outbox.enqueue import call_body
 from findings.outbox.errors import DeliveryFailed, ServerUnreachable
 
 _TIMEOUT = 10
@@ -29,8 +30,8 @@ def open_client() -> httpx.Client:
 
 
 def send_call(client: httpx.Client, notice: Notice) -> None:
-    body, now = notice.text.encode(), int(time.time())
-    call_id = "msg_" + hashlib.sha256(body).hexdigest()[:32]
+    body, now = call_body(notice), int(time.time())
+    call_id = "msg_" + hashlib.sha256(notice.text.encode()).hexdigest()[:32]
     headers = {
         "Content-Type": "application/json",
         "webhook-id": call_id,

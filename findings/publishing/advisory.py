@@ -12,6 +12,7 @@ from findings.evidence.exhibits import StoredExhibit
 from findings.ledger.event_data import ResolveData
 from findings.models import Publication
 from findings.publishing.advisory_text import AdvisoryText, advisory_text_of
+from findings.publishing.public_names import REVIEWER, TESTER, PublicNames
 from findings.unknowns.runtime_results import ResultNote, runtime_record
 from findings.vocabulary import Action
 from verifier.published_advisory import digest_of_content
@@ -71,6 +72,7 @@ class Advisory(AdvisoryText, frozen=True, kw_only=True):
     remarks: tuple[str, ...]  # Departures from the two-person rule, and the like.
     promoted_by: str
     promoted_at: datetime | None
+    names_are_public: bool = False  # Release 0.1.0 stored user names.
     # Set by the approval.
     waivers: tuple[Waiver, ...] = ()
     approved_by: str = ""
@@ -78,11 +80,11 @@ class Advisory(AdvisoryText, frozen=True, kw_only=True):
     number: int | None = None
 
 
-def draft_advisory(case: FindingCase) -> Advisory:
+def draft_advisory(case: FindingCase, names: PublicNames | None = None) -> Advisory:
     finding, discovery, verification, promotion = case.finding, case.discovery, case.verification, case.promotion
     record, order, every = runtime_record(case), list(Role), case.stored_exhibits
     cited = sorted((each for each in every if not each.struck), key=lambda each: order.index(each.exhibit.role))
-    folder = _component_folder(finding.path, discovery.component)
+    folder, names = _component_folder(finding.path, discovery.component), names or PublicNames()
     return Advisory(
         **asdict(advisory_text_of(case)),
         project=case.project.name,
@@ -109,15 +111,16 @@ def draft_advisory(case: FindingCase) -> Advisory:
         if verification
         else None,
         confirmed=record.confirmed,
-        results=record.results,
+        results=tuple(replace(note, tester=names.of(note.tester, TESTER)) for note in record.results),
         unknowns=tuple(OpenUnknown(UnknownType(u.type), u.assertion, u.consumer) for u in case.open_unknowns),
         gaps=tuple(Gap(gap.path, GapKind(gap.kind), gap.detail) for gap in case.gaps if gap.path.startswith(folder)),
         gap_count=case.run.gap_count,
         run_status=case.run.status,
         states_coverage=case.states_coverage,
         remarks=_remarks(case),
-        promoted_by=promotion.by.username if promotion and promotion.by else "",
+        promoted_by=names.of(promotion.by.username, REVIEWER) if promotion and promotion.by else "",
         promoted_at=promotion.at if promotion else None,
+        names_are_public=True,
     )
 
 

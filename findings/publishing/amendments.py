@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from findings.models import Publication
 from findings.publishing.public_content import PublicDisclosure
+from findings.publishing.public_names import APPROVER, PublicNames
 from verifier.published_advisory import digest_of_content
 
 
@@ -17,7 +18,7 @@ class AmendmentContent(Struct, frozen=True, kw_only=True):
 
     basis: str  # The digest of the amendment before it, or else of the publication.
     number: int
-    by: str
+    by: str  # A public name, or a role.
     at: datetime
     disclosure: PublicDisclosure  # All of it, as it stands from then on.
 
@@ -28,13 +29,12 @@ def disclosures_of(publication: Publication) -> list[PublicDisclosure]:
     return [PublicDisclosure.of(each.get("disclosure", {})) for each in contents]
 
 
-def append_amendment(publication: Publication, disclosure: PublicDisclosure, by: User) -> None:
+def append_amendment(publication: Publication, disclosure: PublicDisclosure, by: User, role: str = APPROVER) -> None:
     """The caller holds the project's numbering lock."""
     last, now = publication.amendments.last(), timezone.now()
     number = last.number + 1 if last else 1
+    signed = PublicNames().of(by.username, role)
     content = msgspec.to_builtins(
-        AmendmentContent(
-            basis=(last or publication).digest, number=number, by=by.username, at=now, disclosure=disclosure
-        )
+        AmendmentContent(basis=(last or publication).digest, number=number, by=signed, at=now, disclosure=disclosure)
     )
     publication.amendments.create(number=number, by=by, at=now, content=content, digest=digest_of_content(content))

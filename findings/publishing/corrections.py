@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import CvssScore
 from findings.models import Correction
+from findings.publishing.public_names import approver_name
 from findings.vocabulary import CorrectionKind
 
 
@@ -18,6 +19,7 @@ def append_correction(
         kind=kind,
         text=text,
         by=by,
+        signed=approver_name(by),
         vector=score.vector if score else "",
         severity=score.severity if score else "",
     )

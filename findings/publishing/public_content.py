@@ -11,6 +11,7 @@ from findings.evidence.case import FindingCase
 from findings.evidence.purged_text import PurgedText
 from findings.models.advisories import disclosure_of, under_embargo
 from findings.publishing.advisory import Advisory, draft_advisory
+from findings.publishing.public_names import PublicNames
 from verifier.published_advisory import digest_of_content
 
 _LABELS = {
@@ -59,8 +60,10 @@ class PublicContent(Struct, frozen=True):
         return digest_of_content(self)
 
 
-def draft_content(case: FindingCase, purged: PurgedText | None = None) -> PublicContent:
-    """What publishing the finding would make public. Pass `purged` if it is loaded, to save a query."""
+def draft_content(
+    case: FindingCase, purged: PurgedText | None = None, names: PublicNames | None = None
+) -> PublicContent:
+    """What publishing the finding would make public. For many findings, share `purged` and `names`."""
     disclosure = PublicDisclosure.of(disclosure_of(case.finding))
-    content = PublicContent(draft_advisory(case), disclosure.as_of_today(), case.project.is_public)
+    content = PublicContent(draft_advisory(case, names), disclosure.as_of_today(), case.project.is_public)
     return (purged or PurgedText(case.project.pk)).removed_from(content)

@@ -6,6 +6,7 @@ from django.db.models.functions import Cast, Coalesce, Greatest
 from django.utils import timezone
 
 from findings.errors import NotFound
+from findings.evidence.embargoes import embargoed_findings
 from findings.models import Correction, Project, Publication, Run, Sightings
 from findings.models.publications import Amendment
 from findings.vocabulary import REPORTED, CorrectionKind
@@ -38,7 +39,20 @@ def public_project(slug: str) -> Project:
 
 
 def unembargoed(project: Project) -> QuerySet[Publication]:
-    """All that the public may see of an open project. Every public route starts here."""
+    """All that the public may see of an open project. Every public route starts here, and so does an export.
+
+    A retraction that the public can read stays in view, whatever becomes of its finding.
+    """
+    free = _past_own_embargo(project)
+    return free if project.is_public else free.exclude(pk__in=held_by_its_finding(project))
+
+
+def held_by_its_finding(project: Project) -> QuerySet[Publication]:
+    """Retracted publications that have no embargo of their own, and describe a flaw that is under one again."""
+    return _past_own_embargo(project).filter(RETRACTED, finding__in=embargoed_findings())
+
+
+def _past_own_embargo(project: Project) -> QuerySet[Publication]:
     today = timezone.localdate()
     return project.publications.alias(opens=Coalesce(_EMBARGO, today)).filter(opens__lte=today)
 

@@ -14,7 +14,8 @@ router = Router()
 class Export(Schema):
     format: Literal["json", "sarif", "csv", "osv", "markdown", "html", "cve", "openvex"] = "json"
     published: bool = Field(False, description="The publications' frozen text alone.")
-    public: bool = Field(False, description="As `published`, without what is under embargo.")
+    public: bool = Field(False, description="As `published`, with no trace of findings or of embargoes.")
+    embargoed: bool = Field(False, description="Include what is under embargo. `number` does so too.")
     number: list[int] = Field([], description="These publications.")
     state: list[FindingState] = Field([], description="Findings in these states.")
 
@@ -23,6 +24,6 @@ class Export(Schema):
 def export(request: ApiRequest, slug: str, asked: Query[Export]) -> StreamingHttpResponse:
     """Findings or publications as one streamed file, the same as `proofdesk export` writes."""
     selection = ExportSelection(
-        request.auth.project, asked.published, asked.public, tuple(asked.number), tuple(asked.state)
+        request.auth.project, asked.published, asked.public, tuple(asked.number), tuple(asked.state), asked.embargoed
     )
     return download(selection, asked.format, for_people=False)

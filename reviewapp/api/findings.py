@@ -1,15 +1,17 @@
-from django.db.models import Func, QuerySet
+from django.db.models import Func, Q, QuerySet
 from ninja import Field, Query, Router, Schema
 from pydantic import BaseModel
 
 from findings import models
+from findings.evidence.embargoes import embargoed_findings
 from findings.importing.run_importer import side_branch
 from findings.models.findings import severity_in
 from findings.publishing.exports.entries import finding_entries, with_entry_relations
 from findings.publishing.exports.finding_records import finding_json
 from findings.vocabulary import REPORTED, FindingState, RunChange
 from reviewapp.api.auth import READ, ApiRequest
-from reviewapp.api.paging import Page, PageContent, Paging, get_or_not_found, paginate
+from reviewapp.api.embargoes import EmbargoPage, EmbargoPageContent, EmbargoPaging, paginate_unembargoed
+from reviewapp.api.paging import get_or_not_found
 from verifier.errors import BadInput
 from verifier.vocabulary import Independence, Presence, Role, Severity, Status, Verdict
 
@@ -53,17 +55,17 @@ class Filters(Schema):
     branch: str | None = Field(None, description="Empty for the main branch.")
 
 
-@router.get("/projects/{slug}/findings", auth=READ, response=Page[Finding])
+@router.get("/projects/{slug}/findings", auth=READ, response=EmbargoPage[Finding])
 def findings(
     request: ApiRequest,
     slug: str,
-    paging: Query[Paging],
+    paging: Query[EmbargoPaging],
     filters: Query[Filters],
     severity: Severity | None = None,
     run: int | None = None,
     change: RunChange | None = None,
-) -> PageContent[Finding]:
-    """Oldest first, with nothing hidden. `run` keeps those that it reported, or with `change` those of that list."""
+) -> EmbargoPageContent[Finding]:
+    """Oldest first, muted ones too. `run` keeps those that it reported, or with `change` those of that list."""
     project = request.auth.project
     filters.branch = filters.branch and side_branch(project, filters.branch)
     rows = project.findings.filter(**filters.model_dump(exclude_none=True))
@@ -73,7 +75,8 @@ def findings(
         rows = _filter_by_run(rows, get_or_not_found(project.runs.only("id", "project"), pk=run), change)
     elif change:
         raise BadInput("change needs run.")
-    return paginate(with_entry_relations(rows), paging, lambda found: _serialise(project, found))
+    held = Q(pk__in=embargoed_findings())
+    return paginate_unembargoed(with_entry_relations(rows), held, paging, lambda found: _serialise(project, found))
 
 
 @router.get("/projects/{slug}/findings/{int:id}", auth=READ, response=Finding)

@@ -1,16 +1,18 @@
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from findings import models
 from findings.publishing.exports.entries import published_entries
 from findings.publishing.exports.finding_records import finding_json
+from findings.publishing.publication_queries import unembargoed
 from findings.vocabulary import FindingState
 from reviewapp.api.auth import READ, ApiRequest
+from reviewapp.api.embargoes import EmbargoPage, EmbargoPageContent, EmbargoPaging, paginate_unembargoed
 from reviewapp.api.findings import Exhibit
-from reviewapp.api.paging import Page, PageContent, Paging, get_or_not_found, paginate
+from reviewapp.api.paging import get_or_not_found
 from verifier.vocabulary import Severity
 
 router = Router()
@@ -36,11 +38,12 @@ class Published(BaseModel, extra="allow"):
     publication: Publication
 
 
-@router.get("/projects/{slug}/publications", auth=READ, response=Page[Published])
-def publications(request: ApiRequest, slug: str, paging: Query[Paging]) -> PageContent[Published]:
-    """Oldest first, with those that are retracted or under embargo."""
-    rows = request.auth.project.publications.only("id", "project")
-    return paginate(rows, paging, lambda found: _serialise(request.auth.project, found))
+@router.get("/projects/{slug}/publications", auth=READ, response=EmbargoPage[Published])
+def publications(request: ApiRequest, slug: str, paging: Query[EmbargoPaging]) -> EmbargoPageContent[Published]:
+    """Oldest first, with those that are retracted."""
+    project = request.auth.project
+    rows, held = project.publications.only("id", "project"), ~Q(pk__in=unembargoed(project))
+    return paginate_unembargoed(rows, held, paging, lambda found: _serialise(project, found))
 
 
 @router.get("/projects/{slug}/publications/{int:number}", auth=READ, response=Published)

@@ -30,6 +30,7 @@ _OPENAPI_NAMES = {
     ExperimentOutcome.__name__: "Conclusion",
     TokenAuth.__name__: "ProjectToken",
     UploadTokenAuth.__name__: "Uploader",
+    **{f"EmbargoPage_{item}_": f"Page_{item}_" for item in ("Finding", "Published", "Unknown")},
 }
 
 

@@ -23,11 +23,10 @@ def download(selection: ExportSelection, name: str, *, for_people: bool = True) 
         else "findings"
     )
     filename = f"{selection.project.slug}-{what}.{FORMATS[name].ending}"
-    return StreamingHttpResponse(
-        _chunks(pieces),
-        content_type=FORMATS[name].media_type,
-        headers={"Content-Disposition": f'attachment; filename="{filename}"'},
-    )
+    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    if not selection.public:
+        headers["Embargoed-Left-Out"] = str(selection.left_out)
+    return StreamingHttpResponse(_chunks(pieces), content_type=FORMATS[name].media_type, headers=headers)
 
 
 def _chunks(pieces: Iterable[str]) -> Iterator[bytes]:

@@ -42,6 +42,7 @@ class _ContentsRow(NamedTuple):
 class _CoverContext(TypedDict):
     today: date
     frozen: bool
+    left_out: str
     severities: list[tuple[Severity, int]]
     finding_count: int  # Findings that are neither rejected nor retracted.
     tally: dict[str, int]
@@ -78,6 +79,7 @@ def _cover(selection: ExportSelection) -> _CoverContext:
     return {
         "today": timezone.localdate(),
         "frozen": selection.of_publications,
+        "left_out": sentences.left_out(selection.stated_left_out),
         "severities": [(each, severities[each]) for each in reversed(Severity)],
         "finding_count": severities.total(),
         "tally": dict(tally),

@@ -7,7 +7,11 @@ from urllib.parse import urlsplit
 
 from verifier.errors import BadInput
 
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "reviewapp.sign_in.guess_limit.GuessLimitBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
 SESSION_ENGINE = "reviewapp.sign_in.session_store"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
@@ -20,6 +24,7 @@ PASSWORD_RESET_TIMEOUT = 3600
 
 # By name and address together, so that one person's mistakes lock out nobody who shares their address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_WHITELIST_CALLABLE = "reviewapp.sign_in.guess_limit.is_known_browser"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = 0.25  # Hours.
 AXES_RESET_ON_SUCCESS = True
@@ -36,7 +41,12 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
-ACCOUNT_RATE_LIMITS = {"login_failed": "5/15m/key", "reset_password": "20/m/ip,3/15m/key"}
+ACCOUNT_RATE_LIMITS = {
+    "login_failed": "5/15m/key",
+    "reset_password": "20/m/ip,3/15m/key",
+    "wrong_password": "10/15m/key",  # More than one address gets, so that one alone pauses nobody else.
+    "wrong_password_in_known_browser": "5/15m/key",
+}
 ACCOUNT_ADAPTER = "reviewapp.sign_in.sessions.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_UNIQUE_EMAIL = False  # An address never identifies an account.

@@ -1,8 +1,12 @@
 from allauth.mfa.models import Authenticator
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from findings.access import accessible_projects, has_second_factor
+from findings.projects.actions.profiles import PUBLIC_NAME_LENGTH, set_public_name
+from findings.publishing.public_names import PublicNames
 from reviewapp.http import SignedInRequest
 from reviewapp.sign_in import oidc
 
@@ -14,7 +18,16 @@ def account(request: SignedInRequest) -> HttpResponse:
         "has_factor": has_second_factor(user),
         "codes_left": len(codes.wrap().get_unused_codes()) if codes else 0,
         "waiting": [access for access in accessible_projects(user) if access.withheld],
+        "public_name": PublicNames().of(user.username, ""),
+        "public_name_length": PUBLIC_NAME_LENGTH,
         "provider": oidc.provider_name(),
         "connected": oidc.is_connected(user),
     }
     return oidc.allow_provider_redirect(render(request, "sign_in/account.html", context))
+
+
+@require_POST
+def public_name(request: SignedInRequest) -> HttpResponse:
+    set_public_name(request.user, request.POST.get("public_name", ""))
+    messages.success(request, "Your public name is saved.")
+    return redirect("account")

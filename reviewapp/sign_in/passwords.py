@@ -19,6 +19,7 @@ from findings.errors import Forbidden
 from reviewapp.http import SignedInRequest
 from reviewapp.idempotency.middleware import count_once
 from reviewapp.sign_in import oidc
+from reviewapp.sign_in.guess_limit import remember_browser
 from reviewapp.sign_in.sessions import sign_in, signed_in_by_link
 
 
@@ -46,7 +47,7 @@ def change_password(request: SignedInRequest) -> HttpResponse:
         update_session_auth_hash(request, form.save())
         unlock(username=request.user.username)
         messages.success(request, "Your password is set, and your other sessions are signed out.")
-        return redirect("home")
+        return remember_browser(request, redirect("home"), request.user)
     return render(request, "sign_in/password.html", {"form": form}, status=400 if form.errors else 200)
 
 
@@ -78,7 +79,7 @@ class NewPasswordView(views.PasswordResetConfirmView):
     def form_valid(self, form: "SetPasswordForm[User]") -> HttpResponse:
         unlock(username=form.user.username)
         messages.success(self.request, "Your password is set. Sign in with it.")
-        return super().form_valid(form)
+        return remember_browser(self.request, super().form_valid(form), form.user)
 
 
 def _rate_limited(request: HttpRequest) -> HttpResponse:

@@ -16,6 +16,7 @@ from django.http import HttpRequest, HttpResponse
 from findings.errors import Forbidden
 from findings.projects.actions.end_sessions import end_sessions
 from reviewapp.idempotency.middleware import count_once
+from reviewapp.sign_in.guess_limit import remember_browser
 
 RECENT_SIGN_IN_SECONDS = 600
 
@@ -45,6 +46,9 @@ class AccountAdapter(DefaultAccountAdapter):
         user.backend = "django.contrib.auth.backends.ModelBackend"  # type: ignore[attr-defined]
         super().login(request, user)
         request.session[_SIGNED_IN_AT] = time.time()
+
+    def post_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse:
+        return remember_browser(request, super().post_login(request, user, **options), user)
 
     def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
         raise Forbidden("This account was removed. The operator of this server can bring it back.")

@@ -4,11 +4,13 @@ from datetime import date
 
 import pytest
 
-from findings.errors import ChangedMeanwhile, Refused
+from findings.errors import ChangedMeanwhile
 from findings.merging.actions.merge import merge
 from findings.merging.actions.split import split
+from findings.merging.plan import MergePlan
 from findings.publishing.actions.resolve_dispute import resolve
 from findings.publishing.actions.retract import retract
+from findings.publishing.amendments import disclosures_of
 from findings.publishing.gate import blockers
 from findings.publishing.public_content import draft_content
 from findings.remediation.actions.record_fix import record_fix
@@ -51,10 +53,8 @@ def test_a_merge_lets_no_retracted_publication_out_before_the_groups_embargo(des
     desk.act(retract, kept, "approver", reason="Too soon.")
     desk.act(reopen, kept)
     embargo(desk, twin, days_ahead(90))
-    with pytest.raises(Refused, match="Publication 1 is retracted"):
-        desk.act(merge, twin, other=kept.pk)
-    embargo(desk, kept, days_ahead(90))
-    assert desk.act(merge, twin, other=kept.pk)
+    desk.act(merge, twin, other=kept.pk, seen=MergePlan(desk.case(twin), desk.case(kept)).digest)
+    assert disclosures_of(kept.publications.get())[-1].embargo_until == days_ahead(90)
 
 
 def test_a_finding_that_is_split_off_keeps_the_groups_embargo(desk, twins):  # noqa: F811

@@ -88,7 +88,8 @@ def api_answers():
         routes += [f"{name}/{pk}" for pk in model.objects.values_list("pk", flat=True)]
     answers = {}
     for route in routes:
-        status, text = _read(client.get(f"{API}/{route}"))
+        asked = "" if "public=" in route else f"{'&' if '?' in route else '?'}embargoed=true"  # 0.1.0 ignores it.
+        status, text = _read(client.get(f"{API}/{route}{asked}"))
         body = list(csv.DictReader(io.StringIO(text))) if route.endswith("csv") else json.loads(text)
         answers[route] = {"status": status, "body": body}
     del answers["export?format=openvex"]["body"]["@id"]  # It is random.

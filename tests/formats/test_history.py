@@ -11,10 +11,11 @@ from django.test import Client
 from django.utils.html import escape
 
 from findings.jobs.runner import run_job
-from findings.models import Event, Job, Project, Unknown
+from findings.models import Event, Job, Project, Publication, Unknown
 from findings.upkeep.audit import audit_project, audit_triggers
 from reviewapp.backups.restore import restore
 from tests.formats import history
+from verifier.published_advisory import digest_of_content
 
 FOLDER = Path(__file__).parent / "0.1.0"
 JOB_KINDS = ["attach_source", "count_scorecard", "decide_many", "import_upload", "propose", "review", "verify"]
@@ -58,6 +59,22 @@ def mended(answers):
     return kept
 
 
+def without_user_names(answers):
+    """Readers get roles in their place, under the digest of that text. The stored digests stay."""
+    renewed = {}
+    for publication in Publication.objects.all():
+        assert publication.digest == answers[f"/publications/{publication.number}/body/publication/digest"]
+        text = re.sub(r'"(promoted_by|approved_by|tester)": "\w+"', _with_role, json.dumps(publication.content))
+        renewed[publication.digest] = digest_of_content(json.loads(text))
+    named = re.compile(r"/publication/.*/(promoted_by|approved_by|tester|by)$")
+    return {path: renewed.get(value, value) for path, value in answers.items() if not named.search(path)}
+
+
+def _with_role(found):
+    role = {"promoted_by": "a reviewer", "approved_by": "an approver", "tester": "a tester"}[found[1]]
+    return f'"{found[1]}": "{role}"'
+
+
 def audit():
     return [*audit_triggers(), *audit_project(Project.objects.get())]
 
@@ -73,7 +90,7 @@ def test_every_kind_of_event_is_shown_exported_audited_and_undone_as_in_0_1_0(ex
     assert [(path, summary) for path, summary in shown if summary and escape(summary) not in pages[path][1]] == []
     assert [Client().get(f"/advisories/shop/{number}/").status_code for number in (1, 2, 3, 4)] == [200, 404, 200, 200]
     assert [words in pages["/p/shop/publications/1/"][1] for words in ("2 Jan 2026", "Amendment")] == [True, False]
-    assert differences(mended(expected["api"]), history.api_answers()) == {}
+    assert differences(without_user_names(mended(expected["api"])), history.api_answers()) == {}
     assert differences(expected["undone"], history.undo_last_decisions()) == {}
     assert audit() == []
 

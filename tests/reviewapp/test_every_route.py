@@ -101,6 +101,8 @@ def test_each_route_lets_in_its_role_and_those_above_and_nobody_else(cast, value
                 expected = {401}
             elif row.who == "person":  # A second factor's own pages are not found by someone without one.
                 expected = {"in", 404} if "factor" in row.route else {"in"}
+            elif row.who == "creator":
+                expected = {"in"} if name == "owner" else {403}
             elif name == "outsider":
                 expected = {404}
             elif MemberRole(name).covers(MemberRole(row.who)):

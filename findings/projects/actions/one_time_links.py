@@ -73,14 +73,26 @@ def accept_invitation(token: str, user: User) -> Invitation:
     return invitation
 
 
+@transaction.atomic
 def make_sign_in_link(user: User) -> str:
-    token = secrets.token_urlsafe(32)
-    SignInLink.objects.create(user=user, token_hash=token_hash(token), expires_at=timezone.now() + SIGN_IN_LIFETIME)
+    """It ends the person's older links, and lasts only while their password stays as it is."""
+    token, locked = secrets.token_urlsafe(32), User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    SignInLink.objects.filter(user=user).delete()
+    SignInLink.objects.create(
+        user=user,
+        token_hash=token_hash(token),
+        password_digest=token_hash(locked.password),
+        expires_at=timezone.now() + SIGN_IN_LIFETIME,
+    )
     return token
 
 
 def use_sign_in_link(token: str) -> User:
     links = SignInLink.objects.filter(token_hash=token_hash(token), user__is_active=True)
-    if not unused(links).update(used_at=timezone.now()):
-        raise NotFound("This link was used or has expired. “proofdesk user link NAME” on the server prints another.")
-    return links.get().user
+    link = links.select_related("user").first()
+    if link and link.password_digest == token_hash(link.user.password) and unused(links).update(used_at=timezone.now()):
+        return link.user
+    raise NotFound(
+        "This link was used or has expired, or a password or a newer link has replaced it. "
+        "“proofdesk user link NAME” on the server prints another."
+    )

@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from findings.access import ProjectAccess
+from findings.access import ProjectAccess, require_project_creator
 from findings.db.bulk import digest_of
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import ChangedMeanwhile, Refused
@@ -32,6 +32,7 @@ def check_slug(slug: str) -> None:
 
 @transaction.atomic
 def create_project(slug: str, *, by: User, name: str = "") -> Project:
+    require_project_creator(by)
     check_slug(slug)
     lock_until_commit(LockKind.ACCOUNTS, 0)
     # Readers know advisories by their address and by names such as SHOP-1, in which letter case is lost.

@@ -2,13 +2,13 @@ from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
-from django.utils import timezone
 
 from findings.access import project_members
-from findings.models import Project, SignInLink
+from findings.models import Project
 from findings.projects.actions.accounts import operator
 from findings.projects.actions.end_sessions import end_sessions
 from findings.projects.actions.members import grant_role, revoke_credentials
+from findings.projects.actions.profiles import allow_projects
 from findings.vocabulary import MemberRole
 
 
@@ -16,7 +16,7 @@ from findings.vocabulary import MemberRole
 def remove_person(user: User) -> None:
     """Deactivates the account and keeps it, so that its name stays on its decisions and cannot be reused."""
     user.is_active = user.is_superuser = False
-    user.set_unusable_password()
+    user.set_unusable_password()  # That ends their sign-in links too.
     user.save()
     for project in Project.objects.filter(memberships__user=user):
         if not project_members(project, MemberRole.OWNER).exists():
@@ -25,6 +25,6 @@ def remove_person(user: User) -> None:
     # An administrator can make tokens and invitations in projects without being a member.
     for project in Project.objects.filter(Q(tokens__by=user) | Q(invitations__by=user)).distinct():
         revoke_credentials(project, user, by=None)
-    SignInLink.objects.filter(user=user).update(expires_at=timezone.now())
+    allow_projects(user, allowed=False)
     Authenticator.objects.filter(user=user).delete()
     end_sessions(user)

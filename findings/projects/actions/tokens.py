@@ -18,7 +18,7 @@ from verifier.text import one_line, storable
 
 PREFIX = "pdk_"  # Lets a secret scanner recognise a token.
 NAME_LENGTH = 100
-MAX_DAYS = 3650
+DEFAULT_DAYS, MAX_DAYS = 365, 3650
 
 
 class BadToken(BadInput):
@@ -27,7 +27,7 @@ class BadToken(BadInput):
 
 @transaction.atomic
 def add_token(
-    project: Project, name: str, *, by: User | None, can_read: bool, can_import: bool, days: int | None = None
+    project: Project, name: str, *, by: User | None, can_read: bool, can_import: bool, days: int | None = DEFAULT_DAYS
 ) -> str:
     """Returns the secret, which is not stored. The caller has checked that `by` owns the project."""
     name = one_line(clean_user_text(name, project.pk)).strip()

@@ -12,6 +12,7 @@ from findings.access import access_finding
 from findings.db.bulk import digest_of
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import ChangedMeanwhile, Refused
+from findings.evidence.embargoes import embargo_of
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import DisclosureData
 from findings.models import Event, Finding
@@ -19,6 +20,7 @@ from findings.models.advisories import Disclosure, under_embargo
 from findings.publishing.amendments import append_amendment
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.public_content import describe_changes
+from findings.publishing.public_names import REVIEWER
 from findings.publishing.version_order import require_fix_after_flaw
 from findings.triage.locked_finding import require_head
 from findings.user_text import clean_user_text
@@ -87,6 +89,15 @@ def change_embargo(current: EditableDisclosure, by: User, until: date | None) ->
             append_amendment(publication, replace(held, embargo_until=until), by)
     summary = f"set an embargo until {until}" if until else "lifted the embargo"
     return _save(current, by, summary, {"embargo_until": until})
+
+
+def hold_retracted(head: Finding, by: User) -> None:
+    """After a merge, a retracted publication that is still under embargo waits as long as the whole flaw does."""
+    if until := embargo_of(head.pk):
+        lock_until_commit(LockKind.NUMBERING, head.project_id)
+        for publication, held in EditableDisclosure(head).retracted_under_embargo():
+            if held.embargo_until and until > held.embargo_until:
+                append_amendment(publication, replace(held, embargo_until=until), by, REVIEWER)
 
 
 def _locked(finding_id: int, by: User, needed: MemberRole) -> EditableDisclosure:

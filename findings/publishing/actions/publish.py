@@ -16,6 +16,7 @@ from findings.publishing.advisory import Waiver
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.gate import Blocker, blockers
 from findings.publishing.public_content import draft_content
+from findings.publishing.public_names import approver_name
 from findings.publishing.version_order import require_fix_after_flaw
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text
@@ -51,6 +52,8 @@ def publish(
         reasons = {
             name: clean_user_text(text, case.project.pk) for name, text in (waivers or {}).items() if text.strip()
         }
+        lock_until_commit(LockKind.NUMBERING, case.project.pk)
+        case.project.refresh_from_db(fields=["is_public"])  # Opening the public pages takes the same lock.
         draft, found = draft_content(case), blockers(case, by)
         if seen != draft.digest:
             raise AdvisoryChanged(version)
@@ -58,12 +61,13 @@ def publish(
             raise PublicationBlocked(unwaived)
         require_fix_after_flaw(draft.advisory, draft.disclosure.fixed_in)  # A rescan can raise the version examined.
         waived = tuple(Waiver(blocker.name, blocker.problem, reasons[blocker.name]) for blocker in found)
-        lock_until_commit(LockKind.NUMBERING, case.project.pk)
         if embargo_until:
             change_embargo(EditableDisclosure(case.finding), by, embargo_until)
         disclosure = replace(draft.disclosure, embargo_until=embargo_until or draft.disclosure.embargo_until)
         number, now = (case.project.publications.aggregate(last=Max("number"))["last"] or 0) + 1, timezone.now()
-        approved = replace(draft.advisory, waivers=waived, approved_by=by.username, approved_at=now, number=number)
+        approved = replace(
+            draft.advisory, waivers=waived, approved_by=approver_name(by), approved_at=now, number=number
+        )
         content = msgspec.json.decode(msgspec.json.encode(asdict(approved) | {"disclosure": disclosure}))
         Publication.objects.create(
             project=case.project,

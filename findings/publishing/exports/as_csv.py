@@ -54,7 +54,7 @@ _COLUMNS: dict[str, Callable[[ExportEntry], object]] = {
     "sent_on": lambda e: e.disclosure.sent_on,
     "acknowledged_on": lambda e: e.disclosure.acknowledged_on,
     "fixed_on": lambda e: e.disclosure.fixed_on,
-    "digest": lambda e: e.publication and e.publication.digest,
+    "digest": lambda e: e.digest,
     "fixed_in": lambda e: e.disclosure.fixed_in,
     "embargo_until": lambda e: e.embargo,
     "amendments": lambda e: "\n".join(map(": ".join, sentences.amendments(e))),

@@ -12,7 +12,6 @@ from findings.models import Gap, Project, Unknown
 from findings.publishing.exports.finding_records import finding_json
 from findings.publishing.exports.json_streaming import json_array, json_object_start
 from findings.publishing.exports.selection import ExportSelection
-from findings.vocabulary import UnknownState
 from verifier.published_advisory import EXPORT_FORMAT
 
 
@@ -23,8 +22,9 @@ def write(selection: ExportSelection) -> Iterator[str]:
         gaps, unknowns = _listed(selection, "gaps"), _listed(selection, "unknowns")
     else:
         gaps = latest_gaps(project).values("path", "kind", "detail", "run").iterator()
-        unknowns = map(unknown_json, project.unknowns.filter(state=UnknownState.OPEN).order_by("id").iterator())
-    yield json_object_start({"format": EXPORT_FORMAT}, "findings")
+        unknowns = map(unknown_json, selection.open_unknowns().order_by("id").iterator())
+    count = {} if selection.public else {"embargoed_left_out": selection.left_out}
+    yield json_object_start({"format": EXPORT_FORMAT, **count}, "findings")
     yield from json_array(map(finding_json, selection.entries(findings_by_id=True)))
     yield ',\n"gaps": '
     yield from json_array(gaps)

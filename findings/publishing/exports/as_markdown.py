@@ -19,6 +19,8 @@ HOW_TO_CHECK = "To check the exhibits against your own copy of the source, with 
 
 def write(selection: ExportSelection) -> Iterator[str]:
     yield f"<!-- {EXPORT_FORMAT} -->\n"
+    if left_out := sentences.left_out(selection.stated_left_out):
+        yield f"\n{left_out}\n"
     any_entry = False
     for entry in selection.entries():
         any_entry = True
@@ -26,7 +28,7 @@ def write(selection: ExportSelection) -> Iterator[str]:
     yield (
         f"\n{HOW_TO_CHECK} `proofdesk check THIS-FILE --source FOLDER`\n"
         if any_entry
-        else "\nThere is nothing to report.\n"
+        else f"\nThere is nothing {'else ' * bool(left_out)}to report.\n"
     )
 
 

@@ -36,7 +36,8 @@ class _Statement(NamedTuple):
 
 def write(selection: ExportSelection) -> Iterator[str]:
     if not (statements := _one_for_each_cve(selection)):
-        raise Refused("Nothing here is both decided and has a CVE id, and OpenVEX allows no empty document.")
+        refusal = "Nothing here is both decided and has a CVE id, and OpenVEX allows no empty document."
+        raise Refused(f"{refusal} {sentences.left_out(selection.stated_left_out)}".strip())
     head = {
         "@context": "https://openvex.dev/ns/v0.2.0",
         "@id": uuid4().urn,
@@ -51,7 +52,20 @@ def write(selection: ExportSelection) -> Iterator[str]:
 
 
 def _one_for_each_cve(selection: ExportSelection) -> list[dict[str, object]]:
-    """A reader takes only the latest statement on a CVE and product, so a milder one must not hide a graver one."""
+    """A reader takes only the latest statement on a CVE and product, so a milder one must not hide a graver one.
+
+    So where the gravest is left out for its embargo, nothing is said of that CVE.
+    """
+    shown = _by_cve(selection)
+    whole = _by_cve(selection.whole) if selection.left_out else shown
+    return [
+        _gravest(statements, selection.project)
+        for cve, statements in shown.items()
+        if min(each.rank for each in statements) <= min(each.rank for each in whole.get(cve, statements))
+    ]
+
+
+def _by_cve(selection: ExportSelection) -> dict[str, list[_Statement]]:
     by_cve: dict[str, list[_Statement]] = {}
     for entry in selection.entries():
         if entry.cve and (status := _status(entry)):
@@ -60,7 +74,7 @@ def _one_for_each_cve(selection: ExportSelection) -> list[dict[str, object]]:
             component = package_url(entry.advisory) if entry.advisory.component and not entry.fixed else ""
             statement = _Statement(rank, not entry.embargo, not entry.publication, component, _fields(entry) | status)
             by_cve.setdefault(entry.cve, []).append(statement)
-    return [_gravest(statements, selection.project) for statements in by_cve.values()]
+    return by_cve
 
 
 def _gravest(statements: list[_Statement], project: Project) -> dict[str, object]:

@@ -35,7 +35,7 @@ def _record(entry: ExportEntry) -> dict[str, object]:
             confirmed=advisory.confirmed,
             cwe_ids=[f"CWE-{number}" for number in advisory.cwe],
             embargo_until=entry.embargo and str(entry.embargo),
-            digest=publication and publication.digest,
+            digest=entry.digest,
         ),
     )
 

@@ -34,6 +34,8 @@ def write(selection: ExportSelection) -> Iterator[str]:
     yield json_object_start({"$schema": _SCHEMA, "version": "2.1.0"}, "runs") + '[{"results": '
     yield from json_array(results())
     tool = {"driver": {"name": "Proofdesk", "rules": list(rules.values())}}
+    if selection.stated_left_out:
+        yield ',\n"properties": ' + json.dumps({"embargoedLeftOut": selection.stated_left_out})
     yield ',\n"tool": ' + json.dumps(tool) + "}]}\n"
 
 
@@ -107,7 +109,7 @@ def _decision(entry: ExportEntry) -> dict[str, object]:
         fixedIn=entry.disclosure.fixed_in,
         embargoUntil=entry.embargo and str(entry.embargo),
         publication=entry.published_as,
-        digest=entry.publication and entry.publication.digest,
+        digest=entry.digest,
     )
 
 

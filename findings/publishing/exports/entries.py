@@ -22,6 +22,8 @@ from findings.models.publications import Amendment
 from findings.publishing.advisory import Advisory, advisory_from_json
 from findings.publishing.amendments import disclosures_of
 from findings.publishing.public_content import PublicContent, PublicDisclosure, describe_changes, draft_content
+from findings.publishing.public_copy import PublicCopy, public_copies
+from findings.publishing.public_names import PublicNames
 from findings.publishing.version_order import affected_since_fix, starts_too_late
 from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, FindingState
@@ -47,7 +49,7 @@ class VersionRange(NamedTuple):
 
 class AmendmentEntry(NamedTuple):
     amendment: Amendment
-    stored_json: object  # The JSON that its digest covers, with what was purged since masked.
+    copy: PublicCopy
     changes: str  # In words.
 
 
@@ -61,7 +63,7 @@ class ExportEntry:
     fixed: bool  # It has a day of the fix. A draft is also fixed once it is gone.
     exhibits: list[FindingExhibit] = field(default_factory=list)  # With their excerpts.
     publication: Publication | None = None  # None: the text is a draft.
-    stored_json: object = None  # The JSON that the publication's digest covers, with what was purged since masked.
+    copy: PublicCopy | None = None  # Of the publication.
     corrections: list[Correction] = field(default_factory=list)  # Newest first.
     amendments: list[AmendmentEntry] = field(default_factory=list)  # Oldest first.
     # These two are set in an export of findings, and not in one of publications.
@@ -85,6 +87,10 @@ class ExportEntry:
     @property
     def published_as(self) -> str:
         return self.name if self.publication else ""
+
+    @property
+    def digest(self) -> str:
+        return self.copy.digest if self.copy else ""
 
     @property
     def score(self) -> CvssScore | None:
@@ -151,28 +157,29 @@ def published_entries(
     project: Project, publications: QuerySet[Publication], *, public: bool = False
 ) -> list[ExportEntry]:
     """In the query's order, in a few queries. A purge leaves stored publications alone, so it is applied here."""
-    corrections = Prefetch("corrections", Correction.objects.select_related("by").order_by("-number"), "newest_first")
-    amendments = Prefetch("amendments", Amendment.objects.select_related("by"))
-    batch = publications.select_related("finding").defer("finding__search").prefetch_related(corrections, amendments)
+    corrections = Prefetch("corrections", Correction.objects.order_by("-number"), "newest_first")
+    batch = publications.select_related("finding").defer("finding__search").prefetch_related(corrections, "amendments")
     entries, purged = [], PurgedText(project.pk)
     for publication in batch:
-        finding, content = publication.finding, purged.removed_from(publication.content)
+        finding, (copy, *later) = publication.finding, public_copies(publication, purged)
         for correction in publication.newest_first:
-            correction.text = purged.removed_from(correction.text)
+            correction.text, correction.signed = purged.removed_from((correction.text, correction.signed))
         disclosures = purged.removed_from(disclosures_of(publication))
         amended = [
-            AmendmentEntry(each, purged.removed_from(each.content), describe_changes(now.changes_from(was)))
-            for each, (was, now) in zip(publication.amendments.all(), pairwise(disclosures), strict=True)
+            AmendmentEntry(row, its_copy, describe_changes(now.changes_from(was)))
+            for row, its_copy, (was, now) in zip(
+                publication.amendments.all(), later, pairwise(disclosures), strict=True
+            )
         ]
         entry = ExportEntry(
             project,
-            PublicContent(advisory_from_json(content), disclosures[-1].as_of_today(), project.is_public),
+            PublicContent(advisory_from_json(copy.shown), disclosures[-1].as_of_today(), project.is_public),
             FindingState.DISPUTED if finding.state == FindingState.DISPUTED else FindingState.PUBLISHED,
             None if public else finding,
             amended[-1].amendment.at if amended else None,
             disclosures[-1].fixed_on is not None,
             publication=publication,
-            stored_json=content,
+            copy=copy,
             corrections=publication.newest_first,
             amendments=amended,
         )
@@ -181,7 +188,7 @@ def published_entries(
 
 
 def draft_entry(case: FindingCase) -> ExportEntry:
-    return _with_excerpts(_without_excerpts(case, PurgedText(case.project.pk)), case.excerpts)
+    return _with_excerpts(_without_excerpts(case, PurgedText(case.project.pk), PublicNames()), case.excerpts)
 
 
 def with_entry_relations(findings: QuerySet[Finding]) -> QuerySet[Finding]:
@@ -231,20 +238,20 @@ def _draft_entries(project: Project, findings: Sequence[Finding]) -> list[Export
         if case.run.pk not in gaps:
             gaps[case.run.pk] = case.gaps
         case.gaps = gaps[case.run.pk]
-    purged = PurgedText(project.pk)
-    entries = [_without_excerpts(case, purged) for case in cases]
+    purged, names = PurgedText(project.pk), PublicNames()
+    entries = [_without_excerpts(case, purged, names) for case in cases]
     excerpts = load_excerpts(project.pk, [each.exhibit for case in cases for each in case.stored_exhibits])
     for case in cases:
         case.excerpts = excerpts
     return [_with_excerpts(entry, excerpts) for entry in entries]
 
 
-def _without_excerpts(case: FindingCase, purged: PurgedText) -> ExportEntry:
+def _without_excerpts(case: FindingCase, purged: PurgedText, names: PublicNames) -> ExportEntry:
     state = FindingState(case.finding.state)
     decision, disclosed = case.latest(*_DECISIONS.get(state, ())), case.latest(Action.DISCLOSURE)
     return ExportEntry(
         case.project,
-        draft_content(case, purged),
+        draft_content(case, purged, names),
         state,
         case.finding,
         disclosed.at if disclosed else None,

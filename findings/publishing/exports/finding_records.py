@@ -68,12 +68,13 @@ def _tracking(case: FindingCase) -> dict[str, object]:
 
 
 def _publication(entry: ExportEntry, publication: Publication) -> dict[str, object]:
+    assert entry.copy
     corrections = [
         {
             "number": each.number,
             "kind": each.kind,
             "at": to_builtins(each.at),
-            "by": each.by.username,
+            "by": each.signed,
             "text": each.text,
             "vector": each.vector or None,
         }
@@ -84,11 +85,10 @@ def _publication(entry: ExportEntry, publication: Publication) -> dict[str, obje
         "number": publication.number,
         "corrections": corrections,
         "amendments": [
-            {"digest": row.digest, "purged": stored != row.content, "amendment": stored}
-            for row, stored, _ in entry.amendments
+            {"digest": copy.digest, "purged": copy.purged, "amendment": copy.shown} for _, copy, _ in entry.amendments
         ],
         "disclosure": {name: value or None for name, value in to_builtins(entry.disclosure).items()},
-        "digest": publication.digest,
-        "purged": entry.stored_json != publication.content,  # Then the text below no longer fits the digest.
-        "advisory": entry.stored_json,
+        "digest": entry.copy.digest,
+        "purged": entry.copy.purged,
+        "advisory": entry.copy.shown,
     }

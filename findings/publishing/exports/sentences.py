@@ -56,7 +56,7 @@ def notices(entry: ExportEntry) -> list[AdvisoryNotice]:
 def _correction(correction: Correction) -> AdvisoryNotice:
     kind = CorrectionKind(correction.kind)
     heading, text = (
-        f"{kind.label} {correction.number}, {format_day(correction.at)}, by {correction.by.username}",
+        f"{kind.label} {correction.number}, {format_day(correction.at)}, by {correction.signed}",
         correction.text,
     )
     if correction.vector:
@@ -79,6 +79,10 @@ def unpublished(entry: ExportEntry) -> AdvisoryNotice | None:
     if entry.finding.presence == Presence.GONE:
         text += " A later run found it gone."
     return AdvisoryNotice("Not published", text, entry.state is FindingState.REJECTED)
+
+
+def left_out(number: int) -> str:
+    return f"Left out: {number:,} under embargo." if number else ""
 
 
 def confirmation(advisory: Advisory) -> str:
@@ -193,9 +197,9 @@ def disclosure(entry: ExportEntry) -> LabelledValues:
 def amendments(entry: ExportEntry) -> LabelledValues:
     """Those that a person made."""
     return [
-        (f"Amendment {row.number}", f"{format_day(row.at)}, by {row.by.username}: {changes}.\nDigest: {row.digest}")
-        for row, _, changes in entry.amendments
-        if row.by
+        (f"Amendment {row.number}", f"{format_day(row.at)}, by {copy.shown['by']}: {changes}.\nDigest: {copy.digest}")
+        for row, copy, changes in entry.amendments
+        if row.number
     ]
 
 
@@ -210,7 +214,8 @@ def signatures(entry: ExportEntry) -> LabelledValues:
         *(("Waived", f"{each.problem} The approver's reason: {each.reason}") for each in advisory.waivers),
         *(("Note", remark) for remark in advisory.remarks),
         ("Note", f"Reviewers struck {count(advisory.struck, 'other exhibit')}." if advisory.struck else ""),
-        ("Digest", entry.publication.digest if entry.publication else ""),
+        ("Digest", entry.digest),
+        *(("Digest of the disclosure", copy.digest) for row, copy, _ in entry.amendments if not row.number),
     )
 
 

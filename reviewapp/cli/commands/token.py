@@ -14,18 +14,22 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @_project
-@click.option("--read", "can_read", is_flag=True, help="It can read. With neither flag, it can read and import.")
-@click.option("--import", "can_import", is_flag=True, help="It can import.")
-@click.option("--days", type=int, help="It expires after this many days.")
-def add(name: str, slug: str, can_read: bool, can_import: bool, days: int | None) -> None:
+@click.option("--read", "can_read", is_flag=True, help="It can read the whole project.")
+@click.option("--import", "can_import", is_flag=True, help="It can import. That is all it can do with neither flag.")
+@click.option("--days", type=int, help="It expires after this many days.  [default: a year]")
+@click.option("--no-expiry", is_flag=True, help="It works until it is revoked.")
+def add(name: str, slug: str, can_read: bool, can_import: bool, days: int | None, no_expiry: bool) -> None:
     """Print a new token. It is not shown again."""
+    if no_expiry and days is not None:
+        raise click.UsageError("Give --days or --no-expiry, not both.")
     boot.ready()
     from findings.projects.actions.accounts import existing_project
-    from findings.projects.actions.tokens import add_token
+    from findings.projects.actions.tokens import DEFAULT_DAYS, add_token
 
-    if not (can_read or can_import):
-        can_read = can_import = True
-    say(add_token(existing_project(slug), name, by=None, can_read=can_read, can_import=can_import, days=days))
+    if days is None and not no_expiry:
+        days = DEFAULT_DAYS
+    project = existing_project(slug)
+    say(add_token(project, name, by=None, can_read=can_read, can_import=can_import or not can_read, days=days))
 
 
 @command.command("list")

@@ -1,6 +1,7 @@
 import signal
 import threading
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,6 +10,9 @@ from reviewapp.cli.terminal import note, say
 from reviewapp.data_folder import DataFolder
 from reviewapp.services.processes import HOST, ChildProcesses, listen
 from verifier.errors import BadInput
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
 
 
 @click.command()
@@ -54,9 +58,16 @@ def _sign_in_links(demo: bool) -> dict[str, str]:
     from reviewapp.demo import load_demo
 
     people = [operator(), *(load_demo() if demo else ())]
-    links = {user.username: "" if user.has_usable_password() else sign_in_url(user) for user in people}
+    links = {user.username: _own_way_in(user) or sign_in_url(user) for user in people}
     connection.close()
     return links
+
+
+def _own_way_in(user: "User") -> str:
+    """Whoever has one gets no link, since this output often goes to a log."""
+    from reviewapp.sign_in.oidc import is_connected
+
+    return "with your password" if user.has_usable_password() else "with single sign-on" if is_connected(user) else ""
 
 
 def _print_sign_in_links(links: dict[str, str]) -> None:
@@ -65,5 +76,5 @@ def _print_sign_in_links(links: dict[str, str]) -> None:
     say(f"Proofdesk is running at {absolute_url('home')}", bold=True)
     say("Sign in. Each link works once; `proofdesk user link NAME` prints another.")
     for name, link in links.items():
-        say(f"  {name:<14} {link or 'with your password'}")
+        say(f"  {name:<14} {link}")
     say("Ctrl-C stops it.")

@@ -35,7 +35,10 @@ def add(name: str, slug: str, role: str, email: str, password_stdin: bool) -> No
 @command.command()
 @click.argument("name", required=False)
 def link(name: str | None) -> None:
-    """Print a link that signs a person in once, within 24 hours. Without NAME: the operator."""
+    """Print a link that signs a person in once, within 24 hours, and end their older links.
+
+    Without NAME: the operator.
+    """
     boot.ready()
     from findings.projects.actions.accounts import existing_user, operator
     from reviewapp.absolute_urls import sign_in_url
@@ -56,6 +59,19 @@ def remove(name: str) -> None:
     note(f"{name} can no longer sign in.")
 
 
+@command.command("allow-projects")
+@click.argument("name")
+@click.option("--revoke", is_flag=True, help="Take the right away. They keep the projects that they own.")
+def allow_projects(name: str, revoke: bool) -> None:
+    """Let a person create projects. Without this, only administrators can."""
+    boot.ready()
+    from findings.projects.actions import profiles
+    from findings.projects.actions.accounts import existing_user
+
+    profiles.allow_projects(existing_user(name), allowed=not revoke)
+    note(f"{name} {'cannot' if revoke else 'can'} create projects.")
+
+
 @command.command("reset-factor")
 @click.argument("name")
 def reset_factor(name: str) -> None:
@@ -74,6 +90,9 @@ def list_() -> None:
     boot.ready()
     from django.contrib.auth.models import User
 
+    from findings.access import can_create_projects
+
     for user in User.objects.filter(is_active=True).order_by("username").prefetch_related("memberships__project"):
         roles = sorted(f"{held.project.slug}: {held.role}" for held in user.memberships.all())
-        say(f"{user.username} ({'administrator' if user.is_superuser else ', '.join(roles) or 'in no project'})")
+        rights = (", ".join(roles) or "in no project") + "; can create projects" * can_create_projects(user)
+        say(f"{user.username} ({'administrator' if user.is_superuser else rights})")

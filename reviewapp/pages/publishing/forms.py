@@ -119,4 +119,5 @@ class CorrectManyForm(forms.Form):
 class ExportForm(forms.Form):
     published = forms.BooleanField(required=False)
     public = forms.BooleanField(required=False)
+    embargoed = forms.BooleanField(required=False)
     state = forms.TypedMultipleChoiceField(choices=FindingState.choices(), coerce=FindingState, required=False)

@@ -9,6 +9,7 @@ from findings.merging.actions.merge import merge
 from findings.merging.actions.split import split
 from findings.merging.plan import MergePlan
 from findings.models import Finding
+from findings.projects.actions.profiles import allow_projects
 from findings.projects.actions.projects import create_project
 from findings.triage.actions.undo import undo
 from tests.support.queues import file, note, titles
@@ -49,6 +50,7 @@ def test_a_merge_needs_a_reviewer_the_current_version_and_another_finding_of_the
         desk.act(merge, b, "tester", other=a.pk)
     with pytest.raises(StaleVersion):
         merge(b.pk, by=desk.cast.reviewer, version=7, other=a.pk)
+    allow_projects(desk.cast.reviewer, allowed=True)
     desk.project = create_project("blog", by=desk.cast.reviewer)
     for other in (b.pk, file(desk, note("Foreign", "a.py"))["Foreign"].pk, 10**30):
         with pytest.raises(Refused, match="no other finding of this project"):

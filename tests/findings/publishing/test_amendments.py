@@ -101,7 +101,7 @@ def test_each_change_is_appended_and_printed_with_a_digest_that_names_the_one_be
     assert [each["amendment"]["basis"] for each in (first, second)] == [publication.digest, first["digest"]]
     assert digest_of_content(second["amendment"]) == second["digest"]
     for route in ROUTES[1:5]:
-        assert [f"by approver: CVE id {FIRST}." in public(route)[1], second["digest"] in public(route)[1]] == [1, 1]
+        assert [f"by an approver: CVE id {FIRST}." in public(route)[1], second["digest"] in public(route)[1]] == [1, 1]
     in_sql = desk.project.publications.values_list(DISCLOSURE, flat=True).get()
     assert PublicDisclosure.of(in_sql) == disclosures_of(publication)[-1] == PublicDisclosure(cve=FIRST)
     with pytest.raises(DatabaseError, match="append-only"):

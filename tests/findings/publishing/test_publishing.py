@@ -7,6 +7,7 @@ from django.utils import timezone
 from findings.access import access_project
 from findings.errors import Forbidden, NotFound, Refused, StaleVersion
 from findings.models import Correction, Publication
+from findings.projects.actions.profiles import allow_projects
 from findings.projects.actions.projects import create_project, work_alone
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.correct_many import correct_many
@@ -104,6 +105,7 @@ def test_working_alone_is_printed(desk):
 
 def test_each_project_numbers_its_own_publications(desk):
     assert [each.number for each in publish_many(desk, 2)] == [1, 2]
+    allow_projects(desk.cast.reviewer, allowed=True)
     desk.project = create_project("other", by=desk.cast.reviewer)
     desk.project.memberships.create(user=desk.cast.approver, role="approver")
     assert desk.publish(desk.finding()).number == 1

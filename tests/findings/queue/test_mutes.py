@@ -6,6 +6,7 @@ from django.utils import timezone
 from findings.access import access_project
 from findings.errors import Forbidden, NotFound, Refused
 from findings.models import Event
+from findings.projects.actions.profiles import allow_projects
 from findings.projects.actions.projects import create_project
 from findings.queue.actions import mutes
 from findings.queue.actions.mutes import lift
@@ -65,6 +66,7 @@ def test_a_mute_belongs_to_one_project_and_to_its_reviewers(desk):
         muting(desk, "tester", rule="X")
     with pytest.raises(Forbidden):
         lift(access_project(desk.cast.tester, "shop"), made.pk)
+    allow_projects(desk.cast.outsider, allowed=True)
     desk.project = create_project("blog", by=desk.cast.outsider)
     file(desk, note("A", rule="X"))
     assert titles(desk) == ["A"]

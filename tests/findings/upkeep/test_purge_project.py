@@ -11,6 +11,7 @@ from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import create_project
 from findings.upkeep.purging.ownership import owned_rows
 from findings.vocabulary import MemberRole
+from tests.findings.publishing.opening import open_pages
 from tests.formats import rich
 from tests.formats.contents import everything
 from tests.support.desk import Desk
@@ -45,7 +46,7 @@ def test_a_purged_project_leaves_only_its_log_and_touches_no_other(transactional
 def test_every_table_of_the_ledger_is_reached_but_those_of_people(cast):
     reached = {rows.model for rows in owned_rows(cast.project)}
     left = {model.__name__ for model in apps.get_app_config("findings").get_models() if model not in reached}
-    assert left == {"ProjectEvent", "SignInLink", "Cached", "StoredResponse"}
+    assert left == {"ProjectEvent", "Profile", "SignInLink", "Cached", "StoredResponse"}
 
 
 def test_only_an_owner_purges(signed_in):
@@ -70,7 +71,7 @@ def test_a_public_projects_name_is_never_given_to_another_in_any_letter_case(cas
     owner = signed_in("owner")
     owner.post(PAGE, CONFIRMED)
     create_project("shop", by=cast.owner)
-    owner.post("/p/shop/settings/public/", {"public": "1"})
+    open_pages(cast.owner)
     owner.post(PAGE, CONFIRMED)
     for slug in ("shop", "Shop"):
         with pytest.raises(Refused, match="was purged"):
@@ -83,8 +84,9 @@ def test_a_project_that_already_has_a_purged_ones_name_does_not_get_its_public_a
     cast, signed_in, was_public, status
 ):
     owner, other = signed_in("owner"), create_project("other", by=cast.owner)
-    owner.post("/p/shop/settings/public/", {"public": was_public})
+    if was_public:
+        open_pages(cast.owner)
     owner.post(PAGE, CONFIRMED)
     Project.objects.filter(pk=other.pk).update(slug="Shop")
-    assert owner.post("/p/Shop/settings/public/", {"public": "1"}).status_code == status
+    assert open_pages(cast.owner, "Shop").status_code == status
     assert Project.objects.get().is_public == (not was_public)

@@ -47,7 +47,7 @@ def test_findings_are_filtered_by_what_a_run_meant_for_them(api, desk):
 
 def test_a_page_of_findings_takes_a_few_queries_however_long(api, desk, django_assert_max_num_queries):
     desk.many(40)
-    with django_assert_max_num_queries(5):
+    with django_assert_max_num_queries(6):
         assert len(ids(api, "findings")) == 40
 
 
@@ -67,7 +67,11 @@ def test_an_id_of_another_project_is_not_found_under_ones_own(desk):
     other = api_client(create_project("blog", by=desk.cast.owner))
     for route in (f"findings/{finding.pk}", f"runs/{run}", f"runs/{run}/gaps", f"findings?run={run}"):
         assert other.get(f"/api/v1/projects/blog/{route}").status_code == 404
-    assert other.get("/api/v1/projects/blog/findings").json() == {"items": [], "next_cursor": None}
+    assert other.get("/api/v1/projects/blog/findings").json() == {
+        "items": [],
+        "next_cursor": None,
+        "embargoed_left_out": 0,
+    }
 
 
 @pytest.mark.parametrize(

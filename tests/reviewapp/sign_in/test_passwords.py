@@ -101,3 +101,45 @@ def test_without_a_mail_server_the_page_names_the_operators_command(cast, client
     settings.EMAIL_HOST = ""
     page = client.post("/accounts/reset/", {"email": "reviewer@example.test"}).text
     assert ("sends no mail" in page, "proofdesk user link" in page, mailoutbox) == (True, True, [])
+
+
+def test_a_password_that_is_set_in_the_browser_ends_an_unused_link(cast, client):
+    link = make_sign_in_link(cast.reviewer)
+    sign_in("reviewer").post("/accounts/password/", NEW | {"old_password": "test password"})
+    assert client.get(f"/accounts/link/{link}/").status_code == 404
+
+
+def guess(name, times):
+    return [sign_in(name, "wrong", REMOTE_ADDR=f"192.0.2.{n}").response.status_code for n in range(times)]
+
+
+def again(client, password="test password", name="reviewer"):
+    client.post("/accounts/logout/")
+    return client.post("/accounts/login/", {"username": name, "password": password}).status_code
+
+
+@pytest.mark.parametrize("name", ["reviewer", "nobody"])
+def test_ten_wrong_passwords_from_any_addresses_pause_a_name_whether_or_not_it_exists(cast, name):
+    assert guess(name, 11) == [200] * 10 + [429]
+    assert (sign_in(name).response.status_code, who(sign_in("approver"))) == (429, "approver")
+    with later(minutes=16):
+        assert guess(name, 1) == [200]
+
+
+def test_a_strangers_guesses_do_not_lock_out_a_browser_that_has_signed_in_to_that_account(cast):
+    own, other = sign_in("reviewer"), sign_in("approver")
+    other.cookies[f"known_browser_{cast.reviewer.pk}"] = other.cookies[f"known_browser_{cast.approver.pk}"].value
+    for _ in range(5):
+        sign_in("reviewer", "wrong")  # From the owner's own address.
+    guess("reviewer", 10)
+    assert (again(other), again(own), who(own)) == (429, 302, "reviewer")
+    assert [again(own, "wrong") for _ in range(5)] + [again(own)] == [200] * 5 + [429]
+
+
+def test_a_link_lets_the_owner_in_from_a_new_browser_and_a_new_password_forgets_the_others(cast, reset_link, client):
+    guess("reviewer", 10)
+    reset = set_by(reset_link)
+    assert again(reset, NEW["new_password1"]) == 302
+    client.get(f"/accounts/link/{make_sign_in_link(cast.reviewer)}/")
+    client.post("/accounts/password/", dict.fromkeys(NEW, "yet another phrase"))
+    assert [again(each, "yet another phrase") for each in (client, reset)] == [302, 429]

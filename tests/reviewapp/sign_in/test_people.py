@@ -11,8 +11,10 @@ from django.test import Client
 from django.utils import timezone
 
 from findings.access import access_project
+from findings.errors import Forbidden
 from findings.models import Invitation, Project
 from findings.projects.actions.one_time_links import make_sign_in_link
+from findings.projects.actions.projects import create_project
 from findings.projects.actions.tokens import add_token
 from reviewapp import boot
 from reviewapp.cli import main
@@ -138,7 +140,7 @@ def test_a_bad_command_names_its_cause_and_stores_nothing(proofdesk, line, cause
 
 
 def test_token_add_prints_only_the_token_and_revoke_ends_it(proofdesk, cast):
-    api = bearing(proofdesk("token add ci --project shop").stdout.removesuffix("\n"))
+    api = bearing(proofdesk("token add ci --project shop --read --import").stdout.removesuffix("\n"))
     assert api.get("/api/v1/projects/shop/runs").status_code == 200
     proofdesk("token add nightly --project shop --import --days 30")
     assert re.findall(r"\): ([a-z ]+);", proofdesk("token list --project shop").stdout) == ["read and import", "import"]
@@ -149,3 +151,50 @@ def test_token_add_prints_only_the_token_and_revoke_ends_it(proofdesk, cast):
 def test_the_operators_link_is_the_first_way_into_an_empty_database(proofdesk, client):
     client.get(proofdesk("user link operator").stdout.strip())
     assert who(client) == "operator"
+
+
+@pytest.mark.parametrize(
+    "flags, rights, days",
+    [("", "import", 365), ("--read", "read", 365), ("--days 7", "import", 7), ("--no-expiry", "import", None)],
+)
+def test_a_token_imports_for_a_year_unless_more_is_asked_for(proofdesk, cast, flags, rights, days):
+    proofdesk(f"token add ci --project shop {flags}")
+    token = cast.project.tokens.get()
+    assert (token.rights, token.expires_at and (token.expires_at - token.created_at).days) == (rights, days)
+
+
+def test_only_administrators_and_those_whom_they_allow_create_projects(proofdesk, cast, signed_in):
+    def create(client, name):
+        return client.post("/projects/new/", {"name": name}).status_code, "/projects/new/" in client.get("/").text
+
+    outsider, administrator = signed_in("outsider"), Client()
+    administrator.get(proofdesk("user link").stdout.strip())
+    assert (create(outsider, "a"), create(administrator, "b")) == ((403, False), (302, True))
+    proofdesk("user allow-projects outsider")
+    assert create(outsider, "c") == (302, True)
+    assert "outsider (c: owner; can create projects)" in proofdesk("user list").stdout
+    proofdesk("user allow-projects outsider --revoke")
+    assert create(outsider, "d") == (403, False)
+    with pytest.raises(Forbidden):
+        create_project("e", by=cast.outsider)
+    assert sorted(Project.objects.values_list("slug", flat=True)) == ["b", "c", "shop"]
+
+
+def test_a_removed_person_who_comes_back_creates_no_project(proofdesk, cast, client):
+    proofdesk("user remove owner")
+    client.get(proofdesk("user add owner --project shop --role viewer").stdout.strip())
+    assert client.get("/projects/new/").status_code == 403
+
+
+@pytest.mark.parametrize(
+    "line, status",
+    [
+        ("user link reviewer", 404),
+        ("user add reviewer --project shop --role reviewer --password-stdin", 404),
+        ("user link tester", 302),
+    ],
+)
+def test_a_password_or_a_newer_link_ends_that_persons_older_link(proofdesk, cast, client, line, status):
+    link = proofdesk("user link reviewer").stdout.strip()
+    assert proofdesk(line, input="a long enough phrase\n").exit_code == 0
+    assert client.get(link).status_code == status

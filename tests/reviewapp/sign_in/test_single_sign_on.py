@@ -1,9 +1,13 @@
 """Against a real OpenID provider on loopback."""
 
+from datetime import timedelta
+
 import httpx
 import pytest
+import time_machine
 from django.contrib.auth.models import User
 from django.test import Client
+from django.utils import timezone
 from oidc_provider_mock import User as Person
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
@@ -98,6 +102,17 @@ def test_a_person_connects_their_account_and_is_still_asked_for_their_code(confi
     assert (client.response.url, who(client)) == ("/accounts/factor/", "")
     client.post("/accounts/factor/", {"code": code()})
     assert who(client) == "approver"
+
+
+def test_a_session_from_the_provider_ends_after_twelve_hours_however_busy_it_is(configure, cast):
+    by_password = sign_on("guest", sign_in("approver"), process="connect")
+    give_second_factor(cast.approver)
+    clients = [sign_on("staff"), sign_on("staff"), sign_on("guest"), by_password]
+    clients[2].post("/accounts/factor/", {"code": code()})
+    for minutes, statuses in ((719, [200] * 4), (721, [302, 302, 302, 200])):
+        with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
+            assert [each.get("/").status_code for each in clients] == statuses
+    assert who(sign_on("staff", clients[0])) == "sam"
 
 
 def test_a_removed_person_stays_out_though_the_provider_knows_them(configure):

@@ -5,6 +5,7 @@ from verifier.json_value import Json
 from verifier.published_advisory import EXPORT_FORMAT, digest_of_content
 from verifier.readers import loose
 from verifier.readers.document import Document
+from verifier.readers.exported.amendments import check_amendments
 from verifier.readers.exported.exhibits import TOOL, split_at_masks
 from verifier.readers.filing import Filing
 from verifier.report import Discovery, Exhibit, Run
@@ -36,6 +37,7 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
                 f"{filing.name}: {name} was altered after it was published: its text does not fit its digest."
             )
         flags.append(f"Its text fits its digest, {publication['digest']}. Compare that with its publisher's.")
+    flags += check_amendments(filing, name, item)
     for each in loose.mappings(publication.get("corrections")):
         flags.append(f"It has a {loose.name(each.get('kind'))}: {loose.text(each.get('text'))}")
     filing.add(

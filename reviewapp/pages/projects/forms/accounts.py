@@ -7,4 +7,4 @@ class JoinForm(UserCreationForm[User]):
         model = User
         fields = ["username", "email"]
         labels = {"email": "E-mail (optional)"}
-        help_texts = {"username": "It stands beside your decisions."}
+        help_texts = {"username": "Members see it beside your decisions. Publications never show it."}

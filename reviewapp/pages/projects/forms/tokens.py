@@ -2,7 +2,7 @@ from django import forms
 from django.contrib.auth.models import User
 
 from findings.models import Project
-from findings.projects.actions.tokens import MAX_DAYS, NAME_LENGTH, add_token
+from findings.projects.actions.tokens import DEFAULT_DAYS, MAX_DAYS, NAME_LENGTH, add_token
 
 
 class TokenForm(forms.Form):
@@ -13,7 +13,7 @@ class TokenForm(forms.Form):
     )
     days = forms.IntegerField(
         required=False,
-        initial=365,
+        initial=DEFAULT_DAYS,
         min_value=1,
         max_value=MAX_DAYS,
         label="Expires after",

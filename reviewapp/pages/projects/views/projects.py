@@ -8,7 +8,7 @@ from django.urls import path, reverse
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from findings.access import ProjectAccess, access_project, project_members
+from findings.access import ProjectAccess, access_project, project_members, require_project_creator
 from findings.errors import Refused
 from findings.projects.actions import one_time_links, projects
 from findings.projects.actions.members import set_role
@@ -21,6 +21,7 @@ _MAX_LOG_ENTRIES = 30
 
 
 def new_project(request: SignedInRequest) -> HttpResponse:
+    require_project_creator(request.user)
     form = NewProjectForm(request.POST or None)
     if form.is_valid():
         name = form.cleaned_data["name"]

@@ -59,13 +59,15 @@ def publication_page(
 ) -> PublicationPage:
     if before := whole_number(request.GET.get("before")):
         publications = publications.filter(number__lt=before)
+    found = publication_rows(project, publications.order_by("-number")[: limit + 1])
+    return PublicationPage(found[:limit], found[limit - 1].number if len(found) > limit else None)
+
+
+def publication_rows(project: Project, publications: QuerySet[Publication]) -> list[PublicationRow]:
     columns = ("number", "at", *_COLUMNS, "finding", "finding__version", "finding__state", "disclosure")
-    values = (
-        publications.annotate(**_COLUMNS, disclosure=DISCLOSURE).order_by("-number").values_list(*columns)[: limit + 1]
-    )
+    values = publications.annotate(**_COLUMNS, disclosure=DISCLOSURE).values_list(*columns)
     rows = [
         PublicationRow._make([publication_name(project, each[0]), *each, PublicDisclosure.of(disclosure or {})])
         for *each, disclosure in values
     ]
-    found = PurgedText(project.pk).removed_from(rows)
-    return PublicationPage(found[:limit], found[limit - 1].number if len(found) > limit else None)
+    return PurgedText(project.pk).removed_from(rows)

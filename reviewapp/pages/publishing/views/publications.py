@@ -4,9 +4,8 @@ from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from findings.access import ProjectAccess, access_project
+from findings.access import access_project
 from findings.errors import NotFound
-from findings.publishing.actions.open_to_public import open_to_public
 from findings.publishing.exports.entries import published_entries
 from findings.publishing.exports.selection import ExportSelection
 from findings.vocabulary import FindingState
@@ -14,7 +13,6 @@ from reviewapp.exporting import FORMATS
 from reviewapp.exporting.download import download
 from reviewapp.http import SignedInRequest, whole_number
 from reviewapp.pages.components.fields import cleaned_or_refuse
-from reviewapp.pages.projects.views.projects import owner_settings_view
 from reviewapp.pages.publishing.forms import ExportForm
 from reviewapp.pages.publishing.presenters.advisory import advisory_context
 from reviewapp.pages.publishing.presenters.listing import publication_page
@@ -23,11 +21,15 @@ from reviewapp.pages.publishing.presenters.listing import publication_page
 def publications(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
     listed = publication_page(access.project, access.project.publications.all(), request)
-    return render(
-        request,
-        "publishing/list.html",
-        {"access": access, "listed": listed, "formats": FORMATS, "states": list(FindingState)},
-    )
+    context = {
+        "access": access,
+        "listed": listed,
+        "formats": FORMATS,
+        "states": list(FindingState),
+        "embargoed_publications": ExportSelection(access.project, published=True).left_out,
+        "embargoed_findings": ExportSelection(access.project).left_out,
+    }
+    return render(request, "publishing/list.html", context)
 
 
 def publication(request: SignedInRequest, slug: str, number: int) -> HttpResponse:
@@ -42,19 +44,14 @@ def publication(request: SignedInRequest, slug: str, number: int) -> HttpRespons
 def export(request: SignedInRequest, slug: str) -> StreamingHttpResponse:
     access, asked = access_project(request.user, slug), cleaned_or_refuse(ExportForm(request.GET))
     numbers = tuple(map(whole_number, request.GET.getlist("number")))
-    selection = ExportSelection(access.project, asked["published"], asked["public"], numbers, tuple(asked["state"]))
+    selection = ExportSelection(
+        access.project, asked["published"], asked["public"], numbers, tuple(asked["state"]), asked["embargoed"]
+    )
     return download(selection, request.GET.get("format", "json").lower())
-
-
-def _open_to_public(request: SignedInRequest, access: ProjectAccess) -> str:
-    public = bool(request.POST.get("public"))
-    open_to_public(access, public=public)
-    return f"The advisory page is {'open to the public' if public else 'closed'}."
 
 
 urlpatterns = [
     path("p/<slug:slug>/publications/", publications, name="publications"),
     path("p/<slug:slug>/publications/<int:number>/", publication, name="publication"),
     path("p/<slug:slug>/export/", export, name="export"),
-    path("p/<slug:slug>/settings/public/", owner_settings_view(_open_to_public), name="open-to-public"),
 ]

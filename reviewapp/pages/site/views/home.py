@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from findings.access import accessible_projects
+from findings.access import accessible_projects, can_create_projects
 from findings.publishing.second_person import awaiting_approval
 from findings.queue import my_work
 from findings.queue.filters import QueueFilter, matching
@@ -45,6 +45,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     context = {
         "accesses": accesses,
         "projects": projects,
+        "can_create": can_create_projects(request.user),
         "lists": lists,
         "needs_password": not request.user.has_usable_password() and not _uses_single_sign_on(request.user),
         "unknowns": unknowns[:_MAX_LISTED],

@@ -88,6 +88,7 @@ def probe_file(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResp
 def artifact(request: SignedInRequest, slug: str, unknown_id: int, sha256: str) -> FileResponse:
     """Always a download of no particular type, so that a browser runs nothing in it."""
     detail = get_unknown_detail(request, slug, unknown_id)
+    detail.access.require(MemberRole.TESTER)  # It is stored as it came, with any cookie or password in it.
     listed = (each for artifacts in detail.unknown.results.values_list("artifacts", flat=True) for each in artifacts)
     found = next((each for each in listed if each["sha256"] == sha256), None)
     if found is None:

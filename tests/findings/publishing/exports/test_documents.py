@@ -117,6 +117,6 @@ def test_batches_drop_nothing_and_queries_grow_with_batches_not_findings(desk, m
         return len(captured)
 
     publish_many(desk, 5)
-    assert (queries(), queries(published=True)) == (10, 6)
+    assert (queries(), queries(published=True)) == (12, 7)
     monkeypatch.setattr(selection, "BATCH", 2)
-    assert queries(published=True) == 16
+    assert queries(published=True) == 17

@@ -28,7 +28,7 @@ from tests.support.tokens import api_client
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 LEAK = "otter-lamp-41"
-NOTICE = re.compile(r"(?:Correction|Retraction) \d, \d+ \w+ \d{4}, by \w+|Disputed|Embargoed until \d+ \w+ \d{4}")
+NOTICE = re.compile(r"(?:Correction|Retraction) \d, \d+ \w+ \d{4}, by an \w+|Disputed|Embargoed until \d+ \w+ \d{4}")
 WORDS = re.compile(r"said\d+|otter-lamp-41")
 ABSENT = object()  # The format has no place for it.
 
@@ -163,10 +163,10 @@ def test_every_format_agrees_with_the_page(desk, draft, client, signed_in, monke
     pages = [read_html(viewer.get(address).text)[0] for address in addresses]
     until = {days: f"Embargoed until {format_day(days_ahead(days))}" for days in (5, 9, 20)}
     assert pages == [
-        record("Flaw 2", "low", "CVE-2026-0001", f"Correction 1, {today}, by approver. said1"),
+        record("Flaw 2", "low", "CVE-2026-0001", f"Correction 1, {today}, by an approver. said1"),
         record("Flaw 3", "high", "CVE-2026-0020", until[20]),
-        record("Flaw 4", "high", "CVE-2026-0003", f"Retraction 1, {today}, by approver. said3. {until[9]}"),
-        record("Flaw 5", "high", "CVE-2026-0004", f"Retraction 1, {today}, by approver. said4"),
+        record("Flaw 4", "high", "CVE-2026-0003", f"Retraction 1, {today}, by an approver. said3. {until[9]}"),
+        record("Flaw 5", "high", "CVE-2026-0004", f"Retraction 1, {today}, by an approver. said4"),
         record("It logs [REDACTED]", "high", "CVE-2026-0005", "Disputed"),
         record("Rescanned 5", "high", "CVE-2026-0040", ""),
         record("Edited", "high", "CVE-2026-0006", until[5]),
@@ -175,11 +175,16 @@ def test_every_format_agrees_with_the_page(desk, draft, client, signed_in, monke
     def chosen(*numbers):
         return sorted((pages[number - 1] for number in numbers), key=lambda each: each["cve"])
 
-    expected = {"": chosen(1, 2, 3, 5, 6, 7), "published": chosen(1, 2, 3, 4, 5, 6), "public": chosen(1, 4, 5, 6)}
+    expected = {
+        "": chosen(1, 5, 6),
+        "embargoed": chosen(1, 2, 3, 5, 6, 7),
+        "published embargoed": chosen(1, 2, 3, 4, 5, 6),
+        "public": chosen(1, 4, 5, 6),
+    }
     for flag, shown in expected.items():
         for name, read in READERS.items():
-            query = f"?format={name}" + (f"&{flag}=true" if flag else "")
-            command = ["export", "--project", "shop", "--format", name, *([f"--{flag}"] if flag else [])]
+            query = f"?format={name}" + "".join(f"&{each}=true" for each in flag.split())
+            command = ["export", "--project", "shop", "--format", name, *(f"--{each}" for each in flag.split())]
             ways = {
                 "page": viewer.get(f"/p/shop/export/{query}").getvalue(),
                 "API": api.get(f"/api/v1/projects/shop/export{query}").getvalue(),
@@ -190,10 +195,13 @@ def test_every_format_agrees_with_the_page(desk, draft, client, signed_in, monke
                 assert LEAK.encode() not in content
 
     listed = {
-        route: api.get(f"/api/v1/projects/shop/{route}").json()["items"] for route in ("findings", "publications")
+        route: api.get(f"/api/v1/projects/shop/{route}?embargoed=true").json()["items"]
+        for route in ("findings", "publications")
     }
-    assert_agree(read_rows(row for row in listed["findings"] if not row["merged_into"]), expected[""], "findings")
-    assert_agree(read_rows(listed["publications"]), expected["published"], "publications")
+    assert_agree(
+        read_rows(row for row in listed["findings"] if not row["merged_into"]), expected["embargoed"], "findings"
+    )
+    assert_agree(read_rows(listed["publications"]), expected["published embargoed"], "publications")
     assert_agree(read_feed(client.get("/advisories/shop/feed.xml").text), expected["public"], "the feed")
     public = [read_html(client.get(f"/advisories/shop/{number}/").text) for number in range(1, 7)]
     assert public == [[pages[0]], [], [], *([page] for page in pages[3:6])]

@@ -33,7 +33,7 @@ def test_only_words_that_an_approver_published_are_printed(workshop, desk):
 @pytest.mark.parametrize("chosen", AUDIENCES[:2])
 def test_a_statement_under_embargo_says_so(desk, chosen):
     desk.publish(desk.finding(cve=CVE), embargo_until=timezone.localdate() + timedelta(days=2))
-    assert statements(desk, **chosen)[0]["status_notes"].startswith("Embargoed until")
+    assert statements(desk, embargoed=True, **chosen)[0]["status_notes"].startswith("Embargoed until")
 
 
 def test_members_and_the_public_get_one_answer_also_after_a_second_publication(workshop, desk):

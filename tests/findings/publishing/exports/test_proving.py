@@ -11,6 +11,7 @@ from findings.projects.actions.projects import create_project
 from findings.publishing.advisory import recomputed_digest
 from findings.upkeep.actions.purge_text import purge_text
 from reviewapp.exporting import FORMATS
+from tests.findings.publishing.opening import open_pages
 from tests.support.desk import ENTRY, SINK, exhibit, php
 from tests.support.publishing import ALONE, check, checked_exhibits, edit, exported, loaded
 from tests.verifier.readers.reading import read_saved
@@ -131,7 +132,7 @@ def test_purged_text_leaves_every_page_and_export_and_breaks_no_digest(desk, sig
     leak, owner = "blue-heron-deploy", signed_in("owner")
     desk.write({"app/run.php": php({5: ENTRY, 15: f"system( '{leak} ' . $cmd );"})})
     publication = desk.publish(desk.finding(exhibit("system("), title=title, cve="CVE-2026-0001"), waivers=ALONE)
-    owner.post("/p/shop/settings/public/", {"public": "1"})
+    open_pages(desk.cast.owner)
     pages = ["/p/shop/publications/", "/p/shop/publications/1/", "/advisories/shop/1/", "/advisories/shop/feed.xml"]
 
     def holding():

@@ -6,10 +6,9 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from findings.access import access_project
 from findings.models import Project, Publication
-from findings.publishing.actions.open_to_public import open_to_public
 from tests.findings.publishing.disclosing import embargo, record_disclosure
+from tests.findings.publishing.opening import open_pages
 from tests.support.desk import SINK, VECTOR
 from tests.support.publishing import edit
 
@@ -20,7 +19,7 @@ CHANGES = {
     "a date": lambda desk, finding: record_disclosure(desk, finding, sent_on=day(0)),
     "no embargo": lambda desk, finding: embargo(desk, finding, None, "owner"),
     "a shorter embargo": lambda desk, finding: embargo(desk, finding, day(1), "owner"),
-    "a public project": lambda desk, finding: open_to_public(access_project(desk.cast.owner, "shop"), public=True),
+    "a public project": lambda desk, finding: open_pages(desk.cast.owner),
 }
 
 

@@ -9,6 +9,7 @@ from findings.publishing.actions.correct import correct
 from findings.publishing.actions.retract import retract
 from findings.triage.actions.comment import comment
 from findings.triage.actions.dispute import dispute
+from tests.findings.publishing.opening import open_pages
 from tests.support.forms import shown
 from tests.support.publishing import ALONE, edit, loaded
 
@@ -19,8 +20,8 @@ ROUTES = ["", "?before=9", "feed.xml", "1/", *(f"1/{name}" for name in FILES)]
 
 
 @pytest.fixture
-def opened(signed_in):
-    assert signed_in("owner").post("/p/shop/settings/public/", {"public": "1"}).status_code == 302
+def opened(desk):
+    assert open_pages(desk.cast.owner).status_code == 302
 
 
 def fetch(client, route, slug="shop"):
@@ -38,7 +39,7 @@ def test_a_closed_project_looks_like_none_until_an_owner_opens_it(desk, client, 
     for route in ROUTES:
         assert fetch(client, route) == fetch(client, route, "nowhere")
         assert fetch(client, route)[0] == 404
-    signed_in("owner").post("/p/shop/settings/public/", {"public": "1"})
+    open_pages(desk.cast.owner)
     assert {fetch(client, route)[0] for route in ROUTES} == {200}
     assert client.get("/p/shop/publications/1/").status_code == client.get("/p/shop/export/").status_code == 302
     signed_in("owner").post("/p/shop/settings/public/")

@@ -13,6 +13,7 @@ from findings.triage.actions.dispute import dispute
 from reviewapp.cli import main
 from reviewapp.exporting import FORMATS
 from reviewapp.pages.publishing.presenters.listing import publication_page
+from tests.findings.publishing.opening import open_pages
 from tests.support.desk import claim
 from tests.support.forms import shown
 from tests.support.markup import unwrapped
@@ -185,7 +186,7 @@ def test_no_page_makes_more_than_twelve_queries(desk, signed_in, django_assert_m
         desk.act(correct, publication.finding, "approver", reason="So.")
     finding, owner = desk.load_demo()["D1"], signed_in("owner")
     desk.promote(finding)
-    owner.post("/p/shop/settings/public/", {"public": "1"})
+    open_pages(desk.cast.owner)
     own = [f"/findings/{finding.pk}/{name}/" for name in ("approve", "edit-advisory", "disclosure")]
     shared = [
         "publications/",

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from findings.jobs.runner import run_job
+from findings.projects.actions.profiles import allow_projects
 from findings.projects.actions.projects import create_project
 from findings.scorecard import snapshots
 from findings.scorecard.actions.attach_run import attach_run
@@ -85,6 +86,7 @@ def test_a_listing_refuses_a_filter_that_it_does_not_have(signed_in, query):
 
 
 def test_another_projects_key_and_run_show_nothing(pages, desk, signed_in):
+    allow_projects(desk.cast.outsider, allowed=True)
     create_project("theirs", by=desk.cast.outsider)
     outsider, run = signed_in("outsider"), desk.project.runs.first().pk
     assert [outsider.get(pages[n].replace("shop", "theirs")).status_code for n in (2, 4, 6)] == [404] * 3

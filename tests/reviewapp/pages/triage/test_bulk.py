@@ -6,6 +6,7 @@ import pytest
 from findings.jobs.runner import run_job
 from findings.models import Event, Finding, Job
 from findings.projects.actions.members import grant_role
+from findings.projects.actions.profiles import allow_projects
 from findings.projects.actions.projects import create_project
 from findings.triage.actions import bulk as in_bulk
 from findings.triage.jobs import decide_many
@@ -59,6 +60,7 @@ def test_each_refusal_is_reported_and_the_rest_is_done_and_can_be_undone(desk, s
     fine, stale, rejected = desk.many(3)
     desk.promote(stale, "colleague")
     desk.reject(rejected, "colleague")
+    allow_projects(desk.cast.outsider, allowed=True)
     desk.project = create_project("secret", by=desk.cast.outsider)
     foreign = file(desk, note("A secret"))["A secret"]
     client = signed_in("reviewer")

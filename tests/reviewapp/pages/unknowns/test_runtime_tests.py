@@ -56,10 +56,10 @@ def test_a_multipart_body_keeps_its_line_endings():
     assert row_to_probe(probe_to_row(sent)._replace(body="--b\n\nx\n--b--"), 1) == sent
 
 
-def test_an_artifact_is_a_download_for_members_alone(desk, test, signed_in):
+def test_an_artifact_is_a_download_for_testers_and_those_above(desk, test, signed_in):
     result = record(desk, test, "reproduced", files=[ContentFile(b"<script>alert(1)</script>", "proof.html")])
     address = f"/p/shop/tests/{test.pk}/artifacts/{result.artifacts[0]['sha256']}/"
-    response = signed_in("viewer").get(address)
+    response = signed_in("tester").get(address)
     assert b"".join(response.streaming_content) == b"<script>alert(1)</script>"
     assert [response[name] for name in ("Content-Type", "Content-Disposition", "X-Content-Type-Options")] == [
         "application/octet-stream",
@@ -67,7 +67,9 @@ def test_an_artifact_is_a_download_for_members_alone(desk, test, signed_in):
         "nosniff",
     ]
     assert signed_in("outsider").get(address).status_code == 404
-    assert signed_in("viewer").get(f"/p/shop/tests/{test.pk}/artifacts/{'0' * 64}/").status_code == 404
+    assert signed_in("viewer").get(address).status_code == 403
+    assert [address in signed_in(name).get(f"/p/shop/tests/{test.pk}/").text for name in ("viewer", "tester")] == [0, 1]
+    assert signed_in("tester").get(f"/p/shop/tests/{test.pk}/artifacts/{'0' * 64}/").status_code == 404
 
 
 def test_a_result_without_probes_says_so_wherever_it_appears(desk, test, signed_in):
