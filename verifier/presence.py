@@ -95,7 +95,7 @@ class Rescan:
     run: Run
     source: Source | None
     hasher: KeyedHasher
-    full: bool  # The user says that the run examined everything, with every rule.
+    full: bool  # The user says that the run examined everything, with every rule. Its own list of files wins.
 
     def __post_init__(self) -> None:
         self._examined = {file.path for file in self.run.files or ()}
@@ -158,9 +158,12 @@ class Rescan:
             return AbsenceReason.REMOVED
         if fate is SinkFate.COMMENTED:
             return AbsenceReason.COMMENTED
-        if not (self.full or identity.path in self._examined):
+        if identity.path not in self._examined and not (self.full and self.run.files is None):
             return AbsenceReason.UNSEARCHED if fate is SinkFate.UNSEARCHED else AbsenceReason.UNEXAMINED
-        if identity.rule in self._rules_off or (not self.full and self._rules and identity.rule not in self._rules):
+        unlisted = not self.full and identity.rule not in self._rules
+        if unlisted and self.run.tool.name.lower() == "bandit":  # It lists only the rules that have results.
+            return AbsenceReason.UNPROVEN
+        if identity.rule in self._rules_off or (unlisted and self._rules):
             return AbsenceReason.RULE_UNUSED
         paths = {identity.path, *(exhibit.path for exhibit in missing.exhibits)}
         if any(self._is_gap(path) or path in self._unanswered for path in paths - {""}):

@@ -18,6 +18,7 @@ _NOT_TEXT = frozenset(
     | {"key", "key_check", "token_hash", "struck", "traces", "excerpts", "files", "seen", "guards"}
     # Where something is.
     | {"path", "root", "inside", "location", "pattern", "revision", "source", "reports", "slug"}
+    | {"commit", "ancestors", "descendants", "folder", "default_branch"}
     # Names by which rows and runs are matched.
     | {"id", "ref", "discovery", "discoveries", "rule", "cve", "tool", "scope", "branch", "main_branch", "format"}
     | {"model", "prompt", "proposer", "ratifier", "reviewer", "verifier", "assignee"}

@@ -12,7 +12,7 @@ from findings.evidence.exhibits import (
 )
 from findings.importing.earlier_evidence import under_earlier_hash, with_spans
 from findings.importing.staging import StagedDiscovery
-from findings.models import Finding, Track
+from findings.models import Finding
 from findings.source.known_secrets import claimed_secrets
 from verifier.excerpts import RedactedExcerpt
 from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit
@@ -28,7 +28,7 @@ class Reanchorer:
         self._project_id, self._source, self._hasher = project_id, source, hasher
 
     def reanchor(self, findings: list[Finding], staged: dict[int, StagedDiscovery]) -> dict[int, dict[str, object]]:
-        """Stores the exhibits in the findings' tracks, and returns them by finding id and key."""
+        """The exhibits as they stand in this source, by finding id and key."""
         stored = {each.pk: finding_exhibits([], None, each.added, each.track.reanchored) for each in findings}
         earlier = with_spans(
             self._project_id, {pk: [each.exhibit for each in listed] for pk, listed in stored.items()}, self._hasher
@@ -47,9 +47,6 @@ class Reanchorer:
         for (pk, key, old), new in zip(supplied, self._place(asked), strict=True):
             placed.setdefault(pk, {})[key] = msgspec.to_builtins(self._follow(old, new, excerpts))
         store_excerpts(self._project_id, excerpts)
-        Track.objects.bulk_update(
-            [Track(finding_id=pk, reanchored=each) for pk, each in placed.items()], ["reanchored"]
-        )
         return placed
 
     def _as_it_stands(self, asked: Exhibit, old: StoredExhibit) -> Exhibit:

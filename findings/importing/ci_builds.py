@@ -1,28 +1,39 @@
-"""`--fail-on`: which of a run's findings are new, so that a retried build fails as its first attempt did."""
+"""`--fail-on`: what is new in a run, so that a retried build fails as its first attempt did."""
 
 from collections.abc import Collection
 from posixpath import basename, splitext
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 from msgspec.structs import replace
 
+from findings.evidence.embargoes import embargoed_findings
 from findings.evidence.merged_groups import of_head
 from findings.importing.import_report import ImportProgress, ImportResult, import_report
 from findings.importing.options import ImportOptions
-from findings.importing.summary import FailingFinding, ImportSummary
+from findings.importing.summary import ImportSummary, ListedFinding
+from findings.importing.suppressed_results import newly_suppressed, suppressed_in
+from findings.importing.unread_files import newly_unread, unread_files
 from findings.models import Event, Finding, Project, Run, Sightings
-from findings.models.findings import severity_in
 from findings.models.tokens import Build
 from findings.source import file_lists
-from findings.vocabulary import REPORTED, FindingState, RunChange
+from findings.vocabulary import REPORTED, Action, AttentionFlag, FindingState, RunChange
 from verifier.report import Report
 from verifier.sources import Source
 from verifier.vocabulary import Severity
 
 MAX_LISTED = 50
-EARLIER_BUILDS = 20  # How far back a retry is recognised, in builds that had new findings.
+EARLIER_BUILDS = 20  # How far back a retry is recognised, in builds that had something new.
 
 _DISMISSED = (FindingState.REJECTED, FindingState.RETRACTED)
+# A run only flags a finding in these states, and leaves its decision and its rating in place.
+_NEVER_REOPENED = (FindingState.DISPUTED, FindingState.PUBLISHED, FindingState.RETRACTED)
+
+
+class _Novelties(NamedTuple):
+    findings: set[int]
+    unread: set[str]  # Files that the tool failed on.
+    runs: QuerySet[Run]  # Those whose events say what changed.
 
 
 def import_build(
@@ -40,66 +51,113 @@ def import_build(
 
 def build_result(imported: ImportResult, fail_on: Severity | None) -> ImportSummary:
     result = replace(imported.summary(), mappings=sorted({run.mapping for run in imported.runs} - {""}))
+    if suppressed := (rows := newly_suppressed(*imported.runs)).count():
+        named = [ListedFinding(each.pk, each.severity, each.path, each.title) for each in rows[:MAX_LISTED]]
+        result = replace(result, suppressed=suppressed, suppressed_findings=_for_the_log(named))
     if fail_on is None:
         return result
-    failing = _failing_findings({finding for run in imported.runs for finding in _new_findings(run)}, fail_on)
-    listed = [
-        FailingFinding(each.pk, each.severity, each.path, each.title)
-        for each in failing.defer("search").order_by("place", "id")[:MAX_LISTED]
-    ]
-    return replace(result, fail_on=fail_on, failing=failing.count(), failing_findings=listed)
+    novelties = [(run, _new_on_branch(run) if run.branch else _new_on_main(run)) for run in imported.runs]
+    failing = sorted(
+        (each for run, new in novelties for each in _counted(run, new) if each.severity.rank >= fail_on.rank),
+        key=lambda each: (-each.severity.rank, each.id),
+    )
+    unread = sorted({path for _, new in novelties for path in new.unread})
+    return replace(
+        result,
+        fail_on=fail_on,
+        failing=len(failing),
+        failing_findings=_for_the_log(failing[:MAX_LISTED]),
+        unread=len(unread),
+        unread_files=unread[:MAX_LISTED],
+    )
+
+
+def _for_the_log(listed: list[ListedFinding]) -> list[ListedFinding]:
+    """A build's log can be public."""
+    held = set(embargoed_findings().filter(pk__in=[each.id for each in listed]).values_list("pk", flat=True))
+    return [ListedFinding(each.id, each.severity, "", "Under embargo") if each.id in held else each for each in listed]
 
 
 def _record_build(imported: ImportResult) -> None:
     for run in imported.runs:
-        if not run.branch and run.pk not in imported.repeated and (new := _introduced_by(run)):
+        if not run.branch and run.pk not in imported.repeated and ((new := _introduced_by(run)) or _unread_by(run)):
             Build.objects.create(run=run, findings=sorted(new))
 
 
 def _introduced_by(run: Run) -> set[int]:
-    """Findings that the previous run lacked, and those whose code was rewritten."""
-    reported, before = _reported(run), _not_gone_after(run.previous_id)
-    rewritten = Event.objects.filter(finding__in=reported & before, run=run, data__rewritten=True)
-    return (reported - before) | set(rewritten.values_list("finding", flat=True))
-
-
-def _new_findings(run: Run) -> set[int]:
-    """On a branch, what the main branch lacks. On the main branch, what a build of this same code brought."""
+    """Findings that the previous run lacked, and those with a change that reopens a decision."""
+    if not run.sets_presence:  # An older commit is not to blame for what has been fixed since.
+        return _sighted(run.pk, [RunChange.NEW])
     reported = _reported(run)
-    main = Run.objects.filter(project=run.project_id, tool=run.tool, scope=run.scope, branch="")
-    if run.branch:
-        return reported - _not_gone_after(
-            main.filter(sets_presence=True).order_by("-id").values_list("id", flat=True).first()
-        )
-    new: set[int] = set()
-    builds = Build.objects.filter(run__in=main.filter(id__lte=run.pk)).select_related("run__source").order_by("-run")
-    for build in builds[:EARLIER_BUILDS]:
-        if (brought := reported.intersection(build.findings) - new) and _same_code(build.run, run, reported):
-            new |= brought
-    return new
+    reopening = Event.objects.filter(run=run, action=Action.EVIDENCE_CHANGED, data__reopens=True)
+    return (reported - _not_gone_after(run.previous_id)) | (reported & {*reopening.values_list("finding", flat=True)})
 
 
-def _same_code(first: Run, second: Run, reported: set[int]) -> bool:
-    """Only files of the kinds that have findings count: a job's folder also holds logs, caches and the report."""
+def _unread_by(run: Run) -> set[str]:
+    return newly_unread(run, _main_runs(run).filter(id__lt=run.pk)) if run.sets_presence else set()
+
+
+def _main_runs(run: Run) -> QuerySet[Run]:
+    """Those that set presence, the newest first."""
+    runs = Run.objects.filter(project=run.project_id, tool=run.tool, scope=run.scope, branch="", sets_presence=True)
+    return runs.order_by("-id")
+
+
+def _series(run: Run) -> QuerySet[Run]:
+    return Run.objects.filter(project=run.project_id, tool=run.tool, scope=run.scope, branch=run.branch)
+
+
+def _new_on_branch(run: Run) -> _Novelties:
+    """What the main branch lacks."""
+    main = _main_runs(run)
+    findings = _reported(run) - _not_gone_after(main.values_list("id", flat=True).first())
+    return _Novelties(findings, newly_unread(run, main), _series(run))
+
+
+def _new_on_main(run: Run) -> _Novelties:
+    """What a build of this same code brought."""
+    reported, unread = _reported(run), unread_files(run)
+    findings, files, runs = set[int](), set[str](), list[int]()
+    builds = Build.objects.filter(run__in=_series(run).filter(id__lte=run.pk)).select_related("run__source")
+    for build in builds.order_by("-run")[:EARLIER_BUILDS]:
+        brought = reported.intersection(build.findings) - findings
+        lost = unread & _unread_by(build.run) if unread - files else set()
+        if (brought or lost) and _same_code(build.run, run, reported, unread):
+            findings, files, runs = findings | brought, files | lost, [*runs, build.run_id]
+    return _Novelties(findings, files, Run.objects.filter(id__in=runs))
+
+
+def _same_code(first: Run, second: Run, reported: set[int], unread: set[str]) -> bool:
+    """Only files of the kinds that the tool names count: a job's folder also holds logs, caches and the report."""
     if not first.source or not second.source:
         return _reported(first) == reported
     if first.source.digest == second.source.digest:
         return True
     paths = Finding.objects.filter(id__in=reported).values_list("path", flat=True).distinct()
-    kinds = {splitext(path)[1] for path in paths}
+    kinds = {splitext(path)[1] for path in (*paths, *unread)}
     reports = {basename(name) for run in (first, second) for name in run.report_name.split(", ")}
     differing = set(file_lists.files_of(first.source)) ^ set(file_lists.files_of(second.source))
     return not any(splitext(file.path)[1] in kinds and basename(file.path) not in reports for file in differing)
 
 
-def _failing_findings(new: set[int], fail_on: Severity) -> QuerySet[Finding]:
-    severities = [each for each in Severity if each.rank >= fail_on.rank]
-    return (
-        Finding.objects.filter(id__in=new, suppressed=False)
-        .filter(severity_in(*severities))
-        .alias(decided=of_head("state"))
-        .exclude(decided__in=_DISMISSED)
+def _counted(run: Run, new: _Novelties) -> list[ListedFinding]:
+    """The new findings that nobody has dismissed, each at the severity that holds for it."""
+    if not new.findings:
+        return []
+    changes = Event.objects.filter(run__in=new.runs, action=Action.EVIDENCE_CHANGED, data__reopens=True)
+    reasons = dict(changes.order_by("id").values_list("finding", "summary"))
+    rows = Finding.objects.filter(id__in=new.findings - suppressed_in(run.pk)).values_list(
+        *("id", "path", "title", "claimed_severity", "decided_severity"),
+        *(of_head(field) for field in ("decided_severity", "state", "flag")),
     )
+    counted = []
+    for pk, path, title, claimed, own_rating, rating, state, flag in rows:
+        if pk in reasons and state in _NEVER_REOPENED and flag == AttentionFlag.EVIDENCE_CHANGED:
+            counted.append(ListedFinding(pk, Severity(claimed), path, title, reasons[pk]))
+        elif state not in _DISMISSED:
+            severity = Severity(rating or own_rating or claimed)
+            counted.append(ListedFinding(pk, severity, path, title, reasons.get(pk, "")))
+    return counted
 
 
 def _reported(run: Run) -> set[int]:

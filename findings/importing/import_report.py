@@ -13,6 +13,7 @@ from findings.evidence.identity_key import identity_key, key_check
 from findings.evidence.purged_text import PurgedText
 from findings.importing.facets import apply_pending_facets
 from findings.importing.former_names import under_former_names
+from findings.importing.inferred_scopes import with_inferred_scope
 from findings.importing.options import ImportOptions
 from findings.importing.run_importer import RunImporter
 from findings.importing.summary import ImportSummary
@@ -20,7 +21,8 @@ from findings.importing.unrelated_source import check_without, is_scanned_source
 from findings.models import Project, Run
 from findings.source.pinning import pin_source
 from findings.vocabulary import RunChange, RunOrigin
-from verifier.checking import check_report
+from verifier.checking import CheckedRun, check_report
+from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Report
 from verifier.sources import Source
 from verifier.vocabulary import RunStatus
@@ -96,10 +98,10 @@ def import_report(
         checked, report = purged.removed_from(checked), replace(report, name=purged.removed_from(report.name))
         apply_pending_facets(project.pk)
         with transaction.atomic():
-            importers = [
-                RunImporter(project, report, each, own, source_digest, key, options if own else without_source)
-                for each, own in zip(checked, sources, strict=True)
-            ]
+            importers = []
+            for each, own in zip(checked, sources, strict=True):
+                scoped, given = _scoped(project, each, own, options, key) if own else (each, without_source)
+                importers.append(RunImporter(project, report, scoped, own, source_digest, key, given))
             repeated = frozenset(importer.repeat_of.pk for importer in importers if importer.repeat_of)
             # An upload is pinned again even for a repeat: that is how a source that expired is brought back.
             pinned = (
@@ -115,3 +117,12 @@ def import_report(
             also(imported)
         apply_pending_facets(project.pk)
     return imported
+
+
+def _scoped(
+    project: Project, checked: CheckedRun, source: Source, options: ImportOptions, key: bytes
+) -> tuple[CheckedRun, ImportOptions]:
+    if checked.run.scope or options.origin is RunOrigin.ANALYST:
+        return checked, options
+    checked = with_inferred_scope(project, checked, source, options.checkout, KeyedHasher(key))
+    return checked, dataclasses.replace(options, scope_inferred=bool(checked.run.scope))

@@ -1,6 +1,7 @@
 """The findings that a tool and scope already have, as much of each as an import needs."""
 
 from collections.abc import Collection, Mapping
+from itertools import groupby
 
 import msgspec
 from msgspec import Struct
@@ -15,6 +16,7 @@ from verifier.recognition.matching import match_findings
 from verifier.recognition.renamed_rules import renamed_rules
 from verifier.vocabulary import Presence
 
+_LAST_RESORTS: dict[str, int] = {Presence.GONE: 1, Presence.SET_ASIDE: 2}
 _decode_identity = msgspec.json.Decoder(Identity).decode
 
 
@@ -38,6 +40,8 @@ class KnownFinding(Struct, gc=False):
     discovery_digest: str
     verification_id: int | None
     verification_digest: str | None
+    severity: str  # As the tool last claimed it.
+    variant_of: int | None
 
     @property
     def set_aside(self) -> bool:
@@ -48,12 +52,13 @@ class KnownFinding(Struct, gc=False):
 _KNOWN = """
     SELECT a.identity::text, f.id, f.presence, f.branch, f.evidence, f.verdict,
            f.struck IS NOT NULL OR f.added IS NOT NULL, b.presence, b.reason, b.last_seen_id,
-           a.id, a.digest, a.evidence, a.surroundings, d.id, d.digest, v.id, v.digest
+           a.id, a.digest, a.evidence, a.surroundings, d.id, d.digest, v.id, v.digest, d.severity, o.original_id
     FROM findings_finding f
     JOIN findings_track t ON t.finding_id = f.id
     JOIN findings_anchoring a ON a.id = t.anchoring_id
     JOIN findings_discovery d ON d.id = a.discovery_id
     LEFT JOIN findings_verification v ON v.id = t.verification_id
+    LEFT JOIN findings_variant o ON o.finding_id = f.id
     LEFT JOIN findings_absence b ON b.finding_id = f.id AND b.branch = %s
     WHERE f.project_id = %s AND f.tool = %s AND f.scope = %s
 """
@@ -81,7 +86,9 @@ def add_missing_spans(project_id: int, known: dict[int, KnownFinding], rescan: R
             each.identity = replace(each.identity, sink=replace(sink, span=spans.get(sink.text)))
 
 
-def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Rescan) -> list[KnownFinding | None]:
+def recognise(
+    known: dict[int, KnownFinding], checked: CheckedRun, rescan: Rescan, *, on_main: bool
+) -> list[KnownFinding | None]:
     """For each discovery, its finding. One that is gone or set aside is matched only if no other one is."""
     recognised: list[KnownFinding | None] = [None] * len(checked.findings)
     rewords = checked.run.tool.is_model
@@ -100,8 +107,13 @@ def recognise(known: dict[int, KnownFinding], checked: CheckedRun, rescan: Resca
             recognised[left[index]] = known[finding]
         return set(matches.values())
 
-    for presences in ((Presence.PRESENT, Presence.UNREPORTED), (Presence.GONE,), (Presence.SET_ASIDE,)):
-        candidates = {each.id: each.identity for each in known.values() if each.presence in presences}
+    def turn(each: KnownFinding) -> tuple[int, bool]:
+        """What only a branch reported must not take the main branch's match from a finding that people worked on."""
+        return _LAST_RESORTS.get(each.presence, 0), on_main and bool(each.branch)
+
+    originals = sorted((each for each in known.values() if not each.variant_of), key=turn)
+    for _, group in groupby(originals, turn):
+        candidates = {each.id: each.identity for each in group}
         matched = set(match(candidates))
         if former:
             matched.update(match({key: i for key, i in candidates.items() if key not in matched}, former))

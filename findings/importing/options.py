@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 
 from findings.vocabulary import RunOrigin
+from verifier.sources.checkout import Checkout
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,5 @@ class ImportOptions:
     job_id: int | None = None
     upload: str = ""  # The source's name in file storage, if it came as an upload.
     unrelated_source: str = ""  # The name of a source that was given and left out, as it is not the scanned one.
+    checkout: Checkout | None = None  # What git says of the source.
+    scope_inferred: bool = False

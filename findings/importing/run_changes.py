@@ -21,7 +21,8 @@ _REPORTED_REASONS = {
     RunChange.BACK: "It was gone, and this run reports it again.",
 }
 _PAGES = f"""
-    SELECT change, listed.finding_id, discovery.title, anchoring.identity::text, anchoring.line, listed.reason
+    SELECT change, listed.finding_id, discovery.title, anchoring.identity::text, anchoring.line, listed.reason,
+        variant.original_id
     FROM findings_sightings
     JOIN (SELECT key, value::int AS start FROM jsonb_each_text(%s::jsonb)) AS page ON key = change,
         unnest(
@@ -31,6 +32,7 @@ _PAGES = f"""
         ) AS listed (finding_id, anchoring_id, reason)
     JOIN findings_anchoring AS anchoring ON anchoring.id = listed.anchoring_id
     JOIN findings_discovery AS discovery ON discovery.id = anchoring.discovery_id
+    LEFT JOIN findings_variant AS variant ON variant.finding_id = listed.finding_id
     WHERE findings_sightings.run_id = %s ORDER BY listed.finding_id
 """
 
@@ -62,10 +64,13 @@ def change_lists(run: Run, pages: Mapping[str, int]) -> list[ChangeList]:
         if (total := run.changes.get(name))
     }
     starts = {name: (each.page - 1) * PAGE_SIZE for name, each in lists.items()}
-    for name, pk, title, identity, line, reason in run_sql(_PAGES, as_json(starts), run.pk) if lists else ():
+    for name, pk, title, identity, line, reason, original in run_sql(_PAGES, as_json(starts), run.pk) if lists else ():
         sentence = AbsenceReason(reason).sentence if reason else "The reason was not kept."
         path = decode(identity, type=Identity).path
-        lists[name].rows.append(ChangedFinding(pk, title, path, line, _REPORTED_REASONS.get(name, sentence)))
+        sentence = _REPORTED_REASONS.get(name, sentence)
+        if original and name == RunChange.NEW:
+            sentence = f"The branch changes #{original}, so no decision on that holds here. Its page shows the change."
+        lists[name].rows.append(ChangedFinding(pk, title, path, line, sentence))
     return [each for each in (_reopened(run, pages.get(REOPENED, 1)), *lists.values()) if each.total]
 
 

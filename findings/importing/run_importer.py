@@ -8,6 +8,8 @@ from django.utils.functional import cached_property
 from findings.db.bulk import as_array, copy_rows, digest_of
 from findings.evidence.exhibits import store_excerpts
 from findings.importing import insert_rows
+from findings.importing.branches import branch_of_run
+from findings.importing.commit_order import dated_by_commit
 from findings.importing.evidence_changes import EvidenceChangeDetector
 from findings.importing.known_findings import KnownFinding, add_missing_spans, load_known, recognise
 from findings.importing.missing_findings import AbsentFinding, judge_absent
@@ -16,10 +18,12 @@ from findings.importing.overwritten import OverwriteRecorder
 from findings.importing.staging import StagedDiscovery, stage_discoveries
 from findings.importing.track_updates import TrackUpdater
 from findings.importing.unknowns import store_unknowns, supersede_unknowns
+from findings.importing.variants import BranchVariants
 from findings.models import PinnedSource, Project, Run, Sightings
 from findings.source import file_lists
 from findings.vocabulary import RunChange
 from verifier.checking import CheckedRun
+from verifier.excerpts import RedactedExcerpt
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity, sink_rewritten
 from verifier.recognition.line_hashes import KeyedHasher
@@ -27,22 +31,6 @@ from verifier.report import Report
 from verifier.sources import Source
 from verifier.text import storable
 from verifier.vocabulary import FileRole, Presence, RunStatus
-
-_DEFAULT_BRANCHES = ("main", "master")
-
-
-def side_branch(project: Project, branch: str) -> str:
-    """Empty for the project's main branch."""
-    branch = branch.removeprefix("refs/heads/")
-    return "" if branch in ([project.main_branch] if project.main_branch else _DEFAULT_BRANCHES) else branch
-
-
-def _set_main_branch(project: Project, branch: str) -> None:
-    """Whichever of "main" and "master" a run names first becomes the project's main branch."""
-    if not project.main_branch:
-        if (branch := branch.removeprefix("refs/heads/")) in _DEFAULT_BRANCHES:
-            Project.objects.filter(pk=project.pk, main_branch="").update(main_branch=branch)
-        project.refresh_from_db(fields=["main_branch"])
 
 
 class RunImporter:
@@ -58,14 +46,13 @@ class RunImporter:
     ) -> None:
         self._project, self._report, self._checked, self._claimed = project, report, checked, checked.run
         self._source, self._marker, self._options = source, KeyedHasher(key), options
-        if named := options.branch or checked.run.branch:
-            _set_main_branch(project, named)
-        self._branch = side_branch(project, named)
+        self._branch = branch_of_run(project, options.branch or checked.run.branch, options.checkout)
         self._runs = project.runs.filter(tool=checked.run.tool.name, scope=checked.run.scope)
         self._series = self._runs.filter(branch=self._branch)
         self._fingerprint = digest_of((report.sha256, source_digest, options.full))
         # A clock that runs ahead must not make every later report look late.
-        self._scanned_at = min(checked.run.scanned_at or timezone.now(), timezone.now())
+        self._stated_at = min(checked.run.scanned_at or timezone.now(), timezone.now())
+        self._scanned_at = dated_by_commit(self._stated_at, options.checkout, self._series)
 
     @cached_property
     def repeat_of(self) -> Run | None:
@@ -95,11 +82,12 @@ class RunImporter:
         known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope, self._branch)
         add_missing_spans(self._project.pk, known, self._rescan)
         recognised = self._recognise(known)
-        is_current = [self._is_current(each) for each in recognised]
-        staged, excerpts = stage_discoveries(
-            self._project.pk, self._checked.findings, recognised, is_current, self._rescan
-        )
-        absent = self._absent(known, staged)
+        staged, excerpts = self._stage(recognised)
+        variants = BranchVariants(self._project.pk, self._branch, known)
+        if own := variants.detect(staged, self._rescan, self._runs, self._options.checkout):
+            staged, excerpts = self._stage([own.get(position, each) for position, each in enumerate(recognised)])
+        # A finding for which the branch reports a variant is neither reported there nor absent.
+        absent = self._absent({pk: known[pk] for pk in known if pk not in variants.originals}, staged)
         changes = _by_change(staged, absent, late=self._late)
 
         run = self._append_run(pinned, {change: len(listed) for change, listed in changes.items()})
@@ -113,7 +101,7 @@ class RunImporter:
         _append_sightings(run, changes)
         self._store_unknowns(run, staged)
 
-        review = EvidenceChangeDetector(run, self._source, self._marker)
+        review = EvidenceChangeDetector(run, self._source, self._marker, variants.append(staged))
         tracking.reported(staged)
         for left_out in absent:
             tracking.absent(left_out)
@@ -123,8 +111,14 @@ class RunImporter:
         review.apply()
         return run
 
+    def _stage(self, recognised: list[KnownFinding | None]) -> tuple[list[StagedDiscovery], dict[str, RedactedExcerpt]]:
+        is_current = [self._is_current(each) for each in recognised]
+        return stage_discoveries(self._project.pk, self._checked.findings, recognised, is_current, self._rescan)
+
     def _recognise(self, known: dict[int, KnownFinding]) -> list[KnownFinding | None]:
-        recognised = zip(recognise(known, self._checked, self._rescan), self._checked.findings, strict=True)
+        recognised = zip(
+            recognise(known, self._checked, self._rescan, on_main=not self._branch), self._checked.findings, strict=True
+        )
         return [None if old and self._rewrites(old, new.identity) else old for old, new in recognised]
 
     def _rewrites(self, old: KnownFinding, new: Identity) -> bool:
@@ -161,10 +155,13 @@ class RunImporter:
         return judge_absent(left_out, settled, self._rescan, self._runs, self._branch)
 
     def _append_run(self, pinned: PinnedSource | None, changes: dict[RunChange, int]) -> Run:
-        claimed, options = self._claimed, self._options
+        claimed, options, checkout = self._claimed, self._options, self._options.checkout
         warnings = list(claimed.warnings)
         if self._late:
-            warnings.append("this scan is older than the one before it, so it changes nothing that the newer one said")
+            older = "commit" if self._scanned_at != self._stated_at else "scan"
+            warnings.append(
+                f"this {older} is older than the one before it, so it changes nothing that the newer one said"
+            )
         return Run.objects.create(
             project=self._project,
             origin=options.origin,
@@ -175,7 +172,11 @@ class RunImporter:
             rewords=claimed.tool.rewords,
             format=claimed.format,
             scope=claimed.scope,
+            scope_inferred=options.scope_inferred,
             branch=self._branch,
+            commit=checkout.commit if checkout else "",
+            committed_at=min(checkout.committed_at, timezone.now()) if checkout else None,
+            folder=storable(checkout.folder) if checkout else "",
             status=claimed.status,
             scanned_at=self._scanned_at,
             by=options.by,
@@ -184,7 +185,7 @@ class RunImporter:
             fingerprint=self._fingerprint,
             source=pinned if self._source else None,
             unrelated_source=storable(options.unrelated_source),
-            full=options.full,
+            full=options.full and claimed.files is None,
             sets_presence=not self._late and not self._branch,
             previous=self._previous,
             files=None if claimed.files is None else file_lists.store(self._project.pk, claimed.files),

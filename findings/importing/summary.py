@@ -5,11 +5,12 @@ from msgspec import UNSET, Struct, UnsetType, convert
 from verifier.vocabulary import RunStatus, Severity
 
 
-class FailingFinding(Struct, frozen=True):
+class ListedFinding(Struct, frozen=True):
     id: int
     severity: Severity
     path: str
     title: str
+    change: str = ""  # Why a known finding counts as new, in words that follow "The scan".
 
 
 class ImportSummary(Struct, frozen=True, kw_only=True):
@@ -27,10 +28,15 @@ class ImportSummary(Struct, frozen=True, kw_only=True):
     unchanged: bool  # Each run was there already.
     mappings: list[str] | UnsetType = UNSET  # How the report's paths were mapped to the source's.
     tokens: int | UnsetType = UNSET  # Of a review.
+    # Results that a branch adds and suppresses in its source, if there are any:
+    suppressed: int | UnsetType = UNSET
+    suppressed_findings: list[ListedFinding] | UnsetType = UNSET  # The most severe of them.
     # With `--fail-on`:
     fail_on: Severity | UnsetType = UNSET
     failing: int | UnsetType = UNSET
-    failing_findings: list[FailingFinding] | UnsetType = UNSET  # The most severe of them.
+    failing_findings: list[ListedFinding] | UnsetType = UNSET  # The most severe of them.
+    unread: int | UnsetType = UNSET  # New or changed files that the tool failed on.
+    unread_files: list[str] | UnsetType = UNSET  # The first of them.
 
 
 def import_summary_in(job_result: dict[str, object]) -> ImportSummary | None:

@@ -14,7 +14,7 @@ class Project(models.Model):
     requires_second_factor = models.BooleanField(default=False)  # Of its approvers.
     is_public = models.BooleanField(default=False)  # Its advisory page and feed need no account.
     remediates = models.BooleanField(default=False)  # Promoted findings get owners and deadlines.
-    main_branch = models.TextField(blank=True)  # Empty until a run names "main" or "master".
+    main_branch = models.TextField(blank=True)  # Empty until a run shows which it is.
     retention_days = models.PositiveIntegerField(default=90)  # For uploaded source; 0 keeps none.
     line_url = models.TextField(blank=True)  # With {path}, {line} and {revision}.
     key_check = models.TextField(blank=True)  # Tells whether the identity key is the one that its findings used.

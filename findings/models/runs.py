@@ -59,7 +59,12 @@ class Run(models.Model):
     rewords = models.BooleanField(default=False)
     format = models.TextField()
     scope = models.TextField(blank=True)
+    scope_inferred = models.BooleanField(db_default=False)  # Nobody named the scope: its source is another tree.
     branch = models.TextField(blank=True)  # Empty: the project's main branch.
+    # From git, if the source was in a repository:
+    commit = models.TextField(blank=True, db_default="")
+    committed_at = models.DateTimeField(null=True)
+    folder = models.TextField(blank=True, db_default="")  # The source's place in the repository.
     status = models.TextField(choices=RunStatus.choices())
     scanned_at = models.DateTimeField()
     created_at = models.DateTimeField(default=timezone.now)
@@ -69,7 +74,7 @@ class Run(models.Model):
     fingerprint = models.TextField()  # Of the report, the source and the flags.
     source = models.ForeignKey(PinnedSource, models.PROTECT, null=True, related_name="runs")
     unrelated_source = models.TextField(blank=True, db_default="")  # The name of one that was given, and not scanned.
-    full = models.BooleanField(default=False)
+    full = models.BooleanField(default=False)  # The user says that it examined everything, and it lists no files.
     sets_presence = models.BooleanField()  # Of the main branch, and not older than the run before.
     previous = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
     files = ArrayField(models.TextField(), null=True)  # Chunks of what it examined. None: not stated.
@@ -111,6 +116,16 @@ class Overwritten(models.Model):
     run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="+")
     tracks = models.JSONField()
     unknowns = models.JSONField()
+
+    class Meta:
+        triggers = append_only()
+
+
+class Variant(models.Model):
+    """A branch's own version of a finding that it changed. See `findings.importing.variants`."""
+
+    finding = models.OneToOneField("Finding", models.PROTECT, primary_key=True, related_name="variant")
+    original = models.ForeignKey("Finding", models.PROTECT, related_name="+")
 
     class Meta:
         triggers = append_only()

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from findings import models
 from findings.evidence.embargoes import embargoed_findings
-from findings.importing.run_importer import side_branch
+from findings.importing.branches import side_branch
 from findings.models.findings import severity_in
 from findings.publishing.exports.entries import finding_entries, with_entry_relations
 from findings.publishing.exports.finding_records import finding_json

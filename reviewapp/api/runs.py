@@ -6,7 +6,7 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from findings import models
 from findings.importing.actions.upload import upload
-from findings.importing.run_importer import side_branch
+from findings.importing.branches import side_branch
 from findings.vocabulary import RunOrigin
 from reviewapp.api.auth import IMPORT, READ, ApiRequest
 from reviewapp.api.paging import Page, PageContent, Paging, get_or_not_found, paginate
@@ -75,6 +75,7 @@ def upload_run(
     branch: Form[str] = "",
     full: Form[bool] = False,
     fail_on: Form[Severity | None] = None,
+    checkout: Form[str] = "",
 ) -> Status[Job]:
     """Queues the import of one or more reports, with a zip or tar archive of what was scanned."""
     token = request.auth
@@ -88,6 +89,7 @@ def upload_run(
         branch=branch,
         full=full,
         fail_on=fail_on,
+        checkout=checkout,
     )
     shown = serialise_job(queued, slug)
     response["Location"] = shown.url

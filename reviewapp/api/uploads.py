@@ -10,6 +10,7 @@ from ninja import Field, File, Form, Router, Schema, UploadedFile
 
 from findings import models
 from findings.importing.files_to_upload import wanted_files as wanted
+from findings.importing.inferred_scopes import likeliest_scope
 from findings.importing.summary import import_summary_in
 from findings.source import uploads
 from findings.vocabulary import JobState
@@ -63,8 +64,9 @@ def wanted_files(
         copy.writelines(source.chunks())
         copy.flush()
         with open_source(Path(copy.name), name=source.name or "source") as tree:
-            series = zip(map(storable, tool), map(storable, scope), strict=True)
-            return Wanted(paths=wanted(request.auth.project, tree, series))
+            project, named = request.auth.project, zip(map(storable, tool), map(storable, scope), strict=True)
+            series = [(name, given or likeliest_scope(project, name, tree)) for name, given in set(named)]
+            return Wanted(paths=wanted(project, tree, series))
 
 
 def serialise_job(job: models.Job, slug: str) -> Job:

@@ -1,6 +1,6 @@
 """What `proofdesk import` passes to a local import or to a server."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class ImportFlags(TypedDict):
@@ -10,3 +10,4 @@ class ImportFlags(TypedDict):
     branch: str
     full: bool
     fail_on: str | None
+    checkout: NotRequired[str]  # What git says of the source, as JSON.

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from msgspec import to_builtins
 
-from findings.importing.summary import ImportSummary
+from findings.importing.summary import ImportSummary, ListedFinding
 from reviewapp.cli.terminal import ExitStatus, note, print_json, say, warn
 from verifier.text import count
 
@@ -30,9 +30,22 @@ def print_import_and_exit(result: ImportSummary, addresses: list[str], *, as_jso
         say(f"{lead} {result.status}: {counts}. Exhibits: {exhibits}.")
     for address in addresses:
         (note if as_json else say)(address)
-    if failing := result.failing:
-        note(f"{count(failing, 'new finding')} at or above {result.fail_on}:")
-        for finding in result.failing_findings or ():
-            note(f"  #{finding.id} {finding.severity} {finding.path}: {finding.title}")
+    if result.suppressed:
+        note(f"The branch adds {count(result.suppressed, 'suppressed result')}, which no build fails on:")
+        _list_findings(result.suppressed_findings or [])
+    if result.unread:
+        note(f"The tool could not read {count(result.unread, 'new or changed file')}, so this is no clean result:")
+        for path in result.unread_files or ():
+            note(f"  {path}")
+    if result.failing:
+        note(f"{count(result.failing, 'new finding')} at or above {result.fail_on}:")
+        _list_findings(result.failing_findings or [])
         sys.exit(ExitStatus.NEW_FINDINGS)
-    sys.exit(ExitStatus.DONE if result.status == "completed" else ExitStatus.NOT_CLEAN)
+    sys.exit(ExitStatus.DONE if result.status == "completed" and not result.unread else ExitStatus.NOT_CLEAN)
+
+
+def _list_findings(findings: list[ListedFinding]) -> None:
+    for finding in findings:
+        note(f"  #{finding.id} {finding.severity} {finding.path}: {finding.title}")
+        if finding.change:
+            note(f"    The scan {finding.change}.")

@@ -1,13 +1,18 @@
 """Pairs of features, each of which works alone."""
 
+from contextlib import nullcontext
 from datetime import date
+from unittest import mock
 
 import pytest
 
 from findings.errors import ChangedMeanwhile
+from findings.importing.ci_builds import build_result
+from findings.importing.options import ImportOptions
 from findings.merging.actions.merge import merge
 from findings.merging.actions.split import split
 from findings.merging.plan import MergePlan
+from findings.models.runs import Variant
 from findings.publishing.actions.resolve_dispute import resolve
 from findings.publishing.actions.retract import retract
 from findings.publishing.amendments import disclosures_of
@@ -23,6 +28,7 @@ from tests.findings.merging.test_what_a_merge_carries import twins  # noqa: F401
 from tests.findings.publishing.disclosing import days_ahead, embargo
 from tests.support.desk import ENTRY, claim, exhibit, php
 from tests.support.runtime import freeze, open_test, record
+from verifier.vocabulary import Severity
 
 
 def rewrite(desk):
@@ -108,3 +114,21 @@ def test_a_finding_that_never_had_a_source_is_not_gone_under_a_silencing_comment
     desk.scan(claim(cite(CODE, 3)), source=False)
     desk.write({"a.py": CODE.replace("eval(data)", "eval(data)  # nosec")})
     assert counts(desk.scan(options=FULL)) == {"unreported": 1}
+
+
+@pytest.mark.parametrize("linked", [True, False], ids=["a variant", "a copy that the first release made"])
+def test_a_merged_pull_request_that_edits_a_sink_keeps_the_finding(desk, linked):
+    desk.write({"a.py": CODE})
+    desk.publish(finding := desk.finding(cite(CODE, 3)), waivers={"not_alone": "Plain."})
+    desk.write({"a.py": (edited := CODE.replace("eval(data)", "eval(data.strip())"))})
+    with nullcontext() if linked else mock.patch.object(Variant.objects, "bulk_create"):
+        desk.scan(claim(cite(edited, 3)), options=ImportOptions(branch="pr"))
+    assert counts(desk.scan(claim(cite(edited, 3)))) == {"known": 1}
+    assert now(finding, "presence", "state", "flag") == ("present", "published", "evidence_changed")
+
+
+def test_a_builds_log_has_no_word_of_a_finding_under_embargo(desk):
+    imported = desk.scan(claim(), options=ImportOptions(branch="pr"))
+    embargo(desk, desk.project.findings.get(), days_ahead(9))
+    (listed,) = build_result(imported, Severity.HIGH).failing_findings
+    assert (listed.path, listed.title) == ("", "Under embargo")

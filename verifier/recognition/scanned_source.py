@@ -1,5 +1,6 @@
 """Tells whether a report came with the source that was scanned, or with an unrelated one."""
 
+import re
 from collections.abc import Mapping
 
 from verifier.checking import CheckedRun
@@ -8,11 +9,26 @@ from verifier.vocabulary import Status
 
 _MIN_QUOTES = 3  # Fewer refused quotes are taken for the tool's mistakes.
 _REFUSED_FOR_EACH_FOUND = 4
+_VERSION = re.compile(r"(?:\.(?:zip|tar|tgz|gz|bz2|xz))+$|[-_.v]*\d[\da-f.]*")  # Or an archive's ending.
 
 
 def is_same_tree(earlier: Mapping[str, str], source: Source) -> bool:
     """At least half of the earlier files are still there by path."""
     return bool(earlier) and 2 * len(earlier.keys() & source.sizes.keys()) >= len(earlier)
+
+
+def unchanged_files(earlier: Mapping[str, str], source: Source) -> int:
+    """An empty file says nothing."""
+    return sum(bool(file.size) and earlier.get(file.path) == file.sha256 for file in source.manifest)
+
+
+def shares_only_names(earlier: Mapping[str, str], earlier_name: str, source: Source) -> bool:
+    """Many paths are the same, and too few of their files, as in two services that were made with one framework."""
+    unchanged = unchanged_files(earlier, source)
+    changed = sum(earlier.get(file.path, file.sha256) != file.sha256 for file in source.manifest)
+    if _VERSION.sub("", earlier_name) == _VERSION.sub("", source.name):
+        return changed >= 4 and changed > 4 * unchanged
+    return changed >= 3 and changed > unchanged
 
 
 def is_unrelated(checked: CheckedRun, source: Source, earlier: Mapping[str, str] | None) -> bool:

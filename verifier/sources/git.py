@@ -84,11 +84,23 @@ def not_checked_out(folder: Path) -> dict[str, LeftOut]:
     return absent
 
 
+def require_repository(folder: Path) -> None:
+    _git(folder, "rev-parse", "--git-dir", failure="is in a repository that git cannot read")
+
+
+def ask_git(folder: Path, *arguments: str) -> str:
+    """Empty if git has no answer."""
+    try:
+        return _git(folder, *arguments, failure="").decode("utf-8", "replace").rstrip("\n")
+    except BadInput:
+        return ""
+
+
 def _git(folder: Path, *arguments: str, failure: str) -> bytes:
     try:
         done = subprocess.run(_command(folder, *arguments), capture_output=True, check=False, env=_environment())
     except OSError as error:
-        raise BadInput("Reading a revision needs git, which is not on PATH.") from error
+        raise BadInput("Reading a repository needs git, which is not on PATH.") from error
     except ValueError as error:  # A NUL in the revision.
         raise BadInput(f"{folder} {failure}.") from error
     if done.returncode and b"safe.directory" in done.stderr:

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 
+import msgspec
 from django.contrib.auth.models import User
 from django.core.files import File
 
@@ -7,7 +8,9 @@ from findings.importing.jobs.import_upload import UploadArguments
 from findings.jobs.dispatch import enqueue
 from findings.models import Job, Project
 from findings.source import uploads
+from verifier.errors import BadInput
 from verifier.readers import loose
+from verifier.sources.checkout import Checkout
 from verifier.text import storable
 from verifier.vocabulary import Severity
 
@@ -22,9 +25,14 @@ def upload(
     branch: str = "",
     full: bool = False,
     fail_on: Severity | None = None,
+    checkout: str = "",
     token: str = "",
 ) -> Job:
-    """Keeps the files and queues their import. The caller has checked that `by`, or the named token, may import."""
+    """Keeps the files and queues their import. The caller has checked that `by`, or the named token, may import.
+
+    `checkout` is a `Checkout` as JSON.
+    """
+    position = _decode_checkout(checkout) if checkout else None
     reports = [report] if isinstance(report, File) else report
     uploads.check_rate_limits(project)
     uploads.check_sizes(reports, source)
@@ -38,9 +46,17 @@ def upload(
         branch=_name(branch),
         full=full,
         fail_on=fail_on,
+        checkout=position,
     )
     title = f"Import {_name(', '.join(names))}" + (f", sent with the token {token}" if token else "")
     return enqueue(project, "import_upload", title, arguments, by)
+
+
+def _decode_checkout(text: str) -> Checkout:
+    try:
+        return msgspec.json.decode(storable(text), type=Checkout)
+    except msgspec.DecodeError as error:
+        raise BadInput(f"checkout cannot be used: {error}.") from error
 
 
 def _name(text: str | None) -> str:

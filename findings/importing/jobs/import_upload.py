@@ -15,6 +15,7 @@ from findings.models import Job, Run
 from findings.source import uploads
 from verifier.readers import read_reports
 from verifier.sources import open_source
+from verifier.sources.checkout import Checkout
 from verifier.vocabulary import Severity
 
 QUEUE = JobQueue.IMPORTS
@@ -29,6 +30,7 @@ class UploadArguments(Struct, frozen=True, kw_only=True):
     branch: str
     full: bool
     fail_on: Severity | None
+    checkout: Checkout | None = None
 
 
 def run(job: Job, progress: JobProgress) -> ImportSummary:
@@ -44,7 +46,9 @@ def run(job: Job, progress: JobProgress) -> ImportSummary:
             progress("Opening the source")
             path = stack.enter_context(uploads.local_path(given.source))
             source = stack.enter_context(open_source(path, name=given.source_name))
-        options = ImportOptions(full=given.full, branch=given.branch, by=job.by, job_id=job.pk, upload=given.source)
+        options = ImportOptions(
+            full=given.full, branch=given.branch, by=job.by, job_id=job.pk, upload=given.source, checkout=given.checkout
+        )
         return ci_builds.import_build(job.project, report, source, options, progress, given.fail_on)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Unpack
 
 import click
+import msgspec
 
 from findings.importing.summary import ImportSummary
 from reviewapp.cli.import_flags import ImportFlags
@@ -11,6 +12,7 @@ from reviewapp.cli.import_output import print_import_and_exit
 from reviewapp.cli.progress import progress_bar
 from verifier.readers import loose, read_reports
 from verifier.sources import Source, open_source
+from verifier.sources.checkout import Checkout, checkout_of
 from verifier.text import storable
 from verifier.vocabulary import Severity
 
@@ -25,8 +27,8 @@ ImportOutcome = tuple[ImportSummary, list[str]]  # The result, and the addresses
 @click.option("--source", type=click.Path(path_type=Path), help="The scanned folder, git repository or archive.")
 @click.option("--rev", default="", help="A git revision of --source, in place of its working files.")
 @click.option("--scope", default="", help="Keeps this tool's runs on one part of the project apart from its others.")
-@click.option("--branch", default="", help="The branch that was scanned. The queue follows the main branch.")
-@click.option("--full", is_flag=True, help="The scan examined every file with every rule.")
+@click.option("--branch", default="", help="The branch that was scanned, in place of the one that git names.")
+@click.option("--full", is_flag=True, help="The scan used every rule, on every file unless the report lists its files.")
 @click.option(
     "--fail-on",
     type=click.Choice([each.value for each in Severity], case_sensitive=False),
@@ -50,32 +52,30 @@ def command(
     """Anchor a report's quotes and file its findings.
 
     Exits with 2 for bad input, which stores nothing; 3 if the run is partial or failed; 4 for --fail-on.
+    With --fail-on, it also exits with 3 if the tool could not read a new or changed file.
     """
     if rev and not source:
         raise click.UsageError("--rev needs --source.")
     flags["scope"], flags["branch"] = loose.name(storable(flags["scope"])), loose.name(storable(flags["branch"]))
     with open_source(source, rev) if source else nullcontext() as opened:
+        checkout = checkout_of(opened, rev, required=not flags["branch"])
         if server is None:
-            result, addresses = _import_locally(reports, slug, opened, **flags)
+            result, addresses = _import_locally(reports, slug, opened, checkout, flags)
         else:
+            if checkout:
+                flags["checkout"] = msgspec.json.encode(checkout).decode()
             result, addresses = _import_on_server(server, timeout, reports, slug, opened, flags)
     print_import_and_exit(result, addresses, as_json=as_json)
 
 
 def _import_locally(
-    reports: tuple[Path, ...],
-    slug: str,
-    source: Source | None,
-    scope: str,
-    branch: str,
-    full: bool,
-    fail_on: str | None,
+    reports: tuple[Path, ...], slug: str, source: Source | None, checkout: Checkout | None, flags: ImportFlags
 ) -> ImportOutcome:
     from reviewapp import boot
 
     gc.disable()  # An import makes next to no cycles, and looking for them would take a fifth of its time.
     click.get_current_context().call_on_close(gc.enable)
-    read = read_reports(reports, scope=scope)
+    read = read_reports(reports, scope=flags["scope"])
     if source:
         source.sizes  # noqa: B018  A damaged archive is refused before a project is made for it.
     boot.ready()
@@ -84,7 +84,8 @@ def _import_locally(
     from findings.projects.actions.accounts import project_for_operator
     from reviewapp.absolute_urls import run_url
 
-    options, threshold = ImportOptions(full=full, branch=branch), Severity(fail_on) if fail_on else None
+    options = ImportOptions(full=flags["full"], branch=flags["branch"], checkout=checkout)
+    threshold = Severity(flags["fail_on"]) if flags["fail_on"] else None
     with progress_bar() as progress:
         result = import_build(project_for_operator(slug), read, source, options, progress, threshold)
     return result, [run_url(slug, run) for run in result.runs]

@@ -26,6 +26,7 @@ from verifier.readers import loose
 from verifier.review import Options, PassKind, Root, plan
 from verifier.review.question_records import SECOND_LOOKS
 from verifier.sources import Source, open_source
+from verifier.sources.checkout import checkout_of
 from verifier.text import storable
 
 _SECOND_LOOK_CHOICES = click.Choice([look.replace("_", "-") for look in SECOND_LOOKS])
@@ -94,7 +95,7 @@ def command(
         elif slug is None:
             raise click.UsageError("Missing option '--project'.")
         else:
-            _review(slug, opened, options, given, as_json=as_json)
+            _review(slug, opened, rev, options, given, as_json=as_json)
 
 
 def _options(given: ReviewFlags) -> Options:
@@ -115,7 +116,8 @@ def _options(given: ReviewFlags) -> Options:
     )
 
 
-def _review(slug: str, source: Source, options: Options, given: ReviewFlags, *, as_json: bool) -> None:
+def _review(slug: str, source: Source, rev: str, options: Options, given: ReviewFlags, *, as_json: bool) -> None:
+    checkout = checkout_of(source, rev, required=not given["branch"])
     endpoints = EndpointResolver(given)
     reviewer, verifier = endpoints.reviewer(), None if given["no_verify"] else endpoints.verifier()
     if PassKind.WHO_ELSE in options.second_looks and not verifier:
@@ -132,7 +134,7 @@ def _review(slug: str, source: Source, options: Options, given: ReviewFlags, *, 
         asking = asking_from(
             given, reviewer, verifier, interrupted, lambda kind, done, total: progress(STEPS[kind], done, total)
         )
-        import_options = ImportOptions(branch=loose.name(storable(given["branch"])))
+        import_options = ImportOptions(branch=loose.name(storable(given["branch"])), checkout=checkout)
         imported = make_review(project, source, options, asking, import_options)
     [run] = imported.runs
     note(f"{run.tokens or 0:,} tokens were spent.")

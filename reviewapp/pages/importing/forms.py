@@ -10,8 +10,6 @@ class ImportForm(forms.Form):
         label="Source (recommended)",
         help_text="A zip or tar archive of what was scanned. Without it no quote can be checked.",
     )
-    scope = forms.CharField(
-        required=False, max_length=200, help_text="Keeps one tool's scans of different parts apart. Usually empty."
-    )
+    scope = forms.CharField(required=False, max_length=200, help_text="Names the part that was scanned. Usually empty.")
     branch = forms.CharField(required=False, max_length=200, help_text="Empty for the main branch.")
     full = forms.BooleanField(required=False, label="The scan examined every file with every rule")

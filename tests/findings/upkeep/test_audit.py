@@ -40,7 +40,7 @@ def test_facets_on_their_way_from_an_import_are_no_difference(desk):
 
 
 def test_an_edited_publication_and_an_edited_excerpt_are_named(desk):
-    publication, sink = desk.publish(desk.finding()), Excerpt.objects.get(text__contains="system")
+    publication, sink = desk.publish(desk.finding()), Excerpt.objects.get(text__startswith="system")
     with pgtrigger.ignore():
         Publication.objects.update(content=publication.content | {"severity": "low"})
         Excerpt.objects.filter(pk=sink.pk).update(text="harmless();")

@@ -1,6 +1,7 @@
 """Each case of several steps, imported step by step into one new project."""
 
 import json
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -22,10 +23,12 @@ def proofdesk(db, monkeypatch):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_a_case_of_several_steps_gives_its_expected_values(proofdesk, case):
+def test_a_case_of_several_steps_gives_its_expected_values(proofdesk, case, tmp_path):
+    case = shutil.copytree(case, tmp_path / case.name)  # In place, git would take each step for another service.
     expected = json.loads((case / "expected.json").read_text())
     for step in sorted(case.glob("[0-9]")):
-        result = proofdesk("import", *step.glob("report.*"), "--source", step / "source", "--json")
+        source = ["--source", step / "source"] if (step / "source").exists() else []
+        result = proofdesk("import", *step.glob("report.*"), *source, "--json")
     exported = json.loads(proofdesk("export", "--format", "json").stdout)
     actual = {"exit": result.exit_code, "json": json.loads(result.stdout), "export": exported}
     assert cut_to(expected, actual) == expected

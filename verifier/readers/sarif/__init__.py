@@ -7,6 +7,7 @@ from verifier.json_value import Json
 from verifier.readers import loose
 from verifier.readers.account import Account
 from verifier.readers.document import Document, fields_of, items_of, value_of
+from verifier.readers.sarif.bandit_metrics import measured_files
 from verifier.readers.sarif.invocations import Invocations, paths_suffix
 from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.results import ResultReader
@@ -89,6 +90,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
     account.require_each("result", enumerate(map(value_of, results or ()), 1), reader.add)
     if reader.unread:
         account.warn(f"the tool could not read a file{paths_suffix(list(reader.unread))}")
+    files = locations.analysis_targets() or measured_files(_tool(tool), field("properties"), account)
     ended = (loose.moment(each.get("endTimeUtc") or each.get("startTimeUtc")) for each in invocations.all)
     repositories = loose.sequence(field("versionControlProvenance"))
     provenance = loose.mapping(next(iter(repositories), None))
@@ -107,7 +109,7 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         gaps=tuple(Gap(path, GapKind.FAILED, notice) for path, notice in (failed | reader.unread).items()),
         rules=rules.all_rules(),
         rules_off=invocations.rules_off(rules),
-        files=locations.analysis_targets(),
         former_texts=tuple(reader.former_titles.items()),
+        files=files,
         warnings=account.warnings,
     )

