@@ -1,22 +1,15 @@
 """Text that a person typed, made ready to store."""
 
-from collections.abc import Callable
-
-from django.utils.module_loading import import_string
-
 from findings.errors import Refused
+from findings.masking.purged_text import mask_purged
 from verifier import limits
 from verifier.masking.redaction import redact
 from verifier.text import storable, unify_newlines
-
-# Named and not imported, because it reads tables and the identity key, which stand above this module.
-_MASK_PURGED = "findings.evidence.purged_text.mask_purged"
 
 
 def clean_user_text(text: str, project_id: int) -> str:
     """A person's words as they are stored, whichever way they came in: with secrets and purged text masked."""
     check_length(text)
-    mask_purged: Callable[[str, int], str] = import_string(_MASK_PURGED)
     return redact(mask_purged(unify_newlines(storable(text)).strip(), project_id))
 
 

@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit
-from verifier.masking.scrubbing import RunScrubber
+from verifier.masking.project_secrets import ProjectSecrets
+from verifier.masking.scrubbing import RunScrubber, masked_identity
 from verifier.paths import SourceFit
 from verifier.recognition.former_identity import former_identity
 from verifier.recognition.identity import Identity, identify
@@ -43,18 +44,28 @@ class CheckedRun(Struct, frozen=True):
 
 
 def check_report(
-    report: Report, source: Source | None, key: bytes = b"", progress: ProgressCallback | None = None
+    report: Report,
+    source: Source | None,
+    key: bytes = b"",
+    progress: ProgressCallback | None = None,
+    secrets: ProjectSecrets | None = None,
 ) -> list[CheckedRun]:
     if source and source.kind is SourceKind.ARCHIVE:
         source.unwrap({path for run in report.runs for path in cited_paths(run)})
-    return [check_run(run, source, key, progress) for run in report.runs]
+    return [check_run(run, source, key, progress, secrets) for run in report.runs]
 
 
 def check_run(
-    run: Run, source: Source | None, key: bytes = b"", progress: ProgressCallback | None = None
+    run: Run,
+    source: Source | None,
+    key: bytes = b"",
+    progress: ProgressCallback | None = None,
+    secrets: ProjectSecrets | None = None,
 ) -> CheckedRun:
     hasher = KeyedHasher(key)
     run, (mapping, doubtful) = fit_run(run, source) if source else (run, SourceFit())
+    if source:
+        source.cover(cited_paths(run))
     stated = {file.path: file.sha256 for file in run.files or () if file.sha256}
     cited = [_with_hash(exhibit, stated) for discovery in run.discoveries for exhibit in discovery.exhibits]
     placer, scrubber = ExhibitPlacer(source, hasher, doubtful), RunScrubber(run)
@@ -64,9 +75,12 @@ def check_run(
             (lambda done: progress(done, len(cited))) if progress else None,
             told=scrubber.secrets_by_path,
             secret_positions=scrubber.secret_positions,
+            project_secrets=secrets,
         )
     )
     scrubber.add_source_secrets(placer.secrets)
+    if secrets:
+        secrets.given_away |= scrubber.given_away() - placer.names
     verified, refusals = _accept_verifications(run)
     fingerprints = Counter(discovery.fingerprint for discovery in run.discoveries)
     former_texts, run = dict(run.former_texts), replace(run, former_texts=())
@@ -81,7 +95,7 @@ def check_run(
             CheckedDiscovery(
                 scrubber.discovery(discovery),
                 tuple([scrubber.exhibit(exhibit, discovery.id) for exhibit in exhibits]),
-                scrubber.identity(identity),
+                masked_identity(identity),
                 tuple([scrubber.verification(each) for each in verified.get(discovery.id, ())]),
                 former and scrubber.identity(former),
             )

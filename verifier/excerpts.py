@@ -5,6 +5,7 @@ from hashlib import sha256
 from msgspec import Struct
 
 from verifier import limits
+from verifier.masking.file_kinds import holds_credentials
 from verifier.masking.redaction import redact
 from verifier.report import Lines
 from verifier.source_text import SourceText, normalise
@@ -23,11 +24,25 @@ class RedactedExcerpt(Struct, frozen=True, gc=False):
         return sha256(f"{self.before}\0{self.text}\0{self.after}".encode()).hexdigest()[:32]
 
 
+def redacted_again(excerpt: RedactedExcerpt, path: str) -> RedactedExcerpt:
+    """An earlier release may have stored it, which knew fewer secrets."""
+    if holds_credentials(path):
+        return RedactedExcerpt(redact(excerpt.text, path=path))
+    whole = f"{excerpt.before}{excerpt.text}\n{excerpt.after}"
+    if (masked := redact(whole, path=path)) == whole:
+        return excerpt
+    lines, first = masked.split("\n"), excerpt.before.count("\n")
+    end = first + excerpt.text.count("\n") + 1
+    return RedactedExcerpt("\n".join(lines[first:end]), "\n".join([*lines[:first], ""]), "\n".join(lines[end:]))
+
+
 def cut_excerpt(source: SourceText, lines: Lines, quote: str = "") -> RedactedExcerpt:
     """The redacted lines, within the ledger's limits, with their context."""
     all_lines = source.redacted_lines
     first, end = lines.start - 1, min(lines.end, lines.start - 1 + limits.QUOTE_LINES)
     text = "\n".join(all_lines[first:end])
+    if source.why_private:
+        return RedactedExcerpt(_shorten_around_quote(text, quote) if len(text) > limits.QUOTE_CHARACTERS else text)
     before = _context(all_lines[max(first - limits.CONTEXT_LINES, 0) : first])
     if len(text) > limits.QUOTE_CHARACTERS:
         return RedactedExcerpt(_shorten_around_quote(text, quote), before)

@@ -10,6 +10,8 @@ from verifier import limits
 from verifier.anchoring import anchor, is_too_wide
 from verifier.excerpts import RedactedExcerpt, cut_excerpt
 from verifier.masking.claimed_secrets import assigned_values_in
+from verifier.masking.file_kinds import is_program
+from verifier.masking.project_secrets import ProjectSecrets
 from verifier.masking.redaction import KnownSecrets, redact
 from verifier.misquote_hints import NearMissFinder
 from verifier.recognition.feed_hashes import SinkFeeds
@@ -86,6 +88,7 @@ class ExhibitPlacer:
         self._near_misses = NearMissFinder(source) if source else None
         self.secrets: dict[int, list[str]] = {}  # By position in the last call: secrets on the exhibit's lines.
         self.directives: dict[str, str] = {}  # By path: see `FileHasher.directives`.
+        self.names: set[str] = set()  # Supposed secrets that the code around them uses as names.
         self._claimed_secrets = KnownSecrets()
 
     def place(
@@ -95,6 +98,7 @@ class ExhibitPlacer:
         *,
         told: Mapping[str, Collection[str]] | None = None,
         secret_positions: Collection[int] = (),
+        project_secrets: ProjectSecrets | None = None,
     ) -> list[PlacedExhibit]:
         """Returns the placed exhibits in the order given. Each file is read once, and only one is held at a time.
 
@@ -110,9 +114,11 @@ class ExhibitPlacer:
             self._claimed_secrets = KnownSecrets(secrets)
             if self._source and path in self._source.sizes and self._source.searchable(path):
                 text = self._source.text(path)
-                text.conceal(
-                    [*secrets, *assigned_values_at(text, (exhibits[p] for p in positions if p in secret_positions))]
-                )
+                sinks = (exhibits[p] for p in positions if p in secret_positions)
+                claimed = {*secrets, *assigned_values_at(text, sinks)}
+                text.conceal(claimed | (project_secrets.known_in(text) if project_secrets else set()))
+                if claimed and is_program(path):
+                    self.names |= set(filter(str.isidentifier, claimed)).intersection(text.code.tokens)
                 hasher = FileHasher(self._hasher, text)
                 self.directives[path] = "" if text.binary else hasher.directives
                 for position in positions:
@@ -132,6 +138,8 @@ class ExhibitPlacer:
             return placed if deferred == DeferredAnchoring() else replace(placed, deferred=deferred)
         if exhibit.path in self._source.sizes:
             hint = "The file was hashed, but is too large to search or was not sent."
+            if why := self._source.why_private(exhibit.path):
+                hint = f"The file is {why}, so only its hash is known."
             return self._not_found(exhibit, Status.NO_SOURCE, exhibit.lines, hint, self._source.sha256(exhibit.path))
         return self._not_found(exhibit, Status.NO_FILE, exhibit.lines, self._near_misses.for_missing_file(exhibit))
 
@@ -151,9 +159,8 @@ class ExhibitPlacer:
         if not normalise(exhibit.quote) and (doubt := self._doubt(exhibit)):
             return self._not_found(exhibit, Status.NO_SOURCE, claimed, doubt, digest)
         if not found.status.found:
-            return self._not_found(
-                exhibit, found.status, claimed, self._near_misses.explain(exhibit, found, text), digest
-            )
+            hint = "" if text.why_private else self._near_misses.explain(exhibit, found, text)
+            return self._not_found(exhibit, found.status, claimed, hint, digest)
         lines = found.lines
         excerpt_lines = lines if not text.binary else None
         return PlacedExhibit(
@@ -184,9 +191,8 @@ class ExhibitPlacer:
         self, exhibit: Exhibit, status: Status, claimed: Lines | None, hint: str = "", sha: str = ""
     ) -> PlacedExhibit:
         quote = normalise(exhibit.quote)
-        kept = split_lines(self._claimed_secrets.mask(redact(storable(exhibit.quote).strip("\r\n"))))[
-            : limits.QUOTE_LINES
-        ]
+        masked = redact(storable(exhibit.quote).strip("\r\n"), path=exhibit.path)
+        kept = split_lines(self._claimed_secrets.mask(masked))[: limits.QUOTE_LINES]
         return PlacedExhibit(
             exhibit.role,
             exhibit.path,

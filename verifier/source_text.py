@@ -68,6 +68,7 @@ class SourceText:
         self._text = unify_newlines(storable(decode(data)))
         self.lines = split_lines(self._text)
         self.raw = SearchableLines(self.lines)
+        self.why_private = ""  # Set by its source. If there is a reason, only cited lines may be shown.
         self._concealed: set[str] = set()
         self._occurrences: dict[str, list[Lines]] = {}
 
@@ -116,24 +117,28 @@ class SourceText:
         """Also masks these, which no pattern would find."""
         self._concealed.update(secrets)
         self._occurrences.clear()
-        for stale in ("_secrets", "_secrets_by_line", "redacted_lines", "redacted"):
+        for stale in ("_secrets", "_masked", "_secrets_by_line", "redacted_lines", "redacted"):
             vars(self).pop(stale, None)
 
     @cached_property
     def _secrets(self) -> list[redaction.SecretSpan]:
-        found = redaction.find_secrets(self._text)
+        found = redaction.find_secrets(self._text, self.path)
         repeated = filter(redaction.is_distinctive, {self._text[start:end] for start, end in found})
         known = redaction.KnownSecrets([*self._concealed, *repeated])
         return redaction.merge_spans([*found, *known.find(self._text)]) if known else found
 
     @cached_property
+    def _masked(self) -> list[redaction.SecretSpan]:
+        return redaction.with_credentials(self._secrets, self._text, self.path)
+
+    @cached_property
     def redacted_lines(self) -> list[str]:
         """As many lines as `lines`. Only these may be shown, stored or sent."""
-        return split_lines(redaction.mask(self._text, self._secrets)) if self._secrets else self.lines
+        return split_lines(redaction.mask(self._text, self._masked)) if self._masked else self.lines
 
     @cached_property
     def redacted(self) -> SearchableLines:
-        return SearchableLines(self.redacted_lines) if self._secrets else self.raw
+        return SearchableLines(self.redacted_lines) if self._masked else self.raw
 
     @cached_property
     def _secrets_by_line(self) -> dict[int, list[str]]:
@@ -155,7 +160,7 @@ class SourceText:
         """In order. A quote is found whether it holds the secret or the mask."""
         if (found := self._occurrences.get(needle)) is None:
             found = list(self.raw.ranges(needle))
-            if redaction.MASK in needle and self._secrets:
+            if redaction.MASK in needle and self._masked:
                 found = sorted({*found, *self.redacted.ranges(needle)})
             self._occurrences[needle] = found
         return found

@@ -10,7 +10,7 @@ from msgspec.structs import astuple, replace
 from findings import models
 from findings.db.bulk import copy_rows, digest_of, missing_digests, run_sql
 from findings.ledger.event_data import EventData
-from verifier.excerpts import RedactedExcerpt
+from verifier.excerpts import RedactedExcerpt, redacted_again
 from verifier.exhibit_placement import PlacedExhibit
 
 _EXCERPTS = "SELECT digest, text, before, after FROM findings_excerpt WHERE project_id = %s AND digest = ANY(%s)"
@@ -114,9 +114,9 @@ def store_excerpts(project_id: int, excerpts: Mapping[str, RedactedExcerpt]) -> 
 
 
 def load_excerpts(project_id: int, exhibits: Iterable[StoredExhibit]) -> dict[str, RedactedExcerpt]:
-    digests = {digest for exhibit in exhibits for digest in exhibit.digests}
-    rows = run_sql(_EXCERPTS, project_id, list(digests)) if digests else []
-    return {digest: RedactedExcerpt(*parts) for digest, *parts in rows}
+    paths = {digest: exhibit.path for exhibit in exhibits for digest in exhibit.digests}
+    rows = run_sql(_EXCERPTS, project_id, list(paths)) if paths else []
+    return {digest: redacted_again(RedactedExcerpt(*parts), paths[digest]) for digest, *parts in rows}
 
 
 def with_excerpts(exhibits: Iterable[StoredExhibit], excerpts: Mapping[str, RedactedExcerpt]) -> list[StoredExhibit]:

@@ -3,13 +3,13 @@
 import re
 
 from findings.errors import NotFound, Refused
+from findings.masking.purged_text import MIN_PIECE_LENGTH
 from findings.models import Excerpt, Project
 from verifier.masking.claimed_secrets import assigned_values_in
 from verifier.masking.redaction import MASK
 from verifier.masking.secret_patterns import QUOTED
 from verifier.text import split_lines, storable
 
-MIN_PIECE_LENGTH = 6  # Characters. Less would match all over the project.
 _MAX_PIECES = 100
 
 

@@ -18,13 +18,14 @@ def wanted_files(project: Project, tree: Source, series: Iterable[tuple[str, str
     for tool, scope in set(series):
         known = project.findings.filter(tool=tool, scope=scope)
         cited = _cited_files(known)
+        tree.cover([path for path, _ in cited])
         wanted |= {path for path, digest in cited if path in tree.sizes and tree.sha256(path) != digest}
         # Code that left its file may stand in any new or changed file of the same kind.
         kinds = {kind_of(path) for path, _ in cited}
         alike = {file for file in tree.manifest if kind_of(file.path) in kinds}
         for earlier in _earlier_sources(project, known, tool, scope) if alike else ():
             wanted |= {file.path for file in alike.difference(file_lists.files_of(earlier))}
-    return sorted(wanted)
+    return sorted(path for path in wanted if not tree.why_private(path))
 
 
 def _cited_files(known: QuerySet[Finding]) -> set[tuple[str, str]]:

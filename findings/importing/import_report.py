@@ -9,19 +9,21 @@ from django.db import transaction
 from msgspec.structs import replace
 
 from findings.db.locks import LockKind, advisory_lock
-from findings.evidence.identity_key import identity_key, key_check
-from findings.evidence.purged_text import PurgedText
 from findings.importing.facets import apply_pending_facets
 from findings.importing.former_names import under_former_names
 from findings.importing.inferred_scopes import with_inferred_scope
 from findings.importing.options import ImportOptions
+from findings.importing.project_masking import learn_secrets
 from findings.importing.run_importer import RunImporter
 from findings.importing.summary import ImportSummary
 from findings.importing.unrelated_source import check_without, is_scanned_source
+from findings.masking.identity_key import identity_key, key_check
+from findings.masking.purged_text import PurgedText
 from findings.models import Project, Run
 from findings.source.pinning import pin_source
 from findings.vocabulary import RunChange, RunOrigin
 from verifier.checking import CheckedRun, check_report
+from verifier.masking.project_secrets import ProjectSecrets
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Report
 from verifier.sources import Source
@@ -82,7 +84,8 @@ def import_report(
     """One transaction, in which `also` runs last. The slow work comes before it, and holds no lock."""
     options = options or ImportOptions()
     key = identity_key(project)
-    checked = check_report(report, source, key, lambda done, total: progress("Anchoring quotes", done, total))
+    secrets = ProjectSecrets(PurgedText(project.pk).secrets_in)
+    checked = check_report(report, source, key, lambda done, total: progress("Anchoring quotes", done, total), secrets)
     sources = [source] * len(checked)
     for index, each in enumerate(checked):
         if source and options.origin is RunOrigin.IMPORT and not is_scanned_source(project, each, source):
@@ -94,9 +97,10 @@ def import_report(
     progress("Filing the findings", 0, 0)
     with advisory_lock(LockKind.IMPORT, project.pk):
         checked = [under_former_names(project, each) for each in checked]
-        purged = PurgedText(project.pk)  # Under the lock, which a purge holds too.
-        checked, report = purged.removed_from(checked), replace(report, name=purged.removed_from(report.name))
         apply_pending_facets(project.pk)
+        purged = learn_secrets(project, secrets.given_away)  # Under the lock, which a purge holds too.
+        checked = list(map(purged.removed_from_run, checked))
+        report = replace(report, name=purged.removed_from(report.name))
         with transaction.atomic():
             importers = []
             for each, own in zip(checked, sources, strict=True):

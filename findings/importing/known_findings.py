@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from findings.db.bulk import run_sql
 from findings.importing.earlier_evidence import load_exhibits
 from verifier.checking import CheckedRun
+from verifier.masking.scrubbing import masked_identity
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity
 from verifier.recognition.matching import match_findings
@@ -66,7 +67,7 @@ _KNOWN = """
 
 def load_known(project_id: int, tool: str, scope: str, branch: str) -> dict[int, KnownFinding]:
     rows = run_sql(_KNOWN, branch, project_id, tool, scope)
-    return {row[1]: KnownFinding(_decode_identity(row[0]), *row[1:]) for row in rows}
+    return {row[1]: KnownFinding(masked_identity(_decode_identity(row[0])), *row[1:]) for row in rows}
 
 
 def add_missing_spans(project_id: int, known: dict[int, KnownFinding], rescan: Rescan) -> None:

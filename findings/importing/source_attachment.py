@@ -14,21 +14,23 @@ from findings.db.bulk import digest_of
 from findings.db.locks import LockKind, advisory_lock
 from findings.errors import Refused
 from findings.evidence.exhibits import exhibits_from_json, load_excerpts, with_excerpts
-from findings.evidence.identity_key import identity_key
-from findings.evidence.purged_text import PurgedText
 from findings.importing.facets import apply_pending_facets
 from findings.importing.import_report import ImportResult
 from findings.importing.known_findings import KnownFinding
 from findings.importing.missing_findings import AbsentFinding
 from findings.importing.options import ImportOptions
+from findings.importing.project_masking import learn_secrets
 from findings.importing.run_importer import RunImporter
 from findings.importing.staging import StagedDiscovery
 from findings.importing.unrelated_source import is_scanned_source
+from findings.masking.identity_key import identity_key
+from findings.masking.purged_text import PurgedText
 from findings.source import file_lists
 from findings.source.pinning import pin_source
 from findings.vocabulary import REPORTED, RunOrigin
 from verifier.checking import CheckedDiscovery, check_report
 from verifier.exhibit_placement import as_claimed
+from verifier.masking.project_secrets import ProjectSecrets
 from verifier.recognition.identity import Identity
 from verifier.report import Component, Discovery, Exhibit, Gap, Report, Rule, Run, Tool
 from verifier.sources import Source
@@ -42,7 +44,8 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
     if not unchecked:
         raise Refused(f"Run {run.pk} has no exhibit that waits for a source.")
     report = Report(run.report_name, digest_of(("attached", run.pk)), (_rebuild_run(run, unchecked),))
-    (checked,) = PurgedText(project.pk).removed_from(check_report(report, source, key))
+    secrets = ProjectSecrets(PurgedText(project.pk).secrets_in)
+    (checked,) = check_report(report, source, key, secrets=secrets)
     if set(checked.statuses()) == {Status.NO_FILE}:
         raise Refused(f"{source.name} holds none of the files that run {run.pk} cites, so it was not attached.")
     if not is_scanned_source(project, checked, source):
@@ -55,10 +58,9 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
         apply_pending_facets(project.pk)
         if not project.runs.filter(pk=run.pk).exists():
             raise Refused(f"Run {run.pk} was set aside. Import its report again, with the source.")
+        checked = learn_secrets(project, secrets.given_away).removed_from_run(replace(checked, findings=findings))
         with transaction.atomic():
-            importer = _SourceAttacher(
-                project, report, replace(checked, findings=findings), source, source.digest, key, options
-            )
+            importer = _SourceAttacher(project, report, checked, source, source.digest, key, options)
             importer.original, importer.finding_ids = run, list(unchecked)
             filed = importer.repeat_of or importer.import_run(pin_source(project, source, options.upload))
         apply_pending_facets(project.pk)

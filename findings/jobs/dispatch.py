@@ -9,9 +9,9 @@ from django.utils import timezone
 from msgspec import Struct, to_builtins
 
 from findings.db.locks import LockKind, advisory_lock
-from findings.evidence.purged_text import PurgedText
 from findings.jobs.broker import send_task
 from findings.jobs.kinds import kind_of
+from findings.masking.purged_text import PurgedText
 from findings.models import Job, Project
 from findings.models.jobs import UNFINISHED
 from findings.vocabulary import JobState

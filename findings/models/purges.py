@@ -9,12 +9,12 @@ from findings.models.projects import Project
 
 
 class Purge(models.Model):
-    """Leaked text that was masked throughout a project."""
+    """Text that was masked throughout a project: by an owner, or because an imported claim gave a secret away."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="purges")
-    by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)  # None: an import.
     at = models.DateTimeField(default=timezone.now)
-    traces = models.JSONField()  # `findings.evidence.purged_text.PurgeFingerprint`: how later imports know the text.
+    traces = models.JSONField()  # `findings.masking.purged_text.PurgeFingerprint`: how later imports know the text.
     excerpts = models.JSONField()  # Digests of the excerpts that it changed, which no longer match their text.
 
     class Meta:

@@ -2,7 +2,7 @@
 
 from findings.evidence.case import FindingCase
 from findings.evidence.merged_groups import group_of
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models import Finding, Publication
 from findings.models.advisories import disclosure_of, under_embargo
 from findings.publishing.advisory import advisory_from_json
@@ -46,7 +46,7 @@ class EditableDisclosure:
     def wording(self) -> AdvisoryText:
         """The advisory that these values are printed with."""
         if self.publication:
-            return PurgedText(self.finding.project_id).removed_from(advisory_from_json(self.publication.content))
+            return PurgedText(self.finding.project_id).as_shown(advisory_from_json(self.publication.content))
         return advisory_text_of(FindingCase(self.finding))
 
     def retracted_under_embargo(self) -> list[tuple[Publication, PublicDisclosure]]:

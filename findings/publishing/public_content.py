@@ -8,7 +8,7 @@ from msgspec import Struct, convert
 from msgspec.structs import asdict, replace
 
 from findings.evidence.case import FindingCase
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models.advisories import disclosure_of, under_embargo
 from findings.publishing.advisory import Advisory, draft_advisory
 from findings.publishing.public_names import PublicNames
@@ -66,4 +66,4 @@ def draft_content(
     """What publishing the finding would make public. For many findings, share `purged` and `names`."""
     disclosure = PublicDisclosure.of(disclosure_of(case.finding))
     content = PublicContent(draft_advisory(case, names), disclosure.as_of_today(), case.project.is_public)
-    return (purged or PurgedText(case.project.pk)).removed_from(content)
+    return (purged or PurgedText(case.project.pk)).as_shown(content)

@@ -6,7 +6,7 @@ readers get that text with roles in place of the names, under digests of its own
 
 from typing import NamedTuple
 
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models import Publication
 from findings.models.publications import Amendment
 from findings.publishing.public_names import APPROVER, REVIEWER, TESTER
@@ -42,5 +42,5 @@ def _with_roles(advisory: Json) -> Json:
 def _copy(row: Publication | Amendment, content: Json, purged: PurgedText) -> PublicCopy:
     """A row that was tampered with gets no digest that fits, so that a reader's check fails as the audit does."""
     renewed = content != row.content and digest_of_content(row.content) == row.digest
-    shown = purged.removed_from(content)
+    shown = purged.as_shown(content)
     return PublicCopy(shown, digest_of_content(content) if renewed else row.digest, shown != content)

@@ -1,11 +1,12 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from django.utils.functional import cached_property
 
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models import Project
 from findings.source.answer_key_files import AnswerKeyFiles
 from findings.source.known_secrets import claimed_secrets
+from findings.source.pinning import scanned_paths
 from verifier.report import Lines
 from verifier.scoring.keys import KEY_BYTES
 from verifier.source_text import SourceText
@@ -25,6 +26,7 @@ class RedactedSource(Source):
         self.kind, self.revision, self.inside = source.kind, source.revision, source.inside
         self._project, self._source = project, source
         self._secrets: dict[str, set[str]] = {}
+        source.cover(scanned_paths(project))
 
     def text(self, path: str) -> SourceText:
         text = self._source.text(path)
@@ -33,6 +35,12 @@ class RedactedSource(Source):
         if secrets := self._secrets[path]:
             text.conceal(secrets)
         return text
+
+    def why_private(self, path: str) -> str:
+        return self._source.why_private(path)
+
+    def cover(self, scanned: Iterable[str]) -> None:
+        self._source.cover(scanned)
 
     def is_answer_key(self, path: str) -> bool:
         if not self._keys or self._source.sizes[path] > KEY_BYTES:

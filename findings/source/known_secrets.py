@@ -1,10 +1,13 @@
-"""Keeps a secret masked on every page, even one that no pattern finds and only a tool's claim pointed out."""
+"""What to mask in a file besides what patterns find: all that the project masks, and what its findings mask there.
+
+The second has no trace if it is too common a value to mask everywhere, such as `admin`, or if release 0.1.0 stored it.
+"""
 
 import re
 from collections.abc import Iterator
 
 from findings.evidence.exhibits import exhibits_from_json, load_excerpts
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models import Finding
 from verifier.masking.redaction import MASK
 from verifier.source_text import SourceText

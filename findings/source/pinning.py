@@ -19,6 +19,13 @@ class SourceUnavailable(BadInput):
     """No source that the project knows still holds the file as it was pinned."""
 
 
+class PrivateFile(SourceUnavailable):
+    """A file of credentials, or one that git ignores."""
+
+    def __init__(self, path: str, why: str) -> None:
+        super().__init__(f"{path} is {why}, so it is never shown. A finding that cites it has its masked lines.")
+
+
 def pin_source(project: Project, source: Source, upload: str = "") -> PinnedSource:
     """`upload` is the source's name in file storage, if it came as one."""
     return PinnedSource.objects.create(
@@ -43,17 +50,27 @@ def reopen_source(pinned: PinnedSource) -> Iterator[Source]:
         yield stack.enter_context(open_source(path, pinned.revision, name=pinned.name, inside=pinned.inside))
 
 
+def scanned_paths(project: Project) -> Iterator[str]:
+    """For `Source.cover`: the files of the project's findings, and those that each tool last listed as examined."""
+    yield from project.findings.values_list("path", flat=True).distinct()
+    for run in project.runs.filter(files__isnull=False).order_by("tool", "scope", "-id").distinct("tool", "scope"):
+        yield from (file.path for file in file_lists.examined_by(run) or ())
+
+
 def read_pinned(project: Project, path: str, sha256: str, first: PinnedSource | None = None) -> SourceText:
     """Reads a file from `first` or any recent source of the project. The hash proves that it is the same file."""
     changed = False
     for pinned in _candidates(project, first):
         try:
             with reopen_source(pinned) as source:
-                data = source.read_one(path)
+                source.cover(scanned_paths(project))
+                data, why_private = source.read_one(path), source.why_private(path)
         except BadInput:
             continue
         if hashlib.sha256(data).hexdigest() == sha256:
-            return SourceText(data, path)
+            text = SourceText(data, path)
+            text.why_private = why_private
+            return text
         changed = True
     if changed:
         raise SourceUnavailable(f"{path} has changed since it was pinned, so only the stored excerpt can be shown.")

@@ -1,11 +1,16 @@
 """Reads more of a finding's source on demand."""
 
+from django.db.models import Q
+
+from findings.access import ProjectAccess
 from findings.evidence.case import FindingCase
 from findings.models import PinnedSource, Project
 from findings.source import file_lists
 from findings.source.known_secrets import claimed_secrets
-from findings.source.pinning import SourceUnavailable, read_pinned
+from findings.source.pinning import PrivateFile, SourceUnavailable, read_pinned
+from findings.vocabulary import MemberRole
 from verifier import limits
+from verifier.masking.file_kinds import CREDENTIALS, holds_credentials
 from verifier.source_text import SourceText
 from verifier.sources import PinnedFile
 
@@ -19,8 +24,24 @@ def source_of(case: FindingCase) -> PinnedSource:
     raise SourceUnavailable("This finding's run came without source.")
 
 
-def files_for(case: FindingCase) -> list[PinnedFile]:
-    return file_lists.files_of(source_of(case))
+def files_for(case: FindingCase, access: ProjectAccess) -> list[PinnedFile]:
+    files = [file for file in file_lists.files_of(source_of(case)) if not holds_credentials(file.path)]
+    if access.can_test:
+        return files
+    cited = {*_cited_by(case), *case.project.findings.values_list("path", flat=True).distinct()}
+    return [file for file in files if file.path in cited]
+
+
+def require_file_access(case: FindingCase, access: ProjectAccess, path: str) -> None:
+    """A viewer reads the files that findings cite. The rest of the source takes the tester's role."""
+    if not access.can_test and path not in _cited_by(case):
+        cites = Q(path=path) | Q(track__anchoring__exhibits__contains=[{"path": path}])
+        if not case.project.findings.filter(cites).exists():
+            access.require(MemberRole.TESTER)
+
+
+def _cited_by(case: FindingCase) -> set[str]:
+    return {each.exhibit.path for each in case.stored_exhibits}
 
 
 def open_file(case: FindingCase, path: str) -> tuple[str, SourceText]:
@@ -31,7 +52,11 @@ def open_file(case: FindingCase, path: str) -> tuple[str, SourceText]:
 
 def open_pinned(project: Project, path: str, sha256: str, source: PinnedSource | None) -> SourceText:
     """For showing a file. Only its `redacted_lines` may leave this process."""
+    if holds_credentials(path):  # Whether or not its source is at hand.
+        raise PrivateFile(path, CREDENTIALS)
     text = read_pinned(project, path, sha256, source)
+    if text.why_private:
+        raise PrivateFile(path, text.why_private)
     text.conceal(claimed_secrets(project.pk, path, sha256, text))
     return text
 

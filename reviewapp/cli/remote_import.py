@@ -90,4 +90,6 @@ def _paths_server_needs(server: ApiClient, report: Report, source: Source) -> se
     tools, scopes = [run.tool.name for run in report.runs], [run.scope for run in report.runs]
     with tempfile.TemporaryFile() as manifest:
         write_partial(source, (), manifest)
-        return server.wanted_files(tools, scopes, manifest)
+        wanted = server.wanted_files(tools, scopes, manifest)
+    source.cover(wanted)  # It asks for ignored code only where an earlier scan read some.
+    return wanted

@@ -27,7 +27,7 @@ def exec_process(command: list[str]) -> NoReturn:
     """Replaces this process, so that a supervisor's signals reach the server itself."""
     from django.db import connection
 
-    from findings.evidence.identity_key import check_file_storage
+    from findings.masking.identity_key import check_file_storage
 
     check_file_storage()
     connection.close()

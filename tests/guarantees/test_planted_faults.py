@@ -65,7 +65,7 @@ FAULTS = {
         ["publishing"],
     ),
     "purged text is not masked": (
-        ("findings.evidence.purged_text.PurgedText.removed_from", lambda _, value: value),
+        ("findings.masking.purged_text.PurgedText.removed_from", lambda _, value: value),
         (PublicationsStand, "a purged secret is public"),
         ["publishing"],
     ),

@@ -8,7 +8,7 @@ from django.core.files.storage import default_storage
 from django.test import Client
 from django.utils import timezone
 
-from findings.evidence.identity_key import NAME
+from findings.masking.identity_key import NAME
 from findings.models import Job
 from reviewapp.data_folder import DataFolder
 from reviewapp.logs import JsonLinesFormatter

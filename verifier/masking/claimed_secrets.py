@@ -29,7 +29,11 @@ def claims_a_secret(tool: str, discovery: Discovery) -> bool:
 
 @lru_cache(maxsize=1024)
 def _names_secrets(tool: str, rule: str) -> bool:
-    return bool(_SCANNERS.search(tool) or _SECRET_WORDS.search(rule))
+    return is_secret_scanner(tool) or _SECRET_WORDS.search(rule) is not None
+
+
+def is_secret_scanner(tool: str) -> bool:
+    return _SCANNERS.search(tool) is not None
 
 
 def assigned_values_in(line: str) -> list[str]:
@@ -46,5 +50,5 @@ def secrets_quoted(tool: str, quote: str) -> list[str]:
     for line in (line.strip() for line in split_lines(quote)):
         if not line.startswith("-----") and line not in MASK and MASK not in line:
             values = assigned_values_in(line)
-            secrets += values or ([line] if _BARE.fullmatch(line) or _SCANNERS.search(tool) else [])
+            secrets += values or ([line] if _BARE.fullmatch(line) or is_secret_scanner(tool) else [])
     return secrets

@@ -7,14 +7,20 @@ from functools import cache
 from typing import NamedTuple
 
 from verifier.masking import secret_patterns as patterns
+from verifier.masking.credential_lines import credential_values
+from verifier.masking.file_kinds import holds_credentials
+from verifier.masking.request_secrets import request_secrets
+from verifier.masking.unquoted_values import unquoted_values
 
 MASK = "[REDACTED]"
 
-_NEEDLES = {*patterns.NAME_NEEDLES, *(needle for pattern in patterns.TOKEN_PATTERNS for needle in pattern.needles)}
+_NEEDLES = {*patterns.NAME_NEEDLES}.union(*(pattern.needles for pattern in patterns.TOKEN_PATTERNS))
+_NEEDLES_WITHOUT_UNDERSCORE = {needle for needle in _NEEDLES if "_" not in needle}
 _LOOK_BACK = 120
 _INDEX_THRESHOLD = 20
 _SHORTEST_REPEATED = 4
 _TOKEN = r"[A-Za-z0-9]+"
+_RANDOM_LETTERS = r"(?:[a-z]{1,2}[A-Z]{1,3}){3}"
 
 _compiled = cache(re.compile)
 
@@ -65,13 +71,18 @@ class KnownSecrets:
         return mask(text, merge_spans(self.find(text))) if text and self._by_token else text
 
 
-def find_secrets(text: str) -> list[SecretSpan]:
-    """The position of each secret, in order. None overlaps another or crosses a line's end."""
+def find_secrets(text: str, path: str = "") -> list[SecretSpan]:
+    """The position of each secret, in order. None overlaps another or crosses a line's end.
+
+    `path` names the file that the text is from, if any.
+    """
     lower = text.replace("\u0130", "i").lower()  # That one letter would become two, and shift the offsets.
-    present = {needle for needle in _NEEDLES if needle in lower}
-    if not present:
+    present = set(filter(lower.__contains__, _NEEDLES if "_" in lower else _NEEDLES_WITHOUT_UNDERSCORE))
+    found = list(map(SecretSpan._make, request_secrets(text, lower)))
+    if not present and not found:
         return []
-    found = list(_private_keys(text)) if "private key" in lower else []
+    if "private key" in lower:
+        found += _private_keys(text)
     for pattern in patterns.TOKEN_PATTERNS:
         if not present.isdisjoint(pattern.needles):
             for match in _compiled(pattern.regex).finditer(text):
@@ -81,7 +92,7 @@ def find_secrets(text: str) -> list[SecretSpan]:
                         for line in _compiled(r"[^\r\n]+").finditer(text, *match.span("secret"))
                     ]
     if not present.isdisjoint(patterns.NAME_NEEDLES):
-        found += _secrets_after_names(text, lower)
+        found += _secrets_after_names(text, lower, path)
     return merge_spans(secret for secret in found if text[secret.start : secret.end] != MASK)
 
 
@@ -103,18 +114,25 @@ def mask(text: str, secrets: list[SecretSpan]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def redact(text: str, known: Iterable[str] = ()) -> str:
+def redact(text: str, known: Iterable[str] = (), path: str = "") -> str:
     """`known` holds secrets found elsewhere: a scanner's message repeats the password without its name."""
     if not text:
         return text
-    secrets = find_secrets(text)
+    secrets = with_credentials(find_secrets(text, path), text, path)
     if known:
         secrets = merge_spans([*secrets, *KnownSecrets(known).find(text)])
     return mask(text, secrets) if secrets else text
 
 
-def secrets_in(text: str) -> list[str]:
-    return [text[start:end] for start, end in find_secrets(text)]
+def with_credentials(secrets: list[SecretSpan], text: str, path: str) -> list[SecretSpan]:
+    """In a file of credentials every value is masked, though most are no secret anywhere else."""
+    if not holds_credentials(path):
+        return secrets
+    return merge_spans([*secrets, *map(SecretSpan._make, credential_values(text))])
+
+
+def secrets_in(text: str, path: str = "") -> list[str]:
+    return [text[start:end] for start, end in find_secrets(text, path)]
 
 
 def is_distinctive(secret: str) -> bool:
@@ -134,21 +152,21 @@ def _is_name(value: str) -> bool:
     return len(value) < 100 and _compiled(name).fullmatch(value + " ") is not None
 
 
-def _secrets_after_names(text: str, lower: str) -> Iterator[SecretSpan]:
+def _secrets_after_names(text: str, lower: str, path: str) -> Iterator[SecretSpan]:
     for name in _compiled(patterns.NAME).finditer(lower):
         start, end = name.span()
         if name[0].startswith("key") and not _compiled(patterns.KEY_KIND).search(lower, max(start - 12, 0), start):
             continue
+        line = text[max(end - _LOOK_BACK, 0) : end].rpartition("\n")[2]
+        yield from map(SecretSpan._make, unquoted_values(text, end, line, path))
         for after, before in _named_value_patterns():
-            if not (match := after.match(text, end)):
+            if not (match := after.match(text, end)) or not before.search(line):
                 continue
-            line = text[max(end - _LOOK_BACK, 0) : end].rpartition("\n")[2]
             quoted = "quote" in match.re.groupindex
             if is_code(match["secret"], quoted=quoted) or (not quoted and _assigns_a_variable(line, match)):
                 continue
-            if before.search(line):
-                yield SecretSpan(*match.span("secret"))
-                break
+            yield SecretSpan(*match.span("secret"))
+            break
 
 
 @cache
@@ -163,7 +181,8 @@ def _assigns_a_variable(line: str, match: re.Match[str]) -> bool:
 
 def _is_whole_token(secret: str, before: str, after: str) -> bool:
     """A secret that could be an ordinary word is masked only between quotes."""
-    if len(secret) < _SHORTEST_REPEATED or _compiled(r"[A-Za-z_ ]{1,15}").fullmatch(secret) or _is_name(secret):
+    word = _compiled(r"[A-Za-z_ ]{1,15}").fullmatch(secret) and not _compiled(_RANDOM_LETTERS).search(secret)
+    if len(secret) < _SHORTEST_REPEATED or word or _is_name(secret):
         return before == after and before in ('"', "'", "`")
     return not _compiled(_TOKEN).search(before + after)
 

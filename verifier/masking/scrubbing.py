@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from verifier import limits
 from verifier.excerpts import RedactedExcerpt
 from verifier.exhibit_placement import PlacedExhibit
-from verifier.masking.claimed_secrets import claims_a_secret, secrets_quoted
+from verifier.masking.claimed_secrets import claims_a_secret, is_secret_scanner, secrets_quoted
+from verifier.masking.project_secrets import is_harmless
 from verifier.masking.redaction import KnownSecrets, is_distinctive, redact, secrets_in
 from verifier.recognition.identity import Identity
 from verifier.report import Discovery, Run, Unknown
@@ -28,6 +29,8 @@ class RunScrubber:
         self.secret_positions: set[int] = set()  # Indexes of the exhibits that are said to show a secret.
         self._discovery_ids: list[str] = []
         self._secrets_by_discovery: dict[str, set[str]] = {}
+        self._pointed_out: set[str] = set()
+        self._vague: list[str] = []  # Claims of a secret that do not say which of the sink's values it is.
         self._run_wide = KnownSecrets()
         self._redact_name = cache(self._redact)
         for discovery in run.discoveries:
@@ -38,12 +41,20 @@ class RunScrubber:
         if discovery.claim != discovery.title:
             secrets += secrets_in(discovery.claim)
         about_a_secret = claims_a_secret(tool, discovery)
+        values: list[str] = []
         for exhibit in discovery.exhibits:
             if about_a_secret and exhibit.role is Role.SINK:
                 self.secret_positions.add(len(self._discovery_ids))
-                secrets += secrets_quoted(tool, exhibit.quote)
-            secrets += secrets_in(exhibit.quote)
+                values += secrets_quoted(tool, exhibit.quote)
+            secrets += secrets_in(exhibit.quote, exhibit.path)
             self._discovery_ids.append(discovery.id)
+        if about_a_secret:
+            self._pointed_out.update(secrets, values if is_secret_scanner(tool) else ())
+            if not secrets:
+                self._vague.append(discovery.id)
+        elif secrets and not any(_is_url(each.path) for each in discovery.exhibits):  # A web scan's sessions.
+            self._pointed_out.update(secret for secret in secrets if is_distinctive(secret) and " " not in secret)
+        secrets += values
         if secrets:
             self._secrets_by_discovery.setdefault(discovery.id, set()).update(secrets)
             for exhibit in discovery.exhibits:
@@ -56,6 +67,11 @@ class RunScrubber:
         for position, secrets in from_source.items():
             self._secrets_by_discovery.setdefault(self._discovery_ids[position], set()).update(secrets)
         self._run_wide = KnownSecrets(filter(is_distinctive, set().union(*self._secrets_by_discovery.values())))
+
+    def given_away(self) -> set[str]:
+        """The secrets to mask throughout a project. Call it after `add_source_secrets`."""
+        secrets = self._pointed_out.union(*(self._secrets_by_discovery.get(each, ()) for each in self._vague))
+        return {secret for secret in secrets if not is_harmless(secret)}
 
     def discovery(self, discovery: Discovery) -> Discovery:
         discovery_id, component = discovery.id, discovery.component
@@ -70,7 +86,7 @@ class RunScrubber:
             title=shorten(title, limits.TITLE_CHARACTERS),
             claim=claim,
             rule=self._redact_name(discovery.rule),
-            root=self._redact_url(discovery.root),
+            root=_redact_url(discovery.root),
             component=component and replace(component, name=self._redact_name(component.name)),
             preconditions=discovery.preconditions and self._redact_each(discovery.preconditions, discovery_id),
             flags=discovery.flags and self._redact_each(discovery.flags, discovery_id),
@@ -79,7 +95,7 @@ class RunScrubber:
         )
 
     def exhibit(self, exhibit: PlacedExhibit, discovery_id: str) -> PlacedExhibit:
-        path, excerpt = self._redact_url(exhibit.path), exhibit.excerpt
+        path, excerpt = _redact_url(exhibit.path), exhibit.excerpt
         if not (self._run_wide or exhibit.note or exhibit.hint or path != exhibit.path):
             return exhibit
         if excerpt and self._run_wide:
@@ -89,12 +105,6 @@ class RunScrubber:
             exhibit = replace(exhibit, feeds=replace(exhibit.feeds, excerpt=fed, digest=fed.digest))
         note, hint = self._redact_prose(exhibit.note, discovery_id), self._run_wide.mask(exhibit.hint)
         return replace(exhibit, path=path, excerpt=excerpt, note=note, hint=hint)
-
-    def identity(self, identity: Identity) -> Identity:
-        """Masks by pattern only: an identity must not depend on which other secrets the run holds."""
-        if not identity.subject and "://" not in identity.path:
-            return identity
-        return replace(identity, path=self._redact_url(identity.path), subject=redact(identity.subject))
 
     def verification(self, verification: AcceptedVerdict) -> AcceptedVerdict:
         return replace(
@@ -116,9 +126,9 @@ class RunScrubber:
                 replace(r, id=name(r.id), name=name(r.name), help=name(r.help), url=name(r.url)) for r in run.rules
             ),
             gaps=tuple(
-                replace(gap, path=self._redact_url(gap.path), detail=self._redact_prose(gap.detail)) for gap in run.gaps
+                replace(gap, path=_redact_url(gap.path), detail=self._redact_prose(gap.detail)) for gap in run.gaps
             ),
-            files=run.files and tuple(replace(file, path=self._redact_url(file.path)) for file in run.files),
+            files=run.files and tuple(replace(file, path=_redact_url(file.path)) for file in run.files),
             warnings=tuple(map(self._redact, run.warnings)),
         )
 
@@ -127,8 +137,8 @@ class RunScrubber:
             unknown,
             assertion=self._redact_prose(unknown.assertion, unknown.discovery),
             consumer=self._redact_name(unknown.consumer) or unknown.type.consumer,
-            path=self._redact_url(unknown.path),
-            hints=tuple(map(self._redact_url, unknown.hints)),
+            path=_redact_url(unknown.path),
+            hints=tuple(map(_redact_url, unknown.hints)),
             missing_preconditions=self._redact_each(unknown.missing_preconditions, unknown.discovery),
             component=self._redact_name(unknown.component),
         )
@@ -142,7 +152,22 @@ class RunScrubber:
     def _redact_each(self, texts: tuple[str, ...], discovery_id: str) -> tuple[str, ...]:
         return tuple(self._redact_prose(text, discovery_id) for text in texts)
 
-    @staticmethod
-    def _redact_url(path: str) -> str:
-        """A web scanner's path is a URL, which can hold a password. A file's path has to stay as it is."""
-        return redact(path) if "://" in path else path
+
+def masked_identity(identity: Identity) -> Identity:
+    """By pattern only: an identity must not depend on which other secrets the run holds.
+
+    Stored ones are masked again before they are compared, so that a new pattern makes no finding new.
+    """
+    if not identity.subject and not _is_url(identity.path):
+        return identity
+    return replace(identity, path=_redact_url(identity.path), subject=redact(identity.subject))
+
+
+def _redact_url(path: str) -> str:
+    """A web scanner's path is a URL, which can hold a password. A file's path has to stay as it is."""
+    return redact(path) if _is_url(path) else path
+
+
+def _is_url(path: str) -> bool:
+    """Some readers normalise it as a path, which leaves one slash."""
+    return "://" in path or path.startswith(("http:/", "https:/"))

@@ -6,13 +6,16 @@ from typing import NamedTuple
 NAME_NEEDLES = ("pass", "pwd", "secret", "token", "credential", "salt", "key")
 NAME = (
     r"(?:pass(?:word|wd|phrase|(?<![a-z]pass))|pwd|secret(?:[_-]?key(?:_base)?)?|token|credentials?|salt|key(?:_base)?)"
-    r"\d{0,2}(?=[\"'\] \t=:!>(])"
+    r"\d{0,2}(?=[\"'\] \t=:!<>(\r\n])"
 )
 # "key" usually means a dictionary key, so it counts only after one of these words.
 KEY_KIND = r"(?:api|app|access|private|auth|signing|encryption|master|license|nonce|logged_in|account)[_-]?\Z"
 
 QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|["'`])(?P<secret>(?>(?:\\.|(?!(?P=quote))[^\\\n]){1,4000}))(?P=quote)"""
-_BARE = r"[^\x00-\x20\"'`()\[\]{}<>,;$]"
+_NOT_BARE = r"\x00-\x20\"'`()\[\]{}<>,;$"
+_BARE = f"[^{_NOT_BARE}]"
+_AS_NAME = r"""\b(?:name|key)["']?: ?["']?[\w.-]*\Z"""
+_AS_OPTION = r"--(?<!\S--)(?:[a-z]+-){0,2}(?:password|passwd|pass)\Z"
 
 
 class TokenPattern(NamedTuple):
@@ -62,8 +65,20 @@ NAMED_VALUE_PATTERNS = (
     NamedValuePattern(rf"""(?:["'][ )\]]{{1,3}})?[ ]?(?:\?[?:]|\|\||or) {QUOTED}""", r"(?i)env\w*[.(\[ \"']{1,3}\w*\Z"),
     NamedValuePattern(rf"\(\s?{QUOTED}\s?\)", r"(?i)(?:set|with)_?[a-z]{0,20}\Z"),
     NamedValuePattern(rf"""["'] value={QUOTED}""", r"""<(?:add|property|param)\b[^<>]*\Z"""),
-    NamedValuePattern(r">(?P<secret>[^<\n]{1,400}+)</", r"<[\w.-]*\Z"),
-    # .env, YAML and INI files need no quotes. Only a digit or a symbol tells such a value from a variable,
+    NamedValuePattern(
+        r"""["']?>(?:\s{0,80}+<value>)?(?P<secret>[^<\r\n]{1,400}+)</""",
+        r"""<(?:[\w.:-]*|[\w:-]+ (?:name|key)=["'][\w.-]*)\Z""",
+    ),
+    NamedValuePattern(r"><!\[CDATA\[(?P<secret>[^\[\]\r\n]{1,400}+)\]", r"<[\w.:-]*\Z"),
+    # A list of names and values, as in Kubernetes and Hadoop.
+    NamedValuePattern(rf"""["']?,?\s{{1,80}}+["']?value["']?: ?{QUOTED}""", _AS_NAME),
+    NamedValuePattern(rf"""["']?\s{{1,80}}+value: (?P<secret>{_BARE}{{4,400}}+)(?!\S)""", _AS_NAME),
+    NamedValuePattern(r"</name>\s{0,80}+<value>(?P<secret>[^<\r\n]{1,400}+)</", r"<name>[\w.-]*\Z"),
+    # An option of a command, and a parameter of an address or a form. A path that climbs is the attack itself.
+    NamedValuePattern(rf" {QUOTED}", _AS_OPTION),
+    NamedValuePattern(rf"[= ](?![-.]|[A-Z_]+\b)(?P<secret>{_BARE}{{4,400}}+)(?![(\[])", _AS_OPTION),
+    NamedValuePattern(rf"=(?!\.\.)(?P<secret>[^&\\{_NOT_BARE}]{{4,400}}+)(?![(\[])", r"[?&](?<=[^\s&].)[\w.-]*+\Z"),
+    # A program may hold settings too. There, only a digit or a symbol tells a value with no quotes from a variable,
     NamedValuePattern(
         r"[ \t]{0,20}+[=:][ \t]{0,20}+"
         rf"(?P<secret>(?=[^\x00-\x200-9!@#^]{{0,80}}+[0-9!@#^]){_BARE}{{6,400}}+)(?=\s|\Z|[;\"'])"
@@ -74,7 +89,12 @@ NAMED_VALUE_PATTERNS = (
         r"(?m)^(?:export |ENV |[ ]*- |[ ]+(?=[A-Z0-9]+_[A-Z0-9_]*PASSWORD))?[A-Z0-9_]+\Z",
     ),
     # or its place in a connection string.
-    NamedValuePattern(rf"=(?P<secret>{_BARE}{{4,400}}+)(?=[;\"'])", r"(?i)=[^;]*;\s?(?:password|pwd)\Z"),
+    NamedValuePattern(rf"=(?P<secret>{_BARE}{{4,400}}+)(?=[;\"'\r\n]|\Z)", r"(?i)=[^;]*;\s?(?:password|pwd)\Z"),
+    NamedValuePattern(rf"=(?P<secret>{_BARE}{{4,400}}+)(?=;[\w ]+=)", r"""(?i)["'](?:password|pwd)\Z"""),
+    NamedValuePattern(
+        rf"=(?P<secret>{_BARE}{{4,400}}+)(?![(\[,)])",
+        r"=(?:(?<=host=)|(?<=dbname=)|(?<=user=)|(?<=port=))[^\s,]++ password\Z",
+    ),
 )
 
 PRIVATE_KEY = (

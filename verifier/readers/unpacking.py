@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from verifier import limits
 from verifier.errors import BadInput
+from verifier.masking.file_kinds import holds_credentials
 from verifier.readers.document import Document
 from verifier.sources.base import CHUNK, Source
 from verifier.sources.folder import FolderSource
@@ -88,7 +89,7 @@ def _open_archive(name: str, data: bytes) -> ReportInput:
 
 
 def _open_folder(name: str, source: Source) -> ReportInput:
-    paths = sorted(path for path in source.sizes if _may_be_a_report(path))
+    paths = sorted(path for path in source.sizes if _may_be_a_report(path) and not holds_credentials(path))
     _check_size(name, sum(source.sizes[path] for path in paths))
     documents, size = [], 0
     for path in paths:

@@ -19,7 +19,7 @@ from verifier.symbols.feeds import FeedFinder, Feeds, Passage
 from verifier.symbols.grammars import grammar_of
 from verifier.symbols.parsed_file import ParsedFile
 from verifier.symbols.statements import ByteRange
-from verifier.symbols.unparsed_feeds import UnparsedFeedFinder, is_program
+from verifier.symbols.unparsed_feeds import UnparsedFeedFinder, is_unparsed_program
 from verifier.text import shorten
 
 _CODE = re.compile(rb"(?s)[^\s{}](?:.*[^\s{}])?")  # Without the spaces and braces around it.
@@ -68,7 +68,7 @@ class FeedHasher:
     def _finder(self) -> FeedFinder | UnparsedFeedFinder | None:
         if grammar := grammar_of(self._source.path):
             return FeedFinder(ParsedFile(self._data, grammar))
-        return UnparsedFeedFinder(self._data) if is_program(self._source.path) else None
+        return UnparsedFeedFinder(self._data) if is_unparsed_program(self._source.path) else None
 
     def _bytes_of(self, lines: Lines, statement: range | None) -> ByteRange:
         starts, source = self._line_starts, self._source

@@ -127,7 +127,9 @@ class SinkSearch:
                 continue
             if not source.searchable(path):
                 for tree in changed_since:
-                    results[tree].complete &= source.sizes[path] > limits.SEARCHED_FILE_BYTES
+                    results[tree].complete &= source.sizes[path] > limits.SEARCHED_FILE_BYTES or bool(
+                        source.why_private(path)
+                    )
                 continue
             text = source.text(path)
             file = FileHasher(self._hasher, text)

@@ -15,7 +15,6 @@ from verifier.sources import Source
 from verifier.text import has_byte_order_mark
 from verifier.vocabulary import FileRole, GapKind
 
-_KEYS = re.compile(r"(?i)(?:^|/)(?:\.env(?:\.[^/]*)?|\.netrc|\.htpasswd|id_[a-z]+sa|id_ed25519)$|\.(?:pem|key|p12)$")
 _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|site-packages|\.venv|\.tox|__pycache__|\.\w+_cache)/")
 _NOT_CODE = re.compile(
     r"(?i)\.(?:png|jpe?g|gif|webp|avif|ico|svg|bmp|woff2?|ttf|otf|eot|mp[34]|ogg|wav|webm|pdf|zip|gz|tar|jar|[mp]o|pot"
@@ -29,6 +28,7 @@ _SURELY_TEXT = (".php", ".js", ".py", ".ts", ".html", ".java", ".go", ".rb", ".c
 class SourceInventory:
     def __init__(self, source: Source, options: Options) -> None:
         self.source = source
+        source.cover([root.path for root in options.roots])
         self.ecosystem = choose_ecosystem(source, options.ecosystem)
         self._options = options
         self._parts = {part.prefix: part for part in self.ecosystem.parts(source, options.active_plugins)}
@@ -66,8 +66,8 @@ class SourceInventory:
         """Why no model is ever shown this file, whoever asks for it."""
         if pattern := self._matching_exclude_pattern(path):
             return f"excluded by {pattern}"
-        if _KEYS.search(path):
-            return "a file of keys or passwords"
+        if why := self.source.why_private(path):
+            return why
         if self.source.is_answer_key(path):
             return "an answer key"
         if self.source.withheld(path):
@@ -103,6 +103,7 @@ class SourceInventory:
         if options.skip_vendored and self.ecosystem.vendored(path):
             return Gap(path, GapKind.EXCLUDED, "vendored")
         why = "not code" if _NOT_CODE.search(path) else "minified" if _MINIFIED.search(path) else ""
+        why = why or self.source.why_private(path)
         if not why and self.source.withheld(path):  # Nobody chose to leave it out of a review.
             return Gap(path, GapKind.UNEXAMINED, "missing from the upload")
         if why := why or ("empty" if not size else self.why_not_sendable(path)):

@@ -89,7 +89,7 @@ def claims_text(claims: Sequence[Discovery], texts: Mapping[str, SourceText]) ->
             "role": exhibit.role,
             "path": exhibit.path,
             "lines": str(found.lines or ""),
-            "excerpt": redact(exhibit.quote, secrets),
+            "excerpt": redact(exhibit.quote, secrets, exhibit.path),
             "note": redact(exhibit.note, secrets),
             "checked": "found in the file" if found.status.found else "NOT found in the files shown",
         }

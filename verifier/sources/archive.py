@@ -177,7 +177,7 @@ class Archive(Source):
         outer_fit, inner_fit = (_count_matching_paths(cited, paths, top) for paths in (self.sizes, inner))
         if inner_fit > outer_fit or (inner_fit == outer_fit and _RELEASE_FOLDER.fullmatch(top)):
             self.inside, self.sizes, self._hashes = top + "/", inner, {}
-            for stale in ("manifest", "digest", "left_out", "_folders"):
+            for stale in ("manifest", "digest", "left_out", "_folders", "_ignore_files"):
                 vars(self).pop(stale, None)
 
     def close(self) -> None:

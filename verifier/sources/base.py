@@ -4,14 +4,17 @@ import hashlib
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, Self
 
 from verifier import limits
 from verifier.errors import BadInput
+from verifier.masking.file_kinds import CREDENTIALS, holds_credentials, is_program
 from verifier.source_text import SourceText
+from verifier.sources.ignored import IgnoreFiles, entries_for
 from verifier.sources.left_out import LeftOut
+from verifier.text import decode
 from verifier.vocabulary import LabelledEnum
 
 CHUNK = 1024 * 1024
@@ -51,6 +54,8 @@ class Source(ABC):
         self.name = name
         self._hashes: dict[str, str] = {}
         self.skipped: dict[str, LeftOut] = {}  # What `_list` met and had to skip. `left_out` includes it.
+        self._scanned: list[Iterable[str]] = []
+        self._covered: set[str] = set()
 
     @abstractmethod
     def _list(self) -> dict[str, int]: ...
@@ -82,6 +87,31 @@ class Source(ABC):
     def withheld(self, path: str) -> bool:
         """The file is known by its size and hash alone: an upload left it out."""
         return False
+
+    def why_private(self, path: str) -> str:
+        """Why the file is never shown, uploaded or sent to a model. It is still pinned, so it never seems deleted."""
+        if holds_credentials(path):
+            return CREDENTIALS
+        entry = self.ignored_as(path)
+        return "ignored by git" if entry and not (is_program(path) and self._is_covered(entry)) else ""
+
+    def ignored_as(self, path: str) -> str:
+        """The file, or the folder with its closing slash, by which git ignores the path. Empty if it does not."""
+        return "" if self.kind is SourceKind.GIT else self._ignore_files.data_entry(path)
+
+    def cover(self, scanned: Iterable[str]) -> None:
+        """The code in an ignored folder is source if a scan read some of it. `scanned` is read only when needed."""
+        self._scanned.append(scanned)
+
+    def _is_covered(self, entry: str) -> bool:
+        while self._scanned and entry.endswith("/"):
+            for path in filter(is_program, self._scanned.pop()):
+                self._covered.update(list(entries_for(path))[:-1])
+        return entry in self._covered
+
+    @cached_property
+    def _ignore_files(self) -> IgnoreFiles:
+        return IgnoreFiles(lambda path: decode(self.read(path)) if path in self.sizes and self.searchable(path) else "")
 
     def is_answer_key(self, path: str) -> bool:
         """Models are scored against the file, so none is sent it. Only a project's source knows of any."""
@@ -149,7 +179,9 @@ class Source(ABC):
         return data
 
     def text(self, path: str) -> SourceText:
-        return SourceText(self.read(path), path)
+        text = SourceText(self.read(path), path)
+        text.why_private = self.why_private(path)
+        return text
 
     def read_one(self, path: str) -> bytes:
         """One file for a page, without listing the whole source where that can be avoided."""

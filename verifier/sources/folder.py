@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from verifier.errors import BadInput
 from verifier.sources.base import CHUNK, VERSION_CONTROL, Source, SourceKind, UnreadableFile
+from verifier.sources.ignored import IgnoredInFolder, IgnoreFiles
 from verifier.sources.left_out import LeftOut
-from verifier.text import storable
+from verifier.text import decode, storable
 
 
 class FolderSource(Source):
@@ -65,6 +67,26 @@ class FolderSource(Source):
             if os.path.exists(repository / "info/sparse-checkout"):
                 absent[""] = LeftOut.SPARSE
         return absent | self.skipped
+
+    def why_private(self, path: str) -> str:
+        """A link is as private as the file that it leads to."""
+        why, whole = super().why_private(path), os.path.join(self.location, path)
+        if not why and os.path.islink(whole) and self._inside(whole):
+            return super().why_private(os.path.relpath(os.path.realpath(whole), self._root))
+        return why
+
+    def ignored_as(self, path: str) -> str:
+        return self._ignored.entry(path)
+
+    @cached_property
+    def _ignored(self) -> IgnoredInFolder:
+        return IgnoredInFolder(self._root, IgnoreFiles(self._text_if_any))
+
+    def _text_if_any(self, path: str) -> str:
+        try:
+            return decode(self.read_one(path))
+        except UnreadableFile:
+            return ""
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:

@@ -12,6 +12,7 @@ from verifier import limits
 from verifier.errors import BadInput
 from verifier.sources.archive import MANIFEST, Archive, member_path
 from verifier.sources.base import Source, SourceKind, UnreadableFile, is_submodule_list
+from verifier.sources.ignored import entries_for
 from verifier.sources.left_out import LeftOut
 from verifier.text import storable
 
@@ -31,6 +32,7 @@ class _Manifest(msgspec.Struct, omit_defaults=True):
     root_path: str = ""  # On the machine that scanned. It maps a report's paths, and is never opened.
     revision: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{0,64}\Z")] = ""
     left_out: Annotated[dict[str, LeftOut], msgspec.Meta(max_length=limits.ARCHIVE_FILES)] = {}
+    ignored: Annotated[list[str], msgspec.Meta(max_length=limits.ARCHIVE_FILES)] = []  # See `Source.ignored_as`.
 
 
 class PartialArchive(Source):
@@ -76,6 +78,14 @@ class PartialArchive(Source):
     def withheld(self, path: str) -> bool:
         return path == MANIFEST or path not in self._archive.sizes
 
+    def ignored_as(self, path: str) -> str:
+        """A file that was sent is source: the sender has asked git."""
+        return next(filter(self._ignored.__contains__, entries_for(path)), "") if self.withheld(path) else ""
+
+    @cached_property
+    def _ignored(self) -> set[str]:
+        return set(self._manifest.ignored)
+
     def sha256(self, path: str) -> str:
         if path not in self.sizes:
             raise UnreadableFile(f"{path} is not in the source.")
@@ -94,7 +104,7 @@ class PartialArchive(Source):
 
 
 def write_partial(source: Source, paths: Iterable[str], target: Path | IO[bytes]) -> list[str]:
-    """Writes a zip, and returns the paths in it: those of `paths` that the source holds and could search.
+    """Writes a zip, and returns the paths in it: those of `paths` that the source could search, unless private.
 
     Lists of submodules are always sent, since they tell a deleted file from one that was not checked out.
     """
@@ -102,10 +112,12 @@ def write_partial(source: Source, paths: Iterable[str], target: Path | IO[bytes]
         path
         for path in {*paths, *filter(is_submodule_list, source.sizes)} - {MANIFEST}
         if path in source.sizes and source.searchable(path) and member_path(path) == path
+        if not source.why_private(path)
     )
     name, location = map(storable, source.root)
     files, left_out = [_File(*file) for file in source.manifest], dict(sorted(source.left_out.items()))
-    manifest = _Manifest("proofdesk-source/1", files, name, location, source.revision, left_out)
+    ignored = sorted(set(map(source.ignored_as, source.sizes)) - {""})
+    manifest = _Manifest("proofdesk-source/1", files, name, location, source.revision, left_out, ignored)
     with zipfile.ZipFile(target, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same files give the same bytes.
         archive.writestr(zipfile.ZipInfo(MANIFEST), msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)

@@ -39,7 +39,7 @@ _FUNCTION = re.compile(
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 
 
-def is_program(path: str) -> bool:
+def is_unparsed_program(path: str) -> bool:
     return posixpath.splitext(path)[1].lower()[1:] in _EXTENSIONS
 
 

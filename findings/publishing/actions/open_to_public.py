@@ -9,7 +9,7 @@ from findings.db.bulk import digest_of
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import ChangedMeanwhile
 from findings.evidence.embargoes import embargo_of
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models import Project
 from findings.projects.actions.projects import OPENED_TO_THE_PUBLIC, log_project_event, require_unused_address
 from findings.publishing.amendments import append_amendment, disclosures_of

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import QuerySet
 
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models import Gap, Project, Unknown
 from findings.publishing.exports.finding_records import finding_json
 from findings.publishing.exports.json_streaming import json_array, json_object_start
@@ -41,7 +41,7 @@ def latest_gaps(project: Project) -> QuerySet[Gap]:
 def _listed(selection: ExportSelection, field: str) -> Iterator[dict[str, object]]:
     purged = PurgedText(selection.project.pk)
     for number, items in selection.publications().values_list("number", f"content__{field}").iterator(250):
-        yield from (item | {"publication": number} for item in purged.removed_from(items))
+        yield from (item | {"publication": number} for item in purged.as_shown(items))
 
 
 def unknown_json(unknown: Unknown) -> dict[str, object]:

@@ -15,7 +15,7 @@ from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import CvssScore, score_of
 from findings.evidence.exhibits import FindingExhibit, load_excerpts, with_excerpts
 from findings.evidence.merged_groups import merged_by_head
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models import Correction, Event, Finding, Gap, Project, Publication, Unknown
 from findings.models.advisories import disclosure_of, effective_cve
 from findings.models.publications import Amendment
@@ -163,7 +163,7 @@ def published_entries(
     for publication in batch:
         finding, (copy, *later) = publication.finding, public_copies(publication, purged)
         for correction in publication.newest_first:
-            correction.text, correction.signed = purged.removed_from((correction.text, correction.signed))
+            correction.text, correction.signed = purged.as_shown((correction.text, correction.signed))
         disclosures = purged.removed_from(disclosures_of(publication))
         amended = [
             AmendmentEntry(row, its_copy, describe_changes(now.changes_from(was)))

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 
 from findings.access import access_project
 from findings.db.bulk import digest_of
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models import Project
 from findings.models.scorecard import AnswerKey
 from findings.vocabulary import MemberRole

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from findings import models
 from findings.errors import Refused
 from findings.evidence.exhibits import to_stored_exhibit
-from findings.evidence.identity_key import identity_key
+from findings.masking.identity_key import identity_key
 from findings.models.events import FindingFields
 from findings.source.read_files import open_file
 from findings.triage.locked_finding import deciding

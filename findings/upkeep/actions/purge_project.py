@@ -6,11 +6,11 @@ from findings.access import ProjectAccess
 from findings.db.bulk import run_sql
 from findings.db.locks import LockKind, advisory_lock
 from findings.errors import NotFound, Refused
+from findings.masking.ownership import owned_rows
 from findings.models import Project
 from findings.models.jobs import UNFINISHED
 from findings.projects.actions.projects import log_project_event
 from findings.source.stored_files import project_files
-from findings.upkeep.purging.ownership import owned_rows
 from findings.upkeep.purging.temporary_indexes import references_indexed
 from findings.user_text import require_text
 from findings.vocabulary import MemberRole

@@ -1,6 +1,3 @@
-from collections.abc import Sequence
-
-import pgtrigger
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
@@ -8,18 +5,17 @@ from django.db.models import Q
 from findings.access import ProjectAccess
 from findings.db.locks import LockKind, advisory_lock
 from findings.evidence.exhibits import exhibits_from_json
-from findings.evidence.identity_key import identity_key
 from findings.evidence.purge_selection import validate_pieces
-from findings.evidence.purged_text import PurgeFingerprint, mask_pieces
-from findings.importing.facets import apply_pending_facets, stored_claim_facets
+from findings.importing.facets import apply_pending_facets
+from findings.importing.project_masking import mask_in_project
 from findings.ledger.append import NewEvent, append_events
-from findings.models import Anchoring, Discovery, Excerpt, Finding, Project
+from findings.masking.purged_text import mask_pieces
+from findings.models import Anchoring, Project
 from findings.projects.actions.projects import log_project_event
 from findings.source import file_lists
-from findings.upkeep.purging.leak_search import LeakLocation, leak_locations, mask_everywhere
+from findings.upkeep.purging.leak_search import LeakLocation, leak_locations
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, MemberRole
-from verifier.recognition.line_hashes import KeyedHasher
 
 
 def purge_text(access: ProjectAccess, *, text: str, reason: str) -> list[LeakLocation]:
@@ -28,30 +24,15 @@ def purge_text(access: ProjectAccess, *, text: str, reason: str) -> list[LeakLoc
     pieces = validate_pieces(text)
     reason = mask_pieces(require_text(reason, "A purge needs a reason."), pieces)
     reason = clean_user_text(reason, project.pk)
-    marker = KeyedHasher(identity_key(project))
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)
         with transaction.atomic():
-            with pgtrigger.ignore():
-                changed = mask_everywhere(project, pieces)
-            digests = sorted(row.digest for row in changed if isinstance(row, Excerpt))
-            project.purges.create(
-                by=access.user, traces=[PurgeFingerprint.of(each, marker) for each in pieces], excerpts=digests
-            )
-            _renew_search([row for row in changed if isinstance(row, Discovery)])
+            digests = mask_in_project(project, pieces, by=access.user)
             paths = _note_on_findings(access, digests, reason) if digests else set()
             uploads = _delete_uploads(project, paths)
             counts = f"excerpts changed: {len(digests):,}; uploaded sources deleted: {uploads:,}"
             log_project_event(project, access.user, f"purged leaked text ({counts})", reason)
     return leak_locations(project, pieces)
-
-
-def _renew_search(discoveries: Sequence[Discovery]) -> None:
-    """Search holds only the start of a long claim, which can end inside the leaked text."""
-    findings = Finding.objects.filter(track__anchoring__discovery__in=discoveries)
-    for finding in findings.select_related("track__anchoring__discovery"):
-        facets = stored_claim_facets(finding.track.anchoring.discovery, finding.path)
-        Finding.objects.filter(pk=finding.pk).update(**facets)
 
 
 def _note_on_findings(access: ProjectAccess, digests: list[str], reason: str) -> set[str]:

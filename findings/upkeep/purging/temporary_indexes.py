@@ -7,8 +7,8 @@ from django.db import connection
 from django.db.models import Model
 
 from findings.db.bulk import run_sql
+from findings.masking.ownership import references
 from findings.models import Project
-from findings.upkeep.purging.ownership import references
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from django.http.response import HttpResponseBase
 from django.template.loader import render_to_string
 from django.utils.html import escape
 
-from findings.evidence.text_fields import is_text_field
+from findings.masking.text_fields import is_text_field
 from reviewapp.pages.upkeep.views import purge_text_page
 
 _NOT_TYPED = ("csrf", "once", "version", "shown", "initial-", "query", "finding", "unknown", "vector_", "password")

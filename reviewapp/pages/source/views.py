@@ -11,8 +11,8 @@ from findings.access import access_finding
 from findings.errors import NotFound, Refused
 from findings.evidence.case import FindingCase
 from findings.importing.actions.supply_source import supply_source
-from findings.source.pinning import SourceUnavailable
-from findings.source.read_files import files_for, open_file
+from findings.source.pinning import PrivateFile, SourceUnavailable
+from findings.source.read_files import files_for, open_file, require_file_access
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, whole_number
 from reviewapp.pages.components.highlight import highlight
@@ -36,7 +36,7 @@ def exhibit_context(request: SignedInRequest, finding_id: int) -> HttpResponse:
     try:
         lines = open_file(case, exhibit.path)[1].redacted_lines
     except SourceUnavailable as cause:
-        response = render(request, "source/unavailable.html", shown | {"message": str(cause), "path": exhibit.path})
+        response = render(request, "source/unavailable.html", shown | _unavailable(cause) | {"path": exhibit.path})
         response["HX-Reswap"] = "beforeend"
         return response
     first, end = (
@@ -51,6 +51,7 @@ def exhibit_context(request: SignedInRequest, finding_id: int) -> HttpResponse:
 def source_file(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
     case, wanted = FindingCase(finding), request.GET.get("path", "")
+    require_file_access(case, access, wanted)
     shown = {
         "access": access,
         "finding": finding,
@@ -61,16 +62,22 @@ def source_file(request: SignedInRequest, finding_id: int) -> HttpResponse:
     try:
         sha256, text = open_file(case, wanted)
     except SourceUnavailable as cause:
-        return render(request, "source/file.html", shown | {"message": str(cause)})
+        return render(request, "source/file.html", shown | _unavailable(cause))
     cited = [exhibit.lines for exhibit in case.active_exhibits if exhibit.path == wanted and exhibit.lines]
     window = file_window(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
     return render(request, "source/file.html", shown | {"window": window, "query": urlencode({"path": wanted})})
 
 
+def _unavailable(cause: SourceUnavailable) -> dict[str, object]:
+    return {"message": str(cause), "is_private": isinstance(cause, PrivateFile)}
+
+
 def source_files(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
     words = request.GET.get("q", "").lower().split()
-    found = [each for each in files_for(FindingCase(finding)) if all(word in each.path.lower() for word in words)]
+    found = [
+        each for each in files_for(FindingCase(finding), access) if all(word in each.path.lower() for word in words)
+    ]
     shown = {"access": access, "finding": finding, "files": found[:_MAX_LISTED_FILES], "total": len(found)}
     return render(request, "source/files.html", shown)
 

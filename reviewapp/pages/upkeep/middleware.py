@@ -12,12 +12,12 @@ from django.http.response import HttpResponseBase
 from django.template.loader import render_to_string
 
 from findings.access import LARGEST_ID, accessible_projects
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models.purges import Purge
 from reviewapp.pages.site.typed_text import takes_project_text
 from verifier.masking.redaction import MASK
 
-NOTICE = f"What you typed held text that an owner has purged from the project. That text was replaced with {MASK}."
+NOTICE = f"What you typed held a known secret, or text that an owner has purged. That text was replaced with {MASK}."
 
 View = Callable[..., HttpResponseBase]
 

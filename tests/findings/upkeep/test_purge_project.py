@@ -6,10 +6,10 @@ from django.db import DatabaseError
 
 from findings.db.bulk import run_sql
 from findings.errors import Refused
+from findings.masking.ownership import owned_rows
 from findings.models import Event, Job, Project, ProjectEvent
 from findings.projects.actions.members import grant_role
 from findings.projects.actions.projects import create_project
-from findings.upkeep.purging.ownership import owned_rows
 from findings.vocabulary import MemberRole
 from tests.findings.publishing.opening import open_pages
 from tests.formats import rich

@@ -6,8 +6,9 @@ from msgspec.structs import asdict
 
 from findings.access import access_project
 from findings.errors import Refused
-from findings.evidence.purge_selection import MIN_PIECE_LENGTH, suggested_pieces
+from findings.evidence.purge_selection import suggested_pieces
 from findings.jobs.runner import run_job
+from findings.masking.purged_text import MIN_PIECE_LENGTH
 from findings.models import Excerpt, Finding, Job, Project
 from findings.publishing.actions.correct import correct
 from findings.publishing.advisory_text import AdvisoryText
@@ -146,7 +147,7 @@ def test_nothing_that_a_publications_readers_get_holds_purged_text(desk, signed_
 
 
 def test_purging_the_products_own_words_and_digests_breaks_nothing_that_is_stored(transactional_db):
-    """If this fails for a new field that is not text, name the field in `findings.evidence.text_fields`."""
+    """If this fails for a new field that is not text, name the field in `findings.masking.text_fields`."""
     with history.at_the_time():
         restore(Path(history.__file__).parent / "0.1.0/history.zip", replace=True, tell=lambda line: None)
         access, pages = access_project(User.objects.get(username="owner"), "shop"), history.pages()

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.fields.json import KT
 from django.http import HttpRequest
 
-from findings.evidence.purged_text import PurgedText
+from findings.masking.purged_text import PurgedText
 from findings.models import Correction, Project, Publication
 from findings.models.advisories import under_embargo
 from findings.publishing.exports.entries import publication_name
@@ -70,4 +70,4 @@ def publication_rows(project: Project, publications: QuerySet[Publication]) -> l
         PublicationRow._make([publication_name(project, each[0]), *each, PublicDisclosure.of(disclosure or {})])
         for *each, disclosure in values
     ]
-    return PurgedText(project.pk).removed_from(rows)
+    return PurgedText(project.pk).as_shown(rows)

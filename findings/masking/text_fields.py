@@ -1,9 +1,12 @@
 """Rewrites all the text in a value, except what the product must look up, compare or parse again."""
 
+import json
+import re
 from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -30,10 +33,18 @@ _NOT_TEXT = frozenset(
     | {"search", "figures"}
 )
 _DATE_ENDINGS = ("at", "on", "until")  # Such as `approved_at` and `due_on`.
+_RARE_ESCAPE = re.compile(r"\\(?:[rbf]|u00..)")
 
 
 def is_text_field(name: str) -> bool:
     return name not in _NOT_TEXT and name.rpartition("_")[2] not in _DATE_ENDINGS
+
+
+def joined_text(value: object) -> str:
+    """Every string of a value, unescaped and between quotes. Searching this is far quicker than visiting each."""
+    written = msgspec.json.encode(value).decode().replace("\\\\", "\0")
+    written = written.replace("\\n", "\n").replace('\\"', '"').replace("\\t", "\t")
+    return _RARE_ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), written).replace("\0", "\\")
 
 
 def rewrite_text(value: Any, change: Callable[[str], str], name: str = "") -> Any:

@@ -1,0 +1,74 @@
+"""Finds text in every column of a project, and masks it wherever that breaks no digest."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from findings.masking.ownership import owned_rows
+from findings.masking.text_fields import joined_text, rewrite_text
+from findings.models import Anchoring, Discovery, Excerpt, Project, Rule, Verification
+from findings.models.reviews import Answer, CoveragePage
+from verifier.masking.redaction import KnownSecrets
+
+# Their digests only tell an import that it has seen a row before. Any other table's digest vouches for its text.
+_KNOWN_BY_DIGEST = (Excerpt, Discovery, Anchoring, Verification, Rule)
+_MAX_SEARCHED_IN_SQL = 20  # Each piece costs PostgreSQL another pass over every row.
+
+
+def mask_everywhere(project: Project, pieces: Sequence[str], mask: Callable[[str], str], *, whole: bool) -> list[Model]:
+    """Returns the rows that it changed. The caller has lifted the append-only triggers.
+
+    `whole` says that the pieces count only as whole words.
+    """
+    changed: list[Model] = []
+    many = whole and len(pieces) > _MAX_SEARCHED_IN_SQL
+    for rows in _rows_with_secrets(project, KnownSecrets(pieces)) if many else rows_holding(project, pieces):
+        if rows.model is Answer:  # Only kept so that it need not be paid for again.
+            rows.delete()
+        elif rows.model is CoveragePage:  # A cache, whose pages are rebuilt together.
+            CoveragePage.objects.filter(project__in=rows.values("project")).delete()
+        elif not is_frozen(rows.model):
+            changed += [row for row in rows.select_for_update(no_key=True, of=["self"]) if _mask(row, mask)]
+    return changed
+
+
+def _mask(row: Model, mask: Callable[[str], str]) -> bool:
+    old = {name: getattr(row, name) for name in _text_columns(type(row))}
+    new = rewrite_text(old, mask)
+    changes = {name: value for name, value in new.items() if value != old[name]}
+    return bool(changes and type(row)._base_manager.filter(pk=row.pk).update(**changes))
+
+
+def rows_holding(project: Project, pieces: Sequence[str]) -> Iterator[QuerySet[Model]]:
+    for rows in owned_rows(project):
+        if names := _text_columns(rows.model):
+            holds = Q()
+            for name in names:
+                for spelling in encodings(pieces):
+                    holds |= Q(**{f"written_{name}__contains": spelling})
+            yield rows.alias(**{f"written_{name}": Cast(name, TextField()) for name in names}).filter(holds)
+
+
+def _rows_with_secrets(project: Project, secrets: KnownSecrets) -> Iterator[QuerySet[Model]]:
+    for rows in owned_rows(project):
+        if names := _text_columns(rows.model):
+            listed = rows.values_list("pk", *names).iterator()
+            yield rows.filter(pk__in=[pk for pk, *values in listed if any(secrets.find(joined_text(values)))])
+
+
+def encodings(pieces: Sequence[str]) -> set[str]:
+    """As it stands in text, in JSON and in an array."""
+    in_json = {json.dumps(piece, ensure_ascii=False)[1:-1] for piece in pieces}
+    return {*pieces, *in_json, *(piece.replace("\\", "\\\\").replace('"', '\\"') for piece in pieces)}
+
+
+def _text_columns(model: type[Model]) -> list[str]:
+    kinds = (TextField, CharField, JSONField, ArrayField)
+    return [field.name for field in model._meta.concrete_fields if isinstance(field, kinds) and not field.choices]
+
+
+def is_frozen(model: type[Model]) -> bool:
+    return "digest" in _text_columns(model) and model not in _KNOWN_BY_DIGEST

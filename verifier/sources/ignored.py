@@ -1,0 +1,109 @@
+"""What git ignores. An entry is a file's path, or a folder's with its closing slash."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from verifier.errors import BadInput
+from verifier.masking.file_kinds import is_program
+
+_GLOB = re.compile(r"\*\*/|/\*\*\Z|\*+|\?|\[!?[\w.-]+\]|\\?.")
+_WILDCARDS = {"**/": "(?:[^/]+/)*", "/**": "/.+", "?": "[^/]"}
+_MAX_WILDCARDS = 4  # A pattern with more could take very long to match.
+
+
+def entries_for(path: str) -> Iterator[str]:
+    """Each entry that would ignore the file, from the top down."""
+    yield from (path[: slash.end()] for slash in re.finditer("/", path))
+    yield path
+
+
+class _Rule(NamedTuple):
+    pattern: re.Pattern[str]
+    ignores: bool
+
+
+class IgnoreFiles:
+    """Reads `.gitignore` files, for where git cannot be asked. It cannot tell which files are tracked all the same."""
+
+    def __init__(self, read: Callable[[str], str]) -> None:
+        self._rules = cache(lambda folder: list(_parse(read(folder + ".gitignore"))))
+        self._is_ignored = cache(self._judge)
+
+    def entry(self, path: str) -> str:
+        return next(filter(self._is_ignored, entries_for(path)), "")
+
+    def data_entry(self, path: str) -> str:
+        """Outside a checkout. A download must not be able to keep its own code from a review."""
+        return "" if is_program(path) or path.endswith(".sh") else self.entry(path)
+
+    def _judge(self, entry: str) -> bool:
+        folders = ["", *entries_for(entry.rstrip("/"))][:-1]
+        rules = ((folder, rule) for folder in reversed(folders) for rule in reversed(self._rules(folder)))
+        return next((rule.ignores for folder, rule in rules if rule.pattern.fullmatch(entry, len(folder))), False)
+
+
+def _parse(text: str) -> Iterator[_Rule]:
+    for line in (line.rstrip() for line in text.splitlines()):
+        glob = line.removeprefix("!").rstrip("/")
+        if glob and not line.startswith("#") and len(re.findall(r"\*+", glob)) <= _MAX_WILDCARDS:
+            body = "".join(map(_as_regex, _GLOB.findall(glob.lstrip("/") if "/" in glob else "**/" + glob)))
+            try:
+                yield _Rule(re.compile(body + ("/" if line.endswith("/") else "/?")), not line.startswith("!"))
+            except re.error:  # Such as `[z-a]`, which matches nothing.
+                continue
+
+
+def _as_regex(part: str) -> str:
+    if part in _WILDCARDS:
+        return _WILDCARDS[part]
+    if part.startswith("[") and len(part) > 1:
+        return part.replace("!", "^")
+    return "[^/]*(?<!/)" if part.startswith("*") else re.escape(part[-1])
+
+
+class IgnoredInFolder:
+    """Asks the nearest repository, so a submodule answers for its own files."""
+
+    def __init__(self, root: Path, files: IgnoreFiles) -> None:
+        self._root, self._files = str(root), files
+        self._repository = cache(self._find_repository)
+        self._entries = cache(_ask_git)
+
+    def entry(self, path: str) -> str:
+        for entry in entries_for(path):
+            whole = posixpath.join(self._root, entry)
+            repository = self._repository(posixpath.dirname(whole.rstrip("/")))
+            if repository is None:
+                continue
+            if (ignored := self._entries(repository)) is None:
+                return self._files.entry(path)
+            if whole in ignored:
+                return entry
+        return "" if self._is_in_checkout(path) else self._files.data_entry(path)
+
+    def _is_in_checkout(self, path: str) -> bool:
+        """Not if the root itself is ignored: whoever named that folder meant it as source."""
+        repository = self._repository(posixpath.dirname(posixpath.join(self._root, path)))
+        return repository is not None and (self._entries(repository) or set()).isdisjoint(entries_for(self._root + "/"))
+
+    def _find_repository(self, folder: str) -> str | None:
+        if os.path.exists(posixpath.join(folder, ".git")):
+            return folder
+        return None if folder == "/" else self._repository(posixpath.dirname(folder))
+
+
+def _ask_git(repository: str) -> set[str] | None:
+    """Absolute entries. None if git is missing, or distrusts the repository's owner."""
+    from verifier.sources.git import _git
+
+    try:
+        arguments = ("ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
+        listing = _git(Path(repository), *arguments, failure="cannot be listed")
+    except BadInput:
+        return None
+    return {posixpath.join(repository, name.decode("utf-8", "replace")) for name in listing.split(b"\0") if name}
