@@ -97,7 +97,7 @@ def check_run(
                 tuple([scrubber.exhibit(exhibit, discovery.id) for exhibit in exhibits]),
                 masked_identity(identity),
                 tuple([scrubber.verification(each) for each in verified.get(discovery.id, ())]),
-                former and scrubber.identity(former),
+                former and masked_identity(former),
             )
         )
     left_out = describe_left_out(source.name, source.left_out) if source else []
