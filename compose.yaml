@@ -6,6 +6,8 @@ x-proofdesk: &proofdesk
   env_file: .env
   environment:
     DATABASE_URL: postgres://proofdesk:${POSTGRES_PASSWORD:?set it in .env, in letters and digits}@database:5432/proofdesk
+    # The database is on a network that does not leave this machine.
+    PROOFDESK_UNENCRYPTED_HOSTS: database,${PROOFDESK_UNENCRYPTED_HOSTS:-}
     CELERY_BROKER_URL: redis://broker:6379/0
     PROOFDESK_BASE_URL: ${PROOFDESK_BASE_URL:?set it in .env}
   volumes:

@@ -36,11 +36,13 @@ def connect() -> None:
 
 
 def ready() -> None:
-    """Connects as `connect` does, and then applies any missing migrations."""
+    """Connects as `connect` does, applies any missing migrations, and deletes expired automatic backups."""
     connect()
+    from reviewapp.backups.automatic import expire_backups
     from reviewapp.backups.upgrade import upgrade
 
     upgrade()
+    expire_backups()
 
 
 def manage(arguments: list[str]) -> None:

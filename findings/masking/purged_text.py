@@ -84,6 +84,10 @@ class PurgedText:
     def knows(self, secret: str) -> bool:
         return secret in self._secrets or secret in self._pieces
 
+    def found_in(self, text: str) -> tuple[set[str], set[str]]:
+        """What owners purged, and what claims gave away."""
+        return self._pieces.found_in(text), self._secrets.found_in(text)
+
     def secrets_in(self, source: SourceText) -> set[str]:
         """For `SourceText.conceal`. That skips ordinary words, so for a purged one the whole line is returned."""
         return self._secrets.found_in(source.raw.text) | {

@@ -18,6 +18,7 @@ class Project(models.Model):
     retention_days = models.PositiveIntegerField(default=90)  # For uploaded source; 0 keeps none.
     line_url = models.TextField(blank=True)  # With {path}, {line} and {revision}.
     key_check = models.TextField(blank=True)  # Tells whether the identity key is the one that its findings used.
+    paused_at = models.DateTimeField(null=True)  # By a restore: its public pages and earlier tokens are off.
 
     def __str__(self) -> str:
         return self.slug

@@ -23,6 +23,8 @@ def send_email(notices: Sequence[Notice]) -> None:
         raise DeliveryFailed("An e-mail address was refused.") from error
     except smtplib.SMTPDataError as error:
         raise DeliveryFailed(f"The mail server refused the message with {error.smtp_code}.") from error
+    except smtplib.SMTPNotSupportedError as error:
+        raise ServerUnreachable("The mail server does not offer STARTTLS or sign-in, so nothing was sent.") from error
     except OSError as error:
         raise ServerUnreachable(f"The mail server could not be used: {type(error).__name__}.") from error
 

@@ -13,6 +13,7 @@ from django.conf import settings
 from findings.models.outbox import Notice
 from findings.outbox.enqueue import call_body
 from findings.outbox.errors import DeliveryFailed, ServerUnreachable
+from verifier.unencrypted import is_encrypted
 
 _TIMEOUT = 10
 
@@ -26,7 +27,12 @@ def signature(secret: str, call_id: str, timestamp: int, body: bytes) -> str:
 
 
 def open_client() -> httpx.Client:
-    return httpx.Client(timeout=_TIMEOUT, follow_redirects=False, headers={"User-Agent": "Proofdesk"})
+    return httpx.Client(
+        timeout=_TIMEOUT,
+        follow_redirects=False,
+        headers={"User-Agent": "Proofdesk"},
+        trust_env=is_encrypted(settings.PROOFDESK_WEBHOOK_URL),
+    )
 
 
 def send_call(client: httpx.Client, notice: Notice) -> None:

@@ -33,7 +33,7 @@ CHANGED = Greatest(
 
 def public_project(slug: str) -> Project:
     """A closed project looks like none."""
-    if (project := Project.objects.filter(slug=slug, is_public=True).first()) is None:
+    if (project := Project.objects.filter(slug=slug, is_public=True, paused_at=None).first()) is None:
         raise NotFound
     return project
 

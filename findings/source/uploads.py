@@ -1,4 +1,4 @@
-"""Uploads in file storage. A report is kept until its job ends, and a source for the project's retention period."""
+"""Uploads in file storage. A report is kept until its job ends, and a source while it is needed or retained."""
 
 import hashlib
 import shutil
@@ -7,23 +7,27 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db.models import Max
+from django.db.models import Max, Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from findings.models import Job, PinnedSource, Project
 from findings.models.jobs import UNFINISHED
-from findings.vocabulary import JobState
+from findings.vocabulary import FindingState, JobState
 from verifier import limits
 from verifier.errors import BadInput
+from verifier.vocabulary import Presence
 
 MAX_UPLOADS_PER_MINUTE = 60  # Both limits apply to each project.
 MAX_WAITING_UPLOADS = 30
 
 _STATES_NEEDING_FILES = [*UNFINISHED, JobState.PARKED]  # Jobs that may yet read their files.
+_UNDECIDED = [FindingState.OPEN, FindingState.WAITING, FindingState.DISPUTED, FindingState.PROMOTED]
 
 
 class UploadTooLarge(BadInput):
@@ -93,19 +97,42 @@ def local_path(name: str) -> Iterator[Path]:
 
 
 def release_source(project: Project, name: str) -> None:
-    """Deletes an uploaded source, unless a job still needs it or its retention is still running."""
-    jobs = Job.objects.filter(project=project, state__in=_STATES_NEEDING_FILES, arguments__source=name)
-    pinned_at = PinnedSource.objects.filter(project=project, location=name).aggregate(at=Max("created_at"))["at"]
-    retained = pinned_at and pinned_at + timedelta(days=project.retention_days) > timezone.now()
-    if not retained and not jobs.exists():
-        default_storage.delete(name)
+    """Deletes an uploaded source, unless a job or a finding needs it, it is the latest, or it is still retained."""
+    _release(project, [name])
+
+
+def _release(project: Project, names: Sequence[str]) -> None:
+    needed = cache(lambda: _needed_sources(project))
+    for name in names:
+        jobs = Job.objects.filter(project=project, state__in=_STATES_NEEDING_FILES, arguments__source=name)
+        pinned_at = PinnedSource.objects.filter(project=project, location=name).aggregate(at=Max("created_at"))["at"]
+        retained = pinned_at and pinned_at + timedelta(days=project.retention_days) > timezone.now()
+        if not (retained or jobs.exists() or (pinned_at and project.retention_days and name in needed())):
+            default_storage.delete(name)
+
+
+def _needed_sources(project: Project) -> set[str]:
+    """The latest of each tool and scope, and those from which an undecided finding's files are read."""
+    undecided = (
+        project.findings.alias(standing=Coalesce("merged_into__state", "state"))
+        .filter(standing__in=_UNDECIDED)
+        .exclude(presence=Presence.SET_ASIDE)
+    )
+    ids = set(undecided.values_list("track__anchoring__run__source", flat=True).distinct())
+    series = set(undecided.values_list("tool", "scope", "branch").distinct())
+    runs = project.runs.exclude(source=None).order_by("tool", "scope", "branch", "-scanned_at", "-id")
+    latest = runs.distinct("tool", "scope", "branch").values_list("tool", "scope", "branch", "source")
+    ids |= {source for tool, scope, branch, source in latest if not branch or (tool, scope, branch) in series}
+    ids |= set(project.sources.order_by("-id").values_list("id", flat=True)[:1])
+    # One that no run names was supplied again, after the first copy moved or expired.
+    supplied = Q(runs=None, digest__in=project.sources.filter(pk__in=ids).values("digest"))
+    return set(project.sources.filter(Q(pk__in=ids) | supplied).values_list("location", flat=True))
 
 
 def expire_sources() -> None:
     """Also deletes a report that a crash left without its job."""
     for project in Project.objects.all():
-        for name in _old_enough_to_expire(project, "sources"):
-            release_source(project, name)
+        _release(project, list(_old_enough_to_expire(project, "sources")))
         for name in _old_enough_to_expire(project, "reports"):
             if not project.jobs.filter(state__in=_STATES_NEEDING_FILES, arguments__reports__contains=[name]).exists():
                 default_storage.delete(name)

@@ -16,18 +16,19 @@ from findings.db.bulk import run_sql
 from findings.db.locks import LockKind, advisory_lock
 from findings.db.outages import outage_message
 from findings.db.snapshot import snapshot
+from findings.masking.identity_key import check_file_storage
+from findings.models import Project
 from findings.source.stored_files import stored_files
 from reviewapp.backups import schema
 from reviewapp.backups.manifest import FORMAT, MANIFEST, BackupManifest, TableDump, file_entry, table_entry
-from reviewapp.data_folder import DataFolder
 from reviewapp.version import installed_version
 from verifier.errors import BadInput
 
 _BUFFER = 1 << 20
 
 
-def back_up(target: Path) -> BackupManifest:
-    """Writes `target` atomically, readable only by its owner."""
+def back_up(target: Path, *, whole: bool = True) -> BackupManifest:
+    """Writes `target` atomically, readable only by its owner. Only a restore saves what is not `whole`."""
     if (stored := getattr(default_storage, "location", "")) and target.resolve().is_relative_to(Path(stored).resolve()):
         raise BadInput(f"{target} lies in file storage, which a backup copies. Choose a place outside {stored}.")
     try:
@@ -36,7 +37,7 @@ def back_up(target: Path) -> BackupManifest:
             draft.touch(mode=0o600)
             with draft.open("wb") as file:
                 with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive, advisory_lock(LockKind.TABLES, 0):
-                    manifest = _write_archive(archive)
+                    manifest = _write_archive(archive, whole)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
@@ -45,16 +46,12 @@ def back_up(target: Path) -> BackupManifest:
     return manifest
 
 
-def back_up_before(occasion: str) -> Path:
-    target = DataFolder.find().folder("backups") / f"before-{occasion}-{timezone.now():%Y%m%dT%H%M%S.%f}.zip"
-    back_up(target)
-    return target
-
-
-def _write_archive(archive: ZipFile) -> BackupManifest:
+def _write_archive(archive: ZipFile, whole: bool) -> BackupManifest:
     with snapshot():
         if not (migrations := schema.applied_migrations()):
             raise BadInput("This database is empty, so there is nothing to back up. Is PROOFDESK_HOME right?")
+        if whole:
+            _require_identity_key()
         run_sql("SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3")
         made_at, tables = timezone.now(), {name: _write_table(archive, name) for name in schema.tables()}
     # A file is stored before the row that names it, so every file that the snapshot names exists by now.
@@ -62,6 +59,14 @@ def _write_archive(archive: ZipFile) -> BackupManifest:
     manifest = BackupManifest(FORMAT, installed_version(), made_at, migrations, tables, files)
     archive.writestr(MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
     return manifest
+
+
+def _require_identity_key() -> None:
+    try:
+        if Project._meta.db_table in schema.tables():
+            check_file_storage()
+    except BadInput as error:
+        raise BadInput(f"The backup cannot be whole, so none was written. {error}") from error
 
 
 def _write_table(archive: ZipFile, name: str) -> TableDump:

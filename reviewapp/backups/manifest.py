@@ -1,14 +1,17 @@
 """The backup format: a zip of `manifest.json`, each table as COPY's text, and each file of file storage."""
 
+import zlib
 from datetime import datetime
+from zipfile import BadZipFile
 
-from msgspec import Struct
+from msgspec import MsgspecError, Struct
 
 from reviewapp.backups.schema import MigrationKey
 
 FORMAT_PREFIX = "proofdesk-backup/"
 FORMAT = f"{FORMAT_PREFIX}1"
 MANIFEST = "manifest.json"
+CORRUPTION_ERRORS = (BadZipFile, KeyError, EOFError, RuntimeError, ValueError, zlib.error, MsgspecError)
 
 
 class TableDump(Struct, frozen=True):

@@ -1,15 +1,11 @@
-"""Restores a backup: the tables as its release had them, then its rows, then this release's migrations."""
+"""Restores a backup: the tables as its release had them, its rows, this release's migrations, and what carries over."""
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from zipfile import ZipFile
 
 from django.contrib.auth.models import User
-from django.contrib.sessions.models import Session
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
@@ -19,8 +15,12 @@ from findings.db.locks import LockKind, advisory_lock
 from findings.models import Project
 from findings.source.stored_files import SECRET_KEY_NAME, stored_files
 from reviewapp.backups import schema
-from reviewapp.backups.backup import back_up_before
-from reviewapp.backups.manifest import BackupManifest, TableDump, file_entry, table_entry
+from reviewapp.backups.automatic import KEPT_FOR, new_backup_path
+from reviewapp.backups.backup import back_up
+from reviewapp.backups.carrying.carry_over import CarryOver
+from reviewapp.backups.carrying.snapshot import Snapshot
+from reviewapp.backups.files import restoring_files
+from reviewapp.backups.manifest import BackupManifest, TableDump, table_entry
 from reviewapp.backups.upgrade import migrate
 from reviewapp.backups.validation import open_backup
 from verifier.errors import BadInput
@@ -35,29 +35,41 @@ _COUNT_OTHER_CONNECTIONS = """
 
 def restore(path: Path, *, replace: bool, tell: Callable[[str], None]) -> BackupManifest:
     with open_backup(path) as (archive, manifest), advisory_lock(LockKind.TABLES, 0):
-        present = set(stored_files())
-        if (_has_rows() or present - {SECRET_KEY_NAME}) and not replace:
+        if (_has_rows() or set(stored_files()) - {SECRET_KEY_NAME}) and not replace:
             raise BadInput(
                 "This installation already holds data, so nothing was restored. Restore into an empty "
                 "PROOFDESK_HOME or database, or pass --replace, which backs up what is here and then replaces it."
             )
         _require_no_other_connections()
+        snapshot, names = Snapshot(empty=True), manifest.files
         if schema.applied_migrations() and _has_rows():
-            tell(f"What was here is kept in {back_up_before('restore')}.")
-        with ExitStack() as undo:
-            for name in set(manifest.files) - present:
-                undo.callback(default_storage.delete, name)
-                _restore_file(archive, name)
+            back_up(target := new_backup_path("restore"), whole=False)  # A restore is how a lost key comes back.
+            tell(f"What was here is kept for {KEPT_FOR.days} days in {target}.")
+            snapshot = _take_snapshot(tell)
+            names = [name for name in names if name != SECRET_KEY_NAME]  # It may have been changed, to end its links.
+        # One transaction, so that nobody is ever served the backup without what carries over.
+        with restoring_files(archive, names), transaction.atomic():
             _load_database(archive, manifest)
-            undo.pop_all()
-        # Old files are deleted only after the rows have loaded. The secret key is kept if the backup has none.
-        for name in present - ({SECRET_KEY_NAME} - set(manifest.files)):
-            default_storage.delete(name)
-            if name in manifest.files:
-                _restore_file(archive, name)
-        migrate()
-        Session.objects.all().delete()  # A session that was ended after the backup must stay ended.
+            migrate()
+            kept = list(CarryOver(snapshot, manifest.made_at).apply())
+    for line in kept:
+        tell(line)
     return manifest
+
+
+def _take_snapshot(tell: Callable[[str], None]) -> Snapshot:
+    """An earlier release's tables are migrated to read them, and that is rolled back."""
+    try:
+        with transaction.atomic():
+            if schema.shipped_migrations() - set(schema.applied_migrations()):
+                run_sql("SET CONSTRAINTS ALL IMMEDIATE")
+                migrate()
+            snapshot = Snapshot()
+            transaction.set_rollback(True)
+    except Exception as error:  # Whatever damaged the tables may be the reason for this restore.
+        tell(f"What was here cannot be read ({type(error).__name__}), so nothing carries over from it.")
+        return Snapshot(empty=True)
+    return snapshot
 
 
 def _has_rows() -> bool:
@@ -73,24 +85,17 @@ def _require_no_other_connections() -> None:
         time.sleep(0.1)
 
 
-def _restore_file(archive: ZipFile, name: str) -> None:
-    with archive.open(file_entry(name)) as entry:
-        default_storage.save(name, File(entry))
-
-
 def _load_database(archive: ZipFile, manifest: BackupManifest) -> None:
-    """One transaction, so a restore that fails leaves the database as it was."""
     try:
-        with transaction.atomic():
-            _make_tables(manifest)
-            for name in manifest.tables:
-                run_sql(f"ALTER TABLE {schema.quoted(name)} DISABLE TRIGGER USER")
-            run_sql(f"TRUNCATE {schema.quoted(*manifest.tables)}; SET CONSTRAINTS ALL DEFERRED")
-            for name, table in manifest.tables.items():
-                _load_table(archive, name, table)
-            run_sql("SET CONSTRAINTS ALL IMMEDIATE")
-            for name in manifest.tables:
-                run_sql(f"ALTER TABLE {schema.quoted(name)} ENABLE TRIGGER USER; ANALYZE {schema.quoted(name)}")
+        _make_tables(manifest)
+        for name in manifest.tables:
+            run_sql(f"ALTER TABLE {schema.quoted(name)} DISABLE TRIGGER USER")
+        run_sql(f"TRUNCATE {schema.quoted(*manifest.tables)}; SET CONSTRAINTS ALL DEFERRED")
+        for name, table in manifest.tables.items():
+            _load_table(archive, name, table)
+        run_sql("SET CONSTRAINTS ALL IMMEDIATE")
+        for name in manifest.tables:
+            run_sql(f"ALTER TABLE {schema.quoted(name)} ENABLE TRIGGER USER; ANALYZE {schema.quoted(name)}")
     except (DataError, IntegrityError) as error:
         cause = str(error).splitlines()[0]
         raise BadInput(f"The backup's rows do not fit its tables, so nothing was restored: {cause}") from error

@@ -8,6 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from findings.db.locks import LockKind, advisory_lock
 from reviewapp.backups import schema
+from reviewapp.backups.automatic import KEPT_FOR, new_backup_path
 from reviewapp.cli.terminal import note
 from reviewapp.version import installed_version
 from verifier.errors import BadInput
@@ -16,14 +17,15 @@ from verifier.errors import BadInput
 def upgrade() -> None:
     if not _needs_migration():
         return
-    from reviewapp.backups.backup import back_up_before
+    from reviewapp.backups.backup import back_up
 
     with advisory_lock(LockKind.TABLES, 0):
         if not _needs_migration():  # Another process did it meanwhile.
             return
         if schema.applied_migrations() and os.environ.get("PROOFDESK_BACKUP_BEFORE_UPGRADE") != "0":
             note("This release changes the tables. Backing up first.")
-            note(f"The backup is {back_up_before('upgrade')}.")
+            back_up(target := new_backup_path("upgrade"))
+            note(f"The backup is {target}. It expires in {KEPT_FOR.days} days.")
         migrate()
 
 

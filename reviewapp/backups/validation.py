@@ -1,6 +1,5 @@
 """Opens a backup, and refuses one that is damaged or too new before anything is changed."""
 
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -10,10 +9,16 @@ import msgspec
 from django.db.migrations.loader import MigrationLoader
 
 from reviewapp.backups import schema
-from reviewapp.backups.manifest import FORMAT, FORMAT_PREFIX, MANIFEST, BackupManifest, file_entry, table_entry
+from reviewapp.backups.manifest import (
+    CORRUPTION_ERRORS,
+    FORMAT,
+    FORMAT_PREFIX,
+    MANIFEST,
+    BackupManifest,
+    file_entry,
+    table_entry,
+)
 from verifier.errors import BadInput
-
-_CORRUPTION_ERRORS = (BadZipFile, KeyError, EOFError, RuntimeError, ValueError, zlib.error, msgspec.MsgspecError)
 
 
 class _ManifestHeader(msgspec.Struct):
@@ -27,7 +32,7 @@ def open_backup(path: Path) -> Iterator[tuple[ZipFile, BackupManifest]]:
         manifest = _validated_manifest(path, archive)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
-    except _CORRUPTION_ERRORS as error:
+    except CORRUPTION_ERRORS as error:
         raise BadInput(f"{path} is not a Proofdesk backup, or it is damaged or cut off.") from error
     with archive:
         yield archive, manifest

@@ -11,8 +11,9 @@ from msgspec import Struct, ValidationError, convert
 
 from findings.importing.summary import ImportSummary
 from reviewapp.cli.import_flags import ImportFlags
-from reviewapp.cli.terminal import ExitStatus, fail, note, warn
+from reviewapp.cli.terminal import ExitStatus, fail, note
 from verifier.errors import BadInput
+from verifier.unencrypted import is_encrypted, require_encrypted_url
 
 TOKEN_VARIABLE = "PROOFDESK_TOKEN"
 
@@ -54,6 +55,7 @@ class ApiClient:
             base_url=f"{self._url}/api/v1/projects/{quote(slug, safe='')}/",
             headers={"Authorization": f"Bearer {token}"},
             timeout=httpx.Timeout(seconds, connect=min(seconds, 20)),
+            trust_env=is_encrypted(self._url),
         )
 
     def close(self) -> None:
@@ -144,6 +146,5 @@ def _parse_server_url(url: str) -> httpx.URL:
         raise BadInput(f"--server is not an address: {error}.") from error
     if base.scheme not in ("http", "https") or not base.host or base.userinfo or base.query or base.fragment:
         raise BadInput("--server takes the server's plain address, such as https://proofdesk.example.com.")
-    if base.scheme == "http" and base.host not in ("127.0.0.1", "localhost", "::1"):
-        warn("without https, the token and the source travel unencrypted")
+    require_encrypted_url(str(base), "The token")
     return base

@@ -9,6 +9,7 @@ import dj_database_url
 
 from reviewapp.data_folder import DataFolder
 from verifier.errors import BadInput
+from verifier.unencrypted import needs_encryption, require_encrypted_url, require_encryption
 
 # A machine that vanishes closes no connection. These make both ends notice, so that its jobs' locks are freed.
 _CONNECTION = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
@@ -16,6 +17,7 @@ _SERVER_SIDE = (
     "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3 "
     "-c client_connection_check_interval=5s"
 )
+_TLS_MODES = ("require", "verify-ca", "verify-full")
 
 
 def database() -> dict[str, Any] | None:
@@ -28,7 +30,23 @@ def database() -> dict[str, Any] | None:
         raise refusal from None
     if stated["ENGINE"] != "django.db.backends.postgresql" or not stated["NAME"]:
         raise refusal
-    return stated | {"OPTIONS": _CONNECTION | {"options": _SERVER_SIDE} | stated.get("OPTIONS", {})}
+    options = _CONNECTION | {"options": _SERVER_SIDE} | stated.get("OPTIONS", {})
+    for host in str(options.get("host") or stated["HOST"]).split(","):
+        if host and not host.startswith(("/", "@")) and needs_encryption(host):  # Those two are unix sockets.
+            mode = options.setdefault("sslmode", os.environ.get("PGSSLMODE", "require"))
+            require_encryption(host, "DATABASE_URL's password", "Set sslmode=require", encrypted=mode in _TLS_MODES)
+    return stated | {"OPTIONS": options}
+
+
+def broker_url() -> str:
+    url = os.environ.get("CELERY_BROKER_URL") or "filesystem://"
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        raise BadInput("CELERY_BROKER_URL must read like rediss://:PASSWORD@HOST:PORT/0.") from None
+    if parts.password and parts.hostname:
+        require_encrypted_url(url, "CELERY_BROKER_URL's password", "rediss")
+    return url
 
 
 def base_url(home: DataFolder) -> SplitResult:

@@ -26,7 +26,8 @@ if _address.scheme == "https":  # Proofdesk speaks no TLS itself, so there is a 
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # These ask for HSTS below this name and for preloading, which would bind sites that are not Proofdesk.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 _embedded: dict[str, Any] = {
     "ENGINE": "django.db.backends.postgresql",
@@ -40,7 +41,7 @@ _database = environment.database() or _embedded
 PROOFDESK_EMBEDDED_DATABASE = _home.cluster if _database is _embedded else None
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
-CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://"
+CELERY_BROKER_URL = environment.broker_url()
 if CELERY_BROKER_URL == "filesystem://":
     _broker = _home.folder("broker")
     (_broker / "messages").mkdir(exist_ok=True)

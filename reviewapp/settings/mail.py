@@ -3,6 +3,7 @@
 import os
 
 from verifier.errors import BadInput
+from verifier.unencrypted import needs_encryption, require_encrypted_url, require_encryption
 from verifier.web_addresses import is_web_address
 
 _MIN_SECRET_LENGTH = 24
@@ -30,6 +31,8 @@ EMAIL_HOST = _env_text("EMAIL_HOST")  # Empty: no mail is written.
 EMAIL_USE_TLS = _env_flag("EMAIL_USE_TLS")
 EMAIL_USE_SSL = _env_flag("EMAIL_USE_SSL")
 EMAIL_PORT = _email_port(465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+if EMAIL_HOST and not (EMAIL_USE_SSL or _env_text("EMAIL_USE_TLS")):
+    EMAIL_USE_TLS = needs_encryption(EMAIL_HOST)
 EMAIL_HOST_USER = _env_text("EMAIL_HOST_USER")
 EMAIL_HOST_PASSWORD = os.environ.get("EMAIL_HOST_PASSWORD", "")
 EMAIL_TIMEOUT = 10
@@ -40,7 +43,16 @@ PROOFDESK_WEBHOOK_SECRET = _env_text("PROOFDESK_WEBHOOK_SECRET")
 
 if EMAIL_USE_TLS and EMAIL_USE_SSL:
     raise BadInput("Set EMAIL_USE_TLS (STARTTLS) or EMAIL_USE_SSL (TLS from the start), not both.")
+if EMAIL_HOST:
+    require_encryption(
+        EMAIL_HOST,
+        "Mail, with its password and reset links,",
+        "Set EMAIL_USE_TLS=1",
+        encrypted=EMAIL_USE_TLS or EMAIL_USE_SSL,
+    )
 if PROOFDESK_WEBHOOK_URL and not is_web_address(PROOFDESK_WEBHOOK_URL):
     raise BadInput("PROOFDESK_WEBHOOK_URL must be an address that begins with http:// or https://.")
+if PROOFDESK_WEBHOOK_URL:
+    require_encrypted_url(PROOFDESK_WEBHOOK_URL, "The signed calls to PROOFDESK_WEBHOOK_URL")
 if PROOFDESK_WEBHOOK_URL and len(PROOFDESK_WEBHOOK_SECRET) < _MIN_SECRET_LENGTH:
     raise BadInput(f"The webhook is signed: set PROOFDESK_WEBHOOK_SECRET to at least {_MIN_SECRET_LENGTH} characters.")

@@ -5,4 +5,5 @@ CELERY_BEAT_SCHEDULE = {
     "tick": {"task": "findings.tasks.tick", "schedule": 300, "options": {"expires": 300}},
     "expire uploads": {"task": "findings.tasks.expire_uploads", "schedule": 3600},
     "expire responses": {"task": "findings.tasks.expire_responses", "schedule": 3600},
+    "expire backups": {"task": "reviewapp.tasks.expire_backups", "schedule": 3600},
 }

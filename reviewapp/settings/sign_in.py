@@ -3,9 +3,10 @@
 import os
 from collections.abc import Mapping
 from typing import TypedDict
-from urllib.parse import urlsplit
 
 from verifier.errors import BadInput
+from verifier.unencrypted import require_encrypted_url
+from verifier.web_addresses import is_web_address
 
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
@@ -88,8 +89,9 @@ def single_sign_on(environment: Mapping[str, str]) -> Providers:
         return {}
     if not (issuer and client and secret):
         raise BadInput("Single sign-on needs all of PROOFDESK_OIDC_ISSUER, _CLIENT_ID and _CLIENT_SECRET.")
-    if not _is_safe(issuer):  # Only TLS authenticates the provider's answers.
-        raise BadInput("PROOFDESK_OIDC_ISSUER must be an https:// address, unless it is on this machine.")
+    if not is_web_address(issuer):
+        raise BadInput("PROOFDESK_OIDC_ISSUER must be an https:// address.")
+    require_encrypted_url(issuer, "The secret for PROOFDESK_OIDC_ISSUER")
     options: ProviderOptions = {
         "server_url": issuer.rstrip("/"),
         "oauth_pkce_enabled": True,
@@ -103,15 +105,6 @@ def single_sign_on(environment: Mapping[str, str]) -> Providers:
         "settings": options,
     }
     return {"openid_connect": {"APPS": [app]}}
-
-
-def _is_safe(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return False
-    local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "localhost", "::1")
-    return local or (parts.scheme == "https" and bool(parts.hostname))
 
 
 SOCIALACCOUNT_PROVIDERS = single_sign_on(os.environ)

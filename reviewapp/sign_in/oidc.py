@@ -16,11 +16,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import Resolver404, resolve, reverse
 from django.views.decorators.http import require_POST
+from requests import Session
 
 from findings.errors import Forbidden
 from findings.projects.actions.one_time_links import find_invitation
 from reviewapp.middleware import CONTENT_SECURITY_POLICY
 from reviewapp.settings.sign_in import Providers, ProviderSettings
+from reviewapp.sign_in.provider_requests import checking_addresses
 
 registry.register(OpenIDConnectProvider)  # Not as an installed app, which every command would load.
 
@@ -84,6 +86,9 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
             "No account here is connected to that sign-on. If you have an account, sign in to it and connect the two "
             "under Account. Otherwise ask a project's owner for an invitation."
         )
+
+    def get_requests_session(self) -> Session:
+        return checking_addresses(super().get_requests_session())
 
     def get_connect_redirect_url(self, request: HttpRequest, socialaccount: SocialAccount) -> str:
         return reverse("account")

@@ -12,6 +12,7 @@ from django.utils.html import escape
 
 from findings.jobs.runner import run_job
 from findings.models import Event, Job, Project, Publication, Unknown
+from findings.upkeep.actions.pause_project import resume_project
 from findings.upkeep.audit import audit_project, audit_triggers
 from reviewapp.backups.restore import restore
 from tests.formats import history
@@ -25,6 +26,7 @@ JOB_KINDS = ["attach_source", "count_scorecard", "decide_many", "import_upload",
 def expected(transactional_db):
     with history.at_the_time():
         restore(FOLDER / "history.zip", replace=True, tell=lambda line: None)
+        resume_project(Project.objects.get())
         yield json.loads(gzip.decompress((FOLDER / "history.json.gz").read_bytes()))
 
 

@@ -1,5 +1,6 @@
 import json
 import logging
+import sys
 from datetime import timedelta
 
 import pytest
@@ -22,7 +23,10 @@ SOURCE = "$password = 'otter-lamp-41';"
 
 def test_the_deployment_check_is_clean_behind_tls():
     with Installation(PROOFDESK_BASE_URL="https://proofdesk.example.test") as installation:
-        assert installation.run("manage", "check", "--deploy") == "System check identified no issues (0 silenced).\n"
+        assert installation.run("manage", "check", "--deploy") == "System check identified no issues (2 silenced).\n"
+        hsts = "from django.conf import settings as s; print(s.SECURE_HSTS_INCLUDE_SUBDOMAINS, s.SECURE_HSTS_PRELOAD)"
+        reading = installation.spawn([sys.executable, "-c", hsts], DJANGO_SETTINGS_MODULE="reviewapp.settings.live")
+        assert (reading.wait(), reading.log.read_text()) == (0, "False False\n")
 
 
 def test_a_probe_needs_neither_the_public_name_nor_tls_and_a_page_needs_both(db, settings):

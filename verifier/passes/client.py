@@ -13,6 +13,7 @@ from verifier.passes.answer_trimming import trim_answer
 from verifier.passes.question import Endpoint, ModelQuestion, ModelReply, NoAnswer, estimate_tokens
 from verifier.readers import loose
 from verifier.text import one_line, shorten, storable
+from verifier.unencrypted import is_encrypted
 
 _NO_SCHEMA = re.compile(r"(?i)response.format|schema|grammar|structured.output")
 _SHORTEST_REAL_KEY = 12  # Local servers are given keys such as "test", and masking those would spoil true quotes.
@@ -30,7 +31,7 @@ class ModelClient:
             timeout=endpoint.timeout,
             max_retries=endpoint.retries,  # The library backs off between them, and honours Retry-After.
             # A redirect would carry source to a server that the operator did not name.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=is_encrypted(endpoint.base_url)),
         )
 
     def close(self) -> None:

@@ -5,10 +5,12 @@ import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
+from urllib.parse import urlsplit
 
 from verifier.errors import BadInput
 from verifier.json_value import Json
 from verifier.passes.json_schema import JsonSchema
+from verifier.unencrypted import require_encrypted_url
 from verifier.web_addresses import is_web_address
 
 ANSWER_TOKENS = 400  # What an estimate allows for one reply.
@@ -37,6 +39,8 @@ class Endpoint:
             raise BadInput("The model's base URL must be an http or https address, such as http://127.0.0.1:8080/v1.")
         if not (self.api_key.isascii() and self.api_key.isprintable()):
             raise BadInput("The model's key holds a line break or another character that a header cannot carry.")
+        if self.api_key.strip() or urlsplit(self.base_url).username is not None:
+            require_encrypted_url(self.base_url, "The model's key")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@ from datetime import date
 
 import msgspec
 from django.contrib.auth.models import User
-from django.db.models import Max
 from django.utils import timezone
 from msgspec.structs import asdict, replace
 
@@ -15,6 +14,7 @@ from findings.publishing.actions.disclose import change_embargo
 from findings.publishing.advisory import Waiver
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.gate import Blocker, blockers
+from findings.publishing.numbering import last_number
 from findings.publishing.public_content import draft_content
 from findings.publishing.public_names import approver_name
 from findings.publishing.version_order import require_fix_after_flaw
@@ -64,7 +64,7 @@ def publish(
         if embargo_until:
             change_embargo(EditableDisclosure(case.finding), by, embargo_until)
         disclosure = replace(draft.disclosure, embargo_until=embargo_until or draft.disclosure.embargo_until)
-        number, now = (case.project.publications.aggregate(last=Max("number"))["last"] or 0) + 1, timezone.now()
+        number, now = last_number(case.project) + 1, timezone.now()
         approved = replace(
             draft.advisory, waivers=waived, approved_by=approver_name(by), approved_at=now, number=number
         )

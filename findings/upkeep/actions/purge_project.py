@@ -15,6 +15,8 @@ from findings.upkeep.purging.temporary_indexes import references_indexed
 from findings.user_text import require_text
 from findings.vocabulary import MemberRole
 
+PURGED_THE_PROJECT = "purged the project"
+
 
 def purge_project(access: ProjectAccess, *, slug: str, reason: str) -> None:
     """Deletes every row and stored file of a project. Its log of settings stays, which reserves a public slug."""
@@ -42,7 +44,12 @@ def _delete(access: ProjectAccess, reason: str) -> None:
     if not Project.objects.select_for_update().filter(pk=project.pk):
         raise NotFound
     counts = f"findings: {project.findings.count():,}; publications: {project.publications.count():,}"
-    log_project_event(project, access.user, f"purged the project ({counts})", reason)
+    log_project_event(project, access.user, f"{PURGED_THE_PROJECT} ({counts})", reason)
+    delete_project(project)
+
+
+def delete_project(project: Project) -> None:
+    """The caller holds a transaction, and sees to the record of the purge."""
     with pgtrigger.ignore():
         for rows in owned_rows(project):
             rows._raw_delete(rows.db)

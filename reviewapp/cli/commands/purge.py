@@ -19,9 +19,13 @@ def project(slug: str, reason: str, confirm: str) -> None:
     from findings.access import access_project
     from findings.projects.actions.accounts import existing_project, operator
     from findings.upkeep.actions.purge_project import purge_project
+    from reviewapp.backups.automatic import backups_holding
 
-    purge_project(access_project(operator(), existing_project(slug).slug), slug=confirm, reason=reason)
-    note(f"The project {slug} is purged. Earlier backups still hold it.")
+    purged = existing_project(slug)
+    purge_project(access_project(operator(), purged.slug), slug=confirm, reason=reason)
+    note(f"The project {slug} is purged. Backups that you made yourself still hold it.")
+    for backup in backups_holding(purged):
+        note(f"So does the automatic backup {backup}. It is in {backup.path.parent}.")
 
 
 @command.command("list")

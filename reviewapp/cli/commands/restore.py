@@ -1,3 +1,4 @@
+import signal
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -19,12 +20,15 @@ def command(file: Path, replace: bool) -> None:
             held.enter_context(DataFolder.find().lock("up", wait=False))
         except BlockingIOError as error:
             raise BadInput("`proofdesk up` is using the data. Stop it first, with Ctrl-C or SIGTERM.") from error
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the stored files are put back.
         boot.connect()
+        from findings.models import Project
         from reviewapp.backups.restore import restore
 
         manifest = restore(file, replace=replace, tell=note)
-    note(f"Restored {manifest}, as they were at {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
-    note(
-        "Everyone is signed out. People and tokens that were removed since the backup are back, "
-        "and the numbers of later publications will be given again."
-    )
+    note(f"Restored {manifest}, as they were at {manifest.made_at:%Y-%m-%d %H:%M} UTC. Everyone is signed out.")
+    if paused := Project.objects.exclude(paused_at=None).order_by("slug").values_list("slug", flat=True):
+        note(
+            f"The public pages and tokens of these projects are off: {', '.join(paused)}. Repeat the purges, "
+            "embargoes, retractions and removals that came after the backup, and then run `proofdesk resume SLUG`."
+        )

@@ -13,6 +13,7 @@ from findings.upkeep.actions.purge_project import purge_project
 from findings.upkeep.actions.purge_text import purge_text
 from findings.upkeep.purging.leak_search import leak_locations
 from findings.vocabulary import MemberRole
+from reviewapp.backups.automatic import backups_holding
 from reviewapp.http import SignedInRequest, whole_number
 
 
@@ -30,6 +31,7 @@ def purge_text_page(request: SignedInRequest, slug: str, digest: str = "") -> Ht
             left = purge_text(access, text=text, reason=reason)
             page["publications"] = sum(place.number for place in left if place.masked_when_shown)
             page["left"] = [place for place in left if not place.masked_when_shown]
+            page["backups"] = backups_holding(access.project)
             return render(request, "upkeep/text_purged.html", page)
         if request.POST.get("step") == "look":
             chosen = purge_selection.validate_pieces(text)
@@ -47,10 +49,12 @@ def purge_project_page(request: SignedInRequest, slug: str) -> HttpResponse:
         try:
             purge_project(access, **posted)
             messages.success(request, f"The project {slug} is purged.")
+            if backups := backups_holding(access.project):
+                messages.warning(request, f"These automatic backups still hold it: {'; '.join(map(str, backups))}.")
             return redirect("home")
         except Refused as error:
             refusal = str(error)
-    context = {"access": access, "posted": posted, "refusal": refusal}
+    context = {"access": access, "posted": posted, "refusal": refusal, "backups": backups_holding(access.project)}
     return render(request, "upkeep/purge_project.html", context, status=400 if refusal else 200)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import time_machine
+from django.core.files.storage import default_storage
 from django.utils import timezone
 from msgspec import to_builtins
 
@@ -81,14 +82,29 @@ def test_a_job_that_is_run_again_files_nothing_twice(send):
     assert (to_builtins(import_upload.run(job, None)), Run.objects.count()) == (job.result, 1)
 
 
-def test_a_source_is_kept_once_and_for_the_projects_retention(send, kept):
+def test_a_source_is_kept_once_and_the_latest_outlasts_the_retention(desk, send, kept):
     send()
     send(scope="again")
     work()
-    sweep_after(days=89)
-    assert kept() == ["sources"]
+    for finding in desk.project.findings.all():
+        desk.reject(finding)
     sweep_after(days=91)
-    assert kept() == []
+    assert kept() == ["sources"]
+
+
+def test_an_earlier_source_is_kept_for_the_retention_and_while_it_backs_an_undecided_finding(desk, send, kept):
+    send()
+    work()
+    send(report=file("run.json", run_file()), source=zipped(desk.folder, **{"new.php": "<?php"}))
+    work()
+    sweep_after(days=91)
+    assert kept() == ["sources", "sources"]
+    desk.reject(desk.project.findings.get())
+    sweep_after(days=89)
+    assert kept() == ["sources", "sources"]
+    sweep_after(days=91)
+    assert kept() == ["sources"]
+    assert default_storage.exists(Run.objects.latest("id").source.location)
 
 
 def test_a_retention_of_nought_keeps_a_source_only_while_a_job_needs_it(send, kept):

@@ -18,7 +18,7 @@ from reviewapp.backups.restore import restore
 from reviewapp.backups.upgrade import upgrade
 from reviewapp.data_folder import DataFolder
 from tests.formats import rich
-from tests.formats.contents import everything
+from tests.formats.contents import everything, files
 from verifier.errors import BadInput
 
 pytestmark = pytest.mark.usefixtures("transactional_db")
@@ -157,3 +157,27 @@ def test_a_restore_signs_everyone_out(signed_in, tmp_path):
 def test_a_backup_into_file_storage_is_refused_as_it_would_copy_itself(settings):
     with pytest.raises(BadInput, match="lies in file storage"):
         back_up(settings.MEDIA_ROOT / "desk.zip")
+
+
+@pytest.mark.parametrize("key", [None, b"00" * 32, b"damaged"])
+def test_a_backup_without_the_right_identity_key_fails_and_a_restore_brings_the_key_back(backup, key):
+    before = everything()
+    default_storage.delete("identity-key")
+    if key:
+        default_storage.save("identity-key", ContentFile(key))
+    with pytest.raises(BadInput, match="cannot be whole"):
+        back_up(backup.with_name("second.zip"))
+    assert not backup.with_name("second.zip").exists()
+    put_back(backup)
+    assert everything() == before
+
+
+def test_a_restore_keeps_the_keys_that_the_backup_lacks_or_that_were_changed(desk, tmp_path):
+    default_storage.save("secret-key", ContentFile(b"leaked"))
+    back_up(tmp_path / "backup.zip")
+    default_storage.delete("secret-key")
+    default_storage.save("secret-key", ContentFile(b"new"))
+    desk.finding()
+    keys = files()
+    put_back(tmp_path / "backup.zip")
+    assert (files(), sorted(keys)) == (keys, ["identity-key", "secret-key"])

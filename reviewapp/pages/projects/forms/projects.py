@@ -23,7 +23,10 @@ class SettingsForm(EditForm):
         help_text="Only its runs say what is present or gone. Empty: the repository's default branch.",
     )
     retention_days = forms.IntegerField(
-        min_value=0, max_value=36500, label="Keep uploaded source for", help_text="Days. 0 keeps none, only its hashes."
+        min_value=0,
+        max_value=36500,
+        label="Keep uploaded source for",
+        help_text="Days. The latest stays longer, and any under an undecided finding. 0 keeps none, only its hashes.",
     )
     line_url = forms.RegexField(
         r"^https?://\S*\{path\}\S*$",
