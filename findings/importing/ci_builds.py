@@ -4,7 +4,7 @@ from collections.abc import Collection
 from posixpath import basename, splitext
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from msgspec.structs import replace
 
 from findings.evidence.embargoes import embargoed_findings
@@ -15,6 +15,7 @@ from findings.importing.summary import ImportSummary, ListedFinding
 from findings.importing.suppressed_results import newly_suppressed, suppressed_in
 from findings.importing.unread_files import newly_unread, unread_files
 from findings.models import Event, Finding, Project, Run, Sightings
+from findings.models.runs import Variant
 from findings.models.tokens import Build
 from findings.source import file_lists
 from findings.vocabulary import REPORTED, Action, AttentionFlag, FindingState, RunChange
@@ -146,7 +147,9 @@ def _counted(run: Run, new: _Novelties) -> list[ListedFinding]:
         return []
     changes = Event.objects.filter(run__in=new.runs, action=Action.EVIDENCE_CHANGED, data__reopens=True)
     reasons = dict(changes.order_by("id").values_list("finding", "summary"))
-    rows = Finding.objects.filter(id__in=new.findings - suppressed_in(run.pk)).values_list(
+    rows = Finding.objects.filter(
+        id__in=new.findings - suppressed_in(run.pk) - _rejected_on_a_branch(reasons)
+    ).values_list(
         *("id", "path", "title", "claimed_severity", "decided_severity"),
         *(of_head(field) for field in ("decided_severity", "state", "flag")),
     )
@@ -158,6 +161,14 @@ def _counted(run: Run, new: _Novelties) -> list[ListedFinding]:
             severity = Severity(rating or own_rating or claimed)
             counted.append(ListedFinding(pk, severity, path, title, reasons.get(pk, "")))
     return counted
+
+
+def _rejected_on_a_branch(changed: Collection[int]) -> set[int]:
+    """Of findings that a merge has changed, those whose very code a person rejected before it was merged."""
+    facts = ("track__anchoring__evidence", "track__anchoring__surroundings", "claimed_severity")
+    same = {f"finding__{fact}": F(f"original__{fact}") for fact in facts}
+    variants = Variant.objects.filter(original__in=list(changed), finding__state=FindingState.REJECTED, **same)
+    return set(variants.filter(original__state=FindingState.OPEN).values_list("original", flat=True))
 
 
 def _reported(run: Run) -> set[int]:

@@ -25,7 +25,7 @@ from findings.vocabulary import RunChange
 from verifier.checking import CheckedRun
 from verifier.excerpts import RedactedExcerpt
 from verifier.presence import Rescan
-from verifier.recognition.identity import Identity, sink_rewritten
+from verifier.recognition.identity import sink_rewritten
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Report
 from verifier.sources import Source
@@ -116,15 +116,7 @@ class RunImporter:
         return stage_discoveries(self._project.pk, self._checked.findings, recognised, is_current, self._rescan)
 
     def _recognise(self, known: dict[int, KnownFinding]) -> list[KnownFinding | None]:
-        recognised = zip(
-            recognise(known, self._checked, self._rescan, on_main=not self._branch), self._checked.findings, strict=True
-        )
-        return [None if old and self._rewrites(old, new.identity) else old for old, new in recognised]
-
-    def _rewrites(self, old: KnownFinding, new: Identity) -> bool:
-        """A branch cannot reopen another's finding, so a sink that it rewrote is a finding of its own."""
-        own_branch = self._branch in ("", old.branch) or old.set_aside
-        return not own_branch and not self._claimed.tool.is_model and sink_rewritten(old.identity, new)
+        return recognise(known, self._checked, self._rescan, on_main=not self._branch)
 
     def _store_verifications(self, run: Run, staged: list[StagedDiscovery]) -> None:
         insert_rows.append_verifications(run, staged)

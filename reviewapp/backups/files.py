@@ -11,7 +11,7 @@ from zipfile import ZipFile
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from findings.evidence import identity_key
+from findings.masking import identity_key
 from findings.source.stored_files import SECRET_KEY_NAME, stored_files
 from reviewapp.backups.manifest import file_entry
 

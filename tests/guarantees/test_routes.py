@@ -9,6 +9,8 @@ from tests.reviewapp.test_every_route import TABLE
 NOT_DRIVEN = {
     "logout": "It changes nothing in a project.",
     "openid_connect_login": "It changes nothing in a project.",
+    "new-project": "It makes another project, and changes nothing in this one.",
+    "public-name": "It changes only how later publications name the person.",
     "second-factor": "Only an owner who has a second factor can require one, and the people here have none.",
     "purge-project": "It ends the project, and builds indexes outside any transaction.",
     "retry-job": "It needs a job that failed three times, and here a job that fails is a fault.",

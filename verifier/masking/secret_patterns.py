@@ -41,6 +41,8 @@ TOKEN_PATTERNS = (
     TokenPattern(("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)"),
     TokenPattern(("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
     TokenPattern(("://",), r"://[^\s:/@'\"]{0,200}+:(?P<secret>[^\s/'\"]{1,200})@", may_be_code=True),
+    # An address that was normalised as a path.
+    TokenPattern(("http:/", "https:/"), r"https?:/[^\s:/@'\"]{1,200}+:(?P<secret>[^\s/'\"]{1,200})@"),
     TokenPattern(("bearer ", "basic "), r"(?:Bearer|bearer|Basic) (?P<secret>(?=[\w.~+/-]{0,80}[\d=])[\w.~+/=-]{12,})"),
     # Bandit's message, which escapes nothing.
     TokenPattern(("hardcoded password",), r"\APossible hardcoded password: '(?P<secret>(?s:.*?))(?:'(?=\n|\Z)|\Z)"),

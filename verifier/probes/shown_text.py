@@ -6,7 +6,7 @@ _BLOCK_END = "<>"  # Neither a phrase nor its negation reaches across it.
 _MARKUP = re.compile(
     r"""<!--.*?(?:-->|\Z)
     | <(?P<unshown>script|style|textarea)(?![\w-]).*?(?:</(?P=unshown)\s*>|\Z)
-    | <(?P<closing>/?)(?P<name>[a-z][\w:-]*+)(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^>])*+)>?""",
+    | <(?P<closing>/?)(?P<name>[a-z][\w:-]*+)(?P<attributes>(?>(?:"[^"]*+"|'[^']*+'|[^>])*))>?""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _HIDING = re.compile(

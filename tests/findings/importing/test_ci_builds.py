@@ -105,15 +105,15 @@ def test_a_sink_that_is_rewritten_on_the_main_branch_fails_whatever_was_decided_
     assert build(rewrite(desk)) == []
 
 
-def test_a_sink_that_a_branch_rewrote_is_its_own_finding_whose_decision_follows_it_to_the_main_branch(desk, build):
+def test_a_sink_that_a_branch_rewrote_is_its_own_finding_whose_rejection_clears_the_merge(desk, build):
     original = desk.project.findings.get()
     desk.reject(original)
     assert build(rewrite(desk), branch="topic") == ["Rewritten"]
     desk.reject(desk.project.findings.get(branch="topic"))
     assert [build(rewrite(desk), branch="topic"), build(rewrite(desk))] == [[], []]
     assert list(desk.project.findings.order_by("id").values_list("state", "presence", "branch")) == [
-        ("rejected", "gone", ""),
-        ("rejected", "present", ""),
+        ("open", "present", ""),
+        ("rejected", "present", "topic"),
     ]
 
 

@@ -12,6 +12,7 @@ from tests.formats.contents import rows
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php
 from tests.support.publishing import edit
 from verifier.masking.project_secrets import is_harmless
+from verifier.masking.redaction import redact
 from verifier.sources import open_source
 
 SECRET = "otter-lamp-41"
@@ -143,3 +144,4 @@ def test_a_finding_whose_address_an_earlier_release_left_unmasked_is_still_known
         desk.scan(found, source=False)
     desk.scan(found | {"severity": "low"}, source=False)
     assert [each.path for each in desk.project.findings.all()] == ["https:/shop.test/?sid=[REDACTED]"]
+    assert redact("https:/bob:heron9@shop.test/") == "https:/bob:[REDACTED]@shop.test/"

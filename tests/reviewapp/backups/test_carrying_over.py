@@ -24,7 +24,7 @@ from findings.projects.actions.remove_person import remove_person
 from findings.projects.actions.tokens import revoke_token
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.disclose import set_embargo
-from findings.publishing.actions.open_to_public import open_to_public
+from findings.publishing.actions.open_to_public import close_to_public, open_to_public, opening_digest
 from findings.publishing.actions.retract import retract
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.numbering import last_number
@@ -72,6 +72,10 @@ def empty_the_installation():
         default_storage.delete(name)
 
 
+def open_up(access):
+    open_to_public(access, seen=opening_digest(access.project))
+
+
 def owner(slug="shop"):
     return access_project(User.objects.get(username="owner"), slug)
 
@@ -107,7 +111,7 @@ def test_people_keep_only_the_access_that_they_had_then_and_have_today(desk, cas
     link = links.make_sign_in_link(cast.tester)
     Authenticator.objects.create(user=cast.viewer, type="totp", data={"secret": "on a lost phone"})
     User.objects.filter(username="outsider").update(is_superuser=True)
-    open_to_public(owner(), public=True)
+    open_up(owner())
     work_alone(owner(), alone=True, reason="Holidays.")
     backup = save()
 
@@ -123,7 +127,7 @@ def test_people_keep_only_the_access_that_they_had_then_and_have_today(desk, cas
     links.use_sign_in_link(link)
     set_password("tester", "a newer password")
     Authenticator.objects.update(user=cast.owner, data={"secret": "new"})
-    open_to_public(owner(), public=False)
+    close_to_public(owner())
     work_alone(owner(), alone=False)
     Project.objects.update(requires_second_factor=True)
 
@@ -162,7 +166,7 @@ def test_what_was_published_retracted_or_embargoed_stays_so_and_no_number_is_giv
 ):
     settings.PROOFDESK_WEBHOOK_URL = "https://hooks.example.test"
     hidden, withdrawn, later, draft, following = desk.many(5)
-    open_to_public(owner(), public=True)
+    open_up(owner())
     for finding in (hidden, withdrawn):
         desk.publish(finding, waivers=ALONE)
     backup = save()
@@ -197,7 +201,7 @@ def test_what_was_published_retracted_or_embargoed_stays_so_and_no_number_is_giv
 def test_purged_text_stays_out_of_every_table_upload_and_public_page(desk, save):
     _, neighbour, _ = scan(desk)
     desk.publish(neighbour)
-    open_to_public(owner(), public=True)
+    open_up(owner())
     backup = save()
     purge_text(owner(), text=LEAK, reason="It leaked.")
 
@@ -215,7 +219,7 @@ def test_a_purged_project_stays_purged_and_names_that_were_public_stay_reserved(
     for slug in ("purged", "lost"):
         create_project(slug, by=cast.owner)
     for slug in ("shop", "purged", "lost"):
-        open_to_public(owner(slug), public=True)
+        open_up(owner(slug))
     for slug in ("shop", "purged"):
         purge_project(owner(slug), slug=slug, reason="The contract ended.")
 
@@ -246,7 +250,7 @@ def test_a_restore_that_fails_at_its_last_step_changes_no_row_and_no_file(desk, 
 
 def test_in_an_empty_folder_public_pages_and_tokens_are_off_until_the_operator_resumes(desk, cast, save):
     desk.publish(desk.finding())
-    open_to_public(owner(), public=True)
+    open_up(owner())
     old, link = api_client(desk.project), links.make_sign_in_link(cast.owner)
     backup = save()
     empty_the_installation()
