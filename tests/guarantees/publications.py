@@ -133,6 +133,10 @@ class PublicationsStand(Guarantee):
         if "published" in query or "public" in query:
             unseen = words_in(text).difference(*self.ever_shown.values())
             assert not unseen, f"the export {query} has {unseen}, which no publication's page has"
+        for number, until in self.embargoes.items():
+            if until and until > self.today and "embargoed" not in query:
+                digest = self.world.project.publications.get(number=number).digest
+                assert digest not in text, f"the export {query} holds publication {number}, which is under embargo"
         if query["format"] != "openvex":  # It has one statement for each CVE id, and no title.
             self.check_that_it_is_whole(query, text)
 
@@ -140,7 +144,7 @@ class PublicationsStand(Guarantee):
         latest = {finding: number for number, finding in sorted(self.findings().items())}
         for finding, number in latest.items():
             read = self.last_read[number]
-            if self.world.findings()[finding].state == "published" and ("page" in read or "public" not in query):
+            if self.world.findings()[finding].state == "published" and ("page" in read or "embargoed" in query):
                 publication = self.world.project.publications.get(number=number)
                 said = [publication.content["title"], *publication.corrections.values_list("text", flat=True)]
                 expected = words_in(" ".join(said)) | set(re.findall(r"CVE\s+(CVE-[\d-]+)", read["members"]))

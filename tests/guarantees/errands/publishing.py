@@ -75,6 +75,7 @@ class Publishing(World):
     def export(self):
         if self.project.publications.exists():
             query = {"format": self.one_of(FORMATS)} | self.one_of([{}, {"published": "1"}, {"public": "1"}])
+            query |= {"embargoed": "1"} if "public" not in query and self.chance(0.6) else {}
             note(f"  the reviewer exports {query}")
             response = self.people["reviewer"].client.get(f"{PROJECT}export/", query)
             if (query["format"], response.status_code) != ("openvex", 400):  # It allows no empty document.

@@ -12,11 +12,12 @@ class Settings(World):
     def switch_and_switch_back(self):
         route = self.random.choices(list(SWITCHES), SWITCHES.values())[0]
         for _ in range(2):
-            form = self.open("owner", PAGE, route)
+            form = self.open("owner", PAGE, route) or self.open("owner", f"{PAGE}public/", route)
             for button in form.element.xpath(".//button[@name]"):
                 form.values[button.get("name")] = button.get("value")
             yield
-            yield from self.submit(form)
+            if not (yield from self.submit(form)):
+                return
 
     @errand(0.3, "set-role", one_at_a_time="role")
     def demote_the_tester(self):
