@@ -9,6 +9,7 @@ from django.db import transaction
 from msgspec.structs import replace
 
 from findings.db.locks import LockKind, advisory_lock
+from findings.importing.branches import branch_of_run
 from findings.importing.facets import apply_pending_facets
 from findings.importing.former_names import under_former_names
 from findings.importing.inferred_scopes import with_inferred_scope
@@ -98,7 +99,8 @@ def import_report(
     with advisory_lock(LockKind.IMPORT, project.pk):
         checked = [under_former_names(project, each) for each in checked]
         apply_pending_facets(project.pk)
-        purged = learn_secrets(project, secrets.given_away)  # Under the lock, which a purge holds too.
+        on_branch = any(branch_of_run(project, options.branch or each.run.branch, options.checkout) for each in checked)
+        purged = learn_secrets(project, secrets.given_away, on_branch=on_branch)  # A purge holds this lock too.
         checked = list(map(purged.removed_from_run, checked))
         report = replace(report, name=purged.removed_from(report.name))
         with transaction.atomic():

@@ -13,16 +13,23 @@ from django.db import transaction
 from findings.importing.facets import stored_claim_facets
 from findings.masking.identity_key import identity_key
 from findings.masking.purged_text import PurgedText, PurgeFingerprint, mask_pieces
-from findings.masking.stored_text import mask_everywhere
+from findings.masking.stored_text import mask_everywhere, stored_among
 from findings.models import Discovery, Excerpt, Finding, Project
 from verifier.masking.redaction import KnownSecrets
 from verifier.recognition.line_hashes import KeyedHasher
 
 
-def learn_secrets(project: Project, secrets: set[str]) -> PurgedText:
-    """Returns all that the project masks, with these. Only a secret that it did not know costs a search."""
+def learn_secrets(project: Project, secrets: set[str], *, on_branch: bool) -> PurgedText:
+    """Returns all that the project masks, with these. Only a secret that it did not know costs a search.
+
+    Masking cannot be undone, and nobody has accepted a branch's code yet. So a branch adds only what the project
+    holds nowhere.
+    """
     purged = PurgedText(project.pk)
-    if not (new := sorted(secret for secret in secrets if not purged.knows(secret))):
+    new = sorted(secret for secret in secrets if not purged.knows(secret))
+    if new and on_branch:
+        new = sorted(set(new) - stored_among(project, new))
+    if not new:
         return purged
     with transaction.atomic():
         mask_in_project(project, new, by=None)

@@ -35,6 +35,16 @@ def mask_everywhere(project: Project, pieces: Sequence[str], mask: Callable[[str
     return changed
 
 
+def stored_among(project: Project, secrets: Sequence[str]) -> set[str]:
+    """Those that stand, as whole words, in anything that the project has stored."""
+    known, found = KnownSecrets(secrets), set[str]()
+    for rows in owned_rows(project) if len(secrets) > _MAX_SEARCHED_IN_SQL else rows_holding(project, secrets):
+        if names := _text_columns(rows.model):
+            for text in map(joined_text, rows.values_list(*names).iterator()):
+                found.update(text[start:end] for start, end in known.find(text))
+    return found
+
+
 def _mask(row: Model, mask: Callable[[str], str]) -> bool:
     old = {name: getattr(row, name) for name in _text_columns(type(row))}
     new = rewrite_text(old, mask)

@@ -30,6 +30,8 @@ _STANDARD_NUMBERS = re.compile(
 _NO_SECRET = re.compile(
     r"[A-Z]{1,15}|[A-Z]+(?:_[A-Z]+)+"  # A constant, or a variable of the environment.
     r"|[.~]{0,2}(?:/[a-z_.-]+\d?)+/?|[a-z+]+://[^@?]*"  # A path or an address.
+    r"|[a-z_]+(?:\.[A-Za-z_]+){1,2}"  # A dotted name, such as `request.args`.
+    r"|(?:application|audio|font|image|multipart|text|video)/[a-z\d.+-]+"  # A media type.
     r"|\d{1,7}|\d+(?:\.\d+)+(?::\d+)?|(.)\1*"
 )
 

@@ -24,8 +24,8 @@ def write(desk, secret=SECRET):
     return line
 
 
-def point_out(desk, line):
-    desk.scan(claim(exhibit(line, 14), title="A fixed password", cwe=[798]), tool={"name": "other"})
+def point_out(desk, line, **run):
+    desk.scan(claim(exhibit(line, 14), title="A fixed password", cwe=[798]), tool={"name": "other"}, **run)
 
 
 def tables_holding(text):
@@ -57,6 +57,25 @@ def test_it_is_masked_in_what_came_before_and_after(desk, signed_in, secret, ear
     sent = RedactedSource(desk.project, open_source(desk.folder)).text("app/copy.php")
     assert sent.redacted_lines[2] == "retry( '[REDACTED]' );"
     assert audit_project(desk.project) == []
+
+
+@pytest.mark.parametrize(
+    ("value", "branch"),
+    [(SECRET, "topic"), ("application/json", ""), ("request.args", ""), ("ast.literal_eval", "")],
+)
+def test_neither_a_branch_nor_a_name_from_code_changes_what_people_wrote(desk, signed_in, value, branch):
+    finding = desk.finding(claim=f"Send {value} to it.")
+    comment(finding.pk, by=desk.cast.tester, reason=f"I sent {value} twice.")
+    publication = desk.publish(finding)
+    point_out(desk, write(desk, value), branch=branch)
+    assert finding.events.get(action="comment").reason == f"I sent {value} twice."
+    assert f"Send {value} to it." in signed_in("tester").get(f"/p/shop/publications/{publication.number}/").text
+
+
+def test_a_secret_that_comes_with_a_branch_is_masked_from_then_on(desk):
+    point_out(desk, write(desk), branch="topic")
+    desk.scan(claim(claim=f"It signs in with {SECRET}."), branch="topic")
+    assert tables_holding(SECRET) == []
 
 
 def test_a_rejection_holds_and_a_known_secret_costs_no_second_search(desk, monkeypatch):
