@@ -71,7 +71,19 @@ def match_findings(
             lambda old, new: _sink(old).text != _sink(new).text and same_class(old, new),
             among=lambda identity: identity.path not in paths,
         )
+    if left:
+        _within_block(pairing, left, same_class)
     return pairing.matches
+
+
+def _within_block(
+    pairing: Pairing, left: Callable[[Sequence[Identity]], Iterable[Identity]], same_class: PairTest
+) -> None:
+    """A sink has left its block, and its rule reports one new one there. That is no fix, so it reopens the finding."""
+    pairing.pair_by_location(
+        _source_key(lambda i, m: (i.rule, i.path, m.heading) if i.rule and m.heading else None),
+        lambda old, new: _sink(old).text != _sink(new).text and same_class(old, new) and any(left([old])),
+    )
 
 
 def _sink(identity: Identity) -> LocationHashes:
