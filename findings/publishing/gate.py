@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 
+from findings.dates import format_day
 from findings.evidence.case import FindingCase
+from findings.evidence.embargoes import embargo_of
 from findings.ledger.event_data import PromoteData
+from findings.models.advisories import disclosure_of
 from findings.publishing.second_person import why_not_second_person
 from findings.unknowns.runtime_results import runtime_record
 from findings.vocabulary import FindingState
@@ -87,6 +90,15 @@ def _second_person(case: FindingCase, approver: User | None) -> Blocker | None:
     return Blocker("same_person", problem, remedy)
 
 
+def _shares_embargo(case: FindingCase, approver: User | None) -> Blocker | None:
+    if case.finding.state != FindingState.PROMOTED or not (until := embargo_of(case.finding.pk)):
+        return None
+    if until == disclosure_of(case.finding).embargo_until:
+        return None
+    problem = f"The same flaw on another branch is under embargo until {format_day(until)}."
+    return Blocker("variant_embargoed", problem, "Give this finding that embargo first.")
+
+
 def _stands_alone(case: FindingCase, approver: User | None) -> Blocker | None:
     if not (missing := missing_exhibits(case.active_exhibits, case.discovery.root)):
         return None
@@ -125,6 +137,7 @@ CHECKS: tuple[Callable[[FindingCase, User | None], Blocker | None], ...] = (
     _scored,
     _unchanged,
     _second_person,
+    _shares_embargo,
     _stands_alone,
     _not_unsupported,
     _run_counts,

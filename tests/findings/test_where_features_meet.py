@@ -7,6 +7,7 @@ from unittest import mock
 import pytest
 
 from findings.errors import ChangedMeanwhile
+from findings.evidence.embargoes import embargo_of, embargoed_findings
 from findings.importing.ci_builds import build_result
 from findings.importing.options import ImportOptions
 from findings.merging.actions.merge import merge
@@ -132,3 +133,34 @@ def test_a_builds_log_has_no_word_of_a_finding_under_embargo(desk):
     embargo(desk, desk.project.findings.get(), days_ahead(9))
     (listed,) = build_result(imported, Severity.HIGH).failing_findings
     assert (listed.path, listed.title) == ("", "Under embargo")
+
+
+@pytest.mark.parametrize("held", ["original", "variant"])
+def test_a_finding_and_its_variant_share_their_embargo(desk, held):
+    original = desk.finding()
+    desk.write({"app/run.php": php({5: ENTRY, 15: "system( trim( $cmd ) );"})})
+    desk.scan(claim(exhibit(ENTRY, 5, "entrypoint"), exhibit("system( trim( $cmd ) );")), branch="topic")
+    variant = Variant.objects.get().finding
+    one, other = (original, variant) if held == "original" else (variant, original)
+    embargo(desk, one, days_ahead(30))
+    assert (embargo_of(other.pk), embargoed_findings().count()) == (days_ahead(30), 2)
+    desk.promote(other)
+    assert [each.name for each in blockers(desk.case(other), None)] == ["variant_embargoed"]
+    embargo(desk, other, days_ahead(30))
+    assert blockers(desk.case(other), None) == []
+
+
+@pytest.mark.parametrize("old_line_stays", [False, True])
+def test_a_sink_that_is_refactored_within_its_function_is_the_same_finding(desk, old_line_stays):
+    def scan(*body):
+        lines = ["def run(data):", *(f"    {line}" for line in body)]
+        desk.write({"app/run.py": "\n".join(lines) + "\n"})
+        sink = next(number for number, line in enumerate(lines) if "eval" in line)
+        desk.scan(claim(exhibit(lines[sink], sink + 1, path="app/run.py")))
+
+    scan("result = eval(data)", "return result")
+    kept = ["result = eval(data)"] * old_line_stays
+    scan("cleaned = data.strip()", "out = eval(cleaned, {})", "result = out", *kept, "return result")
+    assert list(desk.project.findings.order_by("id").values_list("presence", flat=True)) == (
+        ["unreported", "present"] if old_line_stays else ["present"]
+    )
