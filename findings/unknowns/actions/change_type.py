@@ -1,13 +1,19 @@
 from django.contrib.auth.models import User
 
-from findings.errors import Refused
-from findings.models.unknowns import UnknownEvent
+from findings.access import ProjectAccess
+from findings.errors import Forbidden, Refused
+from findings.models.unknowns import Unknown, UnknownEvent
 from findings.unknowns.locked_unknown import UnknownFields, locked_unknown
 from findings.user_text import clean_user_text
 from findings.vocabulary import MemberRole, UnknownAction
 from verifier import limits
 from verifier.text import one_line
 from verifier.vocabulary import UnknownType
+
+
+def may_retype(access: ProjectAccess, unknown: Unknown) -> bool:
+    """A finding's test holds its publication back, so retyping it takes someone who could waive it."""
+    return access.can_approve if unknown.is_test and unknown.finding_id else access.can_review
 
 
 def retype_unknown(
@@ -19,6 +25,8 @@ def retype_unknown(
         unknown, consumer = locked.unknown, consumer_fields(kind, system, owner, locked.access.project.pk)
         if locked.probe_sets or unknown.tested_at:
             raise Refused(f"Test {unknown.pk} has probes or results, so it stays a runtime test.")
+        if not may_retype(locked.access, unknown):
+            raise Forbidden(f"Only an approver can retype {locked.name}, since its finding needs a result or a waiver.")
         if (kind, consumer["system"], consumer["consumer"]) == (unknown.type, unknown.system, unknown.consumer):
             raise Refused(f"{locked.name.capitalize()} is of that type already.")
         where = f": {consumer['system']}, owned by {consumer['consumer']}" if consumer["system"] else ""

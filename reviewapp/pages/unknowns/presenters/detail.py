@@ -12,6 +12,7 @@ from findings.models.runtime import ProbeSet, RuntimeResult
 from findings.models.unknowns import UnknownEvent
 from findings.triage.disputes import ResolverEligibility
 from findings.unknowns.actions.answer_unknown import may_answer
+from findings.unknowns.actions.change_type import may_retype
 from findings.unknowns.artifacts import Artifact
 from findings.unknowns.detail import UnknownDetail
 from findings.unknowns.event_data import ProbeDisputeData
@@ -75,7 +76,8 @@ class UnknownDetailPage:
 
     @property
     def may_retype(self) -> bool:
-        return not (self.detail.probe_sets or self.detail.unknown.tested_at)
+        detail = self.detail
+        return may_retype(detail.access, detail.unknown) and not (detail.probe_sets or detail.unknown.tested_at)
 
     @cached_property
     def people(self) -> list[tuple[User, bool]]:

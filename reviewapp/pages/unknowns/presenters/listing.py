@@ -10,6 +10,7 @@ from findings.queue.filters import BLANK
 from findings.queue.rows import CappedCount, Cursor
 from findings.triage.actions.bulk import BULK_LIMIT
 from findings.unknowns import listing
+from findings.unknowns.actions.change_type import may_retype
 from findings.unknowns.listing import CLOSED, GROUPINGS, MAX_GROUPS, UnknownFilter, UnknownGroup
 from findings.vocabulary import BoardStage
 from reviewapp.pages.unknowns.forms.steps import unknown_filter_query
@@ -80,6 +81,10 @@ class UnknownListPage:
         if elsewhere := set(self.retry_ids) - {row.pk for row in rows}:
             rows = rows + listing.page(self.access.project.unknowns.filter(pk__in=elsewhere), None, BULK_LIMIT)[0]
         return rows
+
+    @property
+    def may_retype(self) -> bool:
+        return any(may_retype(self.access, row) for row in self.rows)
 
     @cached_property
     def selected_ids(self) -> set[int]:

@@ -30,7 +30,7 @@ def test_probes_outlive_a_test_that_was_retyped(desk):
     _, test = open_test(desk)
     form = form_of(desk, "tester", f"/p/shop/tests/{test.pk}/probes/", "probes")
     form.values[next(name for name in form.values if "observable" in name)] = TYPED
-    retype_unknown(test.pk, by=desk.cast.reviewer, seen=test.digest, kind=UnknownType.NEEDS_CONTEXT)
+    retype_unknown(test.pk, by=desk.cast.approver, seen=test.digest, kind=UnknownType.NEEDS_CONTEXT)
     refused = form.send()
     assert (refused.status_code >= 400, SHOWN in refused.text) == (True, True)
 

@@ -121,7 +121,7 @@ def test_words_that_hand_a_finding_back_do_not_close_its_test_once_that_is_retyp
     finding, test = open_test(desk)
     desk.act(ask, finding)
     form = form_of(desk, f"/findings/{finding.pk}/", "answer", reason="I have no lab.")
-    retype_unknown(test.pk, by=desk.cast.colleague, kind=UnknownType.NEEDS_CONTEXT, **seen(test))
+    retype_unknown(test.pk, by=desk.cast.approver, kind=UnknownType.NEEDS_CONTEXT, **seen(test))
     if script:
         del form.values["seen"]
     assert (form.send().status_code, finding.unknowns.get().state) == (409, "open")

@@ -5,11 +5,13 @@ import lxml.html
 import pytest
 
 from findings.models import Finding, Unknown
+from findings.publishing.gate import blockers
 from findings.unknowns import listing as queries
 from findings.upkeep.audit import audit_project
 from tests.support.desk import SINK, claim
 from tests.support.forms import seen, ticked
 from tests.support.markup import unwrapped
+from tests.support.runtime import open_test
 
 LIST = "/p/shop/unknowns/"
 
@@ -87,6 +89,29 @@ def test_a_retyped_unknown_is_found_at_its_old_address(three, signed_in):
     client = signed_in("reviewer")
     client.post(f"{LIST}{three[0].pk}/retype/", {"kind": "needs_runtime_test"} | seen(three[0]))
     assert client.get(f"{LIST}{three[0].pk}/").url == f"/p/shop/tests/{three[0].pk}/"
+
+
+@pytest.mark.parametrize("in_bulk", [False, True])
+@pytest.mark.parametrize(("role", "allowed"), [("reviewer", False), ("approver", True)])
+def test_only_those_who_may_waive_a_findings_test_retype_it(desk, signed_in, role, allowed, in_bulk):
+    (finding, test), client = open_test(desk), signed_in(role)
+    desk.promote(finding)
+    if in_bulk:
+        page, address, fields = LIST, f"{LIST}bulk/", {"action": "retype", "unknown": ticked(test)}
+    else:
+        page, address, fields = f"/p/shop/{test.route}", f"{LIST}{test.pk}/retype/", seen(test)
+    offered = ">Retype<" in client.get(page).text
+    refused = "Only an approver" in client.post(address, fields | {"kind": "needs_context"}).text
+    blocked = "test_open" in [each.name for each in blockers(desk.case(finding), None)]
+    assert (offered, refused, blocked) == (allowed, not allowed, not allowed)
+
+
+def test_a_reviewer_retypes_a_test_that_holds_no_finding_back(desk, signed_in):
+    desk.scan(unknowns=[unknown(1, type="needs_runtime_test")])
+    client, test = signed_in("reviewer"), Unknown.objects.get()
+    assert all(">Retype<" in client.get(page).text for page in (LIST, f"/p/shop/{test.route}"))
+    client.post(f"{LIST}{test.pk}/retype/", {"kind": "needs_context"} | seen(test))
+    assert Unknown.objects.get().type == "needs_context"
 
 
 def test_a_bulk_answer_reports_each_refusal_and_keeps_the_text(three, signed_in):
