@@ -14,6 +14,7 @@ from findings.merging.actions.merge import merge
 from findings.merging.actions.split import split
 from findings.merging.plan import MergePlan
 from findings.models.runs import Variant
+from findings.publishing.actions.correct import correct
 from findings.publishing.actions.resolve_dispute import resolve
 from findings.publishing.actions.retract import retract
 from findings.publishing.amendments import disclosures_of
@@ -26,7 +27,7 @@ from tests.findings.importing.test_reformatting import FULL, cite
 from tests.findings.importing.test_rescans import counts, now
 from tests.findings.importing.test_setting_aside import set_aside
 from tests.findings.merging.test_what_a_merge_carries import twins  # noqa: F401
-from tests.findings.publishing.disclosing import days_ahead, embargo
+from tests.findings.publishing.disclosing import days_ahead, embargo, record_disclosure
 from tests.support.desk import ENTRY, claim, exhibit, php
 from tests.support.runtime import freeze, open_test, record
 from verifier.vocabulary import Severity
@@ -85,6 +86,36 @@ def test_a_run_takes_back_a_fix_with_its_version_until_that_run_is_set_aside(wor
     assert after_a_tick() == ("running", None, "")
     set_aside(desk, mistaken)
     assert after_a_tick() == ("fixed", date(2027, 3, 1), "3.0")
+
+
+@pytest.mark.parametrize("ending", ["amended", "fixed again", "run set aside", "retracted"])
+def test_a_published_fix_that_a_run_takes_back_may_need_a_correction(workshop, desk, signed_in, ending):
+    def flagged():
+        workshop.tick()
+        pages = ("/p/shop/approvals/", f"/findings/{finding.pk}/", "/p/shop/publications/1/")
+        return {all(words in approver.get(page).text for words in ("a correction", "fix taken back")) for page in pages}
+
+    finding, approver = workshop.promoted(), signed_in("approver")
+    workshop.tend(record_fix, finding, fix="Escaped.", fix_version="3.0")
+    desk.approve(finding)
+    assert flagged() == {False}
+    workshop.on_day(2)
+    approver, run = signed_in("approver"), desk.scan(claim(), tool={"name": "tiny", "version": "2"})
+    assert flagged() == {True}
+    desk.act(correct, finding, "approver", reason="A typing error.")
+    record_disclosure(desk, finding, "approver", cve="CVE-2027-1111")
+    assert (flagged(), disclosures_of(finding.publications.get())[-1].fixed_in) == ({True}, "3.0")
+    if ending == "amended":
+        record_disclosure(desk, finding, "approver", fixed_on=None, fixed_in="")
+    elif ending == "fixed again":
+        workshop.tend(record_fix, finding, fix="Escaped twice.", fix_version="3.1")
+        assert flagged() == {True}
+        record_disclosure(desk, finding, "approver", fixed_on=days_ahead(0), fixed_in="3.1")
+    elif ending == "run set aside":
+        set_aside(desk, run)
+    else:
+        desk.act(retract, finding, "approver", reason="It was wrong.")
+    assert flagged() == {False}
 
 
 @pytest.mark.parametrize("disputed", ["before the run", "after it"])

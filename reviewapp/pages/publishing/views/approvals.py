@@ -16,6 +16,7 @@ from findings.publishing.actions.publish import publish
 from findings.publishing.advisory_text import advisory_text_at, changed_fields
 from findings.publishing.exports.entries import draft_entry
 from findings.publishing.exports.finding_records import finding_exhibit_json
+from findings.publishing.second_look import fixes_taken_back, may_need_correction, reasons
 from findings.queue.rows import page
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, FindingState, MemberRole
@@ -33,8 +34,10 @@ def approvals(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
     promoted = access.project.findings.filter(IS_HEAD, state=FindingState.PROMOTED)
     listed = page(promoted, read_cursor(request.GET.get("after", "")))
-    flagged = access.project.findings.filter(state=FindingState.PUBLISHED).exclude(flag="")
-    context = {"access": access, "listed": listed, "flagged": page(flagged).rows}
+    taken_back = fixes_taken_back(access.project)
+    rows = page(may_need_correction(access.project, taken_back)).rows
+    flagged = [(row, reasons(row.flag, taken_back=row.id in taken_back)) for row in rows]
+    context = {"access": access, "listed": listed, "flagged": flagged}
     return render(request, "publishing/approvals.html", context)
 
 

@@ -8,6 +8,7 @@ from findings.access import access_project
 from findings.errors import NotFound
 from findings.publishing.exports.entries import published_entries
 from findings.publishing.exports.selection import ExportSelection
+from findings.publishing.second_look import why_second_look
 from findings.vocabulary import FindingState
 from reviewapp.exporting import FORMATS
 from reviewapp.exporting.download import download
@@ -36,9 +37,10 @@ def publication(request: SignedInRequest, slug: str, number: int) -> HttpRespons
     access = access_project(request.user, slug)
     if not (found := published_entries(access.project, access.project.publications.filter(number=number))):
         raise NotFound
-    return render(
-        request, "publishing/publication.html", {**advisory_context(found[0]), "access": access, "formats": FORMATS}
-    )
+    entry = found[0]
+    second_look = why_second_look(entry.finding) if entry.finding and entry.state is FindingState.PUBLISHED else []
+    context = {**advisory_context(entry), "access": access, "formats": FORMATS, "second_look": second_look}
+    return render(request, "publishing/publication.html", context)
 
 
 def export(request: SignedInRequest, slug: str) -> StreamingHttpResponse:

@@ -10,6 +10,7 @@ from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import CvssScore, score_of
 from findings.models import Event, Unknown
 from findings.publishing.gate import Blocker, blockers
+from findings.publishing.second_look import why_second_look
 from findings.queue.related_findings import FindingRelations, related
 from findings.triage.workflow import allows
 from findings.unknowns.listing import unknowns_without_finding
@@ -126,6 +127,10 @@ class FindingPage:
     @property
     def publication_number(self) -> int | None:
         return self.case.publication_number
+
+    @cached_property
+    def second_look(self) -> list[str]:
+        return why_second_look(self.case.finding)
 
     @property
     def posted(self) -> dict[str, str]:
