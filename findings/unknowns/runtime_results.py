@@ -43,13 +43,17 @@ class ResultNote(Struct, frozen=True, kw_only=True):
         return SET_ASIDE not in self.cautions and OF_EARLIER_CODE not in self.cautions
 
     @property
+    def conclusive(self) -> bool:
+        return self.counts and self.outcome in _CONCLUSIVE and _DISPUTED not in self.cautions
+
+    @property
     def without_probes(self) -> bool:
         return NO_PROBES in self.cautions
 
 
 class RuntimeRecord(Struct, frozen=True):
     open: bool = False  # A test is open, or ended with no conclusive result.
-    control_held: bool = False
+    control_held: bool = False  # Also under dispute, so that disputing a probe lifts no blocker.
     confirmed: bool = False  # Only a reproduced test lifts "unconfirmed".
     results: tuple[ResultNote, ...] = ()
 
@@ -58,11 +62,10 @@ def runtime_record(case: FindingCase) -> RuntimeRecord:
     """No result replaces another: a test that was reproduced once and held once says both."""
     load_results(case.unknowns)
     notes = [note_of(result, test, case) for test in case.unknowns for result in results_of(test)]
-    outcomes = {note.outcome for note in notes if note.counts}
     return RuntimeRecord(
         open=any(_lacks_a_result(unknown, case) for unknown in case.unknowns if unknown.is_test),
-        control_held=ProbeVerdict.CONTROL_HELD in outcomes,
-        confirmed=ProbeVerdict.REPRODUCED in outcomes,
+        control_held=any(note.counts and note.outcome == ProbeVerdict.CONTROL_HELD for note in notes),
+        confirmed=any(note.conclusive and note.outcome == ProbeVerdict.REPRODUCED for note in notes),
         results=tuple(sorted(notes, key=lambda note: note.at)),
     )
 
@@ -71,8 +74,7 @@ def _lacks_a_result(test: Unknown, case: FindingCase) -> bool:
     """An inconclusive or an argued result ends the tester's work, and shows neither the flaw nor a control."""
     if test.state != UnknownState.ANSWERED:
         return test.is_open
-    notes = (note_of(result, test, case) for result in results_of(test))
-    return not any(note.counts and note.outcome in _CONCLUSIVE for note in notes)
+    return not any(note_of(result, test, case).conclusive for result in results_of(test))
 
 
 def load_results(unknowns: Sequence[Unknown]) -> None:

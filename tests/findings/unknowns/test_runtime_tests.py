@@ -200,6 +200,22 @@ def test_an_upheld_dispute_sets_the_probes_and_their_results_aside(desk):
     freeze(desk, test, OVER_HTTP, by="colleague")
 
 
+@pytest.mark.parametrize(
+    ("claimed", "confirmed", "blocking"), [("reproduced", True, set()), ("control_held", False, {"control_held"})]
+)
+def test_a_result_under_dispute_confirms_nothing_and_lifts_no_blocker(desk, claimed, confirmed, blocking):
+    def standing():
+        return runtime_record(desk.case(finding)).confirmed, names(desk, finding)
+
+    finding, test = open_test(desk)
+    freeze(desk, test)
+    record(desk, test, claimed, *SHOWN[1:])
+    dispute = dispute_probe(test.pk, by=desk.cast.colleague, probe=1, reason="Too wide.", **seen(test))
+    assert standing() == (False, blocking | {"test_open"})
+    resolve_dispute(test.pk, by=desk.cast.reviewer, dispute=dispute.pk, upheld=False, reason="No.", **seen(test))
+    assert standing() == (confirmed, blocking)
+
+
 def test_only_the_disputer_withdraws(desk):
     _, test = open_test(desk)
     freeze(desk, test)
