@@ -1,9 +1,12 @@
 """Who may create projects, and the name under which a person appears in publications."""
 
+import unicodedata
+
 from django.contrib.auth.models import User
 
 from findings.errors import Refused
 from findings.models.projects import Profile
+from findings.publishing.public_names import APPROVER, REVIEWER, TESTER
 from verifier.text import one_line, storable
 
 PUBLIC_NAME_LENGTH = 100
@@ -21,4 +24,15 @@ def set_public_name(user: User, name: str) -> None:
     name = one_line(storable(name)).strip()
     if len(name) > PUBLIC_NAME_LENGTH:
         raise Refused(f"A public name has at most {PUBLIC_NAME_LENGTH} characters.")
+    read = _as_read(name)
+    if read.casefold() in (REVIEWER, TESTER, APPROVER):
+        raise Refused("A role cannot be a public name. Leave it empty, and publications give your own role.")
+    if name != user.username and User.objects.exclude(pk=user.pk).filter(username__iexact=read).exists():
+        raise Refused("That is another person's user name. Choose a different public name.")
     Profile.objects.update_or_create(user=user, defaults={"public_name": name})
+
+
+def _as_read(name: str) -> str:
+    """Without the differences that a reader would not notice: spacing, invisible characters and variant forms."""
+    shown = (each for each in unicodedata.normalize("NFKC", name) if unicodedata.category(each) != "Cf")
+    return " ".join("".join(shown).split())

@@ -8,6 +8,7 @@ from django.test import Client
 
 from findings.models import Project, Publication
 from findings.publishing.actions.correct import correct
+from findings.publishing.public_names import PublicNames
 from findings.upkeep.audit import audit_project
 from reviewapp.exporting import FORMATS
 from tests.findings.publishing.disclosing import record_disclosure
@@ -63,6 +64,16 @@ def test_a_chosen_name_is_printed_and_a_later_choice_changes_nothing_that_is_pub
     signed_in("approver").post("/accounts/public-name/", {"public_name": "Another"})
     assert list(map(public, ROUTES)) == before
     assert signed_in("approver").post("/accounts/public-name/", {"public_name": "x" * 101}).status_code == 400
+
+
+@pytest.mark.parametrize(
+    "name", ["{other}", " {upper} ", "an approver", "A  Tester", "a re\u00adviewer", "\uff41 tester"]
+)
+def test_a_public_name_is_neither_a_role_nor_another_persons_user_name(desk, signed_in, name):
+    client, own, other = signed_in("reviewer"), desk.cast.reviewer.username, desk.cast.approver.username
+    client.post("/accounts/public-name/", {"public_name": own})
+    refused = client.post("/accounts/public-name/", {"public_name": name.format(other=other, upper=other.upper())})
+    assert (refused.status_code, PublicNames().of(own, "")) == (400, own)
 
 
 def test_a_publication_that_froze_user_names_gives_away_neither_them_nor_their_digest(desk, signed_in):
