@@ -64,3 +64,14 @@ DECLARATIONS = _words(
     range_clause foreach_statement for_expression for_statement as_pattern named_expression block_parameters
     assignment"""
 )
+# Those that can give what a variable holds a second name.
+PLAIN_ASSIGNMENTS = _words(
+    """assignment assignment_expression reference_assignment_expression assignment_statement short_var_declaration
+    variable_declarator init_declarator let_declaration named_expression"""
+)
+IMPORTS = _words("import_statement import_from_statement import_declaration import_spec")
+# In the head of a class.
+BASE_LISTS = _words(
+    """argument_list class_heritage extends_clause implements_clause superclass super_interfaces type_list base_clause
+    class_interface_clause base_list base_class_clause inheritance_specifier"""
+)

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Query, QueryCursor
 
 from verifier.symbols import node_types
 from verifier.symbols.grammars import any_of, language
+from verifier.symbols.imports import Import, imports_of
 from verifier.symbols.scopes import Scope
 from verifier.symbols.statements import ByteRange, Statement, split_statements
 
@@ -19,6 +20,7 @@ _MEMBER = re.compile(rb"\s*(?:\??\.|->)\s*(\w+)")
 _AFTER_DOT = re.compile(rb"(?:(?<!\.)\.|->|::)\s*\Z")
 _SUBSCRIPT = re.compile("subscript|index|element|array_access")
 _PART_OF = re.compile("attribute|member|field|selector")
+_ONE_NAME = re.compile(rb"&?(?:mut )?(?:(?:self|\$?this|cls)(?:\.|->)|[$@])?\w+")
 
 
 class Variable(NamedTuple):
@@ -34,6 +36,7 @@ def _query(grammar: str) -> Query:
         "name": node_types.NAMES,
         "assignment": {*node_types.ASSIGNMENTS, *["for_statement"] * (grammar == "python")},
         "decorator": node_types.DECORATORS,
+        "import": node_types.IMPORTS,
     }
     return Query(language(grammar), " ".join(any_of(grammar, types, name) for name, types in kinds.items()))
 
@@ -56,8 +59,13 @@ class ParsedFile:
         self._parameters: dict[Scope, dict[str, ByteRange]] = {}
         self._assignments = defaultdict[str, list[tuple[int, Statement]]](list)
         self._resolved: dict[str, dict[Variable, list[Statement]]] = {}
+        self._aliases: list[tuple[int, int]] = []
         for each in captured["assignment"]:
             self._note_assignment(each)
+        self._imports = defaultdict[tuple[str, Scope], list[Import]](list)
+        for each in sorted((*captured["import"], *captured["assignment"]), key=lambda node: node.start_byte):
+            for found in imports_of(each, grammar):
+                self._imports[found.name, self.scope_at(each.start_byte)].append(found)
 
     def scope_at(self, offset: int) -> Scope:
         return self._scopes[bisect_right(self._scope_starts, offset) - 1]
@@ -81,6 +89,25 @@ class ParsedFile:
             for offset, statement in self._assignments.get(variable.name, ()):
                 by_variable[self._variable_at(offset)].append(statement)
         return self._resolved[variable.name].get(variable, [])
+
+    def imports_in(self, ranges: Iterable[ByteRange]) -> list[Import]:
+        """Those of the names that are used there."""
+        found: dict[Import, None] = {}
+        for offset, name in (named for each in ranges for named in self._names_in(*each)):
+            for scope in self.scope_at(offset).chain:
+                if imports := self._imports.get((name, scope)):
+                    found |= dict.fromkeys(imports)
+                if imports or scope is self._variable(name, offset).scope:
+                    break
+        return list(found)
+
+    @cached_property
+    def aliases(self) -> dict[Variable, list[tuple[Variable, int]]]:
+        """For `p`, each `q` of a `q = p`, with its offset."""
+        found = defaultdict(list)
+        for target, value in sorted(self._aliases):
+            found[self._variable_at(value)].append((self._variable_at(target), target))
+        return dict(found)
 
     def is_assigned(self, variable: Variable) -> bool:
         return variable.name in self._assignments
@@ -130,6 +157,11 @@ class ParsedFile:
         names = self._names_in(start, end)
         if is_part := bool(target and (_SUBSCRIPT.search(target.type) or _PART_OF.search(target.type))):
             names = names[:1]  # `table[key] = value` changes the table, and not the key.
+            statement.assigns_part = True
+        elif len(names) == 1 and kind in node_types.PLAIN_ASSIGNMENTS:
+            value = node.child_by_field_name("right") or node.child_by_field_name("value")
+            if value and _ONE_NAME.fullmatch(self.data, *value.byte_range):
+                self._aliases += [(names[0][0], offset) for offset, _ in self._names_in(*value.byte_range)]
         if kind == "declaration":
             names = names[:1]  # The others are in its size or its value.
         declares = not is_part and (kind in node_types.DECLARATIONS or self.grammar == "php")

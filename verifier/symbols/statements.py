@@ -21,6 +21,7 @@ class Statement:
     branch: int  # Which of the parent's blocks it stands in.
     own: list[ByteRange] = field(default_factory=list)  # One before each of its blocks, and one after the last.
     assigns: bool = False
+    assigns_part: bool = False  # As `table[key] = value` does.
 
     @property
     def is_simple(self) -> bool:

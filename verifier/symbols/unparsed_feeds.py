@@ -2,10 +2,12 @@
 
 import posixpath
 import re
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import defaultdict
 
-from verifier.symbols.feeds import MOST_PASSAGES, Feeds
+from verifier.symbols.feeds import Feeds
+from verifier.symbols.passages import MOST_PASSAGES
+from verifier.symbols.shell_reads import shell_reads
 
 _EXTENSIONS = frozenset(
     [
@@ -49,6 +51,8 @@ class UnparsedFeedFinder:
         self._assignments = defaultdict[bytes, list[tuple[int, int]]](list)
         for found in _ASSIGNMENT.finditer(data):
             self._assignments[found[1]].append(found.span())
+        for name, span in shell_reads(data):
+            insort(self._assignments[name], span)
         self._functions = [
             (0, ""),
             *((each.start(), (each[1] or each[2]).decode()) for each in _FUNCTION.finditer(data)),
