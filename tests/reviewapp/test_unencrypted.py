@@ -67,7 +67,9 @@ def test_no_mail_goes_to_a_server_without_starttls_and_no_plain_call_goes_by_a_p
 ):
     settings.EMAIL_USE_TLS = True
     for to in (cast.owner, None):
-        Notice.objects.create(key="k", project=cast.project, to=to, text='{"type": "test"}')
+        Notice.objects.create(
+            key="k", project=cast.project, to=to, text='{"type": "test", "data": {"finding": {"id": 0}}}'
+        )
     with socket.create_server(("127.0.0.1", 0)) as proxy:
         monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
         monkeypatch.setenv("no_proxy", "other.invalid")
