@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run test test-all check test-lab test-model test-faults test-redis bench
+.PHONY: run test test-slow test-all check test-lab test-model test-faults test-redis bench
 
 run: .venv/runs
 	@exec $(BIN)/proofdesk up --demo --port $(PORT)
@@ -10,10 +10,13 @@ run: .venv/runs
 test: .venv/tests
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
+test-slow: .venv/tests
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m slow
+
 # The model tests skip unless a server is named; docs/review.md says how.
 test-all:
 	.ci/packages lab
-	$(MAKE) test
+	$(MAKE) test test-slow
 	$(BIN)/pytest -m 'faults or lab or model'
 
 check: .venv/tests

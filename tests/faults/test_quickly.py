@@ -1,5 +1,9 @@
+import pytest
+
 from tests.faults import scenarios
 from tests.faults.site import Site
+
+pytestmark = pytest.mark.slow
 
 
 def test_nothing_is_lost_or_done_twice_when_the_worker_the_web_process_and_postgresql_are_killed():

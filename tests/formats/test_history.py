@@ -18,6 +18,8 @@ from reviewapp.backups.restore import restore
 from tests.formats import history
 from verifier.published_advisory import digest_of_content
 
+pytestmark = pytest.mark.slow
+
 FOLDER = Path(__file__).parent / "0.1.0"
 JOB_KINDS = ["attach_source", "count_scorecard", "decide_many", "import_upload", "propose", "review", "verify"]
 

@@ -85,6 +85,7 @@ def test_the_audit_names_and_rebuilds_a_damaged_a_lost_and_a_stray_absence(desk)
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_an_upgrade_keeps_each_current_reason_and_audits_clean(desk):
     desk.finding()
     desk.scan(status="failed")

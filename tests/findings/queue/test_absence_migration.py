@@ -8,6 +8,8 @@ from reviewapp.backups.restore import restore
 from reviewapp.backups.upgrade import migrate
 from tests.support.queues import file, note, titles
 
+pytestmark = pytest.mark.slow
+
 STORED_BY_THE_FIRST_RELEASE = {
     "removed": "Its sink's text is no longer in the source.",
     "changed": "The run examined its file with its rule, and a cited file has changed.",

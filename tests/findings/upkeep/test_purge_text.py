@@ -146,6 +146,7 @@ def test_nothing_that_a_publications_readers_get_holds_purged_text(desk, signed_
     assert audit_project(desk.project) == []
 
 
+@pytest.mark.slow
 def test_purging_the_products_own_words_and_digests_breaks_nothing_that_is_stored(transactional_db):
     """If this fails for a new field that is not text, name the field in `findings.masking.text_fields`."""
     with history.at_the_time():

@@ -10,6 +10,8 @@ from reviewapp import tasks
 from reviewapp.backups.automatic import new_backup_path
 from reviewapp.backups.backup import back_up
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _own_data_folder(db, monkeypatch, tmp_path):

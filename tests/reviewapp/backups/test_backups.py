@@ -21,7 +21,7 @@ from tests.formats import rich
 from tests.formats.contents import everything, files
 from verifier.errors import BadInput
 
-pytestmark = pytest.mark.usefixtures("transactional_db")
+pytestmark = [pytest.mark.usefixtures("transactional_db"), pytest.mark.slow]
 
 LATER_MIGRATION = """
 from django.db import migrations

@@ -44,7 +44,7 @@ from tests.formats.contents import everything
 from tests.support.publishing import ALONE, LOW
 from tests.support.tokens import api_client
 
-pytestmark = pytest.mark.usefixtures("transactional_db")
+pytestmark = [pytest.mark.usefixtures("transactional_db"), pytest.mark.slow]
 
 FINDINGS = "/api/v1/projects/shop/findings"
 RELEASED = Path(__file__).parents[2] / "formats" / "0.1.0"

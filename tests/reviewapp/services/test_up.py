@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.installation import CHECKOUT, PATIENCE, Installation, eventually
 
+pytestmark = pytest.mark.slow
+
 
 def serves(port):
     with socket.socket() as probe:

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.contrib.sessions.models import Session
 from django.core import signing
 from django.core.management import call_command
@@ -25,6 +26,7 @@ def session_of_the_first_release(user):
     return client
 
 
+@pytest.mark.slow
 def test_a_session_from_the_first_release_is_still_signed_in_after_the_upgrade(transactional_db, cast):
     call_command("migrate", "findings", "0001", verbosity=0)
     client, removed = session_of_the_first_release(cast.reviewer), session_of_the_first_release(cast.viewer)

@@ -16,6 +16,8 @@ from verifier.checking import check_report
 from verifier.errors import BadInput
 from verifier.sources import open_source
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     path.relative_to(SAMPLES).as_posix(): path.read_bytes()
     for path in sorted(SAMPLES.rglob("*"))

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.support.browser import serious_faults
 from tests.support.publishing import edit, exported
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_a_phone_reads_and_approves_and_the_report_loads_nothing(browse, desk, tmp_path):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.support.browser import serious_faults
 from tests.support.queues import file, hosts, muting, note
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_a_cves_group_is_rejected_and_brought_back_by_keys(browse, desk):

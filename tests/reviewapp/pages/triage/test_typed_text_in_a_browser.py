@@ -8,7 +8,7 @@ from findings.publishing.actions.edit_advisory import edit_advisory
 from findings.publishing.advisory_text import AdvisoryText
 from tests.support.runtime import open_test
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 REASON = "#pane .reject textarea"
 

@@ -9,7 +9,7 @@ from tests.support.runtime import runner_output
 from verifier.probes.freezing import probes_digest
 from verifier.probes.probe_file import read_probe_file
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_a_test_is_assigned_frozen_and_recorded_and_the_publication_says_so(browse, desk):
