@@ -11,8 +11,8 @@ from findings.evidence.cvss_rubric import score_of
 from findings.evidence.exhibits import StoredExhibit
 from findings.ledger.event_data import ResolveData
 from findings.models import Publication
+from findings.projects.public_names import REVIEWER, TESTER, PublicNames
 from findings.publishing.advisory_text import AdvisoryText, advisory_text_of
-from findings.publishing.public_names import REVIEWER, TESTER, PublicNames
 from findings.unknowns.runtime_results import ResultNote, runtime_record
 from findings.vocabulary import Action
 from verifier.published_advisory import digest_of_content

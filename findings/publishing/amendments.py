@@ -8,8 +8,8 @@ from django.utils import timezone
 from msgspec import Struct
 
 from findings.models import Publication
+from findings.projects.public_names import APPROVER, PublicNames
 from findings.publishing.public_content import PublicDisclosure
-from findings.publishing.public_names import APPROVER, PublicNames
 from verifier.published_advisory import digest_of_content
 
 

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import CvssScore
 from findings.models import Correction
-from findings.publishing.public_names import approver_name
+from findings.projects.public_names import approver_name
 from findings.vocabulary import CorrectionKind
 
 

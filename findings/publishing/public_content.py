@@ -10,8 +10,8 @@ from msgspec.structs import asdict, replace
 from findings.evidence.case import FindingCase
 from findings.masking.purged_text import PurgedText
 from findings.models.advisories import disclosure_of, under_embargo
+from findings.projects.public_names import PublicNames
 from findings.publishing.advisory import Advisory, draft_advisory
-from findings.publishing.public_names import PublicNames
 from verifier.published_advisory import digest_of_content
 
 _LABELS = {

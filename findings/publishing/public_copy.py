@@ -9,7 +9,7 @@ from typing import NamedTuple
 from findings.masking.purged_text import PurgedText
 from findings.models import Publication
 from findings.models.publications import Amendment
-from findings.publishing.public_names import APPROVER, REVIEWER, TESTER
+from findings.projects.public_names import APPROVER, REVIEWER, TESTER
 from verifier.json_value import Json
 from verifier.published_advisory import digest_of_content
 

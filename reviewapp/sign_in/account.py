@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from findings.access import accessible_projects, has_second_factor
 from findings.projects.actions.profiles import PUBLIC_NAME_LENGTH, set_public_name
-from findings.publishing.public_names import PublicNames
+from findings.projects.public_names import PublicNames
 from reviewapp.http import SignedInRequest
 from reviewapp.sign_in import oidc
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 
 from findings.errors import Refused
 from findings.models.projects import Profile
-from findings.publishing.public_names import APPROVER, REVIEWER, TESTER
+from findings.projects.public_names import APPROVER, REVIEWER, TESTER
 from verifier.text import one_line, storable
 
 PUBLIC_NAME_LENGTH = 100

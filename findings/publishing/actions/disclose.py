@@ -17,10 +17,10 @@ from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import DisclosureData
 from findings.models import Event, Finding
 from findings.models.advisories import Disclosure, under_embargo
+from findings.projects.public_names import REVIEWER
 from findings.publishing.amendments import append_amendment
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.public_content import describe_changes
-from findings.publishing.public_names import REVIEWER
 from findings.publishing.version_order import require_fix_after_flaw
 from findings.triage.locked_finding import require_head
 from findings.user_text import clean_user_text

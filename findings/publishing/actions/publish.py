@@ -10,13 +10,13 @@ from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import Refused, StaleVersion
 from findings.ledger.event_data import PublishData
 from findings.models import Event, Publication
+from findings.projects.public_names import approver_name
 from findings.publishing.actions.disclose import change_embargo
 from findings.publishing.advisory import Waiver
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.gate import Blocker, blockers
 from findings.publishing.numbering import last_number
 from findings.publishing.public_content import draft_content
-from findings.publishing.public_names import approver_name
 from findings.publishing.version_order import require_fix_after_flaw
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text

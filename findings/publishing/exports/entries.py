@@ -19,11 +19,11 @@ from findings.masking.purged_text import PurgedText
 from findings.models import Correction, Event, Finding, Gap, Project, Publication, Unknown
 from findings.models.advisories import disclosure_of, effective_cve
 from findings.models.publications import Amendment
+from findings.projects.public_names import PublicNames
 from findings.publishing.advisory import Advisory, advisory_from_json
 from findings.publishing.amendments import disclosures_of
 from findings.publishing.public_content import PublicContent, PublicDisclosure, describe_changes, draft_content
 from findings.publishing.public_copy import PublicCopy, public_copies
-from findings.publishing.public_names import PublicNames
 from findings.publishing.version_order import affected_since_fix, starts_too_late
 from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, FindingState

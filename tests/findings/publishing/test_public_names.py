@@ -7,8 +7,8 @@ import pytest
 from django.test import Client
 
 from findings.models import Project, Publication
+from findings.projects.public_names import PublicNames
 from findings.publishing.actions.correct import correct
-from findings.publishing.public_names import PublicNames
 from findings.upkeep.audit import audit_project
 from reviewapp.exporting import FORMATS
 from tests.findings.publishing.disclosing import record_disclosure
