@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from verifier.symbols.statements import ByteRange
 
 _LINE = re.compile(rb"(?m)^.*\b(?:read|readarray|mapfile|getopts|printf|for|select)[ \t].*")
-_STRING_OR_COMMENT = re.compile(rb""""(?:[^"\\]|\\.)*+"|'[^']*+'|(?<!\S)#.*""")
+_STRING_OR_COMMENT = re.compile(rb""""(?>(?:[^"\\]|\\.)*)"|'[^']*+'|(?<!\S)#.*""")
 _COMMAND = re.compile(
-    rb"""(?x) (?:^|[;|&({]) \s*+ (?:(?:if|elif|while|until|then|else|do|!|\w+=[^\s;|&({]*+) \s++)*+ (?:
+    rb"""(?x) (?:^|[;|&({]) \s*+ (?>(?:(?:if|elif|while|until|then|else|do|!|\w+=[^\s;|&({]*+) \s++)*) (?:
     (?:read|readarray|mapfile) \s ([^;|&<>)}]*) | (?:for|select) \s+ (\w+) (?=\s+in\b|\s*;|\s*$)
     | (?:printf\s+-v|getopts\s+\S+) \s+ (\w+) )"""
 )
