@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -125,6 +126,9 @@ def test_three_rejections_typed_ahead_of_a_slow_server_are_three_right_decisions
     page.keyboard.type("r1one\nr1twp")
     page.keyboard.press("Backspace")
     page.keyboard.type("o\nr1three\n")
+    deadline = time.monotonic() + 10
+    while not held and time.monotonic() < deadline:  # The route's handler runs only while Playwright waits.
+        page.wait_for_timeout(20)
     held[0].continue_()
     expect(page.locator("[data-count=rejected]")).to_have_text("3")
     assert decisions() == [
