@@ -60,6 +60,10 @@ def mended(answers):
     for row, number in {26: 1, 2: 2, 3: 3, 4: 4}.items():
         kept[f"{csv}/{row}/publication"] = f"SHOP-{number}"
         kept[f"{csv}/{row}/digest"] = answers[f"/publications/{number}/body/publication/digest"]
+    # A probe of finding 9 is under dispute.
+    kept[f"{csv}/8/confirmed"] = "no"
+    kept["/export?format=osv/body/8/database_specific/confirmed"] = False
+    kept["/export?format=sarif/body/runs/0/results/8/properties/proofdesk/confirmed"] = False
     return kept
 
 
