@@ -37,12 +37,9 @@ def mask_everywhere(project: Project, pieces: Sequence[str], mask: Callable[[str
 
 def stored_among(project: Project, secrets: Sequence[str]) -> set[str]:
     """Those that stand, as whole words, in anything that the project has stored."""
-    known, found = KnownSecrets(secrets), set[str]()
-    for rows in owned_rows(project) if len(secrets) > _MAX_SEARCHED_IN_SQL else rows_holding(project, secrets):
-        if names := _text_columns(rows.model):
-            for text in map(joined_text, rows.values_list(*names).iterator()):
-                found.update(text[start:end] for start, end in known.find(text))
-    return found
+    known = KnownSecrets(secrets)
+    tables = owned_rows(project) if len(secrets) > _MAX_SEARCHED_IN_SQL else rows_holding(project, secrets)
+    return {secret for rows in tables for _, secret in _secrets_by_row(rows, known)}
 
 
 def _mask(row: Model, mask: Callable[[str], str]) -> bool:
@@ -64,9 +61,16 @@ def rows_holding(project: Project, pieces: Sequence[str]) -> Iterator[QuerySet[M
 
 def _rows_with_secrets(project: Project, secrets: KnownSecrets) -> Iterator[QuerySet[Model]]:
     for rows in owned_rows(project):
-        if names := _text_columns(rows.model):
-            listed = rows.values_list("pk", *names).iterator()
-            yield rows.filter(pk__in=[pk for pk, *values in listed if any(secrets.find(joined_text(values)))])
+        if holding := {pk for pk, _ in _secrets_by_row(rows, secrets)}:
+            yield rows.filter(pk__in=holding)
+
+
+def _secrets_by_row(rows: QuerySet[Model], secrets: KnownSecrets) -> Iterator[tuple[object, str]]:
+    """Each secret that stands in a row, after that row's key."""
+    if names := _text_columns(rows.model):
+        for pk, *values in rows.values_list("pk", *names).iterator():
+            text = joined_text(values)
+            yield from ((pk, text[start:end]) for start, end in secrets.find(text))
 
 
 def encodings(pieces: Sequence[str]) -> set[str]:
