@@ -1,5 +1,6 @@
 """What a run's invocations say: whether the tool finished, what it could not do, and how its rules were set."""
 
+import re
 from collections.abc import Iterator
 
 from verifier.json_value import Json
@@ -12,6 +13,14 @@ from verifier.vocabulary import Role
 _CONFIGURATION = "toolConfigurationNotifications"
 _SETTINGS = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".conf", ".xml", "rc")
 _NOTIFICATIONS = ("toolExecutionNotifications", _CONFIGURATION)
+# Semgrep, CodeQL and others give such a failure only the level `warning`.
+_NOT_ANALYSED = re.compile(
+    r"(?i)(?:syntax|lexical|pars(?:e|ing)|builder|extraction)[ _-](?:error|warning)|partial ?pars|timeout|timed out"
+    r"|out of memory|stack overflow|too many matches"
+    r"|(?:not|n't|unable to|failed to) (?:be )?(?:pars|read|analy|extract)"
+)
+# Semgrep names the file only in its text.
+_PATH_IN_TEXT = re.compile(r"[^\n]*?(?: at line (?P<at>[^\n]+):\d+| when running \S+ on (?P<on>[^\n]+)):\n")
 
 
 class Invocations:
@@ -77,7 +86,11 @@ class Invocations:
                 )
                 places = (locations.exhibit(each, Role.CONTEXT) for each in loose.sequence(notice.get("locations")))
                 paths = [place.path for place in places if place]
-                yield kind, loose.token(level) or "warning", text or "(no text)", paths
+                if not paths and (named := _PATH_IN_TEXT.match(f"{text}\n")):
+                    paths = [loose.path(named["at"] or named["on"])]
+                level = loose.token(level) or "warning"
+                is_failure = level == "warning" and _NOT_ANALYSED.search(f"{details.rule.id}\n{text}")
+                yield kind, "error" if is_failure else level, text or "(no text)", paths
 
 
 def _enabled(configuration: dict[str, Json], default: bool) -> bool:
