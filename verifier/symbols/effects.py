@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from verifier.symbols.blind_writes import BlindWrites
+from verifier.symbols.mutations import mutations_in
 from verifier.symbols.node_types import NAMED_FUNCTIONS
 from verifier.symbols.parsed_file import ParsedFile, Variable
 from verifier.symbols.passages import MOST_PASSAGES, Passage, conditions, opens_named_scope
@@ -73,7 +74,7 @@ class Effects:
             self._by_scope[file.scope_at(each.start)].append(each)
         self._functions: dict[Scope, _Function] = {}
         self._changers: dict[Variable, list[Statement]] = {}
-        self._blind_writes = BlindWrites(file)
+        self._blind_writes, self._mutations = BlindWrites(file), mutations_in(file)
 
     def setting(self, variable: Variable) -> list[Statement]:
         """Calls count only for a container: most calls on a user or a request change nothing that is checked."""
@@ -91,7 +92,8 @@ class Effects:
         if variable not in self._changers:
             file = self._file
             assigning = [each for each in file.assignments_to(variable) if not _IMPORT.search(file.data, *each.own[0])]
-            calling = self._function(variable.scope).changing[variable] if _is_ours(file, variable) else []
+            calling = [*self._function(variable.scope).changing[variable], *self._mutations.get(variable, ())]
+            calling = list(dict.fromkeys(calling)) if _is_ours(file, variable) else []
             found = (*assigning, *calling, *self._through_aliases(variable), *self._blind_writes.to(variable))
             self._changers[variable] = sorted(found, key=self._place)
         return self._changers[variable]
