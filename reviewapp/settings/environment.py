@@ -57,6 +57,7 @@ def base_url(home: DataFolder) -> SplitResult:
         raise refusal from None
     if address.scheme not in ("http", "https") or not address.hostname or address.path or address.query:
         raise refusal
+    require_encrypted_url(address.geturl(), "With this PROOFDESK_BASE_URL, passwords and sign-in links")
     return address
 
 

@@ -1,7 +1,9 @@
 """No credential leaves this machine unencrypted. No test here connects to anything but its own loopback servers."""
 
+import json
 import runpy
 import socket
+from unittest import mock
 
 import pytest
 import requests
@@ -15,6 +17,9 @@ from reviewapp.settings.sign_in import single_sign_on
 from reviewapp.sign_in.oidc import ProviderAdapter
 from verifier.errors import BadInput
 from verifier.passes.question import Endpoint
+from verifier.probes.probe_file import read_probes
+from verifier.probes.runner import run_probes
+from verifier.probes.target import read_target
 from verifier.unencrypted import needs_encryption
 
 
@@ -27,7 +32,17 @@ def sign_on():
     return single_sign_on({f"PROOFDESK_OIDC_{name}": value for name, value in given.items()})
 
 
+def probe(target, path="/"):
+    written = json.dumps({"probes": [{"path": path, "reproduced_if": "CANARY-1"}]})
+    probes = read_probes("probes.json", written.encode()).probes
+    with mock.patch("verifier.probes.runner._run_together", return_value=()):
+        run_probes(probes, read_target(target), {"NONCE": "n0nce"})
+
+
 SENDERS = {
+    "own pages": (lambda: environment.base_url(None), {"PROOFDESK_BASE_URL": "http://far.invalid"}),
+    "probe's variable": (lambda: probe("http://far.invalid", "/?n=${NONCE}"), {}),
+    "target's password": (lambda: probe("http://me:pass@far.invalid"), {}),
     "mail": (mail, {"EMAIL_HOST": "far.invalid", "EMAIL_USE_TLS": "0"}),
     "webhook": (mail, {"PROOFDESK_WEBHOOK_URL": "http://far.invalid/hook", "PROOFDESK_WEBHOOK_SECRET": "s" * 24}),
     "token": (lambda: ApiClient("http://far.invalid", "shop", 1).close(), {"PROOFDESK_TOKEN": "pdk_x"}),

@@ -18,6 +18,7 @@ from verifier.probes.target import ProbeTarget
 from verifier.probes.variables import fill_variables, variable_names
 from verifier.probes.vocabulary import ProbeKind, ProbeVerdict
 from verifier.text import storable
+from verifier.unencrypted import require_encrypted_url
 
 TIMEOUT_SECONDS = 15.0
 
@@ -27,6 +28,8 @@ def run_probes(
 ) -> ProbeRun:
     """Sends nothing unless every probe is fit to send."""
     ready = prepare_probes(probes, environment)
+    if target.authorization or variable_names(probes):
+        require_encrypted_url(target.origin, "The target's password, or the probes' variables,")
     for probe in ready:
         added = (str(target), *headers_for(replace(probe, headers={}), target).values())
         if any(contains_marker(probe.reproduced_if, text) for text in added):
