@@ -168,10 +168,7 @@ def test_a_builds_log_has_no_word_of_a_finding_under_embargo(desk):
 
 @pytest.mark.parametrize("held", ["original", "variant"])
 def test_a_finding_and_its_variant_share_their_embargo(desk, held):
-    original = desk.finding()
-    desk.write({"app/run.php": php({5: ENTRY, 15: "system( trim( $cmd ) );"})})
-    desk.scan(claim(exhibit(ENTRY, 5, "entrypoint"), exhibit("system( trim( $cmd ) );")), branch="topic")
-    variant = Variant.objects.get().finding
+    original, variant = variant_of_a_finding(desk)
     one, other = (original, variant) if held == "original" else (variant, original)
     embargo(desk, one, days_ahead(30))
     assert (embargo_of(other.pk), embargoed_findings().count()) == (days_ahead(30), 2)
@@ -195,3 +192,29 @@ def test_a_sink_that_is_refactored_within_its_function_is_the_same_finding(desk,
     assert list(desk.project.findings.order_by("id").values_list("presence", flat=True)) == (
         ["unreported", "present"] if old_line_stays else ["present"]
     )
+
+
+def variant_of_a_finding(desk):
+    original = desk.finding()
+    desk.write({"app/run.php": php({5: ENTRY, 15: "system( trim( $cmd ) );"})})
+    desk.scan(claim(exhibit(ENTRY, 5, "entrypoint"), exhibit("system( trim( $cmd ) );")), branch="topic")
+    return original, Variant.objects.get().finding
+
+
+def test_a_variants_embargo_holds_a_finding_that_is_merged_into_its_original(desk):
+    desk.scan(claim(), tool={"name": "other"})
+    twin = desk.project.findings.get()
+    original, variant = variant_of_a_finding(desk)
+    desk.act(merge, twin, other=original.pk)
+    embargo(desk, variant, days_ahead(30))
+    assert (embargo_of(twin.pk), embargoed_findings().count()) == (days_ahead(30), 3)
+
+
+def test_a_longer_embargo_holds_the_publication_of_a_variant_too(desk):
+    original, variant = variant_of_a_finding(desk)
+    embargo(desk, variant, days_ahead(10))
+    publication = desk.publish(variant)
+    embargo(desk, original, days_ahead(30))
+    assert disclosures_of(publication)[-1].embargo_until == days_ahead(30)
+    embargo(desk, original, days_ahead(5))
+    assert disclosures_of(publication)[-1].embargo_until == days_ahead(30)

@@ -12,7 +12,7 @@ from findings.access import access_finding
 from findings.db.bulk import digest_of
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import ChangedMeanwhile, Refused
-from findings.evidence.embargoes import embargo_of
+from findings.evidence.embargoes import embargo_of, same_flaw
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import DisclosureData
 from findings.models import Event, Finding
@@ -82,12 +82,25 @@ def change_embargo(current: EditableDisclosure, by: User, until: date | None) ->
         raise Refused(f"An embargo until {until} would hold nothing back. Choose a day after today.")
     if until == current.values.embargo_until and (current.publication or not until):
         raise Refused("Nothing was changed." if until else "It has no embargo to lift.")
+    if until:
+        _extend_on_other_branches(current.finding, by, until)
+    return _set_embargo(current, by, until)
+
+
+def _extend_on_other_branches(finding: Finding, by: User, until: date) -> None:
+    """Else the same flaw's other advisory would go public first."""
+    others = same_flaw(Finding.objects.filter(pk=finding.pk)).filter(merged_into=None).exclude(pk=finding.pk)
+    for other in others.filter(disclosure__embargo_until__gt=timezone.localdate(), disclosure__embargo_until__lt=until):
+        _set_embargo(EditableDisclosure(other), by, until, f", with #{finding.pk}")
+
+
+def _set_embargo(current: EditableDisclosure, by: User, until: date | None, remark: str = "") -> Event:
     for publication, held in current.retracted_under_embargo():
         # It describes the same flaw, so a longer embargo holds it too. A reopened finding never lets it out sooner.
         longer = until and held.embargo_until and until > held.embargo_until
         if longer or (current.finding.state == FindingState.RETRACTED and until != held.embargo_until):
             append_amendment(publication, replace(held, embargo_until=until), by)
-    summary = f"set an embargo until {until}" if until else "lifted the embargo"
+    summary = f"set an embargo until {until}{remark}" if until else "lifted the embargo"
     return _save(current, by, summary, {"embargo_until": until})
 
 
