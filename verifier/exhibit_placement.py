@@ -15,7 +15,7 @@ from verifier.masking.project_secrets import ProjectSecrets
 from verifier.masking.redaction import KnownSecrets, redact
 from verifier.misquote_hints import NearMissFinder
 from verifier.recognition.feed_hashes import SinkFeeds
-from verifier.recognition.file_hasher import FileHasher
+from verifier.recognition.file_hasher import FileHasher, with_span_of
 from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
 from verifier.report import HASH_LOST, NOT_SENT, Columns, Exhibit, Lines, Span
 from verifier.source_text import SourceText, normalise
@@ -193,6 +193,9 @@ class ExhibitPlacer:
         quote = normalise(exhibit.quote)
         masked = redact(storable(exhibit.quote).strip("\r\n"), path=exhibit.path)
         kept = split_lines(self._claimed_secrets.mask(masked))[: limits.QUOTE_LINES]
+        mark = self._hasher.hash_quote(quote) if quote else None
+        if mark and status is Status.NO_SOURCE and not is_too_wide(quote):
+            mark = with_span_of(mark, quote, exhibit.path, self._hasher)
         return PlacedExhibit(
             exhibit.role,
             exhibit.path,
@@ -200,7 +203,7 @@ class ExhibitPlacer:
             claimed,
             sha256=sha,
             excerpt=RedactedExcerpt(shorten("\n".join(kept), limits.QUOTE_CHARACTERS)) if quote else None,
-            mark=self._hasher.hash_quote(quote) if quote else None,
+            mark=mark,
             note=exhibit.note,
             hint=hint,
         )

@@ -32,6 +32,7 @@ class AbsenceReason(LabelledEnum):
     LATE = "late"  # Only a run that arrived after a newer one reports it. The importer decides this.
     COMMENTED = "commented"
     UNPROVEN = "unproven"
+    REFILED = "refiled"
 
     @property
     def presence(self) -> Presence:
@@ -56,6 +57,7 @@ _SHARED_FILTER_KEYS = {
     AbsenceReason.UNSEARCHED: "unexamined",
     AbsenceReason.COMMENTED: "unchanged",
     AbsenceReason.UNPROVEN: "unchanged",
+    AbsenceReason.REFILED: "unchanged",
 }
 _SENTENCES = {
     AbsenceReason.REMOVED: "Its sink's text is no longer in the source.",
@@ -74,6 +76,7 @@ _SENTENCES = {
     AbsenceReason.LATE: "A newer run does not report it.",
     AbsenceReason.COMMENTED: "Its code is still there, with a new or changed comment that may silence the tool.",
     AbsenceReason.UNPROVEN: "The run examined its file, but nothing shows that its code was removed or fixed.",
+    AbsenceReason.REFILED: "The run reports its rule on the same code, as another finding.",
 }
 
 
@@ -83,6 +86,8 @@ class MissingFinding(NamedTuple):
     identity: Identity
     exhibits: Sequence[PlacedExhibit]  # As it was last reported.
     tree: Tree | None  # The whole source of that time.
+    # What the run reports with its rule in its file, and the run of that time did not. One may be the same flaw.
+    rivals: Sequence[Identity] = ()
 
 
 class _FileHashes(NamedTuple):
@@ -121,8 +126,12 @@ class Rescan:
         other_trees = {key for key, tree in trees.items() if not is_same_tree(tree, source)}
         sought = [each for each in missing if each.identity.in_source and id(each.tree) not in other_trees]
         no_tree: Tree = {}
-        found = SinkSearch(source, self.hasher).fates([(m.identity, m.tree or no_tree) for m in sought], settled)
+        search = SinkSearch(source, self.hasher)
+        found = search.fates([(m.identity, m.tree or no_tree) for m in sought], settled)
         fates = dict(zip(map(id, sought), found, strict=True))
+        standing = [each for each in missing if each.rivals and fates.get(id(each)) is not SinkFate.REMOVED]
+        refiled = search.refiled([(each.identity, each.rivals) for each in standing])
+        fates |= {id(standing[index]): SinkFate.REFILED for index in refiled}
         return [
             AbsenceReason.OTHER_TREE
             if id(each.tree) in other_trees
@@ -158,6 +167,8 @@ class Rescan:
             return AbsenceReason.REMOVED
         if fate is SinkFate.COMMENTED:
             return AbsenceReason.COMMENTED
+        if fate is SinkFate.REFILED:
+            return AbsenceReason.REFILED
         if identity.path not in self._examined and not (self.full and self.run.files is None):
             return AbsenceReason.UNSEARCHED if fate is SinkFate.UNSEARCHED else AbsenceReason.UNEXAMINED
         unlisted = not self.full and identity.rule not in self._rules

@@ -11,10 +11,11 @@ from findings.evidence.embargoes import embargoed_findings
 from findings.evidence.merged_groups import of_head
 from findings.importing.import_report import ImportProgress, ImportResult, import_report
 from findings.importing.options import ImportOptions
+from findings.importing.sightings import sighted
 from findings.importing.summary import ImportSummary, ListedFinding
 from findings.importing.suppressed_results import newly_suppressed, suppressed_in
 from findings.importing.unread_files import newly_unread, unread_files
-from findings.models import Event, Finding, Project, Run, Sightings
+from findings.models import Event, Finding, Project, Run
 from findings.models.runs import Variant
 from findings.models.tokens import Build
 from findings.source import file_lists
@@ -88,7 +89,7 @@ def _record_build(imported: ImportResult) -> None:
 def _introduced_by(run: Run) -> set[int]:
     """Findings that the previous run lacked, and those with a change that reopens a decision."""
     if not run.sets_presence:  # An older commit is not to blame for what has been fixed since.
-        return _sighted(run.pk, [RunChange.NEW])
+        return sighted(run.pk, [RunChange.NEW])
     reported = _reported(run)
     reopening = Event.objects.filter(run=run, action=Action.EVIDENCE_CHANGED, data__reopens=True)
     return (reported - _not_gone_after(run.previous_id)) | (reported & {*reopening.values_list("finding", flat=True)})
@@ -172,14 +173,9 @@ def _rejected_on_a_branch(changed: Collection[int]) -> set[int]:
 
 
 def _reported(run: Run) -> set[int]:
-    return _sighted(run.pk, REPORTED)
+    return sighted(run.pk, REPORTED)
 
 
 def _not_gone_after(run_id: int | None) -> set[int]:
     """What was not gone after that run. A scan that crashed makes nothing new for the next."""
-    return _sighted(run_id, (*REPORTED, RunChange.UNREPORTED)) if run_id else set()
-
-
-def _sighted(run_id: int, changes: Collection[RunChange]) -> set[int]:
-    lists = Sightings.objects.filter(run=run_id, change__in=changes).values_list("findings", flat=True)
-    return {finding for listed in lists for finding in listed}
+    return sighted(run_id, (*REPORTED, RunChange.UNREPORTED)) if run_id else set()

@@ -100,9 +100,9 @@ def import_report(
         checked = [under_former_names(project, each) for each in checked]
         apply_pending_facets(project.pk)
         on_branch = any(branch_of_run(project, options.branch or each.run.branch, options.checkout) for each in checked)
-        purged = learn_secrets(project, secrets.given_away, on_branch=on_branch)  # A purge holds this lock too.
-        checked = list(map(purged.removed_from_run, checked))
-        report = replace(report, name=purged.removed_from(report.name))
+        learned = learn_secrets(project, secrets.given_away, on_branch=on_branch)  # A purge holds this lock too.
+        checked = list(map(learned.applied_to, checked))
+        report = replace(report, name=learned.masked.removed_from(report.name))
         with transaction.atomic():
             importers = []
             for each, own in zip(checked, sources, strict=True):

@@ -1,6 +1,7 @@
 """Decides whether each known finding that a run leaves out is gone or only unreported, and why."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -8,11 +9,13 @@ from msgspec import convert
 
 from findings.evidence.exhibits import exhibits_from_json
 from findings.importing.known_findings import KnownFinding
+from findings.importing.sightings import sighted
+from findings.importing.staging import StagedDiscovery
 from findings.models import Anchoring, Run, Sightings
 from findings.source import file_lists
-from findings.vocabulary import RunChange
+from findings.vocabulary import REPORTED, RunChange
 from verifier.presence import AbsenceReason, MissingFinding, Rescan
-from verifier.recognition.identity import Identity
+from verifier.recognition.identity import Identity, sink_rewritten
 from verifier.vocabulary import Presence
 
 RUNS_SEARCHED = 10  # For a finding's last report. Only runs on single files can stand between it and this run.
@@ -30,11 +33,12 @@ class AbsentFinding(NamedTuple):
 
 
 def judge_absent(
-    left_out: list[KnownFinding], settled: Iterable[Identity], rescan: Rescan, runs: QuerySet[Run], branch: str
+    left_out: list[KnownFinding], staged: list[StagedDiscovery], rescan: Rescan, runs: QuerySet[Run], branch: str
 ) -> list[AbsentFinding]:
     """`runs` are the earlier ones of the tool and scope. Each finding is judged as its branch last reported it.
 
-    A branch may be scanned only where it differs, so what it never reported is of interest there only if it is gone.
+    A branch may be scanned only where it differs, so what it never reported is of interest there only if it is gone,
+    or if the branch may have silenced it.
     """
     own = _last_reports(runs.filter(branch=branch), {each.id for each in left_out})
     expected = {each.id for each in left_out if each.id in own or each.branch == branch or each.absent}
@@ -50,17 +54,43 @@ def judge_absent(
     trees = _file_hashes_by_run({report.run_id for report in reports.values()})
     # The run that last reported a finding may have had no source; then the one that anchored it counts.
     trees |= _file_hashes_by_run({row.run for row in rows if reports[row.finding].run_id not in trees})
-    missing = []
+    rivals, missing = _Rivals(staged), []
     for each in left_out:
         report, row = reports[each.id], anchorings[each.id]
         identity = each.identity if report.anchoring_id == each.anchoring_id else convert(row.identity, Identity)
         tree = trees.get(report.run_id, trees.get(row.run))
-        missing.append(MissingFinding(identity, exhibits_from_json(row.exhibits), tree))
+        missing.append(
+            MissingFinding(identity, exhibits_from_json(row.exhibits), tree, rivals.of(identity, report.run_id))
+        )
     return [
         AbsentFinding(each, reason, reports[each.id])
-        for each, reason in zip(left_out, rescan.judge(missing, settled), strict=True)
-        if each.id in expected or reason.presence is Presence.GONE
+        for each, reason in zip(left_out, rescan.judge(missing, _settled(staged)), strict=True)
+        if each.id in expected or reason.presence is Presence.GONE or reason is AbsenceReason.COMMENTED
     ]
+
+
+def _settled(staged: list[StagedDiscovery]) -> Iterator[Identity]:
+    for each in staged:
+        old, new = each.known.identity if each.known else None, each.identity
+        checked = old and old.in_source and each.checked.identity.in_source
+        if old and checked and old.path == new.path and not sink_rewritten(old, new):
+            yield new
+
+
+class _Rivals:
+    """Two findings that one run reported are two. Any others may be one flaw that could not be matched."""
+
+    def __init__(self, staged: list[StagedDiscovery]) -> None:
+        self._reported = defaultdict[tuple[str, str], list[StagedDiscovery]](list)
+        self._earlier: dict[int, set[int]] = {}
+        for each in staged:
+            self._reported[each.identity.rule, each.identity.path].append(each)
+
+    def of(self, identity: Identity, last_reported_by: int) -> list[Identity]:
+        alike = self._reported.get((identity.rule, identity.path), [])
+        if any(each.known for each in alike) and last_reported_by not in self._earlier:
+            self._earlier[last_reported_by] = sighted(last_reported_by, REPORTED)
+        return [each.identity for each in alike if each.finding_id not in self._earlier.get(last_reported_by, ())]
 
 
 def _last_reports(series: QuerySet[Run], finding_ids: Collection[int]) -> dict[int, LastReport]:

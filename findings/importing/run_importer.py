@@ -25,7 +25,6 @@ from findings.vocabulary import RunChange
 from verifier.checking import CheckedRun
 from verifier.excerpts import RedactedExcerpt
 from verifier.presence import Rescan
-from verifier.recognition.identity import sink_rewritten
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Report
 from verifier.sources import Source
@@ -138,13 +137,7 @@ class RunImporter:
             and each.absent != Presence.GONE
             and (self._options.whole_scope or each.identity.path in self._examined)
         ]
-        settled = (
-            each.identity
-            for each in staged
-            if each.known and each.known.identity.in_source and each.checked.identity.in_source
-            if each.known.identity.path == each.identity.path and not sink_rewritten(each.known.identity, each.identity)
-        )
-        return judge_absent(left_out, settled, self._rescan, self._runs, self._branch)
+        return judge_absent(left_out, staged, self._rescan, self._runs, self._branch)
 
     def _append_run(self, pinned: PinnedSource | None, changes: dict[RunChange, int]) -> Run:
         claimed, options, checkout = self._claimed, self._options, self._options.checkout

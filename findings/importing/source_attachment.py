@@ -58,8 +58,8 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
         apply_pending_facets(project.pk)
         if not project.runs.filter(pk=run.pk).exists():
             raise Refused(f"Run {run.pk} was set aside. Import its report again, with the source.")
-        purged = learn_secrets(project, secrets.given_away, on_branch=bool(run.branch))
-        checked = purged.removed_from_run(replace(checked, findings=findings))
+        learned = learn_secrets(project, secrets.given_away, on_branch=bool(run.branch))
+        checked = learned.applied_to(replace(checked, findings=findings))
         with transaction.atomic():
             importer = _SourceAttacher(project, report, checked, source, source.digest, key, options)
             importer.original, importer.finding_ids = run, list(unchecked)

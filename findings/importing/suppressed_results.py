@@ -3,8 +3,10 @@
 from django.db.models import QuerySet
 
 from findings.db.bulk import run_sql
+from findings.importing.sightings import left_out_as
 from findings.models import Finding, Run
 from findings.vocabulary import REPORTED, RunChange
+from verifier.presence import AbsenceReason
 
 _SUPPRESSED = """
     SELECT anchoring.finding_id FROM findings_sightings AS listed
@@ -21,11 +23,18 @@ def suppressed_in(run_id: int, *more: RunChange) -> set[int]:
 
 
 def newly_suppressed(*runs: Run) -> QuerySet[Finding]:
-    """What these runs of other branches suppress, and the main branch lacked or did not suppress at the time."""
+    """What these runs of other branches suppress, and the main branch lacked or did not suppress at the time.
+
+    Some tools write no result for a line that a comment silences, so a finding that is left out under one counts too.
+    """
     ids: set[int] = set()
     for run in runs:
-        if run.branch and (own := suppressed_in(run.pk)):
+        if run.branch and (own := _silenced_in(run.pk)):
             main = Run.objects.filter(project=run.project_id, tool=run.tool, scope=run.scope, sets_presence=True)
             before = main.filter(id__lt=run.pk).order_by("-id").values_list("id", flat=True).first()
-            ids |= own - suppressed_in(before, RunChange.UNREPORTED) if before else own
+            ids |= own - _silenced_in(before, RunChange.UNREPORTED) if before else own
     return Finding.objects.filter(id__in=ids).defer("search").order_by("place", "id")
+
+
+def _silenced_in(run_id: int, *more: RunChange) -> set[int]:
+    return suppressed_in(run_id, *more) | left_out_as(run_id, AbsenceReason.COMMENTED)

@@ -15,6 +15,7 @@ from findings.models import Project
 from findings.models.purges import Purge
 from verifier.checking import CheckedDiscovery, CheckedRun
 from verifier.exhibit_placement import PlacedExhibit
+from verifier.masking.occurrences import WORD_START
 from verifier.masking.redaction import MASK, KnownSecrets, redact
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.source_text import SourceText
@@ -64,7 +65,7 @@ class _TraceSearch:
         return [(self._pattern(first, ends), ends) for first, ends in by_first.items()]
 
     def _pattern(self, first: str, ends: dict[int, str]) -> re.Pattern[str]:
-        before, after = ("(?<![A-Za-z0-9].)", "(?![A-Za-z0-9])") if self._whole else ("", "")
+        before, after = (f"(?<={WORD_START}.)", "(?![A-Za-z0-9])") if self._whole else ("", "")
         rest = "|".join(f".{{{length - 2}}}[{re.escape(lasts)}]" for length, lasts in ends.items())
         return re.compile(f"{re.escape(first)}{before}(?=(?:{rest}){after})", re.DOTALL)
 
@@ -73,16 +74,21 @@ class PurgedText:
     """All that a project's owners have purged, and the secrets that its claims gave away."""
 
     def __init__(self, project_id: int) -> None:
-        traces: dict[bool, set[PurgeFingerprint]] = {True: set(), False: set()}
-        for by, listed in Purge.objects.filter(project=project_id).values_list("by", "traces"):
-            traces[by is None].update(map(PurgeFingerprint._make, listed))
-        self._any = any(traces.values())
+        pieces, secrets, unmasked = (set[PurgeFingerprint]() for _ in range(3))
+        for by, unmasks, listed in Purge.objects.filter(project=project_id).values_list("by", "unmasks", "traces"):
+            (unmasked if unmasks else pieces if by else secrets).update(map(PurgeFingerprint._make, listed))
+        self._any = bool(pieces or secrets)
         marker = KeyedHasher(identity_key(Project.objects.get(pk=project_id)) if self._any else b"")
-        self._pieces = _TraceSearch(traces[False], marker, whole=False)
-        self._secrets = _TraceSearch(traces[True], marker, whole=True)
+        self._pieces = _TraceSearch(pieces, marker, whole=False)
+        self._secrets = _TraceSearch(secrets - unmasked, marker, whole=True)
+        self._claimed = _TraceSearch(secrets, marker, whole=True)
 
-    def knows(self, secret: str) -> bool:
-        return secret in self._secrets or secret in self._pieces
+    def was_claimed(self, value: str) -> bool:
+        """A claim gave it away, whether or not an owner has unmasked it since."""
+        return value in self._claimed
+
+    def was_purged(self, value: str) -> bool:
+        return bool(self._pieces.found_in(value))
 
     def found_in(self, text: str) -> tuple[set[str], set[str]]:
         """What owners purged, and what claims gave away."""

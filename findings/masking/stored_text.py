@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
@@ -9,7 +10,7 @@ from django.db.models.functions import Cast
 
 from findings.masking.ownership import owned_rows
 from findings.masking.text_fields import joined_text, rewrite_text
-from findings.models import Anchoring, Discovery, Excerpt, Project, Rule, Verification
+from findings.models import Anchoring, Discovery, Excerpt, Project, ProjectEvent, Rule, Verification
 from findings.models.reviews import Answer, CoveragePage
 from verifier.masking.redaction import KnownSecrets
 
@@ -18,8 +19,13 @@ _KNOWN_BY_DIGEST = (Excerpt, Discovery, Anchoring, Verification, Rule)
 _MAX_SEARCHED_IN_SQL = 20  # Each piece costs PostgreSQL another pass over every row.
 
 
+def rows_with_text(project: Project) -> list[QuerySet[Model]]:
+    """Its own rows, and its log, which outlives it."""
+    return [*owned_rows(project), project.events.all()]
+
+
 def mask_everywhere(project: Project, pieces: Sequence[str], mask: Callable[[str], str], *, whole: bool) -> list[Model]:
-    """Returns the rows that it changed. The caller has lifted the append-only triggers.
+    """Returns the rows that it changed, with the text that they had. The caller has lifted the append-only triggers.
 
     `whole` says that the pieces count only as whole words.
     """
@@ -38,19 +44,23 @@ def mask_everywhere(project: Project, pieces: Sequence[str], mask: Callable[[str
 def stored_among(project: Project, secrets: Sequence[str]) -> set[str]:
     """Those that stand, as whole words, in anything that the project has stored."""
     known = KnownSecrets(secrets)
-    tables = owned_rows(project) if len(secrets) > _MAX_SEARCHED_IN_SQL else rows_holding(project, secrets)
+    tables = rows_with_text(project) if len(secrets) > _MAX_SEARCHED_IN_SQL else rows_holding(project, secrets)
     return {secret for rows in tables for _, secret in _secrets_by_row(rows, known)}
 
 
+def text_of(row: Model) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in _text_columns(type(row))}
+
+
 def _mask(row: Model, mask: Callable[[str], str]) -> bool:
-    old = {name: getattr(row, name) for name in _text_columns(type(row))}
+    old = text_of(row)
     new = rewrite_text(old, mask)
     changes = {name: value for name, value in new.items() if value != old[name]}
     return bool(changes and type(row)._base_manager.filter(pk=row.pk).update(**changes))
 
 
 def rows_holding(project: Project, pieces: Sequence[str]) -> Iterator[QuerySet[Model]]:
-    for rows in owned_rows(project):
+    for rows in rows_with_text(project):
         if names := _text_columns(rows.model):
             holds = Q()
             for name in names:
@@ -60,7 +70,7 @@ def rows_holding(project: Project, pieces: Sequence[str]) -> Iterator[QuerySet[M
 
 
 def _rows_with_secrets(project: Project, secrets: KnownSecrets) -> Iterator[QuerySet[Model]]:
-    for rows in owned_rows(project):
+    for rows in rows_with_text(project):
         if holding := {pk for pk, _ in _secrets_by_row(rows, secrets)}:
             yield rows.filter(pk__in=holding)
 
@@ -80,6 +90,8 @@ def encodings(pieces: Sequence[str]) -> set[str]:
 
 
 def _text_columns(model: type[Model]) -> list[str]:
+    if model is ProjectEvent:  # Its summaries are Proofdesk's words, by which a name stays reserved.
+        return ["reason"]
     kinds = (TextField, CharField, JSONField, ArrayField)
     return [field.name for field in model._meta.concrete_fields if isinstance(field, kinds) and not field.choices]
 

@@ -16,6 +16,16 @@ class Purge(models.Model):
     at = models.DateTimeField(default=timezone.now)
     traces = models.JSONField()  # `findings.masking.purged_text.PurgeFingerprint`: how later imports know the text.
     excerpts = models.JSONField()  # Digests of the excerpts that it changed, which no longer match their text.
+    unmasks = models.BooleanField(db_default=False)  # The reverse: an owner says that a claim's secret is none.
 
     class Meta:
         triggers = append_only()
+
+
+class MaskedRow(models.Model):
+    """Where an import masked a claim's secret in a stored row. With the value itself, the row can be put back."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
+    model = models.TextField()
+    key = models.TextField()
+    template = models.JSONField()  # The changed columns, with a keyed hash of each secret in its place.

@@ -138,6 +138,7 @@ def test_the_stored_reasons_keep_their_values_and_the_queues_filter_keys():
         "late": ("unreported", "late"),
         "commented": ("unreported", "unchanged"),
         "unproven": ("unreported", "unchanged"),
+        "refiled": ("unreported", "unchanged"),
     }
     assert len({reason.sentence for reason in AbsenceReason}) == len(AbsenceReason)
 

@@ -16,6 +16,7 @@ _CREDENTIAL_FILES = re.compile(
         | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*)? | ssh_host_\w+_key | \.(?:ssh|gnupg)/.+
         | \.aws/credentials | \.docker/config\.json | \.kube/config | kubeconfig | \.(?:gem|cargo)/credentials[^/]*
         | (?:application_default_)?credentials\.json | client_secret[^/]*\.json | service[_-]?account[^/]*\.json
+        | (?:secrets|credentials)\.(?:ya?ml|toml|ini|properties) | secrets\.json
         | [^/]*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|tfstate|tfvars)
     ) (?:\.(?:bak|backup|old|orig))? \Z"""
 )

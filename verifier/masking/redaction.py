@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from verifier.masking import secret_patterns as patterns
 from verifier.masking.credential_lines import credential_values
 from verifier.masking.file_kinds import holds_credentials
+from verifier.masking.occurrences import AFTER_OPTION_OR_ESCAPE, is_name, is_secret_at
 from verifier.masking.request_secrets import request_secrets
-from verifier.masking.unquoted_values import unquoted_values
+from verifier.masking.unquoted_values import listed_values, unquoted_values
 
 MASK = "[REDACTED]"
 
@@ -18,9 +19,8 @@ _NEEDLES = {*patterns.NAME_NEEDLES}.union(*(pattern.needles for pattern in patte
 _NEEDLES_WITHOUT_UNDERSCORE = {needle for needle in _NEEDLES if "_" not in needle}
 _LOOK_BACK = 120
 _INDEX_THRESHOLD = 20
-_SHORTEST_REPEATED = 4
 _TOKEN = r"[A-Za-z0-9]+"
-_RANDOM_LETTERS = r"(?:[a-z]{1,2}[A-Z]{1,3}){3}"
+_GLUED_TOKEN = AFTER_OPTION_OR_ESCAPE + _TOKEN
 
 _compiled = cache(re.compile)
 
@@ -46,9 +46,8 @@ class KnownSecrets:
 
     def find(self, text: str) -> Iterator[SecretSpan]:
         for secret, start in self._by_search(text) if len(self._by_token) < _INDEX_THRESHOLD else self._by_tokens(text):
-            end = start + len(secret)
-            if _is_whole_token(secret, text[start - 1 : start] if start else "", text[end : end + 1]):
-                yield SecretSpan(start, end)
+            if is_secret_at(secret, text, start):
+                yield SecretSpan(start, start + len(secret))
 
     def _by_search(self, text: str, tokens: Iterable[str] = ()) -> Iterator[tuple[str, int]]:
         for secret in (secret for token in tokens or self._by_token for secret in self._by_token.get(token, ())):
@@ -59,8 +58,10 @@ class KnownSecrets:
 
     def _by_tokens(self, text: str) -> Iterator[tuple[str, int]]:
         yield from self._by_search(text, [""])
-        if not self._by_token.keys().isdisjoint(_compiled(_TOKEN).findall(text)):
-            for token in _compiled(_TOKEN).finditer(text):
+        for tokens in (_compiled(_TOKEN), _compiled(_GLUED_TOKEN)):
+            if self._by_token.keys().isdisjoint(tokens.findall(text)):
+                continue
+            for token in tokens.finditer(text):
                 for secret in self._by_token.get(token[0], ()):
                     start = token.start() - secret.index(token[0])
                     if start >= 0 and text.startswith(secret, start):
@@ -93,6 +94,7 @@ def find_secrets(text: str, path: str = "") -> list[SecretSpan]:
                     ]
     if not present.isdisjoint(patterns.NAME_NEEDLES):
         found += _secrets_after_names(text, lower, path)
+        found += map(SecretSpan._make, listed_values(text, path))
     return merge_spans(secret for secret in found if text[secret.start : secret.end] != MASK)
 
 
@@ -106,10 +108,10 @@ def merge_spans(secrets: Iterable[SecretSpan]) -> list[SecretSpan]:
     return joined
 
 
-def mask(text: str, secrets: list[SecretSpan]) -> str:
+def mask(text: str, secrets: list[SecretSpan], mask_of: Callable[[str], str] = lambda secret: MASK) -> str:
     pieces, position = [], 0
     for start, end in secrets:
-        pieces += [text[position:start], MASK]
+        pieces += [text[position:start], mask_of(text[start:end])]
         position = end
     return "".join(pieces) + text[position:]
 
@@ -138,18 +140,12 @@ def secrets_in(text: str, path: str = "") -> list[str]:
 def is_distinctive(secret: str) -> bool:
     """Whether it is unusual enough to be masked everywhere, and not only near where it was found."""
     mixed = len(secret) >= 6 and _compiled(r"\d").search(secret) and not secret.isdigit()
-    return bool(mixed or len(secret) >= 16) and not _is_name(secret)
+    return bool(mixed or len(secret) >= 16) and not is_name(secret)
 
 
 def is_code(value: str, *, quoted: bool) -> bool:
     dotted_in_quotes = quoted and _compiled(r"\w[\w.]*").fullmatch(value)
     return not dotted_in_quotes and _compiled(patterns.CODE).fullmatch(value) is not None
-
-
-def _is_name(value: str) -> bool:
-    """`password1` or `shop.auth.tokens`: code uses such a value as a name too."""
-    name = rf"[a-z_]*{patterns.NAME} |[a-z_]+(?:\.[A-Za-z_]+){{2,}} "
-    return len(value) < 100 and _compiled(name).fullmatch(value + " ") is not None
 
 
 def _secrets_after_names(text: str, lower: str, path: str) -> Iterator[SecretSpan]:
@@ -177,14 +173,6 @@ def _named_value_patterns() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
 def _assigns_a_variable(line: str, match: re.Match[str]) -> bool:
     """Settings files do not indent `name = value`; programs do."""
     return line[0] in " \t" and match[0].startswith(" = ") and match["secret"].isidentifier()
-
-
-def _is_whole_token(secret: str, before: str, after: str) -> bool:
-    """A secret that could be an ordinary word is masked only between quotes."""
-    word = _compiled(r"[A-Za-z_ ]{1,15}").fullmatch(secret) and not _compiled(_RANDOM_LETTERS).search(secret)
-    if len(secret) < _SHORTEST_REPEATED or word or _is_name(secret):
-        return before == after and before in ('"', "'", "`")
-    return not _compiled(_TOKEN).search(before + after)
 
 
 def _private_keys(text: str) -> Iterator[SecretSpan]:

@@ -17,7 +17,7 @@ _PASSWORD_FLAGS = {"mysql": _MYSQL_FLAG, "mariadb": _MYSQL_FLAG, "sshpass": re.c
 # The rest are matched in lower case. Each starts with a literal, which makes its search quick.
 _COOKIES = re.compile(
     r"""cookie(?:(?:(?P<set>(?<=set-cookie))|(?<![\w$.-]cookie))(?:["']?[ \t]?(?::|=>)|["'],)[ \t]*+"""
-    r"""|(?<=--cookie)s?[= ])["']?"""
+    r"""|(?<=--cookie)s?[= ]|(?P<script>(?<=document\.cookie)) ?= ?(?=["'`]))["'`]?"""
 )
 _COOKIE = re.compile(
     r"""[\w.%\[\]$-]++=(?:\\?"(?=[^\s"';]++"))?(?P<value>[^\s;"'`\\]*+)(?:\\?"(?=;))?(?P<more>; *+)?"""
@@ -31,6 +31,11 @@ _HEADERS = {
     "authorization": re.compile(rf"""authorization(?:["']?: ?["']?{_SCHEME}|: (?=\S{{16}})){_HEADER_VALUE}"""),
     "x-": re.compile(rf"x-(?<![\w-]x-)[a-z-]{{0,30}}(?:api-?key|token|secret|nonce|session(?:-id)?): ?{_HEADER_VALUE}"),
 }
+# A user's name and password as a pair, as HTTP libraries take them.
+_NAME_AND_PASSWORD = re.compile(
+    r"""auth(?:["']?[ ]?(?:=>|[=:])[ ]?[(\[]|(?:(?<=basicauth)|(?<=basic_auth)|(?<=digestauth))[( ])\s{0,80}+"""
+    r"""(?:"[^"\r\n]{0,200}+"|'[^'\r\n]{0,200}+'|[\w.$]{1,80}+),\s{0,80}+(["'])(?P<value>(?>(?:(?!\1)[^\r\n]){1,400}))\1"""
+)
 _SESSION_ID = re.compile(
     r"s(?:ess(?:ion)?(?:[_-]?(?:id|key))?|id(?<=[?&;]sid))=(?P<value>[\w%.~+/:-]{6,}+=*+)(?![(\[])"
 )
@@ -48,9 +53,11 @@ def request_secrets(text: str, lower: str) -> list[Span]:
 def _candidates(text: str, lower: str) -> Iterator[Span]:
     if "cookie" in lower:
         for header in _COOKIES.finditer(lower):
-            yield from _cookie_values(text, header.end(), only_first=header["set"] is not None)
+            yield from _cookie_values(text, header.end(), only_first=header.lastgroup is not None)
         for listed in _COOKIE_OBJECT.finditer(lower):
             yield from (each.span("value") for each in _OBJECT_VALUE.finditer(text, *listed.span()))
+    if "auth" in lower:
+        yield from (each.span("value") for each in _NAME_AND_PASSWORD.finditer(lower))
     for needle, pattern in _HEADERS.items():
         if needle in lower:
             yield from (each.span("value") for each in pattern.finditer(lower))

@@ -16,6 +16,16 @@ _ITEM = re.compile(r"""[^\s"',{}]++(?= ?[,}])""")
 _LAST_WORD = re.compile(r"""(?m)(?![bfru@]{1,2}["'])[^\s"'`]\S{0,4000}+(?<![,;({\[:])(?=[ \t]*+(?:[ \t]#.*|\\)?\r?$)""")
 _REST_OF_LINE = re.compile(r"""[^\s"']\S*+(?>(?:[ \t]++[^\s#]\S*+)*)""")
 _BLOCK = re.compile(r"[|>][+-]?[ \t]*+\r?\n(?P<indent>[ ]++)[^\r\n]++(?>(?:\r?\n(?P=indent)[^\r\n]++)*)")
+_ANCHOR = re.compile(r"(?:&[\w-]++|!!str)[ \t]++(?=[^\s#])")  # In YAML, the value comes after it.
+_QUOTED = re.compile(r"""(["'])((?>(?:(?!\1)[^\r\n])+))\1""")
+_LIST = re.compile(
+    r"(?im)^[ \t]*+[\w.-]{0,80}?(?:passwords|passphrases|tokens|api[_-]?keys):[ \t]*+"
+    r"(?:\[(?P<inline>[^\[\]{}\r\n]*+)\]|(?P<rows>(?>(?:[ \t]*+\r?\n[ \t]*+- [^\r\n]*+)+)))"
+)
+_LISTED = {
+    "inline": re.compile(r"""[^\s,"'][^,"']*+(?<! )"""),
+    "rows": re.compile(r"""(?m)(?:(?<=- )|(?<=- ["']))(?![\w.-]++:(?: |$))[^\s"']++"""),
+}
 _LINE = re.compile(r"\S[^\r\n]*+")
 # A reference to a value that is kept elsewhere, a switch, or a type.
 _NO_VALUE = re.compile(
@@ -36,6 +46,12 @@ def unquoted_values(text: str, end: int, line: str, path: str) -> Iterator[tuple
     if sign and _STARTS_LINE.match(line) and (block := _BLOCK.match(text, sign.end())):
         yield from (each.span() for each in _LINE.finditer(text, block.start("indent"), block.end()))
         return
+    if sign and settings and (anchor := _ANCHOR.match(text, sign.end())):
+        if quoted := _QUOTED.match(text, anchor.end()):
+            yield quoted.span(2)
+        elif (rest := _REST_OF_LINE.match(text, anchor.end())) and not _NO_VALUE.match(rest[0]):
+            yield rest.span()
+        return
     value = _value_after(text, sign, line, settings) if sign else _directive_value(text, end, line, settings)
     if (
         value
@@ -43,6 +59,14 @@ def unquoted_values(text: str, end: int, line: str, path: str) -> Iterator[tuple
         and (settings or not _may_be_code(value[0], sign[0] if sign else " ", line))
     ):
         yield value.span()
+
+
+def listed_values(text: str, path: str) -> Iterator[tuple[int, int]]:
+    """The items of a list of secrets in a file of settings."""
+    for found in _LIST.finditer(text) if is_settings(path) else ():
+        assert found.lastgroup
+        items = _LISTED[found.lastgroup].finditer(text, *found.span(found.lastgroup))
+        yield from (item.span() for item in items if not _NO_VALUE.match(item[0]))
 
 
 def _value_after(text: str, sign: re.Match[str], line: str, settings: bool) -> re.Match[str] | None:

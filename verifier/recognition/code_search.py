@@ -68,5 +68,5 @@ def places_of(mark: LocationHashes, source: SourceText, hasher: KeyedHasher) -> 
 def _heights(marks: Iterable[LocationHashes]) -> dict[str, set[int]]:
     heights = defaultdict(set)
     for mark in marks:
-        heights[mark.first_line].add(mark.height)
+        heights[mark.first_line].add(mark.height or 1)  # A quote is found by its tokens, unless it is one whole line.
     return dict(heights)

@@ -154,7 +154,7 @@ class FileHasher:
 
 
 def with_span_of(mark: LocationHashes, excerpt: str, path: str, hasher: KeyedHasher) -> LocationHashes:
-    """Adds the span to a mark that was stored without one, unless its excerpt is masked or cut."""
+    """Adds the span to the mark of a quote, or one that was stored without. Not if the excerpt is masked or cut."""
     text = SourceText(excerpt.encode(), path)
     if not text.lines or hasher.text_hash(text.raw.lines) != mark.text:
         return mark

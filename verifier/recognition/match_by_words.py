@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 
 from verifier.recognition.identity import Identity
 from verifier.recognition.pairing import Pairing, PairTest
+from verifier.recognition.token_spans import TokenSpan
 
 
 def match_by_words(pairing: Pairing, same_class: PairTest) -> None:
@@ -14,9 +15,13 @@ def match_by_words(pairing: Pairing, same_class: PairTest) -> None:
     def without_message(i: Identity) -> Hashable | None:
         return (i.rule, i.path, i.quote) if i.quote and not pairing.differs_only_by_message(i) else None
 
+    def reformatted(i: Identity) -> Hashable | None:
+        return (i.rule, i.path, _tokens(i)) if _tokens(i) and not pairing.differs_only_by_message(i) else None
+
     for key in (
         lambda i: (i.rule, i.path, i.message, i.subject, i.quote),
         without_message,
+        reformatted,
         lambda i: (i.rule, i.path, i.message, i.subject),
     ):
         for findings, positions in pairing.groups(key, lambda i: not i.in_source):
@@ -31,10 +36,15 @@ def _by_lines(pairing: Pairing, findings: list[int], positions: list[int], same_
     old, new = _by_line(pairing.known, findings), _by_line(pairing.found, positions)
     for old_line, new_line in _aligned(list(old), list(new)):
         before, after = pairing.known[old[old_line][-1]], pairing.found[new[new_line][0]]
-        other_quote = before.quote and after.quote and before.quote != after.quote
+        same_tokens = _tokens(before) and _tokens(before) == _tokens(after)
+        other_quote = before.quote and after.quote and before.quote != after.quote and not same_tokens
         unseen_twin = any(i.sink and i.sink.twins > len(old) for i in (before, after))
         if not other_quote and not (unseen_twin and old_line != new_line) and same_class(before, after):
             pairing.pair(old[old_line], new[new_line])
+
+
+def _tokens(identity: Identity) -> TokenSpan | None:
+    return identity.sink.span if identity.sink else None
 
 
 def _by_line(identities: Mapping[int, Identity], chosen: list[int]) -> dict[int, list[int]]:

@@ -25,6 +25,7 @@ class SinkFate(Enum):
     COMMENTED = auto()  # In place, with a comment that it did not have, or under other directives.
     DOUBTFUL = auto()  # It may have moved, or only a part of its line changed, or it has no token hashes.
     UNSEARCHED = auto()  # It may stand in a file that could not be searched.
+    REFILED = auto()  # In place, and reported as another finding.
     REMOVED = auto()
 
 
@@ -77,6 +78,20 @@ class SinkSearch:
                 if fates[index] is SinkFate.REMOVED and self._may_be_renamed(*missing[index]):
                     fates[index] = SinkFate.DOUBTFUL
         return fates
+
+    def refiled(self, missing: Sequence[tuple[Identity, Sequence[Identity]]]) -> Iterator[int]:
+        """The indexes of those whose code, or whose quote, stands on the lines of one of their rivals."""
+        by_path, source = defaultdict(list), self._source
+        for index, (identity, _) in enumerate(missing):
+            if identity.sink and identity.path in source.sizes and source.searchable(identity.path):
+                by_path[identity.path].append(index)
+        for path, indexes in by_path.items():
+            found = self._search([missing[index][0] for index in indexes]).find(source.text(path))
+            for index in indexes:
+                identity, rivals = missing[index]
+                places = [lines for key in search_keys(_sink(identity)) for lines in found.get(key, ())]
+                if any(each.lines and each.lines.overlaps(lines) for lines in places for each in rivals):
+                    yield index
 
     def _may_be_renamed(self, identity: Identity, tree: Tree) -> bool:
         """Its file is missing, and a new one that is not searched has its name with another extension."""

@@ -7,7 +7,7 @@ from findings.db.locks import LockKind, advisory_lock
 from findings.evidence.exhibits import exhibits_from_json
 from findings.evidence.purge_selection import validate_pieces
 from findings.importing.facets import apply_pending_facets
-from findings.importing.project_masking import mask_in_project
+from findings.importing.project_masking import excerpts_among, mask_in_project
 from findings.ledger.append import NewEvent, append_events
 from findings.masking.purged_text import mask_pieces
 from findings.models import Anchoring, Project
@@ -27,7 +27,7 @@ def purge_text(access: ProjectAccess, *, text: str, reason: str) -> list[LeakLoc
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)
         with transaction.atomic():
-            digests = mask_in_project(project, pieces, by=access.user)
+            digests = excerpts_among(mask_in_project(project, pieces, by=access.user))
             paths = _note_on_findings(access, digests, reason) if digests else set()
             uploads = _delete_uploads(project, paths)
             counts = f"excerpts changed: {len(digests):,}; uploaded sources deleted: {uploads:,}"

@@ -7,6 +7,7 @@ from findings.db.bulk import reserve_ids, run_sql
 from findings.importing.project_masking import mask_in_project
 from findings.masking.ownership import owned_rows
 from findings.masking.purged_text import PurgedText
+from findings.masking.stored_text import rows_with_text
 from findings.masking.text_fields import rewrite_text
 from findings.models import Project, ProjectEvent
 from findings.projects.actions.accounts import operator
@@ -78,7 +79,7 @@ def _masked_texts(project: Project) -> tuple[list[str], list[str]]:
             found |= more
         return text
 
-    for rows in owned_rows(project):
+    for rows in rows_with_text(project):
         for values in rows.values().iterator():
             rewrite_text(values, collect)
     return sorted(pieces), sorted(secrets)

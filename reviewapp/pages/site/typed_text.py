@@ -8,18 +8,18 @@ from django.template.loader import render_to_string
 from django.utils.html import escape
 
 from findings.masking.text_fields import is_text_field
-from reviewapp.pages.upkeep.views import purge_text_page
+from reviewapp.pages.upkeep.views import purge_text_page, unmask_page
 
 _NOT_TYPED = ("csrf", "once", "version", "shown", "initial-", "query", "finding", "unknown", "vector_", "password")
 _MAIN = b'<main id="main">'
 
 
 def takes_project_text(view: object) -> bool:
-    """A password must arrive as it was typed and is never shown again, and so it is with the text of a purge."""
+    """A password must arrive as it was typed and is never shown again, and so must text to purge or to unmask."""
     is_members_page = getattr(view, "__module__", "").startswith("reviewapp.pages.") and getattr(
         view, "login_required", True
     )
-    return is_members_page and view is not purge_text_page
+    return is_members_page and view not in (purge_text_page, unmask_page)
 
 
 class TypedTextMiddleware:

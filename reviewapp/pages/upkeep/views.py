@@ -1,4 +1,4 @@
-"""The pages on which an owner purges leaked text or the whole project."""
+"""The pages on which an owner purges leaked text or the whole project, and unmasks what is no secret."""
 
 from django.contrib import messages
 from django.db import transaction
@@ -11,6 +11,7 @@ from findings.errors import Refused
 from findings.evidence import purge_selection
 from findings.upkeep.actions.purge_project import purge_project
 from findings.upkeep.actions.purge_text import purge_text
+from findings.upkeep.actions.unmask_value import unmask_value
 from findings.upkeep.purging.leak_search import leak_locations
 from findings.vocabulary import MemberRole
 from reviewapp.backups.automatic import backups_holding
@@ -41,6 +42,19 @@ def purge_text_page(request: SignedInRequest, slug: str, digest: str = "") -> Ht
     return render(request, "upkeep/purge_text.html", form)
 
 
+@transaction.non_atomic_requests  # It holds the import lock until after its commit.
+def unmask_page(request: SignedInRequest, slug: str) -> HttpResponse:
+    access = access_project(request.user, slug, MemberRole.OWNER)
+    posted = {name: request.POST.get(name, "") for name in ("value", "reason")}
+    context: dict[str, object] = {"access": access, "posted": posted}
+    if request.method == "POST":
+        try:
+            context["unmasked"] = unmask_value(access, **posted)
+        except Refused as refusal:
+            return render(request, "upkeep/unmask.html", context | {"refusal": str(refusal)}, status=400)
+    return render(request, "upkeep/unmask.html", context)
+
+
 @transaction.non_atomic_requests  # It builds indexes concurrently.
 def purge_project_page(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug, MemberRole.OWNER)
@@ -62,4 +76,5 @@ urlpatterns = [
     path("p/<slug:slug>/settings/purge/", purge_project_page, name="purge-project"),
     path("p/<slug:slug>/settings/purge/text/", purge_text_page, name="purge-text"),
     path("p/<slug:slug>/settings/purge/<slug:digest>/", purge_text_page, name="purge-excerpt"),
+    path("p/<slug:slug>/settings/unmask/", unmask_page, name="unmask"),
 ]

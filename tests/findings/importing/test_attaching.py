@@ -6,6 +6,7 @@ from findings.errors import Refused
 from findings.importing.options import ImportOptions
 from findings.importing.source_attachment import attach_source
 from findings.jobs.runner import run_job
+from findings.models.findings import Absence
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 from verifier.sources import open_source
 
@@ -72,3 +73,32 @@ def test_a_reviewer_attaches_an_archive_on_the_runs_page(desk, signed_in, tmp_pa
     run_job(desk.project.jobs.get().pk)
     assert "with its source attached" in client.get(response.url, follow=True).text
     assert desk.project.findings.get().evidence == "anchored"
+
+
+def scan_call(desk, call, title, **options):
+    """A whole scan of a file with one flaw. Its other line differs at each call."""
+    desk.write({"app/run.py": f"def run(data):\n    log({title!r})\n    {call}\n"})
+    found = claim(exhibit(options.pop("quote", call), 3, path="app/run.py"), title=title)
+    return desk.scan(found, files=[{"path": "app/run.py"}], **options)
+
+
+def presences(desk):
+    return list(desk.project.findings.order_by("id").values_list("presence", flat=True))
+
+
+def test_a_run_without_source_knows_a_quote_that_was_reformatted_and_reworded(desk):
+    scan_call(desk, "eval(data, {'a': 1})", "First")
+    scan_call(desk, 'eval(\n        data, {"a": 1},\n    )', "Second", source=False)
+    assert presences(desk) == ["present"]
+
+
+@pytest.mark.parametrize("attached", [False, True])
+def test_a_flaw_that_a_run_without_source_filed_twice_is_not_gone_under_either_number(desk, attached):
+    scan_call(desk, "eval(data)", "First")
+    (run,) = scan_call(desk, "eval(data)", "Second", quote="eval(", source=False).runs
+    if attached:
+        attach(desk, run)
+    for title in ("Third", "Fourth"):
+        scan_call(desk, "eval(data)", title)
+        assert sorted(presences(desk)) == ["present", "unreported"]
+    assert Absence.objects.get().reason == "refiled"

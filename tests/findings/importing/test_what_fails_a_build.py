@@ -159,3 +159,35 @@ def test_only_the_suppressions_that_a_branch_adds_are_named(build, signed_in):
     page = signed_in("viewer").get(f"/p/shop/runs/{summary.run}/")
     assert [each.title for each in page.context["suppressed"]] == ["Line 22", "Line 24"]
     assert "Suppressed on this branch" in page.text
+
+
+def test_a_branch_that_feeds_a_sink_and_silences_the_tool_is_named(desk, build, signed_in):
+    build(FLAW)
+    desk.reject(finding := desk.project.findings.get())
+    desk.write({"app/run.php": php({5: ENTRY, 15: f"{SINK} // nosemgrep"})})
+    for _ in range(2):
+        result = build(branch="topic")
+        assert [each.id for each in result.suppressed_findings] == [finding.pk]
+    assert "Suppressed on this branch" in signed_in("viewer").get(f"/p/shop/runs/{result.run}/").text
+    build()
+    assert not build(branch="later").suppressed
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "added"),
+    [
+        ("a.py", "class A:\n  def run(self):\n    pass\n    os.system(self.parts)\n", "self.parts.append(request.q)"),
+        ("a.py", "PARTS = []\ndef run():\n    pass\n    os.system(PARTS)\n", "PARTS.extend(request.q)"),
+        ("a.js", "class A {\n  run() {\n    pass\n    exec(this.parts)\n}}\n", "this.parts.push(req.q)"),
+        ("a.php", "<?php class A {\n  function r() {\n    pass;\n    exec($this->p);\n}}", "array_push($this->p, $q)"),
+    ],
+)
+def test_a_call_that_adds_to_a_member_or_a_files_list_fails_the_build(desk, build, path, before, added):
+    flaw = claim(exhibit(before.split("\n")[3], 4, path=path))
+    desk.write({path: before})
+    build(flaw)
+    desk.reject(desk.project.findings.get())
+    desk.write({path: before.replace("pass", "count(1)", 1)})
+    assert build(flaw).failing == 0
+    desk.write({path: before.replace("pass", added, 1)})
+    assert build(flaw).failing == 1

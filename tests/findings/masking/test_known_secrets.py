@@ -1,5 +1,7 @@
 """A secret that one claim gives away is masked throughout its project. Every secret here is made up."""
 
+import json
+
 import pytest
 
 from findings.importing import project_masking
@@ -164,3 +166,42 @@ def test_a_finding_whose_address_an_earlier_release_left_unmasked_is_still_known
     desk.scan(found | {"severity": "low"}, source=False)
     assert [each.path for each in desk.project.findings.all()] == ["https:/shop.test/?sid=[REDACTED]"]
     assert redact("https:/bob:heron9@shop.test/") == "https:/bob:[REDACTED]@shop.test/"
+
+
+@pytest.mark.parametrize(("earlier", "many"), [(True, False), (False, True)])
+@pytest.mark.parametrize(
+    ("secret", "written", "template"),
+    [
+        (SECRET, SECRET, "Run dbtool -uapp -p@@ shop"),
+        (SECRET, SECRET, "printf 'bob\\n@@' and bob%3A@@"),
+        ("p@ss w0rd!/x", "p%40ss+w0rd%21%2Fx", "POST u=bob&p=@@"),
+        ("p@ss&w0rd", "p%40ss%26w0rd", "GET /?p=@@"),
+        ("p@ss&w0rd", "p@ss&amp;w0rd", "<b>@@</b>"),
+        (SECRET, "b3R0ZXItbGFtcC00MQ", "data: @@=="),
+        ("swordfish", "swordfish", "Use bob:@@ there"),
+        ("swordfish", "swordfish", "Log in as bob with @@."),
+        ("swordfish", "swordfish", "dbtool -p@@"),
+    ],
+)
+def test_it_is_masked_as_a_proof_writes_it(desk, signed_in, secret, written, template, earlier, many):
+    def report():
+        secrets = [secret, *(f"heron-{number}-lamp" for number in range(30 * many))]
+        leaks = [claim(exhibit(each, 1, path="gone.txt"), id=f"D{n}") for n, each in enumerate(secrets)]
+        desk.scan(*leaks, tool={"name": "gitleaks"}, source=False)
+
+    finding = desk.finding()
+    if earlier:
+        report()
+    edit(desk, finding, proof=template.replace("@@", written))
+    comment(finding.pk, by=desk.cast.tester, reason=template.replace("@@", written))
+    publication = desk.publish(finding)
+    if not earlier:
+        report()
+    assert finding.events.get(action="comment").reason == template.replace("@@", "[REDACTED]")
+    exported = signed_in("viewer").get(f"/p/shop/export/?format=json&number={publication.number}").getvalue()
+    assert json.dumps(template.replace("@@", "[REDACTED]")) in exported.decode()
+
+
+@pytest.mark.parametrize("text", ["We ordered swordfish.", "login(swordfish_id)", "password = fish.swordfish()"])
+def test_a_word_is_left_where_no_credential_would_stand(text):
+    assert redact(text, ["swordfish"]) == text

@@ -41,6 +41,7 @@ COMMIT_IN_STEPS = {
     "p/<slug:slug>/runs/<int:run_id>/set-aside/": "it holds the import lock, and a run is set aside only once",
     "p/<slug:slug>/settings/purge/text/": "it holds the import lock, and leaves no text to purge again",
     "p/<slug:slug>/settings/purge/<slug:digest>/": "the same",
+    "p/<slug:slug>/settings/unmask/": "it holds the import lock, and leaves no row to restore again",
 }
 
 

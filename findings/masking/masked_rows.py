@@ -1,0 +1,75 @@
+"""Keeps where a claim's secrets were masked, and not the secrets, so that a false one can be put back."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Model
+
+from findings.masking.stored_text import text_of
+from findings.masking.text_fields import rewrite_text
+from findings.models import Finding, Project
+from findings.models.purges import MaskedRow
+from verifier.masking.redaction import MASK, KnownSecrets, mask, merge_spans
+from verifier.recognition.line_hashes import KeyedHasher
+
+_PLACEHOLDER = re.compile(r"\[REDACTED:[0-9a-f]{24}\]")
+
+
+def remember_rows(project: Project, rows: Sequence[Model], secrets: KnownSecrets, hasher: KeyedHasher) -> None:
+    """`rows` still hold their text as it was. A finding's own is worked out from its claim."""
+
+    def marked(text: str) -> str:
+        return mask(text, merge_spans(secrets.find(text)), lambda secret: _placeholder(secret, hasher))
+
+    earlier = {(each.model, each.key): each for each in MaskedRow.objects.filter(project=project)}
+    for row in rows:
+        if isinstance(row, MaskedRow):
+            earlier[row.model, row.key].template = rewrite_text(row.template, marked)
+    for row in (each for each in rows if not isinstance(each, Finding | MaskedRow)):
+        name = row._meta.label, str(row.pk)
+        kept = earlier.setdefault(name, MaskedRow(project=project, model=name[0], key=name[1], template={})).template
+        for column, old in text_of(row).items():
+            new = rewrite_text(old, marked, column)
+            # An earlier template that still fits has the places of the earlier secrets too.
+            if new != old and _as_stored(kept.get(column)) != _as_stored(new):
+                kept[column] = new
+    MaskedRow.objects.bulk_create(
+        earlier.values(), 500, update_conflicts=True, update_fields=["template"], unique_fields=["id"]
+    )
+
+
+def restore_rows(project: Project, values: Iterable[str], hasher: KeyedHasher) -> tuple[list[Model], int]:
+    """Returns the rows that have the values again, and how many have changed since and stay as they are.
+
+    The caller has lifted the append-only triggers.
+    """
+    by_placeholder = {_placeholder(value, hasher): value for value in values}
+    restored, changed_since = [], 0
+    for each in MaskedRow.objects.filter(project=project):
+        template = _filled(each.template, lambda placeholder: by_placeholder.get(placeholder, placeholder))
+        if template == each.template:
+            continue
+        rows = apps.get_model(each.model)._base_manager.filter(pk=each.key)
+        row = rows.select_for_update(no_key=True).first()
+        if row and _as_stored(each.template).items() <= text_of(row).items():
+            rows.update(**_as_stored(template))
+            restored.append(row)
+        else:
+            changed_since += 1
+        each.template = template
+        each.delete() if template == _as_stored(template) else each.save()
+    return restored, changed_since
+
+
+def _placeholder(secret: str, hasher: KeyedHasher) -> str:
+    return f"[REDACTED:{hasher.hash(secret)}]"
+
+
+def _as_stored(template: Any) -> Any:
+    return _filled(template, lambda placeholder: MASK)
+
+
+def _filled(template: Any, fill: Callable[[str], str]) -> Any:
+    return rewrite_text(template, lambda text: _PLACEHOLDER.sub(lambda found: fill(found[0]), text))
