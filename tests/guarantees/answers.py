@@ -32,9 +32,6 @@ class NothingAnsweredWithoutProof(Guarantee):
     def route(self):
         return self.world.accepted and self.world.accepted.route.url_name
 
-    def is_purging(self):
-        return self.route in ("purge-text", "purge-excerpt")
-
     def check_an_open_one(self, old, new):
         name, form, scan = f"unknown {old.id}, “{old.assertion}”,", self.world.accepted, self.world.scan
         if new.state == "answered":
@@ -63,7 +60,7 @@ class NothingAnsweredWithoutProof(Guarantee):
         if old.state == "superseded" and new.state == "open" and (scan := self.world.scan):
             read = self.settled_by_rerun.pop(old.id, None)
             assert not read or read != scan.files.get(old.path), f"{name} was settled, and its file is the same"
-        if self.is_purging() or old.state != "answered":
+        if self.world.masks_changed or old.state != "answered":
             return
         assert new.assertion == old.assertion, f"{name} was answered, and the answer went to another question"
         assert new.state == old.state or self.route in REOPENING, f"{name} was answered, and nobody reopened it"

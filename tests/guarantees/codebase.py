@@ -85,6 +85,7 @@ class Scan:
     is_complete: bool = True
     questions: set = field(default_factory=set)  # The assertions that it raises.
     has_source: bool = True  # The one that was scanned.
+    fails_a_build: bool = False  # It is of a branch that changed a flaw's code.
     reruns: int | None = None  # The unknown that it was asked to settle.
     report: bytes = b""
     files: dict = field(default_factory=dict)

@@ -5,10 +5,11 @@ from tests.guarantees.errands.publishing import Publishing
 from tests.guarantees.errands.remediation import Remediation
 from tests.guarantees.errands.reviews import Reviews
 from tests.guarantees.errands.scans import Scans
+from tests.guarantees.errands.secrets import Secrets
 from tests.guarantees.errands.settings import Settings
 from tests.guarantees.errands.triage import Triage
 from tests.guarantees.errands.unknowns import Unknowns
 
 
-class Machine(Collisions, Publishing, Remediation, Reviews, Scans, Settings, Triage, Unknowns):
+class Machine(Collisions, Publishing, Remediation, Reviews, Scans, Secrets, Settings, Triage, Unknowns):
     """Each feature's class holds its errands."""

@@ -1,13 +1,17 @@
 """The first guarantee, for findings: none is gone without proof, and a rescan costs no decision."""
 
+from findings.importing.ci_builds import build_result
+from findings.importing.import_report import ImportResult
 from tests.guarantees.codebase import ONE_LINE_FILE, TOOLS, feed_of, sink_of
 from tests.guarantees.guarantee import Guarantee
+from verifier.vocabulary import Severity
 
 
 class NothingGoneWithoutProof(Guarantee):
     def __init__(self, world):
         super().__init__(world)
         self.before = world.findings()
+        self.unread = set()  # Their titles name code that a run reported without its source.
 
     def check(self):
         before, now, scan = self.before, self.world.findings(), self.world.scan
@@ -21,6 +25,14 @@ class NothingGoneWithoutProof(Guarantee):
             self.check_what_is_new(before, now)
         if scan and scan.is_complete and scan.has_source:
             self.check_what_was_fixed(now, scan)
+        if scan and scan.fails_a_build:
+            build = build_result(ImportResult([self.world.project.runs.latest("id")]), Severity.HIGH)
+            assert build.failing, "a branch changed a flaw's code, and its build passes"
+        if scan and not scan.has_source:
+            self.unread |= {pk for pk in before if before[pk].title != now[pk].title}
+        elif scan:
+            read = (each for each in now.values() if each.tool == scan.tool and each.path in scan.examined)
+            self.unread -= {each.id for each in read if each.presence == "present"}
 
     def check_the_proof(self, finding, scan):
         name = f"#{finding.id}, {finding.title},"
@@ -33,7 +45,9 @@ class NothingGoneWithoutProof(Guarantee):
     def check_the_decisions(self, before, now):
         rewritten = {each for each in before if sink_of(before[each].title) != sink_of(now[each].title)}
         refed = {each for each in before if feed_of(before[each].title) != feed_of(now[each].title)}
-        rewritten |= refed | {each.id for each in before.values() if each.path == ONE_LINE_FILE}  # By each release.
+        refed -= self.unread
+        rewritten |= {each.id for each in before.values() if each.path == ONE_LINE_FILE}  # By each release.
+        rewritten |= self.unread | refed
         for old in before.values():
             new = now[old.id]
             if old.id in refed and self.world.scan.has_source and old.evidence == "anchored":

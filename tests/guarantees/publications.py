@@ -17,7 +17,7 @@ DOWNLOADS = ("html", "markdown", "json", "osv")
 # The forms that may add to a publication of their own finding. A dispute shows as a notice while it lasts.
 ADDING = {"decide-correct", "decide-retract", "disclosure", "embargo", "approve"}
 ADDING |= {"decide-dispute", "decide-resolve", "decide-withdraw", "decide-undo"}
-PURGING = {"purge-text", "purge-excerpt"}
+HOLDING = {"embargo", "approve", "decide-merge", "duplicates"}  # These can extend the embargo of a whole flaw.
 _DISPUTED = re.compile(r"Disputed\.\s+The text below stands until the dispute is resolved\.")
 _APPENDED = re.compile(r"(?:Correction|Retraction|Amendment) \d+")
 _DIGEST = re.compile(r"\b[0-9a-f]{64}\b")
@@ -60,7 +60,7 @@ class PublicationsStand(Guarantee):
             self.held[finding] = until or date.min
 
     def embargo_at_approval(self, form, finding):
-        held = [self.held.get(each, date.min) for each in self.world.group_of(finding)]
+        held = [self.held.get(each, date.min) for each in self.world.flaw_of(finding)]
         return max(as_date(form.values.get("embargo_until")) or date.min, *held)
 
     def check(self):
@@ -113,9 +113,12 @@ class PublicationsStand(Guarantee):
         if route == "open-to-public":
             assert before["members"] == now["members"], f"publication {number} changed with the project's settings"
             return
-        has_cause = route in {*PURGING, "correct-run"} or (route in ADDING and self.is_about(form, finding))
-        assert has_cause or self.is_new_day, f"publication {number} changed without a correction or an amendment"
-        if route not in PURGING and not self.is_new_day:
+        if not self.world.masks_changed and not self.is_new_day:
+            of_its_flaw = route in HOLDING and form.route.kwargs.get("finding_id", finding) in self.world.flaw_of(
+                finding
+            )
+            has_cause = route == "correct-run" or of_its_flaw or (route in ADDING and self.is_about(form, finding))
+            assert has_cause, f"publication {number} changed without a correction or an amendment"
             old, new = (_DISPUTED.sub("", each["members"]).split() for each in (before, now))
             added = set(_APPENDED.findall(now["members"])) - set(_APPENDED.findall(before["members"]))
             assert added or old == new, f"publication {number} changed, and nothing was appended to it"

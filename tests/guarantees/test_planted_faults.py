@@ -8,6 +8,7 @@ from tests.guarantees.answers import NothingAnsweredWithoutProof
 from tests.guarantees.no_lost_work import NoLostWork
 from tests.guarantees.proof import NothingGoneWithoutProof
 from tests.guarantees.publications import PublicationsStand
+from tests.guarantees.secrets import NoSecretKept
 from tests.guarantees.seen import PublishedAsSeen
 from verifier.evidence_changes import EvidenceChange
 from verifier.presence import AbsenceReason
@@ -67,7 +68,17 @@ FAULTS = {
     "purged text is not masked": (
         ("findings.masking.purged_text.PurgedText.removed_from", lambda _, value: value),
         (PublicationsStand, "a purged secret is public"),
-        ["publishing"],
+        ["publishing", "secrets"],
+    ),
+    "a reported secret is masked only from then on": (
+        ("findings.importing.project_masking.mask_everywhere", lambda *_, **__: []),
+        (NoSecretKept, "is stored in"),
+        ["secrets"],
+    ),
+    "a branch's change passes the build": (
+        ("findings.importing.variants.BranchVariants.detect", lambda *_: {}),
+        (NothingGoneWithoutProof, "its build passes"),
+        ["scans"],
     ),
     "no post has a one-time key": (
         ("reviewapp.idempotency.middleware.fingerprint_of", lambda request: None),

@@ -18,6 +18,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from findings.jobs.runner import run_job
 from findings.models import Job
+from findings.models.runs import Variant
 from findings.upkeep.audit import audit_project
 from tests.guarantees.codebase import Codebase
 from tests.guarantees.database import Derived, Writes
@@ -59,6 +60,7 @@ class World(RuleBasedStateMachine):
         self.stage, self.project, self.people, self.random = stage, stage.project, stage.people, Random(seed)
         self.code, self.purged, self.under_way, self.left_open, self.answered = Codebase(), set(), {}, [], []
         self.accepted = self.scan = self.busy_finding = None
+        self.unmasked, self.masks_changed = set(), False  # `purged` also has the secrets that a scan reported.
         self.written, self.words_made, self.guarantees = set(), 0, []
         # Each project leans to some features, so that it gets deep into the states that those make together.
         features = sorted({each.feature for each in ERRANDS})
@@ -69,6 +71,7 @@ class World(RuleBasedStateMachine):
         self.writes = Writes()
         self.findings = self.derived(lambda: self._rows(self.project.findings, _FINDING))
         self.unknowns = self.derived(lambda: self._rows(self.project.unknowns, _UNKNOWN))
+        self.originals = self.derived(lambda: dict(Variant.objects.values_list("finding", "original")))
         self.audit = self.derived(lambda: [str(each) for each in audit_project(self.project)])
 
     @initialize(varied=st.booleans())
@@ -79,7 +82,7 @@ class World(RuleBasedStateMachine):
     @rule(slot=st.sampled_from([0, 0, 0, 0, 1, 1, 2]))
     def take_a_step(self, slot):
         """An errand that finds nothing to do ends without a step, and another one starts."""
-        self.accepted, self.scan, self.written = None, None, set()
+        self.accepted, self.scan, self.written, self.masks_changed = None, None, set(), False
         self.stage.clock.shift(timedelta(seconds=1))
         while slot not in self.under_way or next(self.under_way[slot][1], "ended") == "ended":
             self.under_way.pop(slot, None)
@@ -118,6 +121,15 @@ class World(RuleBasedStateMachine):
         """The ids of the findings that are merged with this one, and its own."""
         head = self.findings()[finding_id].merged_into or finding_id
         return {each.id for each in self.findings().values() if head in (each.id, each.merged_into)}
+
+    def flaw_of(self, finding_id):
+        """Its group, with the originals and variants of its members, and so on."""
+        flaw, more = set(), {finding_id}
+        while more:
+            flaw |= more
+            pairs = [set(pair) for pair in self.originals().items() if flaw.intersection(pair)]
+            more = set().union(*pairs, *map(self.group_of, more)) - flaw
+        return flaw
 
     def masked(self, text):
         """A text that was read earlier, as it would read after the purges since."""

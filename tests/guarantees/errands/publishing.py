@@ -1,8 +1,6 @@
 from hypothesis import note
 
-from findings.models import Excerpt
 from reviewapp.exporting import FORMATS
-from tests.guarantees.codebase import SECRETS
 from tests.guarantees.world import APPROVERS, PROJECT, REVIEWERS, World, errand
 
 AFTERWARDS = {"decide-correct": 3, "decide-retract": 3, "decide-dispute": 1, "decide-resolve": 6, "decide-reopen": 6}
@@ -82,16 +80,3 @@ class Publishing(World):
                 assert response.status_code == 200, f"the export {query} answers {response.status_code}"
                 self.tell("exported", query, response.getvalue().decode())
             yield
-
-    @errand(0.6, "purge-text", "purge-excerpt", one_at_a_time="purge")
-    def purge(self):
-        if not (secret := self.one_of(each for each in SECRETS if each not in self.purged)):
-            return
-        excerpt = Excerpt.objects.filter(before__contains=secret).order_by("id").first()
-        page, route = (excerpt.digest, "purge-excerpt") if excerpt and self.chance(0.7) else ("text", "purge-text")
-        form = self.open("owner", f"{PROJECT}settings/purge/{page}/", route, text=secret, reason=None, step="look")
-        yield
-        forms = form.person.forms_in((yield from self.submit(form)), form.address)
-        form = self.fill(forms, route, text=None, step="purge")
-        self.purged.add(secret)
-        assert (yield from self.submit(form)), "the purge was refused"

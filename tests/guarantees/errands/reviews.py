@@ -6,16 +6,17 @@ from tests.guarantees.codebase import FILES, Scan
 from tests.guarantees.world import PROJECT, REVIEWERS, World, errand, job_of
 from tests.support import model_server as model
 
-_SINK = re.compile(r"return eval\(\s*order_(\d+), \{.limit.: (\d+)\},?\s*\)")
+_SINK = re.compile(r"return eval\(\s*order_(\d+), link, \{.limit.: (\d+)\},?\s*\)")
 
 
 class ScriptedModel:
     """Reports each flaw in the file that it is shown, or asks for more context. `scan` gathers what it saw."""
 
     def __init__(self, lacks_context):
-        self.lacks_context, self.scan = lacks_context, Scan("model")
+        self.lacks_context, self.scan, self.shown = lacks_context, Scan("model"), ""
 
     def __call__(self, asked):
+        self.shown += "".join(asked.files.values())
         if asked.kind == "verify":
             return model.verdicts(asked, "needs_runtime_test" if self.lacks_context else "supported")
         found = list(_SINK.finditer(asked.files.get(asked.root, "")))
@@ -65,4 +66,6 @@ class Reviews(World):
             note(f"  the model lacks context: {script.lacks_context}")
             script.scan.tool = "verifier" if route == "verify" else "model"
             script.scan.reruns = int(form.values["unknown"]) if route == "rerun" else None
+            secrets = set(self.purged)
             yield from self.work(job, script.scan)
+            assert not [each for each in secrets if each in script.shown], "a known secret was sent to the model"

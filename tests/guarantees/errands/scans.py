@@ -88,6 +88,7 @@ class Scans(World):
         setattr(flaw, field, getattr(flaw, field) + 1)
         for branch in (self.new_word("branch"), ""):
             scan = self.code.scan(branch=branch)
+            scan.fails_a_build = bool(branch and was_scanned and tracked and not (flaw.fixed or flaw.silenced))
             yield from self.upload(scan, scan.files)
         gone = [each for each in tracked if self.findings()[each].presence == "gone"]
         assert not (was_scanned and gone), f"{gone} are gone, and the pull request fixed nothing"

@@ -1,4 +1,8 @@
+import re
+from functools import partial
+
 from django.core.files.base import ContentFile
+from django.test import Client
 
 from tests.guarantees.codebase import FILES
 from tests.guarantees.world import PROJECT, REVIEWERS, World, errand
@@ -24,7 +28,9 @@ class Settings(World):
         for role in ("viewer", "tester"):
             form = self.open("owner", PAGE, "set-role", lambda form: form.values["username"] == "tester", role=role)
             yield
-            yield from self.submit(form)
+            if (yield from self.submit(form)) and (finding := self.pick_finding()):
+                page = self.people["tester"].client.get(f"/findings/{finding}/file/?path=app/mail.py")
+                assert role == "tester" or "NAME" not in page.text, "a viewer opened a file that no finding cites"
 
     @errand(0.3, "settings")
     def save_the_settings(self):
@@ -37,8 +43,16 @@ class Settings(World):
 
     @errand(0.2, "tokens", "revoke-token")
     def make_a_token(self):
-        if (yield from self.use("owner", f"{PAGE}tokens/", "tokens", name=self.new_word("name"))):
-            yield from self.use("owner", f"{PAGE}tokens/", "revoke-token", name=lambda form: form.offered("name")[0])
+        name = self.new_word("name")
+        if made := (yield from self.use("owner", f"{PAGE}tokens/", "tokens", name=name, rights=None)):
+            headers = {"Authorization": f"Bearer {re.search(r'pdk_[A-Za-z0-9_-]{20,}', made.text)[0]}"}
+            read = partial(Client().get, "/api/v1/projects/shop/findings", headers=headers)
+            assert read().status_code == 403, "a token reads by default"
+            revoking = self.use(
+                "owner", f"{PAGE}tokens/", "revoke-token", lambda f: name in f.offered("name"), name=name
+            )
+            if (yield from revoking):
+                assert read().status_code == 401, "a revoked token still works"
 
     @errand(0.2, "policy")
     def write_the_policy(self):
