@@ -34,9 +34,9 @@ class Scope:
         outer = (each.own_name for each in reversed(self.chain))
         return ".".join(filter(None, outer))
 
-    @cached_property
+    @property
     def chain(self) -> list["Scope"]:
-        """Itself and those around it, innermost first."""
+        """Itself and those around it, innermost first. Not kept: that cycle would keep the whole tree in memory."""
         found = [self]
         while parent := found[-1].parent:
             found.append(parent)

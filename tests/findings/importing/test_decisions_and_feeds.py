@@ -1,5 +1,7 @@
 """A decision holds for the code that was read: the sink, and what feeds it."""
 
+import gc
+
 import pytest
 
 from findings.access import access_project
@@ -9,6 +11,7 @@ from findings.upkeep.audit import audit_project
 from tests.findings.importing.test_reformatting import cite, without_token_hashes
 from tests.findings.importing.test_rescans import now
 from tests.support.desk import claim
+from verifier.symbols.scopes import Scope
 from verifier.vocabulary import Severity
 
 SINK = "    os.system(cmd)"
@@ -88,3 +91,14 @@ def test_what_feeds_a_sink_is_on_its_page_but_is_never_published_and_can_be_purg
     purge_text(access_project(desk.cast.owner, "shop"), text="blue-heron-7", reason="It leaked.")
     assert "blue-heron-7" not in client.get(f"/findings/{finding.pk}/").text
     assert list(audit_project(desk.project)) == []
+
+
+def test_a_parsed_file_is_freed_without_the_garbage_collector(desk):
+    """`proofdesk import` switches that off."""
+    gc.collect()
+    gc.disable()
+    try:
+        desk.finding()
+        assert not [each for each in gc.get_objects() if type(each) is Scope]
+    finally:
+        gc.enable()
