@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import msgspec
 from django.db import transaction
+from django.db.models import F, Func, QuerySet
 from msgspec.structs import replace
 
 from findings import models
@@ -34,7 +35,7 @@ from verifier.masking.project_secrets import ProjectSecrets
 from verifier.recognition.identity import Identity
 from verifier.report import Component, Discovery, Exhibit, Gap, Report, Rule, Run, Tool
 from verifier.sources import Source
-from verifier.vocabulary import GapKind, RunStatus, Severity, Status
+from verifier.vocabulary import GapKind, Grade, RunStatus, Severity, Status
 
 
 def attach_source(run: models.Run, source: Source, options: ImportOptions) -> ImportResult:
@@ -88,10 +89,19 @@ class _SourceAttacher(RunImporter):
         self.original.unknowns.update(run=run)
 
 
+def waits_for_source(run: models.Run) -> bool:
+    """Not if runs with a source have anchored all that it reports."""
+    return not run.source_id and _reported_by(run).filter(grade=Grade.UNCHECKED).exists()
+
+
+def _reported_by(run: models.Run) -> QuerySet[models.Anchoring]:
+    lists = run.sightings.filter(change__in=REPORTED).annotate(each=Func(F("anchorings"), function="unnest"))
+    return models.Anchoring.objects.filter(id__in=lists.values("each"))
+
+
 def _unanchored(run: models.Run) -> dict[int, models.Anchoring]:
     """What the run said, by finding id, leaving out what an earlier run had anchored."""
-    ids = [each for listed in run.sightings.filter(change__in=REPORTED) for each in listed.anchorings]
-    anchorings = models.Anchoring.objects.filter(id__in=ids).select_related("discovery__described").order_by("finding")
+    anchorings = _reported_by(run).select_related("discovery__described").order_by("finding")
     return {
         each.finding_id: each
         for each in anchorings

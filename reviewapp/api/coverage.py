@@ -14,7 +14,7 @@ router = Router()
 class Figures(Schema):
     files: int
     reached: int
-    percent: int | None = Field(description="Null where no run states what it examined.")
+    percent: int | None = Field(description="Null with no pinned source, or where no run states what it examined.")
     depth: float | None = Field(description="Separate questions for each file reached.")
     states: dict[FileState, int]
 
@@ -65,7 +65,7 @@ def coverage(request: ApiRequest, slug: str, part: Query[Part]) -> Coverage:
     number = parse_cursor(part.cursor) or 1
     found = coverage_of(request.auth.project, part.folder, tool=part.tool, scope=part.scope, page=number)
     overview, folder = found.overview, found.folder
-    return Coverage(
+    listed = Coverage(
         source=overview.source,
         revision=overview.revision,
         stated=overview.stated,
@@ -77,3 +77,6 @@ def coverage(request: ApiRequest, slug: str, part: Query[Part]) -> Coverage:
         items=[Entry.from_orm(each) for each in folder.entries],
         next_cursor=str(number + 1) if number < folder.pages else None,
     )
+    for figures in () if overview.source else (listed.figures, *(each.figures for each in listed.items)):
+        figures.percent = None
+    return listed

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from verifier.readers.loose import BadResult
 from verifier.report import Run
-from verifier.vocabulary import RunStatus
+from verifier.vocabulary import RunStatus, Severity
 
 T = TypeVar("T")
 
@@ -100,6 +100,10 @@ class Account:
         """The tool did not finish: the run is partial if it found or examined anything, and else failed."""
         self.warn(f"{why}, so this is no clean result")
         self._unfinished = True
+
+    def unstated_severity(self) -> Severity:
+        self.warn("a result states no severity, and is filed as medium")
+        return Severity.MEDIUM
 
     def warn(self, warning: str) -> None:
         self._warnings.append(_about(self.name, warning))

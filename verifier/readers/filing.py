@@ -45,7 +45,7 @@ class Filing(Account):
     def severity(self, *values: Json, cvss: Json = None) -> Severity:
         """The first that can be read, and medium if none is stated. Raises `BadResult` if none can be read."""
         ratings = [*(Rating("severity", value) for value in values), Rating("cvss", cvss, scores=True)]
-        return loose.stated_severity(ratings, self.warn) or Severity.MEDIUM
+        return loose.stated_severity(ratings, self.warn) or self.unstated_severity()
 
     def add(self, discovery: Discovery) -> Discovery:
         """Returns it with an id that is unique in the run."""

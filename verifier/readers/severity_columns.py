@@ -36,7 +36,7 @@ class SeverityColumns:
             if self._ranked:
                 raise self._refusal(line, ratings[0])
         try:
-            return loose.stated_severity(ratings, self._account.warn) or Severity.MEDIUM
+            return loose.stated_severity(ratings, self._account.warn) or self._account.unstated_severity()
         except UnreadableSeverity:
             raise self._refusal(line, next(each for each in ratings if loose.is_rated(each.value))) from None
 

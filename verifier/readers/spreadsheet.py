@@ -140,6 +140,7 @@ def _discovery(filing: Filing, row: TableRow, severities: SeverityColumns) -> Di
     claim_fields |= {key.capitalize(): cells[key] for key in _SUBJECTS if key != subject}
     others = [(heading, cell) for heading, cell in row.others if heading_key(heading) not in _VOLATILE_COLUMNS]
     unplaced = {"Version": "" if subject else cells["version"], "Line": "" if path else cells["start_line"]}
+    unplaced["Snippet"] = "" if path else cells["excerpt"]
     paragraphs = [*claim_fields.items(), *others, *unplaced.items()]
     claim = "\n\n".join(prose({heading: cell}, "Description", ()) for heading, cell in paragraphs if cell)
     if (former := prose(claim_fields | dict(others), "Description", ())) != claim:

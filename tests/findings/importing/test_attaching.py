@@ -102,3 +102,13 @@ def test_a_flaw_that_a_run_without_source_filed_twice_is_not_gone_under_either_n
         scan_call(desk, "eval(data)", title)
         assert sorted(presences(desk)) == ["present", "unreported"]
     assert Absence.objects.get().reason == "refiled"
+
+
+def test_a_source_is_asked_for_only_where_a_quote_waits_for_one(desk, signed_in):
+    def is_offered():
+        (run,) = desk.scan(claim(), source=False).runs
+        return "Attach and anchor" in signed_in("reviewer").get(f"/p/shop/runs/{run.pk}/").text
+
+    assert is_offered()
+    desk.scan(claim())
+    assert not is_offered()

@@ -99,3 +99,9 @@ def test_a_publication_is_read_as_it_was_frozen(api, desk):
     assert listed == api.get(f"{SHOP}/publications/1").json()
     assert (listed["title"], listed["publication"]["digest"]) == (claim()["title"], publication.digest)
     assert api.get(f"{SHOP}/publications/2").status_code == 404
+
+
+def test_coverage_has_no_percentage_without_a_source(api, desk):
+    desk.scan(claim(), files=[{"path": "app/run.php"}], source=False)
+    found = api.get(f"{SHOP}/coverage").json()
+    assert [each["figures"]["percent"] for each in (found, *found["items"])] == [None, None]

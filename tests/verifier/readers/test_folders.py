@@ -85,7 +85,7 @@ def test_a_harnesss_drafts_and_test_inputs_are_not_read():
     drafts = {"agents/a/candidates.json": '[{"title": "T", "severity": "low"}]', "agents/a/payload.json": "{"}
     (run,) = runs_of({"findings.json": findings} | drafts)
     assert (run.status, len(run.discoveries)) == ("completed", 3)
-    assert run.warnings == ("left out agents/a/candidates.json, agents/a/payload.json (a harness's working file)",)
+    assert run.warnings[0] == "left out agents/a/candidates.json, agents/a/payload.json (a harness's working file)"
 
 
 @pytest.mark.parametrize(

@@ -145,3 +145,9 @@ def test_two_compliance_checks_of_one_plugin_are_not_the_same_finding():
 def test_a_table_of_something_else_is_refused():
     with pytest.raises(BadInput, match="no header row of findings"):
         read_saved("staff.csv", b"name,desk\nKim,4\n")
+
+
+def test_a_snippet_with_no_file_stays_in_the_claim_and_a_missing_severity_is_named():
+    run = run_of("Title,Severity,File,Snippet\nA file is read,,,readfile($path);\n")
+    assert (run.discoveries[0].claim, run.discoveries[0].severity) == ("Snippet: readfile($path);", "medium")
+    assert [each.partition(": ")[2] for each in run.warnings] == ["a result states no severity, and is filed as medium"]

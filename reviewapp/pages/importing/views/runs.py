@@ -14,6 +14,7 @@ from findings.importing.actions.set_run_aside import set_run_aside
 from findings.importing.refused_exhibits import refused_count, refused_exhibits
 from findings.importing.run_changes import LISTS, REOPENED, change_lists
 from findings.importing.setting_aside.plan import plan_setting_aside
+from findings.importing.source_attachment import waits_for_source
 from findings.importing.suppressed_results import newly_suppressed
 from findings.models import Run
 from findings.vocabulary import JobState, MemberRole, RunChange
@@ -51,6 +52,7 @@ def run_page(request: SignedInRequest, slug: str, run_id: int) -> HttpResponse:
         "changes": [(change, run.changes.get(change, 0)) for change in RunChange],
         "statuses": [(status, run.statuses[status]) for status in Status if status in run.statuses],
         "suppressed": list(newly_suppressed(run)[: _PAGE_SIZE + 1]),
+        "waits_for_source": Status.NO_SOURCE in run.statuses and waits_for_source(run),
         "refused": refused_count(run),
         "refusals": refused_exhibits(run),
         "gaps": list(run.gaps.order_by("id")[:_PAGE_SIZE]),

@@ -16,7 +16,8 @@ def test_a_trace_gives_the_roles_and_evidence_adds_only_new_places():
         ("context", "3"),
     ]
     assert (first.severity, first.preconditions, first.fingerprint) == ("high", ("Signed in.",), "log-read")
-    assert (run.tool.rewords, run.warnings) == (True, ())
+    assert run.tool.rewords
+    assert run.warnings == ("findings.json: a result states no severity, and is filed as medium",)
 
 
 def test_its_verdicts_are_verifications_and_a_rejected_claim_is_still_filed():
