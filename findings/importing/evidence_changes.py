@@ -39,8 +39,8 @@ class EvidenceChangeDetector:
         Track.objects.bulk_update(tracks, ["reanchored"])
         for change in changes:
             finding = change.finding
-            if evidence_grade(change.after) != finding.evidence:
-                facets[finding.pk].evidence = evidence_grade(change.after)
+            if evidence_grade(change.active) != finding.evidence:
+                facets[finding.pk].evidence = evidence_grade(change.active)
             if change.difference or change.raised:
                 self._changes[finding.pk] = change
                 if not change.is_serious and finding.state != FindingState.OPEN and not finding.flag:
@@ -81,7 +81,7 @@ class EvidenceChangeDetector:
             action=Action.EVIDENCE_CHANGED if change.is_serious else Action.NEARBY_CHANGED,
             run_id=self._run.pk,
             summary=change.summary + where,
-            evidence=evidence_digest(change.after),
+            evidence=evidence_digest(change.active),
             data=EvidenceChangeData(change.before, change.after, change.reopens, change.difference.is_rewrite),
         )
 

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 
 from django.db.models import OuterRef, Q, Subquery
 
-from findings.evidence.exhibits import StoredExhibit, active_exhibits, exhibits_from_json, finding_exhibits
+from findings.evidence.exhibits import (
+    FindingExhibit,
+    StoredExhibit,
+    active_exhibits,
+    exhibits_from_json,
+    finding_exhibits,
+)
 from findings.importing.analysts_exhibits import Reanchorer
 from findings.importing.staging import StagedDiscovery
 from findings.models import Anchoring, Event, Finding
@@ -13,7 +19,7 @@ from findings.vocabulary import Action
 from verifier.evidence_changes import EvidenceChange, evidence_change
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.sources import Source
-from verifier.vocabulary import Severity
+from verifier.vocabulary import Role, Severity
 
 _SUMMARIES = {
     EvidenceChange.NEARBY: "found that code next to an exhibit has changed",
@@ -33,6 +39,7 @@ class FindingChange:
     finding: Finding
     before: list[StoredExhibit]
     after: list[StoredExhibit]
+    active: list[StoredExhibit]  # Those of `after` that nobody struck.
     difference: EvidenceChange
     raised: tuple[Severity, Severity] | None  # The tool's severity, from and to.
     reanchored: dict[str, object] | None  # Analysts' exhibits by key, where they were searched for again.
@@ -74,16 +81,24 @@ def finding_changes(
     for finding in findings:
         track, now, again = finding.track, suspects[finding.pk], reanchored.get(finding.pk)
         stored = exhibits_from_json(track.anchoring.exhibits)
-        before = active_exhibits(finding_exhibits(stored, finding.struck, finding.added, track.reanchored))
-        after = active_exhibits(
-            finding_exhibits(now.exhibits, finding.struck, finding.added, again or track.reanchored)
-        )
+        before = _compared(finding_exhibits(stored, finding.struck, finding.added, track.reanchored))
+        cited = finding_exhibits(now.exhibits, finding.struck, finding.added, again or track.reanchored)
+        after = _compared(cited)
         raised = _rise(now)
         if raised and finding.pk in decided_at and raised[1].rank <= decided_at[finding.pk].rank:
             raised = None
         difference = evidence_change(before, after, source, hasher)
-        changes.append(FindingChange(finding, before, after, difference, raised, again))
+        changes.append(FindingChange(finding, before, after, active_exhibits(cited), difference, raised, again))
     return changes
+
+
+def _compared(cited: list[FindingExhibit]) -> list[StoredExhibit]:
+    """The tool's sink counts though it was struck: the finding is of that code, and a rejection clears it."""
+    return [
+        each.exhibit
+        for each in cited
+        if not each.struck or (not each.supplied and each.exhibit.role is Role.SINK and each.exhibit.status.found)
+    ]
 
 
 def _may_have_changed(each: StagedDiscovery) -> bool:

@@ -12,6 +12,7 @@ from findings.importing.setting_aside.plan import plan_setting_aside
 from findings.merging.actions.merge import merge
 from findings.publishing.actions.retract import retract
 from findings.triage.actions.downgrade import downgrade
+from findings.triage.actions.strike_exhibit import strike
 from findings.upkeep.audit import audit_project
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
 from tests.support.markup import unwrapped
@@ -191,3 +192,13 @@ def test_a_call_that_adds_to_a_member_or_a_files_list_fails_the_build(desk, buil
     assert build(flaw).failing == 0
     desk.write({path: before.replace("pass", added, 1)})
     assert build(flaw).failing == 1
+
+
+@pytest.mark.parametrize("branch", ["", "topic"])
+def test_a_sink_that_a_person_struck_still_fails_the_build_when_it_is_fed(desk, build, branch):
+    build(FLAW)
+    finding = desk.project.findings.get()
+    desk.act(strike, finding, key=desk.case(finding).exhibits[0].key)
+    desk.reject(finding)
+    feed(desk, ENTRY)
+    assert build(FLAW, branch=branch).failing == 1
