@@ -38,16 +38,19 @@ class _StrictHeader(tarfile.TarInfo):
     """tarfile takes a damaged or missing header for the archive's end, and the files after it would seem deleted."""
 
     @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
         try:
-            header = super().frombuf(buf, encoding, errors)
+            return super().fromtarfile(archive)
+        except tarfile.EOFHeaderError:  # type: ignore[attr-defined]
+            raise
         except tarfile.HeaderError as error:
-            if buf == bytes(tarfile.BLOCKSIZE):
-                raise
             raise tarfile.ReadError("it is cut off or damaged") from error
-        if header.size < 0 or (header.type in _EXTENDED_HEADERS and header.size > CHUNK):
+
+    def _proc_member(self, archive: tarfile.TarFile) -> Self:
+        """tarfile's hook for subclasses. It runs for each header, before an extended one is read into memory."""
+        if self.size < 0 or (self.type in _EXTENDED_HEADERS and self.size > CHUNK):
             raise tarfile.TarError("a header states an impossible size")
-        return header
+        return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
 
 
 class Archive(Source):
