@@ -25,6 +25,10 @@ _SECURITY = re.compile(
     rb"(?i)auth|admin|perm|role|log_?in|logged|nonce|csrf|token|_can\b|allow|owner|sender|verif|valid|safe|sanit|check"
     rb"|require\b|require_(?!once)|assert|ensure|staff|access"
 )
+_CLASS_CHECK = re.compile(
+    rb"(?i)[\w$ ]*(?:auth|permission|login|role|before_action|middleware|protect_from|decorators)"
+)
+_MIDDLEWARE = re.compile(rb"\w+\s*\.\s*(?:use|addHook|add_middleware|before_request)\s*\(")
 
 
 class _Function:
@@ -32,7 +36,7 @@ class _Function:
 
     def __init__(self, file: ParsedFile, statements: Iterable[Statement]) -> None:
         self.changing, self.calls, self.checking = (defaultdict[Variable, list[Statement]](list) for _ in range(3))
-        self.securing: list[Statement] = []  # Their words say that they keep somebody out.
+        self.securing: list[Statement] = []  # They leave, or their words say that they keep somebody out.
         for each in statements:
             text = b" ".join(file.data[start:end] for start, end in each.own)
             if _LOGGING.match(text) or (not each.is_simple and opens_named_scope(file, (each, 0))):
@@ -47,11 +51,12 @@ class _Function:
                     self.calls[variable].append(each)
                     if by_reference or variable in receivers or _is_container(file, variable):
                         self.changing[variable].append(each)
-            if exits or is_call:
-                tested = [*conditions(file, each.heads()), *(each.own if is_call or _CONDITIONAL.search(text) else ())]
-                if any(_SECURITY.search(file.data, *piece) for piece in tested):
+            if exits:
+                self.securing.append(each)
+            elif is_call:
+                if any(_SECURITY.search(file.data, *piece) for piece in (*conditions(file, each.heads()), *each.own)):
                     self.securing.append(each)
-                for variable in set(file.variables_in(tested if exits else each.own)):
+                for variable in set(file.variables_in(each.own)):
                     self.checking[variable].append(each)
 
 
@@ -73,6 +78,7 @@ class Effects:
         for each in file.statements:
             self._by_scope[file.scope_at(each.start)].append(each)
         self._functions: dict[Scope, _Function] = {}
+        self._outer_checks: dict[Scope, list[Statement]] = {}
         self._changers: dict[Variable, list[Statement]] = {}
         self._blind_writes, self._mutations = BlindWrites(file), mutations_in(file)
 
@@ -120,6 +126,15 @@ class Effects:
                         if each.assigns_part or (is_container and _EXTENDS.search(file.data, *each.own[0]))
                     ]
                     yield from (each for each in (*function.changing[alias], *calls, *writes) if each.start > since)
+
+    def checks_around(self, scope: Scope) -> Iterator[Statement]:
+        """Those that its class or its file set up for all their functions, as middleware and filters are."""
+        for outer in (each for each in scope.chain[1:] if not each.is_function):
+            if outer not in self._outer_checks:
+                words = _CLASS_CHECK if outer.parent else _MIDDLEWARE
+                simple = (each for each in self._by_scope[outer] if each.is_simple)
+                self._outer_checks[outer] = [each for each in simple if words.match(self._file.data, *each.own[0])]
+            yield from self._outer_checks[outer][:MOST_PASSAGES]
 
     def checks(self, scope: Scope, variables: Iterable[Variable]) -> Iterator[Statement]:
         function = self._function(scope)

@@ -1,6 +1,6 @@
 """What a sink's safety rests on within its file: the code that feeds its variables, and the checks before it.
 
-This follows variables, and errs towards taking too much. It does not follow calls.
+This follows variables, and calls within the file. It errs towards taking too much.
 """
 
 from collections.abc import Callable, Iterable
@@ -8,6 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from verifier.symbols import headers
+from verifier.symbols.callees import Callees
 from verifier.symbols.effects import Effects, without_message
 from verifier.symbols.node_types import LOOPS
 from verifier.symbols.parsed_file import ParsedFile, Variable
@@ -29,7 +30,7 @@ class Feeds(NamedTuple):
 class FeedFinder:
     def __init__(self, file: ParsedFile) -> None:
         self._file = file
-        self._effects = Effects(file)
+        self._effects, self._callees = Effects(file), Callees(file)
         self._guards: dict[Passage, Passage] = {}
 
     def feeds_of(self, start: int, end: int) -> Feeds:
@@ -69,11 +70,14 @@ class FeedFinder:
         guards = [passage(each, without_message(file, each)) for each in checks if each not in sinks]
         decorators = list(headers.decorators(file, scope))
         guards += [(piece,) for piece in (*decorators, *conditions(file, around))]
+        guards += [(each.own[0],) for each in self._effects.checks_around(scope)]
         guards += [*headers.bases(scope), *dict.fromkeys(filter(None, map(passage, feeding)))]
         home = next((each for each in reversed(scope.chain) if each.is_function), scope)
         inside = [found[offset] for offset in sorted(found) if home in file.scope_at(offset).chain]
         outside = [found[offset] for offset in sorted(found) if home not in file.scope_at(offset).chain]
-        outside += [each.text for each in file.imports_in(chain(own, *map(_feeding_text, feeding)))]
+        read = [*chain(own, *map(_feeding_text, feeding))]
+        outside += [each.text for each in file.imports_in(read)]
+        outside += [(callee,) for callee in self._callees.of(read, scope)]
         outside += [(piece,) for piece in decorators if headers.lets_callers_in(file, piece)]
         return Feeds(scope.name, [*inside, tuple(own)], outside, list(map(self._with_what_it_reads, guards)))
 
@@ -108,7 +112,8 @@ class FeedFinder:
                 *guard,
                 *chain.from_iterable(passage_of(file, each, around, _feeding_text(each)) for each in feeding),
             ]
-            self._guards[guard] = (*text, *chain.from_iterable(each.text for each in file.imports_in(text)))
+            imports = chain.from_iterable(each.text for each in file.imports_in(text))
+            self._guards[guard] = (*text, *imports, *self._callees.of(text, scope))
         return self._guards[guard]
 
     def _cited_part(self, piece: ByteRange, start: int, end: int) -> ByteRange:

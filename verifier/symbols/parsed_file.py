@@ -67,6 +67,10 @@ class ParsedFile:
             for found in imports_of(each, grammar):
                 self._imports[found.name, self.scope_at(each.start_byte)].append(found)
 
+    @property
+    def scopes(self) -> list[Scope]:
+        return list(dict.fromkeys(self._scopes))
+
     def scope_at(self, offset: int) -> Scope:
         return self._scopes[bisect_right(self._scope_starts, offset) - 1]
 

@@ -1,39 +1,20 @@
-"""What feeds a sink in a language that has no grammar here: the earlier lines that assign a name which it uses."""
+"""What feeds a sink in a language that has no grammar here: the earlier lines that assign a name which it uses.
 
-import posixpath
+The earlier lines of its function that test something or leave count as its checks.
+"""
+
 import re
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 
 from verifier.symbols.feeds import Feeds
-from verifier.symbols.passages import MOST_PASSAGES
+from verifier.symbols.passages import MOST_PASSAGES, Passage
 from verifier.symbols.shell_reads import shell_reads
 
-_EXTENSIONS = frozenset(
-    [
-        "kt",
-        "kts",
-        "scala",
-        "groovy",
-        "gradle",
-        "swift",
-        "dart",
-        "m",
-        "mm",
-        "pl",
-        "pm",
-        "r",
-        "ex",
-        "exs",
-        "lua",
-        "sh",
-        "bash",
-        "zsh",
-        "ps1",
-        "vue",
-        "svelte",
-    ]
+_EXTENSION = re.compile(
+    r"(?i)\.(?:kts?|scala|groovy|gradle|swift|dart|mm?|p[lm]|r|exs?|lua|(?:ba|z)?sh|ps1|vue|svelte)\Z"
 )
+_CHECK = re.compile(rb"(?m)^(?![ \t]*+(?:#|//)).*?\b(?:if|unless|guard|require|check|return|throw|exit|die)\b.*")
 _ASSIGNMENT = re.compile(rb"(?m)^[ \t]*+(?:[A-Za-z]\w*+ +){0,3}[$@%]?(\w++)(?:: ?[\w<>?.]+)? *(?:[-+.]?=(?![=>])|<-).*")
 _FUNCTION = re.compile(
     rb"(?m)^[ \t]*+(?:(?:[a-z]++ ){0,4}(?:fun|func|def|defp|sub|function) +([\w.]+)|(\w+) *\(\) *\{)"
@@ -42,7 +23,7 @@ _NAME = re.compile(rb"[A-Za-z_]\w*")
 
 
 def is_unparsed_program(path: str) -> bool:
-    return posixpath.splitext(path)[1].lower()[1:] in _EXTENSIONS
+    return _EXTENSION.search(path) is not None
 
 
 class UnparsedFeedFinder:
@@ -53,6 +34,7 @@ class UnparsedFeedFinder:
             self._assignments[found[1]].append(found.span())
         for name, span in shell_reads(data):
             insort(self._assignments[name], span)
+        self._checks = [each.span() for each in _CHECK.finditer(data)]
         self._functions = [
             (0, ""),
             *((each.start(), (each[1] or each[2]).decode()) for each in _FUNCTION.finditer(data)),
@@ -71,4 +53,8 @@ class UnparsedFeedFinder:
                     pending += _NAME.findall(self._data, *each)
         if len(found) > MOST_PASSAGES or any(len(self._assignments[name]) > MOST_PASSAGES for name in names):
             return Feeds(function, [((0, len(self._data)),)], [], [])
-        return Feeds(function, [(each,) for each in sorted(found)], [], [])
+        first, last = (bisect_left(self._checks, (offset,)) for offset in (begins, start))
+        checks: list[Passage] = [
+            (each,) for each in self._checks[max(first, last - MOST_PASSAGES) : last] if each[1] <= start
+        ]
+        return Feeds(function, [(each,) for each in sorted(found)], [], checks)
