@@ -23,6 +23,8 @@ from verifier.sources import Source
 from verifier.text import shorten, split_lines, storable
 from verifier.vocabulary import AnchorRule, Grade, Role, Status
 
+_WRAPPED_CALL_LINES = 8
+
 
 class DeferredAnchoring(Struct, frozen=True, gc=False, omit_defaults=True):
     """What must be kept to anchor an exhibit later, when its source arrives."""
@@ -212,5 +214,5 @@ class ExhibitPlacer:
 def assigned_values_at(source: SourceText, exhibits: Iterable[Exhibit]) -> list[str]:
     """The values assigned on the exhibits' lines. Long lines are skipped: masking them would leave nothing to read."""
     places = {anchor(source, e.quote, e.lines).lines or e.lines for e in exhibits}
-    lines = [line for at in places if at for line in source.lines[at.start - 1 : at.end][: limits.CONTEXT_LINES]]
+    lines = [line for at in places if at for line in source.lines[at.start - 1 : at.end][:_WRAPPED_CALL_LINES]]
     return [value for line in lines if len(line) <= limits.QUOTE_CHARACTERS for value in assigned_values_in(line)]

@@ -3,14 +3,15 @@
 import re
 
 from findings.errors import NotFound, Refused
-from findings.masking.purged_text import MIN_PIECE_LENGTH
+from findings.masking.purged_text import MIN_PIECE_LENGTH, PurgedText
 from findings.models import Excerpt, Project
 from verifier.masking.claimed_secrets import assigned_values_in
-from verifier.masking.redaction import MASK
+from verifier.masking.redaction import MASK, redact
 from verifier.masking.secret_patterns import QUOTED
 from verifier.text import split_lines, storable
 
 _MAX_PIECES = 100
+_SHORTEST_REST = 3
 
 
 def excerpt_of(project: Project, digest: str) -> Excerpt:
@@ -35,6 +36,13 @@ def validate_pieces(typed: str) -> list[str]:
         if not _is_long_enough(piece):
             raise Refused(f"“{piece}” is too short to purge: give at least {MIN_PIECE_LENGTH} characters of its line.")
     return pieces
+
+
+def with_masked_forms(project: Project, pieces: list[str]) -> list[str]:
+    """Where a part of a piece is masked already, the project holds the rest beside that mask."""
+    forms = (redact(each) for each in PurgedText(project.pk).removed_from(pieces))
+    rest = [each for each in forms if sum(map(str.isalnum, each.replace(MASK, ""))) >= _SHORTEST_REST]
+    return list(dict.fromkeys([*pieces, *rest]))
 
 
 def _parts(text: str) -> list[str]:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from findings.importing.facets import stored_claim_facets
 from findings.masking.identity_key import identity_key
-from findings.masking.masked_rows import remember_rows
+from findings.masking.masked_rows import forget_rows, remember_rows
 from findings.masking.purged_text import PurgedText, PurgeFingerprint, mask_pieces
 from findings.masking.stored_text import mask_everywhere, stored_among
 from findings.masking.text_fields import joined_text
@@ -40,13 +40,13 @@ class LearnedSecrets(NamedTuple):
 def learn_secrets(project: Project, secrets: set[str], *, on_branch: bool) -> LearnedSecrets:
     """Only a secret that the project did not know costs a search.
 
-    Nobody has accepted a branch's code yet, and it must not change what people wrote. So a branch adds only what the
-    project holds nowhere.
+    Nobody has accepted a branch's code yet, and a plain word may mean something else in what people wrote. So a branch
+    adds a word only if the project holds it nowhere.
     """
     purged = PurgedText(project.pk)
     new = sorted(secret for secret in secrets if not purged.was_claimed(secret) and not purged.was_purged(secret))
-    if new and on_branch:
-        new = sorted(set(new) - stored_among(project, new))
+    if on_branch and (words := list(filter(str.isalpha, new))):
+        new = sorted(set(new) - stored_among(project, words))
     if not new:
         return LearnedSecrets(purged)
     with transaction.atomic():
@@ -72,7 +72,9 @@ def mask_in_project(project: Project, pieces: Sequence[str], *, by: User | None)
     with pgtrigger.ignore():
         mask = partial(mask_pieces, pieces=pieces) if by else secrets.mask
         changed = mask_everywhere(project, pieces, mask, whole=by is None)
-    if not by:
+    if by:
+        forget_rows(project, pieces)
+    else:
         remember_rows(project, changed, secrets, hasher)
     traces = [PurgeFingerprint.of(each, hasher) for each in pieces]
     project.purges.create(by=by, traces=traces, excerpts=excerpts_among(changed))

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.db.models import Model
 
 from findings.masking.stored_text import text_of
-from findings.masking.text_fields import rewrite_text
+from findings.masking.text_fields import joined_text, rewrite_text
 from findings.models import Finding, Project
 from findings.models.purges import MaskedRow
 from verifier.masking.redaction import MASK, KnownSecrets, mask, merge_spans
@@ -38,6 +38,13 @@ def remember_rows(project: Project, rows: Sequence[Model], secrets: KnownSecrets
     MaskedRow.objects.bulk_create(
         earlier.values(), 500, update_conflicts=True, update_fields=["template"], unique_fields=["id"]
     )
+
+
+def forget_rows(project: Project, pieces: Sequence[str]) -> None:
+    """Purged text can reach across a secret's place. Such a row is never put back."""
+    kept = MaskedRow.objects.filter(project=project)
+    texts = {each.pk: joined_text(_as_stored(each.template)) for each in kept}
+    kept.filter(pk__in=[pk for pk, text in texts.items() if any(piece in text for piece in pieces)]).delete()
 
 
 def restore_rows(project: Project, values: Iterable[str], hasher: KeyedHasher) -> tuple[list[Model], int]:

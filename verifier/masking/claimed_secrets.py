@@ -13,7 +13,8 @@ _SECRET_CWES = frozenset({259, 321, 798})
 _SECRET_WORDS = re.compile(
     r"(?i)hard.?coded\W(?:\w+\W)?(?:password|secret|credential|key|token)|detected.secret|secret.detect"
 )
-_LITERAL = re.compile(rf"[=:>,][ \t]{{0,80}}+{QUOTED}(?![ \t]?(?::|=>|\]))")
+_LITERAL = re.compile(rf"(?:[=:>,]|\A)[ \t]{{0,80}}+{QUOTED}(?![ \t]?(?::|=>|\]))")
+_ONLY_ARGUMENT = re.compile(rf"(?<!get)(?<!env)\([ \t]?{QUOTED}[ \t]?\)")
 _UNQUOTED = re.compile(r"[=:] ?(?P<secret>(?=[A-Za-z_./+-]{0,200}+\d)[\w./+-]{8,400}+=?=?)[ \t]*+$")
 _BARE = re.compile(r"(?![\w.]+ ?[=:][^=])[^\s\"'`(]{6,4000}")
 _MIN_SECRET_LENGTH = 4
@@ -38,7 +39,8 @@ def is_secret_scanner(tool: str) -> bool:
 
 def assigned_values_in(line: str) -> list[str]:
     """What a line assigns or passes."""
-    quoted = [match["secret"] for match in _LITERAL.finditer(line) if " " not in match["secret"]]
+    literals = list(_LITERAL.finditer(line)) or _ONLY_ARGUMENT.finditer(line)
+    quoted = [match["secret"] for match in literals if " " not in match["secret"]]
     values = [value for value in quoted if not is_code(value, quoted=True)]
     values += [match["secret"] for match in _UNQUOTED.finditer(line) if not is_code(match["secret"], quoted=False)]
     return [value for value in values if len(value) >= _MIN_SECRET_LENGTH and value != MASK]

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from urllib.parse import quote, quote_plus
 
 from verifier.masking.common_words import is_common
+from verifier.masking.ordinary_words import is_ordinary
 from verifier.masking.secret_patterns import NAME
 
 # A letter or digit that may stand directly before a secret: of an option such as `-p`, or of an escape.
@@ -25,14 +26,25 @@ _SIGNING_IN = re.compile(r"(?i)pass(?:w|phrase|\b)|pwd?\b|secret|cred(?:s|ential
 
 
 def spellings(secrets: Iterable[str]) -> list[str]:
-    """Each as it is, and as an address, a form, a page, JSON and Base64 hold it."""
-    found = set()
-    for secret in secrets:
-        in_address = {quote(secret, safe=safe) for safe in ("", "/", "!'()*")} | {quote_plus(secret)}
-        in_address |= {re.sub("%..", lambda escape: escape[0].lower(), each) for each in in_address}
-        found |= {secret, *in_address, html.escape(secret), html.escape(secret, quote=False), json.dumps(secret)[1:-1]}
-        found.add(b64encode(secret.encode()).decode().rstrip("="))
-    return sorted(found)
+    """Each as it is, and as an address, a form, a page, JSON, a shell and Base64 hold it."""
+    return sorted({spelling for secret in secrets for spelling in _spellings(secret)})
+
+
+def _spellings(secret: str) -> set[str]:
+    in_address = {quote(secret, safe=safe) for safe in ("", "/", "!'()*")} | {quote_plus(secret)}
+    in_address |= {re.sub("%..", lambda escape: escape[0].lower(), each) for each in in_address}
+    in_page = {html.escape(secret), html.escape(secret, quote=False), html.escape(secret).replace("/", "&#x2F;")}
+    in_json = {plain := json.dumps(secret)[1:-1], re.sub("[&<>]", lambda sign: rf"\u{ord(sign[0]):04x}", plain)}
+    return {
+        secret,
+        *in_address,
+        *(quote(each, safe="") for each in in_address),
+        *in_page,
+        *in_json,
+        *(each.replace("/", r"\/") for each in in_json),
+        re.sub(r"""[ !"#$&'()*;<>?\[\\\]`{|}]""", r"\\\g<0>", secret),
+        *(b64encode(each.encode()).decode().rstrip("=") for each in (secret, f"{secret}\n")),
+    }
 
 
 def is_name(value: str) -> bool:
@@ -41,7 +53,7 @@ def is_name(value: str) -> bool:
 
 
 def is_secret_at(secret: str, text: str, start: int) -> bool:
-    """Part of a longer word never is. One that could be an ordinary word must stand where a credential would."""
+    """Part of a longer word never is. Nor is a name in code. An ordinary word must stand where a credential would."""
     end = start + len(secret)
     if start and text[start - 1] in "\"'`" and text.startswith(text[start - 1], end):
         return True
@@ -57,4 +69,6 @@ def is_secret_at(secret: str, text: str, start: int) -> bool:
         return False
     if after.startswith(("_", "(")):
         return False
+    if not is_ordinary(secret):
+        return True
     return bool(after.startswith("@") or _BEFORE_A_VALUE.search(before) or _SIGNING_IN.search(f"{before} {after}"))

@@ -3,16 +3,26 @@
 import re
 from collections.abc import Iterator
 
+_LOGIN_COMMANDS = {  # With what stands before the password.
+    "docker login": r"-p[ \t]*+",
+    "redis-cli": r"-a[ \t]++",
+    "ldap": r"-w[ \t]*+",
+    "mongo": r"-p[ \t]++",
+    "sqlcmd": r"-P[ \t]*+",
+    "smbclient": r"-U[ \t]*+[^\s%]++%",
+}
 _COMMANDS = {
     name: re.compile(rf"{name}(?<!\w{name})(?>(?:[\\^`][ \t]*+\r?\n|[^\n])*)")
-    for name in ("curl", "wget", "http ", "https ", "mysql", "mariadb", "sshpass")
+    for name in ("curl", "wget", "http ", "https ", "mysql", "mariadb", "sshpass", *_LOGIN_COMMANDS)
 }
 _ARGUMENT = r"""\$?(?P<quote>["'])?(?P<value>(?(quote)(?>(?:(?!(?P=quote))[^\r\n])+)|[^\s"'`]++))"""
 _CURL_FLAGS = r"-[sSkLivfgGI]{0,6}"
 _COOKIE_FLAG = re.compile(rf"(?<!\S){_CURL_FLAGS}b[ \t]*+{_ARGUMENT}")
 _USER_FLAG = re.compile(rf"(?<!\S)(?:{_CURL_FLAGS}[uU][ \t]*+|(?:--(?:proxy-)?user|--auth|-a)[= \t]++){_ARGUMENT}")
 _MYSQL_FLAG = re.compile(rf"(?<!\S)-p{_ARGUMENT}")
+_BEARER_FLAG = re.compile(rf"--oauth2-bearer[= \t]++{_ARGUMENT}")
 _PASSWORD_FLAGS = {"mysql": _MYSQL_FLAG, "mariadb": _MYSQL_FLAG, "sshpass": re.compile(rf"(?<=pass) -p ?{_ARGUMENT}")}
+_PASSWORD_FLAGS |= {name: re.compile(rf"(?<!\S){flag}{_ARGUMENT}") for name, flag in _LOGIN_COMMANDS.items()}
 
 # The rest are matched in lower case. Each starts with a literal, which makes its search quick.
 _COOKIES = re.compile(
@@ -74,6 +84,7 @@ def _in_command(text: str, name: str, command: re.Match[str]) -> Iterator[Span]:
     if password_flag := _PASSWORD_FLAGS.get(name):
         yield from (flag.span("value") for flag in password_flag.finditer(text, *command.span()))
         return
+    yield from (flag.span("value") for flag in _BEARER_FLAG.finditer(text, *command.span()))
     for flag in _COOKIE_FLAG.finditer(text, *command.span()):
         if "=" in flag["value"]:  # Otherwise it names a file.
             yield from _cookie_values(text, flag.start("value"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 NAME_NEEDLES = ("pass", "pwd", "secret", "token", "credential", "salt", "key")
 NAME = (
     r"(?:pass(?:word|wd|phrase|(?<![a-z]pass))|pwd|secret(?:[_-]?key(?:_base)?)?|token|credentials?|salt|key(?:_base)?)"
-    r"\d{0,2}(?=[\"'\] \t=:!<>(\r\n])"
+    r"\d{0,2}(?=[\"'\] \t=:!<>(%\r\n])"
 )
 # "key" usually means a dictionary key, so it counts only after one of these words.
 KEY_KIND = r"(?:api|app|access|private|auth|signing|encryption|master|license|nonce|logged_in|account)[_-]?\Z"
@@ -80,6 +80,13 @@ NAMED_VALUE_PATTERNS = (
     NamedValuePattern(rf" {QUOTED}", _AS_OPTION),
     NamedValuePattern(rf"[= ](?![-.]|[A-Z_]+\b)(?P<secret>{_BARE}{{4,400}}+)(?![(\[])", _AS_OPTION),
     NamedValuePattern(rf"=(?!\.\.)(?P<secret>[^&\\{_NOT_BARE}]{{4,400}}+)(?![(\[])", r"[?&](?<=[^\s&].)[\w.-]*+\Z"),
+    NamedValuePattern(rf"%3[Dd](?P<secret>(?>(?:(?!%26)[^&\\{_NOT_BARE}]){{4,400}}))", r"(?i)pass(?:word|wd)?\Z"),
+    # A sentence, where the value has both a letter and a digit, and is not the name of a standard.
+    NamedValuePattern(
+        r" (?:is:? |was )?(?!(?i:cve|cwe|sha|md5|aes|utf|base64|argon|pbkdf|oauth|rfc|nist|v\d|\d+-?[a-z]+\b))"
+        rf"(?P<secret>(?=\S{{0,80}}?\d)(?=\S{{0,80}}?[A-Za-z]){_BARE}{{4,400}}[^.:?{_NOT_BARE}])(?=[.,;]?(?:\s|\Z))",
+        r"(?i)(?:the|with|a|its|their|admin|root|default) (?:password|passphrase)\Z",
+    ),
     # A program may hold settings too. There, only a digit or a symbol tells a value with no quotes from a variable,
     NamedValuePattern(
         r"[ \t]{0,20}+[=:][ \t]{0,20}+"

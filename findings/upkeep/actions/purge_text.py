@@ -5,7 +5,7 @@ from django.db.models import Q
 from findings.access import ProjectAccess
 from findings.db.locks import LockKind, advisory_lock
 from findings.evidence.exhibits import exhibits_from_json
-from findings.evidence.purge_selection import validate_pieces
+from findings.evidence.purge_selection import validate_pieces, with_masked_forms
 from findings.importing.facets import apply_pending_facets
 from findings.importing.project_masking import excerpts_among, mask_in_project
 from findings.ledger.append import NewEvent, append_events
@@ -21,7 +21,7 @@ from findings.vocabulary import Action, MemberRole
 def purge_text(access: ProjectAccess, *, text: str, reason: str) -> list[LeakLocation]:
     """Masks each line of `text` throughout the project, now and in later imports. Returns where it still stands."""
     project = access.require(MemberRole.OWNER).project
-    pieces = validate_pieces(text)
+    pieces = with_masked_forms(project, validate_pieces(text))
     reason = mask_pieces(require_text(reason, "A purge needs a reason."), pieces)
     reason = clean_user_text(reason, project.pk)
     with advisory_lock(LockKind.IMPORT, project.pk):

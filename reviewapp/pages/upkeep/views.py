@@ -35,7 +35,7 @@ def purge_text_page(request: SignedInRequest, slug: str, digest: str = "") -> Ht
             page["backups"] = backups_holding(access.project)
             return render(request, "upkeep/text_purged.html", page)
         if request.POST.get("step") == "look":
-            chosen = purge_selection.validate_pieces(text)
+            chosen = purge_selection.with_masked_forms(access.project, purge_selection.validate_pieces(text))
             form |= {"pieces": chosen, "places": leak_locations(access.project, chosen)}
     except Refused as refusal:
         return render(request, "upkeep/purge_text.html", form | {"refusal": str(refusal)}, status=400)

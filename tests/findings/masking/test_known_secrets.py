@@ -13,6 +13,7 @@ from findings.upkeep.audit import audit_project
 from tests.formats.contents import rows
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php
 from tests.support.publishing import edit
+from verifier.masking.occurrences import spellings
 from verifier.masking.project_secrets import is_harmless
 from verifier.masking.redaction import redact
 from verifier.sources import open_source
@@ -63,7 +64,7 @@ def test_it_is_masked_in_what_came_before_and_after(desk, signed_in, secret, ear
 
 @pytest.mark.parametrize(
     ("value", "branch"),
-    [(SECRET, "topic"), ("application/json", ""), ("request.args", ""), ("ast.literal_eval", "")],
+    [("traversal", "topic"), ("application/json", ""), ("request.args", ""), ("ast.literal_eval", "")],
 )
 def test_neither_a_branch_nor_a_name_from_code_changes_what_people_wrote(desk, signed_in, value, branch):
     finding = desk.finding(claim=f"Send {value} to it.")
@@ -202,6 +203,43 @@ def test_it_is_masked_as_a_proof_writes_it(desk, signed_in, secret, written, tem
     assert json.dumps(template.replace("@@", "[REDACTED]")) in exported.decode()
 
 
-@pytest.mark.parametrize("text", ["We ordered swordfish.", "login(swordfish_id)", "password = fish.swordfish()"])
-def test_a_word_is_left_where_no_credential_would_stand(text):
-    assert redact(text, ["swordfish"]) == text
+@pytest.mark.parametrize("text", ["The function returns.", "login(swordfish_id)", "password = fish.swordfish()"])
+def test_a_name_is_left_and_so_is_an_ordinary_word_where_no_credential_would_stand(text):
+    assert redact(text, ["swordfish", "function"]) == text
+
+
+@pytest.mark.parametrize(
+    ("secret", "text"),
+    [
+        ("swordfish", "echo swordfish | sudo -S"),
+        ("swordfish", "| bob%swordfish |"),
+        ("welcome", "Log in with welcome."),
+    ],
+)
+def test_any_other_word_is_masked(secret, text):
+    assert redact(text, [secret]) == text.replace(secret, "[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    "written", [r"Tr0\&3\ x/y", "Tr0%25263%2520x%252Fy", "Tr0&amp;3 x&#x2F;y", r"Tr0\u00263 x\/y", "VHIwJjMgeC95Cg"]
+)
+def test_it_is_known_in_other_encodings(written):
+    assert written in spellings(["Tr0&3 x/y"])
+
+
+@pytest.mark.parametrize(
+    "lines", [["ftp.login(", '    "bob",', "    host,", f'    "{SECRET}",', ")"], [f'login("{SECRET}")']]
+)
+@pytest.mark.parametrize("quoted", [True, False])
+def test_a_reported_secret_is_found_in_a_wrapped_call_and_as_the_only_argument(desk, lines, quoted):
+    desk.write({"app/ftp.py": "\n".join(lines) + "\n"})
+    sink = exhibit("\n".join(lines) * quoted, 1, path="app/ftp.py") | {"end_line": len(lines)}
+    desk.scan(claim(sink, cwe=[798]), claim(id="D2", claim=f"It has {SECRET} in it."))
+    assert tables_holding(SECRET) == []
+
+
+def test_a_secret_that_a_branch_reports_is_masked_in_what_was_stored(desk):
+    line = write(desk)
+    desk.finding()
+    point_out(desk, line, branch="topic")
+    assert tables_holding(SECRET) == []

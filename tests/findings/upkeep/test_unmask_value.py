@@ -98,3 +98,12 @@ def test_a_secret_is_masked_in_the_projects_log(desk):
     log_project_event(desk.project, desk.cast.owner, "set a run aside", f"It held {OTHER}.")
     purge(desk, OTHER)
     assert tables_holding(OTHER) == []
+
+
+def test_a_purge_finds_text_that_is_partly_masked_and_unmasking_brings_none_of_it_back(desk, finding):
+    comment(finding.pk, by=desk.cast.tester, reason=f"It is {VALUE}/9fKq27LmZx04 there.")
+    report(desk, VALUE)
+    purge(desk, f"{VALUE}/9fKq27LmZx04")
+    assert tables_holding("9fKq27LmZx04") == []
+    unmask(desk)
+    assert (said(finding), tables_holding("9fKq27LmZx04")) == ("It is [REDACTED] there.", [])

@@ -128,3 +128,22 @@ def test_a_header_that_signs_in_is_masked(header):
 def test_a_long_hostile_line_is_searched_to_its_end(piece, path):
     line = piece * (100_000 // len(piece))
     assert redact(line + "\nid = AKIA" + "Q" * 16, path=path).endswith("[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        *("docker login -u bob -p @@ registry", "redis-cli -h db -a @@ ping", "ldapsearch -x -w @@ -b dc=shop"),
+        *("smbclient //files/share -U bob%@@", "curl --oauth2-bearer @@ shop", "next=%2F%3Fpassword%3D@@%26x%3D1"),
+        *("The admin password is @@.", "Log in with password @@ and look."),
+    ],
+)
+def test_a_password_in_a_command_or_a_sentence_is_masked(template):
+    assert redact(template.replace("@@", "Pr0seVal666")) == template.replace("@@", "[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    "text", ["The password is weak.", "It stores the password sha256-hashed.", "a password 8-digit"]
+)
+def test_a_sentence_about_passwords_is_left(text):
+    assert redact(text) == text
