@@ -11,7 +11,7 @@ from findings.ledger.append import NewEvent, append_event
 from findings.merging.plan import MergePlan
 from findings.models import Event, Finding
 from findings.models.advisories import disclosure_of, under_embargo
-from findings.publishing.actions.disclose import hold_retracted, record_disclosure
+from findings.publishing.actions.disclose import hold_flaw, record_disclosure
 from findings.triage.awaited_unknown import awaited_unknown
 from findings.triage.locked_finding import LockedFinding
 from findings.vocabulary import Action, FindingState
@@ -36,7 +36,7 @@ def after_merge(head: LockedFinding, event: Event) -> None:
     """The head gets a new version, so that a decision which was typed before the merge is stale."""
     head.record(f"merged #{event.finding.pk} of {event.finding.tool} into it", event.reason)
     refresh_upheld([head.finding.pk])
-    hold_retracted(head.finding, head.access.user)
+    hold_flaw(head.finding, head.access.user)
 
 
 def after_split(head: LockedFinding, event: Event) -> None:

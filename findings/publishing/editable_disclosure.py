@@ -1,6 +1,9 @@
 """What a finding's disclosure form shows, and which publications saving it amends."""
 
+from django.utils import timezone
+
 from findings.evidence.case import FindingCase
+from findings.evidence.embargoes import same_flaw
 from findings.evidence.merged_groups import group_of
 from findings.masking.purged_text import PurgedText
 from findings.models import Finding, Publication
@@ -32,6 +35,12 @@ class EditableDisclosure:
     @property
     def embargo_shown(self) -> dict[str, object]:
         return {"amends": self._amends, "until": self.values.embargo_until}
+
+    def held_elsewhere(self) -> list[Finding]:
+        """The same flaw's other findings that are under embargo, such as a branch's variant of this one."""
+        others = same_flaw(Finding.objects.filter(pk=self.finding.pk)).filter(merged_into=None)
+        held = others.exclude(pk=self.finding.pk).filter(disclosure__embargo_until__gt=timezone.localdate())
+        return list(held.select_related("disclosure").defer("search").order_by("id"))
 
     @property
     def unpublished_fix(self) -> str:

@@ -96,7 +96,7 @@ def _shares_embargo(case: FindingCase, approver: User | None) -> Blocker | None:
     if until == disclosure_of(case.finding).embargo_until:
         return None
     problem = f"The same flaw on another branch is under embargo until {format_day(until)}."
-    return Blocker("variant_embargoed", problem, "Give this finding that embargo first.")
+    return Blocker("variant_embargoed", problem, "Give this finding that embargo first, under Disclosure and embargo.")
 
 
 def _stands_alone(case: FindingCase, approver: User | None) -> Blocker | None:

@@ -1,6 +1,7 @@
 """A disclosure's dates and its embargo. They decide nothing about the finding, so they make no new version of it."""
 
 import re
+from collections.abc import Collection
 from datetime import date, timedelta
 
 from django.contrib.auth.models import User
@@ -12,12 +13,12 @@ from findings.access import access_finding
 from findings.db.bulk import digest_of
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import ChangedMeanwhile, Refused
-from findings.evidence.embargoes import embargo_of, same_flaw
+from findings.evidence.embargoes import embargo_of
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.event_data import DisclosureData
 from findings.models import Event, Finding
-from findings.models.advisories import Disclosure, under_embargo
-from findings.projects.public_names import REVIEWER
+from findings.models.advisories import Disclosure, disclosure_of, under_embargo
+from findings.projects.public_names import APPROVER, REVIEWER
 from findings.publishing.amendments import append_amendment
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.public_content import describe_changes
@@ -69,48 +70,61 @@ def disclose(
 
 
 @transaction.atomic
-def set_embargo(finding_id: int, *, by: User, seen: str, until: date | None) -> Event:
-    """None lifts it. That can make a publication public, so it takes an approver."""
+def set_embargo(finding_id: int, *, by: User, seen: str, until: date | None, also: Collection[int] = ()) -> Event:
+    """None lifts it. That can make a publication public, so it takes an approver.
+
+    `also` are the flaw's other findings whose embargo the approver has agreed to shorten with it.
+    """
     current = _locked(finding_id, by, MemberRole.APPROVER)
     _require_seen(seen, current.embargo_shown)
-    return change_embargo(current, by, until)
+    return change_embargo(current, by, until, also)
 
 
-def change_embargo(current: EditableDisclosure, by: User, until: date | None) -> Event:
+def change_embargo(current: EditableDisclosure, by: User, until: date | None, also: Collection[int] = ()) -> Event:
     """The caller holds the finding's lock and the project's numbering lock, and has checked what the approver saw."""
     if until and not under_embargo(until):
         raise Refused(f"An embargo until {until} would hold nothing back. Choose a day after today.")
     if until == current.values.embargo_until and (current.publication or not until):
         raise Refused("Nothing was changed." if until else "It has no embargo to lift.")
-    if until:
-        _extend_on_other_branches(current.finding, by, until)
+    for other in current.held_elsewhere():
+        held = disclosure_of(other).embargo_until
+        if held and held > (until or date.min) and other.pk not in also:
+            raise Refused(
+                f"#{other.pk} is the same flaw, and under embargo until {held}. Keep that date, or agree under "
+                "Disclosure and embargo to shorten its embargo too."
+            )
+        if held != until:
+            _set_embargo(EditableDisclosure(other), by, until, f", with #{current.finding.pk}")
     return _set_embargo(current, by, until)
 
 
-def _extend_on_other_branches(finding: Finding, by: User, until: date) -> None:
-    """Else the same flaw's other advisory would go public first."""
-    others = same_flaw(Finding.objects.filter(pk=finding.pk)).filter(merged_into=None).exclude(pk=finding.pk)
-    for other in others.filter(disclosure__embargo_until__gt=timezone.localdate(), disclosure__embargo_until__lt=until):
-        _set_embargo(EditableDisclosure(other), by, until, f", with #{finding.pk}")
-
-
-def _set_embargo(current: EditableDisclosure, by: User, until: date | None, remark: str = "") -> Event:
-    for publication, held in current.retracted_under_embargo():
-        # It describes the same flaw, so a longer embargo holds it too. A reopened finding never lets it out sooner.
-        longer = until and held.embargo_until and until > held.embargo_until
-        if longer or (current.finding.state == FindingState.RETRACTED and until != held.embargo_until):
-            append_amendment(publication, replace(held, embargo_until=until), by)
-    summary = f"set an embargo until {until}{remark}" if until else "lifted the embargo"
-    return _save(current, by, summary, {"embargo_until": until})
-
-
-def hold_retracted(head: Finding, by: User) -> None:
-    """After a merge, a retracted publication that is still under embargo waits as long as the whole flaw does."""
+def hold_flaw(head: Finding, by: User) -> None:
+    """After a merge, all of the flaw that is still under embargo waits for the latest date."""
     if until := embargo_of(head.pk):
         lock_until_commit(LockKind.NUMBERING, head.project_id)
-        for publication, held in EditableDisclosure(head).retracted_under_embargo():
-            if held.embargo_until and until > held.embargo_until:
-                append_amendment(publication, replace(held, embargo_until=until), by, REVIEWER)
+        kept = EditableDisclosure(Finding.objects.get(pk=head.pk))
+        for each in (kept, *map(EditableDisclosure, kept.held_elsewhere())):
+            if (held := each.values.embargo_until) and under_embargo(held) and held < until:
+                _set_embargo(each, by, until, f", by a merge into #{head.pk}", REVIEWER)
+            else:
+                _amend_retracted(each, by, until, REVIEWER)
+
+
+def _set_embargo(
+    current: EditableDisclosure, by: User, until: date | None, remark: str = "", role: str = APPROVER
+) -> Event:
+    _amend_retracted(current, by, until, role, may_shorten=current.finding.state == FindingState.RETRACTED)
+    summary = f"set an embargo until {until}" if until else "lifted the embargo"
+    return _save(current, by, summary + remark, {"embargo_until": until}, role)
+
+
+def _amend_retracted(
+    current: EditableDisclosure, by: User, until: date | None, role: str, *, may_shorten: bool = False
+) -> None:
+    """It describes the same flaw, so a longer embargo holds it too. A reopened finding never lets it out sooner."""
+    for publication, held in current.retracted_under_embargo():
+        if (until or date.min) > (held.embargo_until or date.min) or (may_shorten and until != held.embargo_until):
+            append_amendment(publication, replace(held, embargo_until=until), by, role)
 
 
 def _locked(finding_id: int, by: User, needed: MemberRole) -> EditableDisclosure:
@@ -129,9 +143,11 @@ def _require_seen(seen: str, shown: dict[str, object]) -> None:
         raise ChangedMeanwhile
 
 
-def _save(current: EditableDisclosure, by: User, summary: str, changed: dict[str, date | str | None]) -> Event:
+def _save(
+    current: EditableDisclosure, by: User, summary: str, changed: dict[str, date | str | None], role: str = APPROVER
+) -> Event:
     if current.publication:
-        append_amendment(current.publication, replace(current.values, **changed), by)
+        append_amendment(current.publication, replace(current.values, **changed), by, role)
     return record_disclosure(current.finding, by, summary, changed)
 
 

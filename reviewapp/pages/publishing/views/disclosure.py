@@ -1,5 +1,7 @@
 """Recording an advisory's disclosure: its dates, its CVE id and its embargo."""
 
+from functools import partial
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -11,7 +13,7 @@ from findings.publishing.actions.disclose import disclose, set_embargo
 from findings.publishing.advisory_text import advisory_text_of
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.vocabulary import Action, MemberRole
-from reviewapp.http import SignedInRequest
+from reviewapp.http import SignedInRequest, whole_number
 from reviewapp.pages.components.editing import EditForm
 from reviewapp.pages.publishing.forms import DisclosureForm, EmbargoForm
 
@@ -32,7 +34,8 @@ def embargo(request: SignedInRequest, finding_id: int) -> HttpResponse:
         posted["until"] = ""
     form = EmbargoForm(posted, current=_current(request, finding_id, MemberRole.APPROVER).embargo_shown)
     form.fields["until"].required = not lifting  # An empty date must not make it public.
-    if form.submit(request, lambda: f"You {set_embargo(finding_id, by=request.user, **form.arguments()).summary}."):
+    change = partial(set_embargo, finding_id, by=request.user, also=set(map(whole_number, posted.getlist("also"))))
+    if form.submit(request, lambda: f"You {change(**form.arguments()).summary}."):
         return redirect("disclosure", finding_id)
     return _render(request, finding_id, form)
 
@@ -54,6 +57,7 @@ def _render(request: SignedInRequest, finding_id: int, refused: EditForm | None 
         "number": case.publication_number,
         "amends": current.publication,
         "unpublished_fix": current.unpublished_fix,
+        "held_elsewhere": current.held_elsewhere(),
         "retracted": [publication.number for publication, _ in current.retracted_under_embargo()],
         "can_record": not finding.merged_into_id and (access.can_approve if current.publication else access.can_review),
         "disclosure": current.values,
