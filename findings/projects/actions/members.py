@@ -5,7 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from findings.access import ProjectAccess
-from findings.errors import NotFound, Refused
+from findings.errors import ChangedMeanwhile, NotFound, Refused
 from findings.models import Project
 from findings.projects.actions.projects import log_project_event
 from findings.projects.departures import release_work
@@ -46,8 +46,13 @@ def revoke_credentials(project: Project, user: User, *, by: User | None) -> None
         log_project_event(project, by, f"revoked {count(tokens, 'token')} that {user.username} made")
 
 
-def set_role(access: ProjectAccess, username: str, role: MemberRole | None) -> str:
+@transaction.atomic
+def set_role(access: ProjectAccess, username: str, role: MemberRole | None, *, seen: str) -> str:
+    """`seen` is the role that the form showed. Removing a person does not depend on it."""
     project = access.require(MemberRole.OWNER).project
-    if (user := User.objects.filter(username=username, memberships__project=project).first()) is None:
+    members = project.memberships.select_for_update(of=["self"]).select_related("user").order_by("id")
+    if (member := next((each for each in members if each.user.username == username), None)) is None:
         raise NotFound(f"{username} is not a member of this project.")
-    return grant_role(project, user, role, by=access.user)
+    if role and member.role != seen:
+        raise ChangedMeanwhile(f"{username} was made {member.role} after you opened this page, so nothing was changed.")
+    return grant_role(project, member.user, role, by=access.user)

@@ -22,12 +22,14 @@ def add(name: str, slug: str, role: str, email: str, password_stdin: bool) -> No
     """Add a person to a project, or set the role of one who is in it."""
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
     boot.ready()
+    from allauth.socialaccount.models import SocialAccount
+
     from findings.projects.actions.accounts import add_user
     from reviewapp.absolute_urls import sign_in_url
 
     user = add_user(name, slug, MemberRole(role), password=password, email=email)
     note(f"{user.username} has the role {role} in {slug}.")
-    if not user.has_usable_password():
+    if not user.has_usable_password() and not SocialAccount.objects.filter(user=user).exists():
         note("This link signs them in once, within 24 hours:")
         say(sign_in_url(user))
 

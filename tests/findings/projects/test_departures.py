@@ -27,7 +27,11 @@ def holders(desk):
     [({"role": "viewer"}, None), ({"role": "tester", "remove": "1"}, None), ({"role": "reviewer"}, "tester")],
 )
 def test_whoever_can_no_longer_work_holds_nothing_and_the_owner_is_told(holders, signed_in, change, holder):
-    page = signed_in("owner").post("/p/shop/settings/role/", {"username": "tester"} | change, follow=True).text
+    page = (
+        signed_in("owner")
+        .post("/p/shop/settings/role/", {"username": "tester", "seen": "tester"} | change, follow=True)
+        .text
+    )
     assert holders() == [holder, holder]
     assert ("Now unassigned: 1 unknown or test and 1 finding." in page) is (holder is None)
 

@@ -74,13 +74,13 @@ def test_an_invitation_can_be_revoked(invitation, signed_in, client):
 
 
 def test_an_invitation_ends_with_its_makers_ownership(invitation, signed_in, client):
-    signed_in("owner").post(SETTINGS + "role/", {"username": "colleague", "role": "owner"})
-    signed_in("colleague").post(SETTINGS + "role/", {"username": "owner", "role": "viewer"})
+    signed_in("owner").post(SETTINGS + "role/", {"username": "colleague", "role": "owner", "seen": "reviewer"})
+    signed_in("colleague").post(SETTINGS + "role/", {"username": "owner", "role": "viewer", "seen": "owner"})
     assert (role("owner"), client.get(invitation).status_code) == ("viewer", 404)
 
 
 def test_the_only_owner_cannot_step_down(signed_in):
-    refused = signed_in("owner").post(SETTINGS + "role/", {"username": "owner", "role": "viewer"})
+    refused = signed_in("owner").post(SETTINGS + "role/", {"username": "owner", "role": "viewer", "seen": "owner"})
     assert (refused.status_code, "only owner" in refused.text, role("owner")) == (400, True, "owner")
 
 
@@ -198,3 +198,11 @@ def test_a_password_or_a_newer_link_ends_that_persons_older_link(proofdesk, cast
     link = proofdesk("user link reviewer").stdout.strip()
     assert proofdesk(line, input="a long enough phrase\n").exit_code == 0
     assert client.get(link).status_code == status
+
+
+def test_a_stale_page_gives_no_role_back(cast, signed_in):
+    def post(role):
+        return signed_in("owner").post(SETTINGS + "role/", {"username": "approver", "role": role, "seen": "approver"})
+
+    assert (post("viewer").status_code, post("approver").status_code) == (302, 409)
+    assert cast.project.memberships.get(user=cast.approver).role == "viewer"

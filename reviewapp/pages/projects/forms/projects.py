@@ -46,4 +46,5 @@ class InviteForm(forms.Form):
 class RoleForm(forms.Form):
     username = forms.CharField()
     role = EnumField(MemberRole)
+    seen = forms.CharField(required=False)
     remove = forms.BooleanField(required=False)

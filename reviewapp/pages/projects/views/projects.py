@@ -105,7 +105,7 @@ def _revoke_invitation(request: SignedInRequest, access: ProjectAccess) -> str:
 
 def _set_role(request: SignedInRequest, access: ProjectAccess) -> HttpResponse | str:
     given = cleaned_or_refuse(RoleForm(request.POST))
-    released = set_role(access, given["username"], None if given["remove"] else given["role"])
+    released = set_role(access, given["username"], None if given["remove"] else given["role"], seen=given["seen"])
     if given["username"] == request.user.username and not request.user.is_superuser:
         return redirect("home")
     done = f"{given['username']} {'was removed' if given['remove'] else 'has the role ' + given['role']}."
