@@ -15,6 +15,7 @@ from verifier.recognition.former_identity import former_identity
 from verifier.recognition.identity import Identity, identify
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Discovery, Exhibit, Report, Run, Unknown
+from verifier.skipped_files import with_skipped_files
 from verifier.source_fitting import cited_paths, fit_run
 from verifier.sources import Source, SourceKind
 from verifier.sources.left_out import describe_left_out
@@ -66,6 +67,7 @@ def check_run(
     run, (mapping, doubtful) = fit_run(run, source) if source else (run, SourceFit())
     if source:
         source.cover(cited_paths(run))
+        run = with_skipped_files(run, source)
     stated = {file.path: file.sha256 for file in run.files or () if file.sha256}
     cited = [_with_hash(exhibit, stated) for discovery in run.discoveries for exhibit in discovery.exhibits]
     placer, scrubber = ExhibitPlacer(source, hasher, doubtful), RunScrubber(run)

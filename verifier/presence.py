@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import NamedTuple
 
 from verifier.exhibit_placement import PlacedExhibit
@@ -12,6 +13,7 @@ from verifier.recognition.line_hashes import KeyedHasher
 from verifier.recognition.scanned_source import is_same_tree
 from verifier.recognition.sink_search import SinkFate, SinkSearch, Tree
 from verifier.report import Run
+from verifier.skipped_files import selects_files
 from verifier.sources import Source
 from verifier.vocabulary import LabelledEnum, Presence, RunStatus, UnknownType
 
@@ -129,9 +131,11 @@ class Rescan:
         search = SinkSearch(source, self.hasher)
         found = search.fates([(m.identity, m.tree or no_tree) for m in sought], settled)
         fates = dict(zip(map(id, sought), found, strict=True))
-        standing = [each for each in missing if each.rivals and fates.get(id(each)) is not SinkFate.REMOVED]
-        refiled = search.refiled([(each.identity, each.rivals) for each in standing])
-        fates |= {id(standing[index]): SinkFate.REFILED for index in refiled}
+        unsure = [
+            m for m in missing if (m.rivals or not m.identity.sha256) and fates.get(id(m)) is not SinkFate.REMOVED
+        ]
+        standing = search.still_standing([(each.identity, each.rivals) for each in unsure])
+        fates |= {id(unsure[index]): fate for index, fate in standing}
         return [
             AbsenceReason.OTHER_TREE
             if id(each.tree) in other_trees
@@ -179,9 +183,20 @@ class Rescan:
         paths = {identity.path, *(exhibit.path for exhibit in missing.exhibits)}
         if any(self._is_gap(path) or path in self._unanswered for path in paths - {""}):
             return AbsenceReason.UNPROVEN
-        if fate in (SinkFate.DOUBTFUL, SinkFate.UNSEARCHED):
+        if fate in (SinkFate.DOUBTFUL, SinkFate.UNSEARCHED) or self._may_be_excluded(missing):
             return AbsenceReason.UNPROVEN
         return self._by_cited_files(missing)
+
+    def _may_be_excluded(self, missing: MissingFinding) -> bool:
+        """Only `--full` says that its file was examined, and a file that chooses what is scanned has changed."""
+        if not self.source or not missing.tree or missing.identity.path in self._examined:
+            return False
+        return any(missing.tree.get(path) != digest for path, digest in self._selecting_files.items())
+
+    @cached_property
+    def _selecting_files(self) -> dict[str, str]:
+        source = self.source
+        return {path: source.sha256(path) for path in source.sizes if selects_files(path)} if source else {}
 
     def _by_cited_files(self, missing: MissingFinding) -> AbsenceReason:
         """The run gave a clean answer. That counts only if there was other code to answer for."""

@@ -128,6 +128,7 @@ class Examined(Struct, frozen=True, gc=False):
     sha256: str = ""
     size: int | None = None
     role: FileRole = FileRole.ROOT
+    silenced: int = 0  # Results that the tool left out for a comment, where it counts them.
 
 
 class Tool(Struct, frozen=True):

@@ -123,7 +123,7 @@ def _new_on_main(run: Run) -> _Novelties:
     builds = Build.objects.filter(run__in=_series(run).filter(id__lte=run.pk)).select_related("run__source")
     for build in builds.order_by("-run")[:EARLIER_BUILDS]:
         brought = reported.intersection(build.findings) - findings
-        lost = unread & _unread_by(build.run) if unread - files else set()
+        lost = unread & _unread_by(build.run) if unread - files and build.run.commit == run.commit else set()
         if (brought or lost) and _same_code(build.run, run, reported, unread):
             findings, files, runs = findings | brought, files | lost, [*runs, build.run_id]
     return _Novelties(findings, files, Run.objects.filter(id__in=runs))

@@ -2,11 +2,13 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 
 from findings.models import Run
+from findings.vocabulary import RunOrigin
 from verifier.sources.checkout import Checkout
 
+BRINGS_ITS_SOURCE = Q(origin=RunOrigin.IMPORT) | Q(origin=RunOrigin.REVIEW, job_id=None)
 _INSTANT = timedelta(microseconds=1)
 
 
@@ -20,6 +22,27 @@ def dated_by_commit(scanned_at: datetime, checkout: Checkout | None, series: Que
     if newest.commit in checkout.descendants or _seems_older(checkout, newest, series):
         return min(scanned_at, checkout.committed_at, newest.scanned_at - _INSTANT)
     return scanned_at
+
+
+def dated_by_source(scanned_at: datetime, digest: str, series: QuerySet[Run]) -> datetime:
+    """For a run on a source that was pinned earlier, which may be older than that of the newest run."""
+    newest = series.filter(source__isnull=False).select_related("source").order_by("-scanned_at", "-id").first()
+    return newest.scanned_at - _INSTANT if newest and is_older_source(digest, newest) else scanned_at
+
+
+def is_older_source(digest: str, than: Run) -> bool:
+    if not than.source or than.source.digest == digest:
+        return False
+    ours, theirs = (_last_current(than.project_id, each) for each in (digest, than.source.digest))
+    return bool(ours and theirs and ours < theirs)
+
+
+def _last_current(project_id: int, digest: str) -> datetime | None:
+    """When it was last brought in as the code of the day. Looking at it again does not count."""
+    runs = Run.objects.filter(project=project_id, source__digest=digest, branch="")
+    days = runs.aggregate(first=Min("scanned_at"), brought=Max("scanned_at", filter=BRINGS_ITS_SOURCE))
+    moment: datetime | None = days["brought"] or days["first"]
+    return moment
 
 
 def _seems_older(checkout: Checkout, newest: Run, series: QuerySet[Run]) -> bool:

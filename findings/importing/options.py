@@ -19,4 +19,5 @@ class ImportOptions:
     upload: str = ""  # The source's name in file storage, if it came as an upload.
     unrelated_source: str = ""  # The name of a source that was given and left out, as it is not the scanned one.
     checkout: Checkout | None = None  # What git says of the source.
+    pinned_earlier: bool = False  # The source was picked from those that the project has.
     scope_inferred: bool = False

@@ -9,13 +9,14 @@ from findings.db.bulk import as_array, copy_rows, digest_of
 from findings.evidence.exhibits import store_excerpts
 from findings.importing import insert_rows
 from findings.importing.branches import branch_of_run
-from findings.importing.commit_order import dated_by_commit
+from findings.importing.commit_order import dated_by_commit, dated_by_source
 from findings.importing.evidence_changes import EvidenceChangeDetector
 from findings.importing.known_findings import KnownFinding, add_missing_spans, load_known, recognise
 from findings.importing.missing_findings import AbsentFinding, judge_absent
 from findings.importing.options import ImportOptions
 from findings.importing.overwritten import OverwriteRecorder
 from findings.importing.staging import StagedDiscovery, stage_discoveries
+from findings.importing.suppressed_results import silencing_warnings
 from findings.importing.track_updates import TrackUpdater
 from findings.importing.unknowns import store_unknowns, supersede_unknowns
 from findings.importing.variants import BranchVariants
@@ -52,6 +53,8 @@ class RunImporter:
         # A clock that runs ahead must not make every later report look late.
         self._stated_at = min(checked.run.scanned_at or timezone.now(), timezone.now())
         self._scanned_at = dated_by_commit(self._stated_at, options.checkout, self._series)
+        if options.pinned_earlier:
+            self._scanned_at = dated_by_source(self._scanned_at, source_digest, self._series)
 
     @cached_property
     def repeat_of(self) -> Run | None:
@@ -141,9 +144,9 @@ class RunImporter:
 
     def _append_run(self, pinned: PinnedSource | None, changes: dict[RunChange, int]) -> Run:
         claimed, options, checkout = self._claimed, self._options, self._options.checkout
-        warnings = list(claimed.warnings)
+        warnings = [*claimed.warnings, *silencing_warnings(claimed.files, self._runs)]
         if self._late:
-            older = "commit" if self._scanned_at != self._stated_at else "scan"
+            older = "scan" if self._scanned_at == self._stated_at else "commit" if checkout else "source"
             warnings.append(
                 f"this {older} is older than the one before it, so it changes nothing that the newer one said"
             )
@@ -187,7 +190,8 @@ class RunImporter:
             finding_ids = {each.checked.discovery.id: each.finding_id for each in staged}
             store_unknowns(run, self._claimed.unknowns, finding_ids)
         if run.sets_presence and self._previous and self._claimed.status is RunStatus.COMPLETED:
-            supersede_unknowns(run, self._examined, {each.finding_id for each in staged if each.verifications})
+            verified = {each.finding_id for each in staged if each.verifications}
+            supersede_unknowns(run, self._examined, verified, whole_scope=self._options.whole_scope)
 
 
 def _by_change(

@@ -18,10 +18,11 @@ from findings.evidence.exhibits import exhibits_from_json, load_excerpts, with_e
 from findings.importing.facets import apply_pending_facets
 from findings.importing.import_report import ImportResult
 from findings.importing.known_findings import KnownFinding
-from findings.importing.missing_findings import AbsentFinding
+from findings.importing.missing_findings import AbsentFinding, judge_absent
 from findings.importing.options import ImportOptions
 from findings.importing.project_masking import learn_secrets
 from findings.importing.run_importer import RunImporter
+from findings.importing.sightings import left_out_as
 from findings.importing.staging import StagedDiscovery
 from findings.importing.unrelated_source import is_scanned_source
 from findings.masking.identity_key import identity_key
@@ -32,10 +33,11 @@ from findings.vocabulary import REPORTED, RunOrigin
 from verifier.checking import CheckedDiscovery, check_report
 from verifier.exhibit_placement import as_claimed
 from verifier.masking.project_secrets import ProjectSecrets
+from verifier.presence import AbsenceReason
 from verifier.recognition.identity import Identity
 from verifier.report import Component, Discovery, Exhibit, Gap, Report, Rule, Run, Tool
 from verifier.sources import Source
-from verifier.vocabulary import GapKind, Grade, RunStatus, Severity, Status
+from verifier.vocabulary import GapKind, Grade, Presence, RunStatus, Severity, Status
 
 
 def attach_source(run: models.Run, source: Source, options: ImportOptions) -> ImportResult:
@@ -70,7 +72,7 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
 
 
 class _SourceAttacher(RunImporter):
-    """The run says nothing new: its findings are known by id, and their presence, verdicts and unknowns stand."""
+    """The run says nothing new: its findings are known by id, and their verdicts and unknowns stand."""
 
     original: models.Run
     finding_ids: list[int]
@@ -79,7 +81,11 @@ class _SourceAttacher(RunImporter):
         return [known[finding_id] for finding_id in self.finding_ids]
 
     def _absent(self, known: dict[int, KnownFinding], staged: list[StagedDiscovery]) -> list[AbsentFinding]:
-        return []
+        """What the run found gone for want of a source is judged again."""
+        ids = () if self._late else left_out_as(self.original.pk, AbsenceReason.NO_SOURCE)
+        gone = [known[pk] for pk in ids if known[pk].absence_reason == AbsenceReason.NO_SOURCE]
+        judged = judge_absent(gone, staged, self._rescan, self._runs, self._branch)
+        return [each for each in judged if each.reason.presence is not Presence.GONE]
 
     def _store_verifications(self, run: models.Run, staged: list[StagedDiscovery]) -> None:
         for each in staged:

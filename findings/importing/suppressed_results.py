@@ -1,13 +1,18 @@
 """Results that are suppressed in their source. They fail no build, so those that a branch adds are named."""
 
+from collections.abc import Sequence
+
 from django.db.models import QuerySet
 
 from findings.db.bulk import run_sql
 from findings.importing.sightings import left_out_as
 from findings.models import Finding, Run
+from findings.source import file_lists
 from findings.vocabulary import REPORTED, RunChange
 from verifier.presence import AbsenceReason
+from verifier.report import Examined
 
+_NAMED = 50
 _SUPPRESSED = """
     SELECT anchoring.finding_id FROM findings_sightings AS listed
     JOIN findings_anchoring AS anchoring ON anchoring.id = ANY(listed.anchorings)
@@ -34,6 +39,16 @@ def newly_suppressed(*runs: Run) -> QuerySet[Finding]:
             before = main.filter(id__lt=run.pk).order_by("-id").values_list("id", flat=True).first()
             ids |= own - _silenced_in(before, RunChange.UNREPORTED) if before else own
     return Finding.objects.filter(id__in=ids).defer("search").order_by("place", "id")
+
+
+def silencing_warnings(files: Sequence[Examined] | None, earlier: QuerySet[Run]) -> list[str]:
+    """For the files in which the tool counts more silenced results than in the main branch's latest run."""
+    if not (silenced := {file.path: file.silenced for file in files or () if file.silenced}):
+        return []
+    before = earlier.filter(sets_presence=True).order_by("-id").first()
+    known = {file.path: file.silenced for file in (before and file_lists.examined_by(before)) or ()}
+    more = [path for path, number in sorted(silenced.items()) if before and number > known.get(path, 0)]
+    return [f"a new comment in {path} suppresses a result, which the report leaves out" for path in more[:_NAMED]]
 
 
 def _silenced_in(run_id: int, *more: RunChange) -> set[int]:

@@ -75,6 +75,8 @@ class TrackUpdater:
             self.facets[old.id].presence = presence
         if presence is Presence.GONE:
             self._note(old.id, Action.GONE, "found it gone", reason.sentence)
+        elif old.presence == Presence.GONE:
+            self._note(old.id, Action.BACK, "shows that it is not gone", reason.sentence)
 
     def _note(self, finding_id: int, action: Action, summary: str, reason: str = "") -> None:
         run = self._run

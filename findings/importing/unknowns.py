@@ -20,9 +20,11 @@ from verifier.vocabulary import UnknownType
 _FIELDS_SET_BY_RUNS = ["run", "assertion", "path", "component", "severity", "hints", "missing_preconditions", "lapsed"]
 _UNTOUCHED_TEST = Q(assignee=None, probes_digest="", tested_at=None)
 _REWORDABLE = Q(state=UnknownState.OPEN, probes_digest="", tested_at=None)
-# No run closes what a person is testing or waiting for, or has handed to another system's owner.
+_ON_THE_WAY_OUT = [FindingState.PROMOTED, FindingState.DISPUTED, FindingState.PUBLISHED]
+# No run closes what a person is testing or waiting for, what blocks a publication,
+# or what a person has handed to another system's owner.
 _BEING_WORKED_ON = (
-    (Q(type=UnknownType.NEEDS_RUNTIME_TEST) & ~_UNTOUCHED_TEST)
+    (Q(type=UnknownType.NEEDS_RUNTIME_TEST) & (~_UNTOUCHED_TEST | head_in(_ON_THE_WAY_OUT, "finding__")))
     | head_in([FindingState.WAITING], "finding__")
     | ~Q(system="")
 )
@@ -114,11 +116,15 @@ def _keys(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str
     return [key or next(unused[identity]) for key, identity in zip(kept, identities, strict=True)]
 
 
-def supersede_unknowns(run: models.Run, examined: set[str], verified: set[int]) -> None:
-    """Those that this run looked at again and did not raise: by their file, or by a new verdict on their finding."""
+def supersede_unknowns(run: models.Run, examined: set[str], verified: set[int], *, whole_scope: bool) -> None:
+    """Those that this run looked at again and did not raise: by their file, or by a new verdict on their finding.
+
+    A rerun of single files gets more source, which settles only a question for context.
+    """
     if not examined and not verified:
         return
-    looked_at = Q(finding=None, path__in=examined) | Q(finding__in=verified)
+    types = list(UnknownType) if whole_scope else [UnknownType.NEEDS_CONTEXT]
+    looked_at = Q(finding=None, path__in=examined, type__in=types) | Q(finding__in=verified)
     unraised = _of_tool_and_scope(run).filter(looked_at, state=UnknownState.OPEN, run__lt=run)
     unraised.filter(_BEING_WORKED_ON, lapsed=False).update(lapsed=True)
     idle = unraised.exclude(_BEING_WORKED_ON).select_for_update(no_key=True, of=["self"]).order_by("id")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from findings.importing.commit_order import is_older_source
 from findings.ledger.append import NewEvent, append_event
 from findings.ledger.close_unknowns import close_unknowns, why_not_closed_by
 from findings.ledger.unknown_proofs import RerunAnswer
@@ -81,6 +82,8 @@ def record_rerun_answers(ids: Sequence[int], run: Run, done: ReviewResult) -> No
     said = {each.root: each for each in done.records if each.kind is PassKind.REVIEW and not each.why}
     asked = Unknown.objects.filter(project=run.project_id, pk__in=ids).exclude(run=run).select_related("finding")
     for unknown in asked.select_for_update(no_key=True, of=["self"]).order_by("id"):
+        if run.source and unknown.run and is_older_source(run.source.digest, unknown.run):
+            continue  # The question is about later code.
         if record := said.get(_path(unknown)):
             proof = RerunAnswer(run, record)
             if not why_not_closed_by(proof, unknown):

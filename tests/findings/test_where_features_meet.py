@@ -6,10 +6,11 @@ from unittest import mock
 
 import pytest
 
-from findings.errors import ChangedMeanwhile
+from findings.errors import ChangedMeanwhile, Refused
 from findings.evidence.embargoes import embargo_of, embargoed_findings
 from findings.importing.ci_builds import build_result
 from findings.importing.options import ImportOptions
+from findings.importing.source_attachment import attach_source
 from findings.merging.actions.merge import merge
 from findings.merging.actions.split import split
 from findings.merging.plan import MergePlan
@@ -21,15 +22,18 @@ from findings.publishing.amendments import disclosures_of
 from findings.publishing.gate import blockers
 from findings.publishing.public_content import draft_content
 from findings.remediation.actions.record_fix import record_fix
+from findings.remediation.tick import tick
 from findings.triage.actions.dispute import dispute
 from findings.triage.actions.reopen import reopen
+from findings.upkeep.audit import audit_project
 from tests.findings.importing.test_reformatting import FULL, cite
 from tests.findings.importing.test_rescans import counts, now
 from tests.findings.importing.test_setting_aside import set_aside
 from tests.findings.merging.test_what_a_merge_carries import twins  # noqa: F401
 from tests.findings.publishing.disclosing import days_ahead, embargo, record_disclosure
-from tests.support.desk import ENTRY, claim, exhibit, php
+from tests.support.desk import ENTRY, SINK, claim, exhibit, php, verdict
 from tests.support.runtime import freeze, open_test, record
+from verifier.sources import open_source
 from verifier.vocabulary import Severity
 
 
@@ -216,5 +220,52 @@ def test_a_longer_embargo_holds_the_publication_of_a_variant_too(desk):
     publication = desk.publish(variant)
     embargo(desk, original, days_ahead(30))
     assert disclosures_of(publication)[-1].embargo_until == days_ahead(30)
-    embargo(desk, original, days_ahead(5))
+    with pytest.raises(Refused, match=f"#{original.pk} is the same flaw"):
+        embargo(desk, variant, None)
+    embargo(desk, variant, None, also=[original.pk])
+    assert (disclosures_of(publication)[-1].embargo_until, embargo_of(original.pk)) == (None, None)
+
+
+def test_an_embargo_that_a_merge_brings_holds_the_publication_of_a_variant(desk):
+    desk.scan(claim(), tool={"name": "other"})
+    twin = desk.project.findings.get()
+    original, variant = variant_of_a_finding(desk)
+    embargo(desk, variant, days_ahead(10))
+    publication = desk.publish(variant)
+    embargo(desk, twin, days_ahead(30))
+    desk.act(merge, twin, other=original.pk, seen=MergePlan(desk.case(twin), desk.case(original)).digest)
     assert disclosures_of(publication)[-1].embargo_until == days_ahead(30)
+
+
+def test_a_finding_without_source_is_not_gone_while_its_quote_stands_in_a_later_one(desk):
+    desk.scan(claim(), source=False)
+    desk.scan(options=FULL)
+    assert desk.project.findings.get().presence == "unreported"
+    desk.write({"app/run.php": php({5: ENTRY})})
+    desk.scan(options=FULL)
+    assert desk.project.findings.get().presence == "gone"
+
+
+def test_attaching_a_source_takes_back_a_gone_that_it_disproves(workshop, desk):
+    other = claim(exhibit(ENTRY, 5), id="D2", rule="R2")
+    desk.scan(claim(), other, source=False)
+    desk.promote(finding := desk.project.findings.earliest("id"))
+    (run,) = desk.scan(other, source=False, options=FULL).runs
+    attach_source(run, open_source(desk.folder), ImportOptions())
+    tick()
+    finding.refresh_from_db()
+    assert (finding.presence, finding.clock.status, audit_project(desk.project)) == ("unreported", "running", [])
+
+
+@pytest.mark.parametrize("change", [{".semgrepignore": "app/\n"}, {"app/run.php": php({5: ENTRY, 15: SINK}, 60_000)}])
+def test_a_file_that_the_tool_may_have_skipped_makes_nothing_gone(desk, change):
+    desk.scan(claim(), tool={"name": "Semgrep OSS"}, options=FULL)
+    desk.write({"app/run.php": php({5: ENTRY, 15: SINK, 28: "other();"})} | change)
+    result = desk.scan(tool={"name": "Semgrep OSS"}, options=FULL)
+    assert (result.summary().unreported, len(result.warnings)) == (1, int("app/run.php" in change))
+
+
+def test_a_verifiers_second_thought_does_not_clear_the_test_of_a_promoted_finding(desk):
+    desk.promote(finding := desk.finding(verifications=verdict("needs_runtime_test")))
+    desk.finding(verifications=verdict("supported"))
+    assert [each.name for each in blockers(desk.case(finding), None)] == ["test_open"]

@@ -1,6 +1,6 @@
 """The third guarantee: nobody's work is lost, or stored twice."""
 
-from findings.models import Event, Finding, Project, Unknown
+from findings.models import Event, Finding, Membership, Project, Unknown
 from findings.models.advisories import Disclosure
 from tests.guarantees.database import is_stored
 from tests.guarantees.guarantee import Guarantee
@@ -22,6 +22,8 @@ def edited_data(form):
         return list(Finding.objects.filter(pk=ids["finding_id"]).values_list("state", "decided_severity", "vector"))
     if route == "edit-advisory":
         return Event.objects.filter(finding=ids["finding_id"], action="edit_advisory").count()
+    if route == "set-role":
+        return Membership.objects.get(user__username=form.values["username"]).role
     if route == "settings":
         return Project.objects.values_list("retention_days").get(slug=ids["slug"])
     return None

@@ -55,7 +55,7 @@ class PublicationsStand(Guarantee):
         """An embargo that is changed on a merged group can only shorten those that its members brought."""
         if form is self.world.accepted and form.route.url_name == "embargo":
             finding, until = form.route.kwargs["finding_id"], embargo_in(form)
-            for each in self.world.group_of(finding) & self.held.keys():
+            for each in set().union(*map(self.world.group_of, changed_by(form))) & self.held.keys():
                 self.held[each] = min(self.held[each], until or date.min)
             self.held[finding] = until or date.min
 
@@ -73,12 +73,15 @@ class PublicationsStand(Guarantee):
             if number not in self.readers:
                 self.readers[number] = DerivedFromRows(self.world.writes, partial(self.read, number))
                 self.embargoes[number] = self.embargo_at_approval(form, finding)
-            elif form and form.route.url_name == "embargo" and self.is_about(form, finding):
+            elif form and form.route.url_name == "embargo" and finding in changed_by(form):
                 self.change_the_embargo(number, embargo_in(form))
             before, now = self.last_read.get(number), self.readers[number]()
             self.last_read[number] = now
             if (until := self.embargoes[number]) and until > self.today:
                 assert list(now) == ["members"], f"publication {number} is public, and under embargo until {until}"
+            if "page" in now and before and "page" not in before and form and form.route.url_name == "embargo":
+                held = [self.held.get(each, date.min) for each in self.world.flaw_of(finding)]
+                assert max(held) <= self.today, f"publication {number} was opened, and its flaw is under embargo"
             if now != before:
                 self.check_that_all_agree(number, now)
                 if before:
@@ -156,6 +159,11 @@ class PublicationsStand(Guarantee):
 
 def article(page):
     return page and " ".join(lxml.html.fromstring(page).find_class("advisory")[0].text_content().split(" "))
+
+
+def changed_by(form):
+    """The findings whose embargo the form may shorten."""
+    return [form.route.kwargs["finding_id"], *map(int, form.values.get("also", ()))]
 
 
 def embargo_in(form):

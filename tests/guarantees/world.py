@@ -222,6 +222,7 @@ class World(RuleBasedStateMachine):
         run_job(job_id)
         job = Job.objects.get(pk=job_id)
         note(f"  a worker takes job {job_id}, {job.kind}: {job.state} {job.error} {job.result}")
+        may_refuse |= bool(self.purged) and "no longer kept" in job.error  # A purge deletes archives.
         assert job.state in ("done", "cancelled", *["refused"] * may_refuse), (
             f"a job of the kind {job.kind} failed: {job.error}"
         )

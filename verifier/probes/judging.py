@@ -11,6 +11,10 @@ from verifier.probes.reply import ProbeReply
 from verifier.probes.vocabulary import ProbeVerdict
 from verifier.text import shorten
 
+_ANOTHER_OBSTACLE = re.compile(
+    r"(?i)rate limit|too many requests|csrf (?:verification failed|token (?:missing|mismatch))"
+)
+
 
 def judge_reply(probe: Probe, reply: ProbeReply) -> tuple[ProbeVerdict, str]:
     status = reply.status or 0
@@ -31,6 +35,11 @@ def judge_reply(probe: Probe, reply: ProbeReply) -> tuple[ProbeVerdict, str]:
             f"HTTP {status} redirects to another host, port or scheme, and was not followed.",
         )
 
+    if status in (401, 403) and _ANOTHER_OBSTACLE.search(reply.body, 0, 4000) and not _own_refusal(probe, reply):
+        return (
+            ProbeVerdict.INCONCLUSIVE,
+            f"HTTP {status} is for a rate limit or a missing token, and not the stated refusal.",
+        )
     if status in (401, 403):
         return ProbeVerdict.CONTROL_HELD, f"The target refused with HTTP {status}."
     if not 200 <= status < 300:

@@ -1,5 +1,7 @@
 """The severity of a sheet's rows. What a number means depends on its whole column."""
 
+import re
+
 from verifier.errors import BadInput
 from verifier.readers import loose
 from verifier.readers.account import Account
@@ -14,6 +16,10 @@ def _is_surely_a_score(cell: str) -> bool:
     return 5 < score < 10 and score % 1 != 0
 
 
+def _is_severity_word(cell: str) -> bool:
+    return cell.lower() in tuple(Severity)
+
+
 class SeverityColumns:
     def __init__(self, table: ParsedTable, account: Account) -> None:
         self._account = account
@@ -23,6 +29,28 @@ class SeverityColumns:
             key: "cvss" in heading_key(name) or any(_is_surely_a_score(row.cells[key]) for row in table.rows)
             for key, name in self._names.items()
         }
+        self._refuse_strays(table)
+        if not self._names:
+            self._refuse_unnamed(table)
+
+    def _refuse_strays(self, table: ParsedTable) -> None:
+        """A title or a cell's own text is no row. With a severity in that column and a title of its own, it is."""
+        for row in table.strays:
+            rated = sum(_is_severity_word(cell) for cell in row.values)
+            if _is_severity_word(row.cells["severity"]) and rated == 1 and re.search(r"[^\W\d]", row.cells["title"]):
+                raise BadInput(
+                    f"{self._account.name}: line {row.line} looks like a finding, and stands above the header or "
+                    "inside another row's quotes. Move it below the header, or remove the stray quote before it."
+                )
+
+    def _refuse_unnamed(self, table: ParsedTable) -> None:
+        """An Impact or a Likelihood may be the severity, or only a part of it."""
+        cells = {each for row in table.rows for each in row.others}
+        if rated := {name for name, _ in cells} - {name for name, cell in cells if not _is_severity_word(cell)}:
+            raise BadInput(
+                f"{self._account.name} has no column called Severity, and {min(rated)!r} holds words such as high "
+                "and low. If that is the severity, rename it. Otherwise add a column called Severity."
+            )
 
     def of(self, line: int, cells: dict[str, str]) -> Severity:
         """A word wins over a score. One cell that cannot be read refuses the sheet, as its whole scale is unknown."""

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from verifier import limits
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 Columns = Mapping[str, Sequence[str]]  # Each column's key, and the other headings that mean it, best first.
+_Record = tuple[int, list[str]]  # A line's number, and the cells that start on it.
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 50
@@ -43,6 +44,8 @@ class ParsedTable(NamedTuple):
     headings: tuple[str, ...]  # As `heading_key` spells them.
     rows: list[TableRow]
     names: dict[str, str]  # The heading of each column that was asked for and found, as it is written.
+    # Rows that stand above the header, or inside another row's cell after a stray quote.
+    strays: list[TableRow]
 
 
 class _HeaderRow(NamedTuple):
@@ -78,7 +81,9 @@ def read_table(name: str, data: bytes, columns: Columns, *, required: Collection
     if text.count("\n") > limits.REPORT_RESULTS and _too_long(text, header):
         raise BadInput(f"{name} holds more than the limit of {limits.REPORT_RESULTS:,} rows.")
     names = {key: header.cells[index] for key, index in header.positions.items()}
-    return ParsedTable(tuple(headings), list(_rows(name, text, header, columns)), names)
+    records = list(_records_below_header(name, text, header))
+    strays = _rows(_strays(text, header, records), header, columns)
+    return ParsedTable(tuple(headings), list(_rows(records, header, columns)), names, list(strays))
 
 
 def table_columns(document: Document, columns: Columns, *, required: Collection[str]) -> set[str]:
@@ -124,7 +129,7 @@ def _reader(text: str, delimiter: str) -> "Reader":
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
 
 
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _records(text: str, delimiter: str) -> Iterator[_Record]:
     reader = _reader(text, delimiter)
     line = 1
     for cells in reader:
@@ -140,9 +145,22 @@ def _cell(cell: str) -> str:
     return cell[2:-1] if len(cell) > 2 and cell.startswith('="') and cell.endswith('"') else cell
 
 
-def _rows(name: str, text: str, header: _HeaderRow, columns: Columns) -> Iterator[TableRow]:
+def _strays(text: str, header: _HeaderRow, records: Iterable[_Record]) -> Iterator[_Record]:
+    """Only what has about as many cells as the header."""
+    above = islice(_records(text[:_HEADER_SEARCH_CHARACTERS], header.delimiter), header.position)
+    inner = (
+        (line + offset, [*map(str.strip, part.split(header.delimiter))])
+        for line, cells in records
+        for cell in cells
+        for offset, part in enumerate(cell.split("\n")[1:], 1)
+    )
+    fewest = max(len(header.cells) - 1, 2)
+    return (each for each in chain(above, inner) if fewest <= len(each[1]) <= len(header.cells) + 1)
+
+
+def _rows(records: Iterable[_Record], header: _HeaderRow, columns: Columns) -> Iterator[TableRow]:
     keys = {index: key for key, index in header.positions.items()}
-    for line, cells in _records_below_header(name, text, header):
+    for line, cells in records:
         if any(cells) and cells != header.cells:
             known, others = dict.fromkeys(columns, ""), []
             for index, (heading, cell) in enumerate(zip(header.cells, cells, strict=False)):
@@ -153,7 +171,7 @@ def _rows(name: str, text: str, header: _HeaderRow, columns: Columns) -> Iterato
             yield TableRow(line, known, others, any(cells[len(header.cells) :]))
 
 
-def _records_below_header(name: str, text: str, header: _HeaderRow) -> Iterator[tuple[int, list[str]]]:
+def _records_below_header(name: str, text: str, header: _HeaderRow) -> Iterator[_Record]:
     """If the header is inside a Markdown fence, text outside fences is prose and is skipped."""
     fenced = header_fenced = False
     # The text holds no NUL, so the added one marks its end. If it lands in a longer cell, a quote was left open.

@@ -79,8 +79,8 @@ class SinkSearch:
                     fates[index] = SinkFate.DOUBTFUL
         return fates
 
-    def refiled(self, missing: Sequence[tuple[Identity, Sequence[Identity]]]) -> Iterator[int]:
-        """The indexes of those whose code, or whose quote, stands on the lines of one of their rivals."""
+    def still_standing(self, missing: Sequence[tuple[Identity, Sequence[Identity]]]) -> Iterator[tuple[int, SinkFate]]:
+        """By index, those whose code stands on the lines of one of their rivals, or whose unchecked quote stands."""
         by_path, source = defaultdict(list), self._source
         for index, (identity, _) in enumerate(missing):
             if identity.sink and identity.path in source.sizes and source.searchable(identity.path):
@@ -91,7 +91,9 @@ class SinkSearch:
                 identity, rivals = missing[index]
                 places = [lines for key in search_keys(_sink(identity)) for lines in found.get(key, ())]
                 if any(each.lines and each.lines.overlaps(lines) for lines in places for each in rivals):
-                    yield index
+                    yield index, SinkFate.REFILED
+                elif places and not identity.sha256:
+                    yield index, SinkFate.DOUBTFUL
 
     def _may_be_renamed(self, identity: Identity, tree: Tree) -> bool:
         """Its file is missing, and a new one that is not searched has its name with another extension."""

@@ -25,7 +25,7 @@ def run(job: Job, progress: JobProgress) -> ImportSummary:
     order = msgspec.convert(job.arguments, ReviewArguments)
     progress("Opening the source")
     with reopen_source(job.project.sources.get(pk=order.pinned)) as source:
-        import_options = ImportOptions(by=job.by, job_id=job.pk, upload=order.source)
+        import_options = ImportOptions(by=job.by, job_id=job.pk, upload=order.source, pinned_earlier=not order.source)
         asking, also = order.asking(job, progress), partial(record_rerun_answers, order.unknowns)
         imported = make_review(job.project, source, order.options, asking, import_options, also)
     return result_or_cancelled(job, progress, imported.summary())

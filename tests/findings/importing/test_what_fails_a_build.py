@@ -1,5 +1,6 @@
 """Known findings that count as new, files that a tool could not read, and results that a branch suppresses."""
 
+import json
 from itertools import count
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from findings.access import access_project
 from findings.importing.actions.set_run_aside import set_run_aside
 from findings.importing.ci_builds import import_build
+from findings.importing.import_report import import_report
 from findings.importing.options import ImportOptions
 from findings.importing.setting_aside.plan import plan_setting_aside
 from findings.merging.actions.merge import merge
@@ -202,3 +204,66 @@ def test_a_sink_that_a_person_struck_still_fails_the_build_when_it_is_fed(desk, 
     desk.reject(finding)
     feed(desk, ENTRY)
     assert build(FLAW, branch=branch).failing == 1
+
+
+def test_a_new_flaw_that_bandit_leaves_out_for_a_comment_is_named(desk):
+    def warnings(silenced, branch=""):
+        metrics = {"_totals": {"loc": 9}, "app/run.php": {"nosec": 1}, "index.php": {"skipped_tests": silenced}}
+        run = {"tool": {"driver": {"name": "Bandit"}}, "results": [], "properties": {"metrics": metrics}}
+        report = read_saved("scan.sarif", json.dumps({"version": "2.1.0", "runs": [run]}).encode())
+        return import_report(desk.project, report, open_source(desk.folder), ImportOptions(branch=branch)).warnings
+
+    assert warnings(0) == []
+    assert warnings(1, "topic") == ["a new comment in index.php suppresses a result, which the report leaves out"]
+
+
+HANDLER = """def clean(value):
+    return shlex.quote(value)
+class Run(View):
+    permission_classes = [IsAdminUser]
+    def get(self, request):
+        if request.remote_addr != '127.0.0.1':
+            return None
+        if not ENABLED:
+            raise Off
+        os.system(clean(request.args['cmd']))
+ENABLED = False
+def unrelated():
+    return 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "failing"),
+    [
+        ("shlex.quote(value)", "value", 1),
+        ("IsAdminUser", "AllowAny", 1),
+        ("return None", "print('Remote')", 1),
+        ("ENABLED = False", "ENABLED = True", 1),
+        ("return 1", "return 2", 0),
+        ("return None", "return 'No.'", 0),
+    ],
+)
+def test_a_changed_helper_or_a_lost_check_in_the_same_file_fails_the_build(desk, build, old, new, failing):
+    flaw = claim(exhibit("os.system(clean(request.args['cmd']))", 10, path="run.py"))
+    desk.write({"run.py": HANDLER})
+    build(flaw)
+    desk.reject(desk.project.findings.get())
+    desk.write({"run.py": HANDLER.replace(old, new)})
+    assert build(flaw).failing == failing
+
+
+@pytest.mark.parametrize(
+    ("path", "check", "rest"),
+    [
+        ("a.js", "app.use(requireAdmin);", "app.get('/', (req) => {\n  exec(req.query.cmd);\n});"),
+        ("a.sh", '[ "$(id -u)" = 0 ] || exit 1', 'echo start\neval "$1"\necho done'),
+    ],
+)
+def test_lost_middleware_and_a_lost_check_in_a_script_fail_the_build(desk, build, path, check, rest):
+    flaw = claim(exhibit(rest.split("\n")[1], 3, path=path))
+    desk.write({path: f"{check}\n{rest}\n"})
+    build(flaw)
+    desk.reject(desk.project.findings.get())
+    desk.write({path: f"\n{rest}\n"})
+    assert build(flaw).failing == 1

@@ -56,7 +56,9 @@ class Publishing(World):
             yield from self.use(REVIEWERS[1:], page, "disclosure")
         else:
             lifting = self.chance(0.5)
-            yield from self.use(APPROVERS, page, "embargo", lift=lambda form: form.offered("lift") if lifting else "")
+            given = {"lift": lambda form: form.offered("lift") if lifting else ""}
+            given |= {"also": lambda form: form.offered("also")} if self.chance(0.5) else {}
+            yield from self.use(APPROVERS, page, "embargo", **given)
 
     @errand(6, *AFTERWARDS)
     def correct_or_retract(self):

@@ -33,12 +33,12 @@ class ScriptedModel:
 
 
 class Reviews(World):
-    @errand(0.7, "review")
+    @errand(0.7, "review", one_at_a_time="model")  # Else one would reuse an answer that the script did not see.
     def review(self):
         page = f"{PROJECT}runs/review/"
         yield from self.ask_a_model(page, "review", roots=self.one_of(FILES), verifier="none")
 
-    @errand(0.7, "rerun")
+    @errand(0.7, "rerun", one_at_a_time="model")
     def rerun(self):
         unknowns = self.unknowns().values()
         if asked := self.one_of(e for e in unknowns if e.path and (e.type, e.state) == ("needs_context", "open")):
@@ -56,7 +56,7 @@ class Reviews(World):
         yield
         if form and (yield from self.submit(form)):
             self.stage.model.script = lambda asked: model.CLEAN
-            yield from self.work(self.project.jobs.filter(kind="propose").latest("id").pk)
+            yield from self.work(self.project.jobs.filter(kind="propose").latest("id").pk, may_refuse=True)
 
     def ask_a_model(self, page, route, **given):
         form = self.open(REVIEWERS, page, route, start="1", again="on", **given)

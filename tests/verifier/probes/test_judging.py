@@ -114,3 +114,8 @@ def test_a_stated_refusal_holds(body):
 )
 def test_part_of_a_word_a_negated_refusal_or_anything_else_is_inconclusive(body):
     assert judged(200, body)[0] == "inconclusive"
+
+
+@pytest.mark.parametrize("body", ["API rate limit exceeded", "CSRF verification failed."])
+def test_a_403_for_another_obstacle_is_no_refusal_unless_the_probe_states_it(body):
+    assert (judged(403, body)[0], judged(403, body, held_if=(body,))[0]) == ("inconclusive", "control_held")

@@ -151,3 +151,21 @@ def test_a_snippet_with_no_file_stays_in_the_claim_and_a_missing_severity_is_nam
     run = run_of("Title,Severity,File,Snippet\nA file is read,,,readfile($path);\n")
     assert (run.discoveries[0].claim, run.discoveries[0].severity) == ("Snippet: readfile($path);", "medium")
     assert [each.partition(": ")[2] for each in run.warnings] == ["a result states no severity, and is filed as medium"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        ('Title,Severity,Description\nOne,Low,"Opens\nTwo,Critical,Lost\nThree,High,Closes"\n', "line 3 looks like"),
+        ("One,Critical,a.py\nTitle,Severity,File\nTwo,Low,b.py\n", "line 1 looks like"),
+        ("Title,Impact,File\nOne,Critical,a.py\n", "'Impact' holds words"),
+    ],
+)
+def test_a_sheet_that_would_lose_a_finding_or_its_severity_is_refused(sheet, cause):
+    with pytest.raises(BadInput, match=cause):
+        run_of(sheet)
+
+
+def test_a_summary_above_the_header_and_a_cell_of_several_lines_are_no_findings():
+    run = run_of('Critical,High,Low\n3,High,\nTitle,Severity,Description\nOne,Low,"First, then\nsecond, third, last"\n')
+    assert [each.title for each in run.discoveries] == ["One"]

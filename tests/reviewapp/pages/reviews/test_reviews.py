@@ -10,13 +10,16 @@ from django.core.files.storage import default_storage
 
 from findings import migrations
 from findings.db.bulk import run_sql
+from findings.importing.options import ImportOptions
 from findings.jobs.runner import run_job
 from findings.models import Job, Run, Unknown
 from findings.models.reviews import Answer, Question
+from findings.reviews.sources import reviewable_sources
 from tests.support import desk as imported
 from tests.support.markup import unwrapped
 from tests.support.model_server import CLEAN, ModelServer, claim, exhibit, findings, needs_context, verdicts
 from tests.support.review_trees import AUTH, LOG, MAIN, SHOP, SINK
+from verifier.vocabulary import UnknownType
 
 REVIEW, VERIFY, RERUN = "/p/shop/runs/review/", "/p/shop/runs/verify/", "/p/shop/unknowns/rerun/"
 POLICY = "/p/shop/settings/policy/"
@@ -50,7 +53,7 @@ def shop(desk, server):
 @pytest.fixture
 def send(shop, signed_in):
     def post(address, **fields):
-        return signed_in("reviewer").post(address, FORM | {"source": shop.project.sources.latest("id").pk} | fields)
+        return signed_in("reviewer").post(address, FORM | {"source": reviewable_sources(shop.project)[0].pk} | fields)
 
     return post
 
@@ -273,3 +276,24 @@ def test_a_verification_that_got_no_verdict_says_so_on_its_jobs_page(shop, start
         .text
     )
     assert ("0 findings got a verdict" in page, "1 finding got no verdict" in page) == (True, True)
+
+
+def test_a_rerun_on_an_older_source_changes_nothing_that_a_newer_one_said(shop, start, server, tmp_path):
+    older = shop.project.sources.get()
+    shop.folder = shutil.copytree(shop.folder, tmp_path / "later" / "source")
+    shop.write({LOG: SHOP[LOG] + "eval( $code );\n"})
+    shop.scan(unknowns=[unknown(LOG)])
+    server.script = lambda asked: findings(claim(exhibit(LOG, "eval( $code );"))) if asked.root == LOG else CLEAN
+    start(REVIEW)
+    server.script = lambda asked: CLEAN
+    job = start(RERUN, unknown=Unknown.objects.get().pk, source=older.pk)
+    assert (shop.project.findings.get().presence, Unknown.objects.get().state) == ("present", "open")
+    assert "this source is older" in job.result["warnings"][-1]
+    assert reviewable_sources(shop.project)[0].location == str(shop.folder)
+
+
+def test_a_run_on_single_files_supersedes_only_a_question_for_context(shop):
+    files = [{"path": LOG}]
+    shop.scan(unknowns=[unknown(LOG, kind) for kind in UnknownType], files=files)
+    shop.scan(files=files, options=ImportOptions(whole_scope=False))
+    assert list(Unknown.objects.exclude(state="open").values_list("type", flat=True)) == ["needs_context"]

@@ -1,0 +1,37 @@
+"""Files that a scanner skips without a word in its report."""
+
+import re
+
+from msgspec.structs import replace
+
+from verifier.masking.file_kinds import is_program
+from verifier.report import Gap, Run
+from verifier.sources import Source
+from verifier.text import count
+from verifier.vocabulary import GapKind
+
+_SELECTING = re.compile(
+    r"(?:\A|/)(?:\.[\w-]*ignore|\.?(?:bandit|ruff|semgrep|codeql-config|golangci)(?:\.(?:toml|ya?ml))?|pyproject\.toml"
+    r"|\.eslintrc[.\w]*|eslint\.config\.\w+|\.?phpcs\.xml[.\w]*|\.snyk|sonar-project\.properties)\Z"
+)
+_SKIPS_LARGE_FILES = ("semgrep", "opengrep")
+_LARGEST_SCANNED = 1_000_000  # Their default for `--max-target-bytes`.
+_NAMED = 5
+
+
+def selects_files(path: str) -> bool:
+    """Such a file can take others out of a scan."""
+    return _SELECTING.search(path) is not None
+
+
+def with_skipped_files(run: Run, source: Source) -> Run:
+    """A large file counts as skipped, unless the run lists it or has a result in it."""
+    if run.files is not None or not run.tool.name.lower().startswith(_SKIPS_LARGE_FILES):
+        return run
+    large = {path for path, size in source.sizes.items() if size > _LARGEST_SCANNED and is_program(path)}
+    if not (skipped := sorted(large - {each.path for claim in run.discoveries for each in claim.exhibits})):
+        return run
+    why = f"{run.tool.name} skips a file over 1 MB by default"
+    gaps = tuple(Gap(path, GapKind.OVER_BUDGET, why) for path in skipped)
+    warning = f"{why}, so there is no clean result for {count(len(skipped), 'file')}: {', '.join(skipped[:_NAMED])}"
+    return replace(run, gaps=(*run.gaps, *gaps), warnings=(*run.warnings, warning))
