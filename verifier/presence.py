@@ -131,9 +131,7 @@ class Rescan:
         search = SinkSearch(source, self.hasher)
         found = search.fates([(m.identity, m.tree or no_tree) for m in sought], settled)
         fates = dict(zip(map(id, sought), found, strict=True))
-        unsure = [
-            m for m in missing if (m.rivals or not m.identity.sha256) and fates.get(id(m)) is not SinkFate.REMOVED
-        ]
+        unsure = [m for m in missing if (m.rivals or m.tree is None) and fates.get(id(m)) is not SinkFate.REMOVED]
         standing = search.still_standing([(each.identity, each.rivals) for each in unsure])
         fates |= {id(unsure[index]): fate for index, fate in standing}
         return [

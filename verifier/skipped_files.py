@@ -16,6 +16,7 @@ _SELECTING = re.compile(
 )
 _SKIPS_LARGE_FILES = ("semgrep", "opengrep")
 _LARGEST_SCANNED = 1_000_000  # Their default for `--max-target-bytes`.
+_BUILT = (".js", ".css", ".html")  # At that size these are mostly built, and so fail no build.
 _NAMED = 5
 
 
@@ -29,9 +30,10 @@ def with_skipped_files(run: Run, source: Source) -> Run:
     if run.files is not None or not run.tool.name.lower().startswith(_SKIPS_LARGE_FILES):
         return run
     large = {path for path, size in source.sizes.items() if size > _LARGEST_SCANNED and is_program(path)}
-    if not (skipped := sorted(large - {each.path for claim in run.discoveries for each in claim.exhibits})):
+    large -= {each.path for claim in run.discoveries for each in claim.exhibits}
+    if not (skipped := sorted(path for path in large if not source.why_private(path))):
         return run
     why = f"{run.tool.name} skips a file over 1 MB by default"
-    gaps = tuple(Gap(path, GapKind.OVER_BUDGET, why) for path in skipped)
+    gaps = tuple(Gap(path, GapKind.OVER_BUDGET if path.endswith(_BUILT) else GapKind.FAILED, why) for path in skipped)
     warning = f"{why}, so there is no clean result for {count(len(skipped), 'file')}: {', '.join(skipped[:_NAMED])}"
     return replace(run, gaps=(*run.gaps, *gaps), warnings=(*run.warnings, warning))

@@ -23,6 +23,7 @@ from findings.models import Discovery, Excerpt, Finding, Project
 from findings.models.purges import MaskedRow
 from verifier.checking import CheckedRun
 from verifier.masking.occurrences import spellings
+from verifier.masking.ordinary_words import is_ordinary
 from verifier.masking.redaction import KnownSecrets
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.text import count
@@ -40,12 +41,12 @@ class LearnedSecrets(NamedTuple):
 def learn_secrets(project: Project, secrets: set[str], *, on_branch: bool) -> LearnedSecrets:
     """Only a secret that the project did not know costs a search.
 
-    Nobody has accepted a branch's code yet, and a plain word may mean something else in what people wrote. So a branch
-    adds a word only if the project holds it nowhere.
+    Nobody has accepted a branch's code yet, and an ordinary word may mean something else in what people wrote.
+    So a branch adds one only if the project holds it nowhere.
     """
     purged = PurgedText(project.pk)
     new = sorted(secret for secret in secrets if not purged.was_claimed(secret) and not purged.was_purged(secret))
-    if on_branch and (words := list(filter(str.isalpha, new))):
+    if on_branch and (words := [each for each in new if each.isalpha() and is_ordinary(each)]):
         new = sorted(set(new) - stored_among(project, words))
     if not new:
         return LearnedSecrets(purged)

@@ -9,7 +9,7 @@ from django.db.models import Model
 
 from findings.masking.stored_text import text_of
 from findings.masking.text_fields import joined_text, rewrite_text
-from findings.models import Finding, Project
+from findings.models import Excerpt, Finding, Project
 from findings.models.purges import MaskedRow
 from verifier.masking.redaction import MASK, KnownSecrets, mask, merge_spans
 from verifier.recognition.line_hashes import KeyedHasher
@@ -47,10 +47,13 @@ def forget_rows(project: Project, pieces: Sequence[str]) -> None:
     kept.filter(pk__in=[pk for pk, text in texts.items() if any(piece in text for piece in pieces)]).delete()
 
 
-def restore_rows(project: Project, values: Iterable[str], hasher: KeyedHasher) -> tuple[list[Model], int]:
+def restore_rows(
+    project: Project, values: Iterable[str], hasher: KeyedHasher, published: str
+) -> tuple[list[Model], int]:
     """Returns the rows that have the values again, and how many have changed since and stay as they are.
 
-    The caller has lifted the append-only triggers.
+    So does an excerpt whose digest stands in `published`, since an approver saw it masked. The caller has lifted the
+    append-only triggers.
     """
     by_placeholder = {_placeholder(value, hasher): value for value in values}
     restored, changed_since = [], 0
@@ -60,7 +63,8 @@ def restore_rows(project: Project, values: Iterable[str], hasher: KeyedHasher) -
             continue
         rows = apps.get_model(each.model)._base_manager.filter(pk=each.key)
         row = rows.select_for_update(no_key=True).first()
-        if row and _as_stored(each.template).items() <= text_of(row).items():
+        is_published = isinstance(row, Excerpt) and row.digest in published
+        if row and not is_published and _as_stored(each.template).items() <= text_of(row).items():
             rows.update(**_as_stored(template))
             restored.append(row)
         else:

@@ -77,7 +77,7 @@ class PurgedText:
         pieces, secrets, unmasked = (set[PurgeFingerprint]() for _ in range(3))
         for by, unmasks, listed in Purge.objects.filter(project=project_id).values_list("by", "unmasks", "traces"):
             (unmasked if unmasks else pieces if by else secrets).update(map(PurgeFingerprint._make, listed))
-        self._any = bool(pieces or secrets)
+        self._any, self.unmasked = bool(pieces or secrets), len(unmasked)
         marker = KeyedHasher(identity_key(Project.objects.get(pk=project_id)) if self._any else b"")
         self._pieces = _TraceSearch(pieces, marker, whole=False)
         self._secrets = _TraceSearch(secrets - unmasked, marker, whole=True)

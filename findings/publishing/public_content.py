@@ -54,6 +54,7 @@ class PublicContent(Struct, frozen=True):
     advisory: Advisory
     disclosure: PublicDisclosure  # A publication freezes these two, under a digest of its own.
     project_is_public: bool
+    unmasked: int = 0  # The advisory names its excerpts by digest, and unmasking a value changes what they show.
 
     @property
     def digest(self) -> str:
@@ -65,5 +66,5 @@ def draft_content(
 ) -> PublicContent:
     """What publishing the finding would make public. For many findings, share `purged` and `names`."""
     disclosure = PublicDisclosure.of(disclosure_of(case.finding))
-    content = PublicContent(draft_advisory(case, names), disclosure.as_of_today(), case.project.is_public)
-    return (purged or PurgedText(case.project.pk)).as_shown(content)
+    purged, advisory = purged or PurgedText(case.project.pk), draft_advisory(case, names)
+    return purged.as_shown(PublicContent(advisory, disclosure.as_of_today(), case.project.is_public, purged.unmasked))

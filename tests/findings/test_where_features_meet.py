@@ -241,7 +241,10 @@ def test_a_finding_without_source_is_not_gone_while_its_quote_stands_in_a_later_
     desk.scan(claim(), source=False)
     desk.scan(options=FULL)
     assert desk.project.findings.get().presence == "unreported"
-    desk.write({"app/run.php": php({5: ENTRY})})
+    desk.write({"app/run.php": php({5: ENTRY}), "app/new.php": php({9: SINK})})
+    desk.scan(options=FULL)
+    assert desk.project.findings.get().presence == "unreported"
+    desk.write({"app/new.php": None})
     desk.scan(options=FULL)
     assert desk.project.findings.get().presence == "gone"
 

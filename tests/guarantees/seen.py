@@ -1,8 +1,8 @@
 """The second guarantee, at the moment of publishing: a second person saw all of it, and the gate was clear."""
 
 from findings.models import Event, Project, Unknown
-from tests.guarantees.filling import TRACEABLE
 from tests.guarantees.guarantee import Guarantee
+from tests.guarantees.publications import article, words_in
 
 CONCLUSIVE = {"reproduced", "control_held"}
 
@@ -18,8 +18,8 @@ class PublishedAsSeen(Guarantee):
         for publication in self.world.project.publications.filter(number__gt=self.published):
             self.published, form = publication.number, self.world.accepted
             assert form and form.route.url_name == "approve", "it was published without its approval page"
-            page = form.person.client.get(f"/p/shop/publications/{publication.number}/").text
-            unseen = set(TRACEABLE.findall(page)) - set(TRACEABLE.findall(form.page_text)) - set(form.words.values())
+            page = article(form.person.client.get(f"/p/shop/publications/{publication.number}/").text)
+            unseen = words_in(page) - words_in(form.page_text) - words_in(str(form.values))
             assert not unseen, f"it was published with words that the approver did not see: {unseen}"
             if not Project.objects.get(pk=publication.project_id).works_alone:
                 assert form.person.user.pk not in authors_of(publication.finding_id), "there was no second person"

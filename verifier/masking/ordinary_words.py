@@ -51,6 +51,8 @@ timeout timestamp title toggle topic transaction transfer transform trigger trus
 underscore unique unless unlock unsafe unsigned unused update upgrade upload vector vendor verification verified
 verify version virtual visible visitor waiting wallet warning webhook website weekly weight welcome whitespace widget
 wildcard window within without worker wrapper write wrong yield
+advisory arbitrary attack attacker bypass disclosure exploit forgery inject injection malicious overflow privilege
+reproduce sanitize severity traversal upstream vulnerability vulnerable
 """
 _WORDS = frozenset(_LISTED.split())
 

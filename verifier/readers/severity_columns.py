@@ -34,10 +34,11 @@ class SeverityColumns:
             self._refuse_unnamed(table)
 
     def _refuse_strays(self, table: ParsedTable) -> None:
-        """A title or a cell's own text is no row. With a severity in that column and a title of its own, it is."""
+        """A title or a cell's own text is no row. With a severity in that column and two more cells of words, it is."""
         for row in table.strays:
             rated = sum(_is_severity_word(cell) for cell in row.values)
-            if _is_severity_word(row.cells["severity"]) and rated == 1 and re.search(r"[^\W\d]", row.cells["title"]):
+            worded = sum(bool(re.search(r"[^\W\d]", cell)) for cell in row.values)
+            if _is_severity_word(row.cells["severity"]) and rated == 1 and worded > 2:
                 raise BadInput(
                     f"{self._account.name}: line {row.line} looks like a finding, and stands above the header or "
                     "inside another row's quotes. Move it below the header, or remove the stray quote before it."

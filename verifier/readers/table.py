@@ -149,7 +149,7 @@ def _strays(text: str, header: _HeaderRow, records: Iterable[_Record]) -> Iterat
     """Only what has about as many cells as the header."""
     above = islice(_records(text[:_HEADER_SEARCH_CHARACTERS], header.delimiter), header.position)
     inner = (
-        (line + offset, [*map(str.strip, part.split(header.delimiter))])
+        (line + offset, part.split(header.delimiter))
         for line, cells in records
         for cell in cells
         for offset, part in enumerate(cell.split("\n")[1:], 1)

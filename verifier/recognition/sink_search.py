@@ -81,10 +81,17 @@ class SinkSearch:
 
     def still_standing(self, missing: Sequence[tuple[Identity, Sequence[Identity]]]) -> Iterator[tuple[int, SinkFate]]:
         """By index, those whose code stands on the lines of one of their rivals, or whose unchecked quote stands."""
-        by_path, source = defaultdict(list), self._source
+        by_path, source, unchecked = defaultdict(list), self._source, defaultdict(list)
         for index, (identity, _) in enumerate(missing):
+            if identity.sink and not identity.sha256:
+                unchecked[kind_of(identity.path)].append(index)
             if identity.sink and identity.path in source.sizes and source.searchable(identity.path):
                 by_path[identity.path].append(index)
+        for kind, indexes in unchecked.items():
+            search = self._search([missing[index][0] for index in indexes])
+            paths = (path for path in source.sizes if kind_of(path) == kind and source.searchable(path))
+            keys = {key for path in paths for key in search.find(source.text(path))}
+            yield from ((i, SinkFate.DOUBTFUL) for i in indexes if keys.intersection(search_keys(_sink(missing[i][0]))))
         for path, indexes in by_path.items():
             found = self._search([missing[index][0] for index in indexes]).find(source.text(path))
             for index in indexes:
@@ -92,8 +99,6 @@ class SinkSearch:
                 places = [lines for key in search_keys(_sink(identity)) for lines in found.get(key, ())]
                 if any(each.lines and each.lines.overlaps(lines) for lines in places for each in rivals):
                     yield index, SinkFate.REFILED
-                elif places and not identity.sha256:
-                    yield index, SinkFate.DOUBTFUL
 
     def _may_be_renamed(self, identity: Identity, tree: Tree) -> bool:
         """Its file is missing, and a new one that is not searched has its name with another extension."""

@@ -18,27 +18,23 @@ _ANY_MEMBER = re.compile(
     | (?:this\[[^][]*\] | \$this->\$\w+) \s*=(?![=>])
     )"""
 )
-_NOT_CODE = re.compile("comment|string|heredoc|nowdoc|^text$")
 
 
 class BlindWrites:
     def __init__(self, file: ParsedFile) -> None:
-        self._file = file
+        whole = [(0, len(file.data))]
         self._locals = defaultdict[Scope, list[Statement]](list)
         self._members = defaultdict[tuple[Scope, str], list[Statement]](list)  # Without a name: any member.
-        for found in _ANY_LOCAL.finditer(file.data) if file.grammar == "php" else ():
-            self._locals[file.scope_at(found.start())] += self._statement_at(found.start())
-        for found in _ANY_MEMBER.finditer(file.data):
+        for found in file.matches_in_code(_ANY_LOCAL, whole) if file.grammar == "php" else ():
+            self._locals[file.scope_at(found.start())] += file.statements_in(found.start(), found.start() + 1)
+        for found in file.matches_in_code(_ANY_MEMBER, whole):
             owner = next(each for each in file.scope_at(found.start()).chain if not each.is_function)
-            self._members[owner, (found["only"] or b"").decode()] += self._statement_at(found.start())
+            self._members[owner, (found["only"] or b"").decode()] += file.statements_in(
+                found.start(), found.start() + 1
+            )
 
     def to(self, variable: Variable) -> list[Statement]:
         name, scope = variable
         if name.startswith("$"):
             return self._locals.get(scope, [])
         return [*self._members.get((scope, ""), ()), *self._members.get((scope, name), ())]
-
-    def _statement_at(self, offset: int) -> list[Statement]:
-        """None in a comment or a string."""
-        node = self._file.scope_at(offset).node.descendant_for_byte_range(offset, offset + 1)
-        return self._file.statements_in(offset, offset + 1) if node and not _NOT_CODE.search(node.type) else []

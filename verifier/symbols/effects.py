@@ -5,43 +5,37 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from verifier.symbols.blind_writes import BlindWrites
+from verifier.symbols.callees import Callees
 from verifier.symbols.mutations import mutations_in
 from verifier.symbols.node_types import NAMED_FUNCTIONS
 from verifier.symbols.parsed_file import ParsedFile, Variable
-from verifier.symbols.passages import MOST_PASSAGES, Passage, conditions, opens_named_scope
+from verifier.symbols.passages import LOGGING, MOST_PASSAGES, Passage, conditions, opens_named_scope
 from verifier.symbols.scopes import Scope
 from verifier.symbols.statements import Statement
 
 _EXIT = re.compile(rb"\b(?:return|raise|throw|revert|break|continue|goto|exit|die|wp_die|abort|panic)\b")
 _CONDITIONAL = re.compile(rb"\b(?:if|unless|or)\b|\|\||&&")
-_LOGGING = re.compile(
-    rb"(?i)(?:\$?(?:self|this)(?:\.|->))?_?(?:log|logger|logging|print\w*|puts|echo|console|error_log|system\.out|fmt\.print\w*)\b"
-)
 _IMPORT = re.compile(rb"=\s*require\s*\(\s*[\"'][^\"']*[\"']\s*\)\s*;?\Z")
 _CONTAINER = re.compile(rb"=\s*(?:[\[{&]|(?:new|list|dict|set|bytearray|make|vec)\b|(?:\w+\.)*[A-Z]\w*\s*[({:<])")
 _EXTENDS = re.compile(rb"[+|]=")
 _BY_REFERENCE = re.compile(rb"[(,]\s*(?:&|out |ref )|preg_match|parse_str|scanf")
-_SECURITY = re.compile(
+SECURITY = re.compile(
     rb"(?i)auth|admin|perm|role|log_?in|logged|nonce|csrf|token|_can\b|allow|owner|sender|verif|valid|safe|sanit|check"
     rb"|require\b|require_(?!once)|assert|ensure|staff|access"
 )
-_CLASS_CHECK = re.compile(
-    rb"(?i)[\w$ ]*(?:auth|permission|login|role|before_action|middleware|protect_from|decorators)"
-)
-_MIDDLEWARE = re.compile(rb"\w+\s*\.\s*(?:use|addHook|add_middleware|before_request)\s*\(")
 
 
 class _Function:
     """The statements of one scope that matter to a sink although they assign nothing."""
 
-    def __init__(self, file: ParsedFile, statements: Iterable[Statement]) -> None:
+    def __init__(self, file: ParsedFile, callees: Callees, statements: Iterable[Statement]) -> None:
         self.changing, self.calls, self.checking = (defaultdict[Variable, list[Statement]](list) for _ in range(3))
         self.securing: list[Statement] = []  # They leave, or their words say that they keep somebody out.
         for each in statements:
             text = b" ".join(file.data[start:end] for start, end in each.own)
-            if _LOGGING.match(text) or (not each.is_simple and opens_named_scope(file, (each, 0))):
+            if LOGGING.match(text) or (not each.is_simple and opens_named_scope(file, (each, 0))):
                 continue
-            exits = each.is_simple and bool(_EXIT.search(text))
+            exits = each.is_simple and any(file.matches_in_code(_EXIT, each.own))
             is_call = each.is_simple and not exits and not each.assigns and each.node.type not in NAMED_FUNCTIONS
             by_reference = bool(_BY_REFERENCE.search(text)) or (file.grammar in ("c", "cpp") and b"(" in text)
             if is_call or by_reference:
@@ -54,7 +48,9 @@ class _Function:
             if exits:
                 self.securing.append(each)
             elif is_call:
-                if any(_SECURITY.search(file.data, *piece) for piece in (*conditions(file, each.heads()), *each.own)):
+                tested = (*conditions(file, each.heads()), *each.own)
+                named = any(SECURITY.search(file.data, *piece) for piece in tested)
+                if named or callees.may_refuse(each.own, file.scope_at(each.start)):
                     self.securing.append(each)
                 for variable in set(file.variables_in(each.own)):
                     self.checking[variable].append(each)
@@ -72,13 +68,12 @@ def _is_ours(file: ParsedFile, variable: Variable) -> bool:
 
 
 class Effects:
-    def __init__(self, file: ParsedFile) -> None:
-        self._file = file
+    def __init__(self, file: ParsedFile, callees: Callees) -> None:
+        self._file, self._callees = file, callees
         self._by_scope = defaultdict[Scope, list[Statement]](list)
         for each in file.statements:
             self._by_scope[file.scope_at(each.start)].append(each)
         self._functions: dict[Scope, _Function] = {}
-        self._outer_checks: dict[Scope, list[Statement]] = {}
         self._changers: dict[Variable, list[Statement]] = {}
         self._blind_writes, self._mutations = BlindWrites(file), mutations_in(file)
 
@@ -91,7 +86,7 @@ class Effects:
 
     def _function(self, scope: Scope) -> _Function:
         if scope not in self._functions:
-            self._functions[scope] = _Function(self._file, self._by_scope[scope])
+            self._functions[scope] = _Function(self._file, self._callees, self._by_scope[scope])
         return self._functions[scope]
 
     def changing(self, variable: Variable) -> list[Statement]:
@@ -126,15 +121,6 @@ class Effects:
                         if each.assigns_part or (is_container and _EXTENDS.search(file.data, *each.own[0]))
                     ]
                     yield from (each for each in (*function.changing[alias], *calls, *writes) if each.start > since)
-
-    def checks_around(self, scope: Scope) -> Iterator[Statement]:
-        """Those that its class or its file set up for all their functions, as middleware and filters are."""
-        for outer in (each for each in scope.chain[1:] if not each.is_function):
-            if outer not in self._outer_checks:
-                words = _CLASS_CHECK if outer.parent else _MIDDLEWARE
-                simple = (each for each in self._by_scope[outer] if each.is_simple)
-                self._outer_checks[outer] = [each for each in simple if words.match(self._file.data, *each.own[0])]
-            yield from self._outer_checks[outer][:MOST_PASSAGES]
 
     def checks(self, scope: Scope, variables: Iterable[Variable]) -> Iterator[Statement]:
         function = self._function(scope)

@@ -13,6 +13,7 @@ from verifier.symbols.effects import Effects, without_message
 from verifier.symbols.node_types import LOOPS
 from verifier.symbols.parsed_file import ParsedFile, Variable
 from verifier.symbols.passages import MOST_PASSAGES, Passage, conditions, passage_of
+from verifier.symbols.shared_checks import SharedChecks
 from verifier.symbols.statements import ByteRange, Statement
 
 __all__ = ["FeedFinder", "Feeds", "Passage"]
@@ -30,7 +31,8 @@ class Feeds(NamedTuple):
 class FeedFinder:
     def __init__(self, file: ParsedFile) -> None:
         self._file = file
-        self._effects, self._callees = Effects(file), Callees(file)
+        self._callees = Callees(file)
+        self._effects, self._shared = Effects(file, self._callees), SharedChecks(file, self._callees)
         self._guards: dict[Passage, Passage] = {}
 
     def feeds_of(self, start: int, end: int) -> Feeds:
@@ -70,14 +72,14 @@ class FeedFinder:
         guards = [passage(each, without_message(file, each)) for each in checks if each not in sinks]
         decorators = list(headers.decorators(file, scope))
         guards += [(piece,) for piece in (*decorators, *conditions(file, around))]
-        guards += [(each.own[0],) for each in self._effects.checks_around(scope)]
+        guards += self._shared.before(scope, start)
         guards += [*headers.bases(scope), *dict.fromkeys(filter(None, map(passage, feeding)))]
         home = next((each for each in reversed(scope.chain) if each.is_function), scope)
         inside = [found[offset] for offset in sorted(found) if home in file.scope_at(offset).chain]
         outside = [found[offset] for offset in sorted(found) if home not in file.scope_at(offset).chain]
         read = [*chain(own, *map(_feeding_text, feeding))]
         outside += [each.text for each in file.imports_in(read)]
-        outside += [(callee,) for callee in self._callees.of(read, scope)]
+        outside += self._callees.of(read, scope)
         outside += [(piece,) for piece in decorators if headers.lets_callers_in(file, piece)]
         return Feeds(scope.name, [*inside, tuple(own)], outside, list(map(self._with_what_it_reads, guards)))
 
@@ -113,7 +115,7 @@ class FeedFinder:
                 *chain.from_iterable(passage_of(file, each, around, _feeding_text(each)) for each in feeding),
             ]
             imports = chain.from_iterable(each.text for each in file.imports_in(text))
-            self._guards[guard] = (*text, *imports, *self._callees.of(text, scope))
+            self._guards[guard] = (*text, *imports, *chain.from_iterable(self._callees.of(text, scope, named=True)))
         return self._guards[guard]
 
     def _cited_part(self, piece: ByteRange, start: int, end: int) -> ByteRange:

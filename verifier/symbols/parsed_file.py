@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _MEMBER = re.compile(rb"\s*(?:\??\.|->)\s*(\w+)")
 _AFTER_DOT = re.compile(rb"(?:(?<!\.)\.|->|::)\s*\Z")
 _SUBSCRIPT = re.compile("subscript|index|element|array_access")
 _PART_OF = re.compile("attribute|member|field|selector")
+_NOT_CODE = re.compile("comment|string|heredoc|nowdoc|^text$")
 _ONE_NAME = re.compile(rb"&?(?:mut )?(?:(?:self|\$?this|cls)(?:\.|->)|[$@])?\w+")
 
 
@@ -73,6 +74,13 @@ class ParsedFile:
 
     def scope_at(self, offset: int) -> Scope:
         return self._scopes[bisect_right(self._scope_starts, offset) - 1]
+
+    def matches_in_code(self, pattern: re.Pattern[bytes], text: Iterable[ByteRange]) -> Iterator[re.Match[bytes]]:
+        """Not those that begin in a comment or a string."""
+        for found in (each for piece in text for each in pattern.finditer(self.data, *piece)):
+            node = self.scope_at(found.start()).node.descendant_for_byte_range(found.start(), found.start() + 1)
+            if node and not _NOT_CODE.search(node.type):
+                yield found
 
     def statements_in(self, start: int, end: int) -> list[Statement]:
         """Those whose own text overlaps the range."""

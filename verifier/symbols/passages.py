@@ -1,5 +1,6 @@
 """A statement's text, with the conditions that it stands under."""
 
+import re
 from collections.abc import Iterable
 from itertools import takewhile
 
@@ -10,6 +11,9 @@ from verifier.symbols.statements import ByteRange, Head, Statement
 Passage = tuple[ByteRange, ...]  # One statement, after the conditions that it stands under and the sink does not.
 
 MOST_PASSAGES = 100  # With more, the sink's whole function counts as one.
+LOGGING = re.compile(
+    rb"(?i)(?:\$?(?:self|this)(?:\.|->))?_?(?:log|logger|logging|print\w*|puts|echo|console|error_log|system\.out|fmt\.print\w*)\b"
+)
 
 
 def conditions(file: ParsedFile, heads: list[Head]) -> list[ByteRange]:

@@ -11,6 +11,7 @@ from findings.importing.project_masking import renew_search
 from findings.masking.identity_key import identity_key
 from findings.masking.masked_rows import restore_rows
 from findings.masking.purged_text import PurgedText, PurgeFingerprint
+from findings.masking.text_fields import joined_text
 from findings.projects.actions.projects import log_project_event
 from findings.user_text import check_length, clean_user_text, require_text
 from findings.vocabulary import MemberRole
@@ -43,8 +44,10 @@ def unmask_value(access: ProjectAccess, *, value: str, reason: str) -> Unmasked:
             hasher, values = KeyedHasher(identity_key(project)), spellings([value])
             traces = [PurgeFingerprint.of(each, hasher) for each in values]
             project.purges.create(by=access.user, traces=traces, excerpts=[], unmasks=True)
+            masking = project.purges.filter(by=None, traces__contains=[list(PurgeFingerprint.of(value, hasher))])
+            since = project.publications.filter(at__gte=masking.earliest("id").at).values_list("content")
             with pgtrigger.ignore():
-                restored, changed_since = restore_rows(project, values, hasher)
+                restored, changed_since = restore_rows(project, values, hasher, joined_text(list(since)))
             renew_search(restored)
             summary = f"unmasked a value that a scan had called a secret (records restored: {len(restored):,})"
             log_project_event(project, access.user, summary, clean_user_text(reason, project.pk))

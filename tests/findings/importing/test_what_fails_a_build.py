@@ -267,3 +267,52 @@ def test_lost_middleware_and_a_lost_check_in_a_script_fail_the_build(desk, build
     desk.reject(desk.project.findings.get())
     desk.write({path: f"\n{rest}\n"})
     assert build(flaw).failing == 1
+
+
+FLASK = """def admin(view):
+    def wrapper():
+        abort(403)
+    return wrapper
+def only_local():
+    raise Remote
+def clean(value):
+    return quote(value)
+@app.before_request
+def gate():
+    abort(401)
+@admin
+def run():
+    only_local()
+    os.system(clean(request.args['cmd']))
+"""
+EXPRESS = """function requireAdmin(req, res) { res.sendStatus(403); }
+app.use('/static', serve('public'));
+app.use(requireAdmin);
+app.get('/', (req) => {
+  exec(req.query.cmd);
+});
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "failing"),
+    [
+        ("abort(403)", "pass", 1),
+        ("abort(401)", "pass", 1),
+        ("@app.before_request\n", "", 1),
+        ("    only_local()\n", "", 1),
+        ("    return quote", '    """Quotes it."""\n    logging.debug(value)\n    return quote', 0),
+        ("    only_local()\n", "    only_local(  # Not gate(), which would raise.\n    )\n", 0),
+        ("res.sendStatus(403);", "", 1),
+        ("app.use(requireAdmin);\n", "", 1),
+        ("'public'", "'assets'", 0),
+    ],
+)
+def test_a_check_that_the_file_sets_up_elsewhere_counts_with_its_code(desk, build, old, new, failing):
+    path, code, sink = ("a.py", FLASK, "os.system(clean(") if old in FLASK else ("a.js", EXPRESS, "exec(req.query.cmd)")
+    flaw = claim(exhibit(sink, 1, path=path))
+    desk.write({path: code})
+    build(flaw)
+    desk.reject(desk.project.findings.get())
+    desk.write({path: code.replace(old, new) + "app.use(requireAdmin);\n" * (path == "a.js")})
+    assert build(flaw).failing == failing

@@ -238,8 +238,9 @@ def test_a_reported_secret_is_found_in_a_wrapped_call_and_as_the_only_argument(d
     assert tables_holding(SECRET) == []
 
 
-def test_a_secret_that_a_branch_reports_is_masked_in_what_was_stored(desk):
-    line = write(desk)
+@pytest.mark.parametrize("secret", [SECRET, "swordfish"])
+def test_a_secret_that_a_branch_reports_is_masked_in_what_was_stored(desk, secret):
+    line = write(desk, secret)
     desk.finding()
     point_out(desk, line, branch="topic")
-    assert tables_holding(SECRET) == []
+    assert tables_holding(secret) == []

@@ -107,3 +107,19 @@ def test_a_purge_finds_text_that_is_partly_masked_and_unmasking_brings_none_of_i
     assert tables_holding("9fKq27LmZx04") == []
     unmask(desk)
     assert (said(finding), tables_holding("9fKq27LmZx04")) == ("It is [REDACTED] there.", [])
+
+
+def test_what_was_published_while_it_was_masked_stays_as_the_approver_saw_it(desk, finding, signed_in):
+    report(desk, VALUE)
+    publication = desk.publish(finding)
+    unmask(desk)
+    assert VALUE not in signed_in("viewer").get(f"/p/shop/publications/{publication.number}/").text
+
+
+def test_an_approver_who_saw_it_masked_reads_again(desk):
+    write(desk, VALUE)
+    desk.promote(finding := desk.finding())
+    report(desk, VALUE)
+    seen = desk.seen(finding)
+    unmask(desk)
+    assert desk.seen(finding) != seen

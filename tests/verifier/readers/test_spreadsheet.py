@@ -167,5 +167,8 @@ def test_a_sheet_that_would_lose_a_finding_or_its_severity_is_refused(sheet, cau
 
 
 def test_a_summary_above_the_header_and_a_cell_of_several_lines_are_no_findings():
-    run = run_of('Critical,High,Low\n3,High,\nTitle,Severity,Description\nOne,Low,"First, then\nsecond, third, last"\n')
+    run = run_of(
+        "Critical,High,Low\nOverall risk,High\nSummary,High,3\n"
+        'Title,Severity,Description\nOne,Low,"First, then\nmail, high, default"\n'
+    )
     assert [each.title for each in run.discoveries] == ["One"]
