@@ -29,8 +29,9 @@ class EditableDisclosure:
 
     @property
     def dates_shown(self) -> dict[str, object]:
-        """What the form for dates shows, in the order of its fields. That includes whether saving it publishes."""
-        return {"amends": self._amends} | {name: getattr(self.values, name) for name in _DATES_FIELDS}
+        """What the form for dates shows, in the order of its fields. That includes what saving it amends."""
+        amends = self._amends and f"{self._amends} {self.unpublished_fix}"
+        return {"amends": amends} | {name: getattr(self.values, name) for name in _DATES_FIELDS}
 
     @property
     def embargo_shown(self) -> dict[str, object]:

@@ -19,6 +19,7 @@ from findings.publishing.actions.correct import correct
 from findings.publishing.actions.resolve_dispute import resolve
 from findings.publishing.actions.retract import retract
 from findings.publishing.amendments import disclosures_of
+from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.gate import blockers
 from findings.publishing.public_content import draft_content
 from findings.remediation.actions.record_fix import record_fix
@@ -26,6 +27,7 @@ from findings.remediation.tick import tick
 from findings.triage.actions.dispute import dispute
 from findings.triage.actions.reopen import reopen
 from findings.upkeep.audit import audit_project
+from reviewapp.pages.publishing.forms import DisclosureForm
 from tests.findings.importing.test_reformatting import FULL, cite
 from tests.findings.importing.test_rescans import counts, now
 from tests.findings.importing.test_setting_aside import set_aside
@@ -272,3 +274,11 @@ def test_a_verifiers_second_thought_does_not_clear_the_test_of_a_promoted_findin
     desk.promote(finding := desk.finding(verifications=verdict("needs_runtime_test")))
     desk.finding(verifications=verdict("supported"))
     assert [each.name for each in blockers(desk.case(finding), None)] == ["test_open"]
+
+
+def test_an_amendment_does_not_overwrite_a_fix_that_was_recorded_meanwhile(workshop, desk):
+    desk.publish(finding := desk.finding())
+    seen = DisclosureForm(current=EditableDisclosure(finding).dates_shown).shown
+    record_fix(finding.pk, by=desk.cast.reviewer, version=finding.clock.version, fix="Escaped.", fix_version="2.14")
+    with pytest.raises(ChangedMeanwhile):
+        record_disclosure(desk, finding, "approver", fixed_in="2.15", seen=seen)

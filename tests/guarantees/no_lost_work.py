@@ -18,7 +18,7 @@ def edited_data(form):
         return [each for row in rows for each in row if each]
     if route in ("unknown-answer", "unknown-retype", "unknown-result", "write-probes"):
         return list(Unknown.objects.filter(pk=ids["unknown_id"]).values_list("type", "assertion"))
-    if route in DECIDING:
+    if route in DECIDING and (route != "approve" or form.values.get("seen")):  # Else it cannot be published at all.
         return list(Finding.objects.filter(pk=ids["finding_id"]).values_list("state", "decided_severity", "vector"))
     if route == "edit-advisory":
         return Event.objects.filter(finding=ids["finding_id"], action="edit_advisory").count()

@@ -55,7 +55,7 @@ class ApproveForm(forms.Form):
 
 class _AmendingForm(EditForm):
     # Never drawn. It is in the digest, so a form that was opened before the finding was published amends nothing.
-    amends = forms.IntegerField(required=False, disabled=True, widget=forms.HiddenInput)
+    amends = forms.CharField(required=False, disabled=True, widget=forms.HiddenInput)
 
     def arguments(self) -> dict[str, Any]:
         typed = {field.name: self.cleaned_data[field.name] for field in self.visible_fields()}
