@@ -34,6 +34,10 @@ def fill_in(form, random, number, given):
         "due": ["", day(1)],
         "system": ["Billing"],
     }
+    if (elsewhere := form.element.xpath(".//button/@formaction")) and not form.element.xpath(
+        ".//button[not(@formaction)]"
+    ):
+        form.press(random.choice(elsewhere))
     if form.offered("outcome"):  # It may be a button.
         form.values.setdefault("outcome", "")
     for name in [name for name in form.values if name not in given]:

@@ -38,6 +38,11 @@ class Form:
             return fields[0].value_options
         return [each.get("value", "on") for each in fields]
 
+    def press(self, formaction):
+        """Chooses a button that sends the form elsewhere."""
+        self.address = formaction
+        vars(self).pop("route", None)
+
     def send(self):
         """Encoded as a browser does it."""
         if not (files := [each for each in self.values.values() if isinstance(each, File)]):
