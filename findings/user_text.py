@@ -4,13 +4,13 @@ from findings.errors import Refused
 from findings.masking.purged_text import mask_purged
 from verifier import limits
 from verifier.masking.redaction import redact
-from verifier.text import storable, unify_newlines
+from verifier.text import storable, trim, unify_newlines
 
 
 def clean_user_text(text: str, project_id: int) -> str:
     """A person's words as they are stored, whichever way they came in: with secrets and purged text masked."""
     check_length(text)
-    return redact(mask_purged(unify_newlines(storable(text)).strip(), project_id))
+    return redact(mask_purged(trim(unify_newlines(storable(text))), project_id))
 
 
 def check_length(text: str) -> None:

@@ -1,6 +1,5 @@
 """Requires a sign-in, adds security headers, and turns refusals into error pages."""
 
-import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -14,13 +13,12 @@ from findings.source.uploads import UploadTooLarge
 from reviewapp.http import http_status, is_api, wants_json, whole_number
 from verifier import limits
 from verifier.errors import BadInput
-from verifier.text import visible
+from verifier.text import visible_in_html
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-_CODE_POINT_MARKER = re.compile(r"<(U\+[0-9A-F]{4,5})>")
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
@@ -45,8 +43,8 @@ class PageMiddleware:
         response.headers.setdefault("Cache-Control", "private, no-store")
         if isinstance(response, HttpResponse) and response.get("Content-Type", "").startswith("text/html"):
             page = response.content.decode()
-            if (shown := visible(page)) != page:
-                response.content = _CODE_POINT_MARKER.sub(r"&lt;\1&gt;", shown)
+            if (shown := visible_in_html(page)) != page:
+                response.content = shown
         return response
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:

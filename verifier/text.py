@@ -11,6 +11,14 @@ _KEY_ENDING = re.compile("…[0-9a-f]{16}")
 _HIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
 )
+_RIGHT_TO_LEFT = re.compile(
+    "[\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+)
+_DIRECTION_MARKS = "\u061c\u200e\u200f"
+# Embeddings and isolates, each with what closes it. An override is never prose.
+_CLOSED_BY = dict.fromkeys("\u202a\u202b", "\u202c") | dict.fromkeys("\u2066\u2067\u2068", "\u2069")
+_CODE_IN_HTML = re.compile(r"(?s)<(code|pre)\b.*?</\1>")
+_SPELLED = re.compile(r"<(U\+[0-9A-F]{4,5})>")
 _BYTE_ORDER_MARKS = (
     codecs.BOM_UTF8,
     codecs.BOM_UTF16_LE,
@@ -55,13 +63,58 @@ def storable(text: str) -> str:
 
 
 def visible(text: str) -> str:
-    """With control, bidirectional and zero-width characters spelled out. Tabs and line feeds stay."""
-    return _HIDDEN.sub(lambda match: f"<U+{ord(match[0]):04X}>", text.replace("\r\n", "\n"))
+    """For code: with control, bidirectional and zero-width characters spelled out. Tabs and line feeds stay."""
+    return _HIDDEN.sub(_spell, text.replace("\r\n", "\n"))
+
+
+def visible_in_prose(text: str) -> str:
+    """Like `visible`, but a line with right-to-left letters keeps the direction marks that it needs to read rightly."""
+    if not _HIDDEN.search(text):
+        return text
+    return "\n".join(map(_visible_in_line, text.replace("\r\n", "\n").split("\n")))
+
+
+def visible_in_html(html: str) -> str:
+    """What is in `<code>` or `<pre>` is code, and the rest is prose."""
+    if not _HIDDEN.search(html):
+        return html
+    return _SPELLED.sub(r"&lt;\1&gt;", visible_in_prose(_CODE_IN_HTML.sub(lambda code: visible(code[0]), html)))
+
+
+def _visible_in_line(line: str) -> str:
+    if not _RIGHT_TO_LEFT.search(line):
+        return visible(line)
+    kept: set[int] = set()
+    opened: list[int] = []
+    for hidden in _HIDDEN.finditer(line):
+        if hidden[0] in _DIRECTION_MARKS:
+            kept.add(hidden.start())
+        elif hidden[0] in _CLOSED_BY:
+            opened.append(hidden.start())
+        elif opened and hidden[0] == _CLOSED_BY[line[opened[-1]]]:
+            kept |= {opened.pop(), hidden.start()}
+    return _HIDDEN.sub(lambda hidden: hidden[0] if hidden.start() in kept else _spell(hidden), line)
+
+
+def _spell(hidden: re.Match[str]) -> str:
+    return f"<U+{ord(hidden[0]):04X}>"
+
+
+def isolated(text: str) -> str:
+    """A name or title for use inside a line, where right-to-left words would trade places with their neighbours."""
+    return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) and "\n" not in text else text
 
 
 def one_line(text: str) -> str:
-    """For a terminal row, a header or a title."""
-    return visible(text).replace("\n", " ").replace("\t", " ")
+    """For a name, a header or a title. Pass code through `visible` first."""
+    return visible_in_prose(text).replace("\n", " ").replace("\t", " ")
+
+
+def trim(text: str) -> str:
+    """Without the space around it, except that the first of several lines keeps its indentation."""
+    words = text.strip()
+    indent = text[: len(text) - len(text.lstrip())].rpartition("\n")[2]
+    return indent + words if "\n" in words and indent.startswith(("  ", "\t")) else words
 
 
 def unify_newlines(text: str) -> str:

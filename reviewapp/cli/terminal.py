@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from verifier.text import one_line
+from verifier.text import one_line, visible
 
 
 class ExitStatus(IntEnum):
@@ -18,11 +18,11 @@ class ExitStatus(IntEnum):
 
 
 def say(line: str = "", *, fg: str | None = None, bold: bool | None = None, dim: bool | None = None) -> None:
-    click.secho(one_line(line), fg=fg, bold=bold, dim=dim)
+    click.secho(one_line(visible(line)), fg=fg, bold=bold, dim=dim)
 
 
 def note(line: str) -> None:
-    click.echo(one_line(line), err=True)
+    click.echo(one_line(visible(line)), err=True)
 
 
 def warn(line: str) -> None:

@@ -1,10 +1,8 @@
 """One HTML file for a client: a cover, the contents, and each advisory. It loads nothing and runs nothing."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date
-from html import escape
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -20,7 +18,7 @@ from findings.publishing.exports.selection import ExportSelection
 from findings.vocabulary import FindingState
 from reviewapp.pages.publishing.presenters.advisory import advisory_context
 from verifier.published_advisory import EXPORT_FORMAT
-from verifier.text import visible
+from verifier.text import visible_in_html
 from verifier.vocabulary import Severity
 
 MAX_CONTENTS_ROWS = 500  # Rows on the cover, which are held until it is written.
@@ -107,5 +105,4 @@ def _anchor(entry: ExportEntry) -> str:
 
 def _render_part(template: str, context: Mapping[str, object]) -> str:
     """A streamed response skips the middleware that makes hidden characters visible, so this does it."""
-    html = visible(render_to_string(f"publishing/{template}.html", context))
-    return re.sub(r"<U\+[0-9A-F]{4,5}>", lambda spelled: escape(spelled[0]), html)
+    return visible_in_html(render_to_string(f"publishing/{template}.html", context))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from verifier.directives import ADDRESSES_A_MODEL
 from verifier.source_text import SourceText
-from verifier.text import one_line, shorten
+from verifier.text import one_line, shorten, visible
 
 _MAX_FLAGS_PER_FILE = 3
 
@@ -19,6 +19,6 @@ def injection_flags(texts: Mapping[str, SourceText]) -> tuple[str, ...]:
             if len(numbers) == _MAX_FLAGS_PER_FILE:
                 break
         for number in numbers:
-            words = shorten(one_line(text.redacted.lines[number - 1]), 160)
+            words = shorten(one_line(visible(text.redacted.lines[number - 1])), 160)
             flags.append(f"{path}:{number} addresses a model: {words}")
     return tuple(flags)

@@ -6,7 +6,7 @@ from django import forms
 
 from findings.errors import Refused
 from verifier.readers.loose import word
-from verifier.text import split_lines
+from verifier.text import split_lines, trim
 from verifier.vocabulary import LabelledEnum
 
 
@@ -24,9 +24,14 @@ class EnumField(forms.CharField):
         return member
 
 
+class _TextField(forms.CharField):
+    def to_python(self, value: object) -> str:
+        return trim(super().to_python(value) or "")
+
+
 def text_field() -> forms.CharField:
     """Optional here: the action says whether it is needed, and how long it may be."""
-    field = forms.CharField(required=False)
+    field = _TextField(required=False, strip=False)
     field.validators.clear()  # The ledger makes a NUL visible, where Django would refuse the whole text.
     return field
 

@@ -90,7 +90,7 @@ def _discovery(advisory: _ExportedAdvisory) -> Discovery:
 
 
 def _markdown(text: str) -> Iterator[_ExportedAdvisory]:
-    """Exports escape headings and fences in user text, so any that appear here are the export's own."""
+    """User text has a heading only inside a fence, and no fence inside an exhibit. The rest is the export's own."""
     advisory, current, fence = None, None, ""
     for line in split_lines(text):
         if fence:
@@ -98,11 +98,11 @@ def _markdown(text: str) -> Iterator[_ExportedAdvisory]:
                 fence = ""
             elif current:
                 current.lines.append(line)
-        elif opening := re.match("`{3,}", line):
-            fence = opening[0]
+        elif opening := re.fullmatch("(`{3,})[^`]*", line):
+            fence = opening[1]
         elif line.startswith("# "):
             name, _, title = line[2:].partition(": ")
-            yield (advisory := _ExportedAdvisory(name, re.sub(r"\\(.)", r"\1", title)))
+            yield (advisory := _ExportedAdvisory(name, re.sub(r"\\(.)", r"\1", title.strip("\u2068\u2069"))))
             current = None
         elif not advisory:
             continue
@@ -111,7 +111,7 @@ def _markdown(text: str) -> Iterator[_ExportedAdvisory]:
         elif line.startswith("#"):
             current = None
         elif severity := re.match(r"\*\*Severity: (\w+)", line):
-            advisory.severity = severity[1]
+            advisory.severity = advisory.severity or severity[1]
         elif current and (stated := _HASH.search(line)):
             current.sha256 = stated[1]
 
