@@ -1,6 +1,7 @@
 """A result's files, kept in file storage by digest."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 
 from django.core.files import File
@@ -11,10 +12,11 @@ from findings.errors import Refused
 from findings.source.uploads import UploadTooLarge
 from verifier import limits
 from verifier.masking.redaction import redact
-from verifier.text import one_line, shorten, storable
+from verifier.text import one_line, storable, visible
 
 ARTIFACT_BYTES = 25 * limits.MB
 MAX_ARTIFACTS = 20  # Of one result.
+_EXTENSION = re.compile(r"(?:\.tar)?\.[A-Za-z0-9]{1,6}\Z")
 
 
 class Artifact(Struct, frozen=True):
@@ -45,7 +47,10 @@ def stored_name(project_id: int, sha256: str) -> str:
 
 
 def _name(file: File[bytes]) -> str:
-    return shorten(redact(one_line(storable(file.name or "artifact"))), limits.NAME_CHARACTERS)
+    """Whole, as Django allows an upload's name only 255 characters. A masked secret does not take the extension."""
+    name = one_line(visible(storable(file.name or "artifact")))
+    masked, extension = redact(name), _EXTENSION.search(name)
+    return masked + extension[0] if extension and not masked.endswith(extension[0]) else masked
 
 
 def _sha256(file: File[bytes]) -> str:
