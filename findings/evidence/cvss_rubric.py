@@ -12,10 +12,28 @@ from verifier.text import one_line, shorten
 from verifier.vocabulary import Severity
 
 
+class AdjustedScore(NamedTuple):
+    name: str  # The standard's own: temporal or environmental in 3.1, and CVSS-BT, CVSS-BE or CVSS-BTE in 4.0.
+    score: float
+
+
 class CvssScore(NamedTuple):
+    """The base score sets the severity. Other metrics describe one day or one installation, and score beside it."""
+
     vector: str
     score: float
     severity: Severity
+    base_vector: str
+    adjusted: tuple[AdjustedScore, ...]
+
+    @property
+    def other_scores(self) -> str:
+        return ", ".join(f"{each.name} score {each.score}" for each in self.adjusted)
+
+    def __str__(self) -> str:
+        if self.adjusted:
+            return f"base score {self.score}, {self.other_scores} ({self.vector})"
+        return f"{self.score} ({self.vector})"
 
 
 class RubricQuestion(NamedTuple):
@@ -78,7 +96,24 @@ def score_of(vector: str) -> CvssScore:
         parsed = CVSS3(tidy) if tidy.startswith("CVSS:3") else CVSS4(tidy)
     except CVSSError as error:
         raise Refused(f"The vector cannot be read. {shorten(one_line(str(error)), 200)}.") from error
-    return CvssScore(parsed.clean_vector(), float(parsed.base_score), Severity.of_score(float(parsed.base_score)))
+    prefix, *parts = (clean := parsed.clean_vector()).split("/")
+    given = dict(part.split(":") for part in parts)
+    base_vector = vector_from(prefix.removeprefix("CVSS:"), given)
+    base = float(type(parsed)(base_vector).base_score)  # The library's 4.0 "base score" counts every metric.
+    return CvssScore(clean, base, Severity.of_score(base), base_vector, _adjusted(parsed, set(given)))
+
+
+def _adjusted(parsed: CVSS3 | CVSS4, metrics: set[str]) -> tuple[AdjustedScore, ...]:
+    temporal = bool(metrics & {"E", "RL", "RC"})
+    environmental = any(each in ("CR", "IR", "AR") or each.startswith("M") for each in metrics)
+    if isinstance(parsed, CVSS4):
+        name = "CVSS-B" + "T" * temporal + "E" * environmental
+        return (AdjustedScore(name, float(parsed.base_score)),) if temporal or environmental else ()
+    scores = (
+        ("temporal", temporal, parsed.temporal_score),
+        ("environmental", environmental, parsed.environmental_score),
+    )
+    return tuple(AdjustedScore(name, float(score)) for name, applies, score in scores if applies)
 
 
 def vector_from(version: str, answers: Mapping[str, str]) -> str:
