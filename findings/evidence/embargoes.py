@@ -7,8 +7,8 @@ from datetime import date
 
 from django.db.models import Max, Q, QuerySet
 from django.db.models.expressions import RawSQL
-from django.utils import timezone
 
+from findings.dates import utc_today
 from findings.models import Finding
 from findings.models.advisories import Disclosure
 
@@ -44,4 +44,4 @@ def embargo_of(finding_id: int) -> date | None:
 
 
 def _in_force() -> QuerySet[Disclosure]:
-    return Disclosure.objects.filter(embargo_until__gt=timezone.localdate())
+    return Disclosure.objects.filter(embargo_until__gt=utc_today())

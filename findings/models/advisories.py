@@ -1,13 +1,13 @@
 from datetime import date
 
 from django.db import models
-from django.utils import timezone
 
+from findings.dates import utc_today
 from findings.models.findings import Finding
 
 
 def under_embargo(until: date | None) -> bool:
-    return until is not None and until > timezone.localdate()
+    return until is not None and until > utc_today()
 
 
 class Disclosure(models.Model):

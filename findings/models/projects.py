@@ -42,6 +42,7 @@ class Profile(models.Model):
     user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="profile")
     can_create_projects = models.BooleanField(default=False)  # An administrator always can.
     public_name = models.TextField(blank=True)  # Empty: publications give their role.
+    time_zone = models.TextField(default="UTC", db_default="UTC")
 
 
 class ProjectEvent(models.Model):

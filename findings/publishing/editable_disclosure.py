@@ -1,7 +1,6 @@
 """What a finding's disclosure form shows, and which publications saving it amends."""
 
-from django.utils import timezone
-
+from findings.dates import utc_today
 from findings.evidence.case import FindingCase
 from findings.evidence.embargoes import same_flaw
 from findings.evidence.merged_groups import group_of
@@ -40,7 +39,7 @@ class EditableDisclosure:
     def held_elsewhere(self) -> list[Finding]:
         """The same flaw's other findings that are under embargo, such as a branch's variant of this one."""
         others = same_flaw(Finding.objects.filter(pk=self.finding.pk)).filter(merged_into=None)
-        held = others.exclude(pk=self.finding.pk).filter(disclosure__embargo_until__gt=timezone.localdate())
+        held = others.exclude(pk=self.finding.pk).filter(disclosure__embargo_until__gt=utc_today())
         return list(held.select_related("disclosure").defer("search").order_by("id"))
 
     @property

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 
-from findings.dates import format_day
+from findings.dates import embargo_end, format_moment
 from findings.evidence.case import FindingCase
 from findings.evidence.embargoes import embargo_of
 from findings.ledger.event_data import PromoteData
@@ -95,7 +95,7 @@ def _shares_embargo(case: FindingCase, approver: User | None) -> Blocker | None:
         return None
     if until == disclosure_of(case.finding).embargo_until:
         return None
-    problem = f"The same flaw on another branch is under embargo until {format_day(until)}."
+    problem = f"The same flaw on another branch is under embargo until {format_moment(embargo_end(until))}."
     return Blocker("variant_embargoed", problem, "Give this finding that embargo first, under Disclosure and embargo.")
 
 

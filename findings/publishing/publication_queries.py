@@ -3,8 +3,8 @@
 from django.db.models import DateField, DateTimeField, Exists, F, Func, OuterRef, QuerySet, Subquery, TextField
 from django.db.models.fields.json import KT, KeyTextTransform, KeyTransform
 from django.db.models.functions import Cast, Coalesce, Greatest
-from django.utils import timezone
 
+from findings.dates import utc_today
 from findings.errors import NotFound
 from findings.evidence.embargoes import embargoed_findings
 from findings.models import Correction, Project, Publication, Run, Sightings
@@ -53,7 +53,7 @@ def held_by_its_finding(project: Project) -> QuerySet[Publication]:
 
 
 def _past_own_embargo(project: Project) -> QuerySet[Publication]:
-    today = timezone.localdate()
+    today = utc_today()
     return project.publications.alias(opens=Coalesce(_EMBARGO, today)).filter(opens__lte=today)
 
 

@@ -8,10 +8,10 @@ from functools import partial
 
 import msgspec
 from django.db import IntegrityError, transaction
-from django.utils import timezone
 from msgspec import Struct
 
 from findings.access import with_case_relations
+from findings.dates import utc_today
 from findings.errors import Refused
 from findings.evidence.case import FindingCase
 from findings.models import Project
@@ -130,7 +130,7 @@ class _ProposalBatch:
             earlier = [each for each in stored if (each.finding_id, each.basis) == key]
             verdicts = [each.ratification for each in earlier if hasattr(each, "ratification")]
             attempt = ProposalAttempt(
-                subject_of(case, clock, terms, kev_due, timezone.localdate()),
+                subject_of(case, clock, terms, kev_due, utc_today()),
                 msgspec.convert(earlier, list[ProposedFix], from_attributes=True),
                 msgspec.convert(verdicts, list[ProposalVerdict], from_attributes=True),
                 failure="the finding cites an answer key" if keys.are_cited_by(case) else "",

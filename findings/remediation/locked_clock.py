@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils import timezone
 
 from findings.access import ProjectAccess, access_finding
+from findings.dates import utc_today
 from findings.errors import Refused, StaleVersion
 from findings.models.remediation import Clock, ClockStatus
 from findings.remediation import clock_rules
@@ -24,7 +24,7 @@ class LockedClock:
     def __init__(self, clock: Clock, access: ProjectAccess) -> None:
         self.clock = clock
         self.access = access
-        self.today = timezone.localdate()
+        self.today = utc_today()
         self.terms = terms_of(access.project)
         self.facts = facts_of(access.project, [clock])[clock.pk]
 

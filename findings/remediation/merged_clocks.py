@@ -2,8 +2,7 @@
 
 from datetime import date, timedelta
 
-from django.utils import timezone
-
+from findings.dates import utc_today
 from findings.models import Finding
 from findings.models.remediation import Clock, DeadlineBasis
 from findings.remediation import clock_rules
@@ -22,7 +21,7 @@ def take_over_clock(kept: Finding, merged: Finding, severity: Severity) -> None:
     clock, other = clocks[kept.pk], clocks[merged.pk]
     was_stopped = bool(clock.stopped_at)
     if clock.started_on:
-        _combine(clock, other, timezone.localdate())
+        _combine(clock, other, utc_today())
     else:
         vars(clock).update({f.attname: vars(other)[f.attname] for f in Clock._meta.fields if f.attname not in _ITS_OWN})
     kev_due = facts_of(kept.project, [clock])[clock.pk].kev_due

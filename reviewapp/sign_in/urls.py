@@ -10,7 +10,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from reviewapp.sign_in import oidc, passwords
-from reviewapp.sign_in.account import account, public_name
+from reviewapp.sign_in.account import account, public_name, time_zone
 from reviewapp.sign_in.second_factor import EnterCodeView
 
 _sign_in = passwords.PasswordSignInView.as_view()
@@ -22,6 +22,7 @@ urlpatterns = [
     path("logout/", login_not_required(LogoutView.as_view()), name="logout"),  # A second click has no session.
     path("password/", passwords.change_password, name="password"),
     path("public-name/", public_name, name="public-name"),
+    path("time-zone/", time_zone, name="time-zone"),
     path("reset/", passwords.reset_password, name="reset"),
     path("reset/<uidb64>/<token>/", passwords.NewPasswordView.as_view(), name="new-password"),
     # allauth finds the rest by these names.

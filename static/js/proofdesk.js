@@ -228,6 +228,16 @@ document.addEventListener("formdata", ({ target, formData }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name);
 });
 
+function offerBrowserZone(button) {
+  const select = $("select", button.form);
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const option = [...select.options].find((each) => each.value === zone);
+  if (!option || option.selected) return;
+  Object.assign(button, { hidden: false, textContent: `Use this browser's: ${option.text}` });
+  button.addEventListener("click", () => (select.value = zone));
+}
+$$("[data-browser-zone]").forEach(offerBrowserZone);
+
 // Rows also change without a click: a decided one is replaced, more are loaded, and Back restores a page.
 const refreshBulkBars = () => $$("[data-select-all]").forEach((box) => refreshBulk(box.form));
 document.addEventListener("htmx:afterSettle", refreshBulkBars);

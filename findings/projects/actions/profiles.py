@@ -1,9 +1,10 @@
-"""Who may create projects, and the name under which a person appears in publications."""
+"""Who may create projects, a person's time zone, and the name under which they appear in publications."""
 
 import unicodedata
 
 from django.contrib.auth.models import User
 
+from findings.dates import time_zones
 from findings.errors import Refused
 from findings.models.projects import Profile
 from findings.projects.public_names import APPROVER, REVIEWER, TESTER
@@ -30,6 +31,16 @@ def set_public_name(user: User, name: str) -> None:
     if name != user.username and User.objects.exclude(pk=user.pk).filter(username__iexact=read).exists():
         raise Refused("That is another person's user name. Choose a different public name.")
     Profile.objects.update_or_create(user=user, defaults={"public_name": name})
+
+
+def set_time_zone(user: User, zone: str) -> None:
+    if zone not in time_zones():
+        raise Refused("Choose a time zone from the list, such as America/Los_Angeles.")
+    Profile.objects.update_or_create(user=user, defaults={"time_zone": zone})
+
+
+def time_zone_of(user: User) -> str:
+    return Profile.objects.filter(user=user).values_list("time_zone", flat=True).first() or "UTC"
 
 
 def _as_read(name: str) -> str:

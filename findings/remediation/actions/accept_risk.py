@@ -21,7 +21,8 @@ def accept_risk(finding_id: int, *, by: User, version: int, until: date, reason:
         require_text(reason, "Accepting a risk needs a reason.")
         if not locked.today <= until <= locked.today + MAX_ACCEPTANCE:
             raise Refused(
-                f"The expiry must be from today to {format_day(locked.today + MAX_ACCEPTANCE)}. It can be renewed."
+                f"The expiry must be from today to {format_day(locked.today + MAX_ACCEPTANCE)}. It can be renewed. "
+                f"Clocks count days in UTC, where today is {format_day(locked.today)}."
             )
         clock = locked.clock
         if clock.accepted_until:

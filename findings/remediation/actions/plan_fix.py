@@ -2,6 +2,7 @@ import re
 from datetime import date
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from findings import outbox
 from findings.access import project_members
@@ -87,6 +88,6 @@ def _chosen_deadline(locked: LockedClock, due_on: date | None) -> date | None:
     if latest and due_on > latest:
         whose = "CISA's due date" if basis == DeadlineBasis.KEV else f"the project's limit for {clock.finding.severity}"
         raise Refused(f"The deadline cannot be after {format_day(latest)}, {whose}. An approver can accept the risk.")
-    if due_on < locked.today:
+    if due_on < timezone.localdate():
         raise Refused(f"The deadline {format_day(due_on)} has already passed.")
     return due_on

@@ -50,7 +50,7 @@ def _badge_tone_and_text(clock: Clock) -> tuple[str, str]:
     if clock.status == ClockStatus.SET_ASIDE:
         return "", "Set aside"
     if clock.stopped_at:
-        return "good", f"{ClockStatus(clock.status).label} on {format_day(clock.stopped_at.date())}"
+        return "good", f"{ClockStatus(clock.status).label} on {format_day(timezone.localdate(clock.stopped_at))}"
     if clock.accepted_until:
         return "", f"Accepted until {format_day(clock.accepted_until)}"
     if clock.due_on is None:

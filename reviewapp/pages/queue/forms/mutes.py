@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from django import forms
 from django.utils import timezone
@@ -9,7 +9,7 @@ _DEFAULT_DURATION = timedelta(days=90)
 
 
 def _default_expiry() -> date:
-    return (timezone.now() + _DEFAULT_DURATION).date()
+    return timezone.localdate() + _DEFAULT_DURATION
 
 
 class MuteForm(forms.Form):
@@ -22,9 +22,9 @@ class MuteForm(forms.Form):
         label="Expires on",
         initial=_default_expiry,
         widget=date_input(),
-        help_text="The findings come back as this day begins, in UTC.",
+        help_text="The findings come back as this day begins, in your time zone.",
     )
     reason = forms.CharField(widget=forms.Textarea({"rows": 2}))
 
     def clean_expires_at(self) -> datetime:
-        return datetime.combine(self.cleaned_data["expires_at"], time(), UTC)
+        return datetime.combine(self.cleaned_data["expires_at"], time(), timezone.get_current_timezone())
