@@ -4,9 +4,6 @@ import re
 
 from packaging.version import Version
 
-from findings.errors import Refused
-from findings.publishing.advisory_text import AdvisoryText
-
 # A lone number counts only without a suffix, as the start of a commit's hash is no version.
 _RELEASE = re.compile(r"(?i)v?([0-9]{1,18}(?:\.[0-9]{1,18})+(?![0-9])|[0-9]{1,18}\Z)([a-z0-9.+_~-]{0,60})")
 # All ecosystems order these alike. They do not agree on `1.0-1`, `1.0a` or `1.0+2`.
@@ -26,19 +23,17 @@ def compare_versions(one: str, other: str) -> int | None:
     return (first > second) - (first < second)
 
 
-def starts_too_late(wording: AdvisoryText) -> bool:
-    return compare_versions(wording.first_version, wording.last_version) == 1
+def next_branch(earlier: str, later: str) -> str:
+    """The first release after the branch of `earlier`: 2.0.0 for 1.9.4 and 2.3.1, and 5.3.0 for 5.2.4 and 5.3.2.
 
-
-def affected_since_fix(wording: AdvisoryText, fixed_in: str) -> str:
-    """A version that the advisory calls affected, and that is not before the fix. Empty if there is none."""
-    affected = (wording.last_version, wording.first_version)
-    return next((each for each in affected if compare_versions(fixed_in, each) in (-1, 0)), "")
-
-
-def require_fix_after_flaw(wording: AdvisoryText, fixed_in: str) -> None:
-    if affected := affected_since_fix(wording, fixed_in):
-        raise Refused(
-            f"It cannot be fixed in {fixed_in}, because the advisory says that {affected} is affected. "
-            "The fixed version must be the later one."
-        )
+    Empty if the two are of one branch.
+    """
+    left, right = _RELEASE.fullmatch(earlier), _RELEASE.fullmatch(later)
+    if not left or not right:
+        return ""
+    numbers, others = Version(left[1]).release, Version(right[1]).release
+    for place, (number, other) in enumerate(zip(numbers[:-1], others, strict=False)):
+        if number != other:
+            start = (*numbers[:place], number + 1, *[0] * (len(others) - place - 1))
+            return later[: right.start(1)] + ".".join(map(str, start))
+    return ""

@@ -1,6 +1,5 @@
 """A disclosure's dates and its embargo. They decide nothing about the finding, so they make no new version of it."""
 
-import re
 from collections.abc import Collection
 from datetime import date, timedelta
 
@@ -10,6 +9,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from findings.access import access_finding
+from findings.dates import embargo_end, format_moment, utc_today
 from findings.db.bulk import digest_of
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import ChangedMeanwhile, Refused
@@ -22,7 +22,7 @@ from findings.projects.public_names import APPROVER, REVIEWER
 from findings.publishing.amendments import append_amendment
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.public_content import describe_changes
-from findings.publishing.version_order import require_fix_after_flaw
+from findings.publishing.version_ranges import require_fix_after_flaw, require_fixed_versions
 from findings.triage.locked_finding import require_head
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action, FindingState, MemberRole
@@ -45,7 +45,7 @@ def disclose(
     """Sets all five values. One that is not given is cleared. `seen` is the digest of what the form showed."""
     current = _locked(finding_id, by, MemberRole.REVIEWER)
     _require_seen(seen, current.dates_shown)
-    latest = timezone.localdate() + timedelta(days=1)  # It is tomorrow already east of Greenwich.
+    latest = utc_today() + timedelta(days=1)  # It is tomorrow already east of Greenwich.
     if wrong := [day for day in (sent_on, acknowledged_on, fixed_on) if day and not date(2000, 1, 1) <= day <= latest]:
         raise Refused(f"{wrong[0]} is not between 2000 and today. Record what has happened.")
     if acknowledged_on and not (sent_on and sent_on <= acknowledged_on):
@@ -63,8 +63,7 @@ def disclose(
     if not (changed := given.changes_from(current.values)):
         raise Refused("Nothing was changed.")
     if changed.get("fixed_in"):
-        if not re.search(r"[0-9]", fixed_in):
-            raise Refused("“Fixed in” takes a version, such as 2.4.1.")
+        require_fixed_versions(given.fixed_in)
         require_fix_after_flaw(current.wording(), given.fixed_in)
     return _save(current, by, f"recorded the disclosure: {describe_changes(changed)}", changed)
 
@@ -83,7 +82,9 @@ def set_embargo(finding_id: int, *, by: User, seen: str, until: date | None, als
 def change_embargo(current: EditableDisclosure, by: User, until: date | None, also: Collection[int] = ()) -> Event:
     """The caller holds the finding's lock and the project's numbering lock, and has checked what the approver saw."""
     if until and not under_embargo(until):
-        raise Refused(f"An embargo until {until} would hold nothing back. Choose a day after today.")
+        raise Refused(
+            f"An embargo until {format_moment(embargo_end(until))} would hold nothing back. Choose a later day."
+        )
     if until == current.values.embargo_until and (current.publication or not until):
         raise Refused("Nothing was changed." if until else "It has no embargo to lift.")
     for other in current.held_elsewhere():

@@ -5,7 +5,7 @@ from findings.errors import Refused
 from findings.models import Event
 from findings.publishing.advisory_text import AdvisoryEditData, AdvisoryText, advisory_text_of, changed_fields
 from findings.publishing.public_content import draft_content
-from findings.publishing.version_order import require_fix_after_flaw, starts_too_late
+from findings.publishing.version_ranges import require_affected_versions, require_fix_after_flaw
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action
@@ -24,8 +24,7 @@ def edit_advisory(finding_id: int, *, by: User, version: int, wording: AdvisoryT
             preconditions=_clean_lines(wording.preconditions, case.project.pk),
             steps=_clean_lines(wording.steps, case.project.pk),
         )
-        if starts_too_late(kept):
-            raise Refused(f"The first affected version, {kept.first_version}, is later than the one examined.")
+        require_affected_versions(kept, advisory_text_of(case))
         require_fix_after_flaw(kept, draft_content(case).disclosure.fixed_in)
         # Saving the same words would make this person the last editor, and let the real one approve their own text.
         if not (changed := changed_fields(advisory_text_of(case), kept)):

@@ -17,7 +17,7 @@ from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.gate import Blocker, blockers
 from findings.publishing.numbering import last_number
 from findings.publishing.public_content import draft_content
-from findings.publishing.version_order import require_fix_after_flaw
+from findings.publishing.version_ranges import require_fix_after_flaw
 from findings.triage.locked_finding import deciding
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action

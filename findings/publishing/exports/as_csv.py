@@ -9,11 +9,13 @@ from findings.evidence.exhibits import StoredExhibit
 from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import ExportEntry
 from findings.publishing.exports.selection import ExportSelection
-from verifier.text import shorten, visible
+from verifier.markdown.dialect import has_markup
+from verifier.text import shorten, visible, visible_in_prose
 from verifier.vocabulary import Role, Status
 
 _CELL = 32_000  # Excel's cells hold 32,767 characters.
 _FORMULA = re.compile(r"\t|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_CODE = ("path", "excerpt", "rule", "version", "fixed_in")
 _NO_PLACE = StoredExhibit(Role.SINK, "", Status.NO_SOURCE)
 
 
@@ -64,16 +66,23 @@ _COLUMNS: dict[str, Callable[[ExportEntry], object]] = {
 def write(selection: ExportSelection) -> Iterator[str]:
     yield _row(_COLUMNS)
     for entry in selection.entries():
-        yield _row(value(entry) for value in _COLUMNS.values())
+        yield _row(_shown(name, value(entry)) for name, value in _COLUMNS.items())
 
 
-def _row(values: Iterable[object]) -> str:
+def _shown(column: str, value: object) -> str:
+    """Prose keeps its direction marks, unless it holds code."""
+    text = "" if value is None else str(value)
+    as_code, as_prose = visible(text), visible_in_prose(text)
+    return as_code if as_code == as_prose or column in _CODE or has_markup(text) else as_prose
+
+
+def _row(values: Iterable[str]) -> str:
     line = io.StringIO()
     # Every cell is quoted: a spreadsheet that splits on semicolons must not find a formula inside one.
     csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(_cell, values))
     return line.getvalue()
 
 
-def _cell(value: object) -> str:
-    text = "" if value is None else shorten(visible(str(value)), _CELL)
+def _cell(value: str) -> str:
+    text = shorten(value, _CELL)
     return "'" + text if _FORMULA.match(text) else text

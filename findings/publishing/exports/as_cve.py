@@ -9,10 +9,14 @@ from findings.publishing.exports.entries import ExportEntry
 from findings.publishing.exports.identifiers import advisory_url
 from findings.publishing.exports.json_streaming import vulnerability_records, without_empty
 from findings.publishing.exports.selection import ExportSelection
+from findings.publishing.version_ranges import VersionRange
+from verifier.markdown.dialect import has_markup
+from verifier.markdown.to_html import to_html
 from verifier.text import shorten
+from verifier.vocabulary import Severity
 
 _NO_ID, _NO_AUTHORITY = "CVE-0000-0000", "00000000-0000-4000-8000-000000000000"
-_TEXT, _VERSION = 4096, 1024  # The schema's limits.
+_TEXT, _MEDIA = 4096, 16_384  # The schema's limits.
 
 
 def write(selection: ExportSelection) -> Iterator[str]:
@@ -52,12 +56,12 @@ def _content(entry: ExportEntry) -> dict[str, object]:
     ]
     return without_empty(
         title=shorten(advisory.title, 256),
-        descriptions=_texts("\n\n".join([*notices, advisory.summary or advisory.title, *caution])),
+        descriptions=_formatted("\n\n".join([*notices, advisory.summary or advisory.title, *caution])),
         affected=[_affected(entry)],
         problemTypes=[{"descriptions": problems}] if problems else [],
-        metrics=entry.score and [_metric(entry.score)],
-        configurations=_texts("\n".join(advisory.preconditions)),
-        solutions=_texts(advisory.fix),
+        metrics=entry.score and _metrics(entry.score),
+        configurations=_formatted("\n".join(advisory.preconditions)),
+        solutions=_formatted(advisory.fix),
         timeline=[
             {"time": f"{when}T00:00:00Z", "lang": "en", "value": label} for label, when in sentences.dates(entry)
         ],
@@ -68,23 +72,47 @@ def _content(entry: ExportEntry) -> dict[str, object]:
 
 def _affected(entry: ExportEntry) -> dict[str, object]:
     advisory = entry.advisory
-    first, last, fixed = (text[:_VERSION] for text in entry.versions)
-    end = {"lessThan": fixed} if fixed else {"lessThanOrEqual": last or "*"} if first else {}
-    version = {"version": first or last, "status": "affected", **end, **({"versionType": "custom"} if end else {})}
+    ranges, examined, _ = entry.versions
+    alone = [{"version": examined, "status": "affected"}] if examined else []
     return without_empty(
         vendor=shorten(advisory.vendor, 512) or "unknown",
         product=shorten(advisory.component or advisory.project, 2048),
         programFiles=sorted({each.exhibit.path for each in entry.exhibits if each.exhibit.status.found}),
         defaultStatus="unknown",
-        versions=[version] if first or last else [],
+        versions=list(map(_range, ranges)) or alone,
     )
 
 
-def _metric(score: CvssScore) -> dict[str, object]:
-    version, band = score.vector[5:8], score.severity.upper() if score.score else "NONE"
-    fields = {"version": version, "vectorString": score.vector, "baseScore": score.score, "baseSeverity": band}
-    return {"format": "CVSS", f"cvssV{version.replace('.', '_')}": fields}
+def _range(each: VersionRange) -> dict[str, str]:
+    end = {"lessThan": each.fixed} if each.fixed else {"lessThanOrEqual": each.last or "*"}
+    return {"version": each.first, "status": "affected", **end, "versionType": "custom"}
 
 
-def _texts(text: str) -> list[dict[str, str]]:
+def _metrics(score: CvssScore) -> list[dict[str, object]]:
+    if score.vector.startswith("CVSS:3.1"):
+        fields = {"version": "3.1", "vectorString": score.vector, **_scored("base", score.score)}
+        for each in score.adjusted:
+            fields |= _scored(each.name, each.score)
+        return [{"format": "CVSS", "cvssV3_1": fields}]
+    # The schema has no field for another score of CVSS 4.0, and a vector must give the score that stands beside it.
+    base = {"version": "4.0", "vectorString": score.base_vector, **_scored("base", score.score)}
+    others: list[dict[str, object]] = [
+        {"other": {"type": each.name, "content": {"vectorString": score.vector, "score": each.score}}}
+        for each in score.adjusted
+    ]
+    return [{"format": "CVSS", "cvssV4_0": base}, *others]
+
+
+def _scored(name: str, score: float) -> dict[str, object]:
+    return {f"{name}Score": score, f"{name}Severity": Severity.of_score(score).upper() if score else "NONE"}
+
+
+def _texts(text: str) -> list[dict[str, object]]:
     return [{"lang": "en", "value": shorten(text, _TEXT)}] if text else []
+
+
+def _formatted(text: str) -> list[dict[str, object]]:
+    """As it was typed, and beside that as HTML, which is what the CVE programme's pages show."""
+    html = to_html(text) if has_markup(text) or len(text) > _TEXT else ""
+    media = [{"type": "text/html", "base64": False, "value": html}] if 0 < len(html) <= _MEDIA else []
+    return [each | without_empty(supportingMedia=media) for each in _texts(text)]

@@ -8,12 +8,10 @@ from findings.evidence.exhibits import FindingExhibit
 from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import ExportEntry
 from findings.publishing.exports.selection import ExportSelection
+from verifier.markdown.to_commonmark import code_span, escape_inline, escape_paragraphs, fenced, prefixed, to_commonmark
 from verifier.published_advisory import EXPORT_FORMAT
-from verifier.text import one_line, visible
+from verifier.text import isolated
 
-# An underscore inside a word is no markup, and nor is an ampersand that starts no entity.
-_INLINE = re.compile(r"[\\`*\[\]<|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
-_LINE_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=:-]))")
 HOW_TO_CHECK = "To check the exhibits against your own copy of the source, with no account:"
 
 
@@ -39,24 +37,24 @@ def details(entry: ExportEntry) -> str:
 
 def _blocks(entry: ExportEntry) -> Iterator[str]:
     advisory = entry.advisory
-    yield f"# {entry.name}: " + re.sub("#$", r"\\#", escape_inline(advisory.title))
+    yield f"# {entry.name}: " + re.sub("#$", r"\\#", escape_inline(isolated(advisory.title)))
     for notice in filter(None, (sentences.unpublished(entry), *sentences.notices(entry))):
-        yield _prefixed("> ", f"**{escape_inline(notice.heading)}.** {escape_paragraphs(notice.text)}", "> ")
+        yield prefixed("> ", f"**{escape_inline(notice.heading)}.** {_after_label(notice.text)}", "> ")
     corrected = f", corrected to {entry.severity}" if entry.severity != advisory.severity else ""
     yield f"**Severity: {advisory.severity}{corrected}.** {sentences.confirmation(advisory)}."
     yield _pairs(sentences.facts(entry))
-    yield from _section("Summary", escape_paragraphs(advisory.summary) if advisory.summary != advisory.title else "")
-    yield from _section("Preconditions", _list(advisory.preconditions))
-    steps = "\n".join(f"{number}. {escape_paragraphs(step)}" for number, step in enumerate(advisory.steps, 1))
-    yield from _section("Steps to reproduce", steps, advisory.proof and _fenced(advisory.proof))
+    yield from _section("Summary", to_commonmark(advisory.summary) if advisory.summary != advisory.title else "")
+    yield from _section("Preconditions", _list(map(to_commonmark, advisory.preconditions)))
+    steps = "\n".join(prefixed(f"{number}. ", to_commonmark(step)) for number, step in enumerate(advisory.steps, 1))
+    yield from _section("Steps to reproduce", steps, advisory.proof and fenced(advisory.proof))
     yield from _section("Evidence", *(_exhibit(number, each) for number, each in enumerate(entry.exhibits, 1)))
     yield from _section(
         "Runtime tests", "\n\n".join(_result(n, sentences.result(r)) for n, r in enumerate(advisory.results, 1))
     )
-    yield from _section("Suggested fix", escape_paragraphs(advisory.fix))
+    yield from _section("Suggested fix", to_commonmark(advisory.fix))
     rationale = advisory.verdict.rationale if advisory.verdict else ""
-    yield from _section("Second opinion", escape_paragraphs(sentences.verdict(advisory)), escape_paragraphs(rationale))
-    yield from _section("What was not checked", _list(sentences.not_checked(advisory)))
+    yield from _section("Second opinion", escape_paragraphs(sentences.verdict(advisory)), to_commonmark(rationale))
+    yield from _section("What was not checked", _list(map(escape_paragraphs, sentences.not_checked(advisory))))
     yield from _section("Disclosure", _pairs(sentences.disclosure(entry)))
     yield from _section("Review", _pairs(sentences.signatures(entry)))
 
@@ -75,47 +73,22 @@ def _exhibit(number: int, cited: FindingExhibit) -> str:
     place = f", {'line' if lines.start == lines.end else 'lines'} {lines}" if lines else ""
     language = re.sub(r"[^a-z0-9]", "", posixpath.splitext(exhibit.path)[1].lower())
     blocks = (
-        f"### {number}. {exhibit.role.label}: {_code(exhibit.path or '(no file)')}{place}",
+        f"### {number}. {exhibit.role.label}: {code_span(exhibit.path or '(no file)')}{place}",
         escape_paragraphs(exhibit.note),
-        _fenced(exhibit.excerpt.text, language) if exhibit.excerpt else "",
+        fenced(exhibit.excerpt.text, language) if exhibit.excerpt else "",
         sentences.exhibit_status(cited) + (f" SHA-256 of the file: `{exhibit.sha256}`" if exhibit.status.found else ""),
     )
     return "\n\n".join(filter(None, blocks))
 
 
-def escape_inline(text: str) -> str:
-    return _INLINE.sub(r"\\\g<0>", one_line(text).strip())
-
-
-def escape_paragraphs(text: str) -> str:
-    """Paragraphs and line breaks stay. Nothing else in it becomes markup."""
-    paragraphs = (each.split("\n") for each in re.split(r"\n\s*\n", visible(text).strip()))
-    return "\n\n".join(
-        "  \n".join(_LINE_START.sub(r"\1\\", escape_inline(line)) for line in each) for each in paragraphs
-    )
-
-
-def _prefixed(marker: str, text: str, indent: str = "  ") -> str:
-    return marker + text.replace("\n", "\n" + indent)
-
-
 def _list(texts: Iterable[str]) -> str:
-    return "\n".join(_prefixed("- ", escape_paragraphs(text)) for text in texts)
+    return "\n".join(prefixed("- ", text) for text in texts)
 
 
 def _pairs(pairs: sentences.LabelledValues) -> str:
-    return "\n".join(_prefixed(f"- **{label}:** ", escape_paragraphs(text)) for label, text in pairs)
+    return _list(f"**{label}:** {_after_label(isolated(text))}" for label, text in pairs)
 
 
-def _backticks(text: str, at_least: int) -> str:
-    """More backticks than any run of them in the text, which therefore cannot close them."""
-    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _fenced(text: str, language: str = "") -> str:
-    return f"{_backticks(text, 3)}{language}\n{visible(text)}\n{_backticks(text, 3)}"
-
-
-def _code(text: str) -> str:
-    padding = " " * ("`" in text)
-    return f"{_backticks(text, 1)}{padding}{one_line(text)}{padding}{_backticks(text, 1)}"
+def _after_label(text: str) -> str:
+    """Plain text. Only a fence keeps indentation."""
+    return f"\n\n{fenced(text)}" if re.search(r"(?m)^(?:  |\t)[ \t]*\S", text) else escape_paragraphs(text)

@@ -98,7 +98,7 @@ def _status(entry: ExportEntry) -> dict[str, object] | None:
         )
     if entry.fixed:
         return {"status": "fixed"}
-    advice = f"Update to {fixed}." if (fixed := entry.versions.fixed) else entry.advisory.fix
+    advice = f"Update to {fixed}." if (fixed := " or ".join(entry.versions.fixes)) else entry.advisory.fix
     return {"status": "affected", "action_statement": (entry.publication and advice) or "No fix is published yet."}
 
 

@@ -7,6 +7,7 @@ from findings.publishing.exports.entries import ExportEntry
 from findings.publishing.exports.identifiers import advisory_url, ecosystem, timestamp
 from findings.publishing.exports.json_streaming import vulnerability_records, without_empty
 from findings.publishing.exports.selection import ExportSelection
+from findings.publishing.version_ranges import VersionRange
 
 
 def write(selection: ExportSelection) -> Iterator[str]:
@@ -41,15 +42,16 @@ def _record(entry: ExportEntry) -> dict[str, object]:
 
 
 def _affected(entry: ExportEntry) -> dict[str, object]:
-    """A range only where a person gave its start: one examined version says nothing of those before it."""
     advisory, known = entry.advisory, ecosystem(entry.advisory)
-    first, examined, fixed = entry.versions
-    end = without_empty(fixed=fixed) or without_empty(last_affected=examined)
-    start = first or (examined if fixed else "")
-    events = [each for each in ({"introduced": start}, end) if each]
+    ranges, examined, _ = entry.versions
     return without_empty(
         package=known and {"ecosystem": known.osv, "name": advisory.component},
-        ranges=[{"type": "ECOSYSTEM", "events": events}] if start else [],
+        ranges=list(map(_range, ranges)),
         versions=[examined] if examined else [],
         database_specific=without_empty(name=advisory.component, type=advisory.component_type, vendor=advisory.vendor),
     )
+
+
+def _range(each: VersionRange) -> dict[str, object]:
+    end = without_empty(fixed=each.fixed, last_affected=each.last)
+    return {"type": "ECOSYSTEM", "events": [{"introduced": each.first}, *([end] if end else [])]}

@@ -11,6 +11,8 @@ from findings.publishing.exports.identifiers import timestamp
 from findings.publishing.exports.json_streaming import json_array, json_object_start, without_empty
 from findings.publishing.exports.selection import ExportSelection
 from findings.vocabulary import FindingState
+from verifier.markdown.dialect import has_markup
+from verifier.markdown.to_commonmark import escape_paragraphs, to_commonmark
 from verifier.published_advisory import quotes_in
 from verifier.report import Lines
 from verifier.vocabulary import Presence, Role, Severity
@@ -60,11 +62,12 @@ def _result(entry: ExportEntry) -> dict[str, object]:
         if advisory.summary.partition("\n")[0] == advisory.title
         else f"{advisory.title}\n\n{advisory.summary}"
     )
-    notices = map(str, sentences.notices(entry))
+    notices = list(map(str, sentences.notices(entry)))
+    formatted = has_markup(advisory.summary) and "\n\n".join([to_commonmark(message), *map(escape_paragraphs, notices)])
     return without_empty(
         ruleId=_rule_id(entry),
         level=_LEVELS.get(entry.severity, "note"),
-        message={"text": "\n\n".join([message.strip(), *notices])},
+        message={"text": "\n\n".join([message.strip(), *notices]), **({"markdown": formatted} if formatted else {})},
         locations=sink and [_location(sink, entry)],
         codeFlows=[{"threadFlows": [{"locations": flow}]}] if flow else [],
         relatedLocations=[_location(each, entry) | {"id": position} for position, each in enumerate(beside, 1)],

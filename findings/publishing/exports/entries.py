@@ -24,7 +24,7 @@ from findings.publishing.advisory import Advisory, advisory_from_json
 from findings.publishing.amendments import disclosures_of
 from findings.publishing.public_content import PublicContent, PublicDisclosure, describe_changes, draft_content
 from findings.publishing.public_copy import PublicCopy, public_copies
-from findings.publishing.version_order import affected_since_fix, starts_too_late
+from findings.publishing.version_ranges import AffectedVersions, affected_versions
 from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, FindingState
 from verifier.excerpts import RedactedExcerpt
@@ -39,12 +39,6 @@ _DECISIONS = {
     FindingState.RETRACTED: (Action.RETRACT, Action.RESOLVE),
 }
 _MAY_BE_PUBLISHED = (FindingState.PUBLISHED, FindingState.DISPUTED, FindingState.RETRACTED)
-
-
-class VersionRange(NamedTuple):
-    first: str
-    examined: str
-    fixed: str
 
 
 class AmendmentEntry(NamedTuple):
@@ -107,14 +101,8 @@ class ExportEntry:
         return effective_cve(self.disclosure.cve, self.advisory.cve)
 
     @property
-    def versions(self) -> VersionRange:
-        """For formats that tools act on. A stored end that would make the range run backwards is left out."""
-        advisory, fixed = self.advisory, self.disclosure.fixed_in
-        return VersionRange(
-            "" if starts_too_late(advisory) else advisory.first_version,
-            advisory.last_version,
-            "" if affected_since_fix(advisory, fixed) else fixed,
-        )
+    def versions(self) -> AffectedVersions:
+        return affected_versions(self.advisory, self.disclosure.fixed_in)
 
     @property
     def sink(self) -> FindingExhibit | None:

@@ -3,16 +3,17 @@
 from datetime import date
 from typing import NamedTuple
 
-from findings.dates import format_day
+from findings.dates import embargo_end, format_day, format_moment
 from findings.evidence.cvss_rubric import score_of
 from findings.evidence.cwe_names import cwe_label
 from findings.evidence.exhibits import FindingExhibit
 from findings.models import Correction
 from findings.publishing.advisory import Advisory
 from findings.publishing.exports.entries import ExportEntry
+from findings.publishing.version_ranges import VersionRange, first_versions
 from findings.unknowns.runtime_results import ResultNote
 from findings.vocabulary import CorrectionKind, FindingState
-from verifier.text import count
+from verifier.text import count, isolated
 from verifier.vocabulary import GapKind, Independence, Presence, Status, UnknownType
 
 LabelledValues = list[tuple[str, str]]
@@ -47,22 +48,19 @@ def notices(entry: ExportEntry) -> list[AdvisoryNotice]:
     if entry.publication and entry.state is FindingState.DISPUTED:
         found.append(AdvisoryNotice("Disputed", "The text below stands until the dispute is resolved."))
     if entry.embargo:
-        found.append(
-            AdvisoryNotice(f"Embargoed until {format_day(entry.embargo)}", "Do not make this public before that day.")
-        )
+        end = format_moment(embargo_end(entry.embargo))
+        found.append(AdvisoryNotice(f"Embargoed until {end}", "Do not make this public before then."))
     return found
 
 
 def _correction(correction: Correction) -> AdvisoryNotice:
     kind = CorrectionKind(correction.kind)
     heading, text = (
-        f"{kind.label} {correction.number}, {format_day(correction.at)}, by {correction.signed}",
+        f"{kind.label} {correction.number}, {format_day(correction.at)}, by {isolated(correction.signed)}",
         correction.text,
     )
     if correction.vector:
-        text += (
-            f"\nThe severity is now {correction.severity}: {score_of(correction.vector).score} ({correction.vector})."
-        )
+        text += f"\nThe severity is now {correction.severity}: {score_of(correction.vector)}."
     return AdvisoryNotice(heading, text, kind is CorrectionKind.RETRACTION)
 
 
@@ -92,13 +90,13 @@ def confirmation(advisory: Advisory) -> str:
 def facts(entry: ExportEntry) -> LabelledValues:
     advisory = entry.advisory
     kind = f" ({advisory.component_type})" if advisory.component_type else ""
-    scored = f"{advisory.score} ({advisory.vector})" if advisory.vector else "Not scored"
+    scored = str(score_of(advisory.vector)) if advisory.vector else "Not scored"
     if advisory.vector and (band := score_of(advisory.vector).severity) is not advisory.severity:
         scored += f". That is {band}; reviewers rated it {advisory.severity}."
     return _non_empty(
         ("Component", (advisory.component + kind).strip()),
         ("Vendor", advisory.vendor),
-        ("Affected versions", versions(advisory)),
+        ("Affected versions", versions(entry)),
         ("Revision", advisory.revision),
         ("Least privilege", privilege(advisory)),
         ("Weakness", "\n".join(map(cwe_label, advisory.cwe))),
@@ -107,13 +105,24 @@ def facts(entry: ExportEntry) -> LabelledValues:
     )
 
 
-def versions(advisory: Advisory) -> str:
-    first, last = advisory.first_version, advisory.last_version
+def versions(entry: ExportEntry) -> str:
+    advisory, (ranges, _, fixes) = entry.advisory, entry.versions
+    if len(ranges) > 1 or (ranges and len(fixes) > 1):
+        return "\n".join(map(_version_range, ranges))
+    first, last = ", ".join(first_versions(advisory.first_version)) or advisory.first_version, advisory.last_version
     if first and last:
         return last if first == last else f"All up to and including {last}" if first == "0" else f"{first} to {last}"
     if first:
         return "All" if first == "0" else f"{first} and later"
     return last and f"{last}; other versions were not examined"
+
+
+def _version_range(each: VersionRange) -> str:
+    if each.fixed:
+        return f"All before {each.fixed}" if each.first == "0" else f"From {each.first}, before {each.fixed}"
+    if not each.last:
+        return f"{each.first} and later"
+    return each.first if each.first == each.last else f"{each.first} to {each.last}"
 
 
 def privilege(advisory: Advisory) -> str:
@@ -142,7 +151,7 @@ def result(note: ResultNote) -> LabelledValues:
         ("Tested", note.assertion),
         ("Outcome", f"{_label(note.outcome)}. {note.why}".strip()),
         ("Evidence class", note.seen_by),
-        ("Tested by", f"{note.tester}, {format_day(note.at)}"),
+        ("Tested by", _signed(note.tester, note.at)),
         ("Environment", note.environment),
         ("Not checked", note.not_checked),
         ("Caution", " ".join(note.cautions)),
@@ -197,7 +206,10 @@ def disclosure(entry: ExportEntry) -> LabelledValues:
 def amendments(entry: ExportEntry) -> LabelledValues:
     """Those that a person made."""
     return [
-        (f"Amendment {row.number}", f"{format_day(row.at)}, by {copy.shown['by']}: {changes}.\nDigest: {copy.digest}")
+        (
+            f"Amendment {row.number}",
+            f"{format_day(row.at)}, by {isolated(str(copy.shown['by']))}: {changes}.\nDigest: {copy.digest}",
+        )
         for row, copy, changes in entry.amendments
         if row.number
     ]
@@ -209,14 +221,18 @@ def signatures(entry: ExportEntry) -> LabelledValues:
     return _non_empty(
         ("Credit", advisory.credit),
         ("Reported by", advisory.tool + model + rule),
-        ("Promoted by", f"{advisory.promoted_by}, {format_day(advisory.promoted_at)}" if advisory.promoted_at else ""),
-        ("Approved by", f"{advisory.approved_by}, {format_day(advisory.approved_at)}" if advisory.approved_at else ""),
+        ("Promoted by", _signed(advisory.promoted_by, advisory.promoted_at)),
+        ("Approved by", _signed(advisory.approved_by, advisory.approved_at)),
         *(("Waived", f"{each.problem} The approver's reason: {each.reason}") for each in advisory.waivers),
         *(("Note", remark) for remark in advisory.remarks),
         ("Note", f"Reviewers struck {count(advisory.struck, 'other exhibit')}." if advisory.struck else ""),
         ("Digest", entry.digest),
         *(("Digest of the disclosure", copy.digest) for row, copy, _ in entry.amendments if not row.number),
     )
+
+
+def _signed(name: str, when: date | None) -> str:
+    return f"{isolated(name)}, {format_day(when)}" if when else ""
 
 
 def _label(word: str) -> str:

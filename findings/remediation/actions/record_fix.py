@@ -6,7 +6,7 @@ from django.utils import timezone
 from findings.publishing.actions.disclose import record_disclosure
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.public_content import describe_changes
-from findings.publishing.version_order import require_fix_after_flaw
+from findings.publishing.version_ranges import require_fix_after_flaw, require_fixed_versions
 from findings.remediation.clock_rules import ClockEventKind, end_pause
 from findings.remediation.fixed_versions import require_version
 from findings.remediation.locked_clock import locked_clock
@@ -36,6 +36,7 @@ def record_fix(
         summary = locked.record(ClockEventKind.FIXED, summary + (", which scans cannot see" if unseen else ""), fix)
         fixed: dict[str, date | str | None] = {"fixed_on": locked.today}
         if any(map(str.isdigit, clock.fix_version)):
+            require_fixed_versions(clock.fix_version)
             require_fix_after_flaw(EditableDisclosure(clock.finding).wording(), clock.fix_version)
             fixed["fixed_in"] = clock.fix_version
         record_disclosure(clock.finding, by, f"recorded the disclosure: {describe_changes(fixed)}", fixed)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from findings.models import Project
-from findings.publishing.exports.as_markdown import escape_inline, escape_paragraphs
 from findings.scorecard.experiments.log import ExperimentHistory, experiments
 from findings.scorecard.experiments.measurements import RunColumn, columns, rows
+from verifier.markdown.to_commonmark import escape_inline, escape_paragraphs
 
 
 def write(project: Project) -> Iterator[str]:

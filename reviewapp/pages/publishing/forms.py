@@ -63,31 +63,33 @@ class _AmendingForm(EditForm):
 
 
 class EmbargoForm(_AmendingForm):
-    until = _date_field("Hold it back until", "It may be public from the start of that day, in UTC.")
+    until = _date_field("Hold it back until", "It may be public from 00:00 UTC on that day.")
 
 
 class DisclosureForm(_AmendingForm):
     sent_on = _date_field("Sent to the vendor")
     acknowledged_on = _date_field("Acknowledged")
     fixed_on = _date_field("Fixed")
-    fixed_in = _line_field(label="Fixed in version")
+    fixed_in = _line_field("One for each branch, such as 1.9.4, 2.3.1.", label="Fixed in version")
     cve = _line_field(label="CVE id", widget=forms.TextInput({"placeholder": "CVE-2026-12345"}))
 
 
 class WordingForm(RebasingForm):
     title = forms.CharField(max_length=limits.TITLE_CHARACTERS)
-    summary = textarea_field(7, help_text="What is wrong, and what an attacker gains. Plain text.")
+    summary = textarea_field(
+        7, help_text="What is wrong, and what an attacker gains. Markdown, without HTML or images."
+    )
     component = _line_field("Its name or slug.")
     component_type = _line_field("Such as plugin, theme, PyPI or npm.")
     vendor = _line_field()
-    first_version = _line_field("0 for all. Empty if you do not know.")
+    first_version = _line_field("One, or one for each branch. 0 for all. Empty if you do not know.")
     last_version = _line_field()
     cwe = _line_field("Numbers, such as 89, 862.")
     privilege = _line_field("Such as Subscriber. If empty, the score's answer is printed.")
     preconditions = textarea_field(2, help_text="One on each line.")
     steps = textarea_field(4, help_text="One on each line. They are numbered for you.")
     proof = textarea_field(4, help_text="Commands or requests. Secrets in them are masked.", spellcheck="false")
-    fix = textarea_field(3)
+    fix = textarea_field(3, help_text="Markdown. Put code between two lines of ```.")
     credit = _line_field("Whom to name as the finder.")
 
     def __init__(self, data: Mapping[str, object] | None, *, initial: dict[str, str]) -> None:

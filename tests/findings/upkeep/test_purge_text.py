@@ -129,8 +129,10 @@ def test_nothing_that_a_publications_readers_get_holds_purged_text(desk, signed_
     texts = {name: LEAK for name, value in asdict(AdvisoryText(title="")).items() if value == ""}
 
     def write():
-        edit(desk, finding, **texts, steps=(LEAK,), preconditions=(LEAK,))
-        record_disclosure(desk, finding, fixed_in=LEAK)
+        masked = order.startswith("purge")  # A mask is no version, so those fields would refuse it.
+        versions = {"first_version": "", "last_version": ""} if masked else {}
+        edit(desk, finding, **texts | versions, steps=(LEAK,), preconditions=(LEAK,))
+        record_disclosure(desk, finding, fixed_in="2.0" if masked else LEAK)
 
     def publish():
         desk.publish(finding)

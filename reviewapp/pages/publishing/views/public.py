@@ -22,7 +22,8 @@ from reviewapp.exporting import FORMATS
 from reviewapp.exporting.download import download
 from reviewapp.pages.publishing.presenters.advisory import advisory_context
 from reviewapp.pages.publishing.presenters.listing import PAGE_SIZE, publication_page
-from verifier.text import visible
+from verifier.markdown.to_html import to_html
+from verifier.text import isolated, visible_in_prose
 
 _PUBLIC_FORMATS = {name: FORMATS[name] for name in ("html", "markdown", "json", "osv")}
 
@@ -71,16 +72,14 @@ def feed(request: HttpRequest, slug: str) -> HttpResponse:
         assert entry.publication
         mark = "" if entry.state is FindingState.PUBLISHED else f" ({entry.state})"
         notices = map(str, sentences.notices(entry))
-        paragraphs = [
-            *notices,
-            f"{entry.severity.label}. {sentences.confirmation(entry.advisory)}.",
-            entry.advisory.summary,
-            *(f"{label}: {text}" for label, text in (("CVE", entry.cve), *sentences.disclosure(entry)) if text),
-        ]
+        before = [*notices, f"{entry.severity.label}. {sentences.confirmation(entry.advisory)}."]
+        after = [f"{label}: {text}" for label, text in (("CVE", entry.cve), *sentences.disclosure(entry)) if text]
         atom.add_item(
-            _xml_safe(f"{entry.name}{mark}: {entry.advisory.title}"),
+            _xml_safe(f"{entry.name}{mark}: {isolated(entry.advisory.title)}"),
             advisory_url(entry),
-            linebreaks(_xml_safe("\n\n".join(paragraphs)), autoescape=True),  # A reader takes the summary as HTML.
+            _xml_safe(
+                _paragraphs(before) + to_html(entry.advisory.summary) + _paragraphs(after)
+            ),  # A reader takes the summary as HTML.
             unique_id=advisory_url(entry),
             pubdate=entry.publication.at,
             updateddate=vars(entry.publication)["changed"],
@@ -88,8 +87,12 @@ def feed(request: HttpRequest, slug: str) -> HttpResponse:
     return HttpResponse(atom.writeString("utf-8"), content_type=atom.content_type)
 
 
+def _paragraphs(texts: list[str]) -> str:
+    return "".join(linebreaks(_xml_safe(text), autoescape=True) + "\n" for text in texts)
+
+
 def _xml_safe(text: str) -> str:
-    return re.sub("[\ufffe\uffff]", "\ufffd", visible(text))
+    return re.sub("[\ufffe\uffff]", "\ufffd", visible_in_prose(text))
 
 
 urlpatterns = [

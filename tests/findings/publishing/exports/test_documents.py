@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from findings.publishing.actions.correct import correct
-from findings.publishing.exports import as_markdown, selection
+from findings.publishing.exports import selection
 from findings.unknowns.actions.record_result import ResultSubmission, record_result
 from findings.vocabulary import FindingState
 from reviewapp.exporting import FORMATS
 from tests.support.desk import verdict
 from tests.support.forms import seen
 from tests.support.publishing import ALONE, edit, exported, loaded, publish_many
+from verifier.markdown.to_commonmark import escape_paragraphs, fenced
 from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -24,7 +25,7 @@ PIECES = [*"`*_[]()<>#|~-+=!&\\:; \n\ta", "1. ", "    ", "amp;", "\n\n", "```", 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_prose_stays_text_in_markdown(text):
-    tokens = MARKDOWN.parse(as_markdown.escape_paragraphs(text))
+    tokens = MARKDOWN.parse(escape_paragraphs(text))
     inline = [child for token in tokens for child in token.children or ()]
     assert {token.type for token in [*tokens, *inline]} <= {
         "paragraph_open",
@@ -38,7 +39,7 @@ def test_any_prose_stays_text_in_markdown(text):
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_no_excerpt_breaks_out_of_its_fence(text):
-    assert [(each.type, each.content) for each in MARKDOWN.parse(as_markdown._fenced(text))] == [("fence", text + "\n")]
+    assert [(each.type, each.content) for each in MARKDOWN.parse(fenced(text))] == [("fence", text + "\n")]
 
 
 @pytest.mark.parametrize("name", ["markdown", "html"])
