@@ -1,15 +1,19 @@
 """Filters that every template has."""
 
 from collections.abc import Iterable
+from datetime import date
 from functools import lru_cache
 from html import escape
 
 from django import template
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from findings.dates import embargo_end, format_moment
 from reviewapp.pages.evidence.presenters import STATUS_EXPLANATIONS
 from verifier import text
+from verifier.markdown.to_html import to_html
 from verifier.vocabulary import Status
 
 register = template.Library()
@@ -49,6 +53,25 @@ def counted(value: int, noun: str) -> str:
 def safe_url(address: str) -> str:
     """Empty unless it is safe in a link: a report can hold `javascript:`."""
     return address if address.lower().startswith(("https://", "http://")) else ""
+
+
+@register.filter
+def markdown(source: str) -> SafeString:
+    """For a claim, a comment or an advisory's words. It makes a block, so it cannot stand inside a `<p>`."""
+    return SafeString(f'<div class="markdown">{to_html(source)}</div>')
+
+
+@register.filter
+def isolated(words: str) -> str:
+    return text.isolated(words)
+
+
+@register.filter
+def embargo_moment(until: date) -> str:
+    """When an embargo ends, in UTC and then in the reader's zone."""
+    end = embargo_end(until)
+    local = timezone.localtime(end)
+    return format_moment(end) + (f" ({format_moment(local)})" if local.utcoffset() else "")
 
 
 @register.simple_tag
