@@ -3,7 +3,19 @@
 import subprocess
 import sys
 
-EVERY = ("reading", "importing", "peer", "queue", "contention", "disk", "coverage", "exports", "scorecard", "review")
+EVERY = (
+    "reading",
+    "importing",
+    "peer",
+    "queue",
+    "contention",
+    "disk",
+    "coverage",
+    "inbox",
+    "exports",
+    "scorecard",
+    "review",
+)
 
 failed = []
 for name in sys.argv[1:] or EVERY:

@@ -8,18 +8,22 @@ class FindingsConfig(AppConfig):
 
     def ready(self) -> None:
         from findings.jobs.kinds import register_job
+        from findings.ledger.changed_work import register_listener
         from findings.ledger.effects import register_effect
-        from findings.projects.departures import register_release
+        from findings.projects.departures import register_release, register_watcher
         from findings.triage.workflow import TRANSITIONS
         from findings.vocabulary import Action
 
         decisions = [action for action, move in TRANSITIONS.items() if move.decides]
-        announced = [Action.ASSIGN, Action.PROMOTE, Action.DISPUTE, Action.RESOLVE]
-        announced += [Action.PUBLISH, Action.CORRECT, Action.RETRACT]
+        announced = [Action.PROMOTE, Action.RESOLVE, Action.PUBLISH, Action.CORRECT, Action.RETRACT]
         register_effect("findings.unknowns.effects.withdraw_undone_request", [Action.UNDO])
+        register_effect("findings.unknowns.effects.assign_tests_too", [Action.ASSIGN])
         register_effect("findings.merging.rules.update_merge_after_undo", [Action.UNDO])
-        register_effect("findings.triage.notifications.send_notifications", announced)
+        register_effect("findings.triage.notifications.announce", announced)
         register_effect("findings.remediation.sync_clocks.sync_clock_after_decision", [*decisions, Action.DISCLOSURE])
+
+        register_listener("findings.inbox.refresh.refresh_turns")
+        register_watcher("findings.inbox.refresh.refresh_for_people")
 
         register_release("findings.unknowns.release_unknowns.release_unknowns")
         register_release("findings.triage.release_findings.release_findings")

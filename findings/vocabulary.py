@@ -45,6 +45,7 @@ class Action(LabelledEnum):
     RESOLVE = "resolve"
     WITHDRAW = "withdraw"
     EDIT_ADVISORY = "edit_advisory"
+    SEND_BACK = "send_back"
     PUBLISH = "publish"
     CORRECT = "correct"
     RETRACT = "retract"
@@ -133,6 +134,10 @@ class UnknownAction(LabelledEnum):
     RESOLVE = "resolve"
     WITHDRAW = "withdraw"
     SUPERSEDE = "supersede"
+    COMMENT = "comment"
+    QUESTION = "question"
+    BLOCK = "block"
+    HAND_BACK = "hand_back"
 
 
 class BoardStage(LabelledEnum):
@@ -142,3 +147,24 @@ class BoardStage(LabelledEnum):
     ASSIGNED = "assigned"
     PROBES_FROZEN = "probes_frozen"
     DONE = "done"
+
+
+class TurnKind(LabelledEnum):
+    """Why something is in an inbox. `findings.inbox.rules` says when each begins and ends."""
+
+    ASSIGNED = "assigned"
+    APPROVE = "approve"
+    NO_APPROVER = "no_approver"
+    SENT_BACK = "sent_back"
+    DISPUTE = "dispute"
+    REOPENED = "reopened"
+    PUBLISHED_GONE = "published_gone"
+    NO_TESTER = "no_tester"
+    NO_ANALYST = "no_analyst"
+    QUESTION = "question"
+    BLOCKED = "blocked"
+    HANDED_BACK = "handed_back"
+    REPLY = "reply"
+    RESULT = "result"
+    ANSWER = "answer"
+    MENTION = "mention"

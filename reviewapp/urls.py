@@ -22,6 +22,7 @@ urlpatterns = [
     path("", include("reviewapp.pages.site.views.home")),
     path("", include("reviewapp.pages.importing.views.upload")),
     path("", include("reviewapp.pages.unknowns.views.detail")),
+    path("", include("reviewapp.pages.inbox.views")),
     path("", include("reviewapp.pages.jobs.views")),
     path("", include("reviewapp.pages.queue.views.mutes")),
     path("", include("reviewapp.pages.publishing.views.opening")),

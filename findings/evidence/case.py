@@ -4,7 +4,6 @@ The claim, the exhibits and the events that set the state are the finding's own.
 whether the flaw is gone are the whole group's.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from django.utils.functional import cached_property
@@ -20,11 +19,10 @@ from findings.evidence.exhibits import (
     load_excerpts,
     with_excerpts,
 )
+from findings.evidence.history import FindingHistory
 from findings.evidence.merged_groups import group_of, judged_for_presence, merged_by_head
-from findings.ledger.event_data import PublishData
-from findings.ledger.undone import without_undone
 from findings.models import Event, Finding, Gap, Unknown
-from findings.vocabulary import Action, FindingState, UnknownState
+from findings.vocabulary import Action, UnknownState
 from verifier.excerpts import RedactedExcerpt
 from verifier.vocabulary import Presence, Role
 
@@ -32,11 +30,10 @@ LISTED_GAPS = 20
 _PATH_ORDER = {role: position for position, role in enumerate(Role)}
 
 
-class FindingCase:
+class FindingCase(FindingHistory):
     def __init__(self, finding: Finding) -> None:
         """`finding` comes from `access.with_case_relations`."""
-        self.finding = finding
-        self.project = finding.project
+        super().__init__(finding)
         self.track = finding.track
         self.anchoring = finding.track.anchoring
         self.discovery = self.anchoring.discovery
@@ -75,13 +72,6 @@ class FindingCase:
         return [replace(each, exhibit=exhibit) for each, exhibit in zip(cited, filled, strict=True)]
 
     @cached_property
-    def events(self) -> list[Event]:
-        """Oldest first."""
-        if not getattr(self.finding, "has_events", True):
-            return []
-        return list(Event.objects.filter(finding=self.finding.pk).select_related("by").order_by("id"))
-
-    @cached_property
     def merged(self) -> list[Finding]:
         """The findings that are merged into this one."""
         may_have_any = not self.finding.merged_into_id and any(each.action == Action.MERGE for each in self.events)
@@ -100,29 +90,6 @@ class FindingCase:
     @property
     def is_gone(self) -> bool:
         return all(each.presence == Presence.GONE for each in judged_for_presence(self.group))
-
-    def effective(self, *actions: Action) -> list[Event]:
-        """The events of these kinds that were not undone."""
-        return [event for event in without_undone(self.events) if event.action in actions]
-
-    def latest(self, *actions: Action) -> Event | None:
-        return next(reversed(self.effective(*actions)), None)
-
-    def since(self, event: Event) -> Sequence[Event]:
-        return [later for later in self.events if later.pk > event.pk]
-
-    @property
-    def promotion(self) -> Event | None:
-        return self.latest(Action.PROMOTE)
-
-    @property
-    def dispute(self) -> Event | None:
-        return self.latest(Action.DISPUTE) if self.finding.state == FindingState.DISPUTED else None
-
-    @property
-    def publication_number(self) -> int | None:
-        event = self.latest(Action.PUBLISH)
-        return PublishData.of(event).publication if event else None
 
     @property
     def last_change(self) -> Event | None:

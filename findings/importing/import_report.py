@@ -18,6 +18,7 @@ from findings.importing.project_masking import learn_secrets
 from findings.importing.run_importer import RunImporter
 from findings.importing.summary import ImportSummary
 from findings.importing.unrelated_source import check_without, is_scanned_source
+from findings.ledger.changed_work import told_at_the_end
 from findings.masking.identity_key import identity_key, key_check
 from findings.masking.purged_text import PurgedText
 from findings.models import Project, Run
@@ -103,7 +104,7 @@ def import_report(
         learned = learn_secrets(project, secrets.given_away, on_branch=on_branch)  # A purge holds this lock too.
         checked = list(map(learned.applied_to, checked))
         report = replace(report, name=learned.masked.removed_from(report.name))
-        with transaction.atomic():
+        with transaction.atomic(), told_at_the_end():
             importers = []
             for each, own in zip(checked, sources, strict=True):
                 scoped, given = _scoped(project, each, own, options, key) if own else (each, without_source)

@@ -25,6 +25,7 @@ from findings.importing.run_importer import RunImporter
 from findings.importing.sightings import left_out_as
 from findings.importing.staging import StagedDiscovery
 from findings.importing.unrelated_source import is_scanned_source
+from findings.ledger.changed_work import told_at_the_end
 from findings.masking.identity_key import identity_key
 from findings.masking.purged_text import PurgedText
 from findings.source import file_lists
@@ -63,7 +64,7 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
             raise Refused(f"Run {run.pk} was set aside. Import its report again, with the source.")
         learned = learn_secrets(project, secrets.given_away, on_branch=bool(run.branch))
         checked = learned.applied_to(replace(checked, findings=findings))
-        with transaction.atomic():
+        with transaction.atomic(), told_at_the_end():
             importer = _SourceAttacher(project, report, checked, source, source.digest, key, options)
             importer.original, importer.finding_ids = run, list(unchecked)
             filed = importer.repeat_of or importer.import_run(pin_source(project, source, options.upload))

@@ -9,6 +9,8 @@ from django.db.models import Q, QuerySet
 from findings import models
 from findings.db.bulk import digest_of
 from findings.evidence.merged_groups import head_in
+from findings.ledger.append import append_unknown_events
+from findings.ledger.changed_work import work_changed
 from findings.ledger.close_unknowns import close_unknowns
 from findings.ledger.unknown_proofs import NotRaisedAgain, SupersedeData
 from findings.models.unknowns import UnknownEvent
@@ -30,9 +32,7 @@ _BEING_WORKED_ON = (
 )
 
 
-def store_unknowns(
-    run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str, int]
-) -> list[models.Unknown]:
+def store_unknowns(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str, int]) -> None:
     """`finding_ids` is by discovery id. A person's answer stands, and so does their choice of type and consumer."""
     rows = [
         models.Unknown(
@@ -52,15 +52,18 @@ def store_unknowns(
         for key, unknown in zip(_keys(run, unknowns, finding_ids), unknowns, strict=True)
     ]
     if not run.sets_presence:  # An older scan or another branch changes nothing that the main branch last said.
-        return models.Unknown.objects.bulk_create(rows, ignore_conflicts=True)
+        models.Unknown.objects.bulk_create(rows, ignore_conflicts=True)
+        stored = models.Unknown.objects.filter(project=run.project_id, key__in=[row.key for row in rows])
+        work_changed(unknowns=stored.filter(run=run).values_list("pk", flat=True))
+        return
     models.Unknown.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["project", "key"], update_fields=_FIELDS_SET_BY_RUNS
     )
+    work_changed(unknowns=(row.pk for row in rows))
     again = models.Unknown.objects.filter(pk__in=[row.pk for row in rows], state=UnknownState.SUPERSEDED)
     if superseded := list(again):
         settled = _settled_by_reruns(run, superseded)
         _reopen(run, [each for each in superseded if each.pk not in settled])
-    return rows
 
 
 def _settled_by_reruns(run: models.Run, superseded: Sequence[models.Unknown]) -> set[int]:
@@ -76,7 +79,7 @@ def _settled_by_reruns(run: models.Run, superseded: Sequence[models.Unknown]) ->
 
 def _reopen(run: models.Run, unknowns: Sequence[models.Unknown]) -> None:
     models.Unknown.objects.filter(pk__in=[each.pk for each in unknowns]).update(state=UnknownState.OPEN, answer="")
-    UnknownEvent.objects.bulk_create(
+    append_unknown_events(
         UnknownEvent(
             unknown=each, step=UnknownAction.REOPEN, run=run, summary="raised it again", assertion=each.assertion
         )

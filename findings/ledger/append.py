@@ -1,6 +1,6 @@
-"""The one way to put an event on a finding's timeline. It masks a person's words, and runs the event's effects."""
+"""The one way to put an event on a timeline. It masks a person's words, and runs the event's effects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache
 
@@ -10,10 +10,12 @@ from msgspec import Struct, field, to_builtins
 from msgspec.structs import replace
 
 from findings.db.bulk import as_json, copy_rows, reserve_ids
+from findings.ledger.changed_work import told_at_the_end, work_changed
 from findings.ledger.effects import has_effects, run_effects
 from findings.ledger.event_data import EventData
 from findings.models import Event, Finding
 from findings.models.events import FindingFields
+from findings.models.unknowns import UnknownEvent
 from findings.user_text import clean_user_text
 from findings.vocabulary import Action
 
@@ -45,7 +47,9 @@ def append_event(new: NewEvent, finding: Finding | None = None) -> Event:
     if new.by and new.reason:
         event.reason = clean_user_text(new.reason, event.finding.project_id)
     event.save()
-    run_effects(event)
+    with told_at_the_end():
+        work_changed([event.finding_id])
+        run_effects(event)
     return event
 
 
@@ -57,9 +61,18 @@ def append_events(events: Sequence[NewEvent]) -> None:
     numbered = list(zip(reserve_ids(Event, len(events)), _masked(events), strict=True))
     if numbered:
         copy_rows(Event, _COLUMNS, [_as_row(pk, new) for pk, new in numbered])
-    if with_effects := [pk for pk, new in numbered if has_effects(new.action)]:
-        for event in Event.objects.filter(pk__in=with_effects).select_related("finding__project", "by").order_by("id"):
+    with_effects = Event.objects.filter(pk__in=[pk for pk, new in numbered if has_effects(new.action)])
+    with told_at_the_end():
+        work_changed(new.finding_id for new in events)
+        for event in with_effects.select_related("finding__project", "by").order_by("id"):
             run_effects(event)
+
+
+def append_unknown_events(events: Iterable[UnknownEvent]) -> list[UnknownEvent]:
+    """Call it once the unknowns themselves are saved."""
+    stored = UnknownEvent.objects.bulk_create(events)
+    work_changed(unknowns=(each.unknown_id for each in stored))
+    return stored
 
 
 def _masked(events: Sequence[NewEvent]) -> list[NewEvent]:

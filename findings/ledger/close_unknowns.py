@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from findings.errors import Refused
+from findings.ledger.append import append_unknown_events
 from findings.ledger.unknown_proofs import Proof
 from findings.models import Unknown
 from findings.models.unknowns import UnknownEvent
@@ -31,4 +32,4 @@ def close_unknowns(unknowns: Sequence[Unknown], proof: Proof) -> list[UnknownEve
         unknown.state, unknown.answer = proof.state, proof.answer
         event.unknown, event.assertion = unknown, unknown.assertion
     Unknown.objects.filter(pk__in=[each.pk for each in unknowns]).update(state=proof.state, answer=proof.answer)
-    return UnknownEvent.objects.bulk_create(events)
+    return append_unknown_events(events)

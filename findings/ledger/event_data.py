@@ -74,6 +74,16 @@ class UnknownNoteData(EventData, frozen=True):
     unknown: int
 
 
+class AssignData(EventData, frozen=True):
+    with_tests: bool = False
+
+
+class CommentData(EventData, frozen=True):
+    """Of a comment on a finding, and of all that is said on an unknown."""
+
+    mentions: tuple[int, ...] = ()  # Users' ids.
+
+
 class VerifiedData(EventData, frozen=True):
     verification: int
 

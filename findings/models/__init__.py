@@ -12,6 +12,7 @@ from findings.models import (
     runtime,
     scorecard,
     tokens,
+    turns,
 )
 from findings.models.claims import Anchoring, Discovery, Excerpt, Rule, Verification
 from findings.models.events import Event
@@ -58,4 +59,5 @@ __all__ = [
     "runtime",
     "scorecard",
     "tokens",
+    "turns",
 ]

@@ -42,7 +42,10 @@ class RuntimeResult(models.Model):
     why = models.TextField()
     probe_results = models.JSONField(default=list)  # `verifier.probes.results.ProbeResult`
     evidence_class = models.TextField(choices=EvidenceClass.choices())
-    environment = models.TextField()
+    environment = models.TextField()  # A publication prints it.
+    private_environment = models.TextField(blank=True, db_default="")  # Hosts and accounts, for members only.
+    version = models.TextField(blank=True, db_default="")  # Of the component, as it ran.
+    preconditions_shown = ArrayField(models.TextField(), db_default=[])
     not_checked = models.TextField()
     notes = models.TextField(blank=True)
     artifacts = models.JSONField(default=list)  # `findings.unknowns.artifacts.Artifact`

@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Case, Q, When
+from django.db.models import Case, When
 from django.utils import timezone
 
 from findings.db.bulk import digest_of
@@ -54,8 +54,6 @@ class Unknown(models.Model):
             # The list's tabs and the board's columns, most severe first.
             models.Index(fields=["project", "state", "place", "id"], name="unknowns_by_state"),
             models.Index(fields=["project", "type", "state", "place", "id"], name="unknowns_by_type"),
-            # The home page's disputes.
-            models.Index(fields=["project"], name="disputed_tests", condition=Q(disputed=True)),
         ]
         constraints = [
             models.UniqueConstraint(fields=["project", "key"], name="one_unknown_each"),

@@ -38,7 +38,7 @@ class VerdictNote(Struct, frozen=True):
 class OpenUnknown(Struct, frozen=True):
     type: UnknownType
     assertion: str
-    consumer: str
+    consumer: str  # Empty, except in publications of 0.1.0.
 
 
 class Waiver(Struct, frozen=True):
@@ -84,7 +84,7 @@ def draft_advisory(case: FindingCase, names: PublicNames | None = None) -> Advis
     finding, discovery, verification, promotion = case.finding, case.discovery, case.verification, case.promotion
     record, order, every = runtime_record(case), list(Role), case.stored_exhibits
     cited = sorted((each for each in every if not each.struck), key=lambda each: order.index(each.exhibit.role))
-    folder, names = _component_folder(finding.path, discovery.component), names or PublicNames()
+    names = names or PublicNames()
     return Advisory(
         **asdict(advisory_text_of(case)),
         project=case.project.name,
@@ -112,8 +112,8 @@ def draft_advisory(case: FindingCase, names: PublicNames | None = None) -> Advis
         else None,
         confirmed=record.confirmed,
         results=tuple(replace(note, tester=names.of(note.tester, TESTER)) for note in record.results),
-        unknowns=tuple(OpenUnknown(UnknownType(u.type), u.assertion, u.consumer) for u in case.open_unknowns),
-        gaps=tuple(Gap(gap.path, GapKind(gap.kind), gap.detail) for gap in case.gaps if gap.path.startswith(folder)),
+        unknowns=tuple(OpenUnknown(UnknownType(u.type), u.assertion, "") for u in case.open_unknowns),
+        gaps=_gaps_that_bear(case, {each.exhibit.path for each in cited}),
         gap_count=case.run.gap_count,
         run_status=case.run.status,
         states_coverage=case.states_coverage,
@@ -124,10 +124,13 @@ def draft_advisory(case: FindingCase, names: PublicNames | None = None) -> Advis
     )
 
 
-def _component_folder(path: str, component: str) -> str:
-    """The component's folder, if the path shows it. An advisory must not name another component's files."""
-    before, found, _ = f"/{path}".partition(f"/{component}/")
-    return (before + found)[1:] if component and found else ""
+def _gaps_that_bear(case: FindingCase, cited: set[str]) -> tuple[Gap, ...]:
+    """Those of the files that it cites or that its unknowns ask for. A tool's own error means nothing to a reader."""
+    paths = cited.union(*(each.hints for each in case.open_unknowns))
+    folders = {"/".join(path.split("/")[:end]) for path in paths for end in range(1, path.count("/") + 1)}
+    names = paths | folders | {f"{folder}/" for folder in folders}
+    gaps = case.gaps if len(case.gaps) == case.run.gap_count else case.run.gaps.filter(path__in=names).order_by("id")
+    return tuple(Gap(gap.path, GapKind(gap.kind)) for gap in gaps if gap.path in names)
 
 
 def _remarks(case: FindingCase) -> tuple[str, ...]:

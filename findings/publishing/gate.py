@@ -10,7 +10,7 @@ from findings.evidence.case import FindingCase
 from findings.evidence.embargoes import embargo_of
 from findings.ledger.event_data import PromoteData
 from findings.models.advisories import disclosure_of
-from findings.publishing.second_person import why_not_second_person
+from findings.publishing.second_person import barred_approvers
 from findings.unknowns.runtime_results import runtime_record
 from findings.vocabulary import FindingState
 from verifier.completeness import missing_exhibits
@@ -84,7 +84,7 @@ def _unchanged(case: FindingCase, approver: User | None) -> Blocker | None:
 
 
 def _second_person(case: FindingCase, approver: User | None) -> Blocker | None:
-    if approver is None or not (problem := why_not_second_person(case, approver)):
+    if approver is None or not (problem := barred_approvers(case).get(approver.pk)):
         return None
     remedy = "Another approver publishes it. An owner who works alone can switch this off in the settings."
     return Blocker("same_person", problem, remedy)

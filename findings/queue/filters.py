@@ -12,6 +12,7 @@ from findings.models import Finding, Run, Sightings
 from findings.models.findings import severity_in, shown_in_queue
 from findings.models.mutes import Mute
 from findings.queue.mutes import IsMuted
+from findings.queue.outcomes import has_outcome
 from findings.vocabulary import REPORTED, FindingState, RunChange
 from verifier.presence import AbsenceReason
 from verifier.vocabulary import Presence, Severity
@@ -60,6 +61,7 @@ class QueueFilter:
     q: str = ""
     severity: str = ""
     verdict: str = ""
+    test: str = ""  # The outcome of its latest runtime test.
     evidence: str = ""
     tool: str = ""
     rule: str = ""
@@ -99,6 +101,8 @@ def apply_filter(wanted: QueueFilter) -> QuerySet[Finding]:
     conditions += [Q((column, "" if value == BLANK else value)) for column, value in exact.items() if value]
     if wanted.severity:
         conditions.append(severity_in(Severity(wanted.severity)))
+    if wanted.test:
+        conditions.append(has_outcome(wanted.test))
     if wanted.path:
         conditions.append(Q(path__startswith=wanted.path))
     if wanted.assignee:

@@ -9,6 +9,7 @@ from django.db.models.expressions import RawSQL
 from findings.db.bulk import SqlRow, run_sql
 from findings.models import Finding
 from findings.models.findings import severity_at
+from findings.queue.outcomes import TEST_OUTCOME
 from verifier.text import shorten
 from verifier.vocabulary import Presence, Severity
 
@@ -46,6 +47,7 @@ class QueueRow(NamedTuple):
     merged_into_id: int | None
     line: int | None
     assigned_to: str | None
+    test_outcome: str | None
 
     @property
     def severity(self) -> Severity:
@@ -100,7 +102,7 @@ def row_of(finding_id: int) -> QueueRow:
 
 
 def as_rows(findings: QuerySet[Finding], limit: int) -> QuerySet[Finding, SqlRow]:
-    columns = (*QueueRow._fields[:-2], "track__anchoring__line", "assignee__username")
+    columns = (*QueueRow._fields[:-3], "track__anchoring__line", "assignee__username", TEST_OUTCOME)
     return findings.order_by("place", "id").values_list(*columns)[:limit]
 
 

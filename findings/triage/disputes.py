@@ -6,11 +6,20 @@ from enum import Enum, auto
 from findings.access import ProjectAccess, project_members
 from findings.evidence.case import FindingCase
 from findings.evidence.exhibits import EvidenceChangeData
+from findings.evidence.history import FindingHistory
 from findings.models import Event
 from findings.triage.awaited_unknown import awaited_unknown
 from findings.vocabulary import Action, FindingState, MemberRole
 
-_DISPUTABLE = (Action.PROMOTE, Action.REJECT, Action.DOWNGRADE, Action.SCORE, Action.ASK, Action.REOPEN)
+_DISPUTABLE = (
+    Action.PROMOTE,
+    Action.REJECT,
+    Action.DOWNGRADE,
+    Action.SCORE,
+    Action.ASK,
+    Action.REOPEN,
+    Action.SEND_BACK,
+)
 
 
 class ResolverEligibility(Enum):
@@ -30,14 +39,22 @@ def eligibility_to_resolve(access: ProjectAccess, parties: Collection[int], need
     return ResolverEligibility.NONE
 
 
-def eligibility_for_dispute(case: FindingCase, access: ProjectAccess, dispute: Event) -> ResolverEligibility:
-    """The parties are the disputer, and whoever made the decision in dispute."""
-    published = dispute.old_fields.state == FindingState.PUBLISHED
-    decided = [case.latest(*_DISPUTABLE)]
-    if dispute.old_fields.state in (FindingState.PROMOTED, FindingState.PUBLISHED):
-        decided += [case.promotion, case.latest(Action.PUBLISH) if published else None]
-    parties = {event.by_id for event in (dispute, *decided) if event and event.by_id}
-    return eligibility_to_resolve(access, parties, MemberRole.APPROVER if published else MemberRole.REVIEWER)
+def eligibility_for_dispute(case: FindingHistory, access: ProjectAccess, dispute: Event) -> ResolverEligibility:
+    return eligibility_to_resolve(access, parties_to(case, dispute), resolver_of(case))
+
+
+def parties_to(case: FindingHistory, dispute: Event) -> set[int]:
+    """The ids of the disputer, and of whoever made the decision in dispute."""
+    state, decided = dispute.old_fields.state, [case.latest(*_DISPUTABLE)]
+    if state in (FindingState.PROMOTED, FindingState.PUBLISHED):
+        decided += [case.promotion, case.latest(Action.PUBLISH) if state == FindingState.PUBLISHED else None]
+    return {event.by_id for event in (dispute, *decided) if event and event.by_id}
+
+
+def resolver_of(case: FindingHistory | None) -> MemberRole:
+    """Of a dispute of the finding, or of one of its probes. It takes an approver once the finding is published."""
+    state = case and (case.dispute.old_fields.state if case.dispute else case.finding.state)
+    return MemberRole.APPROVER if state == FindingState.PUBLISHED else MemberRole.REVIEWER
 
 
 def state_before(case: FindingCase, dispute: Event) -> FindingState:

@@ -7,12 +7,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from msgspec import UNSET
 
-from findings.access import ProjectAccess, access_finding
+from findings.access import LARGEST_ID, ProjectAccess, access_finding
 from findings.errors import Refused, StaleVersion
 from findings.evidence.case import FindingCase
+from findings.evidence.merged_groups import group_of
 from findings.ledger.append import NewEvent, append_event
+from findings.ledger.changed_work import told_at_the_end
 from findings.ledger.event_data import EventData
-from findings.models import Event, Finding
+from findings.models import Event, Finding, Unknown
 from findings.models.events import FindingFields
 from findings.triage.workflow import TRANSITIONS, WHILE_MERGED
 from findings.vocabulary import Action
@@ -66,9 +68,15 @@ def require_allowed(action: Action, finding: Finding) -> None:
         raise Refused(f"“{action.label}” does not apply to a finding that is {finding.state}.")
 
 
+def lock_unknowns_of(finding_id: int) -> None:
+    """For an action that starts from the finding: unknowns are locked before their finding, everywhere."""
+    unknowns = Unknown.objects.filter(finding__in=group_of(min(finding_id, LARGEST_ID)))
+    list(unknowns.select_for_update(no_key=True).order_by("id").values("pk"))
+
+
 @contextmanager
 def deciding(finding_id: int, action: Action, *, by: User, version: int | None = None) -> Iterator[LockedFinding]:
-    with transaction.atomic():
+    with transaction.atomic(), told_at_the_end():
         access, finding = access_finding(by, finding_id, lock=True)
         move = TRANSITIONS[action]
         access.require(move.role)

@@ -33,6 +33,7 @@ TRANSITIONS: dict[Action, Transition] = {
     Action.RESOLVE: Transition(_REVIEWER, _states(FindingState.DISPUTED)),
     Action.WITHDRAW: Transition(_TESTER, _states(FindingState.DISPUTED)),
     Action.EDIT_ADVISORY: Transition(_REVIEWER, _UNSETTLED),
+    Action.SEND_BACK: Transition(_APPROVER, _states(FindingState.PROMOTED), FindingState.OPEN),
     Action.PUBLISH: Transition(_APPROVER, _states(FindingState.PROMOTED), FindingState.PUBLISHED, clears_flag=True),
     Action.CORRECT: Transition(_APPROVER, _states(FindingState.PUBLISHED), clears_flag=True),
     Action.RETRACT: Transition(_APPROVER, _states(FindingState.PUBLISHED), FindingState.RETRACTED, clears_flag=True),

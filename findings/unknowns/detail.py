@@ -1,5 +1,7 @@
 """Everything known about one unknown, for one person. Each part is read once, when it is first asked for."""
 
+from collections.abc import Sequence
+
 from django.contrib.auth.models import User
 from django.utils.functional import cached_property
 
@@ -11,9 +13,9 @@ from findings.ledger.undone import without_undone
 from findings.models import Finding, Unknown
 from findings.models.runtime import ProbeSet
 from findings.models.unknowns import UnknownEvent
-from findings.triage.disputes import ResolverEligibility, eligibility_to_resolve
+from findings.triage.disputes import ResolverEligibility, eligibility_to_resolve, resolver_of
 from findings.unknowns.event_data import DisputeEndData, ProbeDisputeData
-from findings.vocabulary import Action, FindingState, MemberRole, RunOrigin, UnknownAction, UnknownState
+from findings.vocabulary import Action, MemberRole, RunOrigin, UnknownAction, UnknownState
 
 _MAX_EARLIER_ANSWERS = 5
 
@@ -25,6 +27,13 @@ def access_unknown(user: User, unknown_id: int, *, lock: bool = False) -> tuple[
     if (unknown := unknowns.select_related("project", "assignee", "run").first()) is None:
         raise NotFound
     return authorize(user, unknown.project, unknown.role), unknown
+
+
+def open_disputes(test: Unknown, events: Sequence[UnknownEvent]) -> list[UnknownEvent]:
+    endings = (UnknownAction.RESOLVE, UnknownAction.WITHDRAW)
+    ended = {DisputeEndData.of(event).dispute for event in events if event.step in endings}
+    raised = (event for event in events if event.step == UnknownAction.DISPUTE and event.pk not in ended)
+    return [event for event in raised if ProbeDisputeData.of(event).digest == test.probes_digest]
 
 
 class UnknownDetail:
@@ -56,19 +65,7 @@ class UnknownDetail:
 
     @property
     def disputes(self) -> list[UnknownEvent]:
-        """Those that are open."""
-        ended = {
-            DisputeEndData.of(event).dispute
-            for event in self.events
-            if event.step in (UnknownAction.RESOLVE, UnknownAction.WITHDRAW)
-        }
-        return [
-            event
-            for event in self.events
-            if event.step == UnknownAction.DISPUTE
-            and event.pk not in ended
-            and ProbeDisputeData.of(event).digest == self.unknown.probes_digest
-        ]
+        return open_disputes(self.unknown, self.events)
 
     @cached_property
     def earlier_answers(self) -> list[Unknown]:
@@ -81,17 +78,8 @@ class UnknownDetail:
         return list(answered.filter(**same).order_by("-id")[:_MAX_EARLIER_ANSWERS])
 
     @property
-    def published(self) -> bool:
-        """Its finding is published, even if that publication is disputed."""
-        if self.case is None:
-            return False
-        return (
-            self.case.dispute.old_fields.state if self.case.dispute else self.case.finding.state
-        ) == FindingState.PUBLISHED
-
-    @property
     def resolver(self) -> MemberRole:
-        return MemberRole.APPROVER if self.published else MemberRole.REVIEWER
+        return resolver_of(self.case)
 
     def eligibility_for_dispute(self, dispute: UnknownEvent) -> ResolverEligibility:
         """The parties are the disputer, and whoever froze the probe."""
@@ -122,3 +110,13 @@ class UnknownDetail:
         if unknown.is_open and unknown.assignee and unknown.assignee != user:
             return f"This test is assigned to {unknown.assignee.username}. A reviewer can reassign it."
         return self.why_not_tester(user)
+
+    @property
+    def preconditions(self) -> list[str]:
+        """The claim's own, and those that a verifier or the asker found missing."""
+        claimed = self.case.discovery.preconditions if self.case else []
+        return list(dict.fromkeys([*claimed, *self.unknown.missing_preconditions]))
+
+    @property
+    def examined_version(self) -> str:
+        return self.case.discovery.component_version if self.case else ""

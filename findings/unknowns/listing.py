@@ -1,13 +1,11 @@
 """Unknowns by filter, most severe first, paged by key."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from django.db.models import BooleanField, Count, F, Func, Min, Q, QuerySet, TextField
 from django.db.models.expressions import RawSQL
 
-from findings.access import ProjectAccess
 from findings.evidence.merged_groups import head_in, of_head
 from findings.models import Project, Unknown
 from findings.queue.filters import BLANK
@@ -113,16 +111,6 @@ def board(project: Project, wanted: UnknownFilter) -> list[tuple[BoardStage, Cap
     ]
     load_results([test for column in columns for test in column])
     return list(zip(BoardStage, capped_counts(list(staged.values())), columns, strict=True))
-
-
-def waiting_for(accesses: Sequence[ProjectAccess], limit: int) -> list[Unknown]:
-    """What is assigned to this person, and the disputed probes of projects where they review. Soonest due first."""
-    if not accesses:
-        return []
-    mine = _NEEDS_WORK & Q(assignee=accesses[0].user, project__in=[access.project.pk for access in accesses])
-    disputed = Q(disputed=True, project__in=[access.project.pk for access in accesses if access.can_review])
-    unknowns = Unknown.objects.filter(mine | disputed).select_related("project")
-    return list(unknowns.order_by("due", "place", "id")[:limit])
 
 
 def unknowns_without_finding(run: int) -> list[Unknown]:

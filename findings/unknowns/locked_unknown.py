@@ -12,7 +12,8 @@ from msgspec import to_builtins
 from findings.access import lock_head
 from findings.errors import ChangedMeanwhile, Forbidden, Refused
 from findings.evidence.case import FindingCase
-from findings.ledger.append import NewEvent, append_event
+from findings.ledger.append import NewEvent, append_event, append_unknown_events
+from findings.ledger.changed_work import told_at_the_end
 from findings.ledger.close_unknowns import close_unknowns
 from findings.ledger.event_data import EventData, UnknownNoteData
 from findings.ledger.unknown_proofs import Proof
@@ -82,7 +83,7 @@ class LockedUnknown(UnknownDetail):
         for name, value in fields.items():
             setattr(self.unknown, name, value)
         self.unknown.save(update_fields=list(fields))
-        return UnknownEvent.objects.create(
+        event = UnknownEvent(
             unknown=self.unknown,
             step=step,
             by=self.access.user,
@@ -91,6 +92,7 @@ class LockedUnknown(UnknownDetail):
             assertion=self.unknown.assertion,
             data=to_builtins(data),
         )
+        return append_unknown_events([event])[0]
 
     def close(self, proof: Proof) -> UnknownEvent:
         return close_unknowns([self.unknown], proof)[0]
@@ -136,7 +138,7 @@ def locked_unknown(
     `seen` is the `Unknown.digest` that the person's form had. Every step needs the question unchanged. One that
     `overwrites` the assignee, the due date or the answer needs those unchanged too.
     """
-    with transaction.atomic():
+    with transaction.atomic(), told_at_the_end():
         access, unknown = access_unknown(by, unknown_id, lock=True)
         locked = LockedUnknown(access.require(needed), unknown)
         locked.require_same_question(seen)

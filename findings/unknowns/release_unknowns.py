@@ -1,5 +1,6 @@
 from django.contrib.auth.models import User
 
+from findings.ledger.append import append_unknown_events
 from findings.models import Project
 from findings.models.unknowns import UnknownEvent
 from findings.vocabulary import UnknownAction, UnknownState
@@ -12,7 +13,7 @@ def release_unknowns(project: Project, person: User) -> str:
     if not (unknowns := list(assigned.select_for_update(no_key=True).order_by("id"))):
         return ""
     project.unknowns.filter(pk__in=[each.pk for each in unknowns]).update(assignee=None)
-    UnknownEvent.objects.bulk_create(
+    append_unknown_events(
         UnknownEvent(
             unknown=each,
             step=UnknownAction.ASSIGN,

@@ -33,6 +33,8 @@ class ResultNote(Struct, frozen=True, kw_only=True):
     not_checked: str
     cautions: tuple[str, ...] = ()  # Such as: no probes were fixed beforehand.
     assertion: str = ""  # What was tested.
+    version: str = ""
+    preconditions_shown: tuple[str, ...] = ()
 
     @property
     def seen_by(self) -> str:
@@ -112,4 +114,6 @@ def note_of(result: RuntimeResult, test: Unknown, case: FindingCase | None = Non
         not_checked=result.not_checked,
         cautions=tuple(cautions),
         assertion=test.assertion,
+        version=result.version,
+        preconditions_shown=tuple(result.preconditions_shown),
     )

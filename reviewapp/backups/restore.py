@@ -21,7 +21,7 @@ from reviewapp.backups.carrying.carry_over import CarryOver
 from reviewapp.backups.carrying.snapshot import Snapshot
 from reviewapp.backups.files import restoring_files
 from reviewapp.backups.manifest import BackupManifest, TableDump, table_entry
-from reviewapp.backups.upgrade import migrate
+from reviewapp.backups.upgrade import migrate, rebuild_inboxes
 from reviewapp.backups.validation import open_backup
 from verifier.errors import BadInput
 
@@ -52,6 +52,7 @@ def restore(path: Path, *, replace: bool, tell: Callable[[str], None]) -> Backup
             _load_database(archive, manifest)
             migrate()
             kept = list(CarryOver(snapshot, manifest.made_at).apply())
+            rebuild_inboxes()
     for line in kept:
         tell(line)
     return manifest

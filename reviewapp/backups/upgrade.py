@@ -27,10 +27,20 @@ def upgrade() -> None:
             back_up(target := new_backup_path("upgrade"))
             note(f"The backup is {target}. It expires in {KEPT_FOR.days} days.")
         migrate()
+        rebuild_inboxes()
 
 
 def migrate() -> None:
     call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def rebuild_inboxes() -> None:
+    """Their rules are code, which a migration must not call, and can differ from release to release."""
+    from findings.inbox.refresh import rebuild_turns
+    from findings.models import Project
+
+    for project in Project.objects.all():
+        rebuild_turns(project)
 
 
 def _needs_migration() -> bool:

@@ -8,14 +8,17 @@ from findings.importing.import_report import import_report
 from findings.models import Project
 from findings.projects.actions.accounts import add_user, operator
 from findings.projects.actions.projects import create_project
+from findings.unknowns.actions.assign import assign_unknown
+from findings.unknowns.actions.converse import report_blocked
 from findings.vocabulary import MemberRole
 from verifier.errors import BadInput
 from verifier.readers import read_report
 from verifier.sources import open_source
+from verifier.vocabulary import UnknownType
 
 SLUG = "demo"
 NAME = "Demo: fictional plugins"
-PEOPLE = {"demo-reviewer": MemberRole.REVIEWER, "demo-approver": MemberRole.APPROVER}
+PEOPLE = {"demo-reviewer": MemberRole.REVIEWER, "demo-approver": MemberRole.APPROVER, "demo-tester": MemberRole.TESTER}
 FOLDER = Path(__file__).parent
 
 
@@ -27,4 +30,16 @@ def load_demo() -> list[User]:
         raise BadInput(f"A project of your own is called {SLUG}, so the demo cannot be loaded. Leave out --demo.")
     with open_source(FOLDER / "source") as source:
         import_report(project, report, source)
-    return [User.objects.filter(username=name).first() or add_user(name, SLUG, role) for name, role in PEOPLE.items()]
+    is_new = not User.objects.filter(username__in=PEOPLE).exists()
+    people = [User.objects.filter(username=name).first() or add_user(name, SLUG, role) for name, role in PEOPLE.items()]
+    if is_new:
+        _start_a_test(project, reviewer=people[0], tester=people[2])
+    return people
+
+
+def _start_a_test(project: Project, reviewer: User, tester: User) -> None:
+    """So that the inbox has something in it."""
+    test = project.unknowns.filter(type=UnknownType.NEEDS_RUNTIME_TEST).earliest("id")
+    note = "Please try it as a guest, on a default installation."
+    assign_unknown(test.pk, by=reviewer, seen=test.digest, assignee=tester.username, reason=note)
+    report_blocked(test.pk, by=tester, seen=test.digest, reason="Staging is down. May I use a local copy?")

@@ -11,7 +11,7 @@ from tests.support.desk import VECTOR
 TRACEABLE = re.compile(r"word\d+[a-z]+|CVE-2026-\d+")
 VECTORS = [VECTOR, "CVSS:3.1/AV:N/AC:L/PR:L/UI:N/S:U/C:L/I:N/A:N"]
 TEXTS = {"reason", "text", "assertion", "notes", "environment", "not_checked", "summary", "steps", "proof", "fix"}
-TEXTS |= {"title", "credit", "hypothesis"}
+TEXTS |= {"title", "credit", "hypothesis", "private_environment"}
 # Lists and radio buttons, of which any choice will do.
 CHOSEN = {"gate", "severity", "kind", "assignee", "owner", "outcome", "role", "rights"}
 
@@ -48,6 +48,8 @@ def fill_in(form, random, number, given):
             form.values[name] = random.choice(typed[name])
         elif name in CHOSEN or name.startswith("probe-"):
             form.values[name] = random.choice(form.offered(name))
+    if form.route.url_name.endswith("-comment") and random.random() < 0.5:
+        form.values["reason"] += f" @{random.choice(['tester', 'viewer', 'owner'])}"
     if "system" in form.values:
         form.values["owner"] = "Accounts"
     if form.values.get("outcome") == "control_held":

@@ -6,7 +6,7 @@ from tests.guarantees.database import is_stored
 from tests.guarantees.guarantee import Guarantee
 
 DECIDING = {f"decide-{name}" for name in ("promote", "reject", "downgrade", "score", "ask", "reopen", "undo", "merge")}
-DECIDING |= {"decide-resolve", "decide-correct", "decide-retract", "approve"}
+DECIDING |= {"decide-resolve", "decide-correct", "decide-retract", "decide-send_back", "approve"}
 
 
 def edited_data(form):

@@ -22,13 +22,14 @@ from tests.guarantees.proof import NothingGoneWithoutProof
 from tests.guarantees.publications import PublicationsStand
 from tests.guarantees.secrets import NoSecretKept
 from tests.guarantees.seen import PublishedAsSeen
+from tests.guarantees.turns import NothingWaitsForNobody
 from tests.guarantees.world import ERRANDS
 from tests.support.forms import Person
 from tests.support.review_trees import source_of
 from tests.verifier.readers.reading import read_saved
 
 GUARANTEES = [NothingGoneWithoutProof, NothingAnsweredWithoutProof, PublishedAsSeen, PublicationsStand, NoLostWork]
-GUARANTEES += [NoSecretKept]
+GUARANTEES += [NoSecretKept, NothingWaitsForNobody]
 STEPS_PER_PROJECT = 200
 _TEST = "tests/guarantees/test_guarantees.py"
 PEOPLE = ("reviewer", "colleague", "approver", "owner", "tester", "viewer")

@@ -10,6 +10,7 @@ from tests.guarantees.proof import NothingGoneWithoutProof
 from tests.guarantees.publications import PublicationsStand
 from tests.guarantees.secrets import NoSecretKept
 from tests.guarantees.seen import PublishedAsSeen
+from tests.guarantees.turns import NothingWaitsForNobody
 from verifier.evidence_changes import EvidenceChange
 from verifier.presence import AbsenceReason
 
@@ -61,7 +62,7 @@ FAULTS = {
         ["publishing", "collisions"],
     ),
     "anybody is the second person": (
-        ("findings.publishing.gate.why_not_second_person", lambda *_: ""),
+        ("findings.publishing.gate.barred_approvers", lambda *_: {}),
         (PublishedAsSeen, "no second person"),
         ["publishing"],
     ),
@@ -79,6 +80,11 @@ FAULTS = {
         ("findings.importing.variants.BranchVariants.detect", lambda *_: {}),
         (NothingGoneWithoutProof, "its build passes"),
         ["scans"],
+    ),
+    "nothing begins a turn": (
+        ("findings.inbox.rules.RULES", ()),
+        (NothingWaitsForNobody, "in nobody's inbox"),
+        ["unknowns"],
     ),
     "no post has a one-time key": (
         ("reviewapp.idempotency.middleware.fingerprint_of", lambda request: None),

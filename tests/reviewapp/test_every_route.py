@@ -15,6 +15,7 @@ from findings.models import Job
 from findings.projects.actions.projects import create_project
 from findings.vocabulary import MemberRole
 from tests.formats import rich
+from tests.support.inbox import HEADER_QUERIES
 from tests.support.tokens import bearing, make_token
 
 RIGHTS = {"read": {"read", "both"}, "import": {"import", "both"}, "either": {"read", "import", "both"}}
@@ -140,7 +141,7 @@ def test_a_token_reaches_only_the_api_with_its_own_rights_in_its_own_project(cas
     assert wrong == []
 
 
-def test_no_page_makes_more_than_12_queries(cast, values, signed_in):
+def test_no_page_makes_more_than_12_queries_of_its_own(cast, values, signed_in):
     client, costs = signed_in("owner"), {}
     for row in GUARDED:
         if row.method == "GET" and row.who not in RIGHTS and "export" not in row.route:
@@ -148,7 +149,7 @@ def test_no_page_makes_more_than_12_queries(cast, values, signed_in):
             with CaptureQueriesContext(connection) as queries:
                 send(client, row, values, cast.owner)
             costs[row.route] = sum("SAVEPOINT" not in str(query["sql"]) for query in queries)
-    assert {route: cost for route, cost in costs.items() if cost > 12} == {}
+    assert {route: cost for route, cost in costs.items() if cost > 12 + HEADER_QUERIES} == {}
 
 
 def test_a_number_that_no_table_can_hold_is_not_found(cast, values, signed_in):

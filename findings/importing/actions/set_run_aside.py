@@ -6,6 +6,7 @@ from findings.errors import ChangedMeanwhile
 from findings.importing.facets import apply_pending_facets
 from findings.importing.setting_aside.decisions import write_reversals
 from findings.importing.setting_aside.plan import plan_setting_aside
+from findings.ledger.changed_work import told_at_the_end
 from findings.models import Run
 from findings.models.runs import SetAside
 from findings.projects.actions.projects import log_project_event
@@ -19,7 +20,7 @@ def set_run_aside(access: ProjectAccess, run: Run, *, reason: str, seen: str) ->
     reason = clean_user_text(require_text(reason, "Say why this run was a mistake."), project.pk)
     with advisory_lock(LockKind.IMPORT, project.pk):
         apply_pending_facets(project.pk)
-        with transaction.atomic():
+        with transaction.atomic(), told_at_the_end():
             plan = plan_setting_aside(run, lock=True)
             if plan.digest != seen:
                 raise ChangedMeanwhile("What this would bring back has changed, so nothing was saved. Read it again.")

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q
 
 from findings.importing.overwritten import UNKNOWN_COLUMNS, UnknownValues
+from findings.ledger.append import append_unknown_events
 from findings.ledger.close_unknowns import close_unknowns
 from findings.ledger.unknown_proofs import RunSetAside
 from findings.models import Run, Unknown
@@ -30,7 +31,7 @@ class RestoredUnknowns:
         for answer, unknowns in self.closing.items():
             close_unknowns(unknowns, RunSetAside(run, by, reason, answer))
         summary = f"set run {run.pk} aside, which opens it again"
-        UnknownEvent.objects.bulk_create(
+        append_unknown_events(
             UnknownEvent(
                 unknown=each, step=UnknownAction.UNDO, by=by, summary=summary, reason=reason, assertion=each.assertion
             )

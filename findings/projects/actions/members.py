@@ -8,7 +8,7 @@ from findings.access import ProjectAccess
 from findings.errors import ChangedMeanwhile, NotFound, Refused
 from findings.models import Project
 from findings.projects.actions.projects import log_project_event
-from findings.projects.departures import release_work
+from findings.projects.departures import release_work, rights_changed
 from findings.vocabulary import MemberRole
 from verifier.text import count
 
@@ -32,10 +32,10 @@ def grant_role(project: Project, user: User, role: MemberRole | None, *, by: Use
     else:
         project.memberships.update_or_create(user=user, defaults={"role": role})
         log_project_event(project, by, f"made {user.username} {'an' if role[0] in 'ao' else 'a'} {role}")
-    if user.is_superuser or (role and role.covers(MemberRole.TESTER)):
-        return ""
-    if released := release_work(project, user):
+    can_work = user.is_superuser or (role and role.covers(MemberRole.TESTER))
+    if released := "" if can_work else release_work(project, user):
         log_project_event(project, by, f"released {released} that {user.username} had")
+    rights_changed(project, user)
     return released
 
 

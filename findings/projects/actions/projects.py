@@ -11,6 +11,7 @@ from findings.db.bulk import digest_of
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import ChangedMeanwhile, Refused
 from findings.models import Project, ProjectEvent
+from findings.projects.departures import rights_changed
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import MemberRole
 
@@ -78,3 +79,4 @@ def work_alone(access: ProjectAccess, *, alone: bool, reason: str = "") -> None:
         require_text(reason, "Switching the second person off needs a reason.")
     if Project.objects.filter(pk=project.pk, works_alone=not alone).update(works_alone=alone):
         log_project_event(project, access.user, f"switched the second person {'off' if alone else 'on'}", reason)
+        rights_changed(project)

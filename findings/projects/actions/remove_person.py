@@ -9,6 +9,7 @@ from findings.projects.actions.accounts import operator
 from findings.projects.actions.end_sessions import end_sessions
 from findings.projects.actions.members import grant_role, revoke_credentials
 from findings.projects.actions.profiles import allow_projects
+from findings.projects.departures import rights_changed
 from findings.vocabulary import MemberRole
 
 
@@ -25,6 +26,8 @@ def remove_person(user: User) -> None:
     # An administrator can make tokens and invitations in projects without being a member.
     for project in Project.objects.filter(Q(tokens__by=user) | Q(invitations__by=user)).distinct():
         revoke_credentials(project, user, by=None)
+    for project in Project.objects.filter(turns__user=user).distinct():
+        rights_changed(project, user)
     allow_projects(user, allowed=False)
     Authenticator.objects.filter(user=user).delete()
     end_sessions(user)

@@ -25,6 +25,7 @@ from findings.publishing.amendments import disclosures_of
 from findings.publishing.public_content import PublicContent, PublicDisclosure, describe_changes, draft_content
 from findings.publishing.public_copy import PublicCopy, public_copies
 from findings.publishing.version_ranges import AffectedVersions, affected_versions
+from findings.queue.outcomes import TEST_OUTCOME
 from findings.unknowns.runtime_results import load_results
 from findings.vocabulary import Action, CorrectionKind, FindingState
 from verifier.excerpts import RedactedExcerpt
@@ -188,6 +189,7 @@ def with_entry_relations(findings: QuerySet[Finding]) -> QuerySet[Finding]:
         .annotate(
             has_events=Exists(Event.objects.filter(finding=OuterRef("pk"))),
             has_own_unknowns=Exists(Unknown.objects.filter(finding=OuterRef("pk"))),
+            test_outcome=TEST_OUTCOME,
         )
     )
 

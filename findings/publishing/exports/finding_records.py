@@ -61,6 +61,7 @@ def _tracking(case: FindingCase) -> dict[str, object]:
         "claimed_title": case.discovery.title,
         "claimed_severity": case.discovery.severity,
         "flag": finding.flag or None,
+        "test_outcome": getattr(finding, "test_outcome", None),
         "presence_reason": finding.absence_sentence or None,
         "branch": finding.branch or None,
         "merged_into": finding.merged_into_id,

@@ -152,7 +152,9 @@ def result(note: ResultNote) -> LabelledValues:
         ("Outcome", f"{_label(note.outcome)}. {note.why}".strip()),
         ("Evidence class", note.seen_by),
         ("Tested by", _signed(note.tester, note.at)),
+        ("Version", note.version),
         ("Environment", note.environment),
+        ("Preconditions shown", "; ".join(note.preconditions_shown)),
         ("Not checked", note.not_checked),
         ("Caution", " ".join(note.cautions)),
     )
@@ -169,8 +171,12 @@ def verdict(advisory: Advisory) -> str:
 def not_checked(advisory: Advisory) -> list[str]:
     lines = [] if advisory.confirmed else ["It was not reproduced in a running system."]
     unshown = "The source alone does not show" if advisory.confirmed else "Not shown"
-    lines += [f"{unshown}: {text}" for text in (advisory.verdict.missing_preconditions if advisory.verdict else ())]
-    lines += [f"{_UNKNOWNS[each.type]} (next: {each.consumer}): {each.assertion}" for each in advisory.unknowns]
+    shown = {text for note in advisory.results if note.counts for text in note.preconditions_shown}
+    missing = advisory.verdict.missing_preconditions if advisory.verdict else ()
+    lines += [f"{unshown}: {text}" for text in missing if text not in shown]
+    for each in advisory.unknowns:
+        consumer = f" (next: {each.consumer})" if each.consumer else ""
+        lines.append(f"{_UNKNOWNS[each.type]}{consumer}: {each.assertion}")
     if advisory.run_status != "completed":
         lines.append(f"The run that reported it is {advisory.run_status}.")
     if not advisory.states_coverage:

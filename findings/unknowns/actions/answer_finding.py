@@ -1,13 +1,11 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from findings.access import LARGEST_ID
-from findings.evidence.merged_groups import group_of
 from findings.ledger.close_unknowns import why_not_closed_by
 from findings.ledger.unknown_proofs import WrittenAnswer
-from findings.models import Event, Unknown
+from findings.models import Event
 from findings.triage.awaited_unknown import awaited_unknown
-from findings.triage.locked_finding import deciding
+from findings.triage.locked_finding import deciding, lock_unknowns_of
 from findings.unknowns.locked_unknown import LockedUnknown
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, UnknownAction
@@ -19,12 +17,7 @@ def answer(finding_id: int, *, by: User, version: int, reason: str, seen: str = 
 
     `version` stands for the question as it was asked. One that was retyped since also needs its digest, `seen`.
     """
-    # Unknowns are locked before their finding, everywhere.
-    list(
-        Unknown.objects.filter(finding__in=group_of(min(finding_id, LARGEST_ID)))
-        .select_for_update(no_key=True)
-        .order_by("id")
-    )
+    lock_unknowns_of(finding_id)
     with deciding(finding_id, Action.ANSWER, by=by, version=version) as case:
         require_text(reason, "The answer is empty.")
         question = awaited_unknown(case)

@@ -6,8 +6,7 @@ from django.utils import timezone
 from findings.access import assignee_named
 from findings.errors import Refused
 from findings.models.unknowns import UnknownEvent
-from findings.outbox import mail
-from findings.unknowns.locked_unknown import locked_unknown
+from findings.unknowns.locked_unknown import LockedUnknown, locked_unknown
 from findings.vocabulary import MemberRole, UnknownAction
 
 
@@ -17,24 +16,16 @@ def assign_unknown(
     """`assignee` is a user name; empty for nobody."""
     with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER, seen=seen, overwrites=True) as locked:
         locked.require_open()
-        if not assignee:
-            return locked.add_to_finding_timeline(
-                locked.record(UnknownAction.ASSIGN, f"left {locked.name} unassigned", reason, assignee=None, due=None)
-            )
-        project = locked.access.project
-        person = assignee_named(project, assignee, by=by)
-        if locked.unknown.is_test and (objection := locked.why_not_tester(person)):
-            raise Refused(objection)
-        if due and due < timezone.localdate() and due != locked.unknown.due:
-            raise Refused(f"The due date, {due}, has passed.")
-        summary = f"assigned {locked.name} to {person.username}" + (f", due {due}" if due else "")
-        event = locked.record(UnknownAction.ASSIGN, summary, reason, assignee=person, due=due)
-        mail(
-            f"unknown:{event.pk}",
-            project,
-            [person],
-            f"{by.username} assigned {locked.name} to you",
-            locked.address,
-            by=by,
-        )
-        return locked.add_to_finding_timeline(event)
+        person = assignee_named(locked.access.project, assignee, by=by) if assignee else None
+        return locked.add_to_finding_timeline(record_assignment(locked, person, due, reason))
+
+
+def record_assignment(locked: LockedUnknown, person: User | None, due: date | None, reason: str) -> UnknownEvent:
+    if person is None:
+        return locked.record(UnknownAction.ASSIGN, f"left {locked.name} unassigned", reason, assignee=None, due=None)
+    if locked.unknown.is_test and (objection := locked.why_not_tester(person)):
+        raise Refused(objection)
+    if due and due < timezone.localdate() and due != locked.unknown.due:
+        raise Refused(f"The due date, {due}, has passed.")
+    summary = f"assigned {locked.name} to {person.username}" + (f", due {due}" if due else "")
+    return locked.record(UnknownAction.ASSIGN, summary, reason, assignee=person, due=due)

@@ -2,10 +2,8 @@
 
 from django.contrib.auth.models import User
 
-from findings.access import project_members
 from findings.errors import Forbidden, Refused
 from findings.models.unknowns import UnknownEvent
-from findings.outbox import mail
 from findings.triage.disputes import ResolverEligibility
 from findings.unknowns.event_data import DisputeEndData, ProbeDisputeData, ProbeResolveData
 from findings.unknowns.locked_unknown import LockedUnknown, UnknownFields, locked_unknown
@@ -25,9 +23,6 @@ def dispute_probe(unknown_id: int, *, by: User, seen: str, probe: int, reason: s
         event = locked.record(
             UnknownAction.DISPUTE, summary, require_text(reason, "A dispute needs a reason."), data, disputed=True
         )
-        project = locked.access.project
-        recipients = {locked.frozen.by, *project_members(project, locked.resolver)}
-        mail(f"unknown:{event.pk}", project, recipients, f"{by.username} {summary}", locked.address, by=by)
         return locked.add_to_finding_timeline(event)
 
 
@@ -36,9 +31,8 @@ def resolve_dispute(unknown_id: int, *, by: User, seen: str, dispute: int, uphel
     with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER, seen=seen) as locked:
         disputed = _open_dispute(locked, dispute)
         if (eligibility := locked.eligibility_for_dispute(disputed)) is ResolverEligibility.NONE:
-            raise Forbidden(
-                f"This dispute needs {'an approver' if locked.published else 'a reviewer'} who is no party."
-            )
+            needed = "an approver" if locked.resolver is MemberRole.APPROVER else "a reviewer"
+            raise Forbidden(f"This dispute needs {needed} who is no party.")
         require_text(reason, "Resolving a dispute needs a reason.")
         by_owner = eligibility is ResolverEligibility.LAST_RESORT
         probe = ProbeDisputeData.of(disputed).probe

@@ -6,6 +6,7 @@ from django.db import transaction
 from findings.access import ProjectAccess, access_finding
 from findings.errors import NotFound, Refused
 from findings.evidence.case import FindingCase
+from findings.ledger.changed_work import told_at_the_end
 from findings.models import Unknown
 from findings.models.unknowns import UnknownEvent
 from findings.unknowns.actions.change_type import consumer_fields
@@ -20,6 +21,7 @@ MAX_HINTS = 50
 
 
 @transaction.atomic
+@told_at_the_end()
 def raise_unknown(
     access: ProjectAccess,
     *,

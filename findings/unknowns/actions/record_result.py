@@ -18,6 +18,7 @@ from verifier.probes.outcome import RuntimeTestOutcome, outcome_of, outcome_with
 from verifier.probes.probe_file import FILE_BYTES
 from verifier.probes.results import ProbeResult, ProbeRun, read_results
 from verifier.probes.vocabulary import EvidenceClass, ProbeKind, ProbeVerdict
+from verifier.text import one_line
 
 _CLOCK_SKEW = timedelta(minutes=5)
 
@@ -29,6 +30,9 @@ class ResultSubmission:
     environment: str
     not_checked: str
     evidence_class: EvidenceClass
+    private_environment: str = ""
+    version: str = ""  # Empty: the one that was examined.
+    preconditions_shown: Sequence[str] = ()
     notes: str = ""
     files: Sequence[File[bytes]] = ()
     rewrite_seen: int | None = None  # The id of the finding's last rewrite, if the form showed one.
@@ -74,9 +78,12 @@ def _append_result(locked: LockedUnknown, submission: ResultSubmission) -> Unkno
         probe_results=msgspec.to_builtins(results),
         evidence_class=submission.evidence_class,
         environment=clean_user_text(
-            require_text(submission.environment, "A result needs its environment: what ran, in which version."),
+            require_text(submission.environment, "A result needs its environment: what it ran on."),
             locked.access.project.pk,
         ),
+        private_environment=clean_user_text(submission.private_environment, locked.access.project.pk),
+        version=one_line(clean_user_text(submission.version, locked.access.project.pk)) or locked.examined_version,
+        preconditions_shown=_shown(locked, submission, outcome),
         not_checked=clean_user_text(
             require_text(submission.not_checked, "A result must say what was not checked."), locked.access.project.pk
         ),
@@ -89,6 +96,17 @@ def _append_result(locked: LockedUnknown, submission: ResultSubmission) -> Unkno
     locked.unknown.tested_at = result.at
     locked.unknown.save(update_fields=["tested_at"])
     return locked.add_to_finding_timeline(locked.close(RecordedResult(result)), flag_finding=True)
+
+
+def _shown(locked: LockedUnknown, submission: ResultSubmission, outcome: RuntimeTestOutcome) -> list[str]:
+    """A form sends the precondition's own words, so a tick never goes to another one."""
+    ticked = {one_line(each) for each in submission.preconditions_shown}
+    shown = [each for each in locked.preconditions if one_line(each) in ticked]
+    if ticked - set(map(one_line, shown)):
+        raise ChangedMeanwhile("The preconditions changed while you were writing. Tick them again.")
+    if shown and outcome.result is ProbeVerdict.ARGUED:
+        raise Refused("Nothing was run, so no precondition was shown. Untick them.")
+    return shown
 
 
 def _runner_output(frozen: ProbeSet | None, submission: ResultSubmission) -> ProbeRun | None:

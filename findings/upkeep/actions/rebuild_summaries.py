@@ -7,6 +7,7 @@ from django.db.models import Max
 from findings.db.locks import LockKind, advisory_lock
 from findings.importing.absences import absence_changes, stored_absences, write_absences
 from findings.importing.facets import apply_pending_facets
+from findings.inbox.refresh import rebuild_turns
 from findings.models import Event, Project, Track
 from findings.projects.actions.projects import log_project_event
 from findings.upkeep.audit import audit_project
@@ -23,6 +24,8 @@ def rebuild_summaries(project: Project) -> int:
             if difference.kind == "finding":
                 repairs[int(difference.name)][difference.field] = difference.expected
         rebuilt = sum(_rebuild(project, finding_id, fields, latest) for finding_id, fields in repairs.items())
+        with transaction.atomic():
+            rebuild_turns(project)
         if rebuilt:
             log_project_event(project, None, f"rebuilt the summaries of findings from the ledger: {rebuilt:,}")
     return rebuilt

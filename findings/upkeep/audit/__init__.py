@@ -8,6 +8,7 @@ from findings.upkeep.audit.digests import audit_amendments, audit_excerpts, audi
 from findings.upkeep.audit.mismatch import AuditMismatch
 from findings.upkeep.audit.summaries import audit_summaries
 from findings.upkeep.audit.triggers import audit_triggers
+from findings.upkeep.audit.turns import audit_turns
 
 __all__ = ["AuditMismatch", "audit_project", "audit_triggers"]
 
@@ -19,6 +20,7 @@ def audit_project(project: Project) -> list[AuditMismatch]:
 
 def _differences(project: Project) -> Iterator[AuditMismatch]:
     yield from audit_summaries(project)
+    yield from audit_turns(project)
     yield from audit_publications(project)
     yield from audit_amendments(project)
     yield from audit_excerpts(project)

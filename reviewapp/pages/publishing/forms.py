@@ -6,6 +6,7 @@ from django import forms
 
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.retract import retract
+from findings.publishing.actions.send_back import send_back
 from findings.publishing.advisory_text import LABELS, AdvisoryText
 from findings.vocabulary import Action, CorrectionKind, FindingState
 from reviewapp.pages.components.editing import SHOWN_FIELD, EditForm, RebasingForm
@@ -42,6 +43,10 @@ def _line_field(hint: str = "", *, label: str | None = None, widget: forms.Widge
     return forms.CharField(
         help_text=hint, max_length=limits.NAME_CHARACTERS, required=False, label=label, widget=widget
     )
+
+
+class SendBackForm(DecisionForm):
+    action, act = Action.SEND_BACK, send_back
 
 
 class ApproveForm(forms.Form):

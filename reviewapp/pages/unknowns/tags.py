@@ -1,5 +1,7 @@
 """Unknowns and runtime tests on other pages."""
 
+from typing import NamedTuple
+
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -33,6 +35,18 @@ def tests_of(case: FindingCase) -> list[Unknown]:
     """The finding's runtime tests that are open or have a result."""
     load_results(case.unknowns)
     return [each for each in case.unknowns if each.is_test and (each.is_open or each.tested_at)]
+
+
+class LatestResult(NamedTuple):
+    test: Unknown
+    note: ResultNote
+
+
+@register.simple_tag
+def latest_result(case: FindingCase) -> LatestResult | None:
+    """Of those that still count."""
+    results = (LatestResult(test, note) for test in tests_of(case) for note in result_notes(test, case) if note.counts)
+    return max(results, key=lambda each: each.note.at, default=None)
 
 
 @register.filter

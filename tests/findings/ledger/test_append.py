@@ -67,8 +67,8 @@ def test_an_effect_follows_the_actions_that_it_was_registered_for(desk, append, 
     assert list(finding.events.order_by("id").values_list("summary", flat=True)) == ["gone", "saw “gone”", "back"]
 
 
-def test_many_events_take_two_statements(desk, django_assert_num_queries):
+def test_many_events_take_two_statements_and_their_turns_four(desk, django_assert_num_queries):
     notes = [NewEvent(finding_id=each.pk, action=Action.GONE, summary="found it gone") for each in desk.many(20)]
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(2 + 4):
         append_events(notes)
     assert Event.objects.count() == 20

@@ -28,6 +28,7 @@ from findings.unknowns.actions.ask import ask
 from findings.unknowns.listing import UnknownFilter, matching
 from findings.upkeep.audit import audit_project
 from findings.vocabulary import Action
+from reviewapp.backups.upgrade import rebuild_inboxes
 from tests.findings.publishing.disclosing import embargo
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php
 from tests.support.queues import muting
@@ -319,6 +320,7 @@ def upgrade(*findings):
     with connection.cursor() as cursor:
         for statement in import_module("findings.migrations.0006_merged_groups").Migration.operations[-1].sql:
             cursor.execute(statement)
+    rebuild_inboxes()
     for each in findings:
         each.refresh_from_db()
 

@@ -1,25 +1,26 @@
 import pytest
 
-from findings.access import access_project, accessible_projects
+from findings.access import access_project
 from findings.projects.actions.projects import work_alone
 from findings.publishing.actions.edit_advisory import edit_advisory
 from findings.publishing.advisory_text import AdvisoryText
-from findings.publishing.second_person import awaiting_approval, why_not_second_person
+from findings.publishing.second_person import barred_approvers
 from findings.triage.actions.downgrade import downgrade
 from findings.triage.actions.promote import promote
 from findings.triage.actions.score import score
 from findings.triage.actions.undo import undo
 from tests.support.desk import VECTOR
+from tests.support.inbox import turns_of
 from verifier.vocabulary import Severity
 
 OTHER_VECTOR = "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:H/A:N"
 
 
 def may_approve(desk, finding):
-    """Who the gate lets approve it, after checking that the home page lists it for exactly those people."""
+    """Who the gate lets approve it, after checking that the inbox lists it for exactly those people."""
     people = [desk.cast.approver, desk.cast.owner]
-    allowed = [each for each in people if not why_not_second_person(desk.case(finding), each)]
-    assert [each for each in people if finding in awaiting_approval(accessible_projects(each))] == allowed
+    allowed = [each for each in people if each.pk not in barred_approvers(desk.case(finding))]
+    assert [each for each in people if "approve" in [turn.kind for turn in turns_of(each)]] == allowed
     return [each.username for each in allowed]
 
 
@@ -48,7 +49,7 @@ def may_approve(desk, finding):
         ("approver:score reviewer:promote_unscored", ["approver", "owner"]),
     ],
 )
-def test_the_home_page_offers_a_finding_to_those_whom_the_gate_lets_approve_it(desk, steps, expected):
+def test_the_inbox_offers_a_finding_to_those_whom_the_gate_lets_approve_it(desk, steps, expected):
     finding = desk.finding()
     for number, step in enumerate(steps.split()):
         by, name = step.split(":")

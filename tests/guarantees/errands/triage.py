@@ -6,6 +6,7 @@ DECISIONS = {
     "decide-reject": 2,
     "decide-downgrade": 1,
     "decide-score": 2,
+    "decide-send_back": 2,
     "decide-ask": 3,
     "decide-answer": 8,
     "decide-dispute": 1,

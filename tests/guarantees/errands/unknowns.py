@@ -11,7 +11,9 @@ STEPS = {
     "unknown-dispute": 1,
     "unknown-resolve": 8,
     "unknown-withdraw": 8,
+    "unknown-comment": 1,
 }
+HAND_OFFS = ("unknown-question", "unknown-block", "unknown-hand_back")
 TESTERS = ("tester", "tester", "colleague", "owner")
 
 
@@ -37,6 +39,20 @@ class Unknowns(World):
         if test := self.one_of(each for each in self.tests() if each.probes_digest):
             yield from self.use(TESTERS, page_of(test), "unknown-dispute")
             yield from self.use(REVIEWERS, page_of(test), {"unknown-resolve": 1, "unknown-withdraw": 2})
+
+    @errand(1.5, "unknown-assign", *HAND_OFFS)
+    def assign_a_test_and_hear_back(self):
+        if test := self.one_of(each for each in self.tests() if each.state == "open"):
+            yield from self.use(REVIEWERS, page_of(test), "unknown-assign", assignee="tester")
+            form = self.open("tester", page_of(test), "unknown-comment")
+            yield
+            if buttons := form and form.element.xpath(".//button/@formaction"):
+                form.press(self.one_of(buttons))
+                yield from self.submit(form)
+
+    @errand(1, "dismiss")
+    def read_the_inbox(self):
+        yield from self.use(list(self.people), "/inbox/", "dismiss")
 
     @errand(1.5, "decide-ask")
     def ask_for_a_test(self):

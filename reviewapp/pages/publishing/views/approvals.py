@@ -19,15 +19,17 @@ from findings.publishing.exports.finding_records import finding_exhibit_json
 from findings.publishing.second_look import fixes_taken_back, may_need_correction, reasons
 from findings.queue.rows import page
 from findings.triage.workflow import allows
+from findings.unknowns.detail import UnknownDetail
 from findings.vocabulary import Action, FindingState, MemberRole
 from reviewapp.http import SignedInRequest, http_status, posted_values, wants_json
 from reviewapp.pages.components.fields import cleaned_or_refuse
-from reviewapp.pages.publishing.forms import ApproveForm
+from reviewapp.pages.publishing.forms import ApproveForm, SendBackForm
 from reviewapp.pages.publishing.presenters.advisory import advisory_context
 from reviewapp.pages.publishing.presenters.word_diff import word_diff_html
 from reviewapp.pages.queue.forms.filters import read_cursor
 from reviewapp.pages.triage.presenters.finding_page import FindingPage, RefusedAction
-from reviewapp.pages.triage.views.decisions import to_approval_page
+from reviewapp.pages.triage.views.decisions import decision_route, to_approval_page
+from reviewapp.pages.unknowns.presenters.detail import UnknownDetailPage
 
 
 def approvals(request: SignedInRequest, slug: str) -> HttpResponse:
@@ -81,19 +83,23 @@ def _as_json(request: SignedInRequest, finding_id: int) -> JsonResponse:
 def _render(
     request: SignedInRequest, finding_id: int, refused_action: RefusedAction | None = None, status: int = 200
 ) -> HttpResponse:
-    """Exactly what would be published, and what happened since the promotion."""
+    """Exactly what would be published, and what happened since the promotion, or since it was sent back."""
     access, finding = access_finding(request.user, finding_id)
     case = FindingCase(finding)
     entry, shown = draft_entry(case), FindingPage(case, access, refused_action)
     promotion = case.promotion if finding.state == FindingState.PROMOTED else None
-    wording_changes = changed_fields(advisory_text_at(case, promotion), entry.advisory) if promotion else []
+    last = case.latest(Action.SEND_BACK, Action.PUBLISH)
+    baseline = last if promotion and last and last.action == Action.SEND_BACK else promotion
+    wording_changes = changed_fields(advisory_text_at(case, baseline), entry.advisory) if baseline else []
     context = {
         "access": access,
         "finding": finding,
         "page": shown,
         "posted": shown.posted,
         "promotion": promotion,
-        "since": case.since(promotion) if promotion else [],
+        "baseline": baseline,
+        "since": case.since(baseline) if baseline else [],
+        "tests": [UnknownDetailPage(UnknownDetail(access, each)) for each in case.unknowns if each.tested_at],
         "wording_changes": [(each.label, word_diff_html(each.was, each.now)) for each in wording_changes],
         "can_edit": allows(Action.EDIT_ADVISORY, access.role, finding),
     }
@@ -104,4 +110,5 @@ urlpatterns = [
     path("p/<slug:slug>/approvals/", approvals, name="approvals"),
     path("findings/<int:finding_id>/approve/", approve, name="approve"),
     path("findings/<int:finding_id>/publish/", publish_finding, name="decide-publish"),
+    decision_route(SendBackForm),
 ]

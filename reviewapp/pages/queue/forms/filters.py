@@ -10,6 +10,7 @@ from findings.queue.groups import FIELDS
 from findings.queue.rows import Cursor
 from findings.vocabulary import FindingState, RunChange
 from reviewapp.http import whole_number
+from verifier.probes.vocabulary import ProbeVerdict
 from verifier.text import storable
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
 
@@ -32,6 +33,7 @@ def read_filter(query: QueryDict) -> QueueFilter:
         q=text("q"),
         severity=choice("severity", list(Severity)),
         verdict=choice("verdict", [*Verdict, BLANK]),
+        test=choice("test", list(ProbeVerdict)),
         evidence=choice("evidence", list(Grade)),
         tool=text("tool"),
         rule=text("rule"),

@@ -22,6 +22,7 @@ from findings.vocabulary import FindingState
 from reviewapp.pages.queue.forms.filters import filter_query
 from reviewapp.pages.queue.presenters.rows import row_html
 from reviewapp.pages.triage.presenters.finding_page import GATE_DESCRIPTIONS
+from verifier.probes.vocabulary import ProbeVerdict
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
 
 # Shown even when empty.
@@ -143,6 +144,7 @@ class QueuePage:
             "severity": Severity.choices()[::-1],
             "evidence": Grade.choices(),
             "verdict": [*Verdict.choices(), (BLANK, "No verdict")],
+            "test": ProbeVerdict.choices(),
             "presence": _PRESENCE_OPTIONS,
         }
         for name, values in filter_choices(list(self._by_project)).items():

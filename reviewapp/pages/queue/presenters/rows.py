@@ -6,17 +6,22 @@ from django.utils.safestring import SafeString
 
 from findings.queue.rows import QueueRow
 from reviewapp.pages.components.filters import evidence_badge, severity_badge, spaced
+from reviewapp.pages.unknowns.tags import outcome_badge
+from verifier.vocabulary import Verdict
 
 
 def row_html(row: QueueRow, *, selectable: bool, project: str = "", replaces: bool = False) -> SafeString:
     """With `replaces`, htmx puts it in the place of the row that the page holds."""
     box = f'<input type="checkbox" name="finding" value="{row.id:d}:{row.version:d}" aria-label="Select #{row.id:d}">'
+    is_answered = row.test_outcome and row.verdict == Verdict.NEEDS_RUNTIME_TEST
+    said = f"{row.tool} {row.rule}" if is_answered or not row.verdict else spaced(row.verdict)
     facts = [
         _span(f"state {row.state}", row.state) if row.state != "open" else "",
         _span("tag warn", spaced(row.flag)) if row.flag else "",
         *(_span("tag", tag) for tag in row.tags),
         f"<span>@{escape(row.assigned_to)}</span>" if row.assigned_to else "",
-        _span("clip", f"{project} · " * bool(project) + (spaced(row.verdict) or f"{row.tool} {row.rule}")),
+        outcome_badge(row.test_outcome) if row.test_outcome else "",
+        _span("clip", " · ".join(filter(None, (project, row.component if row.path else "", said)))),
     ]
     swap = ' hx-swap-oob="true"' if replaces else ""
     return SafeString(

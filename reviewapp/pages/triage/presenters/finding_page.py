@@ -128,6 +128,12 @@ class FindingPage:
     def publication_number(self) -> int | None:
         return self.case.publication_number
 
+    @property
+    def sent_back(self) -> Event | None:
+        """Until it is promoted again."""
+        latest = self.case.latest(Action.SEND_BACK, Action.PROMOTE, Action.REJECT)
+        return latest if latest and latest.action == Action.SEND_BACK else None
+
     @cached_property
     def second_look(self) -> list[str]:
         return why_second_look(self.case.finding)

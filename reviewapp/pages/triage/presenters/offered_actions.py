@@ -40,6 +40,7 @@ def _may_undo(case: FindingCase, access: ProjectAccess) -> bool:
 
 ALL_ACTIONS = (
     OfferedAction(Action.PUBLISH, "Publish", "b"),
+    OfferedAction(Action.SEND_BACK, "Send back", "g"),
     OfferedAction(Action.PROMOTE, "Promote", "p"),
     OfferedAction(Action.REJECT, "Reject", "r"),
     OfferedAction(Action.DOWNGRADE, "Downgrade", "d", lambda case, access: case.finding.severity is not Severity.INFO),

@@ -10,6 +10,7 @@ from findings.vocabulary import UnknownAction
 from reviewapp.http import whole_number
 from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, text_field
 from reviewapp.pages.unknowns.forms.steps import StepForm
+from verifier import limits
 from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict
 from verifier.readers.loose import word
 
@@ -21,6 +22,8 @@ class ResultForm(StepForm):
     digest = forms.CharField(required=False)
     rewrite_seen = forms.IntegerField(required=False)
     environment = text_field()
+    private_environment = text_field()
+    version = forms.CharField(required=False, max_length=limits.NAME_CHARACTERS)
     not_checked = text_field()
     notes = text_field()
     evidence_class = EnumField(EvidenceClass, label="Who saw it")
@@ -30,7 +33,11 @@ class ResultForm(StepForm):
     def perform(self, unknown_id: int, by: User, seen: str) -> UnknownEvent:
         files = self.files.getlist("artifacts")
         submission = ResultSubmission(
-            **cleaned_or_refuse(self), files=files, output=self.files.get("output"), by_hand=self._manual_results()
+            **cleaned_or_refuse(self),
+            files=files,
+            output=self.files.get("output"),
+            by_hand=self._manual_results(),
+            preconditions_shown=forms.CheckboxSelectMultiple().value_from_datadict(self.data, {}, "shown_precondition"),
         )
         return record_result(unknown_id, by=by, seen=seen, submission=submission)
 

@@ -15,6 +15,7 @@ from findings.unknowns.actions.answer_unknown import answer_unknown
 from findings.unknowns.actions.ask import ask
 from findings.unknowns.actions.assign import assign_unknown
 from findings.unknowns.actions.change_type import retype_unknown
+from findings.unknowns.actions.converse import ask_about_unknown, comment_on_unknown, hand_back, report_blocked
 from findings.unknowns.actions.dispute_probe import dispute_probe, resolve_dispute, withdraw_dispute
 from findings.unknowns.actions.reopen import reopen_unknown
 from findings.unknowns.detail import access_unknown
@@ -60,6 +61,7 @@ class AssignUnknownForm(StepForm):
     step, role, act = UnknownAction.ASSIGN, MemberRole.REVIEWER, assign_unknown
     assignee = forms.CharField(required=False)
     due = forms.DateField(required=False, error_messages={"invalid": "Write a date such as 2030-12-31."})
+    reason = text_field()
 
 
 class BulkAssignForm(AssignUnknownForm):
@@ -69,7 +71,9 @@ class BulkAssignForm(AssignUnknownForm):
         given = cleaned_or_refuse(self)
         with transaction.atomic():
             due = given["due"] or access_unknown(by, unknown_id, lock=True)[1].due
-            return assign_unknown(unknown_id, by=by, seen=seen, assignee=given["assignee"], due=due)
+            return assign_unknown(
+                unknown_id, by=by, seen=seen, assignee=given["assignee"], due=due, reason=given["reason"]
+            )
 
 
 class RetypeUnknownForm(StepForm):
@@ -88,6 +92,23 @@ class AnswerUnknownForm(StepForm):
 class ReopenUnknownForm(StepForm):
     step, role, act = UnknownAction.REOPEN, MemberRole.REVIEWER, reopen_unknown
     reason = text_field()
+
+
+class CommentOnUnknownForm(StepForm):
+    step, act = UnknownAction.COMMENT, comment_on_unknown
+    reason = text_field()
+
+
+class QuestionForm(CommentOnUnknownForm):
+    step, act = UnknownAction.QUESTION, ask_about_unknown
+
+
+class BlockedForm(CommentOnUnknownForm):
+    step, act = UnknownAction.BLOCK, report_blocked
+
+
+class HandBackForm(CommentOnUnknownForm):
+    step, act = UnknownAction.HAND_BACK, hand_back
 
 
 class DisputeProbeForm(StepForm):

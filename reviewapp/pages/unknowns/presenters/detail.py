@@ -18,7 +18,7 @@ from findings.unknowns.detail import UnknownDetail
 from findings.unknowns.event_data import ProbeDisputeData
 from findings.unknowns.listing import DISMISSED_STATES
 from findings.unknowns.runtime_results import ResultNote, load_results, note_of, results_of
-from findings.vocabulary import MemberRole
+from findings.vocabulary import MemberRole, UnknownAction
 from reviewapp.pages.evidence.presenters import ExhibitDisplay
 from reviewapp.pages.triage.presenters.finding_page import FindingPage
 from verifier.probes.probe import Probe
@@ -42,6 +42,7 @@ class ProbeDisplay(NamedTuple):
 class ResultDisplay(NamedTuple):
     note: ResultNote
     notes: str
+    private_environment: str
     probes: list[tuple[Probe, str, ProbeResult | None]]
     artifacts: list[Artifact]
 
@@ -52,6 +53,7 @@ class UnknownDetailPage:
     refused: str = ""  # The action that was refused, if any.
     message: str = ""
     posted: dict[str, str] = field(default_factory=dict)
+    ticked: list[str] = field(default_factory=list)  # The preconditions of a result that was refused.
 
     types = tuple(UnknownType)
     evidence_classes = tuple(EvidenceClass)
@@ -65,6 +67,21 @@ class UnknownDetailPage:
     def paused_by_finding(self) -> bool:
         case = self.detail.case
         return self.detail.unknown.is_open and case is not None and case.finding.state in DISMISSED_STATES
+
+    @property
+    def assignment(self) -> UnknownEvent | None:
+        """The one in force, if it came with a note."""
+        assigned = [each for each in self.detail.events if each.step == UnknownAction.ASSIGN]
+        return assigned[-1] if assigned and assigned[-1].reason and self.detail.unknown.assignee_id else None
+
+    @property
+    def is_mine(self) -> bool:
+        return self.detail.unknown.is_open and self.detail.unknown.assignee == self.detail.access.user
+
+    @property
+    def refused_words(self) -> str:
+        said = (UnknownAction.COMMENT, UnknownAction.QUESTION, UnknownAction.BLOCK, UnknownAction.HAND_BACK)
+        return self.posted.get("reason", "") if self.refused in said else ""
 
     @property
     def may_test(self) -> bool:
@@ -136,4 +153,6 @@ class UnknownDetailPage:
             for probe in probes
         ]
         note = note_of(result, self.detail.unknown, self.detail.case)
-        return ResultDisplay(note, result.notes, rows, msgspec.convert(result.artifacts, list[Artifact]))
+        return ResultDisplay(
+            note, result.notes, result.private_environment, rows, msgspec.convert(result.artifacts, list[Artifact])
+        )

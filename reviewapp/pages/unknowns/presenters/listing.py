@@ -17,7 +17,7 @@ from reviewapp.pages.unknowns.forms.steps import unknown_filter_query
 from verifier.vocabulary import Severity, UnknownType
 
 _TABS: dict[str, str] = {"": "All open", **{each: each.label for each in UnknownType}, CLOSED: "Closed"}
-_CHIPS = ("stage", "consumer", "component", "asks")
+_CHIPS = ("stage", "consumer", "asks")
 
 
 @dataclass

@@ -51,11 +51,14 @@ def step_route(kind: type[forms.StepForm]) -> URLPattern:
             page = UnknownDetailPage(
                 get_unknown_detail(request, slug, unknown_id), kind.step, message, posted_values(request)
             )
+            page.ticked = request.POST.getlist("shown_precondition")
             return _render(request, page, http_status(refusal))
         messages.success(request, f"You {event.summary}.")
         return redirect(f"/p/{slug}/{event.unknown.route}")
 
-    return path(f"p/<slug:slug>/unknowns/<int:unknown_id>/{kind.step}/", submit, name=f"unknown-{kind.step}")
+    return path(
+        f"p/<slug:slug>/unknowns/<int:unknown_id>/{kind.step.replace('_', '-')}/", submit, name=f"unknown-{kind.step}"
+    )
 
 
 urlpatterns = [
@@ -71,6 +74,7 @@ urlpatterns = [
             ResultForm,
         ),
     ),
+    *map(step_route, (forms.CommentOnUnknownForm, forms.QuestionForm, forms.BlockedForm, forms.HandBackForm)),
     *map(step_route, (forms.DisputeProbeForm, forms.ResolveProbeDisputeForm, forms.WithdrawProbeDisputeForm)),
     decision_route(forms.AskForm),
     decision_route(forms.AnswerFindingForm),

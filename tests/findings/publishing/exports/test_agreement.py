@@ -4,12 +4,15 @@ from datetime import date
 
 import pytest
 
+from findings.access import access_project
 from findings.errors import Refused
 from findings.publishing.actions.correct import correct
 from findings.remediation.actions.record_fix import record_fix
+from findings.unknowns.actions.raise_unknown import raise_unknown
 from tests.findings.publishing.disclosing import record_disclosure
 from tests.support.publishing import LOW, check, exported, loaded
 from tests.support.workshop import CVE, DEPENDENCY
+from verifier.vocabulary import UnknownType
 
 
 def test_openvex_says_fixed_once_a_person_has_recorded_the_fix(workshop, desk):
@@ -30,8 +33,11 @@ def test_a_fixed_version_holds_a_number(desk):
         record_disclosure(desk, desk.finding(), "approver", fixed_in="none, ignore this")
 
 
-def test_an_advisory_names_the_gaps_of_its_own_component_and_only_counts_the_rest(desk):
+def test_an_advisory_names_the_gaps_that_bear_on_its_claim_and_only_counts_the_rest(desk):
     findings = desk.load_demo()
+    asked = {"kind": UnknownType.NEEDS_CONTEXT, "assertion": "Suppliers are checked.", "finding_id": findings["D5"].pk}
+    skipped = desk.project.runs.get().gaps.get(kind="over_budget").path
+    raise_unknown(access_project(desk.cast.reviewer, "shop"), hints=[skipped], **asked)
     for name in ("D1", "D5"):
         desk.publish(findings[name])
     other, own = (exported(desk, "markdown", numbers=(number,)) for number in (1, 2))

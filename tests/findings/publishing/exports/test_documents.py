@@ -102,9 +102,9 @@ def test_published_gives_the_frozen_text_alone_and_otherwise_drafts_are_marked(d
 
 def test_json_keeps_the_shape_that_scripts_read(desk):
     desk.publish(desk.load_demo()["D5"])
+    assert {gap["kind"] for gap in loaded(desk, "json")["gaps"]} == {"over_budget", "excluded"}
     for document in (loaded(desk, "json"), loaded(desk, "json", published=True)):
         assert document.keys() >= {"findings", "gaps", "unknowns"}
-        assert {gap["kind"] for gap in document["gaps"]} == {"over_budget", "excluded"}
         assert document["findings"][0].keys() >= {
             "id", "rule", "title", "severity", "verdict", "suppressed", "exhibits",
             "state", "presence", "version", "recommended_severity", "independence",

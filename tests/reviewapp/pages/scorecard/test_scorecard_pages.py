@@ -12,6 +12,7 @@ from findings.scorecard.actions.attach_run import attach_run
 from findings.scorecard.actions.open_experiment import open_experiment
 from findings.scorecard.actions.void_measurement import void_measurement
 from tests.support.browser import serious_faults
+from tests.support.inbox import HEADER_QUERIES
 from tests.support.scored import FILE, finding, key, on, report, verdicts
 
 HOME = "/p/shop/scorecard/"
@@ -65,7 +66,7 @@ def test_the_page_names_the_best_record_and_the_one_that_costs_time(desk, signed
 def test_viewers_read_every_page_in_twelve_queries_and_outsiders_none(pages, signed_in, django_assert_max_num_queries):
     viewer, outsider = signed_in("viewer"), signed_in("outsider")
     for address in [*pages, f"{HOME}experiments.md"]:
-        with django_assert_max_num_queries(12, info=address):
+        with django_assert_max_num_queries(12 + HEADER_QUERIES, info=address):
             response = viewer.get(address)
         assert (response.status_code, outsider.get(address).status_code) == (200, 404)
         assert not re.search(rb"<b>Bold|\"<i>", response.content.replace(b"\\<", b""))

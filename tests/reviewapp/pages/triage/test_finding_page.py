@@ -5,6 +5,7 @@ import pytest
 from findings.models import Project
 from findings.triage.actions.comment import comment
 from tests.support.desk import ENTRY, SINK, VECTOR, claim, exhibit, php, verdict
+from tests.support.inbox import HEADER_QUERIES
 
 HOSTILE = "<script>alert(1)</script><img src=//x.test/a>\u202e"
 
@@ -123,7 +124,7 @@ def test_no_page_of_the_daily_path_makes_more_than_12_queries(desk, signed_in, d
         f"/findings/{finding.pk}/",
     ]
     for path in pages:
-        with django_assert_max_num_queries(12, info=path):
+        with django_assert_max_num_queries(12 + HEADER_QUERIES, info=path):
             assert len(client.get(path).content) < 80_000
     # Django counts the start and the end of a transaction, and every post looks for purged text.
     with django_assert_max_num_queries(12 + 2 + 1):

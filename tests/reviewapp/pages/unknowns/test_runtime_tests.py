@@ -8,6 +8,7 @@ from findings.unknowns.actions.dispute_probe import dispute_probe
 from reviewapp import demo
 from reviewapp.pages.unknowns.forms.probes import ProbeRow, probe_to_row, row_to_probe
 from tests.support.forms import seen
+from tests.support.inbox import HEADER_QUERIES
 from tests.support.runtime import OVER_HTTP, freeze, open_test, probe, record
 from verifier.probes.freezing import probes_digest
 from verifier.probes.probe_file import read_probe_file, read_probes
@@ -94,5 +95,5 @@ def test_a_tests_page_stays_within_12_queries(desk, test, signed_in, django_asse
     for number in (1, 2):
         dispute_probe(test.pk, by=desk.cast.owner, probe=number, reason="Too wide.", **seen(test))
     client = signed_in("owner")
-    with django_assert_max_num_queries(12):
+    with django_assert_max_num_queries(12 + HEADER_QUERIES):
         assert client.get(f"/p/shop/tests/{test.pk}/").text.count("Withdraw the dispute") == 2

@@ -23,7 +23,7 @@ def test_a_test_is_assigned_frozen_and_recorded_and_the_publication_says_so(brow
     expect(page.locator(".board section").nth(1)).to_contain_text("@tester due 31 Jan 2099")
 
     page = browse("tester")
-    page.locator("section", has_text="My tests").get_by_role("link").click()
+    page.locator(".turns").get_by_role("link").click()
     expect(page.get_by_text(finding.track.anchoring.discovery.claim[:60])).to_be_hidden()
     expect(page.locator(".exhibit .cited").first).to_be_visible()
     page.get_by_role("link", name="Write the probes").click()

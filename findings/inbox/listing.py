@@ -1,0 +1,97 @@
+"""One person's turns, across their projects. Each part is read from an index, whatever their number."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+
+from findings.access import LARGEST_ID
+from findings.db.bulk import run_named_sql
+from findings.models.turns import Turn
+from findings.vocabulary import MemberRole, TurnKind
+
+COUNT_CAP = 99
+# Runs open these by the thousand, so they are listed apart from what colleagues hand over.
+UNCLAIMED = (TurnKind.NO_TESTER, TurnKind.NO_ANALYST)
+
+_VISIBLE = """
+    WITH held AS (
+        SELECT project_id, role FROM findings_membership WHERE user_id = %(user)s AND NOT %(administrator)s
+        UNION ALL SELECT id, 'owner' FROM findings_project WHERE %(administrator)s
+    )
+    (
+        SELECT id FROM findings_turn
+        WHERE %(own)s AND user_id = %(user)s AND NOT pooled AND id < %(before)s
+            AND project_id IN (SELECT project_id FROM held)
+        ORDER BY id DESC LIMIT %(limit)s
+    ) UNION ALL (
+        SELECT turn.id FROM held, unnest(%(kinds)s::text[]) AS wanted(kind), LATERAL (
+            SELECT id FROM findings_turn
+            WHERE pooled AND project_id = held.project_id AND kind = wanted.kind AND id < %(before)s
+                AND role = ANY((%(roles)s::text[])[:array_position(%(roles)s::text[], held.role)])
+                AND %(user)s <> ALL(excluded)
+            ORDER BY id DESC LIMIT %(limit)s
+        ) AS turn WHERE held.role = ANY(%(deciding)s)
+        ORDER BY id DESC LIMIT %(limit)s
+    )
+"""
+
+
+class Section(NamedTuple):
+    name: str
+    title: str
+    own: bool
+    pooled: Collection[TurnKind]
+
+
+SECTIONS = (
+    Section("mine", "For you", True, ()),
+    Section("role", "For anyone with your role", False, [each for each in TurnKind if each not in UNCLAIMED]),
+    Section("unclaimed", "Nobody has these yet", False, UNCLAIMED),
+)
+_EVERYTHING = Section("", "", True, list(TurnKind))
+
+
+class TurnPage(NamedTuple):
+    section: Section
+    turns: list[Turn]
+    before: int | None  # The cursor of the next page.
+
+
+def inbox_of(user: User, size: int, sections: Collection[Section] = SECTIONS, before: int = 0) -> list[TurnPage]:
+    """The newest first. A section that is empty is left out."""
+    ids = [(section, _visible(user, section, size + 1, before)) for section in sections]
+    rows = Turn.objects.select_related("project", "finding", "unknown", "by").defer("finding__search")
+    turns = rows.in_bulk([pk for _, listed in ids for pk in listed[:size]])
+    return [
+        TurnPage(
+            section, [turns[pk] for pk in listed[:size] if pk in turns], listed[size - 1] if listed[size:] else None
+        )
+        for section, listed in ids
+        if listed
+    ]
+
+
+def count_of(user: User) -> int:
+    """In one query. It stops just past `COUNT_CAP`."""
+    return min(len(_visible(user, _EVERYTHING, COUNT_CAP + 1)), COUNT_CAP + 1)
+
+
+def is_in_inbox(turn: Turn, user: User, role: MemberRole) -> bool:
+    return (
+        role.covers(MemberRole(turn.role)) and user.pk not in turn.excluded if turn.pooled else turn.user_id == user.pk
+    )
+
+
+def _visible(user: User, section: Section, limit: int, before: int = 0) -> list[int]:
+    parameters = {
+        "user": user.pk,
+        "administrator": user.is_superuser,
+        "own": section.own,
+        "kinds": [each.value for each in section.pooled],
+        "roles": [each.value for each in MemberRole],
+        "deciding": [each.value for each in MemberRole.REVIEWER.and_above()],
+        "before": before or LARGEST_ID,
+        "limit": limit,
+    }
+    return [row[0] for row in run_named_sql(_VISIBLE, parameters)]

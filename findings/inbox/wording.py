@@ -1,0 +1,43 @@
+"""How a turn is put into words, and where it leads. The words hold nothing of the claim, so mail can carry them."""
+
+from findings.models.turns import Turn
+from findings.vocabulary import MemberRole, TurnKind
+
+_REASONS = {
+    TurnKind.ASSIGNED: "{who} assigned {what} to you",
+    TurnKind.APPROVE: "{What} waits for approval",
+    TurnKind.NO_APPROVER: "{What} waits for approval, and every approver has had a part in it",
+    TurnKind.SENT_BACK: "{who} sent {what} back",
+    TurnKind.DISPUTE: "{who} disputed {what}",
+    TurnKind.REOPENED: "{What} was reopened, and needs a new decision",
+    TurnKind.PUBLISHED_GONE: "A scan found {what} gone, and it is published",
+    TurnKind.NO_TESTER: "{What} has no tester",
+    TurnKind.NO_ANALYST: "A finding waits for {what}, which nobody has",
+    TurnKind.QUESTION: "{who} asked a question about {what}",
+    TurnKind.BLOCKED: "{who} is blocked on {what}",
+    TurnKind.HANDED_BACK: "{who} handed {what} back",
+    TurnKind.REPLY: "{who} replied about {what}",
+    TurnKind.RESULT: "{who} recorded a result of {what}",
+    TurnKind.ANSWER: "{who} answered {what}",
+    TurnKind.MENTION: "{who} mentioned you on {what}",
+}
+# These are acted on at the finding, though an unknown caused them.
+_DECIDED_AT_THE_FINDING = (TurnKind.RESULT, TurnKind.ANSWER)
+
+
+def reason_of(turn: Turn) -> str:
+    what = turn.unknown.name if turn.unknown else f"finding #{turn.finding_id}"
+    if turn.kind == TurnKind.ASSIGNED and (turn.pooled or turn.by_id in (None, turn.user_id)):
+        return f"{what.capitalize()} {'has lost its assignee' if turn.pooled else 'is yours'}"
+    who = turn.by.username if turn.by else "A run"
+    return _REASONS[TurnKind(turn.kind)].format(who=who, what=what, What=what.capitalize())
+
+
+def path_of(turn: Turn) -> str:
+    if turn.unknown and not (turn.finding_id and turn.kind in _DECIDED_AT_THE_FINDING):
+        return f"/p/{turn.project.slug}/{turn.unknown.route}"
+    return f"/findings/{turn.finding_id}/" + "approve/" * (turn.kind in (TurnKind.APPROVE, TurnKind.NO_APPROVER))
+
+
+def holder_of(turn: Turn) -> str:
+    return turn.user.username if turn.user and not turn.pooled else f"the {MemberRole(turn.role)}s"

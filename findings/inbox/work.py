@@ -1,0 +1,77 @@
+"""Loads what the rules read, for any number of findings and unknowns, in a few queries."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from findings.evidence.history import FindingHistory
+from findings.evidence.merged_groups import of_head
+from findings.models import Event, Finding, Unknown
+from findings.models.unknowns import UnknownEvent
+from findings.vocabulary import Action
+
+_OF_A_FINDING = ("state", "assignee", "merged_into", "project__works_alone")
+_OF_AN_UNKNOWN = ("project", "finding", "raised_by", "created_at", "type", "state", "assignee", "probes_digest")
+
+
+@dataclass
+class Question:
+    """An unknown or a test, with its events."""
+
+    unknown: Unknown
+    events: list[UnknownEvent] = field(default_factory=list)
+
+
+@dataclass
+class Work:
+    """A finding with those merged into it and their unknowns; or one unknown that has no finding."""
+
+    project_id: int
+    case: FindingHistory | None = None
+    merged: list[FindingHistory] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+    @property
+    def group(self) -> list[FindingHistory]:
+        return [self.case, *self.merged] if self.case else []
+
+
+def load_work(finding_ids: Collection[int], unknown_ids: Collection[int]) -> list[Work]:
+    unknowns = Unknown.objects.only(*_OF_AN_UNKNOWN).order_by("id")
+    named = list(unknowns.filter(pk__in=unknown_ids)) if unknown_ids else []
+    by_head = _groups({*finding_ids, *(each.finding_id for each in named if each.finding_id)})
+    of_finding = {case.finding.pk: work for work in by_head for case in work.group}
+    alone = [Work(each.project_id, questions=[Question(each)]) for each in named if not each.finding_id]
+    for each in unknowns.filter(finding__in=of_finding):
+        of_finding[each.finding_id or 0].questions.append(Question(each))
+    questions = {each.unknown.pk: each for work in (*by_head, *alone) for each in work.questions}
+    for event in UnknownEvent.objects.filter(unknown__in=questions).defer("reason", "assertion").order_by("id"):
+        questions[event.unknown_id].events.append(event)
+    return [*by_head, *alone]
+
+
+def _groups(finding_ids: set[int]) -> list[Work]:
+    if not finding_ids:
+        return []
+    findings = Finding.objects.select_related("project").only(*_OF_A_FINDING)
+    found = list(findings.filter(pk__in=Finding.objects.filter(pk__in=finding_ids).values(head=of_head("id"))))
+    events = _events(found)
+    if with_merges := [pk for pk, own in events.items() if any(each.action == Action.MERGE for each in own)]:
+        merged = list(findings.filter(merged_into__in=with_merges).order_by("id"))
+        found, events = found + merged, events | _events(merged)
+    work: dict[int, Work] = {}
+    for finding in found:
+        case = FindingHistory(finding)
+        case.events = events[finding.pk]
+        if finding.merged_into_id:
+            work[finding.merged_into_id].merged.append(case)
+        else:
+            work[finding.pk] = Work(finding.project_id, case)
+    return list(work.values())
+
+
+def _events(findings: list[Finding]) -> defaultdict[int, list[Event]]:
+    events = defaultdict[int, list[Event]](list)
+    for each in Event.objects.filter(finding__in=findings).defer("reason", "summary").order_by("id"):
+        events[each.finding_id].append(each)
+    return events
