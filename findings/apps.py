@@ -15,9 +15,10 @@ class FindingsConfig(AppConfig):
         from findings.vocabulary import Action
 
         decisions = [action for action, move in TRANSITIONS.items() if move.decides]
-        announced = [Action.PROMOTE, Action.RESOLVE, Action.PUBLISH, Action.CORRECT, Action.RETRACT]
+        announced = [Action.PROMOTE, Action.RESOLVE, Action.PUBLISH, Action.CORRECT, Action.REVISE, Action.RETRACT]
         register_effect("findings.unknowns.effects.withdraw_undone_request", [Action.UNDO])
         register_effect("findings.unknowns.effects.assign_tests_too", [Action.ASSIGN])
+        register_effect("findings.vendors.retests.judge_the_fix", [Action.TEST])
         register_effect("findings.merging.rules.update_merge_after_undo", [Action.UNDO])
         register_effect("findings.triage.notifications.announce", announced)
         register_effect("findings.remediation.sync_clocks.sync_clock_after_decision", [*decisions, Action.DISCLOSURE])

@@ -10,6 +10,7 @@ from findings.models import PendingFacets
 from findings.models.responses import delete_old_responses
 from findings.remediation import tick as ticking
 from findings.source import uploads
+from findings.vendors.follow_ups import note_due_follow_ups
 
 
 @shared_task
@@ -31,6 +32,7 @@ def sweep() -> None:
 @shared_task
 def tick() -> None:
     ticking.tick()
+    note_due_follow_ups()
     outbox.deliver()
 
 

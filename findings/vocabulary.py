@@ -48,6 +48,9 @@ class Action(LabelledEnum):
     SEND_BACK = "send_back"
     PUBLISH = "publish"
     CORRECT = "correct"
+    PROPOSE_REVISION = "propose_revision"
+    DECLINE_REVISION = "decline_revision"
+    REVISE = "revise"
     RETRACT = "retract"
     REOPEN = "reopen"
     UNDO = "undo"
@@ -66,6 +69,8 @@ class Action(LabelledEnum):
     UNKNOWN = "unknown"
     TEST = "test"
     DISCLOSURE = "disclosure"
+    VENDOR = "vendor"
+    RETEST = "retest"
     REMEDIATION = "remediation"
     PURGE = "purge"
 
@@ -106,6 +111,28 @@ class UnknownState(LabelledEnum):
 class CorrectionKind(LabelledEnum):
     CORRECTION = "correction"
     RETRACTION = "retraction"
+
+
+class VendorStep(LabelledEnum):
+    NAMED = "named"
+    PREPARED = "prepared"
+    SENT = "sent"
+    ACKNOWLEDGED = "acknowledged"
+    FOLLOW_UP_DUE = "follow_up_due"
+    FOLLOWED_UP = "followed_up"
+
+
+class VendorStage(LabelledEnum):
+    NOT_SENT = "not_sent"
+    UNACKNOWLEDGED = "unacknowledged"
+    ACKNOWLEDGED = "acknowledged"
+    FOLLOW_UP_DUE = "follow_up_due"
+    FIXED = "fixed"
+    RETESTED = "retested"
+
+    @property
+    def label(self) -> str:
+        return "Follow-up due" if self is VendorStage.FOLLOW_UP_DUE else super().label
 
 
 class JobState(LabelledEnum):
@@ -158,7 +185,14 @@ class TurnKind(LabelledEnum):
     SENT_BACK = "sent_back"
     DISPUTE = "dispute"
     REOPENED = "reopened"
+    REVISION = "revision"
+    REVISION_DECLINED = "revision_declined"
+    UNSENT = "unsent"
+    FOLLOW_UP = "follow_up"
     PUBLISHED_GONE = "published_gone"
+    FIX_VERIFIED = "fix_verified"
+    FIXED_IN = "fixed_in"
+    FIX_FAILED = "fix_failed"
     NO_TESTER = "no_tester"
     NO_ANALYST = "no_analyst"
     QUESTION = "question"

@@ -38,12 +38,14 @@ urlpatterns = [
     path("", include("reviewapp.pages.remediation.views.board")),
     path("", include("reviewapp.pages.reviews.views.reruns")),
     path("", include("reviewapp.pages.reviews.views.start")),
+    path("", include("reviewapp.pages.publishing.views.revisions")),
     path("", include("reviewapp.pages.importing.views.runs")),
     path("", include("reviewapp.pages.queue.views.saved_filters")),
     path("", include("reviewapp.pages.scorecard.views.scorecard")),
     path("", include("reviewapp.pages.source.views")),
     path("", include("reviewapp.pages.projects.views.tokens")),
     path("", include("reviewapp.pages.unknowns.views.listing")),
+    path("", include("reviewapp.pages.vendors.views")),
 ]
 
 handler404 = "reviewapp.pages.site.views.errors.not_found"

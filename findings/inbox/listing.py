@@ -61,7 +61,7 @@ class TurnPage(NamedTuple):
 def inbox_of(user: User, size: int, sections: Collection[Section] = SECTIONS, before: int = 0) -> list[TurnPage]:
     """The newest first. A section that is empty is left out."""
     ids = [(section, _visible(user, section, size + 1, before)) for section in sections]
-    rows = Turn.objects.select_related("project", "finding", "unknown", "by").defer("finding__search")
+    rows = Turn.objects.select_related("project", "finding__disclosure", "unknown", "by").defer("finding__search")
     turns = rows.in_bulk([pk for _, listed in ids for pk in listed[:size]])
     return [
         TurnPage(

@@ -8,15 +8,15 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 
 from findings.inbox.mail import mail_new_turns
-from findings.inbox.rules import Due, turns_due
-from findings.inbox.work import Work, load_work
+from findings.inbox.rules import turns_due
+from findings.inbox.work import Due, Work, load_work
 from findings.models import Event, Membership, Project, Unknown
 from findings.models.turns import Dismissal, Turn
 from findings.vocabulary import MemberRole, TurnKind
 
 COMPARED = ("kind", "finding_id", "unknown_id", "user_id", "role", "pooled", "excluded", "dismissible")
 _BATCH = 2000
-_NEED_A_SECOND_PERSON = (TurnKind.APPROVE, TurnKind.NO_APPROVER, TurnKind.DISPUTE)
+_NEED_A_SECOND_PERSON = (TurnKind.APPROVE, TurnKind.NO_APPROVER, TurnKind.REVISION, TurnKind.DISPUTE)
 
 
 def refresh_turns(finding_ids: Collection[int], unknown_ids: Collection[int], *, quietly: bool = False) -> None:

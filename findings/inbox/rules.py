@@ -3,12 +3,10 @@
 This table is the only place that says so. The inbox, the home page, the header's count and the mail all follow it.
 """
 
-from collections.abc import Callable, Collection, Iterator
-from operator import attrgetter
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
-from findings.evidence.history import FindingHistory
-from findings.inbox.work import Question, Work
+from findings.inbox import publication_rules
+from findings.inbox.work import Due, Question, Work
 from findings.ledger.event_data import AskData, CommentData
 from findings.ledger.undone import without_undone
 from findings.models import Event, Unknown
@@ -18,19 +16,6 @@ from findings.triage.disputes import parties_to, resolver_of
 from findings.unknowns.detail import open_disputes
 from findings.unknowns.listing import DISMISSED_STATES
 from findings.vocabulary import Action, FindingState, MemberRole, TurnKind, UnknownAction, UnknownState
-
-
-class Due(NamedTuple):
-    """A turn, before the project's members are known."""
-
-    kind: TurnKind
-    cause: Event | UnknownEvent | Unknown
-    user_id: int | None = None  # None: everyone with the role.
-    role: MemberRole = MemberRole.REVIEWER
-    unknown_id: int | None = None
-    excluded: Collection[int] = ()
-    dismissible: bool = False  # It is news, and not work.
-
 
 _WAITS_FOR_OTHERS: dict[str, TurnKind] = {
     UnknownAction.QUESTION: TurnKind.QUESTION,
@@ -43,7 +28,7 @@ _CLOSES = (UnknownAction.RESULT, UnknownAction.ANSWER, UnknownAction.FILE)
 
 def _open_finding(work: Work) -> Iterator[Due]:
     """It waits for its assignee. If it came back after it was last assigned, for whoever had passed it on."""
-    if not (case := work.case) or case.finding.state != FindingState.OPEN or _is_gone(work):
+    if not (case := work.case) or case.finding.state != FindingState.OPEN or work.is_gone:
         return
     events, assignee = without_undone(case.events), case.finding.assignee_id
     came_back = next((each for each in reversed(events) if each.new_fields.state), None)
@@ -98,16 +83,6 @@ def _disputes(work: Work) -> Iterator[Due]:
             yield Due(TurnKind.DISPUTE, each, role=role, unknown_id=question.unknown.pk, excluded=parties)
 
 
-def _published_flaw_is_gone(work: Work) -> Iterator[Due]:
-    if (case := work.case) and case.finding.state == FindingState.PUBLISHED and _is_gone(work):
-        gone, published = (
-            max(filter(None, map(_presence, work.group)), key=attrgetter("pk")),
-            case.latest(Action.PUBLISH),
-        )
-        if published and gone.pk > published.pk:
-            yield Due(TurnKind.PUBLISHED_GONE, gone, case.promotion.by_id if case.promotion else None, dismissible=True)
-
-
 def _open_question(work: Work) -> Iterator[Due]:
     """It waits for its assignee, unless they wait for a reply. A run's own question for context waits for nobody."""
     if work.case and work.case.finding.state in DISMISSED_STATES:
@@ -146,7 +121,7 @@ def _closed_question(work: Work) -> Iterator[Due]:
     case = work.case
     acts = (each for each in (without_undone(case.events) if case else ()) if _settles(each))
     settled_at = max((each.at for each in acts), default=None)
-    is_work = bool(case and case.finding.state == FindingState.OPEN and not _is_gone(work))
+    is_work = bool(case and case.finding.state == FindingState.OPEN and not work.is_gone)
     for question in (each for each in work.questions if each.unknown.state == UnknownState.ANSWERED):
         closed = _last(question, *_CLOSES)
         if not closed or (settled_at and settled_at > closed.at):
@@ -159,7 +134,9 @@ def _closed_question(work: Work) -> Iterator[Due]:
 
 def _settles(event: Event) -> bool:
     """A score or an edit is only a step on the way."""
-    decides = event.action == Action.PROMOTE or (event.new_fields.state and event.action != Action.ANSWER)
+    decides = event.action in (Action.PROMOTE, Action.RETEST) or (
+        event.new_fields.state and event.action != Action.ANSWER
+    )
     return bool(event.by_id and event.action != Action.UNDO and (decides or event.action == Action.ASSIGN))
 
 
@@ -181,7 +158,11 @@ RULES: tuple[Callable[[Work], Iterator[Due]], ...] = (
     _open_finding,
     _promoted_finding,
     _disputes,
-    _published_flaw_is_gone,
+    publication_rules.proposed_revision,
+    publication_rules.unsent_publication,
+    publication_rules.silent_vendor,
+    publication_rules.published_flaw_is_gone,
+    publication_rules.retested_fix,
     _open_question,
     _closed_question,
     _mentions,
@@ -207,12 +188,3 @@ def _is_awaited(work: Work, unknown: Unknown) -> bool:
     case = work.case
     asked = case.latest(Action.ASK) if case and case.finding.state == FindingState.WAITING else None
     return bool(asked and AskData.of(asked).unknown == unknown.pk)
-
-
-def _presence(case: FindingHistory) -> Event | None:
-    return case.latest(Action.GONE, Action.BACK)
-
-
-def _is_gone(work: Work) -> bool:
-    """By the events, which commit with their import. The finding's own copy lags."""
-    return all((event := _presence(case)) and event.action == Action.GONE for case in work.group)

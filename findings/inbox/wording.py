@@ -1,7 +1,10 @@
 """How a turn is put into words, and where it leads. The words hold nothing of the claim, so mail can carry them."""
 
+from findings.dates import utc_today
+from findings.models.advisories import disclosure_of, under_embargo
 from findings.models.turns import Turn
 from findings.vocabulary import MemberRole, TurnKind
+from verifier.text import count
 
 _REASONS = {
     TurnKind.ASSIGNED: "{who} assigned {what} to you",
@@ -10,7 +13,14 @@ _REASONS = {
     TurnKind.SENT_BACK: "{who} sent {what} back",
     TurnKind.DISPUTE: "{who} disputed {what}",
     TurnKind.REOPENED: "{What} was reopened, and needs a new decision",
-    TurnKind.PUBLISHED_GONE: "A scan found {what} gone, and it is published",
+    TurnKind.REVISION: "{who} proposed a revision of {what}",
+    TurnKind.REVISION_DECLINED: "{who} declined your revision of {what}",
+    TurnKind.UNSENT: "{who} approved {what}. Send it to its vendor",
+    TurnKind.FOLLOW_UP: "The vendor has been silent about {what}",
+    TurnKind.PUBLISHED_GONE: "A scan found {what} gone. Retest it to verify the fix",
+    TurnKind.FIX_VERIFIED: "{who} verified the fix of {what}",
+    TurnKind.FIXED_IN: "The fix of {what} is verified. Publish its version",
+    TurnKind.FIX_FAILED: "{who} found that the fix of {what} does not work. Tell the vendor",
     TurnKind.NO_TESTER: "{What} has no tester",
     TurnKind.NO_ANALYST: "A finding waits for {what}, which nobody has",
     TurnKind.QUESTION: "{who} asked a question about {what}",
@@ -21,6 +31,16 @@ _REASONS = {
     TurnKind.ANSWER: "{who} answered {what}",
     TurnKind.MENTION: "{who} mentioned you on {what}",
 }
+_PAGES = {
+    TurnKind.APPROVE: "approve/",
+    TurnKind.NO_APPROVER: "approve/",
+    TurnKind.REVISION: "revision/",
+    TurnKind.UNSENT: "vendor/",
+    TurnKind.FOLLOW_UP: "vendor/#follow-up",
+    TurnKind.PUBLISHED_GONE: "vendor/#retest",
+    TurnKind.FIXED_IN: "disclosure/?proposed=1",
+    TurnKind.FIX_FAILED: "vendor/#follow-up",
+}
 # These are acted on at the finding, though an unknown caused them.
 _DECIDED_AT_THE_FINDING = (TurnKind.RESULT, TurnKind.ANSWER)
 
@@ -30,13 +50,17 @@ def reason_of(turn: Turn) -> str:
     if turn.kind == TurnKind.ASSIGNED and (turn.pooled or turn.by_id in (None, turn.user_id)):
         return f"{what.capitalize()} {'has lost its assignee' if turn.pooled else 'is yours'}"
     who = turn.by.username if turn.by else "A run"
-    return _REASONS[TurnKind(turn.kind)].format(who=who, what=what, What=what.capitalize())
+    reason = _REASONS[TurnKind(turn.kind)].format(who=who, what=what, What=what.capitalize())
+    until = disclosure_of(turn.finding).embargo_until if turn.kind == TurnKind.FOLLOW_UP and turn.finding else None
+    if until and under_embargo(until):
+        reason += f". Its embargo ends in {count((until - utc_today()).days, 'day')}"
+    return reason
 
 
 def path_of(turn: Turn) -> str:
     if turn.unknown and not (turn.finding_id and turn.kind in _DECIDED_AT_THE_FINDING):
         return f"/p/{turn.project.slug}/{turn.unknown.route}"
-    return f"/findings/{turn.finding_id}/" + "approve/" * (turn.kind in (TurnKind.APPROVE, TurnKind.NO_APPROVER))
+    return f"/findings/{turn.finding_id}/{_PAGES.get(TurnKind(turn.kind), '')}"
 
 
 def holder_of(turn: Turn) -> str:

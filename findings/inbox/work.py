@@ -3,15 +3,28 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from findings.evidence.history import FindingHistory
 from findings.evidence.merged_groups import of_head
 from findings.models import Event, Finding, Unknown
 from findings.models.unknowns import UnknownEvent
-from findings.vocabulary import Action
+from findings.vocabulary import Action, MemberRole, TurnKind
 
 _OF_A_FINDING = ("state", "assignee", "merged_into", "project__works_alone")
 _OF_AN_UNKNOWN = ("project", "finding", "raised_by", "created_at", "type", "state", "assignee", "probes_digest")
+
+
+class Due(NamedTuple):
+    """A turn, before the project's members are known."""
+
+    kind: TurnKind
+    cause: Event | UnknownEvent | Unknown
+    user_id: int | None = None  # None: everyone with the role.
+    role: MemberRole = MemberRole.REVIEWER
+    unknown_id: int | None = None
+    excluded: Collection[int] = ()
+    dismissible: bool = False  # It is news, and not work.
 
 
 @dataclass
@@ -34,6 +47,15 @@ class Work:
     @property
     def group(self) -> list[FindingHistory]:
         return [self.case, *self.merged] if self.case else []
+
+    @property
+    def is_gone(self) -> bool:
+        """By the events, which commit with their import. The finding's own copy lags."""
+        return all((event := presence_event(case)) and event.action == Action.GONE for case in self.group)
+
+
+def presence_event(case: FindingHistory) -> Event | None:
+    return case.latest(Action.GONE, Action.BACK)
 
 
 def load_work(finding_ids: Collection[int], unknown_ids: Collection[int]) -> list[Work]:

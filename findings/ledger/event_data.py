@@ -1,7 +1,7 @@
 """What `Event.data` holds, for each action that keeps something there. It is stored, so a new field needs a default.
 
-Two more stand beside the values that they hold: `EvidenceChangeData` in `findings.evidence.exhibits`, and
-`AdvisoryEditData` in `findings.publishing.advisory_text`.
+Those that hold exhibits or an advisory's words stand beside them, in `findings.evidence.exhibits` and
+`findings.publishing.advisory_text`.
 """
 
 from datetime import date
@@ -9,6 +9,8 @@ from typing import Protocol, Self
 
 from msgspec import UNSET, Struct, UnsetType, convert
 
+from findings.vocabulary import VendorStep
+from verifier.probes.vocabulary import ProbeVerdict
 from verifier.vocabulary import FailedGate, Severity
 
 
@@ -48,6 +50,10 @@ class ResolveData(EventData, frozen=True):
 
 class PublishData(EventData, frozen=True):
     publication: int  # Its number within the project.
+
+
+class ApprovalData(PublishData, frozen=True):
+    awaits_vendor: bool = False  # It was unsent and unfixed, and had an embargo or a known vendor.
 
 
 class CorrectionData(PublishData, frozen=True):
@@ -97,6 +103,24 @@ class DisclosureData(EventData, frozen=True):
     fixed_in: str | UnsetType = UNSET
     cve: str | UnsetType = UNSET
     embargo_until: str | UnsetType = UNSET
+
+
+class VendorData(EventData, frozen=True, omit_defaults=True):
+    step: VendorStep
+    publication: int  # Its number.
+    digest: str = ""  # Of the archive that was prepared or sent.
+    artifacts: tuple[str, ...] = ()  # The digests of those in it.
+    to: str = ""
+    on: date | None = None
+    follow_up_on: date | None = None
+
+
+class RetestData(EventData, frozen=True):
+    """Of asking for a retest, and of each change in what its tests have shown."""
+
+    tests: tuple[int, ...]
+    version: str
+    outcome: ProbeVerdict | None = None
 
 
 class RemediationData(EventData, frozen=True):

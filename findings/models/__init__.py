@@ -13,6 +13,7 @@ from findings.models import (
     scorecard,
     tokens,
     turns,
+    vendors,
 )
 from findings.models.claims import Anchoring, Discovery, Excerpt, Rule, Verification
 from findings.models.events import Event
@@ -60,4 +61,5 @@ __all__ = [
     "scorecard",
     "tokens",
     "turns",
+    "vendors",
 ]

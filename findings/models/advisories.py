@@ -20,6 +20,7 @@ class Disclosure(models.Model):
     fixed_in = models.TextField(blank=True)  # A version.
     cve = models.TextField(blank=True)
     embargo_until = models.DateField(null=True)  # The first day on which it may be public, in UTC.
+    follow_up_on = models.DateField(null=True)  # With the vendor. It is not published.
     changed_at = models.DateTimeField(null=True)
 
 

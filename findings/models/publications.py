@@ -27,7 +27,7 @@ class Publication(models.Model):
 
 
 class Amendment(models.Model):
-    """A change of a publication's disclosure or embargo.
+    """A change of a publication's disclosure or embargo, or a revision of its words.
 
     A publication of release 0.1.0 holds no disclosure. The upgrade gave it one as number 0, by nobody.
     """

@@ -34,6 +34,7 @@ class Unknown(models.Model):
     severity = models.TextField(choices=Severity.choices(), blank=True)
     hints = ArrayField(models.TextField(), default=list)
     missing_preconditions = ArrayField(models.TextField(), default=list)
+    fix_version = models.TextField(blank=True, db_default="")  # Set on a retest: the version that should fix the flaw.
     lapsed = models.BooleanField(db_default=False, default=False)  # No longer raised, but people's work keeps it open.
 
     # Each change of these is also an `UnknownEvent`. Only `close_unknowns` sets a state other than open.

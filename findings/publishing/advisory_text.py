@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from findings.evidence.case import FindingCase
-from findings.ledger.event_data import EventData
+from findings.ledger.event_data import CorrectionData, EventData
 from findings.ledger.undone import without_undone
 from findings.models import Discovery, Event
 from findings.vocabulary import Action
@@ -35,6 +35,12 @@ class AdvisoryEditData(EventData, frozen=True):
     wording: AdvisoryText
 
 
+class RevisionData(CorrectionData, frozen=True):
+    wording: AdvisoryText
+
+
+_EDITS = (Action.EDIT_ADVISORY, Action.REVISE)
+
 LABELS = {
     "title": "Title",
     "summary": "Summary",
@@ -60,14 +66,14 @@ class FieldChange(NamedTuple):
 
 
 def advisory_text_of(case: FindingCase) -> AdvisoryText:
-    edit = case.latest(Action.EDIT_ADVISORY)
+    edit = case.latest(*_EDITS)
     return _edited(edit) if edit else _claimed(case.discovery)
 
 
 def advisory_text_at(case: FindingCase, event: Event) -> AdvisoryText:
     """As it stood when the event happened. A later run may have reworded the claim since."""
     earlier = without_undone([each for each in case.events if each.pk < event.pk])
-    if edits := [each for each in earlier if each.action == Action.EDIT_ADVISORY]:
+    if edits := [each for each in earlier if each.action in _EDITS]:
         return _edited(edits[-1])
     if case.run.created_at <= event.at:
         return _claimed(case.discovery)
@@ -90,6 +96,10 @@ def as_form_values(wording: AdvisoryText) -> dict[str, str]:
 def changed_fields(was: AdvisoryText, now: AdvisoryText) -> list[FieldChange]:
     old, new = as_form_values(was), as_form_values(now)
     return [FieldChange(label, old[name], new[name]) for name, label in LABELS.items() if old[name] != new[name]]
+
+
+def field_names(changes: list[FieldChange]) -> str:
+    return ", ".join(each.label if each.label.isupper() else each.label.lower() for each in changes)
 
 
 def _edited(event: Event) -> AdvisoryText:

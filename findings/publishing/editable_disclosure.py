@@ -1,19 +1,27 @@
 """What a finding's disclosure form shows, and which publications saving it amends."""
 
+from datetime import date
+
+from django.utils.functional import cached_property
+
 from findings.dates import utc_today
 from findings.evidence.case import FindingCase
 from findings.evidence.embargoes import same_flaw
+from findings.evidence.history import FindingHistory
 from findings.evidence.merged_groups import group_of
 from findings.masking.purged_text import PurgedText
 from findings.models import Finding, Publication
 from findings.models.advisories import disclosure_of, under_embargo
-from findings.publishing.advisory import advisory_from_json
 from findings.publishing.advisory_text import AdvisoryText, advisory_text_of
-from findings.publishing.amendments import disclosures_of
+from findings.publishing.amendments import disclosures_of, wordings_in
 from findings.publishing.public_content import PublicDisclosure, describe_changes
 from findings.publishing.publication_queries import RETRACTED
+from findings.publishing.retest_verdict import last_retest
+from findings.publishing.version_ranges import fixed_versions
+from verifier.probes.vocabulary import ProbeVerdict
 
 _DATES_FIELDS = ("sent_on", "acknowledged_on", "fixed_on", "fixed_in", "cve")
+_RECORDED_BY_REVIEWERS = ("sent_on", "acknowledged_on", "fixed_on", "fixed_in")  # Also once it is published.
 
 
 class EditableDisclosure:
@@ -29,7 +37,7 @@ class EditableDisclosure:
     @property
     def dates_shown(self) -> dict[str, object]:
         """What the form for dates shows, in the order of its fields. That includes what saving it amends."""
-        amends = self._amends and f"{self._amends} {self.unpublished_fix}"
+        amends = self._amends and f"{self._amends} {self.unpublished_words}"
         return {"amends": amends} | {name: getattr(self.values, name) for name in _DATES_FIELDS}
 
     @property
@@ -42,11 +50,20 @@ class EditableDisclosure:
         held = others.exclude(pk=self.finding.pk).filter(disclosure__embargo_until__gt=utc_today())
         return list(held.select_related("disclosure").defer("search").order_by("id"))
 
-    @property
-    def unpublished_fix(self) -> str:
-        """What is recorded of the fix and differs from the publication, in words."""
+    @cached_property
+    def unpublished(self) -> dict[str, date | str | None]:
+        """What is recorded or verified, and differs from the publication."""
         recorded = PublicDisclosure.of(disclosure_of(self.finding)).changes_from(self.values)
-        return describe_changes({name: value for name, value in recorded.items() if name.startswith("fixed")})
+        changes = {name: value for name, value in recorded.items() if name in _RECORDED_BY_REVIEWERS}
+        retest = last_retest(FindingHistory(self.finding)) if self.publication else None
+        verified = retest.version if retest and retest.outcome is ProbeVerdict.CONTROL_HELD else ""
+        if verified and verified not in fixed_versions(str(changes.get("fixed_in", self.values.fixed_in))):
+            changes["fixed_in"] = verified
+        return changes
+
+    @property
+    def unpublished_words(self) -> str:
+        return describe_changes(self.unpublished)
 
     @property
     def _amends(self) -> int | None:
@@ -55,7 +72,8 @@ class EditableDisclosure:
     def wording(self) -> AdvisoryText:
         """The advisory that these values are printed with."""
         if self.publication:
-            return PurgedText(self.finding.project_id).as_shown(advisory_from_json(self.publication.content))
+            contents = [each.content for each in (self.publication, *self.publication.amendments.all())]
+            return PurgedText(self.finding.project_id).as_shown(wordings_in(contents)[-1])
         return advisory_text_of(FindingCase(self.finding))
 
     def retracted_under_embargo(self) -> list[tuple[Publication, PublicDisclosure]]:

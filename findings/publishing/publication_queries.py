@@ -21,6 +21,8 @@ SEVERITY = Coalesce(
 _AMENDMENTS = Amendment.objects.filter(publication=OuterRef("pk")).order_by("-number")
 # The last of `disclosures_of`, as JSON. A test holds the two forms together.
 DISCLOSURE = KeyTransform("disclosure", Coalesce(Subquery(_AMENDMENTS.values("content")[:1]), "content"))
+# The last of `wordings_in`, as JSON.
+WORDING = Coalesce(Subquery(_AMENDMENTS.filter(content__has_key="wording").values("content__wording")[:1]), "content")
 _EMBARGO = Cast(KeyTextTransform("embargo_until", DISCLOSURE), DateField())
 # When its readers last had something new: a correction, an amendment, or the end of its embargo.
 CHANGED = Greatest(

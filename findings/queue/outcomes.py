@@ -5,7 +5,7 @@ from django.db.models.expressions import RawSQL
 
 from findings.ledger.undone import EVENTS_NOT_UNDONE
 
-# Not a result of probes that were set aside, or of code that has been rewritten since.
+# Not a result of a retest, of probes that were set aside, or of code that has been rewritten since.
 _LATEST = f"""(
     SELECT result.outcome FROM findings_unknown AS test
     JOIN findings_runtimeresult AS result ON result.unknown_id = test.id
@@ -13,7 +13,7 @@ _LATEST = f"""(
             ARRAY(SELECT id FROM findings_finding AS merged WHERE merged.merged_into_id = findings_finding.id)
             || findings_finding.id
         )
-        AND result.probes_digest IN ('', test.probes_digest) AND NOT EXISTS (
+        AND test.fix_version = '' AND result.probes_digest IN ('', test.probes_digest) AND NOT EXISTS (
             SELECT FROM {EVENTS_NOT_UNDONE} AS change WHERE change.finding_id = findings_finding.id
                 AND change.action = 'evidence_changed' AND change.data->'rewritten' = 'true' AND change.at > result.at
         )

@@ -9,6 +9,7 @@ _WEBHOOK_TYPES = {
     Action.PROMOTE: "finding.promoted",
     Action.PUBLISH: "finding.published",
     Action.CORRECT: "finding.corrected",
+    Action.REVISE: "finding.corrected",
     Action.RETRACT: "finding.retracted",
 }
 
@@ -17,7 +18,7 @@ def announce(event: Event) -> None:
     """An effect of the actions that `findings.apps` lists. An upheld dispute of a publication is a retraction."""
     action = Action.RETRACT if event.new_fields.state is FindingState.RETRACTED else Action(event.action)
     if action in _WEBHOOK_TYPES:
-        numbered = event.action in (Action.PUBLISH, Action.CORRECT, Action.RETRACT)
+        numbered = event.action in (Action.PUBLISH, Action.CORRECT, Action.REVISE, Action.RETRACT)
         details = {
             "by": event.by.username if event.by else "Somebody",
             "publication": PublishData.of(event).publication if numbered else None,

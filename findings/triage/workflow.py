@@ -36,6 +36,9 @@ TRANSITIONS: dict[Action, Transition] = {
     Action.SEND_BACK: Transition(_APPROVER, _states(FindingState.PROMOTED), FindingState.OPEN),
     Action.PUBLISH: Transition(_APPROVER, _states(FindingState.PROMOTED), FindingState.PUBLISHED, clears_flag=True),
     Action.CORRECT: Transition(_APPROVER, _states(FindingState.PUBLISHED), clears_flag=True),
+    Action.PROPOSE_REVISION: Transition(_REVIEWER, _states(FindingState.PUBLISHED)),
+    Action.DECLINE_REVISION: Transition(_REVIEWER, _states(FindingState.PUBLISHED)),
+    Action.REVISE: Transition(_APPROVER, _states(FindingState.PUBLISHED), clears_flag=True),
     Action.RETRACT: Transition(_APPROVER, _states(FindingState.PUBLISHED), FindingState.RETRACTED, clears_flag=True),
     Action.REOPEN: Transition(
         _REVIEWER,

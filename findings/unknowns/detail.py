@@ -119,4 +119,4 @@ class UnknownDetail:
 
     @property
     def examined_version(self) -> str:
-        return self.case.discovery.component_version if self.case else ""
+        return self.unknown.fix_version or (self.case.discovery.component_version if self.case else "")

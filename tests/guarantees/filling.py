@@ -11,7 +11,7 @@ from tests.support.desk import VECTOR
 TRACEABLE = re.compile(r"word\d+[a-z]+|CVE-2026-\d+")
 VECTORS = [VECTOR, "CVSS:3.1/AV:N/AC:L/PR:L/UI:N/S:U/C:L/I:N/A:N"]
 TEXTS = {"reason", "text", "assertion", "notes", "environment", "not_checked", "summary", "steps", "proof", "fix"}
-TEXTS |= {"title", "credit", "hypothesis", "private_environment"}
+TEXTS |= {"title", "credit", "hypothesis", "private_environment", "to", "contact"}
 # Lists and radio buttons, of which any choice will do.
 CHOSEN = {"gate", "severity", "kind", "assignee", "owner", "outcome", "role", "rights"}
 
@@ -33,6 +33,7 @@ def fill_in(form, random, number, given):
         "embargo_until": ["", "", day(3)],
         "due": ["", day(1)],
         "system": ["Billing"],
+        "days": [1, 1, 14],
     }
     if (elsewhere := form.element.xpath(".//button/@formaction")) and not form.element.xpath(
         ".//button[not(@formaction)]"
@@ -50,6 +51,8 @@ def fill_in(form, random, number, given):
             form.values[name] = random.choice(form.offered(name))
     if form.route.url_name.endswith("-comment") and random.random() < 0.5:
         form.values["reason"] += f" @{random.choice(['tester', 'viewer', 'owner'])}"
+    if form.route.url_name == "vendor-reply":
+        form.values["step"] = random.choice(form.offered("step"))
     if "system" in form.values:
         form.values["owner"] = "Accounts"
     if form.values.get("outcome") == "control_held":

@@ -9,7 +9,8 @@ from tests.guarantees.errands.secrets import Secrets
 from tests.guarantees.errands.settings import Settings
 from tests.guarantees.errands.triage import Triage
 from tests.guarantees.errands.unknowns import Unknowns
+from tests.guarantees.errands.vendors import Vendors
 
 
-class Machine(Collisions, Publishing, Remediation, Reviews, Scans, Secrets, Settings, Triage, Unknowns):
+class Machine(Collisions, Publishing, Remediation, Reviews, Scans, Secrets, Settings, Triage, Unknowns, Vendors):
     """Each feature's class holds its errands."""

@@ -6,7 +6,7 @@ from tests.guarantees.database import is_stored
 from tests.guarantees.guarantee import Guarantee
 
 DECIDING = {f"decide-{name}" for name in ("promote", "reject", "downgrade", "score", "ask", "reopen", "undo", "merge")}
-DECIDING |= {"decide-resolve", "decide-correct", "decide-retract", "decide-send_back", "approve"}
+DECIDING |= {"decide-resolve", "decide-correct", "decide-retract", "decide-send_back", "approve", "approve-revision"}
 
 
 def edited_data(form):
@@ -22,6 +22,8 @@ def edited_data(form):
         return list(Finding.objects.filter(pk=ids["finding_id"]).values_list("state", "decided_severity", "vector"))
     if route == "edit-advisory":
         return Event.objects.filter(finding=ids["finding_id"], action="edit_advisory").count()
+    if route == "revise":
+        return Event.objects.filter(finding=ids["finding_id"], action="propose_revision").count()
     if route == "set-role":
         return Membership.objects.get(user__username=form.values["username"]).role
     if route == "settings":

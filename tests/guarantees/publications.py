@@ -15,7 +15,7 @@ from tests.guarantees.guarantee import Guarantee
 
 DOWNLOADS = ("html", "markdown", "json", "osv")
 # The forms that may add to a publication of their own finding. A dispute shows as a notice while it lasts.
-ADDING = {"decide-correct", "decide-retract", "disclosure", "embargo", "approve"}
+ADDING = {"decide-correct", "decide-retract", "disclosure", "embargo", "approve", "approve-revision"}
 ADDING |= {"decide-dispute", "decide-resolve", "decide-withdraw", "decide-undo"}
 HOLDING = {"embargo", "approve", "decide-merge", "duplicates"}  # These can extend the embargo of a whole flaw.
 _DISPUTED = re.compile(r"Disputed\.\s+The text below stands until the dispute is resolved\.")
@@ -135,6 +135,7 @@ class PublicationsStand(Guarantee):
         was, words = words_in(before["members"]), words_in(now["members"])
         assert not (lost := without_cve_ids(was - words)), f"publication {number} lost {lost}"
         typed = words_in(str(form.values)) if form else set()
+        typed |= words_in(form.page_text) if route == "approve-revision" else set()
         assert not (gained := without_cve_ids(words - was - typed)), f"publication {number} gained {gained}"
 
     def exported(self, query, text):
@@ -155,7 +156,9 @@ class PublicationsStand(Guarantee):
             read = self.last_read[number]
             if self.world.findings()[finding].state == "published" and ("page" in read or "embargoed" in query):
                 publication = self.world.project.publications.get(number=number)
-                said = [publication.content["title"], *publication.corrections.values_list("text", flat=True)]
+                revised = publication.amendments.filter(content__has_key="wording").last()
+                title = (revised.content["wording"] if revised else publication.content)["title"]
+                said = [title, *publication.corrections.values_list("text", flat=True)]
                 expected = words_in(" ".join(said)) | set(re.findall(r"CVE\s+(CVE-[\d-]+)", read["members"]))
                 assert not (lacking := expected - words_in(text)), f"the export {query} lacks {lacking} of {number}"
 

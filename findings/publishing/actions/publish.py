@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from findings.db.locks import LockKind, lock_until_commit
 from findings.errors import Refused, StaleVersion
-from findings.ledger.event_data import PublishData
+from findings.ledger.event_data import ApprovalData
 from findings.models import Event, Publication
 from findings.projects.public_names import approver_name
 from findings.publishing.actions.disclose import change_embargo
@@ -78,4 +78,6 @@ def publish(
             content=content,
             digest=digest_of_content(content),
         )
-        return case.record(f"published it as number {number}", reason, PublishData(number))
+        has_vendor = disclosure.embargo_until or case.project.vendors.filter(component=approved.component).exists()
+        awaits_vendor = bool(has_vendor and not (disclosure.sent_on or disclosure.fixed_on or disclosure.fixed_in))
+        return case.record(f"published it as number {number}", reason, ApprovalData(number, awaits_vendor))

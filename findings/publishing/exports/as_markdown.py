@@ -57,6 +57,7 @@ def _blocks(entry: ExportEntry) -> Iterator[str]:
     yield from _section("What was not checked", _list(map(escape_paragraphs, sentences.not_checked(advisory))))
     yield from _section("Disclosure", _pairs(sentences.disclosure(entry)))
     yield from _section("Review", _pairs(sentences.signatures(entry)))
+    yield from _section("Earlier text", _pairs(sentences.earlier_text(entry)))
 
 
 def _section(heading: str, *blocks: str) -> list[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.utils import timezone
+from msgspec import structs
 
 from findings.access import with_case_relations
 from findings.evidence.case import FindingCase
@@ -21,7 +22,8 @@ from findings.models.advisories import disclosure_of, effective_cve
 from findings.models.publications import Amendment
 from findings.projects.public_names import PublicNames
 from findings.publishing.advisory import Advisory, advisory_from_json
-from findings.publishing.amendments import disclosures_of
+from findings.publishing.advisory_text import FieldChange, changed_fields
+from findings.publishing.amendments import disclosures_of, wordings_in
 from findings.publishing.public_content import PublicContent, PublicDisclosure, describe_changes, draft_content
 from findings.publishing.public_copy import PublicCopy, public_copies
 from findings.publishing.version_ranges import AffectedVersions, affected_versions
@@ -61,6 +63,7 @@ class ExportEntry:
     copy: PublicCopy | None = None  # Of the publication.
     corrections: list[Correction] = field(default_factory=list)  # Newest first.
     amendments: list[AmendmentEntry] = field(default_factory=list)  # Oldest first.
+    revisions: list[list[FieldChange]] = field(default_factory=list)  # What each changed, oldest first.
     # These two are set in an export of findings, and not in one of publications.
     case: FindingCase | None = None
     decision: Event | None = None  # What put the finding in its state.
@@ -155,14 +158,20 @@ def published_entries(
             correction.text, correction.signed = purged.as_shown((correction.text, correction.signed))
         disclosures = purged.removed_from(disclosures_of(publication))
         amended = [
-            AmendmentEntry(row, its_copy, describe_changes(now.changes_from(was)))
+            AmendmentEntry(
+                row,
+                its_copy,
+                "the text is revised" if "wording" in row.content else describe_changes(now.changes_from(was)),
+            )
             for row, its_copy, (was, now) in zip(
                 publication.amendments.all(), later, pairwise(disclosures), strict=True
             )
         ]
+        wordings = wordings_in([each.shown for each in (copy, *later)])
+        advisory = structs.replace(advisory_from_json(copy.shown), **structs.asdict(wordings[-1]))
         entry = ExportEntry(
             project,
-            PublicContent(advisory_from_json(copy.shown), disclosures[-1].as_of_today(), project.is_public),
+            PublicContent(advisory, disclosures[-1].as_of_today(), project.is_public),
             FindingState.DISPUTED if finding.state == FindingState.DISPUTED else FindingState.PUBLISHED,
             None if public else finding,
             amended[-1].amendment.at if amended else None,
@@ -171,6 +180,7 @@ def published_entries(
             copy=copy,
             corrections=publication.newest_first,
             amendments=amended,
+            revisions=[changed_fields(*pair) for pair in pairwise(wordings)],
         )
         entries.append(replace(entry, state=FindingState.RETRACTED, fixed=False) if entry.retraction else entry)
     return _with_exhibits(project, entries)

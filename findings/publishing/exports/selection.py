@@ -28,6 +28,7 @@ class ExportSelection:
     numbers: tuple[int, ...] = ()  # Of publications.
     states: tuple[FindingState, ...] = ()  # Of findings.
     embargoed: bool = False  # With what is under embargo. A publication's number asks for that too.
+    for_vendor: bool = False  # With `public`: though it is under embargo.
 
     @property
     def of_publications(self) -> bool:
@@ -36,7 +37,7 @@ class ExportSelection:
 
     @property
     def _with_embargoed(self) -> bool:
-        return not self.public and (self.embargoed or bool(self.numbers))
+        return self.for_vendor or (not self.public and (self.embargoed or bool(self.numbers)))
 
     @property
     def whole(self) -> "ExportSelection":

@@ -221,6 +221,14 @@ def amendments(entry: ExportEntry) -> LabelledValues:
     ]
 
 
+def earlier_text(entry: ExportEntry) -> LabelledValues:
+    return [
+        (f"{change.label}, before revision {number}", change.was or "(empty)")
+        for number, changes in enumerate(entry.revisions, 1)
+        for change in changes
+    ]
+
+
 def signatures(entry: ExportEntry) -> LabelledValues:
     advisory = entry.advisory
     model, rule = f" ({advisory.model})" if advisory.model else "", f", rule {advisory.rule}" if advisory.rule else ""

@@ -8,7 +8,7 @@ from findings.triage.locked_finding import deciding
 from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action
 
-_OF_A_PUBLICATION = (Action.PUBLISH, Action.CORRECT, Action.RETRACT)
+_OF_A_PUBLICATION = (Action.PUBLISH, Action.CORRECT, Action.REVISE, Action.RETRACT)
 
 
 def last_decision(case: FindingCase) -> Event | None:

@@ -23,6 +23,8 @@ def retype_unknown(
     with locked_unknown(unknown_id, by=by, needed=MemberRole.REVIEWER, seen=seen, overwrites=True) as locked:
         locked.require_open()
         unknown, consumer = locked.unknown, consumer_fields(kind, system, owner, locked.access.project.pk)
+        if unknown.fix_version:
+            raise Refused(f"Test {unknown.pk} is the retest of a fix, so it stays a runtime test.")
         if locked.probe_sets or unknown.tested_at:
             raise Refused(f"Test {unknown.pk} has probes or results, so it stays a runtime test.")
         if not may_retype(locked.access, unknown):

@@ -95,7 +95,9 @@ def _append_result(locked: LockedUnknown, submission: ResultSubmission) -> Unkno
         artifacts.store_artifact(locked.unknown.project_id, artifact, file)
     locked.unknown.tested_at = result.at
     locked.unknown.save(update_fields=["tested_at"])
-    return locked.add_to_finding_timeline(locked.close(RecordedResult(result)), flag_finding=True)
+    return locked.add_to_finding_timeline(
+        locked.close(RecordedResult(result)), flag_finding=not locked.unknown.fix_version
+    )
 
 
 def _shown(locked: LockedUnknown, submission: ResultSubmission, outcome: RuntimeTestOutcome) -> list[str]:

@@ -11,12 +11,14 @@ _SECONDS_FOR_SENDING = 120
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(as_json: bool) -> None:
-    """Run one cycle of the remediation clocks, and send what waits. A second run does nothing twice."""
+    """Run one cycle of the fixes' clocks and follow-ups, and send what waits. A second run does nothing twice."""
     boot.ready()
     from findings import outbox
     from findings.remediation.tick import describe_tick, tick
+    from findings.vendors.follow_ups import note_due_follow_ups
 
     ticks = tick()
+    note_due_follow_ups()
     sent = outbox.deliver(_SECONDS_FOR_SENDING)
     if as_json:
         projects = [

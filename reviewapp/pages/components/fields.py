@@ -46,6 +46,19 @@ def date_input() -> forms.DateInput:
     return forms.DateInput({"type": "date"}, "%Y-%m-%d")
 
 
+def date_field(label: str, hint: str = "") -> forms.DateField:
+    # Django would also read 03/04/2026, and take it for March.
+    errors = {"invalid": "Write the date as 2026-12-31."}
+    return forms.DateField(
+        label=label,
+        help_text=hint,
+        required=False,
+        input_formats=["%Y-%m-%d"],
+        widget=date_input(),
+        error_messages=errors,
+    )
+
+
 class DisputeOutcomeField(forms.TypedChoiceField):
     """Cleans to whether the dispute is upheld."""
 

@@ -3,14 +3,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 
+from findings.models import Event
 from findings.publishing.actions.correct import correct
+from findings.publishing.actions.edit_advisory import edit_advisory
 from findings.publishing.actions.retract import retract
+from findings.publishing.actions.revise import propose_revision
 from findings.publishing.actions.send_back import send_back
 from findings.publishing.advisory_text import LABELS, AdvisoryText
 from findings.vocabulary import Action, CorrectionKind, FindingState
 from reviewapp.pages.components.editing import SHOWN_FIELD, EditForm, RebasingForm
-from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, date_input, text_field, textarea_field
+from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, date_field, text_field, textarea_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
 
@@ -24,19 +28,6 @@ class CorrectForm(DecisionForm):
 
 class RetractForm(DecisionForm):
     action, act = Action.RETRACT, retract
-
-
-def _date_field(label: str, hint: str = "") -> forms.DateField:
-    # Django would also read 03/04/2026, and take it for March.
-    errors = {"invalid": "Write the date as 2026-12-31."}
-    return forms.DateField(
-        label=label,
-        help_text=hint,
-        required=False,
-        input_formats=["%Y-%m-%d"],
-        widget=date_input(),
-        error_messages=errors,
-    )
 
 
 def _line_field(hint: str = "", *, label: str | None = None, widget: forms.Widget | None = None) -> forms.CharField:
@@ -55,7 +46,7 @@ class ApproveForm(forms.Form):
         error_messages={"required": "Publishing needs the digest of what you read. Read this page, then approve it."}
     )
     reason = text_field()
-    embargo_until = _date_field("Embargo")
+    embargo_until = date_field("Embargo")
 
 
 class _AmendingForm(EditForm):
@@ -68,13 +59,13 @@ class _AmendingForm(EditForm):
 
 
 class EmbargoForm(_AmendingForm):
-    until = _date_field("Hold it back until", "It may be public from 00:00 UTC on that day.")
+    until = date_field("Hold it back until", "It may be public from 00:00 UTC on that day.")
 
 
 class DisclosureForm(_AmendingForm):
-    sent_on = _date_field("Sent to the vendor")
-    acknowledged_on = _date_field("Acknowledged")
-    fixed_on = _date_field("Fixed")
+    sent_on = date_field("Sent to the vendor")
+    acknowledged_on = date_field("Acknowledged")
+    fixed_on = date_field("Fixed")
     fixed_in = _line_field("One for each branch, such as 1.9.4, 2.3.1.", label="Fixed in version")
     cve = _line_field(label="CVE id", widget=forms.TextInput({"placeholder": "CVE-2026-12345"}))
 
@@ -100,7 +91,7 @@ class WordingForm(RebasingForm):
     def __init__(self, data: Mapping[str, object] | None, *, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
         for name, field in self.fields.items():
-            field.label = LABELS[name]
+            field.label = LABELS.get(name, field.label)
 
     def clean_cwe(self) -> tuple[int, ...]:
         given = re.sub(r"(?i)cwe-?|[,;]", " ", self.cleaned_data["cwe"]).split()
@@ -109,9 +100,21 @@ class WordingForm(RebasingForm):
         return tuple(dict.fromkeys(map(int, given)))
 
     def wording(self) -> AdvisoryText:
-        given = cleaned_or_refuse(self)
+        given = {name: value for name, value in cleaned_or_refuse(self).items() if name in LABELS}
         given["preconditions"], given["steps"] = _list_items(given["preconditions"]), _list_items(given["steps"])
         return AdvisoryText(**given)
+
+    def save(self, finding_id: int, by: User, version: int) -> Event:
+        return edit_advisory(finding_id, by=by, version=version, wording=self.wording())
+
+
+class RevisionForm(WordingForm):
+    field_order = ["reason"]
+    reason = textarea_field(2, label="Notice", help_text="What was wrong, and what is right. It is printed on top.")
+
+    def save(self, finding_id: int, by: User, version: int) -> Event:
+        notice = self.cleaned_data["reason"]
+        return propose_revision(finding_id, by=by, version=version, wording=self.wording(), reason=notice)
 
 
 def _list_items(text: str) -> tuple[str, ...]:

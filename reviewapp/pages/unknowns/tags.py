@@ -44,8 +44,9 @@ class LatestResult(NamedTuple):
 
 @register.simple_tag
 def latest_result(case: FindingCase) -> LatestResult | None:
-    """Of those that still count."""
-    results = (LatestResult(test, note) for test in tests_of(case) for note in result_notes(test, case) if note.counts)
+    """Of those that still count, and are not of a retest."""
+    tests = (each for each in tests_of(case) if not each.fix_version)
+    results = (LatestResult(test, note) for test in tests for note in result_notes(test, case) if note.counts)
     return max(results, key=lambda each: each.note.at, default=None)
 
 

@@ -4,6 +4,7 @@ from django.core.files.base import ContentFile
 from hypothesis import note
 
 from findings.remediation.tick import tick
+from findings.vendors.follow_ups import note_due_follow_ups
 from tests.guarantees.filling import day
 from tests.guarantees.world import APPROVERS, PROJECT, REVIEWERS, World, errand
 
@@ -40,4 +41,5 @@ class Remediation(World):
         if hours > 1:  # A first answer is kept for a day.
             self.answered.clear()
         tick()
+        note_due_follow_ups()
         yield

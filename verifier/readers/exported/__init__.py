@@ -60,9 +60,11 @@ def _matches_digest(item: dict[str, Json], publication: dict[str, Json], cited: 
     """The digest covers the advisory, which names each excerpt and holds none. Their text is proved by the source."""
     advisory = loose.mapping(publication.get("advisory"))
     frozen = [loose.mapping(each.get("exhibit")) for each in loose.mappings(advisory.get("exhibits"))]
+    amendments = (loose.mapping(each.get("amendment")) for each in loose.mappings(publication.get("amendments")))
+    in_force = [advisory, *(loose.mapping(each["wording"]) for each in amendments if "wording" in each)][-1]
     return (
         digest_of_content(advisory) == publication.get("digest")
-        and (item.get("title"), item.get("claim")) == (advisory.get("title"), advisory.get("summary"))
+        and (item.get("title"), item.get("claim")) == (in_force.get("title"), in_force.get("summary"))
         and [(e.get("role"), e.get("path"), e.get("sha256")) for e in frozen]
         == [(e.get("role"), e.get("path"), e.get("sha256")) for e in cited]
     )

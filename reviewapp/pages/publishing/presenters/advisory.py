@@ -23,6 +23,7 @@ class AdvisoryContext(TypedDict):
     not_checked: list[str]
     disclosure: sentences.LabelledValues
     signatures: sentences.LabelledValues
+    earlier_text: sentences.LabelledValues
 
 
 def advisory_context(entry: ExportEntry) -> AdvisoryContext:
@@ -41,4 +42,5 @@ def advisory_context(entry: ExportEntry) -> AdvisoryContext:
         "not_checked": sentences.not_checked(advisory),
         "disclosure": sentences.disclosure(entry),
         "signatures": sentences.signatures(entry),
+        "earlier_text": sentences.earlier_text(entry),
     }

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
-from django.db.models.fields.json import KT
+from django.db.models.fields.json import KeyTextTransform
 from django.http import HttpRequest
 
 from findings.masking.purged_text import PurgedText
@@ -12,14 +12,15 @@ from findings.models import Correction, Project, Publication
 from findings.models.advisories import under_embargo
 from findings.publishing.exports.entries import publication_name
 from findings.publishing.public_content import PublicDisclosure
-from findings.publishing.publication_queries import DISCLOSURE, RETRACTED, SEVERITY
+from findings.publishing.publication_queries import DISCLOSURE, RETRACTED, SEVERITY, WORDING
 from findings.vocabulary import FindingState
 from reviewapp.http import whole_number
 
 PAGE_SIZE = 50
 _COLUMNS = {
-    "title": KT("content__title"),
-    "component": KT("content__component"),
+    "title": KeyTextTransform("title", WORDING),
+    "component": KeyTextTransform("component", WORDING),
+    "named_vendor": KeyTextTransform("vendor", WORDING),
     "severity": SEVERITY,
     "retracted": RETRACTED,
     "corrected": Exists(Correction.objects.filter(publication=OuterRef("pk"))),
@@ -32,6 +33,7 @@ class PublicationRow(NamedTuple):
     at: datetime
     title: str
     component: str
+    named_vendor: str  # By the advisory.
     severity: str
     retracted: bool
     corrected: bool

@@ -1,4 +1,4 @@
-"""Editing an advisory's words."""
+"""Editing an advisory's words, or proposing a revision of those that are published."""
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -8,26 +8,29 @@ from django.urls import path
 from findings.access import access_finding
 from findings.errors import Refused, StaleVersion
 from findings.evidence.case import FindingCase
-from findings.publishing.actions.edit_advisory import edit_advisory
 from findings.publishing.advisory_text import advisory_text_of, as_form_values, changed_fields
+from findings.publishing.revisions import Revision
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
 from reviewapp.http import SignedInRequest, http_status, whole_number
-from reviewapp.pages.publishing.forms import WordingForm
+from reviewapp.pages.publishing.forms import RevisionForm, WordingForm
 from reviewapp.pages.publishing.presenters.word_diff import word_diff_html
 
 
-def edit(request: SignedInRequest, finding_id: int) -> HttpResponse:
+def edit(request: SignedInRequest, finding_id: int, revising: bool = False) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
     access.require(MemberRole.REVIEWER)
-    wording, version, clashes, status = advisory_text_of(FindingCase(finding)), finding.version, [], 200
-    form = WordingForm(request.POST if request.method == "POST" else None, initial=as_form_values(wording))
+    case, version, clashes, status = FindingCase(finding), finding.version, [], 200
+    revision = Revision(case) if revising else None
+    wording, notice = (revision.proposed, revision.notice) if revision else (advisory_text_of(case), "")
+    form_class = RevisionForm if revising else WordingForm
+    initial = as_form_values(wording) | {"reason": notice}
+    form = form_class(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_bound:
         version, status = whole_number(request.POST.get("version")), 400
     if form.is_valid():
-        posted = form.wording()
         try:
-            event = edit_advisory(finding_id, by=request.user, version=version, wording=posted)
+            event = form.save(finding_id, request.user, version)
         except Refused as refusal:
             form.add_error(None, str(refusal))
             status = http_status(refusal)
@@ -38,10 +41,14 @@ def edit(request: SignedInRequest, finding_id: int) -> HttpResponse:
                 clashes = [(each.label, word_diff_html(each.was, each.now)) for each in changed_fields(wording, again)]
         else:
             messages.success(request, f"You {event.summary}.")
-            return redirect("approve", finding_id)
+            return redirect("revision" if revising else "approve", finding_id)
     context = {"access": access, "finding": finding, "form": form, "version": version, "wording_changes": clashes}
-    context["editable"] = allows(Action.EDIT_ADVISORY, access.role, finding)
+    action = Action.PROPOSE_REVISION if revising else Action.EDIT_ADVISORY
+    context |= {"revising": revising, "editable": allows(action, access.role, finding)}
     return render(request, "publishing/edit.html", context, status=status)
 
 
-urlpatterns = [path("findings/<int:finding_id>/edit-advisory/", edit, name="edit-advisory")]
+urlpatterns = [
+    path("findings/<int:finding_id>/edit-advisory/", edit, name="edit-advisory"),
+    path("findings/<int:finding_id>/revise/", edit, {"revising": True}, name="revise"),
+]

@@ -50,13 +50,15 @@ def _render(request: SignedInRequest, finding_id: int, refused: EditForm | None 
     access, finding = access_finding(request.user, finding_id)
     case, current = FindingCase(finding), EditableDisclosure(finding)
     dates, held = DisclosureForm(current=current.dates_shown), EmbargoForm(current=current.embargo_shown)
+    if request.GET.get("proposed") and access.can_approve:
+        dates.initial = {**dates.initial, **current.unpublished}
     context = {
         "access": access,
         "finding": finding,
         "title": advisory_text_of(case).title,
         "number": case.publication_number,
         "amends": current.publication,
-        "unpublished_fix": current.unpublished_fix,
+        "unpublished": current.unpublished_words,
         "held_elsewhere": current.held_elsewhere(),
         "retracted": [publication.number for publication, _ in current.retracted_under_embargo()],
         "can_record": not finding.merged_into_id and (access.can_approve if current.publication else access.can_review),

@@ -9,7 +9,8 @@ from findings.errors import NotFound
 from findings.publishing.exports.entries import published_entries
 from findings.publishing.exports.selection import ExportSelection
 from findings.publishing.second_look import why_second_look
-from findings.vocabulary import FindingState
+from findings.vendors.stages import at_stage
+from findings.vocabulary import FindingState, VendorStage
 from reviewapp.exporting import FORMATS
 from reviewapp.exporting.download import download
 from reviewapp.http import SignedInRequest, whole_number
@@ -17,14 +18,20 @@ from reviewapp.pages.components.fields import cleaned_or_refuse
 from reviewapp.pages.publishing.forms import ExportForm
 from reviewapp.pages.publishing.presenters.advisory import advisory_context
 from reviewapp.pages.publishing.presenters.listing import publication_page
+from reviewapp.pages.vendors.listing import with_vendors
+from verifier.readers.loose import word
 
 
 def publications(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
-    listed = publication_page(access.project, access.project.publications.all(), request)
+    every, stage = access.project.publications.all(), word(VendorStage, request.GET.get("stage"))
+    listed = publication_page(access.project, at_stage(every, stage) if stage else every, request)
     context = {
         "access": access,
         "listed": listed,
+        "rows": list(with_vendors(access.project, listed.rows)),
+        "stages": list(VendorStage),
+        "chosen_stage": stage,
         "formats": FORMATS,
         "states": list(FindingState),
         "embargoed_publications": ExportSelection(access.project, published=True).left_out,

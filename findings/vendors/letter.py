@@ -1,0 +1,32 @@
+"""The covering letter. A person sends it, so it is plain text that they can change."""
+
+from findings.dates import embargo_end, format_moment
+from findings.ledger.event_data import VendorData
+from findings.publishing.exports import sentences
+from findings.vendors.package import archive_name, published_probes
+from findings.vendors.report import VendorReport
+from verifier.text import count, one_line
+
+
+def covering_letter(report: VendorReport, prepared: VendorData) -> str:
+    entry, advisory = report.entry, report.entry.advisory
+    product = advisory.component or advisory.project
+    version = f", version {advisory.last_version}" if advisory.last_version else ""
+    contents = ["the advisory, to read (advisory.md) and for tools (advisory.json)"]
+    contents += ["the probes with which it was tested"] * bool(published_probes(report))
+    contents += [f"{count(len(prepared.artifacts), 'file')} that the tests recorded"] * bool(prepared.artifacts)
+    if entry.embargo:
+        timing = f"We will not make it public before {format_moment(embargo_end(entry.embargo))}."
+    else:
+        timing = "The advisory is public already." if entry.is_public else "We have set no date for making it public."
+    paragraphs = (
+        f"Subject: Security flaw in {one_line(product)} ({entry.name})",
+        f"Dear {report.vendor.name or 'maintainers'},",
+        f"We have found a security flaw in {product}{version}:",
+        f"  {one_line(advisory.title)}\n  Severity: {entry.severity}. {sentences.confirmation(advisory)}.",
+        f"The attached {archive_name(report)} holds:\n" + "\n".join(f"- {each}" for each in contents),
+        f"Its SHA-256 is {prepared.digest}",
+        f"Please confirm that you have received this, and tell us which version will fix it. {timing}",
+        f"Regards,\n{advisory.project}",
+    )
+    return "\n\n".join(paragraphs)

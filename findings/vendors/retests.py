@@ -1,0 +1,62 @@
+"""What the retests of a fix have shown."""
+
+from msgspec.structs import replace
+
+from findings.evidence.case import FindingCase
+from findings.ledger.append import NewEvent, append_event
+from findings.ledger.event_data import RetestData, UnknownNoteData
+from findings.models import Event, Unknown
+from findings.models.advisories import disclosure_of
+from findings.models.events import FindingFields
+from findings.publishing.retest_verdict import last_retest, verdict_words
+from findings.unknowns.runtime_results import load_results, note_of, results_of
+from findings.vocabulary import Action, AttentionFlag
+from verifier.probes.vocabulary import ProbeVerdict
+
+
+def judge_the_fix(event: Event) -> None:
+    """An effect of each step on a test. The finding is locked."""
+    case = FindingCase(event.finding)
+    if not (last := last_retest(case)) or UnknownNoteData.of(event).unknown not in last.tests:
+        return
+    tests = list(Unknown.objects.filter(pk__in=last.tests))
+    if (now := _verdict(last, tests)) == last:
+        return
+    after = _flag(case, now).differing_from(case.finding)
+    before = after.apply_to(case.finding)
+    case.finding.save(update_fields=list(after.as_dict()))
+    summary = f"concluded the retest: {verdict_words(now)}" if now.outcome else "left the retest without a verdict"
+    new = NewEvent(
+        finding_id=event.finding_id,
+        action=Action.RETEST,
+        by=event.by,
+        summary=summary,
+        before=before,
+        after=after,
+        data=now,
+    )
+    append_event(new, case.finding)
+
+
+def _verdict(last: RetestData, tests: list[Unknown]) -> RetestData:
+    """One reproduction shows that the fix does not work. It is verified once every test held, on one version."""
+    load_results(tests)
+    notes = [[note for each in results_of(test) if (note := note_of(each, test)).conclusive] for test in tests]
+    every = sorted((note for own in notes for note in own), key=lambda note: note.at)
+    version = every[-1].version if every else last.version
+    outcomes = [{note.outcome for note in own if note.version == version} for own in notes]
+    if any(ProbeVerdict.REPRODUCED in each for each in outcomes):
+        return replace(last, version=version, outcome=ProbeVerdict.REPRODUCED)
+    if all(outcomes) and not any(test.is_open for test in tests):
+        return replace(last, version=version, outcome=ProbeVerdict.CONTROL_HELD)
+    return replace(last, outcome=None)
+
+
+def _flag(case: FindingCase, verdict: RetestData) -> FindingFields:
+    """A fix explains why the code changed. One that is recorded, and does not work, calls for a correction."""
+    if verdict.outcome is ProbeVerdict.CONTROL_HELD and case.finding.flag != AttentionFlag.TEST_RESULT:
+        return FindingFields(flag="")
+    recorded = disclosure_of(case.finding)
+    if verdict.outcome is ProbeVerdict.REPRODUCED and (recorded.fixed_in or recorded.fixed_on):
+        return FindingFields(flag=AttentionFlag.TEST_RESULT)
+    return FindingFields()

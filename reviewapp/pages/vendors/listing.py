@@ -1,0 +1,20 @@
+"""The vendor, the contact and the stage of each row in the list of publications."""
+
+from collections.abc import Iterator, Sequence
+
+from findings.models import Project
+from findings.models.vendors import Vendor
+from findings.vendors.stages import with_stage
+from findings.vocabulary import VendorStage
+from reviewapp.pages.publishing.presenters.listing import PublicationRow
+
+
+def with_vendors(
+    project: Project, rows: Sequence[PublicationRow]
+) -> Iterator[tuple[PublicationRow, Vendor, VendorStage | None]]:
+    vendors = {each.component: each for each in project.vendors.filter(component__in=[row.component for row in rows])}
+    listed = project.publications.filter(number__in=[row.number for row in rows])
+    stages = dict(with_stage(listed).values_list("number", "stage"))
+    for row in rows:
+        stage = VendorStage(stages[row.number]) if stages[row.number] else None
+        yield row, vendors.get(row.component) or Vendor(name=row.named_vendor), stage
