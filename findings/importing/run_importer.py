@@ -14,6 +14,7 @@ from findings.importing.evidence_changes import EvidenceChangeDetector
 from findings.importing.known_findings import KnownFinding, add_missing_spans, load_known, recognise
 from findings.importing.missing_findings import AbsentFinding, judge_absent
 from findings.importing.options import ImportOptions
+from findings.importing.outdated_answers import reopen_outdated_answers, tell_findings
 from findings.importing.overwritten import OverwriteRecorder
 from findings.importing.staging import StagedDiscovery, stage_discoveries
 from findings.importing.suppressed_results import silencing_warnings
@@ -110,7 +111,9 @@ class RunImporter:
         review.prepare(staged, tracking.facets)
         tracking.write()
         overwriting.write()
+        reopenings = reopen_outdated_answers(run, self._source)
         review.apply()
+        tell_findings(reopenings)
         return run
 
     def _stage(self, recognised: list[KnownFinding | None]) -> tuple[list[StagedDiscovery], dict[str, RedactedExcerpt]]:

@@ -21,14 +21,15 @@ from verifier.vocabulary import UnknownType
 
 _FIELDS_SET_BY_RUNS = ["run", "assertion", "path", "component", "severity", "hints", "missing_preconditions", "lapsed"]
 _UNTOUCHED_TEST = Q(assignee=None, probes_digest="", tested_at=None)
-_REWORDABLE = Q(state=UnknownState.OPEN, probes_digest="", tested_at=None)
+_REWORDABLE = Q(state=UnknownState.OPEN, outdated=False, probes_digest="", tested_at=None)
 _ON_THE_WAY_OUT = [FindingState.PROMOTED, FindingState.DISPUTED, FindingState.PUBLISHED]
 # No run closes what a person is testing or waiting for, what blocks a publication,
-# or what a person has handed to another system's owner.
+# what a person has handed to another system's owner, or an answer that is due another look.
 _BEING_WORKED_ON = (
     (Q(type=UnknownType.NEEDS_RUNTIME_TEST) & (~_UNTOUCHED_TEST | head_in(_ON_THE_WAY_OUT, "finding__")))
     | head_in([FindingState.WAITING], "finding__")
     | ~Q(system="")
+    | Q(outdated=True)
 )
 
 
@@ -90,7 +91,7 @@ def _reopen(run: models.Run, unknowns: Sequence[models.Unknown]) -> None:
 def _keys(run: models.Run, unknowns: Sequence[Unknown], finding_ids: Mapping[str, int]) -> list[str]:
     """Several of one file are numbered. Each that is worded as before keeps its number, and so its answer.
 
-    One in other words takes over only an open unknown that has no probes or results. Otherwise it is a new question.
+    One in other words takes over only an open unknown with no probes, results or outdated answer. Else it is new.
     """
     identities = [
         digest_of((run.tool, run.scope, each.type, finding_ids.get(each.discovery) or each.path or each.assertion))

@@ -29,7 +29,8 @@ def close_unknowns(unknowns: Sequence[Unknown], proof: Proof) -> list[UnknownEve
             raise Refused(refusal)
     events = [proof.event(unknown) for unknown in unknowns]
     for unknown, event in zip(unknowns, events, strict=True):
-        unknown.state, unknown.answer = proof.state, proof.answer
+        unknown.state, unknown.answer, unknown.outdated = proof.state, proof.answer, False
         event.unknown, event.assertion = unknown, unknown.assertion
-    Unknown.objects.filter(pk__in=[each.pk for each in unknowns]).update(state=proof.state, answer=proof.answer)
+    closed = Unknown.objects.filter(pk__in=[each.pk for each in unknowns])
+    closed.update(state=proof.state, answer=proof.answer, outdated=False)
     return append_unknown_events(events)

@@ -1,12 +1,13 @@
 """What can close an unknown. Each proof names the types of question that it settles."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from django.contrib.auth.models import User
 from msgspec import to_builtins
 
+from findings.ledger.answer_data import AnswerData
 from findings.ledger.event_data import EventData
 from findings.models import Run, Unknown
 from findings.models.runtime import RuntimeResult
@@ -51,13 +52,15 @@ class WrittenAnswer(Proof):
     settles = (UnknownType.NEEDS_CONTEXT, UnknownType.OUTSIDE_BOUNDARY)
     by: User
     text: str  # As `clean_user_text` returned it.
+    rests_on: AnswerData = field(default_factory=AnswerData)
 
     @property
     def answer(self) -> str:
         return self.text
 
     def event(self, unknown: Unknown) -> UnknownEvent:
-        return UnknownEvent(step=UnknownAction.ANSWER, by=self.by, summary=f"answered {unknown.name}", reason=self.text)
+        summary, data = f"answered {unknown.name}", to_builtins(self.rests_on)
+        return UnknownEvent(step=UnknownAction.ANSWER, by=self.by, summary=summary, reason=self.text, data=data)
 
 
 @dataclass(frozen=True)
@@ -169,7 +172,8 @@ class UndoneRequest(Proof):
 class RunSetAside(Proof):
     """The run that raised it, or raised it again, was a mistake."""
 
-    settles, state = tuple(UnknownType), UnknownState.SUPERSEDED
+    settles: ClassVar[tuple[UnknownType, ...]] = tuple(UnknownType)
+    state: ClassVar[UnknownState] = UnknownState.SUPERSEDED
     run: Run
     by: User
     reason: str
@@ -182,3 +186,13 @@ class RunSetAside(Proof):
     def event(self, unknown: Unknown) -> UnknownEvent:
         summary = f"set run {self.run.pk} aside, which closes it"
         return UnknownEvent(step=UnknownAction.UNDO, by=self.by, summary=summary, reason=self.reason)
+
+
+@dataclass(frozen=True)
+class RestoredAnswer(RunSetAside):
+    """The run whose source outdated the answer was a mistake."""
+
+    settles, state = WrittenAnswer.settles, UnknownState.ANSWERED
+
+    def objection(self, unknown: Unknown) -> str:
+        return "" if unknown.outdated else "has no answer that a run outdated."

@@ -1,7 +1,8 @@
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Case, When
+from django.db.models import Case, Func, Q, Value, When
+from django.db.models.functions import Coalesce, Left
 from django.utils import timezone
 
 from findings.db.bulk import digest_of
@@ -10,11 +11,19 @@ from findings.models.findings import Finding
 from findings.models.projects import Project
 from findings.models.runs import Run
 from findings.vocabulary import UnknownAction, UnknownState
+from verifier import limits
 from verifier.vocabulary import Severity, UnknownType
 
 _PLACE = Case(
     *(When(severity=each.value, then=Severity.CRITICAL.rank - each.rank) for each in Severity), default=len(Severity)
 )
+_IDENTIFIER = "([A-Za-z_][A-Za-z0-9_]*)"
+# The first name that is written as name(), or else as `name` or `name(arguments)`.
+_NAMED = (
+    Func("assertion", Value(pattern), function="substring", output_field=models.TextField())
+    for pattern in (f"{_IDENTIFIER}[(][)]", f"`{_IDENTIFIER}[`(]")
+)
+_FUNCTION = Left(Coalesce(*_NAMED, Value(""), output_field=models.TextField()), limits.NAME_CHARACTERS)
 
 
 class Unknown(models.Model):
@@ -40,6 +49,7 @@ class Unknown(models.Model):
     # Each change of these is also an `UnknownEvent`. Only `close_unknowns` sets a state other than open.
     state = models.TextField(choices=UnknownState.choices(), default=UnknownState.OPEN.value)
     answer = models.TextField(blank=True)
+    outdated = models.BooleanField(db_default=False, default=False)  # Open again: a file of its answer has changed.
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     due = models.DateField(null=True)
     system = models.TextField(blank=True, db_default="")  # The other system. Its owner is the consumer.
@@ -49,12 +59,15 @@ class Unknown(models.Model):
     tested_at = models.DateTimeField(null=True)  # Of the latest result.
 
     place = models.GeneratedField(expression=_PLACE, output_field=models.SmallIntegerField(), db_persist=True)
+    function = models.GeneratedField(expression=_FUNCTION, output_field=models.TextField(), db_persist=True)
 
     class Meta:
         indexes = [
             # The list's tabs and the board's columns, most severe first.
             models.Index(fields=["project", "state", "place", "id"], name="unknowns_by_state"),
             models.Index(fields=["project", "type", "state", "place", "id"], name="unknowns_by_type"),
+            # Those that name one function.
+            models.Index(fields=["project", "function"], condition=~Q(function=""), name="unknowns_by_function"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["project", "key"], name="one_unknown_each"),

@@ -9,6 +9,7 @@ from findings.access import LARGEST_ID, ProjectAccess, authorize, role_subquery,
 from findings.errors import NotFound
 from findings.evidence.case import FindingCase
 from findings.evidence.merged_groups import of_head
+from findings.ledger.answer_data import AnswerData
 from findings.ledger.undone import without_undone
 from findings.models import Finding, Unknown
 from findings.models.runtime import ProbeSet
@@ -24,7 +25,8 @@ def access_unknown(user: User, unknown_id: int, *, lock: bool = False) -> tuple[
     unknowns = Unknown.objects.filter(pk=min(unknown_id, LARGEST_ID)).annotate(role=role_subquery(user, "project"))
     if lock:  # Apart from the joins: a query that waited for the lock would still see the rows that it joined before.
         list(Unknown.objects.filter(pk=min(unknown_id, LARGEST_ID)).select_for_update(no_key=True).values("pk"))
-    if (unknown := unknowns.select_related("project", "assignee", "run").first()) is None:
+    unknowns = unknowns.select_related("project", "assignee", "run", "finding").defer("finding__search")
+    if (unknown := unknowns.first()) is None:
         raise NotFound
     return authorize(user, unknown.project, unknown.role), unknown
 
@@ -53,6 +55,17 @@ class UnknownDetail:
     def events(self) -> list[UnknownEvent]:
         """Oldest first."""
         return list(self.unknown.events.select_related("by").order_by("id"))
+
+    @property
+    def written_answer(self) -> UnknownEvent | None:
+        """The one in force, or the one that a run outdated."""
+        latest = next((each for each in reversed(self.events) if each.step == UnknownAction.ANSWER), None)
+        in_force = latest and self.unknown.state == UnknownState.ANSWERED and latest.reason == self.unknown.answer
+        return latest if in_force or self.unknown.outdated else None
+
+    @property
+    def rests_on(self) -> AnswerData:
+        return AnswerData.of(self.written_answer) if self.written_answer else AnswerData()
 
     @cached_property
     def probe_sets(self) -> list[ProbeSet]:

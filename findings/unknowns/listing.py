@@ -19,7 +19,14 @@ MAX_GROUPS = 200
 BOARD_COLUMN_SIZE = 30
 _MAX_PER_RUN = 10
 CLOSED = "closed"
-GROUPINGS = {"asks": "File that they ask for", "component": "Component", "consumer": "Next consumer"}
+GROUPINGS = {
+    "function": "Function that they name",
+    "file": "File that they are about",
+    "asks": "File that they ask for",
+    "component": "Component",
+    "consumer": "Next consumer",
+}
+_COLUMNS = {name: name for name in ("severity", "consumer", "component", "function")} | {"file": "path"}
 # Nobody needs to work on an unknown of a rejected finding. It comes back with the finding.
 DISMISSED_STATES = (FindingState.REJECTED, FindingState.RETRACTED)
 _NEEDS_WORK = Q(state=UnknownState.OPEN) & ~head_in(DISMISSED_STATES, "finding__")
@@ -43,6 +50,8 @@ class UnknownFilter:
     consumer: str = ""
     component: str = ""
     asks: str = ""
+    function: str = ""
+    file: str = ""
 
 
 class UnknownGroup(NamedTuple):
@@ -57,15 +66,18 @@ class UnknownGroup(NamedTuple):
 
 
 def matching(project: Project, wanted: UnknownFilter) -> QuerySet[Unknown]:
-    stated = {name: value for name in ("severity", "consumer", "component") if (value := getattr(wanted, name))}
-    exact = {name: "" if value == BLANK else value for name, value in stated.items()}
-    unknowns = Unknown.objects.filter(project=project, **exact)
+    unknowns = _in_any_state(project, wanted)
     if wanted.stage:
-        unknowns = unknowns.filter(_STAGES[BoardStage(wanted.stage)], type=UnknownType.NEEDS_RUNTIME_TEST)
-    elif wanted.type == CLOSED:
-        unknowns = unknowns.filter(~Q(state=UnknownState.OPEN) | head_in(DISMISSED_STATES, "finding__"))
-    else:
-        unknowns = unknowns.filter(_NEEDS_WORK, Q(type=wanted.type) if wanted.type else Q())
+        return unknowns.filter(_STAGES[BoardStage(wanted.stage)], type=UnknownType.NEEDS_RUNTIME_TEST)
+    if wanted.type == CLOSED:
+        return unknowns.filter(~Q(state=UnknownState.OPEN) | head_in(DISMISSED_STATES, "finding__"))
+    return unknowns.filter(_NEEDS_WORK, Q(type=wanted.type) if wanted.type else Q())
+
+
+def _in_any_state(project: Project, wanted: UnknownFilter) -> QuerySet[Unknown]:
+    stated = {column: value for name, column in _COLUMNS.items() if (value := getattr(wanted, name))}
+    exact = {column: "" if value == BLANK else value for column, value in stated.items()}
+    unknowns = Unknown.objects.filter(project=project, **exact)
     if wanted.assignee:
         unknowns = unknowns.filter(
             Q(assignee=None) if wanted.assignee == BLANK else Q(assignee__username=wanted.assignee)
@@ -87,14 +99,34 @@ def page(unknowns: QuerySet[Unknown], after: Cursor | None, size: int) -> tuple[
 
 
 def tab_counts(project: Project, wanted: UnknownFilter) -> dict[str, CappedCount]:
-    tabs = ["", *UnknownType, CLOSED]
-    counts = capped_counts([matching(project, replace(wanted, type=tab, stage="")) for tab in tabs])
-    return dict(zip(tabs, counts, strict=True))
+    tabs, unknowns = ["", *UnknownType], _in_any_state(project, wanted)
+    # Counted apart, each kind of closed one has an index. Together they would take a pass over all that are open.
+    still_open = unknowns.filter(state=UnknownState.OPEN, finding__project=project)
+    closed = [
+        unknowns.filter(state__in=(UnknownState.ANSWERED, UnknownState.SUPERSEDED)),
+        still_open.filter(finding__merged_into=None, finding__state__in=DISMISSED_STATES),
+        still_open.filter(finding__merged_into__project=project, finding__merged_into__state__in=DISMISSED_STATES),
+    ]
+    counts = capped_counts([*(matching(project, replace(wanted, type=tab, stage="")) for tab in tabs), *closed])
+    return dict(zip(tabs, counts, strict=False)) | {
+        CLOSED: CappedCount(sum(each.number for each in counts[len(tabs) :]))
+    }
+
+
+def row_of(unknown_id: int) -> Unknown:
+    return page(Unknown.objects.filter(pk=unknown_id), None, 1)[0][0]
+
+
+def next_question(after: Unknown, wanted: UnknownFilter) -> Unknown | None:
+    """The next in the list that words can answer. After the last comes the first."""
+    questions = matching(after.project, wanted).filter(_NEEDS_WORK).exclude(type=UnknownType.NEEDS_RUNTIME_TEST)
+    rows = page(questions, Cursor(after.place, after.pk), 1)[0] or page(questions, None, 1)[0]
+    return rows[0] if rows else None
 
 
 def groups(unknowns: QuerySet[Unknown], by: str) -> list[UnknownGroup]:
     """The most severe first, then the largest. One more than `MAX_GROUPS` says that there are more."""
-    value = Func(F("hints"), function="unnest", output_field=TextField()) if by == "asks" else F(by)
+    value = Func(F("hints"), function="unnest", output_field=TextField()) if by == "asks" else F(_COLUMNS[by])
     counted = unknowns.annotate(value=value).values("value").annotate(size=Count("id"), first=Min("place"))
     return [
         UnknownGroup(*row)

@@ -1,4 +1,4 @@
-// Keys and the queue's side-by-side view. Every page works without this file.
+// Keys, and the list beside a pane that the queue and the unknowns share. Every page works without this file.
 "use strict";
 document.documentElement.classList.add("js");
 
@@ -8,6 +8,7 @@ const pane = $("#pane");
 const sideBySide = () => pane && pane.offsetParent !== null;
 const rows = () => $$("#rows li[id^=row-]");
 let currentId = null;
+const idOf = (shown) => shown?.dataset.finding ?? shown?.dataset.unknown;
 const currentRow = () => document.getElementById(`row-${currentId}`);
 
 // While the pane is changing, keys wait here: they must not act on the finding that is leaving.
@@ -30,7 +31,7 @@ function show(id, keepScroll = false) {
   const scrolled = keepScroll ? $(".reading", pane)?.scrollTop : 0;
   busy = true;
   htmx.trigger(pane, "htmx:abort");
-  htmx.ajax("GET", `/findings/${id}/`, { source: pane, target: pane }).then(
+  htmx.ajax("GET", `${pane.dataset.address}${id}/`, { source: pane, target: pane }).then(
     () => scrolled && $(".reading", pane)?.scrollTo(0, scrolled),
     () => {},
   );
@@ -60,9 +61,9 @@ function focusForm(form) {
 
 function paneSettled() {
   const shown = $(".case", pane);
-  if (shown) markCurrent(shown.dataset.finding);
+  if (shown) markCurrent(idOf(shown));
   const box = shown && currentRow() && $("input", currentRow());
-  if (box) box.value = `${shown.dataset.finding}:${shown.dataset.version}`;
+  if (box) box.value = `${idOf(shown)}:${shown.dataset.version}`;
   // The browser closed it as it came in, since the form that it replaces was still open.
   $$("[data-refused]", pane).forEach((details) => (details.open = true));
   const refused = $(".decide > [open] textarea, .decide > [open] button", pane);
@@ -162,15 +163,17 @@ for (const failure of ["htmx:sendError", "htmx:responseError"]) {
     const said = xhr.getResponseHeader("Content-Type") === "text/plain" && xhr.responseText;
     toast.textContent = `${said || "The server did not answer properly."} Your text is still here.`;
     $("#toasts").replaceChildren(toast);
-    if ($(".case", pane ?? document)?.dataset.finding) markCurrent($(".case").dataset.finding);
+    if (idOf($(".case"))) markCurrent(idOf($(".case")));
   });
 }
 
+// `from` and `to` name the tabs that count the row, with spaces between them.
 document.addEventListener("decided", ({ detail }) => {
   const tab = $("#queue").dataset.state;
   markCurrent(String(detail.id));
-  currentRow()?.classList.toggle("left", tab !== "all" && detail.to !== tab);
-  for (const [state, step] of detail.from ? [[detail.from, -1], [detail.to, 1]] : []) {
+  currentRow()?.classList.toggle("left", tab !== "all" && !detail.to.split(" ").includes(tab));
+  const steps = (tabs, step) => tabs.split(" ").map((state) => [state, step]);
+  for (const [state, step] of detail.from ? [...steps(detail.from, -1), ...steps(detail.to, 1)] : []) {
     const count = $(`[data-count=${state}]`);
     if (count && /^\d+$/.test(count.textContent)) count.textContent = Math.max(Number(count.textContent) + step, 0);
   }
@@ -213,7 +216,7 @@ function refreshBulk(form) {
   $("[data-selected]", form).textContent = picked ? `${picked} selected` : "Select all shown";
   const action = $("select[name=action]", form)?.value;
   $$("[data-for]", form).forEach((field) => (field.hidden = !field.dataset.for.split(" ").includes(action)));
-  if (form.id === "queue") $("[name=reason]", form).required = ["reject", "downgrade"].includes(action);
+  if (form.id === "queue" && $("[name=reason]", form)) $("[name=reason]", form).required = ["reject", "downgrade"].includes(action);
 }
 
 document.addEventListener("change", ({ target }) => {

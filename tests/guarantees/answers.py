@@ -1,11 +1,22 @@
 """The first guarantee, for unknowns: none closes without an answer to that very question, and no answer is erased."""
 
+from findings.models import Run
 from findings.models.runtime import RuntimeResult
 from findings.models.unknowns import UnknownEvent
+from findings.source.file_lists import files_of
 from tests.guarantees.guarantee import Guarantee
 
 ANSWERING = {"unknown-answer", "unknown-result", "unknowns-bulk", "decide-answer"}
 REOPENING = {"unknown-reopen", "unknowns-bulk", "unknown-resolve", "write-probes", "decide-undo", "set-run-aside"}
+
+
+def last_answer(unknown):
+    return UnknownEvent.objects.filter(unknown=unknown.id, step="answer").order_by("id").last()
+
+
+def changed_files(answer, run):
+    pinned = {file.path: file.sha256 for file in files_of(run.source)}
+    return [file["path"] for file in answer.data.get("files", []) if pinned.get(file["path"]) != file["sha256"]]
 
 
 class NothingAnsweredWithoutProof(Guarantee):
@@ -27,6 +38,17 @@ class NothingAnsweredWithoutProof(Guarantee):
         if scan and scan.examined:
             lost = scan.questions - {each.assertion for each in now.values()}
             assert not lost, f"the run's questions {lost} are no unknowns"
+        if scan and Run._meta.db_table in self.world.written:
+            self.check_the_answers_that_stand(now, self.world.project.runs.latest("id"))
+
+    def check_the_answers_that_stand(self, now, run):
+        if not (run.sets_presence and run.source):
+            return
+        for each in now.values():
+            answer = each.state == "answered" and last_answer(each)
+            if answer and answer.reason == each.answer:
+                same = Run.objects.filter(pk=answer.data["run"], tool=run.tool, scope=run.scope, branch="")
+                assert not (same and changed_files(answer, run)), f"unknown {each.id} is answered, and its file changed"
 
     @property
     def route(self):
@@ -34,7 +56,9 @@ class NothingAnsweredWithoutProof(Guarantee):
 
     def check_an_open_one(self, old, new):
         name, form, scan = f"unknown {old.id}, “{old.assertion}”,", self.world.accepted, self.world.scan
-        if new.state == "answered":
+        if new.state == "answered" and self.route == "set-run-aside":
+            assert new.answer == last_answer(new).reason, f"{name} got back an answer that nobody gave"
+        elif new.state == "answered":
             assert self.route in ANSWERING, f"{name} was closed without an answer"
             assert old.assertion in self.world.masked(form.page_text), (
                 f"{name} was closed by an answer to another question"
@@ -48,6 +72,8 @@ class NothingAnsweredWithoutProof(Guarantee):
                 assert any(word in new.answer for word in form.words.values()), (
                     f"{name} lacks the answer that was given"
                 )
+                rests_on = {file["path"] for file in last_answer(new).data["files"]}
+                assert rests_on >= set(form.values.get("paths", "").split()), f"{name} lacks a file that was named"
         elif new.state != "open" and self.route != "decide-undo":
             assert scan, f"{name} was closed without an answer"
             assert scan.is_complete, f"{name} was closed by a run that is not complete"
@@ -63,7 +89,10 @@ class NothingAnsweredWithoutProof(Guarantee):
         if self.world.masks_changed or old.state != "answered":
             return
         assert new.assertion == old.assertion, f"{name} was answered, and the answer went to another question"
-        assert new.state == old.state or self.route in REOPENING, f"{name} was answered, and nobody reopened it"
+        if new.state != old.state and self.route not in REOPENING:
+            run = UnknownEvent.objects.filter(unknown=old.id).latest("id").run
+            assert run and run.sets_presence, f"{name} was answered, and nobody reopened it"
+            assert changed_files(last_answer(old), run), f"{name} was reopened, and its files are the same"
         if new.answer != old.answer and old.type != "needs_runtime_test":
             kept = UnknownEvent.objects.filter(unknown=old.id, reason=old.answer)
             assert kept.exists(), f"the answer of {name} was erased"

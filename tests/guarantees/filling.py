@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from tests.guarantees.codebase import SECRETS
+from tests.guarantees.codebase import FILES, SECRETS
 from tests.support.desk import VECTOR
 
 TRACEABLE = re.compile(r"word\d+[a-z]+|CVE-2026-\d+")
@@ -34,6 +34,7 @@ def fill_in(form, random, number, given):
         "due": ["", day(1)],
         "system": ["Billing"],
         "days": [1, 1, 14],
+        "paths": [*[form.values.get("paths")] * 4, "", "\n".join(FILES), "app/missing.py"],
     }
     if (elsewhere := form.element.xpath(".//button/@formaction")) and not form.element.xpath(
         ".//button[not(@formaction)]"

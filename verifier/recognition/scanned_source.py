@@ -1,10 +1,11 @@
 """Tells whether a report came with the source that was scanned, or with an unrelated one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 from verifier.checking import CheckedRun
-from verifier.sources import Source
+from verifier.sources import PinnedFile, Source
 from verifier.vocabulary import Status
 
 _MIN_QUOTES = 3  # Fewer refused quotes are taken for the tool's mistakes.
@@ -12,17 +13,30 @@ _REFUSED_FOR_EACH_FOUND = 4
 _VERSION = re.compile(r"(?:\.(?:zip|tar|tgz|gz|bz2|xz))+$|[-_.v]*\d[\da-f.]*")  # Or an archive's ending.
 
 
-def is_same_tree(earlier: Mapping[str, str], source: Source) -> bool:
+class Listing(Protocol):
+    """What is known of a source without reading its files."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def sizes(self) -> Mapping[str, int]: ...
+
+    @property
+    def manifest(self) -> Sequence[PinnedFile]: ...
+
+
+def is_same_tree(earlier: Mapping[str, str], source: Listing) -> bool:
     """At least half of the earlier files are still there by path."""
     return bool(earlier) and 2 * len(earlier.keys() & source.sizes.keys()) >= len(earlier)
 
 
-def unchanged_files(earlier: Mapping[str, str], source: Source) -> int:
+def unchanged_files(earlier: Mapping[str, str], source: Listing) -> int:
     """An empty file says nothing."""
     return sum(bool(file.size) and earlier.get(file.path) == file.sha256 for file in source.manifest)
 
 
-def shares_only_names(earlier: Mapping[str, str], earlier_name: str, source: Source) -> bool:
+def shares_only_names(earlier: Mapping[str, str], earlier_name: str, source: Listing) -> bool:
     """Many paths are the same, and too few of their files, as in two services that were made with one framework."""
     unchanged = unchanged_files(earlier, source)
     changed = sum(earlier.get(file.path, file.sha256) != file.sha256 for file in source.manifest)

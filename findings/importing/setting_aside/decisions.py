@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 from msgspec import UNSET
 from msgspec.structs import replace
 
@@ -16,6 +17,7 @@ from findings.models.events import FindingFields
 from findings.vocabulary import Action, AttentionFlag, FindingState
 
 _CAUSED_BY_RUNS = (Action.EVIDENCE_CHANGED, Action.NEARBY_CHANGED, Action.GONE, Action.BACK, Action.DISCLOSURE)
+_UNDONE = Q(action__in=_CAUSED_BY_RUNS) | Q(action=Action.UNKNOWN, data__has_key="unknown")  # An outdated answer.
 
 
 @dataclass
@@ -45,7 +47,7 @@ def reversals(run: Run, replayed: dict[int, ReplayedSighting], *, lock: bool) ->
     """Newest first. Where the earlier evidence does not return, as a later run has replaced it, the event stands."""
     events = [
         event
-        for event in Event.objects.filter(run=run, action__in=_CAUSED_BY_RUNS).defer("data").order_by("-id")
+        for event in Event.objects.filter(_UNDONE, run=run).defer("data").order_by("-id")
         if (seen := replayed.get(event.finding_id)) is None or seen.run_id < run.pk
     ]
     rows = Finding.objects.filter(id__in=[each.finding_id for each in events]).defer("search").order_by("id")

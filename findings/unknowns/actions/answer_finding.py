@@ -6,6 +6,7 @@ from findings.ledger.unknown_proofs import WrittenAnswer
 from findings.models import Event
 from findings.triage.awaited_unknown import awaited_unknown
 from findings.triage.locked_finding import deciding, lock_unknowns_of
+from findings.unknowns.answer_files import FileChoice
 from findings.unknowns.locked_unknown import LockedUnknown
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import Action, UnknownAction
@@ -27,7 +28,7 @@ def answer(finding_id: int, *, by: User, version: int, reason: str, seen: str = 
         asked = case.latest(Action.ASK)
         if seen or (asked and question.events.filter(step=UnknownAction.RETYPE, at__gte=asked.at).exists()):
             locked.require_same_question(seen)
-        proof = WrittenAnswer(by, clean_user_text(reason, case.project.pk))
+        proof = WrittenAnswer(by, clean_user_text(reason, case.project.pk), FileChoice().pinned_for(locked))
         if why_not_closed_by(proof, question):
             summary = f"handed finding #{finding_id} back with no result; {locked.name} stays open"
             locked.record(UnknownAction.ANSWER, summary, reason)

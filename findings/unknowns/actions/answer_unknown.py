@@ -1,20 +1,26 @@
 from django.contrib.auth.models import User
 
-from findings.errors import Forbidden
+from findings.errors import Forbidden, Refused
+from findings.ledger.close_unknowns import why_not_closed_by
 from findings.ledger.unknown_proofs import WrittenAnswer
 from findings.models.unknowns import UnknownEvent
 from findings.triage.awaited_unknown import awaited_unknown
+from findings.unknowns.answer_files import FileChoice
 from findings.unknowns.detail import UnknownDetail
 from findings.unknowns.locked_unknown import locked_unknown
 from findings.user_text import clean_user_text, require_text
 from findings.vocabulary import FindingState, MemberRole
 
 
-def answer_unknown(unknown_id: int, *, by: User, seen: str, text: str) -> UnknownEvent:
+def answer_unknown(unknown_id: int, *, by: User, seen: str, text: str, files: FileChoice | None = None) -> UnknownEvent:
+    """With no `files`, it rests on the default ones."""
     with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER, seen=seen) as locked:
         if not may_answer(locked):
             raise Forbidden("A reviewer answers this, or the person to whom it is assigned.")
-        proof = WrittenAnswer(by, clean_user_text(require_text(text, "The answer is empty."), locked.access.project.pk))
+        text = clean_user_text(require_text(text, "The answer is empty."), locked.access.project.pk)
+        if refusal := why_not_closed_by(WrittenAnswer(by, text), locked.unknown):
+            raise Refused(refusal)
+        proof = WrittenAnswer(by, text, (files or FileChoice()).pinned_for(locked))
         return locked.add_to_finding_timeline(locked.close(proof))
 
 

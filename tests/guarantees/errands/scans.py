@@ -61,6 +61,19 @@ class Scans(World):
         if form and not is_early:
             yield from self.submit(form)
 
+    @errand(0.8, "import", "unknown-answer", "set-run-aside", one_at_a_time="scan")
+    def change_the_file_of_an_answer(self):
+        """Sometimes the run that shows the change was a mistake."""
+        asked = (each for each in self.unknowns().values() if (each.type, each.state) == ("needs_context", "open"))
+        if not (unknown := self.one_of(asked)):
+            return
+        yield from self.use(REVIEWERS, page_of(unknown), "unknown-answer", paths=FILES[0])
+        self.code.padding += 1
+        scan = self.code.scan()
+        job = yield from self.upload(scan, scan.files)
+        if (run := job and self.project.runs.filter(job_id=job).first()) and self.chance(0.4):
+            yield from self.use("owner", f"{PROJECT}runs/{run.pk}/set-aside/", "set-run-aside")
+
     @errand(0.6, "import", one_at_a_time="scan")
     def scan_a_branch(self):
         branch = deepcopy(self.code)

@@ -79,10 +79,11 @@ class Unknowns(World):
             [
                 *(("unknowns/", action) for action in ("answer", "answer", "assign", "retype")),
                 ("unknowns/?type=closed", "reopen"),
+                (f"unknowns/?file={FILES[0]}&select=all&action=answer", "answer"),
                 ("tests/", "assign"),
             ]
         )
-        unused = {} if action == "answer" else {"text": None}
+        unused = {} if action == "answer" else {"text": None, "paths": None}
         yield from self.use(REVIEWERS, PROJECT + page, "unknowns-bulk", action=action, unknown=tick, **unused)
 
     @errand(0.2, "file-finding")

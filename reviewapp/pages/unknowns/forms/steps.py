@@ -7,8 +7,10 @@ from django import forms
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import QueryDict
+from django.utils.functional import cached_property
 from django.utils.http import urlencode
 
+from findings.access import LARGEST_ID
 from findings.models.unknowns import UnknownEvent
 from findings.unknowns.actions.answer_finding import answer
 from findings.unknowns.actions.answer_unknown import answer_unknown
@@ -18,6 +20,7 @@ from findings.unknowns.actions.change_type import retype_unknown
 from findings.unknowns.actions.converse import ask_about_unknown, comment_on_unknown, hand_back, report_blocked
 from findings.unknowns.actions.dispute_probe import dispute_probe, resolve_dispute, withdraw_dispute
 from findings.unknowns.actions.reopen import reopen_unknown
+from findings.unknowns.answer_files import FileChoice
 from findings.unknowns.detail import access_unknown
 from findings.unknowns.listing import CLOSED, UnknownFilter
 from findings.vocabulary import Action, BoardStage, MemberRole, UnknownAction
@@ -27,7 +30,7 @@ from verifier import limits
 from verifier.text import storable
 from verifier.vocabulary import Severity, UnknownType
 
-_TEXT_FILTERS = ("q", "assignee", "consumer", "component", "asks")
+_TEXT_FILTERS = ("q", "assignee", "consumer", "component", "asks", "function", "file")
 _CHOICE_FILTERS: dict[str, list[str]] = {
     "type": [*UnknownType, CLOSED],
     "stage": list(BoardStage),
@@ -85,8 +88,27 @@ class RetypeUnknownForm(StepForm):
 
 
 class AnswerUnknownForm(StepForm):
-    step, act = UnknownAction.ANSWER, answer_unknown
+    """`paths` replaces the default ones. A script that leaves the field out gets those."""
+
+    step = UnknownAction.ANSWER
+    keeps_defaults = False
     text = text_field()
+    paths = LinesField(required=False)
+    run = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
+
+    @cached_property
+    def _choice(self) -> FileChoice:
+        given, with_defaults = cleaned_or_refuse(self), self.keeps_defaults or "paths" not in self.data
+        return FileChoice(given["paths"], with_defaults=with_defaults, seen_run=given["run"])
+
+    def perform(self, unknown_id: int, by: User, seen: str) -> UnknownEvent:
+        return answer_unknown(unknown_id, by=by, seen=seen, text=cleaned_or_refuse(self)["text"], files=self._choice)
+
+
+class BulkAnswerForm(AnswerUnknownForm):
+    """The one field cannot show each unknown's own files, so it adds to them."""
+
+    keeps_defaults = True
 
 
 class ReopenUnknownForm(StepForm):

@@ -13,14 +13,18 @@ from findings.models.unknowns import UnknownEvent
 from findings.triage.disputes import ResolverEligibility
 from findings.unknowns.actions.answer_unknown import may_answer
 from findings.unknowns.actions.change_type import may_retype
+from findings.unknowns.answer_files import default_files
 from findings.unknowns.artifacts import Artifact
 from findings.unknowns.detail import UnknownDetail
 from findings.unknowns.event_data import ProbeDisputeData
-from findings.unknowns.listing import DISMISSED_STATES
+from findings.unknowns.listing import DISMISSED_STATES, UnknownFilter
 from findings.unknowns.runtime_results import ResultNote, load_results, note_of, results_of
 from findings.vocabulary import MemberRole, UnknownAction
 from reviewapp.pages.evidence.presenters import ExhibitDisplay
 from reviewapp.pages.triage.presenters.finding_page import FindingPage
+from reviewapp.pages.unknowns.forms.steps import unknown_filter_query
+from reviewapp.pages.unknowns.presenters.listing import answering_query
+from reviewapp.pages.unknowns.presenters.source import UnknownSource
 from verifier.probes.probe import Probe
 from verifier.probes.results import ProbeResult
 from verifier.probes.vocabulary import EvidenceClass, ProbeVerdict, describe_verdict
@@ -54,6 +58,9 @@ class UnknownDetailPage:
     message: str = ""
     posted: dict[str, str] = field(default_factory=dict)
     ticked: list[str] = field(default_factory=list)  # The preconditions of a result that was refused.
+    listed_by: UnknownFilter = field(default_factory=UnknownFilter)  # The list from which the person came.
+    shown_file: str = ""
+    line: int = 0
 
     types = tuple(UnknownType)
     evidence_classes = tuple(EvidenceClass)
@@ -62,6 +69,41 @@ class UnknownDetailPage:
     def exhibits(self) -> list[ExhibitDisplay]:
         case = self.detail.case
         return [each for each in FindingPage(case, self.detail.access).exhibits if not each.struck] if case else []
+
+    @property
+    def query(self) -> str:
+        return unknown_filter_query(self.listed_by)
+
+    @cached_property
+    def source(self) -> UnknownSource:
+        return UnknownSource(self.detail, self.query, self.shown_file, self.line)
+
+    @property
+    def answer_text(self) -> str:
+        """An outdated answer is offered again, to confirm or to correct."""
+        earlier = self.detail.written_answer
+        return self.posted.get("text", earlier.reason if earlier else "")
+
+    @property
+    def answer_paths(self) -> str:
+        return self.posted.get("paths", "\n".join(default_files(self.detail, self.source.tree)))
+
+    @property
+    def reopening(self) -> UnknownEvent | None:
+        """The run's, while its answer is outdated."""
+        reopenings = (each for each in reversed(self.detail.events) if each.step == UnknownAction.REOPEN)
+        return next(reopenings, None) if self.detail.unknown.outdated else None
+
+    @property
+    def like_questions(self) -> list[tuple[str, str, str]]:
+        """What other questions can share with it: the words, the name, and the query that lists them."""
+        unknown = self.detail.unknown
+        shared = [("name", "function", unknown.function), *(("ask for", "asks", each) for each in unknown.hints[:3])]
+        return [
+            (words, value, answering_query(self.detail.access, UnknownFilter(**{name: value})))
+            for words, name, value in (*shared, ("are about", "file", unknown.path))
+            if value and self.may_answer
+        ]
 
     @property
     def paused_by_finding(self) -> bool:
@@ -79,9 +121,14 @@ class UnknownDetailPage:
         return self.detail.unknown.is_open and self.detail.unknown.assignee == self.detail.access.user
 
     @property
+    def refused_form(self) -> str:
+        """Several steps share the form for a comment."""
+        said = (UnknownAction.QUESTION, UnknownAction.BLOCK, UnknownAction.HAND_BACK)
+        return UnknownAction.COMMENT if self.refused in said else self.refused
+
+    @property
     def refused_words(self) -> str:
-        said = (UnknownAction.COMMENT, UnknownAction.QUESTION, UnknownAction.BLOCK, UnknownAction.HAND_BACK)
-        return self.posted.get("reason", "") if self.refused in said else ""
+        return self.posted.get("reason", "") if self.refused_form == UnknownAction.COMMENT else ""
 
     @property
     def may_test(self) -> bool:

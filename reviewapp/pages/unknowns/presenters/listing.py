@@ -1,6 +1,6 @@
 """What the list of unknowns and the board of tests show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.utils.functional import cached_property
 
@@ -11,13 +11,28 @@ from findings.queue.rows import CappedCount, Cursor
 from findings.triage.actions.bulk import BULK_LIMIT
 from findings.unknowns import listing
 from findings.unknowns.actions.change_type import may_retype
-from findings.unknowns.listing import CLOSED, GROUPINGS, MAX_GROUPS, UnknownFilter, UnknownGroup
+from findings.unknowns.listing import CLOSED, DISMISSED_STATES, GROUPINGS, MAX_GROUPS, UnknownFilter, UnknownGroup
 from findings.vocabulary import BoardStage
 from reviewapp.pages.unknowns.forms.steps import unknown_filter_query
 from verifier.vocabulary import Severity, UnknownType
 
 _TABS: dict[str, str] = {"": "All open", **{each: each.label for each in UnknownType}, CLOSED: "Closed"}
-_CHIPS = ("stage", "consumer", "asks")
+_CHIPS = ("stage", "consumer", "asks", "function", "file")
+OPEN = "open"
+
+
+def answering_query(access: ProjectAccess, active_filter: UnknownFilter) -> str:
+    """For the list with all that match ticked, ready for one answer."""
+    return (
+        unknown_filter_query(active_filter, select="all", action="answer")
+        if access.can_review
+        else unknown_filter_query(active_filter)
+    )
+
+
+def tabs_of(row: Unknown) -> str:
+    """Those that count it, as the page's script names them."""
+    return f"{OPEN} {row.type}" if row.is_open and row.finding_state not in DISMISSED_STATES else CLOSED
 
 
 @dataclass
@@ -27,6 +42,7 @@ class UnknownListPage:
     group: str = ""
     after: Cursor | None = None
     all_selected: bool = False  # Every row is shown and ticked, so that nothing changes which the person cannot see.
+    action: str = ""  # The bulk action that is chosen.
     # Set when a bulk action was refused for some unknowns:
     message: str = ""
     refusals: dict[int, str] = field(default_factory=dict)
@@ -41,11 +57,12 @@ class UnknownListPage:
         return unknown_filter_query(self.active_filter)
 
     @property
-    def tabs(self) -> list[tuple[str, CappedCount, str, bool]]:
+    def tabs(self) -> list[tuple[str, str, CappedCount, str, bool]]:
         counts, active_filter = listing.tab_counts(self.access.project, self.active_filter), self.active_filter
         current = UnknownType.NEEDS_RUNTIME_TEST if active_filter.stage else active_filter.type
         return [
             (
+                tab or OPEN,
                 words,
                 counts[tab],
                 unknown_filter_query(active_filter, type=tab, stage="", group=self.group),
@@ -53,6 +70,14 @@ class UnknownListPage:
             )
             for tab, words in _TABS.items()
         ]
+
+    @property
+    def tab(self) -> str:
+        return CLOSED if self.active_filter.stage == BoardStage.DONE else self.active_filter.type or OPEN
+
+    @cached_property
+    def latest_run(self) -> int | None:
+        return self.access.project.runs.order_by("-id").values_list("id", flat=True).first()
 
     @property
     def chips(self) -> list[tuple[str, str, str]]:
@@ -88,7 +113,10 @@ class UnknownListPage:
 
     @cached_property
     def selected_ids(self) -> set[int]:
-        return {row.pk for row in self.rows} if self.all_selected else set(self.retry_ids)
+        """Words cannot answer a test."""
+        if not self.all_selected:
+            return set(self.retry_ids)
+        return {row.pk for row in self.rows if not (row.is_test and self.action == "answer")}
 
     @property
     def select_all(self) -> str:
@@ -103,10 +131,16 @@ class UnknownListPage:
         return listing.groups(listing.matching(self.access.project, self.active_filter), self.group)
 
     @property
-    def groups(self) -> list[tuple[UnknownGroup, str]]:
-        return [
-            (each, unknown_filter_query(self.active_filter, **{self.group: each.name or BLANK}))
+    def groups(self) -> list[tuple[UnknownGroup, str, str]]:
+        """Each with the query that lists it, and the one for answering it at once."""
+        answerable = self.access.can_review and self.tab not in (CLOSED, UnknownType.NEEDS_RUNTIME_TEST)
+        groups = [
+            (each, replace(self.active_filter, **{self.group: each.name or BLANK}))
             for each in self._groups[:MAX_GROUPS]
+        ]
+        return [
+            (each, unknown_filter_query(own), answering_query(self.access, own) if answerable and each.name else "")
+            for each, own in groups
         ]
 
     @property

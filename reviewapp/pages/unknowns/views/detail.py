@@ -1,18 +1,23 @@
 """One unknown or runtime test, and each step that a person takes on it."""
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
+from django_htmx.http import reswap, trigger_client_event
 
 from findings.errors import NotFound
+from findings.models.unknowns import UnknownEvent
 from findings.unknowns.detail import UnknownDetail, access_unknown
-from reviewapp.http import SignedInRequest, http_status, posted_values, wants_json
+from findings.unknowns.listing import UnknownFilter, next_question, row_of
+from findings.vocabulary import UnknownAction
+from reviewapp.http import SignedInRequest, http_status, posted_values, wants_json, whole_number
 from reviewapp.pages.triage.views.decisions import decision_route
 from reviewapp.pages.unknowns.forms import steps as forms
 from reviewapp.pages.unknowns.forms.results import ResultForm
 from reviewapp.pages.unknowns.presenters.detail import UnknownDetailPage
+from reviewapp.pages.unknowns.presenters.listing import tabs_of
 from verifier.errors import BadInput
 
 
@@ -25,15 +30,35 @@ def get_unknown_detail(request: SignedInRequest, slug: str, unknown_id: int) -> 
 
 def unknown_page(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
     detail = get_unknown_detail(request, slug, unknown_id)
-    if not request.path.endswith(f"/{detail.unknown.route}"):  # It was retyped.
+    if not (request.htmx or request.path.endswith(f"/{detail.unknown.route}")):  # It was retyped.
         return redirect(f"/p/{slug}/{detail.unknown.route}")
-    return _render(request, UnknownDetailPage(detail))
+    page = UnknownDetailPage(detail, listed_by=forms.read_unknown_filter(request.GET))
+    page.shown_file, page.line = request.GET.get("show", ""), whole_number(request.GET.get("line"))
+    return _render(request, page)
 
 
 def _render(request: SignedInRequest, page: UnknownDetailPage, status: int = 200) -> HttpResponse:
+    """The whole page, or for htmx only the list's side pane."""
     detail = page.detail
     context = {"access": detail.access, "page": page, "detail": detail, "unknown": detail.unknown}
-    return render(request, "unknowns/page.html", context | {"case": detail.case, "posted": page.posted}, status=status)
+    context |= {"case": detail.case, "posted": page.posted, "in_pane": bool(request.htmx)}
+    return render(request, "unknowns/pane.html" if request.htmx else "unknowns/page.html", context, status=status)
+
+
+def _update_list(
+    request: SignedInRequest, detail: UnknownDetail, event: UnknownEvent, tabs_before: str
+) -> HttpResponse:
+    """Replaces the row, and has the page's script show the next one after an answer."""
+    row = row_of(event.unknown_id)
+    response = render(request, "unknowns/step_taken.html", {"access": detail.access, "unknown": row, "event": event})
+    moved = {"id": row.pk, "from": tabs_before, "to": tabs_of(row), "next": event.step == UnknownAction.ANSWER}
+    return trigger_client_event(reswap(response, "none"), "decided", moved, after="settle")
+
+
+def _address_after(request: SignedInRequest, event: UnknownEvent, listed_by: UnknownFilter) -> str:
+    unknown = next_question(event.unknown, listed_by) if "next" in request.POST else event.unknown
+    query = forms.unknown_filter_query(listed_by)
+    return f"/p/{event.unknown.project.slug}/{unknown.route if unknown else 'unknowns/'}" + f"?{query}" * bool(query)
 
 
 def step_route(kind: type[forms.StepForm]) -> URLPattern:
@@ -41,7 +66,10 @@ def step_route(kind: type[forms.StepForm]) -> URLPattern:
 
     @require_POST
     def submit(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
-        get_unknown_detail(request, slug, unknown_id).access.require(kind.role)
+        detail = get_unknown_detail(request, slug, unknown_id)
+        detail.access.require(kind.role)
+        listed_by = forms.read_unknown_filter(QueryDict(request.POST.get("query", "")))
+        tabs_before = tabs_of(row_of(unknown_id)) if request.htmx else ""
         try:
             event = kind(request.POST, request.FILES).perform(unknown_id, request.user, request.POST.get("seen", ""))
         except BadInput as refusal:
@@ -51,10 +79,12 @@ def step_route(kind: type[forms.StepForm]) -> URLPattern:
             page = UnknownDetailPage(
                 get_unknown_detail(request, slug, unknown_id), kind.step, message, posted_values(request)
             )
-            page.ticked = request.POST.getlist("shown_precondition")
+            page.ticked, page.listed_by = request.POST.getlist("shown_precondition"), listed_by
             return _render(request, page, http_status(refusal))
+        if request.htmx:
+            return _update_list(request, detail, event, tabs_before)
         messages.success(request, f"You {event.summary}.")
-        return redirect(f"/p/{slug}/{event.unknown.route}")
+        return redirect(_address_after(request, event, listed_by))
 
     return path(
         f"p/<slug:slug>/unknowns/<int:unknown_id>/{kind.step.replace('_', '-')}/", submit, name=f"unknown-{kind.step}"

@@ -24,7 +24,7 @@ from verifier.text import count
 _BULK_ACTIONS: dict[str, tuple[type[forms.StepForm], str]] = {
     "assign": (forms.BulkAssignForm, "assigned"),
     "retype": (forms.RetypeUnknownForm, "retyped"),
-    "answer": (forms.AnswerUnknownForm, "answered"),
+    "answer": (forms.BulkAnswerForm, "answered"),
     "reopen": (forms.ReopenUnknownForm, "reopened"),
 }
 _MAX_RERUNS = 200  # Their ids must fit in a URL.
@@ -33,10 +33,10 @@ _MAX_RERUNS = 200  # Their ids must fit in a URL.
 def unknowns(request: SignedInRequest, slug: str) -> HttpResponse:
     access, group = access_project(request.user, slug), str(request.GET.get("group", ""))
     active_filter, after = forms.read_unknown_filter(request.GET), read_cursor(request.GET.get("after", ""))
-    page = UnknownListPage(
-        access, active_filter, group if group in GROUPINGS else "", after, request.GET.get("select") == "all"
-    )
-    return render(request, "unknowns/list.html", {"access": access, "page": page})
+    all_selected, action = request.GET.get("select") == "all", str(request.GET.get("action", ""))
+    page = UnknownListPage(access, active_filter, group if group in GROUPINGS else "", after, all_selected, action)
+    template = "unknowns/rows.html" if request.htmx.target == "more" else "unknowns/list.html"
+    return render(request, template, {"access": access, "page": page})
 
 
 def board(request: SignedInRequest, slug: str) -> HttpResponse:
@@ -54,7 +54,7 @@ def bulk(request: SignedInRequest, slug: str) -> HttpResponse:
         ("tests", "unknowns/runtime/board.html") if "board" in posted else ("unknowns", "unknowns/list.html")
     )
     ticked, status = _ticked(request), 200
-    page.retry_ids = list(ticked)
+    page.retry_ids, page.action = list(ticked), posted.get("action", "")
     try:
         if posted.get("action") == "rerun":
             return _rerun(access, list(ticked))

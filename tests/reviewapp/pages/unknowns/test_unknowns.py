@@ -22,7 +22,7 @@ def unknown(number, severity="medium", **fields):
 
 
 def listed(client, query=""):
-    return re.findall(r">Question (\w+)\.</a>", client.get(f"{LIST}?{query}").text)
+    return re.findall(r">Question (\w+)\.</b>", client.get(f"{LIST}?{query}").text)
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_the_list_ranks_by_severity_and_filters(three, signed_in, query, shown):
 
 def test_groups_count_what_asks_for_each_file(three, signed_in):
     page = unwrapped(signed_in("viewer").get(f"{LIST}?group=asks"))
-    assert re.findall(r"<code>(.*?)</code> </a> <b>(\d+)", page) == [("app/auth.php", "2"), ("app/db.php", "1")]
+    assert re.findall(r"<code>(.*?)</code></a> <b>(\d+)", page) == [("app/auth.php", "2"), ("app/db.php", "1")]
 
 
 def test_pages_follow_each_other_within_12_queries(desk, signed_in, monkeypatch, django_assert_max_num_queries):
@@ -69,7 +69,7 @@ def test_pages_follow_each_other_within_12_queries(desk, signed_in, monkeypatch,
     while address:
         with django_assert_max_num_queries(12):
             page = client.get(address).text
-        seen += re.findall(r">Question (\d+)\.</a>", page)
+        seen += re.findall(r">Question (\d+)\.</b>", page)
         address = unescape(more[1]) if (more := re.search(r'href="([^"]*)">More unknowns', page)) else ""
     assert seen == list(map(str, range(45)))
     with django_assert_max_num_queries(12):
