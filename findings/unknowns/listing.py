@@ -20,9 +20,9 @@ BOARD_COLUMN_SIZE = 30
 _MAX_PER_RUN = 10
 CLOSED = "closed"
 GROUPINGS = {
-    "function": "Function that they name",
-    "file": "File that they are about",
-    "asks": "File that they ask for",
+    "function": "Function",
+    "file": "File",
+    "asks": "Asked-for file",
     "component": "Component",
     "consumer": "Next consumer",
 }

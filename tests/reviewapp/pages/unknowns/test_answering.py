@@ -50,6 +50,12 @@ def test_a_findings_question_shows_its_exhibits(desk, signed_in):
     assert "sink app/run.php:15" in text_of(signed_in("viewer").get(f"{LIST}{unknown.pk}/", headers=IN_PANE))
 
 
+def test_a_test_in_the_pane_leads_to_its_own_page_and_takes_no_written_answer(desk, signed_in):
+    test = raised(desk, type="needs_runtime_test")
+    pane = lxml.html.fromstring(signed_in("tester").get(f"{LIST}{test.pk}/", headers=IN_PANE).text)
+    assert (pane.xpath("//a[@data-key='f']/@href"), pane.xpath("//*[@data-key='n']")) == ([f"/p/shop/{test.route}"], [])
+
+
 @pytest.mark.parametrize(
     ("role", "path", "words"),
     [
