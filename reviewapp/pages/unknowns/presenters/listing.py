@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from django.utils.functional import cached_property
 
 from findings.access import ProjectAccess, assignable_usernames
+from findings.evidence.case import FindingCase
 from findings.models import Unknown
 from findings.queue.filters import BLANK
 from findings.queue.rows import CappedCount, Cursor
@@ -30,9 +31,10 @@ def answering_query(access: ProjectAccess, active_filter: UnknownFilter) -> str:
     )
 
 
-def tabs_of(row: Unknown) -> str:
+def tabs_of(unknown: Unknown, case: FindingCase | None) -> str:
     """Those that count it, as the page's script names them."""
-    return f"{OPEN} {row.type}" if row.is_open and row.finding_state not in DISMISSED_STATES else CLOSED
+    is_dismissed = case and case.finding.state in DISMISSED_STATES
+    return f"{OPEN} {unknown.type}" if unknown.is_open and not is_dismissed else CLOSED
 
 
 @dataclass

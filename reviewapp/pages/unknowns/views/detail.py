@@ -45,13 +45,12 @@ def _render(request: SignedInRequest, page: UnknownDetailPage, status: int = 200
     return render(request, "unknowns/pane.html" if request.htmx else "unknowns/page.html", context, status=status)
 
 
-def _update_list(
-    request: SignedInRequest, detail: UnknownDetail, event: UnknownEvent, tabs_before: str
-) -> HttpResponse:
-    """Replaces the row, and has the page's script show the next one after an answer."""
+def _update_list(request: SignedInRequest, detail: UnknownDetail, event: UnknownEvent) -> HttpResponse:
+    """Replaces the row, and has the page's script show the next one after an answer. `detail` is from before it."""
     row = row_of(event.unknown_id)
     response = render(request, "unknowns/step_taken.html", {"access": detail.access, "unknown": row, "event": event})
-    moved = {"id": row.pk, "from": tabs_before, "to": tabs_of(row), "next": event.step == UnknownAction.ANSWER}
+    before, after = (tabs_of(each, detail.case) for each in (detail.unknown, row))
+    moved = {"id": row.pk, "from": before, "to": after, "next": event.step == UnknownAction.ANSWER}
     return trigger_client_event(reswap(response, "none"), "decided", moved, after="settle")
 
 
@@ -69,7 +68,6 @@ def step_route(kind: type[forms.StepForm]) -> URLPattern:
         detail = get_unknown_detail(request, slug, unknown_id)
         detail.access.require(kind.role)
         listed_by = forms.read_unknown_filter(QueryDict(request.POST.get("query", "")))
-        tabs_before = tabs_of(row_of(unknown_id)) if request.htmx else ""
         try:
             event = kind(request.POST, request.FILES).perform(unknown_id, request.user, request.POST.get("seen", ""))
         except BadInput as refusal:
@@ -82,7 +80,7 @@ def step_route(kind: type[forms.StepForm]) -> URLPattern:
             page.ticked, page.listed_by = request.POST.getlist("shown_precondition"), listed_by
             return _render(request, page, http_status(refusal))
         if request.htmx:
-            return _update_list(request, detail, event, tabs_before)
+            return _update_list(request, detail, event)
         messages.success(request, f"You {event.summary}.")
         return redirect(_address_after(request, event, listed_by))
 
