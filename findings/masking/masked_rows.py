@@ -15,6 +15,7 @@ from verifier.masking.redaction import MASK, KnownSecrets, mask, merge_spans
 from verifier.recognition.line_hashes import KeyedHasher
 
 _PLACEHOLDER = re.compile(r"\[REDACTED:[0-9a-f]{24}\]")
+_OF_A_FINDING = ("before", "after")  # An event's copies of its finding's fields, which stay masked as those do.
 
 
 def remember_rows(project: Project, rows: Sequence[Model], secrets: KnownSecrets, hasher: KeyedHasher) -> None:
@@ -33,7 +34,7 @@ def remember_rows(project: Project, rows: Sequence[Model], secrets: KnownSecrets
         for column, old in text_of(row).items():
             new = rewrite_text(old, marked, column)
             # An earlier template that still fits has the places of the earlier secrets too.
-            if new != old and _as_stored(kept.get(column)) != _as_stored(new):
+            if new != old and column not in _OF_A_FINDING and _as_stored(kept.get(column)) != _as_stored(new):
                 kept[column] = new
     MaskedRow.objects.bulk_create(
         earlier.values(), 500, update_conflicts=True, update_fields=["template"], unique_fields=["id"]

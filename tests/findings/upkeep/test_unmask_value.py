@@ -5,6 +5,7 @@ import pytest
 from findings.access import access_project
 from findings.errors import Refused
 from findings.projects.actions.projects import log_project_event
+from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.comment import comment
 from findings.upkeep.actions.purge_text import purge_text
 from findings.upkeep.actions.unmask_value import unmask_value
@@ -12,6 +13,8 @@ from findings.upkeep.audit import audit_project
 from tests.findings.masking.test_known_secrets import point_out, tables_holding, write
 from tests.support.desk import claim, exhibit
 from tests.support.markup import unwrapped
+from verifier.report import Lines
+from verifier.vocabulary import Role
 
 VALUE, OTHER = "refresh-v2-grant", "otter-lamp-41"
 PAGE = "/p/shop/settings/unmask/"
@@ -123,3 +126,11 @@ def test_an_approver_who_saw_it_masked_reads_again(desk):
     seen = desk.seen(finding)
     unmask(desk)
     assert desk.seen(finding) != seen
+
+
+def test_an_added_exhibits_note_stays_masked_in_the_finding_and_in_its_event(desk, finding):
+    desk.act(add_exhibit, finding, path="app/run.php", lines=Lines(7, 7), role=Role.GUARD, reason=f"It takes {VALUE}.")
+    report(desk, VALUE)
+    unmask(desk)
+    finding.refresh_from_db()
+    assert finding.events.get(action="add_exhibit").after["added"] == finding.added
