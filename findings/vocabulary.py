@@ -201,4 +201,5 @@ class TurnKind(LabelledEnum):
     REPLY = "reply"
     RESULT = "result"
     ANSWER = "answer"
+    OUTDATED = "outdated"
     MENTION = "mention"

@@ -93,6 +93,8 @@ def _open_question(work: Work) -> Iterator[Due]:
             due = _with_its_assignee(question, handed)
         elif handed and handed.step == UnknownAction.HAND_BACK:
             due = Due(TurnKind.HANDED_BACK, handed, _asker(question, handed.by_id))
+        elif unknown.outdated:
+            due = Due(TurnKind.OUTDATED, handed or unknown)
         elif unknown.is_test:
             due = Due(TurnKind.NO_TESTER, handed or unknown)
         elif _is_awaited(work, unknown):
@@ -104,7 +106,10 @@ def _open_question(work: Work) -> Iterator[Due]:
 
 def _with_its_assignee(question: Question, handed: UnknownEvent | None) -> Due:
     assignee = question.unknown.assignee_id
-    due = theirs = Due(TurnKind.ASSIGNED, handed or question.unknown, assignee, MemberRole.TESTER)
+    by_a_run = question.unknown.outdated and handed and not handed.by_id
+    due = theirs = Due(
+        TurnKind.OUTDATED if by_a_run else TurnKind.ASSIGNED, handed or question.unknown, assignee, MemberRole.TESTER
+    )
     for event in (each for each in question.events if not handed or each.pk > handed.pk):
         waits = due.role is not MemberRole.TESTER
         if event.step in _WAITS_FOR_OTHERS:

@@ -12,7 +12,17 @@ from findings.models.unknowns import UnknownEvent
 from findings.vocabulary import Action, MemberRole, TurnKind
 
 _OF_A_FINDING = ("state", "assignee", "merged_into", "project__works_alone")
-_OF_AN_UNKNOWN = ("project", "finding", "raised_by", "created_at", "type", "state", "assignee", "probes_digest")
+_OF_AN_UNKNOWN = (
+    "project",
+    "finding",
+    "raised_by",
+    "created_at",
+    "type",
+    "state",
+    "assignee",
+    "probes_digest",
+    "outdated",
+)
 
 
 class Due(NamedTuple):

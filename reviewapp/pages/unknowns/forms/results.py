@@ -37,7 +37,9 @@ class ResultForm(StepForm):
             files=files,
             output=self.files.get("output"),
             by_hand=self._manual_results(),
-            preconditions_shown=forms.CheckboxSelectMultiple().value_from_datadict(self.data, {}, "shown_precondition"),
+            preconditions_shown=forms.CheckboxSelectMultiple().value_from_datadict(
+                self.data, self.files, "shown_precondition"
+            ),
         )
         return record_result(unknown_id, by=by, seen=seen, submission=submission)
 
