@@ -72,7 +72,7 @@ class EditableDisclosure:
     def wording(self) -> AdvisoryText:
         """The advisory that these values are printed with."""
         if self.publication:
-            contents = [each.content for each in (self.publication, *self.publication.amendments.all())]
+            contents = [self.publication.content, *(each.content for each in self.publication.amendments.all())]
             return PurgedText(self.finding.project_id).as_shown(wordings_in(contents)[-1])
         return advisory_text_of(FindingCase(self.finding))
 

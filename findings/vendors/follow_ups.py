@@ -1,7 +1,7 @@
 """Notes on a finding's timeline that its follow-up is due, which makes it the sender's turn."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet, TextField
+from django.db.models import Exists, F, OuterRef, QuerySet, TextField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
@@ -26,7 +26,7 @@ def note_due_follow_ups() -> int:
     for finding_id in list(_unnoted().values_list("finding", flat=True)):
         with transaction.atomic():
             finding = Finding.objects.select_for_update(no_key=True).get(pk=finding_id)
-            for number, day in _unnoted().filter(finding=finding).values_list("number", "follow_up_on"):
+            for number, day in _unnoted().filter(finding=finding).values_list("number", F("follow_up_on")):
                 data = VendorData(VendorStep.FOLLOW_UP_DUE, number, follow_up_on=day)
                 summary = "noted that a follow-up with the vendor is due"
                 append_event(NewEvent(finding_id=finding_id, action=Action.VENDOR, summary=summary, data=data), finding)

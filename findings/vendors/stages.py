@@ -25,8 +25,8 @@ _FOLLOW_UP_ON = Coalesce(
 )
 
 
-def with_stage(publications: QuerySet[Publication]) -> QuerySet[Publication]:
-    """Annotates `stage`, the furthest that applies, and `follow_up_on`. A retracted one has no stage."""
+def _with_stage(publications: QuerySet[Publication]) -> QuerySet[Publication]:
+    """Annotates `stage`, the furthest that applies, and `follow_up_on`."""
     retest = Subquery(_LAST_RETEST.values(outcome=KT("data__outcome"))[:1])
     return publications.annotate(
         retest=Coalesce(retest, Value(""), output_field=TextField()), follow_up_on=_FOLLOW_UP_ON
@@ -39,9 +39,15 @@ def with_stage(publications: QuerySet[Publication]) -> QuerySet[Publication]:
     )
 
 
+def stages_of(publications: QuerySet[Publication]) -> dict[int, VendorStage]:
+    """By their numbers. A retracted one has none."""
+    stages = _with_stage(publications).values_list("number", F("stage"))
+    return {number: VendorStage(stage) for number, stage in stages if stage}
+
+
 def at_stage(publications: QuerySet[Publication], stage: VendorStage) -> QuerySet[Publication]:
     """One can be at two: unacknowledged with a follow-up due, or fixed and retested."""
-    return with_stage(publications).filter(~RETRACTED, _conditions()[stage])
+    return _with_stage(publications).filter(~RETRACTED, _conditions()[stage])
 
 
 def _conditions() -> dict[VendorStage, Q]:

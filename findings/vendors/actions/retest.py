@@ -33,7 +33,9 @@ def start_retest(
             raise Refused("Name the one version to test, such as 2.4.1.")
         require_fix_after_flaw(report.entry.advisory, version)
         tester = assignee_named(report.project, assignee, by=by) if assignee else None
-        retests = [_repeat(report, each, version) for each in tests_to_repeat(report) or [None]]
+        retests = [_repeat(report, each, version) for each in tests_to_repeat(report)] or [
+            _repeat(report, None, version)
+        ]
         for locked in retests:
             locked.record(UnknownAction.RAISE, f"opened {locked.name}, to retest {version}", "" if tester else reason)
             if tester:

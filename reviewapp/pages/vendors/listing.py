@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from findings.models import Project
 from findings.models.vendors import Vendor
-from findings.vendors.stages import with_stage
+from findings.vendors.stages import stages_of
 from findings.vocabulary import VendorStage
 from reviewapp.pages.publishing.presenters.listing import PublicationRow
 
@@ -13,8 +13,6 @@ def with_vendors(
     project: Project, rows: Sequence[PublicationRow]
 ) -> Iterator[tuple[PublicationRow, Vendor, VendorStage | None]]:
     vendors = {each.component: each for each in project.vendors.filter(component__in=[row.component for row in rows])}
-    listed = project.publications.filter(number__in=[row.number for row in rows])
-    stages = dict(with_stage(listed).values_list("number", "stage"))
+    stages = stages_of(project.publications.filter(number__in=[row.number for row in rows]))
     for row in rows:
-        stage = VendorStage(stages[row.number]) if stages[row.number] else None
-        yield row, vendors.get(row.component) or Vendor(name=row.named_vendor), stage
+        yield row, vendors.get(row.component) or Vendor(name=row.named_vendor), stages.get(row.number)

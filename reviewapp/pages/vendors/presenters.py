@@ -14,8 +14,8 @@ from findings.vendors.actions.set_vendor import vendor_shown
 from findings.vendors.letter import covering_letter
 from findings.vendors.package import archive_name, offered_artifacts
 from findings.vendors.report import VendorReport
-from findings.vendors.stages import with_stage
-from findings.vocabulary import Action, VendorStage
+from findings.vendors.stages import stages_of
+from findings.vocabulary import Action
 from reviewapp.pages.vendors.forms import PrepareForm, ReplyForm, RetestForm, SentForm, VendorForm
 
 
@@ -25,8 +25,8 @@ class VendorPage:
 
     @cached_property
     def stage(self) -> str:
-        stages = with_stage(self.report.project.publications.filter(number=self.report.number))
-        return VendorStage(stages.values_list("stage", flat=True).get()).label
+        stages = stages_of(self.report.project.publications.filter(number=self.report.number))
+        return "".join(each.label for each in stages.values())
 
     @property
     def recorded(self) -> Disclosure:
