@@ -102,7 +102,12 @@ def _spell(hidden: re.Match[str]) -> str:
 
 def isolated(text: str) -> str:
     """A name or title for use inside a line, where right-to-left words would trade places with their neighbours."""
-    return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) and "\n" not in text else text
+    if "\n" in text or not _RIGHT_TO_LEFT.search(text):
+        return text
+    words = [bool(_RIGHT_TO_LEFT.search(each)) for each in text.split() if any(map(str.isalpha, each))]
+    # Its first letter would decide otherwise, and a Hebrew title can begin with a file's name.
+    opening = "\u2067" if words and not words[0] and 2 * sum(words) > len(words) else "\u2068"
+    return f"{opening}{text}\u2069"
 
 
 def one_line(text: str) -> str:

@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from msgspec import UNSET
+
 from findings.evidence.history import FindingHistory
 from findings.inbox.work import Due, Work, presence_event
 from findings.ledger.event_data import ApprovalData, DisclosureData, RetestData, VendorData
+from findings.ledger.undone import without_undone
 from findings.models import Event
-from findings.publishing.revisions import barred_from_revision, open_proposals
+from findings.publishing.revisions import barred_from_revision, declined_proposal, open_proposals
 from findings.publishing.version_ranges import fixed_versions
-from findings.vocabulary import Action, FindingState, MemberRole, TurnKind, VendorStep
+from findings.vocabulary import Action, AttentionFlag, FindingState, MemberRole, TurnKind, UnknownAction, VendorStep
 from verifier.probes.vocabulary import ProbeVerdict
 
 _WROTE = (VendorStep.SENT, VendorStep.FOLLOWED_UP)
@@ -20,12 +23,8 @@ def proposed_revision(work: Work) -> Iterator[Due]:
         return
     if proposals := open_proposals(case):
         yield Due(TurnKind.REVISION, proposals[-1], role=MemberRole.APPROVER, excluded=barred_from_revision(case))
-    elif (last := case.latest(Action.DECLINE_REVISION, Action.REVISE, Action.PUBLISH)) and (
-        last.action == Action.DECLINE_REVISION
-    ):
-        proposal = case.latest(Action.PROPOSE_REVISION)
-        if proposal and proposal.by_id != last.by_id:
-            yield Due(TurnKind.REVISION_DECLINED, last, proposal.by_id, dismissible=True)
+    elif (declined := declined_proposal(case)) and declined[0].by_id != declined[1].by_id:
+        yield Due(TurnKind.REVISION_DECLINED, declined[1], declined[0].by_id, dismissible=True)
 
 
 def unsent_publication(work: Work) -> Iterator[Due]:
@@ -44,11 +43,34 @@ def silent_vendor(work: Work) -> Iterator[Due]:
         yield Due(TurnKind.FOLLOW_UP, due, _sender(case))
 
 
-def published_flaw_is_gone(work: Work) -> Iterator[Due]:
-    if (case := _published(work)) and work.is_gone:
-        gone = max(filter(None, map(presence_event, work.group)), key=attrgetter("pk"))
-        if (dealt_with := case.latest(Action.PUBLISH, Action.RETEST)) and gone.pk > dealt_with.pk:
-            yield Due(TurnKind.PUBLISHED_GONE, gone, _sender(case), dismissible=True)
+def published_flaw_came_or_went(work: Work) -> Iterator[Due]:
+    if not (case := _published(work)):
+        return
+    latest = max(filter(None, map(presence_event, work.group)), key=attrgetter("pk"), default=None)
+    dealt_with = case.latest(Action.PUBLISH, Action.RETEST)
+    if latest and dealt_with and latest.pk > dealt_with.pk:
+        if work.is_gone:
+            yield Due(TurnKind.PUBLISHED_GONE, latest, _sender(case), dismissible=True)
+        elif latest.action == Action.BACK and not any(_is_step(each, *_WROTE) for each in case.since(latest)):
+            yield Due(TurnKind.PUBLISHED_BACK, latest, _sender(case), dismissible=True)
+
+
+def doubted_publication(work: Work) -> Iterator[Due]:
+    """Changed evidence or a later test result. Code that changed and is gone calls for a retest instead."""
+    if not (case := _published(work)):
+        return
+    flagged = next((each for each in reversed(without_undone(case.events)) if "flag" in each.after), None)
+    doubts = (AttentionFlag.TEST_RESULT, *([] if work.is_gone else [AttentionFlag.EVIDENCE_CHANGED]))
+    if flagged and flagged.new_fields.flag in doubts:
+        yield Due(TurnKind.SECOND_LOOK, flagged, role=MemberRole.APPROVER, dismissible=True)
+
+
+def retraction_of_what_was_sent(work: Work) -> Iterator[Due]:
+    if (case := work.case) and case.finding.state == FindingState.RETRACTED:
+        later = _since_publishing(case)
+        retraction = next((each for each in later if each.new_fields.state == FindingState.RETRACTED), None)
+        if retraction and _last(later, *_WROTE):
+            yield Due(TurnKind.RETRACTED, retraction, _sender(case), dismissible=True)
 
 
 def retested_fix(work: Work) -> Iterator[Due]:
@@ -57,13 +79,37 @@ def retested_fix(work: Work) -> Iterator[Due]:
     if not case or not (event := case.latest(Action.RETEST, Action.PUBLISH)) or event.action != Action.RETEST:
         return
     retest, later, sender = RetestData.of(event), case.since(event), _sender(case)
-    if retest.outcome is ProbeVerdict.REPRODUCED and not any(_is_step(each, *_WROTE) for each in later):
+    if retest.outcome is ProbeVerdict.CONTROL_HELD:
+        if not any(_discloses(each, "fixed_in") for each in later):
+            yield Due(TurnKind.FIX_VERIFIED, event, sender, dismissible=True)
+            stated = [
+                each for each in map(DisclosureData.of, case.effective(Action.DISCLOSURE)) if each.fixed_in is not UNSET
+            ]
+            if not stated or retest.version not in fixed_versions(str(stated[-1].fixed_in)):
+                yield Due(TurnKind.FIXED_IN, event, role=MemberRole.APPROVER, dismissible=True)
+    elif retest.outcome is None:
+        yield from _retest_without_verdict(work, case, retest)
+    elif not any(_is_step(each, *_WROTE) for each in later):
         yield Due(TurnKind.FIX_FAILED, event, sender)
-    if retest.outcome is ProbeVerdict.CONTROL_HELD and not any(_discloses(each, "fixed_in") for each in later):
-        yield Due(TurnKind.FIX_VERIFIED, event, sender, dismissible=True)
-        stated = [str(DisclosureData.of(each).fixed_in) for each in case.events if _discloses(each, "fixed_in")]
-        if not stated or retest.version not in fixed_versions(stated[-1]):
-            yield Due(TurnKind.FIXED_IN, event, role=MemberRole.APPROVER, dismissible=True)
+
+
+def _retest_without_verdict(work: Work, case: FindingHistory, retest: RetestData) -> Iterator[Due]:
+    """Once its tests are over, it waits for whoever asked for it."""
+    tests = [each for each in work.questions if each.unknown.pk in retest.tests]
+    if (
+        not tests
+        or any(each.unknown.is_open for each in tests)
+        or any(each.unknown.disputed for each in work.questions)
+    ):
+        return
+    asked = next(each for each in case.effective(Action.RETEST) if RetestData.of(each).tests == retest.tests)
+    ended = max(
+        (event for each in tests for event in each.events if event.step == UnknownAction.RESULT),
+        key=attrgetter("pk"),
+        default=asked,
+    )
+    if not any(_is_step(each, *_WROTE) and each.at > ended.at for each in case.since(asked)):
+        yield Due(TurnKind.NO_VERDICT, ended, asked.by_id)
 
 
 def _published(work: Work) -> FindingHistory | None:

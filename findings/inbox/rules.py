@@ -4,10 +4,12 @@ This table is the only place that says so. The inbox, the home page, the header'
 """
 
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 
+from findings.evidence.history import FindingHistory
 from findings.inbox import publication_rules
 from findings.inbox.work import Due, Question, Work
-from findings.ledger.event_data import AskData, CommentData
+from findings.ledger.event_data import AskData, AssignData, CommentData
 from findings.ledger.undone import without_undone
 from findings.models import Event, Unknown
 from findings.models.unknowns import UnknownEvent
@@ -31,40 +33,57 @@ def _open_finding(work: Work) -> Iterator[Due]:
     if not (case := work.case) or case.finding.state != FindingState.OPEN or work.is_gone:
         return
     events, assignee = without_undone(case.events), case.finding.assignee_id
-    came_back = next((each for each in reversed(events) if each.new_fields.state), None)
     assigned = next(
         (each for each in reversed(events) if "assignee_id" in each.after or each.action == Action.ASSIGN), None
     )
-    if came_back and not (assignee and assigned and assigned.pk > came_back.pk):
-        earlier = (each for each in reversed(events) if each.pk < came_back.pk and each.new_fields.state)
-        passer = next(
-            (each.by_id for each in earlier if each.action in (Action.PROMOTE, Action.REJECT, Action.ASK)), None
-        )
-        if came_back.action == Action.SEND_BACK:
-            yield Due(TurnKind.SENT_BACK, came_back, passer)
-            return
-        if came_back.action in (Action.EVIDENCE_CHANGED, Action.RESOLVE, Action.WITHDRAW) and passer:
-            yield Due(TurnKind.REOPENED, came_back, passer)
-            return
-        if came_back.action == Action.ANSWER and not any(_closed_question(work)):
-            yield Due(TurnKind.ANSWER, came_back, passer)
-            return
-    tested_by_them = any(
-        each.unknown.is_test and each.unknown.state != UnknownState.SUPERSEDED and _was_theirs(each, assignee)
-        for each in work.questions
-    )
-    if (
+    changed = max((each.pk for each in events if each.new_fields.state), default=0)
+    returns = [due for each in work.group if (due := _came_back(work, each)) and due.cause.pk >= changed]
+    is_the_testers = assignee in _testers(work)
+    if returns := [
+        due for due in returns if not (assignee and assigned and assigned.pk > due.cause.pk) or is_the_testers
+    ]:
+        yield from returns
+    elif (
         assignee
         and assigned
-        and not tested_by_them
-        and not any(each.user_id == assignee for each in _closed_question(work))
+        and not is_the_testers
+        and not any(due.user_id == assignee for due in _closed_question(work))
     ):
-        yield Due(TurnKind.ASSIGNED, assigned, assignee, MemberRole.TESTER)
+        yield _assigned_finding(events, assigned, assignee)
 
 
-def _was_theirs(question: Question, user_id: int | None) -> bool:
-    handed_back = any(each.step == UnknownAction.HAND_BACK and each.by_id == user_id for each in question.events)
-    return question.unknown.assignee_id == user_id or handed_back
+def _came_back(work: Work, case: FindingHistory) -> Due | None:
+    """Also of one that was merged into the finding since."""
+    moves = [each for each in without_undone(case.events) if each.new_fields.state]
+    if not moves or case.finding.state != FindingState.OPEN:
+        return None
+    passed_on = (each.by_id for each in reversed(moves) if each.action in (Action.PROMOTE, Action.REJECT, Action.ASK))
+    last, passer = moves[-1], next(passed_on, None)
+    if last.action == Action.SEND_BACK:
+        return Due(TurnKind.SENT_BACK, last, passer)
+    if last.action in (Action.EVIDENCE_CHANGED, Action.RESOLVE, Action.WITHDRAW) and passer:
+        return Due(TurnKind.REOPENED, last, passer)
+    if last.action == Action.ANSWER and not any(_closed_question(work)):
+        return Due(TurnKind.ANSWER, last, passer)
+    return None
+
+
+def _assigned_finding(events: list[Event], assigned: Event, assignee: int) -> Due:
+    """A tester cannot decide, so their comment returns it to whoever assigned it, until that person replies."""
+    said = [each for each in events if each.pk > assigned.pk and each.action == Action.COMMENT]
+    last = next((each for each in reversed(said) if each.by_id in (assignee, assigned.by_id)), None)
+    if not last or not AssignData.of(assigned).with_tests:
+        return Due(TurnKind.ASSIGNED, assigned, assignee, MemberRole.TESTER)
+    if last.by_id == assignee:
+        return Due(TurnKind.REPLY, last, assigned.by_id)
+    return Due(TurnKind.REPLY, last, assignee, MemberRole.TESTER)
+
+
+def _testers(work: Work) -> set[int]:
+    """Those who have or had one of its tests. The test's own turn stands for their assignment to the finding."""
+    tests = [each for each in work.questions if each.unknown.is_test and each.unknown.state != UnknownState.SUPERSEDED]
+    handed_back = (event.by_id for each in tests for event in each.events if event.step == UnknownAction.HAND_BACK)
+    return set(filter(None, (*handed_back, *(each.unknown.assignee_id for each in tests))))
 
 
 def _promoted_finding(work: Work) -> Iterator[Due]:
@@ -90,7 +109,7 @@ def _open_question(work: Work) -> Iterator[Due]:
     for question in (each for each in work.questions if each.unknown.is_open):
         unknown, handed = question.unknown, _last(question, *_HANDS_OVER)
         if unknown.assignee_id:
-            due = _with_its_assignee(question, handed)
+            due = _with_its_assignee(work, question, handed)
         elif handed and handed.step == UnknownAction.HAND_BACK:
             due = Due(TurnKind.HANDED_BACK, handed, _asker(question, handed.by_id))
         elif unknown.outdated:
@@ -104,18 +123,24 @@ def _open_question(work: Work) -> Iterator[Due]:
         yield due._replace(unknown_id=unknown.pk)
 
 
-def _with_its_assignee(question: Question, handed: UnknownEvent | None) -> Due:
+def _with_its_assignee(work: Work, question: Question, handed: UnknownEvent | None) -> Due:
+    """A reviewer's comment there answers the assignee. So does one on the finding, by the person whom they asked."""
     assignee = question.unknown.assignee_id
     by_a_run = question.unknown.outdated and handed and not handed.by_id
-    due = theirs = Due(
-        TurnKind.OUTDATED if by_a_run else TurnKind.ASSIGNED, handed or question.unknown, assignee, MemberRole.TESTER
-    )
-    for event in (each for each in question.events if not handed or each.pk > handed.pk):
+    kind = TurnKind.OUTDATED if by_a_run else TurnKind.ASSIGNED
+    due = theirs = Due(kind, handed or question.unknown, assignee, MemberRole.TESTER)
+    asker = _asker(question, assignee)
+    replies = [each for case in work.group for each in case.effective(Action.COMMENT) if each.by_id == asker]
+    steps = [each for each in question.events if not handed or each.pk > handed.pk]
+    since: list[Event | UnknownEvent] = [*steps, *replies]
+    for event in sorted(since, key=attrgetter("at")):
         waits = due.role is not MemberRole.TESTER
-        if event.step in _WAITS_FOR_OTHERS:
-            due = Due(_WAITS_FOR_OTHERS[event.step], event, _asker(question, assignee))
-        elif event.step == UnknownAction.COMMENT and event.by_id != assignee and (waits or due.kind is TurnKind.REPLY):
-            due = theirs._replace(kind=TurnKind.REPLY, cause=event)
+        if isinstance(event, Event):
+            due = theirs._replace(kind=TurnKind.REPLY, cause=event) if waits else due
+        elif event.step in _WAITS_FOR_OTHERS:
+            due = Due(_WAITS_FOR_OTHERS[event.step], event, asker)
+        elif event.step == UnknownAction.COMMENT and event.by_id != assignee and CommentData.of(event).by_reviewer:
+            due = theirs._replace(kind=TurnKind.REPLY, cause=event) if waits or due.kind is TurnKind.REPLY else due
         elif event.step == UnknownAction.FREEZE and waits:
             due = theirs._replace(cause=event)
     return due
@@ -124,12 +149,13 @@ def _with_its_assignee(question: Question, handed: UnknownEvent | None) -> Due:
 def _closed_question(work: Work) -> Iterator[Due]:
     """A result or an answer waits until somebody decides on its finding, or hands that on."""
     case = work.case
-    acts = (each for each in (without_undone(case.events) if case else ()) if _settles(each))
-    settled_at = max((each.at for each in acts), default=None)
     is_work = bool(case and case.finding.state == FindingState.OPEN and not work.is_gone)
     for question in (each for each in work.questions if each.unknown.state == UnknownState.ANSWERED):
         closed = _last(question, *_CLOSES)
-        if not closed or (settled_at and settled_at > closed.at):
+        own = (each for each in work.group if each is case or each.finding.pk == question.unknown.finding_id)
+        acts = (event.at for each in own for event in without_undone(each.events) if _settles(event, work))
+        settled_at = max(acts, default=None)
+        if not closed or question.unknown.fix_version or (settled_at and settled_at > closed.at):
             continue
         asker = _asker(question, None if is_work else closed.by_id)
         if asker or (question.unknown.is_test and (is_work or not _asker(question, None))):
@@ -137,12 +163,12 @@ def _closed_question(work: Work) -> Iterator[Due]:
             yield Due(kind, closed, asker, unknown_id=question.unknown.pk, dismissible=not is_work)
 
 
-def _settles(event: Event) -> bool:
-    """A score or an edit is only a step on the way."""
-    decides = event.action in (Action.PROMOTE, Action.RETEST) or (
-        event.new_fields.state and event.action != Action.ANSWER
-    )
-    return bool(event.by_id and event.action != Action.UNDO and (decides or event.action == Action.ASSIGN))
+def _settles(event: Event, work: Work) -> bool:
+    """A score or an edit is only a step on the way. So is assigning the finding to nobody, or to its own tester."""
+    decides = event.action == Action.PROMOTE or (event.new_fields.state and event.action != Action.ANSWER)
+    assignee = work.case.finding.assignee_id if work.case else None
+    hands_on = event.action == Action.ASSIGN and assignee and assignee not in _testers(work)
+    return bool(event.by_id and event.action != Action.UNDO and (decides or hands_on))
 
 
 def _mentions(work: Work) -> Iterator[Due]:
@@ -166,7 +192,9 @@ RULES: tuple[Callable[[Work], Iterator[Due]], ...] = (
     publication_rules.proposed_revision,
     publication_rules.unsent_publication,
     publication_rules.silent_vendor,
-    publication_rules.published_flaw_is_gone,
+    publication_rules.published_flaw_came_or_went,
+    publication_rules.doubted_publication,
+    publication_rules.retraction_of_what_was_sent,
     publication_rules.retested_fix,
     _open_question,
     _closed_question,

@@ -22,6 +22,7 @@ _OF_AN_UNKNOWN = (
     "assignee",
     "probes_digest",
     "outdated",
+    "fix_version",
 )
 
 

@@ -88,6 +88,7 @@ class CommentData(EventData, frozen=True):
     """Of a comment on a finding, and of all that is said on an unknown."""
 
     mentions: tuple[int, ...] = ()  # Users' ids.
+    by_reviewer: bool = False  # On an unknown: its author has that role or a higher one.
 
 
 class VerifiedData(EventData, frozen=True):
@@ -110,6 +111,7 @@ class VendorData(EventData, frozen=True, omit_defaults=True):
     publication: int  # Its number.
     digest: str = ""  # Of the archive that was prepared or sent.
     artifacts: tuple[str, ...] = ()  # The digests of those in it.
+    contents: str = ""  # A digest of what it said.
     to: str = ""
     on: date | None = None
     follow_up_on: date | None = None

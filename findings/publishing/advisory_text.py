@@ -3,6 +3,7 @@
 An edit is an event that holds the whole wording, so it has an author and can be undone like any decision.
 """
 
+import re
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -39,6 +40,8 @@ class RevisionData(CorrectionData, frozen=True):
     wording: AdvisoryText
 
 
+_FENCED = r"[ \t]*```.*\n(?:.*\n)*?[ \t]*```[ \t]*$"
+_ITEM = re.compile(rf"(?m)^(?:{_FENCED}|.*\S.*)(?:\n+{_FENCED})*")
 _EDITS = (Action.EDIT_ADVISORY, Action.REVISE)
 
 LABELS = {
@@ -91,6 +94,11 @@ def as_form_values(wording: AdvisoryText) -> dict[str, str]:
         "steps": "\n".join(wording.steps),
     }
     return {name: lists.get(name, getattr(wording, name)) for name in LABELS}
+
+
+def list_items(text: str) -> tuple[str, ...]:
+    """One for each line. A fenced block belongs to the item before it."""
+    return tuple(each.strip() for each in _ITEM.findall(text))
 
 
 def changed_fields(was: AdvisoryText, now: AdvisoryText) -> list[FieldChange]:

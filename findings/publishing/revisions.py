@@ -24,6 +24,14 @@ def barred_from_revision(case: FindingHistory) -> set[int]:
     return set() if case.project.works_alone else {each.by_id for each in open_proposals(case) if each.by_id}
 
 
+def declined_proposal(case: FindingHistory) -> tuple[Event, Event] | None:
+    """The last proposal and what ended it, if that was no approval."""
+    proposal, ended = case.latest(Action.PROPOSE_REVISION), case.latest(*_ENDS_A_PROPOSAL)
+    if proposal and ended and ended.action == Action.DECLINE_REVISION and ended.pk > proposal.pk:
+        return proposal, ended
+    return None
+
+
 class Revision:
     """The publication's text in force, and what is proposed in its place."""
 

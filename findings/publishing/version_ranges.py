@@ -92,6 +92,10 @@ def require_fix_after_flaw(wording: AdvisoryText, fixed_in: str) -> None:
         )
 
 
+def can_hold_the_fix(wording: AdvisoryText, version: str) -> bool:
+    return fixed_versions(version) == [version] and not _affected_since_fix(wording, version)
+
+
 _ORDER = cmp_to_key(lambda one, other: compare_versions(str(one), str(other)) or 0)
 
 

@@ -4,25 +4,27 @@ import hashlib
 import re
 import shutil
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from io import BytesIO
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 import msgspec
 from django.core.files.storage import default_storage
+from django.db.models import F
 
 from findings.errors import ChangedMeanwhile, Refused
 from findings.ledger.event_data import VendorData
 from findings.masking.purged_text import PurgedText
 from findings.models import Unknown
 from findings.models.runtime import ProbeSet
-from findings.publishing.exports import as_json, as_markdown
+from findings.publishing.exports import as_json, as_markdown, sentences
 from findings.publishing.exports.selection import ExportSelection
 from findings.unknowns.artifacts import Artifact, stored_name
 from findings.unknowns.runtime_results import load_results, results_of
 from findings.vendors.report import VendorReport
 from verifier.probes.probe_file import write_probe_file
+from verifier.published_advisory import digest_of_content
 
 _NOT_IN_A_FILE_NAME = re.compile(r'[\\/:*?"<>|]')
 
@@ -48,10 +50,24 @@ def offered_artifacts(report: VendorReport) -> dict[str, tuple[Unknown, Artifact
 
 
 def published_probes(report: VendorReport) -> list[ProbeSet]:
-    """Those that were frozen when the advisory was approved, unless they were set aside since."""
+    """Those that gave a result of the publication, so that its approver read them, unless they were set aside since."""
     assert report.entry.publication
-    sets = ProbeSet.objects.filter(unknown__in=report.unknowns, at__lte=report.entry.publication.at)
-    return [each for each in sets.select_related("unknown").order_by("id") if each.digest == each.unknown.probes_digest]
+    approved_at = report.entry.publication.at
+    load_results(report.unknowns)
+    tests = [
+        test
+        for test in report.unknowns
+        if not test.fix_version
+        and any(each.at <= approved_at and each.probes_digest == test.probes_digest for each in results_of(test))
+    ]
+    return list(ProbeSet.objects.filter(unknown__in=tests, digest=F("unknown__probes_digest")).order_by("id"))
+
+
+def contents_digest(report: VendorReport, probes: Sequence[ProbeSet]) -> str:
+    """Tells, without building it, whether an archive would now say something else."""
+    entry = report.entry
+    said = (entry.advisory, entry.disclosure, sentences.notices(entry), sentences.amendments(entry))
+    return digest_of_content([*said, [each.exhibit for each in entry.exhibits], [each.digest for each in probes]])
 
 
 def build_package(report: VendorReport, artifacts: Collection[str]) -> Package:

@@ -32,10 +32,12 @@ class VendorReport(FindingCase):
         require_head(self.finding)
         standing = self.finding.publications.filter(~RETRACTED).order_by("-number")[:1]
         if not (entries := published_entries(self.project, standing, public=True)):
-            raise Refused(
-                "Only an approved advisory goes to a vendor, and this finding has none. Publish it first: an embargo "
-                "keeps it from the public."
-            )
+            advice = "Publish it first: an embargo keeps it from the public."
+            if self.publication_number:
+                advice = (
+                    f"Publication {self.publication_number} is retracted. What was sent is on the finding's timeline."
+                )
+            raise Refused(f"Only an approved advisory that stands goes to a vendor. {advice}")
         return entries[0]
 
     @property

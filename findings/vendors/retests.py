@@ -1,14 +1,18 @@
 """What the retests of a fix have shown."""
 
+from django.db.models import F, Q
 from msgspec.structs import replace
 
 from findings.evidence.case import FindingCase
 from findings.ledger.append import NewEvent, append_event
-from findings.ledger.event_data import RetestData, UnknownNoteData
-from findings.models import Event, Unknown
+from findings.ledger.event_data import RetestData
+from findings.models import Event
 from findings.models.advisories import disclosure_of
 from findings.models.events import FindingFields
+from findings.models.runtime import ProbeSet
+from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.retest_verdict import last_retest, verdict_words
+from findings.publishing.version_ranges import can_hold_the_fix
 from findings.unknowns.runtime_results import load_results, note_of, results_of
 from findings.vocabulary import Action, AttentionFlag
 from verifier.probes.vocabulary import ProbeVerdict
@@ -17,10 +21,7 @@ from verifier.probes.vocabulary import ProbeVerdict
 def judge_the_fix(event: Event) -> None:
     """An effect of each step on a test. The finding is locked."""
     case = FindingCase(event.finding)
-    if not (last := last_retest(case)) or UnknownNoteData.of(event).unknown not in last.tests:
-        return
-    tests = list(Unknown.objects.filter(pk__in=last.tests))
-    if (now := _verdict(last, tests)) == last:
+    if not (last := last_retest(case)) or (now := _verdict(case, last)) == last:
         return
     after = _flag(case, now).differing_from(case.finding)
     before = after.apply_to(case.finding)
@@ -38,16 +39,30 @@ def judge_the_fix(event: Event) -> None:
     append_event(new, case.finding)
 
 
-def _verdict(last: RetestData, tests: list[Unknown]) -> RetestData:
-    """One reproduction shows that the fix does not work. It is verified once every test held, on one version."""
-    load_results(tests)
-    notes = [[note for each in results_of(test) if (note := note_of(each, test)).conclusive] for test in tests]
+def doubted_probes(case: FindingCase) -> set[str]:
+    """The digests of those that are disputed or set aside in any of its tests. A retest shares its probes."""
+    frozen = ProbeSet.objects.filter(unknown__in=case.unknowns)
+    doubted = frozen.filter(Q(unknown__disputed=True) | ~Q(digest=F("unknown__probes_digest")))
+    return set(doubted.values_list("digest", flat=True))
+
+
+def _verdict(case: FindingCase, last: RetestData) -> RetestData:
+    """One reproduction shows that the fix does not work. It is verified once every test held, on one version.
+
+    A result on a version that the advisory calls affected says nothing of the fix.
+    """
+    load_results(tests := [each for each in case.unknowns if each.pk in last.tests])
+    wording, doubted = EditableDisclosure(case.finding).wording(), doubted_probes(case)
+    counted = [
+        [note_of(each, test) for each in results_of(test) if each.probes_digest not in doubted] for test in tests
+    ]
+    notes = [[note for note in own if note.conclusive and can_hold_the_fix(wording, note.version)] for own in counted]
     every = sorted((note for own in notes for note in own), key=lambda note: note.at)
     version = every[-1].version if every else last.version
     outcomes = [{note.outcome for note in own if note.version == version} for own in notes]
     if any(ProbeVerdict.REPRODUCED in each for each in outcomes):
         return replace(last, version=version, outcome=ProbeVerdict.REPRODUCED)
-    if all(outcomes) and not any(test.is_open for test in tests):
+    if every and all(outcomes) and not any(test.is_open for test in tests):
         return replace(last, version=version, outcome=ProbeVerdict.CONTROL_HELD)
     return replace(last, outcome=None)
 

@@ -149,7 +149,7 @@ def test_no_page_makes_more_than_12_queries_of_its_own(cast, values, signed_in):
             with CaptureQueriesContext(connection) as queries:
                 send(client, row, values, cast.owner)
             costs[row.route] = sum("SAVEPOINT" not in str(query["sql"]) for query in queries)
-    assert costs.pop("findings/<int:finding_id>/vendor/") <= 18  # It reads a finding, a publication and their tests.
+    assert costs.pop("findings/<int:finding_id>/vendor/") <= 20  # It reads a finding, a publication and their tests.
     assert {route: cost for route, cost in costs.items() if cost > 12 + HEADER_QUERIES} == {}
 
 

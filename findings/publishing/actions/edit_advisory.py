@@ -9,6 +9,7 @@ from findings.publishing.advisory_text import (
     advisory_text_of,
     changed_fields,
     field_names,
+    list_items,
 )
 from findings.publishing.public_content import draft_content
 from findings.publishing.version_ranges import require_affected_versions, require_fix_after_flaw
@@ -40,4 +41,4 @@ def checked_wording(wording: AdvisoryText, was: AdvisoryText, project_id: int, f
 
 def _clean_lines(lines: tuple[str, ...], project_id: int) -> tuple[str, ...]:
     """Masks the lines together, since a private key spans several."""
-    return tuple(filter(None, clean_user_text("\n".join(lines), project_id).split("\n")))
+    return list_items(clean_user_text("\n".join(lines), project_id))

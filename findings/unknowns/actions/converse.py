@@ -14,7 +14,7 @@ from findings.vocabulary import MemberRole, UnknownAction
 
 
 def comment_on_unknown(unknown_id: int, *, by: User, seen: str, reason: str) -> UnknownEvent:
-    """Somebody else's comment answers the assignee's question, and so makes it their turn again."""
+    """A reviewer's comment answers the assignee's question, and so makes it their turn again."""
     with locked_unknown(unknown_id, by=by, needed=MemberRole.TESTER, seen=seen) as locked:
         return _say(locked, UnknownAction.COMMENT, f"commented on {locked.name}", reason)
 
@@ -52,5 +52,5 @@ def _say(
     text = clean_user_text(require_text(reason, "Write what the others need to know."), project.pk)
     named = mentions_in(text, project)
     return locked.add_to_finding_timeline(
-        locked.record(step, summary + named.remark, text, CommentData(named.ids), **fields)
+        locked.record(step, summary + named.remark, text, CommentData(named.ids, locked.access.can_review), **fields)
     )

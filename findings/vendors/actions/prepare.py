@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 
 from findings.ledger.event_data import VendorData
 from findings.models import Event
-from findings.vendors.package import build_package
+from findings.vendors.package import build_package, contents_digest, published_probes
 from findings.vendors.report import locked_report
 from findings.vocabulary import VendorStep
 from verifier.text import count
@@ -16,5 +16,6 @@ def prepare_for_vendor(finding_id: int, *, by: User, artifacts: Sequence[str] = 
         ticked = tuple(dict.fromkeys(artifacts))
         package = build_package(report, ticked)
         package.file.close()
-        data = VendorData(VendorStep.PREPARED, report.number, digest=package.digest, artifacts=ticked)
+        contents = contents_digest(report, published_probes(report))
+        data = VendorData(VendorStep.PREPARED, report.number, package.digest, ticked, contents)
         return report.record(f"prepared an archive for the vendor, with {count(len(ticked), 'artifact')}", data)

@@ -15,6 +15,7 @@ from findings.unknowns.locked_unknown import LockedUnknown
 from findings.unknowns.runtime_results import load_results, note_of, results_of
 from findings.user_text import clean_user_text
 from findings.vendors.report import VendorReport, locked_report
+from findings.vendors.retests import doubted_probes
 from findings.vocabulary import Action, UnknownAction
 from verifier.probes.vocabulary import ProbeVerdict
 from verifier.text import one_line
@@ -49,12 +50,15 @@ def start_retest(
 def tests_to_repeat(report: VendorReport) -> list[Unknown]:
     """The latest test of each assertion that was reproduced. Probes that never showed the flaw cannot show its fix."""
     load_results(report.unknowns)
+    doubted = doubted_probes(report) if any(each.probes_digest for each in report.unknowns) else set()
     return list(
         {
             test.assertion: test
             for test in report.unknowns
             for result in results_of(test)
-            if result.outcome == ProbeVerdict.REPRODUCED and note_of(result, test).counts
+            if result.outcome == ProbeVerdict.REPRODUCED
+            and note_of(result, test).counts
+            and result.probes_digest not in doubted
         }.values()
     )
 

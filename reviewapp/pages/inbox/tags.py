@@ -14,6 +14,11 @@ register.filter("turn_reason", reason_of)
 register.filter("turn_path", path_of)
 
 
+@register.filter
+def turn_title(turn: Turn) -> str:
+    return turn.finding.title if turn.finding else turn.unknown.assertion if turn.unknown else ""
+
+
 @register.simple_tag
 def inbox_count(user: User) -> str:
     number = count_of(user)

@@ -11,12 +11,13 @@ from findings.publishing.actions.edit_advisory import edit_advisory
 from findings.publishing.actions.retract import retract
 from findings.publishing.actions.revise import propose_revision
 from findings.publishing.actions.send_back import send_back
-from findings.publishing.advisory_text import LABELS, AdvisoryText
+from findings.publishing.advisory_text import LABELS, AdvisoryText, list_items
 from findings.vocabulary import Action, CorrectionKind, FindingState
 from reviewapp.pages.components.editing import SHOWN_FIELD, EditForm, RebasingForm
 from reviewapp.pages.components.fields import EnumField, cleaned_or_refuse, date_field, text_field, textarea_field
 from reviewapp.pages.triage.forms.decisions import DecisionForm
 from verifier import limits
+from verifier.text import unify_newlines
 
 _LIST_MARKER = re.compile(r"^\s*(?:\d{1,3}[.)]|[-*•])\s+")
 
@@ -118,7 +119,7 @@ class RevisionForm(WordingForm):
 
 
 def _list_items(text: str) -> tuple[str, ...]:
-    return tuple(kept for line in text.split("\n") if (kept := _LIST_MARKER.sub("", line).strip()))
+    return tuple(kept for item in list_items(unify_newlines(text)) if (kept := _LIST_MARKER.sub("", item)))
 
 
 class CorrectManyForm(forms.Form):

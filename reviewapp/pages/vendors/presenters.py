@@ -7,12 +7,13 @@ from findings.access import assignable_usernames
 from findings.ledger.event_data import VendorData
 from findings.models import Event, Unknown
 from findings.models.advisories import Disclosure, disclosure_of
+from findings.models.runtime import ProbeSet
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.unknowns.artifacts import Artifact
 from findings.vendors.actions.retest import tests_to_repeat
 from findings.vendors.actions.set_vendor import vendor_shown
 from findings.vendors.letter import covering_letter
-from findings.vendors.package import archive_name, offered_artifacts
+from findings.vendors.package import archive_name, contents_digest, offered_artifacts, published_probes
 from findings.vendors.report import VendorReport
 from findings.vendors.stages import stages_of
 from findings.vocabulary import Action
@@ -44,9 +45,16 @@ class VendorPage:
     def archive_name(self) -> str:
         return archive_name(self.report)
 
-    @property
+    @cached_property
+    def probes(self) -> list[ProbeSet]:
+        return published_probes(self.report)
+
+    @cached_property
     def letter(self) -> str:
-        return covering_letter(self.report, self.prepared) if self.prepared else ""
+        """Empty unless the prepared archive is up to date."""
+        if not self.prepared or self.prepared.contents != contents_digest(self.report, self.probes):
+            return ""
+        return covering_letter(self.report, self.prepared, with_probes=bool(self.probes))
 
     @cached_property
     def artifacts(self) -> list[tuple[Unknown, Artifact]]:

@@ -189,3 +189,34 @@ def test_the_audit_names_a_lost_turn_and_a_repair_brings_it_back(desk, cast, ass
     assert [each.kind for each in audit_project(desk.project)] == ["turn"]
     rebuild_summaries(desk.project)
     assert inboxes(cast) == {"tester": "assigned"}
+
+
+@pytest.mark.parametrize("turn", ["result", "sent_back"])
+def test_a_merge_takes_a_hand_off_to_the_finding_that_is_kept(desk, cast, assigned, turn):
+    finding, test = assigned
+    record(desk, test, "reproduced")
+    if turn == "sent_back":
+        desk.promote(finding)
+        desk.act(send_back, finding, "approver", reason="Say who.")
+    desk.scan(claim(), tool={"name": "other"})
+    kept = desk.project.findings.latest("id")
+    desk.act(merge, finding, other=kept.pk, seen=MergePlan(desk.case(finding), desk.case(kept)).digest)
+    assert [(each.kind, each.finding) for each in turns_of(cast.reviewer)] == [(turn, kept)]
+
+
+def test_a_tester_returns_a_finding_that_has_no_test_with_a_comment(desk, cast):
+    assign((finding := desk.finding()).pk, by=cast.reviewer, assignee="tester")
+    comment(finding.pk, by=cast.tester, reason="There is nothing to test.")
+    assert inboxes(cast) == {"reviewer": "reply"}
+    comment(finding.pk, by=cast.reviewer, reason="Try it as a guest.")
+    assert inboxes(cast) == {"tester": "reply"}
+
+
+def test_a_bystander_does_not_unblock_a_tester_and_the_assigner_does_on_either_page(desk, cast, assigned):
+    finding, test = assigned
+    grant_role(desk.project, cast.viewer, MemberRole.TESTER, by=cast.owner)
+    say(report_blocked, test, cast.tester)
+    say(comment_on_unknown, test, cast.viewer)
+    assert inboxes(cast) == {"reviewer": "blocked"}
+    comment(finding.pk, by=cast.reviewer, reason="It is up again.")
+    assert inboxes(cast) == {"tester": "reply"}

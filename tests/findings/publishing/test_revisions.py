@@ -76,12 +76,15 @@ def test_nobody_approves_words_that_they_wrote_or_did_not_read(desk, cast, findi
         approve(desk, finding, "owner")
 
 
-def test_a_declined_revision_goes_back_to_its_author_and_changes_nothing(desk, cast, finding):
+def test_a_declined_revision_goes_back_to_its_author_and_changes_nothing(desk, cast, finding, signed_in):
     propose(desk, finding, **REVISED)
+    assert "Proposed revisions" in signed_in("approver").get("/p/shop/approvals/").text
     with pytest.raises(Forbidden):
         desk.act(decline_revision, finding, "colleague", reason="No.")
     desk.act(decline_revision, finding, "approver", reason="Version 1 has it too.")
     assert (inboxes(cast), "subscriber" in exported(desk, "markdown")) == ({"reviewer": "revision_declined"}, False)
+    forms = [signed_in(name).get(f"/findings/{finding.pk}/revise/").text for name in ("reviewer", "colleague")]
+    assert [REVISED["title"] in each for each in forms] == [True, False]
 
 
 def test_a_retraction_ends_a_proposal_and_the_next_draft_starts_from_the_last_revision(desk, cast, finding):

@@ -16,18 +16,18 @@ from findings.ledger.event_data import VendorData
 from findings.publishing.actions.correct import correct
 from findings.publishing.actions.retract import retract
 from findings.publishing.second_look import why_second_look
-from findings.unknowns.actions.dispute_probe import dispute_probe
+from findings.unknowns.actions.dispute_probe import dispute_probe, resolve_dispute
 from findings.upkeep.audit import audit_project
 from findings.vendors.actions.correspond import record_reply
 from findings.vendors.follow_ups import note_due_follow_ups
 from findings.vendors.stages import at_stage
 from findings.vocabulary import VendorStage, VendorStep
-from tests.support.desk import claim, verdict
+from tests.support.desk import ENTRY, SINK, claim, php, verdict
 from tests.support.forms import Person, seen
 from tests.support.inbox import inboxes, reasons
 from tests.support.markup import unwrapped
 from tests.support.publishing import check
-from tests.support.runtime import freeze, record
+from tests.support.runtime import freeze, open_test, probe, record
 from tests.support.vendors import prepare, retest, scan_the_fix, send
 from verifier.probes.probe_file import read_probes
 
@@ -181,3 +181,69 @@ def test_the_list_names_the_vendor_and_filters_by_stage(cast, finding, signed_in
     get = signed_in("viewer").get
     assert all(each in get("/p/shop/publications/?stage=not_sent").text for each in ("Shopmakers", "psirt@vendor.test"))
     assert "Shopmakers" not in get("/p/shop/publications/?stage=fixed").text
+
+
+@pytest.mark.parametrize(("shown", "version"), [(HELD, "5.3.1"), (REPRODUCED, "5.3.1"), (HELD, "latest on staging")])
+def test_a_result_on_no_later_version_is_no_verdict_and_stays_with_whoever_asked(desk, cast, finding, shown, version):
+    send(desk, finding)
+    record(desk, test := retest(desk, finding), *shown, version=version)
+    assert (stages(desk), inboxes(cast)) == ("unacknowledged", {"reviewer": "no_verdict"})
+    record(desk, test, *HELD, version="5.3.3")
+    assert stages(desk) == "fixed retested"
+
+
+def test_a_dispute_of_the_first_tests_probes_takes_back_what_they_verified(desk, cast, finding, signed_in):
+    first = finding.unknowns.get()
+    record(desk, retest(desk, finding), *HELD)
+    dispute = dispute_probe(first.pk, by=cast.colleague, probe=1, reason="It is a public route.", **seen(first))
+    assert stages(desk) == "not_sent"
+    resolve_dispute(first.pk, by=cast.approver, dispute=dispute.pk, upheld=True, reason="It is.", **seen(first))
+    assert (stages(desk), inboxes(cast)["owner"], files_in(desk, finding, signed_in)) == (
+        "not_sent",
+        "second_look",
+        2,
+    )
+
+
+def files_in(desk, finding, signed_in):
+    response = signed_in("reviewer").get(f"/findings/{finding.pk}/vendor/export/{prepare(desk, finding)}/")
+    return len(zipfile.ZipFile(BytesIO(response.getvalue())).namelist())
+
+
+def test_an_approver_reads_every_word_of_the_probes_that_gave_a_result(desk, signed_in):
+    found, test = open_test(desk)
+    sent = {"method": "POST", "path": "/run", "headers": {"Referer": "lab.test"}, "reproduced_if": "CANARY"}
+    freeze(desk, test, [probe(1, "claim", body="user=ann", **sent), probe(2, "must_be_allowed", body="root", **sent)])
+    record(desk, test, "reproduced", "reproduced")
+    desk.promote(found)
+    page = signed_in("approver").get(f"/findings/{found.pk}/approve/").text
+    assert [each for each in ("user=ann", "lab.test", "CANARY", "The reply.") if each not in page] == []
+
+
+def test_probes_that_had_no_result_at_the_approval_go_to_no_vendor(desk, signed_in):
+    found, test = open_test(desk)
+    freeze(desk, test)
+    desk.publish(found, waivers={"test_open": "It is urgent."})
+    record(desk, test, *REPRODUCED)
+    assert files_in(desk, found, signed_in) == 2
+
+
+def test_a_fixed_flaw_that_comes_back_and_a_retraction_both_reach_the_sender(desk, cast, finding, signed_in):
+    send(desk, finding)
+    scan_the_fix(desk)
+    record(desk, retest(desk, finding), *HELD)
+    desk.write({"app/run.php": php({5: ENTRY, 15: SINK})})
+    desk.scan(claim())
+    assert "published_back" in inboxes(cast)["colleague"]
+    assert "A later scan reports the flaw again" in signed_in("viewer").get(f"/findings/{finding.pk}/").text
+    desk.act(retract, finding, "approver", reason="It is a constant.")
+    assert inboxes(cast) == {"colleague": "retracted"}
+
+
+def test_the_letter_is_of_the_archive_as_it_stands_and_says_that_a_fix_failed(desk, finding, signed_in):
+    prepare(desk, finding)
+    record(desk, retest(desk, finding), *REPRODUCED)
+    assert "We have tested version 5.3.2" in signed_in("reviewer").get(f"/findings/{finding.pk}/vendor/").text
+    desk.act(correct, finding, "approver", reason="It needs an account.")
+    page = unwrapped(signed_in("reviewer").get(f"/findings/{finding.pk}/vendor/"))
+    assert ("Prepare it again, unless" in page, "Dear" in page) == (True, False)

@@ -20,6 +20,7 @@ FORMAT = EXPORT_FORMAT
 
 _EXPORT_MARKER = re.compile(rb'(<!-- |name="generator" content=")' + EXPORT_FORMAT.encode())
 _PLACE = re.compile(r"### \d+\. (\w+): (`+)(.+)\2(?:, lines? (\d+)(?:-(\d+))?)?")
+_ISOLATES = "\u2067\u2068\u2069"
 _HASH = re.compile(r"SHA-256 of the file: `(\w+)")
 _PARTS = re.compile(
     r'<(?:p class="(?P<name>name)"|(?P<title>h[12]) class="title"|span class="(?P<severity>severity) \w+"'
@@ -102,7 +103,7 @@ def _markdown(text: str) -> Iterator[_ExportedAdvisory]:
             fence = opening[1]
         elif line.startswith("# "):
             name, _, title = line[2:].partition(": ")
-            yield (advisory := _ExportedAdvisory(name, re.sub(r"\\(.)", r"\1", title.strip("\u2068\u2069"))))
+            yield (advisory := _ExportedAdvisory(name, re.sub(r"\\(.)", r"\1", title.strip(_ISOLATES))))
             current = None
         elif not advisory:
             continue
@@ -127,7 +128,7 @@ def _html(text: str) -> Iterator[_ExportedAdvisory]:
         elif not advisory:
             continue
         elif part["title"]:
-            advisory.title = words
+            advisory.title = words.strip(_ISOLATES)
         elif part["severity"]:
             advisory.severity = advisory.severity or words
         elif part["role"]:

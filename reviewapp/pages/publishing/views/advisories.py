@@ -8,8 +8,8 @@ from django.urls import path
 from findings.access import access_finding
 from findings.errors import Refused, StaleVersion
 from findings.evidence.case import FindingCase
-from findings.publishing.advisory_text import advisory_text_of, as_form_values, changed_fields
-from findings.publishing.revisions import Revision
+from findings.publishing.advisory_text import AdvisoryEditData, advisory_text_of, as_form_values, changed_fields
+from findings.publishing.revisions import Revision, declined_proposal
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
 from reviewapp.http import SignedInRequest, http_status, whole_number
@@ -23,6 +23,11 @@ def edit(request: SignedInRequest, finding_id: int, revising: bool = False) -> H
     case, version, clashes, status = FindingCase(finding), finding.version, [], 200
     revision = Revision(case) if revising else None
     wording, notice = (revision.proposed, revision.notice) if revision else (advisory_text_of(case), "")
+    proposal, declined = declined_proposal(case) or (None, None)
+    if revising and proposal and declined and proposal.by == request.user != declined.by:  # They start from their text.
+        wording, notice = AdvisoryEditData.of(proposal).wording, proposal.reason
+    else:
+        declined = None
     form_class = RevisionForm if revising else WordingForm
     initial = as_form_values(wording) | {"reason": notice}
     form = form_class(request.POST if request.method == "POST" else None, initial=initial)
@@ -44,7 +49,7 @@ def edit(request: SignedInRequest, finding_id: int, revising: bool = False) -> H
             return redirect("revision" if revising else "approve", finding_id)
     context = {"access": access, "finding": finding, "form": form, "version": version, "wording_changes": clashes}
     action = Action.PROPOSE_REVISION if revising else Action.EDIT_ADVISORY
-    context |= {"revising": revising, "editable": allows(action, access.role, finding)}
+    context |= {"revising": revising, "declined": declined, "editable": allows(action, access.role, finding)}
     return render(request, "publishing/edit.html", context, status=status)
 
 

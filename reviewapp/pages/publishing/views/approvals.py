@@ -20,7 +20,7 @@ from findings.publishing.second_look import fixes_taken_back, may_need_correctio
 from findings.queue.rows import page
 from findings.triage.workflow import allows
 from findings.unknowns.detail import UnknownDetail
-from findings.vocabulary import Action, FindingState, MemberRole
+from findings.vocabulary import Action, FindingState, MemberRole, TurnKind
 from reviewapp.http import SignedInRequest, http_status, posted_values, wants_json
 from reviewapp.pages.components.fields import cleaned_or_refuse
 from reviewapp.pages.publishing.forms import ApproveForm, SendBackForm
@@ -39,7 +39,9 @@ def approvals(request: SignedInRequest, slug: str) -> HttpResponse:
     taken_back = fixes_taken_back(access.project)
     rows = page(may_need_correction(access.project, taken_back)).rows
     flagged = [(row, reasons(row.flag, taken_back=row.id in taken_back)) for row in rows]
-    context = {"access": access, "listed": listed, "flagged": flagged}
+    revised = access.project.turns.filter(kind=TurnKind.REVISION, pooled=True).values("finding")
+    revisions = page(access.project.findings.filter(pk__in=revised)).rows
+    context = {"access": access, "listed": listed, "flagged": flagged, "revisions": revisions}
     return render(request, "publishing/approvals.html", context)
 
 

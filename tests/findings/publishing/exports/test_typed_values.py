@@ -14,6 +14,7 @@ from findings.triage.actions.promote import promote
 from findings.triage.actions.score import score
 from tests.findings.publishing.disclosing import record_disclosure
 from tests.findings.publishing.exports.test_schemas import validate
+from tests.support.forms import Person
 from tests.support.publishing import checked_exhibits, edit, exported, loaded
 
 V3 = "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"
@@ -109,3 +110,17 @@ def test_right_to_left_words_keep_their_marks_and_code_shows_them(desk, signed_i
     for text in (markdown, exported(desk, "html"), signed_in("viewer").get("/p/shop/publications/1/").text):
         assert f"\u2068{name}\u2069, " in text
         assert re.findall(r"U\+(\w{4})", text) == ["202E", "202C", "2067", "200F"]
+
+
+def test_a_fenced_block_stays_in_its_step(desk):
+    finding, block = desk.finding(), "```\ncurl x\n  -H y\n```"
+    form = Person(desk.cast.reviewer).forms(f"/findings/{finding.pk}/edit-advisory/")[0]
+    form.values["steps"] = f"1. Send:\n{block}\n2. Read it.".replace("\n", "\r\n")
+    form.send()
+    assert desk.publish(finding).content["steps"] == [f"Send:\n{block}", "Read it."]
+
+
+def test_a_hebrew_title_that_begins_with_a_files_name_runs_right_to_left(desk):
+    title = "run.php מאפשר לכל משתמש לקרוא קבצים"
+    desk.publish(desk.finding(title=title))
+    assert [name for name in ("html", "markdown") if f"\u2067{title}\u2069" not in exported(desk, name)] == []
