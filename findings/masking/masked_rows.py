@@ -9,13 +9,14 @@ from django.db.models import Model
 
 from findings.masking.stored_text import text_of
 from findings.masking.text_fields import joined_text, rewrite_text
-from findings.models import Excerpt, Finding, Project
+from findings.models import Event, Excerpt, Finding, Project
 from findings.models.purges import MaskedRow
 from verifier.masking.redaction import MASK, KnownSecrets, mask, merge_spans
 from verifier.recognition.line_hashes import KeyedHasher
 
 _PLACEHOLDER = re.compile(r"\[REDACTED:[0-9a-f]{24}\]")
-_OF_A_FINDING = ("before", "after")  # An event's copies of its finding's fields, which stay masked as those do.
+# An event's copies of its finding's fields, which stay masked as those do.
+_OF_A_FINDING = ((Event, "before"), (Event, "after"))
 
 
 def remember_rows(project: Project, rows: Sequence[Model], secrets: KnownSecrets, hasher: KeyedHasher) -> None:
@@ -34,7 +35,11 @@ def remember_rows(project: Project, rows: Sequence[Model], secrets: KnownSecrets
         for column, old in text_of(row).items():
             new = rewrite_text(old, marked, column)
             # An earlier template that still fits has the places of the earlier secrets too.
-            if new != old and column not in _OF_A_FINDING and _as_stored(kept.get(column)) != _as_stored(new):
+            if (
+                new != old
+                and (type(row), column) not in _OF_A_FINDING
+                and _as_stored(kept.get(column)) != _as_stored(new)
+            ):
                 kept[column] = new
     MaskedRow.objects.bulk_create(
         earlier.values(), 500, update_conflicts=True, update_fields=["template"], unique_fields=["id"]

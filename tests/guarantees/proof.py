@@ -11,6 +11,7 @@ class NothingGoneWithoutProof(Guarantee):
     def __init__(self, world):
         super().__init__(world)
         self.before = world.findings()
+        self.once_gone = set()
         self.unread = set()  # Their titles name code that a run reported without its source.
 
     def check(self):
@@ -18,7 +19,10 @@ class NothingGoneWithoutProof(Guarantee):
         self.before = now
         for finding in now.values():
             if finding.presence == "gone" and finding.id in before and before[finding.id].presence != "gone":
-                self.check_the_proof(finding, scan)
+                form = self.world.accepted  # Without the run that brought it back, the earlier proof stands.
+                if not (form and form.route.url_name == "set-run-aside" and finding.id in self.once_gone):
+                    self.check_the_proof(finding, scan)
+                self.once_gone.add(finding.id)
         if scan:
             self.check_the_decisions(before, now)
         if scan and scan.has_source:
