@@ -87,8 +87,10 @@ def _testers(work: Work) -> set[int]:
 
 
 def _promoted_finding(work: Work) -> Iterator[Due]:
+    """Promoting it again begins no new turn."""
     if (case := work.case) and case.finding.state == FindingState.PROMOTED and case.promotion:
-        yield Due(TurnKind.APPROVE, case.promotion, role=MemberRole.APPROVER, excluded=barred_approvers(case))
+        first = next((each for each in reversed(case.effective(Action.PROMOTE)) if each.new_fields.state), None)
+        yield Due(TurnKind.APPROVE, first or case.promotion, role=MemberRole.APPROVER, excluded=barred_approvers(case))
 
 
 def _disputes(work: Work) -> Iterator[Due]:

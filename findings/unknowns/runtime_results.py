@@ -61,14 +61,11 @@ class RuntimeRecord(Struct, frozen=True):
 
 
 def runtime_record(case: FindingCase) -> RuntimeRecord:
-    """No result replaces another: a test that was reproduced once and held once says both.
-
-    A retest is about the fix, and says nothing of the claim.
-    """
-    load_results(tests := [each for each in case.unknowns if each.is_test and not each.fix_version])
-    notes = [note_of(result, test, case) for test in tests for result in results_of(test)]
+    """No result replaces another: a test that was reproduced once and held once says both."""
+    load_results(case.unknowns)
+    notes = [note_of(result, test, case) for test in case.unknowns for result in results_of(test)]
     return RuntimeRecord(
-        open=any(_lacks_a_result(test, case) for test in tests),
+        open=any(_lacks_a_result(unknown, case) for unknown in case.unknowns if unknown.is_test),
         control_held=any(note.counts and note.outcome == ProbeVerdict.CONTROL_HELD for note in notes),
         confirmed=any(note.conclusive and note.outcome == ProbeVerdict.REPRODUCED for note in notes),
         results=tuple(sorted(notes, key=lambda note: note.at)),

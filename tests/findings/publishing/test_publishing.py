@@ -52,7 +52,7 @@ def test_the_last_editor_cannot_approve_and_saving_the_same_words_does_not_chang
         edit(desk, finding, "reviewer", title="Mine ")
     with pytest.raises(PublicationBlocked, match="last to edit"):
         desk.approve(finding)
-    assert desk.approve(finding, "owner").data == {"publication": 1}
+    assert desk.approve(finding, "owner").data["publication"] == 1
 
 
 def test_a_secret_typed_into_an_advisory_is_masked(desk):

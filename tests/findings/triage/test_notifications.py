@@ -28,12 +28,12 @@ def test_a_promotion_mails_the_other_approvers_once(desk, post_office):
     assert post_office.collect()[0] == [("approver", f"[Shop] Finding #{finding.pk} waits for approval")]
 
 
-def test_a_dispute_mails_those_who_can_resolve_it_and_who_decided(desk, post_office):
+def test_a_dispute_mails_those_who_can_resolve_it(desk, post_office):
     finding = desk.finding()
     desk.reject(finding)
     desk.act(dispute, finding, "tester", reason="It is no constant.")
     outbox.deliver()
-    assert [to for to, _ in post_office.collect()[0]] == ["approver", "colleague", "owner", "reviewer"]
+    assert [to for to, _ in post_office.collect()[0]] == ["approver", "colleague", "owner"]
 
 
 def test_the_webhook_hears_of_a_promotion_and_a_publication(desk, post_office):

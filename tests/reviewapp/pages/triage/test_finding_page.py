@@ -126,7 +126,7 @@ def test_no_page_of_the_daily_path_makes_more_than_12_queries(desk, signed_in, d
     for path in pages:
         with django_assert_max_num_queries(12 + HEADER_QUERIES, info=path):
             assert len(client.get(path).content) < 80_000
-    # Django counts the start and the end of a transaction, and every post looks for purged text.
-    with django_assert_max_num_queries(12 + 2 + 1):
+    # Django counts the start and the end of a transaction, every post looks for purged text, and turns are renewed.
+    with django_assert_max_num_queries(12 + 2 + 1 + 6):
         fields = {"version": finding.version, "gate": "proof", "reason": "It is a constant."}
         assert client.post(f"/findings/{finding.pk}/reject/", fields, headers={"HX-Request": "true"}).status_code == 200
