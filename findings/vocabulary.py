@@ -192,6 +192,7 @@ class TurnKind(LabelledEnum):
     PUBLISHED_GONE = "published_gone"
     PUBLISHED_BACK = "published_back"
     SECOND_LOOK = "second_look"
+    CORRECTED = "corrected"
     RETRACTED = "retracted"
     NO_VERDICT = "no_verdict"
     FIX_VERIFIED = "fix_verified"

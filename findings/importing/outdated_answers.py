@@ -1,4 +1,4 @@
-"""Reopens each answer that rests on a file which a run's source shows changed or deleted."""
+"""Reopens each answer that rests on a file which a run's source shows changed, deleted or new."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -61,24 +61,24 @@ def _answers_in_force(run: Run) -> QuerySet[UnknownEvent]:
 
 def _outdated(run: Run, source: Source) -> Iterator[tuple[int, _Outdated]]:
     """By the unknown's id."""
-    by_run = defaultdict[int | None, dict[int, _Outdated]](dict)
+    by_run, tree = defaultdict[int | None, dict[int, _Outdated]](dict), PinnedTree(run)
     for event in _answers_in_force(run).filter(_ON_MAIN).only("unknown_id", "by_id", "data").iterator():
         rests_on = AnswerData.of(event)
-        if event.by_id and (changes := list(_changes(rests_on, source))):
+        if event.by_id and (changes := list(_changes(rests_on, source, tree))):
             by_run[rests_on.run][event.unknown_id] = _Outdated(event.pk, event.by_id, changes)
-    tree = PinnedTree(run)
     for earlier in Run.with_set_aside.filter(pk__in=by_run, scope=run.scope).select_related("source"):
         if follows(tree, PinnedTree(earlier)):
             yield from by_run[earlier.pk].items()
 
 
-def _changes(rests_on: AnswerData, source: Source) -> Iterator[str]:
+def _changes(rests_on: AnswerData, source: Source, tree: PinnedTree) -> Iterator[str]:
     """A file that the source only leaves out, such as one of an empty submodule, has not changed."""
     for file in rests_on.files:
         if source.is_deleted(file.path):
             yield f"{file.path} was deleted"
         elif file.path in source.sizes and source.sha256(file.path) != file.sha256:
             yield f"{file.path} has changed"
+    yield from (f"{path} has appeared" for path in map(tree.find, rests_on.missing) if path)
 
 
 def _reopening(run: Run, unknown: Unknown, outdated: _Outdated) -> UnknownEvent:

@@ -57,6 +57,10 @@ class TurnPage(NamedTuple):
     turns: list[Turn]
     before: int | None  # The cursor of the next page.
 
+    @property
+    def own_news(self) -> list[Turn]:
+        return [each for each in self.turns if each.dismissible and not each.pooled]
+
 
 def inbox_of(user: User, size: int, sections: Collection[Section] = SECTIONS, before: int = 0) -> list[TurnPage]:
     """The newest first. A section that is empty is left out."""

@@ -15,6 +15,7 @@ from findings.publishing.version_ranges import fixed_versions
 from findings.vocabulary import Action, AttentionFlag, FindingState, MemberRole, TurnKind, UnknownAction, VendorStep
 from verifier.probes.vocabulary import ProbeVerdict
 
+_CORRECTS = (Action.CORRECT, Action.REVISE)
 _WROTE = (VendorStep.SENT, VendorStep.FOLLOWED_UP)
 
 
@@ -65,12 +66,19 @@ def doubted_publication(work: Work) -> Iterator[Due]:
         yield Due(TurnKind.SECOND_LOOK, flagged, role=MemberRole.APPROVER, dismissible=True)
 
 
-def retraction_of_what_was_sent(work: Work) -> Iterator[Due]:
-    if (case := work.case) and case.finding.state == FindingState.RETRACTED:
-        later = _since_publishing(case)
-        retraction = next((each for each in later if each.new_fields.state == FindingState.RETRACTED), None)
-        if retraction and _last(later, *_WROTE):
-            yield Due(TurnKind.RETRACTED, retraction, _sender(case), dismissible=True)
+def change_of_what_was_sent(work: Work) -> Iterator[Due]:
+    """The vendor has the text from before a correction, a revision or a retraction."""
+    if not (case := work.case) or case.finding.state not in (FindingState.PUBLISHED, FindingState.RETRACTED):
+        return
+    later = _since_publishing(case)
+    changes = (
+        each for each in reversed(later) if each.action in _CORRECTS or each.new_fields.state == FindingState.RETRACTED
+    )
+    if not (change := next(changes, None)) or _last(case.since(change), *_WROTE):
+        return
+    if _last(later, *_WROTE) or any(_discloses(each, "sent_on") and each.pk < change.pk for each in case.events):
+        kind = TurnKind.CORRECTED if change.action in _CORRECTS else TurnKind.RETRACTED
+        yield Due(kind, change, _sender(case), dismissible=True)
 
 
 def retested_fix(work: Work) -> Iterator[Due]:

@@ -196,7 +196,7 @@ RULES: tuple[Callable[[Work], Iterator[Due]], ...] = (
     publication_rules.silent_vendor,
     publication_rules.published_flaw_came_or_went,
     publication_rules.doubted_publication,
-    publication_rules.retraction_of_what_was_sent,
+    publication_rules.change_of_what_was_sent,
     publication_rules.retested_fix,
     _open_question,
     _closed_question,

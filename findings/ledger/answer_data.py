@@ -17,6 +17,7 @@ class AnswerData(EventData, frozen=True):
 
     files: tuple[AnswerFile, ...] = ()
     run: int | None = None  # The run that pinned them.
+    missing: tuple[str, ...] = ()  # Files that the question names and that source lacked.
 
 
 class OutdatedAnswerData(EventData, frozen=True):

@@ -4,6 +4,7 @@ An edit is an event that holds the whole wording, so it has an author and can be
 """
 
 import re
+from textwrap import dedent
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -40,8 +41,8 @@ class RevisionData(CorrectionData, frozen=True):
     wording: AdvisoryText
 
 
-_FENCED = r"[ \t]*```.*\n(?:.*\n)*?[ \t]*```[ \t]*$"
-_ITEM = re.compile(rf"(?m)^(?:{_FENCED}|.*\S.*)(?:\n+{_FENCED})*")
+_FENCED = "|".join(rf"[ \t]*{fence}.*\n(?:.*\n)*?[ \t]*{fence}[ \t]*$" for fence in ("```", "~~~"))
+_ITEM = re.compile(rf"(?m)^(?:{_FENCED}|.*\S.*)(?:\n+(?:{_FENCED}|(?:  |\t)[ \t]*\S.*))*")
 _EDITS = (Action.EDIT_ADVISORY, Action.REVISE)
 
 LABELS = {
@@ -97,8 +98,8 @@ def as_form_values(wording: AdvisoryText) -> dict[str, str]:
 
 
 def list_items(text: str) -> tuple[str, ...]:
-    """One for each line. A fenced block belongs to the item before it."""
-    return tuple(each.strip() for each in _ITEM.findall(text))
+    """One for each line. A fenced block or an indented line belongs to the item before it."""
+    return tuple(each.strip() for each in _ITEM.findall(dedent(text)))
 
 
 def changed_fields(was: AdvisoryText, now: AdvisoryText) -> list[FieldChange]:

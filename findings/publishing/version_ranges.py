@@ -92,8 +92,9 @@ def require_fix_after_flaw(wording: AdvisoryText, fixed_in: str) -> None:
         )
 
 
-def can_hold_the_fix(wording: AdvisoryText, version: str) -> bool:
-    return fixed_versions(version) == [version] and not _affected_since_fix(wording, version)
+def is_later_than_examined(wording: AdvisoryText, version: str) -> bool:
+    """Only where the order is certain: 5.3.1-staging may be 5.3.1."""
+    return compare_versions(version, wording.last_version) == 1
 
 
 _ORDER = cmp_to_key(lambda one, other: compare_versions(str(one), str(other)) or 0)

@@ -15,14 +15,17 @@ MAX_FILES = 100
 
 
 def default_files(detail: UnknownDetail, tree: PinnedTree | None) -> list[str]:
-    """Those of its outdated answer, or else those that it names. Another system's behaviour rests on no file here."""
-    unknown = detail.unknown
+    """Those of its outdated answer, or else those that it names."""
     if tree is None:
         return []
-    if unknown.outdated:
-        return [file.path for file in detail.rests_on.files if file.path in tree.hashes]
-    named = [] if unknown.type == UnknownType.OUTSIDE_BOUNDARY else named_files(unknown)
+    earlier = detail.rests_on if detail.unknown.outdated else None
+    named = [*(file.path for file in earlier.files), *earlier.missing] if earlier else _named_here(detail)
     return list(dict.fromkeys(filter(None, map(tree.find, named))))
+
+
+def _named_here(detail: UnknownDetail) -> list[str]:
+    """Another system's behaviour rests on no file here."""
+    return [] if detail.unknown.type == UnknownType.OUTSIDE_BOUNDARY else named_files(detail.unknown)
 
 
 class FileChoice:
@@ -39,13 +42,15 @@ class FileChoice:
         tree = self._tree(detail, None)
         defaults = default_files(detail, tree) if self._with_defaults else []
         paths = dict.fromkeys([*defaults, *(_found(tree, each) for each in self._paths)])
-        if not (tree and paths):
+        if not tree:
             return AnswerData()
         seen = self._tree(detail, self._seen_run) or tree
-        changed = (path for path in paths if seen.run != tree.run and seen.hashes.get(path) != tree.hashes[path])
-        if first := next(changed, ""):
+        read = [*paths, *(default_files(detail, seen) if self._with_defaults else [])] if seen.run != tree.run else []
+        if first := next((path for path in read if seen.hashes.get(path) != tree.hashes.get(path)), ""):
             raise ChangedMeanwhile(f"{first} has changed since you opened this, so nothing was stored. Read it again.")
-        return AnswerData(tuple(AnswerFile(path, tree.hashes[path]) for path in paths), tree.run.pk)
+        files = tuple(AnswerFile(path, tree.hashes[path]) for path in paths)
+        missing = tuple(each for each in _named_here(detail) if not tree.find(each))
+        return AnswerData(files, tree.run.pk, missing) if files or missing else AnswerData()
 
     def _tree(self, detail: UnknownDetail, up_to_run: int | None) -> PinnedTree | None:
         trees = self._trees.setdefault(up_to_run, SourceTrees(detail.access.project, up_to_run))

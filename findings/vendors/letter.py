@@ -43,5 +43,7 @@ def _since_approval(report: VendorReport) -> Iterator[str]:
         yield "The advisory has been corrected. The corrections stand at its top."
     if report.entry.state is FindingState.DISPUTED:
         yield "One of us disputes the finding, and that is not resolved yet."
+    if any(each.disputed for each in report.unknowns):
+        yield "One of us disputes a probe of its tests, and that is not resolved yet."
     if (retest := last_retest(report)) and retest.outcome is ProbeVerdict.REPRODUCED:
         yield f"We have tested version {retest.version}, which was to fix it. The flaw is still there."

@@ -12,7 +12,7 @@ from findings.models.events import FindingFields
 from findings.models.runtime import ProbeSet
 from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.retest_verdict import last_retest, verdict_words
-from findings.publishing.version_ranges import can_hold_the_fix
+from findings.publishing.version_ranges import is_later_than_examined
 from findings.unknowns.runtime_results import load_results, note_of, results_of
 from findings.vocabulary import Action, AttentionFlag
 from verifier.probes.vocabulary import ProbeVerdict
@@ -49,14 +49,22 @@ def doubted_probes(case: FindingCase) -> set[str]:
 def _verdict(case: FindingCase, last: RetestData) -> RetestData:
     """One reproduction shows that the fix does not work. It is verified once every test held, on one version.
 
-    A result on a version that the advisory calls affected says nothing of the fix.
+    A result counts on the version that was asked for, or on another that is later than the affected one.
     """
     load_results(tests := [each for each in case.unknowns if each.pk in last.tests])
     wording, doubted = EditableDisclosure(case.finding).wording(), doubted_probes(case)
     counted = [
         [note_of(each, test) for each in results_of(test) if each.probes_digest not in doubted] for test in tests
     ]
-    notes = [[note for note in own if note.conclusive and can_hold_the_fix(wording, note.version)] for own in counted]
+    asked = {each.fix_version for each in tests}
+    notes = [
+        [
+            each
+            for each in own
+            if each.conclusive and (each.version in asked or is_later_than_examined(wording, each.version))
+        ]
+        for own in counted
+    ]
     every = sorted((note for own in notes for note in own), key=lambda note: note.at)
     version = every[-1].version if every else last.version
     outcomes = [{note.outcome for note in own if note.version == version} for own in notes]

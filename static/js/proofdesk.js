@@ -91,9 +91,9 @@ function replay(key) {
 }
 
 function submitFrom(field) {
-  const form = field.closest(".decide form, form[data-key]");
-  const button = form && $("button.primary", form);
-  if (button && !button.disabled) form.requestSubmit(button);
+  const part = field.closest(".decide form, form[data-key], .bulk");
+  const button = part && $("button.primary", part);
+  if (button && !button.disabled) button.form.requestSubmit(button);
 }
 
 function closeForms() {
@@ -137,7 +137,7 @@ document.addEventListener("keydown", (event) => {
   }
   if (key === "Escape") return closeForms();
   const deciding = target.closest(".decide form, form[data-key]");
-  if (key === "Enter" && deciding && target.matches("textarea, select, input") && !event.shiftKey) {
+  if (key === "Enter" && target.matches(deciding ? "textarea, select, input" : ".bulk textarea") && !event.shiftKey) {
     event.preventDefault();
     return busy || submitFrom(target);
   }

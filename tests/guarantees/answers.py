@@ -16,7 +16,8 @@ def last_answer(unknown):
 
 def changed_files(answer, run):
     pinned = {file.path: file.sha256 for file in files_of(run.source)}
-    return [file["path"] for file in answer.data.get("files", []) if pinned.get(file["path"]) != file["sha256"]]
+    changed = [file["path"] for file in answer.data.get("files", []) if pinned.get(file["path"]) != file["sha256"]]
+    return changed + [path for path in answer.data.get("missing", []) if path in pinned]
 
 
 class NothingAnsweredWithoutProof(Guarantee):

@@ -32,9 +32,10 @@ def earlier_answers(run: Run, outdated: Sequence[Unknown]) -> dict[int, EarlierA
     later = {pk: [other for other in others if follows(other, tree)] for pk, tree in trees.items()}
 
     def holds(rests_on: AnswerData) -> bool:
-        return all(
-            tree.hashes.get(file.path) == file.sha256 for tree in later[rests_on.run or 0] for file in rests_on.files
-        )
+        newer = later[rests_on.run or 0]
+        if any(tree.find(path) for tree in newer for path in rests_on.missing):
+            return False
+        return all(tree.hashes.get(file.path) == file.sha256 for tree in newer for file in rests_on.files)
 
     return {
         each.unknown_id: EarlierAnswer(each.reason, held[each.unknown_id])

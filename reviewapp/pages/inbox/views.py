@@ -21,8 +21,9 @@ def inbox(request: SignedInRequest) -> HttpResponse:
 
 @require_POST
 def dismiss_turn(request: SignedInRequest) -> HttpResponse:
-    dismiss(storable(request.POST.get("key", "")), by=request.user)
-    messages.success(request, "It is dismissed.")
+    for key in (keys := request.POST.getlist("key")[:_PAGE_SIZE]):
+        dismiss(storable(key), by=request.user)
+    messages.success(request, "They are dismissed." if keys[1:] else "It is dismissed.")
     return redirect("home" if request.POST.get("home") else "inbox")
 
 

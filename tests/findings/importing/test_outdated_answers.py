@@ -5,6 +5,7 @@ import pytest
 from django.utils import timezone
 
 from findings.access import access_project
+from findings.errors import ChangedMeanwhile
 from findings.importing.actions.set_run_aside import set_run_aside
 from findings.importing.options import ImportOptions
 from findings.importing.setting_aside.plan import plan_setting_aside
@@ -196,3 +197,19 @@ def test_it_stays_open_if_more_than_the_mistaken_run_speaks_for_that(desk, since
         release(desk, tool=OTHER_TOOL, unknowns=[])
     set_aside(desk, run)
     assert state(unknown) == ("open", "", "reviewer")
+
+
+def test_an_answer_comes_back_when_the_file_that_it_lacked_appears(desk):
+    desk.scan(unknowns=[question()])
+    unknown = answered(desk, desk.project.unknowns.get())
+    release(desk)
+    assert (state(unknown)[0], f"{ASKED} has appeared" in unknown.events.latest("id").summary) == ("open", True)
+    assert rests_on(answered(desk, unknown)) == [OWN, ASKED]
+
+
+def test_an_answer_for_many_is_refused_if_a_file_was_deleted_meanwhile(desk):
+    unknown = raised(desk)
+    choice = FileChoice(seen_run=unknown.run_id)
+    release(desk, text=None)
+    with pytest.raises(ChangedMeanwhile, match=ASKED):
+        answered(desk, unknown, files=choice)

@@ -183,7 +183,9 @@ def test_the_list_names_the_vendor_and_filters_by_stage(cast, finding, signed_in
     assert "Shopmakers" not in get("/p/shop/publications/?stage=fixed").text
 
 
-@pytest.mark.parametrize(("shown", "version"), [(HELD, "5.3.1"), (REPRODUCED, "5.3.1"), (HELD, "latest on staging")])
+@pytest.mark.parametrize(
+    ("shown", "version"), [(HELD, "5.3.1"), (REPRODUCED, "5.3.1"), (HELD, "5.3.1-staging"), (HELD, "latest")]
+)
 def test_a_result_on_no_later_version_is_no_verdict_and_stays_with_whoever_asked(desk, cast, finding, shown, version):
     send(desk, finding)
     record(desk, test := retest(desk, finding), *shown, version=version)
@@ -247,3 +249,16 @@ def test_the_letter_is_of_the_archive_as_it_stands_and_says_that_a_fix_failed(de
     desk.act(correct, finding, "approver", reason="It needs an account.")
     page = unwrapped(signed_in("reviewer").get(f"/findings/{finding.pk}/vendor/"))
     assert ("Prepare it again, unless" in page, "Dear" in page) == (True, False)
+
+
+@pytest.mark.parametrize(("change", "turn"), [(correct, "corrected"), (retract, "retracted")])
+@pytest.mark.parametrize("recorded", ["here", "in the disclosure"])
+def test_a_change_of_what_was_sent_goes_to_its_sender(desk, cast, finding, change, turn, recorded):
+    if recorded == "here":
+        send(desk, finding, by="reviewer")
+    else:
+        form = Person(cast.approver).forms(f"/findings/{finding.pk}/disclosure/")[0]
+        form.values["sent_on"] = str(timezone.localdate())
+        form.send()
+    desk.act(change, finding, "approver", reason="It needs an account.")
+    assert inboxes(cast) == {"reviewer": turn}

@@ -112,8 +112,9 @@ def test_right_to_left_words_keep_their_marks_and_code_shows_them(desk, signed_i
         assert re.findall(r"U\+(\w{4})", text) == ["202E", "202C", "2067", "200F"]
 
 
-def test_a_fenced_block_stays_in_its_step(desk):
-    finding, block = desk.finding(), "```\ncurl x\n  -H y\n```"
+@pytest.mark.parametrize("block", ["```\ncurl x\n  -H y\n```", "~~~\n1. a\n- b\n~~~", "\n    if a:\n        b()"])
+def test_a_block_of_code_stays_in_its_step(desk, block):
+    finding = desk.finding()
     form = Person(desk.cast.reviewer).forms(f"/findings/{finding.pk}/edit-advisory/")[0]
     form.values["steps"] = f"1. Send:\n{block}\n2. Read it.".replace("\n", "\r\n")
     form.send()

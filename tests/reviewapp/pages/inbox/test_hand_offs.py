@@ -5,8 +5,11 @@ import json
 import pytest
 
 from findings.publishing.actions.send_back import send_back
+from findings.triage.actions.assign import assign
+from findings.triage.actions.comment import comment
 from tests.support.desk import claim, verdict
-from tests.support.forms import seen
+from tests.support.forms import Person, seen
+from tests.support.inbox import inboxes
 from tests.support.markup import unwrapped
 from tests.support.publishing import edit
 from tests.support.runtime import freeze, record
@@ -68,3 +71,11 @@ def test_a_tick_on_a_precondition_that_is_no_longer_there_is_refused_and_the_res
     fields |= {"digest": test.probes_digest, "shown_precondition": [MISSING[1], "Reworded."], **seen(test)}
     page = signed_in("tester").post(f"/p/shop/unknowns/{test.pk}/result/", fields)
     assert (page.status_code, f'value="{MISSING[1]}" checked' in unwrapped(page)) == (409, True)
+
+
+def test_all_the_news_on_a_page_is_dismissed_at_once_and_work_stays(desk, cast):
+    for finding in desk.many(3):
+        comment(finding.pk, by=cast.colleague, reason="@reviewer, see this.")
+    assign(finding.pk, by=cast.colleague, assignee="reviewer")
+    Person(cast.reviewer).forms("/inbox/")[-1].send()
+    assert inboxes(cast) == {"reviewer": "assigned"}

@@ -121,7 +121,7 @@ def test_a_bulk_answer_reports_each_refusal_and_keeps_the_text(three, signed_in)
     page = unwrapped(client.post(f"{LIST}bulk/", fields))
     assert "You answered 1 unknown. 2 were refused" in page
     assert f"Unknown {first.pk} is answered. Reopen it first." in page
-    assert 'value="No."' in page
+    assert "No.</textarea>" in page
     assert [each.answer for each in Unknown.objects.order_by("id")] == ["It is checked.", "No.", ""]
     client.post(f"{LIST}bulk/", {"action": "assign", "assignee": "tester", "unknown": ticked(first, third)})
     assert list(Unknown.objects.filter(assignee__username="tester")) == [third]
