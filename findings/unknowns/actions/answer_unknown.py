@@ -1,7 +1,6 @@
 from django.contrib.auth.models import User
 
-from findings.errors import Forbidden, Refused
-from findings.ledger.close_unknowns import why_not_closed_by
+from findings.errors import Forbidden
 from findings.ledger.unknown_proofs import WrittenAnswer
 from findings.models.unknowns import UnknownEvent
 from findings.triage.awaited_unknown import awaited_unknown
@@ -18,8 +17,6 @@ def answer_unknown(unknown_id: int, *, by: User, seen: str, text: str, files: Fi
         if not may_answer(locked):
             raise Forbidden("A reviewer answers this, or the person to whom it is assigned.")
         text = clean_user_text(require_text(text, "The answer is empty."), locked.access.project.pk)
-        if refusal := why_not_closed_by(WrittenAnswer(by, text), locked.unknown):
-            raise Refused(refusal)
         proof = WrittenAnswer(by, text, (files or FileChoice()).pinned_for(locked))
         return locked.add_to_finding_timeline(locked.close(proof))
 
