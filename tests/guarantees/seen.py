@@ -31,7 +31,9 @@ class PublishedAsSeen(Guarantee):
             outcomes = set(counting.values_list("outcome", flat=True))
             if test.state == "open" or not outcomes & CONCLUSIVE:
                 assert form.values.get("waive_test_open"), f"it was published while test {test.pk} had no result"
-            if "control_held" in outcomes:
+            rewritten = Event.objects.filter(finding__in=findings, action="evidence_changed", data__rewritten=True)
+            held = counting.filter(outcome="control_held").values_list("at", flat=True)
+            if any(not rewritten.filter(at__gt=at).exists() for at in held):  # Else it is of earlier code.
                 assert form.values.get("waive_control_held"), f"it was published though test {test.pk} cleared it"
 
 

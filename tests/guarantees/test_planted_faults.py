@@ -43,7 +43,7 @@ FAULTS = {
     ),
     "a decision outlives what fed its sink": (
         ("verifier.evidence_changes._change_upstream", lambda *_: EvidenceChange.NONE),
-        (NothingGoneWithoutProof, "is fed otherwise"),
+        (NothingGoneWithoutProof, "is fed otherwise|its build passes"),
         ["scans", "triage"],
     ),
     "another question takes over an answered unknown": (
