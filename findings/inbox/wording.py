@@ -34,7 +34,7 @@ _REASONS = {
     TurnKind.REPLY: "{who} replied about {what}",
     TurnKind.RESULT: "{who} recorded a result of {what}",
     TurnKind.ANSWER: "{who} answered {what}",
-    TurnKind.OUTDATED: "The answer to {what} rests on a file that has changed",
+    TurnKind.OUTDATED: "The answer to {what} is outdated: its files have changed",
     TurnKind.MENTION: "{who} mentioned you on {what}",
 }
 _PAGES = {

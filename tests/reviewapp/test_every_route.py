@@ -92,6 +92,7 @@ def test_the_table_lists_every_route_and_only_its_open_ones_need_no_session():
     assert {(row.route, row.who not in ("anyone", *RIGHTS)) for row in TABLE} == routes
 
 
+@pytest.mark.slow
 def test_each_route_lets_in_its_role_and_those_above_and_nobody_else(cast, values, signed_in):
     make_token(cast.project)
     wrong = []
@@ -115,6 +116,7 @@ def test_each_route_lets_in_its_role_and_those_above_and_nobody_else(cast, value
     assert wrong == []
 
 
+@pytest.mark.slow
 def test_a_token_reaches_only_the_api_with_its_own_rights_in_its_own_project(cast, values):
     tokens = {
         "read": make_token(cast.project, can_import=False),

@@ -152,6 +152,7 @@ def test_half_a_setting_is_refused_by_name(given, cause):
 
 
 @pytest.mark.browser
+@pytest.mark.slow
 def test_a_browser_signs_on_and_sets_up_a_second_factor(browse, configure, issuer, live_server):
     page = browse(None, "/accounts/login/")
     # The provider's own page links to a stylesheet elsewhere.

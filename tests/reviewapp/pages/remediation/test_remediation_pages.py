@@ -107,6 +107,7 @@ def test_the_new_issue_link_is_filled_in_for_each_tracker(workshop, signed_in, t
 
 
 @pytest.mark.browser
+@pytest.mark.slow
 def test_an_owner_switches_it_on_plans_a_fix_and_accepts_a_risk_in_a_browser(desk, browse):
     desk.promote(desk.finding())
     page = browse("owner", "/p/shop/settings/")

@@ -137,6 +137,7 @@ def test_a_large_project_says_when_it_was_counted(desk, signed_in, monkeypatch):
 
 
 @pytest.mark.browser
+@pytest.mark.slow
 def test_the_main_pages_pass_axe(browse, pages):
     page = browse("reviewer", HOME)
     for address in (pages[0], pages[4], pages[-1]):
