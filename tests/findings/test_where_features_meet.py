@@ -38,6 +38,8 @@ from tests.support.runtime import freeze, open_test, record
 from verifier.sources import open_source
 from verifier.vocabulary import Severity
 
+pytestmark = pytest.mark.slow
+
 
 def rewrite(desk):
     desk.write({"app/run.php": php({5: ENTRY, 15: "system( 'ls' );"})})

@@ -30,6 +30,8 @@ from verifier.report import Lines
 from verifier.sources import open_source
 from verifier.vocabulary import Role, Severity
 
+pytestmark = pytest.mark.slow
+
 FIRST, FIXED = php({5: ENTRY, 15: SINK}), php({5: ENTRY, 15: "run_safely( $cmd );"})
 OTHER_SINK = "exec( $cmd );"
 TOPIC = ImportOptions(branch="topic")

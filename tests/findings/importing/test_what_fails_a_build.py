@@ -22,6 +22,8 @@ from tests.verifier.readers.reading import read_saved
 from verifier.sources import open_source
 from verifier.vocabulary import Severity
 
+pytestmark = pytest.mark.slow
+
 CONSTANT = "$cmd = 'ls';"
 FLAW = claim(exhibit())
 

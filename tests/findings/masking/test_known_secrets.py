@@ -18,6 +18,8 @@ from verifier.masking.project_secrets import is_harmless
 from verifier.masking.redaction import redact
 from verifier.sources import open_source
 
+pytestmark = pytest.mark.slow
+
 SECRET = "otter-lamp-41"
 
 

@@ -35,6 +35,8 @@ from tests.support.queues import muting
 from tests.support.runtime import freeze, record
 from verifier.vocabulary import FailedGate, Severity
 
+pytestmark = pytest.mark.slow
+
 OTHER = {"name": "other"}
 DUE = date(2027, 3, 31)
 

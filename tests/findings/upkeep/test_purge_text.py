@@ -26,6 +26,8 @@ from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file, verdi
 from tests.support.publishing import edit
 from verifier.vocabulary import LabelledEnum
 
+pytestmark = pytest.mark.slow
+
 LEAK = "otter-lamp-41"  # Fictional, and of no shape that redaction knows.
 LINE = f'connect( "db", "{LEAK}" );'
 
@@ -148,7 +150,6 @@ def test_nothing_that_a_publications_readers_get_holds_purged_text(desk, signed_
     assert audit_project(desk.project) == []
 
 
-@pytest.mark.slow
 def test_purging_the_products_own_words_and_digests_breaks_nothing_that_is_stored(transactional_db):
     """If this fails for a new field that is not text, name the field in `findings.masking.text_fields`."""
     with history.at_the_time():

@@ -12,6 +12,8 @@ from reviewapp.cli import main
 from tests.reviewapp.cli.test_check import TESTS, cut_to
 from tests.support.markup import unwrapped
 
+pytestmark = pytest.mark.slow
+
 CASES = sorted(case for case in (TESTS / "cases").iterdir() if (case / "2").exists())
 GOOD = TESTS / "cases/moved-code/1"
 

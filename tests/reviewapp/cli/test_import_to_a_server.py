@@ -26,6 +26,8 @@ from reviewapp.cli import main
 from tests.support.desk import ENTRY, SINK, claim, exhibit, php, run_file
 from tests.support.tokens import api_client, file, make_token, zipped
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def ci(live_server, transactional_db, desk, monkeypatch, tmp_path):

@@ -20,6 +20,8 @@ from verifier.review import review
 from verifier.sources import open_source
 from verifier.sources.partial import write_partial
 
+pytestmark = pytest.mark.slow
+
 
 def model(asked):
     if asked.kind == "verify":

@@ -26,6 +26,8 @@ from tests.support.desk import claim, exhibit
 from tests.support.publishing import ALONE, LOW, edit
 from tests.support.tokens import api_client
 
+pytestmark = pytest.mark.slow
+
 ATOM = "{http://www.w3.org/2005/Atom}"
 LEAK = "otter-lamp-41"
 NOTICE = re.compile(r"(?:Correction|Retraction) \d, \d+ \w+ \d{4}, by an \w+|Disputed|Embargoed until \d+ \w+ \d{4}")

@@ -17,6 +17,8 @@ from tests.support.publishing import ALONE, check, checked_exhibits, edit, expor
 from tests.verifier.readers.reading import read_saved
 from verifier.sources import open_source
 
+pytestmark = pytest.mark.slow
+
 PROVABLE = ("json", "markdown", "html", "sarif")
 
 

@@ -21,6 +21,8 @@ from tests.support.model_server import CLEAN, ModelServer, claim, exhibit, findi
 from tests.support.review_trees import AUTH, LOG, MAIN, SHOP, SINK
 from verifier.vocabulary import UnknownType
 
+pytestmark = pytest.mark.slow
+
 REVIEW, VERIFY, RERUN = "/p/shop/runs/review/", "/p/shop/runs/verify/", "/p/shop/unknowns/rerun/"
 POLICY = "/p/shop/settings/policy/"
 FORM = {"reviewer": "model-", "verifier": "none", "max_files": 8, "max_kib": 256, "token_budget": 10**6}

@@ -21,6 +21,8 @@ from tests.support.runtime import open_test, record
 from tests.support.tokens import bearing, make_token
 from verifier.vocabulary import FailedGate
 
+pytestmark = pytest.mark.slow
+
 LEAK = "otter-lamp-41"
 TYPED, MASKED = f"Is {LEAK} real?", "Is [REDACTED] real?"
 RESULT = {"outcome": "reproduced", "evidence_class": "independent"}
