@@ -90,7 +90,8 @@ def artifact(request: SignedInRequest, slug: str, unknown_id: int, sha256: str) 
     detail = get_unknown_detail(request, slug, unknown_id)
     detail.access.require(MemberRole.TESTER)  # It is stored as it came, with any cookie or password in it.
     listed = (each for artifacts in detail.unknown.results.values_list("artifacts", flat=True) for each in artifacts)
-    found = next((each for each in listed if each["sha256"] == sha256), None)
+    alike = (each for each in listed if each["sha256"] == sha256)  # Two files can have the same bytes.
+    found = max(alike, key=lambda each: each["name"] == request.GET.get("name"), default=None)
     if found is None:
         raise NotFound("This test has no such artifact.")
     try:
