@@ -18,11 +18,11 @@ from findings.models import Finding, PendingFacets, Run, Unknown
 from findings.models.events import FindingFields
 from findings.models.unknowns import UnknownEvent
 from findings.source.pinned_tree import PinnedTree
-from findings.vocabulary import Action, AttentionFlag, FindingState, MemberRole, UnknownAction, UnknownState
+from findings.triage.flags import takes_a_flag
+from findings.vocabulary import Action, AttentionFlag, MemberRole, UnknownAction, UnknownState
 from verifier.sources import Source
 
 _NAMED_FILES = 5
-_UNFLAGGED = (FindingState.OPEN, FindingState.WAITING, FindingState.RETRACTED)
 # The answer to a branch's own question is about that branch's code, until the main branch has the question too.
 _ON_MAIN = Q(unknown__run__branch="") | Q(unknown__finding__branch="") | Q(unknown__run=None, unknown__finding=None)
 
@@ -106,8 +106,7 @@ def tell_findings(reopenings: Sequence[UnknownEvent]) -> None:
     notes = []
     for event in (each for each in reopenings if each.unknown.finding_id):
         finding = findings[heads[event.unknown.finding_id or 0]]
-        flags = finding.state not in _UNFLAGGED and finding.pk not in flagged_by_import
-        flags &= finding.flag in ("", AttentionFlag.NEARBY_CHANGED)
+        flags = takes_a_flag(finding) and finding.pk not in flagged_by_import
         after = FindingFields(flag=AttentionFlag.EVIDENCE_CHANGED) if flags else FindingFields()
         notes.append(
             NewEvent(

@@ -10,6 +10,7 @@ from findings.inbox.work import Due, Work, presence_event
 from findings.ledger.event_data import ApprovalData, DisclosureData, RetestData, VendorData
 from findings.ledger.undone import without_undone
 from findings.models import Event
+from findings.publishing.retest_verdict import last_retest_event
 from findings.publishing.revisions import barred_from_revision, declined_proposal, open_proposals
 from findings.publishing.version_ranges import fixed_versions
 from findings.vocabulary import Action, AttentionFlag, FindingState, MemberRole, TurnKind, UnknownAction, VendorStep
@@ -84,7 +85,7 @@ def change_of_what_was_sent(work: Work) -> Iterator[Due]:
 def retested_fix(work: Work) -> Iterator[Due]:
     """A fix that works waits for an approver to publish its version. One that does not goes back to the vendor."""
     case = _published(work)
-    if not case or not (event := case.latest(Action.RETEST, Action.PUBLISH)) or event.action != Action.RETEST:
+    if not case or not (event := last_retest_event(case)):
         return
     retest, later, sender = RetestData.of(event), case.since(event), _sender(case)
     if retest.outcome is ProbeVerdict.CONTROL_HELD:

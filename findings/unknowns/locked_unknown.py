@@ -21,6 +21,7 @@ from findings.models import Finding
 from findings.models.events import FindingFields
 from findings.models.unknowns import UnknownEvent
 from findings.triage.awaited_unknown import awaited_unknown
+from findings.triage.flags import takes_a_flag
 from findings.triage.locked_finding import LockedFinding
 from findings.unknowns.detail import UnknownDetail, access_unknown
 from findings.user_text import clean_user_text
@@ -110,8 +111,7 @@ class LockedUnknown(UnknownDetail):
                 f"{event.summary}; it is open again", event.reason
             )
             return event
-        decided = finding.state not in (FindingState.OPEN, FindingState.WAITING, FindingState.RETRACTED)
-        flags = flag_finding and decided and finding.flag in ("", AttentionFlag.NEARBY_CHANGED)
+        flags = flag_finding and takes_a_flag(finding)
         after = FindingFields(flag=AttentionFlag.TEST_RESULT) if flags else FindingFields()
         before = after.apply_to(finding)
         finding.save(update_fields=list(after.as_dict()))
