@@ -12,13 +12,14 @@ from verifier.masking.project_secrets import ProjectSecrets
 from verifier.masking.scrubbing import RunScrubber, masked_identity
 from verifier.paths import SourceFit
 from verifier.recognition.former_identity import former_identity
-from verifier.recognition.identity import Identity, identify
+from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Discovery, Exhibit, Report, Run, Unknown
 from verifier.skipped_files import with_skipped_files
 from verifier.source_fitting import cited_paths, fit_run
 from verifier.sources import Source, SourceKind
 from verifier.sources.left_out import describe_left_out
+from verifier.subjects import subject_of
 from verifier.verification import AcceptedVerdict, PassRefused, accept_verdicts
 from verifier.vocabulary import Status, UnknownType, Verdict
 
@@ -33,6 +34,11 @@ class CheckedDiscovery(Struct, frozen=True, gc=False):
     identity: Identity
     verifications: tuple[AcceptedVerdict, ...] = ()
     former_identity: Identity | None = None
+
+    @property
+    def lacks(self) -> list[str]:
+        """The exhibits that it needs to be read without other findings."""
+        return subject_of(self.discovery.details).lacks(self.exhibits, self.discovery.root)
 
 
 class CheckedRun(Struct, frozen=True):
@@ -91,7 +97,8 @@ def check_run(
     for discovery in run.discoveries:
         exhibits = tuple(islice(placed, len(discovery.exhibits)))
         unique = fingerprints[discovery.fingerprint] == 1
-        identity = identify(discovery, exhibits, hasher, placer.directives, trust_fingerprint=unique)
+        subject = subject_of(discovery.details)
+        identity = subject.identify(discovery, exhibits, hasher, placer.directives, trust_fingerprint=unique)
         former = former_identity(identity, discovery, former_texts, mapping, hasher)
         findings.append(
             CheckedDiscovery(

@@ -3,7 +3,6 @@
 from typing import TypedDict
 
 from verifier.checking import CheckedDiscovery
-from verifier.completeness import missing_exhibits
 from verifier.exhibit_placement import PlacedExhibit
 from verifier.report import Gap, Unknown
 from verifier.vocabulary import AnchorRule, GapKind, Independence, Role, Severity, Status, UnknownType, Verdict
@@ -81,7 +80,7 @@ def exhibit_json(exhibit: PlacedExhibit) -> ExhibitJson:
 def finding_json(finding: CheckedDiscovery) -> CheckedFindingJson:
     discovery = finding.discovery
     latest = finding.verifications[-1] if finding.verifications else None
-    missing = missing_exhibits(finding.exhibits, discovery.root)
+    missing = finding.lacks
     return {
         "id": discovery.id,
         "rule": discovery.rule,

@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from verifier.vocabulary import FailedGate, FileRole, GapKind, Role, RunStatus, Severity, UnknownType, Verdict
+from verifier.vocabulary import (
+    BlockKind,
+    FailedGate,
+    FileRole,
+    GapKind,
+    Role,
+    RunStatus,
+    Severity,
+    UnknownType,
+    Verdict,
+)
 
 
 class Lines(NamedTuple):
@@ -64,6 +74,27 @@ class Rule(Struct, frozen=True, gc=False):
     url: str = ""
 
 
+class Block(Struct, frozen=True, gc=False):
+    """A code block of a written report."""
+
+    kind: BlockKind
+    lines: Lines  # In the claim, with its fences.
+
+
+class Writing(Struct, frozen=True, kw_only=True, gc=False, tag="written", tag_field="kind"):
+    """What a written report has beyond a tool's result. Its whole text is the claim."""
+
+    origin: str  # The file's name.
+    reporter: str = ""
+    severity_stated: bool = True
+    vector: str = ""  # The CVSS vector that it claims.
+    blocks: tuple[Block, ...] = ()
+
+
+# What only one kind of claim has. Its tag is the key of that kind's rules in `verifier.subjects.SUBJECTS`.
+Details = Writing
+
+
 class Discovery(Struct, frozen=True, kw_only=True, gc=False):
     id: str  # Unique in its run; verdicts and unknowns refer to it.
     title: str
@@ -80,6 +111,7 @@ class Discovery(Struct, frozen=True, kw_only=True, gc=False):
     suppressed: bool = False
     fingerprint: str = ""  # The tool's own.
     flags: tuple[str, ...] = ()  # Cautions for the reviewer, such as source text that addresses a model.
+    details: Details | None = None  # None: a tool's claim about code.
 
 
 class Opinion(Struct, frozen=True, kw_only=True, gc=False):

@@ -54,6 +54,24 @@ class Role(LabelledEnum):
     CONTEXT = "context"
 
 
+class SubjectName(LabelledEnum):
+    """What a finding is about."""
+
+    CODE = "code"
+
+
+class BlockKind(LabelledEnum):
+    """What a code block in a written report is. Only a quote is checked against the source."""
+
+    QUOTE = "quote"
+    PROOF = "proof"
+    PATCH = "patch"
+    LOG = "log"
+    REQUEST = "request"
+    COMMAND = "command"
+    EXAMPLE = "example"
+
+
 class Status(LabelledEnum):
     """What anchoring made of an exhibit."""
 

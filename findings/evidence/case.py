@@ -24,6 +24,9 @@ from findings.evidence.merged_groups import group_of, judged_for_presence, merge
 from findings.models import Event, Finding, Gap, Unknown
 from findings.vocabulary import Action, UnknownState
 from verifier.excerpts import RedactedExcerpt
+from verifier.report import Details
+from verifier.subjects import subject_of
+from verifier.subjects.base import Subject
 from verifier.vocabulary import Presence, Role
 
 LISTED_GAPS = 20
@@ -39,6 +42,14 @@ class FindingCase(FindingHistory):
         self.discovery = self.anchoring.discovery
         self.run = self.anchoring.run
         self.verification = finding.track.verification
+
+    @cached_property
+    def details(self) -> Details | None:
+        return self.discovery.typed_details
+
+    @property
+    def subject(self) -> Subject:
+        return subject_of(self.details)
 
     @property
     def stored_exhibits(self) -> list[FindingExhibit]:

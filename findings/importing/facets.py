@@ -59,6 +59,7 @@ def stored_claim_facets(row: models.Discovery, path: str) -> dict[str, Any]:
         cve=row.cve,
         component=Component(row.component) if row.component else None,
         suppressed=row.suppressed,
+        details=row.typed_details,
     )
     return claim_facets(claim, path)._asdict()
 

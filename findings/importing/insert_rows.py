@@ -45,7 +45,7 @@ def append_discoveries(run: models.Run, staged: list[StagedDiscovery], rules: Se
     copy_rows(
         models.Discovery,
         "id run_id digest ref rule described_id title claim severity confidence cwe cve root "
-        "component component_type component_version preconditions cautions suppressed",
+        "component component_type component_version preconditions cautions suppressed details",
         (
             (
                 each.discovery_id,
@@ -65,6 +65,7 @@ def append_discoveries(run: models.Run, staged: list[StagedDiscovery], rules: Se
                 as_json(claim.preconditions),
                 as_json(claim.flags),
                 claim.suppressed,
+                as_json(claim.details) if claim.details else None,
             )
             for each in fresh
         ),

@@ -13,8 +13,8 @@ from verifier.checking import CheckedRun
 from verifier.masking.scrubbing import masked_identity
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity
-from verifier.recognition.matching import match_findings
 from verifier.recognition.renamed_rules import renamed_rules
+from verifier.subjects import SUBJECTS
 from verifier.vocabulary import Presence
 
 _LAST_RESORTS: dict[str, int] = {Presence.GONE: 1, Presence.SET_ASIDE: 2}
@@ -92,21 +92,19 @@ def recognise(
 ) -> list[KnownFinding | None]:
     """For each discovery, its finding. One that is gone or set aside is matched only if no other one is."""
     recognised: list[KnownFinding | None] = [None] * len(checked.findings)
-    rewords = checked.run.tool.is_model
-    paths = rescan.source.sizes if rescan.source else None
     renamed = renamed_rules((each.identity.rule for each in known.values()), checked)
     current = {position: each.identity for position, each in enumerate(checked.findings)}
     former = {position: each.former_identity for position, each in enumerate(checked.findings) if each.former_identity}
 
     def match(candidates: dict[int, Identity], identities: Mapping[int, Identity] = current) -> Collection[int]:
-        if not candidates:
-            return ()
-        left = [position for position in identities if recognised[position] is None]
-        found = [identities[position] for position in left]
-        matches = match_findings(candidates, found, paths=paths, rewords=rewords, left=rescan.left)
-        for index, finding in matches.items():
-            recognised[left[index]] = known[finding]
-        return set(matches.values())
+        matched = set()
+        for kind in {each.kind for each in candidates.values()}:
+            left = [at for at, each in identities.items() if recognised[at] is None and each.kind == kind]
+            alike = {finding: each for finding, each in candidates.items() if each.kind == kind}
+            for index, finding in SUBJECTS[kind].match(alike, [identities[at] for at in left], rescan).items():
+                recognised[left[index]] = known[finding]
+                matched.add(finding)
+        return matched
 
     def turn(each: KnownFinding) -> tuple[int, bool]:
         """What only a branch reported must not take the main branch's match from a finding that people worked on."""

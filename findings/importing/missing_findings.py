@@ -16,6 +16,7 @@ from findings.source import file_lists
 from findings.vocabulary import REPORTED, RunChange
 from verifier.presence import AbsenceReason, MissingFinding, Rescan
 from verifier.recognition.identity import Identity, sink_rewritten
+from verifier.subjects import SUBJECTS
 from verifier.vocabulary import Presence
 
 RUNS_SEARCHED = 10  # For a finding's last report. Only runs on single files can stand between it and this run.
@@ -64,9 +65,20 @@ def judge_absent(
         )
     return [
         AbsentFinding(each, reason, reports[each.id])
-        for each, reason in zip(left_out, rescan.judge(missing, _settled(staged)), strict=True)
-        if each.id in expected or reason.presence is Presence.GONE or reason is AbsenceReason.COMMENTED
+        for each, reason in zip(left_out, _reasons(missing, staged, rescan), strict=True)
+        if reason and (each.id in expected or reason.presence is Presence.GONE or reason is AbsenceReason.COMMENTED)
     ]
+
+
+def _reasons(
+    missing: list[MissingFinding], staged: list[StagedDiscovery], rescan: Rescan
+) -> list[AbsenceReason | None]:
+    """Each subject judges its own."""
+    reasons = {
+        kind: iter(SUBJECTS[kind].judge([m for m in missing if m.identity.kind == kind], rescan, _settled(staged)))
+        for kind in {each.identity.kind for each in missing}
+    }
+    return [next(reasons[each.identity.kind]) for each in missing]
 
 
 def _settled(staged: list[StagedDiscovery]) -> Iterator[Identity]:

@@ -158,6 +158,7 @@ def _discovery(ref: str, row: models.Discovery, exhibits: tuple[Exhibit, ...]) -
         exhibits=exhibits,
         suppressed=row.suppressed,
         flags=tuple(row.cautions),
+        details=row.typed_details,
     )
 
 

@@ -90,7 +90,8 @@ def _stage(checked: CheckedDiscovery, old: KnownFinding | None, current: bool, r
     exhibits, identity = [to_stored_exhibit(exhibit, excerpts) for exhibit in checked.exhibits], checked.identity
     if identity.sha256 and not (identity.sink and identity.sink.code):
         identity = replace(identity, file_code=rescan.code_hash(identity.path))
-    words = digest_of(astuple(checked.discovery)[1:])  # Without its id, which is only its place in the report.
+    # Without its id, which is only its place in the report. A claim with no details keeps the digest that 0.1.0 stored.
+    words = digest_of(astuple(checked.discovery)[1 : None if checked.discovery.details else -1])
     each = StagedDiscovery(checked, old, current, exhibits, excerpts, identity, words)
     if old:
         each.finding_id = old.id

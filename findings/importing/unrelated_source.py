@@ -4,9 +4,9 @@ from findings.models import Project
 from findings.source import file_lists
 from verifier.checking import CheckedRun, check_run
 from verifier.readers.account import with_loss
-from verifier.recognition.scanned_source import is_unrelated
 from verifier.report import Run
 from verifier.sources import Source
+from verifier.unrelated_source import is_unrelated
 from verifier.vocabulary import Status
 
 

@@ -1,9 +1,11 @@
 from django.db import models
 from django.utils import timezone
+from msgspec import convert
 
 from findings.models.constraints import append_only, one_of
 from findings.models.projects import Project
 from findings.models.runs import Run
+from verifier.report import Details
 from verifier.vocabulary import FailedGate, Grade, Independence, Severity, Verdict
 
 
@@ -56,10 +58,15 @@ class Discovery(models.Model):
     preconditions = models.JSONField(default=list)
     cautions = models.JSONField(default=list)
     suppressed = models.BooleanField(default=False)
+    details = models.JSONField(null=True)  # `verifier.report.Details`
 
     class Meta:
         constraints = [one_of("severity", Severity)]
         triggers = append_only()
+
+    @property
+    def typed_details(self) -> Details | None:
+        return convert(self.details, Details) if self.details else None
 
 
 class Anchoring(models.Model):

@@ -13,9 +13,8 @@ from findings.models.advisories import disclosure_of
 from findings.publishing.second_person import barred_approvers
 from findings.unknowns.runtime_results import runtime_record
 from findings.vocabulary import FindingState
-from verifier.completeness import missing_exhibits
 from verifier.text import count
-from verifier.vocabulary import Presence, Role, Status, Verdict
+from verifier.vocabulary import Presence, Verdict
 
 
 class Blocker(NamedTuple):
@@ -42,17 +41,11 @@ def _promoted(case: FindingCase, approver: User | None) -> Blocker | None:
     return Blocker("not_promoted", "It is not promoted.", "A reviewer promotes it.")
 
 
-def _sink(case: FindingCase, approver: User | None) -> Blocker | None:
-    statuses = {exhibit.status for exhibit in case.active_exhibits if exhibit.role is Role.SINK}
+def _evidence(case: FindingCase, approver: User | None) -> Blocker | None:
     promotion = case.promotion if case.finding.state == FindingState.PROMOTED else None
-    if Status.ANCHORED in statuses or (Status.LOCATED in statuses and promotion and not PromoteData.of(promotion).bulk):
-        return None
-    if Status.LOCATED in statuses:
-        remedy = "Promote this one finding with its lines in view; a bulk promotion does not count."
-        return Blocker("no_sink", "Its sink is located, not quoted, so it is not evidence yet.", remedy)
-    if Status.NO_SOURCE in statuses:
-        return Blocker("no_sink", "Its sink was never checked against source.", "Give its run the source.")
-    return Blocker("no_sink", "No sink counts as evidence.", "Pick the sink's lines in the source as a new exhibit.")
+    was_read = bool(promotion and not PromoteData.of(promotion).bulk)
+    lacking = case.subject.without_evidence(case.active_exhibits, was_read=was_read)
+    return Blocker("no_sink", lacking.problem, lacking.remedy) if lacking else None
 
 
 def _refused_exhibits(case: FindingCase, approver: User | None) -> Blocker | None:
@@ -100,7 +93,7 @@ def _shares_embargo(case: FindingCase, approver: User | None) -> Blocker | None:
 
 
 def _stands_alone(case: FindingCase, approver: User | None) -> Blocker | None:
-    if not (missing := missing_exhibits(case.active_exhibits, case.discovery.root)):
+    if not (missing := case.subject.lacks(case.active_exhibits, case.discovery.root)):
         return None
     problem = f"It does not stand alone: it lacks {' and '.join(missing)}."
     return Blocker("not_alone", problem, f"Add the lines as an exhibit, or {_WAIVE}", waivable=True)
@@ -132,7 +125,7 @@ def _control_did_not_hold(case: FindingCase, approver: User | None) -> Blocker |
 
 CHECKS: tuple[Callable[[FindingCase, User | None], Blocker | None], ...] = (
     _promoted,
-    _sink,
+    _evidence,
     _refused_exhibits,
     _scored,
     _unchanged,

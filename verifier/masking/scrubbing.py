@@ -158,9 +158,9 @@ def masked_identity(identity: Identity) -> Identity:
 
     Stored ones are masked again before they are compared, so that a new pattern makes no finding new.
     """
-    if not identity.subject and not _is_url(identity.path):
+    if not identity.component and not _is_url(identity.path):
         return identity
-    return replace(identity, path=_redact_url(identity.path), subject=redact(identity.subject))
+    return replace(identity, path=_redact_url(identity.path), component=redact(identity.component))
 
 
 def _redact_url(path: str) -> str:

@@ -23,14 +23,14 @@ def former_identity(
 ) -> Identity | None:
     """The identity that 0.1.0 gave this discovery, if that is another one. `texts` is `Run.former_texts`."""
     path, title, claim = identity.path, discovery.title, discovery.claim
-    if not texts and max(len(identity.rule), len(path) + len(mapping.strip), len(identity.subject)) <= _NAME:
+    if not texts and max(len(identity.rule), len(path) + len(mapping.strip), len(identity.component)) <= _NAME:
         return None
     longest = _NAME if "://" in path else max(_PATH - len(mapping.strip) + len(mapping.add), 1)
     former = replace(
         identity,
         rule=former_name(identity.rule),
         path=shorten(path, longest),
-        subject=former_name(identity.subject),
+        component=former_name(identity.component),
         message=message_hash(texts.get(title, title), texts.get(claim, claim), hasher),
     )
     return None if former == identity else former

@@ -26,11 +26,12 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
     lines: Lines | None = None
     sha256: str = ""
     cwe: tuple[int, ...] = ()
-    subject: str = ""  # The component, for a claim that cites no file: the host or the package.
+    component: str = ""  # For a claim that cites no file: the host or the package.
     # The claimed lines, if they differ from `lines`. A run without source knows only these.
     claimed: Lines | None = None
     file_code: str = ""  # A hash of its file's code, where `sink` has none.
     file_directives: str = ""  # Likewise, of its file's directives.
+    kind: str = "code"  # Which rules apply to it: a key of `verifier.subjects.SUBJECTS`.
 
     @property
     def in_source(self) -> bool:
@@ -72,10 +73,16 @@ def identify(
     """`directives` has the hash of each cited file's, by path."""
     from_tool = hasher.hash(discovery.fingerprint) if discovery.fingerprint and trust_fingerprint else ""
     message = message_hash(discovery.title, discovery.claim, hasher)
-    subject = discovery.component.name if discovery.component else ""
+    component = discovery.component.name if discovery.component else ""
     if (position := primary_exhibit_index(exhibits)) is None:
         return Identity(
-            VERSION, discovery.rule, discovery.root, message, fingerprint=from_tool, cwe=discovery.cwe, subject=subject
+            VERSION,
+            discovery.rule,
+            discovery.root,
+            message,
+            fingerprint=from_tool,
+            cwe=discovery.cwe,
+            component=component,
         )
     sink, quote = exhibits[position], "".join(discovery.exhibits[position].quote.split())
     return Identity(
@@ -89,7 +96,7 @@ def identify(
         sink.lines or sink.claimed,
         sink.sha256,
         discovery.cwe,
-        "" if quote or sink.claimed or sink.lines else subject,
+        "" if quote or sink.claimed or sink.lines else component,
         sink.claimed if sink.lines and sink.claimed != sink.lines else None,
         file_directives="" if sink.mark and sink.mark.code else directives.get(sink.path, ""),
     )

@@ -19,10 +19,10 @@ def match_by_words(pairing: Pairing, same_class: PairTest) -> None:
         return (i.rule, i.path, _tokens(i)) if _tokens(i) and not pairing.differs_only_by_message(i) else None
 
     for key in (
-        lambda i: (i.rule, i.path, i.message, i.subject, i.quote),
+        lambda i: (i.rule, i.path, i.message, i.component, i.quote),
         without_message,
         reformatted,
-        lambda i: (i.rule, i.path, i.message, i.subject),
+        lambda i: (i.rule, i.path, i.message, i.component),
     ):
         for findings, positions in pairing.groups(key, lambda i: not i.in_source):
             _by_lines(pairing, findings, positions, same_class)

@@ -98,7 +98,7 @@ def _source_key(key: Callable[[Identity, LocationHashes], Hashable | None]) -> I
 def _exact_key(i: Identity) -> Hashable | None:
     """Without a file's hash, the same line number proves nothing. With it, the text adds nothing."""
     certain, text = i.sha256 or not i.lines, i.sink and (i.in_source or i.sink.text)
-    return (i.rule, i.path, i.message, text, i.lines, i.sha256, i.subject) if certain else None
+    return (i.rule, i.path, i.message, text, i.lines, i.sha256, i.component) if certain else None
 
 
 def _same_class(old: Identity, new: Identity) -> bool:

@@ -114,7 +114,7 @@ class Pairing:
 
 
 def _location_key(identity: Identity) -> Hashable:
-    return identity.rule, identity.path, identity.sha256, identity.lines, identity.subject
+    return identity.rule, identity.path, identity.sha256, identity.lines, identity.component
 
 
 def _is_one_location(identities: Mapping[int, Identity], chosen: list[int]) -> bool:

@@ -7,7 +7,6 @@ import click
 
 from reviewapp.cli.terminal import ExitStatus, note, print_json, say, warn
 from verifier.checking import CheckedDiscovery, CheckedRun, check_report
-from verifier.completeness import missing_exhibits
 from verifier.exhibit_placement import PlacedExhibit
 from verifier.json_output import finding_json, gap_json, unknown_json
 from verifier.published_advisory import EXPORT_FORMAT
@@ -91,7 +90,7 @@ def _print_finding(finding: CheckedDiscovery) -> None:
         say(f"  verdict: {verification.verdict} ({verification.independence})")
     for flag in discovery.flags:
         say(f"  {flag}", dim=True)
-    if missing := missing_exhibits(finding.exhibits, discovery.root):
+    if missing := finding.lacks:
         say(f"  does not stand alone: it lacks {' and '.join(missing)}", dim=True)
     say()
 

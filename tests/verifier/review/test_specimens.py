@@ -8,9 +8,9 @@ import pytest
 import reviewapp
 from tests.support.model_server import CLEAN, ModelServer, findings, needs_context, verdicts
 from verifier.checking import check_run
-from verifier.completeness import missing_exhibits
 from verifier.review import Asking, Options, review
 from verifier.sources import open_source
+from verifier.subjects.code import Code
 
 DEMO = Path(reviewapp.__file__).parent / "demo"
 CLAIMS = {each["id"]: each for each in json.loads((DEMO / "run.json").read_text())["discoveries"]}
@@ -47,7 +47,7 @@ def test_the_log_disclosure_needs_the_main_file_and_its_dropped_digits_are_repai
     sink = next(each for each in found[LOGGER].exhibits if each.role == "sink")
     assert (run.status, list(reviews[LOGGER].files)) == ("completed", [LOGGER, "quillcache/quillcache.php"])
     assert (sink.claimed, sink.lines, sink.rule) == ((13, 13), (113, 113), "dropped_digits")
-    assert (missing_exhibits(found[LOGGER].exhibits, LOGGER), found[LOGGER].verifications[0].independence) == (
+    assert (Code().lacks(found[LOGGER].exhibits, LOGGER), found[LOGGER].verifications[0].independence) == (
         [],
         "same_model",
     )
@@ -63,7 +63,7 @@ def test_the_nonce_without_a_capability_goes_to_a_tester(outcome):
 def test_the_vendored_function_is_labelled_and_does_not_stand_alone(outcome):
     found, _, reviews = outcome
     assert f'"{VENDORED}": root, the file under review; vendored' in reviews[VENDORED].about
-    assert missing_exhibits(found[VENDORED].exhibits, VENDORED) == ["an entrypoint or registration"]
+    assert Code().lacks(found[VENDORED].exhibits, VENDORED) == ["an entrypoint or registration"]
 
 
 def test_the_templates_false_alarm_is_filed_with_the_opinion_of_the_file_that_includes_it(outcome):

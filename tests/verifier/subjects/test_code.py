@@ -1,7 +1,7 @@
 import pytest
 
-from verifier.completeness import missing_exhibits
 from verifier.exhibit_placement import PlacedExhibit
+from verifier.subjects.code import Code
 from verifier.vocabulary import Role, Status
 
 SINK = PlacedExhibit(Role.SINK, "a.py", Status.ANCHORED)
@@ -19,4 +19,4 @@ HOOK = PlacedExhibit(Role.REGISTRATION, "b.py", Status.LOCATED)
     ],
 )
 def test_a_finding_stands_alone_on_its_own_unrefused_exhibits(exhibits, root, missing):
-    assert missing_exhibits(exhibits, root) == missing
+    assert Code().lacks(exhibits, root) == missing
