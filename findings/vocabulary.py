@@ -100,6 +100,11 @@ class RunOrigin(LabelledEnum):
     IMPORT = "import"
     REVIEW = "review"
     ANALYST = "analyst"
+    SOURCE = "source"  # It pins a source, and comes with no report.
+
+
+# No tool examined anything in these runs, so they never read as clean, or count in coverage or the scorecard.
+NOT_SCANS = (RunOrigin.ANALYST, RunOrigin.SOURCE)
 
 
 class UnknownState(LabelledEnum):

@@ -15,9 +15,9 @@ from findings.errors import NotFound
 from findings.models import Project, Run
 from findings.models.reviews import CoveragePage
 from findings.models.runs import SetAside
-from findings.vocabulary import RunOrigin
+from findings.vocabulary import NOT_SCANS
 
-_RUNS = Run.with_set_aside.filter(project=OuterRef("pk"), branch="").exclude(origin=RunOrigin.ANALYST)
+_RUNS = Run.with_set_aside.filter(project=OuterRef("pk"), branch="").exclude(origin__in=NOT_SCANS)
 _SET_ASIDE = SetAside.objects.filter(run__project=OuterRef("pk")).values(count=Func("id", function="count"))
 # A project's latest run's id, plus the number of its runs that are set aside. It grows whenever either does.
 _AS_OF = Subquery(_RUNS.order_by("-id").values("id")[:1]) + Subquery(_SET_ASIDE)

@@ -11,7 +11,7 @@ from django.db.models.functions import RowNumber
 from findings.db.bulk import as_array, run_sql
 from findings.models import FileChunk, Gap, PinnedSource, Run
 from findings.models.reviews import Question
-from findings.vocabulary import RunOrigin
+from findings.vocabulary import NOT_SCANS, RunOrigin
 from verifier.report import Examined
 from verifier.review.question_records import PassKind, QuestionOutcome
 from verifier.sources import PinnedFile
@@ -29,8 +29,8 @@ _QUESTIONS = """
 
 
 def main_runs(project_id: int) -> QuerySet[Run]:
-    """The main branch's runs, without analysts' own: those hold one manual finding and state no coverage."""
-    return Run.objects.filter(project_id=project_id, branch="").exclude(origin=RunOrigin.ANALYST)
+    """The main branch's scans."""
+    return Run.objects.filter(project_id=project_id, branch="").exclude(origin__in=NOT_SCANS)
 
 
 class RunHistory:

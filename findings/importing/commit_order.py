@@ -2,13 +2,12 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import Max, Min, QuerySet
 
 from findings.models import Run
-from findings.vocabulary import RunOrigin
+from findings.source.latest import BRINGS_ITS_SOURCE
 from verifier.sources.checkout import Checkout
 
-BRINGS_ITS_SOURCE = Q(origin=RunOrigin.IMPORT) | Q(origin=RunOrigin.REVIEW, job_id=None)
 _INSTANT = timedelta(microseconds=1)
 
 

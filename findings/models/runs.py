@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from findings.models.constraints import append_only, one_of
 from findings.models.projects import Project
-from findings.vocabulary import RunChange, RunOrigin
+from findings.vocabulary import NOT_SCANS, RunChange, RunOrigin
 from verifier.sources import SourceKind
 from verifier.vocabulary import GapKind, RunStatus
 
@@ -96,6 +96,10 @@ class Run(models.Model):
         ]
         constraints = [one_of("origin", RunOrigin), one_of("status", RunStatus)]
         triggers = append_only()
+
+    @property
+    def is_scan(self) -> bool:
+        return self.origin not in NOT_SCANS
 
 
 class SetAside(models.Model):

@@ -2,8 +2,8 @@
 
 from django.db.models import Exists, OuterRef
 
-from findings.importing.commit_order import BRINGS_ITS_SOURCE
 from findings.models import PinnedSource, Project, Run
+from findings.source.latest import BRINGS_ITS_SOURCE
 
 _MAX_SOURCES = 20
 

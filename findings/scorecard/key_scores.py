@@ -15,7 +15,7 @@ from findings.scorecard.answer_coverage import AnswerCoverageIndex
 from findings.scorecard.answer_keys import answers_of
 from findings.scorecard.figures import KeyScores, ToolKeyScore, ToolVariant
 from findings.scorecard.sql_queries import ScorecardScope, load_sql
-from findings.vocabulary import RunOrigin
+from findings.vocabulary import NOT_SCANS
 from verifier.paths import best_mapping
 from verifier.scoring.answers import KeyAnswer, stem
 from verifier.scoring.matching import Candidate, Sink, candidates_by_answer
@@ -74,7 +74,7 @@ class KeyScorer:
         )[0]
         self._totals = {row.variant: row for row in convert(totals, list[_TotalsRow])}
         self._candidates = _by_variant((row.variant, row.candidate) for row in convert(candidates, list[_CandidateRow]))
-        runs = Run.objects.filter(project=scope.project_id).exclude(origin=RunOrigin.ANALYST).select_related("source")
+        runs = Run.objects.filter(project=scope.project_id).exclude(origin__in=NOT_SCANS).select_related("source")
         runs = (runs if scope.runs is None else runs.filter(pk__in=scope.runs)).defer("warnings")
         self._runs = _by_variant(
             (ToolVariant(r.tool, r.model, r.prompt, str(r.pk) if scope.runs else ""), r) for r in runs

@@ -79,6 +79,10 @@ class Source(ABC):
     def sizes(self) -> dict[str, int]:
         return self._list()
 
+    def require_files(self) -> None:
+        if not self.sizes:
+            raise BadInput(f"{self.name} holds no files.")
+
     @property
     def root(self) -> tuple[str, str]:
         """The name and the path of the folder that was scanned, which a report's paths may begin with."""

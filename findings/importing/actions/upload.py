@@ -30,10 +30,12 @@ def upload(
 ) -> Job:
     """Keeps the files and queues their import. The caller has checked that `by`, or the named token, may import.
 
-    `checkout` is a `Checkout` as JSON.
+    With no report, only the source is pinned. `checkout` is a `Checkout` as JSON.
     """
     position = _decode_checkout(checkout) if checkout else None
     reports = [report] if isinstance(report, File) else report
+    if not reports and not source:
+        raise BadInput("Send a report, a source archive, or both.")
     uploads.check_rate_limits(project)
     uploads.check_sizes(reports, source)
     names = [_name(each.name) for each in reports]
@@ -48,7 +50,8 @@ def upload(
         fail_on=fail_on,
         checkout=position,
     )
-    title = f"Import {_name(', '.join(names))}" + (f", sent with the token {token}" if token else "")
+    title = f"Import {_name(', '.join(names))}" if reports else f"Add the source {arguments.source_name}"
+    title += f", sent with the token {token}" if token else ""
     return enqueue(project, "import_upload", title, arguments, by)
 
 

@@ -1,4 +1,4 @@
-"""Imports uploaded reports, with their source archive if one came."""
+"""Imports uploaded reports, a source archive, or both."""
 
 from contextlib import ExitStack
 
@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 from msgspec import Struct, convert
 
 from findings.importing import ci_builds
+from findings.importing.add_source import add_source
 from findings.importing.import_report import ImportResult
 from findings.importing.options import ImportOptions
 from findings.importing.summary import ImportSummary
@@ -40,7 +41,7 @@ def run(job: Job, progress: JobProgress) -> ImportSummary:
     with ExitStack() as stack:
         progress("Reading the report")
         paths = [stack.enter_context(uploads.local_path(name)) for name in given.reports]
-        report = read_reports(paths, names=given.report_names, scope=given.scope)
+        report = read_reports(paths, names=given.report_names, scope=given.scope) if paths else None
         source = None
         if given.source:
             progress("Opening the source")
@@ -49,6 +50,9 @@ def run(job: Job, progress: JobProgress) -> ImportSummary:
         options = ImportOptions(
             full=given.full, branch=given.branch, by=job.by, job_id=job.pk, upload=given.source, checkout=given.checkout
         )
+        if report is None:
+            assert source
+            return add_source(job.project, source, options, progress, given.scope).summary()
         return ci_builds.import_build(job.project, report, source, options, progress, given.fail_on)
 
 

@@ -57,4 +57,6 @@ def run_of(project: Project, run_id: int) -> Run:
         raise Refused(f"This project has no run {run_id}.")
     if run.origin == RunOrigin.ANALYST:
         raise Refused(f"Run {run_id} is a person's own finding, and has no scorecard.")
+    if not run.is_scan:
+        raise Refused(f"Run {run_id} is no scan, and has no scorecard.")
     return run

@@ -5,7 +5,8 @@ runs AS (
         %(runs)s::int8[] IS NULL
             AND min(ARRAY[model, prompt]) OVER same = max(ARRAY[model, prompt]) OVER same AS one_variant
     FROM findings_run
-    WHERE project_id = %(project)s AND origin <> 'analyst' AND (%(runs)s::int8[] IS NULL OR id = ANY(%(runs)s::int8[]))
+    WHERE project_id = %(project)s AND origin IN ('import', 'review')
+        AND (%(runs)s::int8[] IS NULL OR id = ANY(%(runs)s::int8[]))
         AND id NOT IN (SELECT run_id FROM findings_setaside)
     WINDOW same AS (PARTITION BY tool)
 ),

@@ -17,7 +17,7 @@ from findings.importing.setting_aside.plan import plan_setting_aside
 from findings.importing.source_attachment import waits_for_source
 from findings.importing.suppressed_results import newly_suppressed
 from findings.models import Run
-from findings.vocabulary import JobState, MemberRole, RunChange
+from findings.vocabulary import JobState, MemberRole, RunChange, RunOrigin
 from reviewapp.http import SignedInRequest, http_status, whole_number
 from reviewapp.pages.importing.presenters import plan_sections
 from verifier.vocabulary import Status
@@ -43,6 +43,8 @@ def runs(request: SignedInRequest, slug: str) -> HttpResponse:
 def run_page(request: SignedInRequest, slug: str, run_id: int) -> HttpResponse:
     access = access_project(request.user, slug)
     run = _get_run(access, run_id)
+    if run.origin == RunOrigin.SOURCE:
+        return render(request, "source/run.html", {"access": access, "run": run})
     lists = change_lists(run, {name: whole_number(request.GET.get(name), 1) for name in LISTS})
     context = {
         "access": access,

@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from findings.access import ProjectAccess, access_project, accessible_projects
+from findings.vocabulary import NOT_SCANS
 from reviewapp.http import SignedInRequest
 from reviewapp.pages.queue.forms.filters import read_cursor, read_filter, read_group
 from reviewapp.pages.queue.presenters.queue import QueuePage
@@ -26,7 +27,7 @@ def _render(request: SignedInRequest, accesses: Sequence[ProjectAccess], access:
     if request.htmx.target == "more":
         return render(request, "queue/rows.html", {"queue": page})
     if project and not page.filtered and not any(page.counts.values()) and not project.findings.exists():
-        run = project.runs.order_by("-id").first()
+        run = project.runs.exclude(origin__in=NOT_SCANS).order_by("-id").first()
         return render(request, "queue/empty.html", {"access": access, "queue": page, "run": run})
     return render(request, "queue/queue.html", {"access": access, "queue": page})
 

@@ -12,7 +12,7 @@ from findings.scorecard.actions.void_measurement import void_measurement
 from findings.scorecard.experiments import as_markdown
 from findings.scorecard.experiments.log import OPEN, ExperimentHistory, experiment_history, experiments
 from findings.scorecard.experiments.measurements import columns, rows
-from findings.vocabulary import MemberRole, RunOrigin
+from findings.vocabulary import NOT_SCANS, MemberRole
 from reviewapp.http import SignedInRequest, http_status, whole_number
 from reviewapp.pages.components.fields import cleaned_or_refuse
 from reviewapp.pages.scorecard.forms import ExperimentForm, OutcomeForm, RunForm
@@ -49,7 +49,7 @@ def new_experiment_page(request: SignedInRequest, slug: str) -> HttpResponse:
             return redirect("experiment", slug, opened.number)
         except Refused as error:
             problem = error
-    runs = access.project.runs.exclude(origin=RunOrigin.ANALYST).order_by("-id")[:_PAGE_SIZE]
+    runs = access.project.runs.exclude(origin__in=NOT_SCANS).order_by("-id")[:_PAGE_SIZE]
     context = {"access": access, "runs": runs, "problem": problem}
     return render(request, "scorecard/new_experiment.html", context, status=http_status(problem) if problem else 200)
 
