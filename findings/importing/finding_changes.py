@@ -22,14 +22,14 @@ from verifier.sources import Source
 from verifier.vocabulary import Role, Severity
 
 _SUMMARIES = {
-    EvidenceChange.NEARBY: "found that code next to an exhibit has changed",
-    EvidenceChange.RECITED: "changed the exhibits; the code that they showed before is unchanged",
-    EvidenceChange.MOVED_AWAY: "found an exhibit in wholly different surroundings",
+    EvidenceChange.NEARBY: "found that code next to a citation has changed",
+    EvidenceChange.RECITED: "changed the citations; the code that they showed before is unchanged",
+    EvidenceChange.MOVED_AWAY: "found a citation in wholly different surroundings",
     EvidenceChange.COPIED: "found a copy of the sink beside it, and cannot tell which one was read",
     EvidenceChange.GUARD: "found that a check on the way to the sink has changed or is gone",
     EvidenceChange.FEED: "found that code which feeds the sink has changed",
     EvidenceChange.FUNCTION: "found the sink in another function",
-    EvidenceChange.TEXT: "found that an exhibit's own text has changed",
+    EvidenceChange.TEXT: "found that a citation's own text has changed",
 }
 _DECISIONS = (Action.PROMOTE, Action.REJECT, Action.DOWNGRADE, Action.SCORE)
 

@@ -46,7 +46,7 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
         raise Refused(f"Run {run.pk} has a source already.")
     project, key, unchecked = run.project, identity_key(run.project), _unanchored(run)
     if not unchecked:
-        raise Refused(f"Run {run.pk} has no exhibit that waits for a source.")
+        raise Refused(f"Run {run.pk} has no citation that waits for a source.")
     report = Report(run.report_name, digest_of(("attached", run.pk)), (_rebuild_run(run, unchecked),))
     secrets = ProjectSecrets(PurgedText(project.pk).secrets_in)
     (checked,) = check_report(report, source, key, secrets=secrets)

@@ -20,6 +20,7 @@ from findings.publishing.editable_disclosure import EditableDisclosure
 from findings.publishing.public_content import describe_changes
 from findings.queue.mutes import IsMuted
 from findings.remediation.merged_clocks import take_over_clock
+from findings.screen_words import plain
 from findings.triage.awaited_unknown import awaited_unknown
 from findings.triage.locked_finding import LockedFinding
 from findings.unknowns.runtime_results import runtime_record
@@ -54,7 +55,7 @@ def _standing(case: FindingCase) -> str:
     finding = case.finding
     decision = {FindingState.PROMOTED: case.promotion, FindingState.REJECTED: case.latest(Action.REJECT)}
     event = decision.get(FindingState(finding.state))
-    gate = f" ({finding.failed_gate})" if finding.state == FindingState.REJECTED else ""
+    gate = f" ({plain(finding.failed_gate)})" if finding.state == FindingState.REJECTED else ""
     return f"#{finding.pk} is {finding.state}{gate}" + (f" by {event.by.username}" if event and event.by else "")
 
 
@@ -104,7 +105,9 @@ def _unknowns(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
     if names := ", ".join(each.name for each in merged.open_unknowns):
         yield Consequence(f"What is still open comes along: {names}.")
     if runtime_record(merged).control_held:
-        yield Consequence(f"In a test of #{merged.finding.pk} the control held. That will stand at the gate.")
+        yield Consequence(
+            f"In a test of #{merged.finding.pk} the control held. That will be on the publication checklist."
+        )
 
 
 def _disclosure(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
@@ -153,7 +156,7 @@ def _advisory(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
     one, head = merged.finding, kept.finding
     if merged.latest(Action.EDIT_ADVISORY) or one.added:
         yield Consequence(
-            f"People edited the advisory or the exhibits of #{one.pk}. That stays on its page, "
+            f"People edited the advisory or the citations of #{one.pk}. That stays on its page, "
             f"and those of #{head.pk} are the ones to be published.",
             conflict=True,
         )

@@ -52,7 +52,7 @@ class Event(models.Model):
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
     at = models.DateTimeField(default=timezone.now)
-    summary = models.TextField()  # What happened, in words that follow the name: "rejected it: proof".
+    summary = models.TextField()  # What happened, in words that follow the name: "reopened it".
     reason = models.TextField(blank=True)
     version = models.PositiveIntegerField(null=True)  # The version that it made. None if it made none.
     evidence = models.TextField(blank=True)  # The digest of the evidence that the person saw.

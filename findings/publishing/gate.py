@@ -51,8 +51,8 @@ def _evidence(case: FindingCase, approver: User | None) -> Blocker | None:
 def _refused_exhibits(case: FindingCase, approver: User | None) -> Blocker | None:
     if not (refused := sum(exhibit.status.refused for exhibit in case.active_exhibits)):
         return None
-    remedy = "Strike each, and pick the true lines if there are any."
-    return Blocker("refused_exhibit", f"It has {count(refused, 'refused exhibit')}.", remedy)
+    remedy = "Exclude each, and pick the true lines if there are any."
+    return Blocker("refused_exhibit", f"The source does not match {count(refused, 'citation')}.", remedy)
 
 
 def _scored(case: FindingCase, approver: User | None) -> Blocker | None:
@@ -95,8 +95,8 @@ def _shares_embargo(case: FindingCase, approver: User | None) -> Blocker | None:
 def _stands_alone(case: FindingCase, approver: User | None) -> Blocker | None:
     if not (missing := case.subject.lacks(case.active_exhibits, case.discovery.root)):
         return None
-    problem = f"It does not stand alone: it lacks {' and '.join(missing)}."
-    return Blocker("not_alone", problem, f"Add the lines as an exhibit, or {_WAIVE}", waivable=True)
+    problem = f"Its evidence is incomplete: it lacks {' and '.join(missing)}."
+    return Blocker("not_alone", problem, f"Add the lines as a citation, or {_WAIVE}", waivable=True)
 
 
 def _not_unsupported(case: FindingCase, approver: User | None) -> Blocker | None:

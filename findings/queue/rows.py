@@ -10,6 +10,7 @@ from findings.db.bulk import SqlRow, run_sql
 from findings.models import Finding
 from findings.models.findings import severity_at
 from findings.queue.outcomes import TEST_OUTCOME
+from findings.screen_words import plain
 from verifier.text import shorten
 from verifier.vocabulary import Presence, Severity
 
@@ -65,7 +66,7 @@ class QueueRow(NamedTuple):
     def tags(self) -> list[str]:
         """Labels for what is unusual about the finding."""
         conditions = {
-            self.presence: self.presence != Presence.PRESENT,
+            plain(self.presence): self.presence != Presence.PRESENT,
             "suppressed": self.suppressed,
             f"only on {self.branch}": self.branch,
             "merged": self.merged_into_id,

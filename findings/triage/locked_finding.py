@@ -16,6 +16,7 @@ from findings.ledger.changed_work import told_at_the_end
 from findings.ledger.event_data import EventData
 from findings.models import Event, Finding, Unknown
 from findings.models.events import FindingFields
+from findings.screen_words import plain
 from findings.triage.workflow import TRANSITIONS, WHILE_MERGED
 from findings.vocabulary import Action
 from verifier.exhibit_placement import evidence_grade
@@ -65,7 +66,7 @@ def require_allowed(action: Action, finding: Finding) -> None:
     if action not in WHILE_MERGED:
         require_head(finding)
     if finding.state not in TRANSITIONS[action].sources:
-        raise Refused(f"“{action.label}” does not apply to a finding that is {finding.state}.")
+        raise Refused(f"“{plain(action).capitalize()}” does not apply to a finding that is {finding.state}.")
 
 
 def lock_unknowns_of(finding_id: int) -> None:

@@ -198,6 +198,22 @@ document.addEventListener("click", (event) => {
   $$(".menu[open]").forEach((menu) => (menu.open = menu.contains(target)));
 });
 
+// An open form shortens the page above it. If that hides the sink, scroll to it.
+const formSizes = new ResizeObserver((entries) => {
+  for (const { target: form } of entries.filter((each) => each.target.parentElement?.open)) {
+    form.closest(".decide").style.setProperty("--form-height", `${form.offsetHeight}px`);
+    const [sink, reading] = [$("[data-role=sink] .cited"), $(".reading")];
+    if (!sink || !reading) continue;
+    const hidden = sink.getBoundingClientRect().bottom + 40 - reading.getBoundingClientRect().bottom;
+    if (hidden > 0 && (hidden < form.offsetHeight + 40 || !reading.scrollTop)) reading.scrollBy(0, hidden);
+  }
+});
+document.addEventListener("toggle", ({ target }) => {
+  if (!target.matches(".decide > details[open]")) return;
+  formSizes.disconnect();
+  formSizes.observe($("form", target));
+}, true);
+
 function pickLine(line, extend) {
   const [from, to] = [$("[name=start_line]"), $("[name=end_line]")];
   const other = extend && from.value ? Number(from.value) : line;

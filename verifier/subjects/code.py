@@ -41,10 +41,10 @@ class Code(Subject):
             return None
         if Status.LOCATED in statuses:
             remedy = "Promote this one finding with its lines in view; a bulk promotion does not count."
-            return NoEvidence("Its sink is located, not quoted, so it is not evidence yet.", remedy)
+            return NoEvidence("The tool gave its sink's lines and no quote, so they are not evidence yet.", remedy)
         if Status.NO_SOURCE in statuses:
             return NoEvidence("Its sink was never checked against source.", "Give its run the source.")
-        return NoEvidence("No sink counts as evidence.", "Pick the sink's lines in the source as a new exhibit.")
+        return NoEvidence("No sink counts as evidence.", "Pick the sink's lines in the source as a new citation.")
 
     def lacks(self, exhibits: Iterable[PlacedExhibit], root: str = "") -> list[str]:
         usable = [exhibit for exhibit in exhibits if not exhibit.status.refused]

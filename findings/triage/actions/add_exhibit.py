@@ -31,7 +31,7 @@ def picked_quote(text: SourceText, path: str, lines: Lines) -> tuple[str, Lines]
     quote = "\n".join(picked[first:])
     found = anchor(text, quote, Lines(lines.start + first, lines.end))
     if found.lines is None:
-        raise Refused(f"An exhibit may have {limits.QUOTE_LINES} lines and {limits.QUOTE_CHARACTERS:,} characters.")
+        raise Refused(f"A citation may have {limits.QUOTE_LINES} lines and {limits.QUOTE_CHARACTERS:,} characters.")
     return quote, found.lines
 
 

@@ -12,9 +12,9 @@ def strike(finding_id: int, *, by: User, version: int, key: str, reason: str = "
     with deciding(finding_id, Action.STRIKE, by=by, version=version) as case:
         cited = next((each for each in case.stored_exhibits if each.key == key), None)
         if cited is None:
-            raise Refused("This finding has no such exhibit.")
+            raise Refused("This finding has no such citation.")
         if cited.struck != restore:
-            raise Refused(f"That exhibit is {'already' if cited.struck else 'not'} struck.")
-        summary = f"{'restored' if restore else 'struck'} the {cited.exhibit.role} in {cited.exhibit.path}"
+            raise Refused(f"That citation is {'already' if cited.struck else 'not'} excluded.")
+        summary = f"{'restored' if restore else 'excluded'} the {cited.exhibit.role} in {cited.exhibit.path}"
         struck = sorted(set(case.finding.struck or ()) ^ {key})
         return case.record(summary, reason, sets=FindingFields(struck=struck or None))

@@ -1,7 +1,7 @@
 """Filters that every template has."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from html import escape
 
@@ -11,22 +11,17 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from findings.dates import embargo_end, format_moment
-from reviewapp.pages.evidence.presenters import STATUS_EXPLANATIONS
+from findings.screen_words import EVIDENCE, plain
 from verifier import text
 from verifier.markdown.to_html import to_html
 from verifier.vocabulary import Status
 
 register = template.Library()
 
+_SIGNS = {"good": "✓", "fair": "◎", "plain": "?", "warn": "≈", "bad": "✕"}
+_AGE_UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
 
-_EVIDENCE = {
-    "anchored": ("✓", "Every quote was found in the source."),
-    "repaired": ("✓", "Every quote was found in the source, at other lines than were cited."),
-    "located": ("◎", "The cited lines exist. The tool quoted nothing."),
-    "unchecked": ("?", "Not checked against source."),
-    "no_source": ("?", "Not checked against source."),
-    "none": ("–", "It cites no code."),
-}
+register.filter(plain)
 
 
 @register.filter
@@ -86,7 +81,7 @@ def select_options(choices: Iterable[tuple[str, str]], chosen: str) -> SafeStrin
 
 @register.filter
 def explain_status(status: Status) -> str:
-    return STATUS_EXPLANATIONS[status]
+    return EVIDENCE[status].meaning
 
 
 @register.filter
@@ -99,9 +94,15 @@ def severity_badge(severity: str) -> SafeString:
 @lru_cache(64)
 def evidence_badge(word: str) -> SafeString:
     """For a finding's grade or an exhibit's status."""
-    sign, meaning = _EVIDENCE.get(word, ("✕", "The source does not hold what was cited."))
-    tone = {"✓": "good", "✕": "bad", "◎": "fair"}.get(sign, "plain")
-    words = "no code" if word == "none" else spaced(word)
+    tone, words, meaning = EVIDENCE[word]
+    sign = "–" if word == "none" else _SIGNS[tone]
     return format_html(
         '<span class="mark {}" title="{}"><i aria-hidden="true">{}</i>{}</span>', tone, meaning, sign, words
     )
+
+
+@register.filter
+def age(since: datetime) -> str:
+    """In its largest unit, such as "3 d"."""
+    seconds = (timezone.now() - since).total_seconds()
+    return next((f"{seconds // size:.0f} {unit}" for unit, size in _AGE_UNITS if seconds >= size), "now")

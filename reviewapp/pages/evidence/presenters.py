@@ -4,23 +4,15 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from findings.evidence.exhibits import FindingExhibit, StoredExhibit
+from findings.screen_words import EVIDENCE
 from reviewapp.pages.components.highlight import CodeLine, highlight
 from verifier.vocabulary import AnchorRule, Status
 
 _RULE_EXPLANATIONS = {
-    AnchorRule.ONLY_MATCH: "The quote stands once in the file.",
-    AnchorRule.CLAIMED_LINE: "The quote stands several times; this one starts on the cited line.",
-    AnchorRule.OVERLAP: "The quote stands several times; only this one overlaps the cited lines.",
-    AnchorRule.DROPPED_DIGITS: "The quote stands several times; only this one fits without its leading digits.",
-}
-STATUS_EXPLANATIONS = {
-    Status.LOCATED: "The tool quoted nothing. These are the lines that it cited.",
-    Status.NO_SOURCE: "Not checked: this is the tool's word alone.",
-    Status.NO_FILE: "The source has no such file.",
-    Status.CHANGED: "The file is not the one that the tool read.",
-    Status.TOO_WIDE: "The quote is too long to be evidence.",
-    Status.ABSENT: "The file does not hold what was cited.",
-    Status.AMBIGUOUS: "The quote does not point at one place.",
+    AnchorRule.ONLY_MATCH: "",  # The badge says it.
+    AnchorRule.CLAIMED_LINE: "The quote occurs several times; this one starts on the cited line.",
+    AnchorRule.OVERLAP: "The quote occurs several times; only this one overlaps the cited lines.",
+    AnchorRule.DROPPED_DIGITS: "The quote occurs several times; only this one fits without its leading digits.",
 }
 
 
@@ -64,4 +56,4 @@ def _explanation(cited: FindingExhibit) -> str:
         return "An analyst picked these lines in the source."
     if exhibit.status is Status.LOCATED and not exhibit.excerpt:
         return "The file exists. The tool cited no lines of text in it."
-    return _RULE_EXPLANATIONS[exhibit.rule] if exhibit.rule else STATUS_EXPLANATIONS.get(exhibit.status, "")
+    return _RULE_EXPLANATIONS[exhibit.rule] if exhibit.rule else EVIDENCE[exhibit.status].meaning

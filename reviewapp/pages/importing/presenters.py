@@ -27,8 +27,8 @@ def plan_sections(plan: SetAsidePlan) -> list[PlanSection]:
     worked_on = Exists(Event.objects.filter(finding=OuterRef("pk"), by__isnull=False))
     leaving = Finding.objects.filter(id__in=summaries.leaving).annotate(worked_on=worked_on).defer("search")
     by_id = {
-        "Gone or unreported findings that get their earlier presence back": summaries.returning,
-        "Findings that are gone or unreported again": summaries.absent_again,
+        "Findings that the run left out, and that get their earlier presence back": summaries.returning,
+        "Findings that go back to gone or no longer reported": summaries.absent_again,
         "Findings that get their earlier evidence, title or verdict back": [each.pk for each in summaries.tracks],
     }
     named = Finding.objects.defer("search").in_bulk([pk for ids in by_id.values() for pk in ids[:MAX_NAMED]])

@@ -32,7 +32,7 @@ def test_a_merged_finding_leaves_the_queue_and_both_histories_stay(desk, three):
     assert titles(desk, state="all") == ["A", "C"]
     desk.act(split, b, other=a.pk)
     assert (titles(desk, state="all"), b.state) == (["A", "B", "C"], "rejected")
-    assert story(b) == ["rejected it: proof", f"merged it into #{a.pk} of a", f"split it off #{a.pk}"]
+    assert story(b) == ["rejected it: not shown by the code", f"merged it into #{a.pk} of a", f"split it off #{a.pk}"]
     assert story(a) == [f"merged #{b.pk} of b into it", f"split #{b.pk} off it"]
 
 

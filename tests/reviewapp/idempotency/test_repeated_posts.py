@@ -91,7 +91,7 @@ def test_a_repeated_rejection_says_that_it_worked(desk, signed_in):
     fields = {"once": "key", "version": 1, "gate": "proof", "reason": "A constant."}
     client.post(address, fields)
     del client.cookies["messages"]  # The browser never saw the first reply.
-    assert "You rejected it: proof." in client.post(address, fields, follow=True).text
+    assert "You rejected it: not shown by the code." in client.post(address, fields, follow=True).text
     assert Event.objects.count() == 1
 
 

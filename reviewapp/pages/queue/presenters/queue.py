@@ -18,10 +18,10 @@ from findings.queue.groups import FIELDS, QueueGroup, QueueGroups, grouped
 from findings.queue.listing import QueueListing
 from findings.queue.queue_summary import QueueSummary, queue_summary
 from findings.queue.rows import CappedCount, Cursor, QueueRow, RowPage
+from findings.screen_words import REJECTION_CATEGORIES, plain
 from findings.vocabulary import FindingState
 from reviewapp.pages.queue.forms.filters import filter_query
 from reviewapp.pages.queue.presenters.rows import row_html
-from reviewapp.pages.triage.presenters.finding_page import GATE_DESCRIPTIONS
 from verifier.probes.vocabulary import ProbeVerdict
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
 
@@ -31,10 +31,17 @@ _PRESENCE_OPTIONS = [
     option
     for presence in Presence
     for option in [
-        (presence.value, presence.label),
-        *((key, f"{presence.label}: {each.label}") for key, each in ABSENCES.items() if each.presence is presence),
+        (presence.value, plain(presence).capitalize()),
+        *(
+            (key, f"{plain(presence).capitalize()}: {each.label}")
+            for key, each in ABSENCES.items()
+            if each.presence is presence
+        ),
     ]
 ]
+
+_DAILY_CONTROLS = ("severity", "tool", "rule")
+_CONTROL_LABELS = {"path": "Path begins with", "test": "Runtime test", "verdict": "Verifier's verdict"}
 
 SelectOptions = Sequence[tuple[str, str]]
 
@@ -43,6 +50,15 @@ class FilterControl(NamedTuple):
     name: str
     value: str
     options: SelectOptions | None  # None: too many to list, so the value is typed.
+
+    @property
+    def label(self) -> str:
+        return _CONTROL_LABELS.get(self.name, self.name.capitalize())
+
+    @property
+    def folded(self) -> bool:
+        """A filter that is set is never out of sight."""
+        return not self.value and self.name not in _DAILY_CONTROLS
 
 
 class QueueLine(NamedTuple):
@@ -69,7 +85,7 @@ class QueuePage:
     group: str = ""
     after: Cursor | None = None
 
-    gates = GATE_DESCRIPTIONS
+    gates = REJECTION_CATEGORIES
     groupings = tuple(FIELDS)
     lower_severities = list(reversed(Severity))[1:]
 
@@ -138,11 +154,11 @@ class QueuePage:
     def unfiltered(self) -> str:
         return filter_query(QueueFilter(self.active_filter.state), group=self.group)
 
-    @property
+    @cached_property
     def controls(self) -> list[FilterControl]:
         options: dict[str, SelectOptions | None] = {
             "severity": Severity.choices()[::-1],
-            "evidence": Grade.choices(),
+            "evidence": [(grade.value, plain(grade).capitalize()) for grade in Grade],
             "verdict": [*Verdict.choices(), (BLANK, "No verdict")],
             "test": ProbeVerdict.choices(),
             "presence": _PRESENCE_OPTIONS,
@@ -150,6 +166,7 @@ class QueuePage:
         for name, values in filter_choices(list(self._by_project)).items():
             options[name] = None if values is None else self._with_current(name, values)
         options["assignee"] = [(BLANK, "Nobody"), *self._with_current("assignee", self.people, but=BLANK)]
+        options["path"] = None
         return [
             FilterControl(name, getattr(self.active_filter, name), each) for name, each in options.items() if each != []
         ]

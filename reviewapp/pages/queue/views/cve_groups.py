@@ -9,12 +9,12 @@ from django.urls import path, reverse
 from findings.access import access_finding, project_members
 from findings.queue import cve_groups
 from findings.queue.rows import PAGE, rows_of
+from findings.screen_words import REJECTION_CATEGORIES
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
 from reviewapp.http import SignedInRequest
 from reviewapp.pages.queue.forms.filters import normalise_query
 from reviewapp.pages.triage.forms.bulk import CVE_GROUP_PREFIX
-from reviewapp.pages.triage.presenters.finding_page import GATE_DESCRIPTIONS
 from reviewapp.pages.triage.presenters.offered_actions import ALL_ACTIONS
 from verifier.vocabulary import Severity
 
@@ -40,7 +40,7 @@ def cve_group(request: SignedInRequest, finding_id: int) -> HttpResponse:
         ],
         "bulk_url": reverse("bulk", args=[] if shown_in.path == reverse("queue-of-all") else [access.project.slug]),
         "query": normalise_query(shown_in.query),
-        "gates": GATE_DESCRIPTIONS,
+        "gates": REJECTION_CATEGORIES,
         "lower_severities": [each for each in reversed(Severity) if each.rank < rows[0].severity.rank],
         "people": project_members(access.project, MemberRole.TESTER),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from findings.scorecard.figures import FindingCount, Scorecard, ToolStats
+from findings.screen_words import plain
 from reviewapp.pages.components.charts import Bar, Chart, ChartSeries
 
 _OUTCOMES = {
@@ -12,17 +13,17 @@ _OUTCOMES = {
     "undecided": ChartSeries("Undecided", "faint"),
 }
 _GATES = {
-    "scope": ChartSeries("Scope", "accent"),
-    "trust": ChartSeries("Trust", "fair"),
-    "reachability": ChartSeries("Reachability", "good"),
-    "impact": ChartSeries("Impact", "warn"),
-    "proof": ChartSeries("Proof", "high"),
-    "duplicate": ChartSeries("Duplicate", "plain"),
+    "scope": ChartSeries(plain("scope").capitalize(), "accent"),
+    "trust": ChartSeries(plain("trust").capitalize(), "fair"),
+    "reachability": ChartSeries(plain("reachability").capitalize(), "good"),
+    "impact": ChartSeries(plain("impact").capitalize(), "warn"),
+    "proof": ChartSeries(plain("proof").capitalize(), "high"),
+    "duplicate": ChartSeries(plain("duplicate").capitalize(), "plain"),
     "retracted": ChartSeries("Retracted", "bad"),
 }
 _QUOTES = {
-    "anchored": ChartSeries("Anchored", "good"),
-    "repaired": ChartSeries("Repaired", "fair"),
+    "anchored": ChartSeries(plain("anchored").capitalize(), "good"),
+    "repaired": ChartSeries(plain("repaired").capitalize(), "fair"),
     "invented": ChartSeries("Invented", "bad"),
     "unplaced": ChartSeries("Could not be placed", "warn"),
 }
@@ -51,7 +52,7 @@ class ScorecardCharts:
     def by_tool(self) -> list[Chart]:
         return [
             self._each("What became of the claims", _OUTCOMES, lambda each: each.outcomes),
-            self._each("Rejections, by the gate that failed", _GATES, lambda each: each.gates),
+            self._each("Rejections, by category", _GATES, lambda each: each.gates),
             self._each("Quotes checked against source", _QUOTES, lambda each: each.quotes),
             self._each("Findings met again on the same evidence", _REPEATS, lambda each: each.repeats),
         ]

@@ -1,3 +1,8 @@
+"""The project's navigation: a few tabs, of which some open a menu."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
 from django import template
 from django.http import HttpRequest
 
@@ -5,26 +10,49 @@ from findings.access import ProjectAccess
 
 register = template.Library()
 
-_SECTIONS = (
-    "unknowns",
-    "tests",
-    "approvals",
-    "publications",
-    "remediation",
-    "coverage",
-    "runs",
-    "scorecard",
-    "settings",
-)
+
+class Section(NamedTuple):
+    name: str
+    route: str  # Under `/p/SLUG/`.
+    offered: Callable[[ProjectAccess], bool] = lambda access: True
+
+
+# A group of one is a plain link.
+_GROUPS = {
+    "Queue": [Section("Queue", "")],
+    "Questions": [Section("Unknowns", "unknowns/"), Section("Tests", "tests/")],
+    "Publishing": [
+        Section("Approvals", "approvals/"),
+        Section("Publications", "publications/"),
+        Section("Remediation", "remediation/", lambda access: access.project.remediates),
+    ],
+    "Scans": [Section("Runs", "runs/"), Section("Coverage", "coverage/"), Section("Scorecard", "scorecard/")],
+    "Settings": [Section("Settings", "settings/", lambda access: access.is_owner)],
+}
+
+
+class Link(NamedTuple):
+    name: str
+    address: str
+    current: bool
+
+
+class Tab(NamedTuple):
+    name: str
+    links: list[Link]
+
+    @property
+    def current(self) -> Link | None:
+        return next((link for link in self.links if link.current), None)
 
 
 @register.simple_tag
-def project_tabs(request: HttpRequest, access: ProjectAccess) -> list[tuple[str, str, bool]]:
-    """Each with its name, its address, and whether this page lies in it."""
-    queue = f"/p/{access.project.slug}/"
-    offered = {"settings": access.is_owner, "remediation": access.project.remediates}
-    return [("Queue", queue, request.path == queue)] + [
-        (name.capitalize(), f"{queue}{name}/", request.path.startswith(f"{queue}{name}/"))
-        for name in _SECTIONS
-        if offered.get(name, True)
-    ]
+def project_tabs(request: HttpRequest, access: ProjectAccess) -> list[Tab]:
+    root = f"/p/{access.project.slug}/"
+
+    def link(section: Section) -> Link:
+        address = root + section.route
+        return Link(section.name, address, request.path.startswith(address) if section.route else request.path == root)
+
+    tabs = [Tab(name, [link(each) for each in group if each.offered(access)]) for name, group in _GROUPS.items()]
+    return [tab for tab in tabs if tab.links]

@@ -81,7 +81,7 @@ class DowngradeForm(DecisionForm):
 
 class RejectForm(DecisionForm):
     action, act = Action.REJECT, reject
-    gate = EnumField(FailedGate, label="The gate that failed")
+    gate = EnumField(FailedGate, label="The category")
 
 
 class DisputeForm(DecisionForm):

@@ -12,6 +12,7 @@ from findings.models import Event, Unknown
 from findings.publishing.gate import Blocker, blockers
 from findings.publishing.second_look import why_second_look
 from findings.queue.related_findings import FindingRelations, related
+from findings.screen_words import REJECTION_CATEGORIES
 from findings.triage.workflow import allows
 from findings.unknowns.listing import unknowns_without_finding
 from findings.vocabulary import Action, FindingState
@@ -19,17 +20,9 @@ from reviewapp.pages.evidence.presenters import ExhibitDisplay, display_exhibit
 from reviewapp.pages.triage.presenters.cvss_rubric import rubric_html
 from reviewapp.pages.triage.presenters.evidence_diff import DiffLine, evidence_diff
 from reviewapp.pages.triage.presenters.offered_actions import OfferedAction, offered_actions
-from verifier.vocabulary import FailedGate, Severity
+from verifier.vocabulary import Severity
 
 MAX_EXHIBITS = 12  # More are shown on request.
-GATE_DESCRIPTIONS = {
-    FailedGate.SCOPE: "Not ours, or not in scope",
-    FailedGate.TRUST: "Only someone trusted can do it",
-    FailedGate.REACHABILITY: "An attacker cannot get there",
-    FailedGate.IMPACT: "It does no harm",
-    FailedGate.PROOF: "The code does not show it",
-    FailedGate.DUPLICATE: "It is filed already",
-}
 
 
 @dataclass
@@ -49,7 +42,7 @@ class FindingPage:
     refused_action: RefusedAction | None = None
     every_exhibit: bool = False
 
-    gates = GATE_DESCRIPTIONS
+    gates = REJECTION_CATEGORIES
 
     @cached_property
     def exhibits(self) -> list[ExhibitDisplay]:
@@ -113,6 +106,10 @@ class FindingPage:
         change = self.case.last_change
         settled = change and not self.case.finding.flag and any(e.by_id and e.version for e in self.case.since(change))
         return [] if settled else evidence_diff(self.case)
+
+    @property
+    def comments(self) -> int:
+        return sum(event.action == Action.COMMENT for event in self.case.timeline)
 
     @property
     def open_questions(self) -> list[Unknown]:
