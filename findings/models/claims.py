@@ -8,6 +8,14 @@ from findings.models.runs import Run
 from verifier.report import Details
 from verifier.vocabulary import FailedGate, Grade, Independence, Severity, Verdict
 
+# Of an anchoring: the excerpt of its first sink that was found in the source, or else of its first exhibit if that was.
+ROW_DIGEST_SQL = """coalesce(
+    jsonb_path_query_first(exhibits, '$[*] ? (@.role == "sink" && exists(@.lines)).digest'),
+    jsonb_path_query_first(exhibits, '$[0] ? (exists(@.lines)).digest')
+) #>> '{}'"""
+# Of an excerpt: the start of its code, on one line.
+ROW_LINE_SQL = r"left(btrim(regexp_replace(left(text, 600), '\s+', ' ', 'g')), 160)"
+
 
 class Rule(models.Model):
     """A tool's own description of a rule, stored once for each wording."""

@@ -1,6 +1,7 @@
 """Findings as rows, most urgent first, paged by key so that every page costs the same."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import BooleanField, Model, QuerySet
@@ -9,6 +10,7 @@ from django.db.models.expressions import RawSQL
 from findings.db.bulk import SqlRow, run_sql
 from findings.models import Finding
 from findings.models.findings import severity_at
+from findings.queue.code_lines import CODE_LINE
 from findings.queue.outcomes import TEST_OUTCOME
 from findings.screen_words import plain
 from verifier.text import shorten
@@ -17,6 +19,12 @@ from verifier.vocabulary import Presence, Severity
 PAGE = 50
 COUNT_CAP = 1000
 _MAX_TITLE_LENGTH = 200  # Characters.
+_LOOKED_UP: dict[str, str | RawSQL] = {
+    "line": "track__anchoring__line",
+    "assigned_to": "assignee__username",
+    "test_outcome": TEST_OUTCOME,
+    "code": CODE_LINE,
+}
 
 
 class Cursor(NamedTuple):
@@ -46,9 +54,11 @@ class QueueRow(NamedTuple):
     component: str
     branch: str
     merged_into_id: int | None
+    created_at: datetime
     line: int | None
     assigned_to: str | None
     test_outcome: str | None
+    code: str | None
 
     @property
     def severity(self) -> Severity:
@@ -103,7 +113,7 @@ def row_of(finding_id: int) -> QueueRow:
 
 
 def as_rows(findings: QuerySet[Finding], limit: int) -> QuerySet[Finding, SqlRow]:
-    columns = (*QueueRow._fields[:-3], "track__anchoring__line", "assignee__username", TEST_OUTCOME)
+    columns = [_LOOKED_UP.get(name, name) for name in QueueRow._fields]
     return findings.order_by("place", "id").values_list(*columns)[:limit]
 
 

@@ -34,7 +34,7 @@ def test_from_an_upload_to_a_publication_by_keyboard(browse, cast, tmp_path):
     tab_to(page, "Import")
     expect(page.locator("progress")).to_be_visible()
     run_job(cast.project.jobs.get().pk)
-    expect(page.get_by_role("heading", name="Refused exhibits")).to_be_visible()
+    expect(page.get_by_role("heading", name="Citations that do not match")).to_be_visible()
     assert serious_faults(page) == {}
 
     tab_to(page, "Triage its findings")

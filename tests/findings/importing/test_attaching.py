@@ -67,7 +67,7 @@ def test_a_run_with_a_source_takes_no_other(desk):
 def test_a_reviewer_attaches_an_archive_on_the_runs_page(desk, signed_in, tmp_path):
     (run,) = desk.scan(claim(), source=False).runs
     client = signed_in("reviewer")
-    assert "Attach and anchor" in client.get(f"/p/shop/runs/{run.pk}/").text
+    assert "Attach, and check the quotes" in client.get(f"/p/shop/runs/{run.pk}/").text
     with open(shutil.make_archive(tmp_path / "shop", "zip", tmp_path, "source"), "rb") as archive:
         response = client.post(f"/p/shop/runs/{run.pk}/source/", {"source": archive})
     run_job(desk.project.jobs.get().pk)
@@ -107,7 +107,7 @@ def test_a_flaw_that_a_run_without_source_filed_twice_is_not_gone_under_either_n
 def test_a_source_is_asked_for_only_where_a_quote_waits_for_one(desk, signed_in):
     def is_offered():
         (run,) = desk.scan(claim(), source=False).runs
-        return "Attach and anchor" in signed_in("reviewer").get(f"/p/shop/runs/{run.pk}/").text
+        return "Attach, and check the quotes" in signed_in("reviewer").get(f"/p/shop/runs/{run.pk}/").text
 
     assert is_offered()
     desk.scan(claim())

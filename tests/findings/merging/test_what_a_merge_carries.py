@@ -74,7 +74,10 @@ def test_a_promotion_is_not_buried_under_a_rejection_and_the_conflict_is_shown_f
     with pytest.raises(UnseenConflicts):
         desk.act(merge, twin, other=kept.pk)
     (conflict,) = plan(desk, twin, kept).conflicts
-    assert f"#{twin.pk} is promoted by reviewer, and #{kept.pk} is rejected (proof) by colleague" in conflict
+    assert (
+        f"#{twin.pk} is promoted by reviewer, and #{kept.pk} is rejected (not shown by the code) by colleague"
+        in conflict
+    )
     merge_as_read(desk, twin, kept)
     assert (kept.state, kept.failed_gate, kept.vector) == ("promoted", "", twin.vector)
     assert blocked_by(desk, kept) == ["changed_since_promotion"]

@@ -90,7 +90,7 @@ def test_an_empty_digest_publishes_nothing(desk):
 
 def test_a_waiver_needs_a_reason_and_is_frozen_with_it(desk):
     finding = desk.finding(exhibit())
-    with pytest.raises(PublicationBlocked, match="stand alone"):
+    with pytest.raises(PublicationBlocked, match="evidence is incomplete"):
         desk.publish(finding, waivers={"not_alone": " "})
     assert [w["reason"] for w in desk.publish(finding, waivers=ALONE).content["waivers"]] == ["It is a constant."]
 

@@ -180,6 +180,7 @@ def test_only_an_owner_is_offered_a_purge_and_can_make_it(desk, signed_in):
 def test_an_owner_sees_where_the_text_stands_and_then_purges_it(browse, desk):
     leaky, *_ = scan(desk)
     page = browse("owner", f"/findings/{leaky.pk}/")
+    page.get_by_label("More about this citation").click()
     page.get_by_role("link", name="Purge").click()
     page.get_by_label("The text to purge").fill(LEAK)
     page.get_by_role("button", name="Show where it stands").click()

@@ -5,8 +5,9 @@ from html import escape
 from django.utils.safestring import SafeString
 
 from findings.queue.rows import QueueRow
-from reviewapp.pages.components.filters import evidence_badge, severity_badge, spaced
+from reviewapp.pages.components.filters import age, evidence_badge, severity_badge, spaced
 from reviewapp.pages.unknowns.tags import outcome_badge
+from verifier.text import visible_in_html
 from verifier.vocabulary import Verdict
 
 
@@ -23,10 +24,12 @@ def row_html(row: QueueRow, *, selectable: bool, project: str = "", replaces: bo
         outcome_badge(row.test_outcome) if row.test_outcome else "",
         _span("clip", " · ".join(filter(None, (project, row.component if row.path else "", said)))),
     ]
+    code = f"<code>{visible_in_html(escape(row.code))}</code>" if row.code else ""
     swap = ' hx-swap-oob="true"' if replaces else ""
     return SafeString(
         f'<li id="row-{row.id:d}" data-state="{escape(row.state)}"{swap}>{box if selectable else ""}'
         f'<a href="/findings/{row.id:d}/"><b>{escape(row.short_title)}</b>'
+        f'<span class="since">#{row.id:d} · {age(row.created_at)}</span>{code}'
         f'<span class="where"><bdi>{escape(row.where)}</bdi></span><span class="facts">'
         f"{severity_badge(row.severity)}{evidence_badge(row.evidence)}{''.join(facts)}</span></a></li>"
     )

@@ -35,7 +35,7 @@ def test_each_list_gives_the_reasons_and_titles_of_that_run(desk, signed_in):
         ["Kept app/other.php:3 The run does not say that it examined this file."],
         [
             "Shell app/run.php It was rejected. "
-            "The run found that an exhibit's own text has changed, which reopens the finding."
+            "The run found that a citation's own text has changed, which reopens the finding."
         ],
     ]
     assert "1</b> reopened" in unwrapped(page)

@@ -48,7 +48,7 @@ def test_a_merge_that_conflicts_shows_how_and_then_both_histories_are_on_one_pag
         ("/p/shop/duplicates/", "Keep this one"),
     ):
         shown = press(client, client.get(page), button)
-        assert (shown.status_code, "is rejected (proof) by reviewer" in shown.text) == (409, True)
+        assert (shown.status_code, "is rejected (not shown by the code) by reviewer" in shown.text) == (409, True)
     in_pane = client.post(f"/findings/{b.pk}/merge/", {"version": 2, "other": a.pk}, headers={"HX-Request": "true"})
     press(client, client.get(in_pane["HX-Redirect"]), f"Merge, and keep #{a.pk}")
     page = client.get(f"/findings/{a.pk}/").text

@@ -65,7 +65,7 @@ def test_each_refusal_is_reported_and_the_rest_is_done_and_can_be_undone(desk, s
     foreign = file(desk, note("A secret"))["A secret"]
     client = signed_in("reviewer")
     page = apply(client, REJECT, [f"{fine.pk}:1", f"{stale.pk}:1", f"{rejected.pk}:2", f"{foreign.pk}:1"])
-    for words in ("1 done, 3 refused", "changed while you", "does not apply", "There is nothing here", "Test code."):
+    for words in ("1 done, 3 skipped", "changed while you", "does not apply", "There is nothing here", "Test code."):
         assert words in page.text
     assert "A secret" not in page.text
     assert states() == {"rejected": 2, "promoted": 1, "open": 1}
@@ -79,7 +79,7 @@ def test_a_bulk_undo_spares_what_somebody_has_decided_since(desk, signed_in, que
     client = signed_in("reviewer")
     page = apply(client, {"action": "promote"}, queue=queue)
     desk.reject(first, "colleague")
-    assert "2 done, 1 refused" in press_undo(client, page).text
+    assert "2 done, 1 skipped" in press_undo(client, page).text
     assert states() == {"rejected": 1, "open": 2}
 
 
@@ -101,7 +101,7 @@ def test_bad_input_decides_nothing_and_keeps_the_reason(desk, signed_in):
     assert "needs a reason" in apply(client, REJECT | {"reason": ""}).text
     assert apply(client, {"action": "publish"}).status_code == 400
     assert "At most 1,000" in apply(client, REJECT, ["1:1"] * 1001).text
-    assert "1 refused" in apply(client, REJECT, ["cve-x"]).text
+    assert "1 skipped" in apply(client, REJECT, ["cve-x"]).text
     assert states() == {"open": 1}
 
 
@@ -111,7 +111,7 @@ def test_a_bulk_action_needs_the_role_in_each_findings_project(desk, signed_in):
     desk.project = create_project("blog", by=desk.cast.owner)
     grant_role(desk.project, desk.cast.tester, MemberRole.REVIEWER, by=None)
     picked.append(f"{file(desk, note('B'))['B'].pk}:1")
-    assert "1 done, 1 refused" in apply(signed_in("tester"), REJECT, picked, "/queue/").text
+    assert "1 done, 1 skipped" in apply(signed_in("tester"), REJECT, picked, "/queue/").text
     assert desk.project.findings.get().state == "rejected"
 
 
@@ -153,7 +153,7 @@ def test_a_group_past_every_limit_is_decided_and_undone_by_a_worker(desk, signed
     run_job(Job.objects.get().pk)
     address = waiting.redirect_chain[-1][0]
     outcome = client.get(address)
-    assert "4 done, 1 refused" in outcome.text
+    assert "4 done, 1 skipped" in outcome.text
     assert set(Event.objects.filter(action="reject").values_list("by__username", flat=True)) == {"reviewer"}
     assert signed_in("colleague").get(address).status_code == 404
     press_undo(client, outcome)

@@ -119,7 +119,7 @@ def test_a_bulk_answer_reports_each_refusal_and_keeps_the_text(three, signed_in)
     client.post(f"{LIST}{first.pk}/answer/", {"text": "It is checked."} | seen(first))
     fields = {"action": "answer", "text": "No.", "unknown": [*ticked(first, second), 10**9]}
     page = unwrapped(client.post(f"{LIST}bulk/", fields))
-    assert "You answered 1 unknown. 2 were refused" in page
+    assert "You answered 1 unknown. 2 were skipped" in page
     assert f"Unknown {first.pk} is answered. Reopen it first." in page
     assert "No.</textarea>" in page
     assert [each.answer for each in Unknown.objects.order_by("id")] == ["It is checked.", "No.", ""]
