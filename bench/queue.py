@@ -105,6 +105,10 @@ def requests(ledger: BaseDatabaseWrapper) -> dict[str, PageRequest]:
         "finding page": f"/findings/{finding}/",
         "search, rare word": f"{QUEUE}?q={RARE_WORD}",
         "search, common word": f"{QUEUE}?q={COMMON_WORD}",
+        "search, rare code": f"{QUEUE}?q=handle_input(request,+77777)",
+        "search, common code": f"{QUEUE}?q=handle_input",
+        "search, file and line": f"{QUEUE}?q=module_77.py:20",
+        "search, a reason": f"{QUEUE}?q=%22read+the+code%22&state=rejected",
         "search, one in twelve": f"{QUEUE}?q=cookie",
     }
     rejection = {"version": 1, "gate": "proof", "reason": "It is a constant."}

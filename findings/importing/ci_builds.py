@@ -151,15 +151,15 @@ def _counted(run: Run, new: _Novelties) -> list[ListedFinding]:
     rows = Finding.objects.filter(
         id__in=new.findings - suppressed_in(run.pk) - _rejected_on_a_branch(reasons)
     ).values_list(
-        *("id", "path", "title", "claimed_severity", "decided_severity"),
+        *("id", "path", "title", "claimed_severity", "owner_severity", "decided_severity"),
         *(of_head(field) for field in ("decided_severity", "state", "flag")),
     )
     counted = []
-    for pk, path, title, claimed, own_rating, rating, state, flag in rows:
+    for pk, path, title, claimed, owners, own_rating, rating, state, flag in rows:
         if pk in reasons and state in _NEVER_REOPENED and flag == AttentionFlag.EVIDENCE_CHANGED:
-            counted.append(ListedFinding(pk, Severity(claimed), path, title, reasons[pk]))
+            counted.append(ListedFinding(pk, Severity(owners or claimed), path, title, reasons[pk]))
         elif state not in _DISMISSED:
-            severity = Severity(rating or own_rating or claimed)
+            severity = Severity(rating or own_rating or owners or claimed)
             counted.append(ListedFinding(pk, severity, path, title, reasons.get(pk, "")))
     return counted
 

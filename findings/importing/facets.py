@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from findings import models
 from findings.db.bulk import as_json, copy_rows, run_sql
 from findings.evidence.merged_groups import refresh_upheld
+from findings.importing.owner_severities import owner_severity_sql
 from findings.models import Finding, PendingFacets
 from findings.models.findings import FacetChanges
 from verifier import limits
@@ -65,6 +66,7 @@ def stored_claim_facets(row: models.Discovery, path: str) -> dict[str, Any]:
 
 
 _COLUMNS = FacetChanges.__struct_fields__
+_OWNER_SEVERITY = owner_severity_sql("finding.project_id", "finding.tool", "coalesce(facets->>'rule', finding.rule)")
 _APPLY = f"""
     WITH taken AS (
         DELETE FROM findings_pendingfacets WHERE id IN (
@@ -76,7 +78,8 @@ _APPLY = f"""
         ) RETURNING finding_id, facets
     ), applied AS (
         UPDATE findings_finding AS finding
-        SET ({", ".join(_COLUMNS)}) = (SELECT {", ".join(_COLUMNS)} FROM jsonb_populate_record(finding, taken.facets))
+        SET ({", ".join(_COLUMNS)}) = (SELECT {", ".join(_COLUMNS)} FROM jsonb_populate_record(finding, taken.facets)),
+            owner_severity = {_OWNER_SEVERITY}
         FROM taken WHERE finding.id = taken.finding_id
     )
     SELECT count(*) FROM taken
@@ -84,7 +87,7 @@ _APPLY = f"""
 
 
 def store_pending_facets(project_id: int, changes: Mapping[int, FacetChanges]) -> None:
-    """`changes` is by finding id."""
+    """`changes` is by finding id. Applying one also renews the owner's severity, even if it is empty."""
     if changes:
         rows = ((project_id, finding_id, as_json(changes[finding_id])) for finding_id in sorted(changes))
         copy_rows(PendingFacets, "project_id finding_id facets", rows)

@@ -7,6 +7,7 @@ from msgspec.structs import astuple
 from findings import models
 from findings.db.bulk import as_json, copy_rows, digest_of, reserve_ids
 from findings.importing.facets import ClaimFacets, claim_facets
+from findings.importing.owner_severities import OwnerSeverities
 from findings.importing.staging import StagedDiscovery
 from verifier.report import Component, Gap, Rule
 from verifier.verification import AcceptedVerdict
@@ -19,17 +20,22 @@ def append_findings(run: models.Run, staged: list[StagedDiscovery], presence: Pr
     fresh = [each for each in staged if not each.finding_id]
     for each, finding_id in zip(fresh, reserve_ids(models.Finding, len(fresh)), strict=True):
         each.finding_id = finding_id
+    if not fresh:
+        return
+    owners = OwnerSeverities(run.project_id)
     alike = (run.project_id, run.tool, run.scope, run.created_at.isoformat(), presence, run.branch)
     copy_rows(
         models.Finding,
-        f"project_id tool scope created_at presence branch id evidence verdict {' '.join(ClaimFacets._fields)}",
+        f"project_id tool scope created_at presence branch id evidence verdict {' '.join(ClaimFacets._fields)} "
+        "owner_severity",
         (
             (
                 *alike,
                 each.finding_id,
                 each.grade,
                 each.verifications[-1].verdict if each.verifications else "",
-                *claim_facets(each.checked.discovery, each.identity.path),
+                *(facets := claim_facets(each.checked.discovery, each.identity.path)),
+                owners.of(run.tool, facets.rule),
             )
             for each in fresh
         ),

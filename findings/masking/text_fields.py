@@ -27,7 +27,8 @@ _NOT_TEXT = frozenset(
     | {"model", "prompt", "proposer", "ratifier", "reviewer", "verifier", "assignee"}
     # Words of a closed set, which JSON holds as plain text.
     | {"action", "step", "state", "status", "run_status", "presence", "flag", "kind", "type", "role", "blocker"}
-    | {"severity", "claimed_severity", "decided_severity", "gate", "failed_gate", "reasons", "vector"}
+    | {"severity", "claimed_severity", "owner_severity", "decided_severity"}
+    | {"gate", "failed_gate", "reasons", "vector"}
     | {"verdict", "independence", "outcome", "evidence_class"}
     # Worked out from other rows.
     | {"search", "figures"}

@@ -22,6 +22,7 @@ from findings.models.jobs import Job
 from findings.models.projects import Invitation, Membership, Project, ProjectEvent, SignInLink
 from findings.models.publications import Correction, Publication
 from findings.models.runs import FileChunk, Gap, PinnedSource, Run, Sightings
+from findings.models.severities import SeveritySetting
 from findings.models.unknowns import Unknown
 
 __all__ = [
@@ -44,6 +45,7 @@ __all__ = [
     "Publication",
     "Rule",
     "Run",
+    "SeveritySetting",
     "Sightings",
     "SignInLink",
     "Track",

@@ -1,4 +1,7 @@
+from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.db import models
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Upper
 from django.utils import timezone
 from msgspec import convert
 
@@ -41,6 +44,8 @@ class Excerpt(models.Model):
     after = models.TextField(blank=True)
 
     class Meta:
+        # The queue's search for code.
+        indexes = [GinIndex(OpClass(Upper(RawSQL(ROW_LINE_SQL, ())), name="gin_trgm_ops"), name="search_code")]
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_excerpt_each")]
         triggers = append_only()
 
@@ -92,6 +97,8 @@ class Anchoring(models.Model):
     identity = models.JSONField()  # `verifier.recognition.identity.Identity`
 
     class Meta:
+        # The queue's search for code, from an excerpt to its findings.
+        indexes = [models.Index(RawSQL(f'({ROW_DIGEST_SQL}) COLLATE "C"', ()), name="anchorings_by_excerpt")]
         constraints = [one_of("grade", Grade)]
         triggers = append_only()
 

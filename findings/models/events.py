@@ -2,7 +2,9 @@ from typing import Self
 
 import msgspec
 from django.contrib.auth.models import User
+from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.db import models
+from django.db.models.functions import Upper
 from django.utils import timezone
 from msgspec import UNSET, Struct, UnsetType
 
@@ -61,8 +63,18 @@ class Event(models.Model):
     data = models.JSONField(default=dict)  # What else the action keeps. See `findings.ledger.event_data`.
 
     class Meta:
-        # A run's page lists what it reopened, and setting it aside undoes its events.
-        indexes = [models.Index(fields=["run", "action"], name="events_of_run", condition=models.Q(run__isnull=False))]
+        indexes = [
+            # A run's page lists what it reopened, and setting it aside undoes its events.
+            models.Index(fields=["run", "action"], name="events_of_run", condition=models.Q(run__isnull=False)),
+            # "Same as last".
+            models.Index(fields=["by", "-id"], name="rejections", condition=models.Q(action="reject")),
+            # The queue's search for people's reasons and comments.
+            GinIndex(
+                OpClass(Upper("reason"), name="gin_trgm_ops"),
+                name="search_reasons",
+                condition=models.Q(by__isnull=False),
+            ),
+        ]
         constraints = [
             one_of("action", Action),
             models.UniqueConstraint(

@@ -20,6 +20,8 @@ from verifier.presence import AbsenceReason
 from verifier.vocabulary import FailedGate, Grade, Presence, Severity, Verdict
 
 PLACES_PER_SEVERITY = 10
+SEVERITY_COLUMNS = ("decided_severity", "owner_severity", "claimed_severity")  # The first that is set holds.
+DECIDED = (FindingState.PROMOTED.value, FindingState.REJECTED.value, FindingState.PUBLISHED.value)
 
 
 def first_place(severity: Severity) -> int:
@@ -40,12 +42,7 @@ def severity_in(*severities: Severity) -> Q:
 # The queue's order: by severity, and within a severity by how well the claim holds, best first.
 # Queries read a finding's severity from this column. A test holds it together with `Finding.severity`.
 _PLACE = Case(
-    *(
-        When(
-            Q(decided_severity=each.value) | Q(decided_severity="", claimed_severity=each.value), then=first_place(each)
-        )
-        for each in Severity
-    )
+    *(When(Q((column, each.value)), then=first_place(each)) for column in SEVERITY_COLUMNS for each in Severity)
 ) + Case(
     When(Q(verdict="unsupported") | Q(evidence="refused"), then=4),
     When(verdict="supported", then=0),
@@ -106,6 +103,7 @@ class Finding(models.Model):
     component = models.TextField(blank=True)
     cve = models.TextField(blank=True)
     claimed_severity = models.TextField(choices=Severity.choices())
+    owner_severity = models.TextField(choices=Severity.choices(), blank=True, db_default="")  # See `SeveritySetting`.
     suppressed = models.BooleanField(default=False)
     search = models.TextField()
     evidence = models.TextField(choices=Grade.choices())
@@ -135,6 +133,8 @@ class Finding(models.Model):
             _queue_index("presence", ~Q(presence="present")),
             _queue_index("branch", ~Q(branch="")),
             _queue_index("flag", _SHOWN & ~Q(flag="")),
+            # A row's decided twin.
+            models.Index(fields=["project", "path", "tool"], name="decided", condition=_SHOWN & Q(state__in=DECIDED)),
             # The home page's "assigned to me".
             models.Index(fields=["assignee", "place", "id"], name="assigned", condition=Q(assignee__isnull=False)),
             models.Index(fields=["merged_into"], name="merged_findings", condition=Q(merged_into__isnull=False)),
@@ -145,6 +145,7 @@ class Finding(models.Model):
             one_of("state", FindingState),
             one_of("decided_severity", Severity, blank=True),
             one_of("claimed_severity", Severity),
+            one_of("owner_severity", Severity, blank=True),
             one_of("failed_gate", FailedGate, blank=True),
             one_of("flag", AttentionFlag, blank=True),
             one_of("evidence", Grade),
@@ -154,7 +155,7 @@ class Finding(models.Model):
 
     @property
     def severity(self) -> Severity:
-        return Severity(self.decided_severity or self.claimed_severity)
+        return Severity(self.decided_severity or self.owner_severity or self.claimed_severity)
 
     @property
     def absence_sentence(self) -> str:

@@ -17,6 +17,7 @@ class Project(models.Model):
     main_branch = models.TextField(blank=True)  # Empty until a run shows which it is.
     retention_days = models.PositiveIntegerField(default=90)  # For uploaded source; 0 keeps none.
     line_url = models.TextField(blank=True)  # With {path}, {line} and {revision}.
+    stock_reasons = models.JSONField(null=True)  # `findings.triage.stock_reasons.StockReason`. None: the defaults.
     key_check = models.TextField(blank=True)  # Tells whether the identity key is the one that its findings used.
     paused_at = models.DateTimeField(null=True)  # By a restore: its public pages and earlier tokens are off.
 

@@ -1,15 +1,23 @@
 """Suggests findings of different tools on the same lines. A person merges them or keeps them apart."""
 
+from collections import Counter
 from typing import NamedTuple
+
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import TextField
+from django.db.models.expressions import RawSQL
 
 from findings.db.bulk import run_sql
 from findings.ledger.undone import EVENTS_NOT_UNDONE
+from findings.models.findings import DECIDED
+from findings.queue.mutes import MATCHING_MUTES
 from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import LocationHashes
 from verifier.report import Lines
 
 PAGE = 25
 WINDOW = 20_000  # Findings, in the order of their paths, that one page searches.
+MAX_COUNTED = 5000  # Pairs that one page counts by rule.
 
 # An identity and its sink's hashes are stored as JSON arrays, in the order of their fields.
 _SINK, _LINES, _FILE_HASH = map(Identity.__struct_fields__.index, ("sink", "lines", "sha256"))
@@ -36,6 +44,23 @@ def kept_apart_sql(one: str, other: str) -> str:
     )"""
 
 
+# Of an open finding: the id and state of another tool's finding on the same lines that people have decided.
+DECIDED_TWIN = RawSQL(
+    f"""CASE WHEN findings_finding.state = 'open' AND NOT findings_finding.hidden AND findings_finding.path <> '' THEN (
+        SELECT ARRAY[twin.id::text, twin.state]
+        FROM findings_finding AS twin, findings_anchoring AS mine, findings_anchoring AS theirs
+        WHERE twin.project_id = findings_finding.project_id AND twin.path = findings_finding.path
+            AND twin.tool <> findings_finding.tool AND NOT twin.hidden AND twin.state IN {DECIDED}
+            AND mine.id = (SELECT anchoring_id FROM findings_track WHERE finding_id = findings_finding.id)
+            AND theirs.id = (SELECT anchoring_id FROM findings_track WHERE finding_id = twin.id)
+            AND {SAME_LINES} AND NOT {kept_apart_sql("twin.id", "findings_finding.id")}
+        ORDER BY twin.id LIMIT 1
+    ) END""",
+    (),
+    ArrayField(TextField()),
+)
+
+
 class DuplicatePair(NamedTuple):
     """Two findings in one file. It also serves as the cursor for the next page."""
 
@@ -44,25 +69,45 @@ class DuplicatePair(NamedTuple):
     second: int = 0
 
 
+class RulePair(NamedTuple):
+    """The two rules that report a pair, in the order of their tools' names."""
+
+    tool: str
+    rule: str
+    other_tool: str
+    other_rule: str
+
+
 class DuplicatePage(NamedTuple):
     pairs: list[DuplicatePair]
     next: DuplicatePair | None
+    rules: dict[DuplicatePair, RulePair]  # Of these pairs and of those that follow, up to `MAX_COUNTED`.
+
+    @property
+    def by_rule(self) -> list[tuple[RulePair, int]]:
+        """The rules that report more than one pair, with how many; the most first."""
+        return [(rules, pairs) for rules, pairs in Counter(self.rules.values()).most_common() if pairs > 1]
+
+    def of_rules(self, wanted: RulePair) -> list[DuplicatePair]:
+        return [pair for pair, rules in self.rules.items() if rules == wanted]
 
 
 _WINDOW_END = "SELECT path FROM findings_finding WHERE project_id = %s AND path > %s ORDER BY path OFFSET %s LIMIT 1"
 _PAIRS = f"""
     WITH searched AS (
-        SELECT id, path, tool, state, min(tool) OVER file <> max(tool) OVER file AS mixed FROM findings_finding
+        SELECT id, path, tool, rule, state, min(tool) OVER file <> max(tool) OVER file AS mixed FROM findings_finding
         WHERE project_id = %s AND path >= %s AND path <> '' AND (path < %s OR %s) AND NOT hidden
+            AND NOT EXISTS ({MATCHING_MUTES})
         WINDOW file AS (PARTITION BY path)
     ), placed AS MATERIALIZED (
         SELECT searched.*, anchoring.line, anchoring.identity FROM searched
         JOIN findings_track AS track ON track.finding_id = searched.id
         JOIN findings_anchoring AS anchoring ON anchoring.id = track.anchoring_id WHERE mixed
     ), pairs AS MATERIALIZED (
-        SELECT mine.path, mine.id AS first, theirs.id AS second FROM placed AS mine JOIN placed AS theirs USING (path)
-        WHERE mine.id < theirs.id AND mine.tool <> theirs.tool AND {SAME_LINES}
-            AND NOT (mine.state = 'rejected' AND theirs.state = 'rejected')
+        SELECT mine.path, least(mine.id, theirs.id) AS first, greatest(mine.id, theirs.id) AS second,
+            mine.tool, mine.rule, theirs.tool AS other_tool, theirs.rule AS other_rule
+        FROM placed AS mine JOIN placed AS theirs USING (path)
+        WHERE mine.tool < theirs.tool AND {SAME_LINES} AND NOT (mine.state = 'rejected' AND theirs.state = 'rejected')
     )
     SELECT * FROM pairs WHERE (path, first, second) > (%s, %s, %s) AND NOT {kept_apart_sql("first", "second")}
     ORDER BY 1, 2, 3 LIMIT %s
@@ -70,10 +115,11 @@ _PAIRS = f"""
 
 
 def unresolved_duplicates(project_id: int, after: DuplicatePair) -> DuplicatePage:
-    """A page of the pairs that nobody has merged or kept apart, leaving out pairs where both are rejected."""
+    """A page of the pairs that nobody has merged or kept apart, less those with a muted finding or two rejected."""
     ends = run_sql(_WINDOW_END, project_id, after.path, WINDOW)
     end = ends[0][0] if ends else ""
-    pairs = [DuplicatePair(*row) for row in run_sql(_PAIRS, project_id, after.path, end, not ends, *after, PAGE + 1)]
-    if len(pairs) > PAGE:
-        return DuplicatePage(pairs[:PAGE], pairs[PAGE - 1])
-    return DuplicatePage(pairs, DuplicatePair(end) if ends else None)
+    rows = run_sql(_PAIRS, project_id, after.path, end, not ends, *after, MAX_COUNTED)
+    rules = {DuplicatePair(*row[:3]): RulePair(*row[3:]) for row in rows}
+    if len(pairs := list(rules)) > PAGE:
+        return DuplicatePage(pairs[:PAGE], pairs[PAGE - 1], rules)
+    return DuplicatePage(pairs, DuplicatePair(end) if ends else None, rules)

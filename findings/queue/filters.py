@@ -1,6 +1,5 @@
 """Turns the queue's filters into a query."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,14 +12,13 @@ from findings.models.findings import severity_in, shown_in_queue
 from findings.models.mutes import Mute
 from findings.queue.mutes import IsMuted
 from findings.queue.outcomes import has_outcome
+from findings.queue.search import FINDING_NUMBER, search_conditions
 from findings.vocabulary import REPORTED, FindingState, RunChange
 from verifier.presence import AbsenceReason
 from verifier.vocabulary import Presence, Severity
 
 ALL = "all"
 BLANK = "(none)"  # Asks for findings that have no value in a field. No user can have this name.
-MAX_SEARCH_WORDS = 10
-_FINDING_NUMBER = re.compile(r"#[0-9]{1,17}")
 LONG_LIST = 20_000  # From this many findings in a run, its filter uses a binary search.
 _EXACT_MATCH_COLUMNS = {
     name: name for name in ("evidence", "verdict", "tool", "rule", "component", "cve", "branch")
@@ -78,6 +76,10 @@ class QueueFilter:
     mute: int | None = None  # Only what this mute hides.
     hidden: bool = False  # Also what is gone, suppressed, muted, merged or only on a branch.
 
+    @property
+    def shows_hidden(self) -> bool:
+        return bool(self.hidden or self.run or FINDING_NUMBER.fullmatch(self.q))
+
 
 def matching(project_ids: Sequence[int], wanted: QueueFilter) -> QuerySet[Finding]:
     findings = apply_filter(wanted).filter(in_projects(project_ids))
@@ -114,9 +116,9 @@ def apply_filter(wanted: QueueFilter) -> QuerySet[Finding]:
         conditions.append(Q(presence=presence))
     if wanted.run:  # A run's page counts what is hidden too.
         conditions.append(_reported_by_run(wanted.run, wanted.change))
-    elif not wanted.hidden and not _FINDING_NUMBER.fullmatch(wanted.q):
+    elif not wanted.shows_hidden:
         conditions += [_shown(wanted.branch, presence), Q(IsMuted(wanted.mute)) if wanted.mute else ~Q(IsMuted())]
-    return Finding.objects.filter(*conditions, *map(_search_condition, _words(wanted.q)))
+    return Finding.objects.filter(*conditions, *search_conditions(wanted.q))
 
 
 def _shown(branch: str, presence: str) -> Q:
@@ -125,16 +127,6 @@ def _shown(branch: str, presence: str) -> Q:
     if branch or with_gone:
         return shown_in_queue(any_branch=bool(branch), with_gone=with_gone)
     return Q(hidden=False)
-
-
-def _words(text: str) -> list[str]:
-    """Words in double quotes count as one."""
-    words = (quoted or bare.strip('"') for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', text))
-    return [word for word in words if word][:MAX_SEARCH_WORDS]
-
-
-def _search_condition(word: str) -> Q:
-    return Q(pk=int(word[1:])) if _FINDING_NUMBER.fullmatch(word) else Q(search__icontains=word)
 
 
 def _reported_by_run(run_id: int, change: str) -> Q:

@@ -16,10 +16,24 @@ from findings.db.bulk import SqlRow, run_sql
 from findings.models import Finding
 from findings.queue.cve_groups import collapse_cve_groups
 from findings.queue.filters import ABSENCES, ALL, QueueFilter, apply_filter, in_projects
-from findings.queue.rows import COUNT_CAP, PAGE, CappedCount, Cursor, QueueRow, RowPage, after_cursor, as_rows, page_of
+from findings.queue.rows import (
+    COUNT_CAP,
+    PAGE,
+    CappedCount,
+    Cursor,
+    QueueRow,
+    RowPage,
+    after_cursor,
+    as_rows,
+    before_cursor,
+    page_of,
+)
+from findings.queue.search import indexed_ways
 from findings.vocabulary import FindingState
 
 _Statement = tuple[str, Sequence[object]]  # SQL and its parameters.
+_Order = tuple[str, str]
+_FORWARDS, _BACKWARDS = ("place", "id"), ("-place", "-id")
 
 # Building a view's SQL takes about a fifth of its request, so the SQL of recent views is cached. Rows never are.
 _CACHED_VIEWS = 256
@@ -55,6 +69,12 @@ class QueueListing:
         """The `limit` most urgent findings that match, and possibly more."""
         return self._first_in_each_lane(self._findings, limit)
 
+    def beside(self, cursor: Cursor, *, backwards: bool) -> int | None:
+        """The id of the finding that follows this place in the list, or of the one before it."""
+        order, beyond = (_BACKWARDS, before_cursor) if backwards else (_FORWARDS, after_cursor)
+        nearest = self._first_in_each_lane(beyond(self._findings, cursor).exclude(pk=cursor.id), 1, order)
+        return nearest.order_by(*order).values_list("id", flat=True).first()
+
     def counts(self) -> dict[FindingState, CappedCount]:
         if self._sample is not None:
             found = Counter(state for _, state in self._sample)
@@ -74,7 +94,9 @@ class QueueListing:
         """For a filter that needs it, the ids and states of its first matches. The page and the counts share them."""
         if not self._needs_sample:
             return None
-        return list(self._filtered.filter(in_projects(self._project_ids)).values_list("id", "state")[: COUNT_CAP + 1])
+        matches = self._filtered.filter(in_projects(self._project_ids)).values_list("id", "state")
+        first, *others = (matches.filter(way)[: COUNT_CAP + 1] for way in indexed_ways(self._wanted.q))
+        return list(dict.fromkeys(first.union(*others, all=True) if others else first))[: COUNT_CAP + 1]
 
     @cached_property
     def _findings(self) -> QuerySet[Finding]:
@@ -87,21 +109,33 @@ class QueueListing:
     def _states(self) -> list[FindingState]:
         return list(FindingState) if self._wanted.state == ALL else [FindingState(self._wanted.state)]
 
-    def _first_in_each_lane(self, findings: QuerySet[Finding], limit: int) -> QuerySet[Finding]:
+    def _first_in_each_lane(
+        self, findings: QuerySet[Finding], limit: int, order: _Order = _FORWARDS
+    ) -> QuerySet[Finding]:
         if self._findings is not self._filtered:
             return findings
+        ways = indexed_ways(self._wanted.q)
         if len(self._project_ids) == len(self._states) == 1:
-            return findings.filter(project=self._project_ids[0], state=self._states[0])
-        lanes, values = self._lanes_sql(findings, self._states, limit)
-        first = RawSQL(f"SELECT id FROM {lanes} ORDER BY place, id LIMIT %s", [*values, limit])
-        return Finding.objects.filter(id__in=first)
+            in_lane = findings.filter(project=self._project_ids[0], state=self._states[0])
+            if len(ways) == 1:
+                return in_lane
+            parts = [in_lane.filter(way).order_by(*order).values("id")[:limit].query.sql_with_params() for way in ways]
+            firsts = [(f"({sql})", list(values)) for sql, values in parts]
+        else:
+            by = "place, id" if order is _FORWARDS else "place DESC, id DESC"
+            lanes = [self._lanes_sql(findings.filter(way), self._states, limit, order) for way in ways]
+            firsts = [(f"(SELECT id FROM {sql} ORDER BY {by} LIMIT {limit:d})", list(values)) for sql, values in lanes]
+        union = " UNION ALL ".join(sql for sql, _ in firsts)
+        return Finding.objects.filter(id__in=RawSQL(union, [value for _, values in firsts for value in values]))
 
-    def _lanes_sql(self, findings: QuerySet[Finding], states: list[FindingState], limit: int) -> _Statement:
+    def _lanes_sql(
+        self, findings: QuerySet[Finding], states: list[FindingState], limit: int, order: _Order = _FORWARDS
+    ) -> _Statement:
         """A FROM clause with each lane's first rows. The order also keeps PostgreSQL from scanning the table."""
         in_lane = findings.filter(
             project=RawSQL("lane.project", (), BigIntegerField()), state=RawSQL("lane.state", (), TextField())
         )
-        sql, values = in_lane.order_by("place", "id").values("place", "id")[:limit].query.sql_with_params()
+        sql, values = in_lane.order_by(*order).values("place", "id")[:limit].query.sql_with_params()
         return f"{_LANES}, LATERAL ({sql}) AS first", [self._project_ids, list(map(str, states)), *values]
 
 

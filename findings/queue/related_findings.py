@@ -1,14 +1,18 @@
-"""One query for the finding's page: its severity across runs, its duplicates, its mutes and its CVE group."""
+"""One query for the finding's page: its severity across runs, duplicates, mutes, CVE group and "same as last"."""
 
 from datetime import datetime
 
 import msgspec
+from django.contrib.auth.models import User
 from msgspec import Struct
 
 from findings.db.bulk import run_named_sql
 from findings.evidence.case import FindingCase
+from findings.ledger.undone import EVENTS_NOT_UNDONE
+from findings.models.findings import DECIDED
 from findings.queue.duplicates import SAME_LINES, kept_apart_sql
 from findings.queue.mutes import MATCHING_MUTES
+from findings.triage.stock_reasons import StockReason
 from verifier.vocabulary import Severity
 
 RECENT_RUNS = 8
@@ -29,6 +33,7 @@ class RelatedFinding(Struct):
     rule: str
     title: str
     state: str
+    failed_gate: str
     presence: str
     merged_into: int | None
     is_head: bool
@@ -46,6 +51,7 @@ class FindingRelations(Struct):
     partners: list[RelatedFinding]
     mutes: list[ActiveMute]
     group: int  # How many findings share its CVE and state.
+    last_rejection: StockReason | None  # The reader's own, in this project.
 
     @property
     def abridged(self) -> bool:
@@ -54,6 +60,10 @@ class FindingRelations(Struct):
     @property
     def is_head(self) -> bool:
         return any(each.merged_into for each in self.partners)
+
+    @property
+    def decided_twins(self) -> list[RelatedFinding]:
+        return [each for each in self.partners if each.state in DECIDED and not each.apart and not each.merged_into]
 
 
 # A change of severity always appends an anchoring, so those tell whether there is drift. Only then are runs' lists of
@@ -78,7 +88,7 @@ _SEVERITY_HISTORY = f"""
     ) AS rated WHERE EXISTS (SELECT FROM same WHERE before <> severity) ORDER BY run DESC LIMIT {2 * RECENT_RUNS}
 """
 _RELATED_FINDINGS = f"""
-    SELECT id, version, tool, rule, title, state, presence, merged_into_id AS merged_into,
+    SELECT id, version, tool, rule, title, state, failed_gate, presence, merged_into_id AS merged_into,
         EXISTS (SELECT FROM findings_finding WHERE merged_into_id = other.id) AS is_head,
         {kept_apart_sql("other.id", "%(id)s")} AS apart
     FROM findings_finding AS other WHERE id = ANY(ARRAY(
@@ -102,16 +112,27 @@ _GROUP = """
     SELECT count(*) FROM findings_finding
     WHERE project_id = %(project)s AND cve = %(cve)s AND state = %(state)s AND NOT hidden AND NOT cve = ''
 """
+# A person's rejections in other projects can be many, so only the latest are looked through.
+_LAST_REJECTION = f"""
+    SELECT json_build_object('gate', data->'gate', 'reason', reason) FROM (
+        SELECT * FROM {EVENTS_NOT_UNDONE} AS event WHERE by_id = %(reader)s AND action = 'reject'
+        ORDER BY id DESC LIMIT 200
+    ) AS latest WHERE (SELECT project_id FROM findings_finding WHERE id = finding_id) = %(project)s
+    ORDER BY id DESC LIMIT 1
+"""
 _LISTS = {"ratings": _SEVERITY_HISTORY, "partners": _RELATED_FINDINGS, "mutes": _MUTES}
-_RELATED = "SELECT json_build_object({}, 'group', ({}))::text".format(
-    ", ".join(f"'{name}', ARRAY(SELECT to_json(each) FROM ({sql}) AS each)" for name, sql in _LISTS.items()), _GROUP
+_RELATED = "SELECT json_build_object({}, 'group', ({}), 'last_rejection', ({}))::text".format(
+    ", ".join(f"'{name}', ARRAY(SELECT to_json(each) FROM ({sql}) AS each)" for name, sql in _LISTS.items()),
+    _GROUP,
+    _LAST_REJECTION,
 )
 
 
-def related(case: FindingCase) -> FindingRelations:
+def related(case: FindingCase, reader: User) -> FindingRelations:
     finding = case.finding
     values = {
         "id": finding.pk,
+        "reader": reader.pk,
         "tool": finding.tool,
         "scope": finding.scope,
         "path": finding.path,

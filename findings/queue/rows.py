@@ -11,6 +11,7 @@ from findings.db.bulk import SqlRow, run_sql
 from findings.models import Finding
 from findings.models.findings import severity_at
 from findings.queue.code_lines import CODE_LINE
+from findings.queue.duplicates import DECIDED_TWIN
 from findings.queue.outcomes import TEST_OUTCOME
 from findings.screen_words import plain
 from verifier.text import shorten
@@ -24,6 +25,7 @@ _LOOKED_UP: dict[str, str | RawSQL] = {
     "assigned_to": "assignee__username",
     "test_outcome": TEST_OUTCOME,
     "code": CODE_LINE,
+    "twin": DECIDED_TWIN,
 }
 
 
@@ -55,10 +57,13 @@ class QueueRow(NamedTuple):
     branch: str
     merged_into_id: int | None
     created_at: datetime
+    claimed_severity: str
+    owner_severity: str
     line: int | None
     assigned_to: str | None
     test_outcome: str | None
     code: str | None
+    twin: list[str] | None  # The id and state of a decided finding on the same lines.
 
     @property
     def severity(self) -> Severity:
@@ -80,6 +85,7 @@ class QueueRow(NamedTuple):
             "suppressed": self.suppressed,
             f"only on {self.branch}": self.branch,
             "merged": self.merged_into_id,
+            f"claimed {self.claimed_severity}": self.owner_severity and self.claimed_severity != self.severity,
         }
         return [tag for tag, applies in conditions.items() if applies]
 
@@ -122,6 +128,10 @@ def after_cursor(findings: QuerySet[Finding], after: Cursor | None) -> QuerySet[
         return findings
     # A row comparison is one index condition; the same test written with OR is a hundred times slower.
     return findings.filter(RawSQL("(findings_finding.place, findings_finding.id) > (%s, %s)", after, BooleanField()))
+
+
+def before_cursor(findings: QuerySet[Finding], before: Cursor) -> QuerySet[Finding]:
+    return findings.filter(RawSQL("(findings_finding.place, findings_finding.id) < (%s, %s)", before, BooleanField()))
 
 
 def page(findings: QuerySet[Finding], after: Cursor | None = None) -> RowPage:

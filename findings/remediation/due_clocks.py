@@ -4,9 +4,10 @@ from collections import Counter
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from django.db.models import Case, Count, F, Q, QuerySet, Value, When
+from django.db.models import Case, Count, F, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Coalesce, NullIf
 
+from findings.models.findings import SEVERITY_COLUMNS
 from findings.models.remediation import Clock, ClockStatus
 from verifier.vocabulary import LabelledEnum, Severity
 
@@ -26,8 +27,8 @@ class ClockCounts(NamedTuple):
 
 
 def with_severity(clocks: QuerySet[Clock]) -> QuerySet[Clock]:
-    decided = NullIf("finding__decided_severity", Value(""), output_field=Clock._meta.get_field("status"))
-    return clocks.annotate(severity=Coalesce(decided, "finding__claimed_severity"))
+    ratings = (NullIf(f"finding__{each}", Value(""), output_field=TextField()) for each in SEVERITY_COLUMNS)
+    return clocks.annotate(severity=Coalesce(*ratings))
 
 
 def with_due_status(clocks: QuerySet[Clock], due_status: DueStatus, today: date) -> QuerySet[Clock]:

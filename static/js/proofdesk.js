@@ -35,7 +35,7 @@ function show(id, keepScroll = false) {
     () => scrolled && $(".reading", pane)?.scrollTo(0, scrolled),
     () => {},
   );
-  history.replaceState(null, "", `#${id}`);
+  history.replaceState({ row: rows().indexOf(currentRow()) }, "", `#${id}`);
 }
 
 function move(step, skipDecided = false) {
@@ -102,10 +102,23 @@ function closeForms() {
   $(".reading")?.focus({ preventScroll: true });
 }
 
+// The focus marks the current group, so Enter opens it as it does any link.
+function handleGroupKey(key) {
+  const [groups, current] = [$$("#groups > li"), $("#groups > li:focus-within")];
+  const step = { j: 1, k: -1 }[key];
+  if (step) return $("a", groups[groups.indexOf(current) + step] ?? current ?? groups[0]).focus(), true;
+  const selector = { x: "a", m: "[href^='mutes/']", s: "[href^='severities/']" }[key];
+  const link = current && selector && $(selector, current);
+  if (link) location.assign(link.href + (key === "x" ? "#all" : ""));
+  return Boolean(link);
+}
+
 function handleKey(key, target) {
   if (Date.now() < ignoringUntil) return (ignoringUntil = Date.now() + TYPING_PAUSE), true;
   const choices = target.closest(".choices");
   if (choices) {
+    const ready = $$("[data-ready]", choices.form).find((button) => button.dataset.ready === key);
+    if (ready) return ready.click(), true;
     const choice = /^[1-9]$/.test(key) && $$("input", choices)[key - 1];
     if (choice) choice.checked = true;
     if (key !== " ") $("textarea", choices.form)?.focus();
@@ -114,6 +127,8 @@ function handleKey(key, target) {
   if (target.matches("textarea, select, input:not([type=checkbox])")) return false;
   if (key === "?" && $("#keys")) return $("#keys").showModal(), true;
   if (key === "/" && $("#search")) return $("#search").select(), $("#search").focus(), true;
+  if ($("#groups") && handleGroupKey(key)) return true;
+  if (key === "m" && $(".bulk")) return enterBulkBar(), true;
   if ((key === "j" || key === "k") && pane) return move(key === "j" ? 1 : -1), true;
   if (key === "x" && currentRow()) return $("input", currentRow())?.click(), true;
   const undo = key === "u" && ($("[data-undo]") ?? $(".decide > .undo button"));
@@ -137,7 +152,7 @@ document.addEventListener("keydown", (event) => {
   }
   if (key === "Escape") return closeForms();
   const deciding = target.closest(".decide form, form[data-key]");
-  if (key === "Enter" && target.matches(deciding ? "textarea, select, input" : ".bulk textarea") && !event.shiftKey) {
+  if (key === "Enter" && target.matches(deciding ? "textarea, select, input" : ".bulk :is(textarea, select)") && !event.shiftKey) {
     event.preventDefault();
     return busy || submitFrom(target);
   }
@@ -167,11 +182,12 @@ for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   });
 }
 
-// `from` and `to` name the tabs that count the row, with spaces between them.
+// `from` and `to` name the tabs that count the row, with spaces between them. The queue's tabs then ask the server.
 document.addEventListener("decided", ({ detail }) => {
   const tab = $("#queue").dataset.state;
   markCurrent(String(detail.id));
-  currentRow()?.classList.toggle("left", tab !== "all" && !detail.to.split(" ").includes(tab));
+  const hidden = detail.merged && !$("#queue").dataset.showsMerged;
+  currentRow()?.classList.toggle("left", hidden || (tab !== "all" && !detail.to.split(" ").includes(tab)));
   const steps = (tabs, step) => tabs.split(" ").map((state) => [state, step]);
   for (const [state, step] of detail.from ? [...steps(detail.from, -1), ...steps(detail.to, 1)] : []) {
     const count = $(`[data-count=${state}]`);
@@ -222,24 +238,9 @@ function pickLine(line, extend) {
   for (let number = Number(from.value); number <= to.value; number++) $(`#L${number}`)?.classList.add("picked");
 }
 
-const selectable = (form) => $$("li:not(.left) > [type=checkbox], td > [type=checkbox]", form);
-
-// A form with [data-select-all] counts its ticked rows, and shows the fields that its chosen action needs.
-function refreshBulk(form) {
-  // The row of a CVE stands for all its findings.
-  const picked = $$("li > input:checked, td > input:checked", form).reduce((sum, box) => sum + Number(box.dataset.size ?? 1), 0);
-  $("[data-select-all]", form).checked = picked > 0 && selectable(form).every((box) => box.checked);
-  $("[data-selected]", form).textContent = picked ? `${picked} selected` : "Select all shown";
-  const action = $("select[name=action]", form)?.value;
-  $$("[data-for]", form).forEach((field) => (field.hidden = !field.dataset.for.split(" ").includes(action)));
-  if (form.id === "queue" && $("[name=reason]", form)) $("[name=reason]", form).required = ["reject", "downgrade"].includes(action);
-}
-
 document.addEventListener("change", ({ target }) => {
   const form = target.form;
   if (form?.matches("[data-submit-on-change]") && target.matches("select, [type=checkbox]")) form.requestSubmit();
-  if (target.matches("[data-select-all]")) selectable(form).forEach((box) => (box.checked = target.checked));
-  if (form && $("[data-select-all]", form)) refreshBulk(form);
 });
 
 document.addEventListener("formdata", ({ target, formData }) => {
@@ -257,15 +258,28 @@ function offerBrowserZone(button) {
 }
 $$("[data-browser-zone]").forEach(offerBrowserZone);
 
-// Rows also change without a click: a decided one is replaced, more are loaded, and Back restores a page.
-const refreshBulkBars = () => $$("[data-select-all]").forEach((box) => refreshBulk(box.form));
-document.addEventListener("htmx:afterSettle", refreshBulkBars);
-addEventListener("pageshow", refreshBulkBars);
-refreshBulkBars();
 $$(".toast:not(:has(form))").forEach((toast) => setTimeout(() => toast.remove(), 7000));
-if (sideBySide() && rows().length) {
-  const remembered = document.getElementById(`row-${location.hash.slice(1)}`);
-  document.addEventListener("DOMContentLoaded", () => show((remembered ?? rows()[0]).id.slice(4)));
+
+// After a reload, loads rows as far as the person had come. If their finding has left the list, its place is shown.
+// A link from a finding's page does not know the place, so it looks through a few pages.
+const SEARCHED_ROWS = 300;
+async function resume() {
+  const id = location.hash.slice(1);
+  const place = history.state?.row;
+  const row = () => document.getElementById(`row-${id}`);
+  while (/\d$/.test(id) && !row() && $("#more") && rows().length <= (place ?? SEARCHED_ROWS)) {
+    const more = $("#more");
+    if (!more.matches(".htmx-request")) htmx.trigger(more, "wanted");
+    await new Promise((loaded) => more.addEventListener("htmx:afterRequest", loaded, { once: true }));
+    await new Promise(requestAnimationFrame);
+    if ($("#more") === more) break;
+  }
+  if (sideBySide()) show((row() ?? rows()[place] ?? rows()[0]).id.slice(4));
+  else row()?.scrollIntoView({ block: "center" });
+}
+
+if (pane && rows().length) {
+  document.addEventListener("DOMContentLoaded", resume);
 } else if (!pane && !location.hash) {
   ($(".decide > [open] textarea") ?? $(".reading[tabindex]"))?.focus({ preventScroll: true });
 }

@@ -30,7 +30,9 @@ class NothingGoneWithoutProof(Guarantee):
         if scan and scan.is_complete and scan.has_source:
             self.check_what_was_fixed(now, scan)
         if scan and scan.fails_a_build:
-            build = build_result(ImportResult([self.world.project.runs.latest("id")]), Severity.HIGH)
+            lowered = self.world.project.findings.filter(owner_severity=Severity.LOW).exists()
+            run = self.world.project.runs.latest("id")
+            build = build_result(ImportResult([run]), Severity.LOW if lowered else Severity.HIGH)
             assert build.failing, "a branch changed a flaw's code, and its build passes"
         if scan and not scan.has_source:
             self.unread |= {pk for pk in before if before[pk].title != now[pk].title}

@@ -1,5 +1,6 @@
 """Markdown as HTML that loads nothing and shows every word of its source."""
 
+from collections.abc import Callable
 from html import escape
 
 from markdown_it.tree import SyntaxTreeNode
@@ -8,22 +9,23 @@ from verifier.markdown.dialect import link_details, parse
 from verifier.text import visible_in_html
 
 
-def to_html(text: str) -> str:
-    return visible_in_html(_html(parse(text)))
+def to_html(text: str, words: Callable[[str], str] = escape) -> str:
+    """`words` makes the HTML of plain text and inline code outside any link. It must escape them."""
+    return visible_in_html(_html(parse(text), words))
 
 
-def _html(node: SyntaxTreeNode) -> str:
-    inner = "".join(map(_html, node.children))
+def _html(node: SyntaxTreeNode, words: Callable[[str], str]) -> str:
+    inner = "".join(_html(child, escape if node.type == "link" else words) for child in node.children)
     if node.is_root or node.type == "inline":
         return inner
     direction = ' dir="auto"' if node.block and node.level == 0 else ""
     match node.type:
         case "text":
-            return escape(node.content)
+            return words(node.content)
         case "softbreak" | "hardbreak":
             return "<br>"
         case "code_inline":
-            return f'<code dir="ltr">{escape(node.content)}</code>'
+            return f'<code dir="ltr">{words(node.content)}</code>'
         case "fence" | "code_block":
             label = f'<p class="language">{escape(info)}</p>' if (info := node.info.strip()) else ""
             return f'{label}<pre dir="ltr"><code>{escape(node.content)}</code></pre>\n'

@@ -18,13 +18,15 @@ class UnseenConflicts(ChangedMeanwhile):
 def merge(finding_id: int, *, by: User, version: int, other: int, reason: str = "", seen: str = "") -> Event:
     """Merges the finding into `other`. It keeps its own state and history, and runs go on tracking it.
 
-    Where the two conflict, `seen` must be the digest of the `MergePlan` that the person read.
+    `seen` is the digest of the `MergePlan` that the person read. Where the two conflict, it must be given.
     """
     with deciding(finding_id, Action.MERGE, by=by, version=version) as case:
         head = rules.lock_other_finding(case.finding, other, by)
         plan = MergePlan(case, head)
         if plan.conflicts and seen != plan.digest:
             raise UnseenConflicts
+        if seen and seen != plan.digest:
+            raise ChangedMeanwhile("What this merge would do has changed since you read it, so nothing was merged.")
         event = case.record(
             f"merged it into #{other} of {head.finding.tool}",
             reason,

@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import User
 
-from findings.errors import NotFound, Refused
+from findings.errors import ChangedMeanwhile, NotFound, Refused
 from findings.models import Project
 from findings.models.mutes import SavedFilter
 from verifier.text import one_line, storable
@@ -11,14 +11,22 @@ MAX_SAVED_FILTERS = 30  # For one queue.
 NAME_CHARACTERS = 60
 
 
-def save_filter(user: User, project: Project | None, name: str, query: str) -> SavedFilter:
-    """Replaces the filter of that name, if there is one."""
+def save_filter(user: User, project: Project | None, name: str, query: str, *, replace: bool = False) -> SavedFilter:
+    """Another filter of that name is replaced only on request."""
     name = one_line(storable(name)).strip()
     if not 0 < len(name) <= NAME_CHARACTERS:
         raise Refused(f"A saved filter needs a name of up to {NAME_CHARACTERS} characters.")
     if user.saved_filters.filter(project=project).exclude(name=name).count() >= MAX_SAVED_FILTERS:
         raise Refused(f"You can save {MAX_SAVED_FILTERS} filters for one queue. Remove one first.")
-    return user.saved_filters.update_or_create(project=project, name=name, defaults={"query": query})[0]
+    saved, _ = user.saved_filters.get_or_create(project=project, name=name, defaults={"query": query})
+    if saved.query != query:
+        if not replace:
+            raise ChangedMeanwhile(
+                f"You have another filter named “{name}”. Choose another name, or press Replace beside that one."
+            )
+        saved.query = query
+        saved.save(update_fields=["query"])
+    return saved
 
 
 def delete_filter(user: User, filter_id: int) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from findings.evidence.exhibits import exhibits_from_json, finding_exhibits
 from findings.importing.absences import stored_absences
+from findings.importing.owner_severities import OwnerSeverities
 from findings.importing.replay import ReplayedSighting, replay_runs, replayed_facets
 from findings.models import Anchoring, Event, Finding, PendingFacets, Project, Run
 from findings.upkeep.audit.mismatch import AuditMismatch
@@ -22,14 +23,18 @@ def audit_summaries(project: Project) -> Iterator[AuditMismatch]:
     sighted: dict[int, ReplayedSighting] = {}
     for tool, scope in Run.with_set_aside.filter(project=project).values_list("tool", "scope").distinct():
         sighted |= replay_runs(project.pk, tool, scope)
+    owners = OwnerSeverities(project.pk)
     findings, last = project.findings.select_related("track__verification").order_by("id"), 0
     while batch := list(findings.filter(pk__gt=last)[:_BATCH]):
-        yield from _audit_batch(batch, sighted, pending)
+        yield from _audit_batch(batch, sighted, pending, owners)
         last = batch[-1].pk
 
 
 def _audit_batch(
-    batch: list[Finding], sighted: dict[int, ReplayedSighting], pending: dict[int, dict[str, Any]]
+    batch: list[Finding],
+    sighted: dict[int, ReplayedSighting],
+    pending: dict[int, dict[str, Any]],
+    owners: OwnerSeverities,
 ) -> Iterator[AuditMismatch]:
     events = defaultdict(list)
     for event in Event.objects.filter(finding__in=batch).defer("data", "reason").order_by("id"):
@@ -49,6 +54,8 @@ def _audit_batch(
         if absences[finding.pk] != seen.absences:
             yield AuditMismatch("finding", finding.pk, ABSENCES, absences[finding.pk], seen.absences)
         expected |= _facets(finding, anchorings[seen.anchoring_id], seen, expected)
+        if finding.pk not in pending:
+            expected["owner_severity"] = owners.of(finding.tool, expected["rule"])
         for name, value in expected.items():
             if (stored := pending.get(finding.pk, {}).get(name, getattr(finding, name))) != value:
                 yield AuditMismatch("finding", finding.pk, name, stored, value)

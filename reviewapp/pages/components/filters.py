@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 
 from findings.dates import embargo_end, format_moment
 from findings.screen_words import EVIDENCE, plain
+from reviewapp.pages.components.references import with_references
 from verifier import text
 from verifier.markdown.to_html import to_html
 from verifier.vocabulary import Status
@@ -54,6 +55,13 @@ def safe_url(address: str) -> str:
 def markdown(source: str) -> SafeString:
     """For a claim, a comment or an advisory's words. It makes a block, so it cannot stand inside a `<p>`."""
     return SafeString(f'<div class="markdown">{to_html(source)}</div>')
+
+
+@register.filter
+def reason(source: str, finding_id: int | None) -> SafeString:
+    """As `markdown`, with links to the findings and lines that it names."""
+    html = to_html(source, lambda words: with_references(words, finding_id))
+    return SafeString(f'<div class="markdown">{html}</div>')
 
 
 @register.filter

@@ -20,7 +20,7 @@ def pairs(desk):
 
 
 def offered(desk, finding):
-    return [each.id for each in related(desk.case(finding)).partners]
+    return [each.id for each in related(desk.case(finding), desk.cast.owner).partners]
 
 
 @pytest.mark.parametrize(("start", "end", "same"), [(13, 14, False), (13, 15, True), (15, 17, True), (16, 17, False)])
@@ -71,7 +71,7 @@ def test_the_pages_list_each_pair_once(desk, monkeypatch, page, window):
     file(desk, *(note(f"B{n}", *place) for n, place in enumerate(places)), tool="other")
     seen, after, pages = [], DuplicatePair(), 0
     while after:
-        found, after = unresolved_duplicates(desk.project.pk, after)
+        found, after, _ = unresolved_duplicates(desk.project.pk, after)
         seen, pages = seen + found, pages + 1
     assert [pair.path for pair in seen] == [path for path, _ in places]
     assert len(set(seen)) == 5

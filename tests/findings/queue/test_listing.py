@@ -90,7 +90,7 @@ def test_groups_come_by_their_most_urgent_finding_and_then_by_size(desk):
     file(desk, note("A", "a.py", rule="X"), note("B", "b.py", rule="Y"), note("C", "b.py", 9, rule="Y", severity="low"))
     for state in ("open", "all"):
         groups = grouped(QueueListing([desk.project.pk], QueueFilter(state)), "rule").groups
-        assert groups == [("Y", 2, "high", "B"), ("X", 1, "high", "A")]
+        assert groups == [("Y", 2, "high", "B", "tiny"), ("X", 1, "high", "A", "tiny")]
     assert grouped(QueueListing([desk.project.pk], QueueFilter(q="nothing")), "file").groups == []
 
 

@@ -4,7 +4,9 @@ from tests.support.desk import ENTRY, SINK, claim, exhibit, php
 
 
 def drift(desk):
-    return [each.severity for each in reversed(related(desk.case(desk.project.findings.get())).ratings)]
+    return [
+        each.severity for each in reversed(related(desk.case(desk.project.findings.get()), desk.cast.owner).ratings)
+    ]
 
 
 def rate(desk, *severities, **options):

@@ -1,3 +1,6 @@
+from urllib.parse import urlencode
+
+from findings.queue.duplicates import DuplicatePair, unresolved_duplicates
 from tests.guarantees.codebase import FILES
 from tests.guarantees.world import PROJECT, REVIEWERS, World, errand
 
@@ -55,6 +58,30 @@ class Triage(World):
         page = f"{PROJECT}duplicates/"
         routes = {"duplicates": 1, "decide-merge": 1}  # A refusal may show the merge on a page of its own.
         yield from self.use(REVIEWERS, page, routes, lambda f: f.offered("action") in ([], [button]), action=button)
+
+    @errand(0.5, "bulk")
+    def decide_all_that_match(self):
+        page = f"{PROJECT}?rule=R{self.random.randrange(5)}"
+        yield from self.use(REVIEWERS, page, "bulk", action=self.one_of(["reject", "downgrade"]), all_matching="1")
+
+    @errand(0.7, "merge-by-rule")
+    def merge_by_rule(self):
+        if rules := list(unresolved_duplicates(self.project.pk, DuplicatePair()).rules.values()):
+            page = f"{PROJECT}duplicates/by-rule/?{urlencode(self.one_of(rules)._asdict())}"
+            yield from self.use(REVIEWERS, page, "merge-by-rule", pair=lambda form: form.offered("pair")[:2])
+
+    @errand(0.5, "severities")
+    def set_a_severity(self):
+        rule = self.one_of(["", *(f"R{number}" for number in range(5))])
+        removes = self.chance(0.3)
+        given = {} if removes else {"tool": "tiny", "rule": rule, "severity": self.one_of(["low", "critical"])}
+        page = f"{PROJECT}severities/"
+        yield from self.use("owner", page, "severities", lambda form: removes != ("reason" in form.values), **given)
+
+    @errand(0.2, "stock-reasons")
+    def edit_the_stock_reasons(self):
+        page = f"{PROJECT}settings/reasons/"
+        yield from self.use("owner", page, "stock-reasons", reason_5=self.new_word("reason"), gate_5="scope")
 
     @errand(0.7, "mutes", "lift-mute")
     def mute(self):

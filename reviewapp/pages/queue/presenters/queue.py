@@ -19,8 +19,10 @@ from findings.queue.listing import QueueListing
 from findings.queue.queue_summary import QueueSummary, queue_summary
 from findings.queue.rows import CappedCount, Cursor, QueueRow, RowPage
 from findings.screen_words import REJECTION_CATEGORIES, plain
+from findings.triage.stock_reasons import StockReason, stock_reasons
 from findings.vocabulary import FindingState
 from reviewapp.pages.queue.forms.filters import filter_query
+from reviewapp.pages.queue.forms.place import QueuePlace
 from reviewapp.pages.queue.presenters.rows import row_html
 from verifier.probes.vocabulary import ProbeVerdict
 from verifier.vocabulary import Grade, Presence, Severity, Verdict
@@ -66,10 +68,11 @@ class QueueLine(NamedTuple):
     group: CveGroup | None
     project: str  # Its name, in the queue of all projects.
     selectable: bool
+    listed_in: str  # The query that gives the finding's page this queue, for its next and previous.
 
     @property
     def html(self) -> SafeString:
-        return row_html(self.row, selectable=self.selectable, project=self.project)
+        return row_html(self.row, selectable=self.selectable, project=self.project, query=self.listed_in)
 
 
 def queue_url(project: Project | None, query: str = "") -> str:
@@ -103,9 +106,12 @@ class QueuePage:
     @cached_property
     def lines(self) -> list[QueueLine]:
         groups = groups_of(self._page.rows) if self._listing.folds else {}
+        listed_in = QueuePlace(filter_query(self.active_filter), of_all=not self.project).query
         accesses = ((row, self._by_project[row.project_id]) for row in self._page.rows)
         return [
-            QueueLine(row, groups.get(row.id), "" if self.project else access.project.name, access.can_review)
+            QueueLine(
+                row, groups.get(row.id), "" if self.project else access.project.name, access.can_review, listed_in
+            )
             for row, access in accesses
         ]
 
@@ -141,6 +147,23 @@ class QueuePage:
             for state, count in self.counts.items()
             if count or state == self.active_filter.state or state in _PERMANENT_TABS
         ]
+
+    @property
+    def matching(self) -> CappedCount:
+        counts = [count for state, count in self.counts.items() if self.active_filter.state in (state, ALL)]
+        return CappedCount(sum(each.number for each in counts), any(each.partial for each in counts))
+
+    @property
+    def shows_merged(self) -> bool:
+        return self.active_filter.shows_hidden
+
+    @property
+    def stock_reasons(self) -> list[StockReason]:
+        return stock_reasons(self.project) if self.project else []
+
+    @property
+    def by_rule(self) -> str:
+        return filter_query(self.active_filter, rule="", group="rule")
 
     @property
     def every_state(self) -> str:

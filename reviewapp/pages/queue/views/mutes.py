@@ -26,7 +26,10 @@ def mutes(request: SignedInRequest, slug: str) -> HttpResponse:
     form = MuteForm(request.POST if posted else None, initial=prefilled, label_suffix="")
     if form.is_valid():
         try:
-            messages.success(request, f"You muted {mute(access, **form.cleaned_data)}.")
+            made = mute(access, **form.cleaned_data)
+            (hides,) = capped_counts([hidden_by(made)])
+            effect = f"It hides {hides} open" if hides else "It hides no open finding now, so check its spelling"
+            messages.success(request, f"You muted {made}. {effect}.")
             return redirect("mutes", slug)
         except Refused as refusal:
             form.add_error(None, str(refusal))

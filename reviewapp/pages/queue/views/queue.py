@@ -26,6 +26,8 @@ def _render(request: SignedInRequest, accesses: Sequence[ProjectAccess], access:
     page = QueuePage(request.user, accesses, project, read_filter(request.GET), read_group(request.GET), after)
     if request.htmx.target == "more":
         return render(request, "queue/rows.html", {"queue": page})
+    if request.htmx.target == "tabs":
+        return render(request, "queue/recount.html", {"queue": page})
     if project and not page.filtered and not any(page.counts.values()) and not project.findings.exists():
         run = project.runs.exclude(origin__in=NOT_SCANS).order_by("-id").first()
         return render(request, "queue/empty.html", {"access": access, "queue": page, "run": run})

@@ -19,6 +19,9 @@ def filters(request: SignedInRequest, slug: str = "") -> HttpResponse:
     if "forget" in request.POST:
         delete_filter(request.user, whole_number(request.POST.get("forget")))
         messages.success(request, "The saved filter is removed.")
+    elif "replace" in request.POST:
+        saved = save_filter(request.user, project, request.POST["replace"], query, replace=True)
+        messages.success(request, f"“{saved.name}” is now this filter.")
     else:
         saved = save_filter(request.user, project, request.POST.get("name", ""), query)
         messages.success(request, f"Saved as “{saved.name}”. It is on your home page too.")

@@ -83,6 +83,13 @@ class RejectForm(DecisionForm):
     action, act = Action.REJECT, reject
     gate = EnumField(FailedGate, label="The category")
 
+    def __init__(self, data: Mapping[str, object]) -> None:
+        """`ready` is a pressed button's `CATEGORY:REASON`. What was typed as well follows its reason."""
+        if ready := str(data.get("ready", "")):
+            gate, _, reason = ready.partition(":")
+            data = dict(data.items()) | {"gate": gate, "reason": f"{reason}\n\n{data.get('reason', '')}"}
+        super().__init__(data)
+
 
 class DisputeForm(DecisionForm):
     action, act = Action.DISPUTE, dispute

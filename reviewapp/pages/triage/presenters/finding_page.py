@@ -20,6 +20,7 @@ from reviewapp.pages.evidence.presenters import ExhibitDisplay, display_exhibit
 from reviewapp.pages.triage.presenters.cvss_rubric import rubric_html
 from reviewapp.pages.triage.presenters.evidence_diff import DiffLine, evidence_diff
 from reviewapp.pages.triage.presenters.offered_actions import OfferedAction, offered_actions
+from reviewapp.pages.triage.presenters.ready_reasons import ReadyReason, ready_reasons
 from verifier.vocabulary import Severity
 
 MAX_EXHIBITS = 12  # More are shown on request.
@@ -55,7 +56,11 @@ class FindingPage:
 
     @cached_property
     def related(self) -> FindingRelations:
-        return related(self.case)
+        return related(self.case, self.access.user)
+
+    @property
+    def ready_reasons(self) -> list[ReadyReason]:
+        return ready_reasons(self.case.project, self.related.last_rejection)
 
     @property
     def more_exhibits(self) -> int:

@@ -1,15 +1,10 @@
 """Bulk actions: at once for a few findings, as a job for many. Either way each refusal is listed."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import islice
-from typing import NamedTuple, NotRequired, TypedDict
 
-from django.contrib import messages
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -17,42 +12,23 @@ from msgspec import convert
 
 from findings.access import ProjectAccess, access_project, accessible_projects
 from findings.errors import NotFound, Refused
-from findings.models import Finding, Job
-from findings.queue.rows import QueueRow, rows_of
+from findings.models import Job
+from findings.queue.all_matches import AllMatches, all_matches
 from findings.triage.actions.bulk import BULK_LIMIT, BulkArguments, BulkResult, bulk_action, in_background, in_bulk
 from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action, JobState
 from reviewapp.http import SignedInRequest, whole_number
-from reviewapp.pages.queue.forms.filters import normalise_query
-from reviewapp.pages.queue.presenters.queue import queue_url
+from reviewapp.pages.queue.forms.filters import read_filter
 from reviewapp.pages.triage.forms.bulk import BulkSelection, read_action, read_fields, read_selection
+from reviewapp.pages.triage.presenters.bulk_outcome import (
+    BulkContext,
+    UndoField,
+    bulk_context,
+    outcome_response,
+    refusals_context,
+)
 
 MAX_WITHOUT_JOB = 250  # More findings than this go to a worker, if they are of one project.
-
-
-class UndoField(NamedTuple):
-    """The hidden field that tells the undo form which bulk action to take back."""
-
-    name: str
-    value: int
-
-
-class BulkContext(TypedDict):
-    """What `queue/bulk_outcome.html` and `queue/bulk_done.html` show."""
-
-    access: ProjectAccess | None
-    action: Action
-    query: str
-    back: str
-    reason: str
-    done: NotRequired[int]
-    undo: NotRequired[UndoField]
-
-
-class RefusalsContext(TypedDict):
-    refused: int
-    unlisted: int
-    refusals: list[tuple[str, list[tuple[int, QueueRow | None]]]]  # Each reason, with its findings' ids and rows.
 
 
 @transaction.non_atomic_requests  # Each finding commits alone, so that none stays locked for the others.
@@ -63,9 +39,17 @@ def bulk(request: SignedInRequest, slug: str = "") -> HttpResponse:
     action = read_action(request.POST)
     if access:
         access.require(TRANSITIONS[action].role)
-    context = _context(access, action, request.POST.get("query", ""), request.POST.get("reason", ""))
+    context = bulk_context(access, action, request.POST.get("query", ""), request.POST.get("reason", ""))
     try:
-        fields, selection = read_fields(action, request.POST), _selection(request, action, accesses)
+        fields = read_fields(action, request.POST)
+        if request.POST.get("all_matching") and action is not Action.UNDO:
+            reviewed = [each.project.pk for each in accesses if each.can_review]
+            matches = all_matches(reviewed, read_filter(QueryDict(context["query"])))
+            if request.POST.get("seen") != matches.digest:
+                return _ask_to_confirm(request, context, fields, matches)
+            selection = BulkSelection(matches.versions, project_ids=matches.project_ids)
+        else:
+            selection = _selection(request, action, accesses)
         if len(selection.versions) > MAX_WITHOUT_JOB and len(selection.project_ids) == 1 and not selection.refused:
             holder = next(each for each in accesses if each.project.pk in selection.project_ids)
             project = holder.require(TRANSITIONS[action].role).project
@@ -76,14 +60,16 @@ def bulk(request: SignedInRequest, slug: str = "") -> HttpResponse:
         outcome = in_bulk(selection.versions, bulk_action(action, request.user, fields))
     except Refused as refusal:
         return render(request, "queue/bulk_outcome.html", {**context, "problem": str(refusal)}, status=400)
-    context["done"] = len(outcome.done)
-    if action is not Action.UNDO and (made := [(e.finding_id, e.version) for e in outcome.done if e.version]):
-        context["undo"] = UndoField("last", outcome.done[0].pk)
-        request.session["last_bulk"] = {"event": outcome.done[0].pk, "done": made}
-    if refused := selection.refused | outcome.refused:
-        return render(request, "queue/bulk_outcome.html", {**context, **_refusals(refused, accesses)})
-    messages.success(request, render_to_string("queue/bulk_done.html", context, request))
-    return redirect(context["back"])
+    outcome.refused = selection.refused | outcome.refused
+    return outcome_response(request, context, outcome, accesses)
+
+
+def _ask_to_confirm(
+    request: SignedInRequest, context: BulkContext, fields: Mapping[str, str], matches: AllMatches
+) -> HttpResponse:
+    """The queue shows only some of what matches, and stops counting. This page counts them all."""
+    shown = {"matches": matches, "fields": fields, "changed": "seen" in request.POST}
+    return render(request, "queue/bulk_confirm.html", {**context, **shown}, status=409)
 
 
 def bulk_job(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
@@ -96,17 +82,11 @@ def bulk_job(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
         return HttpResponseClientRefresh()
     given, result = convert(job.arguments, BulkArguments), convert(job.result, BulkResult)
     action, done = result.action, result.done
-    context = _context(access, action, request.GET.urlencode(), given.fields.get("reason", ""))
+    context = bulk_context(access, action, request.GET.urlencode(), given.fields.get("reason", ""))
     if done and action is not Action.UNDO and TRANSITIONS[action].decides:
         context["undo"] = UndoField("job", job.pk)
     context["done"] = len(done)
-    return render(request, "queue/bulk_outcome.html", {**context, **_refusals(dict(result.refused), [access])})
-
-
-def _context(access: ProjectAccess | None, action: Action, query: str, reason: str) -> BulkContext:
-    query = normalise_query(query)
-    back = queue_url(access.project if access else None, query)
-    return {"access": access, "action": action, "query": query, "back": back, "reason": reason}
+    return render(request, "queue/bulk_outcome.html", {**context, **refusals_context(dict(result.refused), [access])})
 
 
 def _selection(request: SignedInRequest, action: Action, accesses: Sequence[ProjectAccess]) -> BulkSelection:
@@ -129,16 +109,6 @@ def _get_own_job(access: ProjectAccess, job_id: int) -> Job:
     if (job := jobs.first()) is None:
         raise NotFound
     return job
-
-
-def _refusals(refused: Mapping[int, str], accesses: Sequence[ProjectAccess]) -> RefusalsContext:
-    """Lists only the first refusals, grouped by reason."""
-    listed = dict(islice(refused.items(), BULK_LIMIT))
-    own = Finding.objects.filter(project__in=[access.project.pk for access in accesses], pk__in=listed)
-    rows, by_reason = {row.id: row for row in rows_of(own, BULK_LIMIT)}, defaultdict(list)
-    for finding_id, why in listed.items():
-        by_reason[why].append((finding_id, rows.get(finding_id)))
-    return {"refused": len(refused), "unlisted": len(refused) - len(listed), "refusals": list(by_reason.items())}
 
 
 urlpatterns = [

@@ -1,9 +1,9 @@
 """The POST route of each action on one finding."""
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, reswap, trigger_client_event
 
@@ -15,6 +15,7 @@ from findings.triage.actions.undo import can_be_undone
 from findings.triage.workflow import TRANSITIONS
 from findings.vocabulary import Action
 from reviewapp.http import SignedInRequest, http_status, posted_values, wants_json
+from reviewapp.pages.queue.forms.place import QueuePlace
 from reviewapp.pages.queue.presenters.rows import row_html
 from reviewapp.pages.triage.forms import decisions
 from reviewapp.pages.triage.presenters.finding_page import RefusedAction
@@ -62,13 +63,15 @@ def decided_response(request: SignedInRequest, event: Event) -> HttpResponse:
             "id": row.id,
             "from": event.old_fields.state or None,
             "to": row.state,
+            "merged": bool(row.merged_into_id),
             "next": event.action in _ADVANCES_QUEUE,
         }
         return trigger_client_event(
             reswap(render(request, "queue/decided.html", context), "none"), "decided", detail, after="settle"
         )
     messages.success(request, f"You {event.summary}.")
-    return redirect("finding", event.finding_id)
+    place = QueuePlace.read(QueryDict(request.POST.get("place", ""))).query
+    return redirect(reverse("finding", args=[event.finding_id]) + f"?{place}" * bool(place))
 
 
 urlpatterns = [

@@ -1,4 +1,4 @@
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import path
 
@@ -6,7 +6,10 @@ from findings.access import access_finding
 from findings.errors import Refused
 from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import score_of
+from findings.queue.rows import Cursor
 from reviewapp.http import SignedInRequest
+from reviewapp.pages.queue.forms.place import QueuePlace
+from reviewapp.pages.queue.presenters.queue import queue_url
 from reviewapp.pages.triage.forms.decisions import rubric_vector
 from reviewapp.pages.triage.presenters.finding_page import FindingPage, RefusedAction
 
@@ -22,7 +25,14 @@ def render_finding(
     access, found = access_finding(request.user, finding_id)
     page = FindingPage(FindingCase(found), access, refused_action, every_exhibit="all" in request.GET)
     context = {"access": access, "page": page, "case": page.case, "finding": found, "in_pane": bool(request.htmx)}
-    return render(request, "triage/finding.html" if request.htmx else "triage/page.html", context, status=status)
+    if request.htmx:
+        return render(request, "triage/finding.html", context, status=status)
+    place = QueuePlace.read(QueryDict(request.POST["place"]) if "place" in request.POST else request.GET)
+    in_queue = {
+        "place": place._replace(at=place.at or Cursor(found.place, found.pk)),
+        "back_to_queue": queue_url(None if place.of_all else access.project, place.filters),
+    }
+    return render(request, "triage/page.html", context | in_queue, status=status)
 
 
 def rubric(request: SignedInRequest) -> HttpResponse:

@@ -21,7 +21,7 @@ def pair(desk):
 def test_a_duplicate_is_merged_and_split_on_the_findings_page(desk, signed_in):
     a, b = pair(desk)
     client = signed_in("reviewer")
-    merged = press(client, client.get(f"/findings/{b.pk}/"), f"Merge #{b.pk} into #{a.pk}")
+    merged = press(client, client.get(f"/findings/{b.pk}/"), f"Merge, and keep #{a.pk}")
     assert listed(client.get("/p/shop/")) == ["A"]
     assert "merged into this" in client.get(f"/findings/{a.pk}/").text
     assert "kept apart" in press(client, merged, "Split it off").text
@@ -44,7 +44,7 @@ def test_a_merge_that_conflicts_shows_how_and_then_both_histories_are_on_one_pag
     desk.reject(b)
     client = signed_in("reviewer")
     for page, button in (
-        (f"/findings/{b.pk}/", f"Merge #{b.pk} into #{a.pk}"),
+        (f"/findings/{b.pk}/", f"Merge, and keep #{a.pk}"),
         ("/p/shop/duplicates/", "Keep this one"),
     ):
         shown = press(client, client.get(page), button)
@@ -79,7 +79,7 @@ def test_drift_duplicates_mutes_and_the_group_cost_the_findings_page_one_query(d
     with connection.execute_wrapper(lambda execute, sql, *rest: queries.append(sql) or execute(sql, *rest)):
         page = unwrapped(client.get(f"/findings/{found['A'].pk}/"))
     text = re.sub("<.*?>", "", page)
-    for words in ("evidence HIGH, HIGH, MEDIUM.", "Merge #", "Muted until", "2 open findings share"):
+    for words in ("evidence HIGH, HIGH, MEDIUM.", "Merge, and keep #", "Muted until", "2 open findings share"):
         assert words in text
     assert sum("findings_sightings" in sql or "findings_mute" in sql for sql in queries) == 1
 

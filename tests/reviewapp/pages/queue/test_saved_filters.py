@@ -10,7 +10,9 @@ def test_a_saved_filter_is_offered_to_its_owner_alone_until_it_is_removed(desk, 
     desk.finding()
     client, other = signed_in("viewer"), signed_in("owner")
     client.post(f"{queue}filters/", {"name": "Urgent", "query": "severity=low"})
-    saved = client.post(f"{queue}filters/", {"name": " Urgent ", "query": "severity=high&after=1-1&junk=1&group=rule"})
+    saved = client.post(
+        f"{queue}filters/", {"replace": " Urgent ", "query": "severity=high&after=1-1&junk=1&group=rule"}
+    )
     assert saved.url == f"{queue}?severity=high&group=rule"
     assert '<a href="?severity=high&amp;group=rule"> Urgent </a>' in unwrapped(client.get(queue))
     assert f'<a href="{queue}?severity=high&amp;group=rule">Urgent</a>' in client.get("/").text

@@ -2,7 +2,7 @@
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.http import urlencode
@@ -71,14 +71,17 @@ def _render_plan(request: SignedInRequest, finding_id: int, other: int, refusal:
     return render(request, "merging/merge.html", context | {"reversible": reversible}, status=status)
 
 
+def read_cursor(asked: QueryDict) -> DuplicatePair:
+    return DuplicatePair(
+        storable(asked.get("path", "")), whole_number(asked.get("first")), whole_number(asked.get("second"))
+    )
+
+
 def duplicates(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
     if request.method == "POST":
         return _merge_or_split(request, access.project.pk)
-    asked = request.GET
-    after = DuplicatePair(
-        storable(asked.get("path", "")), whole_number(asked.get("first")), whole_number(asked.get("second"))
-    )
+    after = read_cursor(request.GET)
     found = unresolved_duplicates(access.project.pk, after)
     listed = access.project.findings.filter(pk__in=[pk for pair in found.pairs for pk in pair[1:]])
     rows = {row.id: row for row in rows_of(listed, 2 * PAGE)}
@@ -86,6 +89,7 @@ def duplicates(request: SignedInRequest, slug: str) -> HttpResponse:
         "access": access,
         "pairs": [(rows[first], rows[second]) for _, first, second in found.pairs],
         "more": urlencode(found.next._asdict()) if found.next else "",
+        "by_rule": [(rules, pairs, urlencode(rules._asdict() | after._asdict())) for rules, pairs in found.by_rule],
         "later": after != DuplicatePair(),
     }
     return render(request, "merging/duplicates.html", context)
