@@ -4,9 +4,24 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from verifier import limits
+from verifier.masking.redaction import MASK
+from verifier.mojibake import comparable
+from verifier.quotes.edited import Edits, find_edited
 from verifier.report import Lines
 from verifier.source_text import SourceText, normalise
 from verifier.vocabulary import AnchorRule, Status
+
+
+class Quoting(NamedTuple):
+    """How a quote was made, which says what may be set aside."""
+
+    may_be_edited: bool = False
+    whole_words: bool = False  # A scanner quotes what its pattern matched, which can be a part of a word.
+    long: bool = False
+
+
+VERBATIM = Quoting()
+WRITTEN = Quoting(may_be_edited=True, whole_words=True, long=True)
 
 
 class Anchor(NamedTuple):
@@ -14,26 +29,60 @@ class Anchor(NamedTuple):
     lines: Lines | None = None
     rule: AnchorRule | None = None
     candidates: tuple[Lines, ...] = ()  # For an ambiguous quote: every place that it matches.
+    edits: Edits | None = None
 
 
-def anchor(source: SourceText, quote: str, claimed: Lines | None = None) -> Anchor:
+def anchor(source: SourceText, quote: str, claimed: Lines | None = None, quoting: Quoting = VERBATIM) -> Anchor:
     needle = normalise(quote)
     if not needle:
         if claimed is None or source.holds(claimed):
             return Anchor(Status.LOCATED, claimed)
         return Anchor(Status.ABSENT)
-    if is_too_wide(needle):
+    if is_too_wide(needle, long=quoting.long):
         return Anchor(Status.TOO_WIDE)
     ranges = source.occurrences(needle)
-    if not ranges:
+    if quoting.whole_words:
+        ranges = [lines for lines in ranges if source.has_whole_words(needle, lines)]
+    if ranges:
+        return _choose(ranges, claimed)
+    return _edited(source, needle, claimed) if quoting.may_be_edited and not source.binary else Anchor(Status.ABSENT)
+
+
+def is_too_wide(needle: str, *, long: bool = False) -> bool:
+    lines, characters = quote_limits(long=long)
+    return len(needle) > characters or needle.count("\n") >= lines
+
+
+def quote_limits(*, long: bool) -> tuple[int, int]:
+    """Lines, and characters."""
+    if long:
+        return limits.LONG_QUOTE_LINES, limits.LONG_QUOTE_CHARACTERS
+    return limits.QUOTE_LINES, limits.QUOTE_CHARACTERS
+
+
+def _edited(source: SourceText, needle: str, claimed: Lines | None) -> Anchor:
+    matches, number = find_edited(source.lexed_redacted if MASK in needle else source.lexed, comparable(needle))
+    if not matches:
         return Anchor(Status.ABSENT)
+    edits = {each.lines: each.edits for each in matches}
+    ranges = sorted(edits)
+    found = _choose(ranges, claimed)
+    if not found.lines and number:
+        found = _choose(ranges, Lines(number, number + needle.count("\n")))
+    if not found.lines:
+        return found
+    # Claimed lines can pick a beginning. Where the quote may end in several places, they cannot say which.
+    if sum(lines.start == found.lines.start for lines in ranges) > 1 and found.lines != claimed:
+        return Anchor(Status.AMBIGUOUS, candidates=tuple(ranges))
+    return Anchor(Status.EDITED, found.lines, found.rule, edits=edits[found.lines])
+
+
+def _choose(ranges: list[Lines], claimed: Lines | None) -> Anchor:
     if len(ranges) == 1:
         return Anchor(Status.ANCHORED, ranges[0], AnchorRule.ONLY_MATCH)
+    if claimed and claimed in ranges:
+        return Anchor(Status.ANCHORED, claimed, AnchorRule.CLAIMED_LINE)
     return (claimed and _choose_by_claimed_lines(ranges, claimed)) or Anchor(Status.AMBIGUOUS, candidates=tuple(ranges))
-
-
-def is_too_wide(needle: str) -> bool:
-    return len(needle) > limits.QUOTE_CHARACTERS or needle.count("\n") >= limits.QUOTE_LINES
 
 
 def _choose_by_claimed_lines(ranges: list[Lines], claimed: Lines) -> Anchor | None:

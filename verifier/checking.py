@@ -7,14 +7,17 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
+from verifier.anchoring import WRITTEN, Quoting
 from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit
 from verifier.masking.project_secrets import ProjectSecrets
 from verifier.masking.scrubbing import RunScrubber, masked_identity
 from verifier.paths import SourceFit
+from verifier.published_advisory import EXPORT_FORMAT
+from verifier.quotes.source_search import SourceSearch
 from verifier.recognition.former_identity import former_identity
 from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import KeyedHasher
-from verifier.report import Discovery, Exhibit, Report, Run, Unknown
+from verifier.report import WRITTEN_FORMAT, Discovery, Exhibit, Report, Run, Unknown
 from verifier.skipped_files import with_skipped_files
 from verifier.source_fitting import cited_paths, fit_run
 from verifier.sources import Source, SourceKind
@@ -22,6 +25,7 @@ from verifier.sources.left_out import describe_left_out
 from verifier.subjects import subject_of
 from verifier.verification import AcceptedVerdict, PassRefused, accept_verdicts
 from verifier.vocabulary import Status, UnknownType, Verdict
+from verifier.written.placing import with_places_resolved
 
 ProgressCallback = Callable[[int, int], None]  # Exhibits done, and their total.
 
@@ -70,13 +74,15 @@ def check_run(
     secrets: ProjectSecrets | None = None,
 ) -> CheckedRun:
     hasher = KeyedHasher(key)
-    run, (mapping, doubtful) = fit_run(run, source) if source else (run, SourceFit())
+    run, (mapping, doubtful) = fit_run(run, source) if source and run.format != WRITTEN_FORMAT else (run, SourceFit())
     if source:
         source.cover(cited_paths(run))
         run = with_skipped_files(run, source)
+    search = SourceSearch(source, _quotes(run), _quoting(run)) if source else None
+    run = with_places_resolved(run, search) if run.format == WRITTEN_FORMAT else run
     stated = {file.path: file.sha256 for file in run.files or () if file.sha256}
     cited = [_with_hash(exhibit, stated) for discovery in run.discoveries for exhibit in discovery.exhibits]
-    placer, scrubber = ExhibitPlacer(source, hasher, doubtful), RunScrubber(run)
+    placer, scrubber = ExhibitPlacer(search, hasher, doubtful), RunScrubber(run)
     placed = iter(
         placer.place(
             cited,
@@ -113,6 +119,17 @@ def check_run(
     run = scrubber.run(replace(run, warnings=(*refusals, *left_out, *run.warnings)))
     unknowns = (*run.unknowns, *_runtime_test_unknowns(findings, run.unknowns))
     return CheckedRun(replace(run, unknowns=unknowns), tuple(findings), mapping.describe())
+
+
+def _quotes(run: Run) -> Iterator[str]:
+    return (exhibit.quote for discovery in run.discoveries for exhibit in discovery.exhibits)
+
+
+def _quoting(run: Run) -> Quoting:
+    """An export is proved character by character."""
+    if run.format == WRITTEN_FORMAT:
+        return WRITTEN
+    return Quoting(may_be_edited=not run.verbatim and run.format != EXPORT_FORMAT, whole_words=run.tool.is_model)
 
 
 def _with_hash(exhibit: Exhibit, stated: dict[str, str]) -> Exhibit:

@@ -5,6 +5,7 @@ from hashlib import sha256
 from msgspec import Struct
 
 from verifier import limits
+from verifier.anchoring import quote_limits
 from verifier.masking.file_kinds import holds_credentials
 from verifier.masking.redaction import redact
 from verifier.report import Lines
@@ -36,15 +37,15 @@ def redacted_again(excerpt: RedactedExcerpt, path: str) -> RedactedExcerpt:
     return RedactedExcerpt("\n".join(lines[first:end]), "\n".join([*lines[:first], ""]), "\n".join(lines[end:]))
 
 
-def cut_excerpt(source: SourceText, lines: Lines, quote: str = "") -> RedactedExcerpt:
+def cut_excerpt(source: SourceText, lines: Lines, quote: str = "", *, long: bool = False) -> RedactedExcerpt:
     """The redacted lines, within the ledger's limits, with their context."""
-    all_lines = source.redacted_lines
-    first, end = lines.start - 1, min(lines.end, lines.start - 1 + limits.QUOTE_LINES)
+    all_lines, (most_lines, most_characters) = source.redacted_lines, quote_limits(long=long and not source.why_private)
+    first, end = lines.start - 1, min(lines.end, lines.start - 1 + most_lines)
     text = "\n".join(all_lines[first:end])
     if source.why_private:
         return RedactedExcerpt(_shorten_around_quote(text, quote) if len(text) > limits.QUOTE_CHARACTERS else text)
     before = _context(all_lines[max(first - limits.CONTEXT_LINES, 0) : first])
-    if len(text) > limits.QUOTE_CHARACTERS:
+    if len(text) > most_characters:
         return RedactedExcerpt(_shorten_around_quote(text, quote), before)
     return RedactedExcerpt(text, before, _context(all_lines[end : end + limits.CONTEXT_LINES]))
 

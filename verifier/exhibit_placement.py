@@ -7,19 +7,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from verifier import limits
-from verifier.anchoring import anchor, is_too_wide
+from verifier.anchoring import anchor, is_too_wide, quote_limits
 from verifier.excerpts import RedactedExcerpt, cut_excerpt
 from verifier.masking.claimed_secrets import assigned_values_in
 from verifier.masking.file_kinds import is_program
 from verifier.masking.project_secrets import ProjectSecrets
 from verifier.masking.redaction import KnownSecrets, redact
-from verifier.misquote_hints import NearMissFinder
+from verifier.quotes.edited import Edits
+from verifier.quotes.misquotes import ClosestCode, Explanation, Misquotes, too_wide
+from verifier.quotes.source_search import Hit, SourceSearch
 from verifier.recognition.feed_hashes import SinkFeeds
 from verifier.recognition.file_hasher import FileHasher, with_span_of
 from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
 from verifier.report import HASH_LOST, NOT_SENT, Columns, Exhibit, Lines, Span
 from verifier.source_text import SourceText, normalise
-from verifier.sources import Source
 from verifier.text import shorten, split_lines, storable
 from verifier.vocabulary import AnchorRule, Grade, Role, Status
 
@@ -51,11 +52,20 @@ class PlacedExhibit(Struct, frozen=True, gc=False, omit_defaults=True):
     hint: str = ""  # Why it was refused, and the nearest match. Never evidence.
     deferred: DeferredAnchoring | None = None
     feeds: SinkFeeds | None = None  # Of a sink that was found in a program.
+    edits: Edits | None = None  # Of an `edited` quote.
+    invented: bool = False  # Its quote is like nothing in the source.
+    closest: ClosestCode | None = None  # Of a quote that is not in the source, and not invented.
+    written_at: int = 0  # The line of a written report that brings it up.
 
     @property
     def text(self) -> str:
         """The source's own text, and nothing for an exhibit that was not found in it."""
         return self.excerpt.text if self.excerpt and self.status.found else ""
+
+    @property
+    def is_quote(self) -> bool:
+        """The report quoted code, and did not only name a place."""
+        return self.status in (Status.ANCHORED, Status.EDITED) or (not self.status.found and self.mark is not None)
 
     @property
     def repaired(self) -> bool:
@@ -73,21 +83,34 @@ def as_claimed(placed: PlacedExhibit) -> Exhibit:
 
 
 def evidence_grade(exhibits: Iterable[PlacedExhibit]) -> Grade:
+    """The weakest. A written report has the best of its quotes', so one weak side quote does not brand it."""
+    exhibits = list(exhibits)
+    written = any(each.written_at for each in exhibits)
+    if written:
+        exhibits = [each for each in exhibits if each.is_quote] or exhibits
     grades = {_GRADES.get(e.status, Grade.REFUSED) if not e.repaired else Grade.REPAIRED for e in exhibits}
-    return next((weakest for weakest in _WEAKEST_FIRST if weakest in grades), Grade.NONE)
+    return next(
+        (grade for grade in (reversed(_WEAKEST_FIRST) if written else _WEAKEST_FIRST) if grade in grades), Grade.NONE
+    )
 
 
-_GRADES = {Status.ANCHORED: Grade.ANCHORED, Status.LOCATED: Grade.LOCATED, Status.NO_SOURCE: Grade.UNCHECKED}
+_GRADES = {
+    Status.ANCHORED: Grade.ANCHORED,
+    Status.EDITED: Grade.LOCATED,
+    Status.LOCATED: Grade.LOCATED,
+    Status.NO_SOURCE: Grade.UNCHECKED,
+}
 _WEAKEST_FIRST = (Grade.REFUSED, Grade.UNCHECKED, Grade.LOCATED, Grade.REPAIRED, Grade.ANCHORED)
 
 
 class ExhibitPlacer:
-    def __init__(self, source: Source | None, hasher: KeyedHasher, doubtful: Collection[str] = ()) -> None:
+    def __init__(self, search: SourceSearch | None, hasher: KeyedHasher, doubtful: Collection[str] = ()) -> None:
         """`doubtful` has the files of the source that the report may not mean, though its paths fit them."""
-        self._source = source
+        self._source = search.source if search else None
+        self._search = search
         self._doubtful = doubtful
         self._hasher = hasher
-        self._near_misses = NearMissFinder(source) if source else None
+        self._misquotes = Misquotes(search) if search else None
         self.secrets: dict[int, list[str]] = {}  # By position in the last call: secrets on the exhibit's lines.
         self.directives: dict[str, str] = {}  # By path: see `FileHasher.directives`.
         self.names: set[str] = set()  # Supposed secrets that the code around them uses as names.
@@ -106,7 +129,7 @@ class ExhibitPlacer:
 
         `told` has the secrets that claims reveal, by path. `secret_positions` indexes the exhibits said to show one.
         """
-        by_path = defaultdict(list)
+        by_path, exhibits = defaultdict(list), list(map(self._with_file, exhibits))
         for position, exhibit in enumerate(exhibits):
             by_path[exhibit.path].append(position)
         self.secrets = {}
@@ -131,22 +154,48 @@ class ExhibitPlacer:
                 progress(len(placed))
         return [placed[position] for position in range(len(exhibits))]
 
+    def _with_file(self, exhibit: Exhibit) -> Exhibit:
+        """A quote with no path, or only the end of one, belongs to the one file that holds it."""
+        search = self._search
+        if not search or exhibit.path in search.source.sizes or exhibit.sha256 == NOT_SENT:
+            return exhibit
+        hits = self._hits(search, exhibit)
+        return replace(exhibit, path=hits[0].path) if hits and len(hits) == 1 else exhibit
+
+    def _hits(self, search: SourceSearch, exhibit: Exhibit) -> list[Hit] | None:
+        """None if its path is a whole one, or there is nothing to search for."""
+        if exhibit.doubt or not normalise(exhibit.quote) or not search.quoting.may_be_edited:
+            return None
+        if not exhibit.path:
+            return search.hits_anywhere(exhibit.quote)
+        files = [] if search.source.why_left_out(exhibit.path) else search.ending_in(exhibit.path)
+        return search.hits(exhibit.quote, files, exhibit.lines) if files and all(map(search.can_read, files)) else None
+
     def _without_file(self, exhibit: Exhibit) -> PlacedExhibit:
-        if not self._source or not self._near_misses:
+        if not self._source or not self._search or not self._misquotes:
             deferred = DeferredAnchoring(
                 exhibit.span, exhibit.sha256, is_too_wide(normalise(exhibit.quote)), exhibit.columns
             )
             placed = self._not_found(exhibit, Status.NO_SOURCE, exhibit.lines)
             return placed if deferred == DeferredAnchoring() else replace(placed, deferred=deferred)
+        if exhibit.doubt:
+            return self._not_found(exhibit, Status.NO_SOURCE, exhibit.lines, exhibit.doubt)
         if exhibit.path in self._source.sizes:
             hint = "The file was hashed, but is too large to search or was not sent."
             if why := self._source.why_private(exhibit.path):
                 hint = f"The file is {why}, so only its hash is known."
             return self._not_found(exhibit, Status.NO_SOURCE, exhibit.lines, hint, self._source.sha256(exhibit.path))
-        return self._not_found(exhibit, Status.NO_FILE, exhibit.lines, self._near_misses.for_missing_file(exhibit))
+        if (hits := self._hits(self._search, exhibit)) is None:
+            return self._refused(exhibit, Status.NO_FILE, exhibit.lines, self._misquotes.for_missing_file(exhibit))
+        if hits:
+            hint = f"The quote stands in several files, such as {hits[0].path} and {hits[1].path}."
+            return self._not_found(exhibit, Status.AMBIGUOUS, exhibit.lines, hint)
+        if is_too_wide(normalise(exhibit.quote), long=self._search.quoting.long):
+            return self._refused(exhibit, Status.TOO_WIDE, exhibit.lines, too_wide(exhibit))
+        return self._refused(exhibit, Status.ABSENT, exhibit.lines, self._misquotes.for_absent_quote(exhibit))
 
     def _in_file(self, position: int, exhibit: Exhibit, text: SourceText, hasher: FileHasher) -> PlacedExhibit:
-        assert self._source and self._near_misses
+        assert self._source and self._search and self._misquotes
         digest = self._source.sha256(exhibit.path)
         claimed = exhibit.lines or (text.lines_of(exhibit.span) if exhibit.span else None)
         if exhibit.sha256 == NOT_SENT:
@@ -154,17 +203,18 @@ class ExhibitPlacer:
         if exhibit.sha256 not in ("", HASH_LOST, digest):
             hint = f"The report states the hash {exhibit.sha256[:12]}, and the source's file has {digest[:12]}."
             return self._not_found(exhibit, Status.CHANGED, claimed, hint, digest)
-        found = anchor(text, exhibit.quote, claimed)
+        found = self._search.anchor(text, exhibit.quote, claimed)
         near = found.lines or claimed
         if near and (secrets := text.secrets_on(near)):
             self.secrets[position] = secrets
-        if not normalise(exhibit.quote) and (doubt := self._doubt(exhibit)):
+        if doubt := exhibit.doubt or ("" if normalise(exhibit.quote) else self._doubt(exhibit)):
             return self._not_found(exhibit, Status.NO_SOURCE, claimed, doubt, digest)
         if not found.status.found:
-            hint = "" if text.why_private else self._near_misses.explain(exhibit, found, text)
-            return self._not_found(exhibit, found.status, claimed, hint, digest)
+            why = Explanation() if text.why_private else self._misquotes.explain(exhibit, found, text)
+            return self._refused(exhibit, found.status, claimed, why, digest)
         lines = found.lines
         excerpt_lines = lines if not text.binary else None
+        long = bool(found.edits or (exhibit.citation and exhibit.quote))
         return PlacedExhibit(
             exhibit.role,
             exhibit.path,
@@ -173,10 +223,12 @@ class ExhibitPlacer:
             lines,
             found.rule,
             digest,
-            cut_excerpt(text, excerpt_lines, exhibit.quote) if excerpt_lines else None,
+            cut_excerpt(text, excerpt_lines, exhibit.quote, long=long) if excerpt_lines else None,
             hasher.mark_exhibit(excerpt_lines, exhibit) if excerpt_lines else None,
             exhibit.note,
             feeds=hasher.feeds(excerpt_lines, exhibit) if excerpt_lines and exhibit.role is Role.SINK else None,
+            edits=found.edits,
+            written_at=exhibit.citation.line if exhibit.citation else 0,
         )
 
     def _doubt(self, exhibit: Exhibit) -> str:
@@ -189,12 +241,19 @@ class ExhibitPlacer:
             return "Tools count a notebook's lines by cell, so these may not be lines of its file."
         return ""
 
+    def _refused(
+        self, exhibit: Exhibit, status: Status, claimed: Lines | None, why: Explanation, sha: str = ""
+    ) -> PlacedExhibit:
+        placed = self._not_found(exhibit, status, claimed, why.hint, sha)
+        return replace(placed, invented=why.invented, closest=why.closest)
+
     def _not_found(
         self, exhibit: Exhibit, status: Status, claimed: Lines | None, hint: str = "", sha: str = ""
     ) -> PlacedExhibit:
         quote = normalise(exhibit.quote)
         masked = redact(storable(exhibit.quote).strip("\r\n"), path=exhibit.path)
-        kept = split_lines(self._claimed_secrets.mask(masked))[: limits.QUOTE_LINES]
+        most_lines, most_characters = quote_limits(long=bool(exhibit.citation))
+        kept = split_lines(self._claimed_secrets.mask(masked))[:most_lines]
         mark = self._hasher.hash_quote(quote) if quote else None
         if mark and status is Status.NO_SOURCE and not is_too_wide(quote):
             mark = with_span_of(mark, quote, exhibit.path, self._hasher)
@@ -204,10 +263,11 @@ class ExhibitPlacer:
             status,
             claimed,
             sha256=sha,
-            excerpt=RedactedExcerpt(shorten("\n".join(kept), limits.QUOTE_CHARACTERS)) if quote else None,
+            excerpt=RedactedExcerpt(shorten("\n".join(kept), most_characters)) if quote else None,
             mark=mark,
             note=exhibit.note,
             hint=hint,
+            written_at=exhibit.citation.line if exhibit.citation else 0,
         )
 
 

@@ -4,8 +4,14 @@ from typing import TypedDict
 
 from verifier.checking import CheckedDiscovery
 from verifier.exhibit_placement import PlacedExhibit
-from verifier.report import Gap, Unknown
+from verifier.quotes.edited import Edits
+from verifier.report import Details, Gap, Unknown, Writing
 from verifier.vocabulary import AnchorRule, GapKind, Independence, Role, Severity, Status, UnknownType, Verdict
+
+
+class NoteJson(TypedDict):
+    line: int
+    text: str
 
 
 class ExhibitJson(TypedDict):
@@ -22,9 +28,19 @@ class ExhibitJson(TypedDict):
     sha256: str | None
     note: str
     hint: str
+    invented: bool
+    notes: list[NoteJson]
+    left_out_lines: list[int]
 
 
-class CheckedFindingJson(TypedDict):
+class WritingJson(TypedDict):
+    origin: str | None
+    reporter: str | None
+    severity_stated: bool
+    claimed_vector: str | None
+
+
+class CheckedFindingJson(WritingJson):
     id: str
     rule: str
     title: str
@@ -60,6 +76,7 @@ class CheckedUnknownJson(TypedDict):
 def exhibit_json(exhibit: PlacedExhibit) -> ExhibitJson:
     """An unchecked exhibit keeps its claimed lines; a refused one has none, and no text."""
     lines = exhibit.lines or (None if exhibit.status.refused else exhibit.claimed)
+    first, edits = lines.start if lines else 0, exhibit.edits or Edits()
     return {
         "role": exhibit.role,
         "path": exhibit.path,
@@ -74,6 +91,9 @@ def exhibit_json(exhibit: PlacedExhibit) -> ExhibitJson:
         "sha256": exhibit.sha256 or None,
         "note": exhibit.note,
         "hint": exhibit.hint,
+        "invented": exhibit.invented,
+        "notes": [{"line": first + each.row, "text": each.text} for each in edits.notes],
+        "left_out_lines": [first + row for row in edits.cut],
     }
 
 
@@ -95,6 +115,18 @@ def finding_json(finding: CheckedDiscovery) -> CheckedFindingJson:
         "stands_alone": not missing,
         "lacks": missing,
         "exhibits": [exhibit_json(exhibit) for exhibit in finding.exhibits],
+        **writing_json(discovery.details),
+    }
+
+
+def writing_json(details: Details | None) -> WritingJson:
+    if not isinstance(details, Writing):
+        return {"origin": None, "reporter": None, "severity_stated": True, "claimed_vector": None}
+    return {
+        "origin": details.origin,
+        "reporter": details.reporter or None,
+        "severity_stated": details.severity_stated,
+        "claimed_vector": details.vector or None,
     }
 
 

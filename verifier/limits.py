@@ -6,12 +6,20 @@ REPORT_BYTES = 512 * MB
 REPORT_RESULTS = 1_000_000
 JSON_DEPTH = 200
 
+WRITTEN_FILE_BYTES = 50 * MB  # A mail with its attachments, or a whole audit.
+WRITTEN_CHARACTERS = 2_000_000  # Of one written report.
+WRITTEN_BATCH = 10_000  # Reports in one import.
+WRITTEN_EXHIBITS = 500  # The quotes and places of one report that are checked.
+
 ARCHIVE_BYTES = 2048 * MB
 ARCHIVE_FILES = 200_000
 SEARCHED_FILE_BYTES = 10 * MB
 
 QUOTE_LINES = 40
 QUOTE_CHARACTERS = 4000
+# People quote whole functions. These hold for a written report's quote, and for the lines that a quote with cuts spans.
+LONG_QUOTE_LINES = 200
+LONG_QUOTE_CHARACTERS = 20_000
 CONTEXT_LINES = 3
 CONTEXT_LINE_CHARACTERS = 400
 

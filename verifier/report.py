@@ -1,6 +1,7 @@
 """What a tool claims, before anything is checked. Every reader and every review made here ends in a `Run`."""
 
 from datetime import datetime
+from enum import Enum, auto
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -46,8 +47,27 @@ class Columns(NamedTuple):
     end: int | None = None  # None: the end of the line.
 
 
+WRITTEN_FORMAT = "written reports"  # It names their tool too.
 NOT_SENT = "not-sent"  # Stands in for the hash of a file that a model cited but was not sent. It matches no file.
 HASH_LOST = "hash-lost"  # Stands in for the hash of a file that may have changed since the tool counted its lines.
+
+
+class Offer(Enum):
+    """How plainly a written report says that a block or a place is the source's."""
+
+    CLEAR = auto()  # It is an exhibit, whatever the source holds.
+    UNCLEAR = auto()  # It is one if the source holds it, or something very like it.
+    NONE = auto()  # It is one only if the source holds it.
+
+
+class Citation(Struct, frozen=True, gc=False):
+    """Where and how a written report brings up an exhibit."""
+
+    line: int  # In the claim. For a quote: the first line of its block.
+    offer: Offer = Offer.CLEAR
+    repository: str = ""  # Of a link, as `owner/name`.
+    revision: str = ""  # Of a link: a commit, tag or branch.
+    lead: str = ""  # The words that introduce a quote.
 
 
 class Exhibit(Struct, frozen=True, gc=False):
@@ -59,6 +79,8 @@ class Exhibit(Struct, frozen=True, gc=False):
     span: Span | None = None
     sha256: str = ""  # The file's hash, where the report states it beside the exhibit.
     columns: Columns | None = None
+    citation: Citation | None = None
+    doubt: str = ""  # Why it cannot be checked against this source.
 
 
 class Component(Struct, frozen=True, gc=False):
@@ -193,6 +215,7 @@ class Run(Struct, frozen=True, kw_only=True):
     gaps: tuple[Gap, ...] = ()
     files: tuple[Examined, ...] | None = None  # None: the report does not state its coverage.
     tokens: int | None = None
+    verbatim: bool = False  # A review made here was told to quote so, and an edited quote is refused.
     warnings: tuple[str, ...] = ()
     # Titles and claims of which 0.1.0 read only a part, each with that part. Only recognition uses them.
     former_texts: tuple[tuple[str, str], ...] = ()

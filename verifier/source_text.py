@@ -11,10 +11,12 @@ from verifier.code_tokens import CodeTokens, token_offsets, tokenise
 from verifier.directives import find_directives
 from verifier.masking import redaction
 from verifier.mojibake import comparable
+from verifier.quotes.lexed_file import LexedFile
 from verifier.report import Columns, Lines, Span
 from verifier.text import NUL_PICTURE, decode, has_byte_order_mark, split_lines, storable, unify_newlines
 
 _BLANKS = " \t"
+_WORD = re.compile(r"\w")
 _POINTERS = (b"version https://git-lfs.github.com/spec/", b"\0GITCRYPT\0")
 
 
@@ -97,6 +99,15 @@ class SourceText:
         return tokenise(self._compared, syntax_of(self.path))
 
     @cached_property
+    def lexed(self) -> LexedFile:
+        return LexedFile(self._compared, syntax_of(self.path))
+
+    @cached_property
+    def lexed_redacted(self) -> LexedFile:
+        masked = comparable("\n".join(self.redacted_lines))
+        return LexedFile(masked, syntax_of(self.path)) if self._masked else self.lexed
+
+    @cached_property
     def token_offsets(self) -> list[int]:
         return token_offsets(self._compared, syntax_of(self.path))
 
@@ -117,7 +128,7 @@ class SourceText:
         """Also masks these, which no pattern would find."""
         self._concealed.update(secrets)
         self._occurrences.clear()
-        for stale in ("_secrets", "_masked", "_secrets_by_line", "redacted_lines", "redacted"):
+        for stale in ("_secrets", "_masked", "_secrets_by_line", "redacted_lines", "redacted", "lexed_redacted"):
             vars(self).pop(stale, None)
 
     @cached_property
@@ -164,6 +175,15 @@ class SourceText:
                 found = sorted({*found, *self.redacted.ranges(needle)})
             self._occurrences[needle] = found
         return found
+
+    def has_whole_words(self, needle: str, lines: Lines) -> bool:
+        """Of an occurrence: `exec(x)` stands in `safe_exec(x)`, and is other code."""
+        before, after = r"(?<![\w$])" * bool(_WORD.match(needle)), r"(?!\w)" * bool(_WORD.match(needle[-1]))
+        first, last = needle.partition("\n")[0], needle.rpartition("\n")[2]
+        if (self.raw.lines[lines.start - 1], self.raw.lines[lines.end - 1]) == (first, last) or not needle.isascii():
+            return True
+        texts = ("\n".join(each.lines[lines.start - 1 : lines.end]) for each in (self.raw, self.redacted))
+        return any(map(re.compile(before + re.escape(needle) + after).search, texts))
 
     def holds(self, lines: Lines) -> bool:
         return 1 <= lines.start <= lines.end <= len(self.lines)

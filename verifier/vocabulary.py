@@ -76,6 +76,7 @@ class Status(LabelledEnum):
     """What anchoring made of an exhibit."""
 
     ANCHORED = "anchored"
+    EDITED = "edited"  # The source's code, with the reporter's notes, markers or marked cuts.
     LOCATED = "located"
     NO_SOURCE = "no_source"
     NO_FILE = "no_file"
@@ -86,11 +87,11 @@ class Status(LabelledEnum):
 
     @property
     def found(self) -> bool:
-        return self in ("anchored", "located")
+        return self in ("anchored", "edited", "located")
 
     @property
     def refused(self) -> bool:
-        return self not in ("anchored", "located", "no_source")
+        return self not in ("anchored", "edited", "located", "no_source")
 
 
 class AnchorRule(LabelledEnum):

@@ -14,8 +14,10 @@ from findings.importing.earlier_evidence import under_earlier_hash, with_spans
 from findings.importing.staging import StagedDiscovery
 from findings.models import Finding
 from findings.source.known_secrets import claimed_secrets
+from verifier.anchoring import VERBATIM
 from verifier.excerpts import RedactedExcerpt
 from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit
+from verifier.quotes.source_search import SourceSearch
 from verifier.recognition.code_search import places_of
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Exhibit
@@ -87,4 +89,6 @@ class Reanchorer:
             path: claimed_secrets(self._project_id, path, self._source.sha256(path), self._source.text(path))
             for path in readable
         }
-        return ExhibitPlacer(self._source, self._hasher).place(asked, told=told)
+        return ExhibitPlacer(SourceSearch(self._source, [each.quote for each in asked], VERBATIM), self._hasher).place(
+            asked, told=told
+        )

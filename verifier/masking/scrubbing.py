@@ -96,13 +96,18 @@ class RunScrubber:
 
     def exhibit(self, exhibit: PlacedExhibit, discovery_id: str) -> PlacedExhibit:
         path, excerpt = _redact_url(exhibit.path), exhibit.excerpt
-        if not (self._run_wide or exhibit.note or exhibit.hint or path != exhibit.path):
+        if not (self._run_wide or exhibit.note or exhibit.hint or exhibit.edits or path != exhibit.path):
             return exhibit
         if excerpt and self._run_wide:
             excerpt = RedactedExcerpt(*map(self._run_wide.mask, (excerpt.text, excerpt.before, excerpt.after)))
         if exhibit.feeds and exhibit.feeds.excerpt and self._run_wide:
             fed = RedactedExcerpt(self._run_wide.mask(exhibit.feeds.excerpt.text))
             exhibit = replace(exhibit, feeds=replace(exhibit.feeds, excerpt=fed, digest=fed.digest))
+        if edits := exhibit.edits:
+            notes = tuple(replace(each, text=self._redact(each.text, discovery_id)) for each in edits.notes)
+            exhibit = replace(exhibit, edits=replace(edits, notes=notes))
+        if closest := exhibit.closest:
+            exhibit = replace(exhibit, closest=replace(closest, text=self._run_wide.mask(closest.text)))
         note, hint = self._redact_prose(exhibit.note, discovery_id), self._run_wide.mask(exhibit.hint)
         return replace(exhibit, path=path, excerpt=excerpt, note=note, hint=hint)
 

@@ -21,6 +21,8 @@ _UNSTORABLE_ESCAPE = rb"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|(
 # A fence that never closes runs to the end, so that a reply which was cut off is named as such.
 _FENCE = rb"(?ms)^[ \t]*(?:```|~~~)[^\n]*\n(.*?)(?:(?<![`~])(?:```++|~~~++)[ \t\r]*+$|\Z)"
 
+PROSE_ENDINGS = (".md", ".txt", ".eml")
+
 _fields = msgspec.json.Decoder(dict[str, Raw])
 _items = msgspec.json.Decoder(list[Raw])
 
@@ -33,11 +35,17 @@ class TooManyResults(BadInput):
     """Valid JSON, with more results than the limit."""
 
 
+def is_prose_name(name: str) -> bool:
+    """Prose has no shape to know it by, and a crashed scanner's traceback is prose too."""
+    return name.lower().removesuffix(".gz").endswith(PROSE_ENDINGS)
+
+
 class Document:
     def __init__(self, name: str, data: bytes, *, is_utf8: bool = False) -> None:
         self.name = name
         self.folder = name.rpartition("/")[0]
         self.sha256 = hashlib.sha256(data).hexdigest()
+        self.raw = data if is_prose_name(name) else b""  # A mail states the encoding of each of its parts.
         self.data = data if is_utf8 else decode(data, unmarked_utf16=True).encode()
 
     @cached_property
@@ -81,7 +89,10 @@ class Document:
 
     def _explain(self, data: bytes, error: str) -> BadInput:
         if data.lstrip()[:1] not in (b"{", b"["):
-            return BadInput(f"{self.name} is not JSON, and no CSV of findings either.")
+            return BadInput(
+                f"{self.name} is not JSON, and no CSV of findings either. If it is a written report, name it .md, "
+                ".txt or .eml."
+            )
         if "truncated" in error:
             return TruncatedJson(f"{self.name} is cut off: its JSON ends before it is complete.")
         if found := re.search(r": (.*) \(byte (\d+)\)", error):

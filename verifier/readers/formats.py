@@ -1,5 +1,6 @@
 """Finds each document's reader."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
@@ -11,8 +12,8 @@ from msgspec.structs import replace
 from verifier.errors import BadInput
 from verifier.readers import loose, sarif
 from verifier.readers.account import Account
-from verifier.readers.document import Document, TooManyResults, TruncatedJson
-from verifier.readers.folders import EmptyList, HarnessFolder, UnknownFormat, documents_to_read
+from verifier.readers.document import Document, TooManyResults, TruncatedJson, is_prose_name
+from verifier.readers.folders import EmptyList, HarnessFolder, UnknownFormat, documents_to_read, written_reports
 from verifier.readers.unpacking import ReportInput
 from verifier.report import Run
 
@@ -32,6 +33,7 @@ class Reader(Protocol):
 STANDARDS = ("runfile", "exported", "sarif")
 HARNESSES = tuple(f"harnesses.{name}" for name in ("codex", "strix", "deepsec", "claude", "cloudflare"))
 SPREADSHEET = "spreadsheet"
+WRITTEN = "written"
 _EXPORTED_DOCUMENT = "exported.documents"
 # They save their findings again as CSV and SARIF.
 _EXPORTERS = {"harnesses.codex": "codex", "harnesses.strix": "strix"}
@@ -46,9 +48,9 @@ def read_inputs(inputs: list[ReportInput]) -> list[Run]:
     by_reader: dict[str, dict[str, Document]] = {}
     folders = Account()
     for each in inputs:
-        found = _in_folder(each, order, folders) if each.is_folder else [_identify(each.documents[0], order)]
+        found = _in_folder(each, order, folders) if each.is_folder else [_identify_file(each.documents[0], order)]
         for key, document in found:
-            by_reader.setdefault(key, {}).setdefault(document.sha256, document)
+            by_reader.setdefault(key, {}).setdefault(document.name if key == WRITTEN else document.sha256, document)
     runs = [run for key, documents in by_reader.items() for run in _reader(key).read(list(documents.values()))]
     # Nobody can tell whose findings a skipped file held, so it counts against every run.
     runs = list(map(folders.applied_to, runs))
@@ -69,10 +71,30 @@ def _in_folder(folder: ReportInput, order: tuple[str, ...], account: Account) ->
             raise
         except BadInput as fault:
             faults[document.name] = fault
-    if not found:
-        damaged = (fault for fault in faults.values() if not isinstance(fault, UnknownFormat))
-        raise next(damaged, BadInput(f"{folder.name} holds no report. {_known_formats()}"))
-    return [found[each.name] for each in documents_to_read(folder, faults, _harness_folders(found), account)]
+    damaged, harnesses = (
+        [each for each in faults.values() if not isinstance(each, UnknownFormat)],
+        _harness_folders(found),
+    )
+    written = {each.name: (WRITTEN, each) for each in written_reports(folder, len(found) + len(damaged), harnesses)}
+    if not found and not written:
+        raise next(iter(damaged), BadInput(f"{folder.name} holds no report. {_known_formats()}"))
+    read = documents_to_read(folder, faults, harnesses, written, account)
+    return [*(found[each.name] for each in read), *written.values()]
+
+
+def _identify_file(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
+    """Under a name for prose, what no other reader knows is a written report. JSON that is cut off is not."""
+    if not is_prose_name(document.name) or re.match(rb'\s*(?:\[\s*)?\{\s*"|\s*\[\s*\]\s*\Z', document.data):
+        return _identify(document, order)
+    try:
+        key, found = _identify(document, order)
+    except TruncatedJson:
+        if document.data.count(b"```") % 2:
+            raise
+        return WRITTEN, document
+    except BadInput:
+        return WRITTEN, document
+    return (WRITTEN, document) if key == SPREADSHEET and ".txt" not in document.name.lower() else (key, found)
 
 
 def _harness_folders(found: dict[str, _MatchedDocument]) -> list[HarnessFolder]:
@@ -160,4 +182,7 @@ def _reports_among(blocks: list[Document], order: tuple[str, ...]) -> Iterator[_
 
 
 def _known_formats() -> str:
-    return f"Proofdesk reads {', '.join(_reader(key).FORMAT for key in (*STANDARDS, *HARNESSES, SPREADSHEET))}."
+    return (
+        f"Proofdesk reads {', '.join(_reader(key).FORMAT for key in (*STANDARDS, *HARNESSES, SPREADSHEET))}, and "
+        "written reports that are named .md, .txt or .eml."
+    )

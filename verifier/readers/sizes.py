@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.readers.loose import BadResult
-from verifier.report import Discovery, Run, Unknown
+from verifier.report import Discovery, Run, Unknown, Writing
 
 
 def check_sizes(report_name: str, run: Run) -> None:
@@ -28,7 +28,8 @@ def check_sizes(report_name: str, run: Run) -> None:
 def check_discovery(discovery: Discovery) -> Discovery:
     component, exhibits = discovery.component, discovery.exhibits
     paths = [discovery.root, discovery.rule, component.name if component else ""]
-    texts = [discovery.title, discovery.claim, *discovery.preconditions, *discovery.flags]
+    claim = "" if isinstance(discovery.details, Writing) else discovery.claim  # Its reader has a limit of its own.
+    texts = [discovery.title, claim, *discovery.preconditions, *discovery.flags]
     for exhibit in exhibits:
         paths.append(exhibit.path)
         texts.append(exhibit.note)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.masking.file_kinds import holds_credentials
-from verifier.readers.document import Document
+from verifier.readers.document import PROSE_ENDINGS, Document
 from verifier.sources.base import CHUNK, Source
 from verifier.sources.folder import FolderSource
 from verifier.sources.left_out import LeftOut
@@ -34,7 +34,8 @@ class ReportInput(NamedTuple):
     sha256: str  # The same whether or not it was packed.
     documents: list[Document]
     is_folder: bool = False
-    # The names of a folder's other files. Each has an empty document, so that a repacked folder gives the same account.
+    # The names of a folder's other files. Each has a document, so that a repacked folder gives the same account.
+    # That is empty, except for prose, which is read only if the folder turns out to be a batch of written reports.
     # One that could not have been opened comes with the reason.
     unopened: Mapping[str, LeftOut | None] = {}
 
@@ -63,6 +64,10 @@ def open_path(path: Path, name: str) -> ReportInput:
 def _open_bytes(name: str, data: bytes) -> ReportInput:
     _check_size(name, len(data))
     data = _gunzipped(name, data, 0)
+    if data.startswith((b"%PDF-", b"{\\rtf")) or (
+        data.startswith(_OLD_WORKBOOK) and name.lower().endswith((".doc", ".msg"))
+    ):
+        raise _formatted_text(name)
     if data.startswith(_OLD_WORKBOOK):
         raise _workbook(name)
     if data.startswith(_ZIP_BZIP2_OR_XZ) or data[257:263] in (b"ustar\0", b"ustar "):
@@ -81,6 +86,8 @@ def _open_archive(name: str, data: bytes) -> ReportInput:
         file.flush()
         try:
             with Archive(Path(file.name), name) as archive:
+                if "word/document.xml" in archive.sizes or name.lower().endswith(".odt"):
+                    raise _formatted_text(name)
                 if any(part in archive.sizes for part in _WORKBOOK_PARTS):
                     raise _workbook(name)
                 return _open_folder(name, archive)
@@ -100,12 +107,20 @@ def _open_folder(name: str, source: Source) -> ReportInput:
     others = {*source.sizes, *left_out}.difference(paths)
     unopened = sorted({re.sub(r"(?s)(^|/)node_modules/.*", r"\1node_modules", path) for path in others})
     # A file that is not read can change the status, so the folder without it is another report.
-    parts = sorted([*(document.sha256 for document in documents), *map(posixpath.basename, unopened)])
+    prose = {path: Document(f"{name}/{path}", source.read(path)) for path in _prose_among(name, source, unopened)}
+    parts = sorted([*(each.sha256 for each in (*documents, *prose.values())), *map(posixpath.basename, unopened)])
     digest = hashlib.sha256("".join(parts).encode()).hexdigest()
-    empty = [Document(f"{name}/{path}", b"") for path in unopened]
+    empty = [prose.get(path) or Document(f"{name}/{path}", b"") for path in unopened]
     return ReportInput(
         name, digest, documents + empty, True, {f"{name}/{path}": left_out.get(path) for path in unopened}
     )
+
+
+def _prose_among(name: str, source: Source, paths: list[str]) -> list[str]:
+    fitting = (path for path in paths if 0 < source.sizes.get(path, 0) <= limits.WRITTEN_FILE_BYTES)
+    prose = [path for path in fitting if path.lower().endswith(PROSE_ENDINGS) and not holds_credentials(path)]
+    _check_size(name, sum(source.sizes[path] for path in prose))
+    return prose
 
 
 def _may_be_a_report(path: str) -> bool:
@@ -144,3 +159,10 @@ def _check_size(name: str, size: int) -> None:
 
 def _workbook(name: str) -> BadInput:
     return BadInput(f"{name} is a workbook. Save the sheet of findings as CSV.")
+
+
+def _formatted_text(name: str) -> BadInput:
+    return BadInput(
+        f"{name} is a PDF, Word or Outlook file, which Proofdesk does not read. "
+        "Save it as Markdown, plain text or .eml, or paste its text under New report."
+    )

@@ -33,6 +33,7 @@ class FileHasher:
         self._lines = _LineHasher(hasher, source.raw.compared.lines, self._indents)
         self._feeds = FeedHasher(hasher, source)
         self._marks: dict[Lines, LocationHashes] = {}
+        self._fed: dict[Lines, SinkFeeds | None] = {}
         self._comments: dict[tuple[int, int], str] = {}
 
     def mark(self, lines: Lines) -> LocationHashes:
@@ -61,7 +62,9 @@ class FileHasher:
     def feeds(self, lines: Lines, exhibit: Exhibit | None = None) -> SinkFeeds | None:
         """What feeds a sink on these lines."""
         if not exhibit or (index := self._cited(lines, exhibit)) is None:
-            return self._feeds.feeds(lines)
+            if lines not in self._fed:
+                self._fed[lines] = self._feeds.feeds(lines)
+            return self._fed[lines]
         tokens, offsets = self._source.code.tokens_of(range(index, index + 1)), self._source.token_offsets
         return self._feeds.feeds(lines, range(offsets[tokens.start], offsets[tokens[-1]] + 1))
 

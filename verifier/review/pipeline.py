@@ -51,6 +51,7 @@ def review(source: Source, options: Options, asking: Asking) -> ReviewResult:
     run = Run(
         tool=Tool(TOOL, model=asking.reviewer.model, prompt=prompt, rewords=True),
         format=FORMAT,
+        verbatim=True,
         status=status,
         scope=options.scope,
         scanned_at=started,

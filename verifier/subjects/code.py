@@ -39,8 +39,10 @@ class Code(Subject):
         statuses = {exhibit.status for exhibit in exhibits if exhibit.role is Role.SINK}
         if Status.ANCHORED in statuses or (was_read and any(status.found for status in statuses)):
             return None
+        remedy = "Promote this one finding with its lines in view; a bulk promotion does not count."
+        if Status.EDITED in statuses:
+            return NoEvidence("The report edited the code that it quotes, so it is not evidence yet.", remedy)
         if Status.LOCATED in statuses:
-            remedy = "Promote this one finding with its lines in view; a bulk promotion does not count."
             return NoEvidence("The tool gave its sink's lines and no quote, so they are not evidence yet.", remedy)
         if Status.NO_SOURCE in statuses:
             return NoEvidence("Its sink was never checked against source.", "Give its run the source.")

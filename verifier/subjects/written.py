@@ -14,6 +14,12 @@ from verifier.subjects.code import Code
 KIND = "written"
 
 
+def own_words(discovery: Discovery) -> str:
+    """What makes it this report. Spacing is no part of that: programs wrap lines anew."""
+    assert isinstance(discovery.details, Writing)
+    return "".join(f"{discovery.details.reporter}\0{discovery.claim}".split())
+
+
 class WrittenReport(Code):
     def identify(
         self,
@@ -24,11 +30,8 @@ class WrittenReport(Code):
         *,
         trust_fingerprint: bool,
     ) -> Identity:
-        """Spacing is no part of the text: mail programs wrap lines anew."""
-        assert isinstance(discovery.details, Writing)
-        words = "".join(f"{discovery.details.reporter}\0{discovery.claim}".split())
         identity = super().identify(discovery, exhibits, hasher, directives, trust_fingerprint=False)
-        return replace(identity, message=hasher.hash(words), kind=KIND)
+        return replace(identity, message=hasher.hash(own_words(discovery)), kind=KIND)
 
     def match(self, known: Mapping[int, Identity], found: Sequence[Identity], rescan: Rescan) -> dict[int, int]:
         by_text = {identity.message: finding for finding, identity in known.items()}

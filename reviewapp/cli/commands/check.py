@@ -8,12 +8,14 @@ import click
 from reviewapp.cli.terminal import ExitStatus, note, print_json, say, warn
 from verifier.checking import CheckedDiscovery, CheckedRun, check_report
 from verifier.exhibit_placement import PlacedExhibit
-from verifier.json_output import finding_json, gap_json, unknown_json
+from verifier.json_output import finding_json, gap_json, unknown_json, writing_json
 from verifier.published_advisory import EXPORT_FORMAT
 from verifier.readers import read_reports
+from verifier.report import Writing
 from verifier.sources import open_source
 from verifier.text import count
 from verifier.vocabulary import RunStatus, Status
+from verifier.written.summary import quote_summary
 
 
 @click.command()
@@ -27,9 +29,10 @@ def command(reports: tuple[Path, ...], source: Path | None, rev: str, as_json: b
     """Anchor a report's quotes in the source. Needs no database.
 
     A REPORT is a file, gzipped or not, a harness's folder or an archive of it, or - for standard input.
+    A written report is named .md, .txt or .eml; a folder or an archive can hold many.
     An exported advisory is a report too: this proves its exhibits against your own copy of the source.
 
-    Exits with 1 if an exhibit is refused, 2 for bad input, and 3 if the run is partial or failed.
+    Exits with 1 if an exhibit is refused or edited, 2 for bad input, and 3 if the run is partial or failed.
     """
     if rev and not source:
         raise click.UsageError("--rev needs --source.")
@@ -60,7 +63,7 @@ def command(reports: tuple[Path, ...], source: Path | None, rev: str, as_json: b
         _print_runs(runs, status, statuses)
     if status is not RunStatus.COMPLETED:
         sys.exit(ExitStatus.NOT_CLEAN)
-    sys.exit(ExitStatus.REFUSED if any(each.refused for each in statuses) else ExitStatus.DONE)
+    sys.exit(ExitStatus.REFUSED if any(each.refused or each is Status.EDITED for each in statuses) else ExitStatus.DONE)
 
 
 def _print_runs(runs: list[CheckedRun], status: RunStatus, statuses: Counter[Status]) -> None:
@@ -77,15 +80,18 @@ def _print_runs(runs: list[CheckedRun], status: RunStatus, statuses: Counter[Sta
 
 def _print_finding(finding: CheckedDiscovery) -> None:
     discovery = finding.discovery
-    say(f"{discovery.id}  {discovery.severity}  {discovery.title}", bold=True)
+    severity = discovery.severity if writing_json(discovery.details)["severity_stated"] else "severity not stated"
+    say(f"{discovery.id}  {severity}  {discovery.title}", bold=True)
+    if isinstance(discovery.details, Writing):
+        say(f"  {quote_summary(finding.exhibits)}")
     if (component := discovery.component) and not finding.exhibits:
         subject = f"{component.type} {component.name} {component.version}".strip()
         say(f"  {subject}, {discovery.cve}" if discovery.cve else f"  {subject}")
     for exhibit in finding.exhibits:
         colour = "red" if exhibit.status.refused else "green" if exhibit.status is Status.ANCHORED else None
         say(f"  {exhibit.status:<9}  {exhibit.role:<12}  {_location(exhibit)}", fg=colour)
-        if exhibit.hint:
-            say(f"  {'':<9}  {exhibit.hint}", dim=True)
+        for remark in filter(None, [exhibit.written_at and exhibit.note, _cut_lines(exhibit), exhibit.hint]):
+            say(f"  {'':<9}  {remark}", dim=True)
     for verification in finding.verifications:
         say(f"  verdict: {verification.verdict} ({verification.independence})")
     for flag in discovery.flags:
@@ -95,7 +101,18 @@ def _print_finding(finding: CheckedDiscovery) -> None:
     say()
 
 
+def _cut_lines(exhibit: PlacedExhibit) -> str:
+    if not (exhibit.lines and exhibit.edits and exhibit.edits.cut):
+        return ""
+    return (
+        f"Left out by the report: {count(len(exhibit.edits.cut), 'line')}, from line "
+        f"{exhibit.lines.start + exhibit.edits.cut[0]}."
+    )
+
+
 def _location(exhibit: PlacedExhibit) -> str:
+    if not exhibit.path and exhibit.written_at:
+        return f"the block on line {exhibit.written_at} of the report"
     place = f"{exhibit.path}:{exhibit.lines}" if exhibit.lines else exhibit.path
     return (
         f"{place} (cited at {exhibit.claimed})"

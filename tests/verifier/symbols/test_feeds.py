@@ -2,8 +2,10 @@
 
 import pytest
 
+from verifier.anchoring import VERBATIM
 from verifier.evidence_changes import evidence_change
 from verifier.exhibit_placement import ExhibitPlacer
+from verifier.quotes.source_search import SourceSearch
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import Exhibit, Lines
 from verifier.sources import open_source
@@ -18,7 +20,9 @@ def place(tmp_path):
     def placed(name, text):
         (tmp_path / name).write_text(text)
         source, line = open_source(tmp_path), text[: text.index("SINK")].count("\n") + 1
-        return ExhibitPlacer(source, HASHER).place([Exhibit(Role.SINK, name, Lines(line, line))]), source
+        return ExhibitPlacer(SourceSearch(source, [], VERBATIM), HASHER).place(
+            [Exhibit(Role.SINK, name, Lines(line, line))]
+        ), source
 
     return placed
 
