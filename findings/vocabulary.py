@@ -56,6 +56,7 @@ class Action(LabelledEnum):
     UNDO = "undo"
     STRIKE = "strike"
     ADD_EXHIBIT = "add_exhibit"
+    RELABEL = "relabel"  # A code block of a written report.
     MERGE = "merge"
     SPLIT = "split"
     ASSIGN = "assign"
@@ -101,10 +102,13 @@ class RunOrigin(LabelledEnum):
     REVIEW = "review"
     ANALYST = "analyst"
     SOURCE = "source"  # It pins a source, and comes with no report.
+    WRITTEN = "written"  # A batch of written reports.
+    RECHECK = "recheck"  # Written or analysts' findings, anchored again in a later source.
 
 
 # No tool examined anything in these runs, so they never read as clean, or count in coverage or the scorecard.
-NOT_SCANS = (RunOrigin.ANALYST, RunOrigin.SOURCE)
+ANALYST_TOOL = "analyst"
+NOT_SCANS = (RunOrigin.ANALYST, RunOrigin.SOURCE, RunOrigin.WRITTEN, RunOrigin.RECHECK)
 
 
 class UnknownState(LabelledEnum):

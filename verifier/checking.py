@@ -129,7 +129,9 @@ def _quoting(run: Run) -> Quoting:
     """An export is proved character by character."""
     if run.format == WRITTEN_FORMAT:
         return WRITTEN
-    return Quoting(may_be_edited=not run.verbatim and run.format != EXPORT_FORMAT, whole_words=run.tool.is_model)
+    if run.format == EXPORT_FORMAT:
+        return Quoting(long=True)
+    return Quoting(may_be_edited=not run.verbatim, whole_words=run.tool.is_model)
 
 
 def _with_hash(exhibit: Exhibit, stated: dict[str, str]) -> Exhibit:

@@ -74,9 +74,8 @@ def finding_exhibits(
         key = f"{name}-{seen[name]}"
         cited.append(FindingExhibit(key, exhibit, key in struck))
     for key, value in sorted((added or {}).items()):
-        cited.append(
-            FindingExhibit(key, msgspec.convert((reanchored or {}).get(key, value), StoredExhibit), key in struck, True)
-        )
+        exhibit = msgspec.convert((reanchored or {}).get(key, value), StoredExhibit)
+        cited.append(FindingExhibit(key, exhibit, key in struck, supplied=not exhibit.written_at))
     return cited
 
 

@@ -20,6 +20,7 @@ from findings.models.runs import Variant
 from findings.models.tokens import Build
 from findings.source import file_lists
 from findings.vocabulary import REPORTED, Action, AttentionFlag, FindingState, RunChange
+from verifier.readers import require_scan
 from verifier.report import Report
 from verifier.sources import Source
 from verifier.vocabulary import Severity
@@ -47,6 +48,8 @@ def import_build(
     fail_on: Severity | None,
 ) -> ImportSummary:
     """Imports, and returns what the command line prints and a job keeps."""
+    if fail_on:
+        require_scan(report)
     also = _record_build if fail_on else lambda imported: None
     return build_result(import_report(project, report, source, options, progress, also), fail_on)
 

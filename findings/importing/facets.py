@@ -14,7 +14,7 @@ from findings.importing.owner_severities import owner_severity_sql
 from findings.models import Finding, PendingFacets
 from findings.models.findings import FacetChanges
 from verifier import limits
-from verifier.report import Component, Discovery
+from verifier.report import Component, Discovery, Writing
 from verifier.text import index_key
 from verifier.vocabulary import Severity
 
@@ -36,6 +36,7 @@ class ClaimFacets(NamedTuple):
 def claim_facets(discovery: Discovery, path: str) -> ClaimFacets:
     component = discovery.component.name if discovery.component else ""
     words = [discovery.title, discovery.rule, path, component, discovery.cve, discovery.claim[:_SEARCHED_CLAIM]]
+    words += [discovery.details.reporter, discovery.details.origin] if isinstance(discovery.details, Writing) else []
     search = " ".join([*filter(None, words), *(f"CWE-{number}" for number in discovery.cwe)])
     return ClaimFacets(
         discovery.title,

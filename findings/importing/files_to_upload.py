@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db.models import FilteredRelation, Q, QuerySet
 
 from findings.evidence.exhibits import exhibits_from_json, finding_exhibits
+from findings.importing.rechecking import followed_findings
 from findings.models import Finding, PinnedSource, Project
 from findings.source import file_lists
 from verifier.code_syntax import kind_of
@@ -15,7 +16,8 @@ from verifier.vocabulary import Presence
 def wanted_files(project: Project, tree: Source, series: Iterable[tuple[str, str]]) -> list[str]:
     """`series` holds each tool with its scope. Only the hashes of `tree` are read."""
     wanted: set[str] = set()
-    for tool, scope in set(series):
+    followed = followed_findings(project).values_list("tool", "scope").distinct()
+    for tool, scope in {*series, *followed}:
         known = project.findings.filter(tool=tool, scope=scope)
         cited = _cited_files(known)
         tree.cover([path for path, _ in cited])

@@ -12,7 +12,7 @@ from findings.evidence.exhibits import (
     exhibits_from_json,
     finding_exhibits,
 )
-from findings.importing.analysts_exhibits import Reanchorer
+from findings.importing.analysts_exhibits import reanchor
 from findings.importing.staging import StagedDiscovery
 from findings.models import Anchoring, Event, Finding
 from findings.vocabulary import Action
@@ -75,7 +75,7 @@ def finding_changes(
     suspects = {each.finding_id: each for each in staged if each.known and _may_have_changed(each)}
     findings = list(Finding.objects.filter(id__in=suspects).select_related("track__anchoring"))
     amended = [finding for finding in findings if finding.added]
-    reanchored = Reanchorer(project_id, source, hasher).reanchor(amended, suspects) if source and amended else {}
+    reanchored = reanchor(project_id, amended, suspects, source, hasher) if source and amended else {}
     decided_at = _severities_when_decided([pk for pk, each in suspects.items() if _rise(each)])
     changes = []
     for finding in findings:

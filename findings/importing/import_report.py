@@ -15,9 +15,17 @@ from findings.importing.former_names import under_former_names
 from findings.importing.inferred_scopes import with_inferred_scope
 from findings.importing.options import ImportOptions
 from findings.importing.project_masking import learn_secrets
+from findings.importing.rechecking import recheck
 from findings.importing.run_importer import RunImporter
 from findings.importing.summary import ImportSummary
 from findings.importing.unrelated_source import check_without, is_scanned_source
+from findings.importing.written_importer import (
+    WrittenImporter,
+    is_written,
+    project_source,
+    without_repeats,
+    written_options,
+)
 from findings.ledger.changed_work import told_at_the_end
 from findings.masking.identity_key import identity_key, key_check
 from findings.masking.purged_text import PurgedText
@@ -27,7 +35,7 @@ from findings.vocabulary import RunChange, RunOrigin
 from verifier.checking import CheckedRun, check_report
 from verifier.masking.project_secrets import ProjectSecrets
 from verifier.recognition.line_hashes import KeyedHasher
-from verifier.report import Report
+from verifier.report import WRITTEN_FORMAT, Report
 from verifier.sources import Source
 from verifier.vocabulary import RunStatus
 
@@ -83,14 +91,32 @@ def import_report(
     progress: ImportProgress = lambda step, done, total: None,
     also: Callable[[ImportResult], None] = lambda imported: None,
 ) -> ImportResult:
-    """One transaction, in which `also` runs last. The slow work comes before it, and holds no lock."""
+    """One transaction, in which `also` runs last. The slow work comes before it, and holds no lock.
+
+    Written reports that come without a source are checked against the project's latest one.
+    """
     options = options or ImportOptions()
+    if source or not is_written(report):
+        return _import(project, report, source, options, progress, also)
+    with project_source(project) as (latest, upload):
+        return _import(project, report, latest, dataclasses.replace(options, upload=upload), progress, also)
+
+
+def _import(
+    project: Project,
+    report: Report,
+    source: Source | None,
+    options: ImportOptions,
+    progress: ImportProgress,
+    also: Callable[[ImportResult], None],
+) -> ImportResult:
     key = identity_key(project)
     secrets = ProjectSecrets(PurgedText(project.pk).secrets_in)
     checked = check_report(report, source, key, lambda done, total: progress("Anchoring quotes", done, total), secrets)
     sources = [source] * len(checked)
     for index, each in enumerate(checked):
-        if source and options.origin is RunOrigin.IMPORT and not is_scanned_source(project, each, source):
+        is_scan = options.origin is RunOrigin.IMPORT and each.run.format != WRITTEN_FORMAT
+        if source and is_scan and not is_scanned_source(project, each, source):
             checked[index], sources[index] = check_without(source, report.runs[index], key), None
     if source:
         progress("Pinning the source", 0, 0)
@@ -105,8 +131,12 @@ def import_report(
         checked = list(map(learned.applied_to, checked))
         report = replace(report, name=learned.masked.removed_from(report.name))
         with transaction.atomic(), told_at_the_end():
-            importers = []
+            importers: list[RunImporter] = []
             for each, own in zip(checked, sources, strict=True):
+                if each.run.format == WRITTEN_FORMAT:
+                    batch, given = without_repeats(project, each), written_options(options)
+                    importers.append(WrittenImporter(project, report, batch, own, source_digest, key, given))
+                    continue
                 scoped, given = _scoped(project, each, own, options, key) if own else (each, without_source)
                 importers.append(RunImporter(project, report, scoped, own, source_digest, key, given))
             repeated = frozenset(importer.repeat_of.pk for importer in importers if importer.repeat_of)
@@ -123,6 +153,9 @@ def import_report(
                 Project.objects.filter(pk=project.pk).update(key_check=key_check(key))
             also(imported)
         apply_pending_facets(project.pk)
+        if source and options.origin is not RunOrigin.ANALYST:
+            for brought in [run for run in imported.runs if run.source_id][:1]:
+                recheck(project, brought, source, key)
     return imported
 
 

@@ -9,7 +9,7 @@ from verifier.recognition.scanned_source import is_same_tree, shares_only_names
 def follows(tree: PinnedTree, earlier: PinnedTree) -> bool:
     """Each tool names its own scopes, so another tool's source must also look like the same tree."""
     run, before = tree.run, earlier.run
-    if not run.sets_presence or run.origin == RunOrigin.ANALYST or run.scope != before.scope:
+    if not run.sets_presence or run.origin in (RunOrigin.ANALYST, RunOrigin.RECHECK) or run.scope != before.scope:
         return False
     if run.tool == before.tool:  # `sets_presence` says that it is not the older one.
         return True

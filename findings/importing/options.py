@@ -21,3 +21,4 @@ class ImportOptions:
     checkout: Checkout | None = None  # What git says of the source.
     pinned_earlier: bool = False  # The source was picked from those that the project has.
     scope_inferred: bool = False
+    caused_by: int | None = None  # Of a recheck: the run that brought its source.

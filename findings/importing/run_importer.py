@@ -1,6 +1,7 @@
 """Stores one run: recognises its discoveries, appends what is new, and judges what it leaves out."""
 
 from collections import defaultdict
+from datetime import datetime
 
 from django.utils import timezone
 from django.utils.functional import cached_property
@@ -47,15 +48,20 @@ class RunImporter:
     ) -> None:
         self._project, self._report, self._checked, self._claimed = project, report, checked, checked.run
         self._source, self._marker, self._options = source, KeyedHasher(key), options
-        self._branch = branch_of_run(project, options.branch or checked.run.branch, options.checkout)
         self._runs = project.runs.filter(tool=checked.run.tool.name, scope=checked.run.scope)
-        self._series = self._runs.filter(branch=self._branch)
-        self._fingerprint = digest_of((report.sha256, source_digest, options.full))
+        self._source_digest, self._fingerprint = source_digest, digest_of((report.sha256, source_digest, options.full))
         # A clock that runs ahead must not make every later report look late.
         self._stated_at = min(checked.run.scanned_at or timezone.now(), timezone.now())
-        self._scanned_at = dated_by_commit(self._stated_at, options.checkout, self._series)
-        if options.pinned_earlier:
-            self._scanned_at = dated_by_source(self._scanned_at, source_digest, self._series)
+        self._branch, self._scanned_at = self._place_in_history()
+        self._series = self._runs.filter(branch=self._branch)
+
+    def _place_in_history(self) -> tuple[str, datetime]:
+        """Its branch, and the moment by which it is ordered among that branch's runs."""
+        options = self._options
+        branch = branch_of_run(self._project, options.branch or self._claimed.branch, options.checkout)
+        series = self._runs.filter(branch=branch)
+        moment = dated_by_commit(self._stated_at, options.checkout, series)
+        return branch, dated_by_source(moment, self._source_digest, series) if options.pinned_earlier else moment
 
     @cached_property
     def repeat_of(self) -> Run | None:
@@ -70,6 +76,10 @@ class RunImporter:
     @cached_property
     def _late(self) -> bool:
         return self._previous is not None and self._scanned_at < self._previous.scanned_at
+
+    @property
+    def _sets_presence(self) -> bool:
+        return not self._late and not self._branch
 
     @cached_property
     def _rescan(self) -> Rescan:
@@ -177,7 +187,8 @@ class RunImporter:
             source=pinned if self._source else None,
             unrelated_source=storable(options.unrelated_source),
             full=options.full and claimed.files is None,
-            sets_presence=not self._late and not self._branch,
+            sets_presence=self._sets_presence,
+            caused_by_id=options.caused_by,
             previous=self._previous,
             files=None if claimed.files is None else file_lists.store(self._project.pk, claimed.files),
             mapping=self._checked.mapping,

@@ -24,6 +24,7 @@ from findings.importing.project_masking import learn_secrets
 from findings.importing.run_importer import RunImporter
 from findings.importing.sightings import left_out_as
 from findings.importing.staging import StagedDiscovery
+from findings.importing.stored_claims import as_reported
 from findings.importing.unrelated_source import is_scanned_source
 from findings.ledger.changed_work import told_at_the_end
 from findings.masking.identity_key import identity_key
@@ -36,14 +37,18 @@ from verifier.exhibit_placement import as_claimed
 from verifier.masking.project_secrets import ProjectSecrets
 from verifier.presence import AbsenceReason
 from verifier.recognition.identity import Identity
-from verifier.report import Component, Discovery, Exhibit, Gap, Report, Rule, Run, Tool
+from verifier.report import Discovery, Gap, Report, Rule, Run, Tool
 from verifier.sources import Source
-from verifier.vocabulary import GapKind, Grade, Presence, RunStatus, Severity, Status
+from verifier.vocabulary import GapKind, Grade, Presence, RunStatus, Status
 
 
 def attach_source(run: models.Run, source: Source, options: ImportOptions) -> ImportResult:
     if run.source_id:
         raise Refused(f"Run {run.pk} has a source already.")
+    if run.origin == RunOrigin.WRITTEN:
+        raise Refused(
+            "Written reports follow the project's source. Add it under Import, or with `proofdesk source add`."
+        )
     project, key, unchecked = run.project, identity_key(run.project), _unanchored(run)
     if not unchecked:
         raise Refused(f"Run {run.pk} has no citation that waits for a source.")
@@ -98,7 +103,11 @@ class _SourceAttacher(RunImporter):
 
 def waits_for_source(run: models.Run) -> bool:
     """Not if runs with a source have anchored all that it reports."""
-    return not run.source_id and _reported_by(run).filter(grade=Grade.UNCHECKED).exists()
+    return (
+        not run.source_id
+        and run.origin != RunOrigin.WRITTEN
+        and _reported_by(run).filter(grade=Grade.UNCHECKED).exists()
+    )
 
 
 def _reported_by(run: models.Run) -> QuerySet[models.Anchoring]:
@@ -139,27 +148,7 @@ def _discoveries(project_id: int, anchorings: dict[int, models.Anchoring]) -> It
     excerpts = load_excerpts(project_id, (exhibit for listed in filed.values() for exhibit in listed))
     for finding_id, each in anchorings.items():
         exhibits = tuple(map(as_claimed, with_excerpts(filed[finding_id], excerpts)))
-        yield _discovery(str(finding_id), each.discovery, exhibits)
-
-
-def _discovery(ref: str, row: models.Discovery, exhibits: tuple[Exhibit, ...]) -> Discovery:
-    return Discovery(
-        id=ref,
-        title=row.title,
-        rule=row.rule,
-        claim=row.claim,
-        severity=Severity(row.severity),
-        confidence=row.confidence,
-        cwe=tuple(row.cwe),
-        cve=row.cve,
-        root=row.root,
-        component=Component(row.component, row.component_type, row.component_version) if row.component else None,
-        preconditions=tuple(row.preconditions),
-        exhibits=exhibits,
-        suppressed=row.suppressed,
-        flags=tuple(row.cautions),
-        details=row.typed_details,
-    )
+        yield as_reported(str(finding_id), each.discovery, exhibits)
 
 
 def _with_original_hashes(checked: CheckedDiscovery, anchoring: models.Anchoring) -> CheckedDiscovery:

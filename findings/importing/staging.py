@@ -77,12 +77,16 @@ def stage_discoveries(
         each.cited_anew = True
         _set_digests(each, unchanged=(each.exhibits, each.identity) == (earlier[old.id], old.identity))
     _reuse_branch_anchorings([each for each in staged if each.known and not each.is_current and not each.anchoring_id])
+    return staged, new_excerpts(staged)
+
+
+def new_excerpts(staged: list[StagedDiscovery]) -> dict[str, RedactedExcerpt]:
     excerpts: dict[str, RedactedExcerpt] = {}
     for each in staged:
         if not each.anchoring_id:
             cited = (digest for exhibit in each.exhibits for digest in exhibit.digests)
             excerpts |= {digest: each.excerpts[digest] for digest in cited if digest in each.excerpts}
-    return staged, excerpts
+    return excerpts
 
 
 def _stage(checked: CheckedDiscovery, old: KnownFinding | None, current: bool, rescan: Rescan) -> StagedDiscovery:
@@ -96,6 +100,20 @@ def _stage(checked: CheckedDiscovery, old: KnownFinding | None, current: bool, r
     if old:
         each.finding_id = old.id
         each.discovery_id = old.discovery_id if old.discovery_digest == words and not old.set_aside else 0
+    _set_digests(each)
+    return each
+
+
+def restage(
+    checked: CheckedDiscovery,
+    old: KnownFinding,
+    exhibits: list[StoredExhibit],
+    identity: Identity,
+    excerpts: dict[str, RedactedExcerpt],
+) -> StagedDiscovery:
+    """A known finding's own words, with its exhibits as they were followed into a source."""
+    each = StagedDiscovery(checked, old, True, exhibits, excerpts, identity, old.discovery_digest)
+    each.finding_id, each.discovery_id = old.id, old.discovery_id
     _set_digests(each)
     return each
 

@@ -7,17 +7,18 @@ from django.db.models import Q
 
 from findings.models import Project, Run
 from findings.vocabulary import RunOrigin
-from verifier.subjects import written
 
 # Other runs look again at a source that was pinned earlier.
-BRINGS_ITS_SOURCE = Q(origin__in=[RunOrigin.IMPORT, RunOrigin.SOURCE]) | Q(origin=RunOrigin.REVIEW, job_id=None)
+BRINGS_ITS_SOURCE = Q(origin__in=[RunOrigin.IMPORT, RunOrigin.SOURCE, RunOrigin.WRITTEN]) | Q(
+    origin=RunOrigin.REVIEW, job_id=None
+)
 _RUNS_COMPARED = 200
 
 
 class _Brought(NamedTuple):
     run_id: int
     digest: str
-    format: str
+    origin: str
     folder: str
     committed_at: datetime | None
 
@@ -25,7 +26,7 @@ class _Brought(NamedTuple):
 def latest_source_run(project: Project) -> Run | None:
     """The run that holds the main branch's latest source. None if no run that counts has brought one."""
     runs = project.runs.filter(BRINGS_ITS_SOURCE, sets_presence=True, source__isnull=False)
-    rows = runs.order_by("-scanned_at", "-id").values_list("id", "source__digest", "format", "folder", "committed_at")
+    rows = runs.order_by("-scanned_at", "-id").values_list("id", "source__digest", "origin", "folder", "committed_at")
     latest, seen = None, set[str]()
     for each in map(_Brought._make, reversed(list(rows[:_RUNS_COMPARED]))):
         if latest is None or not _is_older(each, latest, seen):
@@ -39,4 +40,4 @@ def _is_older(later_run: _Brought, than: _Brought, seen: set[str]) -> bool:
     ours, theirs = later_run.committed_at, than.committed_at
     if ours and theirs and ours != theirs and later_run.folder == than.folder:
         return ours < theirs
-    return later_run.format == written.KIND and later_run.digest in seen
+    return later_run.origin == RunOrigin.WRITTEN and later_run.digest in seen

@@ -49,6 +49,7 @@ TRANSITIONS: dict[Action, Transition] = {
     Action.UNDO: Transition(_TESTER, _ANY),
     Action.STRIKE: Transition(_REVIEWER, _UNSETTLED),
     Action.ADD_EXHIBIT: Transition(_REVIEWER, _UNSETTLED),
+    Action.RELABEL: Transition(_REVIEWER, _UNSETTLED),
     Action.MERGE: Transition(_REVIEWER, _UNSETTLED | {FindingState.REJECTED}),
     Action.SPLIT: Transition(_REVIEWER, _ANY),
     Action.ASSIGN: Transition(_REVIEWER, _ANY, decides=False),

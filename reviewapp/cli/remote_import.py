@@ -14,9 +14,9 @@ from reviewapp.cli.import_flags import ImportFlags
 from reviewapp.cli.terminal import note
 from verifier import limits
 from verifier.checking import check_report
-from verifier.readers import read_reports
+from verifier.readers import read_reports, require_scan
 from verifier.readers.unpacking import STANDARD_INPUT, open_path
-from verifier.report import Report
+from verifier.report import WRITTEN_FORMAT, Report
 from verifier.sources import Source
 from verifier.sources.partial import write_partial
 from verifier.text import count, storable
@@ -42,6 +42,8 @@ def upload_import(
             for n, (path, name) in enumerate(zip(paths, names, strict=True))
         ]
         report = read_reports(packed, names=names, scope=flags["scope"])
+        if flags["fail_on"]:
+            require_scan(report)
         files: UploadFiles = [
             ("report", (name, stack.enter_context(path.open("rb")))) for name, path in zip(names, packed, strict=True)
         ]
@@ -72,18 +74,28 @@ def _compress_report(path: Path, name: str, target: Path) -> Path:
         data = path.read_bytes()
         target.write_bytes(data if data.startswith(_GZIP) else gzip.compress(data, compresslevel=3))
         return target
+    is_batch = any(each.raw for each in opened.documents) and _is_written(read_reports([path], names=[name]))
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
-        for document in opened.documents:
-            archive.writestr(document.name.removeprefix(f"{name}/"), document.data)
+        for each in opened.documents:
+            data = each.data if each.name not in opened.unopened else each.raw if is_batch else b""
+            archive.writestr(each.name.removeprefix(f"{name}/"), data)
     return target
+
+
+def _is_written(report: Report) -> bool:
+    return any(run.format == WRITTEN_FORMAT for run in report.runs)
 
 
 def _cited_paths(report: Report, source: Source) -> set[str]:
     """The source's paths that the report cites, and the files in which misplaced quotes were found."""
+    if _is_written(report):  # Its quotes are searched for everywhere.
+        return {path for path in source.sizes if not source.why_private(path) and source.searchable(path)}
     exhibits = [each for run in check_report(report, source) for finding in run.findings for each in finding.exhibits]
-    return {each.path for each in exhibits} | {
-        found[1] for each in exhibits if (found := _OTHER_FILE_HINT.match(each.hint))
-    }
+    return (
+        {each.closest.path for each in exhibits if each.closest}
+        | {each.path for each in exhibits}
+        | {found[1] for each in exhibits if (found := _OTHER_FILE_HINT.match(each.hint))}
+    )
 
 
 def _paths_server_needs(server: ApiClient, report: Report, source: Source) -> set[str]:

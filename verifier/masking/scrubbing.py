@@ -13,7 +13,7 @@ from verifier.masking.claimed_secrets import claims_a_secret, is_secret_scanner,
 from verifier.masking.project_secrets import is_harmless
 from verifier.masking.redaction import KnownSecrets, is_distinctive, redact, secrets_in
 from verifier.recognition.identity import Identity
-from verifier.report import Discovery, Run, Unknown
+from verifier.report import Discovery, Run, Unknown, Writing
 from verifier.text import shorten
 from verifier.verification import AcceptedVerdict
 from verifier.vocabulary import Role
@@ -90,9 +90,13 @@ class RunScrubber:
             component=component and replace(component, name=self._redact_name(component.name)),
             preconditions=discovery.preconditions and self._redact_each(discovery.preconditions, discovery_id),
             flags=discovery.flags and self._redact_each(discovery.flags, discovery_id),
+            details=self._writing(discovery.details) if isinstance(discovery.details, Writing) else discovery.details,
             exhibits=(),
             fingerprint="",
         )
+
+    def _writing(self, writing: Writing) -> Writing:
+        return replace(writing, origin=self._redact_name(writing.origin), reporter=self._redact_name(writing.reporter))
 
     def exhibit(self, exhibit: PlacedExhibit, discovery_id: str) -> PlacedExhibit:
         path, excerpt = _redact_url(exhibit.path), exhibit.excerpt

@@ -25,8 +25,9 @@ _CUT_WORDS = (
     r"|(?:more|other|existing|some|remaining) (?:code|logic)"
 )
 _INLINE_CUT = re.compile(rf"(?:{_DOTS})(?![\w$\[(.])")
+_FILLER = "[-_.…*~ ]{0,20}+"
 _CUT_LINE = re.compile(
-    rf"(?i)[-_.…*~ ]{{0,20}}[\[<(]?[-_.… ]{{0,20}}(?:{_CUT_WORDS})\b[\w !]{{0,40}}[-_.… ]{{0,20}}[\]>)]?[-_.…*~ ]{{0,20}}"
+    rf"(?i){_FILLER}[\[<(]?{_FILLER}(?:{_CUT_WORDS})\b[\w !]{{0,40}}{_FILLER}[\]>)]?{_FILLER}"
     rf"|[\[<(] ?(?:{_DOTS}|\.\.) ?[\]>)]|\.[. ]{{0,40}}|_+snip_+|(?:{_DOTS}) ?[\[(]?[^\W\d]+ [\w .…]{{0,60}}[\])]?"
 )
 _CUT_COMMENT = re.compile(rf"(?i)^\W{{0,8}}(?:\.\.|…)|(?:\.\.|…)\W{{0,8}}$|(?<![a-z])(?:{_CUT_WORDS})(?![a-z])")

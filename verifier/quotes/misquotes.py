@@ -16,6 +16,7 @@ from verifier.vocabulary import Status
 _SEARCHES = 5000  # A report against the wrong source refuses every quote.
 _NAMED = 8
 INVENTED = "Nothing in this source is like it."
+REMOVED = "It stood in an earlier source, and is no longer there."
 
 
 class ClosestCode(Struct, frozen=True, gc=False):

@@ -76,17 +76,21 @@ class SourceSearch:
         return [each for each in self.named_like(path) if f"/{each}".endswith(f"/{path}")]
 
     def can_read(self, path: str) -> bool:
-        return self.source.searchable(path) and not self.source.why_private(path)
+        """Code that git ignores, such as an installed library, can hold a true quote too."""
+        return self.source.searchable(path) and (is_program(path) or not self.source.why_private(path))
 
     @cached_property
     def _files_by_word(self) -> dict[bytes, list[str]]:
         wanted = set().union(*map(_code_words, set(self._quotes)))
-        found, budget = defaultdict(list), _INDEXED_BYTES
-        for path, size in sorted(self.source.sizes.items(), key=lambda each: not is_code_file(each[0])):
-            if self.source.why_private(path) or size > limits.SEARCHED_FILE_BYTES:
+        found, source = defaultdict(list), self.source
+        budgets = {False: _INDEXED_BYTES, True: _INDEXED_BYTES // 8}  # By whether git ignores the file.
+        for path, size in sorted(source.sizes.items(), key=lambda each: not is_code_file(each[0])):
+            ignored = bool(source.why_private(path))
+            if size > limits.SEARCHED_FILE_BYTES or (ignored and not is_code_file(path)):
                 continue
-            if not self.source.searchable(path) or (budget := budget - size) < 0:
-                self.unread += [path] * is_code_file(path)
+            budgets[ignored] -= size
+            if not source.searchable(path) or budgets[ignored] < 0:
+                self.unread += [path] * (is_code_file(path) and not ignored)
                 continue
             data = self.source.read(path)
             if b"\0" in data[:1000]:
@@ -155,7 +159,8 @@ class SourceSearch:
         return self._near_misses[quote, cited]
 
     def _nearest(self, quote: str, paths: Sequence[str]) -> NearMiss | None:
-        files, needle = {path: self.text(path).lexed for path in paths}, normalise(quote)
+        shown = (path for path in paths if not self.source.why_private(path))
+        files, needle = {path: self.text(path).lexed for path in shown}, normalise(quote)
         found = [NearMiss(path, each) for path, file in files.items() if (each := likeness(file, needle))]
         if not (best := max(found, key=lambda each: each.likeness.share, default=None)):
             return None

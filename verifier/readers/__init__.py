@@ -12,7 +12,7 @@ from verifier.readers.formats import read_inputs
 from verifier.readers.merge_runs import join_runs
 from verifier.readers.sizes import check_sizes
 from verifier.readers.unpacking import STANDARD_INPUT, ReportInput, open_path
-from verifier.report import Report
+from verifier.report import WRITTEN_FORMAT, Report
 from verifier.text import storable
 
 
@@ -52,3 +52,9 @@ def _report(inputs: list[ReportInput], scope: str) -> Report:
     digests = sorted(each.sha256 for each in inputs)
     digest = digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
     return Report(name, digest, join_runs(runs))
+
+
+def require_scan(report: Report) -> None:
+    """For `--fail-on`. A scanner that crashed may have written its traceback to `scan.txt`."""
+    if any(run.format == WRITTEN_FORMAT for run in report.runs):
+        raise BadInput(f"{report.name} is prose, and no scanner's report, so it cannot pass or fail a build.")

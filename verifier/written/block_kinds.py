@@ -31,7 +31,7 @@ _PROOF_LEAD = re.compile(
 _EXAMPLE_LEAD = re.compile(
     r"\b(?:examples?|e\.g|i\.e|for instance|suppose|imagine|assume|scenario|pseudo\w*|hypothetical|simplif\w+|such as"
     r"|something like|equivalent|documentation|docs|spec\w*|standard|eip-?\d*|rfc ?\d*|readme|formula|calculat\w+"
-    r"|becomes?)\b"
+    r"|becomes?|(?:will|would) be)\b"
 )
 _QUOTE_LEAD = re.compile(
     r"\b(?:vulnerable|affected|offending|flawed|buggy|current|original|existing) (?:code|line|function|snippet"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from verifier.exhibit_placement import PlacedExhibit
+from verifier.quotes.misquotes import REMOVED
 from verifier.text import count
 from verifier.vocabulary import LabelledEnum, Status
 from verifier.written.libraries import NOT_SUPPLIED
@@ -28,8 +29,9 @@ def outcome_of(quote: PlacedExhibit) -> QuoteOutcome:
         return QuoteOutcome.DIFFERENT
     if quote.hint.startswith(NOT_SUPPLIED):
         return QuoteOutcome.NOT_SUPPLIED
-    by_status = {Status.CHANGED: QuoteOutcome.REMOVED, Status.AMBIGUOUS: QuoteOutcome.AMBIGUOUS}
-    return by_status.get(quote.status, QuoteOutcome.UNCHECKED)
+    if quote.hint == REMOVED:
+        return QuoteOutcome.REMOVED
+    return QuoteOutcome.AMBIGUOUS if quote.status is Status.AMBIGUOUS else QuoteOutcome.UNCHECKED
 
 
 def quote_summary(exhibits: Sequence[PlacedExhibit]) -> str:

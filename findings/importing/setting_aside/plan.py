@@ -9,7 +9,7 @@ from findings.importing.replay import replay_runs
 from findings.importing.setting_aside.decisions import Reversal, reversals
 from findings.importing.setting_aside.summaries import RestoredSummaries, restored_summaries
 from findings.importing.setting_aside.unknowns import RestoredUnknowns, restored_unknowns
-from findings.models import Run
+from findings.models import Run, Sightings
 from findings.vocabulary import RunOrigin
 
 _NAMED_RUNS = 10
@@ -55,7 +55,13 @@ def _require_latest(run: Run) -> None:
     ids = list(series.filter(pk__gte=run.pk).order_by("-id").values_list("id", flat=True))
     if run.pk not in ids:
         raise Refused(f"Run {run.pk} is set aside already.")
-    if later := ids[:-1]:
+    later = ids[:-1]
+    if run.origin in (RunOrigin.WRITTEN, RunOrigin.RECHECK):  # Each speaks only of the findings that it lists.
+        own = [finding for listed in run.sightings.values_list("findings", flat=True) for finding in listed]
+        later = sorted(
+            set(Sightings.objects.filter(run__in=later, findings__overlap=own).values_list("run", flat=True))
+        )[::-1]
+    if later:
         named = ", ".join(map(str, later[:_NAMED_RUNS]))
         more = f" and {len(later) - _NAMED_RUNS:,} more" if len(later) > _NAMED_RUNS else ""
         raise Refused(

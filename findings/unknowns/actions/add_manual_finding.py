@@ -17,14 +17,13 @@ from findings.source.read_files import open_pinned
 from findings.triage.actions.add_exhibit import picked_quote
 from findings.unknowns.locked_unknown import UnknownFields, locked_unknown
 from findings.user_text import clean_user_text, require_text
-from findings.vocabulary import MemberRole, RunOrigin, UnknownAction
+from findings.vocabulary import ANALYST_TOOL, MemberRole, RunOrigin, UnknownAction
 from verifier import limits, report
 from verifier.source_text import SourceText
 from verifier.sources import Source
 from verifier.text import one_line
 from verifier.vocabulary import Role, RunStatus, Severity
 
-TOOL = "analyst"
 MAX_PICKS = 12
 
 
@@ -62,9 +61,13 @@ def add_manual_finding(
     texts = picked_files(run, picks)
     discovery = _discovery(claim, picks, texts, project.pk)
     said = report.Run(
-        tool=report.Tool(TOOL), format=TOOL, status=RunStatus.COMPLETED, scope=run.scope, discoveries=(discovery,)
+        tool=report.Tool(ANALYST_TOOL),
+        format=ANALYST_TOOL,
+        status=RunStatus.COMPLETED,
+        scope=run.scope,
+        discoveries=(discovery,),
     )
-    filed = project.findings.filter(tool=TOOL, scope=run.scope, rule=discovery.rule)
+    filed = project.findings.filter(tool=ANALYST_TOOL, scope=run.scope, rule=discovery.rule)
 
     def settle(imported: ImportResult) -> None:
         if unknown_id:
@@ -117,7 +120,7 @@ def _discovery(
     return report.Discovery(
         id="A1",
         # A rule of its own, so that one analyst's claim is never taken for a rewording of another's.
-        rule=f"{TOOL}-{digest_of((claim, picks))[:10]}",
+        rule=f"{ANALYST_TOOL}-{digest_of((claim, picks))[:10]}",
         title=title,
         claim=clean_user_text(claim.text, project_id),
         severity=claim.severity,

@@ -10,7 +10,7 @@ from findings.importing.summary import ImportSummary
 from reviewapp.cli.import_flags import ImportFlags
 from reviewapp.cli.import_output import print_import_and_exit
 from reviewapp.cli.progress import progress_bar
-from verifier.readers import loose, read_reports
+from verifier.readers import loose, read_reports, require_scan
 from verifier.sources import Source, open_source
 from verifier.sources.checkout import Checkout, checkout_of
 from verifier.text import storable
@@ -76,6 +76,8 @@ def _import_locally(
     gc.disable()  # An import makes next to no cycles, and looking for them would take a fifth of its time.
     click.get_current_context().call_on_close(gc.enable)
     read = read_reports(reports, scope=flags["scope"])
+    if flags["fail_on"]:
+        require_scan(read)
     if source:
         source.sizes  # noqa: B018  A damaged archive is refused before a project is made for it.
     boot.ready()

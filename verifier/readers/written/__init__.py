@@ -3,17 +3,19 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
+
+from msgspec.structs import replace
 
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.readers import loose
-from verifier.readers.account import Harmless
+from verifier.readers.account import Account, Harmless
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing
 from verifier.readers.written.audits import numbered_findings
 from verifier.readers.written.facts import facts_of
-from verifier.report import WRITTEN_FORMAT, Block, Discovery, Offer, Run, Tool, Writing
-from verifier.subjects.written import own_words
+from verifier.report import WRITTEN_FORMAT, Block, Discovery, Offer, Report, Run, Tool, Writing
 from verifier.text import count, split_lines, storable
 from verifier.vocabulary import Severity
 from verifier.written.blocks import find_blocks
@@ -23,6 +25,7 @@ FORMAT = WRITTEN_FORMAT
 RULE = "written-report"
 
 _WRAPPED = re.compile(r"(?i)(`{3,})(?:markdown|md)\s*")  # A model often fences its whole answer.
+_RAW_MAIL = re.compile(r"(?i)(?:[\w-]+: .*\n|[ \t].*\n){0,200}?(?:MIME-Version|Content-Type|Received): ")
 _CWE = re.compile(r"(?i)\bCWE[-_: ]?\d{1,5}\b")
 _MAY_BE_NUMBERED = re.compile(r"(?im)^[ #*\[(\d.]{0,20}(?:[a-z]{1,4}-\d|(?:finding|issue|vulnerability|bug) \S{0,5}\d)")
 
@@ -32,7 +35,7 @@ def read(documents: list[Document]) -> list[Run]:
     filing = Filing("")
     for document in documents:
         try:
-            discoveries = list(_discoveries(document, filing))
+            discoveries = list(_findings(document.name, text_of(document, filing), filing))
         except BadInput as fault:
             if len(documents) == 1:
                 raise
@@ -49,20 +52,33 @@ def read(documents: list[Document]) -> list[Run]:
     return [filing.run(Tool(FORMAT, rewords=True), FORMAT)]
 
 
-def _discoveries(document: Document, filing: Filing) -> Iterator[Discovery]:
-    name, subject, sender = document.name, "", ""
-    _require_text(document)
-    if name.lower().removesuffix(".gz").endswith(".eml"):
-        from verifier.readers.written.mail import read_mail
+def read_pasted(text: str, origin: str, reporter: str = "") -> Report:
+    """`origin` is the name of the file that the text came from. `reporter` replaces the name that it gives."""
+    filing = Filing("")
+    if _RAW_MAIL.match(text):
+        text = text_of(Document("The pasted mail.eml", text.encode(errors="replace")), filing)
+    for each in _findings(origin, text, filing):
+        assert isinstance(each.details, Writing)
+        filing.add(replace(each, details=replace(each.details, reporter=reporter or each.details.reporter)))
+    digest = sha256(f"{reporter}\0{text}".encode(errors="replace")).hexdigest()
+    return Report(origin, digest, (filing.run(Tool(FORMAT, rewords=True), FORMAT),))
 
-        subject, sender, text, unread = read_mail(document.raw)
-        for attachment in unread:
-            filing.skip(f"{name}: its attachment {loose.name(attachment)} is no text, and was not read")
-        text = "".join(
-            f"{label}: {value}\n" for label, value in (("From", sender), ("Subject", subject)) if value
-        ) + f"\n{text}" * bool(text)
-    else:
-        text = document.data.decode()
+
+def text_of(document: Document, account: Account) -> str:
+    """A mail becomes its sender, its subject, its body and its attachments, one after the other."""
+    _require_text(document)
+    if not document.name.lower().removesuffix(".gz").endswith(".eml"):
+        return document.data.decode()
+    from verifier.readers.written.mail import read_mail
+
+    subject, sender, text, unread = read_mail(document.raw)
+    for attachment in unread:
+        account.skip(f"{document.name}: its attachment {loose.name(attachment)} is no text, and was not read")
+    header = "".join(f"{label}: {value}\n" for label, value in (("From", sender), ("Subject", subject)) if value)
+    return f"{header}\n{text}"
+
+
+def _findings(name: str, text: str, filing: Filing) -> Iterator[Discovery]:
     lines = _without_wrapping(split_lines(storable(text).removeprefix("\ufeff").strip()))
     if not lines:
         raise BadInput(f"{name} is empty. Paste or save the report's text, and send it again.")

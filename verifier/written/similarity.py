@@ -1,0 +1,127 @@
+"""How alike written reports are: by their words, and by the lines and functions that they cite."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from heapq import nlargest
+from math import log, sqrt
+from operator import itemgetter
+from typing import NamedTuple
+
+from verifier.report import Lines
+
+_READ_CHARACTERS = 20_000
+_KEPT_TERMS = 150  # Of each report, the weightiest.
+_TITLE_WEIGHT = 3
+_PLACES_WEIGHT = 0.15  # Against 1 for the words. Under half of the pairs that share lines are duplicates.
+_NEIGHBOURS = 30
+_SHOWN_WORDS = 5
+_LINK = re.compile(r"https?://\S+")
+_WORD = re.compile(r"[^\W\d]\w{2,40}")
+_PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|es|s|e)$")
+
+
+class CitedLines(NamedTuple):
+    path: str
+    lines: Lines
+    function: str = ""
+
+
+class ReportText(NamedTuple):
+    id: int
+    title: str
+    text: str
+    cited: Sequence[CitedLines] = ()
+
+
+class Neighbour(NamedTuple):
+    id: int
+    score: float  # From 0 to 1.
+
+
+@lru_cache(maxsize=50_000)
+def _terms_of(word: str) -> tuple[str, ...]:
+    """`mintBatch` also counts as "mint" and "batch"."""
+    parts = _PART.findall(word)
+    return tuple(_ENDING.sub("", each.lower()) for each in (word.strip("_"), *(parts if len(parts) > 1 else ())))
+
+
+def _words(report: ReportText) -> Counter[str]:
+    terms = Counter[str]()
+    for text, weight in ((report.title, _TITLE_WEIGHT), (_LINK.sub(" ", report.text[:_READ_CHARACTERS]), 1)):
+        for word, times in Counter(_WORD.findall(text)).items():
+            for term in _terms_of(word):
+                terms[term] += times * weight
+    return terms
+
+
+def _places(report: ReportText) -> Counter[str]:
+    """A function by its name, and lines in stretches of five."""
+    places = {f"{each.path} {each.function}" for each in report.cited if each.function}
+    for path, lines, _ in report.cited:
+        places.update(
+            f"{path}:{stretch}" for stretch in range(lines.start // 5, min(lines.end // 5, lines.start // 5 + 40) + 1)
+        )
+    return Counter(places)
+
+
+class _Vectors:
+    """TF-IDF vectors of length 1, with an inverted index."""
+
+    def __init__(self, counts: dict[int, Counter[str]]) -> None:
+        spread = Counter(term for terms in counts.values() for term in terms)
+        # With few reports every shared word is in most of them, and must still count.
+        rarity = {term: log((len(counts) + 10) / number) for term, number in spread.items()}
+        self.of: dict[int, dict[str, float]] = {}
+        self._holders = defaultdict[str, list[tuple[int, float]]](list)
+        for key, terms in counts.items():
+            weights = {term: (1 + log(times)) * rarity[term] for term, times in terms.items()}
+            length = sqrt(sum(weight * weight for weight in weights.values()))
+            shared = ((term, weight / length) for term, weight in weights.items() if spread[term] > 1)
+            self.of[key] = dict(nlargest(_KEPT_TERMS, shared, key=itemgetter(1)))
+            for term, weight in self.of[key].items():
+                self._holders[term].append((key, weight))
+
+    def add_scores(self, key: int, share: float, scores: defaultdict[int, float]) -> None:
+        for term, weight in self.of[key].items():
+            weight *= share
+            for other, theirs in self._holders[term]:
+                scores[other] += weight * theirs
+
+
+class SimilarReports:
+    def __init__(self, reports: Sequence[ReportText]) -> None:
+        self.reports = {each.id: each for each in reports}
+        self._words = _Vectors({each.id: _words(each) for each in reports})
+        self._places = _Vectors({each.id: _places(each) for each in reports})
+        self._neighbours: dict[int, list[Neighbour]] = {}
+
+    def neighbours(self, key: int) -> list[Neighbour]:
+        """The reports most like this one, best first."""
+        if key not in self._neighbours:
+            scores = defaultdict[int, float](float)
+            self._words.add_scores(key, 1 / (1 + _PLACES_WEIGHT), scores)
+            self._places.add_scores(key, _PLACES_WEIGHT / (1 + _PLACES_WEIGHT), scores)
+            scores.pop(key, None)
+            best = nlargest(_NEIGHBOURS, scores.items(), key=lambda each: (each[1], -each[0]))
+            self._neighbours[key] = [Neighbour(*each) for each in best]
+        return self._neighbours[key]
+
+    def reasons(self, key: int, other: int) -> list[str]:
+        ours, theirs = self.reports[key], self.reports[other]
+        pairs = [(a, b) for a in ours.cited for b in theirs.cited if a.path == b.path]
+        reasons = []
+        for a, b in [pair for pair in pairs if pair[0].lines.overlaps(pair[1].lines)][:1]:
+            shared = Lines(max(a.lines.start, b.lines.start), min(a.lines.end, b.lines.end))
+            reasons.append(f"The same lines, {a.path.rpartition('/')[2]}:{shared}")
+        reasons += [f"The same function, {a.function}" for a, b in pairs if a.function and a.function == b.function][:1]
+        own, others = self._words.of[key], self._words.of[other]
+        terms = sorted(own.keys() & others.keys(), key=lambda term: (-own[term] * others[term], term))
+        spelled = {
+            _terms_of(word)[0]: word for word in reversed(_WORD.findall(f"{ours.title} {ours.text[:_READ_CHARACTERS]}"))
+        }
+        if words := [spelled[term] for term in terms if term in spelled][:_SHOWN_WORDS]:
+            reasons.append(f"Shared words: {', '.join(words)}")
+        return reasons
