@@ -13,13 +13,22 @@ class EvidenceWords(NamedTuple):
 
 
 _NOT_CHECKED = EvidenceWords("plain", "not checked", "No source was given, so this is the tool's word alone.")
-# By an exhibit's `Status`, or a finding's `Grade`.
+# By an exhibit's `Status`, a finding's `Grade`, or what became of a quote that was not found.
 EVIDENCE = {
     "anchored": EvidenceWords("good", "quote matches", "The quoted code is in the source."),
     "repaired": EvidenceWords("good", "quote moved", "The quoted code is in the source, at other lines than cited."),
+    "edited": EvidenceWords("fair", "quote edited", "The code is in the source. The report added notes or cut lines."),
     "located": EvidenceWords("fair", "lines only", "The tool quoted nothing. These are the lines that it cited."),
     "unchecked": _NOT_CHECKED,
     "no_source": _NOT_CHECKED,
+    "invented": EvidenceWords("bad", "not in this source", "Nothing in this source is like the quote."),
+    "different": EvidenceWords(
+        "bad", "differs from the source", "The source has code like the quote, but not the same."
+    ),
+    "removed": EvidenceWords("warn", "no longer there", "It stood in an earlier source."),
+    "not_supplied": EvidenceWords(
+        "plain", "source not supplied", "It may be in code that the pinned source leaves out."
+    ),
     "none": EvidenceWords("plain", "no code", "It cites no code."),
     "refused": EvidenceWords("bad", "mismatch", "Something that it cites does not match the source."),
     "no_file": EvidenceWords("bad", "file not found", "The source has no such file."),

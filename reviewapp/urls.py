@@ -51,6 +51,9 @@ urlpatterns = [
     path("", include("reviewapp.pages.projects.views.tokens")),
     path("", include("reviewapp.pages.unknowns.views.listing")),
     path("", include("reviewapp.pages.vendors.views")),
+    path("", include("reviewapp.pages.written.views.clusters")),
+    path("", include("reviewapp.pages.written.views.finding")),
+    path("", include("reviewapp.pages.written.views.new_report")),
 ]
 
 handler404 = "reviewapp.pages.site.views.errors.not_found"

@@ -191,3 +191,4 @@ def _clock(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
 
 # The clock is taken over before the decision, which starts it.
 TOPICS = (_clock, _decision, _severity, _embargo, _disclosure, _unknowns, _assignee, _advisory, _mutes)
+SHOWN_IN_A_ROW = (_decision, _severity)

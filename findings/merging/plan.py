@@ -3,7 +3,7 @@
 from findings.access import ProjectAccess
 from findings.errors import Refused
 from findings.evidence.case import FindingCase
-from findings.merging.consequences import TOPICS
+from findings.merging.consequences import SHOWN_IN_A_ROW, TOPICS
 from findings.models import Finding
 from findings.vocabulary import FindingState
 from verifier.published_advisory import digest_of_content
@@ -15,11 +15,16 @@ class MergePlan:
     def __init__(self, merged: FindingCase, kept: FindingCase) -> None:
         _require_mergeable(merged.finding, kept.finding)
         self.merged, self.kept = merged, kept
-        self._consequences = [each for topic in TOPICS for each in topic(merged, kept)]
+        self._by_topic = {topic: list(topic(merged, kept)) for topic in TOPICS}
+        self._consequences = [each for listed in self._by_topic.values() for each in listed]
 
     @property
     def conflicts(self) -> list[str]:
         return [each.sentence for each in self._consequences if each.conflict]
+
+    @property
+    def only_state_or_severity_conflicts(self) -> bool:
+        return all(topic in SHOWN_IN_A_ROW for topic, own in self._by_topic.items() for each in own if each.conflict)
 
     @property
     def carried(self) -> list[str]:

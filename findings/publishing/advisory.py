@@ -96,8 +96,7 @@ def draft_advisory(case: FindingCase, names: PublicNames | None = None) -> Advis
         model=case.run.model,
         rule=discovery.rule,
         revision=case.run.source.revision if case.run.source else "",
-        # A location hash is keyed to this installation, and proves nothing to a reader.
-        exhibits=tuple(PublishedExhibit(replace(each.exhibit, mark=None, feeds=None), each.supplied) for each in cited),
+        exhibits=tuple(PublishedExhibit(_as_published(each.exhibit), each.supplied) for each in cited),
         struck=len(every) - len(cited),
         verdict=VerdictNote(
             Verdict(verification.verdict),
@@ -122,6 +121,11 @@ def draft_advisory(case: FindingCase, names: PublicNames | None = None) -> Advis
         promoted_at=promotion.at if promotion else None,
         names_are_public=True,
     )
+
+
+def _as_published(exhibit: StoredExhibit) -> StoredExhibit:
+    """A location hash is keyed to this installation, and proves nothing to a reader. A reporter's notes are not shown."""
+    return replace(exhibit, mark=None, feeds=None, edits=None, closest=None)
 
 
 def _gaps_that_bear(case: FindingCase, cited: set[str]) -> tuple[Gap, ...]:

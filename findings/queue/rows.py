@@ -13,6 +13,7 @@ from findings.models.findings import severity_at
 from findings.queue.code_lines import CODE_LINE
 from findings.queue.duplicates import DECIDED_TWIN
 from findings.queue.outcomes import TEST_OUTCOME
+from findings.queue.writing_columns import REPORTER, UNRATED
 from findings.screen_words import plain
 from verifier.text import shorten
 from verifier.vocabulary import Presence, Severity
@@ -26,6 +27,8 @@ _LOOKED_UP: dict[str, str | RawSQL] = {
     "test_outcome": TEST_OUTCOME,
     "code": CODE_LINE,
     "twin": DECIDED_TWIN,
+    "reporter": REPORTER,
+    "unrated": UNRATED,
 }
 
 
@@ -64,6 +67,8 @@ class QueueRow(NamedTuple):
     test_outcome: str | None
     code: str | None
     twin: list[str] | None  # The id and state of a decided finding on the same lines.
+    reporter: str | None
+    unrated: bool | None  # Its report states no severity, and nobody has rated it.
 
     @property
     def severity(self) -> Severity:

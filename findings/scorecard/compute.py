@@ -17,7 +17,10 @@ _RUN_TOTALS = """to_json(ARRAY(
     SELECT json_build_object(
         'variant', json_build_object('tool', tool, 'model', model, 'prompt', prompt, 'run', run),
         'runs', count(*), 'unfinished', count(*) FILTER (WHERE status <> 'completed'), 'tokens', sum(tokens)
-    ) FROM runs GROUP BY tool, model, prompt, run
+    ) FROM (
+        SELECT tool, model, prompt, run, status, tokens FROM runs
+        UNION ALL SELECT tool, '', '', run, 'completed', NULL FROM reports GROUP BY tool, run, batch_id
+    ) AS counted GROUP BY tool, model, prompt, run
 ))"""
 _MEDIAN = f"(SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds) FROM ({load_sql('decisions')}) AS rows)"
 

@@ -66,7 +66,7 @@ def _tool_stats(totals: RunTotals, claims: GroupedCounts, quotes: GroupedCounts,
             for claimed in _SEVERITIES
             if rated.where(claimed=claimed).cells
         },
-        quotes={kind: quotes.count(quote=kind) for kind in ("anchored", "repaired", "invented", "unplaced")},
+        quotes={kind: quotes.count(quote=kind) for kind in ("anchored", "repaired", "edited", "invented", "unplaced")},
         invented=quotes.rate(quote="invented"),
         repeats={kind: repeats.count(drift=kind) for kind in ("steady", "rerated", "dropped")},
         drift=repeats.rate(drift=("rerated", "dropped")),

@@ -91,6 +91,7 @@ TEMPLATES = [
                 "reviews": "reviewapp.pages.reviews.tags",
                 "publishing": "reviewapp.pages.publishing.tags",
                 "unknowns": "reviewapp.pages.unknowns.tags",
+                "written": "reviewapp.pages.written.tags",
                 "inbox": "reviewapp.pages.inbox.tags",
                 "queue": "reviewapp.pages.queue.tags",
                 "coverage": "reviewapp.pages.coverage.tags",

@@ -58,10 +58,10 @@ def open_path(path: Path, name: str) -> ReportInput:
         raise BadInput(f"{path}: no such file or folder.") from error
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}.") from error
-    return _open_bytes(name, data)
+    return open_bytes(name, data)
 
 
-def _open_bytes(name: str, data: bytes) -> ReportInput:
+def open_bytes(name: str, data: bytes) -> ReportInput:
     _check_size(name, len(data))
     data = _gunzipped(name, data, 0)
     if data.startswith((b"%PDF-", b"{\\rtf")) or (

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
-from verifier.report import Lines
+from verifier.report import Block, Lines
 
 _OPENING = re.compile(
     r"((?:[ \t]{0,40}>)*+[ \t]*+)(?:(?:[-*+]|\d{1,3}[.)])[ \t]+|[^`~]{1,300}:[ \t]*)?(`{3,}+|~{3,}+)(.*)"
@@ -50,6 +50,12 @@ def block_at(lines: Sequence[str], at: Lines) -> RawBlock:
     own = lines[at.start - 1 : at.end]
     found = next(_fenced(own), None)
     return found._replace(lines=at) if found else RawBlock(at, dedent("\n".join(own)), fenced=False)
+
+
+def prose_lines(lines: Sequence[str], blocks: Sequence[Block]) -> list[str]:
+    """Those outside the blocks, without the blank ones."""
+    in_code = {number for block in blocks for number in range(block.lines.start, block.lines.end + 1)}
+    return [line for number, line in enumerate(lines, 1) if number not in in_code and line.strip()]
 
 
 def words_before_fence(line: str) -> str:

@@ -2,21 +2,25 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from heapq import nlargest
 from math import log, sqrt
 from operator import itemgetter
 from typing import NamedTuple
 
-from verifier.report import Lines
+from verifier.exhibit_placement import PlacedExhibit
+from verifier.report import Lines, Writing
+from verifier.written.blocks import prose_lines
 
 _READ_CHARACTERS = 20_000
-_KEPT_TERMS = 150  # Of each report, the weightiest.
+_KEPT_TERMS = 80  # Of each report, the weightiest.
 _TITLE_WEIGHT = 3
 _PLACES_WEIGHT = 0.15  # Against 1 for the words. Under half of the pairs that share lines are duplicates.
 _NEIGHBOURS = 30
+_LEAST_SCORE = 0.05
 _SHOWN_WORDS = 5
+_VARIETY = 0.15  # How much it counts against a report that one like it is listed already.
 _LINK = re.compile(r"https?://\S+")
 _WORD = re.compile(r"[^\W\d]\w{2,40}")
 _PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
@@ -32,13 +36,21 @@ class CitedLines(NamedTuple):
 class ReportText(NamedTuple):
     id: int
     title: str
-    text: str
+    text: str  # Its prose. Quoted code is the same in reports of different flaws.
     cited: Sequence[CitedLines] = ()
 
 
 class Neighbour(NamedTuple):
     id: int
     score: float  # From 0 to 1.
+
+
+def report_text(key: int, title: str, claim: str, writing: Writing, exhibits: Sequence[PlacedExhibit]) -> ReportText:
+    cited = [
+        CitedLines(each.path, each.lines, each.feeds.function if each.feeds else "") for each in exhibits if each.lines
+    ]
+    prose = "\n".join(prose_lines(claim.split("\n"), writing.blocks))
+    return ReportText(key, title, _LINK.sub(" ", prose)[:_READ_CHARACTERS], cited)
 
 
 @lru_cache(maxsize=50_000)
@@ -50,7 +62,7 @@ def _terms_of(word: str) -> tuple[str, ...]:
 
 def _words(report: ReportText) -> Counter[str]:
     terms = Counter[str]()
-    for text, weight in ((report.title, _TITLE_WEIGHT), (_LINK.sub(" ", report.text[:_READ_CHARACTERS]), 1)):
+    for text, weight in ((report.title, _TITLE_WEIGHT), (report.text, 1)):
         for word, times in Counter(_WORD.findall(text)).items():
             for term in _terms_of(word):
                 terms[term] += times * weight
@@ -84,6 +96,10 @@ class _Vectors:
             for term, weight in self.of[key].items():
                 self._holders[term].append((key, weight))
 
+    def product(self, key: int, other: int) -> float:
+        ours, theirs = self.of[key], self.of[other]
+        return sum(ours[term] * theirs[term] for term in ours.keys() & theirs.keys())
+
     def add_scores(self, key: int, share: float, scores: defaultdict[int, float]) -> None:
         for term, weight in self.of[key].items():
             weight *= share
@@ -109,6 +125,17 @@ class SimilarReports:
             self._neighbours[key] = [Neighbour(*each) for each in best]
         return self._neighbours[key]
 
+    def likeliest(self, key: int, number: int, among: Callable[[int], bool] = lambda other: True) -> list[int]:
+        """Best first. Five copies of one report would hide a sixth that is the true duplicate."""
+        left = {other: score for other, score in self.neighbours(key) if score >= _LEAST_SCORE and among(other)}
+        listed: list[int] = []
+        echo = dict.fromkeys(left, 0.0)
+        while left and len(listed) < number:
+            listed.append(best := max(left, key=lambda other: left[other] - _VARIETY * echo[other]))
+            del left[best]
+            echo = {other: max(echo[other], self._words.product(other, best)) for other in left}
+        return listed
+
     def reasons(self, key: int, other: int) -> list[str]:
         ours, theirs = self.reports[key], self.reports[other]
         pairs = [(a, b) for a in ours.cited for b in theirs.cited if a.path == b.path]
@@ -119,9 +146,7 @@ class SimilarReports:
         reasons += [f"The same function, {a.function}" for a, b in pairs if a.function and a.function == b.function][:1]
         own, others = self._words.of[key], self._words.of[other]
         terms = sorted(own.keys() & others.keys(), key=lambda term: (-own[term] * others[term], term))
-        spelled = {
-            _terms_of(word)[0]: word for word in reversed(_WORD.findall(f"{ours.title} {ours.text[:_READ_CHARACTERS]}"))
-        }
+        spelled = {_terms_of(word)[0]: word for word in reversed(_WORD.findall(f"{ours.title} {ours.text}"))}
         if words := [spelled[term] for term in terms if term in spelled][:_SHOWN_WORDS]:
             reasons.append(f"Shared words: {', '.join(words)}")
         return reasons

@@ -11,7 +11,8 @@ from findings.vocabulary import Action
 
 
 class UnseenConflicts(ChangedMeanwhile):
-    def __init__(self) -> None:
+    def __init__(self, other: int) -> None:
+        self.other = other
         super().__init__("These findings conflict, so nothing was merged yet. Read what the merge would do.")
 
 
@@ -24,7 +25,7 @@ def merge(finding_id: int, *, by: User, version: int, other: int, reason: str = 
         head = rules.lock_other_finding(case.finding, other, by)
         plan = MergePlan(case, head)
         if plan.conflicts and seen != plan.digest:
-            raise UnseenConflicts
+            raise UnseenConflicts(other)
         if seen and seen != plan.digest:
             raise ChangedMeanwhile("What this merge would do has changed since you read it, so nothing was merged.")
         event = case.record(

@@ -9,7 +9,8 @@ from findings.evidence.exhibits import FindingExhibit, with_excerpts
 from findings.models import Publication
 from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import ExportEntry
-from verifier.json_output import exhibit_json
+from findings.queue.similar_reports import similar_ids
+from verifier.json_output import exhibit_json, writing_json
 
 
 def finding_json(entry: ExportEntry) -> dict[str, object]:
@@ -65,6 +66,8 @@ def _tracking(case: FindingCase) -> dict[str, object]:
         "presence_reason": finding.absence_sentence or None,
         "branch": finding.branch or None,
         "merged_into": finding.merged_into_id,
+        **writing_json(case.details),
+        "similar": similar_ids(finding),
     }
 
 

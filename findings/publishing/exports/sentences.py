@@ -139,6 +139,8 @@ def exhibit_status(cited: FindingExhibit) -> str:
         return f"Refused ({exhibit.status.label.lower()}): the source does not hold this as the tool cited it."
     if cited.supplied:
         return "Analyst-supplied: a person picked these lines in the source."
+    if exhibit.status is Status.EDITED:
+        return "Found in the source. The report had added notes or cut lines; these are the source's own."
     return (
         "Anchored in the source."
         if exhibit.status is Status.ANCHORED

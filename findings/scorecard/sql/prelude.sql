@@ -10,6 +10,18 @@ runs AS (
         AND id NOT IN (SELECT run_id FROM findings_setaside)
     WINDOW same AS (PARTITION BY tool)
 ),
+-- Each written report, under its reporter, who counts as a tool does.
+reports AS (
+    SELECT 'Reporter: ' || coalesce(nullif(d.details->>'reporter', ''), 'not named') AS tool, batch.id AS batch_id,
+        CASE WHEN %(runs)s::int8[] IS NULL THEN '' ELSE batch.id::text END AS run, a.finding_id, t.anchoring_id
+    FROM findings_run AS batch
+    JOIN findings_anchoring AS a ON a.run_id = batch.id
+    JOIN findings_discovery AS d ON d.id = a.discovery_id
+    JOIN findings_track AS t ON t.finding_id = a.finding_id
+    WHERE batch.project_id = %(project)s AND batch.origin = 'written'
+        AND (%(runs)s::int8[] IS NULL OR batch.id = ANY(%(runs)s::int8[]))
+        AND batch.id NOT IN (SELECT run_id FROM findings_setaside)
+),
 -- Each tool variant's last claim on each finding. If a tool has only one variant, all its anchorings are that
 -- variant's, which avoids reading the sightings of every run.
 last_claims AS (
@@ -22,7 +34,9 @@ last_claims AS (
         FROM runs JOIN findings_sightings AS s ON s.run_id = runs.id AND s.change IN ('new', 'known', 'back'),
             unnest(s.findings, s.anchorings) AS seen (finding_id, anchoring_id)
         WHERE NOT one_variant
-    ) AS reports
+        UNION ALL
+        SELECT tool, '', '', run, finding_id, anchoring_id FROM reports
+    ) AS claims
     GROUP BY tool, model, prompt, run, finding_id
 ),
 -- What people decided on each finding. A merged finding gets the outcome of the one that it was merged into.

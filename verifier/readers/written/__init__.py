@@ -18,7 +18,7 @@ from verifier.readers.written.facts import facts_of
 from verifier.report import WRITTEN_FORMAT, Block, Discovery, Offer, Report, Run, Tool, Writing
 from verifier.text import count, split_lines, storable
 from verifier.vocabulary import Severity
-from verifier.written.blocks import find_blocks
+from verifier.written.blocks import find_blocks, prose_lines
 from verifier.written.citations import citations_in
 
 FORMAT = WRITTEN_FORMAT
@@ -112,7 +112,7 @@ def _discovery(
             f"{name} has {len(text):,} characters; the limit for one report is {limits.WRITTEN_CHARACTERS:,}."
         )
     blocks, exhibits = citations_in(text)
-    facts = facts_of(_prose(lines, blocks), title)
+    facts = facts_of(prose_lines(lines, blocks), title)
     severity, flags = facts.severity or severity, []
     exhibits = tuple({(e.path, e.lines, e.quote, e.quote and e.citation): e for e in reversed(exhibits)}.values())[::-1]
     if len(exhibits) > limits.WRITTEN_EXHIBITS:
@@ -147,11 +147,6 @@ def _labelled_cves(lines: Sequence[str]) -> list[str]:
         for line in named
         if not re.search(r"(?i)\b(?:similar|like|see|unlike|variant|cf|related|bypass\w*|fix for)\b", line)
     ]
-
-
-def _prose(lines: Sequence[str], blocks: Sequence[Block]) -> list[str]:
-    in_code = {number for block in blocks for number in range(block.lines.start, block.lines.end + 1)}
-    return [line for number, line in enumerate(lines, 1) if number not in in_code and line.strip()]
 
 
 def _without_wrapping(lines: list[str]) -> list[str]:

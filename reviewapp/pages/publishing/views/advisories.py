@@ -8,6 +8,7 @@ from django.urls import path
 from findings.access import access_finding
 from findings.errors import Refused, StaleVersion
 from findings.evidence.case import FindingCase
+from findings.evidence.reporters import names_to_credit
 from findings.publishing.advisory_text import AdvisoryEditData, advisory_text_of, as_form_values, changed_fields
 from findings.publishing.revisions import Revision, declined_proposal
 from findings.triage.workflow import allows
@@ -50,6 +51,7 @@ def edit(request: SignedInRequest, finding_id: int, revising: bool = False) -> H
     context = {"access": access, "finding": finding, "form": form, "version": version, "wording_changes": clashes}
     action = Action.PROPOSE_REVISION if revising else Action.EDIT_ADVISORY
     context |= {"revising": revising, "declined": declined, "editable": allows(action, access.role, finding)}
+    context["reporters"] = ", ".join(names_to_credit(case))
     return render(request, "publishing/edit.html", context, status=status)
 
 

@@ -5,7 +5,7 @@ from html import escape
 from django.utils.safestring import SafeString
 
 from findings.queue.rows import QueueRow
-from reviewapp.pages.components.filters import age, evidence_badge, severity_badge, spaced
+from reviewapp.pages.components.filters import UNRATED, age, evidence_badge, severity_badge, spaced
 from reviewapp.pages.unknowns.tags import outcome_badge
 from verifier.text import visible_in_html
 from verifier.vocabulary import Verdict
@@ -17,7 +17,8 @@ def row_html(
     """With `replaces`, htmx puts it in the place of the row that the page holds."""
     box = f'<input type="checkbox" name="finding" value="{row.id:d}:{row.version:d}" aria-label="Select #{row.id:d}">'
     is_answered = row.test_outcome and row.verdict == Verdict.NEEDS_RUNTIME_TEST
-    said = f"{row.tool} {row.rule}" if is_answered or not row.verdict else spaced(row.verdict)
+    source = f"{row.tool} {row.rule}" if row.reporter is None else row.reporter or "written report"
+    said = source if is_answered or not row.verdict else spaced(row.verdict)
     facts = [
         _span(f"state {row.state}", row.state) if row.state != "open" else "",
         _span("tag warn", spaced(row.flag)) if row.flag else "",
@@ -34,7 +35,7 @@ def row_html(
         f'<a href="/findings/{row.id:d}/{"?" * bool(query)}{escape(query)}"><b>{escape(row.short_title)}</b>'
         f'<span class="since">#{row.id:d} · {age(row.created_at)}</span>{code}'
         f'<span class="where"><bdi>{escape(row.where)}</bdi></span><span class="facts">'
-        f"{severity_badge(row.severity)}{evidence_badge(row.evidence)}{''.join(facts)}</span></a></li>"
+        f"{severity_badge(UNRATED if row.unrated else row.severity)}{evidence_badge(row.evidence)}{''.join(facts)}</span></a></li>"
     )
 
 

@@ -24,6 +24,7 @@ _GATES = {
 _QUOTES = {
     "anchored": ChartSeries(plain("anchored").capitalize(), "good"),
     "repaired": ChartSeries(plain("repaired").capitalize(), "fair"),
+    "edited": ChartSeries(plain("edited").capitalize(), "accent"),
     "invented": ChartSeries("Invented", "bad"),
     "unplaced": ChartSeries("Could not be placed", "warn"),
 }

@@ -1,13 +1,16 @@
 """One form for each action on a finding. The single and the bulk route both use them."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 from django import forms
 from django.contrib.auth.models import User
 
+from findings.access import access_finding
 from findings.errors import Refused
 from findings.evidence.cvss_rubric import QUESTIONS, vector_from
+from findings.merging.actions.merge import merge
 from findings.models import Event
 from findings.publishing.actions.resolve_dispute import resolve
 from findings.triage.actions.add_exhibit import add_exhibit
@@ -23,10 +26,13 @@ from findings.triage.actions.strike_exhibit import strike
 from findings.triage.actions.undo import undo
 from findings.triage.actions.withdraw_dispute import withdraw
 from findings.vocabulary import Action
+from reviewapp.http import whole_number
 from reviewapp.pages.components.fields import DisputeOutcomeField, EnumField, cleaned_or_refuse, text_field
 from reviewapp.pages.triage.presenters.cvss_rubric import field_name
-from verifier.report import Lines
+from verifier.report import WRITTEN_FORMAT, Lines
 from verifier.vocabulary import FailedGate, Role, Severity
+
+_DUPLICATE_OF = re.compile(r"(?i)\s*(?:an? )?dup(?:e|licate)? of #(\d{1,15})\b")
 
 
 class ActionForm(forms.Form):
@@ -89,6 +95,13 @@ class RejectForm(DecisionForm):
             gate, _, reason = ready.partition(":")
             data = dict(data.items()) | {"gate": gate, "reason": f"{reason}\n\n{data.get('reason', '')}"}
         super().__init__(data)
+    def perform(self, finding_id: int, by: User) -> Event:
+        """A written report that is a "duplicate of #43" is merged, so that its reporter stays with the flaw."""
+        named = _DUPLICATE_OF.match(str(self.data.get("reason", "")))
+        if not named or access_finding(by, finding_id)[1].tool != WRITTEN_FORMAT:
+            return super().perform(finding_id, by)
+        version = whole_number(self.data.get("version"))
+        return merge(finding_id, by=by, version=version, other=int(named[1]), reason=self.data["reason"])
 
 
 class DisputeForm(DecisionForm):

@@ -9,6 +9,7 @@ from django_htmx.http import HttpResponseClientRedirect, reswap, trigger_client_
 
 from findings.access import access_finding
 from findings.errors import NotFound, StaleVersion
+from findings.merging.actions.merge import UnseenConflicts
 from findings.models import Event
 from findings.queue.rows import row_of
 from findings.triage.actions.undo import can_be_undone
@@ -38,6 +39,8 @@ def decision_route(kind: type[decisions.ActionForm]) -> URLPattern:
         except BadInput as refusal:
             if isinstance(refusal, NotFound) or wants_json(request):
                 raise
+            if isinstance(refusal, UnseenConflicts):
+                return _whole_page(request, f"{reverse('decide-merge', args=[finding_id])}?other={refusal.other}")
             seen = refusal.seen if isinstance(refusal, StaleVersion) else None
             refused_action = RefusedAction(kind.action, str(refusal), posted_values(request), seen)
             return render_finding(request, finding_id, refused_action, http_status(refusal))
@@ -47,9 +50,12 @@ def decision_route(kind: type[decisions.ActionForm]) -> URLPattern:
 
 
 def to_approval_page(request: SignedInRequest, finding_id: int) -> HttpResponse:
-    """It is a whole page, so it is not swapped into the queue's pane."""
-    response = redirect("approve", finding_id)
-    return HttpResponseClientRedirect(response.url) if request.htmx else response
+    return _whole_page(request, reverse("approve", args=[finding_id]))
+
+
+def _whole_page(request: SignedInRequest, address: str) -> HttpResponse:
+    """It is not swapped into the queue's pane."""
+    return HttpResponseClientRedirect(address) if request.htmx else redirect(address)
 
 
 def decided_response(request: SignedInRequest, event: Event) -> HttpResponse:

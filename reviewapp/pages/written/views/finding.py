@@ -1,0 +1,48 @@
+"""What a written report's page leads to: its likely duplicates, its blocks' kinds, and the reply."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from findings.access import access_finding
+from findings.errors import NotFound
+from findings.evidence.case import FindingCase
+from findings.triage.workflow import allows
+from findings.vocabulary import Action, MemberRole
+from findings.written.duplicates import likely_duplicates
+from findings.written.reply import draft_reply
+from reviewapp.http import SignedInRequest
+from reviewapp.pages.triage.views.decisions import decision_route
+from reviewapp.pages.written.forms import RelabelForm
+from verifier.report import Writing
+
+
+def similar(request: SignedInRequest, finding_id: int) -> HttpResponse:
+    access, finding = access_finding(request.user, finding_id)
+    case = FindingCase(finding)
+    context = {
+        "access": access,
+        "finding": finding,
+        "duplicates": likely_duplicates(case, access),
+        "can_merge": allows(Action.MERGE, access.role, finding) and not case.merged,
+        "in_pane": "pane" in request.GET,
+    }
+    return render(request, "written/likely_duplicates.html" if request.htmx else "written/similar.html", context)
+
+
+def reply(request: SignedInRequest, finding_id: int) -> HttpResponse:
+    access, finding = access_finding(request.user, finding_id)
+    access.require(MemberRole.REVIEWER)
+    case = FindingCase(finding)
+    if not isinstance(case.details, Writing):
+        raise NotFound
+    return render(
+        request, "written/reply.html", {"access": access, "finding": finding, "draft": draft_reply(case, case.details)}
+    )
+
+
+urlpatterns = [
+    path("findings/<int:finding_id>/similar/", similar, name="similar"),
+    path("findings/<int:finding_id>/reply/", reply, name="reply"),
+    decision_route(RelabelForm),
+]
