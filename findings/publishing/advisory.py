@@ -124,7 +124,7 @@ def draft_advisory(case: FindingCase, names: PublicNames | None = None) -> Advis
 
 
 def _as_published(exhibit: StoredExhibit) -> StoredExhibit:
-    """A location hash is keyed to this installation, and proves nothing to a reader. A reporter's notes are not shown."""
+    """A location hash is keyed to this installation, and proves nothing to a reader. Nor do a reporter's notes."""
     return replace(exhibit, mark=None, feeds=None, edits=None, closest=None)
 
 

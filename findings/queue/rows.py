@@ -75,6 +75,10 @@ class QueueRow(NamedTuple):
         return severity_at(self.place)
 
     @property
+    def shown_severity(self) -> str:
+        return "not_stated" if self.unrated else self.severity
+
+    @property
     def short_title(self) -> str:
         return shorten(self.title, _MAX_TITLE_LENGTH)
 

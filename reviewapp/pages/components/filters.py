@@ -19,7 +19,6 @@ from verifier.vocabulary import Status
 
 register = template.Library()
 
-UNRATED = "not_stated"  # For `severity_badge`.
 _SIGNS = {"good": "✓", "fair": "◎", "plain": "?", "warn": "≈", "bad": "✕"}
 _AGE_UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
 

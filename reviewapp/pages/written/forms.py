@@ -37,11 +37,15 @@ class NewReportForm(forms.Form):
     reporter = forms.CharField(
         required=False, max_length=100, help_text="Leave it empty to take the name from the report."
     )
-    origin = forms.CharField(required=False, max_length=200, widget=forms.HiddenInput)
+
+    @property
+    def origin(self) -> str:
+        """The file that the text came from, at an earlier step."""
+        return loose.name(storable(str(self.data.get("origin", ""))))
 
     def read(self, account: Account) -> Report:
         """A file's text takes the place of what was typed, so that the next step needs no second upload."""
-        text, origin = self.cleaned_data["text"] or "", self.cleaned_data["origin"]
+        text, origin = self.cleaned_data["text"] or "", self.origin
         if file := self.cleaned_data["file"]:
             origin = loose.name(storable(file.name))
             opened = open_bytes(origin, file.read(limits.WRITTEN_FILE_BYTES + 1))

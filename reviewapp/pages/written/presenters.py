@@ -59,7 +59,8 @@ def shown_report(
         claim.split("\n"),
         current_blocks(writing, [each.exhibit for each in exhibits], chosen)[:_SHOWN_BLOCKS],
     )
-    starts, quotes, others = {each.lines.start for each in blocks}, defaultdict(list), []
+    starts = {each.lines.start for each in blocks}
+    quotes, others = defaultdict[int, list[ExhibitDisplay]](list), list[ExhibitDisplay]()
     for each in exhibits:
         (
             quotes[each.exhibit.written_at] if each.exhibit.written_at in starts and _is_of_a_block(each) else others

@@ -15,7 +15,7 @@ from verifier.readers.document import Document
 from verifier.readers.filing import Filing
 from verifier.readers.written.audits import numbered_findings
 from verifier.readers.written.facts import facts_of
-from verifier.report import WRITTEN_FORMAT, Block, Discovery, Offer, Report, Run, Tool, Writing
+from verifier.report import WRITTEN_FORMAT, Discovery, Offer, Report, Run, Tool, Writing
 from verifier.text import count, split_lines, storable
 from verifier.vocabulary import Severity
 from verifier.written.blocks import find_blocks, prose_lines

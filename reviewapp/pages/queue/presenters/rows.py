@@ -5,7 +5,7 @@ from html import escape
 from django.utils.safestring import SafeString
 
 from findings.queue.rows import QueueRow
-from reviewapp.pages.components.filters import UNRATED, age, evidence_badge, severity_badge, spaced
+from reviewapp.pages.components.filters import age, evidence_badge, severity_badge, spaced
 from reviewapp.pages.unknowns.tags import outcome_badge
 from verifier.text import visible_in_html
 from verifier.vocabulary import Verdict
@@ -35,7 +35,7 @@ def row_html(
         f'<a href="/findings/{row.id:d}/{"?" * bool(query)}{escape(query)}"><b>{escape(row.short_title)}</b>'
         f'<span class="since">#{row.id:d} · {age(row.created_at)}</span>{code}'
         f'<span class="where"><bdi>{escape(row.where)}</bdi></span><span class="facts">'
-        f"{severity_badge(UNRATED if row.unrated else row.severity)}{evidence_badge(row.evidence)}{''.join(facts)}</span></a></li>"
+        f"{severity_badge(row.shown_severity)}{evidence_badge(row.evidence)}{''.join(facts)}</span></a></li>"
     )
 
 

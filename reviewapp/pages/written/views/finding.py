@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import path
 
 from findings.access import access_finding
-from findings.errors import NotFound
+from findings.errors import Refused
 from findings.evidence.case import FindingCase
 from findings.triage.workflow import allows
 from findings.vocabulary import Action, MemberRole
@@ -35,7 +35,7 @@ def reply(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access.require(MemberRole.REVIEWER)
     case = FindingCase(finding)
     if not isinstance(case.details, Writing):
-        raise NotFound
+        raise Refused("Only a written report has a reporter to reply to.")
     return render(
         request, "written/reply.html", {"access": access, "finding": finding, "draft": draft_reply(case, case.details)}
     )
