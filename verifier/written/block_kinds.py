@@ -17,22 +17,21 @@ _PROOF_HEADING = re.compile(
     r"\bpoc\b|proof.{0,4}of|reproduc|exploit|\btests?\b|demonstrat|payload|attack (?:path|scenario)"
 )
 _FIX_LEAD = re.compile(
-    r"\b(?:fix|patch|mitigat\w+|recommend\w*|suggest\w*|correct(?:ed)? (?:code|version|implementation|way|logic"
-    r"|check)|rewrit\w+)\b"
-    r"|should (?:\w+ )?(?:be|look|read|use|have)\b[^.]{0,40}$|(?:instead|replace\w* \w+ with|chang\w+ \w+ to"
-    r"|consider)\b[^.]{0,60}$"
+    r"\b(?:fix|fixed|patch|patched|mitigat\w+|recommend\w*|suggest(?:ed|ion)?|rewrit\w+|consider \w+ing|instead[,:])"
+    r"(?!\w)|\bcorrect(?:ed)? (?:code|version|implementation|way|logic|check)"
+    r"|\bshould (?:\w+ )?(?:be|look|read|use)\b[^.]{0,30}$|\b(?:replace|change)\b.{0,60}\b(?:with|to)\b[^.]{0,20}$"
 )
 _PROOF_LEAD = re.compile(
-    r"\b(?:poc|proof|tests?|exploit|payload|reproduc\w+|demonstrat\w+|paste|script|malicious (?:\w+ )?(?:contract"
-    r"|code|page|server)"
-    r"|attack\w* (?:contract|code|page)|run)\b|\.t\.sol|(?:attacker|alice|bob|user|admin) (?:\w+ ){0,2}(?:calls?"
-    r"|sends?|deploys?)\b"
+    r"\b(?:poc|proof|tests?|reproduc\w+|paste|run (?:the|this|it)|(?:this|following|my|an?|the) (?:exploit|payload)"
+    r"|(?:this|following|my) script|(?:malicious|attack\w*|exploit) (?:\w+ )?(?:contract|code|page|server|script))\b"
+    r"|\.t\.sol|(?:attacker|alice|bob|user|admin) (?:\w+ ){0,2}(?:calls?|sends?|deploys?)\W*$"
 )
 _EXAMPLE_LEAD = re.compile(
-    r"\b(?:examples?|e\.g|i\.e|for instance|suppose|imagine|assume|scenario|pseudo\w*|hypothetical|simplif\w+|such as"
-    r"|something like|equivalent|documentation|docs|spec\w*|standard|eip-?\d*|rfc ?\d*|readme|formula|calculat\w+"
-    r"|becomes?|(?:will|would) be)\b"
+    r"\b(?:examples?|e\.g|i\.e|for instance|suppose|imagine|assume|scenario|pseudo\w*|hypothetical|such as"
+    r"|something like|equivalent|documentation|docs|specs?|specification|eip-?\d*|rfc ?\d*|readme|formula"
+    r"|becomes?|(?:will|would) be as)\b"
 )
+_NAMES = re.compile(r"`[^`]{0,200}`|\b[\w/-]{1,100}(?<!\.t)\.(?!t\.)[a-z]{2,4}\b")  # `test.php` says nothing of a test.
 _QUOTE_LEAD = re.compile(
     r"\b(?:vulnerable|affected|offending|flawed|buggy|current|original|existing) (?:code|line|function|snippet"
     r"|implementation)"
@@ -75,11 +74,12 @@ class Setting(NamedTuple):
     heading: str = ""
     lead: str = ""  # The sentence before it.
     has_place: bool = False  # A link or a file's name stands right beside it.
+    has_lines: bool = False  # That place has lines.
 
 
 def classify(block: RawBlock, setting: Setting) -> tuple[BlockKind, Offer | None]:
     """What it is unless the source holds it, and how it is offered as the source's. None: it cannot be a quote."""
-    text, heading, lead = block.text[:_READ_OF_A_BLOCK], setting.heading.lower(), setting.lead.lower()
+    text, heading, lead = block.text[:_READ_OF_A_BLOCK], setting.heading.lower(), _NAMES.sub("", setting.lead.lower())
     language = block.info.lower().partition(" ")[0]
     if not text.strip():
         return BlockKind.EXAMPLE, None
@@ -104,6 +104,8 @@ def classify(block: RawBlock, setting: Setting) -> tuple[BlockKind, Offer | None
         return BlockKind.LOG, Offer.NONE
     if _FIX_LEAD.search(lead):
         return BlockKind.PATCH, Offer.NONE
+    if setting.has_lines:
+        return BlockKind.QUOTE, Offer.CLEAR
     if _PROOF_LEAD.search(lead) or _PROOF_HEADING.search(heading):
         return BlockKind.PROOF, Offer.UNCLEAR if setting.has_place else Offer.NONE
     if (

@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 from verifier.report import Block, Lines
 
-_OPENING = re.compile(
-    r"((?:[ \t]{0,40}>)*+[ \t]*+)(?:(?:[-*+]|\d{1,3}[.)])[ \t]+|[^`~]{1,300}:[ \t]*)?(`{3,}+|~{3,}+)(.*)"
-)
+_OPENING = re.compile(r"([ \t>]*+)(?:(?:[-*+]|\d{1,3}[.)])[ \t]+|[^`~]{1,300}:[ \t]*)?(`{3,}+|~{3,}+)(.*)")
 _ONE_LINE = re.compile(r"(.+?)`{3,}\s*")
 _INFO = re.compile(r"[\w+#.-]*(?:[\s:{`].*)?|\S*\.\w+\S*|\{.*\}")
 _LANGUAGE = re.compile(r"(?i)\s*[a-z][\w+#-]{0,15}\s*")

@@ -45,7 +45,7 @@ def citations_in(text: str) -> Citations:
         before += filter(None, [words_before_fence(lines[end])])
         place = _place_beside(block, before, lines[position : position + 2])
         lead = _lead(before)
-        kind, offer = classify(block, Setting(heading, lead, place is not None))
+        kind, offer = classify(block, Setting(heading, lead, place is not None, bool(place and place.lines)))
         blocks.append(Block(kind, block.lines))
         if offer:
             exhibits += quotes_of(block, place, Citation(block.lines.start, offer, lead=lead))

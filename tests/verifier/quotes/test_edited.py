@@ -74,7 +74,7 @@ def test_a_note_stays_with_its_line_and_the_sources_own_comment_is_no_note():
         'require(balances[msg.sender] > amount, "too  little"); // note',
         'require(balances[msg.sender] >= amount, "too little"); // note',
         'function withdraw(uint256 amount) external {\n// require(balances[msg.sender] >= amount, "too  little");',
-        "(bool sent, ) = msg.sender.call // {value: amount}(\"\");",
+        '(bool sent, ) = msg.sender.call // {value: amount}("");',
         "alances[msg.sender] -= amount;",
         "balances[msg.sender] += msg.val",
         f"{DEBIT}\n...\n{CALL}",

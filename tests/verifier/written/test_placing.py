@@ -71,6 +71,20 @@ def test_a_block_that_is_not_offered_as_the_sources_is_never_invented(tmp_path, 
     assert ([each.kind for each in finding.discovery.details.blocks], finding.exhibits) == ([kind], ())
 
 
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "`run.php` and `test.php` pass it on:",
+        "An attacker can exploit this in the export script:",
+        "Consider the following code, which specifically uses a cookie instead of the session:",
+        f"## Proof of concept\n\n{LINK}#L6",
+    ],
+)
+def test_code_that_is_offered_as_the_sources_does_not_pass_for_a_proof(tmp_path, lead):
+    (finding,) = checked(tmp_path, f"# Flaw\n\n{lead}\n\n```php\n{INVENTED}\n```\n")
+    assert [each.invented for each in finding.exhibits if each.is_quote] == [True]
+
+
 def test_the_sources_code_is_a_quote_under_any_heading(tmp_path):
     text = "# Flaw\n\n## Proof of concept\n\n```js\n@> system( $cmd );\n```\n"
     assert places(checked(tmp_path, text)[0]) == [("edited", "app/cart.php", "6")]

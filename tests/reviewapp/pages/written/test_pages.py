@@ -64,7 +64,7 @@ def test_rejecting_a_report_as_a_duplicate_of_another_merges_it(desk, signed_in)
 
 def test_an_export_names_each_reports_file_and_its_likely_duplicates(desk, signed_in):
     first, _, third = send(desk, coupon_report(), report(), coupon_report("Ed Test"))
-    response = signed_in("reviewer").get("/p/shop/export/?format=json&state=all")
+    response = signed_in("reviewer").get("/p/shop/export/?format=json")
     exported = {each["id"]: each for each in json.loads(b"".join(response))["findings"]}
     assert (exported[first.pk]["origin"], exported[first.pk]["similar"][0]) == ("001.md", third.pk)
 
