@@ -95,6 +95,7 @@ class RejectForm(DecisionForm):
             gate, _, reason = ready.partition(":")
             data = dict(data.items()) | {"gate": gate, "reason": f"{reason}\n\n{data.get('reason', '')}"}
         super().__init__(data)
+
     def perform(self, finding_id: int, by: User) -> Event:
         """A written report that is a "duplicate of #43" is merged, so that its reporter stays with the flaw."""
         named = _DUPLICATE_OF.match(str(self.data.get("reason", "")))

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("findings", "0021_source_runs"),
+        ("findings", "0022_daily_page"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
