@@ -15,6 +15,7 @@ EVERY = (
     "exports",
     "scorecard",
     "review",
+    "source",
 )
 
 failed = []

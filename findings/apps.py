@@ -31,6 +31,7 @@ class FindingsConfig(AppConfig):
 
         register_job("import_upload", "findings.importing.jobs.import_upload")
         register_job("attach_source", "findings.importing.jobs.attach_source")
+        register_job("index_source", "findings.source.jobs.index_source")
         register_job("decide_many", "findings.triage.jobs.decide_many")
         register_job("review", "findings.reviews.jobs.review")
         register_job("verify", "findings.reviews.jobs.verify")

@@ -10,6 +10,7 @@ from findings.models import PendingFacets
 from findings.models.responses import delete_old_responses
 from findings.remediation import tick as ticking
 from findings.source import uploads
+from findings.source.index.cache import expire_caches
 from findings.vendors.follow_ups import note_due_follow_ups
 
 
@@ -44,6 +45,7 @@ def send_notices() -> None:
 @shared_task
 def expire_uploads() -> None:
     uploads.expire_sources()
+    expire_caches()
 
 
 @shared_task

@@ -21,6 +21,7 @@ from verifier.recognition.file_hasher import FileHasher, with_span_of
 from verifier.recognition.line_hashes import KeyedHasher, LocationHashes
 from verifier.report import HASH_LOST, NOT_SENT, Columns, Exhibit, Lines, Span
 from verifier.source_text import SourceText, normalise
+from verifier.sources.places import cited_part
 from verifier.text import shorten, split_lines, storable
 from verifier.vocabulary import AnchorRule, Grade, Role, Status
 
@@ -212,7 +213,7 @@ class ExhibitPlacer:
         if not found.status.found:
             why = Explanation() if text.why_private else self._misquotes.explain(exhibit, found, text)
             return self._refused(exhibit, found.status, claimed, why, digest)
-        lines = found.lines
+        lines, quote = found.lines, exhibit.quote or cited_part(text, exhibit, found.lines)
         excerpt_lines = lines if not text.binary else None
         long = bool(found.edits or (exhibit.citation and exhibit.quote))
         return PlacedExhibit(
@@ -223,7 +224,7 @@ class ExhibitPlacer:
             lines,
             found.rule,
             digest,
-            cut_excerpt(text, excerpt_lines, exhibit.quote, long=long) if excerpt_lines else None,
+            cut_excerpt(text, excerpt_lines, quote, long=long) if excerpt_lines else None,
             hasher.mark_exhibit(excerpt_lines, exhibit) if excerpt_lines else None,
             exhibit.note,
             feeds=hasher.feeds(excerpt_lines, exhibit) if excerpt_lines and exhibit.role is Role.SINK else None,

@@ -14,6 +14,9 @@ WRITTEN_EXHIBITS = 500  # The quotes and places of one report that are checked.
 ARCHIVE_BYTES = 2048 * MB
 ARCHIVE_FILES = 200_000
 SEARCHED_FILE_BYTES = 10 * MB
+PARSED_FILE_BYTES = 2 * MB  # For definitions and references. A syntax tree takes some 60 times the size of its file.
+PARSE_SECONDS = 10
+PATTERN_CHARACTERS = 500
 
 QUOTE_LINES = 40
 QUOTE_CHARACTERS = 4000

@@ -28,6 +28,10 @@ def normalise(quote: str) -> str:
     return "\n".join(line.strip(_BLANKS) for line in split_lines(quote)).strip("\n")
 
 
+def is_binary(data: bytes) -> bool:
+    return b"\0\0" in data[:8192] and not has_byte_order_mark(data)
+
+
 class SearchableLines:
     """Lines prepared for search."""
 
@@ -66,13 +70,19 @@ class SourceText:
     def __init__(self, data: bytes, path: str = "") -> None:
         """`path` tells the language, without which comments cannot be told from code."""
         self._data, self.path = data, path
-        self.binary = b"\0\0" in data[:8192] and not has_byte_order_mark(data)
+        self.binary = is_binary(data)
         self._text = unify_newlines(storable(decode(data)))
-        self.lines = split_lines(self._text)
-        self.raw = SearchableLines(self.lines)
         self.why_private = ""  # Set by its source. If there is a reason, only cited lines may be shown.
         self._concealed: set[str] = set()
         self._occurrences: dict[str, list[Lines]] = {}
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self._text)
+
+    @cached_property
+    def raw(self) -> SearchableLines:
+        return SearchableLines(self.lines)
 
     @cached_property
     def _compared(self) -> str:
@@ -146,6 +156,12 @@ class SourceText:
     def redacted_lines(self) -> list[str]:
         """As many lines as `lines`. Only these may be shown, stored or sent."""
         return split_lines(redaction.mask(self._text, self._masked)) if self._masked else self.lines
+
+    @property
+    def redacted_bytes(self) -> bytes:
+        """`redacted_lines` in UTF-8, each with its line feed. Nothing for a binary file."""
+        data = b"" if self.binary else redaction.mask(self._text, self._masked).encode()
+        return data + b"\n" if data and not data.endswith(b"\n") else data
 
     @cached_property
     def redacted(self) -> SearchableLines:

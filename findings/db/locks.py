@@ -14,6 +14,7 @@ class LockKind(IntEnum):
     IDENTITY_KEY = 4
     ACCOUNTS = 5
     POST = 6  # One for each one-time key.
+    INDEX = 12  # One for each project, so that no file is indexed twice at once.
     TABLES = 20  # A migration, a backup or a restore.
     PURGE = 21
 

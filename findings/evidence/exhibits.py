@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 
 from findings import models
 from findings.db.bulk import copy_rows, digest_of, missing_digests, run_sql
-from findings.ledger.event_data import EventData
+from findings.ledger.event_data import EventData, NewCaller
 from verifier.excerpts import RedactedExcerpt, redacted_again
 from verifier.exhibit_placement import PlacedExhibit
 
@@ -34,6 +34,7 @@ class EvidenceChangeData(EventData, frozen=True):
     now: list[StoredExhibit]
     reopens: bool = False
     rewritten: bool = False  # An exhibit's own code changed, or what its sink rests on.
+    callers: tuple[NewCaller, ...] = ()  # The first of those that its function has gained.
 
 
 @dataclass(frozen=True)

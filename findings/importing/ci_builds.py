@@ -4,7 +4,7 @@ from collections.abc import Collection
 from posixpath import basename, splitext
 from typing import NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from msgspec.structs import replace
 
 from findings.evidence.embargoes import embargoed_findings
@@ -95,7 +95,14 @@ def _introduced_by(run: Run) -> set[int]:
         return sighted(run.pk, [RunChange.NEW])
     reported = _reported(run)
     reopening = Event.objects.filter(run=run, action=Action.EVIDENCE_CHANGED, data__reopens=True)
-    return (reported - _not_gone_after(run.previous_id)) | (reported & {*reopening.values_list("finding", flat=True)})
+    changed = (reported & {*reopening.values_list("finding", flat=True)}) | _called_anew(run)
+    return (reported - _not_gone_after(run.previous_id)) | changed
+
+
+def _called_anew(run: Run) -> set[int]:
+    """A new caller counts for the build that brought it, whichever tool reported the finding."""
+    events = Event.objects.filter(run=run, action=Action.EVIDENCE_CHANGED, data__callers__0__isnull=False)
+    return set(events.values_list("finding", flat=True))
 
 
 def _unread_by(run: Run) -> set[str]:
@@ -125,7 +132,8 @@ def _new_on_main(run: Run) -> _Novelties:
     findings, files, runs = set[int](), set[str](), list[int]()
     builds = Build.objects.filter(run__in=_series(run).filter(id__lte=run.pk)).select_related("run__source")
     for build in builds.order_by("-run")[:EARLIER_BUILDS]:
-        brought = reported.intersection(build.findings) - findings
+        others = _called_anew(build.run) if not reported.issuperset(build.findings) else set()
+        brought = (reported | others).intersection(build.findings) - findings
         lost = unread & _unread_by(build.run) if unread - files and build.run.commit == run.commit else set()
         if (brought or lost) and _same_code(build.run, run, reported, unread):
             findings, files, runs = findings | brought, files | lost, [*runs, build.run_id]
@@ -172,6 +180,9 @@ def _rejected_on_a_branch(changed: Collection[int]) -> set[int]:
     facts = ("track__anchoring__evidence", "track__anchoring__surroundings", "claimed_severity")
     same = {f"finding__{fact}": F(f"original__{fact}") for fact in facts}
     variants = Variant.objects.filter(original__in=list(changed), finding__state=FindingState.REJECTED, **same)
+    # What its callers were is no part of that code, so a rejection as unreachable outdates the earlier variants.
+    rejections = Event.objects.filter(finding=OuterRef("original"), action=Action.REJECT, data__has_key="callers")
+    variants = variants.exclude(Exists(rejections.filter(at__gt=OuterRef("finding__created_at"))))
     return set(variants.filter(original__state=FindingState.OPEN).values_list("original", flat=True))
 
 

@@ -2,7 +2,8 @@
 
 from findings.db.bulk import as_json, run_sql
 from findings.evidence.exhibits import EvidenceChangeData, evidence_digest
-from findings.importing.finding_changes import FindingChange, finding_changes
+from findings.importing.finding_changes import FindingChange, finding_changes, with_new_callers
+from findings.importing.new_callers import NewCallers
 from findings.importing.staging import StagedDiscovery
 from findings.ledger.append import NewEvent, append_events
 from findings.models import Finding, Run, Track
@@ -32,19 +33,26 @@ class EvidenceChangeDetector:
         self._run, self._source, self._marker, self._variants = run, source, marker, variants
         self._changes = dict(variants)
 
-    def prepare(self, staged: list[StagedDiscovery], facets: dict[int, FacetChanges]) -> None:
+    def prepare(
+        self, staged: list[StagedDiscovery], facets: dict[int, FacetChanges], called: dict[int, NewCallers]
+    ) -> None:
         current = (each for each in staged if each.is_current)
         changes = finding_changes(self._run.project_id, current, self._source, self._marker)
+        changes = [each for each in with_new_callers(changes, called) if self._is_own(each)]
         tracks = [Track(finding_id=each.finding.pk, reanchored=each.reanchored) for each in changes if each.reanchored]
         Track.objects.bulk_update(tracks, ["reanchored"])
         for change in changes:
             finding = change.finding
             if evidence_grade(change.active) != finding.evidence:
                 facets[finding.pk].evidence = evidence_grade(change.active)
-            if change.difference or change.raised:
+            if change.difference or change.reopens:
                 self._changes[finding.pk] = change
                 if not change.is_serious and finding.state != FindingState.OPEN and not finding.flag:
                     facets[finding.pk].flag = AttentionFlag.NEARBY_CHANGED
+
+    def _is_own(self, change: FindingChange) -> bool:
+        """A branch's new caller reopens only that branch's findings."""
+        return not (change.called and self._run.branch) or change.finding.branch == self._run.branch
 
     def apply(self) -> None:
         serious = {pk: change for pk, change in self._changes.items() if change.is_serious}
@@ -82,7 +90,13 @@ class EvidenceChangeDetector:
             run_id=self._run.pk,
             summary=change.summary + where,
             evidence=evidence_digest(change.active),
-            data=EvidenceChangeData(change.before, change.after, change.reopens, change.difference.is_rewrite),
+            data=EvidenceChangeData(
+                change.before,
+                change.after,
+                change.reopens,
+                change.difference.is_rewrite,
+                change.called.callers if change.called else (),
+            ),
         )
 
 

@@ -1,6 +1,6 @@
 """Compares what a run says of known findings with what people saw of them: their code, and their severity."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from django.db.models import OuterRef, Q, Subquery
@@ -13,6 +13,7 @@ from findings.evidence.exhibits import (
     finding_exhibits,
 )
 from findings.importing.analysts_exhibits import reanchor
+from findings.importing.new_callers import NewCallers
 from findings.importing.staging import StagedDiscovery
 from findings.models import Anchoring, Event, Finding
 from findings.vocabulary import Action
@@ -43,10 +44,11 @@ class FindingChange:
     difference: EvidenceChange
     raised: tuple[Severity, Severity] | None  # The tool's severity, from and to.
     reanchored: dict[str, object] | None  # Analysts' exhibits by key, where they were searched for again.
+    called: NewCallers | None = None
 
     @property
     def reopens(self) -> bool:
-        return self.difference.reopens or bool(self.raised)
+        return self.difference.reopens or bool(self.raised or self.called)
 
     @property
     def ends_rating(self) -> bool:
@@ -62,6 +64,8 @@ class FindingChange:
 
     @property
     def summary(self) -> str:
+        if self.called and not (self.raised or self.difference.reopens):
+            return self.called.summary
         if not self.raised:
             return _SUMMARIES[self.difference]
         raised = f"raised its severity from {self.raised[0]} to {self.raised[1]}"
@@ -90,6 +94,19 @@ def finding_changes(
         difference = evidence_change(before, after, source, hasher)
         changes.append(FindingChange(finding, before, after, active_exhibits(cited), difference, raised, again))
     return changes
+
+
+def with_new_callers(changes: list[FindingChange], called: Mapping[int, NewCallers]) -> list[FindingChange]:
+    """A new caller is a change too, though the finding's own code is as it was, or the run does not report it."""
+    by_id = {each.finding.pk: each for each in changes}
+    for finding in Finding.objects.filter(id__in=called.keys() - by_id.keys()).select_related("track__anchoring"):
+        stored = exhibits_from_json(finding.track.anchoring.exhibits)
+        cited = finding_exhibits(stored, finding.struck, finding.added, finding.track.reanchored)
+        same = _compared(cited)
+        by_id[finding.pk] = FindingChange(finding, same, same, active_exhibits(cited), EvidenceChange.NONE, None, None)
+    for pk, callers in called.items():
+        by_id[pk].called = callers
+    return list(by_id.values())
 
 
 def _compared(cited: list[FindingExhibit]) -> list[StoredExhibit]:

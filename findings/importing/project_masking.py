@@ -21,6 +21,7 @@ from findings.masking.stored_text import mask_everywhere, stored_among
 from findings.masking.text_fields import joined_text
 from findings.models import Discovery, Excerpt, Finding, Project
 from findings.models.purges import MaskedRow
+from findings.source.index.cache import clear_cache
 from verifier.checking import CheckedRun
 from verifier.masking.occurrences import spellings
 from verifier.masking.ordinary_words import is_ordinary
@@ -70,6 +71,7 @@ def mask_in_project(project: Project, pieces: Sequence[str], *, by: User | None)
     """
     pieces, hasher = spellings(pieces), KeyedHasher(identity_key(project))
     secrets = KnownSecrets(pieces)
+    clear_cache(project.pk)
     with pgtrigger.ignore():
         mask = partial(mask_pieces, pieces=pieces) if by else secrets.mask
         changed = mask_everywhere(project, pieces, mask, whole=by is None)

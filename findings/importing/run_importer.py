@@ -14,6 +14,7 @@ from findings.importing.commit_order import dated_by_commit, dated_by_source
 from findings.importing.evidence_changes import EvidenceChangeDetector
 from findings.importing.known_findings import KnownFinding, add_missing_spans, load_known, recognise
 from findings.importing.missing_findings import AbsentFinding, judge_absent
+from findings.importing.new_callers import NewCallers, NewCallerSearch
 from findings.importing.options import ImportOptions
 from findings.importing.outdated_answers import reopen_outdated_answers, tell_findings
 from findings.importing.overwritten import OverwriteRecorder
@@ -24,6 +25,7 @@ from findings.importing.unknowns import store_unknowns, supersede_unknowns
 from findings.importing.variants import BranchVariants
 from findings.models import PinnedSource, Project, Run, Sightings
 from findings.source import file_lists
+from findings.source.index.cache import clear_cache
 from findings.vocabulary import RunChange
 from verifier.checking import CheckedRun
 from verifier.excerpts import RedactedExcerpt
@@ -97,7 +99,8 @@ class RunImporter:
         recognised = self._recognise(known)
         staged, excerpts = self._stage(recognised)
         variants = BranchVariants(self._project.pk, self._branch, known)
-        if own := variants.detect(staged, self._rescan, self._runs, self._options.checkout):
+        called = self._new_callers()
+        if own := variants.detect(staged, self._rescan, self._runs, self._options.checkout, called):
             staged, excerpts = self._stage([own.get(position, each) for position, each in enumerate(recognised)])
         # A finding for which the branch reports a variant is neither reported there nor absent.
         absent = self._absent({pk: known[pk] for pk in known if pk not in variants.originals}, staged)
@@ -106,6 +109,8 @@ class RunImporter:
         run = self._append_run(pinned, {change: len(listed) for change, listed in changes.items()})
         tracking, overwriting = TrackUpdater(run, late=self._late), OverwriteRecorder(run, staged)
         store_excerpts(self._project.pk, excerpts)
+        if any(each.masks_anew for each in staged):
+            clear_cache(self._project.pk)
         insert_rows.append_findings(run, staged, tracking.presence)
         insert_rows.append_discoveries(run, staged, self._claimed.rules)
         insert_rows.append_anchorings(run, staged)
@@ -118,7 +123,8 @@ class RunImporter:
         tracking.reported(staged)
         for left_out in absent:
             tracking.absent(left_out)
-        review.prepare(staged, tracking.facets)
+        gone = {each.known.id for each in absent if each.reason.presence is Presence.GONE}
+        review.prepare(staged, tracking.facets, {pk: called[pk] for pk in called.keys() - gone})
         tracking.write()
         overwriting.write()
         reopenings = reopen_outdated_answers(run, self._source)
@@ -129,6 +135,11 @@ class RunImporter:
     def _stage(self, recognised: list[KnownFinding | None]) -> tuple[list[StagedDiscovery], dict[str, RedactedExcerpt]]:
         is_current = [self._is_current(each) for each in recognised]
         return stage_discoveries(self._project.pk, self._checked.findings, recognised, is_current, self._rescan)
+
+    def _new_callers(self) -> dict[int, NewCallers]:
+        if self._late or not self._source:
+            return {}
+        return NewCallerSearch(self._project, self._claimed, self._source, self._options).find(self._branch)
 
     def _recognise(self, known: dict[int, KnownFinding]) -> list[KnownFinding | None]:
         return recognise(known, self._checked, self._rescan, on_main=not self._branch)

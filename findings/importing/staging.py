@@ -15,6 +15,7 @@ from findings.importing.known_findings import KnownFinding
 from verifier.checking import CheckedDiscovery
 from verifier.excerpts import RedactedExcerpt
 from verifier.exhibit_placement import evidence_grade
+from verifier.masking.redaction import MASK
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity
 from verifier.verification import AcceptedVerdict
@@ -54,6 +55,13 @@ class StagedDiscovery(Struct, gc=False):
     def moved(self) -> bool:
         """A known finding gets another anchoring as its current one."""
         return self.is_current and self.known is not None and self.anchoring_id != self.known.anchoring_id
+
+    @property
+    def masks_anew(self) -> bool:
+        """It may mask a value in its file that nothing did before. See `findings.source.known_secrets`."""
+        is_as_before = self.known and not self.cited_anew and self.known.identity.path == self.identity.path
+        cited = (self.excerpts[each.digest] for each in self.exhibits if each.digest in self.excerpts)
+        return not is_as_before and any(MASK in each.text for each in cited)
 
 
 def stage_discoveries(

@@ -6,8 +6,9 @@ the main branch's run matches the original, and reopens that.
 
 from django.db.models import QuerySet
 
-from findings.importing.finding_changes import FindingChange, finding_changes
+from findings.importing.finding_changes import FindingChange, finding_changes, with_new_callers
 from findings.importing.known_findings import KnownFinding
+from findings.importing.new_callers import NewCallers
 from findings.importing.staging import StagedDiscovery
 from findings.models import Anchoring, Run
 from findings.models.runs import Variant
@@ -24,7 +25,12 @@ class BranchVariants:
         self.originals: set[int] = set()
 
     def detect(
-        self, staged: list[StagedDiscovery], rescan: Rescan, runs: QuerySet[Run], checkout: Checkout | None
+        self,
+        staged: list[StagedDiscovery],
+        rescan: Rescan,
+        runs: QuerySet[Run],
+        checkout: Checkout | None,
+        called: dict[int, NewCallers],
     ) -> dict[int, KnownFinding | None]:
         """The discoveries that need a variant, by position, each with the one that it has already.
 
@@ -37,10 +43,13 @@ class BranchVariants:
         }
         suspects = (staged[position] for position in foreign.values())
         changes = finding_changes(self._project_id, suspects, rescan.source, rescan.hasher)
+        changes = with_new_callers(changes, {pk: each for pk, each in called.items() if pk in foreign})
         self._changes = {foreign[each.finding.pk]: each for each in changes if each.reopens}
         if self._changes and checkout:
             inherited = _as_at_the_fork([staged[position] for position in self._changes], runs, checkout)
-            self._changes = {at: each for at, each in self._changes.items() if each.finding.pk not in inherited}
+            self._changes = {
+                at: each for at, each in self._changes.items() if each.called or each.finding.pk not in inherited
+            }
         self.originals = {each.finding.pk for each in self._changes.values()}
         return {position: self._existing.get(each.finding.pk) for position, each in self._changes.items()}
 

@@ -33,8 +33,25 @@ class PromoteData(EventData, frozen=True):
     merged: int | None = None  # The finding whose promotion a merge carried over.
 
 
-class RejectData(EventData, frozen=True):
+class KnownCallers(Struct, frozen=True):
+    """The callers of a finding's function when it was rejected as unreachable. See `findings.source.callers`."""
+
+    run: int  # With the source that the person read.
+    seen: tuple[str, ...] | None = None  # None: that source stays at hand, and is read when they are needed.
+    complete: bool = True  # Every file could be read.
+    watched: bool = True  # The function's name is defined once.
+
+
+class NewCaller(Struct, frozen=True):
+    path: str
+    line: int
+    function: str
+    text: str  # The line, masked.
+
+
+class RejectData(EventData, frozen=True, omit_defaults=True):
     gate: FailedGate
+    callers: KnownCallers | None = None
 
 
 class AskData(EventData, frozen=True):

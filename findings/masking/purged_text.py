@@ -96,6 +96,8 @@ class PurgedText:
 
     def secrets_in(self, source: SourceText) -> set[str]:
         """For `SourceText.conceal`. That skips ordinary words, so for a purged one the whole line is returned."""
+        if not self._any:
+            return set()
         return self._secrets.found_in(source.raw.text) | {
             piece if len(list(KnownSecrets([piece]).find(line))) == line.count(piece) else line
             for piece in self._pieces.found_in(source.raw.text)

@@ -66,6 +66,7 @@ def shown_in_queue(*, any_branch: bool = False, with_gone: bool = False) -> Q:
 
 
 REPORTED_ON_MAIN = _still_reported()
+REJECTED_AS_UNREACHABLE = Q(state="rejected", failed_gate="reachability")
 _HIDDEN = Case(When(shown_in_queue(), then=False), default=True)
 _SHOWN = Q(hidden=False)
 
@@ -138,6 +139,8 @@ class Finding(models.Model):
             # The home page's "assigned to me".
             models.Index(fields=["assignee", "place", "id"], name="assigned", condition=Q(assignee__isnull=False)),
             models.Index(fields=["merged_into"], name="merged_findings", condition=Q(merged_into__isnull=False)),
+            # Each import looks for new callers of these.
+            models.Index(fields=["project"], name="rejected_as_unreachable", condition=REJECTED_AS_UNREACHABLE),
             # Text search, which compares in upper case.
             GinIndex(OpClass(Upper("search"), name="gin_trgm_ops"), name="queue_search"),
         ]

@@ -18,6 +18,7 @@ class Token(models.Model):
     hint = models.TextField()  # Its last characters, by which a person tells it from the others.
     can_read = models.BooleanField()
     can_import = models.BooleanField()
+    can_read_source = models.BooleanField(db_default=False, default=False)
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # None: the command line.
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True)
@@ -27,7 +28,8 @@ class Token(models.Model):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=models.Q(can_read=True) | models.Q(can_import=True), name="token_has_a_right"
+                condition=models.Q(can_read=True) | models.Q(can_import=True) | models.Q(can_read_source=True),
+                name="token_has_a_right",
             ),
             models.UniqueConstraint(
                 fields=["project", "name"], condition=models.Q(revoked_at=None), name="one_live_token_each"
@@ -40,7 +42,9 @@ class Token(models.Model):
 
     @property
     def rights(self) -> str:
-        return " and ".join(["read"] * self.can_read + ["import"] * self.can_import)
+        return " and ".join(
+            ["read"] * self.can_read + ["import"] * self.can_import + ["search the source"] * self.can_read_source
+        )
 
 
 class Build(models.Model):

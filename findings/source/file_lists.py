@@ -5,7 +5,8 @@ that changes one file therefore stores one new chunk, however large the tree.
 """
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from typing import TypeVar
 
@@ -37,6 +38,16 @@ def store(project_id: int, files: Sequence[FileT]) -> list[str]:
 
 def files_of(source: PinnedSource) -> list[PinnedFile]:
     return _load(source.project_id, source.files, msgspec.json.Decoder(list[PinnedFile]))
+
+
+def listing_of(source: PinnedSource) -> Mapping[str, PinnedFile]:
+    """By path, in order. A process remembers the last few, so that a page costs the same however large the tree."""
+    return _listing(source.project_id, tuple(source.files))
+
+
+@lru_cache(maxsize=4)
+def _listing(project_id: int, digests: tuple[str, ...]) -> Mapping[str, PinnedFile]:
+    return {file.path: file for file in _load(project_id, list(digests), msgspec.json.Decoder(list[PinnedFile]))}
 
 
 def examined_by(run: Run) -> list[Examined] | None:

@@ -13,6 +13,7 @@ BRINGS_ITS_SOURCE = Q(origin__in=[RunOrigin.IMPORT, RunOrigin.SOURCE, RunOrigin.
     origin=RunOrigin.REVIEW, job_id=None
 )
 _RUNS_COMPARED = 200
+_LISTED = 30
 
 
 class _Brought(NamedTuple):
@@ -41,3 +42,11 @@ def _is_older(later_run: _Brought, than: _Brought, seen: set[str]) -> bool:
     if ours and theirs and ours != theirs and later_run.folder == than.folder:
         return ours < theirs
     return later_run.origin == RunOrigin.WRITTEN and later_run.digest in seen
+
+
+def pinned_lately(project: Project) -> list[Run]:
+    """One run for each of the last sources that differ, of any branch, the newest first."""
+    runs = project.runs.filter(BRINGS_ITS_SOURCE, source__isnull=False).order_by("-scanned_at", "-id")
+    newest = Run.objects.filter(pk__in=runs.values("id")[:_RUNS_COMPARED]).order_by("source__digest", "branch", "-id")
+    listed = newest.distinct("source__digest", "branch").values("id")
+    return list(runs.filter(pk__in=listed).select_related("source").defer("files", "warnings")[:_LISTED])

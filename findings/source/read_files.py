@@ -4,23 +4,38 @@ from django.db.models import Q
 
 from findings.access import ProjectAccess
 from findings.evidence.case import FindingCase
-from findings.models import PinnedSource, Project
+from findings.models import PinnedSource, Project, Run
 from findings.source import file_lists
+from findings.source.index.reading import cached_index
 from findings.source.known_secrets import claimed_secrets
 from findings.source.pinning import PrivateFile, SourceUnavailable, read_pinned
-from findings.vocabulary import MemberRole
+from findings.vocabulary import MemberRole, RunOrigin
 from verifier import limits
 from verifier.masking.file_kinds import CREDENTIALS, holds_credentials
 from verifier.source_text import SourceText
 from verifier.sources import PinnedFile
+from verifier.vocabulary import Presence
+
+
+def revision_of(case: FindingCase) -> Run | None:
+    """The run with the finding's own source: the latest that reported it, with the files that it cites."""
+    finding, runs = case.finding, case.project.runs.filter(source__isnull=False).select_related("source")
+    if finding.presence == Presence.PRESENT:
+        later = runs.filter(tool=case.run.tool, scope=case.run.scope, branch=finding.branch, pk__gt=case.run.pk)
+        later = later.exclude(origin=RunOrigin.ANALYST).exclude(branch="", sets_presence=False)
+    else:
+        later = runs.filter(pk__in=finding.absences.filter(branch=finding.branch).values("last_seen"))
+    if (run := later.order_by("-scanned_at", "-id").first()) and run.source:
+        files = file_lists.listing_of(run.source)
+        cited = [each.exhibit for each in case.stored_exhibits if each.exhibit.status.found and not each.supplied]
+        if all(each.path in files and files[each.path].sha256 == each.sha256 for each in cited):
+            return run
+    return case.run if case.run.source_id else run
 
 
 def source_of(case: FindingCase) -> PinnedSource:
-    """The latest source that the finding's tool scanned."""
-    runs = case.project.runs.filter(tool=case.run.tool, scope=case.run.scope, branch=case.finding.branch)
-    run = runs.filter(source__isnull=False).select_related("source").order_by("-scanned_at", "-id").first()
-    if source := (run.source if run else case.run.source):
-        return source
+    if (run := revision_of(case)) and run.source:
+        return run.source
     raise SourceUnavailable("This finding's run came without source.")
 
 
@@ -45,8 +60,8 @@ def _cited_by(case: FindingCase) -> set[str]:
 
 
 def open_file(case: FindingCase, path: str) -> tuple[str, SourceText]:
-    """A file's hash and text: as its exhibits cite it, or else as its tool last scanned it."""
-    sha256, source = _pinned_as(case, path)
+    """A file's hash and text: as its exhibits cite it, or else as its own source has it."""
+    sha256, source = pinned_as(case, path)
     return sha256, open_pinned(case.project, path, sha256, source)
 
 
@@ -61,14 +76,30 @@ def open_pinned(project: Project, path: str, sha256: str, source: PinnedSource |
     return text
 
 
-def _pinned_as(case: FindingCase, path: str) -> tuple[str, PinnedSource | None]:
+def pinned_as(case: FindingCase, path: str) -> tuple[str, PinnedSource | None]:
     for each in case.stored_exhibits:
         if each.exhibit.path == path and each.exhibit.sha256 and each.exhibit.status != "no_source":
             return each.exhibit.sha256, case.run.source
     source = source_of(case)
-    file = next((file for file in file_lists.files_of(source) if file.path == path), None)
-    if file is None:
+    return listed_file(source, path).sha256, source
+
+
+def listed_file(source: PinnedSource, path: str) -> PinnedFile:
+    if (file := file_lists.listing_of(source).get(path)) is None:
         raise SourceUnavailable(f"{path} is not in the pinned source.")
     if file.size > limits.SEARCHED_FILE_BYTES:
         raise SourceUnavailable(f"{path} is over {limits.SEARCHED_FILE_BYTES // limits.MB} MB, and is only hashed.")
-    return file.sha256, source
+    return file
+
+
+def masked_text(project: Project, path: str, sha256: str, *sources: PinnedSource | None) -> bytes:
+    """As `SourceText.redacted_bytes`. It comes from an index of one of the sources if it can, which is quicker."""
+    for index in (cached_index(source) for source in sources if source):
+        if index and (file := index.tree.by_path.get(path)) and file.sha256 == sha256 and file.entry.segment:
+            return index.text(file)
+    own = next((each for each in sources if each and _holds(each, path, sha256)), sources[0])
+    return open_pinned(project, path, sha256, own).redacted_bytes
+
+
+def _holds(source: PinnedSource, path: str, sha256: str) -> bool:
+    return (file := file_lists.listing_of(source).get(path)) is not None and file.sha256 == sha256

@@ -6,7 +6,8 @@ from django.core.files.storage import default_storage
 
 SECRET_KEY_NAME = "secret-key"
 UNFINISHED_FOLDER = "unfinished"
-_NOT_OURS = (UNFINISHED_FOLDER, "lost+found")
+CACHE_FOLDER = "cache"  # See `findings.source.index.cache`.
+_NOT_OURS = (UNFINISHED_FOLDER, CACHE_FOLDER, "lost+found")
 
 
 def stored_files(folder: str = "") -> Iterator[str]:

@@ -18,6 +18,7 @@ from django.utils import timezone
 
 from findings.models import Job, PinnedSource, Project
 from findings.models.jobs import UNFINISHED
+from findings.source.index.cache import forget_upload
 from findings.vocabulary import FindingState, JobState
 from verifier import limits
 from verifier.errors import BadInput
@@ -108,6 +109,7 @@ def _release(project: Project, names: Sequence[str]) -> None:
         pinned_at = PinnedSource.objects.filter(project=project, location=name).aggregate(at=Max("created_at"))["at"]
         retained = pinned_at and pinned_at + timedelta(days=project.retention_days) > timezone.now()
         if not (retained or jobs.exists() or (pinned_at and project.retention_days and name in needed())):
+            forget_upload(project.pk, name)
             default_storage.delete(name)
 
 

@@ -1,4 +1,4 @@
-"""Who may call a route: `auth=READ`, the default, or `auth=IMPORT`. Every route's path holds `{slug}`."""
+"""Who may call a route: `auth=READ`, the default, `auth=IMPORT` or `auth=SOURCE`. Every route's path holds `{slug}`."""
 
 from django.http import HttpRequest
 from ninja.security import HttpBearer
@@ -25,9 +25,9 @@ def bearer_token(request: HttpRequest) -> str:
 class TokenAuth(HttpBearer):
     """Checks the bearer token before the body is read, so an unauthorised upload is never stored."""
 
-    def __init__(self, *, to_read: bool = False, to_import: bool = False) -> None:
+    def __init__(self, *, to_read: bool = False, to_import: bool = False, to_read_source: bool = False) -> None:
         super().__init__()
-        self._to_read, self._to_import = to_read, to_import
+        self._rights = {"can_read": to_read, "can_import": to_import, "can_read_source": to_read_source}
 
     def __call__(self, request: HttpRequest) -> Token:
         return self.authenticate(request, bearer_token(request))
@@ -36,7 +36,7 @@ class TokenAuth(HttpBearer):
         found = use_token(token)
         if not request.resolver_match or request.resolver_match.kwargs.get("slug") != found.project.slug:
             raise NotFound("There is no such project, or the token belongs to another.")
-        if not ((self._to_read and found.can_read) or (self._to_import and found.can_import)):
+        if not any(is_enough and getattr(found, right) for right, is_enough in self._rights.items()):
             raise Forbidden(f"The token {found.name} can only {found.rights}.")
         return found
 
@@ -51,3 +51,4 @@ class UploadTokenAuth(TokenAuth):
 READ = TokenAuth(to_read=True)
 IMPORT = UploadTokenAuth(to_import=True)
 READ_OR_IMPORT = TokenAuth(to_read=True, to_import=True)
+SOURCE = TokenAuth(to_read_source=True)

@@ -12,6 +12,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from findings.masking import identity_key
+from findings.source.index.cache import clear_all_caches
 from findings.source.stored_files import SECRET_KEY_NAME, stored_files
 from reviewapp.backups.manifest import file_entry
 
@@ -36,6 +37,7 @@ def restoring_files(archive: ZipFile, names: Collection[str]) -> Iterator[None]:
                 _store(name, entry)
         yield
         undo.pop_all()
+    clear_all_caches()
     for name in present - {*names, SECRET_KEY_NAME, identity_key.NAME}:
         default_storage.delete(name)
 

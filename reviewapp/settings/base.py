@@ -10,6 +10,7 @@ from reviewapp.settings.mail import *  # noqa: F403
 from reviewapp.settings.schedule import *  # noqa: F403
 from reviewapp.settings.sign_in import *  # noqa: F403
 from reviewapp.settings.workers import *  # noqa: F403
+from reviewapp.version import installed_version
 
 django_stubs_ext.monkeypatch()
 
@@ -29,6 +30,7 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 FORMAT_MODULE_PATH = "reviewapp.settings.formats"
 
+PROOFDESK_VERSION = installed_version()
 PROOFDESK_BASE_URL = "http://127.0.0.1:8000"
 
 INSTALLED_APPS = [
@@ -92,6 +94,7 @@ TEMPLATES = [
                 "publishing": "reviewapp.pages.publishing.tags",
                 "unknowns": "reviewapp.pages.unknowns.tags",
                 "written": "reviewapp.pages.written.tags",
+                "source": "reviewapp.pages.source.tags",
                 "inbox": "reviewapp.pages.inbox.tags",
                 "queue": "reviewapp.pages.queue.tags",
                 "coverage": "reviewapp.pages.coverage.tags",

@@ -7,10 +7,13 @@ from tests.guarantees.errands.reviews import Reviews
 from tests.guarantees.errands.scans import Scans
 from tests.guarantees.errands.secrets import Secrets
 from tests.guarantees.errands.settings import Settings
+from tests.guarantees.errands.source import Source
 from tests.guarantees.errands.triage import Triage
 from tests.guarantees.errands.unknowns import Unknowns
 from tests.guarantees.errands.vendors import Vendors
 
 
-class Machine(Collisions, Publishing, Remediation, Reviews, Scans, Secrets, Settings, Triage, Unknowns, Vendors):
+class Machine(
+    Collisions, Publishing, Remediation, Reviews, Scans, Secrets, Settings, Source, Triage, Unknowns, Vendors
+):
     """Each feature's class holds its errands."""

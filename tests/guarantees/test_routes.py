@@ -16,6 +16,7 @@ NOT_DRIVEN = {
     "purge-project": "It ends the project, and builds indexes outside any transaction.",
     "retry-job": "It needs a job that failed three times, and here a job that fails is a fault.",
     "supply-source": "It is offered only when a source has expired. It stores a file, and changes no finding.",
+    "source-tray": "It changes only the person's session.",
     "key-answer": "It overrules a match on the scorecard, which no guarantee reads.",
     "scorecard-count": "It is offered only in a project that is too large to count on the page.",
     **dict.fromkeys(

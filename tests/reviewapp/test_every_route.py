@@ -19,6 +19,7 @@ from tests.support.inbox import HEADER_QUERIES
 from tests.support.tokens import bearing, make_token
 
 RIGHTS = {"read": {"read", "both"}, "import": {"import", "both"}, "either": {"read", "import", "both"}}
+RIGHTS["source"] = {"source"}
 
 
 class Row(NamedTuple):
@@ -84,7 +85,7 @@ def send(client, row, values, user=None):
 def outcome(response):
     if response.status_code == 302 and response.url.startswith("/accounts/login/?"):
         return "sign in"
-    return "in" if response.status_code in (200, 201, 202, 302, 400, 409, 422) else response.status_code
+    return "in" if response.status_code in (200, 201, 202, 204, 302, 400, 409, 422) else response.status_code
 
 
 def test_the_table_lists_every_route_and_only_its_open_ones_need_no_session():
@@ -122,6 +123,7 @@ def test_a_token_reaches_only_the_api_with_its_own_rights_in_its_own_project(cas
         "read": make_token(cast.project, can_import=False),
         "import": make_token(cast.project, can_read=False),
         "both": make_token(cast.project),
+        "source": make_token(cast.project, can_read=False, can_import=False, can_read_source=True),
         "foreign": make_token(create_project("other", by=cast.owner)),
         "forged": "pdk_" + "x" * 43,
         "none": None,

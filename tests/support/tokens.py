@@ -9,9 +9,9 @@ from django.test import Client
 from findings.projects.actions.tokens import add_token
 
 
-def make_token(project, *, can_read=True, can_import=True, days=None):
+def make_token(project, *, can_read=True, can_import=True, days=None, **rights):
     name = f"test {project.tokens.count() + 1}"
-    return add_token(project, name, by=None, can_read=can_read, can_import=can_import, days=days)
+    return add_token(project, name, by=None, can_read=can_read, can_import=can_import, days=days, **rights)
 
 
 def bearing(token):

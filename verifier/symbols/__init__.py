@@ -1,1 +1,1 @@
-"""The structure of source files, by tree-sitter: their functions, and what feeds a line."""
+"""The structure of source files, by tree-sitter: their functions, who names them, and what feeds a line."""

@@ -75,3 +75,17 @@ BASE_LISTS = _words(
     """argument_list class_heritage extends_clause implements_clause superclass super_interfaces type_list base_clause
     class_interface_clause base_list base_class_clause inheritance_specifier"""
 )
+# What else an outline lists.
+TYPES = _words(
+    """type_spec type_alias type_alias_declaration type_definition type_item struct_item enum_item union_item
+    enum_specifier union_specifier annotation_type_declaration delegate_declaration event_definition
+    error_declaration"""
+)
+MACROS = _words("preproc_function_def macro_definition")
+USES = IMPORTS | _words("namespace_use_declaration using_directive use_declaration import_directive preproc_include")
+COMMENTS = _words("comment line_comment block_comment html_comment text jsx_text regex_pattern")
+# Only the text of a string: what is interpolated into it is code.
+STRING_PARTS = _words(
+    """string_content string_fragment multiline_string_fragment nowdoc_string heredoc_content raw_string_content
+    interpreted_string_literal_content raw_string_literal_content string_literal_content verbatim_string_literal"""
+)

@@ -44,13 +44,7 @@ class Scope:
 
     @cached_property
     def own_name(self) -> str:
-        node = self.node
-        named = node.child_by_field_name("type" if node.type == "impl_item" else "name")
-        while not named and (declarator := node.child_by_field_name("declarator")):  # As in C.
-            node = declarator
-            named = node if node.type.endswith("identifier") else None
-        if not named and (holder := self.node.parent) and holder.type in ("variable_declarator", "pair"):
-            named = holder.named_child(0)
+        named = name_of(self.node)
         return (named.text or b"").decode() if named and self.parent else ""
 
     @cached_property
@@ -63,3 +57,14 @@ class Scope:
                 return [alone]
             node = node.child_by_field_name("declarator")
         return [child for child in self.node.named_children if child.type == "parameter"]
+
+
+def name_of(definition: Node) -> Node | None:
+    node = definition
+    named = node.child_by_field_name("type" if node.type == "impl_item" else "name")
+    while not named and (declarator := node.child_by_field_name("declarator")):  # As in C.
+        node = declarator
+        named = node if node.type.endswith("identifier") else None
+    if not named and (holder := definition.parent) and holder.type in ("variable_declarator", "pair"):
+        named = holder.named_child(0)
+    return named

@@ -5,6 +5,7 @@ from findings.access import ProjectAccess
 from findings.errors import Refused
 from findings.models import PinnedSource
 from findings.source import uploads
+from findings.source.index.cache import clear_cache
 from findings.source.pinning import pin_source
 from findings.vocabulary import MemberRole
 from verifier.sources import open_source
@@ -22,4 +23,5 @@ def supply_source(access: ProjectAccess, archive: File[bytes], wanted: str) -> P
             with transaction.atomic():
                 return pin_source(project, source, name)
     finally:
+        clear_cache(project.pk)  # Its indexes say which files were missing.
         uploads.release_source(project, name)

@@ -27,7 +27,14 @@ class BadToken(BadInput):
 
 @transaction.atomic
 def add_token(
-    project: Project, name: str, *, by: User | None, can_read: bool, can_import: bool, days: int | None = DEFAULT_DAYS
+    project: Project,
+    name: str,
+    *,
+    by: User | None,
+    can_read: bool,
+    can_import: bool,
+    can_read_source: bool = False,
+    days: int | None = DEFAULT_DAYS,
 ) -> str:
     """Returns the secret, which is not stored. The caller has checked that `by` owns the project."""
     name = one_line(clean_user_text(name, project.pk)).strip()
@@ -37,6 +44,7 @@ def add_token(
         raise Refused(f"A token can last from 1 to {MAX_DAYS:,} days, or have no expiry.")
     secret = PREFIX + secrets.token_urlsafe(32)
     token = Token(project=project, name=name, by=by, can_read=can_read, can_import=can_import)
+    token.can_read_source = can_read_source
     token.token_hash, token.hint = token_hash(secret), secret[-4:]
     token.expires_at = timezone.now() + timedelta(days=days) if days else None
     if not token.rights:

@@ -4,6 +4,7 @@ from findings.ledger.event_data import RejectData
 from findings.models import Event
 from findings.models.events import FindingFields
 from findings.screen_words import plain
+from findings.source.callers import callers_today
 from findings.triage.locked_finding import deciding
 from findings.user_text import require_text
 from findings.vocabulary import Action
@@ -13,6 +14,5 @@ from verifier.vocabulary import FailedGate
 def reject(finding_id: int, *, by: User, version: int, gate: FailedGate, reason: str) -> Event:
     with deciding(finding_id, Action.REJECT, by=by, version=version) as case:
         require_text(reason, "A rejection needs a reason.")
-        return case.record(
-            f"rejected it: {plain(gate)}", reason, RejectData(gate), sets=FindingFields(failed_gate=gate)
-        )
+        data = RejectData(gate, callers_today(case) if gate == FailedGate.REACHABILITY else None)
+        return case.record(f"rejected it: {plain(gate)}", reason, data, sets=FindingFields(failed_gate=gate))

@@ -10,6 +10,7 @@ from findings.masking.ownership import owned_rows
 from findings.models import Project
 from findings.models.jobs import UNFINISHED
 from findings.projects.actions.projects import log_project_event
+from findings.source.index.cache import clear_cache
 from findings.source.stored_files import project_files
 from findings.upkeep.purging.temporary_indexes import references_indexed
 from findings.user_text import require_text
@@ -55,5 +56,6 @@ def delete_project(project: Project) -> None:
             rows._raw_delete(rows.db)
     run_sql("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED")
     # Before the commit: a crash here leaves a project that can be purged again, and no file that nothing names.
+    clear_cache(project.pk)
     for name in project_files(project.pk):
         default_storage.delete(name)

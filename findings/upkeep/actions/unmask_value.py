@@ -13,6 +13,7 @@ from findings.masking.masked_rows import restore_rows
 from findings.masking.purged_text import PurgedText, PurgeFingerprint
 from findings.masking.text_fields import joined_text
 from findings.projects.actions.projects import log_project_event
+from findings.source.index.cache import clear_cache
 from findings.user_text import check_length, clean_user_text, require_text
 from findings.vocabulary import MemberRole
 from verifier.masking.occurrences import spellings
@@ -49,6 +50,7 @@ def unmask_value(access: ProjectAccess, *, value: str, reason: str) -> Unmasked:
             with pgtrigger.ignore():
                 restored, changed_since = restore_rows(project, values, hasher, joined_text(list(since)))
             renew_search(restored)
+            clear_cache(project.pk)
             summary = f"unmasked a value that a scan had called a secret (records restored: {len(restored):,})"
             log_project_event(project, access.user, summary, clean_user_text(reason, project.pk))
     return Unmasked(len(restored), changed_since)

@@ -24,7 +24,7 @@ def command() -> None:
 @click.option("--branch", default="", help="The source's branch, in place of the one that git names.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def add(path: Path, slug: str, rev: str, scope: str, branch: str, as_json: bool) -> None:
-    """Pin a folder, a git revision or an archive, with no report. Nothing is scanned."""
+    """Pin a folder, a git revision or an archive, with no report, and index it. Nothing is scanned."""
     with open_source(path, rev) as source:
         checkout = checkout_of(source, rev, required=not branch)
         source.require_files()  # Before a project is made for it.
@@ -32,12 +32,15 @@ def add(path: Path, slug: str, rev: str, scope: str, branch: str, as_json: bool)
         from findings.importing.add_source import add_source
         from findings.importing.options import ImportOptions
         from findings.projects.actions.accounts import project_for_operator
+        from findings.source.index.building import build_index
         from reviewapp.absolute_urls import run_url
 
         options = ImportOptions(branch=loose.name(storable(branch)), checkout=checkout)
         with progress_bar() as progress:
             added = add_source(project_for_operator(slug), source, options, progress, loose.name(storable(scope)))
-        [run], files = added.runs, len(source.sizes)
+            [run], files = added.runs, len(source.sizes)
+            assert run.source
+            build_index(run.project, run.source, progress)
         facts = {"run": run.pk, "files": files, "digest": source.digest, "revision": run.commit or source.revision}
     if run.branch:
         note(f"{run.branch} is not the project's main branch, so this is not its latest source.")

@@ -11,6 +11,7 @@ class TokenForm(forms.Form):
         label="It can",
         choices=[("import", "Import only: enough for CI"), ("read", "Read only"), ("both", "Read and import")],
     )
+    source = forms.BooleanField(required=False, label="It can also search the source")
     days = forms.IntegerField(
         required=False,
         initial=DEFAULT_DAYS,
@@ -23,4 +24,12 @@ class TokenForm(forms.Form):
     def create_token(self, project: Project, by: User) -> str:
         """Returns its secret."""
         name, rights, days = (self.cleaned_data[field] for field in ("name", "rights", "days"))
-        return add_token(project, name, by=by, can_read=rights != "import", can_import=rights != "read", days=days)
+        return add_token(
+            project,
+            name,
+            by=by,
+            can_read=rights != "import",
+            can_import=rights != "read",
+            can_read_source=self.cleaned_data["source"],
+            days=days,
+        )

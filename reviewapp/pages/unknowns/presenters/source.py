@@ -12,7 +12,7 @@ from findings.source.pinning import PrivateFile, SourceUnavailable
 from findings.unknowns.detail import UnknownDetail
 from findings.unknowns.source_trees import SourceTrees, own_file
 from reviewapp.pages.components.highlight import CodeLine, highlight
-from reviewapp.pages.source.presenters import MAX_LINE_CHARACTERS
+from reviewapp.pages.source.presenters.file_window import MAX_LINE_CHARACTERS
 from verifier.report import Lines
 from verifier.text import shorten
 

@@ -18,11 +18,13 @@ from findings.unknowns.actions.add_manual_finding import PickedLines, add_manual
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, http_status, posted_values, whole_number
 from reviewapp.pages.components.highlight import CodeLine, highlight
-from reviewapp.pages.source.presenters import MAX_LINE_CHARACTERS, file_window
+from reviewapp.pages.source.presenters.file_window import MAX_LINE_CHARACTERS, file_window
+from reviewapp.pages.source.tray import Tray
 from reviewapp.pages.unknowns.forms.manual_finding import ManualFindingForm, pick_parameter, read_picks
 from verifier.errors import BadInput
 from verifier.report import Lines
 from verifier.sources import PinnedFile
+from verifier.sources.places import lines_of
 from verifier.text import shorten
 from verifier.vocabulary import Role, Severity
 
@@ -68,6 +70,7 @@ def manual_finding_page(request: SignedInRequest, slug: str, run_id: int) -> Htt
         except BadInput as refusal:
             message, status = str(refusal), http_status(refusal)
         else:
+            Tray(request, access.project).remove(picks)
             messages.success(request, f"You filed finding #{finding.pk}.")
             return redirect("finding", finding.pk)
     elif request.GET.get("path") and "start_line" not in request.GET:
@@ -90,7 +93,7 @@ def _render_line_picker(
     wanted = str(request.GET["path"])
     sha256, text = picked_files(run, [PickedLines(Role.SINK, wanted, Lines(1, 1))])[wanted]
     cited = [pick.lines for pick in picks if pick.path == wanted]
-    window = file_window(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
+    window = file_window(wanted, sha256, lines_of(text.redacted_bytes), whole_number(request.GET.get("line"), 1), cited)
     picks_query = _query(unknown, picks)
     context = {
         "access": access,

@@ -3,8 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
-from django.utils.http import urlencode
+from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from findings.access import access_finding
@@ -12,14 +11,14 @@ from findings.errors import NotFound, Refused
 from findings.evidence.case import FindingCase
 from findings.importing.actions.supply_source import supply_source
 from findings.source.pinning import PrivateFile, SourceUnavailable
-from findings.source.read_files import files_for, open_file, require_file_access
+from findings.source.read_files import files_for, masked_text, require_file_access, revision_of
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, whole_number
-from reviewapp.pages.components.highlight import highlight
-from reviewapp.pages.source.presenters import LINES_PER_PAGE, MAX_LINE_CHARACTERS, file_window
-from reviewapp.pages.triage.presenters.finding_page import FindingPage
-from verifier.text import shorten
-from verifier.vocabulary import Role
+from reviewapp.pages.source.presenters.file_window import LINES_PER_PAGE, cited_columns, shown_lines
+from reviewapp.pages.source.presenters.source_page import SourcePage
+from reviewapp.pages.source.views.browse import render_file
+from verifier.report import Lines
+from verifier.sources.places import lines_of
 
 _CONTEXT_STEP = 20
 _MAX_LISTED_FILES = 300
@@ -28,52 +27,38 @@ _MAX_LISTED_FILES = 300
 def exhibit_context(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
     case = FindingCase(finding)
-    exhibit = next((each.exhibit for each in case.stored_exhibits if each.key == request.GET.get("key")), None)
+    exhibit = next((each.exhibit for each in case.exhibits if each.key == request.GET.get("key")), None)
     if exhibit is None or exhibit.lines is None:
-        raise NotFound("This finding has no such citation.")
+        raise NotFound("This finding has no such exhibit.")
     around = min(whole_number(request.GET.get("around"), _CONTEXT_STEP), LINES_PER_PAGE // 2)
     shown = {"access": access, "finding": finding, "key": request.GET["key"], "around": around + 2 * _CONTEXT_STEP}
+    run = revision_of(case)
     try:
-        lines = open_file(case, exhibit.path)[1].redacted_lines
+        lines = lines_of(
+            masked_text(case.project, exhibit.path, exhibit.sha256, case.run.source, run.source if run else None)
+        )
     except SourceUnavailable as cause:
-        response = render(request, "source/unavailable.html", shown | _unavailable(cause) | {"path": exhibit.path})
+        unavailable = {"message": str(cause), "is_private": isinstance(cause, PrivateFile), "path": exhibit.path}
+        response = render(request, "source/unavailable.html", shown | unavailable)
         response["HX-Reswap"] = "beforeend"
         return response
-    first, end = (
-        max(exhibit.lines.start - around, 1),
-        min(exhibit.lines.end + around, exhibit.lines.start + LINES_PER_PAGE),
-    )
-    window = [shorten(line, MAX_LINE_CHARACTERS) for line in lines[first - 1 : end]]
-    code = highlight(exhibit.path, window, first, [exhibit.lines])
-    return render(request, "source/context.html", shown | {"code": code, "more": len(window) < len(lines)})
+    start, end = exhibit.lines
+    wanted = Lines(max(start - around, 1), min(end + around, start + LINES_PER_PAGE))
+    code = shown_lines(exhibit.path, lines, wanted, [exhibit.lines], cited_columns(lines, [exhibit]))
+    return render(request, "source/context.html", shown | {"code": code, "more": len(code) < len(lines)})
 
 
 def source_file(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
-    case, wanted = FindingCase(finding), request.GET.get("path", "")
-    require_file_access(case, access, wanted)
-    shown = {
-        "access": access,
-        "finding": finding,
-        "path": wanted,
-        "page": FindingPage(case, access),
-        "roles": list(Role),
-    }
-    try:
-        sha256, text = open_file(case, wanted)
-    except SourceUnavailable as cause:
-        return render(request, "source/file.html", shown | _unavailable(cause))
-    cited = [exhibit.lines for exhibit in case.active_exhibits if exhibit.path == wanted and exhibit.lines]
-    window = file_window(wanted, sha256, text, whole_number(request.GET.get("line"), 1), cited)
-    return render(request, "source/file.html", shown | {"window": window, "query": urlencode({"path": wanted})})
-
-
-def _unavailable(cause: SourceUnavailable) -> dict[str, object]:
-    return {"message": str(cause), "is_private": isinstance(cause, PrivateFile)}
+    case = FindingCase(finding)
+    require_file_access(case, access, request.GET.get("path", ""))
+    return render_file(SourcePage.of_finding(request, access, case))
 
 
 def source_files(request: SignedInRequest, finding_id: int) -> HttpResponse:
     access, finding = access_finding(request.user, finding_id)
+    if access.can_test:
+        return redirect(f"{reverse('source', args=[access.project.slug])}?finding={finding.pk}")
     words = request.GET.get("q", "").lower().split()
     found = [
         each for each in files_for(FindingCase(finding), access) if all(word in each.path.lower() for word in words)

@@ -1,0 +1,96 @@
+"""Reads an index. A process remembers only lists of files: text is mapped for one request, so a purge leaves none."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from functools import lru_cache
+from mmap import ACCESS_READ, mmap
+
+import msgspec
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from findings.models import PinnedSource
+from findings.source import uploads
+from findings.source.index.cache import Generation, tree_name
+from findings.source.index.entries import DEFINED, SYMBOLS, TEXT, FileStatus, IndexedFile
+from findings.source.pinning import SourceUnavailable
+from verifier.errors import BadInput
+from verifier.symbols.grammars import grammar_of
+from verifier.symbols.outline import Outline, word_for
+from verifier.symbols.references import OutlinedFile
+
+_RETRY_AFTER = timedelta(minutes=10)  # A file that could not be read may be back.
+_decode_outline = msgspec.msgpack.Decoder(Outline).decode
+
+
+class IndexedTree:
+    def __init__(self, files: list[IndexedFile]) -> None:
+        self.by_path = {file.path: file for file in files}
+        self.paths = [file.path for file in files if file.entry.status is not FileStatus.PRIVATE]
+        self.texts = [file for file in files if file.entry.text_end]
+        self.outlined = [file for file in files if file.entry.outline_end]
+        self.counts = Counter(file.entry.status for file in files)
+
+
+class SourceIndex:
+    def __init__(self, generation: Generation, tree: IndexedTree) -> None:
+        self.tree, self._generation = tree, generation
+        self._mapped: dict[str, mmap] = {}
+
+    def text_map(self, file: IndexedFile) -> mmap:
+        return self._map(file.entry.segment + TEXT)
+
+    def text(self, file: IndexedFile) -> bytes:
+        return self.text_map(file)[file.entry.text_start : file.entry.text_end]
+
+    def outlined(self, file: IndexedFile) -> OutlinedFile | None:
+        if not ((entry := file.entry).outline_end and (grammar := grammar_of(file.path))):
+            return None
+        outline = _decode_outline(self._map(entry.segment + SYMBOLS)[entry.outline_start : entry.outline_end])
+        return OutlinedFile(file.path, grammar, self.text(file), outline)
+
+    def files_naming(self, name: str) -> list[IndexedFile]:
+        """Those that may refer to it, or define it."""
+        words = {word_for(name, ""), word_for(name, "php")}
+        found = {file.path: file for word in words for file in self._with_word(self.tree.outlined, word)}
+        return [found[path] for path in sorted(found)]
+
+    def those_defining(self, files: Iterable[IndexedFile], name: str) -> list[IndexedFile]:
+        return list(self._with_word(files, DEFINED + name.encode()))
+
+    def _with_word(self, files: Iterable[IndexedFile], word: bytes) -> Iterator[IndexedFile]:
+        needle = b" %s " % word
+        for file in files:
+            entry = file.entry
+            if self._map(entry.segment + SYMBOLS).find(needle, entry.words_start, entry.outline_start) >= 0:
+                yield file
+
+    def _map(self, name: str) -> mmap:
+        if name not in self._mapped:
+            try:
+                with uploads.local_path(self._generation.path(name)) as path, path.open("rb") as file:
+                    self._mapped[name] = mmap(file.fileno(), 0, access=ACCESS_READ)
+            except (BadInput, FileNotFoundError) as error:
+                self._generation.end()
+                raise SourceUnavailable("The source's index was cleared just now. Try again.") from error
+        return self._mapped[name]
+
+
+def cached_index(source: PinnedSource) -> SourceIndex | None:
+    if not (generation := Generation.current(source.project_id)):
+        return None
+    path = generation.path(tree_name(source))
+    try:
+        built_at = default_storage.get_modified_time(path)
+        tree = _tree(path, built_at)
+    except FileNotFoundError:
+        return None
+    is_stale = tree.counts[FileStatus.UNAVAILABLE] and built_at + _RETRY_AFTER < timezone.now()
+    return None if is_stale else SourceIndex(generation, tree)
+
+
+@lru_cache(maxsize=4)
+def _tree(path: str, built_at: datetime) -> IndexedTree:
+    with default_storage.open(path) as file:
+        return IndexedTree(msgspec.msgpack.decode(file.read(), type=list[IndexedFile]))

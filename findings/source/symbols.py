@@ -1,0 +1,87 @@
+"""A name's definitions and references in an indexed source, the nearest first."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from findings.source.index.entries import IndexedFile
+from findings.source.index.reading import SourceIndex
+from verifier.errors import BadInput
+from verifier.sources.places import Place, PlaceFinder
+from verifier.symbols.outline import Part
+from verifier.symbols.references import NAME, Mention, OutlinedFile, Use
+
+_TESTS = re.compile(r"(?i)(?:\A|/)(?:t|tests?|specs?|__tests__)/|(?:\A|/)test_|[._-](?:test|spec)\.")
+
+
+class Hit(NamedTuple):
+    place: Place
+    use: Use
+    within: Part | None  # The function or class around it. For a definition, itself.
+
+
+class Near(NamedTuple):
+    """Where the reader stands."""
+
+    path: str = ""
+    owner: str = ""  # Their class.
+
+
+class Hits(NamedTuple):
+    listed: list[Hit]
+    has_more: bool
+
+
+class Symbol(NamedTuple):
+    name: str
+    definitions: Hits
+    references: Hits
+
+
+def look_up(index: SourceIndex, name: str, near: Near, limit: int) -> Symbol:
+    """Those of the reader's class come first, then their file's and their folder's. Tests and imports come last."""
+    if not NAME.fullmatch(name):
+        raise BadInput("Give one name, such as refund or Shop, of at most 200 letters, digits and underscores.")
+    files = sorted(index.files_naming(name), key=lambda file: _distance(file.path, near))
+    defining = index.those_defining(files, name)
+    definitions = _hits(index, defining, lambda file: file.definitions(name), name, near, limit)
+    return Symbol(name, definitions, _hits(index, files, lambda file: file.references(name), name, near, limit))
+
+
+def class_of(part: Part | None) -> str:
+    """The outermost name around it, which for a method is its class."""
+    return part.full_name.partition(".")[0] if part and (part.owner or not part.is_function) else ""
+
+
+def _distance(path: str, near: Near) -> tuple[bool, bool, bool, bool]:
+    folder, extension = posixpath.dirname(near.path), posixpath.splitext(near.path)[1]
+    return path != near.path, bool(_TESTS.search(path)), not path.endswith(extension), posixpath.dirname(path) != folder
+
+
+def _rank(hit: Hit, near: Near) -> tuple[bool, ...]:
+    """Among equally near ones a call comes first, as a bare name is often only a variable that is spelled the same."""
+    other_file, is_test, *_ = _distance(hit.place.path, near)
+    other_class = other_file or class_of(hit.within) != near.owner
+    return hit.use is Use.IMPORT, other_file, other_class, is_test, hit.use is Use.REFERENCE
+
+
+def _hits(
+    index: SourceIndex,
+    files: list[IndexedFile],
+    mentions_in: Callable[[OutlinedFile], Iterable[Mention]],
+    name: str,
+    near: Near,
+    limit: int,
+) -> Hits:
+    hits, size = list[Hit](), len(name.encode())
+    for file in filter(None, map(index.outlined, files)):
+        mentions, finder = mentions_in(file), PlaceFinder(file.path, file.data)
+        if file.path == near.path and near.owner:
+            mentions = sorted(mentions, key=lambda each: class_of(each.within) != near.owner)
+        for each in islice(mentions, limit + 1 - len(hits)):
+            hits.append(Hit(finder.at(each.offset, each.offset + size), each.use, each.within))
+        if len(hits) > limit:
+            break
+    return Hits(sorted(hits[:limit], key=lambda hit: _rank(hit, near)), len(hits) > limit)

@@ -1,0 +1,131 @@
+"""A rejection as unreachable holds for the callers that the function had."""
+
+import shutil
+
+import pytest
+
+from findings.access import access_project
+from findings.importing.actions.set_run_aside import set_run_aside
+from findings.importing.add_source import add_source
+from findings.importing.ci_builds import import_build
+from findings.importing.options import ImportOptions
+from findings.importing.setting_aside.plan import plan_setting_aside
+from findings.models import Finding
+from findings.models.turns import Turn
+from findings.source.index.building import build_index
+from findings.triage.actions.reject import reject
+from findings.triage.actions.undo import undo
+from findings.upkeep.audit import audit_project
+from tests.support.desk import claim, exhibit, run_file
+from tests.verifier.readers.reading import read_saved
+from verifier.sources import open_source
+from verifier.vocabulary import FailedGate, Severity
+
+SINK = claim(exhibit("os.system(command)", 2, path="shell.py"))
+CRON = "from shell import run\n\ndef nightly():\n    run('backup')\n"
+VIEW = "def view(request):\n    shell.run(request.GET['c'])\n"
+
+
+@pytest.fixture
+def finding(desk):
+    desk.write({"shell.py": "def run(command):\n    os.system(command)\n", "cron.py": CRON})
+    desk.scan(SINK)
+    return desk.project.findings.get()
+
+
+def unreachable(desk, finding):
+    desk.act(reject, finding, gate=FailedGate.REACHABILITY, reason="Only cron calls it.")
+
+
+def build(desk, files, *claims, branch="", **fields):
+    desk.write(files)
+    report = read_saved("run.json", run_file(*claims, **fields))
+    options = ImportOptions(branch=branch)
+    return import_build(desk.project, report, open_source(desk.folder), options, lambda *_: None, Severity.LOW)
+
+
+def state_of(finding):
+    return Finding.objects.get(pk=finding.pk).state
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_new_caller_reopens_it_fails_the_build_and_is_undone_with_its_run(desk, finding, signed_in, indexed):
+    if indexed:
+        build_index(desk.project, desk.case(finding).run.source)
+    unreachable(desk, finding)
+    result = build(desk, {"views.py": VIEW, "cron.py": "# Nightly.\n" + CRON}, SINK)
+    assert [each.change for each in result.failing_findings] == [
+        "found a new caller of run, at views.py:2, which reopens the finding"
+    ]
+    assert (state_of(finding), Turn.objects.get().user) == ("open", desk.cast.reviewer)
+    pages = [signed_in(name).get(f"/findings/{finding.pk}/").text for name in ("tester", "viewer")]
+    assert ["shell.run(request.GET" in page for page in pages] == [True, False]
+    assert audit_project(desk.project) == []
+    run = desk.project.runs.get(pk=result.run)
+    set_run_aside(
+        access_project(desk.cast.owner, "shop"), run, reason="A mistake.", seen=plan_setting_aside(run).digest
+    )
+    assert (state_of(finding), audit_project(desk.project)) == ("rejected", [])
+
+
+@pytest.mark.parametrize(
+    ("files", "state"),
+    [
+        ({"cron.py": CRON + "    run(sys.argv[1])\n"}, "open"),
+        ({"cron.py": CRON + "atexit.register(run)\n"}, "open"),
+        ({"tasks.py": "SCHEDULE = 'shell.run'\n"}, "open"),
+        ({"cron.py": CRON.replace("'backup'", '"backup",  ')}, "rejected"),
+        ({"cron.py": None, "jobs.py": CRON}, "rejected"),
+        ({"views.py": "from shell import run\n# run()\nHELP = 'We run it.'\nrerun()\n"}, "rejected"),
+        ({"views.py": VIEW + "class Other:\n    def run(self): pass\n"}, "rejected"),
+        ({"views.py": VIEW, "shell.py": "def run(command):\n    pass\n"}, "rejected"),
+    ],
+)
+def test_what_counts_as_a_new_caller(desk, finding, files, state):
+    unreachable(desk, finding)
+    build(desk, files, *[SINK] * ("shell.py" not in files))
+    assert state_of(finding) == state
+
+
+def test_another_kind_of_rejection_stands_and_a_second_one_knows_the_caller(desk, finding):
+    desk.reject(finding)
+    build(desk, {"views.py": VIEW}, SINK)
+    assert state_of(finding) == "rejected"
+    desk.act(undo, finding)
+    unreachable(desk, finding)
+    assert (build(desk, {"views.py": "\n" + VIEW}, SINK).failing, state_of(finding)) == (0, "rejected")
+
+
+def test_source_alone_reopens_it(desk, finding):
+    unreachable(desk, finding)
+    desk.write({"views.py": VIEW})
+    add_source(desk.project, open_source(desk.folder))
+    assert (state_of(finding), audit_project(desk.project)) == ("open", [])
+
+
+def test_it_counts_for_another_tools_build(desk, finding):
+    unreachable(desk, finding)
+    assert [each.id for each in build(desk, {"views.py": VIEW}, tool={"name": "twin"}).failing_findings] == [finding.pk]
+
+
+def test_a_branch_gets_a_finding_of_its_own_and_its_rejection_there_spares_the_merge(desk, finding):
+    unreachable(desk, finding)
+    for _ in range(2):
+        [failing] = build(desk, {"views.py": VIEW}, SINK, branch="feature").failing_findings
+    assert (failing.id != finding.pk, state_of(finding)) == (True, "rejected")
+    unreachable(desk, Finding.objects.get(pk=failing.id))
+    assert (build(desk, {}, SINK).failing, state_of(finding)) == (0, "open")
+    unreachable(desk, finding)
+    assert build(desk, {"api.py": VIEW}, SINK).failing == 1
+
+
+def test_an_archive_is_read_only_when_a_changed_file_names_the_function(desk, tmp_path):
+    def release(number, files):
+        desk.write(files)
+        with open_source(tmp_path / shutil.make_archive(tmp_path / f"shop-{number}", "gztar", desk.folder)) as source:
+            import_build(desk.project, read_saved("run.json", run_file(SINK)), source, ImportOptions(), print, None)
+        return desk.project.findings.get()
+
+    unreachable(desk, release(1, {"shell.py": "def run(command):\n    os.system(command)\n", "cron.py": CRON}))
+    assert release(2, {"cron.py": "\n" + CRON}).state == "rejected"
+    assert release(3, {"views.py": VIEW}).state == "open"

@@ -1,0 +1,71 @@
+"""Where a file defines a name, and where it uses it. Names match by their spelling alone: this is no call graph."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verifier.symbols.outline import Outline, Part, is_within
+from verifier.vocabulary import LabelledEnum
+
+NAME = re.compile(r"[\w$]{1,200}")
+_NAME_BYTE = re.compile(rb"[\w$\x80-\xff]")
+# After a name: perhaps type arguments, a macro's `!` or Solidity's options, and then the arguments.
+_ARGUMENTS = re.compile(rb"(?:(?:::)?<[\w\s,.:<>\[\]?*&]{0,200}>|[!?]|\?\.|\{[^{}]{0,200}\})?[ \t]*(?:\\\n[ \t]*)?\(")
+# A string that holds nothing but a path to the name, such as 'shop.tasks:refund' or 'Shop::refund'.
+_STRING_START = re.compile(rb"""["'`](?:[\w.:\\/@#]{0,200}[.:\\@#])?\Z""")
+_STRING_END = re.compile(rb"""["'`]""")
+_RENAMED = re.compile(rb"\s+as\s")
+
+
+class Use(LabelledEnum):
+    DEFINITION = "definition"
+    CALL = "call"
+    REFERENCE = "reference"  # It is passed, stored or extended.
+    STRING = "string"  # As a callback is named.
+    IMPORT = "import"
+
+
+class Mention(NamedTuple):
+    offset: int
+    use: Use
+    within: Part | None  # For a definition, the part itself.
+
+
+class OutlinedFile(NamedTuple):
+    path: str
+    grammar: str
+    data: bytes
+    outline: Outline
+
+    def definitions(self, name: str) -> list[Mention]:
+        parts = self.outline.parts
+        return [Mention(each.name_at, Use.DEFINITION, each) for each in parts if each.name == name and each.defines]
+
+    def references(self, name: str) -> Iterator[Mention]:
+        """In order. Comments and the words of a sentence in a string are none."""
+        wanted, data = name.encode(), self.data
+        needle, searched = (wanted.lower(), data.lower()) if self.grammar == "php" else (wanted, data)
+        defined = {each.name_at for each in self.outline.parts}
+        start = searched.find(needle)
+        while start >= 0:
+            end = start + len(needle)
+            is_whole = not (_NAME_BYTE.match(data, end) or (start and _NAME_BYTE.match(data, start - 1)))
+            use = self._use_at(start, end) if is_whole and start not in defined else None
+            if use and (use is Use.CALL or data.startswith(wanted, start)):  # PHP calls a function in any case.
+                yield Mention(start, use, self.outline.part_at(start))
+            start = searched.find(needle, end)
+
+    def _use_at(self, start: int, end: int) -> Use | None:
+        data, outline = self.data, self.outline
+        if is_within(outline.comments, start):
+            return None
+        if is_within(
+            outline.imports, start
+        ):  # Under another name, its callers cannot be found, so this stands for them.
+            return Use.REFERENCE if _RENAMED.match(data, end) else Use.IMPORT
+        if is_within(outline.strings, start):
+            alone = _STRING_END.match(data, end) and _STRING_START.search(data, max(start - 202, 0), start)
+            return Use.STRING if alone else None
+        if is_within(outline.no_calls, start):
+            return Use.REFERENCE if self.grammar == "python" else Use.IMPORT
+        return Use.CALL if _ARGUMENTS.match(data, end) else Use.REFERENCE
