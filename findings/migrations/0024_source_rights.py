@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("findings", "0022_daily_page"),
+        ("findings", "0023_written_reports"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
