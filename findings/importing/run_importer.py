@@ -137,7 +137,7 @@ class RunImporter:
         return stage_discoveries(self._project.pk, self._checked.findings, recognised, is_current, self._rescan)
 
     def _new_callers(self) -> dict[int, NewCallers]:
-        if self._late or not self._source:
+        if self._late or not self._source or not (self._branch or self._sets_presence):
             return {}
         return NewCallerSearch(self._project, self._claimed, self._source, self._options).find(self._branch)
 
