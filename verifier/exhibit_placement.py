@@ -97,11 +97,11 @@ def evidence_grade(exhibits: Iterable[PlacedExhibit]) -> Grade:
 
 _GRADES = {
     Status.ANCHORED: Grade.ANCHORED,
-    Status.EDITED: Grade.LOCATED,
+    Status.EDITED: Grade.EDITED,
     Status.LOCATED: Grade.LOCATED,
     Status.NO_SOURCE: Grade.UNCHECKED,
 }
-_WEAKEST_FIRST = (Grade.REFUSED, Grade.UNCHECKED, Grade.LOCATED, Grade.REPAIRED, Grade.ANCHORED)
+_WEAKEST_FIRST = (Grade.REFUSED, Grade.UNCHECKED, Grade.LOCATED, Grade.EDITED, Grade.REPAIRED, Grade.ANCHORED)
 
 
 class ExhibitPlacer:

@@ -108,6 +108,7 @@ class Grade(LabelledEnum):
 
     ANCHORED = "anchored"
     REPAIRED = "repaired"
+    EDITED = "edited"
     LOCATED = "located"
     UNCHECKED = "unchecked"
     REFUSED = "refused"

@@ -106,7 +106,7 @@ class Migration(migrations.Migration):
                                 ),
                                 models.When(then=0, verdict="supported"),
                                 models.When(evidence__in=["anchored", "repaired"], then=1),
-                                models.When(evidence="located", then=2),
+                                models.When(evidence__in=["edited", "located"], then=2),
                                 default=3,
                             ),
                         ),

@@ -47,7 +47,7 @@ _PLACE = Case(
     When(Q(verdict="unsupported") | Q(evidence="refused"), then=4),
     When(verdict="supported", then=0),
     When(evidence__in=["anchored", "repaired"], then=1),
-    When(evidence="located", then=2),
+    When(evidence__in=["edited", "located"], then=2),
     default=3,
 )
 

@@ -11,7 +11,7 @@ from findings.written.duplicates import kept_apart
 from verifier.vocabulary import Grade, Presence
 from verifier.written.clustering import clusters_of
 
-_QUOTED = (Grade.ANCHORED, Grade.REPAIRED, Grade.LOCATED)
+_QUOTED = (Grade.ANCHORED, Grade.REPAIRED, Grade.EDITED)
 
 
 class Cluster(NamedTuple):

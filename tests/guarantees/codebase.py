@@ -87,6 +87,7 @@ class Scan:
     has_source: bool = True  # The one that was scanned.
     fails_a_build: bool = False  # It is of a branch that changed a flaw's code.
     reruns: int | None = None  # The unknown that it was asked to settle.
+    flaws: dict = field(default_factory=dict)  # What a decision on each rests on, by number.
     report: bytes = b""
     files: dict = field(default_factory=dict)
 
@@ -110,6 +111,7 @@ class Codebase:
         for flaw in (each for each in self.flaws if each.path in files):
             start = len(files[flaw.path]) + 1
             files[flaw.path] += flaw.lines()
+            scan.flaws[flaw.number] = flaw.version, flaw.feed, flaw.fixed, getattr(flaw, "release", 0)
             if flaw.silenced:
                 scan.silenced.add(flaw.number)
             if not flaw.fixed:

@@ -2,6 +2,7 @@
 
 from findings.importing.ci_builds import build_result
 from findings.importing.import_report import ImportResult
+from findings.importing.rechecking import FOLLOWED_TOOLS
 from tests.guarantees.codebase import ONE_LINE_FILE, TOOLS, feed_of, sink_of
 from tests.guarantees.guarantee import Guarantee
 from verifier.vocabulary import Severity
@@ -12,6 +13,7 @@ class NothingGoneWithoutProof(Guarantee):
         super().__init__(world)
         self.before = world.findings()
         self.once_gone = set()
+        self.codes = []  # Each state of the flaws that a scan has shown.
         self.unread = set()  # Their titles name code that a run reported without its source.
 
     def check(self):
@@ -24,6 +26,7 @@ class NothingGoneWithoutProof(Guarantee):
                     self.check_the_proof(finding, scan)
                 self.once_gone.add(finding.id)
         if scan:
+            self.codes.append(scan.flaws)
             self.check_the_decisions(before, now)
         if scan and scan.has_source:
             self.check_what_is_new(before, now)
@@ -44,7 +47,9 @@ class NothingGoneWithoutProof(Guarantee):
         name = f"#{finding.id}, {finding.title},"
         assert scan and (finding.tool == scan.tool or finding.tool not in TOOLS), f"{name} is gone without a scan"
         assert sink_of(finding.title) not in scan.sinks, f"{name} is in the code, and reads as gone"
-        assert scan.is_complete, f"{name} reads as gone after a run that is not complete"
+        assert scan.is_complete or finding.tool in FOLLOWED_TOOLS, (
+            f"{name} reads as gone after a run that is not complete"
+        )
         if finding.tool in TOOLS and finding.path in scan.files:
             assert finding.path in scan.examined, f"{name} reads as gone, though its file was not examined"
 
@@ -53,7 +58,7 @@ class NothingGoneWithoutProof(Guarantee):
         refed = {each for each in before if feed_of(before[each].title) != feed_of(now[each].title)}
         refed -= self.unread
         rewritten |= {each.id for each in before.values() if each.path == ONE_LINE_FILE}  # By each release.
-        rewritten |= self.unread | refed
+        rewritten |= self.unread | refed | {each.id for each in before.values() if self.follows_changed_code(each)}
         for old in before.values():
             new = now[old.id]
             if old.id in refed and self.world.scan.has_source and old.evidence == "anchored":
@@ -63,6 +68,12 @@ class NothingGoneWithoutProof(Guarantee):
                 )
             if (old.state, old.decided_severity) != (new.state, new.decided_severity):
                 assert rewritten & self.world.group_of(old.id), f"#{old.id} lost its decision, and its code is the same"
+
+    def follows_changed_code(self, finding):
+        """No scanner rewords the title of a written report or an analyst's finding when its code changes."""
+        number = (sink_of(finding.title) or [None])[0]
+        states = [each if number is None else each.get(number) for each in self.codes]
+        return finding.tool in FOLLOWED_TOOLS and any(each != states[-1] for each in states)
 
     def check_what_is_new(self, before, now):
         known = {(each.tool, sink_of(each.title)) for each in before.values() if each.tool in TOOLS and not each.branch}

@@ -74,7 +74,7 @@ class Setting(NamedTuple):
     heading: str = ""
     lead: str = ""  # The sentence before it.
     has_place: bool = False  # A link or a file's name stands right beside it.
-    has_lines: bool = False  # That place has lines.
+    has_lines: bool = False  # The line before it cites lines.
 
 
 def classify(block: RawBlock, setting: Setting) -> tuple[BlockKind, Offer | None]:

@@ -45,7 +45,7 @@ def citations_in(text: str) -> Citations:
         before += filter(None, [words_before_fence(lines[end])])
         place = _place_beside(block, before, lines[position : position + 2])
         lead = _lead(before)
-        kind, offer = classify(block, Setting(heading, lead, place is not None, bool(place and place.lines)))
+        kind, offer = classify(block, Setting(heading, lead, place is not None, _has_lines(block, before)))
         blocks.append(Block(kind, block.lines))
         if offer:
             exhibits += quotes_of(block, place, Citation(block.lines.start, offer, lead=lead))
@@ -102,3 +102,7 @@ def _lead(before: Sequence[str]) -> str:
         if words := _LINK_TARGET.sub("", line[-2000:]).strip(" \t*_#>-"):
             return _SENTENCE_END.split(words[-_LEAD_CHARACTERS:])[-1]
     return ""
+
+
+def _has_lines(block: RawBlock, before: Sequence[str]) -> bool:
+    return any(each.lines for line in (block.info, *before[-1:]) for each in places_in(line))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from heapq import heapify, heappop, heappush
 
-LEAST_LIKENESS = 0.14  # Of two groups' reports, on average.
+LEAST_LIKENESS = 0.13  # Of two groups' reports, on average.
 
 
 def clusters_of(

@@ -49,11 +49,16 @@ class Libraries:
 
     def defined_outside(self, quote: str) -> str:
         """A name that the quote defines, and that the source uses and does not define, if it leaves libraries out."""
-        for name in _DEFINITION.findall(quote)[:1] if self.any_left_out else ():
-            texts = [self._search.text(path).raw.text for path in self._search.files_with(name)[:_USING_FILES]]
-            if texts and not any(name in _DEFINITION.findall(text) for text in texts):
-                return str(name)
-        return ""
+        names = _DEFINITION.findall(quote)[:1] if self.any_left_out and not self.defines(quote) else ()
+        return next((name for name in names if self._search.files_with(name)), "")
+
+    def defines(self, quote: str) -> bool:
+        """The source defines the first name that the quote does, so the quote is about this source."""
+        return any(
+            name in _DEFINITION.findall(self._search.text(path).raw.text)
+            for name in _DEFINITION.findall(quote)[:1]
+            for path in self._search.files_with(name)[:_USING_FILES]
+        )
 
     @cached_property
     def _submodules(self) -> list[str]:

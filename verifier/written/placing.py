@@ -15,6 +15,7 @@ from verifier.written.libraries import NOT_SUPPLIED, Libraries
 
 _COMMIT = re.compile("[0-9a-f]{7,64}")
 _VERY_ALIKE = 0.85
+_READ_BEFORE = 4000  # Characters before a quote, in which a library's name counts.
 _NAMED_FILES = 3
 
 
@@ -22,7 +23,8 @@ def with_places_resolved(run: Run, search: SourceSearch | None) -> Run:
     if search:
         resolve = CitationResolver(search, [e for each in run.discoveries for e in each.exhibits]).resolve
         return replace(
-            run, discoveries=tuple(replace(each, exhibits=resolve(each.exhibits)) for each in run.discoveries)
+            run,
+            discoveries=tuple(replace(each, exhibits=resolve(each.exhibits, each.claim)) for each in run.discoveries),
         )
     return replace(run, discoveries=tuple(replace(each, exhibits=_clear(each.exhibits)) for each in run.discoveries))
 
@@ -49,14 +51,16 @@ class CitationResolver:
         self._files: dict[tuple[str, bool], str] = {}
         self._linked = {name.lower() for each in cited if (name := _citation(each).repository) and self._file(each)}
 
-    def resolve(self, cited: Sequence[Exhibit]) -> tuple[Exhibit, ...]:
+    def resolve(self, cited: Sequence[Exhibit], text: str) -> tuple[Exhibit, ...]:
         """A link that a found quote bears out is not listed again. The other places are sinks only if no quote is."""
         places = [each for each in cited if not each.quote]
         in_source = [replace(each, path=file) for each in places if (file := self._file(each))]
         quotes: list[_Quote] = []
         for each in cited:
-            if each.quote and (quote := self._quote(each, in_source, quotes[-1].exhibit.doubt if quotes else "")):
-                quotes.append(quote)
+            if each.quote and (quote := self._quote(each, in_source, text)):
+                last = quotes[-1].exhibit.doubt if quotes else ""
+                goes_on = last and not (quote.found or each.path or _citation(each).lead)  # More of the same library.
+                quotes.append(_Quote(replace(each, role=Role.CONTEXT, doubt=last)) if goes_on else quote)
         found = [(each.exhibit.path, each.found) for each in quotes if each.found]
         role = Role.CONTEXT if any(is_code_file(path) for path, _ in found) else Role.SINK
         listed: dict[tuple[str, Lines | None], Exhibit] = {}
@@ -146,8 +150,7 @@ class CitationResolver:
             return f"{NOT_SUPPLIED}: the link is to another repository, {link.repository}."
         return ""
 
-    def _quote(self, cited: Exhibit, places: Sequence[Exhibit], last_doubt: str) -> _Quote | None:
-        """`last_doubt` is that of the quote before it: a report that quotes a library often goes on in it."""
+    def _quote(self, cited: Exhibit, places: Sequence[Exhibit], text: str) -> _Quote | None:
         citation, file = _citation(cited), self._file(cited)
         own = [file] if file else self._search.ending_in(cited.path) if cited.path else []
         hits = self._search.hits(cited.quote, own, cited.lines) or self._hits_elsewhere(cited.quote, own, places)
@@ -161,7 +164,7 @@ class CitationResolver:
         very_alike = bool(near and near.likeness.share >= _VERY_ALIKE)
         if citation.offer is Offer.UNCLEAR and not very_alike:
             return None
-        if not very_alike and not file and (doubt := self._unsupplied(cited) or ("" if cited.path else last_doubt)):
+        if not very_alike and (doubt := self._unsupplied(cited, file, text)):
             return _Quote(replace(cited, role=Role.CONTEXT, doubt=doubt))
         if near and near.path != file:
             return _Quote(replace(cited, path=near.path, lines=None))
@@ -191,19 +194,23 @@ class CitationResolver:
         role = Role.SINK if is_code_file(hit.path) else Role.CONTEXT
         return _Quote(replace(cited, role=role, path=hit.path, lines=claimed, note=note), found)
 
-    def _unsupplied(self, cited: Exhibit) -> str:
+    def _unsupplied(self, cited: Exhibit, file: str, text: str) -> str:
+        """Why a quote that was not found may be true all the same. `file` is the source's that it is said to be in."""
+        libraries = self._libraries
+        if name := libraries.defined_outside(cited.quote):
+            return f"{NOT_SUPPLIED}: this source uses {name}, and leaves out the library that defines it."
+        if file:
+            return ""
         if cited.path and (doubt := self._elsewhere(cited)):
             return doubt
-        if library := self._libraries.named_in(f"{_citation(cited).lead} {cited.path}"):
-            return f"{NOT_SUPPLIED}: the report names {shorten(library, 200)}, which this source leaves out."
-        if name := self._libraries.defined_outside(cited.quote):
-            return f"{NOT_SUPPLIED}: this source uses {name}, and leaves out the library that defines it."
-        if re.search(r"(?i)\b(?:library|dependency)\b", _citation(cited).lead) and self._libraries.any_left_out:
-            return f"{NOT_SUPPLIED}: the report speaks of a library, and this source leaves some out."
+        if libraries.any_left_out and not libraries.defines(cited.quote):
+            before = " ".join(text.split("\n", _citation(cited).line)[:-1])
+            if library := libraries.named_in(f"{before[-_READ_BEFORE:]} {cited.path}"):
+                return f"{NOT_SUPPLIED}: the report names {shorten(library, 200)}, which this source leaves out."
+            if re.search(r"(?i)\b(?:library|dependency)\b", _citation(cited).lead):
+                return f"{NOT_SUPPLIED}: the report speaks of a library, and this source leaves some out."
         if unread := self._search.unread:
-            return (
-                f"{NOT_SUPPLIED}: it may be in one of the {count(len(unread), 'file')} that were hashed and not sent."
-            )
+            return f"{NOT_SUPPLIED}: it may be in one of the {count(len(unread), 'file')} that could not be searched."
         return ""
 
 

@@ -1,4 +1,4 @@
-"""How alike written reports are: by their words, and by the lines and functions that they cite."""
+"""How alike written reports are: by their words, the fixes that they propose, and the lines and functions that they cite."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,12 +11,16 @@ from typing import NamedTuple
 
 from verifier.exhibit_placement import PlacedExhibit
 from verifier.report import Lines, Writing
+from verifier.vocabulary import BlockKind
 from verifier.written.blocks import prose_lines
 
 _READ_CHARACTERS = 20_000
 _KEPT_TERMS = 80  # Of each report, the weightiest.
 _TITLE_WEIGHT = 3
-_PLACES_WEIGHT = 0.15  # Against 1 for the words. Under half of the pairs that share lines are duplicates.
+_WORDS_WEIGHT, _FIX_WEIGHT = 0.7, 0.2
+_PLACES_WEIGHT = 0.1  # Under half of the pairs that share lines are duplicates.
+_SIMILAR_FIX = 0.5
+_USUAL_LENGTH = 1500  # Characters of prose.
 _NEIGHBOURS = 30
 _LEAST_SCORE = 0.05
 _SHOWN_WORDS = 5
@@ -25,6 +29,17 @@ _LINK = re.compile(r"https?://\S+")
 _WORD = re.compile(r"[^\W\d]\w{2,40}")
 _PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|es|s|e)$")
+# A large batch shows by itself which words say nothing. A project's first few reports cannot.
+_FILLER = """
+    about above after all allow also and any are because been before being below but can could does each following for
+    from has have hello here how however into its may more most must not only other our regards same see should since
+    some such team than thank thanks that the their them then there these they this those through use used using was
+    were what when where which while who will with without would you your
+    attack attacker code concept critical description detail details exploit function high impact issue line low manual
+    medium mitigation poc proof recommendation report reporter review risk security severity snippet subject summary
+    tool vulnerability vulnerable
+"""
+_FILLER_TERMS = {_ENDING.sub("", word) for word in _FILLER.split()}
 
 
 class CitedLines(NamedTuple):
@@ -38,6 +53,7 @@ class ReportText(NamedTuple):
     title: str
     text: str  # Its prose. Quoted code is the same in reports of different flaws.
     cited: Sequence[CitedLines] = ()
+    fix: str = ""  # The lines that its patches add or remove.
 
 
 class Neighbour(NamedTuple):
@@ -49,8 +65,11 @@ def report_text(key: int, title: str, claim: str, writing: Writing, exhibits: Se
     cited = [
         CitedLines(each.path, each.lines, each.feeds.function if each.feeds else "") for each in exhibits if each.lines
     ]
-    prose = "\n".join(prose_lines(claim.split("\n"), writing.blocks))
-    return ReportText(key, title, _LINK.sub(" ", prose)[:_READ_CHARACTERS], cited)
+    lines = claim.split("\n")
+    patches = (lines[each.lines.start : each.lines.end] for each in writing.blocks if each.kind is BlockKind.PATCH)
+    fix = "\n".join(line for patch in patches for line in patch if line.startswith(("+", "-")))
+    prose = _LINK.sub(" ", "\n".join(prose_lines(lines, writing.blocks)))
+    return ReportText(key, title, prose[:_READ_CHARACTERS], cited, fix[:_READ_CHARACTERS])
 
 
 @lru_cache(maxsize=50_000)
@@ -60,13 +79,13 @@ def _terms_of(word: str) -> tuple[str, ...]:
     return tuple(_ENDING.sub("", each.lower()) for each in (word.strip("_"), *(parts if len(parts) > 1 else ())))
 
 
-def _words(report: ReportText) -> Counter[str]:
+def _words(body: str, title: str = "") -> Counter[str]:
     terms = Counter[str]()
-    for text, weight in ((report.title, _TITLE_WEIGHT), (report.text, 1)):
+    for text, weight in ((title, _TITLE_WEIGHT), (body, 1)):
         for word, times in Counter(_WORD.findall(text)).items():
             for term in _terms_of(word):
                 terms[term] += times * weight
-    return terms
+    return Counter({term: times for term, times in terms.items() if term not in _FILLER_TERMS})
 
 
 def _places(report: ReportText) -> Counter[str]:
@@ -110,7 +129,8 @@ class _Vectors:
 class SimilarReports:
     def __init__(self, reports: Sequence[ReportText]) -> None:
         self.reports = {each.id: each for each in reports}
-        self._words = _Vectors({each.id: _words(each) for each in reports})
+        self._words = _Vectors({each.id: _words(each.text, each.title) for each in reports})
+        self._fixes = _Vectors({each.id: _words(each.fix) for each in reports})
         self._places = _Vectors({each.id: _places(each) for each in reports})
         self._neighbours: dict[int, list[Neighbour]] = {}
 
@@ -118,8 +138,9 @@ class SimilarReports:
         """The reports most like this one, best first."""
         if key not in self._neighbours:
             scores = defaultdict[int, float](float)
-            self._words.add_scores(key, 1 / (1 + _PLACES_WEIGHT), scores)
-            self._places.add_scores(key, _PLACES_WEIGHT / (1 + _PLACES_WEIGHT), scores)
+            self._words.add_scores(key, _WORDS_WEIGHT, scores)
+            self._fixes.add_scores(key, _FIX_WEIGHT, scores)
+            self._places.add_scores(key, _PLACES_WEIGHT, scores)
             scores.pop(key, None)
             best = nlargest(_NEIGHBOURS, scores.items(), key=lambda each: (each[1], -each[0]))
             self._neighbours[key] = [Neighbour(*each) for each in best]
@@ -127,7 +148,11 @@ class SimilarReports:
 
     def likeliest(self, key: int, number: int, among: Callable[[int], bool] = lambda other: True) -> list[int]:
         """Best first. Five copies of one report would hide a sixth that is the true duplicate."""
-        left = {other: score for other, score in self.neighbours(key) if score >= _LEAST_SCORE and among(other)}
+        left = {
+            other: score * self._fullness(other)
+            for other, score in self.neighbours(key)
+            if score >= _LEAST_SCORE and among(other)
+        }
         listed: list[int] = []
         echo = dict.fromkeys(left, 0.0)
         while left and len(listed) < number:
@@ -135,6 +160,10 @@ class SimilarReports:
             del left[best]
             echo = {other: max(echo[other], self._words.product(other, best)) for other in left}
         return listed
+
+    def _fullness(self, key: int) -> float:
+        """Of two that are equally alike, the fuller report is the better one to merge into."""
+        return 1 + 0.1 * log(len(self.reports[key].text) / _USUAL_LENGTH + 0.1)
 
     def reasons(self, key: int, other: int) -> list[str]:
         ours, theirs = self.reports[key], self.reports[other]
@@ -144,6 +173,7 @@ class SimilarReports:
             shared = Lines(max(a.lines.start, b.lines.start), min(a.lines.end, b.lines.end))
             reasons.append(f"The same lines, {a.path.rpartition('/')[2]}:{shared}")
         reasons += [f"The same function, {a.function}" for a, b in pairs if a.function and a.function == b.function][:1]
+        reasons += ["A similar fix"] * (self._fixes.product(key, other) >= _SIMILAR_FIX)
         own, others = self._words.of[key], self._words.of[other]
         terms = sorted(own.keys() & others.keys(), key=lambda term: (-own[term] * others[term], term))
         spelled = {_terms_of(word)[0]: word for word in reversed(_WORD.findall(f"{ours.title} {ours.text}"))}

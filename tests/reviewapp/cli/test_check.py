@@ -36,7 +36,11 @@ def test_a_single_step_case_gives_its_expected_values(case):
     if "error" in expected:
         assert expected["error"] in result.stderr
     else:
-        assert cut_to(expected["json"], json.loads(result.stdout)) == expected["json"]
+        output = json.loads(result.stdout)
+        assert cut_to(expected.get("json", {}), output) == expected.get("json", {})
+        exhibits = [each for finding in output["findings"] for each in finding["exhibits"]]
+        for key, is_wanted in (("some_exhibit", True), ("no_exhibit", False)):
+            assert key not in expected or any(expected[key].items() <= each.items() for each in exhibits) is is_wanted
 
 
 @pytest.mark.parametrize(

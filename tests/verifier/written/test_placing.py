@@ -85,6 +85,11 @@ def test_code_that_is_offered_as_the_sources_does_not_pass_for_a_proof(tmp_path,
     assert [each.invented for each in finding.exhibits if each.is_quote] == [True]
 
 
+def test_the_closest_code_shows_the_guard_that_a_quote_skips_with_no_mark(tmp_path):
+    (each,) = checked(tmp_path, report(quote="$cmd = $_GET['cmd'];\nsystem( $cmd );"))[0].exhibits
+    assert (each.status, each.invented, str(each.closest.lines)) == ("absent", False, "3-6")
+
+
 def test_the_sources_code_is_a_quote_under_any_heading(tmp_path):
     text = "# Flaw\n\n## Proof of concept\n\n```js\n@> system( $cmd );\n```\n"
     assert places(checked(tmp_path, text)[0]) == [("edited", "app/cart.php", "6")]

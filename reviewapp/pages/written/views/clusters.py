@@ -1,5 +1,6 @@
 """A batch of written reports, in clusters that a person merges, splits or decides at once."""
 
+import re
 from typing import NamedTuple
 
 from django.contrib import messages
@@ -100,7 +101,7 @@ def _page(request: SignedInRequest, access: ProjectAccess, refusal: Refused | No
 
 def _opening(prose: str) -> str:
     sentences = (line for line in prose.split("\n") if not line.startswith("#") and len(line.split()) > 6)
-    return shorten(" ".join(sentences), _OPENING_CHARACTERS)
+    return shorten(re.sub(r"[`*]|\]\(|\[(?=`)", "", " ".join(sentences)), _OPENING_CHARACTERS)
 
 
 urlpatterns = [path("p/<slug:slug>/reports/", clusters, name="reports")]
