@@ -1,4 +1,4 @@
-"""How alike written reports are: by their words, the fixes that they propose, and the lines and functions that they cite."""
+"""How alike written reports are: by their words, their fixes, and the lines and functions that they cite."""
 
 import re
 from collections import Counter, defaultdict
