@@ -11,9 +11,10 @@ from tests.guarantees.errands.source import Source
 from tests.guarantees.errands.triage import Triage
 from tests.guarantees.errands.unknowns import Unknowns
 from tests.guarantees.errands.vendors import Vendors
+from tests.guarantees.errands.written import Written
 
 
 class Machine(
-    Collisions, Publishing, Remediation, Reviews, Scans, Secrets, Settings, Source, Triage, Unknowns, Vendors
+    Collisions, Publishing, Remediation, Reviews, Scans, Secrets, Settings, Source, Triage, Unknowns, Vendors, Written
 ):
     """Each feature's class holds its errands."""

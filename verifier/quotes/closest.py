@@ -50,7 +50,7 @@ def likeness(file: LexedFile, quote: str, others: Sequence[LexedFile] = ()) -> L
             shared[row[0] : row[-1] + 1] = [True] * len(row)
     weights = [len(token) if IS_WORDED(token) else 0.5 for token in tokens]
     share = sum(weight for weight, is_shared in zip(weights, shared, strict=True) if is_shared) / sum(weights)
-    one_token_off = len(tokens) >= _TELLING_TOKENS and shared.count(False) <= 1
+    one_token_off = len(tokens) >= _TELLING_TOKENS - 1 and shared.count(False) <= 1
     is_alike = share >= (_ALIKE_WITH_A_LINE if telling else _ALIKE) or one_token_off or telling >= _TELLING_LINES
     return Likeness(_aligned(file, reading, window), share, is_alike, real)
 
@@ -61,10 +61,10 @@ def _busiest_lines(file: LexedFile, reading: Reading) -> Lines | None:
         word: lines for word in set(reading.tokens) if 0 < len(lines := file.lines_by_word.get(word, ())) <= _MOST_LINES
     }
     weights = {word: min(len(word), 20) / (1 + log(len(lines))) for word, lines in places.items()}
-    for line in _lines_of(reading):  # A whole line says more than its words do.
-        found = [file.lines[index] for index in islice(file.find(line), _MOST_LINES)] if len(line) > 1 else []
-        if found and any(map(IS_WORDED, line)):
-            places[key := "\0".join(line)], weights[key] = found, 4 * len(line) / (1 + log(len(found)))
+    for tokens in _lines_of(reading):  # A whole line says more than its words do.
+        found = [file.lines[index] for index in islice(file.find(tokens), _MOST_LINES)] if len(tokens) > 1 else []
+        if found and any(map(IS_WORDED, tokens)):
+            places[key := "\0".join(tokens)], weights[key] = found, 4 * len(tokens) / (1 + log(len(found)))
     events = sorted({(line, word) for word, lines in places.items() for line in lines})
     height = 2 * (reading.rows[-1] - reading.rows[0]) + 30 * len(reading.cuts) + _SPARE_LINES if events else 0
     inside, score, low = Counter[str](), 0.0, 0

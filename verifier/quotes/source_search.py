@@ -19,7 +19,7 @@ from verifier.sources import Source
 from verifier.vocabulary import AnchorRule, Status
 
 _NOT_WORD = bytes(byte if (chr(byte).isalnum() and byte < 128) or byte == ord("_") else 32 for byte in range(256))
-_COMMENT = re.compile(r"(?m)(?<!\S)(?://|#|/\*|\* |@audit).*")
+_NOT_CODE = re.compile(r"(?m)(?<!\S)(?://|#|/\*|\* |@audit).*|^(?:[A-Za-z,]{1,20} ){6}.*")
 _INDEXED_BYTES = 512 * limits.MB
 _TRIED_FILES = 12  # For one quote. Those that have most of its words come first.
 _COMPARED_FILES = 3
@@ -42,8 +42,8 @@ def _words(data: bytes) -> set[bytes]:
 
 
 def _code_words(quote: str) -> set[bytes]:
-    """Without those of its comments, unless it has no others."""
-    words = _words(_COMMENT.sub("", quote).encode(errors="replace"))
+    """Without those of its comments and sentences, unless it has no others."""
+    words = _words(_NOT_CODE.sub("", quote).encode(errors="replace"))
     return {word for word in words if not word.isdigit()} or _words(quote.encode(errors="replace"))
 
 

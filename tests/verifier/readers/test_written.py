@@ -100,6 +100,7 @@ def test_a_mail_in_html_alone_keeps_its_code():
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("cp1252"),
+        lambda text: text.replace(" ", "\xa0").encode(),
     ],
 )
 def test_other_line_ends_and_encodings_read_like_a_clean_report(saved):

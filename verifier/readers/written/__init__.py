@@ -79,6 +79,7 @@ def text_of(document: Document, account: Account) -> str:
 
 
 def _findings(name: str, text: str, filing: Filing) -> Iterator[Discovery]:
+    text = text.replace("\xa0", " ")  # Code that was copied from a web page is indented with these.
     lines = _without_wrapping(split_lines(storable(text).removeprefix("\ufeff").strip()))
     if not lines:
         raise BadInput(f"{name} is empty. Paste or save the report's text, and send it again.")
