@@ -12,6 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from findings.errors import Forbidden, NotFound, Refused
 from findings.models import Event, Finding, Membership, Project, Unknown
 from findings.models.findings import with_absences
+from findings.models.old_decisions import OldDecision
 from findings.models.projects import Profile
 from findings.vocabulary import MemberRole
 
@@ -141,6 +142,7 @@ _FOR_READING: QuerySet[Finding] = (
     .select_related("clock__owner", "disclosure", "track__anchoring__run__source")
     .annotate(
         has_events=Exists(Event.objects.filter(finding=OuterRef("pk"))),
+        has_old_decisions=Exists(OldDecision.objects.filter(finding=OuterRef("pk"))),
         has_unknowns=Exists(Unknown.objects.filter(finding=OuterRef("pk")))
         | Exists(Unknown.objects.filter(run=OuterRef("track__anchoring__run"))),
     )

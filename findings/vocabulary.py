@@ -59,6 +59,7 @@ class Action(LabelledEnum):
     RELABEL = "relabel"  # A code block of a written report.
     MERGE = "merge"
     SPLIT = "split"
+    REVOKE = "revoke"
     ASSIGN = "assign"
     COMMENT = "comment"
     # Notes on the timeline, which decide nothing.

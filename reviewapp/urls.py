@@ -55,6 +55,8 @@ urlpatterns = [
     path("", include("reviewapp.pages.projects.views.tokens")),
     path("", include("reviewapp.pages.unknowns.views.listing")),
     path("", include("reviewapp.pages.vendors.views")),
+    path("", include("reviewapp.pages.subjects.views")),
+    path("", include("reviewapp.pages.switching.views")),
     path("", include("reviewapp.pages.written.views.clusters")),
     path("", include("reviewapp.pages.written.views.finding")),
     path("", include("reviewapp.pages.written.views.new_report")),

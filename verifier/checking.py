@@ -19,10 +19,10 @@ from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.report import WRITTEN_FORMAT, Discovery, Exhibit, Report, Run, Unknown
 from verifier.skipped_files import with_skipped_files
-from verifier.source_fitting import cited_paths, fit_run
+from verifier.source_fitting import cited_paths, fit_run, within_its_folder
 from verifier.sources import Source, SourceKind
 from verifier.sources.left_out import describe_left_out
-from verifier.subjects import subject_of
+from verifier.subjects import prepared, subject_of
 from verifier.verification import AcceptedVerdict, PassRefused, accept_verdicts
 from verifier.vocabulary import Status, UnknownType, Verdict
 from verifier.written.placing import with_places_resolved
@@ -74,10 +74,12 @@ def check_run(
     secrets: ProjectSecrets | None = None,
 ) -> CheckedRun:
     hasher = KeyedHasher(key)
+    run = within_its_folder(run, source)
     run, (mapping, doubtful) = fit_run(run, source) if source and run.format != WRITTEN_FORMAT else (run, SourceFit())
     if source:
         source.cover(cited_paths(run))
         run = with_skipped_files(run, source)
+    run = prepared(run, source)
     search = SourceSearch(source, _quotes(run), _quoting(run)) if source else None
     run = with_places_resolved(run, search) if run.format == WRITTEN_FORMAT else run
     stated = {file.path: file.sha256 for file in run.files or () if file.sha256}

@@ -5,8 +5,19 @@ from typing import TypedDict
 from verifier.checking import CheckedDiscovery
 from verifier.exhibit_placement import PlacedExhibit
 from verifier.quotes.edited import Edits
-from verifier.report import Details, Gap, Unknown, Writing
-from verifier.vocabulary import AnchorRule, GapKind, Independence, Role, Severity, Status, UnknownType, Verdict
+from verifier.report import Details, Endpoint, Gap, Package, Secret, Unknown, Writing
+from verifier.subjects import subject_of
+from verifier.vocabulary import (
+    AnchorRule,
+    GapKind,
+    Independence,
+    Role,
+    Severity,
+    Status,
+    SubjectName,
+    UnknownType,
+    Verdict,
+)
 
 
 class NoteJson(TypedDict):
@@ -40,12 +51,36 @@ class WritingJson(TypedDict):
     claimed_vector: str | None
 
 
-class CheckedFindingJson(WritingJson):
+class PackageJson(TypedDict):
+    name: str
+    version: str | None
+    purl: str | None
+    fixed: str | None
+
+
+class EndpointJson(TypedDict):
+    method: str | None
+    address: str
+    parameter: str | None
+    request: str | None
+    reply: str | None
+
+
+class SubjectJson(TypedDict):
+    subject: SubjectName
+    package: PackageJson | None
+    aliases: tuple[str, ...]
+    endpoint: EndpointJson | None
+    commits: tuple[str, ...]
+
+
+class CheckedFindingJson(WritingJson, SubjectJson):
     id: str
     rule: str
     title: str
     claim: str
     cwe: tuple[int, ...]
+    cve: str | None
     severity: Severity
     verdict: Verdict | None
     recommended_severity: Severity | None
@@ -97,6 +132,25 @@ def exhibit_json(exhibit: PlacedExhibit) -> ExhibitJson:
     }
 
 
+def subject_json(details: Details | None) -> SubjectJson:
+    fields = SubjectJson(subject=subject_of(details).name, package=None, aliases=(), endpoint=None, commits=())
+    if isinstance(details, Package):
+        version, purl, fixed = (each or None for each in (details.version, details.purl, details.fixed))
+        fields["package"] = PackageJson(name=details.name, version=version, purl=purl, fixed=fixed)
+        fields["aliases"] = details.advisories
+    elif isinstance(details, Secret):
+        fields["commits"] = details.commits
+    elif isinstance(details, Endpoint):
+        fields["endpoint"] = EndpointJson(
+            method=details.method or None,
+            address=details.address,
+            parameter=details.parameter or None,
+            request=details.request or None,
+            reply=details.reply or None,
+        )
+    return fields
+
+
 def finding_json(finding: CheckedDiscovery) -> CheckedFindingJson:
     discovery = finding.discovery
     latest = finding.verifications[-1] if finding.verifications else None
@@ -107,6 +161,8 @@ def finding_json(finding: CheckedDiscovery) -> CheckedFindingJson:
         "title": discovery.title,
         "claim": discovery.claim,
         "cwe": discovery.cwe,
+        "cve": discovery.cve or None,
+        **subject_json(discovery.details),
         "severity": discovery.severity,
         "verdict": latest.verdict if latest else None,
         "recommended_severity": latest.severity if latest else None,

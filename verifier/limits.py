@@ -4,7 +4,8 @@ MB = 1024 * 1024
 
 REPORT_BYTES = 512 * MB
 REPORT_RESULTS = 1_000_000
-JSON_DEPTH = 200
+JSON_DEPTH = 200  # And of XML.
+XML_ELEMENTS = 10_000_000
 
 WRITTEN_FILE_BYTES = 50 * MB  # A mail with its attachments, or a whole audit.
 WRITTEN_CHARACTERS = 2_000_000  # Of one written report.

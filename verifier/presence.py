@@ -12,7 +12,7 @@ from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.recognition.scanned_source import is_same_tree
 from verifier.recognition.sink_search import SinkFate, SinkSearch, Tree
-from verifier.report import Run
+from verifier.report import Details, Run
 from verifier.skipped_files import selects_files
 from verifier.sources import Source
 from verifier.vocabulary import LabelledEnum, Presence, RunStatus, UnknownType
@@ -35,6 +35,11 @@ class AbsenceReason(LabelledEnum):
     COMMENTED = "commented"
     UNPROVEN = "unproven"
     REFILED = "refiled"
+    RESCANNED = "rescanned"
+    UPGRADED = "upgraded"
+    UNSCANNED = "unscanned"
+    SAME_MANIFEST = "same_manifest"
+    MAY_STILL_WORK = "may_still_work"
 
     @property
     def presence(self) -> Presence:
@@ -51,7 +56,13 @@ class AbsenceReason(LabelledEnum):
         return _SHARED_FILTER_KEYS.get(self, self.value)
 
 
-_GONE = (AbsenceReason.REMOVED, AbsenceReason.CHANGED, AbsenceReason.NO_SOURCE)
+_GONE = (
+    AbsenceReason.REMOVED,
+    AbsenceReason.CHANGED,
+    AbsenceReason.NO_SOURCE,
+    AbsenceReason.RESCANNED,
+    AbsenceReason.UPGRADED,
+)
 _BY_PRECEDENCE = (AbsenceReason.COMMENTED, AbsenceReason.CHANGED, AbsenceReason.UNPROVEN)
 _SHARED_FILTER_KEYS = {
     AbsenceReason.RUN_PARTIAL: "incomplete",
@@ -60,6 +71,9 @@ _SHARED_FILTER_KEYS = {
     AbsenceReason.COMMENTED: "unchanged",
     AbsenceReason.UNPROVEN: "unchanged",
     AbsenceReason.REFILED: "unchanged",
+    AbsenceReason.UPGRADED: "rescanned",
+    AbsenceReason.UNSCANNED: "unexamined",
+    AbsenceReason.SAME_MANIFEST: "unchanged",
 }
 _SENTENCES = {
     AbsenceReason.REMOVED: "Its sink's text is no longer in the source.",
@@ -79,6 +93,11 @@ _SENTENCES = {
     AbsenceReason.COMMENTED: "Its code is still there, with a new or changed comment that may silence the tool.",
     AbsenceReason.UNPROVEN: "The run examined its file, but nothing shows that its code was removed or fixed.",
     AbsenceReason.REFILED: "The run reports its rule on the same code, as another finding.",
+    AbsenceReason.RESCANNED: "A completed scan of the same target no longer reports it.",
+    AbsenceReason.UPGRADED: "The run leaves it out, and its manifest has a fixed version or no longer has the package.",
+    AbsenceReason.UNSCANNED: "The run does not say that it scanned this manifest, image or address.",
+    AbsenceReason.SAME_MANIFEST: "The run leaves it out, but its manifest has not changed.",
+    AbsenceReason.MAY_STILL_WORK: "The run leaves it out, but a leaked secret works until it is revoked.",
 }
 
 
@@ -90,6 +109,7 @@ class MissingFinding(NamedTuple):
     tree: Tree | None  # The whole source of that time.
     # What the run reports with its rule in its file, and the run of that time did not. One may be the same flaw.
     rivals: Sequence[Identity] = ()
+    details: Details | None = None
 
 
 class _FileHashes(NamedTuple):
@@ -103,6 +123,7 @@ class Rescan:
     source: Source | None
     hasher: KeyedHasher
     full: bool  # The user says that the run examined everything, with every rule. Its own list of files wins.
+    reported: Sequence[Identity] = ()  # All that the run reports.
 
     def __post_init__(self) -> None:
         self._examined = {file.path for file in self.run.files or ()}
@@ -163,7 +184,7 @@ class Rescan:
 
     def _reason(self, missing: MissingFinding, fate: SinkFate) -> AbsenceReason:
         identity = missing.identity
-        if self._is_gap(identity.path) or self._is_left_out(identity):
+        if self.is_gap(identity.path) or self._is_left_out(identity):
             return AbsenceReason.UNEXAMINED
         if fate is SinkFate.REMOVED and missing.tree is not None:
             return AbsenceReason.REMOVED
@@ -179,7 +200,7 @@ class Rescan:
         if identity.rule in self._rules_off or (unlisted and self._rules):
             return AbsenceReason.RULE_UNUSED
         paths = {identity.path, *(exhibit.path for exhibit in missing.exhibits)}
-        if any(self._is_gap(path) or path in self._unanswered for path in paths - {""}):
+        if any(self.is_gap(path) or path in self._unanswered for path in paths - {""}):
             return AbsenceReason.UNPROVEN
         if fate in (SinkFate.DOUBTFUL, SinkFate.UNSEARCHED) or self._may_be_excluded(missing):
             return AbsenceReason.UNPROVEN
@@ -225,14 +246,14 @@ class Rescan:
             return AbsenceReason.COMMENTED
         return AbsenceReason.UNCHANGED if now.code == before.code else AbsenceReason.CHANGED
 
-    def _is_gap(self, path: str) -> bool:
+    def is_gap(self, path: str) -> bool:
         """A gap names a file, a folder or a pattern."""
         if path not in self._in_gap:
             folder = path.rpartition("/")[0]
             self._in_gap[path] = (
                 path in self._gaps
                 or any(fnmatchcase(path, pattern) for pattern in self._gap_patterns)
-                or (bool(folder) and self._is_gap(folder))
+                or (bool(folder) and self.is_gap(folder))
             )
         return self._in_gap[path]
 

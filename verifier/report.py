@@ -113,8 +113,60 @@ class Writing(Struct, frozen=True, kw_only=True, gc=False, tag="written", tag_fi
     blocks: tuple[Block, ...] = ()
 
 
+class Package(Struct, frozen=True, kw_only=True, gc=False, omit_defaults=True, tag="package", tag_field="kind"):
+    """A dependency that an advisory affects. A reader cites its manifest as the claim's one exhibit."""
+
+    name: str
+    version: str = ""
+    purl: str = ""
+    fixed: str = ""  # A version, or one for each branch, with commas.
+    advisories: tuple[str, ...] = ()  # Each id of the one advisory.
+    path: str = ""  # Its manifest.
+    within: str = ""  # What was scanned, if that is no manifest: an image without its tag, a site or a product.
+    image: str = ""  # With its tag.
+    file: str = ""  # Where the tool found it in an image.
+    pulled_in_by: tuple[str, ...] = ()  # From the direct dependency down.
+    other_versions: tuple[str, ...] = ()  # That are installed beside it, and affected too.
+    vector: str = ""  # The advisory's own CVSS vector.
+
+    @property
+    def ecosystem(self) -> str:
+        """As a purl names it."""
+        return self.purl[4:].partition("/")[0]
+
+
+class Secret(Struct, frozen=True, kw_only=True, gc=False, omit_defaults=True, tag="secret", tag_field="kind"):
+    """A credential in a file, or in its history. A reader cites its line as the claim's one exhibit, with no quote."""
+
+    path: str = ""
+    line: int | None = None
+    commits: tuple[str, ...] = ()
+    within: str = ""  # An image, or another place that is not the source.
+    verified: bool = False  # The tool says that it tried the value, and that it worked.
+    # Checking empties the rest, so they are never stored.
+    values: tuple[str, ...] = ()  # The first names it. Empty where the tool masked it.
+    masked_line: str = ""  # The tool's own quote, with its mask in the value's place.
+    guessed: tuple[str, ...] = ()  # What stands on the line of a masked value, and looks like a secret.
+    nearby: tuple[str, ...] = ()  # Text of its file that may hold the value.
+
+
+class Endpoint(Struct, frozen=True, kw_only=True, gc=False, omit_defaults=True, tag="endpoint", tag_field="kind"):
+    """A place on a live system."""
+
+    address: str  # A URL, or a host with a port such as `web:443/tcp`.
+    method: str = ""
+    parameter: str = ""
+    check: str = ""  # Tells apart the checks that share one rule.
+    signed_in: bool = False  # Only a scan that signed in to the host can see it.
+    attack: str = ""
+    observed: str = ""  # What the tool saw in the reply.
+    request: str = ""
+    reply: str = ""
+    credentials: tuple[str, ...] = ()  # That the tool found there. Checking empties this, so it is never stored.
+
+
 # What only one kind of claim has. Its tag is the key of that kind's rules in `verifier.subjects.SUBJECTS`.
-Details = Writing
+Details = Writing | Package | Secret | Endpoint
 
 
 class Discovery(Struct, frozen=True, kw_only=True, gc=False):
@@ -207,6 +259,7 @@ class Run(Struct, frozen=True, kw_only=True):
     revision: str = ""  # The commit that the report says was scanned.
     scanned_at: datetime | None = None
     scanned_in: str = ""  # The tool's working directory. It only helps to map paths, and is not stored.
+    folder: str = ""  # The folder that the tool was given, which a reader has put before each path. Nor is this.
     discoveries: tuple[Discovery, ...] = ()
     rules: tuple[Rule, ...] = ()
     rules_off: tuple[str, ...] = ()  # The ids of rules that the report says were switched off.
@@ -214,6 +267,10 @@ class Run(Struct, frozen=True, kw_only=True):
     unknowns: tuple[Unknown, ...] = ()
     gaps: tuple[Gap, ...] = ()
     files: tuple[Examined, ...] | None = None  # None: the report does not state its coverage.
+    manifests: tuple[str, ...] = ()  # Those whose packages it checked. A folder ends in a slash, and `./` is the root.
+    targets: tuple[
+        str, ...
+    ] = ()  # The images, hosts and addresses that it checked. A site may have a package after it.
     tokens: int | None = None
     verbatim: bool = False  # A review made here was told to quote so, and an edited quote is refused.
     warnings: tuple[str, ...] = ()

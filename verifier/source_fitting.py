@@ -28,8 +28,25 @@ def fit_run(run: Run, source: Source) -> tuple[Run, SourceFit]:
     return _with_hashes_of_bytes(run, source) if run.format in _HASHES_TEXT else run, fit
 
 
+def within_its_folder(run: Run, source: Source | None) -> Run:
+    """Keeps only as much of the scanned folder before each path as is a folder of the source."""
+    if not run.folder:
+        return run
+    parts, cited, files = run.folder.split("/"), cited_paths(run), source.sizes if source else {}
+    for depth in range(len(parts) + 1):
+        mapping, kept = PathMapping("".join(f"{each}/" for each in parts[:depth])), "/".join(parts[depth:])
+        if (
+            any(mapping.apply(path) in files for path in cited)
+            if cited
+            else any(p.startswith(f"{kept}/") for p in files)
+        ):
+            break
+    return replace(_with_mapped_paths(run, mapping), folder="")
+
+
 def cited_paths(run: Run) -> set[str]:
     paths = {exhibit.path for discovery in run.discoveries for exhibit in discovery.exhibits}
+    paths.update(path for path in run.manifests if not path.endswith("/"))
     return (paths | {file.path for file in run.files or ()}) - {""}
 
 
@@ -136,5 +153,6 @@ def _with_mapped_paths(run: Run, mapping: PathMapping) -> Run:
         ),
         unknowns=tuple(replace(unknown, path=map_path(unknown.path)) for unknown in run.unknowns),
         gaps=tuple(replace(gap, path=map_path(gap.path)) for gap in run.gaps),
+        manifests=tuple(map_path(path) or "./" for path in run.manifests),
         files=None if run.files is None else tuple(replace(file, path=map_path(file.path)) for file in run.files),
     )

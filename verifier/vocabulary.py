@@ -58,6 +58,9 @@ class SubjectName(LabelledEnum):
     """What a finding is about."""
 
     CODE = "code"
+    PACKAGE = "package"
+    SECRET = "secret"
+    ENDPOINT = "endpoint"
 
 
 class BlockKind(LabelledEnum):
@@ -189,3 +192,14 @@ class Presence(LabelledEnum):
     GONE = "gone"
     UNREPORTED = "unreported"
     SET_ASIDE = "set_aside"  # Every run that reported it was set aside. That says nothing about the code.
+
+
+class OldOutcome(LabelledEnum):
+    """What people decided in another product."""
+
+    FALSE_POSITIVE = "false_positive"
+    OUT_OF_SCOPE = "out_of_scope"
+    USED_IN_TESTS = "used_in_tests"
+    MITIGATED = "mitigated"
+    VERIFIED = "verified"
+    RISK_ACCEPTED = "risk_accepted"

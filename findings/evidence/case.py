@@ -100,7 +100,7 @@ class FindingCase(FindingHistory):
 
     @property
     def is_gone(self) -> bool:
-        return all(each.presence == Presence.GONE for each in judged_for_presence(self.group))
+        return self.finding.revoked or all(each.presence == Presence.GONE for each in judged_for_presence(self.group))
 
     @property
     def last_change(self) -> Event | None:

@@ -14,7 +14,8 @@ from findings.importing.owner_severities import owner_severity_sql
 from findings.models import Finding, PendingFacets
 from findings.models.findings import FacetChanges
 from verifier import limits
-from verifier.report import Component, Discovery, Writing
+from verifier.report import Component, Discovery
+from verifier.subjects import subject_of
 from verifier.text import index_key
 from verifier.vocabulary import Severity
 
@@ -23,6 +24,7 @@ _BATCH = 2000
 
 
 class ClaimFacets(NamedTuple):
+    subject: str
     title: str
     rule: str
     path: str
@@ -36,9 +38,12 @@ class ClaimFacets(NamedTuple):
 def claim_facets(discovery: Discovery, path: str) -> ClaimFacets:
     component = discovery.component.name if discovery.component else ""
     words = [discovery.title, discovery.rule, path, component, discovery.cve, discovery.claim[:_SEARCHED_CLAIM]]
-    words += [discovery.details.reporter, discovery.details.origin] if isinstance(discovery.details, Writing) else []
+    subject = subject_of(discovery.details)
+    if discovery.details:
+        words += [each for each in subject.search_words(discovery.details) if each not in words]
     search = " ".join([*filter(None, words), *(f"CWE-{number}" for number in discovery.cwe)])
     return ClaimFacets(
+        subject.name,
         discovery.title,
         index_key(discovery.rule, limits.NAME_CHARACTERS),
         index_key(path, limits.PATH_CHARACTERS),

@@ -20,6 +20,7 @@ from findings.vocabulary import Action
 from verifier.evidence_changes import EvidenceChange, evidence_change
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.sources import Source
+from verifier.subjects import SUBJECTS
 from verifier.vocabulary import Role, Severity
 
 _SUMMARIES = {
@@ -88,6 +89,9 @@ def finding_changes(
         before = _compared(finding_exhibits(stored, finding.struck, finding.added, track.reanchored))
         cited = finding_exhibits(now.exhibits, finding.struck, finding.added, again or track.reanchored)
         after = _compared(cited)
+        if not SUBJECTS[now.identity.kind].rests_on_lines:
+            before = _picked(finding_exhibits(stored, finding.struck, finding.added, track.reanchored))
+            after = _picked(cited)
         raised = _rise(now)
         if raised and finding.pk in decided_at and raised[1].rank <= decided_at[finding.pk].rank:
             raised = None
@@ -116,6 +120,11 @@ def _compared(cited: list[FindingExhibit]) -> list[StoredExhibit]:
         for each in cited
         if not each.struck or (not each.supplied and each.exhibit.role is Role.SINK and each.exhibit.status.found)
     ]
+
+
+def _picked(cited: list[FindingExhibit]) -> list[StoredExhibit]:
+    """The lines that people added, such as the call that reaches a package's flaw."""
+    return active_exhibits(each for each in cited if each.supplied)
 
 
 def _may_have_changed(each: StagedDiscovery) -> bool:

@@ -30,6 +30,7 @@ from findings.ledger.changed_work import told_at_the_end
 from findings.masking.identity_key import identity_key, key_check
 from findings.masking.purged_text import PurgedText
 from findings.models import Project, Run
+from findings.queue.threat import refresh_threat
 from findings.source.pinning import pin_source
 from findings.vocabulary import RunChange, RunOrigin
 from verifier.checking import CheckedRun, check_report
@@ -156,6 +157,8 @@ def _import(
         if source and options.origin is not RunOrigin.ANALYST:
             for brought in [run for run in imported.runs if run.source_id][:1]:
                 recheck(project, brought, source, key)
+        if any(finding.discovery.cve for each in checked for finding in each.findings):
+            refresh_threat(project.pk)
     return imported
 
 

@@ -16,6 +16,7 @@ from findings.source import file_lists
 from findings.vocabulary import REPORTED, RunChange
 from verifier.presence import AbsenceReason, MissingFinding, Rescan
 from verifier.recognition.identity import Identity, sink_rewritten
+from verifier.report import Details
 from verifier.subjects import SUBJECTS
 from verifier.vocabulary import Presence
 
@@ -48,7 +49,9 @@ def judge_absent(
         return []
     reports = _last_reports(runs.filter(branch=""), of_main) | own
     ids = [reports[each.id].anchoring_id if each.id in reports else each.anchoring_id for each in left_out]
-    rows = Anchoring.objects.filter(id__in=ids).values_list("finding", "run", "exhibits", "identity", named=True)
+    rows = Anchoring.objects.filter(id__in=ids).values_list(
+        "finding", "run", "exhibits", "identity", "discovery__details", named=True
+    )
     anchorings = {row.finding: row for row in rows}
     for each in left_out:
         reports.setdefault(each.id, LastReport(each.last_seen_id or anchorings[each.id].run, each.anchoring_id))
@@ -60,9 +63,10 @@ def judge_absent(
         report, row = reports[each.id], anchorings[each.id]
         identity = each.identity if report.anchoring_id == each.anchoring_id else convert(row.identity, Identity)
         tree = trees.get(report.run_id, trees.get(row.run))
-        missing.append(
-            MissingFinding(identity, exhibits_from_json(row.exhibits), tree, rivals.of(identity, report.run_id))
-        )
+        identity = identity if identity.kind == each.identity.kind else each.identity  # It gained a subject since.
+        details = convert(row.discovery__details, Details) if row.discovery__details else None
+        alike = rivals.of(identity, report.run_id) if SUBJECTS[identity.kind].rests_on_lines else ()
+        missing.append(MissingFinding(identity, exhibits_from_json(row.exhibits), tree, alike, details))
     return [
         AbsentFinding(each, reason, reports[each.id])
         for each, reason in zip(left_out, _reasons(missing, staged, rescan), strict=True)

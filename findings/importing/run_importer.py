@@ -9,6 +9,7 @@ from django.utils.functional import cached_property
 from findings.db.bulk import as_array, copy_rows, digest_of
 from findings.evidence.exhibits import store_excerpts
 from findings.importing import insert_rows
+from findings.importing.adoption import adopt_known
 from findings.importing.branches import branch_of_run
 from findings.importing.commit_order import dated_by_commit, dated_by_source
 from findings.importing.evidence_changes import EvidenceChangeDetector
@@ -16,6 +17,7 @@ from findings.importing.known_findings import KnownFinding, add_missing_spans, l
 from findings.importing.missing_findings import AbsentFinding, judge_absent
 from findings.importing.new_callers import NewCallers, NewCallerSearch
 from findings.importing.options import ImportOptions
+from findings.importing.other_tools import find_twins, merge_twins
 from findings.importing.outdated_answers import reopen_outdated_answers, tell_findings
 from findings.importing.overwritten import OverwriteRecorder
 from findings.importing.staging import StagedDiscovery, stage_discoveries
@@ -85,7 +87,8 @@ class RunImporter:
 
     @cached_property
     def _rescan(self) -> Rescan:
-        return Rescan(self._claimed, self._source, self._marker, self._options.full)
+        reported = [each.identity for each in self._checked.findings]
+        return Rescan(self._claimed, self._source, self._marker, self._options.full, reported)
 
     @cached_property
     def _examined(self) -> set[str]:
@@ -95,6 +98,7 @@ class RunImporter:
 
     def import_run(self, pinned: PinnedSource | None) -> Run:
         known = load_known(self._project.pk, self._claimed.tool.name, self._claimed.scope, self._branch)
+        adopt_known(known, self._rescan)
         add_missing_spans(self._project.pk, known, self._rescan)
         recognised = self._recognise(known)
         staged, excerpts = self._stage(recognised)
@@ -102,6 +106,8 @@ class RunImporter:
         called = self._new_callers()
         if own := variants.detect(staged, self._rescan, self._runs, self._options.checkout, called):
             staged, excerpts = self._stage([own.get(position, each) for position, each in enumerate(recognised)])
+        fresh = [each for each, old in zip(staged, recognised, strict=True) if not old]
+        find_twins(self._project.pk, self._claimed.tool.name, self._claimed.scope, self._branch, fresh)
         # A finding for which the branch reports a variant is neither reported there nor absent.
         absent = self._absent({pk: known[pk] for pk in known if pk not in variants.originals}, staged)
         changes = _by_change(staged, absent, late=self._late)
@@ -129,6 +135,7 @@ class RunImporter:
         overwriting.write()
         reopenings = reopen_outdated_answers(run, self._source)
         review.apply()
+        merge_twins(run, staged)
         tell_findings(reopenings)
         return run
 
@@ -225,7 +232,9 @@ def _by_change(
     changes: dict[RunChange, list[StagedDiscovery | AbsentFinding]] = defaultdict(list)
     for each in staged:
         back = not late and each.known and each.known.absent == Presence.GONE
-        changes[RunChange.NEW if each.is_new else RunChange.BACK if back else RunChange.KNOWN].append(each)
+        changes[
+            RunChange.NEW if each.is_new and not each.twin_id else RunChange.BACK if back else RunChange.KNOWN
+        ].append(each)
     for left_out in absent:
         changes[RunChange(left_out.reason.presence)].append(left_out)
     return changes

@@ -59,6 +59,7 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
         raise Refused(f"{source.name} holds none of the files that run {run.pk} cites, so it was not attached.")
     if not is_scanned_source(project, checked, source):
         raise Refused(f"{source.name} lacks the code that run {run.pk} cites, so it was not attached.")
+    finding_ids = [int(each.discovery.id) for each in checked.findings]
     findings = tuple(_with_original_hashes(each, unchecked[int(each.discovery.id)]) for each in checked.findings)
     options = ImportOptions(
         run.full, run.branch, RunOrigin(run.origin), False, options.by, options.job_id, options.upload
@@ -71,7 +72,7 @@ def attach_source(run: models.Run, source: Source, options: ImportOptions) -> Im
         checked = learned.applied_to(replace(checked, findings=findings))
         with transaction.atomic(), told_at_the_end():
             importer = _SourceAttacher(project, report, checked, source, source.digest, key, options)
-            importer.original, importer.finding_ids = run, list(unchecked)
+            importer.original, importer.finding_ids = run, finding_ids
             filed = importer.repeat_of or importer.import_run(pin_source(project, source, options.upload))
         apply_pending_facets(project.pk)
     return ImportResult([filed], frozenset([filed.pk] if importer.repeat_of else []))
@@ -154,5 +155,6 @@ def _discoveries(project_id: int, anchorings: dict[int, models.Anchoring]) -> It
 def _with_original_hashes(checked: CheckedDiscovery, anchoring: models.Anchoring) -> CheckedDiscovery:
     """The hashes of the report's raw words cannot be made again from their redacted copy."""
     old = msgspec.convert(anchoring.identity, Identity)
-    identity = replace(checked.identity, message=old.message, quote=old.quote, fingerprint=old.fingerprint)
+    keys = tuple(dict.fromkeys((*checked.identity.keys, *old.keys)))
+    identity = replace(checked.identity, message=old.message, quote=old.quote, fingerprint=old.fingerprint, keys=keys)
     return replace(checked, identity=identity, discovery=replace(checked.discovery, id=anchoring.discovery.ref))

@@ -18,6 +18,7 @@ from verifier.exhibit_placement import evidence_grade
 from verifier.masking.redaction import MASK
 from verifier.presence import Rescan
 from verifier.recognition.identity import Identity
+from verifier.subjects import SUBJECTS
 from verifier.verification import AcceptedVerdict
 from verifier.vocabulary import Grade
 
@@ -37,6 +38,7 @@ class StagedDiscovery(Struct, gc=False):
     discovery_id: int = 0
     anchoring_id: int = 0
     verification_id: int | None = None
+    twin_id: int = 0  # Another tool's finding that a new one is merged into.
     evidence: str = ""
     surroundings: str = ""
     grade: Grade = Grade.NONE
@@ -74,7 +76,11 @@ def stage_discoveries(
     """The staged discoveries, and the excerpts of those whose anchoring is new."""
     staged = [_stage(*each, rescan) for each in zip(findings, known, is_current, strict=True)]
     differing = [
-        (each, old) for each in staged if (old := each.known) and not old.set_aside and each.evidence != old.evidence
+        (each, old)
+        for each in staged
+        if (old := each.known) and not old.set_aside and each.evidence != old.evidence
+        # A package's line shows its version, so the earlier line stays only beside the earlier claim.
+        if SUBJECTS[each.identity.kind].rests_on_lines or (rescan.source is None and each.discovery_id)
     ]
     earlier = load_exhibits(project_id, (old.anchoring_id for _, old in differing), rescan.hasher)
     for each, old in differing:
@@ -100,7 +106,7 @@ def new_excerpts(staged: list[StagedDiscovery]) -> dict[str, RedactedExcerpt]:
 def _stage(checked: CheckedDiscovery, old: KnownFinding | None, current: bool, rescan: Rescan) -> StagedDiscovery:
     excerpts: dict[str, RedactedExcerpt] = {}
     exhibits, identity = [to_stored_exhibit(exhibit, excerpts) for exhibit in checked.exhibits], checked.identity
-    if identity.sha256 and not (identity.sink and identity.sink.code):
+    if identity.sha256 and SUBJECTS[identity.kind].rests_on_lines and not (identity.sink and identity.sink.code):
         identity = replace(identity, file_code=rescan.code_hash(identity.path))
     # Without its id, which is only its place in the report. A claim with no details keeps the digest that 0.1.0 stored.
     words = digest_of(astuple(checked.discovery)[1 : None if checked.discovery.details else -1])

@@ -11,7 +11,7 @@ from findings.models import Event, Finding, Unknown
 from findings.models.unknowns import UnknownEvent
 from findings.vocabulary import Action, MemberRole, TurnKind
 
-_OF_A_FINDING = ("state", "assignee", "merged_into", "project__works_alone")
+_OF_A_FINDING = ("state", "assignee", "merged_into", "revoked", "project__works_alone")
 _OF_AN_UNKNOWN = (
     "project",
     "finding",
@@ -62,6 +62,8 @@ class Work:
     @property
     def is_gone(self) -> bool:
         """By the events, which commit with their import. The finding's own copy lags."""
+        if self.case and self.case.finding.revoked:
+            return True
         return all((event := presence_event(case)) and event.action == Action.GONE for case in self.group)
 
 

@@ -168,6 +168,14 @@ def _mutes(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
         yield Consequence(f"#{head.pk} is muted, so that mute will hide #{one.pk} too.", conflict=True)
 
 
+def _revocation(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
+    one, head = merged.finding, kept.finding
+    if head.revoked and not one.revoked:
+        yield Consequence(
+            f"The secret of #{head.pk} is recorded as revoked. That will close #{one.pk} too.", conflict=True
+        )
+
+
 def _clock(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
     one, head = merged.finding, kept.finding
     clocks = Clock.objects.filter(started_on__isnull=False).in_bulk([one.pk, head.pk])
@@ -190,5 +198,5 @@ def _clock(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
 
 
 # The clock is taken over before the decision, which starts it.
-TOPICS = (_clock, _decision, _severity, _embargo, _disclosure, _unknowns, _assignee, _advisory, _mutes)
+TOPICS = (_clock, _decision, _severity, _embargo, _disclosure, _unknowns, _assignee, _advisory, _mutes, _revocation)
 SHOWN_IN_A_ROW = (_decision, _severity)

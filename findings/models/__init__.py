@@ -2,7 +2,9 @@
 
 from findings.models import (
     advisories,
+    epss,
     mutes,
+    old_decisions,
     outbox,
     purges,
     remediation,
@@ -52,7 +54,9 @@ __all__ = [
     "Unknown",
     "Verification",
     "advisories",
+    "epss",
     "mutes",
+    "old_decisions",
     "outbox",
     "purges",
     "remediation",

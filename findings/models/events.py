@@ -26,6 +26,7 @@ class FindingFields(Struct, frozen=True, kw_only=True):
     struck: list[str] | UnsetType | None = UNSET
     added: dict[str, object] | UnsetType | None = UNSET  # Each value is an exhibit's JSON.
     merged_into_id: int | UnsetType | None = UNSET
+    revoked: bool | UnsetType = UNSET
 
     def as_dict(self) -> dict[str, object]:
         """The fields that are set."""

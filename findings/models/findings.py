@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.contrib.postgres.expressions import ArraySubquery
 from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.db import models
-from django.db.models import Case, OuterRef, Q, QuerySet, When
+from django.db.models import Case, F, OuterRef, Q, QuerySet, When
 from django.db.models.functions import JSONObject, Upper
 from django.utils import timezone
 from django.utils.functional import cached_property
@@ -17,9 +17,10 @@ from findings.models.projects import Project
 from findings.models.runs import Run
 from findings.vocabulary import AttentionFlag, FindingState
 from verifier.presence import AbsenceReason
-from verifier.vocabulary import FailedGate, Grade, Presence, Severity, Verdict
+from verifier.vocabulary import FailedGate, Grade, Presence, Severity, SubjectName, Verdict
 
-PLACES_PER_SEVERITY = 10
+KNOWN_EXPLOITED = 1001  # The highest `Finding.threat`.
+PLACES_PER_SEVERITY = 6000
 SEVERITY_COLUMNS = ("decided_severity", "owner_severity", "claimed_severity")  # The first that is set holds.
 DECIDED = (FindingState.PROMOTED.value, FindingState.REJECTED.value, FindingState.PUBLISHED.value)
 
@@ -39,16 +40,18 @@ def severity_in(*severities: Severity) -> Q:
     return reduce(or_, (Q(place__gte=start, place__lt=start + PLACES_PER_SEVERITY) for start in starts))
 
 
-# The queue's order: by severity, and within a severity by how well the claim holds, best first.
+# The queue's order: by severity, and within a severity by threat and then by how well the claim holds.
 # Queries read a finding's severity from this column. A test holds it together with `Finding.severity`.
-_PLACE = Case(
-    *(When(Q((column, each.value)), then=first_place(each)) for column in SEVERITY_COLUMNS for each in Severity)
-) + Case(
-    When(Q(verdict="unsupported") | Q(evidence="refused"), then=4),
-    When(verdict="supported", then=0),
-    When(evidence__in=["anchored", "repaired"], then=1),
-    When(evidence__in=["edited", "located"], then=2),
-    default=3,
+_PLACE = (
+    Case(*(When(Q((column, each.value)), then=first_place(each)) for column in SEVERITY_COLUMNS for each in Severity))
+    + (KNOWN_EXPLOITED - F("threat")) * 5
+    + Case(
+        When(Q(verdict="unsupported") | Q(evidence="refused"), then=4),
+        When(verdict="supported", then=0),
+        When(evidence__in=["anchored", "repaired"], then=1),
+        When(evidence__in=["edited", "located"], then=2),
+        default=3,
+    )
 )
 
 
@@ -62,7 +65,7 @@ def _still_reported(*, any_branch: bool = False, with_gone: bool = False) -> Q:
 def shown_in_queue(*, any_branch: bool = False, with_gone: bool = False) -> Q:
     """Which findings the queue shows, before mutes. Without arguments, use the indexed column `hidden` instead."""
     reported = _still_reported(any_branch=any_branch, with_gone=with_gone)
-    return Q(merged_into__isnull=True) & (reported | Q(upheld=True))
+    return Q(merged_into__isnull=True) & (reported | Q(upheld=True)) & (Q() if with_gone else Q(revoked=False))
 
 
 REPORTED_ON_MAIN = _still_reported()
@@ -96,8 +99,10 @@ class Finding(models.Model):
     struck = models.JSONField(null=True)  # Keys of exhibits.
     added = models.JSONField(null=True)  # Analysts' exhibits by key.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="merged", db_index=False)
+    revoked = models.BooleanField(db_default=False)  # A person recorded that its secret no longer works.
 
     # Facets: copies of what runs said, for the queue to filter and sort. See `findings.importing.facets`.
+    subject = models.TextField(choices=SubjectName.choices(), db_default=SubjectName.CODE.value)
     title = models.TextField()
     rule = models.TextField(blank=True)
     path = models.TextField(blank=True, db_collation="C")
@@ -113,6 +118,7 @@ class Finding(models.Model):
     branch = models.TextField(blank=True)  # Empty once the main branch has reported it.
     upheld = models.BooleanField(db_default=False)  # A finding merged into it is still reported on the main branch.
 
+    threat = models.SmallIntegerField(db_default=0)  # Of its CVE. See `findings.queue.threat`.
     hidden = models.GeneratedField(expression=_HIDDEN, output_field=models.BooleanField(), db_persist=True)
     place = models.GeneratedField(expression=_PLACE, output_field=models.SmallIntegerField(), db_persist=True)
 
@@ -130,6 +136,7 @@ class Finding(models.Model):
             _queue_index("verdict", _SHOWN & ~Q(verdict="")),
             _queue_index("component", _SHOWN & ~Q(component="")),
             _queue_index("cve", _SHOWN & ~Q(cve=""), include=["version"]),  # Also serves `cve_groups.groups_of`.
+            _queue_index("subject", ~Q(subject="code")),  # Also finds what other tools report of a package.
             _queue_index("assignee", _SHOWN & Q(assignee__isnull=False)),
             _queue_index("presence", ~Q(presence="present")),
             _queue_index("branch", ~Q(branch="")),
@@ -151,6 +158,7 @@ class Finding(models.Model):
             one_of("owner_severity", Severity, blank=True),
             one_of("failed_gate", FailedGate, blank=True),
             one_of("flag", AttentionFlag, blank=True),
+            one_of("subject", SubjectName),
             one_of("evidence", Grade),
             one_of("verdict", Verdict, blank=True),
             one_of("presence", Presence),
@@ -225,6 +233,7 @@ class Track(models.Model):
 class FacetChanges(Struct, kw_only=True, gc=False):
     """New values for a finding's facets, by column. `PendingFacets.facets` stores those that are set."""
 
+    subject: str | UnsetType = UNSET
     title: str | UnsetType = UNSET
     rule: str | UnsetType = UNSET
     path: str | UnsetType = UNSET

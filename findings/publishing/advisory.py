@@ -16,7 +16,7 @@ from findings.publishing.advisory_text import AdvisoryText, advisory_text_of
 from findings.unknowns.runtime_results import ResultNote, runtime_record
 from findings.vocabulary import Action
 from verifier.published_advisory import digest_of_content
-from verifier.report import Gap
+from verifier.report import Endpoint, Gap, Package, Secret
 from verifier.vocabulary import GapKind, Independence, Role, Severity, UnknownType, Verdict
 
 
@@ -73,6 +73,8 @@ class Advisory(AdvisoryText, frozen=True, kw_only=True):
     promoted_by: str
     promoted_at: datetime | None
     names_are_public: bool = False  # Release 0.1.0 stored user names.
+    about: Package | Secret | Endpoint | None = None  # None: it is about code.
+    revoked: bool = False
     # Set by the approval.
     waivers: tuple[Waiver, ...] = ()
     approved_by: str = ""
@@ -120,6 +122,8 @@ def draft_advisory(case: FindingCase, names: PublicNames | None = None) -> Advis
         promoted_by=names.of(promotion.by.username, REVIEWER) if promotion and promotion.by else "",
         promoted_at=promotion.at if promotion else None,
         names_are_public=True,
+        about=case.details if isinstance(case.details, Package | Secret | Endpoint) else None,
+        revoked=finding.revoked,
     )
 
 

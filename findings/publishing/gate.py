@@ -99,6 +99,13 @@ def _stands_alone(case: FindingCase, approver: User | None) -> Blocker | None:
     return Blocker("not_alone", problem, f"Add the lines as a citation, or {_WAIVE}", waivable=True)
 
 
+def _revoked(case: FindingCase, approver: User | None) -> Blocker | None:
+    if not case.subject.revocable or case.finding.revoked:
+        return None
+    problem = "The secret is not recorded as revoked, and the advisory says where to find it."
+    return Blocker("not_revoked", problem, f"Revoke it and record that, or {_WAIVE}", waivable=True)
+
+
 def _not_unsupported(case: FindingCase, approver: User | None) -> Blocker | None:
     if not case.verification or case.verification.verdict != Verdict.UNSUPPORTED:
         return None
@@ -132,6 +139,7 @@ CHECKS: tuple[Callable[[FindingCase, User | None], Blocker | None], ...] = (
     _second_person,
     _shares_embargo,
     _stands_alone,
+    _revoked,
     _not_unsupported,
     _run_counts,
     _no_open_test,

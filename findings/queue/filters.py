@@ -21,7 +21,7 @@ ALL = "all"
 BLANK = "(none)"  # Asks for findings that have no value in a field. No user can have this name.
 LONG_LIST = 20_000  # From this many findings in a run, its filter uses a binary search.
 _EXACT_MATCH_COLUMNS = {
-    name: name for name in ("evidence", "verdict", "tool", "rule", "component", "cve", "branch")
+    name: name for name in ("evidence", "verdict", "tool", "rule", "component", "cve", "branch", "subject")
 } | {"file": "path"}
 
 
@@ -38,6 +38,8 @@ _ABSENCE_LABELS = {
     "removed": "its code was removed",
     "changed": "a cited file changed",
     "no_source": "examined, without source",
+    "rescanned": "its target was scanned again",
+    "may_still_work": "it may still work until it is revoked",
     "incomplete": "the run did not complete",
     "unexamined": "its file was not examined",
     "rule_unused": "its rule was not used",
@@ -65,6 +67,7 @@ class QueueFilter:
     rule: str = ""
     component: str = ""
     cve: str = ""
+    subject: str = ""
     path: str = ""  # A prefix.
     file: str = ""
     assignee: str = ""

@@ -13,6 +13,7 @@ from findings.models.findings import severity_at
 from findings.queue.code_lines import CODE_LINE
 from findings.queue.duplicates import DECIDED_TWIN
 from findings.queue.outcomes import TEST_OUTCOME
+from findings.queue.threat import threat_label
 from findings.queue.writing_columns import REPORTER, UNRATED
 from findings.screen_words import plain
 from verifier.text import shorten
@@ -62,6 +63,9 @@ class QueueRow(NamedTuple):
     created_at: datetime
     claimed_severity: str
     owner_severity: str
+    subject: str
+    threat: int
+    revoked: bool
     line: int | None
     assigned_to: str | None
     test_outcome: str | None
@@ -84,7 +88,8 @@ class QueueRow(NamedTuple):
 
     @property
     def where(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path or self.component
+        place = f"{self.path}:{self.line}" if self.line else self.path
+        return f"{self.component} in {place}" if place and self.subject == "package" else place or self.component
 
     @property
     def tags(self) -> list[str]:
@@ -92,6 +97,8 @@ class QueueRow(NamedTuple):
         conditions = {
             plain(self.presence): self.presence != Presence.PRESENT,
             "suppressed": self.suppressed,
+            "revoked": self.revoked,
+            threat_label(self.threat): self.threat,
             f"only on {self.branch}": self.branch,
             "merged": self.merged_into_id,
             f"claimed {self.claimed_severity}": self.owner_severity and self.claimed_severity != self.severity,

@@ -201,7 +201,8 @@ def _follow_runs(clock: Clock, facts: ClockFacts, now: datetime) -> Iterator[Clo
         elif not clock.stopped_at:
             end_pause(clock, event.at.date())
             clock.stopped_at = max(event.at, clock.promoted_at or event.at)
-            yield ClockEvent(ClockEventKind.GONE, f"stopped its clock, as run {event.run_id} found it gone")
+            why = f"run {event.run_id} found it gone" if event.run_id else "the secret was revoked"
+            yield ClockEvent(ClockEventKind.GONE, f"stopped its clock, as {why}")
     elif clock.stopped_at and not clock.fixed_by_id and not facts.is_gone:
         resume(clock, now.date())
         clock.presence_event = event.pk if event else 0

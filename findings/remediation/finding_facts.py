@@ -27,6 +27,7 @@ _RELEVANT_ACTIONS = (
     Action.DISCLOSURE,
     Action.GONE,
     Action.BACK,
+    Action.REVOKE,
 )
 
 
@@ -47,7 +48,7 @@ class ClockFacts(NamedTuple):
 
     @property
     def is_gone(self) -> bool:
-        return self.presence is not None and self.presence.action == Action.GONE
+        return self.presence is not None and self.presence.action in (Action.GONE, Action.REVOKE)
 
 
 def terms_of(project: Project) -> Terms:
@@ -98,6 +99,8 @@ def _promotion_of_group(group: list[Finding], trails: Mapping[int, list[Event]])
 
 
 def _presence_of_group(group: list[Finding], trails: Mapping[int, list[Event]]) -> Event | None:
+    if group[0].revoked:
+        return next(each for each in reversed(without_undone(trails[group[0].pk])) if each.action == Action.REVOKE)
     present = {each.pk for each in judged_for_presence(group)}
     turn = None
     for event in sorted(chain(*(without_undone(trails[each]) for each in present)), key=attrgetter("pk")):

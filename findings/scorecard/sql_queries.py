@@ -29,7 +29,9 @@ COLUMNS = {
     "tests": ("ended",),
 }
 
-_SEVERITY_AT_PLACE = [severity_at(place).value for place in range(len(Severity) * PLACES_PER_SEVERITY)]
+_SEVERITY_AT_PLACE = [
+    severity_at(place).value for place in range(0, len(Severity) * PLACES_PER_SEVERITY, PLACES_PER_SEVERITY)
+]
 _DAY = 24 * 60 * 60
 SPANS = ("under a day", "1 to 7 days", "7 to 30 days", "30 to 90 days", "over 90 days")
 _SPAN_ENDS = [days * _DAY for days in (1, 7, 30, 90)]
@@ -50,6 +52,7 @@ class ScorecardScope:
             "runs": None if self.runs is None else list(self.runs),
             "severities": [severity.value for severity in Severity],
             "severity_at_place": _SEVERITY_AT_PLACE,
+            "places_per_severity": PLACES_PER_SEVERITY,
             "spans": list(SPANS),
             "span_ends": _SPAN_ENDS,
             "now": timezone.now(),

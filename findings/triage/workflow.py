@@ -52,6 +52,7 @@ TRANSITIONS: dict[Action, Transition] = {
     Action.RELABEL: Transition(_REVIEWER, _UNSETTLED),
     Action.MERGE: Transition(_REVIEWER, _UNSETTLED | {FindingState.REJECTED}),
     Action.SPLIT: Transition(_REVIEWER, _ANY),
+    Action.REVOKE: Transition(_REVIEWER, _ANY - {FindingState.DISPUTED}),
     Action.ASSIGN: Transition(_REVIEWER, _ANY, decides=False),
     Action.COMMENT: Transition(_TESTER, _ANY, decides=False),
 }

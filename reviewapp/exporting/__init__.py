@@ -26,6 +26,12 @@ FORMATS = {
     "json": ExportFormat("JSON", "findings.publishing.exports.as_json", "json"),
     "csv": ExportFormat("CSV", "findings.publishing.exports.as_csv", "csv", "text/csv; charset=utf-8"),
     "sarif": ExportFormat("SARIF", "findings.publishing.exports.as_sarif", "sarif", "application/sarif+json"),
+    "github-sarif": ExportFormat(
+        "SARIF for GitHub, without rejected findings",
+        "findings.publishing.exports.as_github_sarif",
+        "sarif",
+        "application/sarif+json",
+    ),
     "osv": ExportFormat("OSV", "findings.publishing.exports.as_osv", "osv.json"),
     "cve": ExportFormat("Draft CVE record", "findings.publishing.exports.as_cve", "cve.json"),
     "openvex": ExportFormat("OpenVEX", "findings.publishing.exports.as_openvex", "openvex.json"),

@@ -97,6 +97,7 @@ TEMPLATES = [
                 "source": "reviewapp.pages.source.tags",
                 "inbox": "reviewapp.pages.inbox.tags",
                 "queue": "reviewapp.pages.queue.tags",
+                "subjects": "reviewapp.pages.subjects.tags",
                 "coverage": "reviewapp.pages.coverage.tags",
                 "projects": "reviewapp.pages.projects.tags",
                 "command_line": "reviewapp.pages.site.tags.command_line",

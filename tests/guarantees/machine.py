@@ -8,6 +8,7 @@ from tests.guarantees.errands.scans import Scans
 from tests.guarantees.errands.secrets import Secrets
 from tests.guarantees.errands.settings import Settings
 from tests.guarantees.errands.source import Source
+from tests.guarantees.errands.subjects import Subjects
 from tests.guarantees.errands.triage import Triage
 from tests.guarantees.errands.unknowns import Unknowns
 from tests.guarantees.errands.vendors import Vendors
@@ -15,6 +16,18 @@ from tests.guarantees.errands.written import Written
 
 
 class Machine(
-    Collisions, Publishing, Remediation, Reviews, Scans, Secrets, Settings, Source, Triage, Unknowns, Vendors, Written
+    Collisions,
+    Publishing,
+    Remediation,
+    Reviews,
+    Scans,
+    Secrets,
+    Settings,
+    Subjects,
+    Source,
+    Triage,
+    Unknowns,
+    Vendors,
+    Written,
 ):
     """Each feature's class holds its errands."""

@@ -125,6 +125,11 @@ def test_a_file_that_a_folder_has_and_cannot_give_was_not_deleted(tmp_path):
 
 def test_the_stored_reasons_keep_their_values_and_the_queues_filter_keys():
     assert {reason.value: (reason.presence, reason.filter_key) for reason in AbsenceReason} == {
+        "rescanned": ("gone", "rescanned"),
+        "upgraded": ("gone", "rescanned"),
+        "unscanned": ("unreported", "unexamined"),
+        "same_manifest": ("unreported", "unchanged"),
+        "may_still_work": ("unreported", "may_still_work"),
         "removed": ("gone", "removed"),
         "changed": ("gone", "changed"),
         "no_source": ("gone", "no_source"),

@@ -13,7 +13,8 @@ from verifier.masking.claimed_secrets import claims_a_secret, is_secret_scanner,
 from verifier.masking.project_secrets import is_harmless
 from verifier.masking.redaction import KnownSecrets, is_distinctive, redact, secrets_in
 from verifier.recognition.identity import Identity
-from verifier.report import Discovery, Run, Unknown, Writing
+from verifier.report import Details, Discovery, Run, Unknown
+from verifier.subjects import subject_of
 from verifier.text import shorten
 from verifier.verification import AcceptedVerdict
 from verifier.vocabulary import Role
@@ -40,7 +41,8 @@ class RunScrubber:
         secrets = secrets_in(discovery.title)
         if discovery.claim != discovery.title:
             secrets += secrets_in(discovery.claim)
-        about_a_secret = claims_a_secret(tool, discovery)
+        told = subject_of(discovery.details).secrets(discovery.details) if discovery.details else None
+        about_a_secret = told is None and claims_a_secret(tool, discovery)
         values: list[str] = []
         for exhibit in discovery.exhibits:
             if about_a_secret and exhibit.role is Role.SINK:
@@ -48,7 +50,10 @@ class RunScrubber:
                 values += secrets_quoted(tool, exhibit.quote)
             secrets += secrets_in(exhibit.quote, exhibit.path)
             self._discovery_ids.append(discovery.id)
-        if about_a_secret:
+        if told is not None:
+            self._pointed_out.update(told.everywhere)
+            values = [*told.everywhere, *told.here]
+        elif about_a_secret:
             self._pointed_out.update(secrets, values if is_secret_scanner(tool) else ())
             if not secrets:
                 self._vague.append(discovery.id)
@@ -90,13 +95,13 @@ class RunScrubber:
             component=component and replace(component, name=self._redact_name(component.name)),
             preconditions=discovery.preconditions and self._redact_each(discovery.preconditions, discovery_id),
             flags=discovery.flags and self._redact_each(discovery.flags, discovery_id),
-            details=self._writing(discovery.details) if isinstance(discovery.details, Writing) else discovery.details,
             exhibits=(),
+            details=discovery.details and self._details(discovery.details, discovery_id),
             fingerprint="",
         )
 
-    def _writing(self, writing: Writing) -> Writing:
-        return replace(writing, origin=self._redact_name(writing.origin), reporter=self._redact_name(writing.reporter))
+    def _details(self, details: Details, discovery_id: str) -> Details:
+        return subject_of(details).masked(details, lambda text: self._redact_prose(text, discovery_id))
 
     def exhibit(self, exhibit: PlacedExhibit, discovery_id: str) -> PlacedExhibit:
         path, excerpt = _redact_url(exhibit.path), exhibit.excerpt
@@ -138,6 +143,7 @@ class RunScrubber:
                 replace(gap, path=_redact_url(gap.path), detail=self._redact_prose(gap.detail)) for gap in run.gaps
             ),
             files=run.files and tuple(replace(file, path=_redact_url(file.path)) for file in run.files),
+            targets=tuple(map(redact, run.targets)),
             warnings=tuple(map(self._redact, run.warnings)),
         )
 

@@ -87,6 +87,16 @@ class Document:
             if re.match(rb'[\s\[]*\{\s*"[^"]|\s*\[\s*\]\s*$', block)
         ]
 
+    def as_one_list(self) -> "Document | None":
+        """JSON lines, or the pages that `gh api --paginate` prints end to end, as one array. Line numbers stay."""
+        data = self.data.rstrip()
+        if data.lstrip().startswith(b"{"):
+            joined, seams = re.subn(rb"\}(?=[ \t\r]*+\n\s*+\{)", b"},", data)
+            joined = b"[" + joined + (b"]" if data.endswith(b"}") else b"")
+        else:
+            joined, seams = re.subn(rb'\}(\s*+)\](\s*+)\[(?=\s*+\{\s*+"[a-z_]+":)', rb"},\1\2", data)
+        return Document(self.name, joined, is_utf8=True) if seams else None
+
     def _explain(self, data: bytes, error: str) -> BadInput:
         if data.lstrip()[:1] not in (b"{", b"["):
             return BadInput(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from operator import attrgetter
+from types import ModuleType
 from typing import Protocol, cast
 
 from msgspec.structs import replace
@@ -34,6 +35,7 @@ STANDARDS = ("runfile", "exported", "sarif")
 HARNESSES = tuple(f"harnesses.{name}" for name in ("codex", "strix", "deepsec", "claude", "cloudflare"))
 SPREADSHEET = "spreadsheet"
 WRITTEN = "written"
+_SCANNERS = "scanners"  # One table has the shapes of them all.
 _EXPORTED_DOCUMENT = "exported.documents"
 # They save their findings again as CSV and SARIF.
 _EXPORTERS = {"harnesses.codex": "codex", "harnesses.strix": "strix"}
@@ -44,7 +46,7 @@ _MatchedDocument = tuple[str, Document]
 def read_inputs(inputs: list[ReportInput]) -> list[Run]:
     # In a folder, a harness's reader gets the first look at SARIF. A single file skips those imports.
     lone = len(inputs) == 1 and not inputs[0].is_folder
-    order = STANDARDS + HARNESSES if lone else STANDARDS[:-1] + HARNESSES + STANDARDS[-1:]
+    order = (*STANDARDS, _SCANNERS, *HARNESSES) if lone else (*STANDARDS[:-1], _SCANNERS, *HARNESSES, STANDARDS[-1])
     by_reader: dict[str, dict[str, Document]] = {}
     folders = Account()
     for each in inputs:
@@ -132,6 +134,8 @@ def _identify(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
     except BadInput as not_json:
         if _reader(_EXPORTED_DOCUMENT).matches(document):
             return _EXPORTED_DOCUMENT, document
+        if scanned := _xml_or_lines(document):
+            return scanned
         from verifier.readers.harnesses.deepsec import without_banner
 
         if export := without_banner(document):
@@ -148,6 +152,8 @@ def _identify(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
         raise
     if key:
         return key, document
+    if refusal := _scanners().refusal_of(document):
+        raise BadInput(refusal)
     if document.items == [] or document.get("findings") == []:
         raise EmptyList(
             f"{document.name} is an empty list of findings, which names no tool and does not show that a scan ran. "
@@ -157,7 +163,31 @@ def _identify(document: Document, order: tuple[str, ...]) -> _MatchedDocument:
 
 
 def _by_shape(document: Document, order: tuple[str, ...]) -> str | None:
-    return next((key for key in order if _reader(key).matches(document)), None)
+    for key in order:
+        if key == _SCANNERS:
+            if scanner := _scanners().scanner_of(document):
+                return f"{_SCANNERS}.{scanner}"
+        elif _reader(key).matches(document):
+            return key
+    return None
+
+
+def _scanners() -> ModuleType:
+    return import_module(f"verifier.readers.{_SCANNERS}")
+
+
+def _xml_or_lines(document: Document) -> _MatchedDocument | None:
+    """A scanner's file that is not one JSON value."""
+    from verifier.readers.xml_values import root_name
+
+    if root := root_name(document):
+        if key := next((key for key, each in _scanners().SCANNERS.items() if each.xml_root == root), None):
+            return f"{_SCANNERS}.{key}", document
+        if document.data.lstrip().startswith(b"<?xml") or document.name.lower().endswith(".xml"):
+            raise UnknownFormat(f"{document.name} is XML in an unknown format. {_known_formats()}")
+    elif (listed := document.as_one_list()) and (key := _scanners().scanner_of(listed, streamed=True)):
+        return f"{_SCANNERS}.{key}", listed
+    return None
 
 
 def _fenced(document: Document, order: tuple[str, ...]) -> _MatchedDocument | None:
@@ -182,7 +212,6 @@ def _reports_among(blocks: list[Document], order: tuple[str, ...]) -> Iterator[_
 
 
 def _known_formats() -> str:
-    return (
-        f"Proofdesk reads {', '.join(_reader(key).FORMAT for key in (*STANDARDS, *HARNESSES, SPREADSHEET))}, and "
-        "written reports that are named .md, .txt or .eml."
-    )
+    names = [_reader(key).FORMAT for key in (*STANDARDS, *HARNESSES, SPREADSHEET)]
+    names += [each.label for each in _scanners().SCANNERS.values()]
+    return f"Proofdesk reads {', '.join(names)}, and written reports that are named .md, .txt or .eml."

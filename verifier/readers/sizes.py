@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable
 
+from msgspec.json import encode
+from msgspec.structs import asdict
+
 from verifier import limits
 from verifier.errors import BadInput
 from verifier.readers.loose import BadResult
 from verifier.report import Discovery, Run, Unknown, Writing
+
+_PLACES = ("path", "within", "address", "name")  # Of details.
 
 
 def check_sizes(report_name: str, run: Run) -> None:
     subject = "it"
     try:
         _check_paths([*(gap.path for gap in run.gaps), *(file.path for file in run.files or ())])
+        _check_paths([*run.manifests, *run.targets])
         _check_texts(gap.detail for gap in run.gaps)
         _check_texts(text for rule in run.rules for text in (rule.name, rule.help, rule.url))
         for opinion in (opinion for each in run.verifications for opinion in each.opinions):
@@ -33,6 +39,10 @@ def check_discovery(discovery: Discovery) -> Discovery:
     for exhibit in exhibits:
         paths.append(exhibit.path)
         texts.append(exhibit.note)
+    if discovery.details and len(encode(discovery.details)) > limits.PATH_DEPTH:
+        for field, value in asdict(discovery.details).items():
+            listed = [each for each in (value if type(value) is tuple else [value]) if type(each) is str]
+            (paths if field in _PLACES else texts).extend(listed)
     _check_paths(paths)
     _check_texts(texts)
     return discovery

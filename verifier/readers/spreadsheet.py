@@ -2,9 +2,12 @@
 
 import re
 
+from msgspec.structs import replace
+
 from verifier import limits
 from verifier.cve_ids import find_cve_ids
 from verifier.errors import BadInput
+from verifier.packages.names import make_purl
 from verifier.readers import loose
 from verifier.readers.account import Harmless
 from verifier.readers.document import Document
@@ -12,7 +15,8 @@ from verifier.readers.filing import Filing, prose
 from verifier.readers.loose import BadResult
 from verifier.readers.severity_columns import SeverityColumns
 from verifier.readers.table import Columns, TableRow, heading_key, is_total_label, read_table, table_columns
-from verifier.report import Component, Discovery, Exhibit, Lines, Run, Tool
+from verifier.report import Component, Discovery, Endpoint, Exhibit, Lines, Package, Run, Tool
+from verifier.subjects.endpoint import COMPLIANCE_CHECK, host_address
 from verifier.vocabulary import Role
 
 FORMAT = "CSV of findings"
@@ -49,13 +53,23 @@ COLUMNS: Columns = {
 _SUBJECTS = ("package", "host", "component")
 _SCANNERS = {"pluginid": "Nessus", "nvtoid": "OpenVAS", "nvtname": "OpenVAS"}
 # These differ in every export of the same finding.
-_VOLATILE_COLUMNS = {"timestamp", "resultid", "taskid", "firstseen", "lastseen", "firstfound", "lastfound"}
+_VOLATILE_COLUMNS = {
+    "timestamp",
+    "resultid",
+    "taskid",
+    "firstseen",
+    "lastseen",
+    "firstfound",
+    "lastfound",
+    "firstdiscovered",
+    "lastobserved",
+}
 _BLANK_CELLS = {"-", "–", "—", "n/a", "na", "null", "#n/a"}
 _OUTCOME_COLUMNS = {"status", "result", "outcome", "compliance", "compliancestatus", "complianceresult"}
 _PASSED = {"pass", "passed"}
 _OUTCOMES = {*_PASSED, "fail", "failed", "warn", "warning", "error", "manual", "skip", "skipped", "info", *_BLANK_CELLS}
-# Nessus gives every compliance check one plugin id, and names the check at the top of its description.
-_COMPLIANCE_CHECK = re.compile(r"(.*): ?\[(?:FAILED|WARNING|ERROR)\]")
+_PHP_CODESNIFFER = ("file", "line", "column", "type", "message", "source", "severity", "fixable")
+_SCAN_INFORMATION = "19506"  # Nessus reports this plugin for a host once its scan has ended.
 
 
 def matches(document: Document) -> bool:
@@ -69,6 +83,17 @@ def read(documents: list[Document]) -> list[Run]:
 
 def _read_sheet(document: Document) -> Run:
     table = read_table(document.name, document.data, COLUMNS, required=["title"])
+    if {"plugin", "pluginname"} <= set(table.headings) and "host" in table.names and "rule" not in table.names:
+        # Tenable Security Center. In any other sheet, a plugin is a piece of software.
+        table = read_table(document.name, document.data, {**COLUMNS, "rule": ("plugin",)}, required=["title"])
+    if table.headings == _PHP_CODESNIFFER:  # Its Severity is a threshold, and the same for all.
+        columns = {**COLUMNS, "rule": ("source",)}
+        table = read_table(
+            document.name,
+            document.data.replace(b"Type,Message,Source,Severity", b"Severity,Message,Source,Threshold", 1),
+            columns,
+            required=["title"],
+        )
     scanner = next((name for heading, name in _SCANNERS.items() if heading in table.headings), "")
     filing = Filing(document.name)
     rows = {row.line: row for row in table.rows if not _is_total(row)}
@@ -89,7 +114,10 @@ def _read_sheet(document: Document) -> Run:
     filing.require_each("the row on line", rows.items(), read_row)
     if scanner and not table.rows:  # A host that was reached leaves at least one informational row.
         filing.unfinished("the scan has no rows")
-    return filing.run(Tool(scanner or "Spreadsheet"), FORMAT)
+    ended = [row for row in table.rows if row.cells["rule"] == _SCAN_INFORMATION]
+    return replace(
+        filing.run(Tool(scanner or "Spreadsheet"), FORMAT), targets=tuple(row.cells["host"] for row in ended)
+    )
 
 
 def _cves_of(row: TableRow) -> list[str]:
@@ -145,9 +173,8 @@ def _discovery(filing: Filing, row: TableRow, severities: SeverityColumns) -> Di
     claim = "\n\n".join(prose({heading: cell}, "Description", ()) for heading, cell in paragraphs if cell)
     if (former := prose(claim_fields | dict(others), "Description", ())) != claim:
         filing.former_texts[claim] = former
-    check = _COMPLIANCE_CHECK.match(cells["description"])
-    rule = f"{cells['rule']} {check[1].strip()}" if check else cells["rule"] or cells["title"]
-    return Discovery(
+    check = COMPLIANCE_CHECK.match(cells["description"])
+    discovery = Discovery(
         id=loose.name(cells["id"]),
         title=cells["title"] or cells["description"].partition("\n")[0],
         rule=loose.line(cells["rule"]) or cve,
@@ -161,11 +188,31 @@ def _discovery(filing: Filing, row: TableRow, severities: SeverityColumns) -> Di
         exhibits=(Exhibit(Role.SINK, path, _lines(filing, row.line, cells) or lines, cells["excerpt"]),)
         if path
         else (),
-        # A scanner's output column changes from scan to scan, and its check, host and port do not.
-        fingerprint=repr((rule, cve, cells["host"], port, cells["package"]))
-        if subject in ("host", "package") and not path
-        else "",
     )
+    if subject == "host" and not path:
+        endpoint = Endpoint(address=host_address(cells["host"], port), check=check[1].strip() if check else "")
+        return replace(
+            discovery, details=endpoint, fingerprint=f"{endpoint.address}\n{claim}"
+        )  # Two rows that differ stay two.
+    if subject == "package" and not (discovery.exhibits and discovery.exhibits[0].lines and not cve):
+        return _as_package(discovery, cells, dict(others), path)
+    return discovery
+
+
+def _as_package(discovery: Discovery, cells: dict[str, str], others: dict[str, str], path: str) -> Discovery:
+    named = {heading_key(heading): loose.line(cell) for heading, cell in others.items()}
+    package = Package(
+        name=loose.line(cells["package"]),
+        version=loose.line(cells["version"]),
+        purl=named.get("purl") or make_purl(named.get("ecosystem", ""), cells["package"], cells["version"]),
+        fixed=next((named[each] for each in ("fixedversion", "fixversion", "fixedin") if each in named), ""),
+        advisories=loose.texts(
+            discovery.cve or re.findall(r"GHSA(?:-\w{4}){3}", f"{cells['cve']} {cells['rule']}")[:1]
+        ),
+        path=path,
+        within=loose.line(cells["host"]),
+    )
+    return replace(discovery, details=package, exhibits=(Exhibit(Role.SINK, path),) if path else ())
 
 
 def _component(subject: str, cells: dict[str, str]) -> Component | None:

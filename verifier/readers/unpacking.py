@@ -24,7 +24,7 @@ _ZIP_BZIP2_OR_XZ = (b"PK\x03\x04", b"PK\x05\x06", b"BZh9", b"\xfd7zXZ\x00")
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = ("xl/workbook.xml", "META-INF/manifest.xml")
 # Endings only spare us opening a folder's every file. A file's shape still decides what it is.
-_ENDINGS = (".json", ".sarif", ".csv", ".tsv")
+_ENDINGS = (".json", ".sarif", ".csv", ".tsv", ".jsonl", ".ndjson", ".xml", ".nessus")
 
 
 class ReportInput(NamedTuple):
@@ -59,6 +59,22 @@ def open_path(path: Path, name: str) -> ReportInput:
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}.") from error
     return open_bytes(name, data)
+
+
+def open_one(path: Path) -> Document:
+    """A file that is no report, and may be packed as one is."""
+    return _only_document(open_path(path, path.name))
+
+
+def unpacked(name: str, data: bytes) -> Document:
+    """As `open_one`, for an upload."""
+    return _only_document(open_bytes(name, data))
+
+
+def _only_document(opened: ReportInput) -> Document:
+    if len(opened.opened) != 1:
+        raise BadInput(f"{opened.name} holds {len(opened.opened)} files that could be meant. Pass one.")
+    return opened.opened[0]
 
 
 def open_bytes(name: str, data: bytes) -> ReportInput:

@@ -32,6 +32,7 @@ class Identity(Struct, frozen=True, array_like=True, gc=False):
     file_code: str = ""  # A hash of its file's code, where `sink` has none.
     file_directives: str = ""  # Likewise, of its file's directives.
     kind: str = "code"  # Which rules apply to it: a key of `verifier.subjects.SUBJECTS`.
+    keys: tuple[str, ...] = ()  # Keyed hashes, for a subject that is known by names. Sharing one is enough.
 
     @property
     def in_source(self) -> bool:

@@ -1,6 +1,6 @@
 """A person's or a model's prose about code. It is the same finding only while its text is the same."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -8,7 +8,7 @@ from verifier.exhibit_placement import PlacedExhibit
 from verifier.presence import AbsenceReason, MissingFinding, Rescan
 from verifier.recognition.identity import Identity
 from verifier.recognition.line_hashes import KeyedHasher
-from verifier.report import Discovery, Writing
+from verifier.report import Details, Discovery, Writing
 from verifier.subjects.code import Code
 
 KIND = "written"
@@ -46,3 +46,11 @@ class WrittenReport(Code):
     def lacks(self, exhibits: Iterable[PlacedExhibit], root: str = "") -> list[str]:
         """Its prose tells how the code is reached."""
         return [] if any(not exhibit.status.refused for exhibit in exhibits) else ["a place in the source"]
+
+    def masked(self, details: Details, mask: Callable[[str], str]) -> Details:
+        assert isinstance(details, Writing)
+        return replace(details, origin=mask(details.origin), reporter=mask(details.reporter))
+
+    def search_words(self, details: Details) -> Sequence[str]:
+        assert isinstance(details, Writing)
+        return details.reporter, details.origin

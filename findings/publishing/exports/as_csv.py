@@ -10,6 +10,7 @@ from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import ExportEntry
 from findings.publishing.exports.selection import ExportSelection
 from verifier.markdown.dialect import has_markup
+from verifier.subjects import subject_of
 from verifier.text import shorten, visible, visible_in_prose
 from verifier.vocabulary import Role, Status
 
@@ -60,6 +61,8 @@ _COLUMNS: dict[str, Callable[[ExportEntry], object]] = {
     "fixed_in": lambda e: e.disclosure.fixed_in,
     "embargo_until": lambda e: e.embargo,
     "amendments": lambda e: "\n".join(map(": ".join, sentences.amendments(e))),
+    "subject": lambda e: subject_of(e.advisory.about).name,
+    "subject_facts": lambda e: "\n".join(map(": ".join, sentences.subject_facts(e.advisory))),
 }
 
 

@@ -48,6 +48,8 @@ def _blocks(entry: ExportEntry) -> Iterator[str]:
     steps = "\n".join(prefixed(f"{number}. ", to_commonmark(step)) for number, step in enumerate(advisory.steps, 1))
     yield from _section("Steps to reproduce", steps, advisory.proof and fenced(advisory.proof))
     yield from _section("Evidence", *(_exhibit(number, each) for number, each in enumerate(entry.exhibits, 1)))
+    recorded = (f"**{label}**\n\n{fenced(text)}" for label, text in sentences.transcripts(advisory))
+    yield from _section("As the tool recorded it", *recorded)
     yield from _section(
         "Runtime tests", "\n\n".join(_result(n, sentences.result(r)) for n, r in enumerate(advisory.results, 1))
     )

@@ -1,16 +1,17 @@
 """OpenVEX: what people decided on findings that have a CVE id. It prints only the words that an approver published."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 from uuid import uuid4
 
 from django.utils import timezone
 
 from findings.errors import Refused
-from findings.models import Project
 from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import ExportEntry
-from findings.publishing.exports.identifiers import advisory_url, package_url, timestamp
+from findings.publishing.exports.identifiers import advisory_ids, advisory_url, package_urls, product_url, timestamp
 from findings.publishing.exports.json_streaming import json_array, json_object_start, without_empty
 from findings.publishing.exports.selection import ExportSelection
 from findings.vocabulary import FindingState
@@ -21,6 +22,7 @@ _JUSTIFICATIONS: dict[str, str] = {
     FailedGate.REACHABILITY: "vulnerable_code_not_in_execute_path",
     FailedGate.TRUST: "vulnerable_code_cannot_be_controlled_by_adversary",
 }
+_UNDECIDED = (FindingState.OPEN, FindingState.WAITING)
 _GRAVEST_FIRST = ("affected", "under_investigation", "fixed", "not_affected")
 
 
@@ -30,8 +32,9 @@ class _Statement(NamedTuple):
     rank: int
     no_embargo: bool
     is_draft: bool
-    component: str  # Empty for a fixed finding too, as the version that it names is the one that had the flaw.
+    components: list[str]  # Empty for a fixed finding too, as the version that it names is the one that had the flaw.
     fields: dict[str, object]
+    is_decided: bool
 
 
 def write(selection: ExportSelection) -> Iterator[str]:
@@ -54,40 +57,44 @@ def write(selection: ExportSelection) -> Iterator[str]:
 def _one_for_each_cve(selection: ExportSelection) -> list[dict[str, object]]:
     """A reader takes only the latest statement on a CVE and product, so a milder one must not hide a graver one.
 
-    So where the gravest is left out for its embargo, nothing is said of that CVE.
+    So where the gravest is left out, for its embargo or its state, nothing is said of that CVE.
     """
     shown = _by_cve(selection)
-    whole = _by_cve(selection.whole) if selection.left_out else shown
+    whole = _by_cve(replace(selection.whole, states=())) if selection.left_out or selection.states else shown
     return [
-        _gravest(statements, selection.project)
-        for cve, statements in shown.items()
-        if min(each.rank for each in statements) <= min(each.rank for each in whole.get(cve, statements))
+        _gravest(statements, key[1])
+        for key, statements in shown.items()
+        if any(each.is_decided for each in statements)
+        if min(each.rank for each in statements) <= min(each.rank for each in whole.get(key, statements))
     ]
 
 
-def _by_cve(selection: ExportSelection) -> dict[str, list[_Statement]]:
-    by_cve: dict[str, list[_Statement]] = {}
+def _by_cve(selection: ExportSelection) -> dict[tuple[str, str], list[_Statement]]:
+    """By CVE and product. A finding that nobody has decided on keeps a rejection beside it from clearing both."""
+    by_cve: dict[tuple[str, str], list[_Statement]] = {}
     for entry in selection.entries():
         if entry.cve and (status := _status(entry)):
             # A retraction says least: the finding may have been published again since.
             rank = len(_GRAVEST_FIRST) if entry.retraction else _GRAVEST_FIRST.index(str(status["status"]))
-            component = package_url(entry.advisory) if entry.advisory.component and not entry.fixed else ""
-            statement = _Statement(rank, not entry.embargo, not entry.publication, component, _fields(entry) | status)
-            by_cve.setdefault(entry.cve, []).append(statement)
+            components = [] if entry.fixed else package_urls(entry.advisory)
+            is_decided, fields = entry.state not in _UNDECIDED, _fields(entry) | status
+            statement = _Statement(rank, not entry.embargo, not entry.publication, components, fields, is_decided)
+            by_cve.setdefault((entry.cve, product_url(entry)), []).append(statement)
     return by_cve
 
 
-def _gravest(statements: list[_Statement], project: Project) -> dict[str, object]:
-    """It names the components of all that share its status, or none if one of those is about the whole project."""
+def _gravest(statements: list[_Statement], product: str) -> dict[str, object]:
+    """It names the components of all that share its status, or none if one of those is about the whole product."""
     chosen = min(statements, key=lambda each: (each.rank, each.no_embargo, each.is_draft))
-    components = sorted({each.component for each in statements if each.rank == chosen.rank})
-    parts = [{"@id": each} for each in components] if all(components) else []
-    return chosen.fields | {"products": [{"@id": f"pkg:generic/{project.slug}", **without_empty(subcomponents=parts)}]}
+    named = [each.components for each in statements if each.rank == chosen.rank]
+    parts = [{"@id": each} for each in sorted(set(chain(*named)))] if all(named) else []
+    return chosen.fields | {"products": [{"@id": product, **without_empty(subcomponents=parts)}]}
 
 
 def _status(entry: ExportEntry) -> dict[str, object] | None:
-    if entry.state in (FindingState.OPEN, FindingState.WAITING):
-        return None
+    if entry.state in _UNDECIDED:
+        is_live = entry.finding and not entry.finding.hidden
+        return {"status": "under_investigation"} if is_live else None
     if entry.state in (FindingState.DISPUTED, FindingState.RETRACTED):
         return {"status": "under_investigation"}
     if entry.state is FindingState.REJECTED and entry.finding:
@@ -107,7 +114,9 @@ def _fields(entry: ExportEntry) -> dict[str, object]:
     notes += map(str, sentences.notices(entry))
     return {
         "@id": advisory_url(entry),
-        "vulnerability": without_empty(name=entry.cve, description=entry.publication and entry.advisory.title),
+        "vulnerability": without_empty(
+            name=entry.cve, aliases=advisory_ids(entry)[1:], description=entry.publication and entry.advisory.title
+        ),
         "timestamp": timestamp(entry.modified),
         **without_empty(status_notes="\n".join(notes)),
     }

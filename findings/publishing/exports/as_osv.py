@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from findings.publishing.exports import as_markdown
 from findings.publishing.exports.entries import ExportEntry
-from findings.publishing.exports.identifiers import advisory_url, ecosystem, timestamp
+from findings.publishing.exports.identifiers import advisory_ids, advisory_url, ecosystem, timestamp
 from findings.publishing.exports.json_streaming import vulnerability_records, without_empty
 from findings.publishing.exports.selection import ExportSelection
-from findings.publishing.version_ranges import VersionRange
+from findings.publishing.version_ranges import VersionRange, affected_versions, first_versions
 
 
 def write(selection: ExportSelection) -> Iterator[str]:
@@ -22,7 +24,7 @@ def _record(entry: ExportEntry) -> dict[str, object]:
         modified=timestamp(entry.modified),
         published=publication and timestamp(publication.at),
         withdrawn=entry.retraction and timestamp(entry.retraction.at),
-        aliases=[entry.cve] if entry.cve else [],
+        aliases=advisory_ids(entry),
         summary=advisory.title,
         details=as_markdown.details(entry),
         severity=score and [{"type": f"CVSS_V{score.vector[5]}", "score": score.vector}],
@@ -43,7 +45,10 @@ def _record(entry: ExportEntry) -> dict[str, object]:
 
 def _affected(entry: ExportEntry) -> dict[str, object]:
     advisory, known = entry.advisory, ecosystem(entry.advisory)
-    ranges, examined, _ = entry.versions
+    ranges, examined, fixes = entry.versions
+    if fixes and not any(each.first in first_versions(advisory.first_version) for each in ranges):
+        # `introduced` calls every earlier version safe. Nobody said where the flaw begins.
+        ranges = affected_versions(replace(advisory, first_version="0"), entry.disclosure.fixed_in).ranges
     return without_empty(
         package=known and {"ecosystem": known.osv, "name": advisory.component},
         ranges=list(map(_range, ranges)),
@@ -53,5 +58,8 @@ def _affected(entry: ExportEntry) -> dict[str, object]:
 
 
 def _range(each: VersionRange) -> dict[str, object]:
-    end = without_empty(fixed=each.fixed, last_affected=each.last)
-    return {"type": "ECOSYSTEM", "events": [{"introduced": each.first}, *([end] if end else [])]}
+    """`last_affected` would call every later version safe, so only a fix ends a range."""
+    return {
+        "type": "ECOSYSTEM",
+        "events": [{"introduced": each.first}, *([{"fixed": each.fixed}] if each.fixed else [])],
+    }

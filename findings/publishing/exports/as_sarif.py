@@ -1,7 +1,7 @@
 """SARIF 2.1.0, as one run. It carries people's decisions, and its snippets anchor again when it is read back."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from findings.evidence.exhibits import StoredExhibit
@@ -14,23 +14,25 @@ from findings.vocabulary import FindingState
 from verifier.markdown.dialect import has_markup
 from verifier.markdown.to_commonmark import escape_paragraphs, to_commonmark
 from verifier.published_advisory import quotes_in
-from verifier.report import Lines
+from verifier.report import Endpoint, Lines, Secret
+from verifier.subjects.endpoint import place_of
+from verifier.text import shorten
 from verifier.vocabulary import Presence, Role, Severity
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_RULES = 5000  # They are held until the end. A result needs no descriptor for its rule.
+_RULES = 25_000  # They are held until the end, and GitHub takes no more.
+_DESCRIPTION = 1000  # Characters. GitHub's limit is 1,024.
 _LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: "warning"}
 _SCORES = {Severity.CRITICAL: 9.5, Severity.HIGH: 8.0, Severity.MEDIUM: 5.5, Severity.LOW: 2.0, Severity.INFO: 0.0}
 
 
-def write(selection: ExportSelection) -> Iterator[str]:
+def write(selection: ExportSelection, wanted: Callable[[ExportEntry], bool] = lambda entry: True) -> Iterator[str]:
     rules: dict[str, dict[str, object]] = {}
 
     def results() -> Iterator[dict[str, object]]:
-        for entry in selection.entries():
+        for entry in filter(wanted, selection.entries()):
             if (rule := _rule_id(entry)) not in rules and len(rules) < _RULES:  # The most severe comes first.
-                properties = {"security-severity": _security_severity(entry), "tags": ["security"]}
-                rules[rule] = {"id": rule, "properties": properties}
+                rules[rule] = _rule(entry)
             yield _result(entry)
 
     yield json_object_start({"$schema": _SCHEMA, "version": "2.1.0"}, "runs") + '[{"results": '
@@ -43,6 +45,32 @@ def write(selection: ExportSelection) -> Iterator[str]:
 
 def _rule_id(entry: ExportEntry) -> str:
     return entry.advisory.rule or "finding"
+
+
+def _rule(entry: ExportEntry) -> dict[str, object]:
+    """GitHub needs all three texts. A publication has only its own words."""
+    described = entry.case.discovery.described if entry.case and not entry.publication else None
+    name = (described and described.name) or entry.advisory.title
+    told = (described and described.help) or name
+    return {
+        "id": _rule_id(entry),
+        "shortDescription": {"text": shorten(name, _DESCRIPTION)},
+        "fullDescription": {"text": shorten(told, _DESCRIPTION)},
+        "help": {"text": shorten(told, 4 * _DESCRIPTION)},
+        "properties": {"security-severity": _security_severity(entry), "tags": ["security"]},
+    }
+
+
+def _stand_in(entry: ExportEntry) -> dict[str, object]:
+    """GitHub refuses a result with no location, or with a web address as one."""
+    about, advisory = entry.advisory.about, entry.advisory
+    name = advisory.component or entry.project.slug
+    if isinstance(about, Endpoint):
+        name = (place := place_of(about.address)).host + (place.path if place.scheme else "")
+    elif about:
+        name = about.path or about.within.rpartition("://")[2] or name
+    line = about.line if isinstance(about, Secret) and about.line else 1
+    return {"physicalLocation": {"artifactLocation": {"uri": quote(name.strip("/"))}, "region": {"startLine": line}}}
 
 
 def _security_severity(entry: ExportEntry) -> str:
@@ -68,7 +96,7 @@ def _result(entry: ExportEntry) -> dict[str, object]:
         ruleId=_rule_id(entry),
         level=_LEVELS.get(entry.severity, "note"),
         message={"text": "\n\n".join([message.strip(), *notices]), **({"markdown": formatted} if formatted else {})},
-        locations=sink and [_location(sink, entry)],
+        locations=[_location(sink, entry) if sink else _stand_in(entry)],
         codeFlows=[{"threadFlows": [{"locations": flow}]}] if flow else [],
         relatedLocations=[_location(each, entry) | {"id": position} for position, each in enumerate(beside, 1)],
         # Publishing a finding must not make it a new result for whoever tracks these.
@@ -79,6 +107,7 @@ def _result(entry: ExportEntry) -> dict[str, object]:
             "security-severity": _security_severity(entry),
             "tags": [f"external/cwe/cwe-{number}" for number in dict.fromkeys(advisory.cwe)],
             "proofdesk": _decision(entry),
+            **({} if sink else {"synthetic_location": True}),
         },
     )
 

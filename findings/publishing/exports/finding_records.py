@@ -10,7 +10,7 @@ from findings.models import Publication
 from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import ExportEntry
 from findings.queue.similar_reports import similar_ids
-from verifier.json_output import exhibit_json, writing_json
+from verifier.json_output import exhibit_json, subject_json, writing_json
 
 
 def finding_json(entry: ExportEntry) -> dict[str, object]:
@@ -24,6 +24,8 @@ def finding_json(entry: ExportEntry) -> dict[str, object]:
         "cwe": list(advisory.cwe),
         "cve": entry.cve or None,
         "component": advisory.component or None,
+        **subject_json(advisory.about),
+        "revoked": case.finding.revoked if case else advisory.revoked,
         "severity": entry.severity,
         "recommended_severity": verdict and verdict.severity,
         "vector": entry.score and entry.score.vector,

@@ -6,9 +6,11 @@ from urllib.parse import quote
 
 from django.conf import settings
 from django.urls import reverse
+from msgspec.structs import replace
 
 from findings.publishing.advisory import Advisory
 from findings.publishing.exports.entries import ExportEntry
+from verifier.report import Package
 
 
 class PackageEcosystem(NamedTuple):
@@ -45,6 +47,31 @@ def package_url(advisory: Advisory) -> str:
     name = name.lower().replace("_", "-") if kind == "pypi" else name
     version = f"@{quote(advisory.last_version, safe='')}" if advisory.last_version else ""
     return f"pkg:{kind}/{quote(name, safe='/' if known else '')}{version}"
+
+
+def package_urls(advisory: Advisory) -> list[str]:
+    """One for each affected version. A scanner's own purl stands, unless people renamed the package."""
+    about = advisory.about
+    if not isinstance(about, Package) or (about.name, about.version) != (advisory.component, advisory.last_version):
+        return [package_url(advisory)] if advisory.component else []
+    others = (package_url(replace(advisory, last_version=each)) for each in about.other_versions)
+    return [about.purl or package_url(advisory), *others]
+
+
+def product_url(entry: ExportEntry) -> str:
+    """The image that a package was found in, or else the project."""
+    if not isinstance(about := entry.advisory.about, Package) or not about.image:
+        return f"pkg:generic/{entry.project.slug}"
+    name = about.within.rpartition("/")[2]
+    repository = f"?repository_url={quote(about.within, safe='')}" if name != about.within else ""
+    return f"pkg:oci/{quote(name.lower(), safe='')}{repository}"
+
+
+def advisory_ids(entry: ExportEntry) -> list[str]:
+    """Its CVE id first."""
+    about = entry.advisory.about
+    others = about.advisories if isinstance(about, Package) and entry.cve == entry.advisory.cve else ()
+    return list(dict.fromkeys(filter(None, (entry.cve, *others))))
 
 
 def advisory_url(entry: ExportEntry) -> str:

@@ -13,6 +13,7 @@ from findings.publishing.exports.entries import ExportEntry
 from findings.publishing.version_ranges import VersionRange, first_versions
 from findings.unknowns.runtime_results import ResultNote
 from findings.vocabulary import CorrectionKind, FindingState
+from verifier.subjects import subject_of
 from verifier.text import count, isolated
 from verifier.vocabulary import GapKind, Independence, Presence, Status, UnknownType
 
@@ -102,7 +103,22 @@ def facts(entry: ExportEntry) -> LabelledValues:
         ("Weakness", "\n".join(map(cwe_label, advisory.cwe))),
         ("CVSS", scored),
         ("CVE", entry.cve),
+        *subject_facts(advisory),
+        ("Secret", "Revoked" if advisory.revoked else ""),
     )
+
+
+def subject_facts(advisory: Advisory) -> LabelledValues:
+    return subject_of(advisory.about).facts(advisory.about) if advisory.about else []
+
+
+def transcripts(advisory: Advisory) -> LabelledValues:
+    return subject_of(advisory.about).transcripts(advisory.about) if advisory.about else []
+
+
+def rests_on(advisory: Advisory) -> str:
+    exhibits = [each.exhibit for each in advisory.exhibits]
+    return subject_of(advisory.about).rests_on(advisory.about, exhibits) if advisory.about else ""
 
 
 def versions(entry: ExportEntry) -> str:
@@ -172,6 +188,7 @@ def verdict(advisory: Advisory) -> str:
 
 def not_checked(advisory: Advisory) -> list[str]:
     lines = [] if advisory.confirmed else ["It was not reproduced in a running system."]
+    lines += filter(None, [rests_on(advisory)])
     unshown = "The source alone does not show" if advisory.confirmed else "Not shown"
     shown = {text for note in advisory.results if note.counts for text in note.preconditions_shown}
     missing = advisory.verdict.missing_preconditions if advisory.verdict else ()
@@ -181,7 +198,7 @@ def not_checked(advisory: Advisory) -> list[str]:
         lines.append(f"{_UNKNOWNS[each.type]}{consumer}: {each.assertion}")
     if advisory.run_status != "completed":
         lines.append(f"The run that reported it is {advisory.run_status}.")
-    if not advisory.states_coverage:
+    if not advisory.states_coverage and not advisory.about:
         lines.append("The tool does not state which files it examined.")
     lines += [gap(each.path, each.kind, each.detail) for each in advisory.gaps]
     if (more := advisory.gap_count - len(advisory.gaps)) > 0:

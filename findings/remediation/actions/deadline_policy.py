@@ -10,6 +10,7 @@ from findings.errors import ChangedMeanwhile
 from findings.models import Project
 from findings.models.remediation import Exploited, Terms
 from findings.projects.actions.projects import log_project_event
+from findings.queue.threat import refresh_threat
 from findings.remediation.sync_clocks import backfill_clocks
 from findings.vocabulary import MemberRole
 from verifier.kev import KevCatalogue
@@ -53,6 +54,7 @@ def load_kev(project: Project, catalogue: KevCatalogue, *, by: User | None) -> i
         terms.save()
         log_project_event(project, by, f"loaded a KEV catalogue of {count(terms.kev_entries, 'entry', 'entries')}")
     _update_clocks(project)
+    refresh_threat(project.pk)
     listed = project.exploited.values("cve")
     claimed, disclosed = project.findings.exclude(cve=""), project.findings.filter(disclosure__cve__in=listed)
     return claimed.filter(cve__in=listed).values("pk").union(disclosed.values("pk")).count()

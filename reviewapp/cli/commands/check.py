@@ -13,6 +13,7 @@ from verifier.published_advisory import EXPORT_FORMAT
 from verifier.readers import read_reports
 from verifier.report import Writing
 from verifier.sources import open_source
+from verifier.subjects import subject_of
 from verifier.text import count
 from verifier.vocabulary import RunStatus, Status
 from verifier.written.summary import quote_summary
@@ -84,6 +85,8 @@ def _print_finding(finding: CheckedDiscovery) -> None:
     say(f"{discovery.id}  {severity}  {discovery.title}", bold=True)
     if isinstance(discovery.details, Writing):
         say(f"  {quote_summary(finding.exhibits)}")
+    for label, text in subject_of(discovery.details).facts(discovery.details) if discovery.details else ():
+        say(f"  {label}: {text}")
     if (component := discovery.component) and not finding.exhibits:
         subject = f"{component.type} {component.name} {component.version}".strip()
         say(f"  {subject}, {discovery.cve}" if discovery.cve else f"  {subject}")

@@ -13,7 +13,7 @@ from verifier.text import count
 @click.argument("file", type=click.File("rb"))
 @click.option("--project", "slugs", multiple=True, metavar="SLUG", help="Without it: every project that remediates.")
 def command(file: BinaryIO, slugs: tuple[str, ...]) -> None:
-    """Load your copy of CISA's Known Exploited Vulnerabilities file (JSON or CSV), which shortens deadlines."""
+    """Load your copy of CISA's Known Exploited Vulnerabilities file (JSON or CSV), for deadlines and the queue."""
     catalogue = read_catalogue(file.name, file.read(MAX_BYTES + 1))
     boot.ready()
     from findings.models import Project

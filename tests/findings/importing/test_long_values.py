@@ -93,7 +93,7 @@ def test_of_two_addresses_that_were_one_finding_only_the_first_keeps_its_decisio
     desk.reject(desk.project.findings.get())
     imported(desk, web_scan(f"{ADDRESS}&q=1", f"{ADDRESS}&q=2"))
     findings = desk.project.findings.order_by("id")
-    assert [(each.state, desk.case(each).active_exhibits[0].path[-3:]) for each in findings] == [
+    assert [(each.state, desk.case(each).details.address[-3:]) for each in findings] == [
         ("rejected", "q=1"),
         ("open", "q=2"),
     ]

@@ -74,7 +74,7 @@ def test_a_stored_backwards_range_is_neither_published_nor_exported(desk):
     with pytest.raises(Refused, match="cannot be fixed in"):
         desk.publish(finding)
     (entry,) = ExportSelection(desk.project).entries()
-    for first, events in {"": None, "2.0": None, "0": [{"introduced": "0"}, {"last_affected": "1.2.0"}]}.items():
+    for first, events in {"": None, "2.0": None, "0": [{"introduced": "0"}]}.items():
         advisory = replace(entry.advisory, first_version=first)
         stored = dataclasses.replace(entry, content=replace(entry.content, advisory=advisory))
         assert as_osv._affected(stored).get("ranges") == (events and [{"type": "ECOSYSTEM", "events": events}])

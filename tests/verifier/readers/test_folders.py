@@ -73,10 +73,10 @@ def test_taking_the_unread_file_out_makes_another_report():
 
 
 def test_a_folder_that_is_repacked_from_its_documents_gives_the_same_report(tmp_path):
-    for name, content in {"a.sarif": SARIF, "zap.xml": b"<report/>", "README.md": b"Hi"}.items():
+    for name, content in {"a.sarif": SARIF, "zap.html": b"<report/>", "README.md": b"Hi"}.items():
         (tmp_path / name).write_bytes(content)
     files = {each.name.removeprefix("all/"): each.data for each in open_path(tmp_path, "all").documents}
-    assert files["zap.xml"] == b""
+    assert files["zap.html"] == b""
     assert read_saved("all", zipped(files)) == read_report(tmp_path, name="all")
 
 

@@ -3,12 +3,13 @@
 from msgspec.structs import replace
 
 from verifier.json_value import Json
+from verifier.packages.names import make_purl
 from verifier.readers import loose, sarif
 from verifier.readers.account import Harmless
 from verifier.readers.document import Document
 from verifier.readers.filing import Filing, prose, words
 from verifier.readers.harnesses import any_finding_fits, findings_in, grouped
-from verifier.report import Component, Discovery, Exhibit, Run, Tool
+from verifier.report import Component, Discovery, Exhibit, Package, Run, Tool
 from verifier.vocabulary import Role, RunStatus
 
 FORMAT = "Strix"
@@ -94,6 +95,7 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
             cwe=cwe,
             cve=cve,
             component=_component(item, in_code=bool(places)),
+            details=None if places else _package(item, cve),
             preconditions=tuple(filter(None, map(words, loose.sequence(item.get("assumptions"))))),
             exhibits=tuple(
                 Exhibit(
@@ -106,6 +108,25 @@ def _add_finding(filing: Filing, item: dict[str, Json]) -> None:
                 for position, place in enumerate(places)
             ),
         )
+    )
+
+
+def _package(item: dict[str, Json], cve: str) -> Package | None:
+    """Without a CVE, only a model's words would tell two findings in one package apart."""
+    stated = loose.mapping(item.get("dependency_metadata"))
+    name, version, ecosystem = (
+        loose.line(stated.get(key)) for key in ("package_name", "installed_version", "package_ecosystem")
+    )
+    if not (name and cve):
+        return None
+    purl, fixed = make_purl(ecosystem, name, version), loose.line(stated.get("fixed_version"))
+    return Package(
+        name=name,
+        version=version,
+        purl=purl,
+        fixed=fixed,
+        advisories=(cve,),
+        path=loose.path(stated.get("manifest_path")),
     )
 
 

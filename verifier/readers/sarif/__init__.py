@@ -12,6 +12,7 @@ from verifier.readers.sarif.invocations import Invocations, paths_suffix
 from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.results import ResultReader
 from verifier.readers.sarif.rules import RuleIndex
+from verifier.readers.sarif.subjects import SubjectReader
 from verifier.readers.sarif.taxonomies import Taxonomies
 from verifier.report import Gap, Run, Tool
 from verifier.vocabulary import GapKind
@@ -81,7 +82,8 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
     invocations = Invocations(field("invocations"), rules, RuleIndex(tool, taxonomies, "notifications"))
     locations = LocationReader(field("originalUriBaseIds"), field("artifacts"), field("threadFlowLocations"))
     account = Account(name)
-    reader = ResultReader(rules, locations, invocations, account)
+    subjects = SubjectReader(_tool(tool).name, field("properties"))
+    reader = ResultReader(rules, locations, invocations, subjects, account)
     external = loose.mapping(field("externalPropertyFileReferences"))
     elsewhere = [key for key in _NEEDED_PROPERTIES if external.get(key)]
     failed = invocations.account_for(account, locations, has_results=results is not None or "results" in elsewhere)
@@ -111,5 +113,6 @@ def _read_run(name: str, run: dict[str, Raw], results: list[Raw] | None) -> Run:
         rules_off=invocations.rules_off(rules),
         former_texts=tuple(reader.former_titles.items()),
         files=files,
+        targets=subjects.targets,
         warnings=account.warnings,
     )

@@ -13,6 +13,7 @@ from verifier.readers.loose import BadResult, Rating
 from verifier.readers.sarif.invocations import Invocations
 from verifier.readers.sarif.locations import LocationReader
 from verifier.readers.sarif.rules import RuleDetails, RuleIndex, cwes_in, own_severity
+from verifier.readers.sarif.subjects import SubjectReader
 from verifier.report import Discovery, Exhibit, Unknown
 from verifier.text import shorten
 from verifier.vocabulary import Role, Severity, UnknownType
@@ -25,7 +26,15 @@ _UNREAD = ("invalid-syntax", "E999", "E902")  # Ruff reports a file that it coul
 
 
 class ResultReader:
-    def __init__(self, rules: RuleIndex, locations: LocationReader, invocations: Invocations, account: Account) -> None:
+    def __init__(
+        self,
+        rules: RuleIndex,
+        locations: LocationReader,
+        invocations: Invocations,
+        subjects: SubjectReader,
+        account: Account,
+    ) -> None:
+        self._subjects = subjects
         self._invocations = invocations
         self._account = account
         self._rules = rules
@@ -76,7 +85,7 @@ class ResultReader:
         )
         repeat = (discovery.rule, message, discovery.exhibits, _logical_locations(result))
         if (earlier := self._seen.setdefault(repeat, len(self.discoveries))) == len(self.discoveries):
-            self.discoveries.append(discovery)
+            self.discoveries.append(self._subjects.of(discovery, result, details))
             self._account.filed()
             return
         self._account.leave_out(f"result {number}", Harmless.REPEAT)

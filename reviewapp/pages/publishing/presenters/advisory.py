@@ -18,6 +18,7 @@ class AdvisoryContext(TypedDict):
     facts: sentences.LabelledValues
     # Each with its lines, and a sentence on how it was checked.
     exhibits: list[tuple[StoredExhibit, list[CodeLine], str]]
+    transcripts: sentences.LabelledValues
     results: list[sentences.LabelledValues]
     verdict: str
     not_checked: list[str]
@@ -37,6 +38,7 @@ def advisory_context(entry: ExportEntry) -> AdvisoryContext:
         "exhibits": [
             (each.exhibit, highlighted_excerpt(each.exhibit), sentences.exhibit_status(each)) for each in entry.exhibits
         ],
+        "transcripts": sentences.transcripts(advisory),
         "results": [sentences.result(note) for note in advisory.results],
         "verdict": sentences.verdict(advisory),
         "not_checked": sentences.not_checked(advisory),

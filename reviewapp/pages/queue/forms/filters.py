@@ -12,7 +12,7 @@ from findings.vocabulary import FindingState, RunChange
 from reviewapp.http import whole_number
 from verifier.probes.vocabulary import ProbeVerdict
 from verifier.text import storable
-from verifier.vocabulary import Grade, Presence, Severity, Verdict
+from verifier.vocabulary import Grade, Presence, Severity, SubjectName, Verdict
 
 _MAX_VALUE_LENGTH = 1000  # Characters of one value.
 _DEFAULTS = vars(QueueFilter())
@@ -39,6 +39,7 @@ def read_filter(query: QueryDict) -> QueueFilter:
         rule=text("rule"),
         component=text("component"),
         cve=text("cve").upper(),
+        subject=choice("subject", list(SubjectName)),
         path=text("path"),
         file=text("file"),
         assignee=text("assignee"),

@@ -28,7 +28,13 @@ _GROUPS = {
         Section("Publications", "publications/"),
         Section("Remediation", "remediation/", lambda access: access.project.remediates),
     ],
-    "Scans": [Section("Runs", "runs/"), Section("Coverage", "coverage/"), Section("Scorecard", "scorecard/")],
+    "Scans": [
+        Section("Runs", "runs/"),
+        Section("Coverage", "coverage/"),
+        Section("Packages", "packages/"),
+        Section("Scorecard", "scorecard/"),
+        Section("Old decisions", "decisions/"),
+    ],
     "Settings": [Section("Settings", "settings/", lambda access: access.is_owner)],
 }
 

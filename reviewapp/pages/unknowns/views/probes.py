@@ -17,9 +17,11 @@ from reviewapp.pages.unknowns.forms.probes import ProbeRow, default_rows, posted
 from reviewapp.pages.unknowns.presenters.detail import UnknownDetailPage
 from reviewapp.pages.unknowns.views.detail import get_unknown_detail
 from verifier.errors import BadInput
+from verifier.probes.drafts import draft_probe
 from verifier.probes.probe import MAX_PROBES
 from verifier.probes.probe_file import FILE_BYTES, read_probes, write_probe_file
 from verifier.probes.vocabulary import ProbeKind
+from verifier.report import Endpoint
 
 
 def write_probes(request: SignedInRequest, slug: str, unknown_id: int) -> HttpResponse:
@@ -65,8 +67,12 @@ def write_probes(request: SignedInRequest, slug: str, unknown_id: int) -> HttpRe
 
 
 def _starting_rows(detail: UnknownDetail) -> list[ProbeRow]:
-    """After an upheld dispute, the probes that were set aside."""
-    return list(map(probe_to_row, detail.probe_sets[-1].probes)) if detail.probe_sets else default_rows(detail.unknown)
+    """After an upheld dispute, the probes that were set aside. For a site's finding, the request of its scanner."""
+    if detail.probe_sets:
+        return list(map(probe_to_row, detail.probe_sets[-1].probes))
+    rows, about = default_rows(detail.unknown), detail.case and detail.case.details
+    draft = draft_probe(about, detail.unknown.assertion) if isinstance(about, Endpoint) else None
+    return [probe_to_row(draft), *rows[1:]] if draft else rows
 
 
 def _rows_from_upload(request: SignedInRequest) -> tuple[list[ProbeRow], tuple[str, ...]]:

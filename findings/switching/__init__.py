@@ -1,0 +1,1 @@
+"""Decisions that people made in another product, as proposals."""

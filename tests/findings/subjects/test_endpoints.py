@@ -1,0 +1,36 @@
+from tests.findings.subjects.test_secrets import tables_holding
+from tests.support.publishing import exported
+from tests.support.scanners import SESSION, alert, scan, zap
+from tests.verifier.readers.scanners.test_samples import FOLDER
+
+
+def test_it_is_known_by_its_rule_path_and_parameter(desk):
+    assert scan(desk, zap(alert(), alert("/search?q=other"), alert(parameter="page"))) == {"new": 2}
+    assert scan(desk, zap(alert("/search?q=1&t=99"), alert(parameter="page"))) == {"known": 2}
+    assert tables_holding(desk, SESSION) == []
+
+
+def test_it_is_gone_only_after_a_scan_that_requested_its_path(desk):
+    scan(desk, zap(alert()))
+    assert scan(desk, zap(alert("/about", rule="10020"))) == {"new": 1, "unreported": 1}
+    assert scan(desk, zap(alert("/about", rule="10020"), alert(rule="10020"))) == {"new": 1, "known": 1, "gone": 1}
+
+
+def test_a_scan_that_could_not_sign_in_says_nothing_of_local_checks(desk):
+    remote = (FOLDER / "hosts.nessus").read_text()
+    signed_in = remote.replace("<HostProperties>", '<HostProperties><tag name="Credentialed_Scan">true</tag>')
+    scan(desk, signed_in.replace("remote", "local"))
+    assert scan(desk, remote.replace("<cve>CVE-2030-0002</cve>", "")) == {"known": 1, "unreported": 1}
+    assert scan(desk, signed_in.replace("<cve>CVE-2030-0002</cve>", "")) == {"known": 1, "gone": 1}
+
+
+def test_its_advisory_holds_the_masked_request_as_the_tools_word(desk):
+    scan(desk, zap(alert()))
+    desk.publish(desk.project.findings.get())
+    for kind in ("markdown", "html"):
+        text = exported(desk, kind, published=True)
+        assert ("Cookie: sid=[REDACTED]" in text, "Proofdesk sent nothing" in text, SESSION in text) == (
+            True,
+            True,
+            False,
+        )

@@ -1,0 +1,85 @@
+import pytest
+
+from findings.errors import Forbidden, Refused
+from findings.masking.stored_text import rows_holding
+from findings.publishing.gate import blockers
+from findings.subjects.actions.revoke import record_revocation
+from findings.triage.actions.undo import undo
+from tests.support.desk import claim, exhibit
+from tests.support.publishing import exported
+from tests.support.scanners import KEY, flaw, leak, sarif, scan, trivy
+
+
+def leaked(desk, line=f'client = connect("{KEY}")'):
+    desk.write({"app/conf.py": f"import os\n{line}\nrun(command)\n"})
+
+
+def tables_holding(desk, value=KEY):
+    return [rows.model.__name__ for rows in rows_holding(desk.project, [value]) if rows.exists()]
+
+
+def test_one_value_is_one_finding_in_any_commit_and_another_value_is_another(desk):
+    leaked(desk)
+    assert scan(desk, [leak(commit="a" * 40), leak(commit="b" * 40, line=9)]) == {"new": 1}
+    desk.reject(desk.project.findings.get())
+    assert scan(desk, [leak(commit="c" * 40, line=30), leak("Zq81xW72vU63tS54", "c" * 40)]) == {"new": 1, "known": 1}
+
+
+def test_deleting_the_line_is_no_fix_and_a_person_closes_it(workshop, desk, audited):
+    leaked(desk)
+    scan(desk, [leak()])
+    desk.promote(finding := desk.project.findings.get())
+    desk.write({"app/conf.py": None})
+    assert scan(desk, sarif("gitleaks"), full=True) == {"unreported": 1}
+    assert [each.name for each in blockers(desk.case(finding), None)] == ["not_revoked"]
+    with pytest.raises(Forbidden):
+        desk.act(record_revocation, finding, "tester", reason="Rotated.")
+    desk.act(record_revocation, finding, reason=f"Rotated {KEY}.")
+    assert (finding.hidden, finding.state, workshop.clock(finding).status) == (True, "promoted", "gone")
+    desk.act(undo, finding)
+    assert (finding.hidden, workshop.clock(finding).status) == (False, "running")
+    desk.act(record_revocation, finding, reason="Rotated.")
+    scan(desk, [leak(commit="a" * 40)])
+    desk.publish(finding)
+    assert (finding.hidden, tables_holding(desk), KEY in exported(desk, "html")) == (True, [], False)
+
+
+def test_only_a_secret_can_be_revoked(desk):
+    scan(desk, trivy(flaw()))
+    with pytest.raises(Refused, match="Only a secret"):
+        desk.act(record_revocation, desk.project.findings.get(), reason="Rotated.")
+
+
+@pytest.mark.parametrize(
+    ("line", "report"),
+    [
+        (f"# use {KEY} here", leak()),
+        (f"url = 'x{KEY}x'", leak()),
+        (f"# use {KEY} here", leak("REDACTED", match="use REDACTED here")),
+        (f"# use {KEY} here", leak("REDACTED", "a" * 40)),
+        (f'pair = ("other12345", """{KEY}""")', leak("q7Lm2Z...")),
+    ],
+)
+def test_the_value_is_stored_nowhere_whether_or_not_the_tool_masked_it(desk, line, report):
+    leaked(desk, line)
+    scan(desk, [report])
+    assert "[REDACTED]" in desk.case(desk.project.findings.get()).exhibits[0].exhibit.text
+    assert tables_holding(desk) == []
+
+
+@pytest.mark.parametrize("report", [leak(), leak("REDACTED", "a" * 40)])
+def test_another_tools_excerpt_loses_the_value_too(desk, report):
+    leaked(desk)
+    desk.scan(claim(exhibit("run(command)", 3, path="app/conf.py")))
+    assert tables_holding(desk) == ["Excerpt"]
+    scan(desk, [report])
+    assert tables_holding(desk) == []
+
+
+def test_a_masked_value_is_known_by_the_source_when_its_line_moves(desk):
+    leaked(desk)
+    scan(desk, [leak("REDACTED", match='connect("REDACTED"')])
+    leaked(desk, f'\nclient = connect("{KEY}")')
+    assert scan(desk, [leak("REDACTED", line=3, match='connect("REDACTED"')]) == {"known": 1}
+    leaked(desk, '\nclient = connect("Zq81xW72vU63tS54")')
+    assert scan(desk, [leak("REDACTED", line=3, match='connect("REDACTED"')], full=True) == {"new": 1, "unreported": 1}

@@ -1,0 +1,5 @@
+contract Vault {
+    function take() public {
+        msg.sender.call("");
+    }
+}

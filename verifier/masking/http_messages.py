@@ -1,0 +1,37 @@
+"""Masks a recorded HTTP request or reply. Every cookie and authorisation is a secret, whatever it looks like."""
+
+import re
+from collections.abc import Iterator
+
+from verifier.masking.redaction import MASK, SecretSpan, mask, merge_spans
+
+_HEADER = re.compile(
+    r"(?im)^[ \t]*+(?P<name>(?:set-)?cookie2?|[\w-]{0,40}?(?:authori[sz]ation|authentication|-auth|api-?key|token"
+    r"|secret|session(?:-?id)?|password|signature|csrf|xsrf|nonce|subscription-key))"
+    r":[ \t]*+(?P<value>.+(?:\n[ \t]+\S.*)*)"
+)
+_SCHEME = re.compile(r"(?i)(?:basic|bearer|digest|negotiate|ntlm|token|apikey|oauth|aws4-hmac-sha256) +(?=\S)")
+_COOKIE = re.compile(r"(?:[^=;\n]*=)?[ \t]*(?P<value>[^;\n]*[^;\s])?")
+
+
+def _spans(message: str) -> Iterator[SecretSpan]:
+    """A cookie's name and an authorisation's scheme stay, as they tell a tester what to send."""
+    for header in _HEADER.finditer(message):
+        (start, end), name = header.span("value"), header["name"].lower()
+        if "cookie" not in name:
+            scheme = _SCHEME.match(message, start, end)
+            yield SecretSpan(scheme.end() if scheme else start, end)
+            continue
+        for cookie in _COOKIE.finditer(message, start, end):
+            if cookie["value"]:
+                yield SecretSpan(*cookie.span("value"))
+            if name.startswith("set-"):  # What follows are its attributes.
+                break
+
+
+def credentials_in(message: str) -> list[str]:
+    return [value for start, end in _spans(message) if (value := message[start:end].strip('" ')) != MASK]
+
+
+def without_credentials(message: str) -> str:
+    return mask(message, merge_spans(_spans(message)))

@@ -1,0 +1,196 @@
+"""A flaw of a live site or host. It is the same finding while its rule, host, port, path and parameter are."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from verifier.exhibit_placement import PlacedExhibit
+from verifier.masking.http_messages import credentials_in, without_credentials
+from verifier.masking.redaction import redact
+from verifier.presence import AbsenceReason, MissingFinding, Rescan
+from verifier.recognition.identity import VERSION, Identity, message_hash
+from verifier.recognition.line_hashes import KeyedHasher
+from verifier.report import Details, Discovery, Endpoint
+from verifier.sources import Source
+from verifier.subjects.base import ToldSecrets
+from verifier.subjects.named import ADOPTED, Judge, NamedSubject, filled, join_repeats, united
+from verifier.text import shorten
+from verifier.vocabulary import SubjectName
+
+SHOWN_CHARACTERS = 8000  # Of a request or a reply.
+SIGNED_IN = " (signed in)"  # After a host among a run's targets.
+# Nessus gives every compliance check one plugin id, and names the check at the top of its description.
+COMPLIANCE_CHECK = re.compile(r"(.*): ?\[(?:FAILED|WARNING|ERROR)\]")
+_ADDRESS = re.compile(
+    r"(?s)(?:(?P<scheme>[A-Za-z][\w+.-]*)://)?(?:[^/?#]*@)?(?P<host>\[[^\]/]*\]|[^/?#:]*)(?::(?P<port>\d+))?(?P<path>[^?#]*)"
+)
+_DEFAULT_PORTS = {"http": "80", "https": "443"}
+_SHORTEST_CREDENTIAL = 6  # A cookie such as `lang=en` is masked in its header, and nowhere else.
+_CUT_ADDRESS = 190  # 0.1.0 kept only the start of a long one.
+
+
+class Place(NamedTuple):
+    scheme: str
+    host: str
+    port: str
+    path: str  # For a host's port, its protocol, such as `/tcp`.
+
+    @property
+    def key(self) -> str:
+        return f"{self.host}:{self.port}{self.path}"
+
+    @property
+    def url(self) -> str:
+        port = f":{self.port}" if self.port not in ("", _DEFAULT_PORTS.get(self.scheme)) else ""
+        return f"{self.scheme}://{self.host}{port}{self.path}" if self.scheme else ""
+
+
+@lru_cache(maxsize=4096)
+def place_of(address: str) -> Place:
+    """Without what changes from one scan to the next: the query, a password and a session's id in the path."""
+    parts = _ADDRESS.match(address)
+    assert parts
+    scheme, path = (parts["scheme"] or "").lower(), re.sub(r"(?i);\w*sess\w*=[^/]*", "", parts["path"])
+    port = parts["port"] or _DEFAULT_PORTS.get(scheme, "")
+    return Place(scheme, parts["host"].lower(), port, (path or "/") if scheme else path.lower())
+
+
+def host_address(host: str, port: str) -> str:
+    """`port` may have its protocol, as in `443/tcp`."""
+    named = f"[{host}]" if re.fullmatch(r"[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*", host) else host
+    return f"{named}:{port}" if port and "://" not in host else named
+
+
+def _endpoint(details: Details | None) -> Endpoint:
+    assert isinstance(details, Endpoint)
+    return details
+
+
+def _name(discovery: Discovery, endpoint: Endpoint) -> str:
+    rule, place = discovery.rule or discovery.title, place_of(endpoint.address).key
+    return f"{rule}\0{endpoint.check}\0{discovery.cve}\0{place}\0{endpoint.parameter}"
+
+
+def _as_cited(discovery: Discovery, endpoint: Endpoint) -> str:
+    """A sheet's rule may have been unread when it was stored."""
+    if place_of(endpoint.address).scheme:
+        return f"{discovery.rule}\0{redact(endpoint.address)[:_CUT_ADDRESS]}\0{endpoint.parameter}"
+    return f"{discovery.title}\0{endpoint.check}\0{discovery.cve}\0{endpoint.address}"
+
+
+def _names_in_a_run(discovery: Discovery) -> list[tuple[str, str]]:
+    """A format that names no parameter tells its results apart by their fingerprints."""
+    return [(_name(discovery, _endpoint(discovery.details)), discovery.fingerprint)]
+
+
+def _join(first: Discovery, other: Discovery) -> Discovery:
+    """The graver one is shown."""
+    return other if other.severity.rank > first.severity.rank else first
+
+
+class LiveEndpoint(NamedSubject):
+    name = SubjectName.ENDPOINT
+    keys_repeat = True
+
+    def prepare(self, discoveries: list[Discovery], source: Source | None) -> list[Discovery]:
+        return join_repeats(discoveries, _names_in_a_run, _join)
+
+    def secrets(self, details: Details) -> ToldSecrets:
+        """A scan's sessions end with it, so the project need not remember them."""
+        endpoint = _endpoint(details)
+        values = credentials_in(f"{endpoint.request}\n\n{endpoint.reply}\n\n{endpoint.observed}")
+        return ToldSecrets(endpoint.credentials, [each for each in values if len(each) >= _SHORTEST_CREDENTIAL])
+
+    def masked(self, details: Details, mask: Callable[[str], str]) -> Details:
+        endpoint = _endpoint(details)
+        names = {name: mask(getattr(endpoint, name)) for name in ("address", "method", "parameter", "check")}
+        recorded = {
+            name: shorten(mask(without_credentials(getattr(endpoint, name))), SHOWN_CHARACTERS)
+            for name in ("attack", "observed", "request", "reply")
+        }
+        return replace(endpoint, **names, **recorded, credentials=())
+
+    def identify(
+        self,
+        discovery: Discovery,
+        exhibits: Sequence[PlacedExhibit],
+        hasher: KeyedHasher,
+        directives: Mapping[str, str],
+        *,
+        trust_fingerprint: bool,
+    ) -> Identity:
+        endpoint = _endpoint(discovery.details)
+        place = place_of(endpoint.address)
+        return Identity(
+            VERSION,
+            discovery.rule,
+            place.url,
+            message_hash(discovery.title, discovery.claim, hasher),
+            fingerprint=hasher.hash(_as_cited(discovery, endpoint)),
+            component=place.host,
+            kind="endpoint",
+            keys=(hasher.hash(_name(discovery, endpoint)),),
+        )
+
+    def adopt(self, stored: Discovery, identity: Identity, tool: str, hasher: KeyedHasher) -> Identity | None:
+        if identity.path.startswith(("http:/", "https:/")):
+            endpoint = Endpoint(address=re.sub(r"^(https?):/+", r"\1://", identity.path))
+        elif stored.component and stored.component.type == "host" and not identity.path:
+            port, check = re.search(r"(?m)^Port: (.+)$", stored.claim), COMPLIANCE_CHECK.match(stored.claim)
+            address = host_address(stored.component.name, port[1] if port else "")
+            endpoint = Endpoint(address=address, check=check[1].strip() if check else "")
+        else:
+            return None
+        place = place_of(endpoint.address)
+        return replace(
+            identity,
+            version=ADOPTED,
+            kind="endpoint",
+            path=place.url,
+            component=place.host,
+            fingerprint=hasher.hash(_as_cited(stored, endpoint)),
+            keys=(hasher.hash(_name(stored, endpoint)),),
+            sink=None,
+        )
+
+    def judge_after(self, rescan: Rescan, reported: Sequence[Identity]) -> Judge:
+        """A tool requested each address at which it reports something."""
+        run = rescan.run
+        requested = {place_of(each).key for each in (*run.targets, *(one.path for one in reported)) if "://" in each}
+        hosts = {each.lower() for each in run.targets}
+        failed = {place_of(gap.path).key for gap in run.gaps}
+
+        def judge(missing: MissingFinding) -> AbsenceReason:
+            old, signed_in = missing.identity, isinstance(missing.details, Endpoint) and missing.details.signed_in
+            if old.rule in run.rules_off:
+                return AbsenceReason.RULE_UNUSED
+            if old.path and place_of(old.path).key in failed:
+                return AbsenceReason.UNSCANNED
+            covered = (
+                place_of(old.path).key in requested if old.path else old.component + SIGNED_IN * signed_in in hosts
+            )
+            return AbsenceReason.RESCANNED if covered or (rescan.full and not run.targets) else AbsenceReason.UNSCANNED
+
+        return judge
+
+    def search_words(self, details: Details) -> Sequence[str]:
+        return united([_endpoint(details).parameter])
+
+    def facts(self, details: Details) -> list[tuple[str, str]]:
+        endpoint = _endpoint(details)
+        return filled(("Address", f"{endpoint.method} {endpoint.address}".strip()), ("Parameter", endpoint.parameter))
+
+    def transcripts(self, details: Details) -> list[tuple[str, str]]:
+        endpoint = _endpoint(details)
+        return filled(
+            ("Sent", endpoint.attack),
+            ("Observed", endpoint.observed),
+            ("Request", endpoint.request),
+            ("Reply", endpoint.reply),
+        )
+
+    def rests_on(self, details: Details, exhibits: Sequence[PlacedExhibit]) -> str:
+        return "What was sent and what came back is the tool's word. Proofdesk sent nothing to this address."
