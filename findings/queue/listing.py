@@ -6,6 +6,7 @@ of several lanes takes the first rows of each and sorts those.
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from django.db.models import BigIntegerField, QuerySet, TextField
@@ -28,7 +29,7 @@ from findings.queue.rows import (
     before_cursor,
     page_of,
 )
-from findings.queue.search import indexed_ways
+from findings.queue.search import first_matches, indexed_ways
 from findings.vocabulary import FindingState
 
 _Statement = tuple[str, Sequence[object]]  # SQL and its parameters.
@@ -94,9 +95,10 @@ class QueueListing:
         """For a filter that needs it, the ids and states of its first matches. The page and the counts share them."""
         if not self._needs_sample:
             return None
-        matches = self._filtered.filter(in_projects(self._project_ids)).values_list("id", "state")
-        first, *others = (matches.filter(way)[: COUNT_CAP + 1] for way in indexed_ways(self._wanted.q))
-        return list(dict.fromkeys(first.union(*others, all=True) if others else first))[: COUNT_CAP + 1]
+        unsearched = apply_filter(replace(self._wanted, q="", hidden=self._wanted.shows_hidden))
+        return first_matches(
+            unsearched.filter(in_projects(self._project_ids)), self._project_ids, self._wanted.q, COUNT_CAP + 1
+        )
 
     @cached_property
     def _findings(self) -> QuerySet[Finding]:
@@ -114,7 +116,7 @@ class QueueListing:
     ) -> QuerySet[Finding]:
         if self._findings is not self._filtered:
             return findings
-        ways = indexed_ways(self._wanted.q)
+        ways = indexed_ways(self._project_ids, self._wanted.q)
         if len(self._project_ids) == len(self._states) == 1:
             in_lane = findings.filter(project=self._project_ids[0], state=self._states[0])
             if len(ways) == 1:

@@ -1,13 +1,17 @@
 """The queue's search. Each word must occur in a finding's claim, its row, or what people wrote on it."""
 
 import re
+from collections.abc import Sequence
 from functools import reduce
 from operator import and_
+from typing import Any
 
 from django.db import connection
-from django.db.models import BooleanField, Q
+from django.db.models import BooleanField, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
+from findings.db.bulk import run_sql
+from findings.models import Finding
 from findings.models.claims import ROW_DIGEST_SQL, ROW_LINE_SQL
 from findings.queue.code_lines import CODE_LINE_SQL
 
@@ -25,9 +29,11 @@ _IN_REASONS = """coalesce((
 _WITH_CODE = f"""
     SELECT finding_id FROM findings_excerpt AS excerpt
     JOIN findings_anchoring ON ({ROW_DIGEST_SQL}) COLLATE "C" = excerpt.digest
-    WHERE upper({ROW_LINE_SQL}) LIKE upper(%s)
+    WHERE excerpt.project_id = ANY(%s::int8[]) AND upper({ROW_LINE_SQL}) LIKE ANY(ARRAY[{{patterns}}])
 """
-_WITH_REASON = "SELECT finding_id FROM findings_event WHERE by_id IS NOT NULL AND upper(reason) LIKE upper(%s)"
+_WITH_REASON = (
+    "SELECT finding_id FROM findings_event WHERE by_id IS NOT NULL AND upper(reason) LIKE ANY(ARRAY[{patterns}])"
+)
 
 
 def search_conditions(text: str) -> list[Q]:
@@ -35,20 +41,54 @@ def search_conditions(text: str) -> list[Q]:
     return [_condition(word) for word in _words(text)]
 
 
-def indexed_ways(text: str) -> list[Q]:
+def indexed_ways(project_ids: Sequence[int], text: str) -> list[Q]:
     """Conditions that indexes serve. Each match meets at least one of them."""
+    return _ways(project_ids, words) if (words := _indexed_words(text)) else [Q()]
+
+
+def first_matches(
+    findings: QuerySet[Finding], project_ids: Sequence[int], text: str, limit: int
+) -> list[tuple[int, str]]:
+    """The ids and states of up to `limit` matches among these findings, in one query.
+
+    If one of several words is rare, only its findings are looked at, however common the others are.
+    """
+    words, matches = _indexed_words(text), findings.filter(*search_conditions(text))
+    ways, tables, values = indexed_ways(project_ids, text), "", list[object]()
+    if len(words) > 1:
+        ids = [
+            _union([findings.filter(way).values("id")[:limit] for way in _ways(project_ids, [word])]) for word in words
+        ]
+        rare = [f"(SELECT count(*) FROM word{number}) < {limit:d}" for number in range(len(words))]
+        tables = "WITH " + ", ".join(f"word{number} AS MATERIALIZED ({sql})" for number, (sql, _) in enumerate(ids))
+        values = [value for _, given in ids for value in given]
+        of_rare = " UNION ALL ".join(f"SELECT id FROM word{number} WHERE {test}" for number, test in enumerate(rare))
+        none_is_rare = Q(RawSQL(f"NOT ({' OR '.join(rare)})", (), BooleanField()))
+        ways = [Q(id__in=RawSQL(of_rare, ())), *(way & none_is_rare for way in ways)]
+    sql, given = _union([matches.filter(way).values("id", "state")[:limit] for way in ways])
+    return list(dict(run_sql(f"{tables} {sql}", *values, *given)).items())[:limit]
+
+
+def _union(queries: Sequence[QuerySet[Finding, Any]]) -> tuple[str, list[object]]:
+    parts = [query.query.sql_with_params() for query in queries]
+    return " UNION ALL ".join(f"({sql})" for sql, _ in parts), [value for _, values in parts for value in values]
+
+
+def _indexed_words(text: str) -> list[str]:
+    """A match holds each word, so those that no index finds need not be looked for. A number needs no index."""
     words = _words(text)
-    if not words or any(map(FINDING_NUMBER.fullmatch, words)):
-        return [Q()]
-    # A match holds each word, so those that no index finds need not be looked for.
-    words = [word for word in words if _INDEXED.search(word)] or words
-    patterns = [_pattern(word) for word in words]
-    ways = [
+    return [] if any(map(FINDING_NUMBER.fullmatch, words)) else list(filter(_INDEXED.search, words)) or words[:1]
+
+
+def _ways(project_ids: Sequence[int], words: list[str]) -> list[Q]:
+    patterns, places = [_pattern(word) for word in words], ", ".join(["upper(%s)"] * len(words))
+    return [
         reduce(and_, (Q(search__icontains=_without_line(word)) for word in words)),
-        *(Q(id__in=RawSQL(" UNION ALL ".join([sql] * len(words)), patterns)) for sql in (_WITH_CODE, _WITH_REASON)),
+        Q(id__in=RawSQL(_WITH_CODE.replace("{patterns}", places), [list(project_ids), *patterns])),
+        Q(id__in=RawSQL(_WITH_REASON.replace("{patterns}", places), patterns)),
         Q(tool__in=[name for word in words for name in _spellings(word)]),
+        *(Q(assignee__username=word[1:]) for word in words if word.startswith("@")),
     ]
-    return ways + [Q(assignee__username=word[1:]) for word in words if word.startswith("@")]
 
 
 def _words(text: str) -> list[str]:
@@ -65,7 +105,7 @@ def _condition(word: str) -> Q:
         found |= Q(path__icontains=at[1], track__anchoring__line=int(at[2]))
     if word.startswith("@"):
         found |= Q(assignee__username=word[1:])
-    return found | Q(RawSQL(f"({_IN_CODE} OR {_IN_REASONS})", [_pattern(word)] * 2, BooleanField()))
+    return found | Q(RawSQL(f"({_IN_REASONS} OR {_IN_CODE})", [_pattern(word)] * 2, BooleanField()))
 
 
 def _spellings(word: str) -> list[str]:

@@ -46,6 +46,8 @@ def test_more_matches_than_are_counted_are_listed_from_each_place(desk, three, m
     monkeypatch.setattr(listing, "COUNT_CAP", 1)
     assert titles(desk, q="ser", state=state) == ["Alpha", "Beta"]
     assert titles(desk, q="pool.php", state=state) == ["Alpha", "Beta", "Gamma"]
+    assert titles(desk, q="tiny unserialize", state=state) == ["Beta"]
+    assert titles(desk, q="tiny pool.php", state=state) == ["Alpha", "Beta", "Gamma"]
     last = desk.project.findings.get(title="Gamma")
     found = listing.QueueListing([desk.project.pk], QueueFilter(q="pool.php", state=state))
     before = found.beside(listing.Cursor(last.place, last.pk), backwards=True)
