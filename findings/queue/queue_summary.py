@@ -33,11 +33,14 @@ class QueueSummary(Struct):
         return CappedCount(self.open_unknowns)
 
 
+# The names of those who can be given a finding in one of `projects`.
+ASSIGNABLE_SQL = f"""ARRAY(
+    SELECT DISTINCT username FROM auth_user JOIN findings_membership ON user_id = auth_user.id
+    WHERE is_active AND project_id = ANY(%(projects)s::int8[])
+        AND role IN {tuple(role.value for role in MemberRole.TESTER.and_above())} ORDER BY 1
+)"""
 _SUMMARY = f"""SELECT json_build_object(
-    'people', ARRAY(
-        SELECT DISTINCT username FROM auth_user JOIN findings_membership ON user_id = auth_user.id
-        WHERE is_active AND project_id = ANY(%(projects)s::int8[]) AND role = ANY(%(roles)s::text[])
-    ),
+    'people', {ASSIGNABLE_SQL},
     'mutes', (
         SELECT count(*) FROM findings_mute
         WHERE project_id = ANY(%(projects)s::int8[]) AND {IN_FORCE_SQL}
@@ -59,10 +62,9 @@ _SUMMARY = f"""SELECT json_build_object(
         ) AS capped
     )
 )::text"""
-_ASSIGNABLE = [role.value for role in MemberRole.TESTER.and_above()]
 
 
 def queue_summary(user: User, project_ids: list[int], project: Project | None) -> QueueSummary:
     """`project` is None for the queue of all the person's projects."""
-    values = {"user": user.pk, "projects": project_ids, "project": project and project.pk, "roles": _ASSIGNABLE}
+    values = {"user": user.pk, "projects": project_ids, "project": project and project.pk}
     return msgspec.json.decode(run_named_sql(_SUMMARY, values)[0][0], type=QueueSummary)

@@ -1,4 +1,4 @@
-"""One query for the finding's page: its severity across runs, duplicates, mutes, CVE group and "same as last"."""
+"""One query for all that the finding's page shows beside the finding itself, such as its duplicates and mutes."""
 
 from datetime import datetime
 
@@ -12,6 +12,7 @@ from findings.ledger.undone import EVENTS_NOT_UNDONE
 from findings.models.findings import DECIDED
 from findings.queue.duplicates import SAME_LINES, kept_apart_sql
 from findings.queue.mutes import MATCHING_MUTES
+from findings.queue.queue_summary import ASSIGNABLE_SQL
 from findings.triage.stock_reasons import StockReason
 from verifier.vocabulary import Severity
 
@@ -52,6 +53,7 @@ class FindingRelations(Struct):
     mutes: list[ActiveMute]
     group: int  # How many findings share its CVE and state.
     last_rejection: StockReason | None  # The reader's own, in this project.
+    people: list[str]  # Who can be assigned it.
 
     @property
     def abridged(self) -> bool:
@@ -121,10 +123,11 @@ _LAST_REJECTION = f"""
     ORDER BY id DESC LIMIT 1
 """
 _LISTS = {"ratings": _SEVERITY_HISTORY, "partners": _RELATED_FINDINGS, "mutes": _MUTES}
-_RELATED = "SELECT json_build_object({}, 'group', ({}), 'last_rejection', ({}))::text".format(
+_RELATED = "SELECT json_build_object({}, 'group', ({}), 'last_rejection', ({}), 'people', {})::text".format(
     ", ".join(f"'{name}', ARRAY(SELECT to_json(each) FROM ({sql}) AS each)" for name, sql in _LISTS.items()),
     _GROUP,
     _LAST_REJECTION,
+    ASSIGNABLE_SQL,
 )
 
 
@@ -138,6 +141,7 @@ def related(case: FindingCase, reader: User) -> FindingRelations:
         "path": finding.path,
         "state": finding.state,
         "project": finding.project_id,
+        "projects": [finding.project_id],
         "head": finding.merged_into_id,
         "cve": "" if finding.hidden else finding.cve,
         "anchoring": case.anchoring.pk,

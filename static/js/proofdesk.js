@@ -64,6 +64,9 @@ function paneSettled() {
   if (shown) markCurrent(idOf(shown));
   const box = shown && currentRow() && $("input", currentRow());
   if (box) box.value = `${idOf(shown)}:${shown.dataset.version}`;
+  // Its own page gets this list, for next and previous.
+  const ownPage = shown?.dataset.finding && currentRow() && $("header [data-key=f]", shown);
+  if (ownPage) ownPage.search = $("a", currentRow()).search;
   // The browser closed it as it came in, since the form that it replaces was still open.
   $$("[data-refused]", pane).forEach((details) => (details.open = true));
   const refused = $(".decide > [open] textarea, .decide > [open] button", pane);

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from django.utils.functional import cached_property
 from django.utils.safestring import SafeString
 
-from findings.access import ProjectAccess, assignable_usernames
+from findings.access import ProjectAccess
 from findings.evidence.case import FindingCase
 from findings.evidence.cvss_rubric import CvssScore, score_of
 from findings.models import Event, Unknown
@@ -103,7 +103,7 @@ class FindingPage:
 
     @property
     def people(self) -> list[str]:
-        return assignable_usernames(self.case.project)
+        return self.related.people
 
     @property
     def diff(self) -> list[DiffLine]:

@@ -19,6 +19,9 @@ def named_line(request: SignedInRequest, finding_id: int) -> HttpResponse:
     fitting = {each.path for each in files_for(case, access) if f"/{each.path}".endswith(f"/{name}")}
     cited = {each.exhibit.path for each in case.stored_exhibits}
     if len(found := fitting & {name} or fitting & cited or fitting) != 1:
+        if access.can_test:
+            query = urlencode({"finding": str(finding_id), "name": f"{name}:{line}"})
+            return redirect(f"{reverse('source-find', args=[access.project.slug])}?{query}")
         return redirect(f"{reverse('files', args=[finding_id])}?{urlencode({'q': name})}")
     return redirect(
         f"{reverse('file', args=[finding_id])}?{urlencode({'path': found.pop(), 'line': str(line)})}#L{line}"

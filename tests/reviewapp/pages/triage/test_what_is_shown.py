@@ -70,3 +70,16 @@ def test_the_links_of_a_reason_lead_to_the_finding_and_to_the_line(desk, signed_
     assert to_finding == f"/findings/{finding.pk}/"
     page = client.get(to_line.replace("&amp;", "&"), follow=True).text
     assert ("app/other.php" in page, "step_4" in page) == (True, True)
+
+
+def test_a_name_that_several_files_have_leads_to_the_cited_one_or_to_a_choice(desk, signed_in):
+    desk.write({"lib/run.php": "<?php\n", "lib/other.php": "<?php\n"})
+    address, client = f"/findings/{desk.finding().pk}/line/?line=4&path=", signed_in("reviewer")
+    assert client.get(f"{address}run.php").url.endswith("path=app%2Frun.php&line=4#L4")
+    choices = client.get(f"{address}other.php", follow=True).text
+    assert set(re.findall(r"path=(\w+)(?:/|%2F)other.php", choices)) == {"app", "lib"}
+
+
+def test_the_finding_can_be_assigned_to_testers_and_above(desk, signed_in):
+    page = signed_in("reviewer").get(f"/findings/{desk.finding().pk}/").text
+    assert re.findall("<option>(.*?)</option>", page) == ["approver", "colleague", "owner", "tester"]
