@@ -66,7 +66,8 @@ def first_matches(
         none_is_rare = Q(RawSQL(f"NOT ({' OR '.join(rare)})", (), BooleanField()))
         ways = [Q(id__in=RawSQL(of_rare, ())), *(way & none_is_rare for way in ways)]
     sql, given = _union([matches.filter(way).values("id", "state")[:limit] for way in ways])
-    return list(dict(run_sql(f"{tables} {sql}", *values, *given)).items())[:limit]
+    states: dict[int, str] = dict(run_sql(f"{tables} {sql}", *values, *given))
+    return list(states.items())[:limit]
 
 
 def _union(queries: Sequence[QuerySet[Finding, Any]]) -> tuple[str, list[object]]:

@@ -102,5 +102,5 @@ def test_a_decision_needs_no_javascript(browse, desk):
     page.locator(".reject summary").click()
     page.get_by_label("Scope").check()
     page.locator(".reject textarea").fill("Not ours.")
-    page.locator(".reject button").click()
-    expect(page.locator(".facts .state")).to_have_text("rejected: scope")
+    page.locator(".reject button.primary").click()
+    expect(page.locator(".facts .state")).to_have_text("rejected: out of scope")

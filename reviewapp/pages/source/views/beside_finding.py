@@ -51,7 +51,7 @@ def follow(request: SignedInRequest, finding_id: int) -> HttpResponse:
 def _exhibits_place(page: SourcePage, case: FindingCase, index: SourceIndex | None) -> Enclosing | None:
     exhibit = next((each.exhibit for each in case.exhibits if each.key == page.request.GET["key"]), None)
     if exhibit is None or exhibit.lines is None:
-        raise NotFound("This finding has no such exhibit.")
+        raise NotFound("This finding has no such citation.")
     file = read_file(page, index, exhibit.path, exhibit.sha256)
     return enclosing(file, exhibit.lines, cited_columns(lines_of(file.data), [exhibit]).get(exhibit.lines.start))
 

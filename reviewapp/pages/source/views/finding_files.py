@@ -29,7 +29,7 @@ def exhibit_context(request: SignedInRequest, finding_id: int) -> HttpResponse:
     case = FindingCase(finding)
     exhibit = next((each.exhibit for each in case.exhibits if each.key == request.GET.get("key")), None)
     if exhibit is None or exhibit.lines is None:
-        raise NotFound("This finding has no such exhibit.")
+        raise NotFound("This finding has no such citation.")
     around = min(whole_number(request.GET.get("around"), _CONTEXT_STEP), LINES_PER_PAGE // 2)
     shown = {"access": access, "finding": finding, "key": request.GET["key"], "around": around + 2 * _CONTEXT_STEP}
     run = revision_of(case)

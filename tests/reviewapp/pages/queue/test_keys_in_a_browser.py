@@ -15,7 +15,7 @@ def showing(page, finding):
 def test_the_claim_the_sink_and_the_open_reject_form_share_one_screen(browse, desk):
     desk.scan(claim(claim="The request's value reaches a shell. " * 8))
     page = browse("reviewer", "/p/shop/")
-    sink = page.locator("[data-role=sink] .cited")
+    sink = page.locator("[data-role=sink] .cited").first
     for part in (page.locator(".title"), sink, page.locator(".decide")):
         expect(part).to_be_in_viewport(ratio=0.9)
     page.keyboard.press("r")

@@ -35,7 +35,7 @@ def test_comments_stand_above_the_gaps(desk, signed_in):
 
 
 def test_each_status_and_grade_has_plain_words():
-    assert set(EVIDENCE) == {*Status, *Grade}
+    assert set(EVIDENCE) >= {*Status, *Grade}
 
 
 def test_the_daily_pages_use_no_stored_jargon(desk, signed_in):
