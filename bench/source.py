@@ -3,6 +3,7 @@
 import argparse
 import io
 import json
+import os
 import random
 import resource
 import shutil
@@ -34,6 +35,12 @@ _ROUNDS = 3
 def _bare_parse(files: list[Path]) -> None:
     for file in files:
         Parser(language(grammar_of(file.name) or "")).parse(file.read_bytes())
+
+
+def _times(work: Callable[[], object]) -> tuple[float, float, float]:
+    """By the clock, in this process's CPU time, and in that of its children."""
+    before, elapsed, after = os.times(), seconds(work), os.times()
+    return elapsed, sum(after[:2]) - sum(before[:2]), sum(after[2:4]) - sum(before[2:4])
 
 
 def _in_turns(*works: Callable[[], object]) -> list[float]:
@@ -89,17 +96,26 @@ def _measure_tree(given: Path, folder: Path) -> None:
     source, parses, firsts = project.sources.get(), [], []
     for _ in range(_ROUNDS):
         clear_cache(project.pk)
-        firsts.append(seconds(partial(build_index, project, source)))
-        parses.append(seconds(partial(_bare_parse, parsed)))
+        firsts.append(_times(partial(build_index, project, source)))
+        parses.append(_times(partial(_bare_parse, parsed)))
+    (first, own_time, parsers_time), (parse, parse_time, _) = (
+        map(min, zip(*each, strict=True)) for each in (firsts, parses)
+    )
     print(f"== {given.name}: {source.file_count:,} files, of which {len(parsed):,} are parsed")
-    _report("The first index", min(firsts), "the bare parse", min(parses), "2")
-    print(f"  in {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB (target: 300)")
+    _report("The first index", first, "the bare parse", parse, "2")
+    print(
+        f"  Its two processes used {own_time / parse_time:.2f} and {parsers_time / parse_time:.2f} times its CPU time"
+    )
+    own, parser = (
+        resource.getrusage(each).ru_maxrss // 1024 for each in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
+    print(f"  in {own} MB, and at most {parser} MB in the parser's process (target: 300)")
     later = []
     for _ in range(_ROUNDS):
         typical.write_bytes(typical.read_bytes() + b"\n")
         source = _imported("tree", tree, path, 200, folder).sources.latest("id")
         later.append(seconds(partial(build_index, project, source)))
-    _report("The index after one file changes", min(later), "the first", min(firsts), "0.05")
+    _report("The index after one file changes", min(later), "the first", first, "0.05")
 
     view, index = _viewer(), build_index(project, source)
     token = add_token(project, "bench", by=None, can_read=False, can_import=False, can_read_source=True)

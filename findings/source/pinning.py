@@ -81,12 +81,15 @@ class PinnedReader(ExitStack):
         super().__init__()
         self._project, self._many = project, many
         self._waiting, self._opened = _candidates(project, first), list[Source]()
+        self._private: dict[str, str] = {}
         self._own = self._open(next(self._waiting)) if first else None
 
     def why_private(self, path: str) -> str:
         if holds_credentials(path):
             return CREDENTIALS
-        return self._own.why_private(path) if self._own else ""
+        if path not in self._private:
+            self._private[path] = self._own.why_private(path) if self._own else ""
+        return self._private[path]
 
     def is_withheld(self, path: str) -> bool:
         return self._own is not None and self._own.withheld(path)
@@ -105,7 +108,7 @@ class PinnedReader(ExitStack):
             with suppress(BadInput):
                 data = source.read_one(path)
                 if hashlib.sha256(data).hexdigest() == sha256:
-                    return data, source.why_private(path)
+                    return data, self.why_private(path) if source is self._own else source.why_private(path)
                 changed = True
         if self.is_withheld(path):
             raise PrivateFile(path, why) if (why := self.why_private(path)) else NeverSent(path)

@@ -45,7 +45,7 @@ def look_up(index: SourceIndex, name: str, near: Near, limit: int) -> Symbol:
     if not NAME.fullmatch(name):
         raise BadInput("Give one name, such as refund or Shop, of at most 200 letters, digits and underscores.")
     files = sorted(index.files_naming(name), key=lambda file: _distance(file.path, near))
-    defining = index.those_defining(files, name)
+    defining = [file for file in files if index.defines(file, name)]
     definitions = _hits(index, defining, lambda file: file.definitions(name), name, near, limit)
     return Symbol(name, definitions, _hits(index, files, lambda file: file.references(name), name, near, limit))
 

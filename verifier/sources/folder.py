@@ -102,8 +102,8 @@ class FolderSource(Source):
         return os.access(entry.path, os.R_OK) and entry.is_file()
 
     def _inside(self, path: str) -> bool:
-        real = Path(os.path.realpath(path))
-        return real.is_relative_to(self._root) and VERSION_CONTROL.isdisjoint(real.relative_to(self._root).parts)
+        root, real = os.path.join(self.location, ""), os.path.join(os.path.realpath(path), "")
+        return real.startswith(root) and VERSION_CONTROL.isdisjoint(real.removeprefix(root).split("/"))
 
     def _chunks(self, path: str) -> Iterator[bytes]:
         try:
@@ -118,6 +118,6 @@ class FolderSource(Source):
         if "\ufffd" in path:  # Only the listing knows the name that it has on disk.
             return self.read(path)
         plain = "\0" not in path and {"", ".."}.isdisjoint(path.split("/"))
-        if not plain or not self._inside(whole) or not os.path.isfile(whole):
+        if not plain or not os.path.isfile(whole) or not self._inside(whole):
             raise UnreadableFile(f"{path} is not in the source.")
         return b"".join(self._chunks(path))

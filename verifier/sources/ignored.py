@@ -18,7 +18,9 @@ _MAX_WILDCARDS = 4  # A pattern with more could take very long to match.
 
 def entries_for(path: str) -> Iterator[str]:
     """Each entry that would ignore the file, from the top down."""
-    yield from (path[: slash.end()] for slash in re.finditer("/", path))
+    end = 0
+    while end := path.find("/", end) + 1:
+        yield path[:end]
     yield path
 
 
@@ -31,7 +33,7 @@ class IgnoreFiles:
     """Reads `.gitignore` files, for where git cannot be asked. It cannot tell which files are tracked all the same."""
 
     def __init__(self, read: Callable[[str], str]) -> None:
-        self._rules = cache(lambda folder: list(_parse(read(folder + ".gitignore"))))
+        self._read, self._rules = read, cache(self._rules_in)
         self._is_ignored = cache(self._judge)
 
     def entry(self, path: str) -> str:
@@ -42,9 +44,13 @@ class IgnoreFiles:
         return "" if is_program(path) or path.endswith(".sh") else self.entry(path)
 
     def _judge(self, entry: str) -> bool:
-        folders = ["", *entries_for(entry.rstrip("/"))][:-1]
-        rules = ((folder, rule) for folder in reversed(folders) for rule in reversed(self._rules(folder)))
-        return next((rule.ignores for folder, rule in rules if rule.pattern.fullmatch(entry, len(folder))), False)
+        rules = self._rules(entry[: entry.rfind("/", 0, -1) + 1])
+        return next((rule.ignores for start, rule in rules if rule.pattern.fullmatch(entry, start)), False)
+
+    def _rules_in(self, folder: str) -> list[tuple[int, _Rule]]:
+        """The last to win comes first. Each has the length of its own folder's path."""
+        own = [(len(folder), rule) for rule in _parse(self._read(folder + ".gitignore"))]
+        return [*reversed(own), *(self._rules(folder[: folder.rfind("/", 0, -1) + 1]) if folder else ())]
 
 
 def _parse(text: str) -> Iterator[_Rule]:
@@ -72,24 +78,23 @@ class IgnoredInFolder:
     def __init__(self, root: Path, files: IgnoreFiles) -> None:
         self._root, self._files = str(root), files
         self._repository = cache(self._find_repository)
-        self._entries = cache(_ask_git)
+        self._repository_of = cache(lambda folder: self._repository(posixpath.dirname(posixpath.join(root, folder))))
+        self._entries, self._is_checkout = cache(_ask_git), cache(self._holds_the_root)
 
     def entry(self, path: str) -> str:
         for entry in entries_for(path):
-            whole = posixpath.join(self._root, entry)
-            repository = self._repository(posixpath.dirname(whole.rstrip("/")))
-            if repository is None:
+            if (repository := self._repository_of(entry[: entry.rfind("/", 0, -1) + 1])) is None:
                 continue
             if (ignored := self._entries(repository)) is None:
                 return self._files.entry(path)
-            if whole in ignored:
+            if posixpath.join(self._root, entry) in ignored:
                 return entry
-        return "" if self._is_in_checkout(path) else self._files.data_entry(path)
+        repository = self._repository_of(path[: path.rfind("/") + 1])
+        return "" if repository is not None and self._is_checkout(repository) else self._files.data_entry(path)
 
-    def _is_in_checkout(self, path: str) -> bool:
+    def _holds_the_root(self, repository: str) -> bool:
         """Not if the root itself is ignored: whoever named that folder meant it as source."""
-        repository = self._repository(posixpath.dirname(posixpath.join(self._root, path)))
-        return repository is not None and (self._entries(repository) or set()).isdisjoint(entries_for(self._root + "/"))
+        return (self._entries(repository) or set()).isdisjoint(entries_for(self._root + "/"))
 
     def _find_repository(self, folder: str) -> str | None:
         if os.path.exists(posixpath.join(folder, ".git")):

@@ -8,7 +8,7 @@ from verifier.symbols.outline import Outline, Part, is_within
 from verifier.vocabulary import LabelledEnum
 
 NAME = re.compile(r"[\w$]{1,200}")
-_NAME_BYTE = re.compile(rb"[\w$\x80-\xff]")
+_NAME_BYTE = rb"[\w$\x80-\xff]"
 # After a name: perhaps type arguments, a macro's `!` or Solidity's options, and then the arguments.
 _ARGUMENTS = re.compile(rb"(?:(?:::)?<[\w\s,.:<>\[\]?*&]{0,200}>|[!?]|\?\.|\{[^{}]{0,200}\})?[ \t]*(?:\\\n[ \t]*)?\(")
 # A string that holds nothing but a path to the name, such as 'shop.tasks:refund' or 'Shop::refund'.
@@ -46,14 +46,11 @@ class OutlinedFile(NamedTuple):
         wanted, data = name.encode(), self.data
         needle, searched = (wanted.lower(), data.lower()) if self.grammar == "php" else (wanted, data)
         defined = {each.name_at for each in self.outline.parts}
-        start = searched.find(needle)
-        while start >= 0:
-            end = start + len(needle)
-            is_whole = not (_NAME_BYTE.match(data, end) or (start and _NAME_BYTE.match(data, start - 1)))
-            use = self._use_at(start, end) if is_whole and start not in defined else None
+        escaped = re.escape(needle)  # It leads the pattern, which makes the search quick.
+        for found in re.finditer(rb"%s(?!%s)(?<!%s%s)" % (escaped, _NAME_BYTE, _NAME_BYTE, escaped), searched):
+            use = self._use_at(*found.span()) if (start := found.start()) not in defined else None
             if use and (use is Use.CALL or data.startswith(wanted, start)):  # PHP calls a function in any case.
                 yield Mention(start, use, self.outline.part_at(start))
-            start = searched.find(needle, end)
 
     def _use_at(self, start: int, end: int) -> Use | None:
         data, outline = self.data, self.outline

@@ -19,9 +19,11 @@ from findings.source.known_secrets import FileMasker
 from findings.source.pinning import NeverSent, PinnedReader, PrivateFile, SourceUnavailable
 from verifier import limits
 from verifier.sources import PinnedFile, SourceKind
+from verifier.symbols.grammars import grammar_of
 
 Progress = Callable[[str, int, int], None]
 _BYTES_PER_FILE = 1000  # What a file costs besides its size.
+_WORTH_A_PROCESS = 2 * limits.MB
 
 
 def build_index(
@@ -51,18 +53,22 @@ def _build(
         return
     progress("Opening the source", 0, 0)
     masker, cached = FileMasker(project.pk), _tables(generation)
-    with PinnedReader(project, source, many=True) as reader, SegmentWriter() as segment:
+    with PinnedReader(project, source, many=True) as reader:
         keys = {file.path: _key(file, masker) for file in files}
         entries = {file.path: _without_reading(file, reader, cached.get(keys[file.path])) for file in files}
         missing = [file for file in files if not entries[file.path]]
-        if most_bytes and _cost([file for file in missing if not reader.is_withheld(file.path)]) > most_bytes:
+        cost = _cost([file for file in missing if not reader.is_withheld(file.path)])
+        if most_bytes and cost > most_bytes:
             return
-        for done, file in enumerate(missing):
-            progress("Reading the files", done, len(missing))
-            key = keys[file.path]
-            entries[file.path] = segment.table.get(key) or _read(file, key, reader, masker, segment)
-        tree = [IndexedFile(file.path, file.sha256, entry) for file in files if (entry := entries[file.path])]
-        generation.store(segment.files() | {tree_name(source): io.BytesIO(msgspec.msgpack.encode(tree))})
+        missing.sort(key=lambda file: not grammar_of(file.path))  # The parser gets its work first.
+        with SegmentWriter(is_large=cost > _WORTH_A_PROCESS) as segment:
+            for done, file in enumerate(missing):
+                progress("Reading the files", done, len(missing))
+                key = keys[file.path]
+                entries[file.path] = segment.table.get(key) or _read(file, key, reader, masker, segment)
+            segment.finish(progress)
+            tree = [IndexedFile(file.path, file.sha256, entry) for file in files if (entry := entries[file.path])]
+            generation.store(segment.files() | {tree_name(source): io.BytesIO(msgspec.msgpack.encode(tree))})
 
 
 def _cost(files: list[PinnedFile]) -> int:

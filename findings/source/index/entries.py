@@ -9,7 +9,6 @@ from msgspec import Struct
 from verifier.vocabulary import LabelledEnum
 
 TEXT, SYMBOLS, TABLE = ".text", ".symbols", ".table"
-DEFINED = b"="  # Among a file's words, stands before each name that it defines.
 
 
 class FileStatus(LabelledEnum):
@@ -30,6 +29,8 @@ class Entry(Struct, array_like=True, gc=False):
     text_start: int = 0
     text_end: int = 0
     words_start: int = 0  # Each word has a space on both sides.
+    words_end: int = 0
+    defined_start: int = 0  # So has each name that it defines. They end where the outline starts.
     outline_start: int = 0
     outline_end: int = 0
 

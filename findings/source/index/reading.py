@@ -1,7 +1,6 @@
 """Reads an index. A process remembers only lists of files: text is mapped for one request, so a purge leaves none."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import lru_cache
 from mmap import ACCESS_READ, mmap
@@ -13,7 +12,7 @@ from django.utils import timezone
 from findings.models import PinnedSource
 from findings.source import uploads
 from findings.source.index.cache import Generation, tree_name
-from findings.source.index.entries import DEFINED, SYMBOLS, TEXT, FileStatus, IndexedFile
+from findings.source.index.entries import SYMBOLS, TEXT, FileStatus, IndexedFile
 from findings.source.pinning import SourceUnavailable
 from verifier.errors import BadInput
 from verifier.symbols.grammars import grammar_of
@@ -47,24 +46,25 @@ class SourceIndex:
     def outlined(self, file: IndexedFile) -> OutlinedFile | None:
         if not ((entry := file.entry).outline_end and (grammar := grammar_of(file.path))):
             return None
-        outline = _decode_outline(self._map(entry.segment + SYMBOLS)[entry.outline_start : entry.outline_end])
+        outline = _decode_outline(self._symbols(file)[entry.outline_start : entry.outline_end])
         return OutlinedFile(file.path, grammar, self.text(file), outline)
 
     def files_naming(self, name: str) -> list[IndexedFile]:
         """Those that may refer to it, or define it."""
-        words = {word_for(name, ""), word_for(name, "php")}
-        found = {file.path: file for word in words for file in self._with_word(self.tree.outlined, word)}
+        needles = [b" %s " % word for word in {word_for(name, ""), word_for(name, "php")}]
+        found = {
+            file.path: file
+            for needle in needles
+            for file in self.tree.outlined
+            if self._symbols(file).find(needle, file.entry.words_start, file.entry.words_end) >= 0
+        }
         return [found[path] for path in sorted(found)]
 
-    def those_defining(self, files: Iterable[IndexedFile], name: str) -> list[IndexedFile]:
-        return list(self._with_word(files, DEFINED + name.encode()))
+    def defines(self, file: IndexedFile, name: str) -> bool:
+        return self._symbols(file).find(f" {name} ".encode(), file.entry.defined_start, file.entry.outline_start) >= 0
 
-    def _with_word(self, files: Iterable[IndexedFile], word: bytes) -> Iterator[IndexedFile]:
-        needle = b" %s " % word
-        for file in files:
-            entry = file.entry
-            if self._map(entry.segment + SYMBOLS).find(needle, entry.words_start, entry.outline_start) >= 0:
-                yield file
+    def _symbols(self, file: IndexedFile) -> mmap:
+        return self._map(file.entry.segment + SYMBOLS)
 
     def _map(self, name: str) -> mmap:
         if name not in self._mapped:

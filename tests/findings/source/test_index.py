@@ -144,7 +144,8 @@ def test_a_large_source_is_indexed_by_one_job(desk, api, signed_in, monkeypatch)
     assert "Waiting for a worker" in signed_in("tester").get("/p/shop/source/?q=system").text
     assert "step_2" in signed_in("tester").get("/p/shop/source/file/?path=app/other.php").text
     run_job(Job.objects.get().pk)
-    assert (Job.objects.get().step, len(found(api, "system"))) == ("Reading the files", 1)
+    assert (Job.objects.get().step, len(found(api, "system"))) == ("Finding the functions", 1)
+    assert [each["kind"] for each in api.get(API + "symbols?name=system").json()["references"]] == ["call"]
 
 
 def uploaded(desk, data):
