@@ -64,7 +64,8 @@ def _rank(hit: Hit, near: Near) -> tuple[bool, ...]:
     """Among equally near ones a call comes first, as a bare name is often only a variable that is spelled the same."""
     other_file, is_test, *_ = _distance(hit.place.path, near)
     other_class = other_file or class_of(hit.within) != near.owner
-    return hit.use is Use.IMPORT, other_file, other_class, is_test, hit.use is Use.REFERENCE
+    is_in_itself = hit.use is not Use.DEFINITION and hit.within is not None and hit.within.name == hit.place.match
+    return hit.use is Use.IMPORT, is_in_itself, other_file, other_class, is_test, hit.use is not Use.CALL
 
 
 def _hits(

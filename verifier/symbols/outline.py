@@ -21,6 +21,7 @@ _CHUNK = 64 * 1024
 _LONGEST_NAME = 200
 _WORD = re.compile(rb"[\w$\x80-\xff]+")
 _RECEIVER = re.compile(rb"(\w+)(?:\[.*\])?\s*\)\Z")
+_EXPORTS = re.compile(rb"""__all__ ?\+?= ?[\[(](?:\s*+(?:["']\w*+["'],?|#.*+))*""")  # They count as imports.
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__construct", "constructor", "initialize"})
 _SCRIPTS = ("javascript", "typescript", "tsx")
 # In JavaScript a function takes the name of what holds it.
@@ -99,8 +100,11 @@ def outline_of(data: bytes, grammar: str) -> Outline:
     captured = defaultdict(list, QueryCursor(_query(grammar)).captures(root))
     parts = [part for node in captured["part"] if (part := _part(node, data, grammar))]
     heads = ((node.start_byte, node.children[0].end_byte) for node in captured["no_call"] if node.child_count)
-    spans = (_packed(node.byte_range for node in captured[name]) for name in ("comment", "string", "import"))
-    return Outline(root.has_error or is_cut, _nested(parts), next(spans), next(spans), next(spans), _packed(heads))
+    comments, strings, imports = (
+        [node.byte_range for node in captured[name]] for name in ("comment", "string", "import")
+    )
+    imports += (each.span() for each in _EXPORTS.finditer(data)) if grammar == "python" else ()
+    return Outline(root.has_error or is_cut, _nested(parts), *map(_packed, (comments, strings, imports, heads)))
 
 
 @cache

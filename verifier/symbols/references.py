@@ -22,7 +22,7 @@ class Use(LabelledEnum):
     CALL = "call"
     REFERENCE = "reference"  # It is passed, stored or extended.
     STRING = "string"  # As a callback is named.
-    IMPORT = "import"
+    IMPORT = "import"  # Or an export, or a prototype.
 
 
 class Mention(NamedTuple):
@@ -61,7 +61,8 @@ class OutlinedFile(NamedTuple):
         ):  # Under another name, its callers cannot be found, so this stands for them.
             return Use.REFERENCE if _RENAMED.match(data, end) else Use.IMPORT
         if is_within(outline.strings, start):
-            alone = _STRING_END.match(data, end) and _STRING_START.search(data, max(start - 202, 0), start)
+            is_last = _STRING_END.match(data, end) and not is_within(outline.strings, end + 1)
+            alone = is_last and _STRING_START.search(data, max(start - 202, 0), start)
             return Use.STRING if alone else None
         if is_within(outline.no_calls, start):
             return Use.REFERENCE if self.grammar == "python" else Use.IMPORT

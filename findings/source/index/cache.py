@@ -25,7 +25,7 @@ MAX_TREES = 100
 KEPT_FOR = timedelta(days=30)  # After the last index was built.
 TREE = ".tree"
 _GENERATION = "generation"
-_FORMAT = 2
+_FORMAT = 3
 
 
 class Generation:

@@ -60,8 +60,9 @@ def test_in_c_a_prototype_is_no_call_and_a_used_struct_no_definition():
 def test_a_reference_need_be_no_call():
     text = "from a import pay\nfrom a import pay as p\n"
     text += "atexit.register(pay)\nt = 'shop.tasks:pay'\nf'{pay()} pay'\nrepay()\n"
+    text += "__all__ = ('a',  # (b)\n 'pay')\nhelp = \"See 'pay' here\"\n"
     assert [each[:2] for each in uses(outlined("a.py", text), "pay")] == [
-        *((1, "import"), (2, "reference"), (3, "reference"), (4, "string"), (5, "call"))
+        *((1, "import"), (2, "reference"), (3, "reference"), (4, "string"), (5, "call"), (8, "import"))
     ]
 
 

@@ -1,5 +1,6 @@
 """One step of following the code from a finding: a function, and the places that name it."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from findings.source.index.reading import SourceIndex
@@ -10,13 +11,14 @@ from reviewapp.pages.source.presenters.file_window import shown_lines
 from reviewapp.pages.source.presenters.source_page import SourcePage
 from verifier import limits
 from verifier.report import Lines
-from verifier.sources.places import PlaceFinder, lines_of, offset_of
+from verifier.sources.places import PlaceFinder, cut_line, lines_of, offset_of
 from verifier.symbols.grammars import grammar_of
 from verifier.symbols.outline import Outline, Part, called_as, outline_of
 from verifier.symbols.references import NAME
 
 MAX_HITS = 200
 _MAX_FUNCTION_LINES = 300
+_DECORATORS = (b"@", b"[", b"#[")
 _AROUND = 8  # Lines on each side, where no function holds the place.
 
 
@@ -62,7 +64,8 @@ def enclosing(file: ReadFile, at: Lines, column: int | None) -> Enclosing | None
         first, named, last = (finder.at(each, each).line for each in (part.start, part.name_at, part.end - 1))
         whole = Lines(first, last)
         heads = (each.strip() for each in lines[first - 1 : named - 1])
-        decorators = [each[:200].decode(errors="ignore") for each in heads if each.startswith((b"@", b"[", b"#["))][:5]
+        heads = (each + "…)".encode() * each.endswith((b",", b"(")) for each in heads if each.startswith(_DECORATORS))
+        decorators = [cut_line(each, 100) for each in islice(heads, 3)]
     start = max(min(at.start - _MAX_FUNCTION_LINES // 2, whole.end - _MAX_FUNCTION_LINES + 1), whole.start)
     shown = Lines(start, min(whole.end, start + _MAX_FUNCTION_LINES - 1))
     code = shown_lines(file.path, lines, shown, [at], {at.start: column or 0})
