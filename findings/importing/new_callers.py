@@ -42,7 +42,7 @@ class NewCallers(NamedTuple):
     def summary(self) -> str:
         first, callers = self.callers[0], "caller" if self.number == 1 else "callers"
         number, where = "a" if self.number == 1 else f"{self.number:,}", "at" if self.number == 1 else "the first at"
-        found = f"new {callers} of {self.name}" if self.is_certain else f"{callers} of {self.name} that nobody has seen"
+        found = f"new {callers} of {self.name}" if self.is_certain else f"{callers} of {self.name} that may be new"
         return f"found {number} {found}, {where} {first.path}:{first.line}"
 
 

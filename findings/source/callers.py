@@ -14,7 +14,7 @@ from findings.source.file_parser import FileParser
 from findings.source.index.entries import FileStatus
 from findings.source.index.reading import cached_index
 from findings.source.pinning import PinnedReader
-from findings.source.read_files import revision_of
+from findings.source.read_files import revision_of, run_with_new_caller
 from verifier import limits
 from verifier.sources import PinnedFile, SourceKind
 from verifier.sources.places import PlaceFinder
@@ -50,7 +50,10 @@ def function_of(exhibits: Iterable[StoredExhibit]) -> str:
 
 def callers_today(case: FindingCase) -> KnownCallers | None:
     """A working folder will move on, so its callers are read now. Another source waits, unless it is indexed."""
-    if not ((name := function_of(case.active_exhibits)) and (run := revision_of(case)) and run.source):
+    if not (name := function_of(case.active_exhibits)):
+        return None
+    own = revision_of(case)
+    if not ((run := run_with_new_caller(case, own) or own) and run.source):
         return None
     if not cached_index(run.source):
         size = sum(file.size for file in listing_of(run.source).values() if is_parsed(file))

@@ -9,7 +9,7 @@ from findings.source import file_lists
 from findings.source.index.reading import cached_index
 from findings.source.known_secrets import claimed_secrets
 from findings.source.pinning import PrivateFile, SourceUnavailable, read_pinned
-from findings.vocabulary import MemberRole, RunOrigin
+from findings.vocabulary import Action, MemberRole, RunOrigin
 from verifier import limits
 from verifier.masking.file_kinds import CREDENTIALS, holds_credentials
 from verifier.source_text import SourceText
@@ -25,12 +25,22 @@ def revision_of(case: FindingCase) -> Run | None:
         later = later.exclude(origin=RunOrigin.ANALYST).exclude(branch="", sets_presence=False)
     else:
         later = runs.filter(pk__in=finding.absences.filter(branch=finding.branch).values("last_seen"))
-    if (run := later.order_by("-scanned_at", "-id").first()) and run.source:
-        files = file_lists.listing_of(run.source)
-        cited = [each.exhibit for each in case.stored_exhibits if each.exhibit.status.found and not each.supplied]
-        if all(each.path in files and files[each.path].sha256 == each.sha256 for each in cited):
-            return run
-    return case.run if case.run.source_id else run
+    reported = later.order_by("-scanned_at", "-id").first()
+    own = reported if _holds_the_cited_files(reported, case) or not case.run.source_id else case.run
+    called = run_with_new_caller(case, own)
+    return called if _holds_the_cited_files(called, case) else own
+
+
+def run_with_new_caller(case: FindingCase, after: Run | None) -> Run | None:
+    """The run that last reopened it for a new caller, if that is a later one. It need not have reported it."""
+    events = (each for each in case.effective(Action.EVIDENCE_CHANGED) if each.data.get("callers"))
+    run_id = max((each.run_id or 0 for each in events), default=0)
+    return case.project.runs.select_related("source").filter(pk=run_id).first() if after and run_id > after.pk else None
+
+
+def _holds_the_cited_files(run: Run | None, case: FindingCase) -> bool:
+    cited = (each.exhibit for each in case.stored_exhibits if each.exhibit.status.found and not each.supplied)
+    return bool(run and run.source and all(_holds(run.source, each.path, each.sha256) for each in cited))
 
 
 def source_of(case: FindingCase) -> PinnedSource:

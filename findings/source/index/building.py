@@ -31,9 +31,11 @@ def build_index(
 ) -> SourceIndex:
     """Waits for the project's other indexing, and for an import that changes what is masked."""
     with advisory_lock(LockKind.INDEX, project.pk):
-        while not (index := cached_index(source)):
+        index = cached_index(source)
+        while not index:  # Again if the cache was cleared meanwhile.
             if generation := Generation.begun(project.pk, wait=True):
                 _build(project, source, generation, progress, None)
+            index = cached_index(source, of_any_age=True)
     return index
 
 

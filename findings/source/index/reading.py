@@ -77,7 +77,7 @@ class SourceIndex:
         return self._mapped[name]
 
 
-def cached_index(source: PinnedSource) -> SourceIndex | None:
+def cached_index(source: PinnedSource, *, of_any_age: bool = False) -> SourceIndex | None:
     if not (generation := Generation.current(source.project_id)):
         return None
     path = generation.path(tree_name(source))
@@ -87,7 +87,7 @@ def cached_index(source: PinnedSource) -> SourceIndex | None:
     except FileNotFoundError:
         return None
     is_stale = tree.counts[FileStatus.UNAVAILABLE] and built_at + _RETRY_AFTER < timezone.now()
-    return None if is_stale else SourceIndex(generation, tree)
+    return None if is_stale and not of_any_age else SourceIndex(generation, tree)
 
 
 @lru_cache(maxsize=4)

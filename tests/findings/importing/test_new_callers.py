@@ -8,6 +8,7 @@ from findings.access import access_project
 from findings.importing.actions.set_run_aside import set_run_aside
 from findings.importing.add_source import add_source
 from findings.importing.ci_builds import import_build
+from findings.importing.new_callers import NewCallerSearch
 from findings.importing.options import ImportOptions
 from findings.importing.setting_aside.plan import plan_setting_aside
 from findings.models import Finding
@@ -96,11 +97,28 @@ def test_another_kind_of_rejection_stands_and_a_second_one_knows_the_caller(desk
     assert (build(desk, {"views.py": "\n" + VIEW}, SINK).failing, state_of(finding)) == (0, "rejected")
 
 
-def test_source_alone_reopens_it(desk, finding):
+@pytest.mark.parametrize("own_file", [{}, {"shell.py": "\ndef run(command):\n    os.system(command)\n"}])
+def test_source_alone_reopens_it_once(desk, finding, own_file):
+    for files, state in (({"views.py": VIEW, **own_file}, "open"), ({"views.py": "\n" + VIEW}, "rejected")):
+        unreachable(desk, finding)
+        desk.write(files)
+        add_source(desk.project, open_source(desk.folder))
+        assert (state_of(finding), audit_project(desk.project)) == (state, [])
+
+
+def test_it_costs_one_query_where_nothing_is_rejected_as_unreachable(desk, finding, django_assert_num_queries):
+    desk.reject(finding)
+    claimed, source = read_saved("run.json", run_file()).runs[0], open_source(desk.folder)
+    with django_assert_num_queries(1):
+        assert NewCallerSearch(desk.project, claimed, source, ImportOptions()).find("") == {}
+
+
+def test_without_a_record_or_the_earlier_file_a_person_is_asked_again(desk, finding, monkeypatch):
+    monkeypatch.setattr("findings.triage.actions.reject.callers_today", lambda case: None)  # As 0.1.0 rejected.
     unreachable(desk, finding)
-    desk.write({"views.py": VIEW})
-    add_source(desk.project, open_source(desk.folder))
-    assert (state_of(finding), audit_project(desk.project)) == ("open", [])
+    assert build(desk, {"other.py": "x = 1\n"}, SINK).failing == 0
+    [failing] = build(desk, {"cron.py": "\n" + CRON}, SINK).failing_findings
+    assert failing.change.startswith("found a caller of run that may be new, at cron.py:5")
 
 
 def test_it_counts_for_another_tools_build(desk, finding):

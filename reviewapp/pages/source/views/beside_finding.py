@@ -1,6 +1,6 @@
 """What a finding's page loads after it: its functions and their callers, and the change by which it is gone."""
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import path
 
@@ -20,6 +20,7 @@ from reviewapp.pages.source.presenters.source_page import SourcePage
 from reviewapp.pages.source.presenters.step import MAX_HITS, Enclosing, callers_of, enclosing, read_file
 from verifier.report import Lines
 from verifier.sources.places import lines_of
+from verifier.vocabulary import Role
 
 _FIRST_HITS = 5
 
@@ -32,7 +33,7 @@ def follow(request: SignedInRequest, finding_id: int) -> HttpResponse:
         access.require(MemberRole.TESTER)
     page = SourcePage.of_finding(request, access, case)
     index, symbol = page.wanted.ready if access.can_test else None, None
-    context = page.context | {"is_start": "key" in query, "shown": MAX_HITS if "all" in query else _FIRST_HITS}
+    context = page.context | {"is_start": "key" in query, "shown": _hits_to_show(case, query)}
     try:
         place = _exhibits_place(page, case, index) if "key" in query else _requested_place(page, case, index)
         if "name" in query and "key" not in query:
@@ -46,6 +47,12 @@ def follow(request: SignedInRequest, finding_id: int) -> HttpResponse:
     except SourceUnavailable as cause:
         return render(request, "source/step.html", context | {"message": str(cause)})
     return render(request, "source/step.html", context | {"place": place, "symbol": symbol})
+
+
+def _hits_to_show(case: FindingCase, query: QueryDict) -> int:
+    """Under another exhibit than the sink they are only counted at first, so that the sink stays in view."""
+    sinks = [each.key for each in case.stored_exhibits if each.exhibit.role is Role.SINK and not each.struck]
+    return MAX_HITS if "all" in query else 0 if sinks and query.get("key", sinks[0]) not in sinks else _FIRST_HITS
 
 
 def _exhibits_place(page: SourcePage, case: FindingCase, index: SourceIndex | None) -> Enclosing | None:
