@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from findings.models import Project
 
 _RARE, _COMMON = "unserialize(", "return"
-_SAMPLED_NAMES = 40
+_SAMPLED_NAMES = 21
 _ROUNDS = 3
 
 
@@ -49,7 +49,7 @@ def _in_turns(*works: Callable[[], object]) -> list[float]:
 
 
 def _report(what: str, time: float, against: str, other: float, target: str) -> None:
-    print(f"{what}: {time * 1000:,.0f} ms, {time / other:.2f} times {against} (target: {target})", flush=True)
+    print(f"{what}: {time * 1000:,.0f} ms, {time / other:.3g} times {against} (target: {target})", flush=True)
 
 
 def _imported(slug: str, tree: Path, path: str, line: int, folder: Path) -> "Project":
@@ -93,23 +93,22 @@ def _measure_tree(given: Path, folder: Path) -> None:
     )
     path = str(typical.relative_to(tree))
     project = _imported("tree", tree, path, 200, folder)
-    source, parses, firsts = project.sources.get(), [], []
+    source, parses, firsts, peaks = project.sources.get(), [], [], []
     for _ in range(_ROUNDS):
         clear_cache(project.pk)
         firsts.append(_times(partial(build_index, project, source)))
+        peaks.append(
+            [resource.getrusage(each).ru_maxrss // 1024 for each in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+        )
         parses.append(_times(partial(_bare_parse, parsed)))
-    (first, own_time, parsers_time), (parse, parse_time, _) = (
-        map(min, zip(*each, strict=True)) for each in (firsts, parses)
-    )
+    first, own_time, parsers_time = map(min, zip(*firsts, strict=True))
+    parse, parse_time, _ = map(min, zip(*parses, strict=True))
     print(f"== {given.name}: {source.file_count:,} files, of which {len(parsed):,} are parsed")
     _report("The first index", first, "the bare parse", parse, "2")
     print(
         f"  Its two processes used {own_time / parse_time:.2f} and {parsers_time / parse_time:.2f} times its CPU time"
     )
-    own, parser = (
-        resource.getrusage(each).ru_maxrss // 1024 for each in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-    )
-    print(f"  in {own} MB, and at most {parser} MB in the parser's process (target: 300)")
+    print(f"  and at most {sum(peaks[0])} MB together (target: 300)")  # Before a bare parse has added to this one's.
     later = []
     for _ in range(_ROUNDS):
         typical.write_bytes(typical.read_bytes() + b"\n")
