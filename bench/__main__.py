@@ -6,6 +6,7 @@ import sys
 EVERY = (
     "reading",
     "importing",
+    "packages",
     "peer",
     "queue",
     "contention",

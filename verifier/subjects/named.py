@@ -45,6 +45,9 @@ class NamedSubject(Subject):
         tier(lambda i: i.keys, alone=self.keys_repeat)
         tier(lambda i: [(i.fingerprint, i.message)], weak=True)
         tier(lambda i: [i.fingerprint], weak=True, alone=self.keys_repeat)
+        # A stored claim can lack a part of that name, as gitleaks 7's lacks its commit.
+        waiting = {finding: each for finding, each in waiting.items() if each.version == ADOPTED}
+        tier(lambda i: [(i.rule, i.path, i.lines, i.message)] if i.lines else (), alone=True)
         return matches
 
     def judge(

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from tests.support.scanners import CVE, KEY, in_trivys_words, sarif, scan
 from verifier.readers import spreadsheet
 
+pytestmark = pytest.mark.slow
 LEAK = "generic-api-key", "generic-api-key has detected secret for file app/conf.py.", "app/conf.py"
 HOSTS = "Plugin ID,Name,Risk,Host,Protocol,Port,Plugin Output\n9,{},High,web,tcp,22,{}\n"
 PACKAGES = f"Title,Severity,Package,Version,CVE\nA parser hangs,High,leftpack,{{}},{CVE}\n"
@@ -40,6 +41,14 @@ def test_it_keeps_its_decision_though_the_report_changed_too(desk, monkeypatch, 
     assert scan(desk, after) == {"known": 1}
     finding.refresh_from_db()
     assert (finding.subject, finding.state, finding.flag) == (subject, "rejected", "")
+
+
+def test_a_secret_keeps_its_finding_though_its_commit_was_not_stored(desk, monkeypatch):
+    report = sarif("Gitleaks", ("", "Generic secret detected", "app/old.py", 3, f'key = "{KEY}",'))
+    report["runs"][0]["results"][0]["properties"] = {"offender": KEY, "commit": "a" * 40}
+    as_code(desk, monkeypatch, report)
+    assert scan(desk, report | {"properties": {}}) == {"known": 1}
+    assert desk.project.findings.get().subject == "secret"
 
 
 def test_another_package_with_the_same_cve_does_not_take_its_decision(desk, monkeypatch):

@@ -1,7 +1,13 @@
+import pytest
+
+from findings.access import access_project
+from findings.upkeep.actions.purge_text import purge_text
 from tests.findings.subjects.test_secrets import tables_holding
 from tests.support.publishing import exported
 from tests.support.scanners import SESSION, alert, scan, zap
 from tests.verifier.readers.scanners.test_samples import FOLDER
+
+pytestmark = pytest.mark.slow
 
 
 def test_it_is_known_by_its_rule_path_and_parameter(desk):
@@ -34,3 +40,13 @@ def test_its_advisory_holds_the_masked_request_as_the_tools_word(desk):
             True,
             False,
         )
+
+
+def test_a_purge_reaches_the_request(desk, audited):
+    leaked = alert()
+    leaked["instances"][0]["request-body"] = "note=Ada Lovelace lives at 12 Elm Road"
+    scan(desk, zap(leaked))
+    assert tables_holding(desk, "12 Elm Road")
+    purge_text(access_project(desk.cast.owner, "shop"), text="lives at 12 Elm Road", reason="It is personal.")
+    assert scan(desk, zap(leaked)) == {"known": 1}
+    assert tables_holding(desk, "12 Elm Road") == []

@@ -46,6 +46,7 @@ def test_a_scan_that_hides_it_in_an_unchanged_manifest_closes_nothing(desk):
 
 
 @pytest.mark.parametrize(("version", "change"), [("1.2.9", "unreported"), ("1.3.0", "gone")])
+@pytest.mark.slow
 def test_a_report_that_names_no_manifest_closes_it_only_at_a_fixed_version(desk, version, change):
     pin(desk, "1.2.0")
     scan(desk, sarif("Trivy", in_trivys_words("1.2.0")))
@@ -53,6 +54,14 @@ def test_a_report_that_names_no_manifest_closes_it_only_at_a_fixed_version(desk,
     assert scan(desk, sarif("Trivy")) == {change: 1}
 
 
+def test_a_list_of_packages_does_not_show_that_they_were_checked(desk):
+    scan(desk, trivy(flaw()), source=False)
+    only_secrets = trivy()
+    only_secrets["Results"] = [{"Target": "requirements.txt", "Class": "lang-pkgs", "Packages": [{"Name": "leftpack"}]}]
+    assert scan(desk, only_secrets, source=False) == {"unreported": 1}
+
+
+@pytest.mark.slow
 def test_an_images_tag_is_no_part_of_it_and_another_image_says_nothing(desk):
     assert scan(desk, trivy(flaw(), flaw("1.1.0"), image="shop:1")) == {"new": 1}
     assert scan(desk, trivy(flaw("1.2.1"), image="docker.io/library/shop:2")) == {"known": 1}
@@ -60,6 +69,7 @@ def test_an_images_tag_is_no_part_of_it_and_another_image_says_nothing(desk):
     assert scan(desk, trivy(image="shop:3")) == {"gone": 1, "unreported": 1}
 
 
+@pytest.mark.slow
 def test_a_scan_of_one_folder_says_nothing_of_its_neighbour(desk):
     pin(desk, "1.2.0", "a/requirements.txt")
     pin(desk, "1.3.0", "b/requirements.txt")
@@ -83,6 +93,7 @@ def test_two_tools_give_one_finding_which_is_gone_once_both_say_so(desk, audited
     assert queue(desk) == []
 
 
+@pytest.mark.slow
 def test_a_split_lasts(desk):
     scan(desk, trivy(flaw()))
     scan(desk, grype("1.2.0"))
@@ -92,6 +103,7 @@ def test_a_split_lasts(desk):
     assert queue(desk) == [first, second]
 
 
+@pytest.mark.slow
 def test_a_source_that_comes_later_shows_the_manifests_line(desk):
     pin(desk, "1.2.0")
     scan(desk, trivy(flaw()), source=False)
@@ -99,6 +111,7 @@ def test_a_source_that_comes_later_shows_the_manifests_line(desk):
     assert desk.case(desk.project.findings.get()).exhibits[0].exhibit.text == "leftpack==1.2.0"
 
 
+@pytest.mark.slow
 def test_cisas_list_and_epss_order_the_queue_within_a_severity(desk, tmp_path):
     cves = [f"CVE-2030-100{number}" for number in range(1, 6)]
     scan(desk, trivy(*(flaw(cve=cve) for cve in cves[:3]), flaw(cve=cves[4], severity="LOW")))

@@ -25,6 +25,7 @@ def test_one_value_is_one_finding_in_any_commit_and_another_value_is_another(des
     assert scan(desk, [leak(commit="c" * 40, line=30), leak("Zq81xW72vU63tS54", "c" * 40)]) == {"new": 1, "known": 1}
 
 
+@pytest.mark.slow
 def test_deleting_the_line_is_no_fix_and_a_person_closes_it(workshop, desk, audited):
     leaked(desk)
     scan(desk, [leak()])
@@ -68,6 +69,7 @@ def test_the_value_is_stored_nowhere_whether_or_not_the_tool_masked_it(desk, lin
 
 
 @pytest.mark.parametrize("report", [leak(), leak("REDACTED", "a" * 40)])
+@pytest.mark.slow
 def test_another_tools_excerpt_loses_the_value_too(desk, report):
     leaked(desk)
     desk.scan(claim(exhibit("run(command)", 3, path="app/conf.py")))
@@ -76,6 +78,7 @@ def test_another_tools_excerpt_loses_the_value_too(desk, report):
     assert tables_holding(desk) == []
 
 
+@pytest.mark.slow
 def test_a_masked_value_is_known_by_the_source_when_its_line_moves(desk):
     leaked(desk)
     scan(desk, [leak("REDACTED", match='connect("REDACTED"')])

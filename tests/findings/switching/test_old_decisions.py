@@ -59,6 +59,7 @@ def test_it_never_overturns_a_decision_that_was_made_here(desk):
         accept(desk, old, version=2)
 
 
+@pytest.mark.slow
 def test_a_tie_matches_nothing_and_another_line_is_a_doubt(desk):
     lone, (first, second) = desk.finding(), desk.many(2, rule="R2")
     alerts = [
@@ -99,6 +100,7 @@ def test_defectdojos_private_notes_are_stored_nowhere(desk):
     )
 
 
+@pytest.mark.slow
 def test_an_accepted_risk_is_a_promotion_and_an_approver_keeps_its_expiry(workshop, desk):
     finding, risk = desk.finding(), {"accepted_by": "cto", "expiration_date": "2027-06-01T00:00:00Z"}
     about = {"title": finding.title, "file_path": "app/run.php", "line": 15}
@@ -107,6 +109,7 @@ def test_an_accepted_risk_is_a_promotion_and_an_approver_keeps_its_expiry(worksh
     assert workshop.clock(finding).accepted_until == date(2027, 6, 1)
 
 
+@pytest.mark.slow
 def test_defectdojos_sheet_is_read_too(desk):
     scan(desk, zap(alert(), alert("/other")))
     sheet = "id,title,false_p,out_of_scope,endpoints,notes\n"

@@ -65,11 +65,14 @@ def _list(name: str, raw: Raw | None) -> list[Raw]:
 
 
 def _results(filing: ScanFiling, results: list[Raw], within: str, image: str, folder: str) -> None:
-    for number, fields in enumerate(map(fields_of, results), 1):
+    targets = list(map(fields_of, results))
+    # Trivy lists packages also when it looks only for secrets, so the list alone does not show that they were checked.
+    checked = any("Vulnerabilities" in fields for fields in targets if fields)
+    for number, fields in enumerate(targets, 1):
         if fields is None:
             filing.skip(f"target {number} is not an object")
         else:
-            _Target(filing, fields, within, image, folder).read()
+            _Target(filing, fields, within, image, folder).read(checked)
 
 
 class _Target:
@@ -83,14 +86,14 @@ class _Target:
         self._parents: dict[str, list[str]] = {}
         self._chains: dict[str, tuple[str, ...]] = {}
 
-    def read(self) -> None:
+    def read(self, checked: bool) -> None:
         filing, name = self._filing, self._filing.name
         listed = [loose.mapping(value_of(each)) for each in _list(name, self._fields.get("Packages"))]
         direct = {loose.text(each.get("ID")) for each in listed if each.get("Relationship") == "direct"}
         for each in listed if self._class != "os-pkgs" else ():
             for child in set(loose.texts(each.get("DependsOn"))) - direct:
                 self._parents.setdefault(child, []).append(loose.text(each.get("ID")))
-        if self._class in _PACKAGE_CLASSES or "Vulnerabilities" in self._fields:
+        if (self._class in _PACKAGE_CLASSES and (checked or not listed)) or "Vulnerabilities" in self._fields:
             (filing.targets if self._within else filing.manifests).append(self._within or self._path)
         readers = {
             "Vulnerabilities": self._vulnerability,

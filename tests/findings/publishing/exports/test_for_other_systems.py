@@ -1,9 +1,13 @@
 """What OpenVEX, OSV and GitHub make of an export."""
 
+import pytest
+
 from tests.findings.publishing.disclosing import record_disclosure
 from tests.support.publishing import loaded
 from tests.support.scanners import CVE, GHSA, alert, flaw, grype, leak, scan, trivy, zap
 from tests.support.workshop import DEPENDENCY
+
+pytestmark = pytest.mark.slow
 
 
 def two_manifests(desk):
