@@ -9,11 +9,12 @@ from verifier.sources.left_out import LeftOut
 
 NOT_SUPPLIED = "Source not supplied"
 
-_IMPORT = re.compile(rb"""(?m)(?:^[ \t]*(?:import|#include)\b[^;"'<]{0,400}|\brequire\()["'<]([^"'>\n]{3,300})["'>]""")
+_IMPORT = re.compile(rb"""(?m)(?:^[ \t]*(?:import|#include)\b[^;"'<]{0,400}|\brequire\()["']([^"'\n]{3,300})["']""")
 _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|site-packages|@[\w-]+)/")
 _COMMON = frozenset({"contracts", "contract", "monorepo", "utils", "common", "library", "source", "package", "plugin"})
 _DEFINITION = re.compile(r"\b(?:function|modifier|struct|library|def|func|fn|class) +([A-Za-z_]\w{3,80})")
 _USING_FILES = 12
+_BUNDLE_LINE = 300  # With longer lines on average, a file is somebody else's code, minified.
 _READ_FILES = 2000
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]{4,}")
 
@@ -58,6 +59,7 @@ class Libraries:
             name in _DEFINITION.findall(self._search.text(path).raw.text)
             for name in _DEFINITION.findall(quote)[:1]
             for path in self._search.files_with(name)[:_USING_FILES]
+            if self._source.sizes[path] < _BUNDLE_LINE * len(self._search.text(path).lines)
         )
 
     @cached_property
@@ -79,7 +81,8 @@ class Libraries:
     @cached_property
     def _by_word(self) -> dict[str, str]:
         names = {posixpath.basename(each): each for each in self._submodules}
-        for name, path in self._imported.items():
-            names |= {name.partition(".")[0]: path, path.partition("/")[0]: path.partition("/")[0]}
+        for path in self._imported.values():
+            package, stem = path.partition("/")[0], posixpath.basename(path).partition(".")[0]
+            names |= {package: package} | ({} if stem[1:].islower() else {stem: path})  # "Context" is a word too.
         words = {word.lower(): library for name, library in names.items() for word in _NAME.findall(name)}
         return {word: library for word, library in words.items() if word not in _COMMON}

@@ -11,19 +11,19 @@ class Written(World):
         return self.one_of(reports)
 
     @errand(1.2, "new-report", one_at_a_time="scan")
-    def paste_a_report(self):
+    def paste_a_report(self, flaw=None):
         """It quotes a flaw's sink with a note, and may give a secret away or invent a second quote."""
-        flaw = self.one_of(self.code.flaws[:2])
+        step = "file" if flaw else self.one_of(["check", "file", "file"])
+        flaw = flaw or self.one_of(self.code.flaws[:2])
         if flaw.fixed:
             return
         sink = "\n".join(flaw.lines()[4:]) + f"  # @audit here {self.one_of(['', SECRETS[0]])}"
         more = self.one_of(["", "And:\n\n```\nwipe(disk, force=True)\n```\n", "## PoC\n\n```\nsend(evil)\n```\n"])
         text = (
             f"# Flaw {flaw.number}.{flaw.version}\n\nReporter: {self.one_of(['Ada Test', 'Bo Test'])}\n\n"
-            f"The handler of order {flaw.number} evaluates what a visitor sends, {self.one_of('abc')}.\n\n"
+            f"The handler of order {flaw.number} evaluates what a visitor sends, {self.new_word('report')}.\n\n"
             f"```python\n{sink}\n```\n\n{more}"
         )
-        step = self.one_of(["check", "file", "file"])
         form = self.open(REVIEWERS, NEW, "new-report", text=text, step=step)
         yield
         yield from self.submit(form)
@@ -42,8 +42,11 @@ class Written(World):
                 REVIEWERS, f"/findings/{report}/similar/", "decide-merge", lambda form: form.values["other"]
             )
 
-    @errand(0.6, "reports")
+    @errand(0.6, "reports", "new-report", one_at_a_time="scan")
     def work_through_a_cluster(self):
+        flaw = self.one_of(self.code.flaws[:2])
+        for _ in range(2):
+            yield from self.paste_a_report(flaw)
         action = self.one_of(["merge", "reject", "promote", "split"])
         given = {"member": []} if action == "split" else {}
         given |= {} if action in ("reject", "promote") else {"reason": ""}
