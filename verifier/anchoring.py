@@ -7,9 +7,12 @@ from verifier import limits
 from verifier.masking.redaction import MASK
 from verifier.mojibake import comparable
 from verifier.quotes.edited import Edits, find_edited
+from verifier.quotes.out_of_context import out_of_context
 from verifier.report import Lines
 from verifier.source_text import SourceText, normalise
 from verifier.vocabulary import AnchorRule, Status
+
+_IN_CONTEXT = 50  # With more places, it is ambiguous anyway.
 
 
 class Quoting(NamedTuple):
@@ -18,10 +21,11 @@ class Quoting(NamedTuple):
     may_be_edited: bool = False
     whole_words: bool = False  # A scanner quotes what its pattern matched, which can be a part of a word.
     long: bool = False
+    in_context: bool = False  # Live code must be live in the source, and in the same block.
 
 
 VERBATIM = Quoting()
-WRITTEN = Quoting(may_be_edited=True, whole_words=True, long=True)
+WRITTEN = Quoting(may_be_edited=True, whole_words=True, long=True, in_context=True)
 
 
 class Anchor(NamedTuple):
@@ -30,6 +34,7 @@ class Anchor(NamedTuple):
     rule: AnchorRule | None = None
     candidates: tuple[Lines, ...] = ()  # For an ambiguous quote: every place that it matches.
     edits: Edits | None = None
+    why_not: str = ""  # Its text stands at its one candidate, and is other code there.
 
 
 def anchor(source: SourceText, quote: str, claimed: Lines | None = None, quoting: Quoting = VERBATIM) -> Anchor:
@@ -43,9 +48,16 @@ def anchor(source: SourceText, quote: str, claimed: Lines | None = None, quoting
     ranges = source.occurrences(needle)
     if quoting.whole_words:
         ranges = [lines for lines in ranges if source.has_whole_words(needle, lines)]
+    in_context = quoting.in_context and not source.binary
     if ranges:
-        return _choose(ranges, claimed)
-    return _edited(source, needle, claimed) if quoting.may_be_edited and not source.binary else Anchor(Status.ABSENT)
+        live = [lines for lines in ranges[:_IN_CONTEXT] if not (in_context and out_of_context(source, quote, lines))]
+        if live:
+            return _choose(live + ranges[_IN_CONTEXT:], claimed)
+        return Anchor(Status.ABSENT, candidates=(ranges[0],), why_not=out_of_context(source, quote, ranges[0]))
+    found = _edited(source, needle, claimed) if quoting.may_be_edited and not source.binary else Anchor(Status.ABSENT)
+    if in_context and found.lines and (why := out_of_context(source, quote, found.lines)):
+        return Anchor(Status.ABSENT, candidates=(found.lines,), why_not=why)
+    return found
 
 
 def is_too_wide(needle: str, *, long: bool = False) -> bool:

@@ -12,7 +12,7 @@ from verifier.excerpts import RedactedExcerpt, cut_excerpt
 from verifier.masking.claimed_secrets import assigned_values_in
 from verifier.masking.file_kinds import is_program
 from verifier.masking.project_secrets import ProjectSecrets
-from verifier.masking.redaction import KnownSecrets, redact
+from verifier.masking.redaction import KnownSecrets, is_distinctive, redact
 from verifier.quotes.edited import Edits
 from verifier.quotes.misquotes import ClosestCode, Explanation, Misquotes, too_wide
 from verifier.quotes.source_search import Hit, SourceSearch
@@ -149,6 +149,9 @@ class ExhibitPlacer:
                 self.directives[path] = "" if text.binary else hasher.directives
                 for position in positions:
                     placed[position] = self._in_file(position, exhibits[position], text, hasher)
+                if self._search and self._search.quoting.whole_words:  # Whoever read the file may repeat any of them.
+                    anywhere = filter(is_distinctive, text.secrets_on(Lines(1, len(text.lines))))
+                    self.secrets.setdefault(positions[0], []).extend(anywhere)
             else:
                 placed.update((position, self._without_file(exhibits[position])) for position in positions)
             if progress:

@@ -24,7 +24,7 @@ from findings.evidence.merged_groups import group_of, judged_for_presence, merge
 from findings.models import Event, Finding, Gap, Unknown
 from findings.vocabulary import Action, UnknownState
 from verifier.excerpts import RedactedExcerpt
-from verifier.report import Details
+from verifier.report import Details, Writing
 from verifier.subjects import subject_of
 from verifier.subjects.base import Subject
 from verifier.vocabulary import Presence, Role
@@ -46,6 +46,16 @@ class FindingCase(FindingHistory):
     @cached_property
     def details(self) -> Details | None:
         return self.discovery.typed_details
+
+    @property
+    def shown_severity(self) -> str:
+        """A report that states none is filed as medium, which nobody has said."""
+        unrated = isinstance(self.details, Writing) and not self.details.severity_stated
+        return (
+            "not_stated"
+            if unrated and not (self.finding.decided_severity or self.finding.owner_severity)
+            else self.finding.severity
+        )
 
     @property
     def subject(self) -> Subject:

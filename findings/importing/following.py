@@ -13,9 +13,10 @@ from verifier.excerpts import RedactedExcerpt
 from verifier.exhibit_placement import ExhibitPlacer, PlacedExhibit
 from verifier.quotes.closest import likeness
 from verifier.quotes.edited import Edits
-from verifier.quotes.misquotes import REMOVED
+from verifier.quotes.misquotes import OTHER_SECRET, REMOVED
 from verifier.quotes.source_search import SourceSearch
 from verifier.recognition.code_search import places_of
+from verifier.recognition.edited_in_place import edited_in_place
 from verifier.recognition.file_hasher import FileHasher
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.recognition.sink_search import Tree
@@ -24,7 +25,7 @@ from verifier.source_text import SourceText, normalise
 from verifier.sources import Source
 from verifier.vocabulary import Status
 
-_FEWEST_LINES_TO_EDIT = 4  # A change to fewer lines replaces them. A change to one line of a function does not.
+_FEWEST_LINES_TO_EDIT = 4  # So many are known by their likeness alone. Fewer need their neighbours too.
 _EDITED_SINCE = "The code that was cited has changed in part. These are its lines now."
 
 
@@ -55,7 +56,7 @@ class ExhibitFollower:
         asked = {
             index: self._ask(each, quote, search)
             for index, (each, quote) in enumerate(zip(sought, quotes, strict=True))
-            if quote and not self._is_unchanged(each)
+            if quote and not self._is_unchanged(each) and each.exhibit.hint != OTHER_SECRET
         }
         paths = {each.exhibit.path for each in asked.values() if self._can_read(each.exhibit.path)}
         told = {
@@ -97,6 +98,12 @@ class ExhibitFollower:
             alike = likeness(text.lexed, normalise(quote))
             if alike and alike.is_alike:
                 return _Asked(_quoting(asked, text, alike.lines), was_edited=True)
+        if (
+            text
+            and not places_of(old.mark, text, self._hasher)
+            and (lines := edited_in_place(old.mark, quote, text, self._hasher))
+        ):
+            return _Asked(_quoting(asked, text, lines), was_edited=True)
         return _Asked(asked)
 
     def _same_code(self, old: StoredExhibit, text: SourceText) -> Lines | None:

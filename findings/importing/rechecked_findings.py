@@ -24,6 +24,7 @@ from verifier import limits
 from verifier.checking import check_run
 from verifier.masking.project_secrets import ProjectSecrets
 from verifier.presence import AbsenceReason, MissingFinding, Rescan
+from verifier.quotes.misquotes import OTHER_SECRET
 from verifier.recognition.identity import Identity, primary_exhibit_index
 from verifier.recognition.line_hashes import KeyedHasher
 from verifier.recognition.scanned_source import is_same_tree, shares_only_names
@@ -68,7 +69,9 @@ class FindingRechecker:
                 continue
             earlier = _Earlier(each, exhibits_from_json(anchoring.exhibits), self._tree(pinned))
             if not any(exhibit.status.found or is_removed(exhibit) for exhibit in earlier.exhibits):
-                unplaced += [earlier] * (each.tool == WRITTEN_FORMAT)
+                # The stored text is masked, so it would fit the very secret that its quote got wrong.
+                if each.tool == WRITTEN_FORMAT and all(exhibit.hint != OTHER_SECRET for exhibit in earlier.exhibits):
+                    unplaced.append(earlier)
             elif earlier.tree is not None:
                 placed.append(earlier)
         changed = {each.finding.pk: each for each in (*self._followed(placed), *self._read_again(unplaced))}

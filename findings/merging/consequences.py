@@ -84,8 +84,11 @@ def _severity(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:
     one, head = merged.finding, kept.finding
     after = _severity_after(one, head)
     if one.severity.rank > after.rank or any(each.decided_severity not in ("", after) for each in (one, head)):
-        rated = f"#{one.pk} is rated {one.severity}, and #{head.pk} {head.severity}."
-        yield Consequence(f"{rated} Together they will be {after}.", conflict=True)
+        ours, theirs = (each.shown_severity.replace("not_stated", "unrated") for each in (merged, kept))
+        rated = f"#{one.pk} is {'rated ' * (ours != 'unrated')}{ours}, and #{head.pk} {theirs}."
+        yield Consequence(
+            f"{rated} Together they will be {theirs if after == head.severity else after}.", conflict=True
+        )
 
 
 def _assignee(merged: FindingCase, kept: FindingCase) -> Iterator[Consequence]:

@@ -14,6 +14,7 @@ from findings.ledger.event_data import CorrectionData, EventData
 from findings.ledger.undone import without_undone
 from findings.models import Discovery, Event
 from findings.vocabulary import Action
+from verifier.readers.written.sender import without_its_sender
 from verifier.report import Writing
 
 
@@ -44,7 +45,6 @@ class RevisionData(CorrectionData, frozen=True):
 
 _FENCED = "|".join(rf"[ \t]*{fence}.*\n(?:.*\n)*?[ \t]*{fence}[ \t]*$" for fence in ("```", "~~~"))
 _ITEM = re.compile(rf"(?m)^(?:{_FENCED}|.*\S.*)(?:\n+(?:{_FENCED}|(?:  |\t)[ \t]*\S.*))*")
-_MAIL_HEADER = re.compile(r"(?i)\A(?:(?:from|to|cc|date|subject|reply-to):.*\n+)+")  # It has people's addresses.
 _EDITS = (Action.EDIT_ADVISORY, Action.REVISE)
 
 LABELS = {
@@ -118,11 +118,10 @@ def _edited(event: Event) -> AdvisoryText:
 
 
 def _claimed(discovery: Discovery) -> AdvisoryText:
+    details = discovery.typed_details
     return AdvisoryText(
         title=discovery.title,
-        summary=_MAIL_HEADER.sub("", discovery.claim)
-        if isinstance(discovery.typed_details, Writing)
-        else discovery.claim,
+        summary=without_its_sender(discovery.claim, details) if isinstance(details, Writing) else discovery.claim,
         component=discovery.component,
         component_type=discovery.component_type,
         last_version=discovery.component_version,

@@ -7,6 +7,7 @@ from findings.evidence.case import FindingCase
 from findings.evidence.exhibits import StoredExhibit
 from findings.models import Finding, Run
 from findings.vocabulary import Action, FindingState
+from verifier.quotes.misquotes import OTHER_SECRET
 from verifier.report import Writing
 from verifier.text import shorten
 from verifier.vocabulary import FailedGate, Presence, Status
@@ -20,7 +21,6 @@ _WHY_REJECTED = {
     FailedGate.REACHABILITY: "we see no way for an attacker to reach this code",
     FailedGate.IMPACT: "we do not see any harm that would follow",
     FailedGate.PROOF: "the code does not show what the report describes",
-    FailedGate.DUPLICATE: "it was reported before",
 }
 _NEEDED = (
     "To go on, we need the version or commit that you tested, the file and lines that you mean, and steps that "
@@ -51,15 +51,18 @@ def _revision(run: Run) -> str:
 
 
 def _about_the_code(exhibits: Sequence[StoredExhibit], revision: str) -> Iterator[str]:
-    if not revision or not exhibits:
+    if not revision or not any(each.is_quote or each.status.refused for each in exhibits):
         return
     quotes = [each for each in exhibits if each.is_quote]
     missing = [each for each in quotes if outcome_of(each) in (QuoteOutcome.INVENTED, QuoteOutcome.DIFFERENT)]
     every = bool(quotes) and all(each.status.found for each in quotes)
-    yield f"We checked it against our source {revision}." + " The code that you quote is there." * every
+    files = ", ".join(list(dict.fromkeys(each.path for each in quotes))[:_SHOWN_QUOTES])
+    yield f"We checked it against our source {revision}." + f" The code that you quote is there, in {files}." * every
     for each in missing[:_SHOWN_QUOTES]:
         quote = _code(each.excerpt.text if each.excerpt else "")
-        if closest := each.closest:
+        if each.hint == OTHER_SECRET:
+            yield f"In our source, this code has another value in the place that is masked here:\n\n{quote}"
+        elif closest := each.closest:
             yield f"We could not find this code as you quote it:\n\n{quote}"
             yield f"The closest is in {closest.path}, at {_lines(closest.lines)}, which reads:\n\n{_code(closest.text)}"
         else:
@@ -68,7 +71,7 @@ def _about_the_code(exhibits: Sequence[StoredExhibit], revision: str) -> Iterato
         yield f"We could not find {len(missing) - _SHOWN_QUOTES} more of your quotes either."
     for each in [each for each in exhibits if not each.is_quote and each.written_at][:_SHOWN_QUOTES]:
         if each.status is Status.NO_FILE:
-            yield f"It has no file {each.path}."
+            yield f"Our source has no file {each.path}."
         elif each.status is Status.ABSENT and each.claimed:
             yield f"{each.path} has no {_lines(each.claimed)}."
         elif each.lines and each.excerpt and any(quote.invented for quote in missing):
@@ -83,7 +86,9 @@ def _decision(case: FindingCase, *, has_evidence: bool, exhibits: Sequence[Store
     head = Finding.objects.get(pk=finding.merged_into_id) if finding.merged_into_id else finding
     if head != finding:
         yield "Another report describes the same problem, so we are handling the two together."
-    if head.state == FindingState.REJECTED:
+    if head.state == FindingState.REJECTED and head.failed_gate == FailedGate.DUPLICATE:
+        yield "This problem was reported to us before, so we are closing your report as a duplicate."
+    elif head.state == FindingState.REJECTED:
         yield f"We will not treat this as a vulnerability, because {_WHY_REJECTED[FailedGate(head.failed_gate)]}."
         if head == finding and (rejection := case.latest(Action.REJECT)):
             yield rejection.reason

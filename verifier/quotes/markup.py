@@ -7,6 +7,7 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
+from xml.sax.saxutils import unescape
 
 from verifier.code_syntax import Syntax
 from verifier.quotes.lexed_file import without_indents
@@ -14,10 +15,16 @@ from verifier.quotes.lexed_file import without_indents
 _SYMBOLS = "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u27f0-\u27ff\u2b00-\u2bff\ufe0f\U0001f300-\U0001faff"
 _MARKER = re.compile(rf"(?:@(?:audit[-\w]{{0,9}} ?)?[-=@]{{0,5}}>{{1,5}}|[{_SYMBOLS}]{{1,6}})\s*")
 _LIKELY_MARKER = re.compile(r"(?:[-=~&*#]{0,8}>{1,8}|@{1,3}(?=\s)|!{1,3}(?=\s))\s*(?=\S)|[!^]{3,}[ ^]*\Z")
-_GUTTER = re.compile(r"[L#]?(\d{1,6})(?:\s{0,3}[:|│]|\.(?!\d)|(?=\s|\Z))\s*")
-_LONE_NUMBER = re.compile(r"L?\d+(?:\s{0,3}[:|│]|\s\s|\t)\s*\S")
+_BEFORE_A_NUMBER = r"(?:[Ll]ine |L|[\w./-]{1,200}\.\w{1,8}[:-])?"  # The last is grep's.
+_GUTTER = re.compile(
+    rf"(?:[#\[(]|{_BEFORE_A_NUMBER})(\d{{1,6}})(?:\s{{0,3}}[:|│→]|[\])](?=\s)|-(?=\s\s)|\.(?!\d)|(?=\s|\Z))\s*"
+)
+_LONE_NUMBER = re.compile(rf"(?:{_BEFORE_A_NUMBER}\d+(?:\s{{0,3}}[:|│→]|\s\s|\t)|[\[(]\d+[\])] )\s*\S")
+_FOOTNOTE = re.compile(r"(?<=[;{}:])\s+[\[(]\d{1,2}[\])]\Z")
+_UNDERLINE = re.compile(r"[~^]{0,200}\^[~^]{2,200}(?: \w.*)?")
+_STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 _POINTER = re.compile(rf"(?<!\S)(?:<-{{0,3}}@|@audit|<[-=]{{2}}|[-=]{{2}}> |<<<|[{_SYMBOLS}])")
-_FOREIGN_COMMENT = re.compile(r"(?<!\S)(?://+|#|--)\s*(?:@\w|\.\.|…|snip|[^\W\d]+:? \S)", re.IGNORECASE)
+_FOREIGN_COMMENT = re.compile(r"(?<!\S)(?://+|#|--)\s*(?:@\w|\.\.|…|<[-=]|snip|[^\W\d]+:? \S)", re.IGNORECASE)
 _MAY_HAVE_A_NOTE = re.compile(rf"[@#{_SYMBOLS}]|<[-=<]|[-=]>|//|--")
 _DOTS = r"\.{3,}|…+|·{2,}|⋮"
 _CUT_WORDS = (
@@ -62,12 +69,19 @@ class Reading(NamedTuple):
 @lru_cache(maxsize=64)
 def read_quote(quote: str, syntax: Syntax, freedom: Freedom) -> Reading:
     """`quote` is normalised."""
-    lines, first_number = quote.split("\n"), None
+    lines, first_number = (_as_typed(quote) if freedom is Freedom.FREE else quote).split("\n"), None
     notes: dict[int, str] = {}
     if freedom:
         lines, first_number = _without_gutter(lines, freedom)
         lines = [_bare_line(line, row, freedom, syntax, notes) for row, line in enumerate(lines)]
     return _lexed(_outside_comment("\n".join(lines), syntax), syntax, freedom, notes, first_number)
+
+
+def _as_typed(quote: str) -> str:
+    """A web form escapes every angle bracket, and a word processor curls every quotation mark."""
+    if "<" not in quote and ">" not in quote:
+        quote = unescape(quote, {"&quot;": '"', "&#39;": "'"})
+    return quote if '"' in quote or "'" in quote else quote.translate(_STRAIGHT_QUOTES)
 
 
 def _without_markers(line: str, freedom: Freedom) -> str:
@@ -91,7 +105,12 @@ def _bare_line(line: str, row: int, freedom: Freedom, syntax: Syntax, notes: dic
     line = _without_markers(line, freedom)
     if _CUT_LINE.fullmatch(line):
         return _CUT
-    if freedom is not Freedom.FREE or not _MAY_HAVE_A_NOTE.search(line):
+    if freedom is not Freedom.FREE:
+        return line
+    if _UNDERLINE.fullmatch(line):
+        notes[row] = line
+        return ""
+    if not _MAY_HAVE_A_NOTE.search(line := _FOOTNOTE.sub("", line) if len(line) < 1000 else line):
         return line
     for token in syntax.pattern.finditer(line):  # Token by token, so that nothing in a string is taken for a note.
         if syntax.comment.match(token[1]):

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from verifier.anchoring import Anchor, quote_limits
 from verifier.code_syntax import syntax_of
+from verifier.masking.redaction import redact
 from verifier.quotes.difference import first_difference
 from verifier.quotes.source_search import SourceSearch
 from verifier.report import Exhibit, Lines
@@ -16,6 +17,7 @@ from verifier.vocabulary import Status
 _SEARCHES = 5000  # A report against the wrong source refuses every quote.
 _NAMED = 8
 INVENTED = "Nothing in this source is like it."
+OTHER_SECRET = "It differs from the source only in a secret, which is masked in both."
 REMOVED = "It stood in an earlier source, and is no longer there."
 
 
@@ -43,6 +45,8 @@ class Misquotes:
             )
         if found.status is Status.TOO_WIDE:
             return too_wide(exhibit)
+        if found.why_not:
+            return Explanation(found.why_not, closest=_closest(exhibit, text, found.candidates[0]))
         if not normalise(exhibit.quote):
             return Explanation(f"The file has {count(len(text.lines), 'line')}.")
         return self.for_absent_quote(exhibit, text)
@@ -71,20 +75,28 @@ class Misquotes:
                     f"Nothing like it was found, but {count(len(search.unread), 'file')} could not be read."
                 )
             return Explanation(INVENTED, invented=True)
-        most_lines, most_characters = quote_limits(long=bool(exhibit.citation))
         text = cited if cited and near.path == exhibit.path else search.text(near.path)
-        first = near.likeness.lines.start
-        lines = text.redacted_lines[first - 1 : min(near.likeness.lines.end, first - 1 + most_lines)]
-        closest = ClosestCode(
-            near.path, Lines(first, first + len(lines) - 1), shorten("\n".join(lines), most_characters)
-        )
+        closest, first = _closest(exhibit, text, near.likeness.lines), near.likeness.lines.start
+        if (masked := redact(quote, path=near.path)) != quote and search.anchor(text, masked, None).status.found:
+            return Explanation(OTHER_SECRET, closest=closest)
         if near.likeness.has_only_real_lines:
             return Explanation(
                 "Each of its lines is in the source, but it skips or reorders code with no mark.", closest=closest
             )
         row = first_difference(quote, closest.text, syntax_of(near.path))
         where = f"line {first + row}" + ("" if near.path == exhibit.path else f" of {near.path}")
-        return Explanation(f"The closest text is on {where}: {shorten(lines[row].strip(), 160)}", closest=closest)
+        return Explanation(
+            f"The closest text is on {where}: {shorten(text.redacted_lines[first + row - 1].strip(), 160)}",
+            closest=closest,
+        )
+
+
+def _closest(exhibit: Exhibit, text: SourceText, at: Lines) -> ClosestCode:
+    most_lines, most_characters = quote_limits(long=bool(exhibit.citation))
+    lines = text.redacted_lines[at.start - 1 : min(at.end, at.start - 1 + most_lines)]
+    return ClosestCode(
+        text.path, Lines(at.start, at.start + len(lines) - 1), shorten("\n".join(lines), most_characters)
+    )
 
 
 def too_wide(exhibit: Exhibit) -> Explanation:

@@ -12,6 +12,7 @@ from verifier import limits
 from verifier.anchoring import Anchor, Quoting, anchor
 from verifier.code_syntax import kind_of
 from verifier.masking.file_kinds import is_program
+from verifier.masking.redaction import MASK
 from verifier.quotes.closest import Likeness, likeness
 from verifier.report import Lines
 from verifier.source_text import SourceText, normalise
@@ -122,7 +123,8 @@ class SourceSearch:
         """A written report's quote is asked for twice: to find its file, and to place it."""
         if (found := self._placed.get((text.path, quote))) is None:
             found = anchor(text, quote, claimed, self.quoting)
-            if self.quoting.long and found.rule is AnchorRule.ONLY_MATCH:
+            is_settled = found.rule is AnchorRule.ONLY_MATCH or (found.status is Status.ABSENT and MASK not in quote)
+            if self.quoting.long and is_settled and quote:
                 self._placed[text.path, quote] = found
         return found
 
@@ -130,6 +132,11 @@ class SourceSearch:
         """The files among these that hold the quote, once or several times."""
         tried = (Hit(path, self.anchor(self.text(path), quote, claimed)) for path in paths if self.can_read(path))
         return [each for each in tried if each.found.status.found or each.found.status is Status.AMBIGUOUS]
+
+    def out_of_context(self, quote: str, cited: Sequence[str]) -> str:
+        """A file that has the quote's text, as other code than the quote shows."""
+        paths = filter(self.can_read, (*cited, *self.likeliest_files(quote)[:_COMPARED_FILES]))
+        return next((path for path in paths if self.anchor(self.text(path), quote, None).why_not), "")
 
     def hits_anywhere(self, quote: str, *, but: Collection[str] = ()) -> list[Hit]:
         """In files of code, and else in the others."""

@@ -17,7 +17,7 @@ KIND = "written"
 def own_words(discovery: Discovery) -> str:
     """What makes it this report. Spacing is no part of that: programs wrap lines anew."""
     assert isinstance(discovery.details, Writing)
-    return "".join(f"{discovery.details.reporter}\0{discovery.claim}".split())
+    return "".join(f"{discovery.details.reporter.casefold()}\0{discovery.claim}".split())
 
 
 class WrittenReport(Code):

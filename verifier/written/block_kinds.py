@@ -9,6 +9,7 @@ from typing import NamedTuple
 from verifier.report import Offer
 from verifier.vocabulary import BlockKind
 from verifier.written.blocks import RawBlock, is_prose, is_statement
+from verifier.written.places import places_in
 
 _READ_OF_A_BLOCK = 6000
 
@@ -17,12 +18,14 @@ _PROOF_HEADING = re.compile(
     r"\bpoc\b|proof.{0,4}of|reproduc|exploit|\btests?\b|demonstrat|payload|attack (?:path|scenario)"
 )
 _FIX_LEAD = re.compile(
-    r"\b(?:fix|fixed|patch|patched|mitigat\w+|recommend\w*|suggest(?:ed|ion)?|rewrit\w+|consider \w+ing|instead[,:])"
+    r"\b(?:fix|fixed|patch|patched|mitigat\w+|recommend\w*|suggest(?:ed|ion)?|rewrit\w+|would (?:write|do|use)"
+    r"|consider \w+ing|instead[,:])"
     r"(?!\w)|\bcorrect(?:ed)? (?:code|version|implementation|way|logic|check)"
     r"|\bshould (?:\w+ )?(?:be|look|read|use)\b[^.]{0,30}$|\b(?:replace|change)\b.{0,60}\b(?:with|to)\b[^.]{0,20}$"
 )
 _PROOF_LEAD = re.compile(
-    r"\b(?:poc|proof|tests?|reproduc\w+|paste|run (?:the|this|it)|(?:this|following|my|an?|the) (?:exploit|payload)"
+    r"\b(?:poc|proof|tests?|reproduc\w+|paste|(?:run|host|serve|upload) (?:the|this|it)|to the victim|(?:this"
+    r"|following|my|an?|the) (?:exploit|payload)"
     r"|(?:this|following|my) script|(?:malicious|attack\w*|exploit) (?:\w+ )?(?:contract|code|page|server|script))\b"
     r"|\.t\.sol|(?:attacker|alice|bob|user|admin) (?:\w+ ){0,2}(?:calls?|sends?|deploys?)\W*$"
 )
@@ -36,6 +39,10 @@ _QUOTE_LEAD = re.compile(
     r"\b(?:vulnerable|affected|offending|flawed|buggy|current|original|existing) (?:code|line|function|snippet"
     r"|implementation)"
 )
+_OF_THE_SOURCE = re.compile(r"\b(?:relevant code|your (?:\w+ )?(?:code|codebase|project|source|repo\w*))\b")
+_OF_THE_FILE = re.compile(r"\b(?:contains|reads|look at|introduced|is (?:defined|found|located))\b")
+_TO_DO = re.compile(r"\b(?:create|save|add|put|paste|write|make|change|replace|update|use|run|against|try)\b")
+_ALSO_THE_FLAW = re.compile(r"cause|\b(?:description|details|problem|issue|bug) (?:and|&)")
 _TEST_CODE = re.compile(
     r"\bfunction (?:test|setUp|attack|exploit)|\bdef (?:test_|exploit|poc)|\bfunc Test|#\[test\]|@Test\b"
     r"|\bvm\.\w+\(|\bmakeAddr\("
@@ -76,6 +83,10 @@ class Setting(NamedTuple):
     has_place: bool = False  # A link or a file's name stands right beside it.
     has_lines: bool = False  # The line before it cites lines.
 
+    @property
+    def names_a_file(self) -> bool:
+        return bool(places_in(self.lead))
+
 
 def classify(block: RawBlock, setting: Setting) -> tuple[BlockKind, Offer | None]:
     """What it is unless the source holds it, and how it is offered as the source's. None: it cannot be a quote."""
@@ -83,14 +94,18 @@ def classify(block: RawBlock, setting: Setting) -> tuple[BlockKind, Offer | None
     language = block.info.lower().partition(" ")[0]
     if not text.strip():
         return BlockKind.EXAMPLE, None
-    if _DIFF_HEADER.search(text) or _is_diff(text, language):
-        return BlockKind.PATCH, None
+    if lead == heading and _ALSO_THE_FLAW.search(heading):  # "Root cause and fix" begins with the cause.
+        lead = ""
+    named_as_quote = _QUOTE_LEAD.search(lead) is not None
+    in_a_fix = _FIX_HEADING.search(heading) and not _ALSO_THE_FLAW.search(heading)
+    if is_diff(block):
+        only_marks = named_as_quote and not in_a_fix and not _FIX_LEAD.search(lead) and "\n+" not in f"\n{text}"
+        return (BlockKind.QUOTE, Offer.CLEAR) if only_marks else (BlockKind.PATCH, None)
     if _REQUEST.match(text):
         return BlockKind.REQUEST, None
     if _LOG.search(text) and not _is_mostly_code(text):
         return BlockKind.LOG, None
-    named_as_quote = _QUOTE_LEAD.search(lead) is not None
-    if _FIX_HEADING.search(heading) and not named_as_quote:
+    if in_a_fix and not named_as_quote:
         return BlockKind.PATCH, None
     if _COMMAND.match(text) or (language in _SHELLS and not setting.has_place and not _is_mostly_code(text)):
         return BlockKind.COMMAND, Offer.NONE
@@ -102,6 +117,10 @@ def classify(block: RawBlock, setting: Setting) -> tuple[BlockKind, Offer | None
         return BlockKind.PROOF, Offer.NONE
     if _OUTPUT_LEAD.search(lead):
         return BlockKind.LOG, Offer.NONE
+    if (_OF_THE_SOURCE.search(lead) or (setting.names_a_file and _OF_THE_FILE.search(lead))) and not (
+        _TO_DO.search(lead) or re.search(r"\b(?:should|fix|poc|exploit)", lead)
+    ):
+        return BlockKind.QUOTE, Offer.CLEAR
     if _FIX_LEAD.search(lead):
         return BlockKind.PATCH, Offer.NONE
     if setting.has_lines:
@@ -118,7 +137,10 @@ def classify(block: RawBlock, setting: Setting) -> tuple[BlockKind, Offer | None
     return BlockKind.QUOTE, Offer.CLEAR
 
 
-def _is_diff(text: str, language: str) -> bool:
+def is_diff(block: RawBlock) -> bool:
+    text, language = block.text[:_READ_OF_A_BLOCK], block.info.lower().partition(" ")[0]
+    if _DIFF_HEADER.search(text):
+        return True
     signs = _DIFF_LINE.findall(text)
     return bool(signs) and (language in ("diff", "patch") or ("+" in signs and _is_mostly_code(text)))
 

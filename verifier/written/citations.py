@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from verifier.report import Block, Citation, Exhibit, Offer
+from msgspec.structs import replace
+
+from verifier.report import Block, Citation, Exhibit, Lines, Offer
 from verifier.vocabulary import BlockKind, Role
-from verifier.written.block_kinds import Setting, classify
-from verifier.written.blocks import RawBlock, find_blocks, words_before_fence
+from verifier.written.block_kinds import Setting, classify, is_diff
+from verifier.written.blocks import RawBlock, block_at, find_blocks, words_before_fence
 from verifier.written.headings import heading_of
 from verifier.written.places import Place, places_in
 
@@ -17,6 +19,9 @@ _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?] +(?=[A-Z`])")
 _FILE_HEADER = re.compile(
     r"(?i)\s*(?:(?://+|#|/\*)\s*)?(?:file(?:name)?\s*:\s*\S+|(?:in )?[\w./-]+\.\w+(?:[:#][\w#:-]+)?|https?://\S+)\s*(?:\*/)?\s*"
 )
+_AFTER = re.compile(r"(?im)^[ \t]*(?://|#|/\*)[ \t]*(?:after|fixed|patched)(?: (?:the )?(?:fix|code|version))?[ :*/]*$")
+_NO_OLD_CODE = re.compile(r"(?m)^(?:\+|---|@@|diff |index ).*\n?|^-")
+_INLINE_QUOTE = re.compile(r"[`\d] (?:is|reads|contains):? `([^`]{0,200}(?: = |\w\([^`)])[^`]{1,200})`")
 _SUGGESTS = re.compile(r"(?i)recommend|mitigat|remediat|\bpoc\b|proof.{0,4}of|reproduc|references")
 
 
@@ -38,7 +43,8 @@ def citations_in(text: str) -> Citations:
                 if (title := heading_of(line)) is not None:
                     heading, before = title, []
                 before.append(line)
-                exhibits += _places(line, number + 1, Offer.NONE if _SUGGESTS.search(heading) else Offer.CLEAR)
+                places = _places(line, number + 1, Offer.NONE if _SUGGESTS.search(heading) else Offer.CLEAR)
+                exhibits += [*places, *_inline_quote(line, places)]
         if not block:
             break
         position = block.lines.end
@@ -48,17 +54,31 @@ def citations_in(text: str) -> Citations:
         kind, offer = classify(block, Setting(heading, lead, place is not None, _has_lines(block, before)))
         blocks.append(Block(kind, block.lines))
         if offer:
-            exhibits += quotes_of(block, place, Citation(block.lines.start, offer, lead=lead))
+            exhibits += _quotes_of(block, place, Citation(block.lines.start, offer, lead=lead))
         elif kind is BlockKind.LOG:
             frames = (each for row in block.text.split("\n") for each in _places(row, block.lines.start, Offer.NONE))
             exhibits += (each for each in frames if each.lines)
     return Citations(tuple(blocks), tuple(exhibits))
 
 
-def quotes_of(block: RawBlock, place: Place | None, citation: Citation) -> Iterator[Exhibit]:
-    """One, unless the block names a file before each of its parts."""
+def quotes_at(text: str, at: Lines) -> tuple[Exhibit, ...]:
+    """Those of a block that a person says is a quote."""
+    lines = text.split("\n")
+    block, before = block_at(lines, at), [line for line in lines[: at.start - 1] if line.strip()]
+    return tuple(_quotes_of(block, _place_beside(block, before, lines[at.end : at.end + 2]), Citation(at.start)))
+
+
+def _inline_quote(line: str, places: Sequence[Exhibit]) -> list[Exhibit]:
+    """As in "Line 12 of `x.py` is `run(command)`"."""
+    found = _INLINE_QUOTE.search(line[:2000]) if len(places) == 1 and places[0].lines else None
+    return [replace(places[0], quote=found[1])] if found else []
+
+
+def _quotes_of(block: RawBlock, place: Place | None, citation: Citation) -> Iterator[Exhibit]:
+    """One, unless the block names a file before each of its parts. A fix in the same block is no part of it."""
+    text = _NO_OLD_CODE.sub("", block.text) if is_diff(block) else _AFTER.split(block.text, 1)[0]
     part: list[str] = []
-    for line in [*block.text.split("\n"), None]:
+    for line in [*text.split("\n"), None]:
         if line is not None and not (len(line) < 400 and _is_file_header(line)):
             part.append(line)
             continue

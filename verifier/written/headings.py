@@ -27,7 +27,7 @@ def is_section_name(heading: str) -> bool:
 
 
 _SECTIONS = re.compile(
-    r"(?i)(?:(?:security |vulnerability |bug |finding )(?:report|advisory|details?|description|summary)|report"
+    r"(?i)(?:(?:security |vulnerability |bug |finding ){1,2}(?:report|advisory|details?|description|summary)|report"
     r"|title|severity|risk"
     r"|lines of code|overview|introduction|background|brief/intro|issue|findings?|code snippet|tools? used"
     r"|reporter|affected \w+):?"

@@ -160,6 +160,8 @@ class CitationResolver:
             return _Quote(replace(cited, path="", lines=None)) if citation.offer is Offer.CLEAR else None
         if citation.offer is Offer.NONE:
             return None
+        if misread := self._search.out_of_context(cited.quote, own):
+            return _Quote(replace(cited, path=misread, lines=None)) if citation.offer is Offer.CLEAR else None
         near = self._search.near_miss(cited.quote, file)
         very_alike = bool(near and near.likeness.share >= _VERY_ALIKE)
         if citation.offer is Offer.UNCLEAR and not very_alike:

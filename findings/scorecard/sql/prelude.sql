@@ -12,7 +12,9 @@ runs AS (
 ),
 -- Each written report, under its reporter, who counts as a tool does.
 reports AS (
-    SELECT 'Reporter: ' || coalesce(nullif(d.details->>'reporter', ''), 'not named') AS tool, batch.id AS batch_id,
+    SELECT 'Reporter: ' || coalesce(nullif(first_value(d.details->>'reporter') OVER (
+            PARTITION BY lower(d.details->>'reporter') ORDER BY a.finding_id
+        ), ''), 'not named') AS tool, batch.id AS batch_id,
         CASE WHEN %(runs)s::int8[] IS NULL THEN '' ELSE batch.id::text END AS run, a.finding_id, t.anchoring_id
     FROM findings_run AS batch
     JOIN findings_anchoring AS a ON a.run_id = batch.id

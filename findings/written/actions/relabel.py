@@ -16,10 +16,9 @@ from findings.written.block_kinds import RelabelData, current_blocks, relabelled
 from verifier.checking import check_run
 from verifier.excerpts import RedactedExcerpt
 from verifier.masking.project_secrets import ProjectSecrets
-from verifier.report import WRITTEN_FORMAT, Block, Citation, Run, Tool, Writing
+from verifier.report import WRITTEN_FORMAT, Block, Run, Tool, Writing
 from verifier.vocabulary import BlockKind, RunStatus
-from verifier.written.blocks import block_at
-from verifier.written.citations import quotes_of
+from verifier.written.citations import quotes_at
 
 
 def relabel(finding_id: int, *, by: User, version: int, line: int, kind: BlockKind, reason: str = "") -> models.Event:
@@ -51,8 +50,8 @@ def relabel(finding_id: int, *, by: User, version: int, line: int, kind: BlockKi
 
 def _checked(case: LockedFinding, block: Block) -> dict[str, object]:
     """Its exhibits, by key. They take the path of the report's other quotes."""
-    raw, purged = block_at(case.discovery.claim.split("\n"), block.lines), PurgedText(case.project.pk)
-    if not (quotes := tuple(quotes_of(raw, None, Citation(block.lines.start)))):
+    purged = PurgedText(case.project.pk)
+    if not (quotes := quotes_at(case.discovery.claim, block.lines)):
         raise Refused("That block is empty.")
     claim = as_reported(case.discovery.ref, case.discovery, quotes)
     run = Run(tool=Tool(WRITTEN_FORMAT), format=WRITTEN_FORMAT, status=RunStatus.COMPLETED, discoveries=(claim,))

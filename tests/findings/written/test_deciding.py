@@ -4,6 +4,7 @@ from findings.access import access_project
 from findings.errors import ChangedMeanwhile
 from findings.evidence.reporters import names_to_credit
 from findings.merging.actions.merge import merge
+from findings.merging.plan import MergePlan
 from findings.publishing.advisory_text import advisory_text_of
 from findings.publishing.gate import blockers
 from findings.queue.similar_reports import similar_ids
@@ -12,6 +13,7 @@ from findings.scorecard.sql_queries import ScorecardScope
 from findings.triage.actions.bulk import bulk_action
 from findings.triage.actions.comment import comment
 from findings.triage.actions.promote import promote
+from findings.triage.actions.reject import reject
 from findings.triage.actions.undo import undo
 from findings.upkeep.audit import audit_project
 from findings.vocabulary import Action
@@ -21,8 +23,8 @@ from findings.written.clusters import clusters_in
 from findings.written.duplicates import likely_duplicates
 from findings.written.reply import draft_reply
 from tests.support.desk import VECTOR
-from tests.support.written import INVENTED, LINK, coupon_report, report, send
-from verifier.vocabulary import BlockKind
+from tests.support.written import INVENTED, LINK, SHELL, coupon_report, report, send
+from verifier.vocabulary import BlockKind, FailedGate
 
 
 @pytest.fixture
@@ -90,6 +92,7 @@ def test_a_block_that_is_no_quote_stops_counting_and_one_that_is_gets_checked(de
     assert invented_by_reporter(desk) == {"Reporter: Ada Test": (1, 0)}
     desk.act(relabel, finding, line=third, kind=BlockKind.QUOTE)
     assert [(e.written_at, e.invented) for e in desk.case(finding).active_exhibits][1:] == [(third, True)]
+    assert invented_by_reporter(desk) == {"Reporter: Ada Test": (1, 1)}
     desk.act(undo, finding)
     assert [e.status for e in desk.case(finding).active_exhibits] == ["anchored"]
     assert audit_project(desk.project) == []
@@ -126,3 +129,36 @@ def test_the_reply_to_a_duplicate_holds_nothing_of_the_other_report(desk, batch)
     reply = draft_reply(desk.case(batch[1]), desk.case(batch[1]).details)
     assert "Another report describes the same problem" in reply
     assert not any(words in reply for words in ("Ada", batch[0].title, "It is a constant"))
+
+
+def test_a_report_that_is_rejected_as_a_duplicate_is_not_told_the_reason(desk, batch):
+    desk.act(reject, batch[1], gate=FailedGate.DUPLICATE, reason="Ada sent it first.")
+    reply = draft_reply(desk.case(batch[1]), desk.case(batch[1]).details)
+    assert ("reported to us before" in reply, "Ada" in reply, "not treat" in reply) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"# Flaw\n\n**Reporter:** Ada Test <ada@example.test>\nSeverity: Low\n\n{SHELL}",
+        f"Ada Test\n\nlow\n\n# Flaw\n\n{SHELL}",
+        f"# Flaw\n\n## Reported by\n\nAda Test\n\n{SHELL} Write to ada@example.test.",
+        f"# Flaw\n\n{SHELL}\n\nBest regards,\nAda Test\n+1 555 0100",
+    ],
+)
+def test_an_advisory_does_not_name_the_reporter_until_a_person_credits_them(desk, text):
+    summary = advisory_text_of(desk.case(send(desk, text)[0])).summary
+    assert SHELL in summary
+    assert not any(words in summary.lower() for words in ("ada", "low", "555"))
+
+
+def test_a_reporter_is_one_person_in_any_letter_case(desk):
+    send(desk, report(), coupon_report(by="ada test"))
+    assert invented_by_reporter(desk) == {"Reporter: Ada Test": (2, 0)}
+
+
+def test_a_merge_does_not_call_an_unrated_report_medium(desk):
+    rated, unrated = send(desk, report(), f"# Flaw\n\n{LINK}#L6")
+    assert MergePlan(desk.case(rated), desk.case(unrated)).conflicts == [
+        f"#{rated.pk} is rated high, and #{unrated.pk} unrated. Together they will be unrated."
+    ]

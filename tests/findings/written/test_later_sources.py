@@ -1,3 +1,5 @@
+import pytest
+
 from findings.access import access_project
 from findings.importing.actions.set_run_aside import set_run_aside
 from findings.importing.add_source import add_source
@@ -5,6 +7,7 @@ from findings.importing.setting_aside.plan import plan_setting_aside
 from findings.unknowns.actions.add_manual_finding import ManualClaim, PickedLines, add_manual_finding
 from findings.upkeep.audit import audit_project
 from tests.support.written import CART, INVENTED, LINK, coupon_report, report, send
+from verifier.quotes.misquotes import OTHER_SECRET
 from verifier.report import Lines
 from verifier.sources import open_source
 from verifier.vocabulary import Role, Severity
@@ -120,3 +123,29 @@ def test_an_analysts_finding_is_followed_too(desk):
     )
     release(desk, CART.replace("system( $cmd );", ""))
     assert now(desk, finding)[0] == "gone"
+
+
+@pytest.mark.parametrize("text", [report(), f"# Flaw\n\n{LINK}#L6\n"], ids=["quoted", "linked"])
+@pytest.mark.parametrize("edited", ["system( $cmd . $name );", "passthru( $cmd );"])
+def test_one_line_that_is_edited_in_place_reopens_the_report_and_is_not_gone(desk, text, edited):
+    (finding,) = send(desk, text)
+    desk.reject(finding)
+    release(desk, CART.replace("system( $cmd );", edited).replace("    log_export( $name );\n", ""))
+    assert now(desk, finding) == ("present", "open", [("located", "app/cart.php", "5")])
+
+
+def test_a_neighbour_that_is_like_a_removed_line_does_not_stand_in_for_it(desk):
+    both = CART.replace("system( $cmd );", "system( $cmd );\n    system( $name );")
+    desk.write({"app/cart.php": both, "app/run.php": "<?php\n"})
+    (finding,) = send(desk, report())
+    release(desk, CART.replace("system( $cmd );", "system( $name );"))
+    assert now(desk, finding)[0] == "gone"
+
+
+@pytest.mark.parametrize("more", ["", "And:\n\n```php\nsystem( $cmd );\n```"])
+def test_a_quote_with_the_wrong_secret_stays_refused_though_both_are_masked(desk, more):
+    code = "$link = connect( $host );\n$password = '{}';\n"
+    desk.write({"app/cart.php": CART + code.format("hunter2Xk29fLq8Zp"), "app/run.php": "<?php\n"})
+    (finding,) = send(desk, report(quote=code.format("admin123456"), more=more))
+    release(desk, CART + "\n// Moved.\n" + code.format("hunter2Xk29fLq8Zp"))
+    assert (now(desk, finding)[2][0][0], desk.case(finding).active_exhibits[0].hint) == ("absent", OTHER_SECRET)

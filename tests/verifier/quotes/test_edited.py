@@ -157,3 +157,49 @@ def test_with_one_code_token_changed_a_quote_is_never_found(data):
     assume(other != tokens[at])
     tokens[at] = other
     assert not found(data.draw(written(kept)), source).status.found
+
+
+ACCOUNTS = """def delete(user, target):
+    if user.is_admin:
+        audit(user, "delete" > target)
+        target.delete()
+    notify(target)
+    # purge(target)
+"""
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "app/x.py:4:        target.delete()\napp/x.py-5-    notify(target)",
+        "Line 4:     target.delete()\nLine 5: notify(target)",
+        "4→        target.delete()\n5→    notify(target)",
+        "[4] target.delete()\n[5] notify(target)",
+        "target.delete()  // <-- no check\nnotify(target)",
+        "target.delete()\n^^^^^^ anybody\nnotify(target)",
+    ],
+)
+def test_other_tools_gutters_and_notes_are_set_aside(quote):
+    assert found(quote, ACCOUNTS, "x.py")[:2] == ("edited", Lines(4, 5))
+
+
+@pytest.mark.parametrize("quote", ["audit(user, &quot;delete&quot; &gt; target)", "audit(user, “delete” > target)"])
+def test_what_a_form_or_a_word_processor_did_to_a_quote_is_set_aside(quote):
+    assert found(quote, ACCOUNTS, "x.py")[:2] == ("edited", Lines(3, 3))
+
+
+@pytest.mark.parametrize(
+    ("quote", "status"),
+    [
+        (ACCOUNTS.replace("        target", "    target"), "absent"),
+        (ACCOUNTS.replace("        target", "    target").replace("is_admin:", "is_admin:  # here"), "absent"),
+        (ACCOUNTS.replace("    notify", "        notify"), "absent"),
+        (ACCOUNTS.replace("    ", "\t"), "anchored"),
+        (ACCOUNTS.replace("    ", "  "), "anchored"),
+        (ACCOUNTS.replace("    ", ""), "anchored"),
+        ("purge(target)", "absent"),
+        ("# purge(target)", "anchored"),
+    ],
+)
+def test_the_sources_characters_are_refused_where_they_show_other_code(quote, status):
+    assert found(quote, ACCOUNTS, "x.py").status == status

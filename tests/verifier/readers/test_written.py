@@ -157,3 +157,33 @@ def test_a_scanners_folder_with_its_own_prose_is_the_scanners():
 def test_quotes_past_the_limit_make_the_run_partial():
     run = read("# Flaw\n" + "".join(f"\nHere:\n```\nrun({n});\n```\n" for n in range(limits.WRITTEN_EXHIBITS + 1)))
     assert (run.status, len(run.discoveries[0].exhibits)) == ("partial", limits.WRITTEN_EXHIBITS)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Hello,\n\nI hope you are well. The cart leaks.\n\ncommit abc123\nAuthor: Dev Test\n\nRegards,\nCy Test",
+            ("The cart leaks.", None, "Cy Test"),
+        ),
+        ("# XSS\n\nIt is.\n\nRegards,\nSent from my phone", ("XSS", None, "")),
+        (
+            "From: Desk <d@example.test>\nSubject: XSS\n\n--- Forwarded message ---\nFrom: Cy Test <c@example.test>",
+            ("XSS", None, "Cy Test"),
+        ),
+        ("# XSS\n\n## Severity\n\n- [ ] Critical\n- [x] Low", ("XSS", "low", "")),
+        ("Sure! Here is a report:\n\n**XSS**\n\nRisk: Low-privileged users can do it", ("XSS", None, "")),
+        ("# Security Vulnerability Report\n\n## XSS\n\nIt is.", ("XSS", None, "")),
+    ],
+)
+def test_what_only_looks_like_a_title_a_severity_or_a_reporter_is_passed_over(text, expected):
+    assert facts(text) == [expected]
+
+
+def test_numbered_headings_are_findings_only_if_each_states_its_severity():
+    audit = "# Review\n\n## {}: XSS{}\n\nIt is.\n\n## {}: SSRF\n\nSeverity: Low\n"
+    assert facts(audit.format("SHOP-001", " (High)", "SHOP-002")) == [
+        ("SHOP-001: XSS (High)", "high", ""),
+        ("SHOP-002: SSRF", "low", ""),
+    ]
+    assert [len(facts(audit.format(1, rated, 2))) for rated in (" (High)", "")] == [2, 1]

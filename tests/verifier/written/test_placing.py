@@ -57,6 +57,9 @@ def test_only_code_like_nothing_in_the_source_is_invented(tmp_path):
     [
         ("## Proof of concept", "send_basket( $evil );", "proof"),
         ("It fails so:", "function testTheft() public { vm.prank(bob); }", "proof"),
+        ("Host this page:", "<form action='/x'><script>go();</script>", "proof"),
+        ("I would write it as:", "system( escapeshellcmd( $cmd ) );", "patch"),
+        ("Change your code to:", "run_safely( escape( $all ) );", "patch"),
         ("## Recommendation", "system( escapeshellcmd( $cmd ) );", "patch"),
         ("It should be:", "system( escapeshellcmd( $cmd ) );", "patch"),
         ("Like so:", "- system( $cmd );\n+ run_safely( $cmd );", "patch"),
@@ -162,3 +165,31 @@ def test_a_review_made_here_must_quote_verbatim(tmp_path):
     said = read_saved("run.json", data)
     review = replace(said, runs=(replace(said.runs[0], verbatim=True),))
     assert check_report(review, open_source(tmp_path))[0].findings[0].exhibits[0].status == "absent"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"For example, `app/cart.php` contains:\n\n```\n{INVENTED}\n```",
+        f"## Steps to reproduce\n\n1. Open `app/cart.php` and look at line 4:\n\n```\n{INVENTED}\n```",
+        f"The latest patch introduced this in app/cart.php:\n\n```\n{INVENTED}\n```",
+        f"## PoC\n\nHere is the relevant code from your project:\n\n```\n{INVENTED}\n```",
+        f"## Root cause and fix\n\n```\n{INVENTED}\n```",
+        f"The vulnerable code:\n\n```diff\n- {INVENTED}\n```",
+        f"Line 4 of `app/cart.php` is `{INVENTED}`, which is unsafe.",
+    ],
+)
+def test_code_that_is_offered_as_the_sources_is_checked_under_any_heading(tmp_path, text):
+    (finding,) = checked(tmp_path, f"# Flaw\n\n{text}\n")
+    assert [each.invented for each in finding.exhibits if each.is_quote] == [True]
+
+
+def test_a_fix_in_the_same_block_is_no_part_of_the_quote(tmp_path):
+    (finding,) = checked(tmp_path, report(quote=f"// Before\n{QUERY}\n\n// After\n{INVENTED}"))
+    assert places(finding) == [("edited", "app/cart.php", "11")]
+
+
+def test_a_secret_from_elsewhere_in_a_quoted_file_is_masked_in_the_report(tmp_path):
+    files = {"app/cart.php": CART + "$password = 'hunter2Xk29fLq8Zp';\n"}
+    (finding,) = checked(tmp_path, report(title="It uses hunter2Xk29fLq8Zp"), files)
+    assert finding.discovery.title == "It uses [REDACTED]"

@@ -26,8 +26,10 @@ RULE = "written-report"
 
 _WRAPPED = re.compile(r"(?i)(`{3,})(?:markdown|md)\s*")  # A model often fences its whole answer.
 _RAW_MAIL = re.compile(r"(?i)(?:[\w-]+: .*\n|[ \t].*\n){0,200}?(?:MIME-Version|Content-Type|Received): ")
-_CWE = re.compile(r"(?i)\bCWE[-_: ]?\d{1,5}\b")
-_MAY_BE_NUMBERED = re.compile(r"(?im)^[ #*\[(\d.]{0,20}(?:[a-z]{1,4}-\d|(?:finding|issue|vulnerability|bug) \S{0,5}\d)")
+_CWE = re.compile(r"(?i)(?<!not )\bCWE[-_: ]?\d{1,5}\b")
+_MAY_BE_NUMBERED = re.compile(
+    r"(?im)^(?:#{1,6} \d|[ #*\[(\d.]{0,20}(?:[a-z][a-z-]{0,20}-\d|(?:finding|issue|vulnerability|bug) \S{0,5}\d))"
+)
 
 
 def read(documents: list[Document]) -> list[Run]:
@@ -146,7 +148,7 @@ def _labelled_cves(lines: Sequence[str]) -> list[str]:
     return [
         line
         for line in named
-        if not re.search(r"(?i)\b(?:similar|like|see|unlike|variant|cf|related|bypass\w*|fix for)\b", line)
+        if not re.search(r"(?i)\b(?:not|similar|like|see|unlike|variant|cf|related|bypass\w*|fix for)\b", line)
     ]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from verifier.readers.written.facts import facts_of
 from verifier.vocabulary import Severity
 from verifier.written.headings import heading_of, plain
 
@@ -12,6 +13,10 @@ _NUMBERED = re.compile(
     r"(?P<label>(?:issue |finding )?(?P<letter>CRIT|HIGH|MED|LOW|INFO|NC|QA|[CHMLIGN])-\d{1,3}"
     r"|(?:finding|issue|vulnerability|bug) (?:no\. ?|#)?\d{1,3})(?![\w-]"
     r"|\.\d)[*\])]{0,4}(?P<sign>\s?[:.–—-])?\s*(?P<title>.*)"
+)
+_OWN_NUMBERS = re.compile(  # A firm's, such as `SHOP-001`, or plain ones. Each must state its severity.
+    r" {0,3}(?P<marks>#{1,6}[ \t]+)\[?(?P<letter>)(?P<label>(?:[A-Z]{2,10}-){1,3}\d{1,4}|\d{1,3})(?P<sign>[.:)\]]| -)"
+    r"\s+(?P<title>.*)"
 )
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")
 _SEVERITIES = {"C": Severity.CRITICAL, "H": Severity.HIGH, "M": Severity.MEDIUM, "L": Severity.LOW}
@@ -28,10 +33,19 @@ class Section(NamedTuple):
 
 def numbered_findings(lines: Sequence[str], in_code: Collection[int]) -> list[Section]:
     """Empty unless there are several. `in_code` holds the indexes of the lines in code blocks."""
+    if sections := _sections(lines, in_code, _NUMBERED):
+        return sections
+    sections = _sections(lines, in_code, _OWN_NUMBERS)
+    prose = ([lines[row] for row in each.rows if row not in in_code and lines[row].strip()] for each in sections)
+    rated = [facts_of(own, each.title).severity is not None for each, own in zip(sections, prose, strict=True)]
+    return sections if all(rated) else []
+
+
+def _sections(lines: Sequence[str], in_code: Collection[int], head: re.Pattern[str]) -> list[Section]:
     heads = {
         index: found
         for index, line in enumerate(lines)
-        if index not in in_code and len(line) < 1000 and (found := _NUMBERED.fullmatch(line))
+        if index not in in_code and len(line) < 1000 and (found := head.fullmatch(line))
         if found["marks"] or found["sign"] or line.lstrip().startswith("[")
     }
     if len(heads) < 2:

@@ -12,10 +12,10 @@ from verifier.written.headings import heading_of, is_section_name, plain
 
 _TOP = 12  # The lines in which a title, a name or a lone severity is looked for.
 _NAME_CHARACTERS = 100
-_LABELLED = re.compile(
-    r"(?i)[\s>|#*_+-]{0,12}([a-z][a-z0-9 .]{1,24}?)[\s*_]{0,4}(?:[:|]|\s[-–]\s|\Z)[\s*_:]{0,6}(.{0,400})"
+LABELLED = re.compile(
+    r"(?i)[\s>|#*_+-]{0,12}([a-z][a-z0-9 .-]{1,24}?)[\s*_]{0,4}(?:[:|]|\s[-–]\s|\Z)[\s*_:]{0,6}(.{0,400})"
 )
-_LABELS = {
+LABELS = {
     **dict.fromkeys(("title", "subject", "vulnerability title", "report title"), "title"),
     **dict.fromkeys(
         ("severity", "risk", "severity level", "risk level", "risk rating", "estimated severity"), "severity"
@@ -33,11 +33,20 @@ _IN_TITLE = re.compile(
 _IN_WORDS = re.compile(r"(?i)\b(?:an?|as|is) \**(critical|high|medium|low)\**[ -](?:severity|risk)\b")
 _VECTOR = re.compile(r"(?i)CVSS:[34]\.[01](?:/[A-Z]{1,3}:[A-Z]{1,5}){8,40}")
 _GREETING = re.compile(r"(?i)(?:hi|hello|hey|dear|greetings|good \w+)\b.{0,40}")
-_SIGN_OFF = re.compile(
+SIGN_OFF = re.compile(
     r"(?i)(?:(?:best|kind|warm) )?(?:regards|wishes)[,.]?|(?:thanks|thank you|cheers|sincerely|best),"
 )
 _ADDRESS = re.compile(r"\s*<[^<>]*>")
-_SEVERITY_WORD = re.compile(r"(?i)\W{0,6}(critical|high|medium|moderate|low|info(?:rmational)?)\b")
+_SEVERITY_WORD = re.compile(
+    r"(?i)\W{0,6}(critical|high|medium|moderate|low|info(?:rmational)?)\b(?!-(?!severity|risk)\w)"
+)
+_TICKED = re.compile(r"(?i)\[x\]\s*(.*)")
+FORWARDED = re.compile(r"(?i)\W*(?:begin )?forwarded message\W*")
+_COMMIT = re.compile(r"(?i)(?:commit|merge:) [0-9a-f]{6}")
+_SMALL_TALK = re.compile(
+    r"(?i)(?:sure|certainly|of course|okay|thanks?|here is|here's|i hope|hope|my name|i am a|i'm a)\b"
+)
+ABOUT_THE_SENDING = ("to", "cc", "date", "sent", "reply-to", "email", "e-mail", "contact", "phone")
 
 
 class Facts(NamedTuple):
@@ -52,6 +61,8 @@ def facts_of(prose: Sequence[str], title: str = "") -> Facts:
     labelled: dict[str, str] = {}
     for label, value in _labelled(prose):
         labelled.setdefault(label, value)
+    if forwarded := [index for index, line in enumerate(prose[:50]) if FORWARDED.fullmatch(line[:100])]:
+        labelled |= dict(_labelled(prose[forwarded[-1] + 1 : forwarded[-1] + 6]))
     top = [line[:1000] for line in prose[:_TOP]]
     lone = next(
         (index for index, line in enumerate(top[:3]) if line.strip().isalpha() and loose.severity(line.strip())), None
@@ -78,11 +89,17 @@ def facts_of(prose: Sequence[str], title: str = "") -> Facts:
 def _labelled(prose: Sequence[str]) -> Iterator[tuple[str, str]]:
     """From "Severity: High", a table's row, or a heading with its value on the next line."""
     for index, line in enumerate(prose):
-        if len(line) > 500 or not (found := _LABELLED.fullmatch(line)) or not (label := _LABELS.get(found[1].lower())):
+        if len(line) > 500 or not (found := LABELLED.fullmatch(line)) or not (label := LABELS.get(found[1].lower())):
             continue
         if label in ("title", "reporter") and found[1].lower() in ("from", "subject") and index >= _TOP:
             continue
+        if index and _COMMIT.match(prose[index - 1]):  # Its author did not write the report.
+            continue
         following = prose[index + 1] if index + 1 < len(prose) and not found[2] else ""
+        if "[ ]" in (choices := "\n".join([found[2], *prose[index + 1 : index + 7]])) and "[" in found[2] + following:
+            if ticked := _TICKED.search(choices):
+                yield label, plain(ticked[1])
+            continue
         if value := plain(found[2].strip("| \t") or ("" if following.startswith("#") else following[:400])):
             yield label, value
 
@@ -90,6 +107,8 @@ def _labelled(prose: Sequence[str]) -> Iterator[tuple[str, str]]:
 def _severity(value: str, *, scores: bool = False) -> Severity | None:
     if found := _SEVERITY_WORD.match(value):
         return loose.severity(found[1])
+    if "-" in value.partition(" ")[0]:
+        return None
     return loose.severity(value, scores=scores) or loose.severity(value.partition(" ")[0], scores=scores)
 
 
@@ -112,17 +131,18 @@ def _title(top: Sequence[str], lone: int | None) -> str:
         if not (_GREETING.fullmatch(line.strip()) or _is_labelled(line) or line.lstrip().startswith("http"))
         and not is_section_name(heading_of(line) or line.strip())
     )
-    return shorten(re.split(r"(?<=[.!?]) ", next(usable, ""))[0], 150)
+    sentences = (each for line in usable for each in re.split(r"(?<=[.!?]) ", line))
+    return shorten(next((each for each in sentences if not _SMALL_TALK.match(each)), ""), 150)
 
 
 def _is_labelled(line: str) -> bool:
-    return bool((found := _LABELLED.fullmatch(line)) and found[1].lower() in (*_LABELS, "to", "cc", "date", "cwe"))
+    return bool((found := LABELLED.fullmatch(line)) and found[1].lower() in (*LABELS, *ABOUT_THE_SENDING, "cwe"))
 
 
 def _signature(prose: Sequence[str]) -> str:
     ending = [line.strip() for line in prose[-5:] if len(line) < 200]
-    names = (name for words, name in pairwise(ending) if _SIGN_OFF.fullmatch(words))
-    return next((name for name in names if len(name.split()) <= 4), "")
+    names = (name for words, name in pairwise(ending) if SIGN_OFF.fullmatch(words))
+    return next((name for name in names if len(name.split()) <= 4 and not name.lower().startswith("sent from")), "")
 
 
 def _name(words: str) -> str:

@@ -61,12 +61,13 @@ def _render_plan(request: SignedInRequest, finding_id: int, other: int, refusal:
         raise NotFound
     access.require(MemberRole.REVIEWER)
     status, plan = http_status(refusal) if refusal else 200, None
+    cases = FindingCase(merged), FindingCase(kept)
     try:
         require_allowed(Action.MERGE, merged)
-        plan = MergePlan(FindingCase(merged), FindingCase(kept))
+        plan = MergePlan(*cases)
     except Refused as impossible:
         refusal = impossible
-    context = {"access": access, "merged": merged, "kept": kept, "plan": plan, "refusal": refusal}
+    context = {"access": access, "merged": merged, "kept": kept, "cases": cases, "plan": plan, "refusal": refusal}
     reversible = allows(Action.MERGE, access.role, kept) and not merged.merged_into_id
     return render(request, "merging/merge.html", context | {"reversible": reversible}, status=status)
 

@@ -32,6 +32,12 @@ class ShownCluster(NamedTuple):
     opening: str  # The start of the lead's prose.
     others: list[QueueRow]
 
+    @property
+    def graver(self) -> QueueRow | None:
+        """The report with the highest severity, if merging it would lower that."""
+        rated = (each for each in self.others if not each.unrated and each.severity.rank > self.lead.severity.rank)
+        return max(rated, key=lambda each: each.severity.rank, default=None)
+
 
 def clusters(request: SignedInRequest, slug: str) -> HttpResponse:
     access = access_project(request.user, slug)
