@@ -5,7 +5,7 @@ from itertools import combinations
 
 from verifier.code_syntax import PYTHON
 from verifier.masking.file_kinds import is_program
-from verifier.quotes.lexed_file import squeezed
+from verifier.quotes.lexed_file import IS_WORDED
 from verifier.quotes.markup import Freedom, read_quote
 from verifier.report import Lines
 from verifier.source_text import SourceText, normalise
@@ -35,12 +35,8 @@ def _is_commented_out(source: SourceText, needle: str, lines: Lines) -> bool:
     file = source.lexed
     indexes, reading = file.on_lines(*lines), read_quote(needle, file.syntax, Freedom.LITERAL)
     in_a_string = indexes.start > 0 and file.last_line_of(indexes.start - 1) >= lines.start
-    live = squeezed("".join(file.tokens[indexes.start : indexes.stop]))
-    return (
-        bool(reading.tokens)
-        and not in_a_string
-        and not any(word in live for word in reading.tokens if word.isidentifier())
-    )
+    live, words = "".join(file.tokens[indexes.start : indexes.stop]), list(filter(IS_WORDED, reading.tokens))
+    return bool(words) and not in_a_string and not any(word in live for word in words)
 
 
 def _moves_a_line(source: SourceText, quote: str, lines: Lines) -> bool:

@@ -203,3 +203,10 @@ def test_what_a_form_or_a_word_processor_did_to_a_quote_is_set_aside(quote):
 )
 def test_the_sources_characters_are_refused_where_they_show_other_code(quote, status):
     assert found(quote, ACCOUNTS, "x.py").status == status
+
+
+def test_a_statement_with_only_variables_and_strings_is_live_code():
+    assert found("$a = $_GET['a'];", "<?php\n$a = $_GET['a'];\n// $a = $_GET['a'];\n", "x.php")[:2] == (
+        "anchored",
+        Lines(2, 2),
+    )
