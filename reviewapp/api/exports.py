@@ -12,7 +12,7 @@ router = Router()
 
 
 class Export(Schema):
-    format: Literal["json", "sarif", "csv", "osv", "markdown", "html", "cve", "openvex"] = "json"
+    format: Literal["json", "sarif", "github-sarif", "csv", "osv", "markdown", "html", "cve", "openvex"] = "json"
     published: bool = Field(False, description="The publications' frozen text alone.")
     public: bool = Field(False, description="As `published`, with no trace of findings or of embargoes.")
     embargoed: bool = Field(False, description="Include what is under embargo. `number` does so too.")

@@ -28,6 +28,7 @@ def proofdesk(db, monkeypatch):
 def test_a_case_of_several_steps_gives_its_expected_values(proofdesk, case, tmp_path):
     case = shutil.copytree(case, tmp_path / case.name)  # In place, git would take each step for another service.
     expected = json.loads((case / "expected.json").read_text())
+    expected.pop("about", None)
     for step in sorted(case.glob("[0-9]")):
         source = ["--source", step / "source"] if (step / "source").exists() else []
         result = proofdesk("import", *step.glob("report.*"), *source, "--json")

@@ -114,6 +114,7 @@ READERS = {
     "json": lambda text: read_rows(json.loads(text)["findings"]),
     "csv": read_csv,
     "sarif": read_sarif,
+    "github-sarif": read_sarif,
     "osv": read_osv,
     "cve": read_cve,
     "openvex": read_openvex,
@@ -192,8 +193,10 @@ def test_every_format_agrees_with_the_page(desk, draft, client, signed_in, monke
                 "API": api.get(f"/api/v1/projects/shop/export{query}").getvalue(),
                 "command": CliRunner().invoke(main, command).stdout_bytes,
             }
+            live = [page for page in shown if "Retraction" not in "".join(page["notices"])]
             for way, content in ways.items():
-                assert_agree(read(content.decode("utf-8-sig")), shown, f"{query} from the {way}")
+                records = read(content.decode("utf-8-sig"))
+                assert_agree(records, live if name == "github-sarif" else shown, f"{query} from the {way}")
                 assert LEAK.encode() not in content
 
     listed = {
