@@ -193,7 +193,7 @@ def test_a_runs_page_compares_it_with_the_one_before(desk, signed_in):
     desk.write({"app/run.php": FIXED})
     run = desk.scan(claim(exhibit("$step_3 = 3;", 3, path="app/other.php"), rule="R2")).runs[0]
     page = unwrapped(signed_in("viewer").get(f"/p/shop/runs/{run.pk}/"))
-    for figure in ("1</b> new", "0</b> known", "0</b> back again", "1</b> gone", "0</b> not reported"):
+    for figure in ("1</b> new", "0</b> known", "0</b> back again", "1</b> gone", "0</b> no longer reported"):
         assert figure in page
 
 
