@@ -25,6 +25,7 @@ EVIDENCE = {
     "different": EvidenceWords(
         "bad", "differs from the source", "The source has code like the quote, but not the same."
     ),
+    "changed_since": EvidenceWords("warn", "changed since", "The quote was true of an earlier source."),
     "removed": EvidenceWords("warn", "no longer there", "It stood in an earlier source."),
     "not_supplied": EvidenceWords(
         "plain", "source not supplied", "It may be in code that the pinned source leaves out."

@@ -57,6 +57,7 @@ class PlacedExhibit(Struct, frozen=True, gc=False, omit_defaults=True):
     invented: bool = False  # Its quote is like nothing in the source.
     closest: ClosestCode | None = None  # Of a quote that is not in the source, and not invented.
     written_at: int = 0  # The line of a written report that brings it up.
+    was_true: bool = False  # It quoted an earlier source truly, and that code has changed since.
 
     @property
     def text(self) -> str:
@@ -66,7 +67,8 @@ class PlacedExhibit(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def is_quote(self) -> bool:
         """The report quoted code, and did not only name a place."""
-        return self.status in (Status.ANCHORED, Status.EDITED) or (not self.status.found and self.mark is not None)
+        refused = not self.status.found and self.mark is not None
+        return self.status in (Status.ANCHORED, Status.EDITED) or refused or self.was_true
 
     @property
     def repaired(self) -> bool:

@@ -119,16 +119,20 @@ class ExhibitFollower:
         self, old: StoredExhibit, new: PlacedExhibit, search: SourceSearch, *, was_edited: bool
     ) -> StoredExhibit:
         """An exhibit that was found becomes a refused one only when the source shows that its code is gone."""
+        was_true = bool(old.written_at) and (old.was_true or (old.is_quote and old.status.found))
         if not new.status.found:
             if not old.status.found or not self._is_missing(old, new.path, search):
                 return old
-            return to_stored_exhibit(replace(new, hint=REMOVED, invented=False), self.excerpts)
+            return to_stored_exhibit(
+                replace(new, hint=REMOVED, invented=False, closest=None, was_true=was_true), self.excerpts
+            )
         if was_edited or (is_removed(old) and old.written_at):
-            new = replace(new, status=Status.LOCATED, rule=None, edits=None, hint=_EDITED_SINCE * was_edited)
+            hint = _EDITED_SINCE * was_edited
+            new = replace(new, status=Status.LOCATED, rule=None, edits=None, hint=hint, was_true=was_true)
         elif old.status.found:
             same_rows = bool(old.mark and new.mark and old.mark.height == new.mark.height)
             edits = old.edits if same_rows or not old.edits else Edits()
-            new = replace(new, status=old.status, rule=old.rule, edits=edits, hint=old.hint)
+            new = replace(new, status=old.status, rule=old.rule, edits=edits, hint=old.hint, was_true=old.was_true)
         stored = to_stored_exhibit(replace(new, claimed=new.lines), self.excerpts)
         same = old.mark and stored.mark and old.status.found and old.mark.same_code(stored.mark)
         return under_earlier_hash(stored, old) if same else stored

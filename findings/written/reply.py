@@ -55,7 +55,7 @@ def _about_the_code(exhibits: Sequence[StoredExhibit], revision: str) -> Iterato
         return
     quotes = [each for each in exhibits if each.is_quote]
     missing = [each for each in quotes if outcome_of(each) in (QuoteOutcome.INVENTED, QuoteOutcome.DIFFERENT)]
-    every = bool(quotes) and all(each.status.found for each in quotes)
+    every = bool(quotes) and all(outcome_of(each) is QuoteOutcome.FOUND for each in quotes)
     files = ", ".join(list(dict.fromkeys(each.path for each in quotes))[:_SHOWN_QUOTES])
     yield f"We checked it against our source {revision}." + f" The code that you quote is there, in {files}." * every
     for each in missing[:_SHOWN_QUOTES]:
@@ -76,6 +76,8 @@ def _about_the_code(exhibits: Sequence[StoredExhibit], revision: str) -> Iterato
             yield f"{each.path} has no {_lines(each.claimed)}."
         elif each.lines and each.excerpt and any(quote.invented for quote in missing):
             yield f"You cite {each.path}, {_lines(each.lines)}. The code there reads:\n\n{_code(each.excerpt.text)}"
+    if {QuoteOutcome.CHANGED, QuoteOutcome.REMOVED}.intersection(map(outcome_of, quotes)):
+        yield "Code that you quote has changed since you wrote."
     if QuoteOutcome.NOT_SUPPLIED in map(outcome_of, quotes):
         yield "Some of the code that you quote seems to belong to a library, which we did not check."
 

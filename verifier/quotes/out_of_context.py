@@ -25,7 +25,11 @@ def out_of_context(source: SourceText, quote: str, lines: Lines) -> str:
         return ""
     if _is_commented_out(source, normalise(quote), lines):
         return COMMENTED_OUT
-    return INDENTED_OTHERWISE if source.lexed.syntax is PYTHON and _moves_a_line(source, quote, lines) else ""
+    widths = (4, 8) if "\t" in quote else (4,)
+    moves = source.lexed.syntax is PYTHON and all(
+        _moves_a_line(source, quote.expandtabs(each), lines) for each in widths
+    )
+    return INDENTED_OTHERWISE * moves
 
 
 def _is_commented_out(source: SourceText, needle: str, lines: Lines) -> bool:
@@ -41,9 +45,10 @@ def _is_commented_out(source: SourceText, needle: str, lines: Lines) -> bool:
 
 def _moves_a_line(source: SourceText, quote: str, lines: Lines) -> bool:
     """A first line often loses its indent when it is copied, and a mail may lose them all."""
-    file, quoted = source.lexed, split_lines(quote.expandtabs(4).strip("\r\n"))[1:]
+    file, quoted = source.lexed, split_lines(quote.strip("\r\n"))
+    quoted = quoted if quoted[0].startswith("  ") else quoted[1:]
     indents: list[tuple[int, int]] = []
-    for number in range(lines.start + 1, lines.end + 1):
+    for number in range(lines.start, lines.end + 1):
         line, indexes = source.lines[number - 1].expandtabs(4), file.on_lines(number, number)
         if not indexes or file.depths[indexes.start]:
             continue

@@ -20,7 +20,7 @@ _PROOF_HEADING = re.compile(
 _FIX_LEAD = re.compile(
     r"\b(?:fix|fixed|patch|patched|mitigat\w+|recommend\w*|suggest(?:ed|ion)?|rewrit\w+|would (?:write|do|use)"
     r"|consider \w+ing|instead[,:])"
-    r"(?!\w)|\bcorrect(?:ed)? (?:code|version|implementation|way|logic|check)"
+    r"(?!\w)|\b(?:correct(?:ed)?|safer?|secure) (?:code|version|implementation|way|logic|check)"
     r"|\bshould (?:\w+ )?(?:be|look|read|use)\b[^.]{0,30}$|\b(?:replace|change)\b.{0,60}\b(?:with|to)\b[^.]{0,20}$"
 )
 _PROOF_LEAD = re.compile(
@@ -39,9 +39,19 @@ _QUOTE_LEAD = re.compile(
     r"\b(?:vulnerable|affected|offending|flawed|buggy|current|original|existing) (?:code|line|function|snippet"
     r"|implementation)"
 )
-_OF_THE_SOURCE = re.compile(r"\b(?:relevant code|your (?:\w+ )?(?:code|codebase|project|source|repo\w*))\b")
-_OF_THE_FILE = re.compile(r"\b(?:contains|reads|look at|introduced|is (?:defined|found|located))\b")
-_TO_DO = re.compile(r"\b(?:create|save|add|put|paste|write|make|change|replace|update|use|run|against|try)\b")
+_OF_THE_SOURCE = re.compile(
+    r"\b(?:relevant code|your (?:\w+ )?(?:code|codebase|project|source|repo\w*)|the (?:server|app\w*) (?:runs"
+    r"|executes):)"
+)
+_OF_THE_FILE = re.compile(
+    r"\b(?:contains|reads|look at|introduced|is (?:defined|found|located)|still (?:has|uses|calls)"
+    r"|this (?:code|function|method|line) (?:in|from|of))\b"
+)
+_THEIRS = re.compile(  # The reporter's own work, or what they want done.
+    r"\b(?:create|save|add|put|paste|write|make|change|replace|update|use|run|against|try|should|my|after|fixed|patched"
+    r"|(?:to|a|as a) fix (?:it|is|for)|poc)\b"
+)
+_TRIGGER_LEAD = re.compile(r"\b(?:following|this)(?: \w+)? (?:triggers|exploits|demonstrates|reproduces)\b")
 _ALSO_THE_FLAW = re.compile(r"cause|\b(?:description|details|problem|issue|bug) (?:and|&)")
 _TEST_CODE = re.compile(
     r"\bfunction (?:test|setUp|attack|exploit)|\bdef (?:test_|exploit|poc)|\bfunc Test|#\[test\]|@Test\b"
@@ -113,12 +123,12 @@ def classify(block: RawBlock, setting: Setting) -> tuple[BlockKind, Offer | None
         return BlockKind.EXAMPLE, Offer.NONE
     if named_as_quote:
         return BlockKind.QUOTE, Offer.CLEAR
-    if _TEST_CODE.search(text):
+    if _TEST_CODE.search(text) or _TRIGGER_LEAD.search(lead):
         return BlockKind.PROOF, Offer.NONE
     if _OUTPUT_LEAD.search(lead):
         return BlockKind.LOG, Offer.NONE
-    if (_OF_THE_SOURCE.search(lead) or (setting.names_a_file and _OF_THE_FILE.search(lead))) and not (
-        _TO_DO.search(lead) or re.search(r"\b(?:should|fix|poc|exploit)", lead)
+    if (_OF_THE_SOURCE.search(lead) or (setting.names_a_file and _OF_THE_FILE.search(lead))) and not _THEIRS.search(
+        lead
     ):
         return BlockKind.QUOTE, Offer.CLEAR
     if _FIX_LEAD.search(lead):

@@ -21,7 +21,9 @@ _FILE_HEADER = re.compile(
 )
 _AFTER = re.compile(r"(?im)^[ \t]*(?://|#|/\*)[ \t]*(?:after|fixed|patched)(?: (?:the )?(?:fix|code|version))?[ :*/]*$")
 _NO_OLD_CODE = re.compile(r"(?m)^(?:\+|---|@@|diff |index ).*\n?|^-")
-_INLINE_QUOTE = re.compile(r"[`\d] (?:is|reads|contains):? `([^`]{0,200}(?: = |\w\([^`)])[^`]{1,200})`")
+_INLINE_QUOTE = re.compile(
+    r"[`\d] (?:is|reads|contains|the code (?:is|calls|runs)):? `([^`]{0,200}(?: = |\w\([^`)])[^`]{1,200})`"
+)
 _SUGGESTS = re.compile(r"(?i)recommend|mitigat|remediat|\bpoc\b|proof.{0,4}of|reproduc|references")
 
 
@@ -71,7 +73,10 @@ def quotes_at(text: str, at: Lines) -> tuple[Exhibit, ...]:
 def _inline_quote(line: str, places: Sequence[Exhibit]) -> list[Exhibit]:
     """As in "Line 12 of `x.py` is `run(command)`"."""
     found = _INLINE_QUOTE.search(line[:2000]) if len(places) == 1 and places[0].lines else None
-    return [replace(places[0], quote=found[1])] if found else []
+    is_theirs = re.search(
+        r"(?i)\b(?:fix|patch|payload|poc|exploit|should|input|my)", line[: found.start()] if found else ""
+    )
+    return [replace(places[0], quote=found[1])] if found and not is_theirs else []
 
 
 def _quotes_of(block: RawBlock, place: Place | None, citation: Citation) -> Iterator[Exhibit]:

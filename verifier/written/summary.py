@@ -14,6 +14,7 @@ class QuoteOutcome(LabelledEnum):
     FOUND = "found"
     DIFFERENT = "different from the source"
     INVENTED = "not in this source"
+    CHANGED = "changed in the source since"
     REMOVED = "no longer in the source"
     AMBIGUOUS = "in several places"
     NOT_SUPPLIED = "source not supplied"
@@ -22,7 +23,7 @@ class QuoteOutcome(LabelledEnum):
 
 def outcome_of(quote: PlacedExhibit) -> QuoteOutcome:
     if quote.status.found:
-        return QuoteOutcome.FOUND
+        return QuoteOutcome.CHANGED if quote.was_true and quote.hint else QuoteOutcome.FOUND
     if quote.invented:
         return QuoteOutcome.INVENTED
     if quote.closest:

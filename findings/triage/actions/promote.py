@@ -1,5 +1,6 @@
 from django.contrib.auth.models import User
 
+from findings.errors import Refused
 from findings.evidence.cvss_rubric import score_of
 from findings.ledger.event_data import PromoteData
 from findings.models import Event
@@ -18,6 +19,8 @@ def promote(
             rubric = score_of(vector)
             # The same vector again keeps a downgrade that was made since.
             severity, scored = severity if rubric.vector == scored else rubric.severity, rubric.vector
+        elif case.shown_severity == "not_stated":
+            raise Refused(f"#{finding_id} states no severity. Score it on its own page, and promote it there.")
         return case.record(
             f"promoted it at {severity}" + (", in bulk" if bulk else ""),
             reason,

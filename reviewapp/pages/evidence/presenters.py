@@ -24,6 +24,7 @@ _RULE_EXPLANATIONS = {
 _BADGES = {
     QuoteOutcome.INVENTED: "invented",
     QuoteOutcome.DIFFERENT: "different",
+    QuoteOutcome.CHANGED: "changed_since",
     QuoteOutcome.REMOVED: "removed",
     QuoteOutcome.NOT_SUPPLIED: "not_supplied",
 }
@@ -80,6 +81,11 @@ class ExhibitDisplay:
             DifferingLine(side, text, None if row is None else closest.lines.start + row)
             for side, text, row in compared
         ]
+
+    @property
+    def has_the_same_tokens(self) -> bool:
+        """So no line is marked as different, and the quote is shown whole."""
+        return bool(self.exhibit.closest) and all(each.side is not Side.REPORT for each in self.difference)
 
 
 def display_exhibit(cited: FindingExhibit, line_url: str = "", revision: str = "") -> ExhibitDisplay:

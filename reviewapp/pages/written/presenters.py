@@ -63,7 +63,7 @@ def shown_report(
     quotes, others = defaultdict[int, list[ExhibitDisplay]](list), list[ExhibitDisplay]()
     for each in exhibits:
         (
-            quotes[each.exhibit.written_at] if each.exhibit.written_at in starts and _is_of_a_block(each) else others
+            quotes[each.exhibit.written_at] if each.exhibit.written_at in starts and each.exhibit.is_quote else others
         ).append(each)
     parts, position = [], 0
     for block in blocks:
@@ -78,11 +78,6 @@ def shown_report(
     )
     tone = ("warn" if found else "bad") if refused else "good" if found else ""
     return ShownReport(writing, [*parts, Part("\n".join(lines[position:]))], others, quote_summary(active), tone)
-
-
-def _is_of_a_block(shown: ExhibitDisplay) -> bool:
-    """A log's frames are places. A quote whose code has changed since is located, and says so in its hint."""
-    return shown.exhibit.is_quote or (shown.exhibit.status.found and bool(shown.exhibit.hint))
 
 
 def previewed_report(checked: CheckedDiscovery) -> ShownReport:

@@ -1,7 +1,7 @@
 import pytest
 
 from findings.access import access_project
-from findings.errors import ChangedMeanwhile
+from findings.errors import ChangedMeanwhile, Refused
 from findings.evidence.reporters import names_to_credit
 from findings.merging.actions.merge import merge
 from findings.merging.plan import MergePlan
@@ -144,6 +144,7 @@ def test_a_report_that_is_rejected_as_a_duplicate_is_not_told_the_reason(desk, b
         f"Ada Test\n\nlow\n\n# Flaw\n\n{SHELL}",
         f"# Flaw\n\n## Reported by\n\nAda Test\n\n{SHELL} Write to ada@example.test.",
         f"# Flaw\n\n{SHELL}\n\nBest regards,\nAda Test\n+1 555 0100",
+        f"From: Ada Test\n\nI am Ada Test. {SHELL}\n\nAda Test\nAda Ltd, +1 555 0100",
     ],
 )
 def test_an_advisory_does_not_name_the_reporter_until_a_person_credits_them(desk, text):
@@ -162,3 +163,16 @@ def test_a_merge_does_not_call_an_unrated_report_medium(desk):
     assert MergePlan(desk.case(rated), desk.case(unrated)).conflicts == [
         f"#{rated.pk} is rated high, and #{unrated.pk} unrated. Together they will be unrated."
     ]
+
+
+def test_an_advisory_keeps_a_postscript_and_an_address_that_is_the_payload(desk):
+    kept = "Sign in as `admin@example.test`.", "PS: it needs no login."
+    (finding,) = send(desk, f"# Flaw\n\n{kept[0]}\n\nThanks,\nAda\n\n{kept[1]}")
+    assert advisory_text_of(desk.case(finding)).summary == f"# Flaw\n\n{kept[0]}\n\n{kept[1]}"
+
+
+def test_an_unrated_report_is_promoted_only_with_a_score(desk):
+    (finding,) = send(desk, f"# Flaw\n\n{LINK}#L6")
+    with pytest.raises(Refused, match="states no severity"):
+        desk.act(promote, finding)
+    assert desk.act(promote, finding, vector=VECTOR).action == Action.PROMOTE

@@ -4,13 +4,17 @@ from findings.access import access_project
 from findings.importing.actions.set_run_aside import set_run_aside
 from findings.importing.add_source import add_source
 from findings.importing.setting_aside.plan import plan_setting_aside
+from findings.scorecard.compute import compute_scorecard
+from findings.scorecard.sql_queries import ScorecardScope
 from findings.unknowns.actions.add_manual_finding import ManualClaim, PickedLines, add_manual_finding
 from findings.upkeep.audit import audit_project
+from findings.written.reply import draft_reply
 from tests.support.written import CART, INVENTED, LINK, coupon_report, report, send
 from verifier.quotes.misquotes import OTHER_SECRET
 from verifier.report import Lines
 from verifier.sources import open_source
 from verifier.vocabulary import Role, Severity
+from verifier.written.summary import quote_summary
 
 FUNCTION = "\n".join(CART.split("\n")[1:7])
 
@@ -149,3 +153,24 @@ def test_a_quote_with_the_wrong_secret_stays_refused_though_both_are_masked(desk
     (finding,) = send(desk, report(quote=code.format("admin123456"), more=more))
     release(desk, CART + "\n// Moved.\n" + code.format("hunter2Xk29fLq8Zp"))
     assert (now(desk, finding)[2][0][0], desk.case(finding).active_exhibits[0].hint) == ("absent", OTHER_SECRET)
+
+
+@pytest.mark.parametrize("line", ["system( $cmd . $name );", "// system( $cmd );"])
+def test_a_quote_whose_line_changes_is_still_a_quote_and_counts_for_its_reporter(desk, line):
+    (finding,) = send(desk, report())
+    release(desk, CART.replace("system( $cmd );", line))
+    finding.refresh_from_db()
+    case = desk.case(finding)
+    assert quote_summary(case.active_exhibits) == "1 quote: 1 changed in the source since."
+    assert "has changed since you wrote" in draft_reply(case, case.details)
+    assert compute_scorecard(ScorecardScope(desk.project.pk)).reviewers[0].quotes["anchored"].number == 1
+
+
+def test_a_line_of_script_that_is_commented_out_no_longer_matches(desk):
+    script = (
+        "function show(rows) {\n  check(rows);\n  const merged = { ...defaults, ...rows[0] };\n  send(merged);\n}\n"
+    )
+    desk.write({"app/cart.php": CART, "web/user.js": script})
+    (finding,) = send(desk, report(quote="const merged = { ...defaults, ...rows[0] };"))
+    release(desk, **{"web/user.js": script.replace("const", "// const")})
+    assert now(desk, finding) == ("present", "open", [("located", "web/user.js", "3")])

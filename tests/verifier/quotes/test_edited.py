@@ -197,6 +197,8 @@ def test_what_a_form_or_a_word_processor_did_to_a_quote_is_set_aside(quote):
         (ACCOUNTS.replace("    ", "\t"), "anchored"),
         (ACCOUNTS.replace("    ", "  "), "anchored"),
         (ACCOUNTS.replace("    ", ""), "anchored"),
+        (ACCOUNTS.replace("        audit", "\taudit"), "anchored"),
+        ('    audit(user, "delete" > target)\ntarget.delete()', "absent"),
         ("purge(target)", "absent"),
         ("# purge(target)", "anchored"),
     ],

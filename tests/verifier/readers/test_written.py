@@ -180,10 +180,12 @@ def test_what_only_looks_like_a_title_a_severity_or_a_reporter_is_passed_over(te
     assert facts(text) == [expected]
 
 
-def test_numbered_headings_are_findings_only_if_each_states_its_severity():
+def test_numbered_headings_are_findings_only_if_most_state_a_severity():
     audit = "# Review\n\n## {}: XSS{}\n\nIt is.\n\n## {}: SSRF\n\nSeverity: Low\n"
     assert facts(audit.format("SHOP-001", " (High)", "SHOP-002")) == [
         ("SHOP-001: XSS (High)", "high", ""),
         ("SHOP-002: SSRF", "low", ""),
     ]
     assert [len(facts(audit.format(1, rated, 2))) for rated in (" (High)", "")] == [2, 1]
+    assert len(facts(audit.format("2.1", " (High)", "2.2") + "\n## 3. CSRF\n\nIt is.\n")) == 3
+    assert len(facts("# XSS\n\n## 1. Impact (High)\n\nIt is.\n\n## 2. Likelihood (Low)\n\nIt is.")) == 1

@@ -26,7 +26,7 @@ RULE = "written-report"
 
 _WRAPPED = re.compile(r"(?i)(`{3,})(?:markdown|md)\s*")  # A model often fences its whole answer.
 _RAW_MAIL = re.compile(r"(?i)(?:[\w-]+: .*\n|[ \t].*\n){0,200}?(?:MIME-Version|Content-Type|Received): ")
-_CWE = re.compile(r"(?i)(?<!not )\bCWE[-_: ]?\d{1,5}\b")
+_CWE = re.compile(r"(?i)(?<!not )(?<!unlike )\bCWE[-_: ]?\d{1,5}\b")
 _MAY_BE_NUMBERED = re.compile(
     r"(?im)^(?:#{1,6} \d|[ #*\[(\d.]{0,20}(?:[a-z][a-z-]{0,20}-\d|(?:finding|issue|vulnerability|bug) \S{0,5}\d))"
 )

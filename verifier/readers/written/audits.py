@@ -14,9 +14,15 @@ _NUMBERED = re.compile(
     r"|(?:finding|issue|vulnerability|bug) (?:no\. ?|#)?\d{1,3})(?![\w-]"
     r"|\.\d)[*\])]{0,4}(?P<sign>\s?[:.–—-])?\s*(?P<title>.*)"
 )
-_OWN_NUMBERS = re.compile(  # A firm's, such as `SHOP-001`, or plain ones. Each must state its severity.
-    r" {0,3}(?P<marks>#{1,6}[ \t]+)\[?(?P<letter>)(?P<label>(?:[A-Z]{2,10}-){1,3}\d{1,4}|\d{1,3})(?P<sign>[.:)\]]| -)"
+_OWN_NUMBERS = re.compile(  # A firm's, such as `SHOP-001`, or plain ones. Most must state a severity.
+    r" {0,3}(?P<marks>#{1,6}[ \t]+)\[?(?P<letter>)(?P<label>(?:[A-Z]{2,10}-){1,3}\d{1,4}"
+    r"|\d{1,3}(?:\.\d{1,3})?)(?P<sign>[.:)\]]| -|)"
     r"\s+(?P<title>.*)"
+)
+_A_PART = re.compile(
+    r"(?i)(?:(?:executive )?summary|description|details|impact|likelihood|severity|risk|scope|introduction"
+    r"|overview|findings"
+    r"|methodology|conclusion|recommendations?|proof of concept|steps to reproduce)\s*(?:$|[(:\[])"
 )
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")
 _SEVERITIES = {"C": Severity.CRITICAL, "H": Severity.HIGH, "M": Severity.MEDIUM, "L": Severity.LOW}
@@ -35,10 +41,12 @@ def numbered_findings(lines: Sequence[str], in_code: Collection[int]) -> list[Se
     """Empty unless there are several. `in_code` holds the indexes of the lines in code blocks."""
     if sections := _sections(lines, in_code, _NUMBERED):
         return sections
-    sections = _sections(lines, in_code, _OWN_NUMBERS)
+    sections = [
+        each for each in _sections(lines, in_code, _OWN_NUMBERS) if not _A_PART.match(each.title.partition(": ")[2])
+    ]
     prose = ([lines[row] for row in each.rows if row not in in_code and lines[row].strip()] for each in sections)
-    rated = [facts_of(own, each.title).severity is not None for each, own in zip(sections, prose, strict=True)]
-    return sections if all(rated) else []
+    rated = sum(facts_of(own, each.title).severity is not None for each, own in zip(sections, prose, strict=True))
+    return sections if rated > 1 and 2 * rated > len(sections) else []
 
 
 def _sections(lines: Sequence[str], in_code: Collection[int], head: re.Pattern[str]) -> list[Section]:
