@@ -86,6 +86,7 @@ def _rule_ids(project_id: int, rules: list[Rule]) -> dict[str, int]:
             for digest, rule in by_digest.items()
         ],
         ignore_conflicts=True,
+        batch_size=500,
     )
     stored = models.Rule.objects.filter(project_id=project_id, digest__in=by_digest).values_list("digest", "id")
     return {by_digest[digest].id: rule_id for digest, rule_id in stored}

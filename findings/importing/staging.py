@@ -30,7 +30,7 @@ class StagedDiscovery(Struct, gc=False):
     known: KnownFinding | None
     is_current: bool  # What this run says of the finding replaces what earlier runs said.
     exhibits: list[StoredExhibit]
-    excerpts: dict[str, RedactedExcerpt]
+    excerpts: dict[str, RedactedExcerpt]  # Of the whole run.
     identity: Identity
     discovery_digest: str
     digest: str = ""
@@ -74,7 +74,8 @@ def stage_discoveries(
     rescan: Rescan,
 ) -> tuple[list[StagedDiscovery], dict[str, RedactedExcerpt]]:
     """The staged discoveries, and the excerpts of those whose anchoring is new."""
-    staged = [_stage(*each, rescan) for each in zip(findings, known, is_current, strict=True)]
+    excerpts: dict[str, RedactedExcerpt] = {}
+    staged = [_stage(*each, rescan, excerpts) for each in zip(findings, known, is_current, strict=True)]
     differing = [
         (each, old)
         for each in staged
@@ -103,8 +104,13 @@ def new_excerpts(staged: list[StagedDiscovery]) -> dict[str, RedactedExcerpt]:
     return excerpts
 
 
-def _stage(checked: CheckedDiscovery, old: KnownFinding | None, current: bool, rescan: Rescan) -> StagedDiscovery:
-    excerpts: dict[str, RedactedExcerpt] = {}
+def _stage(
+    checked: CheckedDiscovery,
+    old: KnownFinding | None,
+    current: bool,
+    rescan: Rescan,
+    excerpts: dict[str, RedactedExcerpt],
+) -> StagedDiscovery:
     exhibits, identity = [to_stored_exhibit(exhibit, excerpts) for exhibit in checked.exhibits], checked.identity
     if identity.sha256 and SUBJECTS[identity.kind].rests_on_lines and not (identity.sink and identity.sink.code):
         identity = replace(identity, file_code=rescan.code_hash(identity.path))

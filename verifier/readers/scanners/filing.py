@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from sys import intern
 
 from msgspec import Raw
 from msgspec.structs import replace
@@ -38,6 +39,7 @@ Item = dict[str, Json]
 
 _READ_OF_A_MESSAGE = 8 * SHOWN_CHARACTERS  # Far more than is kept, so that this cut splits no secret that is shown.
 _LONGEST_CHAIN = 50
+_REPEATED = ("name", "version", "purl", "fixed", "vector")
 _HARD_CODED = (798,)
 
 
@@ -91,7 +93,9 @@ class ScanFiling(Filing):
         """An advisory with several CVEs is a finding for each, since other tools and CISA list them one by one."""
         if not package.name or not advisory.id:
             raise BadResult("names no package" if advisory.id else "names no advisory")
-        ids = tuple(dict.fromkeys(filter(None, (advisory.id, *package.advisories))))
+        # Many manifests pin one release, and many releases have one advisory, so their words are held once.
+        package = replace(package, **{name: intern(getattr(package, name)) for name in _REPEATED})
+        ids = tuple(dict.fromkeys(map(intern, filter(None, (advisory.id, *package.advisories)))))
         cves = [each for each in ids if is_cve_id(each)]
         release = f"{package.name} {package.version}".rstrip()
         fix = (
@@ -108,11 +112,13 @@ class ScanFiling(Filing):
                     id="",
                     title=advisory.name or f"{cve or advisory.id} in {package.name}",
                     rule=advisory.id,
-                    claim=f"{release} is affected by {cve or advisory.id}. {fix} {advice}".replace("  ", " ").rstrip(),
+                    claim=intern(
+                        f"{release} is affected by {cve or advisory.id}. {fix} {advice}".replace("  ", " ").rstrip()
+                    ),
                     severity=severity,
                     cwe=cwe,
                     cve=cve,
-                    component=Component(package.name, package.ecosystem or "package", package.version),
+                    component=Component(package.name, intern(package.ecosystem or "package"), package.version),
                     exhibits=(Exhibit(Role.SINK, package.path),) if package.path else (),
                     suppressed=suppressed,
                     details=replace(package, advisories=(cve,) if len(cves) > 1 else ids),

@@ -57,6 +57,8 @@ def _decide(request: SignedInRequest, access: ProjectAccess) -> str:
         whole_number(pk): whole_number(seen)
         for pk, _, seen in (each.partition(":") for each in posted.getlist("shown"))
     }
+    if not lead:
+        raise Refused("Choose a cluster.")
     own = written_findings(access.project.pk).filter(pk__in=[lead, *(min(pk, LARGEST_ID) for pk in shown)])
     if own.count() != len({lead, *shown}):
         raise NotFound
