@@ -1,5 +1,6 @@
 """The closed sets of the ledger. Those that reports share are in `verifier.vocabulary`."""
 
+from verifier.report import WRITTEN_FORMAT
 from verifier.vocabulary import LabelledEnum
 
 
@@ -109,6 +110,7 @@ class RunOrigin(LabelledEnum):
 
 # No tool examined anything in these runs, so they never read as clean, or count in coverage or the scorecard.
 ANALYST_TOOL = "analyst"
+FOLLOWED_TOOLS = (WRITTEN_FORMAT, ANALYST_TOOL)  # No tool reports their findings again.
 NOT_SCANS = (RunOrigin.ANALYST, RunOrigin.SOURCE, RunOrigin.WRITTEN, RunOrigin.RECHECK)
 
 

@@ -96,7 +96,7 @@ _SENTENCES = {
     AbsenceReason.RESCANNED: "A completed scan of the same target no longer reports it.",
     AbsenceReason.UPGRADED: "The run leaves it out, and its manifest has a fixed version or no longer has the package.",
     AbsenceReason.UNSCANNED: "The run does not say that it scanned this manifest, image or address.",
-    AbsenceReason.SAME_MANIFEST: "The run leaves it out, but its manifest has not changed.",
+    AbsenceReason.SAME_MANIFEST: "The run leaves it out, but its manifest still pins a version without the fix.",
     AbsenceReason.MAY_STILL_WORK: "The run leaves it out, but a leaked secret works until it is revoked.",
 }
 

@@ -243,6 +243,7 @@ class Tool(Struct, frozen=True):
     model: str = ""
     prompt: str = ""  # The prompt's version.
     rewords: bool = False  # Made by a model, even if the report does not say which.
+    lists_fixes: bool = False  # Its runs' targets are what it saw fixed, so leaving a finding out says nothing.
 
     @property
     def is_model(self) -> bool:

@@ -18,6 +18,7 @@ from findings.importing.unread_files import newly_unread, unread_files
 from findings.models import Event, Finding, Project, Run
 from findings.models.runs import Variant
 from findings.models.tokens import Build
+from findings.queue.duplicates import DECIDED_TWIN
 from findings.source import file_lists
 from findings.vocabulary import REPORTED, Action, AttentionFlag, FindingState, RunChange
 from verifier.readers import require_scan
@@ -71,10 +72,22 @@ def build_result(imported: ImportResult, fail_on: Severity | None) -> ImportSumm
         result,
         fail_on=fail_on,
         failing=len(failing),
-        failing_findings=_for_the_log(failing[:MAX_LISTED]),
+        failing_findings=_for_the_log(_with_twins(failing[:MAX_LISTED])),
         unread=len(unread),
         unread_files=unread[:MAX_LISTED],
     )
+
+
+def _with_twins(listed: list[ListedFinding]) -> list[ListedFinding]:
+    """It still counts: two tools can find two flaws in one line."""
+    rows = Finding.objects.filter(pk__in=[each.id for each in listed]).annotate(twin=DECIDED_TWIN)
+    twins = {pk: twin for pk, twin in rows.values_list("id", "twin") if twin and twin[1] in _DISMISSED}
+    return [
+        replace(each, change="reports it on the same lines as #{}, which is {}".format(*twins[each.id]))
+        if each.id in twins and not each.change
+        else each
+        for each in listed
+    ]
 
 
 def _for_the_log(listed: list[ListedFinding]) -> list[ListedFinding]:

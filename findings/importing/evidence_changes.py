@@ -1,8 +1,10 @@
 """Reopens or flags a finding when an import changes its evidence. Only here does a run change a state."""
 
+from collections.abc import Collection
+
 from findings.db.bulk import as_json, run_sql
 from findings.evidence.exhibits import EvidenceChangeData, evidence_digest
-from findings.importing.finding_changes import FindingChange, finding_changes, with_new_callers
+from findings.importing.finding_changes import FindingChange, finding_changes, unchanged, with_new_callers
 from findings.importing.new_callers import NewCallers
 from findings.importing.staging import StagedDiscovery
 from findings.ledger.append import NewEvent, append_events
@@ -15,10 +17,10 @@ from verifier.recognition.line_hashes import KeyedHasher
 from verifier.sources import Source
 
 _UNPUBLISHED = (FindingState.OPEN, FindingState.WAITING, FindingState.PROMOTED, FindingState.REJECTED)
-_DECISION_FIELDS = ("version", "state", "flag", "decided_severity", "vector")
+_DECISION_FIELDS = ("version", "state", "flag", "decided_severity", "vector", "revoked")
 _SAVE = """
     UPDATE findings_finding AS finding SET version = (change->>1)::int, state = change->>2, flag = change->>3,
-        decided_severity = change->>4, vector = change->>5
+        decided_severity = change->>4, vector = change->>5, revoked = (change->>6)::bool
     FROM jsonb_array_elements(%s::jsonb) AS change WHERE finding.id = (change->>0)::int8
 """
 
@@ -54,7 +56,10 @@ class EvidenceChangeDetector:
         """A branch's new caller reopens only that branch's findings."""
         return not (change.called and self._run.branch) or change.finding.branch == self._run.branch
 
-    def apply(self) -> None:
+    def apply(self, working_secrets: Collection[int] = ()) -> None:
+        self._changes |= {each.finding.pk: each for each in unchanged(set(working_secrets) - self._changes.keys())}
+        for pk in working_secrets:
+            self._changes[pk].works = True
         serious = {pk: change for pk, change in self._changes.items() if change.is_serious}
         locked = _lock(list(serious))
         # People decide on a merged finding at its head, so the change is the head's too, unless that has a graver one.
@@ -110,6 +115,9 @@ def _apply(finding: Finding, change: FindingChange, event: NewEvent, *, always_f
     if change.reopens and finding.state in (FindingState.PROMOTED, FindingState.REJECTED):
         fields |= FindingFields(state=FindingState.OPEN)
         event.summary += ", which reopens the finding"
+    if change.works and finding.revoked:
+        fields |= FindingFields(revoked=False)
+        event.summary += ". It no longer counts as revoked"
     if change.ends_rating and finding.decided_severity and finding.state in _UNPUBLISHED:
         fields |= FindingFields(decided_severity="", vector="")
         earlier = "code" if change.difference.is_rewrite else "claim"

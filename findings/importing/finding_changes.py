@@ -1,6 +1,6 @@
 """Compares what a run says of known findings with what people saw of them: their code, and their severity."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from django.db.models import OuterRef, Q, Subquery
@@ -46,10 +46,11 @@ class FindingChange:
     raised: tuple[Severity, Severity] | None  # The tool's severity, from and to.
     reanchored: dict[str, object] | None  # Analysts' exhibits by key, where they were searched for again.
     called: NewCallers | None = None
+    works: bool = False  # Its secret, which people took for dead.
 
     @property
     def reopens(self) -> bool:
-        return self.difference.reopens or bool(self.raised or self.called)
+        return self.difference.reopens or bool(self.raised or self.called or self.works)
 
     @property
     def ends_rating(self) -> bool:
@@ -65,6 +66,8 @@ class FindingChange:
 
     @property
     def summary(self) -> str:
+        if self.works:
+            return "tried the secret, and found that it works"
         if self.called and not (self.raised or self.difference.reopens):
             return self.called.summary
         if not self.raised:
@@ -100,14 +103,19 @@ def finding_changes(
     return changes
 
 
-def with_new_callers(changes: list[FindingChange], called: Mapping[int, NewCallers]) -> list[FindingChange]:
-    """A new caller is a change too, though the finding's own code is as it was, or the run does not report it."""
-    by_id = {each.finding.pk: each for each in changes}
-    for finding in Finding.objects.filter(id__in=called.keys() - by_id.keys()).select_related("track__anchoring"):
+def unchanged(finding_ids: Collection[int]) -> Iterator[FindingChange]:
+    """For findings whose own code is as it was."""
+    for finding in Finding.objects.filter(id__in=finding_ids).select_related("track__anchoring"):
         stored = exhibits_from_json(finding.track.anchoring.exhibits)
         cited = finding_exhibits(stored, finding.struck, finding.added, finding.track.reanchored)
         same = _compared(cited)
-        by_id[finding.pk] = FindingChange(finding, same, same, active_exhibits(cited), EvidenceChange.NONE, None, None)
+        yield FindingChange(finding, same, same, active_exhibits(cited), EvidenceChange.NONE, None, None)
+
+
+def with_new_callers(changes: list[FindingChange], called: Mapping[int, NewCallers]) -> list[FindingChange]:
+    """A new caller is a change too, though the finding's own code is as it was, or the run does not report it."""
+    by_id = {each.finding.pk: each for each in changes}
+    by_id |= {each.finding.pk: each for each in unchanged(called.keys() - by_id.keys())}
     for pk, callers in called.items():
         by_id[pk].called = callers
     return list(by_id.values())

@@ -22,15 +22,13 @@ from findings.importing.stored_claims import as_reported
 from findings.ledger.changed_work import told_at_the_end
 from findings.models import Finding, Project, Run
 from findings.source.latest import latest_source_run
-from findings.vocabulary import ANALYST_TOOL, RunOrigin
+from findings.vocabulary import FOLLOWED_TOOLS, RunOrigin
 from verifier import report
 from verifier.checking import CheckedDiscovery, CheckedRun
 from verifier.excerpts import RedactedExcerpt
 from verifier.presence import AbsenceReason
 from verifier.sources import Source
 from verifier.vocabulary import Presence, RunStatus
-
-FOLLOWED_TOOLS = (report.WRITTEN_FORMAT, ANALYST_TOOL)
 
 
 def followed_findings(project: Project, branch: str = "") -> QuerySet[Finding]:

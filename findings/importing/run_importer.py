@@ -25,6 +25,7 @@ from findings.importing.suppressed_results import silencing_warnings
 from findings.importing.track_updates import TrackUpdater
 from findings.importing.unknowns import store_unknowns, supersede_unknowns
 from findings.importing.variants import BranchVariants
+from findings.importing.working_secrets import shown_to_work
 from findings.models import PinnedSource, Project, Run, Sightings
 from findings.source import file_lists
 from findings.source.index.cache import clear_cache
@@ -134,8 +135,8 @@ class RunImporter:
         tracking.write()
         overwriting.write()
         reopenings = reopen_outdated_answers(run, self._source)
-        review.apply()
         merge_twins(run, staged)
+        review.apply(shown_to_work(run, staged))
         tell_findings(reopenings)
         return run
 

@@ -1,7 +1,7 @@
 """Every finding that matches a filter, for a bulk action."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from findings.db.bulk import digest_of
@@ -33,9 +33,10 @@ class AllMatches(NamedTuple):
         return len(self.versions) - sum(number for _, number in self.kinds)
 
 
-def all_matches(project_ids: Sequence[int], wanted: QueueFilter) -> AllMatches:
+def all_matches(project_ids: Sequence[int], wanted: QueueFilter, but: Collection[int] = ()) -> AllMatches:
     findings = QueueListing(project_ids, wanted).most_urgent(MAX_MATCHES + 1).order_by("place", "id")
     rows = list(findings.values_list("id", "version", "place", "project", "state", "tool", "rule")[: MAX_MATCHES + 1])
+    rows = [row for row in rows if row[0] not in but] if len(rows) <= MAX_MATCHES else rows
     if not rows:
         raise Refused("No finding that you can decide matches these filters.")
     if len(rows) > MAX_MATCHES:

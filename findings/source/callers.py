@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from findings.db.bulk import digest_of
+from findings.errors import ChangedMeanwhile
 from findings.evidence.case import FindingCase
 from findings.evidence.exhibits import StoredExhibit
 from findings.ledger.event_data import KnownCallers, NewCaller
@@ -60,6 +61,23 @@ def callers_today(case: FindingCase) -> KnownCallers | None:
         if run.source.kind != SourceKind.FOLDER or size > _MOST_BYTES_WHILE_DECIDING:
             return KnownCallers(run.pk)
     return known_callers(case.project, run, {name})[name]
+
+
+def require_callers_seen(case: FindingCase, today: KnownCallers | None, shown_run: int) -> None:
+    """An import that adds a caller and changes nothing else leaves the finding's version as it was."""
+    if not today or not shown_run or shown_run == today.run:
+        return
+    runs = case.project.runs.filter(source__isnull=False).select_related("source").in_bulk([shown_run, today.run])
+    if len(runs) < 2 or runs[shown_run].source_id == runs[today.run].source_id:
+        return
+    name = function_of(case.active_exhibits)
+    then, now = (known_callers(case.project, runs[pk], {name})[name] for pk in (shown_run, today.run))
+    if len(now.seen or ()) > len(then.seen or ()) or _functions(now) - _functions(then):
+        raise ChangedMeanwhile(f"Since you loaded the page, a newer source gave {name} another caller. Read it first.")
+
+
+def _functions(known: KnownCallers) -> set[str]:
+    return {each.rpartition(" ")[0] for each in known.seen or ()}
 
 
 def known_callers(project: Project, run: Run, names: Collection[str]) -> dict[str, KnownCallers]:

@@ -8,8 +8,9 @@ from findings.models import PinnedSource, Project, Run
 from findings.source import file_lists
 from findings.source.index.reading import cached_index
 from findings.source.known_secrets import claimed_secrets
+from findings.source.latest import latest_source_run
 from findings.source.pinning import PrivateFile, SourceUnavailable, read_pinned
-from findings.vocabulary import Action, MemberRole, RunOrigin
+from findings.vocabulary import FOLLOWED_TOOLS, Action, MemberRole, RunOrigin
 from verifier import limits
 from verifier.masking.file_kinds import CREDENTIALS, holds_credentials
 from verifier.source_text import SourceText
@@ -20,6 +21,10 @@ from verifier.vocabulary import Presence
 def revision_of(case: FindingCase) -> Run | None:
     """The run with the finding's own source: the latest that reported it, with the files that it cites."""
     finding, runs = case.finding, case.project.runs.filter(source__isnull=False).select_related("source")
+    if finding.tool in FOLLOWED_TOOLS and finding.presence == Presence.PRESENT and not finding.branch:
+        latest = latest_source_run(case.project)  # No tool reports it again, so each later source is its own.
+        if any(each.exhibit.status.found for each in case.exhibits) and _holds_every_file(latest, case):
+            return latest
     if finding.presence == Presence.PRESENT:
         later = runs.filter(tool=case.run.tool, scope=case.run.scope, branch=finding.branch, pk__gt=case.run.pk)
         later = later.exclude(origin=RunOrigin.ANALYST).exclude(branch="", sets_presence=False)
@@ -41,6 +46,19 @@ def run_with_new_caller(case: FindingCase, after: Run | None) -> Run | None:
 def _holds_the_cited_files(run: Run | None, case: FindingCase) -> bool:
     cited = (each.exhibit for each in case.stored_exhibits if each.exhibit.status.found and not each.supplied)
     return bool(run and run.source and all(_holds(run.source, each.path, each.sha256) for each in cited))
+
+
+def _holds_every_file(run: Run | None, case: FindingCase) -> bool:
+    cited = (each for each in case.active_exhibits if each.status.found)
+    return bool(run and run.source and all(_holds(run.source, each.path, each.sha256) for each in cited))
+
+
+def later_source(case: FindingCase, own: Run) -> Run | None:
+    """The main branch's latest, if it is another one that has the finding's file."""
+    latest = None if case.finding.branch else latest_source_run(case.project)
+    if not (latest and latest.source and own.source) or latest.source.digest == own.source.digest:
+        return None
+    return latest if latest.pk > own.pk and case.finding.path in file_lists.listing_of(latest.source) else None
 
 
 def source_of(case: FindingCase) -> PinnedSource:

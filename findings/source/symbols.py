@@ -82,7 +82,7 @@ def _hits(
         if file.path == near.path and near.owner:
             mentions = sorted(mentions, key=lambda each: class_of(each.within) != near.owner)
         for each in islice(mentions, limit + 1 - len(hits)):
-            hits.append(Hit(finder.at(each.offset, each.offset + size), each.use, each.within))
+            hits.append(Hit(finder.at(each.offset, each.offset + (each.size or size)), each.use, each.within))
         if len(hits) > limit:
             break
     return Hits(sorted(hits[:limit], key=lambda hit: _rank(hit, near)), len(hits) > limit)

@@ -52,6 +52,7 @@ class DecisionMatcher:
         fitting = _narrowed(fitting, lambda each: each.tool.lower() == old.tool.lower())
         fitting = _narrowed(fitting, lambda each: each.path == old.path)
         fitting = _narrowed(fitting, lambda each: not _doubt(old, each))
+        fitting = _narrowed(fitting, lambda each: each.subject == SubjectName.SECRET and each.line == old.line)
         heads = sorted({each.merged_into or each.id for each in fitting})
         if len(heads) == 1:
             return Match(heads[0], _doubt(old, fitting[0]))
@@ -111,4 +112,6 @@ def _doubt(old: Decided, each: _Candidate) -> str:
         return "" if old.addresses else "It names no address."
     if old.path != each.path and not old.path.startswith("/"):
         return f"It was decided in {old.path}."
-    return "" if old.line == each.line else f"It was decided on line {old.line}." if old.line else "It names no line."
+    if old.line != each.line:
+        return f"It was decided on line {old.line}." if old.line else "It names no line."
+    return "It may be about an earlier secret on this line." if each.subject == SubjectName.SECRET else ""

@@ -3,14 +3,17 @@
 
 const selectable = (form) => $$("li:not(.left) > [type=checkbox], td > [type=checkbox]", form);
 const allMatching = (form) => $("[name=all_matching]", form);
+const findingOf = (box) => box.value.split(":")[0];
+const unticked = new Set(); // The findings that are left out of all that match.
 
 // A form with [data-select-all] counts its ticked rows, and shows the fields that its chosen action needs.
 function refreshBulk(form) {
   const everyMatch = allMatching(form)?.checked;
-  if (everyMatch) selectable(form).forEach((box) => (box.checked = true));
+  if (!everyMatch) unticked.clear();
+  else selectable(form).forEach((box) => (box.checked = !unticked.has(findingOf(box))));
   // The row of a CVE stands for all its findings.
   const picked = $$("li > input:checked, td > input:checked", form).reduce((sum, box) => sum + Number(box.dataset.size ?? 1), 0);
-  const number = everyMatch ? $("#matching").textContent : picked;
+  const number = everyMatch ? $("#matching").textContent + (unticked.size ? ` less ${unticked.size}` : "") : picked;
   $("[data-select-all]", form).checked = picked > 0 && selectable(form).every((box) => box.checked);
   $("[data-selected]", form).textContent = number ? `${number} selected` : "Select all shown";
   const action = $("select[name=action]", form)?.value;
@@ -29,8 +32,15 @@ document.addEventListener("change", ({ target }) => {
   if (!form || !$("[data-select-all]", form)) return;
   const matching = allMatching(form);
   if (target.matches("[data-select-all]") || target === matching) selectable(form).forEach((box) => (box.checked = target.checked));
-  if (matching && !target.checked && target.matches("[data-select-all], li > input")) matching.checked = false;
+  const isOneFinding = target.matches("li > input") && Number(target.dataset.size ?? 1) === 1;
+  if (matching?.checked && isOneFinding) unticked[target.checked ? "delete" : "add"](findingOf(target));
+  else if (matching && !target.checked && target.matches("[data-select-all], li > input")) matching.checked = false;
+  else if (target.matches("[data-select-all]")) unticked.clear();
   refreshBulk(form);
+});
+
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (allMatching(target) && unticked.size) formData.set("but", [...unticked].join(" "));
 });
 
 // A stock reason brings its category along.

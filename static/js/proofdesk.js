@@ -121,7 +121,8 @@ function handleKey(key, target) {
   const choices = target.closest(".choices");
   if (choices) {
     const ready = $$("[data-ready]", choices.form).find((button) => button.dataset.ready === key);
-    if (ready) return ready.click(), true;
+    // Text from earlier would be sent along, so it takes Enter too.
+    if (ready) return $("textarea", choices.form).value ? ready.focus() : ready.click(), true;
     const choice = /^[1-9]$/.test(key) && $$("input", choices)[key - 1];
     if (choice) choice.checked = true;
     if (key !== " ") $("textarea", choices.form)?.focus();

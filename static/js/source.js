@@ -56,6 +56,9 @@
     kept.steps[panel.dataset.exhibit] = trail;
     sessionStorage.setItem("trails", JSON.stringify(kept));
     drawTrail(panel, trail);
+    // A rejection as unreachable holds for the callers that were listed.
+    const [shownRun, listed] = [one("[name=shown_run]"), one(".step", body)?.dataset.run];
+    if (shownRun && listed && (trail.length === 1 || !shownRun.value)) shownRun.value = listed;
     if (panel.closest("#pane")) all("form", body).forEach((form) => form.setAttribute("hx-post", form.getAttribute("action")));
     htmx.process(body);
     const [code, cited] = [one(".step:not(.start) .code", body), one(".cited", body)];

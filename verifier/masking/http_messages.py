@@ -1,7 +1,10 @@
 """Masks a recorded HTTP request or reply. Every cookie and authorisation is a secret, whatever it looks like."""
 
 import re
+from base64 import b64decode
 from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import unquote
 
 from verifier.masking.redaction import MASK, SecretSpan, mask, merge_spans
 
@@ -12,10 +15,15 @@ _HEADER = re.compile(
 )
 _SCHEME = re.compile(r"(?i)(?:basic|bearer|digest|negotiate|ntlm|token|apikey|oauth|aws4-hmac-sha256) +(?=\S)")
 _COOKIE = re.compile(r"(?:[^=;\n]*=)?[ \t]*(?P<value>[^;\n]*[^;\s])?")
+_FORM_PART = re.compile(
+    r"(?i)form-data; *name=\"[^\"\n]{0,40}(?:pass(?:word|wd)?|pwd|secret|token"
+    r"|api_?key)[^\"\n]{0,20}\"\n(?:.+\n){0,3}\n(?P<value>.+)"
+)
 
 
 def _spans(message: str) -> Iterator[SecretSpan]:
     """A cookie's name and an authorisation's scheme stay, as they tell a tester what to send."""
+    yield from (SecretSpan(*each.span("value")) for each in _FORM_PART.finditer(message))
     for header in _HEADER.finditer(message):
         (start, end), name = header.span("value"), header["name"].lower()
         if "cookie" not in name:
@@ -30,7 +38,12 @@ def _spans(message: str) -> Iterator[SecretSpan]:
 
 
 def credentials_in(message: str) -> list[str]:
-    return [value for start, end in _spans(message) if (value := message[start:end].strip('" ')) != MASK]
+    """Also decoded, as a reply may repeat them."""
+    values = [value for start, end in _spans(message) if (value := message[start:end].strip('" ')) != MASK]
+    for encoded in re.findall(r"(?i)authorization: *basic +([\w+/=]+)", message):
+        with suppress(ValueError):
+            values.append(b64decode(encoded).decode().partition(":")[2])
+    return list(filter(None, dict.fromkeys([*values, *map(unquote, values)])))
 
 
 def without_credentials(message: str) -> str:

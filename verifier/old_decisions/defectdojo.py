@@ -1,7 +1,10 @@
 """DefectDojo's findings, from its API or its CSV export. A private note is never read, nor is who wrote it."""
 
+import re
+
 from verifier.errors import BadInput
 from verifier.json_value import Json
+from verifier.masking.redaction import KnownSecrets
 from verifier.old_decisions.values import Decided, DecisionFile, day_of
 from verifier.readers import loose
 from verifier.readers.document import Document
@@ -20,8 +23,9 @@ FLAGS = {
 _COLUMNS = (
     *("id", "title", *FLAGS, "duplicate", "is_mitigated", "mitigated", "mitigated_by", "last_reviewed", "notes"),
     *("last_reviewed_by", "last_status_update", "file_path", "line", "vuln_id_from_tool", "component_name"),
-    *("vulnerability_ids", "endpoints", "param"),
+    *("vulnerability_ids", "endpoints", "param", "description"),
 )
+_SECRET = re.compile(r"\*\*(?:Secret|Raw(?: ?V2)?|Offender):\*\*[\s`]*([^\s`]{6,})")  # As its parsers write the value.
 
 
 def read_sheet(document: Document) -> DecisionFile:
@@ -69,13 +73,14 @@ def _decided(item: Item, users: dict[str, str]) -> Decided | None:
     times = (risk.get("created"), item.get("mitigated"), last.get("date"), item.get("last_status_update"))
     reasons = (risk.get("decision_details"), *(each.get("entry") for each in notes))
     ids = (loose.mapping(each).get("vulnerability_id", each) for each in loose.sequence(item.get("vulnerability_ids")))
+    secrets = KnownSecrets(_SECRET.findall(loose.text(item.get("description"))))
     return Decided(
         loose.line(item.get("id")),
         outcome,
         loose.line(item.get("title")),
         next(filter(None, (_name(each, users) for each in people)), ""),
         next(filter(None, map(day_of, (*times, reviewed.get("last_reviewed")))), None),
-        "\n\n".join(loose.texts(list(reasons))),
+        secrets.mask("\n\n".join(loose.texts(list(reasons)))),
         day_of(risk.get("expiration_date")),
         rule=loose.line(item.get("vuln_id_from_tool")),
         path=loose.path(item.get("file_path")),

@@ -27,6 +27,10 @@ COMPLIANCE_CHECK = re.compile(r"(.*): ?\[(?:FAILED|WARNING|ERROR)\]")
 _ADDRESS = re.compile(
     r"(?s)(?:(?P<scheme>[A-Za-z][\w+.-]*)://)?(?:[^/?#]*@)?(?P<host>\[[^\]/]*\]|[^/?#:]*)(?::(?P<port>\d+))?(?P<path>[^?#]*)"
 )
+_NAMES_A_SESSION = re.compile(r"(?i)sess|token|auth|cookie|jwt|csrf|xsrf|(?<![a-z])sid\b")
+_TOKEN = re.compile(r"[\w%.:+/=~-]{8,}")
+_STATUS = re.compile(r"HTTP/\S+ (\d{3})")
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _DEFAULT_PORTS = {"http": "80", "https": "443"}
 _SHORTEST_CREDENTIAL = 6  # A cookie such as `lang=en` is masked in its header, and nowhere else.
 _CUT_ADDRESS = 190  # 0.1.0 kept only the start of a long one.
@@ -81,6 +85,12 @@ def _as_cited(discovery: Discovery, endpoint: Endpoint) -> str:
     return f"{discovery.title}\0{endpoint.check}\0{discovery.cve}\0{endpoint.address}"
 
 
+def _turned_away(endpoint: Endpoint) -> str:
+    """The reply's status, if it is a redirect, a refusal or an error, so that the page itself may not have run."""
+    status = found[1] if (found := _STATUS.match(endpoint.reply)) else ""
+    return "" if status[:1] == "2" or status in ("404", "410") else status
+
+
 def _names_in_a_run(discovery: Discovery) -> list[tuple[str, str]]:
     """A format that names no parameter tells its results apart by their fingerprints."""
     return [(_name(discovery, _endpoint(discovery.details)), discovery.fingerprint)]
@@ -102,6 +112,8 @@ class LiveEndpoint(NamedSubject):
         """A scan's sessions end with it, so the project need not remember them."""
         endpoint = _endpoint(details)
         values = credentials_in(f"{endpoint.request}\n\n{endpoint.reply}\n\n{endpoint.observed}")
+        if _NAMES_A_SESSION.search(endpoint.parameter) and _TOKEN.fullmatch(endpoint.observed):
+            values.append(endpoint.observed)
         return ToldSecrets(endpoint.credentials, [each for each in values if len(each) >= _SHORTEST_CREDENTIAL])
 
     def masked(self, details: Details, mask: Callable[[str], str]) -> Details:
@@ -129,6 +141,7 @@ class LiveEndpoint(NamedSubject):
             discovery.rule,
             place.url,
             message_hash(discovery.title, discovery.claim, hasher),
+            quote=hasher.hash(f"{endpoint.method.upper()} {_turned_away(endpoint)}"),
             fingerprint=hasher.hash(_as_cited(discovery, endpoint)),
             component=place.host,
             kind="endpoint",
@@ -157,20 +170,31 @@ class LiveEndpoint(NamedSubject):
         )
 
     def judge_after(self, rescan: Rescan, reported: Sequence[Identity]) -> Judge:
-        """A tool requested each address at which it reports something."""
+        """A tool requested each address at which it reports something. An identity's quote says how that went."""
         run = rescan.run
-        requested = {place_of(each).key for each in (*run.targets, *(one.path for one in reported)) if "://" in each}
+        listed = {place_of(each).key for each in run.targets if "://" in each}
+        answers = {(place_of(each.path).key, each.quote) for each in reported if each.path}
+
+        def was_requested(path: str, old: Endpoint) -> bool:
+            """With the same method, and with no worse an answer."""
+            key, methods = place_of(path).key, (old.method.upper(),) if old.method else _METHODS
+            alike = (f"{method} {status}" for method in (*methods, "") for status in ("", _turned_away(old)))
+            return key in listed or any((key, rescan.hasher.hash(each)) in answers for each in alike)
+
         hosts = {each.lower() for each in run.targets}
         failed = {place_of(gap.path).key for gap in run.gaps}
 
         def judge(missing: MissingFinding) -> AbsenceReason:
-            old, signed_in = missing.identity, isinstance(missing.details, Endpoint) and missing.details.signed_in
+            old, details = (
+                missing.identity,
+                missing.details if isinstance(missing.details, Endpoint) else Endpoint(address=""),
+            )
             if old.rule in run.rules_off:
                 return AbsenceReason.RULE_UNUSED
             if old.path and place_of(old.path).key in failed:
                 return AbsenceReason.UNSCANNED
             covered = (
-                place_of(old.path).key in requested if old.path else old.component + SIGNED_IN * signed_in in hosts
+                was_requested(old.path, details) if old.path else old.component + SIGNED_IN * details.signed_in in hosts
             )
             return AbsenceReason.RESCANNED if covered or (rescan.full and not run.targets) else AbsenceReason.UNSCANNED
 

@@ -36,7 +36,8 @@ class NamedSubject(Subject):
                 for position in filter(left.__contains__, places):
                     if (finding := next(candidates, None)) is None:
                         break
-                    if not weak or _lacks_keys(waiting[finding]) or _lacks_keys(left[position]):
+                    old, new = waiting[finding], left[position]
+                    if not weak or ((_lacks_keys(old) or _lacks_keys(new)) and self.may_be_one(old, new)):
                         matches[position] = finding
                         del waiting[finding], left[position]
 
@@ -49,6 +50,10 @@ class NamedSubject(Subject):
         waiting = {finding: each for finding, each in waiting.items() if each.version == ADOPTED}
         tier(lambda i: [(i.rule, i.path, i.lines, i.message)] if i.lines else (), alone=True)
         return matches
+
+    def may_be_one(self, old: Identity, new: Identity) -> bool:
+        """For two that share only their weaker name."""
+        return True
 
     def judge(
         self, missing: Sequence[MissingFinding], rescan: Rescan, settled: Iterable[Identity]

@@ -11,7 +11,7 @@ from verifier.exhibit_placement import PlacedExhibit
 from verifier.packages.manifests import Entry, entries_in, entry_of
 from verifier.packages.messages import package_in
 from verifier.packages.names import comparable_name, make_purl
-from verifier.packages.upgrades import fixes_in, has_fix
+from verifier.packages.upgrades import compare, fixes_in, has_fix
 from verifier.presence import AbsenceReason, MissingFinding, Rescan
 from verifier.recognition.identity import VERSION, Identity, message_hash
 from verifier.recognition.line_hashes import KeyedHasher
@@ -24,6 +24,9 @@ from verifier.vocabulary import Role, SubjectName
 
 PYTHON_ENVIRONMENT = "the Python environment"  # All that pip-audit says of what it checked.
 _PYTHON_MANIFEST = re.compile(r"(?:requirements[\w.-]*\.txt|poetry\.lock|uv\.lock|pylock\.toml)")
+# After an image among a run's targets, where a tool can check one kind alone.
+SYSTEM_PACKAGES, LANGUAGE_PACKAGES = "(system packages)", "(language packages)"
+_OF_A_SYSTEM = ("apk", "deb", "rpm")
 _NOTHING_TOLD = ToldSecrets()
 
 
@@ -42,6 +45,18 @@ def _names(discovery: Discovery) -> list[str]:
 def _as_cited(name: str, discovery: Discovery, path: str) -> str:
     """All that a claim which was stored as code says of it."""
     return f"{comparable_name(name)}\0{path}\0{discovery.cve or discovery.rule or discovery.title}"
+
+
+def fixed_alert(manifest: str, name: str, advisory: str) -> str:
+    """As it stands among the targets of a tool that lists its fixes."""
+    return f"{manifest} {comparable_name(name)} {advisory}"
+
+
+def _is_affected(version: str, package: Package) -> bool:
+    """It was reported, or lies between one that was and the fix."""
+    if compare(version, package.version) == 0 or version in package.other_versions:
+        return True
+    return bool(package.fixed) and compare(version, package.version) == 1 and not has_fix(version, package.fixed)
 
 
 class VulnerablePackage(NamedSubject):
@@ -127,11 +142,16 @@ class VulnerablePackage(NamedSubject):
                     found == [] and not source.text(old.path).is_stand_in
                 ):
                     return AbsenceReason.UPGRADED
-            if package and package.within:
-                covered = not targets.isdisjoint([package.within, f"{package.within} {package.name}"])
+                elif package and any(_is_affected(each, package) for each in pinned):
+                    return AbsenceReason.SAME_MANIFEST
+            if run.tool.lists_fixes:
+                covered = package is not None and fixed_alert(old.path, package.name, old.rule) in targets
+            elif package and package.within:
+                parts = "", package.name, SYSTEM_PACKAGES if package.ecosystem in _OF_A_SYSTEM else LANGUAGE_PACKAGES
+                covered = not targets.isdisjoint(f"{package.within} {each}".rstrip() for each in parts)
             else:
                 covered = old.path in scanned or old.path.startswith(folders)
-            everything = rescan.full and not (run.targets or run.manifests)
+            everything = rescan.full and not (run.targets or run.manifests or run.tool.lists_fixes)
             return AbsenceReason.RESCANNED if covered or everything else AbsenceReason.UNSCANNED
 
         return judge

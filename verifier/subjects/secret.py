@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -58,9 +59,8 @@ class LeakedSecret(NamedSubject):
 
     def secrets(self, details: Details) -> ToldSecrets:
         secret = _secret(details)
-        return ToldSecrets(
-            [piece for value in (*secret.values, *secret.guessed) for piece in pieces_of(value)], secret.nearby
-        )
+        values = united(secret.values, secret.guessed, map(unquote, secret.values))
+        return ToldSecrets([piece for value in values for piece in pieces_of(value)], secret.nearby)
 
     def masked(self, details: Details, mask: Callable[[str], str]) -> Details:
         secret = _secret(details)
@@ -85,6 +85,7 @@ class LeakedSecret(NamedSubject):
             discovery.rule,
             secret.path or secret.within,
             message_hash(discovery.title, discovery.claim, hasher),
+            quote=hasher.hash("".join(secret.masked_line.split())) if secret.masked_line and not value else "",
             fingerprint=hasher.hash(
                 secret.within + _as_cited(discovery.rule, secret.path, secret.line, secret.commits)
             ),
@@ -105,6 +106,10 @@ class LeakedSecret(NamedSubject):
         # Where the quote is surely the value, only that may match: another one on the same line is another secret.
         version = VERSION if known and " has detected secret " in stored.claim else ADOPTED
         return replace(identity, version=version, kind="secret", fingerprint=hasher.hash(cited), keys=keys, sink=None)
+
+    def may_be_one(self, old: Identity, new: Identity) -> bool:
+        """Where neither value is known, a line that reads otherwise around its mask holds another secret."""
+        return old.version == ADOPTED or bool(old.keys) or not (old.quote and new.quote) or old.quote == new.quote
 
     def judge_after(self, rescan: Rescan, reported: Sequence[Identity]) -> Judge:
         return lambda missing: AbsenceReason.MAY_STILL_WORK

@@ -14,7 +14,7 @@ _ARGUMENTS = re.compile(rb"(?:(?:::)?<[\w\s,.:<>\[\]?*&]{0,200}>|[!?]|\?\.|\{[^{
 # A string that holds nothing but a path to the name, such as 'shop.tasks:refund' or 'Shop::refund'.
 _STRING_START = re.compile(rb"""["'`](?:[\w.:\\/@#]{0,200}[.:\\@#])?\Z""")
 _STRING_END = re.compile(rb"""["'`]""")
-_RENAMED = re.compile(rb"\s+as\s")
+_RENAMED = re.compile(rb"\s+as\s+(\w{1,200})")
 
 
 class Use(LabelledEnum):
@@ -29,6 +29,7 @@ class Mention(NamedTuple):
     offset: int
     use: Use
     within: Part | None  # For a definition, the part itself.
+    size: int = 0  # In bytes, of the name as it stands there.
 
 
 class OutlinedFile(NamedTuple):
@@ -42,7 +43,18 @@ class OutlinedFile(NamedTuple):
         return [Mention(each.name_at, Use.DEFINITION, each) for each in parts if each.name == name and each.defines]
 
     def references(self, name: str) -> Iterator[Mention]:
-        """In order. Comments and the words of a sentence in a string are none."""
+        """In order, also under a name that an import gives it. Comments and a sentence's words are none."""
+        if not re.search(re.escape(name.encode()) + _RENAMED.pattern, self.data):
+            return self._mentions(name)
+        found = {each.offset: each for each in self._mentions(name)}
+        for each in [each for each in found.values() if each.use is Use.IMPORT]:
+            if alias := _RENAMED.match(self.data, each.offset + each.size):
+                uses = [one for one in self._mentions(alias[1].decode()) if one.use is not Use.IMPORT]
+                # With no use here it is passed on under that name, so the import stands for its callers.
+                found |= {one.offset: one for one in uses or [each._replace(use=Use.REFERENCE)]}
+        return (found[offset] for offset in sorted(found))
+
+    def _mentions(self, name: str) -> Iterator[Mention]:
         wanted, data = name.encode(), self.data
         needle, searched = (wanted.lower(), data.lower()) if self.grammar == "php" else (wanted, data)
         defined = {each.name_at for each in self.outline.parts}
@@ -50,16 +62,14 @@ class OutlinedFile(NamedTuple):
         for found in re.finditer(rb"%s(?!%s)(?<!%s%s)" % (escaped, _NAME_BYTE, _NAME_BYTE, escaped), searched):
             use = self._use_at(*found.span()) if (start := found.start()) not in defined else None
             if use and (use is Use.CALL or data.startswith(wanted, start)):  # PHP calls a function in any case.
-                yield Mention(start, use, self.outline.part_at(start))
+                yield Mention(start, use, self.outline.part_at(start), len(wanted))
 
     def _use_at(self, start: int, end: int) -> Use | None:
         data, outline = self.data, self.outline
         if is_within(outline.comments, start):
             return None
-        if is_within(
-            outline.imports, start
-        ):  # Under another name, its callers cannot be found, so this stands for them.
-            return Use.REFERENCE if _RENAMED.match(data, end) else Use.IMPORT
+        if is_within(outline.imports, start):
+            return Use.IMPORT
         if is_within(outline.strings, start):
             is_last = _STRING_END.match(data, end) and not is_within(outline.strings, end + 1)
             alone = is_last and _STRING_START.search(data, max(start - 202, 0), start)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 from uuid import uuid4
@@ -9,13 +10,23 @@ from uuid import uuid4
 from django.utils import timezone
 
 from findings.errors import Refused
+from findings.models import Project
 from findings.publishing.exports import sentences
 from findings.publishing.exports.entries import ExportEntry
-from findings.publishing.exports.identifiers import advisory_ids, advisory_url, package_urls, product_url, timestamp
+from findings.publishing.exports.identifiers import (
+    advisory_ids,
+    advisory_url,
+    package_url,
+    package_urls,
+    product_url,
+    timestamp,
+)
 from findings.publishing.exports.json_streaming import json_array, json_object_start, without_empty
 from findings.publishing.exports.selection import ExportSelection
 from findings.vocabulary import FindingState
-from verifier.vocabulary import FailedGate
+from verifier.packages.upgrades import fixes_in
+from verifier.report import Package
+from verifier.vocabulary import FailedGate, SubjectName
 
 # The other gates have no label in OpenVEX.
 _JUSTIFICATIONS: dict[str, str] = {
@@ -32,7 +43,7 @@ class _Statement(NamedTuple):
     rank: int
     no_embargo: bool
     is_draft: bool
-    components: list[str]  # Empty for a fixed finding too, as the version that it names is the one that had the flaw.
+    components: list[str]
     fields: dict[str, object]
     is_decided: bool
 
@@ -72,15 +83,26 @@ def _one_for_each_cve(selection: ExportSelection) -> list[dict[str, object]]:
 def _by_cve(selection: ExportSelection) -> dict[tuple[str, str], list[_Statement]]:
     """By CVE and product. A finding that nobody has decided on keeps a rejection beside it from clearing both."""
     by_cve: dict[tuple[str, str], list[_Statement]] = {}
+    cves = cache(lambda: _cves_by_alias(selection.project))
     for entry in selection.entries():
-        if entry.cve and (status := _status(entry)):
+        cve = entry.cve
+        if not cve and isinstance(about := entry.advisory.about, Package):
+            cve = next(filter(None, map(cves().get, about.advisories)), "")
+        if cve and (status := _status(entry)):
             # A retraction says least: the finding may have been published again since.
             rank = len(_GRAVEST_FIRST) if entry.retraction else _GRAVEST_FIRST.index(str(status["status"]))
-            components = [] if entry.fixed else package_urls(entry.advisory)
-            is_decided, fields = entry.state not in _UNDECIDED, _fields(entry) | status
+            components = _fixed_releases(entry) if status["status"] == "fixed" else package_urls(entry.advisory)
+            is_decided, fields = entry.state not in _UNDECIDED, _fields(entry, cve) | status
             statement = _Statement(rank, not entry.embargo, not entry.publication, components, fields, is_decided)
-            by_cve.setdefault((entry.cve, product_url(entry)), []).append(statement)
+            by_cve.setdefault((cve, product_url(entry)), []).append(statement)
     return by_cve
+
+
+def _cves_by_alias(project: Project) -> dict[str, str]:
+    """One tool may know an advisory only as a GHSA, and another say which CVE that is."""
+    named = project.findings.filter(subject=SubjectName.PACKAGE).exclude(cve="")
+    rows = named.values_list("track__anchoring__discovery__details__advisories", "cve").order_by().distinct()
+    return {alias: cve for aliases, cve in rows for alias in aliases or ()}
 
 
 def _gravest(statements: list[_Statement], product: str) -> dict[str, object]:
@@ -91,6 +113,15 @@ def _gravest(statements: list[_Statement], product: str) -> dict[str, object]:
     return chosen.fields | {"products": [{"@id": product, **without_empty(subcomponents=parts)}]}
 
 
+def _fixed_releases(entry: ExportEntry) -> list[str]:
+    """The product has no version, so a bare `fixed` would also clear an older image that still has the package."""
+    return [package_url(entry.advisory, each) for each in _fixes(entry)]
+
+
+def _fixes(entry: ExportEntry) -> tuple[str, ...]:
+    return fixes_in(about.fixed) if isinstance(about := entry.advisory.about, Package) else ()
+
+
 def _status(entry: ExportEntry) -> dict[str, object] | None:
     if entry.state in _UNDECIDED:
         is_live = entry.finding and not entry.finding.hidden
@@ -98,24 +129,30 @@ def _status(entry: ExportEntry) -> dict[str, object] | None:
     if entry.state in (FindingState.DISPUTED, FindingState.RETRACTED):
         return {"status": "under_investigation"}
     if entry.state is FindingState.REJECTED and entry.finding:
-        if (gate := entry.finding.failed_gate) == FailedGate.DUPLICATE:  # That says nothing of the vulnerability.
+        if (gate := entry.finding.failed_gate) in (
+            FailedGate.DUPLICATE,
+            FailedGate.SCOPE,
+        ):  # They say nothing of the flaw.
             return None
         return without_empty(
             status="not_affected", justification=_JUSTIFICATIONS.get(gate), impact_statement=f"Rejected: {gate}."
         )
     if entry.fixed:
-        return {"status": "fixed"}
-    advice = f"Update to {fixed}." if (fixed := " or ".join(entry.versions.fixes)) else entry.advisory.fix
+        return {"status": "fixed"} if _fixes(entry) or not isinstance(entry.advisory.about, Package) else None
+    fixed = " or ".join(entry.versions.fixes or _fixes(entry))
+    advice = f"Update to {fixed}." if fixed else entry.advisory.fix
     return {"status": "affected", "action_statement": (entry.publication and advice) or "No fix is published yet."}
 
 
-def _fields(entry: ExportEntry) -> dict[str, object]:
+def _fields(entry: ExportEntry, cve: str) -> dict[str, object]:
     notes = [] if entry.publication else [f"Not published: this finding is {entry.state}."]
     notes += map(str, sentences.notices(entry))
     return {
         "@id": advisory_url(entry),
         "vulnerability": without_empty(
-            name=entry.cve, aliases=advisory_ids(entry)[1:], description=entry.publication and entry.advisory.title
+            name=cve,
+            aliases=[each for each in advisory_ids(entry) if each != cve],
+            description=entry.publication and entry.advisory.title,
         ),
         "timestamp": timestamp(entry.modified),
         **without_empty(status_notes="\n".join(notes)),

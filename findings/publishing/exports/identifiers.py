@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 from django.conf import settings
 from django.urls import reverse
-from msgspec.structs import replace
 
 from findings.publishing.advisory import Advisory
 from findings.publishing.exports.entries import ExportEntry
@@ -41,11 +40,13 @@ def ecosystem(advisory: Advisory) -> PackageEcosystem | None:
     return _ECOSYSTEMS.get(advisory.component_type.lower()) if advisory.component else None
 
 
-def package_url(advisory: Advisory) -> str:
+def package_url(advisory: Advisory, version: str = "") -> str:
+    """At the version that was examined, unless another is given."""
+    version = version or advisory.last_version
     kind = known.purl if (known := ecosystem(advisory)) else "generic"
     name = advisory.component.replace(":", "/") if kind == "maven" else advisory.component
     name = name.lower().replace("_", "-") if kind == "pypi" else name
-    version = f"@{quote(advisory.last_version, safe='')}" if advisory.last_version else ""
+    version = f"@{quote(version, safe='')}" if version else ""
     return f"pkg:{kind}/{quote(name, safe='/' if known else '')}{version}"
 
 
@@ -54,7 +55,7 @@ def package_urls(advisory: Advisory) -> list[str]:
     about = advisory.about
     if not isinstance(about, Package) or (about.name, about.version) != (advisory.component, advisory.last_version):
         return [package_url(advisory)] if advisory.component else []
-    others = (package_url(replace(advisory, last_version=each)) for each in about.other_versions)
+    others = (package_url(advisory, each) for each in about.other_versions)
     return [about.purl or package_url(advisory), *others]
 
 

@@ -2,7 +2,7 @@ import msgspec
 from django.contrib.auth.models import User
 
 from findings import models
-from findings.errors import Refused
+from findings.errors import ChangedMeanwhile, Refused
 from findings.evidence.exhibits import to_stored_exhibit
 from findings.masking.identity_key import identity_key
 from findings.models.events import FindingFields
@@ -31,15 +31,28 @@ def picked_quote(text: SourceText, path: str, lines: Lines) -> tuple[str, Lines]
     quote = "\n".join(picked[first:])
     found = anchor(text, quote, Lines(lines.start + first, lines.end))
     if found.lines is None:
-        raise Refused(f"A citation may have {limits.QUOTE_LINES} lines and {limits.QUOTE_CHARACTERS:,} characters.")
+        raise Refused(
+            f"{path}:{lines} is too long. A citation may have {limits.QUOTE_LINES} lines and "
+            f"{limits.QUOTE_CHARACTERS:,} characters."
+        )
     return quote, found.lines
 
 
 def add_exhibit(
-    finding_id: int, *, by: User, version: int, path: str, lines: Lines, role: Role, reason: str = ""
+    finding_id: int,
+    *,
+    by: User,
+    version: int,
+    path: str,
+    lines: Lines,
+    role: Role,
+    reason: str = "",
+    shown_sha256: str = "",
 ) -> models.Event:
     with deciding(finding_id, Action.ADD_EXHIBIT, by=by, version=version) as case:
         sha256, text = open_file(case, path)
+        if shown_sha256 not in ("", sha256):
+            raise ChangedMeanwhile(f"{path} has changed since you loaded the page. Pick its lines again.")
         quote, lines = picked_quote(text, path, lines)
         if any(
             (each.role, each.path, each.lines, each.sha256) == (role, path, lines, sha256)

@@ -26,6 +26,11 @@ def has_grammar(path: str) -> bool:
 
 
 @register.filter
+def sha256_of(index: SourceIndex, path: str) -> str:
+    return index.tree.by_path[path].sha256
+
+
+@register.filter
 def searched_files(index: SourceIndex) -> str:
     left_out = _without(index, "Not searched", _NOT_READ)
     return f"The source has {count(len(index.tree.texts), 'file')} of text. Secrets are masked.{left_out}"

@@ -42,6 +42,10 @@ class Tray:
         lines = lines_in(self._project, run.source, pick.path)
         if pick.lines.end > len(lines) or not b"".join(lines[pick.lines.start - 1 : pick.lines.end]).strip():
             raise Refused(f"{pick.path} has no code at {pick.lines}.")
+        if len(b"\n".join(lines[pick.lines.start - 1 : pick.lines.end]).decode()) > limits.QUOTE_CHARACTERS:
+            raise Refused(
+                f"{pick.path}:{pick.lines} is too long to cite: the limit is {limits.QUOTE_CHARACTERS:,} characters."
+            )
         if self.picks and run.pk != self.run_id and not self._holds_the_same_files(run):
             raise Refused(
                 f"The tray holds lines of run {self.run_id}'s source, which differs. File them, or remove them."

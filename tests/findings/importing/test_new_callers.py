@@ -1,10 +1,12 @@
 """A rejection as unreachable holds for the callers that the function had."""
 
 import shutil
+from hashlib import sha256
 
 import pytest
 
 from findings.access import access_project
+from findings.errors import ChangedMeanwhile
 from findings.importing.actions.set_run_aside import set_run_aside
 from findings.importing.add_source import add_source
 from findings.importing.ci_builds import import_build
@@ -14,13 +16,15 @@ from findings.importing.setting_aside.plan import plan_setting_aside
 from findings.models import Finding
 from findings.models.turns import Turn
 from findings.source.index.building import build_index
+from findings.triage.actions.add_exhibit import add_exhibit
 from findings.triage.actions.reject import reject
 from findings.triage.actions.undo import undo
 from findings.upkeep.audit import audit_project
 from tests.support.desk import claim, exhibit, run_file
 from tests.verifier.readers.reading import read_saved
+from verifier.report import Lines
 from verifier.sources import open_source
-from verifier.vocabulary import FailedGate, Severity
+from verifier.vocabulary import FailedGate, Role, Severity
 
 SINK = claim(exhibit("os.system(command)", 2, path="shell.py"))
 CRON = "from shell import run\n\ndef nightly():\n    run('backup')\n"
@@ -147,3 +151,46 @@ def test_an_archive_is_read_only_when_a_changed_file_names_the_function(desk, tm
     unreachable(desk, release(1, {"shell.py": "def run(command):\n    os.system(command)\n", "cron.py": CRON}))
     assert release(2, {"cron.py": "\n" + CRON}).state == "rejected"
     assert release(3, {"views.py": VIEW}).state == "open"
+
+
+def test_a_rejection_is_refused_if_a_caller_came_after_the_page_listed_them(desk, finding):
+    shown = desk.case(finding).run.pk
+    build_index(desk.project, desk.case(finding).run.source)  # As listing the callers does.
+    build(desk, {"cron.py": "# Nightly.\n" + CRON}, SINK)
+    desk.act(reject, finding, gate=FailedGate.REACHABILITY, reason="Only cron.", shown_run=shown)
+    desk.act(undo, finding)
+    build(desk, {"views.py": VIEW}, SINK)
+    with pytest.raises(ChangedMeanwhile, match="gave run another caller"):
+        desk.act(reject, finding, gate=FailedGate.REACHABILITY, reason="Only cron.", shown_run=shown)
+
+
+def test_a_line_is_not_cited_from_a_file_that_changed_after_the_page_showed_it(desk, finding):
+    shown = sha256(CRON.encode()).hexdigest()
+    cited = {"path": "cron.py", "lines": Lines(4, 4), "role": Role.ENTRYPOINT, "shown_sha256": shown}
+    desk.act(add_exhibit, finding, **cited)
+    desk.act(undo, finding)
+    build(desk, {"cron.py": "# Nightly.\n" + CRON}, SINK)
+    with pytest.raises(ChangedMeanwhile, match="has changed since you loaded"):
+        desk.act(add_exhibit, finding, **cited)
+
+
+def test_a_new_call_under_an_imported_name_reopens_it(desk, finding):
+    tasks = "from shell import run as go\n\ndef tidy():\n    go('tidy')\n"
+    build(desk, {"tasks.py": tasks}, SINK)
+    unreachable(desk, finding)
+    result = build(desk, {"tasks.py": tasks + "\ndef view(request):\n    go(request.body)\n"}, SINK)
+    assert "at tasks.py:7" in result.failing_findings[0].change
+
+
+def test_the_callers_say_that_a_newer_source_exists(desk, finding, signed_in):
+    address = f"/findings/{finding.pk}/follow/?key={desk.case(finding).exhibits[0].key}"
+    assert "A newer source" not in signed_in("tester").get(address).text
+    desk.write({"views.py": VIEW})
+    add_source(desk.project, open_source(desk.folder))
+    assert "A newer source" in signed_in("tester").get(address).text
+
+
+def test_a_build_names_the_rejected_twin_of_a_second_tools_finding(desk, finding):
+    desk.reject(finding)
+    (failing,) = build(desk, {}, SINK, tool={"name": "other"}).failing_findings
+    assert failing.change == f"reports it on the same lines as #{finding.pk}, which is rejected"

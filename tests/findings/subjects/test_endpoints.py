@@ -50,3 +50,30 @@ def test_a_purge_reaches_the_request(desk, audited):
     purge_text(access_project(desk.cast.owner, "shop"), text="lives at 12 Elm Road", reason="It is personal.")
     assert scan(desk, zap(leaked)) == {"known": 1}
     assert tables_holding(desk, "12 Elm Road") == []
+
+
+def changed(found, **fields):
+    found["instances"][0] |= {name.replace("_", "-"): value for name, value in fields.items()}
+    return found
+
+
+@pytest.mark.parametrize(
+    "fields", [{"method": "GET"}, {"response_header": "HTTP/1.1 503 Down"}, {"response_header": "HTTP/1.1 302 Found"}]
+)
+def test_another_method_an_error_or_a_redirect_is_no_retest(desk, fields):
+    scan(desk, zap(alert()))
+    assert scan(desk, zap(changed(alert(rule="10020"), **fields))) == {"new": 1, "unreported": 1}
+
+
+@pytest.mark.parametrize(
+    ("value", "fields"),
+    [
+        ("b7f3Sess9a8c1d", {"param": "PHPSESSID", "evidence": "b7f3Sess9a8c1d"}),
+        ("s:Ck123456.a+b", {"request_header": "Cookie: c=s%3ACk123456.a%2Bb", "response_body": "s:Ck123456.a+b"}),
+        ("BasicPw99", {"request_header": "Authorization: Basic YWRtaW46QmFzaWNQdzk5", "response_body": "BasicPw99"}),
+        ("otter lamp", {"request_body": 'Content-Disposition: form-data; name="password"\r\n\r\notter lamp\r\n--x'}),
+    ],
+)
+def test_a_credential_is_masked_however_the_exchange_writes_it(desk, value, fields):
+    scan(desk, zap(changed(alert(), **fields)))
+    assert tables_holding(desk, value) == []

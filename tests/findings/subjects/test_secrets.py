@@ -1,6 +1,9 @@
 import pytest
 
+from findings.access import access_project
 from findings.errors import Forbidden, Refused
+from findings.importing.actions.set_run_aside import set_run_aside
+from findings.importing.setting_aside.plan import plan_setting_aside
 from findings.masking.stored_text import rows_holding
 from findings.publishing.gate import blockers
 from findings.subjects.actions.revoke import record_revocation
@@ -86,3 +89,42 @@ def test_a_masked_value_is_known_by_the_source_when_its_line_moves(desk):
     assert scan(desk, [leak("REDACTED", line=3, match='connect("REDACTED"')]) == {"known": 1}
     leaked(desk, '\nclient = connect("Zq81xW72vU63tS54")')
     assert scan(desk, [leak("REDACTED", line=3, match='connect("REDACTED"')], full=True) == {"new": 1, "unreported": 1}
+
+
+def tried(commit="a" * 40):
+    place = {"Data": {"Git": {"file": "app/conf.py", "line": 2, "commit": commit}}}
+    return [{"SourceMetadata": place, "DetectorName": "Stripe", "DecoderName": "PLAIN", "Raw": KEY, "Verified": True}]
+
+
+@pytest.mark.slow
+def test_a_second_tool_that_finds_a_rejected_secret_working_reopens_it_once(desk, audited):
+    scan(desk, [leak()])
+    desk.reject(finding := desk.project.findings.get())
+    scan(desk, tried())
+    finding.refresh_from_db()
+    assert finding.state == "open"
+    desk.reject(finding)
+    scan(desk, tried("b" * 40))
+    finding.refresh_from_db()
+    assert finding.state == "rejected"
+
+
+@pytest.mark.slow
+def test_a_revoked_secret_that_still_works_comes_back_until_that_run_is_set_aside(workshop, desk, audited):
+    scan(desk, tried())
+    desk.promote(finding := desk.project.findings.get())
+    desk.act(record_revocation, finding, reason="Rotated.")
+    scan(desk, tried("b" * 40))
+    finding.refresh_from_db()
+    assert (finding.revoked, finding.hidden, finding.state) == (False, False, "open")
+    run, owner = desk.project.runs.latest("id"), access_project(desk.cast.owner, "shop")
+    set_run_aside(owner, run, reason="An old file.", seen=plan_setting_aside(run).digest)
+    finding.refresh_from_db()
+    assert (finding.revoked, finding.state, workshop.clock(finding).status) == (True, "promoted", "gone")
+
+
+@pytest.mark.slow
+def test_another_masked_secret_on_the_same_line_is_another_finding(desk):
+    assert scan(desk, [leak("REDACTED", match="GH_TOKEN=REDACTED")], source=False) == {"new": 1}
+    assert scan(desk, [leak("REDACTED", match="GH_TOKEN = REDACTED")], source=False) == {"known": 1}
+    assert scan(desk, [leak("REDACTED", match="DEPLOY_TOKEN=REDACTED")], source=False) == {"new": 1, "unreported": 1}

@@ -46,7 +46,16 @@ def test_a_purged_project_leaves_only_its_log_and_touches_no_other(transactional
 def test_every_table_of_the_ledger_is_reached_but_those_of_people(cast):
     reached = {rows.model for rows in owned_rows(cast.project)}
     left = {model.__name__ for model in apps.get_app_config("findings").get_models() if model not in reached}
-    assert left == {"ProjectEvent", "Profile", "SignInLink", "Cached", "StoredResponse", "Origin", "ReservedNumbers"}
+    assert left == {
+        "ProjectEvent",
+        "Profile",
+        "SignInLink",
+        "Cached",
+        "StoredResponse",
+        "Origin",
+        "ReservedNumbers",
+        "EpssScore",
+    }
 
 
 def test_only_an_owner_purges(signed_in):

@@ -6,6 +6,7 @@ from findings.importing.add_source import add_source
 from findings.importing.setting_aside.plan import plan_setting_aside
 from findings.scorecard.compute import compute_scorecard
 from findings.scorecard.sql_queries import ScorecardScope
+from findings.source.read_files import revision_of
 from findings.unknowns.actions.add_manual_finding import ManualClaim, PickedLines, add_manual_finding
 from findings.upkeep.audit import audit_project
 from findings.written.reply import draft_reply
@@ -174,3 +175,9 @@ def test_a_line_of_script_that_is_commented_out_no_longer_matches(desk):
     (finding,) = send(desk, report(quote="const merged = { ...defaults, ...rows[0] };"))
     release(desk, **{"web/user.js": script.replace("const", "// const")})
     assert now(desk, finding) == ("present", "open", [("located", "web/user.js", "3")])
+
+
+def test_its_callers_are_read_in_the_latest_source_though_nothing_that_it_cites_changed(desk):
+    (finding,) = send(desk, report())
+    later = release(desk, **{"app/cron.php": "<?php run_export( 'all' );\n"})
+    assert revision_of(desk.case(finding)) == later

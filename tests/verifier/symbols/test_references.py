@@ -95,11 +95,15 @@ def test_on_real_python_definitions_and_calls_agree_with_ast():
     texts = {file.name: file.read_text() for file in Path(celery.app.__file__).parent.glob("*.py")}
     defined, called = defaultdict(list), defaultdict(Counter)
     for path, text in texts.items():
-        for node in ast.walk(ast.parse(text)):
+        nodes = list(ast.walk(ast.parse(text)))
+        renamed = {node.asname: node.name for node in nodes if isinstance(node, ast.alias) and node.asname}
+        for node in nodes:
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
                 defined[node.name].append((path, node.lineno))
             elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name | ast.Attribute):
-                called[getattr(node.func, "id", "") or node.func.attr][path, node.func.end_lineno] += 1
+                name = getattr(node.func, "id", "") or node.func.attr
+                for each in {name, renamed.get(name, name)}:
+                    called[each][path, node.func.end_lineno] += 1
     files, once = [outlined(*each) for each in texts.items()], [name for name in defined if len(defined[name]) == 1]
     assert len(once) > 200
     for name in once:

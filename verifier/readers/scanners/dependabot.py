@@ -15,8 +15,11 @@ from verifier.readers.scanners.filing import (
     records,
 )
 from verifier.report import Rule, Run, Tool
+from verifier.subjects.package import fixed_alert
 
 FORMAT = "Dependabot alerts"
+
+_TOOL = Tool("Dependabot", lists_fixes=True)  # A file can be one page of them, or filtered.
 
 
 def read(documents: list[Document]) -> list[Run]:
@@ -27,7 +30,7 @@ def _read(document: Document) -> Run:
     filing = ScanFiling(document.name)
     if "data" not in document.fields:
         filing.read_each(records(document), partial(_alert, filing), "alert")
-        return filing.finish(Tool("Dependabot"), FORMAT)
+        return filing.finish(_TOOL, FORMAT)
     for error in loose.mappings(document.get("errors")):
         filing.error(loose.text(error.get("message")))
     data = document.get("data")
@@ -37,7 +40,7 @@ def _read(document: Document) -> Run:
             filing.incomplete("it is only one page of the alerts")
         nodes = alerts.get("nodes") or [each.get("node") for each in loose.mappings(alerts.get("edges"))]
         filing.read_each(loose.sequence(nodes), lambda node: _alert(filing, _as_rest(node)), "alert")
-    return filing.finish(Tool("Dependabot"), FORMAT)
+    return filing.finish(_TOOL, FORMAT)
 
 
 def _as_rest(node: Item) -> Item:
@@ -75,6 +78,7 @@ def _alert(filing: ScanFiling, item: Item) -> None:
         ]
     )
     if state == "fixed":
+        filing.targets += (fixed_alert(path, loose.line(dig(dependency, "package", "name")), each) for each in ids)
         filing.leave_out(f"the fixed alert on {next(iter(ids), 'a package')}", Harmless.NO_FINDING)
         return
     found = replace(

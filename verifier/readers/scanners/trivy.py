@@ -22,11 +22,12 @@ from verifier.readers.scanners.filing import (
     paragraphs,
 )
 from verifier.report import Component, Discovery, Rule, Run, Secret, Tool
+from verifier.subjects.package import LANGUAGE_PACKAGES, SYSTEM_PACKAGES
 
 FORMAT = "Trivy JSON"
 
 _FOLDERS = ("filesystem", "repository")
-_PACKAGE_CLASSES = ("lang-pkgs", "os-pkgs")
+_PACKAGE_CLASSES = {"lang-pkgs": LANGUAGE_PACKAGES, "os-pkgs": SYSTEM_PACKAGES}
 
 
 def read(documents: list[Document]) -> list[Run]:
@@ -94,7 +95,8 @@ class _Target:
             for child in set(loose.texts(each.get("DependsOn"))) - direct:
                 self._parents.setdefault(child, []).append(loose.text(each.get("ID")))
         if (self._class in _PACKAGE_CLASSES and (checked or not listed)) or "Vulnerabilities" in self._fields:
-            (filing.targets if self._within else filing.manifests).append(self._within or self._path)
+            target = f"{self._within} {_PACKAGE_CLASSES.get(self._class, '')}".rstrip()  # See `--pkg-types`.
+            (filing.targets if self._within else filing.manifests).append(target if self._within else self._path)
         readers = {
             "Vulnerabilities": self._vulnerability,
             "Misconfigurations": self._misconfiguration,

@@ -10,7 +10,7 @@ from findings.evidence.case import FindingCase
 from findings.source.index.reading import SourceIndex
 from findings.source.last_change import change_that_removed
 from findings.source.pinning import SourceUnavailable
-from findings.source.read_files import pinned_as
+from findings.source.read_files import later_source, pinned_as
 from findings.source.symbols import Hit, Near, Symbol, class_of, look_up
 from findings.vocabulary import MemberRole
 from reviewapp.http import SignedInRequest, whole_number
@@ -46,7 +46,8 @@ def follow(request: SignedInRequest, finding_id: int) -> HttpResponse:
             symbol = callers_of(index, place)
     except SourceUnavailable as cause:
         return render(request, "source/step.html", context | {"message": str(cause)})
-    return render(request, "source/step.html", context | {"place": place, "symbol": symbol})
+    later = later_source(case, page.run) if symbol else None
+    return render(request, "source/step.html", context | {"place": place, "symbol": symbol, "later": later})
 
 
 def _hits_to_show(case: FindingCase, query: QueryDict) -> int:

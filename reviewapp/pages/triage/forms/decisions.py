@@ -7,7 +7,7 @@ from typing import ClassVar
 from django import forms
 from django.contrib.auth.models import User
 
-from findings.access import access_finding
+from findings.access import LARGEST_ID, access_finding
 from findings.errors import Refused
 from findings.evidence.cvss_rubric import QUESTIONS, vector_from
 from findings.merging.actions.merge import merge
@@ -88,11 +88,17 @@ class DowngradeForm(DecisionForm):
 class RejectForm(DecisionForm):
     action, act = Action.REJECT, reject
     gate = EnumField(FailedGate, label="The category")
+    shown_run = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
 
     def __init__(self, data: Mapping[str, object]) -> None:
-        """`ready` is a pressed button's `CATEGORY:REASON`. What was typed as well follows its reason."""
+        """`ready` is a pressed button's `CATEGORY:REASON`. What was typed as well follows its reason.
+
+        A category that the person picked, and that the page did not suggest, holds over the button's.
+        """
         if ready := str(data.get("ready", "")):
             gate, _, reason = ready.partition(":")
+            if data.get("gate", "") not in ("", data.get("suggested")):
+                gate = str(data["gate"])
             data = dict(data.items()) | {"gate": gate, "reason": f"{reason}\n\n{data.get('reason', '')}"}
         super().__init__(data)
 
@@ -154,6 +160,7 @@ class AddExhibitForm(DecisionForm):
     start_line = forms.IntegerField(min_value=1)
     end_line = forms.IntegerField(min_value=1, required=False)
     role = EnumField(Role)
+    shown_sha256 = forms.CharField(required=False)
 
     def perform(self, finding_id: int, by: User) -> Event:
         given = dict(cleaned_or_refuse(self))

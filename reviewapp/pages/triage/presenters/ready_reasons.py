@@ -22,6 +22,11 @@ class ReadyReason(NamedTuple):
 def ready_reasons(project: Project, last: StockReason | None = None) -> list[ReadyReason]:
     stock = stock_reasons(project)
     buttons = [_button(key, each) for key, each in zip_longest(_STOCK_KEYS[: len(stock)], stock)]
+    if last:  # What was typed after a stock reason was about that one finding.
+        last = next(
+            (StockReason(last.gate, each.reason) for each in stock if last.reason.startswith(f"{each.reason}\n\n")),
+            last,
+        )
     return [_button("=", last, "Same as last: "), *buttons] if last else buttons
 
 

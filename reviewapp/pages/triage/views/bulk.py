@@ -44,7 +44,8 @@ def bulk(request: SignedInRequest, slug: str = "") -> HttpResponse:
         fields = read_fields(action, request.POST)
         if request.POST.get("all_matching") and action is not Action.UNDO:
             reviewed = [each.project.pk for each in accesses if each.can_review]
-            matches = all_matches(reviewed, read_filter(QueryDict(context["query"])))
+            unticked = set(map(whole_number, request.POST.get("but", "").split()))
+            matches = all_matches(reviewed, read_filter(QueryDict(context["query"])), unticked)
             if request.POST.get("seen") != matches.digest:
                 return _ask_to_confirm(request, context, fields, matches)
             selection = BulkSelection(matches.versions, project_ids=matches.project_ids)

@@ -63,9 +63,9 @@ def test_the_ticks_and_their_count_agree_and_the_bar_takes_keys(browse, desk):
     page = browse("reviewer", "/p/shop/")
     showing(page, findings[0])
     page.keyboard.type("*x")
-    expect(page.locator("[data-selected]")).to_have_text("2 selected")
-    expect(page.locator("[name=all_matching]")).not_to_be_checked()
+    expect(page.locator("[data-selected]")).to_have_text("3 less 1 selected")
     page.keyboard.type("mp\n")
+    page.get_by_role("button", name="Promote 2 findings").click()
     expect(page.locator("[data-count=promoted]")).to_have_text("2")
 
 

@@ -9,7 +9,13 @@ def ready(client, finding):
 
 def test_one_button_rejects_with_its_words_and_keeps_what_was_typed(desk, signed_in):
     finding, client = desk.finding(), signed_in("reviewer")
-    fields = {"version": 1, "ready": ready(client, finding)[0], "gate": "proof", "reason": "Under t/."}
+    fields = {
+        "version": 1,
+        "ready": ready(client, finding)[0],
+        "gate": "proof",
+        "suggested": "proof",
+        "reason": "Under t/.",
+    }
     client.post(f"/findings/{finding.pk}/reject/", fields)
     event = finding.events.get()
     assert (event.new_fields.failed_gate, event.reason) == ("scope", "Test or example code.\n\nUnder t/.")
@@ -35,3 +41,10 @@ def test_an_owner_edits_them_and_a_stale_form_saves_nothing(desk, signed_in):
     assert owner.post(address, fields | {"gate_3": "trust"}).status_code == 409
     assert ready(owner, finding) == ["scope:Vendored: ours."]
     assert desk.project.events.latest("id").summary == "changed the stock reasons"
+
+
+def test_a_category_that_the_person_picked_holds_and_their_own_words_are_not_offered_again(desk, signed_in):
+    (first, second), client = desk.many(2), signed_in("reviewer")
+    fields = {"version": 1, "ready": ready(client, first)[0], "gate": "trust", "reason": "Under t/."}
+    client.post(f"/findings/{first.pk}/reject/", fields)
+    assert ready(client, second)[0] == "trust:Test or example code."
