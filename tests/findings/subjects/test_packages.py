@@ -182,7 +182,7 @@ def test_openvex_knows_a_finding_by_the_cve_that_another_tool_gives_its_advisory
         desk,
         sarif(
             "osv-scanner",
-            (GHSA, f"Package 'leftpack@1.2.0' is vulnerable to '{CVE}' (also known as '{GHSA}').", "requirements.txt"),
+            (CVE, f"Package 'leftpack@1.2.0' is vulnerable to '{CVE}' (also known as '{GHSA}').", "requirements.txt"),
         ),
     )
     first, second = queue(desk)
