@@ -95,7 +95,7 @@ _SENTENCES = {
     AbsenceReason.REFILED: "The run reports its rule on the same code, as another finding.",
     AbsenceReason.RESCANNED: "A completed scan of the same target no longer reports it.",
     AbsenceReason.UPGRADED: "The run leaves it out, and its manifest has a fixed version or no longer has the package.",
-    AbsenceReason.UNSCANNED: "The run does not say that it scanned this manifest, image or address.",
+    AbsenceReason.UNSCANNED: "The run does not show that it looked for it in this manifest, image or address.",
     AbsenceReason.SAME_MANIFEST: "The run leaves it out, but its manifest still pins a version without the fix.",
     AbsenceReason.MAY_STILL_WORK: "The run leaves it out, but a leaked secret works until it is revoked.",
 }

@@ -155,6 +155,7 @@ class Endpoint(Struct, frozen=True, kw_only=True, gc=False, omit_defaults=True, 
 
     address: str  # A URL, or a host with a port such as `web:443/tcp`.
     method: str = ""
+    other_methods: tuple[str, ...] = ()  # With which the tool found it too.
     parameter: str = ""
     check: str = ""  # Tells apart the checks that share one rule.
     signed_in: bool = False  # Only a scan that signed in to the host can see it.

@@ -25,7 +25,7 @@ from findings.importing.suppressed_results import silencing_warnings
 from findings.importing.track_updates import TrackUpdater
 from findings.importing.unknowns import store_unknowns, supersede_unknowns
 from findings.importing.variants import BranchVariants
-from findings.importing.working_secrets import shown_to_work
+from findings.importing.working_secrets import may_refute_a_revocation, shown_to_work
 from findings.models import PinnedSource, Project, Run, Sightings
 from findings.source import file_lists
 from findings.source.index.cache import clear_cache
@@ -72,7 +72,8 @@ class RunImporter:
     def repeat_of(self) -> Run | None:
         """The latest run, if it had the same report, source and flags. An earlier one does not count: code reverts."""
         latest = self._series.order_by("-id").first()
-        return latest if latest and latest.fingerprint == self._fingerprint else None
+        is_same = latest and latest.fingerprint == self._fingerprint
+        return latest if latest and is_same and not may_refute_a_revocation(self._checked, latest) else None
 
     @cached_property
     def _previous(self) -> Run | None:

@@ -72,12 +72,14 @@ def require_callers_seen(case: FindingCase, today: KnownCallers | None, shown_ru
         return
     name = function_of(case.active_exhibits)
     then, now = (known_callers(case.project, runs[pk], {name})[name] for pk in (shown_run, today.run))
-    if len(now.seen or ()) > len(then.seen or ()) or _functions(now) - _functions(then):
-        raise ChangedMeanwhile(f"Since you loaded the page, a newer source gave {name} another caller. Read it first.")
+    if (added := _by_function(now) - _by_function(then)) and (source := runs[today.run].source):
+        files = {path for path, _ in added}
+        where = ", ".join([path for path in listing_of(source) if short_hash(path) in files][:3])
+        raise ChangedMeanwhile(f"Since you loaded the page, {name} has got another caller, in {where}. Read it first.")
 
 
-def _functions(known: KnownCallers) -> set[str]:
-    return {each.rpartition(" ")[0] for each in known.seen or ()}
+def _by_function(known: KnownCallers) -> Counter[tuple[str, str]]:
+    return Counter(CallSite(*each.split())[:2] for each in known.seen or ())
 
 
 def known_callers(project: Project, run: Run, names: Collection[str]) -> dict[str, KnownCallers]:

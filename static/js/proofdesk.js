@@ -73,7 +73,8 @@ function paneSettled() {
   if (!refused && (!document.activeElement.closest(".filters, .bulk") || document.activeElement.type === "checkbox")) {
     $(".reading", pane)?.focus({ preventScroll: true });
   }
-  refused?.focus();
+  if (refused?.value === "" && $(".choices", refused.form)) focusForm(refused.form);
+  else refused?.focus();
   busy = false;
   const keys = waitingKeys.splice(0);
   if (shown && !$("[role=alert]", pane)) keys.forEach(replay);

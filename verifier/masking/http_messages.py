@@ -15,15 +15,17 @@ _HEADER = re.compile(
 )
 _SCHEME = re.compile(r"(?i)(?:basic|bearer|digest|negotiate|ntlm|token|apikey|oauth|aws4-hmac-sha256) +(?=\S)")
 _COOKIE = re.compile(r"(?:[^=;\n]*=)?[ \t]*(?P<value>[^;\n]*[^;\s])?")
-_FORM_PART = re.compile(
-    r"(?i)form-data; *name=\"[^\"\n]{0,40}(?:pass(?:word|wd)?|pwd|secret|token"
-    r"|api_?key)[^\"\n]{0,20}\"\n(?:.+\n){0,3}\n(?P<value>.+)"
+_FIELD = r"[\w.\[\]-]{0,40}?(?:pass(?:word|wd)?|pwd|secret|token|api_?key|session_?(?:id)?)[\w\]]{0,20}"
+_IN_A_BODY = (
+    re.compile(rf'(?i)form-data; *name="?{_FIELD}"?\n(?:.+\n){{0,3}}\n(?P<value>.+)'),
+    re.compile(rf'(?i)"{_FIELD}": ?"(?P<value>[^"\n]{{6,2000}})"'),
+    re.compile(r"""(?i)<input(?=[^<>]{0,300}type=["']?password)[^<>]{0,300}?value=["'](?P<value>[^"'\n]{1,400})"""),
 )
 
 
 def _spans(message: str) -> Iterator[SecretSpan]:
     """A cookie's name and an authorisation's scheme stay, as they tell a tester what to send."""
-    yield from (SecretSpan(*each.span("value")) for each in _FORM_PART.finditer(message))
+    yield from (SecretSpan(*each.span("value")) for pattern in _IN_A_BODY for each in pattern.finditer(message))
     for header in _HEADER.finditer(message):
         (start, end), name = header.span("value"), header["name"].lower()
         if "cookie" not in name:

@@ -1,8 +1,10 @@
 """A flaw of a live site or host. It is the same finding while its rule, host, port, path and parameter are."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -85,6 +87,14 @@ def _as_cited(discovery: Discovery, endpoint: Endpoint) -> str:
     return f"{discovery.title}\0{endpoint.check}\0{discovery.cve}\0{endpoint.address}"
 
 
+def _methods(endpoint: Endpoint) -> set[str]:
+    return {endpoint.method.upper(), *endpoint.other_methods}.intersection(_METHODS)
+
+
+def _answer(methods: Iterable[str], status: str, hasher: KeyedHasher) -> str:
+    return hasher.hash(" ".join([*sorted(methods), status]))
+
+
 def _turned_away(endpoint: Endpoint) -> str:
     """The reply's status, if it is a redirect, a refusal or an error, so that the page itself may not have run."""
     status = found[1] if (found := _STATUS.match(endpoint.reply)) else ""
@@ -98,7 +108,10 @@ def _names_in_a_run(discovery: Discovery) -> list[tuple[str, str]]:
 
 def _join(first: Discovery, other: Discovery) -> Discovery:
     """The graver one is shown."""
-    return other if other.severity.rank > first.severity.rank else first
+    shown = other if other.severity.rank > first.severity.rank else first
+    endpoint = _endpoint(shown.details)
+    others = (_methods(_endpoint(first.details)) | _methods(_endpoint(other.details))) - {endpoint.method.upper()}
+    return replace(shown, details=replace(endpoint, other_methods=tuple(sorted(others))))
 
 
 class LiveEndpoint(NamedSubject):
@@ -114,7 +127,10 @@ class LiveEndpoint(NamedSubject):
         values = credentials_in(f"{endpoint.request}\n\n{endpoint.reply}\n\n{endpoint.observed}")
         if _NAMES_A_SESSION.search(endpoint.parameter) and _TOKEN.fullmatch(endpoint.observed):
             values.append(endpoint.observed)
-        return ToldSecrets(endpoint.credentials, [each for each in values if len(each) >= _SHORTEST_CREDENTIAL])
+        return ToldSecrets(
+            endpoint.credentials,
+            [each for each in values if len(each) >= _SHORTEST_CREDENTIAL and each != endpoint.parameter],
+        )
 
     def masked(self, details: Details, mask: Callable[[str], str]) -> Details:
         endpoint = _endpoint(details)
@@ -141,7 +157,7 @@ class LiveEndpoint(NamedSubject):
             discovery.rule,
             place.url,
             message_hash(discovery.title, discovery.claim, hasher),
-            quote=hasher.hash(f"{endpoint.method.upper()} {_turned_away(endpoint)}"),
+            quote=_answer(_methods(endpoint), _turned_away(endpoint), hasher),
             fingerprint=hasher.hash(_as_cited(discovery, endpoint)),
             component=place.host,
             kind="endpoint",
@@ -173,13 +189,21 @@ class LiveEndpoint(NamedSubject):
         """A tool requested each address at which it reports something. An identity's quote says how that went."""
         run = rescan.run
         listed = {place_of(each).key for each in run.targets if "://" in each}
-        answers = {(place_of(each.path).key, each.quote) for each in reported if each.path}
+        answers = defaultdict(list)
+        for each in reported:
+            answers[place_of(each.path).key].append(each.quote)
+
+        @cache
+        def methods_by_answer(status: str) -> dict[str, tuple[str, ...]]:
+            """A tool that names no method may have used any."""
+            chosen = (each for size in range(len(_METHODS) + 1) for each in combinations(_METHODS, size))
+            return {_answer(each, status, rescan.hasher): each or _METHODS for each in chosen}
 
         def was_requested(path: str, old: Endpoint) -> bool:
-            """With the same method, and with no worse an answer."""
-            key, methods = place_of(path).key, (old.method.upper(),) if old.method else _METHODS
-            alike = (f"{method} {status}" for method in (*methods, "") for status in ("", _turned_away(old)))
-            return key in listed or any((key, rescan.hasher.hash(each)) in answers for each in alike)
+            """With each of its methods, and with no worse an answer."""
+            key, fair = place_of(path).key, methods_by_answer("") | methods_by_answer(_turned_away(old))
+            used = {method for each in answers.get(key, ()) for method in fair.get(each, ())}
+            return key in listed or (bool(used) and _methods(old) <= used)
 
         hosts = {each.lower() for each in run.targets}
         failed = {place_of(gap.path).key for gap in run.gaps}
@@ -205,7 +229,8 @@ class LiveEndpoint(NamedSubject):
 
     def facts(self, details: Details) -> list[tuple[str, str]]:
         endpoint = _endpoint(details)
-        return filled(("Address", f"{endpoint.method} {endpoint.address}".strip()), ("Parameter", endpoint.parameter))
+        methods = ", ".join(united([endpoint.method], endpoint.other_methods))
+        return filled(("Address", f"{methods} {endpoint.address}".strip()), ("Parameter", endpoint.parameter))
 
     def transcripts(self, details: Details) -> list[tuple[str, str]]:
         endpoint = _endpoint(details)

@@ -52,6 +52,11 @@ def fixed_alert(manifest: str, name: str, advisory: str) -> str:
     return f"{manifest} {comparable_name(name)} {advisory}"
 
 
+def _pins_it(manifest: str, versions: list[str], package: Package) -> bool:
+    """In a `go.mod`, the last one replaces those before it."""
+    return any(_is_affected(each, package) for each in (versions[-1:] if manifest.endswith("go.mod") else versions))
+
+
 def _is_affected(version: str, package: Package) -> bool:
     """It was reported, or lies between one that was and the fix."""
     if compare(version, package.version) == 0 or version in package.other_versions:
@@ -142,7 +147,7 @@ class VulnerablePackage(NamedSubject):
                     found == [] and not source.text(old.path).is_stand_in
                 ):
                     return AbsenceReason.UPGRADED
-                elif package and any(_is_affected(each, package) for each in pinned):
+                elif package and _pins_it(old.path, pinned, package):
                     return AbsenceReason.SAME_MANIFEST
             if run.tool.lists_fixes:
                 covered = package is not None and fixed_alert(old.path, package.name, old.rule) in targets

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
+from urllib.parse import quote
 from uuid import uuid4
 
 from django.utils import timezone
@@ -115,7 +116,12 @@ def _gravest(statements: list[_Statement], product: str) -> dict[str, object]:
 
 def _fixed_releases(entry: ExportEntry) -> list[str]:
     """The product has no version, so a bare `fixed` would also clear an older image that still has the package."""
-    return [package_url(entry.advisory, each) for each in _fixes(entry)]
+    named = (each.partition("?")[0].rpartition("@")[0] for each in package_urls(entry.advisory)[:1])
+    return [
+        f"{name}@{quote(each, safe='')}" if name else package_url(entry.advisory, each)
+        for name in named
+        for each in _fixes(entry)
+    ]
 
 
 def _fixes(entry: ExportEntry) -> tuple[str, ...]:
@@ -139,9 +145,9 @@ def _status(entry: ExportEntry) -> dict[str, object] | None:
         )
     if entry.fixed:
         return {"status": "fixed"} if _fixes(entry) or not isinstance(entry.advisory.about, Package) else None
-    fixed = " or ".join(entry.versions.fixes or _fixes(entry))
-    advice = f"Update to {fixed}." if fixed else entry.advisory.fix
-    return {"status": "affected", "action_statement": (entry.publication and advice) or "No fix is published yet."}
+    fixed = " or ".join((entry.publication and entry.versions.fixes) or _fixes(entry))
+    advice = f"Update to {fixed}." if fixed else entry.publication and entry.advisory.fix
+    return {"status": "affected", "action_statement": advice or "No fix is published yet."}
 
 
 def _fields(entry: ExportEntry, cve: str) -> dict[str, object]:

@@ -22,7 +22,7 @@ def save_filter(user: User, project: Project | None, name: str, query: str, *, r
     if saved.query != query:
         if not replace:
             raise ChangedMeanwhile(
-                f"You have another filter named “{name}”. Choose another name, or press Replace beside that one."
+                f"You have another filter named “{name}”. Go back. Choose another name, or press Replace beside it."
             )
         saved.query = query
         saved.save(update_fields=["query"])

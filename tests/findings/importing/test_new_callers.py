@@ -160,7 +160,7 @@ def test_a_rejection_is_refused_if_a_caller_came_after_the_page_listed_them(desk
     desk.act(reject, finding, gate=FailedGate.REACHABILITY, reason="Only cron.", shown_run=shown)
     desk.act(undo, finding)
     build(desk, {"views.py": VIEW}, SINK)
-    with pytest.raises(ChangedMeanwhile, match="gave run another caller"):
+    with pytest.raises(ChangedMeanwhile, match=r"run has got another caller, in views\.py"):
         desk.act(reject, finding, gate=FailedGate.REACHABILITY, reason="Only cron.", shown_run=shown)
 
 

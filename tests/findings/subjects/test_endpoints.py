@@ -71,9 +71,26 @@ def test_another_method_an_error_or_a_redirect_is_no_retest(desk, fields):
         ("b7f3Sess9a8c1d", {"param": "PHPSESSID", "evidence": "b7f3Sess9a8c1d"}),
         ("s:Ck123456.a+b", {"request_header": "Cookie: c=s%3ACk123456.a%2Bb", "response_body": "s:Ck123456.a+b"}),
         ("BasicPw99", {"request_header": "Authorization: Basic YWRtaW46QmFzaWNQdzk5", "response_body": "BasicPw99"}),
+        ("otter lamp", {"response_body": '{"sessionId":"otter lamp"}'}),
+        ("otter lamp", {"response_body": '<input type="password" value="otter lamp">'}),
+        ("otter lamp", {"request_body": "Content-Disposition: form-data; name=new_password\r\n\r\notter lamp"}),
         ("otter lamp", {"request_body": 'Content-Disposition: form-data; name="password"\r\n\r\notter lamp\r\n--x'}),
     ],
 )
 def test_a_credential_is_masked_however_the_exchange_writes_it(desk, value, fields):
     scan(desk, zap(changed(alert(), **fields)))
     assert tables_holding(desk, value) == []
+
+
+def test_one_that_was_found_with_two_methods_is_gone_after_both_were_tried(desk):
+    def header(method):
+        return changed(alert(rule="10020"), method=method)
+
+    scan(desk, zap(changed(alert(), method="GET"), alert()))
+    assert scan(desk, zap(header("GET"))) == {"new": 1, "unreported": 1}
+    assert scan(desk, zap(header("GET"), header("POST"))) == {"known": 1, "gone": 1}
+
+
+def test_a_cookies_name_is_not_taken_for_its_value(desk):
+    scan(desk, zap(changed(alert(parameter="visitcookie"), evidence="Set-Cookie: visitcookie")))
+    assert desk.case(desk.project.findings.get()).details.parameter == "visitcookie"

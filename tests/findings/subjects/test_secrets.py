@@ -114,7 +114,7 @@ def test_a_revoked_secret_that_still_works_comes_back_until_that_run_is_set_asid
     scan(desk, tried())
     desk.promote(finding := desk.project.findings.get())
     desk.act(record_revocation, finding, reason="Rotated.")
-    scan(desk, tried("b" * 40))
+    scan(desk, tried())
     finding.refresh_from_db()
     assert (finding.revoked, finding.hidden, finding.state) == (False, False, "open")
     run, owner = desk.project.runs.latest("id"), access_project(desk.cast.owner, "shop")
