@@ -62,7 +62,7 @@ def duplicates(findings: Sequence[CheckedDiscovery]) -> None:
         hits = sum(group[key] in map(group.get, index.likeliest(key, 5)) for key in asked)
         print(f"  a true duplicate among five, of {name} reports: {hits} of {len(asked)}, {hits / len(asked):.1%}")
     likeness = {
-        (min(key, other), max(key, other)): score for key in group for other, score in everything.neighbours(key)
+        (min(key, other), max(key, other)): score for key in group for other, score in everything.in_the_same_files(key)
     }
     clusters = [each for each in clusters_of(group, likeness) if len(each) > 1]
     pairs = [

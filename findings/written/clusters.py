@@ -42,7 +42,7 @@ def clusters_in(project: Project, batch: Run | None = None) -> Clusters:
     likeness = {
         (min(pk, other), max(pk, other)): score
         for pk in undecided
-        for other, score in index.neighbours(pk)
+        for other, score in index.in_the_same_files(pk)
         if other in heads
     }
     keys = undecided.union(*likeness)

@@ -31,10 +31,11 @@ _NEEDED = (
 def draft_reply(case: FindingCase, writing: Writing) -> str:
     name = writing.reporter if "@" not in writing.reporter[1:] else ""
     exhibits = [each.exhibit for each in case.exhibits if not each.struck]
+    is_gone = case.finding.presence == Presence.GONE  # Its exhibits are of an earlier source.
     paragraphs = [
         f"Hello {name}," if name else "Hello,",
         f"Thank you for your report, “{case.discovery.title}”.",
-        *_about_the_code(exhibits, _revision(case.run)),
+        *_about_the_code(exhibits, "" if is_gone else _revision(case.run)),
         *_decision(case, has_evidence=any(each.status.found and each.lines for each in exhibits), exhibits=exhibits),
         f"Kind regards,\n{case.project.name}",
     ]

@@ -146,6 +146,16 @@ class SimilarReports:
             self._neighbours[key] = [Neighbour(*each) for each in best]
         return self._neighbours[key]
 
+    def in_the_same_files(self, key: int) -> list[Neighbour]:
+        """For a cluster, which is merged unread. Two short reports of different files can share most of their words."""
+        own = {each.path for each in self.reports[key].cited}
+
+        def shares_a_file(other: Neighbour) -> bool:
+            theirs = {each.path for each in self.reports[other.id].cited}
+            return not (own and theirs and own.isdisjoint(theirs))
+
+        return list(filter(shares_a_file, self.neighbours(key)))
+
     def likeliest(self, key: int, number: int, among: Callable[[int], bool] = lambda other: True) -> list[int]:
         """Best first. Five copies of one report would hide a sixth that is the true duplicate."""
         left = {

@@ -23,7 +23,7 @@ from findings.written.clusters import clusters_in
 from findings.written.duplicates import likely_duplicates
 from findings.written.reply import draft_reply
 from tests.support.desk import VECTOR
-from tests.support.written import INVENTED, LINK, SHELL, coupon_report, report, send
+from tests.support.written import CART, INVENTED, LINK, SHELL, coupon_report, report, send
 from verifier.vocabulary import BlockKind, FailedGate
 
 
@@ -176,3 +176,11 @@ def test_an_unrated_report_is_promoted_only_with_a_score(desk):
     with pytest.raises(Refused, match="states no severity"):
         desk.act(promote, finding)
     assert desk.act(promote, finding, vector=VECTOR).action == Action.PROMOTE
+
+
+def test_reports_of_different_files_share_no_cluster_however_alike_their_words(desk):
+    desk.write({"app/cart.php": CART, "app/run.php": "<?php\npassthru( $order );\n"})
+    first, second, _ = send(desk, report(), report(by="Bo Test"), report(quote="passthru( $order );"), coupon_report())[
+        :3
+    ]
+    assert groups(desk) == [{first.pk, second.pk}]

@@ -17,6 +17,8 @@ from verifier.sources import open_source
 from verifier.vocabulary import Role, Severity
 from verifier.written.summary import quote_summary
 
+pytestmark = pytest.mark.slow
+
 FUNCTION = "\n".join(CART.split("\n")[1:7])
 
 
