@@ -1,9 +1,12 @@
 """Reads more of a finding's source on demand."""
 
+from collections.abc import Iterable
+
 from django.db.models import Q
 
 from findings.access import ProjectAccess
 from findings.evidence.case import FindingCase
+from findings.evidence.exhibits import StoredExhibit
 from findings.models import PinnedSource, Project, Run
 from findings.source import file_lists
 from findings.source.index.reading import cached_index
@@ -23,7 +26,7 @@ def revision_of(case: FindingCase) -> Run | None:
     finding, runs = case.finding, case.project.runs.filter(source__isnull=False).select_related("source")
     if finding.tool in FOLLOWED_TOOLS and finding.presence == Presence.PRESENT and not finding.branch:
         latest = latest_source_run(case.project)  # No tool reports it again, so each later source is its own.
-        if any(each.exhibit.status.found for each in case.exhibits) and _holds_every_file(latest, case):
+        if any(each.exhibit.status.found for each in case.exhibits) and _holds_all(latest, case.active_exhibits):
             return latest
     if finding.presence == Presence.PRESENT:
         later = runs.filter(tool=case.run.tool, scope=case.run.scope, branch=finding.branch, pk__gt=case.run.pk)
@@ -44,12 +47,11 @@ def run_with_new_caller(case: FindingCase, after: Run | None) -> Run | None:
 
 
 def _holds_the_cited_files(run: Run | None, case: FindingCase) -> bool:
-    cited = (each.exhibit for each in case.stored_exhibits if each.exhibit.status.found and not each.supplied)
-    return bool(run and run.source and all(_holds(run.source, each.path, each.sha256) for each in cited))
+    return _holds_all(run, (each.exhibit for each in case.stored_exhibits if not each.supplied))
 
 
-def _holds_every_file(run: Run | None, case: FindingCase) -> bool:
-    cited = (each for each in case.active_exhibits if each.status.found)
+def _holds_all(run: Run | None, exhibits: Iterable[StoredExhibit]) -> bool:
+    cited = (each for each in exhibits if each.status.found)
     return bool(run and run.source and all(_holds(run.source, each.path, each.sha256) for each in cited))
 
 

@@ -34,6 +34,7 @@ _JUSTIFICATIONS: dict[str, str] = {
     FailedGate.REACHABILITY: "vulnerable_code_not_in_execute_path",
     FailedGate.TRUST: "vulnerable_code_cannot_be_controlled_by_adversary",
 }
+_SAY_NOTHING_OF_THE_FLAW = (FailedGate.DUPLICATE, FailedGate.SCOPE)
 _UNDECIDED = (FindingState.OPEN, FindingState.WAITING)
 _GRAVEST_FIRST = ("affected", "under_investigation", "fixed", "not_affected")
 
@@ -135,10 +136,7 @@ def _status(entry: ExportEntry) -> dict[str, object] | None:
     if entry.state in (FindingState.DISPUTED, FindingState.RETRACTED):
         return {"status": "under_investigation"}
     if entry.state is FindingState.REJECTED and entry.finding:
-        if (gate := entry.finding.failed_gate) in (
-            FailedGate.DUPLICATE,
-            FailedGate.SCOPE,
-        ):  # They say nothing of the flaw.
+        if (gate := entry.finding.failed_gate) in _SAY_NOTHING_OF_THE_FLAW:
             return None
         return without_empty(
             status="not_affected", justification=_JUSTIFICATIONS.get(gate), impact_statement=f"Rejected: {gate}."
