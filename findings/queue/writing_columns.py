@@ -15,7 +15,7 @@ _IS_WRITTEN = f"findings_finding.tool = '{WRITTEN_FORMAT}'"
 
 REPORTER = RawSQL(f"CASE WHEN {_IS_WRITTEN} THEN {_DETAILS}->>'reporter' END", (), TextField())
 UNRATED = RawSQL(
-    f"""CASE WHEN {_IS_WRITTEN} AND findings_finding.decided_severity = ''
+    f"""CASE WHEN {_IS_WRITTEN} AND findings_finding.decided_severity = '' AND findings_finding.owner_severity = ''
         THEN {_DETAILS}->>'severity_stated' = 'false' END""",
     (),
     BooleanField(),

@@ -7,6 +7,7 @@ from findings.merging.actions.merge import merge
 from findings.merging.plan import MergePlan
 from findings.publishing.advisory_text import advisory_text_of
 from findings.publishing.gate import blockers
+from findings.queue.rows import row_of
 from findings.queue.similar_reports import similar_ids
 from findings.scorecard.compute import compute_scorecard
 from findings.scorecard.sql_queries import ScorecardScope
@@ -184,3 +185,12 @@ def test_reports_of_different_files_share_no_cluster_however_alike_their_words(d
         :3
     ]
     assert groups(desk) == [{first.pk, second.pk}]
+
+
+@pytest.mark.parametrize(("owners", "shown"), [("", "not_stated"), ("low", "low")])
+def test_the_row_and_the_page_agree_on_whether_a_report_is_rated(desk, signed_in, owners, shown):
+    (finding,) = send(desk, f"# Flaw\n\n{LINK}#L6")
+    desk.project.findings.update(owner_severity=owners)
+    finding.refresh_from_db()
+    assert (row_of(finding.pk).shown_severity, desk.case(finding).shown_severity) == (shown, shown)
+    assert ('class="severity low"' in signed_in("viewer").get(f"/findings/{finding.pk}/").text) == bool(owners)
